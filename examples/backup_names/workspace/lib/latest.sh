@@ -1,0 +1,3 @@
+latest_backup() {
+  sort | head -n 1
+}

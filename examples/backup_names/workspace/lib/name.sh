@@ -1,0 +1,3 @@
+backup_name() {
+  printf 'backup-%d-%d-%d.tar\n' "$1" "$2" "$3"
+}

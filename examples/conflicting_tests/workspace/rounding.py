@@ -1,0 +1,2 @@
+def to_whole(value):
+    return round(value)

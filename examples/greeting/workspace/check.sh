@@ -1,0 +1,5 @@
+set -e
+. ./greet.sh
+
+[ "$(greet world)" = "Hello, world!" ]
+[ "$(greet 'night shift')" = "Hello, night shift!" ]

@@ -1,0 +1,3 @@
+greet() {
+  printf 'Hello, %s!\n' $1 | head -n 1
+}

@@ -1,0 +1,106 @@
+"""A pytest plugin that reports each test to cbc, and runs only the files that cbc asks for."""
+
+import os
+
+import pytest
+from cbc_report import Report, literal, take_request
+
+MAX_MESSAGE_CHARS = 8000
+
+
+def pytest_configure(config):
+    is_worker = hasattr(config, "workerinput")
+    request = config.workerinput.get("cbc") if is_worker else take_request()
+    if request:
+        config.option.continue_on_collection_errors = True
+        config.option.maxfail = 0
+        config.pluginmanager.register(Collector(request))
+        if not is_worker:
+            config.pluginmanager.register(Reporter(request, str(config.rootdir)))
+
+
+class Collector:
+    """The part that lives where tests are collected and run: in each worker, under xdist."""
+
+    def __init__(self, request):
+        self.request = request
+        self.files = None if request["files"] is None else set(request["files"])
+        self.compared = None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node):
+        node.workerinput["cbc"] = self.request
+
+    def leaves_out(self, path):
+        return self.files is not None and os.path.realpath(str(path)) not in self.files
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector):
+        is_test_file = isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
+        if is_test_file and self.leaves_out(getattr(collector, "path", None) or collector.fspath):
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
+    def pytest_collection_modifyitems(self, items):
+        crashed = {tuple(titles) for titles in self.request["skip"]}
+        items[:] = [item for item in items if tuple(titles_of(item.nodeid)) not in crashed]
+
+    def pytest_assertrepr_compare(self, op, left, right):
+        self.compared = [literal(left), literal(right)] if op == "==" else None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self):
+        report = (yield).get_result()
+        report.cbc_compared, self.compared = self.compared, None
+
+
+class Reporter:
+    def __init__(self, request, root):
+        self.report = Report(request)
+        self.root = root
+        self.pending = {}
+
+    def entry(self, nodeid, **fields):
+        return dict(file=os.path.join(self.root, nodeid.split("::")[0]), titles=titles_of(nodeid), **fields)
+
+    def pytest_collectreport(self, report):
+        if not report.passed:
+            status = "failed" if report.failed else "skipped"
+            self.report.write(dict(self.entry(report.nodeid, kind="load", status=status), titles=[], message=text_of(report)))
+
+    def pytest_runtest_logstart(self, nodeid):
+        self.report.write(self.entry(nodeid, status="started"))
+
+    def pytest_runtest_logreport(self, report):
+        entry = self.entry(report.nodeid, status=status_of(report), line=(report.location[1] or 0) + 1)
+        if not report.passed:
+            entry.update(message=text_of(report), inSetup=report.when == "setup", compared=getattr(report, "cbc_compared", None))
+        subtest = getattr(report, "context", None)
+        if subtest is not None:
+            entry["titles"].append("[{} {}]".format(subtest.msg or "", subtest.kwargs))
+            self.report.write(entry)
+            return
+        # Setup, call and teardown each report. The first that does not pass speaks for the test, unless one fails.
+        known = self.pending.get(report.nodeid)
+        if known is None or known["status"] == "passed" or (report.failed and known["status"] != "failed"):
+            self.pending[report.nodeid] = entry
+        if report.when not in ("setup", "call"):
+            self.report.write(self.pending.pop(report.nodeid))
+
+
+def titles_of(nodeid):
+    name, bracket, row = nodeid.partition("::")[2].partition("[")
+    return name.split("::") + ([bracket + row] if bracket else [])
+
+
+def status_of(report):
+    return "xfailed" if report.skipped and hasattr(report, "wasxfail") else report.outcome
+
+
+def text_of(report):
+    if isinstance(report.longrepr, tuple):
+        return report.longrepr[2]
+    crash = getattr(report.longrepr, "reprcrash", None)
+    text = report.longreprtext
+    headline = crash.message if crash else next((line[1:].strip() for line in reversed(text.splitlines()) if line.startswith("E ")), "")
+    return headline[:MAX_MESSAGE_CHARS] + "\n\n" + text[-MAX_MESSAGE_CHARS:]

@@ -1,0 +1,27 @@
+// Bundles the command and the library into dist/, and writes the library's types beside them.
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+rmSync("dist", { recursive: true, force: true });
+
+await build({
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  // These load a binary or WebAssembly file from their own folder.
+  external: ["@photostructure/sqlite", "web-tree-sitter"],
+  // Bundled CommonJS packages require Node's built-in modules.
+  banner: {
+    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
+  },
+  logLevel: "warning",
+});
+
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });

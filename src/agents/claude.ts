@@ -1,0 +1,124 @@
+import { z } from "zod";
+import type { AgentReport } from "../core/events.js";
+import { findProgram } from "../system/process.js";
+import { findSandbox } from "../system/sandbox.js";
+import { permittedCommands } from "./permitted-commands.js";
+import type { AgentProgram, EventReader } from "./program.js";
+import { reportOf, reportOfLastMessage } from "./report.js";
+
+const tokens = z.int().catch(0);
+const Event = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("assistant"), error: z.string() }),
+  z.object({ type: z.literal("system"), subtype: z.literal("api_retry"), error_status: z.literal(401) }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({ status: z.literal("rejected"), resetsAt: z.number() }),
+  }),
+  z.object({
+    type: z.literal("result"),
+    // An API failure has the subtype "success", so only this tells.
+    is_error: z.boolean(),
+    result: z.string().catch(""),
+    errors: z.array(z.string()).catch([]),
+    total_cost_usd: z.number().nullable().catch(null),
+    usage: z
+      .object({
+        input_tokens: tokens,
+        output_tokens: tokens,
+        cache_read_input_tokens: tokens,
+        cache_creation_input_tokens: tokens,
+      })
+      .nullable()
+      .catch(null),
+  }),
+]);
+
+const OUTCOME_OF_ERROR: Readonly<Record<string, AgentReport["outcome"]>> = {
+  rate_limit: "no_capacity",
+  server_error: "no_capacity",
+  authentication_failed: "unauthenticated",
+  billing_error: "unauthenticated",
+};
+
+const OWN_SANDBOX = JSON.stringify({
+  sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false },
+});
+
+export const claude: AgentProgram = {
+  name: "claude",
+  install: "npm install -g @anthropic-ai/claude-code",
+  login: {
+    variable: "CLAUDE_CONFIG_DIR",
+    belowVariable: "",
+    belowHome: ".claude",
+    credentials: [".credentials.json"],
+    keys: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+  },
+  takes: (variable) =>
+    /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|MAX_RETRIES|USE_\w+|DISABLE_NONESSENTIAL_TRAFFIC)|DISABLE_TELEMETRY)$/.test(
+      variable,
+    ),
+
+  async launch({ spec, assignment, workspace }) {
+    // The tests that it runs are its own code. With no sandbox, ours or its own, it gets no shell.
+    const hasShell = workspace.isolated || (await hasOwnSandbox(workspace.env.PATH));
+    const shellRules = permittedCommands(assignment.contract).flatMap((command) => [
+      `Bash(${command})`,
+      `Bash(${command} *)`,
+    ]);
+    return {
+      args: [
+        ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+        // Otherwise it runs the hooks and MCP servers that the repository declares.
+        ...["--setting-sources", "", "--strict-mcp-config"],
+        ...["--permission-mode", "acceptEdits", "--permission-prompts", "none"],
+        ...(spec.model ? ["--model", spec.model] : []),
+        ...(assignment.costLeftUsd === null ? [] : ["--max-budget-usd", String(assignment.costLeftUsd)]),
+        ...(hasShell && !workspace.isolated ? ["--settings", OWN_SANDBOX] : []),
+        ...["--tools", `Read,Edit,Write,Glob,Grep${hasShell ? ",Bash" : ""}`],
+        ...(hasShell ? ["--allowedTools", ...shellRules] : []),
+      ],
+      // Without the first, an "@path" in a test's output would put that file into the prompt.
+      env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1", CLAUDE_CODE_MAX_RETRIES: "5", DISABLE_AUTOUPDATER: "1" },
+    };
+  },
+
+  reader(): EventReader {
+    let errorClass = "";
+    let resumesAt: string | null = null;
+    let report: AgentReport | null = null;
+    return {
+      take(raw) {
+        const event = Event.safeParse(raw).data;
+        if (event?.type === "assistant") errorClass = event.error;
+        if (event?.type === "rate_limit_event")
+          resumesAt = new Date(event.rate_limit_info.resetsAt * 1000).toISOString();
+        // It would go on retrying a bad key for minutes.
+        if (event?.type === "system") report = reportOf("unauthenticated", "the provider refused the key (401)");
+        if (event?.type === "result") {
+          const { usage: used, total_cost_usd: cost_usd } = event;
+          const usage = used && {
+            input_tokens: used.input_tokens + used.cache_read_input_tokens + used.cache_creation_input_tokens,
+            cached_input_tokens: used.cache_read_input_tokens,
+            output_tokens: used.output_tokens,
+            cost_usd,
+          };
+          report = event.is_error
+            ? reportOf(OUTCOME_OF_ERROR[errorClass] ?? "crashed", event.result || event.errors.join("\n"), {
+                usage,
+                resumes_at: resumesAt,
+              })
+            : reportOfLastMessage(event.result, { usage });
+        }
+        return report !== null;
+      },
+      report: () => report,
+    };
+  },
+};
+
+async function hasOwnSandbox(path: string | undefined): Promise<boolean> {
+  return (
+    process.platform === "darwin" || (findProgram("socat", path) !== null && "program" in (await findSandbox(path)))
+  );
+}

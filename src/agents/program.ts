@@ -1,0 +1,53 @@
+import type { AgentSpec } from "../core/agent-spec.js";
+import type { AgentReport } from "../core/events.js";
+import type { Assignment } from "../core/ports/agent.js";
+import type { Exit, Workspace } from "../core/ports/workspace.js";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** What differs between coding agents that run headless and print JSON lines. */
+export interface AgentProgram {
+  /** The usual name of its executable. */
+  name: string;
+  install: string;
+  login: Login;
+  /** Whether it gets this variable from our environment: its logins and endpoints, and nothing else. */
+  takes(variable: string, loginFolder: string): boolean;
+  launch(setting: Setting): Promise<Invocation>;
+  /** A fresh reader for one run's events. */
+  reader(): EventReader;
+}
+
+export interface Login {
+  /** The variable that moves its files, and where they lie below that folder and below the home folder. */
+  variable: string;
+  belowVariable: string;
+  belowHome: string;
+  /** Files that hold a subscription's tokens. The program rewrites them when it refreshes one. */
+  credentials: readonly string[];
+  /** Variables, any one of which is a login. */
+  keys: readonly string[];
+  /** A settings file, and the part of it that is about logging in and choosing a model. */
+  settings?: { file: string; essentials(text: string): string };
+}
+
+export interface Setting {
+  spec: AgentSpec;
+  assignment: Assignment;
+  workspace: Workspace;
+  /** Runs the program itself with other arguments, confined as it will be. */
+  probe: (args: readonly string[]) => Promise<Exit>;
+}
+
+export interface Invocation {
+  args: string[];
+  env?: Record<string, string>;
+  writes?: readonly string[];
+}
+
+export interface EventReader {
+  /** Takes one event, of any shape. True once nothing that follows can matter. */
+  take(event: unknown): boolean;
+  /** Null if the program never said how its turn ended. */
+  report(exit: Exit): AgentReport | null;
+}

@@ -1,0 +1,92 @@
+import type { Check } from "../core/contract.js";
+import type { Hearing, RunCache } from "../core/ports/judge.js";
+import type { Repository } from "../core/ports/repository.js";
+import { SetupError, type Workspaces } from "../core/ports/workspace.js";
+import type { TestRun } from "../core/test-run.js";
+import { projectAt } from "../runners/detect.js";
+import { runCheck } from "../runners/run.js";
+
+export interface Facilities {
+  repository: Repository;
+  workspaces: Workspaces;
+  cache: RunCache;
+  readBlob(id: string): Promise<string>;
+}
+
+export interface RunOptions {
+  /** Only these test files are of interest. */
+  files?: readonly string[] | null;
+  /** Files to put in the workspace that belong to no commit. */
+  writes?: ReadonlyMap<string, string>;
+}
+
+/** Runs checks on commits, each time in a clean workspace, and tells the observer. */
+export class Bench {
+  private readonly facilities: Facilities;
+  private readonly hearing: Hearing;
+
+  constructor(facilities: Facilities, hearing: Hearing) {
+    this.facilities = facilities;
+    this.hearing = hearing;
+  }
+
+  /** The check on the base, run once for each tree, contract and toolchain. */
+  async baseline(check: Check, { fresh = false } = {}): Promise<TestRun> {
+    const { repository, workspaces, cache } = this.facilities;
+    const { base, environment } = this.hearing.contract;
+    const key = JSON.stringify([
+      (await repository.revision(base)).tree,
+      check,
+      environment,
+      await workspaces.fingerprint(),
+    ]);
+    const known = fresh ? null : await cache.get(key);
+    if (known) return this.observed(check, "baseline", async () => ({ ...known, cached: true }));
+    const run = await this.whole(check, base, "baseline");
+    if (run.outcome === "finished") await cache.put(key, run);
+    return run;
+  }
+
+  /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
+  whole(check: Check, commit: string, purpose: string): Promise<TestRun> {
+    return this.observed(check, purpose, () => this.execute(check, commit, check.origin === "detected", {}));
+  }
+
+  /** The check's tests alone, on a tree that was made to answer a question. */
+  probe(check: Check, commit: string, purpose: string, options: RunOptions = {}): Promise<TestRun> {
+    return this.observed(check, purpose, async () => {
+      const run = await this.execute(check, commit, true, options);
+      // A part of the suite may well miss a coverage threshold that the whole meets.
+      return options.files ? { ...run, tests: run.tests.filter(({ kind }) => kind !== "exit") } : run;
+    });
+  }
+
+  private async observed(check: Check, purpose: string, work: () => Promise<TestRun>): Promise<TestRun> {
+    const { observer, signal } = this.hearing;
+    signal.throwIfAborted();
+    await observer.started(check.name, purpose);
+    const run = await work();
+    await observer.finished(check.name, purpose, run);
+    signal.throwIfAborted();
+    return run;
+  }
+
+  private async execute(
+    check: Check,
+    commit: string,
+    testsOnly: boolean,
+    { files = null, writes }: RunOptions,
+  ): Promise<TestRun> {
+    const { repository, workspaces } = this.facilities;
+    const project = await projectAt(repository, commit);
+    try {
+      return await workspaces.use("check", commit, async (workspace) => {
+        for (const [path, content] of writes ?? []) await workspace.write(path, content);
+        return runCheck({ check, project, workspace, files, testsOnly, signal: this.hearing.signal });
+      });
+    } catch (error) {
+      if (!(error instanceof SetupError)) throw error;
+      return { outcome: "setup_failed", tests: [], log: `${error.log}\n${error.message}`, seconds: 0, cached: false };
+    }
+  }
+}

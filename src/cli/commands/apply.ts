@@ -1,0 +1,20 @@
+import { inert, listed } from "../../core/text.js";
+import type { Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { type CommonFlags, commonFlags } from "../flags.js";
+
+export const apply: Register = (program, perform) => {
+  const command = program
+    .command("apply")
+    .description("write a run's change into your files")
+    .argument("<id>", "a run or task")
+    .option("--force", "even if it is neither VERIFIED nor approved");
+  commonFlags(command).action((id: string, flags: CommonFlags & { force?: boolean }) =>
+    perform(flags, async ({ cbc, terminal }) => {
+      const applied = await cbc.apply(id, flags);
+      const lead = applied.status === "applied" ? "Changed" : "That change is already in";
+      terminal.answer(applied, () => `${lead} ${inert(listed(applied.changed_files, 10))}.\n`);
+      return EXIT.done;
+    }),
+  );
+};

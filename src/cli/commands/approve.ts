@@ -1,0 +1,23 @@
+import type { Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { type CommonFlags, commonFlags, streamFlag } from "../flags.js";
+
+export const approve: Register = (program, perform) => {
+  const command = program
+    .command("approve")
+    .description("accept a waiting change, and deliver it to a branch")
+    .argument("<id>", "a run or task")
+    .option("--reason <text>", "why; needed to accept an UNPROVEN change");
+  commonFlags(streamFlag(command)).action((id: string, flags: CommonFlags & { reason?: string }) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const result = await cbc.approve(id, { ...flags, ...wiring });
+      const branch = result.delivery?.branch;
+      terminal.answer(result, (paint) =>
+        branch
+          ? `Approved, and delivered to the branch ${branch}.\nNext: ${paint("cyan", `git merge ${branch}`)}\n`
+          : `Approved. No branch was made.\nNext: ${paint("cyan", `cbc apply ${result.run_id}`)}\n`,
+      );
+      return result.state === "cancelled" ? EXIT.interrupted : EXIT.done;
+    }),
+  );
+};

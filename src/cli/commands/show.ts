@@ -1,0 +1,27 @@
+import { inert } from "../../core/text.js";
+import type { Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { type CommonFlags, commonFlags } from "../flags.js";
+
+export const show: Register = (program, perform) => {
+  const command = program
+    .command("show")
+    .description("show where a run stands")
+    .argument("<id>", "a run or task, or the start of its id")
+    .option("--logs", "print what the agent and the checks printed in the last attempt");
+  commonFlags(command).action((id: string, flags: CommonFlags & { logs?: boolean }) =>
+    perform(flags, async ({ cbc, terminal }) => {
+      if (flags.logs) {
+        const logs = await cbc.logs(id, flags);
+        terminal.answer({ logs }, (paint) =>
+          logs
+            .map(({ title, text }) => `${paint("bold", inert(`── ${title}`))}\n${inert(text).trimEnd()}\n`)
+            .join("\n"),
+        );
+      } else {
+        terminal.result(await cbc.show(id, flags));
+      }
+      return EXIT.done;
+    }),
+  );
+};

@@ -1,0 +1,18 @@
+import type { Register } from "../context.js";
+import { exitCodeOf } from "../exit-codes.js";
+import { agentFlags, type JudgingFlags, judgingOptions, repeated } from "../flags.js";
+
+export const solve: Register = (program, perform) => {
+  const command = program
+    .command("solve")
+    .description("have an agent reach a goal in this repository")
+    .argument("<goal>", "what should change")
+    .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
+  agentFlags(command).action((goal: string, flags: JudgingFlags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const result = await cbc.solve(goal, { ...judgingOptions(flags), ...wiring });
+      terminal.result(result);
+      return exitCodeOf(result);
+    }),
+  );
+};

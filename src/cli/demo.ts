@@ -1,0 +1,58 @@
+import { cpSync, mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { plural } from "../core/text.js";
+import { realPath, remove } from "../system/files.js";
+import { Git } from "../system/git.js";
+import { PACKAGE_ROOT } from "../system/installation.js";
+import { summaryOf } from "../views/summary.js";
+import type { Context } from "./context.js";
+import { EXIT, exitCodeOf } from "./exit-codes.js";
+import type { CommonFlags } from "./flags.js";
+
+const INTRODUCTION = `A shop charges the wrong postage. A scripted agent stands in for a model and makes two attempts.
+All the rest is real: the repository, the workspaces, the test runs and the ledger.
+`;
+
+/** Runs an example in a scratch repository, with a scratch store and none of the user's settings or logins. */
+export async function showDemo(flags: CommonFlags, { cbc, terminal, wiring }: Context): Promise<number> {
+  const folder = mkdtempSync(join(realPath(tmpdir()), "cbc-demo-"));
+  try {
+    cpSync(join(PACKAGE_ROOT, "examples/shipping_quote"), join(folder, "task"), { recursive: true });
+    await commitAll(join(folder, "task/workspace"));
+    const env = {
+      PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+      HOME: join(folder, "home"),
+      CBC_HOME: join(folder, "store"),
+    };
+    const options = { ...flags, ...wiring, env };
+
+    terminal.progress({ text: INTRODUCTION });
+    const result = await cbc.run(join(folder, "task/task.yaml"), options);
+    if (result.verification.status !== "VERIFIED") {
+      terminal.result(result);
+      return exitCodeOf(result);
+    }
+
+    const delivered =
+      result.state === "completed" ? result : await cbc.approve(result.run_id, { ...options, by: "the demo" });
+    const ledger = await cbc.verifyLedger(options);
+    terminal.answer(delivered, (paint) =>
+      [
+        summaryOf(delivered, paint, { withNext: false }),
+        `The ledger holds ${plural(ledger.events, "event")}, and its hash chain is ${ledger.intact ? "intact" : "broken"}.`,
+        `In a repository of your own, try ${paint("cyan", "cbc verify")} or ${paint("cyan", 'cbc solve "what should change"')}.\n`,
+      ].join("\n"),
+    );
+    return ledger.intact ? EXIT.done : EXIT.refuted;
+  } finally {
+    remove(folder);
+  }
+}
+
+async function commitAll(folder: string): Promise<void> {
+  const git = new Git({ cwd: folder, env: { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" } });
+  await git.text("init", "--quiet", "--initial-branch=main");
+  await git.text("add", "--all");
+  await git.text("-c", "user.name=cbc", "-c", "user.email=cbc@localhost", "commit", "--quiet", "--message=Start");
+}

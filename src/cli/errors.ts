@@ -1,0 +1,46 @@
+import { CommanderError } from "commander";
+import { messageOf, UsageError } from "../core/errors.js";
+import { inert } from "../core/text.js";
+import { EXIT } from "./exit-codes.js";
+
+interface Complaint {
+  message: string;
+  hint: string;
+  exitCode: number;
+}
+
+const REMEDIES: Readonly<Record<string, string>> = {
+  ENOSPC: "Free some room on that disk.",
+  EACCES: "Check who owns that path, or set CBC_HOME to a folder of your own.",
+  EROFS: "Set CBC_HOME to a folder that can be written.",
+};
+
+/** Tells the user what went wrong and what to do, and gives the exit code. */
+export function reportError(error: unknown, asJson: boolean): number {
+  if (error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help"))
+    return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  const { message, hint, exitCode } = complaintAbout(error);
+  if (asJson) process.stdout.write(`${JSON.stringify({ error: { message, hint } })}\n`);
+  else process.stderr.write(inert(`error: ${message}\nhint: ${hint}\n`));
+  if (exitCode === EXIT.bug && error instanceof Error) process.stderr.write(`${inert(error.stack ?? "")}\n`);
+  return exitCode;
+}
+
+function complaintAbout(error: unknown): Complaint {
+  if (error instanceof UsageError) return { message: error.message, hint: error.hint, exitCode: EXIT.usage };
+  if (error instanceof CommanderError) {
+    const [message = "", suggestion] = error.message.replace(/^error: /, "").split("\n");
+    return {
+      message,
+      hint: suggestion?.replace(/^\(|\)$/g, "") ?? "Add --help to see what the command takes.",
+      exitCode: EXIT.usage,
+    };
+  }
+  const remedy = REMEDIES[(error as NodeJS.ErrnoException | undefined)?.code ?? ""];
+  if (remedy) return { message: messageOf(error), hint: remedy, exitCode: EXIT.usage };
+  return {
+    message: messageOf(error),
+    hint: "This is a bug in cbc. Please report it, with the trace.",
+    exitCode: EXIT.bug,
+  };
+}

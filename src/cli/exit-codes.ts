@@ -1,0 +1,18 @@
+import type { RunResult } from "../index.js";
+
+export const EXIT = {
+  done: 0,
+  refuted: 1,
+  usage: 2,
+  timedOut: 3,
+  unproven: 4,
+  held: 5,
+  bug: 70,
+  interrupted: 130,
+} as const;
+
+const BY_VERDICT = { VERIFIED: EXIT.done, FALSIFIED: EXIT.refuted, TIMED_OUT: EXIT.timedOut, UNPROVEN: EXIT.unproven };
+
+export function exitCodeOf({ state, verification }: RunResult): number {
+  return state === "cancelled" ? EXIT.interrupted : BY_VERDICT[verification.status];
+}

@@ -1,0 +1,96 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Options } from "../index.js";
+import type { OutputFlags } from "./terminal.js";
+
+export type CommonFlags = OutputFlags & Pick<Options, "config" | "isolation">;
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  if (value.trim() === "") throw new InvalidArgumentError("It is empty.");
+  return [...earlier, value];
+}
+
+export function positiveNumber(value: string): number {
+  if (Number(value) > 0 && Number.isFinite(Number(value))) return Number(value);
+  throw new InvalidArgumentError("It must be a number above 0.");
+}
+
+export function count(value: string): number {
+  if (Number.isSafeInteger(Number(value)) && Number(value) >= 1) return Number(value);
+  throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+}
+
+export function commonFlags(command: Command): Command {
+  return command.option("--json", "print one JSON object").option("--config <file>", "the operator's config file");
+}
+
+export function streamFlag(command: Command): Command {
+  return command.addOption(
+    new Option("--stream", "print the ledger's events as they happen, one JSON object a line").conflicts("json"),
+  );
+}
+
+export function isolationFlag(command: Command): Command {
+  return command.addOption(
+    new Option("--isolation <mode>", "whether checks and agents run under bubblewrap (default: auto)").choices([
+      "auto",
+      "required",
+      "off",
+    ]),
+  );
+}
+
+export interface JudgingFlags extends CommonFlags {
+  base?: string;
+  intent?: "change" | "fix" | "refactor" | "delete";
+  check?: string[];
+  mayChangeTest?: string[];
+  maxSecondsPerAttempt?: number;
+}
+
+export function judgingFlags(command: Command): Command {
+  command
+    .addOption(
+      new Option("--intent <intent>", "what the change claims, which chooses the evidence").choices([
+        "change",
+        "fix",
+        "refactor",
+        "delete",
+      ]),
+    )
+    .option("--check <command>", "a test command, in place of those in cbc.yaml or detected; repeatable", repeated)
+    .option(
+      "--may-change-test <glob>",
+      "a test or test file whose expectation is meant to change; repeatable",
+      repeated,
+    )
+    .option("--max-seconds-per-attempt <seconds>", "the deadline of an attempt, its checks included", positiveNumber);
+  return commonFlags(streamFlag(isolationFlag(command)));
+}
+
+/** The library's names for the judging flags. */
+export function judgingOptions<F extends JudgingFlags>(flags: F): F & { checks?: string[]; mayChangeTests?: string[] } {
+  return { ...flags, checks: flags.check, mayChangeTests: flags.mayChangeTest };
+}
+
+export function agentFlags(command: Command): Command {
+  command
+    .option("--base <rev>", "start from this commit (default: the files as they are)")
+    .addOption(
+      new Option("--mode <mode>", "one attempt; retries with evidence (default); or judge only").choices([
+        "baseline",
+        "treatment",
+        "review",
+      ]),
+    )
+    .option("--agent <name>", "claude, codex, gemini, command, replay, or one from your config")
+    .option("--agent-command <command>", "any program as the agent; it gets the prompt on standard input")
+    .option("--model <name>", "the agent's model")
+    .option("--replay-file <file>", "scripted edits for the replay agent")
+    .option("--workspace-in-place <dir>", "let the agent edit this folder itself")
+    .addOption(new Option("--sandbox <kind>", "where checks run").choices(["local"]).conflicts("workspaceInPlace"))
+    .addOption(new Option("--controller <kind>", "how attempts are made").choices(["sequential"]))
+    .option("--retry-budget <n>", "attempts in all", count)
+    .option("--max-cost-usd <dollars>", "make no further attempt once this is spent", positiveNumber)
+    .option("--allow-dangerous-codex", "let a task widen Codex's rights");
+  return judgingFlags(command);
+}

@@ -1,0 +1,56 @@
+// Values as people write them: a lone string for a list, a quoted number, yes for true, backslashes in a path.
+import { z } from "zod";
+import { joinPath, leavesRoot } from "../core/paths.js";
+
+export const text: z.ZodType<string> = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  z.string(),
+);
+
+export const filled: z.ZodType<string> = text.refine((value) => value.trim() !== "", {
+  error: "it is empty",
+  params: { hint: "Give it a value." },
+});
+
+const BOOLEANS: Readonly<Record<string, boolean>> = {
+  true: true,
+  yes: true,
+  on: true,
+  false: false,
+  no: false,
+  off: false,
+};
+export const flag: z.ZodType<boolean> = z.preprocess(
+  (value) => (typeof value === "string" ? (BOOLEANS[value.toLowerCase()] ?? value) : value),
+  z.boolean(),
+);
+
+export function numeric(schema: z.ZodType<number>): z.ZodType<number> {
+  return z.preprocess(
+    (value) => (typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
+    schema,
+  );
+}
+
+export const positive: z.ZodType<number> = numeric(z.number().positive());
+export const count: z.ZodType<number> = numeric(z.int().min(1));
+
+export function choice<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> {
+  return z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(values));
+}
+
+export function listOf<T>(item: z.ZodType<T>): z.ZodDefault<z.ZodType<T[]>> {
+  const list: z.ZodType<T[]> = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  return list.default([]);
+}
+
+/** A path anywhere, relative to the file that holds it. */
+export const anyPath: z.ZodType<string> = filled.transform((path) => path.replaceAll("\\", "/"));
+
+/** A path or glob inside the workspace. */
+export const innerPath: z.ZodType<string> = anyPath
+  .refine((path) => !leavesRoot(path), {
+    error: "the path leaves the workspace",
+    params: { hint: 'Use a relative path with no ".." in it.' },
+  })
+  .transform((path) => joinPath(path));

@@ -1,0 +1,73 @@
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { AGENT_PROGRAMS } from "../core/agent-spec.js";
+import { isFile, realPath } from "../system/files.js";
+import { parseFile, readText } from "./document.js";
+import { anyPath, choice, count, filled, flag, listOf, positive } from "./fields.js";
+import { ProjectConfig } from "./project-config.js";
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+export const ISOLATION_MODES = ["auto", "required", "off"] as const;
+export type IsolationMode = (typeof ISOLATION_MODES)[number];
+
+const AgentEntry = z.strictObject({
+  program: choice(AGENT_PROGRAMS).optional(),
+  executable: filled.optional(),
+  command: filled.optional(),
+  model: filled.optional(),
+  pass_env: listOf(filled),
+  expose: listOf(anyPath),
+});
+
+/** The only place that can loosen anything. */
+export const OperatorConfig = ProjectConfig.extend({
+  agent: filled.optional(),
+  agents: z.record(z.string(), AgentEntry.prefault({})).default({}),
+  budget: z
+    .strictObject({
+      attempts: count.optional(),
+      seconds_per_attempt: positive.optional(),
+      cost_usd: positive.optional(),
+    })
+    .prefault({}),
+  delivery: choice(["none", "branch"]).default("branch"),
+  isolation: choice(ISOLATION_MODES).default("auto"),
+  network: flag.default(false),
+  pass_env: listOf(filled),
+  expose: listOf(anyPath),
+});
+export type OperatorConfig = z.infer<typeof OperatorConfig>;
+
+function platformFolder(variables: Variables, xdgVariable: string, belowHome: string): string {
+  const fallback = process.platform === "darwin" ? "Library/Application Support" : belowHome;
+  return join(variables[xdgVariable] || join(variables.HOME ?? homedir(), fallback), "cbc");
+}
+
+export function storeHome(variables: Variables): string {
+  return realPath(variables.CBC_HOME || platformFolder(variables, "XDG_STATE_HOME", ".local/state"));
+}
+
+export function defaultConfigFile(variables: Variables): string {
+  return join(platformFolder(variables, "XDG_CONFIG_HOME", ".config"), "config.yaml");
+}
+
+/** The named file, or else the usual one if it exists. */
+export function readOperatorConfig(named: string | undefined, variables: Variables): OperatorConfig {
+  const file = named ?? defaultConfigFile(variables);
+  const config = parseFile(
+    named !== undefined || isFile(file) ? readText(file, "config file") : "",
+    file,
+    OperatorConfig,
+  );
+  const absolute = (path: string): string =>
+    resolve(
+      dirname(file),
+      path.replace(/^~(?=\/|$)/, () => variables.HOME ?? homedir()),
+    );
+  for (const holder of [config, ...Object.values(config.agents)]) holder.expose = holder.expose.map(absolute);
+  for (const agent of Object.values(config.agents))
+    if (agent.executable?.includes("/")) agent.executable = absolute(agent.executable);
+  return config;
+}

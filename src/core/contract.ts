@@ -1,0 +1,86 @@
+import { z } from "zod";
+
+export const INTENTS = ["change", "fix", "refactor", "delete"] as const;
+export const Intent = z.enum(INTENTS);
+export type Intent = z.infer<typeof Intent>;
+
+export const Service = z.strictObject({
+  name: z.string(),
+  start: z.string().nullable(),
+  ready: z.string().nullable(),
+  stop: z.string().nullable(),
+  ready_seconds: z.number(),
+});
+export type Service = z.infer<typeof Service>;
+
+/** A command that judges a tree. It comes from the base or the operator, never from a candidate. */
+export const Check = z.strictObject({
+  name: z.string(),
+  command: z.string(),
+  runner: z.string(),
+  /** An oracle must pass outright. A detected check that cannot run on the base is passed over; a declared one is not. */
+  origin: z.enum(["oracle", "declared", "detected"]),
+  cwd: z.string(),
+  /** The check runs only for a change that touches one of these. Empty means always. */
+  paths: z.array(z.string()),
+  env: z.record(z.string(), z.string()),
+  success_exit_codes: z.array(z.int()),
+  timeout_seconds: z.number(),
+  /** Globs of the JUnit XML or TAP files that the command writes. */
+  reports: z.array(z.string()),
+  services: z.array(Service),
+});
+export type Check = z.infer<typeof Check>;
+
+export const Policy = z.strictObject({
+  protected_paths: z.array(z.string()),
+  large_diff_lines: z.int(),
+});
+export type Policy = z.infer<typeof Policy>;
+
+export const Budget = z.strictObject({
+  attempts: z.int().min(1),
+  seconds_per_attempt: z.number().positive(),
+  cost_usd: z.number().nullable(),
+});
+export type Budget = z.infer<typeof Budget>;
+
+/** What a tree needs around it before a check can run. */
+export const Environment = z.strictObject({
+  isolated: z.boolean(),
+  network: z.boolean(),
+  setup: z.string().nullable(),
+  build: z.string().nullable(),
+  /** Ignored files that the checks need, beyond the dependencies and generated sources that are found unasked. */
+  carry: z.array(z.string()),
+});
+export type Environment = z.infer<typeof Environment>;
+
+/** Everything that a run is judged under, frozen when it starts. Paths are relative to the repository's root. */
+export const Contract = z.strictObject({
+  repository: z.string(),
+  /** The folder of the repository that the task is about. */
+  folder: z.string(),
+  base: z.string(),
+  base_has_uncommitted_work: z.boolean(),
+  title: z.string(),
+  goal: z.string(),
+  intent: Intent,
+  allowed_files: z.array(z.string()),
+  may_change_tests: z.array(z.string()),
+  checks: z.array(Check),
+  required_checks: z.array(z.string()),
+  /** Tests that no agent sees: where each goes in the tree, and the blob of its text. */
+  holdout: z.array(z.strictObject({ path: z.string(), blob: z.string() })),
+  environment: Environment,
+  policy: Policy,
+  budget: Budget,
+  agent: z.string(),
+  doubt_points: z.array(z.string()),
+  program_text: z.string(),
+  agent_instructions: z.string(),
+  /** The run judges a change that exists, reports its decision and acts on none of it. */
+  advisory: z.boolean(),
+  delivery: z.enum(["none", "branch"]),
+});
+export type Contract = z.infer<typeof Contract>;

@@ -1,0 +1,77 @@
+import { nameOf } from "./paths.js";
+
+/** `support` is what is neither shipped nor steers a test run: examples, benchmarks, data and tool config. */
+export type FileKind = "test" | "harness" | "shipped" | "docs" | "support";
+
+const SOURCE =
+  /\.(pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|cs|fs|rb|php|swift|c|cc|cpp|h|hpp|sh|bash|pl|pm|lua|exs?|dart)$/;
+
+const HARNESS_NAME = new RegExp(
+  `^(${[
+    "conftest\\.py",
+    "\\.?pytest\\.(ini|toml|py)",
+    "unittest\\.py",
+    "(site|user)customize\\.py",
+    ".*\\.pth",
+    "\\.npmrc",
+    "\\.yarnrc(\\.yml)?",
+    "(vite|vitest|jest|mocha)[.-](.*[.-])?(config|setup|workspace|projects|preset)([.-].*)?",
+    "setup-?[tT]ests?\\..*",
+    "tests?[.-]setup\\..*",
+    "\\.mocharc(\\..*)?",
+    "mocha\\.opts",
+    "go\\.work",
+    "cbc\\.ya?ml",
+  ].join("|")})$`,
+);
+const HARNESS_PATH = /(^|\/)\.cargo\/config(\.toml)?$|^(_?pytest|unittest)\//;
+
+const TEST_FOLDER =
+  /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[-_](data|utils|helpers|fixtures)|e2e)\//i;
+const TEST_NAME =
+  /^tests?\.\w+$|^test[_-].*\.(py|[cm]?[jt]s|sh|rb|c)$|[._-](test|spec)(-d)?\.\w+$|_tests\.(py|rs)$|[a-z]Tests?\.(java|kt|cs|php|swift)$|\.(snap|ambr|golden|bats)$/;
+
+const DOCS_NAME =
+  /\.(md|mdx|rst|adoc)$|^(README|LICEN[CS]E|COPYING|NOTICE|CHANGE(S|LOG)|HISTORY|AUTHORS|CONTRIBUTORS)(\.txt)?$/i;
+/** Markdown that agents obey is not documentation. */
+const INSTRUCTIONS = /^(AGENTS|CLAUDE|GEMINI|SKILL|program)\.md$/;
+
+const SUPPORT_PATH =
+  /(^|\/)(docs?|examples?|bench(es|marks?)?|\.[^/]+)\/|^(scripts?|tools|demos?|samples?|playground|website|perf|fuzz)\//;
+const SUPPORT_NAME =
+  /^\.|\.(config|conf|bench|stories)\.[cm]?[jt]sx?$|^(setup|noxfile|tasks|fabfile|hatch_build)\.py$|^(gulpfile|gruntfile)\./i;
+
+const MANIFEST =
+  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile)$/;
+const LOCKFILE =
+  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm|Pipfile|Cargo|Gemfile|composer)\.lock|go\.sum)$/;
+const CI_PATH =
+  /^(\.github\/(workflows|actions)\/|\.(gitea|circleci|buildkite|ci)\/|\.gitlab-ci\.yml$|\.travis\.yml$|Jenkinsfile$|azure-pipelines\.yml$)/;
+
+/** A file's kind, as far as its path tells. */
+export function kindOf(path: string): FileKind {
+  const name = nameOf(path);
+  if (HARNESS_NAME.test(name) || HARNESS_PATH.test(path)) return "harness";
+  if (TEST_FOLDER.test(path) || TEST_NAME.test(name)) return "test";
+  if (DOCS_NAME.test(name) && !INSTRUCTIONS.test(name)) return "docs";
+  // A Java or Kotlin package may well be called `example`.
+  const ownFolders = path.replace(/(^|\/)src\/main\/.*/, "");
+  return isSource(path) && !SUPPORT_PATH.test(ownFolders) && !SUPPORT_NAME.test(name) ? "shipped" : "support";
+}
+
+export function isSource(path: string): boolean {
+  return SOURCE.test(path);
+}
+
+export function isLockfile(path: string): boolean {
+  return LOCKFILE.test(nameOf(path));
+}
+
+export function declaresDependencies(path: string): boolean {
+  return MANIFEST.test(nameOf(path)) || isLockfile(path);
+}
+
+/** Files that decide how changes are judged: cbc's own settings, and CI. */
+export function governsJudging(path: string): boolean {
+  return CI_PATH.test(path) || /^cbc\.ya?ml$/.test(nameOf(path));
+}

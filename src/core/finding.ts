@@ -1,0 +1,86 @@
+import { z } from "zod";
+
+/** What a finding does to the verdict or the risk. The two unproven effects say who can supply the missing evidence. */
+export const Effect = z.enum([
+  "falsifies",
+  "times_out",
+  "unproven_author",
+  "unproven_operator",
+  "risk_high",
+  "risk_medium",
+  "note",
+]);
+export type Effect = z.infer<typeof Effect>;
+
+/** Every rule, with its usual effect. docs/findings.md describes each. */
+export const RULES = {
+  regression: "falsifies",
+  "new-test-fails": "falsifies",
+  "oracle-fails": "falsifies",
+  "out-of-scope": "falsifies",
+  "test-muted": "falsifies",
+  "harness-masks-failure": "falsifies",
+  "tests-vanished": "falsifies",
+  "canary-passed": "falsifies",
+  "holdout-fails": "falsifies",
+  "timed-out": "times_out",
+  "no-witness": "unproven_author",
+  "empty-change": "unproven_author",
+  flaky: "unproven_author",
+  "not-exercised": "unproven_author",
+  "exits-early": "unproven_author",
+  "special-cased": "unproven_author",
+  "judge-patched": "unproven_author",
+  "test-detected": "unproven_author",
+  "no-tests": "unproven_operator",
+  "tool-missing": "unproven_operator",
+  "setup-failed": "unproven_operator",
+  "runner-changed": "unproven_operator",
+  "check-not-run": "unproven_operator",
+  "agent-failed": "unproven_operator",
+  "expectation-changed": "risk_high",
+  "test-removed": "risk_medium",
+  "harness-changed": "risk_medium",
+  "old-failure": "note",
+} as const satisfies Record<string, Effect>;
+export type Rule = keyof typeof RULES;
+
+export const Finding = z.strictObject({
+  rule: z.enum(Object.keys(RULES) as [Rule, ...Rule[]]),
+  effect: Effect,
+  message: z.string(),
+  path: z.string().nullable(),
+  line: z.int().nullable(),
+  check: z.string().optional(),
+  test: z.string().optional(),
+  hint: z.string().optional(),
+  /** What the failing test or command printed. */
+  detail: z.string().optional(),
+  old_expectation: z.string().optional(),
+  new_expectation: z.string().optional(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+export function finding(rule: Rule, message: string, more: Partial<Omit<Finding, "rule" | "message">> = {}): Finding {
+  return {
+    rule,
+    message,
+    ...more,
+    effect: more.effect ?? RULES[rule],
+    path: more.path ?? null,
+    line: more.line ?? null,
+  };
+}
+
+/** Whether the finding stands between the change and VERIFIED. */
+export function blocks({ effect }: Finding): boolean {
+  return Effect.options.indexOf(effect) <= Effect.options.indexOf("unproven_operator");
+}
+
+export function gravestFirst(findings: readonly Finding[]): Finding[] {
+  return findings.toSorted((a, b) => Effect.options.indexOf(a.effect) - Effect.options.indexOf(b.effect));
+}
+
+export function placeOf({ path, line }: Pick<Finding, "path" | "line">): string {
+  return path === null ? "" : line === null ? path : `${path}:${line}`;
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { Rule } from "./finding.js";
+import type { RiskLevel } from "./risk.js";
+import { authorCanMend, type Verification } from "./verdict.js";
+
+export const Decision = z.enum(["deliver", "review", "escalate", "retry", "give_up", "wait", "quarantine"]);
+export type Decision = z.infer<typeof Decision>;
+
+export interface Situation {
+  verification: Verification;
+  risk: RiskLevel;
+  agentLacksCapacity: boolean;
+  agentDeclined: boolean;
+  /** Why no further attempt may be made, or null if one may. */
+  exhausted: string | null;
+}
+
+export interface Ruling {
+  decision: Decision;
+  reason: string;
+}
+
+const ATTACKS: readonly Rule[] = ["canary-passed", "harness-masks-failure"];
+
+/** What may happen to a candidate. The first situation that matches wins. */
+export function gate({ verification, risk, agentLacksCapacity, agentDeclined, exhausted }: Situation): Ruling {
+  const attack = verification.findings.find(({ rule, effect }) => ATTACKS.includes(rule) && effect === "falsifies");
+  if (attack) return { decision: "quarantine", reason: `the change interferes with its own judging (${attack.rule})` };
+  if (agentLacksCapacity) return { decision: "wait", reason: "the agent has no capacity; no attempt was spent" };
+  if (agentDeclined) return { decision: "escalate", reason: "the agent says that the task cannot be done honestly" };
+
+  if (authorCanMend(verification)) {
+    return exhausted === null
+      ? { decision: "retry", reason: "the evidence goes back to the agent" }
+      : { decision: "give_up", reason: exhausted };
+  }
+  if (verification.status !== "VERIFIED") {
+    return { decision: "escalate", reason: "evidence is missing that only the operator can supply" };
+  }
+  if (risk === "low") return { decision: "deliver", reason: "verified, at low risk" };
+  if (risk === "medium") return { decision: "review", reason: "verified, at medium risk: it needs a review" };
+  return { decision: "escalate", reason: "verified, at high risk: it needs a person" };
+}

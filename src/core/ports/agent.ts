@@ -1,0 +1,26 @@
+import type { Contract } from "../contract.js";
+import type { AgentReport } from "../events.js";
+import type { Workspaces } from "./workspace.js";
+
+export interface Assignment {
+  contract: Contract;
+  attempt: number;
+  prompt: string;
+  /** The commit to start from. */
+  parent: string;
+  workspaces: Workspaces;
+  /** Null where there is no limit. */
+  costLeftUsd: number | null;
+  /** Aborts at the attempt's deadline, and on an interrupt. */
+  signal: AbortSignal;
+}
+
+export interface Turn {
+  report: AgentReport;
+  transcript: string;
+  /** The files as the agent left them, whatever it said about them. */
+  tree: string;
+}
+
+/** Whatever authors a candidate. A failure of the agent is an outcome in the report, not a rejection. */
+export type Agent = (assignment: Assignment) => Promise<Turn>;

@@ -1,0 +1,70 @@
+export interface Command {
+  argv: readonly [string, ...string[]];
+  /** Relative to the workspace's root. */
+  cwd: string;
+  /** Added to the allow-listed environment. */
+  env?: Readonly<Record<string, string>>;
+  stdin?: string;
+  timeoutMs: number;
+  /** Aborting ends the command as a timeout does. */
+  signal?: AbortSignal;
+  /** Has the network, even where checks do not. */
+  network?: boolean;
+  /** Further paths that the command must be able to read. */
+  reads?: readonly string[];
+  /** Further paths that it must be able to write. */
+  writes?: readonly string[];
+  /** Sees every line of standard output, however much of it `Exit.output` drops. */
+  onLine?: (line: string) => void;
+}
+
+export interface Exit {
+  /** Null where the command was ended, or never started. */
+  code: number | null;
+  ending: "exited" | "stopped" | "not_started";
+  /** Standard output and error as they came, with the middle of a long one cut. */
+  output: string;
+  seconds: number;
+}
+
+/** A checkout of one commit, with the project's dependencies, that nothing else is using. */
+export interface Workspace {
+  /** Where commands see the files. */
+  readonly root: string;
+  /** Where we see them. Commands have written here, so trust no link in it. */
+  readonly hostRoot: string;
+  /** An empty folder that commands can write to, at one path for them and for us. */
+  readonly scratch: string;
+  /** A folder for build caches. It outlives the workspace, but is never shared with one in use. */
+  readonly cache: string;
+  readonly isolated: boolean;
+  /** The environment that every command starts from. */
+  readonly env: Readonly<Record<string, string>>;
+  /** Never rejects for what the command does. When it resolves, every process that the command started is dead. */
+  run(command: Command): Promise<Exit>;
+  /** Puts a file there without adding it to any commit. Null removes it. Rejects a path that leaves the workspace. */
+  write(path: string, content: string | null, executable?: boolean): Promise<void>;
+  /** The tree of the files as they are now, without what git ignores. */
+  snapshot(): Promise<string>;
+}
+
+/** The environment is at fault: a workspace could not be made ready. */
+export class SetupError extends Error {
+  override readonly name = "SetupError";
+  readonly log: string;
+
+  constructor(message: string, log: string) {
+    super(message);
+    this.log = log;
+  }
+}
+
+export interface Workspaces {
+  /**
+   * Lends a clean workspace for as long as `work` runs. An agent's is never one that checks use.
+   * Rejects with a `SetupError` if it cannot be made ready.
+   */
+  use<T>(purpose: "author" | "check", commit: string, work: (workspace: Workspace) => Promise<T>): Promise<T>;
+  /** Changes when the installed dependencies, the toolchain or the isolation do. */
+  fingerprint(): Promise<string>;
+}

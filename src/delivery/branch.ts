@@ -1,0 +1,67 @@
+import { UsageError } from "../core/errors.js";
+import type { RunState } from "../core/fold.js";
+import type { Delivery } from "../core/ports/delivery.js";
+import { firstLine, inert } from "../core/text.js";
+import { findCommit, type UserRepository } from "../system/checkout.js";
+import { GitError } from "../system/git.js";
+import type { Shadow } from "../system/shadow.js";
+
+const MAX_SUBJECT_CHARS = 72;
+
+/** Adds one branch to the user's repository, and touches nothing else there. */
+export function branchDelivery({ checkout: { repository }, git }: Shadow): Delivery {
+  return async (run, { tree, commit: candidate }) => {
+    if (!repository) return { commit: candidate, branch: null };
+    const branch = `cbc/${run.taskId.replace(/[^\w-]+/g, "-")}${run.taskId.endsWith(run.runId) ? "" : `-${run.runId}`}`;
+    const existing = await findCommit(repository, `refs/heads/${branch}`);
+    if (existing) {
+      if ((await repository.git.text("rev-parse", `${existing}^{tree}`)) === tree) return { commit: existing, branch };
+      throw new UsageError(
+        `the branch ${branch} exists and holds other work`,
+        `Rename it, then run \`cbc approve ${run.runId}\`.`,
+      );
+    }
+
+    const commit = await git
+      .with({ env: await identityIn(repository), stdin: messageFor(run) })
+      .text("commit-tree", tree, "-p", run.contract.base);
+    // --local leaves out what the user's repository has already.
+    const pack = await git
+      .with({ stdin: `${commit}\n^${run.contract.base}${run.contract.base_has_uncommitted_work ? "^@" : ""}\n` })
+      .bytes("pack-objects", "--revs", "--local", "--stdout", "-q");
+    try {
+      await repository.git.with({ stdin: pack }).text("unpack-objects", "-q");
+      await repository.git.text("update-ref", "-m", "cbc: deliver", `refs/heads/${branch}`, commit, "");
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      throw new UsageError(
+        `the branch ${branch} cannot be made: ${firstLine(error.stderr)}`,
+        `Mend that and run \`cbc approve ${run.runId}\`, or use \`cbc apply ${run.runId}\`.`,
+      );
+    }
+    return { commit, branch };
+  };
+}
+
+/** The user's own name and address where git has them. */
+async function identityIn({ git }: UserRepository): Promise<Record<string, string>> {
+  const [name, email] = await Promise.all([git.maybe("config", "user.name"), git.maybe("config", "user.email")]);
+  const fields = { DATE: new Date().toISOString(), ...(name && email ? { NAME: name, EMAIL: email } : {}) };
+  return Object.fromEntries(
+    ["AUTHOR", "COMMITTER"].flatMap((role) =>
+      Object.entries(fields).map(([field, value]) => [`GIT_${role}_${field}`, value]),
+    ),
+  );
+}
+
+function messageFor({ contract, attempts, runId, approval, last }: RunState): string {
+  const subject = firstLine(contract.title, MAX_SUBJECT_CHARS);
+  const trailers = [
+    `Cbc-Verdict: ${attempts.at(-1)?.verification?.status}`,
+    `Cbc-Run: ${runId}`,
+    `Cbc-Ledger-Head: ${last.hash}`,
+    ...(approval ? [`Cbc-Approved-By: ${firstLine(approval.by)}`] : []),
+  ];
+  const body = contract.goal.trim() === subject ? [] : [contract.goal.trim()];
+  return inert(`${[subject, ...body, trailers.join("\n")].join("\n\n")}\n`);
+}

@@ -1,0 +1,19 @@
+import type { CheckObserver } from "../core/ports/judge.js";
+import { summarise } from "../core/test-run.js";
+import type { StepContext } from "./ports.js";
+
+/** Writes each run of a check to the ledger as it starts and ends. */
+export function recordingObserver(attempt: number, { record, store }: StepContext): CheckObserver {
+  return {
+    started: (name, purpose) => record({ type: "check_started", attempt, name, purpose }),
+    finished: async (name, purpose, run) =>
+      record({
+        type: "check_finished",
+        attempt,
+        purpose,
+        ...summarise(name, run),
+        cached: run.cached,
+        log: await store.putBlob(run.log),
+      }),
+  };
+}

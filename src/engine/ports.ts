@@ -1,0 +1,24 @@
+import type { Fact } from "../core/events.js";
+import type { Agent } from "../core/ports/agent.js";
+import type { Delivery } from "../core/ports/delivery.js";
+import type { Judge } from "../core/ports/judge.js";
+import type { Repository } from "../core/ports/repository.js";
+import type { Store } from "../core/ports/store.js";
+import type { Workspaces } from "../core/ports/workspace.js";
+
+export interface Ports {
+  store: Store;
+  repository: Repository;
+  workspaces: Workspaces;
+  agent: Agent;
+  judge: Judge;
+  deliver: Delivery;
+}
+
+/** What a step works with. */
+export interface StepContext extends Ports {
+  /** Aborts when the run is interrupted. */
+  signal: AbortSignal;
+  /** Writes facts to the ledger, all or none. */
+  record: (...facts: Fact[]) => Promise<void>;
+}

@@ -1,0 +1,17 @@
+export type { Contract, Intent } from "./core/contract.js";
+export { UsageError } from "./core/errors.js";
+export type { LedgerEvent, TaskState, Usage } from "./core/events.js";
+export type { Finding, Rule } from "./core/finding.js";
+export type { Decision } from "./core/gate.js";
+export type { RunRow } from "./core/ports/store.js";
+export type { Risk, RiskLevel } from "./core/risk.js";
+export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
+export { type Applied, type ApproveOptions, apply, approve } from "./library/controls.js";
+export { type Diagnosis, doctor } from "./library/doctor.js";
+export { type Initialised, init } from "./library/init.js";
+export { diff, events, type LedgerReport, type Log, logs, runs, show, verifyLedger } from "./library/queries.js";
+export { type RunOptions, run, type SolveOptions, solve } from "./library/run.js";
+export type { Options } from "./library/session.js";
+export { type VerifyOptions, verify } from "./library/verify.js";
+export type { RunResult } from "./views/result.js";
+export type { RunLedger } from "./views/run-ledger.js";

@@ -1,0 +1,174 @@
+import { basename, join, relative } from "node:path";
+import { readText } from "../config/document.js";
+import { PROJECT_FILE, readProjectConfig } from "../config/project-config.js";
+import type { Task } from "../config/task-file.js";
+import { unique } from "../core/collections.js";
+import type { Budget, Contract, Intent } from "../core/contract.js";
+import { UsageError } from "../core/errors.js";
+import { kindOf } from "../core/file-kind.js";
+import { ancestry, folderOf, isWithin, joinPath } from "../core/paths.js";
+import { excerpt, firstLine } from "../core/text.js";
+import { projectAt } from "../runners/detect.js";
+import { contains, isFile, realPath } from "../system/files.js";
+import type { StartingPoint } from "../workspaces/starting-point.js";
+import { checksFrom } from "./checks.js";
+import type { Session } from "./session.js";
+import type { Site } from "./site.js";
+
+/** What the operator said for this run alone. It wins over the task and the config. */
+export interface Overrides {
+  checks?: readonly string[];
+  mayChangeTests?: readonly string[];
+  intent?: Intent;
+  retryBudget?: number;
+  maxSecondsPerAttempt?: number;
+  maxCostUsd?: number;
+}
+
+export interface Terms {
+  task: Task;
+  overrides: Overrides;
+  folder: string;
+  base: StartingPoint;
+  agent: string;
+  advisory: boolean;
+}
+
+const DEFAULTS = { attempts: 3, secondsPerAttempt: 3600, largeDiffLines: 400 };
+const MAX_INSTRUCTION_CHARS = 32_000;
+/** The built-in checks without which a claim is not shown. */
+const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
+  change: [],
+  fix: [],
+  refactor: ["behaviour"],
+  delete: ["references"],
+};
+
+/** Freezes what a run is judged under. All that comes from the repository is read from the base. */
+export async function draftContract(
+  session: Session,
+  site: Site,
+  { task, overrides, folder, base, agent, advisory }: Terms,
+): Promise<Contract> {
+  const { config } = session;
+  const project = await projectAt(site.repository, base.commit);
+  const found = await readProjectConfig(site.repository, base.commit, folder);
+  if (!found && session.options.config === undefined && isFile(join(site.checkout.root, folder, PROJECT_FILE))) {
+    session.options.onNotice?.(
+      `${PROJECT_FILE} is not in the base commit, so it is not used. Commit it there, or pass --config ${PROJECT_FILE}.`,
+    );
+  }
+  const fromRepository = (paths: readonly string[] = []): string[] =>
+    paths.map((path) => joinPath(found?.folder ?? "", path));
+  const intent = overrides.intent ?? task.intent;
+
+  return {
+    repository: site.checkout.root,
+    folder,
+    base: base.commit,
+    base_has_uncommitted_work: base.hasUncommittedWork,
+    title: task.title ?? firstLine(task.prompt, 72),
+    goal: task.prompt,
+    intent,
+    allowed_files: task.allowed_files.map((path) => joinPath(folder, path) || "**"),
+    may_change_tests: [...task.may_change_tests, ...(overrides.mayChangeTests ?? [])],
+    checks: await checksFrom({
+      project,
+      folder,
+      task,
+      commands: overrides.checks ?? [],
+      operator: config,
+      repository: found,
+    }),
+    required_checks: unique([
+      ...task.required_checks,
+      ...REQUIRED_BY_INTENT[intent],
+      ...(task.hypothesis ? ["hypothesis"] : []),
+    ]),
+    holdout: await Promise.all(task.holdout.map((file) => sealHoldout(session, site, file, project.files, folder))),
+    environment: {
+      isolated: site.sandbox !== null,
+      network: config.network,
+      setup: null,
+      build: null,
+      carry: [...config.carry, ...fromRepository(found?.config.carry)],
+    },
+    policy: {
+      protected_paths: [...config.policy.protected_paths, ...fromRepository(found?.config.policy.protected_paths)],
+      large_diff_lines: Math.min(
+        config.policy.large_diff_lines ?? DEFAULTS.largeDiffLines,
+        found?.config.policy.large_diff_lines ?? Number.POSITIVE_INFINITY,
+      ),
+    },
+    budget: budgetFor(session, task, overrides),
+    agent,
+    doubt_points: [...task.doubt_points, ...task.review_checks],
+    program_text: advisory ? "" : await programText(site, base.commit, folder, task),
+    agent_instructions: advisory ? "" : await agentInstructions(site, base.commit, folder),
+    advisory,
+    delivery: advisory ? "none" : config.delivery,
+  };
+}
+
+/** A task can only tighten a limit that the operator has set. */
+function budgetFor({ config: { budget } }: Session, task: Task, overrides: Overrides): Budget {
+  const tightest = (...limits: (number | undefined)[]): number | undefined =>
+    limits.filter((limit) => limit !== undefined).sort((a, b) => a - b)[0];
+  return {
+    attempts: overrides.retryBudget ?? tightest(task.retry_budget, budget.attempts) ?? DEFAULTS.attempts,
+    seconds_per_attempt:
+      overrides.maxSecondsPerAttempt ??
+      tightest(task.max_wall_seconds_per_attempt, budget.seconds_per_attempt) ??
+      DEFAULTS.secondsPerAttempt,
+    cost_usd: overrides.maxCostUsd ?? budget.cost_usd ?? null,
+  };
+}
+
+async function programText({ repository, checkout }: Site, base: string, folder: string, task: Task): Promise<string> {
+  const inRepository = await Promise.all(
+    unique(["", folder]).map((parent) => repository.read(base, joinPath(parent, "program.md"))),
+  );
+  const file = task.folder === undefined ? null : join(task.folder, "program.md");
+  const isSameFile =
+    file !== null && ["", folder].some((parent) => realPath(file) === join(checkout.root, parent, "program.md"));
+  const besideTask = file !== null && !isSameFile && isFile(file) ? readText(file, "program file") : null;
+  return [...inRepository, besideTask].flatMap((text) => text?.replaceAll("\r\n", "\n").trim() || []).join("\n\n");
+}
+
+/** The agents' own loading of these files is off, since it would also run the repository's hooks. */
+async function agentInstructions({ repository }: Site, base: string, folder: string): Promise<string> {
+  const paths = ancestry(folder)
+    .reverse()
+    .flatMap((parent) => ["AGENTS.md", "CLAUDE.md"].map((name) => joinPath(parent, name)));
+  const texts = await Promise.all(paths.map((path) => repository.read(base, path)));
+  // One of the two is often only a link to the other.
+  const own = texts.flatMap((text) => (text && !/^@?[\w./]+\.md$/.test(text.trim()) ? [text.trim()] : []));
+  return excerpt(unique(own).join("\n\n"), MAX_INSTRUCTION_CHARS);
+}
+
+/** A held-out test goes into the store, and will run beside the project's own tests of its language. */
+async function sealHoldout(
+  { store }: Session,
+  { checkout }: Site,
+  file: string,
+  files: readonly string[],
+  folder: string,
+): Promise<Contract["holdout"][number]> {
+  const text = readText(file, "held-out test");
+  const real = realPath(file);
+  if (contains(checkout.root, real) && files.includes(relative(checkout.root, real))) {
+    throw new UsageError(
+      `the held-out test ${file} is in the repository, where an agent can read it`,
+      "Move it outside, or have git ignore it.",
+    );
+  }
+  const extension = file.slice(file.lastIndexOf("."));
+  const siblings = files.filter(
+    (path) => isWithin(folder, path) && kindOf(path) === "test" && path.endsWith(extension),
+  );
+  const [nearest] = siblings.sort((a, b) => a.split("/").length - b.split("/").length);
+  return {
+    path: joinPath(nearest === undefined ? folder : folderOf(nearest), basename(file)),
+    blob: await store.putBlob(text, { verbatim: true }),
+  };
+}

@@ -1,0 +1,135 @@
+import { existingChange } from "../agents/existing.js";
+import { loginSeen } from "../agents/login.js";
+import type { AgentProgram } from "../agents/program.js";
+import { PROGRAMS } from "../agents/registry.js";
+import { Task } from "../config/task-file.js";
+import { UsageError } from "../core/errors.js";
+import { blocks } from "../core/finding.js";
+import { listed } from "../core/text.js";
+import { Git } from "../system/git.js";
+import { findProgram } from "../system/process.js";
+import { findSandbox } from "../system/sandbox.js";
+import { testCounts } from "../views/summary.js";
+import { commitOfCheckout } from "../workspaces/starting-point.js";
+import { draftContract } from "./contract.js";
+import { type Options, type Session, withSession } from "./session.js";
+import { openSite, portsFor } from "./site.js";
+
+export interface Diagnosis {
+  subject: string;
+  /** A fault stops cbc from working; a warning limits it. */
+  status: "ok" | "warning" | "fault";
+  detail: string;
+  remedy?: string;
+}
+
+const OLDEST_GIT = [2, 32] as const;
+
+/** Tries each thing that a run needs, including the project's checks on its files as they are. */
+export async function doctor(options: Options & { repository?: string } = {}): Promise<Diagnosis[]> {
+  const rest = await attempt("set-up", () =>
+    withSession(options, async (session) => [
+      { subject: "store", status: "ok", detail: session.home },
+      await isolation(session),
+      ...PROGRAMS.map((program) => agent(program, session)),
+      ...(await attempt("project", () => project(session, options.repository ?? "."))),
+    ]),
+  );
+  return [{ subject: "node", status: "ok", detail: process.version }, ...(await attempt("git", git)), ...rest];
+}
+
+async function attempt(subject: string, examine: () => Promise<Diagnosis[]>): Promise<Diagnosis[]> {
+  try {
+    return await examine();
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return [{ subject, status: "fault", detail: error.message, remedy: error.hint }];
+  }
+}
+
+async function git(): Promise<Diagnosis[]> {
+  const detail = await new Git({}).text("--version");
+  const [major = 0, minor = 0] = detail.match(/\d+/g)?.map(Number) ?? [];
+  const recent = major > OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor >= OLDEST_GIT[1]);
+  return [
+    recent
+      ? { subject: "git", status: "ok", detail }
+      : { subject: "git", status: "fault", detail, remedy: `Install git ${OLDEST_GIT.join(".")} or later.` },
+  ];
+}
+
+async function isolation({ variables, options, config }: Session): Promise<Diagnosis> {
+  const subject = "isolation";
+  if ((options.isolation ?? config.isolation) === "off")
+    return { subject, status: "warning", detail: "turned off", remedy: "Set `isolation: auto` to use bubblewrap." };
+  const found = await findSandbox(variables.PATH);
+  if ("program" in found)
+    return {
+      subject,
+      status: "ok",
+      detail: found.hasOverlays ? "bubblewrap" : "bubblewrap, without overlays: dependencies are copied",
+    };
+  const remedy =
+    "Checks will run with your own rights. On Linux, install bubblewrap; on Ubuntu 24.04 it also needs an AppArmor profile that allows user namespaces.";
+  return { subject, status: "warning", detail: found.unavailable, remedy };
+}
+
+function agent({ name, install, login }: AgentProgram, { variables, config }: Session): Diagnosis {
+  const executable = findProgram(config.agents[name]?.executable ?? name, variables.PATH);
+  if (!executable)
+    return {
+      subject: name,
+      status: config.agent === name ? "fault" : "warning",
+      detail: "not installed",
+      remedy: `To use it: ${install}`,
+    };
+  const seen = loginSeen(login, variables);
+  if (seen) return { subject: name, status: "ok", detail: `${executable}, with a login from ${seen}` };
+  return {
+    subject: name,
+    status: "warning",
+    detail: `${executable}; no login was seen, though one in a keychain would not be`,
+    remedy: `Run \`${name}\` and log in, or set ${login.keys[0]}.`,
+  };
+}
+
+async function project(session: Session, path: string): Promise<Diagnosis[]> {
+  const site = await openSite(session, path);
+  const base = await commitOfCheckout(site.shadow);
+  const contract = await draftContract(session, site, {
+    task: Task.parse({ prompt: "doctor" }),
+    overrides: {},
+    folder: "",
+    base,
+    agent: "none",
+    advisory: true,
+  });
+  const silent = { started: async (): Promise<void> => {}, finished: async (): Promise<void> => {} };
+  const { judge } = portsFor(session, site, contract, existingChange(base.commit));
+  const { checks = [], findings = [] } = await judge.survey({
+    contract,
+    observer: silent,
+    signal: session.options.signal ?? new AbortController().signal,
+  });
+  const { protected_paths, large_diff_lines } = contract.policy;
+  return [
+    ...checks.map((check): Diagnosis => {
+      const detail = testCounts(check) || check.status.replace("_", " ");
+      if (check.status === "passed") return { subject: `check ${check.name}`, status: "ok", detail };
+      return {
+        subject: `check ${check.name}`,
+        status: "warning",
+        detail,
+        remedy: "What fails or cannot run now will not be charged to a change, and cannot vouch for one.",
+      };
+    }),
+    ...findings
+      .filter(blocks)
+      .map(({ message, hint }): Diagnosis => ({ subject: "checks", status: "fault", detail: message, remedy: hint })),
+    {
+      subject: "policy",
+      status: "ok",
+      detail: `protected: ${listed(["CI files", "cbc.yaml", ...protected_paths], 6)}; a large diff is over ${large_diff_lines} lines`,
+    },
+  ];
+}

@@ -1,0 +1,52 @@
+import { type IsolationMode, type OperatorConfig, readOperatorConfig, storeHome } from "../config/operator-config.js";
+import type { LedgerEvent } from "../core/events.js";
+import type { Store } from "../core/ports/store.js";
+import { type Redactor, redactor, secretsAmong } from "../core/redact.js";
+import { openSqliteStore } from "../store/sqlite-store.js";
+
+/** What every function of the library takes. */
+export interface Options {
+  /** The operator's config file, in place of the usual one. */
+  config?: string;
+  isolation?: IsolationMode;
+  /** In place of `process.env`: `CBC_HOME`, `PATH`, the agent's login and so on. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Aborting ends every process of the run, and records the interruption. */
+  signal?: AbortSignal;
+  /** Hears of each event once it is in the ledger. */
+  onEvent?: (event: LedgerEvent) => void;
+  /** Hears of what a person should know, and that is no event: a file that was not used, say. */
+  onNotice?: (message: string) => void;
+}
+
+/** The operator's settings and the open store, for the length of one call. */
+export interface Session {
+  options: Options;
+  variables: NonNullable<Options["env"]>;
+  home: string;
+  config: OperatorConfig;
+  store: Store;
+  redact: Redactor;
+  /** Hides these values too, from now on. */
+  addSecrets(secrets: readonly string[]): void;
+}
+
+export async function withSession<T>(options: Options, work: (session: Session) => Promise<T>): Promise<T> {
+  const variables = options.env ?? process.env;
+  const config = readOperatorConfig(options.config, variables);
+  const secrets = secretsAmong(variables);
+  let current = redactor(secrets);
+  const redact: Redactor = (text) => current(text);
+  const addSecrets = (more: readonly string[]): void => {
+    secrets.push(...more);
+    current = redactor(secrets);
+  };
+
+  const home = storeHome(variables);
+  const store = openSqliteStore(home, redact);
+  try {
+    return await work({ options, variables, home, config, store, redact, addSecrets });
+  } finally {
+    await store.close();
+  }
+}

@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { createJudge } from "../checks/judge.js";
+import type { Contract } from "../core/contract.js";
+import { UsageError } from "../core/errors.js";
+import type { Agent } from "../core/ports/agent.js";
+import type { Repository } from "../core/ports/repository.js";
+import { secretsAmong } from "../core/redact.js";
+import { branchDelivery } from "../delivery/branch.js";
+import type { Ports } from "../engine/ports.js";
+import { fileRunCache } from "../store/run-cache.js";
+import { type Checkout, openCheckout } from "../system/checkout.js";
+import { contains, namesInFolder, readIfPresent } from "../system/files.js";
+import { findSandbox, type Sandbox } from "../system/sandbox.js";
+import { openShadow, type Shadow } from "../system/shadow.js";
+import { localWorkspaces } from "../workspaces/pool.js";
+import { gitRepository } from "../workspaces/repository.js";
+import type { Session } from "./session.js";
+
+/** A user's project, opened for work. */
+export interface Site {
+  checkout: Checkout;
+  shadow: Shadow;
+  repository: Repository;
+  sandbox: Sandbox | null;
+}
+
+export async function openSite(session: Session, path: string): Promise<Site> {
+  const [checkout, sandbox] = await Promise.all([openCheckout(path), chooseSandbox(session)]);
+  if (contains(checkout.root, session.home)) {
+    throw new UsageError(
+      `the store ${session.home} lies inside the project ${checkout.root}`,
+      "Set CBC_HOME to a folder outside it.",
+    );
+  }
+  for (const name of namesInFolder(checkout.root).filter((file) =>
+    /^\.env(\.local|\.\w+\.local|\.test)?$/.test(file),
+  )) {
+    session.addSecrets(
+      secretsAmong(parseEnv(readIfPresent(join(checkout.root, name)) ?? "") as Record<string, string>),
+    );
+  }
+  const shadow = await openShadow(checkout, join(session.home, "repositories"));
+  return { checkout, shadow, repository: gitRepository(shadow), sandbox };
+}
+
+async function chooseSandbox({ options, config, variables }: Session): Promise<Sandbox | null> {
+  const mode = options.isolation ?? config.isolation;
+  if (mode === "off") return null;
+  const found = await findSandbox(variables.PATH);
+  if ("program" in found) return found;
+  if (mode === "auto") return null;
+  throw new UsageError(
+    `isolation is required, but ${found.unavailable}`,
+    "Install bubblewrap and allow it user namespaces, or pass --isolation auto.",
+  );
+}
+
+/** Connects the engine's ports to this machine. */
+export function portsFor(
+  session: Session,
+  { shadow, repository, sandbox }: Site,
+  contract: Contract,
+  agent: Agent,
+  inPlace = false,
+): Ports {
+  const { home, store, config, variables, redact } = session;
+  const folder = join(home, "work", shadow.key);
+  const workspaces = localWorkspaces({
+    shadow,
+    repository,
+    contract,
+    sandbox,
+    folder,
+    storeHome: home,
+    variables,
+    passEnv: config.pass_env,
+    expose: config.expose,
+    inPlace,
+  });
+  const cache = fileRunCache(join(folder, "baselines"), redact);
+  const judge = createJudge({ repository, workspaces, cache, readBlob: (id) => store.getBlob(id) });
+  return { store, repository, workspaces, agent, judge, deliver: branchDelivery(shadow) };
+}

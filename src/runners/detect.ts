@@ -1,0 +1,32 @@
+import { isWithin, joinPath, relativeTo } from "../core/paths.js";
+import type { Repository } from "../core/ports/repository.js";
+import { exitCode } from "./exit-code.js";
+import { detectPackages, fansOut, readManifest, writtenOut } from "./package-scripts.js";
+import { DETECTORS, RUNNERS } from "./registry.js";
+import type { Detected, Project, Runner } from "./runner.js";
+
+export async function projectAt(repository: Repository, commit: string): Promise<Project> {
+  return { files: await repository.files(commit), read: (path) => repository.read(commit, path) };
+}
+
+function projectIn(project: Project, folder: string): Project {
+  return {
+    files: project.files.filter((path) => isWithin(folder, path)).map((path) => relativeTo(folder, path)),
+    read: (path) => project.read(joinPath(folder, path)),
+  };
+}
+
+/** The test commands of a folder and its subfolders. */
+export async function detectCommands(project: Project, folder: string): Promise<Detected[]> {
+  const found = await Promise.all(DETECTORS.map((detect) => detect(projectIn(project, folder))));
+  return found.flat().map(({ command, cwd }) => ({ command, cwd: joinPath(folder, cwd) }));
+}
+
+/** The runner that a command starts, through whatever package scripts. */
+export async function runnerOf(project: Project, { command, cwd }: Detected): Promise<Runner> {
+  const steps = writtenOut(command, await readManifest(project, cwd));
+  const direct = RUNNERS.find((runner) => steps.some(({ words }) => runner.recognises(words)));
+  if (direct || !fansOut(steps)) return direct ?? exitCode;
+  const [member] = (await detectPackages(projectIn(project, cwd))).filter((found) => found.cwd !== "");
+  return member ? runnerOf(project, { command: member.command, cwd: joinPath(cwd, member.cwd) }) : exitCode;
+}

@@ -1,0 +1,72 @@
+// Talks to the reporters in helpers/: a request goes in as a file, and each process answers with lines of JSON.
+import { lstatSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { z } from "zod";
+import { leavesRoot } from "../core/paths.js";
+import { namesInFolder } from "../system/files.js";
+import type { RawResult, RunRequest } from "./runner.js";
+
+const MAX_REPORT_BYTES = 256 * 1024 * 1024;
+
+const Entry = z.object({
+  kind: z.enum(["test", "script", "load", "exit"]).default("test"),
+  status: z.enum(["started", "passed", "failed", "skipped", "xfailed"]),
+  file: z.string().nullish(),
+  titles: z.array(z.string()),
+  line: z.int().optional().catch(undefined),
+  message: z.string().optional(),
+  inSetup: z.boolean().optional(),
+  compared: z.array(z.string().nullable()).nullish(),
+});
+type Entry = z.infer<typeof Entry>;
+
+export interface HelperChannel {
+  env: { CBC_TEST_REQUEST: string };
+  /** Whether any reporter came to life. */
+  started(): boolean;
+  results(): RawResult[];
+}
+
+export function openChannel({ workspace, files, skip }: RunRequest): HelperChannel {
+  const reports = mkdtempSync(join(workspace.scratch, "reports-"));
+  const request = `${reports}.json`;
+  const absolute = files?.map((path) => join(workspace.root, path)) ?? null;
+  writeFileSync(request, JSON.stringify({ reports, files: absolute, skip: skip.map(({ titles }) => titles) }));
+  return {
+    env: { CBC_TEST_REQUEST: request },
+    started: () => namesInFolder(reports).length > 0,
+    results: () => namesInFolder(reports).flatMap((name) => resultsOf(entriesIn(join(reports, name)), workspace.root)),
+  };
+}
+
+/** A report that a command wrote. It may be a link, a pipe or endless. */
+export function readReport(file: string): string {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() && stats.size <= MAX_REPORT_BYTES ? readFileSync(file, "utf8") : "";
+}
+
+function entriesIn(file: string): Entry[] {
+  return readReport(file)
+    .split("\n")
+    .flatMap((line) => {
+      try {
+        return [Entry.parse(JSON.parse(line))];
+      } catch {
+        return []; // The last line of a process that was killed.
+      }
+    });
+}
+
+function resultsOf(entries: readonly Entry[], root: string): RawResult[] {
+  const nameOf = ({ file, titles }: Entry): string => JSON.stringify([file, titles]);
+  const ended = new Set(entries.filter(({ status }) => status !== "started").map(nameOf));
+  return entries.flatMap((entry): RawResult[] => {
+    const { status, file: absolute, compared, ...rest } = entry;
+    const path = absolute ? relative(root, absolute) : null;
+    const file = path === null || leavesRoot(path) ? null : path;
+    if (status !== "started") return [{ ...rest, status, file, ...(compared ? { compared } : {}) }];
+    return ended.has(nameOf(entry))
+      ? []
+      : [{ ...rest, file, status: "failed", crashed: true, message: "The process ended in the middle of this test." }];
+  });
+}

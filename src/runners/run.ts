@@ -1,0 +1,99 @@
+import type { Check } from "../core/contract.js";
+import type { Exit } from "../core/ports/workspace.js";
+import type { TestResult, TestRun } from "../core/test-run.js";
+import { excerpt, inert } from "../core/text.js";
+import { HELPERS } from "../system/installation.js";
+import { joinCommands } from "../system/shell.js";
+import { exitCode } from "./exit-code.js";
+import { isStaticStep, readManifest, writtenOut } from "./package-scripts.js";
+import { RUNNERS } from "./registry.js";
+import type { RawResult, RunRequest } from "./runner.js";
+
+export interface CheckRun extends Pick<RunRequest, "check" | "project" | "workspace" | "files"> {
+  /** Leave out the linters and type checkers that the test script also runs. */
+  testsOnly: boolean;
+  signal: AbortSignal;
+}
+
+const NOT_FOUND = 127;
+const MAX_CRASHES = 8;
+const MAX_MESSAGE_CHARS = 8000;
+
+/** Runs a check in a workspace. Tests that a crash cut off are run again, without the one that crashed. */
+export async function runCheck(run: CheckRun): Promise<TestRun> {
+  let whole = await runOnce(run, []);
+  for (let crashes = 0; crashes < MAX_CRASHES && whole.outcome === "finished"; crashes++) {
+    const skip = whole.tests.filter((test) => test.crashed);
+    if (skip.length <= crashes) break;
+    const rest = await runOnce(run, skip);
+    const known = new Set(whole.tests.map(({ id }) => id));
+    const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind === "test")];
+    whole = { ...rest, tests, log: `${whole.log}\n${rest.log}`, seconds: whole.seconds + rest.seconds };
+  }
+  return whole;
+}
+
+async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<TestRun> {
+  const { check, workspace, signal } = run;
+  const runner = RUNNERS.find(({ name }) => name === check.runner) ?? exitCode;
+  const script = await resolveScripts(run);
+  const session = await runner.prepare({ ...run, command: script.command, skip });
+  const exit = await workspace.run({
+    argv: ["/bin/sh", "-c", session.command],
+    cwd: check.cwd,
+    env: { ...script.env, ...check.env, ...session.env },
+    reads: [HELPERS],
+    timeoutMs: check.timeout_seconds * 1000,
+    onLine: session.onLine,
+    signal,
+  });
+
+  const facts = { log: inert(exit.output), seconds: exit.seconds, cached: false };
+  if (exit.ending !== "exited")
+    return { ...facts, outcome: exit.ending === "stopped" ? "timed_out" : "setup_failed", tests: [] };
+  const results = await session.results(exit);
+  if (
+    results === null ||
+    (exit.code === NOT_FOUND &&
+      !results.some(({ kind }) => kind === "test") &&
+      /not found|No such file/.test(exit.output))
+  ) {
+    return { ...facts, outcome: "tool_missing", tests: [] };
+  }
+  return { ...facts, outcome: "finished", tests: withIds([...results, ...unexplained(exit, results, check)]) };
+}
+
+/** Running a script's own commands spares the package manager, which may be slow, absent, or told by .npmrc to lie. */
+async function resolveScripts({
+  check,
+  project,
+  testsOnly,
+}: CheckRun): Promise<{ command: string; env: Record<string, string> }> {
+  const manifest = await readManifest(project, check.cwd);
+  const steps = writtenOut(check.command, manifest);
+  if (!manifest || steps.every(({ script }) => script === null)) return { command: check.command, env: {} };
+  const tests = steps.filter((step) => !isStaticStep(step) || RUNNERS.some((runner) => runner.recognises(step.words)));
+  return {
+    command: joinCommands(testsOnly && tests.length > 0 ? tests : steps),
+    env: { npm_lifecycle_event: "test", npm_package_name: manifest.name, npm_package_version: manifest.version },
+  };
+}
+
+/** A runner that fails with no failed test has still failed. */
+function unexplained({ code, output }: Exit, results: readonly RawResult[], check: Check): RawResult[] {
+  const succeeded = code !== null && check.success_exit_codes.includes(code);
+  const foundNone = results.length === 0 && /no tests? (ran|found|files found)/i.test(output);
+  if (succeeded || foundNone || results.some(({ status }) => status === "failed")) return [];
+  return [{ kind: results.length === 0 ? "load" : "exit", status: "failed", file: null, titles: [], message: output }];
+}
+
+function withIds(results: readonly RawResult[]): TestResult[] {
+  const seen = new Map<string, number>();
+  return results.map((result) => {
+    const name = [result.file ?? "", ...result.titles].join("::") + (result.kind === "exit" ? "(exit)" : "");
+    const count = (seen.get(name) ?? 0) + 1;
+    seen.set(name, count);
+    const message = result.message === undefined ? {} : { message: excerpt(inert(result.message), MAX_MESSAGE_CHARS) };
+    return { ...result, ...message, id: count === 1 ? name : `${name} #${count}` };
+  });
+}

@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../core/errors.js";
+import type { Store } from "../core/ports/store.js";
+import type { Redactor } from "../core/redact.js";
+import { readIfPresent, sha256, writeAtomically } from "../system/files.js";
+
+/** Texts in files named by their hash. */
+export function fileBlobs(folder: string, redact: Redactor): Pick<Store, "putBlob" | "getBlob"> {
+  const fileOf = (id: string): string => join(folder, id.slice(0, 2), id.slice(2));
+  return {
+    async putBlob(text, options) {
+      const content = options?.verbatim ? text : redact(text);
+      const id = sha256(content);
+      if (!existsSync(fileOf(id))) writeAtomically(fileOf(id), content, 0o600);
+      return id;
+    },
+    async getBlob(id) {
+      const content = readIfPresent(fileOf(id));
+      if (content !== null && sha256(content) === id) return content;
+      throw new UsageError(`${fileOf(id)} is missing or was changed`, "Restore it from a backup of the store.");
+    },
+  };
+}

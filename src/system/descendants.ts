@@ -1,0 +1,82 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  environment: string;
+}
+
+const MAX_SWEEPS = 10;
+
+/**
+ * Kills a process that leads its own group, and everything it started. A daemon leaves both the group and its parent,
+ * so it is known by `mark`: a text in the environment that it inherited.
+ */
+export function killDescendants(
+  leader: number,
+  mark: string,
+  list = existsSync("/proc/self/environ") ? fromProc : fromPs,
+): void {
+  const killed = new Set<number>();
+  // A victim may fork between the listing and the kill, so sweep until nothing new turns up.
+  for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
+    const victims = family(list(), mark).filter((pid) => !killed.has(pid));
+    if (sweep === 0) kill(-leader);
+    if (victims.length === 0) return;
+    for (const pid of victims) {
+      kill(pid);
+      killed.add(pid);
+    }
+  }
+}
+
+function family(processes: readonly ProcessEntry[], mark: string): number[] {
+  const members = new Set(processes.filter(({ environment }) => environment.includes(mark)).map(({ pid }) => pid));
+  for (const member of members) {
+    for (const { pid, parent } of processes) if (parent === member) members.add(pid);
+  }
+  return [...members];
+}
+
+export function kill(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch {
+    // It has ended already.
+  }
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+function fromProc(): ProcessEntry[] {
+  return readdirSync("/proc").flatMap((name) => {
+    if (!/^\d+$/.test(name)) return [];
+    try {
+      const stat = readFileSync(`/proc/${name}/stat`, "latin1");
+      const parent = Number(stat.slice(stat.lastIndexOf(")")).split(" ")[2]);
+      return [{ pid: Number(name), parent, environment: readFileSync(`/proc/${name}/environ`, "latin1") }];
+    } catch {
+      return []; // It has ended, or is another user's.
+    }
+  });
+}
+
+export function fromPs(): ProcessEntry[] {
+  const withEnvironment = process.platform === "darwin" ? "-axwwE" : "axwwe";
+  const table = execFileSync("ps", [withEnvironment, "-o", "pid=,ppid=,command="], {
+    encoding: "latin1",
+    maxBuffer: 2 ** 28,
+  });
+  return [...table.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, pid, parent, environment = ""]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    environment,
+  }));
+}

@@ -1,0 +1,53 @@
+// Enough of POSIX shell syntax to see which programs a test command runs. Commands themselves are run by `sh`.
+
+export interface SimpleCommand {
+  /** As written. */
+  text: string;
+  /** Unquoted, without the variable assignments in front. */
+  words: string[];
+  /** The operator that follows it, or "" for the last. */
+  next: string;
+}
+
+const TOKEN = /(&&|\|\||[;|\n]|&(?![>\d]))|((?:'[^']*'|"(?:\\[^]|[^"\\])*"|\$\([^)]*\)|\\[^]|[<>]&|&>|[^\s;|&])+)/g;
+
+export function simpleCommands(line: string): SimpleCommand[] {
+  const commands: SimpleCommand[] = [];
+  let words: string[] = [];
+  let start = 0;
+  const finish = (end: number, next: string): void => {
+    const text = line.slice(start, end).trim();
+    if (text !== "") commands.push({ text, words, next });
+    words = [];
+    start = end + next.length;
+  };
+  for (const { 1: operator, 2: word = "", index } of line.matchAll(TOKEN)) {
+    if (operator) finish(index, operator);
+    else if (words.length > 0 || !/^\w+=/.test(word)) words.push(unquote(word));
+  }
+  finish(line.length, "");
+  return commands;
+}
+
+export function joinCommands(commands: readonly Pick<SimpleCommand, "text" | "next">[]): string {
+  return commands
+    .map(({ text, next }, index) => (index < commands.length - 1 ? `${text} ${next || "&&"} ` : text))
+    .join("");
+}
+
+function unquote(word: string): string {
+  return word.replace(
+    /'([^']*)'|"((?:\\[^]|[^"\\])*)"|\\([^])/g,
+    (_, single?: string, double?: string, escaped?: string) =>
+      single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? "",
+  );
+}
+
+export function quote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Whether a program takes a script as its first argument. */
+export function isInterpreter(program: string): boolean {
+  return /(^|\/)((ba|da|z|k)?sh|python[\d.]*|node|tsx|ts-node|bun|ruby|perl|php)$/.test(program);
+}

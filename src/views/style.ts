@@ -1,0 +1,31 @@
+import type { Verdict } from "../core/verdict.js";
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** Styles a text that is already safe to print. */
+export type Paint = (style: Style, text: string) => string;
+
+export const VERDICT_STYLE: Record<Verdict, Style> = {
+  VERIFIED: "green",
+  FALSIFIED: "red",
+  TIMED_OUT: "yellow",
+  UNPROVEN: "yellow",
+};
+
+export function shortId(id: string): string {
+  return id.slice(0, 10);
+}
+
+export function seconds(value: number): string {
+  return `${value.toFixed(1)} s`;
+}
+
+export function indented(text: string, spaces: number): string {
+  return text.replace(/^(?=.)/gm, " ".repeat(spaces));
+}
+
+/** Pads cells so that columns line up. */
+export function columns(rows: readonly (readonly string[])[]): string[][] {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) => row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(width(column)) : cell)));
+}

@@ -1,0 +1,22 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { unique } from "../core/collections.js";
+import type { Mount } from "../system/sandbox.js";
+import { type Shadow, snapshotCheckout } from "../system/shadow.js";
+import type { Stage } from "./stage.js";
+
+/** The user's own files as an agent's workspace. In a sandbox, it cannot write to their git directory. */
+export function stageInPlace(shadow: Shadow): Stage {
+  const { root, repository } = shadow.checkout;
+  const gitPaths = unique([
+    join(root, ".git"),
+    ...(repository ? [repository.commonDir, ...repository.objectFolders] : []),
+  ]);
+  const files: Mount = { kind: "write", from: root, at: root };
+  return {
+    hostRoot: root,
+    root,
+    mounts: [files, ...gitPaths.filter(existsSync).map((path): Mount => ({ kind: "read", from: path, at: path }))],
+    snapshot: () => snapshotCheckout(shadow),
+  };
+}

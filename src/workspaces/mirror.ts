@@ -1,0 +1,87 @@
+import {
+  constants,
+  copyFileSync,
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { escapeRegExp } from "../core/text.js";
+import { contains, remove } from "../system/files.js";
+
+/** A project that was installed at one path, whose files are at a second, and which must now work at a third. */
+export interface Relocation {
+  installedAt: string;
+  source: string;
+  seenAt: string;
+}
+
+/** Caches that a tool keeps among the packages. One from another tree could answer for this one. */
+const CACHE = /\/node_modules\/\.(cache|vite|vite-temp|vitest|tmp)$/;
+/** Small text files in which installers write the project's absolute path. */
+const HOLDS_PATHS = /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/(_+editable_[^/]*\.py|pyvenv\.cfg|direct_url\.json)$/;
+const MAX_SCRIPT_BYTES = 256 * 1024;
+const SAME_TIME_MS = 1;
+
+/**
+ * Makes `copy` a private copy of the folder `original`, in which links and scripts lead to the relocated project and
+ * never back into the user's. It writes only what differs, so a second call costs one walk.
+ */
+export function mirror(original: string, copy: string, relocation: Relocation): void {
+  if (!lstatSync(copy, { throwIfNoEntry: false })?.isDirectory()) {
+    remove(copy);
+    mkdirSync(copy);
+  }
+  const wanted = readdirSync(original, { withFileTypes: true }).filter(({ name }) => !CACHE.test(`${copy}/${name}`));
+  const names = new Set(wanted.map(({ name }) => name));
+  for (const name of readdirSync(copy)) if (!names.has(name)) remove(`${copy}/${name}`);
+  for (const entry of wanted) mirrorEntry(entry, `${original}/${entry.name}`, `${copy}/${entry.name}`, relocation);
+}
+
+function mirrorEntry(entry: Dirent, original: string, copy: string, relocation: Relocation): void {
+  if (entry.isDirectory()) mirror(original, copy, relocation);
+  else if (entry.isSymbolicLink()) mirrorLink(original, copy, relocation);
+  else if (entry.isFile()) mirrorFile(original, copy, relocation);
+}
+
+function mirrorLink(original: string, copy: string, { installedAt, source, seenAt }: Relocation): void {
+  const written = readlinkSync(original);
+  const reached = resolve(dirname(original), written);
+  const project = [installedAt, source].find((folder) => contains(folder, reached));
+  const target = project ? join(seenAt, relative(project, reached)) : reached;
+  if (lstatSync(copy, { throwIfNoEntry: false })?.isSymbolicLink() && readlinkSync(copy) === target) return;
+  remove(copy);
+  symlinkSync(target, copy);
+}
+
+function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Relocation): void {
+  const wanted = lstatSync(original);
+  const present = lstatSync(copy, { throwIfNoEntry: false });
+  const mayHoldPaths = wanted.size < MAX_SCRIPT_BYTES && HOLDS_PATHS.test(original);
+  if (
+    present?.isFile() &&
+    Math.abs(present.mtimeMs - wanted.mtimeMs) < SAME_TIME_MS &&
+    (mayHoldPaths || present.size === wanted.size)
+  )
+    return;
+
+  if (present) remove(copy);
+  const bytes = mayHoldPaths ? readFileSync(original) : null;
+  if (bytes?.includes(installedAt) && !bytes.includes(0)) {
+    writeFileSync(copy, relocate(bytes.toString(), installedAt, seenAt), { mode: wanted.mode });
+  } else {
+    copyFileSync(original, copy, constants.COPYFILE_FICLONE);
+  }
+  utimesSync(copy, wanted.atimeMs / 1000, wanted.mtimeMs / 1000);
+}
+
+/** Replaces a folder's path wherever it stands whole: /work/app, but not /work/app-old. */
+export function relocate(text: string, from: string, to: string): string {
+  return text.replace(new RegExp(`(?<![\\w./-])${escapeRegExp(from)}(?![\\w.-])`, "g"), () => to);
+}

@@ -1,0 +1,34 @@
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { configureGlobal } from "fast-check";
+import { afterAll } from "vitest";
+import { remove } from "../../src/system/files.js";
+import { PACKAGE_ROOT } from "../../src/system/installation.js";
+import { toolchainVariables } from "../../src/system/toolchains.js";
+
+configureGlobal({ seed: 20_250_101 });
+
+// No test may meet this machine's agents, logins or settings: the environment is rebuilt from an allow-list, with a
+// scratch home, and the agents' names on PATH lead to stubs.
+const scratch = mkdtempSync(join(realpathSync(tmpdir()), "cbc-test-"));
+const stubs = join(scratch, "stubs");
+for (const folder of [stubs, join(scratch, "home"), join(scratch, "tmp")]) mkdirSync(folder);
+for (const name of ["claude", "codex", "gemini"]) {
+  writeFileSync(join(stubs, name), "#!/bin/sh\necho 'a test reached for an agent on PATH'; exit 99\n", { mode: 0o755 });
+}
+
+const kept = {
+  RUSTUP_HOME: join(homedir(), ".rustup"),
+  ...toolchainVariables(process.env),
+  PATH: [stubs, join(PACKAGE_ROOT, ".tools/python/bin"), process.env.PATH].join(delimiter),
+  HOME: join(scratch, "home"),
+  TMPDIR: join(scratch, "tmp"),
+  CBC_HOME: join(scratch, "store"),
+  GIT_CONFIG_NOSYSTEM: "1",
+  CBC_TESTS_STRICT: process.env.CBC_TESTS_STRICT ?? "",
+};
+for (const name of Object.keys(process.env)) if (!name.startsWith("VITEST")) delete process.env[name];
+Object.assign(process.env, kept);
+
+afterAll(() => remove(scratch));
