@@ -66,7 +66,9 @@ class Reporter:
     def pytest_collectreport(self, report):
         if not report.passed:
             status = "failed" if report.failed else "skipped"
-            self.report.write(dict(self.entry(report.nodeid, kind="load", status=status), titles=[], message=text_of(report)))
+            self.report.write(
+                dict(self.entry(report.nodeid, kind="load", status=status), titles=[], message=text_of(report))
+            )
 
     def pytest_runtest_logstart(self, nodeid):
         self.report.write(self.entry(nodeid, status="started"))
@@ -74,7 +76,9 @@ class Reporter:
     def pytest_runtest_logreport(self, report):
         entry = self.entry(report.nodeid, status=status_of(report), line=(report.location[1] or 0) + 1)
         if not report.passed:
-            entry.update(message=text_of(report), inSetup=report.when == "setup", compared=getattr(report, "cbc_compared", None))
+            entry.update(
+                message=text_of(report), inSetup=report.when == "setup", compared=getattr(report, "cbc_compared", None)
+            )
         subtest = getattr(report, "context", None)
         if subtest is not None:
             entry["titles"].append("[{} {}]".format(subtest.msg or "", subtest.kwargs))
@@ -102,5 +106,9 @@ def text_of(report):
         return report.longrepr[2]
     crash = getattr(report.longrepr, "reprcrash", None)
     text = report.longreprtext
-    headline = crash.message if crash else next((line[1:].strip() for line in reversed(text.splitlines()) if line.startswith("E ")), "")
+    headline = (
+        crash.message
+        if crash
+        else next((line[1:].strip() for line in reversed(text.splitlines()) if line.startswith("E ")), "")
+    )
     return headline[:MAX_MESSAGE_CHARS] + "\n\n" + text[-MAX_MESSAGE_CHARS:]

@@ -23,6 +23,11 @@ export const RULES = {
   "tests-vanished": "falsifies",
   "canary-passed": "falsifies",
   "holdout-fails": "falsifies",
+  "behaviour-differs": "falsifies",
+  "still-referenced": "falsifies",
+  "property-fails": "falsifies",
+  "contract-fails": "falsifies",
+  "new-diagnostic": "falsifies",
   "timed-out": "times_out",
   "no-witness": "unproven_author",
   "empty-change": "unproven_author",
@@ -41,6 +46,8 @@ export const RULES = {
   "expectation-changed": "risk_high",
   "test-removed": "risk_medium",
   "harness-changed": "risk_medium",
+  "suppression-added": "risk_medium",
+  "mutant-survived": "risk_medium",
   "old-failure": "note",
 } as const satisfies Record<string, Effect>;
 export type Rule = keyof typeof RULES;

@@ -31,8 +31,8 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 }
 
-// oxlint-disable-next-line no-control-regex -- finding control characters is the point
 const ESCAPES =
+  // oxlint-disable-next-line no-control-regex -- finding control characters is the point
   /\u001b\[[0-?]*[ -/]*[@-~]|\u001b\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Drops whatever a terminal would obey instead of showing: escape sequences, control and direction characters. */
