@@ -1,32 +1,70 @@
-// Loaded into every Node process of a check. Where that process is a test runner, it adds our reporter to its
-// arguments, so the project's own command reports each test through any number of scripts and wrappers.
+// Loaded into every Node process of a check. Where that process is a test runner, it adds our reporter, so the
+// project's own command reports each test through any number of scripts and wrappers.
+const Module = require("node:module");
 const { join, resolve } = require("node:path");
 const { isMainThread } = require("node:worker_threads");
 
-const reporter = (name) => join(__dirname, name);
+const helper = (name) => join(__dirname, name);
 const has = (flag) => process.argv.some((argument) => argument.startsWith(flag));
+const withoutBail = (given) =>
+  given.filter((word, at) => !/^(-b|--bail(=.*)?)$/.test(word) && !(/^\d+$/.test(word) && given[at - 1] === "--bail"));
 
-const RUNNERS = [
+/** Programs whose arguments we add to. */
+const PROGRAMS = [
   {
-    program: /\/vitest(\.mjs)?$/,
-    arguments: (files) => [
-      ...files,
+    path: /\/vitest(\.mjs)?$/,
+    reportsForWorkers: true,
+    arguments: (given, files) => [
+      ...given,
+      ...(files?.filter((file) => file.startsWith(process.cwd())) ?? []),
       ...(has("--reporter") ? [] : ["--reporter=default"]),
-      `--reporter=${reporter("vitest-reporter.mjs")}`,
+      `--reporter=${helper("vitest-reporter.mjs")}`,
     ],
+  },
+  {
+    path: /\/jest(\.js)?$/,
+    arguments: (given, files) => [
+      "--bail=0",
+      ...(files && !has("--filter") ? [`--filter=${helper("jest-filter.cjs")}`] : []),
+      ...(files && !has("--passWithNoTests") ? ["--passWithNoTests=true"] : []),
+      ...withoutBail(given),
+    ],
+  },
+  {
+    path: /\/_?mocha(\.js)?$/,
+    arguments: (given) => [...withoutBail(given).filter((word) => !/^(-p|--parallel)$/.test(word)), "--no-parallel"],
   },
 ];
 
-function start() {
-  const { request } = require("./report.cjs");
-  const program = process.argv[1] ?? "";
-  const runner = RUNNERS.find((candidate) => candidate.program.test(program));
-  const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined;
-  // A runner that the project's tests start is their business.
-  if (runner || isTestFile) process.env.CBC_INSIDE_RUNNER = "1";
-  if (runner)
-    process.argv.push(...runner.arguments(request.files?.filter((file) => file.startsWith(process.cwd())) ?? []));
-  if (isTestFile && request.files && !request.files.includes(resolve(program))) process.exit(0);
+/** Modules that we wrap as they are loaded. */
+const MODULES = [
+  { path: /\/jest-circus\/(build\/)?runner\.js$/, wrapper: "jest-reporter.cjs" },
+  { path: /\/mocha\/lib\/mocha\.c?js$/, wrapper: "mocha-reporter.cjs" },
+];
+
+function wrapModules() {
+  const { load } = Module.prototype;
+  Module.prototype.load = function (file) {
+    load.call(this, file);
+    const known = MODULES.find(({ path }) => path.test(file));
+    if (!known) return;
+    Module.prototype.load = load;
+    this.exports = require(helper(known.wrapper))(this.exports);
+  };
 }
 
-if (isMainThread && process.env.CBC_TEST_REQUEST && !process.env.CBC_INSIDE_RUNNER) start();
+function steerProgram() {
+  const { isWanted, request } = require("./report.cjs");
+  const [, script = "", ...given] = process.argv;
+  const program = PROGRAMS.find(({ path }) => path.test(script));
+  const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined;
+  // A runner that the project's tests start is their business.
+  if (program?.reportsForWorkers || isTestFile) process.env.CBC_INSIDE_RUNNER = "1";
+  if (program) process.argv.splice(2, Infinity, ...program.arguments(given, request.files));
+  if (isTestFile && !isWanted(resolve(script))) process.exit(0);
+}
+
+if (process.env.CBC_TEST_REQUEST && !process.env.CBC_INSIDE_RUNNER) {
+  if (isMainThread) steerProgram();
+  if (!process.env.CBC_INSIDE_RUNNER) wrapModules();
+}

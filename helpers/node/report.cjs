@@ -1,16 +1,24 @@
 // How a JavaScript test runner hears from cbc and answers it. src/runners/helper-report.ts is the other end.
-const { appendFileSync, readFileSync } = require("node:fs");
+const { openSync, readFileSync, writeSync } = require("node:fs");
 const { join } = require("node:path");
+const { pathToFileURL } = require("node:url");
+const { threadId } = require("node:worker_threads");
 
 const MAX_MESSAGE_CHARS = 8000;
 
 const request = JSON.parse(readFileSync(process.env.CBC_TEST_REQUEST, "utf8"));
 const { stringify } = JSON;
+const crashed = new Set(request.skip.map(({ file, titles }) => stringify([file, titles])));
+let descriptor;
 
+/** Unbuffered, since the next test may end the process. */
 function write(entry) {
-  const message = entry.message?.slice(0, MAX_MESSAGE_CHARS);
-  appendFileSync(join(request.reports, `${process.pid}.ndjson`), `${stringify({ ...entry, message })}\n`);
+  descriptor ??= openSync(join(request.reports, `${process.pid}-${threadId}.ndjson`), "a");
+  writeSync(descriptor, `${stringify({ ...entry, message: entry.message?.slice(0, MAX_MESSAGE_CHARS) })}\n`);
 }
+
+const isWanted = (file) => !request.files || request.files.includes(file);
+const hasCrashed = ({ file, titles }) => crashed.has(stringify([file, titles]));
 
 function describeError(error) {
   const message = String(error?.message ?? error);
@@ -25,4 +33,10 @@ function comparedIn(error) {
   return [literal(error?.actual), literal(error?.expected)];
 }
 
-module.exports = { request, write, describeError, comparedIn };
+/** The innermost line of a file that a stack passes through. */
+function lineIn(file, stack = "") {
+  const after = stack.split(`${file}:`)[1] ?? stack.split(`${pathToFileURL(file).href}:`)[1];
+  return Number.parseInt(after, 10) || undefined;
+}
+
+module.exports = { request, write, isWanted, hasCrashed, describeError, comparedIn, lineIn };

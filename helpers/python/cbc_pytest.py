@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from cbc_report import Report, literal, take_request
+from cbc_report import Report, crashed_tests, literal, take_request
 
 MAX_MESSAGE_CHARS = 8000
 
@@ -41,9 +41,11 @@ class Collector:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 
-    def pytest_collection_modifyitems(self, items):
-        crashed = {tuple(titles) for titles in self.request["skip"]}
-        items[:] = [item for item in items if tuple(titles_of(item.nodeid)) not in crashed]
+    def pytest_collection_modifyitems(self, config, items):
+        crashed, root = crashed_tests(self.request), str(config.rootdir)
+        items[:] = [
+            item for item in items if (file_of(item.nodeid, root), tuple(titles_of(item.nodeid))) not in crashed
+        ]
 
     def pytest_assertrepr_compare(self, op, left, right):
         self.compared = [literal(left), literal(right)] if op == "==" else None
@@ -61,7 +63,7 @@ class Reporter:
         self.pending = {}
 
     def entry(self, nodeid, **fields):
-        return dict(file=os.path.join(self.root, nodeid.split("::")[0]), titles=titles_of(nodeid), **fields)
+        return dict(file=file_of(nodeid, self.root), titles=titles_of(nodeid), **fields)
 
     def pytest_collectreport(self, report):
         if not report.passed:
@@ -90,6 +92,10 @@ class Reporter:
             self.pending[report.nodeid] = entry
         if report.when not in ("setup", "call"):
             self.report.write(self.pending.pop(report.nodeid))
+
+
+def file_of(nodeid, root):
+    return os.path.normpath(os.path.join(root, nodeid.split("::")[0]))
 
 
 def titles_of(nodeid):

@@ -16,6 +16,10 @@ def take_request():
         return json.load(file)
 
 
+def crashed_tests(request):
+    return {(test["file"], tuple(test["titles"])) for test in request["skip"]}
+
+
 class Report:
     def __init__(self, request):
         path = os.path.join(request["reports"], "{}.ndjson".format(os.getpid()))

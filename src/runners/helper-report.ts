@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { z } from "zod";
 import { leavesRoot } from "../core/paths.js";
 import { namesInFolder } from "../system/files.js";
-import type { RawResult, RunRequest } from "./runner.js";
+import { ENDED_EARLY, type RawResult, type RunRequest } from "./runner.js";
 
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
 
@@ -17,6 +17,8 @@ const Entry = z.object({
   message: z.string().optional(),
   inSetup: z.boolean().optional(),
   compared: z.array(z.string().nullable()).nullish(),
+  /** It is a later word on the last test of this name, as after a retry. */
+  replaces: z.boolean().optional(),
 });
 type Entry = z.infer<typeof Entry>;
 
@@ -31,7 +33,8 @@ export function openChannel({ workspace, files, skip }: RunRequest): HelperChann
   const reports = mkdtempSync(join(workspace.scratch, "reports-"));
   const request = `${reports}.json`;
   const absolute = files?.map((path) => join(workspace.root, path)) ?? null;
-  writeFileSync(request, JSON.stringify({ reports, files: absolute, skip: skip.map(({ titles }) => titles) }));
+  const crashed = skip.map(({ file, titles }) => ({ file: file && join(workspace.root, file), titles }));
+  writeFileSync(request, JSON.stringify({ reports, files: absolute, skip: crashed }));
   return {
     env: { CBC_TEST_REQUEST: request },
     started: () => namesInFolder(reports).length > 0,
@@ -58,15 +61,20 @@ function entriesIn(file: string): Entry[] {
 }
 
 function resultsOf(entries: readonly Entry[], root: string): RawResult[] {
-  const nameOf = ({ file, titles }: Entry): string => JSON.stringify([file, titles]);
-  const ended = new Set(entries.filter(({ status }) => status !== "started").map(nameOf));
-  return entries.flatMap((entry): RawResult[] => {
-    const { status, file: absolute, compared, ...rest } = entry;
+  const results: RawResult[] = [];
+  const latest = new Map<string, RawResult>();
+  for (const { status, file: absolute, compared, replaces, ...rest } of entries) {
     const path = absolute ? relative(root, absolute) : null;
     const file = path === null || leavesRoot(path) ? null : path;
-    if (status !== "started") return [{ ...rest, status, file, ...(compared ? { compared } : {}) }];
-    return ended.has(nameOf(entry))
-      ? []
-      : [{ ...rest, file, status: "failed", crashed: true, message: "The process ended in the middle of this test." }];
-  });
+    const name = JSON.stringify([file, rest.titles]);
+    const earlier = latest.get(name);
+    const result: RawResult =
+      status === "started"
+        ? { ...rest, file, status: "failed", crashed: true, message: ENDED_EARLY }
+        : { ...rest, status, file, ...(compared ? { compared } : {}) };
+    if (earlier && (earlier.crashed || replaces)) results.splice(results.lastIndexOf(earlier), 1);
+    results.push(result);
+    latest.set(name, result);
+  }
+  return results;
 }

@@ -28,6 +28,16 @@ async function prepare(request: RunRequest): Promise<Session> {
 
 export const vitest: Runner = { name: "vitest", recognises: (words) => starts(/^vitest(\.mjs)?$/, words), prepare };
 
+export const jest: Runner = {
+  name: "jest",
+  recognises: (words) =>
+    starts(/^jest(\.js)?$/, words) ||
+    (starts(/^(react-scripts|craco|react-app-rewired)$/, words) && words.includes("test")),
+  prepare,
+};
+
+export const mocha: Runner = { name: "mocha", recognises: (words) => starts(/^(_|ts-)?mocha(\.js)?$/, words), prepare };
+
 export const nodeTest: Runner = {
   name: "node:test",
   recognises: (words) => words.includes("--test") && words.some((word) => /^(node|tsx)$/.test(nameOf(word))),

@@ -1,13 +1,17 @@
+import { join } from "node:path";
+import { unique } from "../core/collections.js";
 import type { Check } from "../core/contract.js";
 import type { Exit } from "../core/ports/workspace.js";
 import type { TestResult, TestRun } from "../core/test-run.js";
 import { excerpt, inert } from "../core/text.js";
+import { isFile } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
 import { joinCommands } from "../system/shell.js";
 import { exitCode } from "./exit-code.js";
+import { readReport } from "./helper-report.js";
 import { isStaticStep, readManifest, writtenOut } from "./package-scripts.js";
 import { RUNNERS } from "./registry.js";
-import type { RawResult, RunRequest } from "./runner.js";
+import type { Project, RawResult, RunRequest, Session } from "./runner.js";
 
 export interface CheckRun extends Pick<RunRequest, "check" | "project" | "workspace" | "files"> {
   /** Leave out the linters and type checkers that the test script also runs. */
@@ -20,38 +24,56 @@ const MAX_CRASHES = 8;
 const MAX_MESSAGE_CHARS = 8000;
 
 /** Runs a check in a workspace. Tests that a crash cut off are run again, without the one that crashed. */
-export async function runCheck(run: CheckRun): Promise<TestRun> {
+export async function runCheck(asked: CheckRun): Promise<TestRun> {
+  const run = { ...asked, project: withWrittenFiles(asked) };
   let whole = await runOnce(run, []);
-  for (let crashes = 0; crashes < MAX_CRASHES && whole.outcome === "finished"; crashes++) {
-    const skip = whole.tests.filter((test) => test.crashed);
-    if (skip.length <= crashes) break;
+  let skip: TestResult[] = [];
+  for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
+    const crashed = whole.tests.filter((test) => test.crashed);
+    if (crashed.length === skip.length) break;
+    skip = crashed;
     const rest = await runOnce(run, skip);
     const known = new Set(whole.tests.map(({ id }) => id));
-    const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind === "test")];
+    const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
     whole = { ...rest, tests, log: `${whole.log}\n${rest.log}`, seconds: whole.seconds + rest.seconds };
   }
   return whole;
 }
 
+/** The files of interest may be in the workspace alone, and in no commit. */
+function withWrittenFiles({ project, workspace, files }: CheckRun): Project {
+  const present = (files ?? []).filter((path) => isFile(join(workspace.hostRoot, path)));
+  const texts = new Map(present.map((path) => [path, readReport(join(workspace.hostRoot, path))]));
+  return { files: unique([...project.files, ...present]), read: async (path) => texts.get(path) ?? project.read(path) };
+}
+
 async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<TestRun> {
-  const { check, workspace, signal } = run;
-  const runner = RUNNERS.find(({ name }) => name === check.runner) ?? exitCode;
+  const runner = RUNNERS.find(({ name }) => name === run.check.runner) ?? exitCode;
   const script = await resolveScripts(run);
-  const session = await runner.prepare({ ...run, command: script.command, skip });
+  return runSession(run, await runner.prepare({ ...run, command: script.command, skip }), script.env);
+}
+
+async function runSession(run: CheckRun, session: Session, env: Record<string, string>): Promise<TestRun> {
+  const { check, workspace, signal } = run;
   const exit = await workspace.run({
     argv: ["/bin/sh", "-c", session.command],
     cwd: check.cwd,
-    env: { ...script.env, ...check.env, ...session.env },
+    env: { ...env, ...check.env, ...session.env },
     reads: [HELPERS],
     timeoutMs: check.timeout_seconds * 1000,
     onLine: session.onLine,
     signal,
   });
 
-  const facts = { log: inert(exit.output), seconds: exit.seconds, cached: false };
+  const facts = { log: inert(session.log?.(exit) ?? exit.output), seconds: exit.seconds, cached: false };
   if (exit.ending !== "exited")
     return { ...facts, outcome: exit.ending === "stopped" ? "timed_out" : "setup_failed", tests: [] };
   const results = await session.results(exit);
+  const next = await session.again?.();
+  if (next) {
+    const better = await runSession(run, next, env);
+    return { ...better, seconds: better.seconds + exit.seconds };
+  }
   if (
     results === null ||
     (exit.code === NOT_FOUND &&
@@ -60,7 +82,11 @@ async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<Test
   ) {
     return { ...facts, outcome: "tool_missing", tests: [] };
   }
-  return { ...facts, outcome: "finished", tests: withIds([...results, ...unexplained(exit, results, check)]) };
+  return {
+    ...facts,
+    outcome: "finished",
+    tests: withIds([...results, ...unexplained({ ...exit, output: facts.log }, results, check)]),
+  };
 }
 
 /** Running a script's own commands spares the package manager, which may be slow, absent, or told by .npmrc to lie. */

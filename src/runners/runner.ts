@@ -28,6 +28,8 @@ export interface RunRequest {
 
 export type RawResult = Omit<TestResult, "id">;
 
+export const ENDED_EARLY = "The process ended in the middle of this test.";
+
 /** One run of a test command. */
 export interface Session {
   command: string;
@@ -35,6 +37,10 @@ export interface Session {
   onLine?: (line: string) => void;
   /** What was reported, and nothing inferred from the exit code. Null if the runner is not installed. */
   results(exit: Exit): Promise<RawResult[] | null>;
+  /** The output as a person would have seen it, where reporting made it unreadable. */
+  log?(exit: Exit): string;
+  /** Asked after `results`: another way to run the command, if that would tell more. Its results replace these. */
+  again?(): Promise<Session | null>;
 }
 
 /** How to get a result per test out of one test runner. It reports, and decides nothing. */

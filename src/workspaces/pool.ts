@@ -16,6 +16,7 @@ import { stageInPlace } from "./in-place.js";
 import { relocate } from "./mirror.js";
 import { claimSlot } from "./slot.js";
 import { stage } from "./stage.js";
+import { privateCaches } from "./tool-settings.js";
 import { localWorkspace } from "./workspace.js";
 
 export interface PoolOptions {
@@ -77,7 +78,7 @@ export function localWorkspaces(options: PoolOptions): Workspaces {
           localWorkspace(staged, {
             sandbox,
             dependencies,
-            env: { ...Object.fromEntries(env), TMPDIR: temporary ?? "/tmp" },
+            env: { ...privateCaches(cache, scratch), ...Object.fromEntries(env), TMPDIR: temporary ?? "/tmp" },
             networkEnv: pickVariables(variables, (name) => PROXY_VARIABLES.test(name)),
             network: contract.environment.network,
             toolchains: [

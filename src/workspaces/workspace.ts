@@ -8,6 +8,7 @@ import { runProcess } from "../system/process.js";
 import { isSystemPath, type Mount, readable, runConfined, type Sandbox } from "../system/sandbox.js";
 import { type Dependencies, isVirtualEnv } from "./dependencies.js";
 import type { Stage } from "./stage.js";
+import { OFFLINE } from "./tool-settings.js";
 
 export interface Surroundings {
   sandbox: Sandbox | null;
@@ -43,7 +44,7 @@ export function localWorkspace(stage: Stage, surroundings: Surroundings): Worksp
         cwd: join(stage.root, command.cwd),
         env: {
           ...env,
-          ...(network ? surroundings.networkEnv : {}),
+          ...(network ? surroundings.networkEnv : sandbox ? OFFLINE : {}),
           ...projectPrograms(stage.root, command.cwd, surroundings),
           ...command.env,
         },

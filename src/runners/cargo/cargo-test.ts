@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import { unique } from "../../core/collections.js";
+import { kindOf } from "../../core/file-kind.js";
+import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
+import { quote, simpleCommands } from "../../system/shell.js";
+import type { Detected, Project, Runner, RunRequest, Session } from "../runner.js";
+import { resultsOf } from "./results.js";
+import { type Diagnostic, readable, Transcript } from "./transcript.js";
+
+interface Approach {
+  /** Only a single thread says which test it is in when the process ends. */
+  oneThread: boolean;
+  /** Cargo runs nothing unless every target that it was asked for compiles. */
+  targetByTarget: boolean;
+}
+
+const CARGO_TEST = /\bcargo(\s+\+\S+)?\s+test\b/;
+const HIDES_RESULTS =
+  /\s(-q|--quiet|-v+|--verbose|--no-?capture|--no-fail-fast|--(message-format|format|color)[= ]\S+)(?=\s|$)/g;
+const SELECTS_TARGETS = /\s--(lib|bins?|tests?|examples?|bench(es)?|all-targets|doc)(?=[\s=]|$)/;
+
+export const cargoTest: Runner = {
+  name: "cargo test",
+  recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
+  prepare: async (request) => sessionFor(request, { oneThread: request.skip.length > 0, targetByTarget: false }),
+};
+
+function sessionFor(request: RunRequest, approach: Approach, known: readonly Diagnostic[] = []): Session {
+  const transcript = new Transcript();
+  // What failed to compile may be an example, which no later run builds.
+  transcript.errors.push(...known);
+  return {
+    // Which program is running is said on one stream, and how its tests fare on the other.
+    command: `exec 2>&1\n${commandFor(request, approach)}`,
+    env: {
+      CARGO_TARGET_DIR: join(request.workspace.cache, "cargo"),
+      CARGO_TERM_COLOR: "never",
+      CARGO_TERM_QUIET: "false",
+      CARGO_TERM_VERBOSE: "false",
+      ...(approach.oneThread ? { RUST_TEST_THREADS: "1" } : {}),
+    },
+    onLine: (line) => transcript.hear(line),
+    log: ({ output }) => readable(output),
+    results: () => resultsOf(transcript, request),
+    async again() {
+      const { errors, suites } = transcript;
+      if (errors.length > 0 && !approach.targetByTarget && !SELECTS_TARGETS.test(request.command))
+        return sessionFor(request, { ...approach, targetByTarget: true }, errors);
+      const hasCrashed = suites.some(({ stage }) => stage === "testing");
+      return hasCrashed && !approach.oneThread ? sessionFor(request, { ...approach, oneThread: true }, errors) : null;
+    },
+  };
+}
+
+function commandFor({ command, project, skip }: RunRequest, { targetByTarget }: Approach): string {
+  const skips = skip.map(({ titles }) => ` --skip ${quote(titles.join("::"))}`).join("");
+  const targets = targetByTarget ? ["--lib", "--bins", ...integrationTests(project), "--doc"] : [""];
+  const steps = simpleCommands(command).filter(({ words }) => cargoTest.recognises(words));
+  let rest = command;
+  let rewritten = "";
+  for (const { text } of steps) {
+    const own = text.replace(HIDES_RESULTS, "");
+    const ending = skips && `${/\s--(\s|$)/.test(own) ? "" : " --"} --exact${skips}`;
+    const runs = targets.map(
+      (target) =>
+        own.replace(CARGO_TEST, (start) => `${start} --no-fail-fast --message-format=json ${target}`) + ending,
+    );
+    const at = rest.indexOf(text);
+    // A crate need not have every kind of target, so the exit code of these says nothing. Their errors are results.
+    rewritten += rest.slice(0, at) + (targetByTarget ? `{ ${runs.join("; ")}; true; }` : runs.join(""));
+    rest = rest.slice(at + text.length);
+  }
+  return rewritten + rest;
+}
+
+function integrationTests({ files }: Project): string[] {
+  const names = files.flatMap((path) => /(?:^|\/)tests\/([^/]+?)(?:\/main)?\.rs$/.exec(path)?.[1] ?? []);
+  return unique(names).map((name) => `--test ${quote(name)}`);
+}
+
+/** Each workspace, and each crate that is in none. */
+export async function detectCargo(project: Project): Promise<Detected[]> {
+  const folders = project.files.filter((path) => nameOf(path) === "Cargo.toml").map(folderOf);
+  const workspaces: string[] = [];
+  const found: Detected[] = [];
+  for (const cwd of folders.filter((folder) => kindOf(joinPath(folder, "lib.rs")) === "shipped").sort()) {
+    const isWorkspace = /^\[workspace[\].]/m.test((await project.read(joinPath(cwd, "Cargo.toml"))) ?? "");
+    if (isWorkspace) workspaces.push(cwd);
+    if (isWorkspace) found.push({ command: "cargo test --workspace", cwd });
+    else if (!workspaces.some((folder) => isWithin(folder, cwd))) found.push({ command: "cargo test", cwd });
+  }
+  return found;
+}

@@ -1,0 +1,59 @@
+import { unique } from "../../core/collections.js";
+import { kindOf } from "../../core/file-kind.js";
+import { folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/paths.js";
+import { escapeRegExp } from "../../core/text.js";
+import { quote, simpleCommands } from "../../system/shell.js";
+import type { Detected, Project, Runner, RunRequest } from "../runner.js";
+import { GoEvents, readable } from "./events.js";
+import { declarationsIn, isGoTest, moduleOf } from "./packages.js";
+import { resultsOf } from "./results.js";
+
+const GO_TEST = /\bgo\s+test\b/g;
+const EVERY_PACKAGE = /(?<=\s)\.\/\.\.\.(?=\s|$)/;
+
+export const goTest: Runner = {
+  name: "go test",
+  recognises: (words) => words.some((word, at) => nameOf(word) === "go" && words[at + 1] === "test"),
+
+  async prepare(request) {
+    const events = new GoEvents();
+    const exactly = (titles: readonly string[]): string => titles.map((title) => `^${escapeRegExp(title)}$`).join("/");
+    const skip = request.skip.map(({ titles }) => exactly(titles)).join("|");
+    // Without -e, the compiler stops at the tenth error. The project's own flags come later, and win.
+    const flags = ["-json", "-count=1", "-gcflags=-e", ...(skip ? [quote(`-skip=${skip}`)] : [])].join(" ");
+    return {
+      command: (await narrowed(request))
+        .replace(/\s--?failfast(=\w+)?/g, "")
+        .replace(GO_TEST, () => `go test ${flags}`),
+      env: {},
+      onLine: (line) => events.hear(line),
+      log: ({ output }) => readable(output),
+      results: ({ output }) => resultsOf(events, readable(output), request),
+    };
+  },
+};
+
+/** The command for the wanted files alone, where it is plain enough to be narrowed. */
+async function narrowed({ command, files, project, check }: RunRequest): Promise<string> {
+  const isOurs = (path: string): boolean =>
+    isWithin(check.cwd, path) &&
+    project.files.includes(path) &&
+    moduleOf(project, path) === moduleOf(project, check.cwd);
+  const wanted = files?.filter(isOurs) ?? [];
+  if (wanted.length === 0 || !wanted.every(isGoTest) || simpleCommands(command).length > 1) return command;
+
+  // Named outright, a folder whose files are all for another platform would be an error.
+  const packages = unique(wanted.map((path) => quote(`./${joinPath(relativeTo(check.cwd, folderOf(path)), "...")}`)));
+  const declared = await declarationsIn(project, wanted);
+  const canSelect = !/\s--?run\b/.test(command) && wanted.every((path) => declared.some(({ file }) => file === path));
+  const selection = canSelect ? ` ${quote(`-run=^(${unique(declared.map(({ name }) => name)).join("|")})$`)}` : "";
+  return command.replace(EVERY_PACKAGE, () => packages.join(" ")).replace(GO_TEST, () => `go test${selection}`);
+}
+
+/** Each module with tests. `./...` stops at a nested one. */
+export async function detectGo(project: Project): Promise<Detected[]> {
+  const modules = unique(project.files.filter(isGoTest).flatMap((path) => moduleOf(project, path) ?? []));
+  return modules
+    .filter((folder) => kindOf(joinPath(folder, "main.go")) === "shipped")
+    .map((cwd) => ({ command: "go test ./...", cwd }));
+}

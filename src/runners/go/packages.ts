@@ -1,0 +1,45 @@
+import { folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/paths.js";
+import type { Project } from "../runner.js";
+
+export interface Declaration {
+  name: string;
+  file: string;
+  line: number;
+}
+
+const TEST_FUNCTION = /^func\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/u;
+
+export function isGoTest(path: string): boolean {
+  return path.endsWith("_test.go") && !/(^|\/)(testdata|vendor|[._][^/]*)\//.test(path);
+}
+
+/** The folder of the module that a file belongs to. */
+export function moduleOf({ files }: Project, path: string): string | undefined {
+  const modules = files.filter((file) => nameOf(file) === "go.mod").map(folderOf);
+  return modules.filter((folder) => isWithin(folder, path)).sort((a, b) => b.length - a.length)[0];
+}
+
+/** Gives the folder of each import path that is the project's own. */
+export async function packageFolders(project: Project): Promise<(importPath: string) => string | undefined> {
+  const modules: { name: string; folder: string }[] = [];
+  for (const file of project.files.filter((path) => nameOf(path) === "go.mod")) {
+    const name = /^module\s+"?([^\s"]+)/m.exec((await project.read(file)) ?? "")?.[1];
+    if (name) modules.push({ name, folder: folderOf(file) });
+  }
+  modules.sort((a, b) => b.name.length - a.name.length);
+  return (importPath) => {
+    const home = modules.find(({ name }) => isWithin(name, importPath));
+    return home && joinPath(home.folder, relativeTo(home.name, importPath));
+  };
+}
+
+export async function declarationsIn(project: Project, files: readonly string[]): Promise<Declaration[]> {
+  const found: Declaration[] = [];
+  for (const file of files) {
+    for (const [index, text] of ((await project.read(file)) ?? "").split("\n").entries()) {
+      const name = TEST_FUNCTION.exec(text)?.[1];
+      if (name && name !== "TestMain") found.push({ name, file, line: index + 1 });
+    }
+  }
+  return found;
+}

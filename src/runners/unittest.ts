@@ -1,0 +1,18 @@
+import { openChannel } from "./helper-report.js";
+import { starts } from "./launchers.js";
+import { pythonPath } from "./python.js";
+import type { Runner } from "./runner.js";
+
+export const unittest: Runner = {
+  name: "unittest",
+  recognises: (words) => starts(/^unittest$/, words) && words[words.indexOf("unittest") - 1] === "-m",
+
+  async prepare(request) {
+    const channel = openChannel(request);
+    return {
+      command: request.command.replace(/(?<=\s-m\s+)unittest\b/g, "cbc_unittest"),
+      env: { ...channel.env, PYTHONPATH: pythonPath(request) },
+      results: async () => channel.results(),
+    };
+  },
+};

@@ -1,0 +1,29 @@
+// Variables that keep build tools from answering for one tree with another's work.
+import { join } from "node:path";
+
+/** Go's cache is keyed by content, and may last. A task cache is keyed by what its user declared, and lasts one run. */
+export function privateCaches(cache: string, scratch: string): Record<string, string> {
+  return {
+    GOCACHE: join(cache, "go"),
+    NX_CACHE_DIRECTORY: join(scratch, "nx"),
+    NX_WORKSPACE_DATA_DIRECTORY: join(scratch, "nx-data"),
+    NX_SKIP_NX_CACHE: "true",
+    NX_DAEMON: "false",
+    NX_NO_CLOUD: "true",
+    TURBO_CACHE_DIR: join(scratch, "turbo"),
+    TURBO_FORCE: "true",
+    TURBO_DAEMON: "false",
+    // Turbo would otherwise keep from its tasks the variables that make tests report.
+    TURBO_ENV_MODE: "loose",
+    WIREIT_CACHE: "none",
+  };
+}
+
+/** With no network, tools that would wait for one use what is on the disk. */
+export const OFFLINE: Readonly<Record<string, string>> = {
+  GOPROXY: "off",
+  CARGO_NET_OFFLINE: "true",
+  UV_OFFLINE: "1",
+  MAVEN_ARGS: "--offline",
+  npm_config_offline: "true",
+};
