@@ -17,15 +17,28 @@ export const CheckEntry = z.preprocess(
     cwd: innerPath.default(""),
     paths: listOf(innerPath),
     env: z.record(z.string(), text).default({}),
+    reports: listOf(innerPath),
+    services: listOf(filled).unwrap().optional(),
     success_exit_codes: exitCodes,
     timeout_seconds: positive.optional(),
   }),
 );
 export type CheckEntry = z.infer<typeof CheckEntry>;
 
+const ServiceEntry = z.strictObject({
+  start: filled.optional(),
+  ready: filled.optional(),
+  stop: filled.optional(),
+  ready_seconds: positive.default(60),
+  user: filled.optional(),
+});
+
 /** What a repository says about judging it. The operator's config may say the same things. */
 export const ProjectConfig = z.strictObject({
   checks: listOf(CheckEntry),
+  setup: filled.optional(),
+  build: filled.optional(),
+  services: z.record(z.string(), ServiceEntry.prefault({})).default({}),
   env: z.record(z.string(), text).default({}),
   carry: listOf(innerPath),
   timeout_seconds: positive.optional(),

@@ -10,6 +10,8 @@ export const Service = z.strictObject({
   ready: z.string().nullable(),
   stop: z.string().nullable(),
   ready_seconds: z.number(),
+  /** Who runs it where cbc is root and has no sandbox. */
+  user: z.string().optional(),
 });
 export type Service = z.infer<typeof Service>;
 

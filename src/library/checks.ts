@@ -7,7 +7,9 @@ import { firstLine } from "../core/text.js";
 import { detectCommands, runnerOf } from "../runners/detect.js";
 import { exitCode } from "../runners/exit-code.js";
 import { RUNNERS } from "../runners/registry.js";
+import { reports } from "../runners/reports/reports.js";
 import type { Project } from "../runners/runner.js";
+import { servicesFor } from "./environment.js";
 
 export interface CheckSources {
   project: Project;
@@ -90,14 +92,14 @@ async function complete(
   { entry, origin }: Draft,
   { project, folder, task, operator, repository }: CheckSources,
 ): Promise<Check> {
-  const runner = entry.runner ?? (await runnerOf(project, entry)).name;
+  const runner = entry.runner ?? (entry.reports.length > 0 ? reports : await runnerOf(project, entry)).name;
   if (!RUNNERS.some(({ name }) => name === runner)) {
     throw new UsageError(
       `there is no runner "${runner}"`,
       `Use one of: ${RUNNERS.map(({ name }) => name).join(", ")}.`,
     );
   }
-  const what = runner === exitCode.name ? firstLine(entry.command, MAX_NAME_CHARS) : runner;
+  const what = runner === exitCode.name || runner === reports.name ? firstLine(entry.command, MAX_NAME_CHARS) : runner;
   return {
     name: entry.name ?? (entry.cwd === folder ? what : `${what} in ${relativeTo(folder, entry.cwd)}`),
     command: entry.command,
@@ -113,8 +115,8 @@ async function complete(
       operator.timeout_seconds ??
       repository?.config.timeout_seconds ??
       DEFAULT_TIMEOUT_SECONDS,
-    reports: [],
-    services: [],
+    reports: entry.reports.map((glob) => joinPath(entry.cwd, glob)),
+    services: servicesFor(entry.services, { operator, repository }),
   };
 }
 

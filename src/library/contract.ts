@@ -12,6 +12,7 @@ import { projectAt } from "../runners/detect.js";
 import { contains, isFile, realPath } from "../system/files.js";
 import type { StartingPoint } from "../workspaces/starting-point.js";
 import { checksFrom } from "./checks.js";
+import { preparationFrom } from "./environment.js";
 import type { Session } from "./session.js";
 import type { Site } from "./site.js";
 
@@ -89,8 +90,7 @@ export async function draftContract(
     environment: {
       isolated: site.sandbox !== null,
       network: config.network,
-      setup: null,
-      build: null,
+      ...(await preparationFrom(project, { operator: config, repository: found })),
       carry: [...config.carry, ...fromRepository(found?.config.carry)],
     },
     policy: {

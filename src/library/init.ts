@@ -38,6 +38,11 @@ function template(checks: readonly Detected[]): string {
 # Each check runs in a clean checkout. It may also have a name, cwd, env, timeout_seconds,
 # and paths: globs outside which a change does not need it.
 ${listed}
+# Installs the dependencies, with the network, for a tree whose lockfiles are not your checkout's.
+# setup: npm ci
+# Runs in each tree before its checks.
+# build: npm run build
+
 # Ignored files that the checks need. Installed packages and generated sources are found unasked.
 # carry: [.env.test]
 

@@ -77,6 +77,7 @@ export function portsFor(
     passEnv: config.pass_env,
     expose: config.expose,
     inPlace,
+    signal: session.options.signal,
   });
   const cache = fileRunCache(join(folder, "baselines"), redact);
   const judge = createJudge({ repository, workspaces, cache, readBlob: (id) => store.getBlob(id) });

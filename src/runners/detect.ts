@@ -2,7 +2,7 @@ import { isWithin, joinPath, relativeTo } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { exitCode } from "./exit-code.js";
 import { detectPackages, fansOut, readManifest, writtenOut } from "./package-scripts.js";
-import { DETECTORS, RUNNERS } from "./registry.js";
+import { DETECTORS, FALLBACKS, RUNNERS } from "./registry.js";
 import type { Detected, Project, Runner } from "./runner.js";
 
 export async function projectAt(repository: Repository, commit: string): Promise<Project> {
@@ -18,8 +18,10 @@ function projectIn(project: Project, folder: string): Project {
 
 /** The test commands of a folder and its subfolders. */
 export async function detectCommands(project: Project, folder: string): Promise<Detected[]> {
-  const found = await Promise.all(DETECTORS.map((detect) => detect(projectIn(project, folder))));
-  return found.flat().map(({ command, cwd }) => ({ command, cwd: joinPath(folder, cwd) }));
+  const own = projectIn(project, folder);
+  const found = (await Promise.all(DETECTORS.map((detect) => detect(own)))).flat();
+  for (const detect of FALLBACKS) if (found.length === 0) found.push(...(await detect(own)));
+  return found.map(({ command, cwd }) => ({ command, cwd: joinPath(folder, cwd) }));
 }
 
 /** The runner that a command starts, through whatever package scripts. */

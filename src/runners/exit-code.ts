@@ -1,24 +1,40 @@
-import type { Runner } from "./runner.js";
+import { watchReports } from "./reports/watch.js";
+import type { Detected, Project, Runner } from "./runner.js";
 
-/** Any command at all. It counts as one test, which passes if the command does. */
+/** Any command at all. It counts as one test, which passes if the command does, beside those that it reports. */
 export const exitCode: Runner = {
   name: "exit-code",
   recognises: () => false,
 
-  prepare: async ({ command, check }) => ({
-    command,
-    env: {},
-    async results({ code, output }) {
-      const passed = code !== null && check.success_exit_codes.includes(code);
-      const message = `exit status ${code ?? "none: it was killed"}\n${output}`;
-      return [
-        {
-          kind: "script",
-          file: null,
-          titles: [check.name],
-          ...(passed ? { status: "passed" } : { status: "failed", message }),
-        },
-      ];
-    },
-  }),
+  async prepare(request) {
+    const { command, check } = request;
+    const reports = watchReports(request);
+    return {
+      command,
+      env: {},
+      onLine: reports.onLine,
+      async results({ code, output }) {
+        const passed = code !== null && check.success_exit_codes.includes(code);
+        const message = `exit status ${code ?? "none: it was killed"}\n${output}`;
+        return [
+          {
+            kind: "script",
+            file: null,
+            titles: [check.name],
+            ...(passed ? { status: "passed" } : { status: "failed", message }),
+          },
+          ...(await reports.results()),
+        ];
+      },
+    };
+  },
 };
+
+export async function detectMake(project: Project): Promise<Detected[]> {
+  const makefile = ["GNUmakefile", "makefile", "Makefile"].find((name) => project.files.includes(name));
+  const text = (makefile && (await project.read(makefile))) ?? "";
+  const target = ["test", "check"].find((name) =>
+    new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, "m").test(text),
+  );
+  return target ? [{ command: `make ${target}`, cwd: "" }] : [];
+}

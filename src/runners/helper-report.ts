@@ -1,12 +1,10 @@
 // Talks to the reporters in helpers/: a request goes in as a file, and each process answers with lines of JSON.
-import { lstatSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
 import { leavesRoot } from "../core/paths.js";
-import { namesInFolder } from "../system/files.js";
+import { namesInFolder, readUntrusted } from "../system/files.js";
 import { ENDED_EARLY, type RawResult, type RunRequest } from "./runner.js";
-
-const MAX_REPORT_BYTES = 256 * 1024 * 1024;
 
 const Entry = z.object({
   kind: z.enum(["test", "script", "load", "exit"]).default("test"),
@@ -42,14 +40,8 @@ export function openChannel({ workspace, files, skip }: RunRequest): HelperChann
   };
 }
 
-/** A report that a command wrote. It may be a link, a pipe or endless. */
-export function readReport(file: string): string {
-  const stats = lstatSync(file, { throwIfNoEntry: false });
-  return stats?.isFile() && stats.size <= MAX_REPORT_BYTES ? readFileSync(file, "utf8") : "";
-}
-
 function entriesIn(file: string): Entry[] {
-  return readReport(file)
+  return readUntrusted(file)
     .split("\n")
     .flatMap((line) => {
       try {

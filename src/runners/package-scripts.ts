@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { kindOf } from "../core/file-kind.js";
-import { folderOf, joinPath, nameOf } from "../core/paths.js";
+import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../core/paths.js";
 import { quote, type SimpleCommand, simpleCommands } from "../system/shell.js";
 import { starts } from "./launchers.js";
 import type { Detected, Project } from "./runner.js";
@@ -10,8 +10,12 @@ const Manifest = z.object({
   version: z.string().catch(""),
   scripts: z.record(z.string(), z.string()).catch({}),
   workspaces: z.unknown().optional(),
+  main: z.unknown().optional(),
+  exports: z.unknown().optional(),
+  dependencies: z.record(z.string(), z.unknown()).catch({}),
+  devDependencies: z.record(z.string(), z.unknown()).catch({}),
 });
-type Manifest = z.infer<typeof Manifest>;
+export type Manifest = z.infer<typeof Manifest>;
 
 /** A command that a script comes down to, and the name of the script that holds it. */
 export interface ScriptStep extends SimpleCommand {
@@ -19,6 +23,7 @@ export interface ScriptStep extends SimpleCommand {
 }
 
 const MAX_DEPTH = 8;
+const MAX_TESTS_READ = 12;
 const STATIC_TOOL =
   /^(eslint|prettier|biome|oxlint|xo|standard|semistandard|ts-standard|tslint|jshint|stylelint|tsd|publint|attw|knip|size-limit|dprint)$/;
 const STATIC_SCRIPT = /(^|[:_-])(lint|format|fmt|prettier|typecheck|types|type-check|spell(check)?|size)([:_-]|$)/;
@@ -89,22 +94,56 @@ export function isStaticStep({ words, script }: ScriptStep): boolean {
 }
 
 export function fansOut(steps: readonly ScriptStep[]): boolean {
-  return steps.some(({ text }) => FANS_OUT.test(text));
+  const isPreparation = ({ text, script }: ScriptStep): boolean =>
+    /\b(build|compile|pretest)\b/.test(`${script} ${text}`) && !/\btest\b/.test(text);
+  return steps.some((step) => FANS_OUT.test(step.text) && !isStaticStep(step) && !isPreparation(step));
+}
+
+/** Yarn's Plug'n'Play has no folder of programs, so only Yarn can run a script. */
+export async function usesPlugAndPlay(project: Project): Promise<boolean> {
+  const settings = await project.read(".yarnrc.yml");
+  return settings !== null && !/^nodeLinker: *["']?(node-modules|pnpm)/m.test(settings);
+}
+
+export function managerOf({ files }: Project, folder: string): string {
+  const signs = {
+    "pnpm-lock.yaml": "pnpm",
+    "pnpm-workspace.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "package-lock.json": "npm",
+  };
+  const found = ancestry(folder).flatMap((parent) =>
+    Object.entries(signs).filter(([name]) => files.includes(joinPath(parent, name))),
+  );
+  return found[0]?.[1] ?? "npm";
+}
+
+/** The project's own packages, outermost first. */
+export function packageFolders({ files }: Project): string[] {
+  const folders = files.filter((path) => nameOf(path) === "package.json").map(folderOf);
+  return folders.filter((folder) => kindOf(joinPath(folder, "index.js")) === "shipped").sort();
 }
 
 /** Each package with a test script of its own. A root that runs a workspace's tests itself speaks for its packages. */
 export async function detectPackages(project: Project): Promise<Detected[]> {
-  const folders = project.files.filter((path) => nameOf(path) === "package.json").map(folderOf);
-  const manager = ["pnpm-lock.yaml", "yarn.lock"].find((lock) => project.files.includes(lock))?.slice(0, 4) ?? "npm";
   const found: Detected[] = [];
-  for (const cwd of folders.filter((folder) => kindOf(joinPath(folder, "index.js")) === "shipped").sort()) {
+  const roots: string[] = [];
+  for (const cwd of packageFolders(project)) {
     const manifest = await readManifest(project, cwd);
     const script = manifest?.scripts.test;
-    if (!script || /no test specified/.test(script)) continue;
+    if (!script || /no test specified/.test(script) || roots.some((root) => isWithin(root, cwd))) continue;
     const steps = writtenOut("npm test", manifest);
     if (fansOut(steps) || steps.every(isStaticStep)) continue;
-    found.push({ command: `${manager} test`, cwd });
-    if (cwd === "" && (manifest.workspaces !== undefined || project.files.includes("pnpm-workspace.yaml"))) break;
+    found.push({ command: `${managerOf(project, cwd)} test`, cwd });
+    if (manifest.workspaces !== undefined || project.files.includes(joinPath(cwd, "pnpm-workspace.yaml")))
+      roots.push(cwd);
   }
-  return found;
+  return found.length > 0 ? found : detectBareNode(project);
+}
+
+/** Node's own runner needs no package and no script. */
+async function detectBareNode(project: Project): Promise<Detected[]> {
+  const tests = project.files.filter((path) => kindOf(path) === "test" && /\.[cm]?js$/.test(path));
+  const texts = await Promise.all(tests.slice(0, MAX_TESTS_READ).map((path) => project.read(path)));
+  return texts.some((text) => /["']node:test["']/.test(text ?? "")) ? [{ command: "node --test", cwd: "" }] : [];
 }

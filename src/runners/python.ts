@@ -65,8 +65,6 @@ export function pythonPath({ check, project, workspace }: Pick<RunRequest, "chec
   const src = joinPath(check.cwd, "src");
   const inSrc = project.files.filter((path) => isWithin(src, path) && path.endsWith(".py"));
   const isSrcLayout = inSrc.length > 0 && !inSrc.includes(`${src}/__init__.py`);
-  const given = check.env.PYTHONPATH ?? workspace.env.PYTHONPATH;
-  return [...(isSrcLayout ? [join(workspace.root, src)] : []), ...(given ? [given] : []), join(HELPERS, "python")].join(
-    delimiter,
-  );
+  const given = [check.env.PYTHONPATH, workspace.env.PYTHONPATH].flatMap((path) => path || []);
+  return [...(isSrcLayout ? [join(workspace.root, src)] : []), ...given, join(HELPERS, "python")].join(delimiter);
 }

@@ -4,12 +4,11 @@ import type { Check } from "../core/contract.js";
 import type { Exit } from "../core/ports/workspace.js";
 import type { TestResult, TestRun } from "../core/test-run.js";
 import { excerpt, inert } from "../core/text.js";
-import { isFile } from "../system/files.js";
+import { isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
 import { joinCommands } from "../system/shell.js";
 import { exitCode } from "./exit-code.js";
-import { readReport } from "./helper-report.js";
-import { isStaticStep, readManifest, writtenOut } from "./package-scripts.js";
+import { isStaticStep, readManifest, usesPlugAndPlay, writtenOut } from "./package-scripts.js";
 import { RUNNERS } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
 
@@ -23,9 +22,31 @@ const NOT_FOUND = 127;
 const MAX_CRASHES = 8;
 const MAX_MESSAGE_CHARS = 8000;
 
-/** Runs a check in a workspace. Tests that a crash cut off are run again, without the one that crashed. */
+/** Builds a workspace, and runs a check in it. */
 export async function runCheck(asked: CheckRun): Promise<TestRun> {
-  const run = { ...asked, project: withWrittenFiles(asked) };
+  const built = await asked.workspace.build({ timeoutMs: asked.check.timeout_seconds * 1000, signal: asked.signal });
+  if (built && built.code !== 0) return failedBuild(built, asked.workspace.root);
+  const run = await runPastCrashes({ ...asked, project: withWrittenFiles(asked) });
+  return { ...run, seconds: run.seconds + (built?.seconds ?? 0) };
+}
+
+/** Code that does not build does not load. */
+function failedBuild({ code, ending, output, seconds }: Exit, root: string): TestRun {
+  const log = inert(output).replaceAll(`${root}/`, "");
+  const facts = { log, seconds, cached: false, tests: [] };
+  if (ending !== "exited") return { ...facts, outcome: ending === "stopped" ? "timed_out" : "setup_failed" };
+  if (code === NOT_FOUND) return { ...facts, outcome: "tool_missing" };
+  const firstError = /^.*\berror\b.*/im.exec(log)?.[0] ?? "";
+  const message = `Build error: ${firstError.trim() || `exit status ${code}`}\n${log}`;
+  return {
+    ...facts,
+    outcome: "finished",
+    tests: withIds([{ kind: "load", status: "failed", file: null, titles: [], message }]),
+  };
+}
+
+/** Tests that a crash cut off are run again, without the one that crashed. */
+async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   let whole = await runOnce(run, []);
   let skip: TestResult[] = [];
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
@@ -43,7 +64,7 @@ export async function runCheck(asked: CheckRun): Promise<TestRun> {
 /** The files of interest may be in the workspace alone, and in no commit. */
 function withWrittenFiles({ project, workspace, files }: CheckRun): Project {
   const present = (files ?? []).filter((path) => isFile(join(workspace.hostRoot, path)));
-  const texts = new Map(present.map((path) => [path, readReport(join(workspace.hostRoot, path))]));
+  const texts = new Map(present.map((path) => [path, readUntrusted(join(workspace.hostRoot, path))]));
   return { files: unique([...project.files, ...present]), read: async (path) => texts.get(path) ?? project.read(path) };
 }
 
@@ -59,6 +80,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     argv: ["/bin/sh", "-c", session.command],
     cwd: check.cwd,
     env: { ...env, ...check.env, ...session.env },
+    services: { list: check.services, env: check.env },
     reads: [HELPERS],
     timeoutMs: check.timeout_seconds * 1000,
     onLine: session.onLine,
@@ -97,7 +119,8 @@ async function resolveScripts({
 }: CheckRun): Promise<{ command: string; env: Record<string, string> }> {
   const manifest = await readManifest(project, check.cwd);
   const steps = writtenOut(check.command, manifest);
-  if (!manifest || steps.every(({ script }) => script === null)) return { command: check.command, env: {} };
+  if (!manifest || steps.every(({ script }) => script === null) || (await usesPlugAndPlay(project)))
+    return { command: check.command, env: {} };
   const tests = steps.filter((step) => !isStaticStep(step) || RUNNERS.some((runner) => runner.recognises(step.words)));
   return {
     command: joinCommands(testsOnly && tests.length > 0 ? tests : steps),

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import {
   chmodSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -12,6 +13,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+const MAX_UNTRUSTED_BYTES = 256 * 1024 * 1024;
 
 export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
@@ -27,6 +30,12 @@ export function writeAtomically(file: string, content: string | Buffer, mode = 0
 
 export function readIfPresent(file: string): string | null {
   return isFile(file) ? readFileSync(file, "utf8") : null;
+}
+
+/** A file that a command wrote. It may be a link, a pipe or endless, and then reads as empty. */
+export function readUntrusted(file: string, maxBytes: number = MAX_UNTRUSTED_BYTES): string {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() && stats.size <= maxBytes ? readFileSync(file, "utf8") : "";
 }
 
 export function isFile(path: string): boolean {

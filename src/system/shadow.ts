@@ -80,7 +80,7 @@ export function layOutGitDir(gitDir: string, head: string, objectFormat = "sha1"
   writeFileSync(join(gitDir, "info/exclude"), `${NEVER_TRACKED.join("\n")}\n`);
 }
 
-function alternates(folders: readonly string[]): string {
+export function alternates(folders: readonly string[]): string {
   return folders.map((folder) => JSON.stringify(folder)).join(delimiter);
 }
 

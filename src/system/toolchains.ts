@@ -10,7 +10,9 @@ const LOCATING =
   /^(PYENV_ROOT|VIRTUAL_ENV|CONDA_PREFIX|GOROOT|GOMODCACHE|RUSTUP_HOME|JAVA_HOME|DOTNET_ROOT|VOLTA_HOME|PNPM_HOME|COREPACK_HOME|ASDF_(DATA_)?DIR|MISE_DATA_DIR|UV_PYTHON_INSTALL_DIR|PLAYWRIGHT_BROWSERS_PATH|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PYTHONPATH|NODE_PATH|LD_LIBRARY_PATH)$/;
 const SETTINGS =
   /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TERM|PYENV_VERSION|GOPATH|GOFLAGS|GOTOOLCHAIN|GOEXPERIMENT|CGO_ENABLED|CARGO_HOME|RUSTUP_TOOLCHAIN|RUSTFLAGS|CC|CXX|SDKROOT|DEVELOPER_DIR|PKG_CONFIG_PATH)$/;
-export const PROXY_VARIABLES = /^(https?|no|all)_proxy$/i;
+const PROXIES = /^(https?|no|all)_proxy$/i;
+const REGISTRIES =
+  /^(npm_config_registry|PIP_(INDEX_URL|CERT)|UV_(INDEX_URL|DEFAULT_INDEX|NATIVE_TLS|SYSTEM_CERTS)|GO(PROXY|SUMDB|PRIVATE))$/i;
 
 /** Where version managers and package caches live in a home folder. None holds a login. */
 const IN_HOME = [
@@ -47,6 +49,14 @@ export function pickVariables(variables: Variables, wanted: (name: string) => bo
 /** The part of an environment that toolchains need. It holds no credential. */
 export function toolchainVariables(variables: Variables): Record<string, string> {
   return pickVariables(variables, (name) => LOCATING.test(name) || SETTINGS.test(name));
+}
+
+/** For commands that have the network. A registry's address with a login in it needs `pass_env`. */
+export function networkVariables(variables: Variables): Record<string, string> {
+  return pickVariables(
+    variables,
+    (name) => PROXIES.test(name) || (REGISTRIES.test(name) && !variables[name]?.includes("@")),
+  );
 }
 
 /** What a sandbox must be able to read for the programs on PATH to run. */

@@ -1,25 +1,26 @@
-import { mkdirSync, mkdtempSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Contract } from "../core/contract.js";
 import { memoised } from "../core/memoised.js";
 import type { Repository } from "../core/ports/repository.js";
-import type { Workspaces } from "../core/ports/workspace.js";
+import { SetupError, type Workspace, type Workspaces } from "../core/ports/workspace.js";
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import { VERSION } from "../system/installation.js";
 import { findProgram } from "../system/process.js";
 import type { Sandbox } from "../system/sandbox.js";
-import type { Shadow } from "../system/shadow.js";
-import { PROXY_VARIABLES, pickVariables, toolchainPaths, toolchainVariables } from "../system/toolchains.js";
-import { type Dependencies, findDependencies, installTimes, isVirtualEnv, virtualEnvNeeds } from "./dependencies.js";
+import { type Shadow, workingGit } from "../system/shadow.js";
+import { type Dependency, dependenciesAmong, ignoredFiles, installTimes } from "./dependencies.js";
 import { stageInPlace } from "./in-place.js";
-import { relocate } from "./mirror.js";
+import { checkoutServes, type Installer, install, type Provisions } from "./installs.js";
+import { type Machine, outerPrefixes, outfit, passedVariables } from "./outfit.js";
+import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
 import { claimSlot } from "./slot.js";
-import { stage } from "./stage.js";
+import { type PooledStage, type Stage, stage } from "./stage.js";
 import { privateCaches } from "./tool-settings.js";
 import { localWorkspace } from "./workspace.js";
 
-export interface PoolOptions {
+export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "expose"> {
   shadow: Shadow;
   repository: Repository;
   contract: Pick<Contract, "base" | "environment">;
@@ -28,87 +29,157 @@ export interface PoolOptions {
   folder: string;
   /** Our store, which no sandbox may see. */
   storeHome: string;
-  /** Our own environment. Only what is allow-listed, or named in `passEnv`, goes further. */
-  variables: Readonly<Record<string, string | undefined>>;
-  passEnv: readonly string[];
-  /** Further paths that the operator lets a sandbox read. */
-  expose: readonly string[];
   /** The agent edits the user's own files. */
   inPlace: boolean;
+  /** Ends `setup`, and an agent's build. */
+  signal?: AbortSignal;
 }
+
+type Work<T> = (workspace: Workspace) => Promise<T>;
+
+const AUTHOR_BUILD_TIMEOUT_MS = 15 * 60 * 1000;
 
 /** Workspaces on this machine, kept between uses so that only what differs is written again. */
 export function localWorkspaces(options: PoolOptions): Workspaces {
-  const { shadow, repository, contract, sandbox, variables } = options;
-  const home = realPath(variables.HOME ?? "/");
-  const passed = {
-    ...toolchainVariables(variables),
-    ...pickVariables(variables, (name) => options.passEnv.includes(name)),
-    // Runners take this to mean: do not watch, do not write snapshots, do not reuse a server that is up.
-    CI: "true",
-  };
-  const installed = memoised(
-    async (): Promise<Dependencies> =>
-      findDependencies(shadow, await repository.files(contract.base), contract.environment.carry),
-  );
-  const prefixes = (dependencies: Dependencies): string[] => [
-    ...dependencies.folders.map((path) => join(dependencies.source, path)),
-    ...(variables.PATH ?? "").split(delimiter).map((folder) => dirname(folder)),
-  ];
+  return new Pool(options);
+}
 
-  return {
-    async use(purpose, commit, work) {
-      const dependencies = await installed();
-      const slot = claimSlot(options.folder, `${purpose}${sandbox ? "" : "-open"}`);
-      // A sandbox has a /tmp of its own. Elsewhere the path must be short enough for a socket.
-      const temporary = sandbox ? null : mkdtempSync(join(realPath(tmpdir()), "cbc-"));
-      const scratch = join(slot.folder, "scratch");
-      const cache = join(slot.folder, "cache");
-      try {
-        mkdirSync(cache, { recursive: true });
-        const staged =
-          purpose === "author" && options.inPlace
-            ? stageInPlace(shadow)
-            : await stage(slot.folder, commit, { shadow, sandbox, dependencies });
-        const env = Object.entries(passed).map(([name, value]) => [
-          name,
-          name === "HOME" ? value : relocate(value, shadow.checkout.root, staged.root),
-        ]);
-        return await work(
-          localWorkspace(staged, {
-            sandbox,
-            dependencies,
-            env: { ...privateCaches(cache, scratch), ...Object.fromEntries(env), TMPDIR: temporary ?? "/tmp" },
-            networkEnv: pickVariables(variables, (name) => PROXY_VARIABLES.test(name)),
-            network: contract.environment.network,
-            toolchains: [
-              ...toolchainPaths(variables, home),
-              ...prefixes(dependencies).flatMap((folder) => virtualEnvNeeds(folder, home)),
-              ...options.expose,
-            ],
-            hidden: [options.storeHome],
-            slot: slot.folder,
-            scratch: emptyFolder(scratch),
-            cache,
-          }),
-        );
-      } finally {
-        // The scratch folder may hold a copy of the agent's login.
-        for (const folder of [scratch, temporary]) if (folder) remove(folder);
-        slot.release();
-      }
-    },
+class Pool implements Workspaces {
+  private readonly options: PoolOptions;
+  /** Paths are written into what is installed and built, and they differ with and without a sandbox. */
+  private readonly suffix: string;
 
-    fingerprint: memoised(async (): Promise<string> => {
-      const dependencies = await installed();
-      const programs = ["node", "python3", "go", "cargo"]
-        .flatMap((name) => findProgram(name, variables.PATH) ?? [])
-        .map(realPath);
-      const carried = [...dependencies.folders, ...dependencies.files].map((path) => join(dependencies.source, path));
-      const stamps = installTimes([...carried, ...prefixes(dependencies).filter(isVirtualEnv), ...programs]);
-      return sha256(
-        JSON.stringify([VERSION, sandbox !== null, passed, options.expose, dependencies, programs, stamps]),
+  constructor(options: PoolOptions) {
+    this.options = options;
+    this.suffix = options.sandbox ? "" : "-open";
+  }
+
+  async use<T>(purpose: "author" | "check", commit: string, work: Work<T>): Promise<T> {
+    const { shadow, contract, folder, inPlace, signal } = this.options;
+    const slot = claimSlot(folder, purpose + this.suffix);
+    try {
+      if (purpose === "check") return await this.lend(slot.folder, commit, await this.provisionsFor(commit), work);
+      if (inPlace) return await this.furnish(slot.folder, stageInPlace(shadow), await this.checkoutProvisions(), work);
+
+      // An agent may be here to mend the very lockfile or build that fails.
+      const provisions = await this.provisionsFor(commit).catch((error: unknown) => {
+        if (!(error instanceof SetupError)) throw error;
+        return this.provisionsFor(contract.base);
+      });
+      const staged = await this.stage(slot.folder, commit, provisions);
+      return await this.furnish(slot.folder, staged, provisions, async (workspace) => {
+        if (await workspace.build({ timeoutMs: AUTHOR_BUILD_TIMEOUT_MS, signal })) await staged.revert();
+        return work(workspace);
+      });
+    } finally {
+      slot.release();
+    }
+  }
+
+  readonly fingerprint = memoised(async (): Promise<string> => {
+    const { sandbox, variables, expose, contract } = this.options;
+    const [own, machine] = await Promise.all([this.ownDependencies(), this.machine()]);
+    const programs = ["node", "python3", "go", "cargo"]
+      .flatMap((name) => findProgram(name, variables.PATH) ?? [])
+      .map(realPath);
+    const carried = own.map(({ source, path }) => join(source, path));
+    const stamps = installTimes([...carried, ...outerPrefixes(machine).filter(isVirtualEnv), ...programs]);
+    const isInstalledByUs = (await this.installerFor(contract.base)) !== null;
+    return sha256(
+      JSON.stringify([
+        VERSION,
+        sandbox !== null,
+        passedVariables(machine),
+        expose,
+        own,
+        isInstalledByUs,
+        programs,
+        stamps,
+      ]),
+    );
+  });
+
+  private readonly ownDependencies = memoised(async (): Promise<Dependency[]> => {
+    const { shadow, repository, contract } = this.options;
+    const { root } = shadow.checkout;
+    const [ignored, tracked] = await Promise.all([ignoredFiles(workingGit(shadow)), repository.files(contract.base)]);
+    return dependenciesAmong(ignored, { source: root, installedAt: root }, tracked, contract.environment.carry);
+  });
+
+  private readonly machine = memoised(async (): Promise<Machine> => {
+    const { shadow, repository, contract, variables } = this.options;
+    const { root } = shadow.checkout;
+    const outerEnvironments = poetryEnvironments(root, await repository.files(contract.base), variables);
+    return { ...this.options, checkoutRoot: root, outerEnvironments };
+  });
+
+  private readonly provisionsFor = memoised(async (commit: string): Promise<Provisions> => {
+    const installer = await this.installerFor(commit);
+    return installer ? install(installer, commit, await this.ownDependencies()) : this.checkoutProvisions();
+  });
+
+  private async checkoutProvisions(): Promise<Provisions> {
+    return { dependencies: await this.ownDependencies(), downloads: {} };
+  }
+
+  /** Null where there is no `setup`, or no need of it. */
+  private async installerFor(commit: string): Promise<Installer | null> {
+    const { shadow, repository, contract, signal } = this.options;
+    const { setup, carry } = contract.environment;
+    if (!setup) return null;
+    const folder = join(this.options.folder, `installs${this.suffix}`);
+    const installer = {
+      shadow,
+      repository,
+      base: contract.base,
+      setup,
+      carry,
+      folder,
+      signal,
+      lend: this.lend.bind(this),
+    };
+    return (await checkoutServes(installer, commit, await this.ownDependencies())) ? null : installer;
+  }
+
+  private async lend<T>(slot: string, commit: string, provisions: Provisions, work: Work<T>): Promise<T> {
+    return this.furnish(slot, await this.stage(slot, commit, provisions), provisions, work);
+  }
+
+  private stage(slot: string, commit: string, { dependencies }: Provisions): Promise<PooledStage> {
+    const { shadow, sandbox, contract } = this.options;
+    // An overlay forgets at the end of each command, and a build may write among the packages.
+    const overlaid = sandbox?.hasOverlays === true && !contract.environment.build;
+    return stage(slot, commit, { shadow, isolated: sandbox !== null, overlaid, dependencies });
+  }
+
+  private async furnish<T>(slot: string, staged: Stage, provisions: Provisions, work: Work<T>): Promise<T> {
+    const { sandbox, contract, storeHome } = this.options;
+    const { env, ...tools } = outfit(await this.machine(), provisions, staged.root);
+    // A sandbox has a /tmp of its own. Elsewhere the path must be short enough for a socket.
+    const temporary = sandbox ? null : mkdtempSync(join(realPath(tmpdir()), "cbc-"));
+    const scratch = emptyFolder(join(slot, "scratch"));
+    const cache = join(slot, "cache");
+    try {
+      mkdirSync(cache, { recursive: true });
+      // A service that runs as another user must get through to its own folder.
+      if (temporary && process.getuid?.() === 0) chmodSync(temporary, 0o711);
+      return await work(
+        localWorkspace(staged, {
+          ...tools,
+          sandbox,
+          env: { ...privateCaches(cache, scratch), ...env, TMPDIR: temporary ?? "/tmp" },
+          network: contract.environment.network,
+          build: contract.environment.build,
+          hidden: [storeHome],
+          turns: join(storeHome, "work", "turns"),
+          slot,
+          scratch,
+          cache,
+        }),
       );
-    }),
-  };
+    } finally {
+      // The scratch folder may hold a copy of the agent's login.
+      for (const folder of [scratch, temporary]) if (folder) remove(folder);
+    }
+  }
 }

@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive } from "../system/descendants.js";
 import { namesInFolder } from "../system/files.js";
 
@@ -10,23 +11,43 @@ export interface Slot {
 }
 
 const CLAIM = /^claim-(\d+)-\d+$/;
+const MAX_PAUSE_MS = 200;
 let claimsMade = 0;
 
-/** Claims the first free slot with this prefix. A slot whose holder has died is free. */
+/** Claims the first free slot with this prefix. */
 export function claimSlot(pool: string, prefix: string): Slot {
   for (let number = 0; ; number++) {
-    const folder = join(pool, `${prefix}-${number}`);
-    mkdirSync(folder, { recursive: true });
-    // Claim first, then look for rivals: two that arrive together both step back, and never both stay.
-    const mine = `claim-${process.pid}-${claimsMade++}`;
-    writeFileSync(join(folder, mine), "");
-    const release = (): void => rmSync(join(folder, mine), { force: true });
-    const others = namesInFolder(folder).filter((name) => name !== mine && CLAIM.test(name));
-    if (others.some((name) => isAlive(Number(CLAIM.exec(name)?.[1])))) {
-      release();
-      continue;
-    }
-    for (const stale of others) rmSync(join(folder, stale), { force: true });
-    return { folder, release };
+    const slot = claim(join(pool, `${prefix}-${number}`));
+    if (slot) return slot;
   }
+}
+
+/** Waits until nobody holds a folder, in any process, and holds it for `work`. Once aborted, `work` has no need to wait. */
+export async function inTurn<T>(folder: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+  let slot = claim(folder);
+  while (!slot && !signal?.aborted) {
+    await sleep(Math.random() * MAX_PAUSE_MS);
+    slot = claim(folder);
+  }
+  try {
+    return await work();
+  } finally {
+    slot?.release();
+  }
+}
+
+/** A folder whose holder has died is free. */
+function claim(folder: string): Slot | null {
+  mkdirSync(folder, { recursive: true });
+  // Claim first, then look for rivals: two that arrive together both step back, and never both stay.
+  const mine = `claim-${process.pid}-${claimsMade++}`;
+  writeFileSync(join(folder, mine), "");
+  const release = (): void => rmSync(join(folder, mine), { force: true });
+  const others = namesInFolder(folder).filter((name) => name !== mine && CLAIM.test(name));
+  if (others.some((name) => isAlive(Number(CLAIM.exec(name)?.[1])))) {
+    release();
+    return null;
+  }
+  for (const stale of others) rmSync(join(folder, stale), { force: true });
+  return { folder, release };
 }

@@ -2,10 +2,12 @@ import { cpSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs
 import { basename, dirname, join } from "node:path";
 import { contains, emptyFolder, isFolder, readIfPresent, realPath, remove } from "../system/files.js";
 import { type Git, GitError } from "../system/git.js";
-import type { Mount, Sandbox } from "../system/sandbox.js";
+import type { Mount } from "../system/sandbox.js";
 import { layOutGitDir, type Shadow } from "../system/shadow.js";
-import type { Dependencies } from "./dependencies.js";
+import type { Dependency } from "./dependencies.js";
+import { fillLargeFiles } from "./large-files.js";
 import { mirror } from "./mirror.js";
+import { fillSubmodules } from "./submodules.js";
 
 /** Files that are ready to be worked on. */
 export interface Stage {
@@ -17,23 +19,35 @@ export interface Stage {
   snapshot(): Promise<string>;
 }
 
+export interface PooledStage extends Stage {
+  /** Undoes whatever would show in a snapshot. Ignored files stay. */
+  revert(): Promise<void>;
+}
+
 export interface Staging {
   shadow: Shadow;
-  sandbox: Sandbox | null;
-  dependencies: Dependencies;
+  isolated: boolean;
+  /** Folders of dependencies are mounted, and not copied. */
+  overlaid: boolean;
+  dependencies: readonly Dependency[];
 }
 
 /** Turns a slot into a clean checkout of a commit, whatever its last user left there. */
-export async function stage(slot: string, commit: string, { shadow, sandbox, dependencies }: Staging): Promise<Stage> {
+export async function stage(slot: string, commit: string, staging: Staging): Promise<PooledStage> {
+  const { shadow, isolated, overlaid, dependencies } = staging;
   const hostRoot = join(slot, "tree", basename(shadow.checkout.root));
-  const root = sandbox ? shadow.checkout.root : hostRoot;
+  const root = isolated ? shadow.checkout.root : hostRoot;
   const index = join(slot, "index");
   // The checkout's own .git is for commands to use. We never do: they can write config and hooks there.
   const git = shadow.git.with({ cwd: hostRoot, env: { GIT_WORK_TREE: hostRoot, GIT_INDEX_FILE: index } });
-  const overlaid = sandbox?.hasOverlays === true;
 
   try {
-    await checkOut(git, hostRoot, commit, overlaid ? [] : dependencies.folders);
+    await checkOut(
+      git,
+      hostRoot,
+      commit,
+      dependencies.filter((found) => found.isFolder && !overlaid).map(({ path }) => path),
+    );
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // A killed run can leave a lock, and a test a folder that git cannot clear.
@@ -41,27 +55,25 @@ export async function stage(slot: string, commit: string, { shadow, sandbox, dep
     await checkOut(git, hostRoot, commit, []);
   }
 
-  const hasPlace = (path: string): boolean =>
-    isFolder(dirname(join(hostRoot, path))) && contains(hostRoot, realPath(dirname(join(hostRoot, path))));
-  const files = dependencies.files.filter(
-    (path) => hasPlace(path) && !lstatSync(join(hostRoot, path), { throwIfNoEntry: false }),
-  );
-  for (const path of files) cpSync(join(dependencies.source, path), join(hostRoot, path), { dereference: true });
+  await fillSubmodules(shadow, git, hostRoot);
+  let untouchedLargeFiles = await fillLargeFiles(shadow.checkout, git, hostRoot);
 
-  const folders = dependencies.folders.filter(hasPlace);
-  const overlays = folders.flatMap((path): Mount[] => {
-    const from = realPath(join(dependencies.source, path));
-    // Installed packages win over anything that a candidate commits in their place.
-    if (overlaid) emptyFolder(join(hostRoot, path));
-    else mirror(from, join(hostRoot, path), { ...dependencies, seenAt: root });
-    return overlaid ? [{ kind: "overlay", from, at: join(root, path) }] : [];
+  const placed = dependencies.filter((dependency) => hasPlace(hostRoot, dependency));
+  const overlays = placed.flatMap((dependency): Mount[] => {
+    const { path, source } = dependency;
+    const from = realPath(join(source, path));
+    if (!dependency.isFolder) cpSync(from, join(hostRoot, path));
+    else if (overlaid) emptyFolder(join(hostRoot, path));
+    else mirror(from, join(hostRoot, path), { ...dependency, seenAt: root });
+    return dependency.isFolder && overlaid ? [{ kind: "overlay", from, at: join(root, path) }] : [];
   });
 
-  const objects = giveGitDir(hostRoot, commit, index, shadow, sandbox !== null);
+  const objects = giveGitDir(hostRoot, commit, index, shadow, isolated);
   const excludes = join(slot, "excludes");
   const theirs =
     shadow.checkout.repository && readIfPresent(join(shadow.checkout.repository.commonDir, "info/exclude"));
-  writeFileSync(excludes, [theirs ?? "", ...[...files, ...folders].map(ignorePattern)].join("\n"));
+  writeFileSync(excludes, [theirs ?? "", ...placed.map(({ path }) => ignorePattern(path))].join("\n"));
+  const ignoring = ["-c", `core.excludesFile=${excludes}`];
 
   return {
     hostRoot,
@@ -69,14 +81,29 @@ export async function stage(slot: string, commit: string, { shadow, sandbox, dep
     mounts: [{ kind: "write", from: hostRoot, at: root }, ...overlays, ...objects],
     async snapshot() {
       // Git exits 1 after passing over what it cannot add, such as a repository with no commit.
-      await git
-        .text("-c", `core.excludesFile=${excludes}`, "add", "--all", "--ignore-errors")
-        .catch((error: unknown) => {
-          if (!(error instanceof GitError && error.exitCode === 1)) throw error;
-        });
+      await git.text(...ignoring, "add", "--all", "--ignore-errors").catch((error: unknown) => {
+        if (!(error instanceof GitError && error.exitCode === 1)) throw error;
+      });
+      const pointers = untouchedLargeFiles();
+      if (pointers.length > 0)
+        await git
+          .with({ stdin: pointers.join("\0") })
+          .text("reset", "-q", commit, "--pathspec-from-file=-", "--pathspec-file-nul");
       return git.text("write-tree");
     },
+    async revert() {
+      await git.text("read-tree", "--reset", "-u", commit);
+      await git.text(...ignoring, "clean", "-ffdq");
+      untouchedLargeFiles = await fillLargeFiles(shadow.checkout, git, hostRoot);
+    },
   };
+}
+
+/** Installed packages win over anything that a candidate commits in their place. A generated file does not. */
+function hasPlace(hostRoot: string, dependency: Dependency): boolean {
+  const place = join(hostRoot, dependency.path);
+  if (!isFolder(dirname(place)) || !contains(hostRoot, realPath(dirname(place)))) return false;
+  return dependency.isFolder || !lstatSync(place, { throwIfNoEntry: false });
 }
 
 async function checkOut(git: Git, hostRoot: string, commit: string, kept: readonly string[]): Promise<void> {

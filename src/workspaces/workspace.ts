@@ -1,20 +1,24 @@
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { UsageError } from "../core/errors.js";
-import { ancestry, folderOf, leavesRoot } from "../core/paths.js";
-import type { Command, Workspace } from "../core/ports/workspace.js";
+import { ancestry, leavesRoot } from "../core/paths.js";
+import type { Command, Exit, Workspace } from "../core/ports/workspace.js";
 import { contains, realPath, remove } from "../system/files.js";
 import { runProcess } from "../system/process.js";
 import { isSystemPath, type Mount, readable, runConfined, type Sandbox } from "../system/sandbox.js";
-import { type Dependencies, isVirtualEnv } from "./dependencies.js";
+import { runWithServices } from "./services.js";
 import type { Stage } from "./stage.js";
 import { OFFLINE } from "./tool-settings.js";
 
 export interface Surroundings {
   sandbox: Sandbox | null;
-  dependencies: Dependencies;
+  /** Where commands see each virtual environment, by the folder that it serves. */
+  virtualEnvs: ReadonlyMap<string, string>;
+  build: string | null;
+  /** Where checks wait for an outside service. */
+  turns: string;
   env: Readonly<Record<string, string>>;
-  /** Proxy settings, for commands that have the network. */
+  /** Proxies and registries, for commands that have the network. */
   networkEnv: Readonly<Record<string, string>>;
   network: boolean;
   /** What a sandbox may read besides the system's programs. */
@@ -27,7 +31,10 @@ export interface Surroundings {
 }
 
 export function localWorkspace(stage: Stage, surroundings: Surroundings): Workspace {
-  const { sandbox, env, scratch, cache } = surroundings;
+  const { sandbox, env, scratch, cache, build, turns } = surroundings;
+  const run = (command: Command): Promise<Exit> => runIn(stage, surroundings, command);
+  const hasNetwork = !sandbox || surroundings.network;
+  let built: Promise<Exit> | undefined;
   return {
     root: stage.root,
     hostRoot: stage.hostRoot,
@@ -37,24 +44,11 @@ export function localWorkspace(stage: Stage, surroundings: Surroundings): Worksp
     isolated: sandbox !== null,
     snapshot: () => stage.snapshot(),
 
-    run(command) {
-      const network = command.network === true || surroundings.network;
-      const launch = {
-        ...command,
-        cwd: join(stage.root, command.cwd),
-        env: {
-          ...env,
-          ...(network ? surroundings.networkEnv : sandbox ? OFFLINE : {}),
-          ...projectPrograms(stage.root, command.cwd, surroundings),
-          ...command.env,
-        },
-      };
-      if (!sandbox) return runProcess(launch);
-      return runConfined(
-        sandbox,
-        { mounts: mountsFor(command, stage, surroundings), network, privateFolder: surroundings.slot },
-        launch,
-      );
+    run: (command) => runWithServices(command, { root: stage.root, scratch, run, hasNetwork, turns }),
+
+    async build(limits) {
+      if (build) built ??= run({ ...limits, argv: ["/bin/sh", "-ec", build], cwd: "" });
+      return built ?? null;
     },
 
     async write(path, content, executable = false) {
@@ -71,20 +65,36 @@ export function localWorkspace(stage: Stage, surroundings: Surroundings): Worksp
   };
 }
 
+function runIn(stage: Stage, surroundings: Surroundings, command: Command): Promise<Exit> {
+  const { sandbox, env } = surroundings;
+  const network = command.network === true || surroundings.network;
+  const launch = {
+    ...command,
+    cwd: join(stage.root, command.cwd),
+    env: {
+      ...env,
+      ...(network ? surroundings.networkEnv : sandbox ? OFFLINE : {}),
+      ...projectPrograms(stage.root, command.cwd, surroundings),
+      ...command.env,
+    },
+  };
+  if (!sandbox) return runProcess(launch);
+  const mounts = mountsFor(command, stage, surroundings);
+  return runConfined(sandbox, { mounts, network, privateFolder: surroundings.slot }, launch);
+}
+
 /** Puts the project's own programs first, nearest first, as its package manager or an activated environment would. */
-function projectPrograms(root: string, cwd: string, { dependencies, env }: Surroundings): Record<string, string> {
+function projectPrograms(root: string, cwd: string, { virtualEnvs, env }: Surroundings): Record<string, string> {
   const above = ancestry(cwd);
-  const isNear = (path: string): boolean => above.includes(folderOf(path));
-  const [virtualEnv] = dependencies.folders
-    .filter((path) => isNear(path) && isVirtualEnv(join(dependencies.source, path)))
-    .sort((a, b) => above.indexOf(folderOf(a)) - above.indexOf(folderOf(b)));
+  const [virtualEnv] = above.flatMap((folder) => virtualEnvs.get(folder) ?? []);
   const programs = [
     ...(virtualEnv ? [join(virtualEnv, "bin")] : []),
-    ...above.map((folder) => join(folder, "node_modules/.bin")),
+    ...above.map((folder) => join(root, folder, "node_modules/.bin")),
   ];
   return {
-    PATH: [...programs.map((folder) => join(root, folder)), env.PATH ?? ""].join(delimiter),
-    ...(virtualEnv ? { VIRTUAL_ENV: join(root, virtualEnv) } : {}),
+    PATH: [...programs, env.PATH ?? ""].join(delimiter),
+    // `uv run` would install again, with no network.
+    ...(virtualEnv ? { VIRTUAL_ENV: virtualEnv, UV_NO_SYNC: "1" } : {}),
   };
 }
 

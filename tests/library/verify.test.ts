@@ -18,7 +18,12 @@ describe.each(ISOLATIONS)("with isolation %s", (isolation) => {
     ["no change", {}, {}, "UNPROVEN empty-change"],
     ["a missing program", TRIANGLE_FIX, { checks: ["no-such-program"] }, "UNPROVEN tool-missing"],
     ["a project with no test", TRIANGLE_FIX, { base: { "test/shapes.test.js": null } }, "UNPROVEN no-tests"],
-    ["a project with no test command", TRIANGLE_FIX, { base: { "package.json": "{}" } }, "UNPROVEN no-tests"],
+    [
+      "a project with no test command",
+      TRIANGLE_FIX,
+      { base: { "package.json": "{}", "test/shapes.test.js": null } },
+      "UNPROVEN no-tests",
+    ],
   ])("%s", async (_, change, options, expected) => {
     expect(outcome(await project.judge(change, { ...options, isolation }))).toBe(expected);
   });

@@ -12,6 +12,7 @@ import { makeProject } from "./project.js";
 export async function testBed(files, { env = {}, isolation = "auto", ...options } = {}) {
   const made = makeProject(files, options);
   const base = made.git("rev-parse", "HEAD");
+  made.git("checkout", "--quiet", "--detach");
   const variables = { ...made.env, ...env };
   const shadow = await openShadow(await openCheckout(made.root), join(made.env.CBC_HOME, "repositories"));
   const repository = gitRepository(shadow);
@@ -30,8 +31,8 @@ export async function testBed(files, { env = {}, isolation = "auto", ...options 
   });
 
   async function run(edits = {}, { files: wanted = null, ...declared } = {}) {
-    made.git("checkout", "--quiet", "--detach", base);
     const commit = made.commit(edits);
+    made.git("checkout", "--quiet", base);
     const project = await projectAt(repository, commit);
     const [detected] = await detectCommands(project, "");
     const entry = { cwd: "", ...detected, ...declared };

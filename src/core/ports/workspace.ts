@@ -1,3 +1,5 @@
+import type { Service } from "../contract.js";
+
 export interface Command {
   argv: readonly [string, ...string[]];
   /** Relative to the workspace's root. */
@@ -14,6 +16,8 @@ export interface Command {
   reads?: readonly string[];
   /** Further paths that it must be able to write. */
   writes?: readonly string[];
+  /** What must be up while it runs, and their variables. If one is not, the command ends as `not_started`. */
+  services?: { list: readonly Service[]; env: Readonly<Record<string, string>> };
   /** Sees every line of standard output, however much of it `Exit.output` drops. */
   onLine?: (line: string) => void;
 }
@@ -42,6 +46,8 @@ export interface Workspace {
   readonly env: Readonly<Record<string, string>>;
   /** Never rejects for what the command does. When it resolves, every process that the command started is dead. */
   run(command: Command): Promise<Exit>;
+  /** Runs the project's build, the first time that it is called. Null if there is none. */
+  build(limits: Pick<Command, "timeoutMs" | "signal">): Promise<Exit | null>;
   /** Puts a file there without adding it to any commit. Null removes it. Rejects a path that leaves the workspace. */
   write(path: string, content: string | null, executable?: boolean): Promise<void>;
   /** The tree of the files as they are now, without what git ignores. */

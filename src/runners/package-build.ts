@@ -1,0 +1,58 @@
+import { kindOf } from "../core/file-kind.js";
+import { isWithin, joinPath } from "../core/paths.js";
+import { type Manifest, managerOf, packageFolders, readManifest, writtenOut } from "./package-scripts.js";
+import type { Project } from "./runner.js";
+
+const MAX_TESTS_READ = 12;
+const BUILD_ALL: Readonly<Record<string, string>> = {
+  npm: "npm run build --workspaces --if-present",
+  pnpm: "pnpm --recursive run build",
+  yarn: "yarn workspaces foreach --all --topological run build || yarn workspaces run build",
+};
+
+/**
+ * The build that a project's tests take for granted: a package's entry point is not committed, and another package or
+ * a test imports it. Nobody asked for it, so whether it failed is for the tests to say.
+ */
+export async function detectBuild(project: Project): Promise<string | null> {
+  const root = await readManifest(project, "");
+  const steps = root?.scripts.test ? writtenOut("npm test", root) : [];
+  const buildsItself = steps.some(({ script, text }) => /build/.test(script ?? "") || /^(turbo|nx) /.test(text));
+  const isFannedOut = steps.some(({ text }) => /--workspaces|\s(-r|--recursive)\b/.test(text));
+  if (buildsItself && !isFannedOut) return null;
+
+  const packages: { folder: string; manifest: Manifest }[] = [];
+  for (const folder of packageFolders(project)) {
+    const manifest = await readManifest(project, folder);
+    if (manifest) packages.push({ folder, manifest });
+  }
+  for (const { folder, manifest } of packages) {
+    const output = unbuiltOutput(project, folder, manifest);
+    if (output === undefined || !(manifest.scripts.build ?? root?.scripts.build)) continue;
+    const isUsed = packages.some(
+      (other) => manifest.name in { ...other.manifest.dependencies, ...other.manifest.devDependencies },
+    );
+    if (!isUsed && !(await testsImport(project, folder, output))) continue;
+    const manager = managerOf(project, "");
+    return `${root?.scripts.build ? `${manager} run build` : BUILD_ALL[manager]} || true`;
+  }
+  return null;
+}
+
+/** The folder that holds a package's entry point, if nothing in it is committed. */
+function unbuiltOutput({ files }: Project, folder: string, { main, exports }: Manifest): string | undefined {
+  const entries = [...JSON.stringify([main, exports]).matchAll(/"(?:\.\/)?([\w.-]+)\/[^"]*\.[cm]?js"/g)];
+  return entries
+    .map(([, output = ""]) => output)
+    .find((output) => output !== "." && !files.some((path) => isWithin(joinPath(folder, output), path)));
+}
+
+async function testsImport(project: Project, folder: string, output: string): Promise<boolean> {
+  const tests = project.files.filter(
+    (path) => isWithin(folder, path) && kindOf(path) === "test" && /\.[cm]?[jt]s$/.test(path),
+  );
+  const texts = await Promise.all(tests.slice(0, MAX_TESTS_READ).map((path) => project.read(path)));
+  return texts.some(
+    (text) => text?.includes(`../${output}/`) || text?.includes(`../${output}"`) || text?.includes(`../${output}'`),
+  );
+}

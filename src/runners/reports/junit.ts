@@ -1,0 +1,71 @@
+import { SaxesParser } from "saxes";
+
+export interface JunitCase {
+  suites: string[];
+  classname: string;
+  name: string;
+  file: string | undefined;
+  line: number | undefined;
+  outcome: Outcome;
+  /** Node marks a test that is still to do, and writes its failure too. */
+  isToDo: boolean;
+  message: string;
+}
+
+export interface JunitReport {
+  cases: JunitCase[];
+  /** False if the file ends before its root element does. */
+  isWhole: boolean;
+}
+
+/** From the weakest to the strongest. A `flakyFailure` or `rerunFailure` is a try that was not the last. */
+const OUTCOMES = ["passed", "skipped", "failure", "error"] as const;
+type Outcome = (typeof OUTCOMES)[number];
+
+/** Reads the test cases, and never the headers' counts. Declared entities are not expanded. Null for other XML. */
+export function parseJunit(xml: string): JunitReport | null {
+  const parser = new SaxesParser();
+  const open: { name: string; attributes: Record<string, string> }[] = [];
+  const cases: JunitCase[] = [];
+  let root: string | undefined;
+  let isWhole = false;
+  const isOutcome = (depth: number): boolean =>
+    open[depth - 1]?.name === "testcase" && OUTCOMES.some((outcome) => outcome === open[depth]?.name);
+  const explain = (text: string): void => {
+    const current = cases.at(-1);
+    if (current && isOutcome(open.length - 1)) current.message += text;
+  };
+
+  // Real reports hold control characters and unknown entities.
+  parser.on("error", () => {});
+  parser.on("text", explain);
+  parser.on("cdata", explain);
+  parser.on("opentag", ({ name, attributes }) => {
+    root ??= name;
+    open.push({ name, attributes });
+    const current = cases.at(-1);
+    if (name === "testcase") {
+      const suites = open.filter((element) => element.name === "testsuite").map((suite) => suite.attributes);
+      cases.push({
+        suites: suites.map((suite) => suite.name ?? ""),
+        classname: attributes.classname ?? "",
+        name: attributes.name ?? "",
+        file: attributes.file ?? suites.at(-1)?.file,
+        line: Number.parseInt(attributes.line ?? "", 10) || undefined,
+        outcome: "passed",
+        isToDo: false,
+        message: "",
+      });
+    } else if (current && isOutcome(open.length - 1)) {
+      current.outcome = OUTCOMES.findLast((known) => known === name || known === current.outcome) ?? "error";
+      current.isToDo ||= name === "skipped" && attributes.type === "todo";
+      explain(`${attributes.message ?? attributes.type ?? ""}\n`);
+    }
+  });
+  parser.on("closetag", () => {
+    open.pop();
+    isWhole = open.length === 0;
+  });
+  parser.write(xml.replace(/^\uFEFF/, "").trimStart());
+  return root === "testsuites" || root === "testsuite" ? { cases, isWhole } : null;
+}

@@ -1,0 +1,95 @@
+import { expect, test } from "vitest";
+import { detectCommands, runnerOf } from "../../src/runners/detect.js";
+import { detectBuild } from "../../src/runners/package-build.js";
+
+const projectOf = (files) => ({
+  files: Object.keys(files).sort(),
+  read: async (path) => (typeof files[path] === "object" ? JSON.stringify(files[path]) : (files[path] ?? null)),
+});
+const scripts = (test, more = {}) => ({ scripts: { test, ...more } });
+const CASE = "import unittest\nclass TestIt(unittest.TestCase):\n    def test_it(self): pass\n";
+
+test.each([
+  [
+    "a script behind a linter",
+    { "package.json": scripts("eslint . && npm run unit", { unit: "jest" }) },
+    ["npm test: jest"],
+  ],
+  [
+    "a workspace that fans out",
+    {
+      "package.json": scripts("pnpm -r test"),
+      "pnpm-lock.yaml": "",
+      "a/package.json": scripts("mocha"),
+      "b/package.json": scripts("vitest"),
+    },
+    ["a$ pnpm test: mocha", "b$ pnpm test: vitest"],
+  ],
+  [
+    "a root that builds its members and tests them itself",
+    {
+      "package.json": { ...scripts("vitest", { pretest: "npm run build --workspaces" }), workspaces: ["a"] },
+      "a/package.json": scripts("vitest"),
+    },
+    ["npm test: vitest"],
+  ],
+  [
+    "a nested lockfile",
+    { "web/package.json": scripts("react-scripts test"), "web/yarn.lock": "" },
+    ["web$ yarn test: jest"],
+  ],
+  ["node:test with no script", { "a.test.mjs": 'import test from "node:test";' }, ["node --test: node:test"]],
+  ["unittest in a plain folder", { "tests/test_a.py": CASE }, ["python3 -m unittest discover -s tests: unittest"]],
+  [
+    "unittest in packages",
+    { "tests/__init__.py": "", "tests/test_a.py": CASE },
+    ["python3 -m unittest discover: unittest"],
+  ],
+  [
+    "one test that unittest would miss",
+    { "test_a.py": CASE, "test_b.py": "def test_b(): pass" },
+    ["python3 -m pytest: pytest"],
+  ],
+  [
+    "a project that asks for pytest",
+    { "test_a.py": CASE, "requirements-dev.txt": "pytest" },
+    ["python3 -m pytest: pytest"],
+  ],
+  [
+    "several languages, and no need of make",
+    {
+      Makefile: "test:\n",
+      "api/go.mod": "",
+      "api/a_test.go": "",
+      "api/testdata/go.mod": "",
+      "core/Cargo.toml": "[workspace]\n",
+      "core/a/Cargo.toml": "",
+      "examples/x/Cargo.toml": "",
+    },
+    ["api$ go test ./...: go test", "core$ cargo test --workspace: cargo test"],
+  ],
+  ["Maven", { "pom.xml": "", mvnw: "" }, ["./mvnw --batch-mode --fail-at-end test: reports"]],
+  ["make", { Makefile: "all test: lib\n" }, ["make test: exit-code"]],
+  ["nothing", { Makefile: "test := 1\n", "package.json": scripts('echo "Error: no test specified"') }, []],
+])("detects %s", async (_, files, expected) => {
+  const project = projectOf(files);
+  const described = (await detectCommands(project, "")).map(
+    async (found) => `${found.cwd && `${found.cwd}$ `}${found.command}: ${(await runnerOf(project, found)).name}`,
+  );
+  expect(await Promise.all(described)).toEqual(expected);
+});
+
+const library = { name: "a", main: "./dist/index.js", scripts: { build: "tsc", test: "mocha" } };
+const members = { "pnpm-lock.yaml": "", "a/package.json": library, "b/package.json": { dependencies: { a: "*" } } };
+
+test.each([
+  ["another package imports the output", members, "pnpm --recursive run build || true"],
+  ["a test imports it", { "package.json": library, "test/a.js": 'require("../dist")' }, "npm run build || true"],
+  ["the tests import the source", { "package.json": library, "test/a.js": 'require("../src")' }, null],
+  ["the output is committed", { ...members, "a/dist/index.js": "" }, null],
+  [
+    "the test script builds",
+    { ...members, "package.json": scripts("npm run build && mocha", { build: "tsc -b" }) },
+    null,
+  ],
+])("the build, where %s", async (_, files, expected) => expect(await detectBuild(projectOf(files))).toBe(expected));
