@@ -1,5 +1,11 @@
 import { outOfScope } from "../core/evidence/scope.js";
+import { inspectCoverage } from "./coverage/inspect.js";
+import { inspectDiagnostics } from "./diagnostics/inspect.js";
+import { inspectSuppressions } from "./diagnostics/suppressions.js";
+import { inspectSyntax } from "./diagnostics/syntax.js";
 import type { Inspection } from "./inquiry.js";
+import { inspectMutation } from "./mutation/inspect.js";
+import { inspectReferences } from "./references/inspect.js";
 import { inspectTests } from "./tests/inspect.js";
 
 const inspectScope: Inspection = async ({ contract, candidate }) => ({
@@ -7,4 +13,9 @@ const inspectScope: Inspection = async ({ contract, candidate }) => ({
 });
 
 /** In order. Those of one stage all run; a later stage runs only while nothing blocks the change. */
-export const STAGES: readonly (readonly Inspection[])[] = [[inspectScope, inspectTests]];
+export const STAGES: readonly (readonly Inspection[])[] = [
+  [inspectScope, inspectSyntax, inspectReferences, inspectTests],
+  [inspectSuppressions, inspectDiagnostics],
+  [inspectCoverage],
+  [inspectMutation],
+];

@@ -43,6 +43,8 @@ export interface JudgingFlags extends CommonFlags {
   base?: string;
   intent?: "change" | "fix" | "refactor" | "delete";
   check?: string[];
+  coverage?: boolean;
+  mutation?: boolean;
   mayChangeTest?: string[];
   maxSecondsPerAttempt?: number;
 }
@@ -63,6 +65,8 @@ export function judgingFlags(command: Command): Command {
       "a test or test file whose expectation is meant to change; repeatable",
       repeated,
     )
+    .option("--coverage", "show the changed lines that no test runs")
+    .option("--mutation", "show small wrong edits of the changed lines that no test notices")
     .option("--max-seconds-per-attempt <seconds>", "the deadline of an attempt, its checks included", positiveNumber);
   return commonFlags(streamFlag(isolationFlag(command)));
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ancestry, joinPath } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
+import { analysisKeys, analysisPolicyKeys } from "./analysis-config.js";
 import { parseFile } from "./document.js";
 import { count, filled, innerPath, listOf, numeric, positive, text } from "./fields.js";
 
@@ -42,7 +43,10 @@ export const ProjectConfig = z.strictObject({
   env: z.record(z.string(), text).default({}),
   carry: listOf(innerPath),
   timeout_seconds: positive.optional(),
-  policy: z.strictObject({ protected_paths: listOf(innerPath), large_diff_lines: count.optional() }).prefault({}),
+  ...analysisKeys,
+  policy: z
+    .strictObject({ protected_paths: listOf(innerPath), large_diff_lines: count.optional(), ...analysisPolicyKeys })
+    .prefault({}),
 });
 export type ProjectConfig = z.infer<typeof ProjectConfig>;
 

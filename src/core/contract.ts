@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Analysis } from "./analysis.js";
 
 export const INTENTS = ["change", "fix", "refactor", "delete"] as const;
 export const Intent = z.enum(INTENTS);
@@ -75,6 +76,7 @@ export const Contract = z.strictObject({
   /** Tests that no agent sees: where each goes in the tree, and the blob of its text. */
   holdout: z.array(z.strictObject({ path: z.string(), blob: z.string() })),
   environment: Environment,
+  analysis: Analysis,
   policy: Policy,
   budget: Budget,
   agent: z.string(),

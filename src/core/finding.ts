@@ -44,9 +44,11 @@ export const RULES = {
   "check-not-run": "unproven_operator",
   "agent-failed": "unproven_operator",
   "expectation-changed": "risk_high",
+  "published-name-removed": "risk_high",
   "test-removed": "risk_medium",
   "harness-changed": "risk_medium",
   "suppression-added": "risk_medium",
+  "line-not-covered": "risk_medium",
   "mutant-survived": "risk_medium",
   "old-failure": "note",
 } as const satisfies Record<string, Effect>;

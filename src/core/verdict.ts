@@ -8,8 +8,11 @@ export type Verdict = z.infer<typeof Verdict>;
 
 export const CheckSummary = z.strictObject({
   name: z.string(),
-  /** A check whose only failures are old ones has passed. A skipped check was not needed; one that was not run was. */
-  status: z.enum(["passed", "failed", "timed_out", "not_run", "skipped"]),
+  /**
+   * A check whose only failures are old ones has passed. One that warned found only what raises the risk.
+   * A skipped check was not needed; one that was not run was.
+   */
+  status: z.enum(["passed", "warned", "failed", "timed_out", "not_run", "skipped"]),
   duration_seconds: z.number(),
   /** Null where the check gives no result per test. */
   tests: z.strictObject({ passed: z.int(), failed: z.int(), skipped: z.int() }).nullable(),
@@ -62,7 +65,9 @@ function gapsIn(checks: readonly CheckSummary[], requiredChecks: readonly string
   const absent = requiredChecks.filter(
     (name) => !checks.some((check) => check.name === name && check.status !== "skipped"),
   );
-  const unfinished = checks.filter(({ status }) => status !== "passed" && status !== "skipped").map(({ name }) => name);
+  const unfinished = checks
+    .filter(({ status }) => !["passed", "warned", "skipped"].includes(status))
+    .map(({ name }) => name);
   const gaps = [...absent, ...unfinished].map((name) =>
     finding("check-not-run", `The required check "${name}" gave no pass on this tree.`, {
       check: name,

@@ -45,12 +45,8 @@ export async function checksFrom(sources: CheckSources): Promise<Check[]> {
 }
 
 function taskChecks({ task: { oracles, verification }, folder }: CheckSources): Draft[] {
-  const tools = (["typecheck", "coverage", "crosshair", "mutation"] as const).flatMap((name) =>
-    verification[`${name}_enabled`] ? [{ name, command: verification[`${name}_command`] }] : [],
-  );
-  const named = [{ name: "lint", command: verification.lint_command }, ...tools].filter(
-    ({ command }) => command !== undefined,
-  );
+  const { crosshair_enabled, crosshair_command } = verification;
+  const named = crosshair_enabled && crosshair_command ? [{ name: "crosshair", command: crosshair_command }] : [];
   return [
     ...oracles.map(
       ({ kind, command, ...rest }): Draft => ({

@@ -11,6 +11,7 @@ import { excerpt, firstLine } from "../core/text.js";
 import { projectAt } from "../runners/detect.js";
 import { contains, isFile, realPath } from "../system/files.js";
 import type { StartingPoint } from "../workspaces/starting-point.js";
+import { analysisFrom } from "./analysis.js";
 import { checksFrom } from "./checks.js";
 import { preparationFrom } from "./environment.js";
 import type { Session } from "./session.js";
@@ -21,6 +22,10 @@ export interface Overrides {
   checks?: readonly string[];
   mayChangeTests?: readonly string[];
   intent?: Intent;
+  /** Measure which of the changed lines the tests run. */
+  coverage?: boolean;
+  /** See whether the tests notice small wrong edits of the changed lines. */
+  mutation?: boolean;
   retryBudget?: number;
   maxSecondsPerAttempt?: number;
   maxCostUsd?: number;
@@ -62,6 +67,7 @@ export async function draftContract(
   const fromRepository = (paths: readonly string[] = []): string[] =>
     paths.map((path) => joinPath(found?.folder ?? "", path));
   const intent = overrides.intent ?? task.intent;
+  const { analysis, required } = analysisFrom({ task, folder, flags: overrides, operator: config, repository: found });
 
   return {
     repository: site.checkout.root,
@@ -83,6 +89,7 @@ export async function draftContract(
     }),
     required_checks: unique([
       ...task.required_checks,
+      ...required,
       ...REQUIRED_BY_INTENT[intent],
       ...(task.hypothesis ? ["hypothesis"] : []),
     ]),
@@ -93,6 +100,7 @@ export async function draftContract(
       ...(await preparationFrom(project, { operator: config, repository: found })),
       carry: [...config.carry, ...fromRepository(found?.config.carry)],
     },
+    analysis,
     policy: {
       protected_paths: [...config.policy.protected_paths, ...fromRepository(found?.config.policy.protected_paths)],
       large_diff_lines: Math.min(

@@ -8,6 +8,7 @@ const MAX_FINDINGS = 10;
 const MAX_DETAIL_CHARS = 900;
 const STATUS_STYLE: Record<CheckSummary["status"], Style> = {
   passed: "green",
+  warned: "yellow",
   failed: "red",
   timed_out: "yellow",
   not_run: "yellow",

@@ -1,0 +1,25 @@
+import { kindOf } from "../core/file-kind.js";
+import { type Grammar, grammarOf } from "../languages/syntax.js";
+import type { Inquiry } from "./inquiry.js";
+
+export interface ChangedCode {
+  path: string;
+  /** Null for a language that is not parsed. */
+  grammar: Grammar | null;
+  text: string;
+  /** The lines that are new, counted from 1. */
+  lines: Set<number>;
+}
+
+/** The shipped files of the candidate that have new lines. */
+export async function changedCode({ repository, contract, candidate }: Inquiry): Promise<ChangedCode[]> {
+  const files: ChangedCode[] = [];
+  for (const change of candidate.changes) {
+    const { path } = change;
+    const text = kindOf(path) === "shipped" ? await repository.read(candidate.commit, path) : null;
+    if (text === null) continue;
+    const lines = await repository.addedLines(contract.base, candidate.commit, change);
+    if (lines.size > 0) files.push({ path, grammar: grammarOf(path), text, lines });
+  }
+  return files;
+}

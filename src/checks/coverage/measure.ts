@@ -1,0 +1,106 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Check } from "../../core/contract.js";
+import { type Coverage, parseCoverage, record } from "../../core/coverage/formats.js";
+import { placeReport } from "../../core/coverage/lines.js";
+import { isWithin } from "../../core/paths.js";
+import type { Workspace } from "../../core/ports/workspace.js";
+import { hasPassed, type TestRun } from "../../core/test-run.js";
+import { projectAt } from "../../runners/detect.js";
+import { readReport } from "../../runners/helper-report.js";
+import { isStaticStep, readManifest, writtenOut } from "../../runners/package-scripts.js";
+import { RUNNERS } from "../../runners/registry.js";
+import { runCheck } from "../../runners/run.js";
+import type { Project } from "../../runners/runner.js";
+import { namesInFolder } from "../../system/files.js";
+import { joinCommands } from "../../system/shell.js";
+import type { Facilities } from "../bench.js";
+import { failedSetup } from "../diagnostics/run.js";
+import { INSTRUMENTS, type Instrument } from "./instruments.js";
+import { v8Coverage } from "./v8.js";
+
+export interface Measurement {
+  coverage: Coverage;
+  /** Whether coverage would have been seen for a file, had a test loaded it. */
+  watches(path: string): boolean;
+  /** Why a check gave no coverage, for each that gave none. */
+  gaps: string[];
+  log: string;
+}
+
+/** Runs the checks on a commit with their runners' own coverage. */
+export async function measureCoverage(
+  { repository, workspaces }: Pick<Facilities, "repository" | "workspaces">,
+  checks: readonly Check[],
+  commit: string,
+  signal: AbortSignal,
+): Promise<Measurement> {
+  const project = await projectAt(repository, commit);
+  const coverage: Coverage = new Map();
+  const watchers: ((path: string) => boolean)[] = [];
+  const gaps: string[] = [];
+  let log = "";
+  for (const check of checks) {
+    const instrument = INSTRUMENTS[check.runner];
+    if (!instrument) {
+      gaps.push(`"${check.name}" cannot be asked for coverage`);
+      continue;
+    }
+    const { run, reports, transformed } = await workspaces
+      .use("check", commit, (workspace) => measure(check, instrument, project, workspace, signal))
+      .catch((error: unknown): Measured => ({ run: failedSetup(error), reports: [], transformed: new Set() }));
+    signal.throwIfAborted();
+    log += run.log;
+    if (run.outcome !== "finished" || !run.tests.some(hasPassed) || reports.length === 0) {
+      const why =
+        run.outcome === "timed_out" ? "it did not end in time" : (instrument.remedy ?? "see that its tests run");
+      gaps.push(`"${check.name}" gave no coverage: ${why}`);
+      continue;
+    }
+    for (const report of reports) for (const [path, hits] of report) record(coverage, path, hits);
+    watchers.push((path) => isWithin(check.cwd, path) && instrument.reads.test(path) && !transformed.has(path));
+  }
+  return { coverage, gaps, log, watches: (path) => coverage.has(path) || watchers.some((watches) => watches(path)) };
+}
+
+interface Measured {
+  run: TestRun;
+  reports: Coverage[];
+  transformed: Set<string>;
+}
+
+async function measure(
+  check: Check,
+  instrument: Instrument,
+  project: Project,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<Measured> {
+  const folder = join(workspace.scratch, "coverage");
+  mkdirSync(folder);
+  const runner = RUNNERS.find(({ name }) => name === check.runner);
+  const steps = writtenOut(check.command, await readManifest(project, check.cwd))
+    .filter((step) => !isStaticStep(step) || runner?.recognises(step.words))
+    .map((step) =>
+      runner?.recognises(step.words) ? { ...step, text: instrument.step?.(step.text, folder) ?? step.text } : step,
+    );
+  const env = { ...check.env, ...instrument.env?.(folder, workspace.root, check.env) };
+  const run = await runCheck({
+    check: { ...check, command: joinCommands(steps), env },
+    project,
+    workspace,
+    files: null,
+    testsOnly: true,
+    signal,
+  });
+
+  function* textsIn(parent: string): Generator<string> {
+    for (const name of namesInFolder(parent)) yield readReport(join(parent, name));
+  }
+  const reports = [...textsIn(folder), ...textsIn(join(folder, "vitest"))]
+    .flatMap((text) => parseCoverage(text.replaceAll(`"${workspace.root}/`, '"/')) ?? [])
+    .map((report) => placeReport(report, project.files, check.runner === "go test" ? check.cwd : ""));
+  if (reports.length > 0) return { run, reports, transformed: new Set() };
+  const { coverage, transformed } = await v8Coverage(textsIn(join(folder, "v8")), workspace.root, project);
+  return { run, reports: coverage.size > 0 ? [coverage] : [], transformed };
+}

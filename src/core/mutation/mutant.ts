@@ -1,0 +1,46 @@
+import { groupBy } from "../collections.js";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One small wrong edit of a file. */
+export interface Mutant extends Span {
+  path: string;
+  line: number;
+  replacement: string;
+  /** The expression that holds the edit. A test that never evaluates it cannot notice. */
+  site: Span;
+}
+
+export function applied(text: string, { start, end, replacement }: Span & { replacement: string }): string {
+  return text.slice(0, start) + replacement + text.slice(end);
+}
+
+/** The text with every site replaced by an expression that throws, so that just the tests that reach one fail. */
+export function withTripwires(text: string, mutants: readonly Mutant[], tripwire: string): string {
+  const sites = mutants.map(({ site }) => site).sort((a, b) => a.start - b.start || b.end - a.end);
+  const outermost: Span[] = [];
+  for (const site of sites) if (site.start >= (outermost.at(-1)?.end ?? 0)) outermost.push(site);
+  return outermost.reduceRight((result, site) => applied(result, { ...site, replacement: tripwire }), text);
+}
+
+/** The lines that a mutant touches, before and after. */
+export function diffOf(text: string, mutant: Mutant): { before: string; after: string } {
+  const start = text.lastIndexOf("\n", mutant.start) + 1;
+  const end = `${text}\n`.indexOf("\n", mutant.end);
+  const compact = (code: string): string => code.trim().replace(/\s*\n\s*/g, " ");
+  return {
+    before: compact(text.slice(start, end)),
+    after: compact(text.slice(start, mutant.start) + mutant.replacement + text.slice(mutant.end, end)),
+  };
+}
+
+/** Every line's first mutant, then every line's second, so that a budget which runs out has still tried each line. */
+export function spreadOverLines(mutants: readonly Mutant[]): Mutant[] {
+  return [...groupBy(mutants, ({ path, line }) => `${path}:${line}`).values()]
+    .flatMap((ofLine) => ofLine.map((mutant, turn) => ({ mutant, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ mutant }) => mutant);
+}

@@ -1,0 +1,71 @@
+// What one source file defines and uses, in the same terms for every language.
+
+/** A chain of names, such as `stock.Bin().put`, with local variables already replaced by what they stand for. */
+export interface Chain {
+  /**
+   * The module as an import spells it, with `*` for each computed part. `HERE` is the file's own top level, and null a
+   * value of unknown origin.
+   */
+  from: string | null;
+  names: readonly string[];
+}
+
+export const HERE = "";
+/** Stands in a chain for a call. Calling a class gives an instance, which has the members of the class. */
+export const CALL = "()";
+export const UNKNOWN: Chain = { from: null, names: [] };
+
+/** The file as its importers see it. */
+export const OWN_EXPORTS: Chain = { from: "<self>", names: [] };
+/** A literal, or anything else whose members are the language's own. */
+export const BUILT_IN: Chain = { from: "<built-in>", names: [] };
+
+export function extended(chain: Chain, ...names: readonly string[]): Chain {
+  return { from: chain.from, names: [...chain.names, ...names] };
+}
+
+export interface Definition {
+  name: string;
+  /** An `object` is any other holder of members: an object literal, an enum or a namespace. */
+  kind: "function" | "class" | "object" | "value" | "import";
+  line: number;
+  /** What a value or an import stands for, or what a function is declared to return. */
+  value: Chain;
+  members: Definition[];
+  bases: Chain[];
+  /** A decorator may have handed it to a framework. */
+  registered: boolean;
+}
+
+export interface Use {
+  chain: Chain;
+  line: number;
+  /** For a lookup by string: the name that is sought in `chain`, with `*` for each part that is computed. */
+  lookup?: string;
+}
+
+export interface Module {
+  definitions: Definition[];
+  /** Null where every definition can be imported, as in Python. */
+  exports: Map<string, Chain> | null;
+  /** The modules all of whose names it takes over. */
+  stars: string[];
+  /** The names in `__all__`. */
+  advertised: string[];
+  /** The names of functions and classes that are defined inside others. */
+  nested: string[];
+  uses: Use[];
+  strings: { text: string; line: number }[];
+}
+
+/** The modules of one commit. */
+export interface Program {
+  /** Null for a file that is absent, or in a language that is not read. */
+  module(file: string): Promise<Module | null>;
+  /** The file that an import in `importer` names, or null if it is not in the repository. */
+  locate(importer: string, specifier: string): Promise<string | null>;
+}
+
+export function emptyModule(exports: Module["exports"]): Module {
+  return { definitions: [], exports, stars: [], advertised: [], nested: [], uses: [], strings: [] };
+}
