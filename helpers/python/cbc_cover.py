@@ -112,6 +112,7 @@ else:
     def pytest_load_initial_conftests(early_config, args):
         # Python has one tracer at a time, and pytest-cov would take it.
         if hasattr(early_config.known_args_namespace, "no_cov"):
+            early_config.known_args_namespace.no_cov = True
             args.append("--no-cov")
         yield
 

@@ -151,6 +151,6 @@ function isInert(node: Node): boolean {
     (outer) =>
       INERT.test(outer.type) ||
       (outer.type === "expression_statement" && LOGS.test(outer.text)) ||
-      /^__name__ ==/.test(outer.text),
+      outer.text.startsWith("__name__ =="),
   );
 }

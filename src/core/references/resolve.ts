@@ -53,7 +53,7 @@ class Resolver {
   }
 
   /** An alias of something that is missing is unknown: the fault lies where the alias is made. */
-  private async meaningOf(file: string, definition: Definition): Promise<Target> {
+  async meaningOf(file: string, definition: Definition): Promise<Target> {
     const itself: Target = { kind: "definition", file, definition };
     if (definition.kind !== "import" && definition.kind !== "value") return itself;
     const target = await this.follow(file, definition.value);
@@ -98,7 +98,7 @@ class Resolver {
     return inner.firstWith(file, [...module.stars.map(wholeModule), ...(whole ? [whole] : [])], name);
   }
 
-  private async firstWith(file: string, holders: readonly Chain[], name: string): Promise<Target> {
+  async firstWith(file: string, holders: readonly Chain[], name: string): Promise<Target> {
     for (const holder of holders) {
       const target = await this.member(await this.follow(file, holder), name);
       if (target.kind === "definition" || target.kind === "module") return target;
