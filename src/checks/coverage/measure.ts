@@ -7,12 +7,11 @@ import { isWithin } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { hasPassed, type TestRun } from "../../core/test-run.js";
 import { projectAt } from "../../runners/detect.js";
-import { readReport } from "../../runners/helper-report.js";
 import { isStaticStep, readManifest, writtenOut } from "../../runners/package-scripts.js";
 import { RUNNERS } from "../../runners/registry.js";
 import { runCheck } from "../../runners/run.js";
 import type { Project } from "../../runners/runner.js";
-import { namesInFolder } from "../../system/files.js";
+import { namesInFolder, readUntrusted } from "../../system/files.js";
 import { joinCommands } from "../../system/shell.js";
 import type { Facilities } from "../bench.js";
 import { failedSetup } from "../diagnostics/run.js";
@@ -95,7 +94,7 @@ async function measure(
   });
 
   function* textsIn(parent: string): Generator<string> {
-    for (const name of namesInFolder(parent)) yield readReport(join(parent, name));
+    for (const name of namesInFolder(parent)) yield readUntrusted(join(parent, name));
   }
   const reports = [...textsIn(folder), ...textsIn(join(folder, "vitest"))]
     .flatMap((text) => parseCoverage(text.replaceAll(`"${workspace.root}/`, '"/')) ?? [])

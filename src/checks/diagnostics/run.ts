@@ -60,6 +60,8 @@ async function execute(
   workspace: Workspace,
   files: ReadonlySet<string>,
 ): Promise<TestRun> {
+  // Types are often read from build output. A build that fails is the test run's to report.
+  if (!tool || tool.kind === "typecheck") await workspace.build({ timeoutMs: analysis.timeout_seconds * 1000, signal });
   const rows: string[] = [];
   const exit = await workspace.run({
     argv: ["/bin/sh", "-c", `exec 2>&1\n${command}`],
