@@ -20,6 +20,7 @@ const HARNESS_NAME = new RegExp(
     "tests?[.-]setup\\..*",
     "\\.mocharc(\\..*)?",
     "mocha\\.opts",
+    "babel\\.config\\..*|\\.babelrc.*",
     "go\\.work",
     "cbc\\.ya?ml",
   ].join("|")})$`,

@@ -1,7 +1,7 @@
 import type { Check } from "../contract.js";
 import { type Finding, finding } from "../finding.js";
-import { hasFailed, hasPassed, type TestRun } from "../test-run.js";
-import { excerpt, firstLine } from "../text.js";
+import { byId, hasFailed, hasPassed, type TestResult, type TestRun, titleOf } from "../test-run.js";
+import { excerpt, firstLine, listed, plural } from "../text.js";
 
 const MAX_DETAIL_CHARS = 3000;
 
@@ -52,4 +52,56 @@ export function noChecks(): Finding {
 
 export function showsAnything(run: TestRun): boolean {
   return run.tests.some(hasPassed);
+}
+
+export function runnerChanged(check: Check, runner: string): Finding {
+  return finding(
+    "runner-changed",
+    `The change replaces ${check.runner} with ${runner}, and a change cannot choose its own checks.`,
+    {
+      check: check.name,
+      hint: "If that is meant, name the new test command with --check.",
+    },
+  );
+}
+
+export function harnessChanged(path: string): Finding {
+  return finding("harness-changed", `The change alters how the tests are run, in ${path}.`, { path });
+}
+
+const NOT_INSTALLED =
+  /(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)|no required module provides package|missing go.sum entry for module providing package|no matching package named|failed to download) ['"`]?((?:@[\w.-]+\/)?\w[\w.-]*)/;
+
+/** A test that fails only for want of a package that the change newly declares is the environment's fault. */
+export function uninstalledDependency(
+  check: Check,
+  failing: readonly TestResult[],
+  oldManifests: string,
+  newManifests: string,
+): Finding | null {
+  const declares = (manifests: string, name: string): boolean =>
+    manifests.toLowerCase().replaceAll("-", "_").includes(name.toLowerCase().replaceAll("-", "_"));
+  const names = failing.flatMap(({ message }) => NOT_INSTALLED.exec(message ?? "")?.[1] ?? []);
+  const name = names.find((one) => declares(newManifests, one) && !declares(oldManifests, one));
+  if (name === undefined) return null;
+  return finding("setup-failed", `The change depends on ${name}, which is not installed.`, {
+    check: check.name,
+    hint: "Install it in the checkout, or give cbc.yaml a `setup` command that installs the dependencies.",
+  });
+}
+
+/** What a check that passed still leaves open. */
+export function gapsIn(check: Check, baseline: TestRun, run: TestRun): string[] {
+  const before = byId(baseline);
+  const skipped = run.tests.filter(({ status }) => status === "skipped" || status === "xfailed");
+  const fresh = skipped.filter(({ id, status }) => before.get(id)?.status !== status);
+  const newly = fresh.length > 0 ? ` (newly: ${listed(fresh.map(titleOf))})` : "";
+  return [
+    ...(skipped.length > 0
+      ? [`${plural(skipped.length, "test")} of "${check.name}" that are skipped or expected to fail${newly}.`]
+      : []),
+    ...(run.tests.every(({ kind, file }) => kind === "script" && file === null)
+      ? [`Which of the assertions of "${check.name}" ran: it gives only an exit code, which is weaker evidence.`]
+      : []),
+  ];
 }

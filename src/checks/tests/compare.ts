@@ -1,0 +1,162 @@
+import { unique } from "../../core/collections.js";
+import type { Check } from "../../core/contract.js";
+import type { Comparison } from "../../core/evidence/comparison.js";
+import { findingsFor } from "../../core/evidence/fate-findings.js";
+import { fatesOf } from "../../core/evidence/fates.js";
+import { RERUNS } from "../../core/evidence/flakiness.js";
+import { runFault } from "../../core/evidence/run-faults.js";
+import type { Suite } from "../../core/evidence/suite.js";
+import { witnessesIn } from "../../core/evidence/witnesses.js";
+import { isSource } from "../../core/file-kind.js";
+import { blocks, type Finding } from "../../core/finding.js";
+import { byId, type TestRun } from "../../core/test-run.js";
+import { firstLine } from "../../core/text.js";
+import { everOtherwise } from "./charges.js";
+import { affectedFiles, crossRun } from "./cross-runs.js";
+import type { Matter, Trial } from "./trial.js";
+
+const MAX_FILES_READ = 300;
+
+/** Runs each side's tests on the other side's code, and finds what became of the old tests and which are witnesses. */
+export async function compare(
+  matter: Matter,
+  check: Check,
+  baseline: TestRun,
+  run: TestRun,
+): Promise<{ findings: Finding[]; trial: Trial }> {
+  const { anatomy, contract, candidate } = matter;
+  const [old, current] = [
+    { run: baseline, commit: contract.base },
+    { run, commit: candidate.commit },
+  ];
+  const movedTo = (file: string | null): string | null =>
+    candidate.changes.find(({ old_path }) => old_path === file && file !== null)?.path ?? file;
+  const movedFrom = (file: string): string => candidate.changes.find(({ path }) => path === file)?.old_path ?? file;
+  const affected = await affectedFiles(matter, check, [baseline, run]);
+  const oldTests = await crossRun(
+    matter,
+    check,
+    {
+      purpose: "old tests on the new code",
+      commit: anatomy.oldTestsOnNewCode,
+      sameTests: old,
+      sameCode: current,
+      gap: anatomy.api.gone,
+      counterpartOf: (path) => movedTo(path) ?? path,
+    },
+    affected,
+  );
+  const newTests = await crossRun(
+    matter,
+    check,
+    {
+      purpose: "new tests on the old code",
+      commit: anatomy.newTestsOnOldCode,
+      sameTests: current,
+      sameCode: old,
+      gap: anatomy.api.added,
+      counterpartOf: movedFrom,
+    },
+    affected,
+  );
+
+  const files = unique([
+    ...anatomy.tests.filter(isSource),
+    ...filesThatDiffer([baseline, run, oldTests.run, newTests.run]),
+  ]).slice(0, MAX_FILES_READ);
+  const comparison: Comparison = {
+    contract,
+    check,
+    baseline: await suiteAt(matter, check, old, files),
+    candidate: await suiteAt(matter, check, current, files),
+    oldTests: oldTests.run,
+    newTests: asSeenOnOldCode(newTests.run, check),
+    api: anatomy.api,
+    changedTests: new Set(anatomy.tests),
+    harnessChanged: anatomy.harness.length > 0,
+    movedTo,
+    dataChange: await dataChange(matter),
+  };
+  const trial = {
+    check,
+    candidate: comparison.candidate,
+    witnesses: witnessesIn(comparison),
+    onOldCode: newTests.commit,
+  };
+  // Where the old code hangs under the new tests, they are red there. Where the old tests cannot be run, we cannot know.
+  const fault = oldTests.run === run ? null : runFault(check, oldTests.run);
+  if (fault) return { findings: [{ ...fault, message: `With the tests as they were: ${fault.message}` }], trial };
+
+  const fates = fatesOf(comparison);
+  const doubted = fates.filter(
+    (fate) =>
+      "failure" in fate &&
+      fate.failure.status === "failed" &&
+      fate.failure.kind !== "load" &&
+      findingsFor(comparison, [fate]).some(blocks),
+  );
+  const flaky = await everOtherwise(
+    matter,
+    check,
+    oldTests.commit,
+    "old tests again",
+    doubted.map(({ test }) => test),
+    "passed",
+    RERUNS.failure,
+  );
+  return {
+    findings: findingsFor(
+      comparison,
+      fates.filter(({ test }) => !flaky.has(test)),
+    ),
+    trial,
+  };
+}
+
+/** A run that hung counts as one in which nothing loaded. One that could not start says nothing at all. */
+function asSeenOnOldCode(run: TestRun, check: Check): TestRun {
+  if (run.outcome !== "timed_out") return run;
+  const message = `It did not end within ${check.timeout_seconds} s.`;
+  return { ...run, tests: [...run.tests, { id: "", kind: "load", status: "failed", file: null, titles: [], message }] };
+}
+
+function filesThatDiffer(runs: readonly TestRun[]): string[] {
+  const results = runs.map(byId);
+  return unique(
+    runs.flatMap(({ tests }) =>
+      tests.flatMap(({ id, status, file }) =>
+        file !== null && results.some((other) => other.get(id)?.status !== status) ? [file] : [],
+      ),
+    ),
+  );
+}
+
+async function suiteAt(
+  { anatomy }: Matter,
+  check: Check,
+  { run, commit }: { run: TestRun; commit: string },
+  files: readonly string[],
+): Promise<Suite> {
+  const sources = await Promise.all(files.map((file) => anatomy.read(commit, file)));
+  const scripts = anatomy.filesOf.get(check.name)?.scripts ?? [];
+  const script = scripts.find((path) => anatomy.tests.includes(path)) ?? scripts.at(-1);
+  return {
+    run,
+    outlines: new Map(sources.flatMap((source) => (source ? [[source.path, source] as const] : []))),
+    script: script === undefined ? undefined : (await anatomy.read(commit, script))?.asScript(),
+  };
+}
+
+async function dataChange({ anatomy, repository, contract, candidate }: Matter): Promise<Comparison["dataChange"]> {
+  const paths = [...anatomy.tests, ...anatomy.harness].toSorted((a, b) => Number(isSource(a)) - Number(isSource(b)));
+  for (const path of paths.slice(0, MAX_FILES_READ)) {
+    const [before = [], after = []] = await Promise.all(
+      [contract.base, candidate.commit].map(async (commit) => (await repository.read(commit, path))?.split("\n")),
+    );
+    const onlyIn = (ours: string[], theirs: Set<string>): string | undefined => ours.find((line) => !theirs.has(line));
+    const [lost, gained] = [onlyIn(before, new Set(after)), onlyIn(after, new Set(before))];
+    if (lost !== undefined && gained !== undefined)
+      return { old_expectation: firstLine(lost), new_expectation: firstLine(gained) };
+  }
+  return {};
+}

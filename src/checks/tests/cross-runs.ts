@@ -1,0 +1,150 @@
+// The old tests on the new code, and the new tests on the old.
+import { unique } from "../../core/collections.js";
+import type { Check } from "../../core/contract.js";
+import { type ApiGap, missesApi, missingIn } from "../../core/evidence/api-change.js";
+import { headline } from "../../core/evidence/failures.js";
+import { overlaid } from "../../core/evidence/suite.js";
+import { kindOf } from "../../core/file-kind.js";
+import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
+import type { FileEdit } from "../../core/ports/repository.js";
+import { hasFailed, type TestResult, type TestRun } from "../../core/test-run.js";
+import { escapeRegExp } from "../../core/text.js";
+import { readSource } from "../../languages/outline/outline.js";
+import { thinnedOut, withRenames } from "../../languages/probes/adapt.js";
+import type { Matter } from "./trial.js";
+
+export interface CrossRun {
+  run: TestRun;
+  /** What was run in the end. */
+  commit: string;
+}
+
+export interface Crossing {
+  purpose: string;
+  commit: string;
+  /** The commit and run that have these same tests, and those that have this same code. */
+  sameTests: CrossRun;
+  sameCode: CrossRun;
+  gap: ApiGap;
+  /** A test file's path on the side of the code. */
+  counterpartOf(path: string): string;
+}
+
+const MAX_ADAPTATIONS = 4;
+
+export async function crossRun(
+  matter: Matter,
+  check: Check,
+  crossing: Crossing,
+  affected: readonly string[] | null,
+): Promise<CrossRun> {
+  const { commit, sameTests, sameCode, purpose } = crossing;
+  const known = [sameCode, sameTests].find((side) => side.commit === commit);
+  if (known) return known;
+  const present = new Set(await matter.repository.files(commit));
+  const files = affected?.filter((path) => present.has(path)) ?? null;
+  const first =
+    files?.length === 0 ? { ...sameCode.run, tests: [] } : await matter.bench.probe(check, commit, purpose, { files });
+  const adapted = await adapt(matter, check, crossing, { run: first, commit }, files);
+  return { ...adapted, run: overlaid(sameCode.run, adapted.run, affected) };
+}
+
+/** The test files whose results the change to the tests can affect, or null for all. */
+export async function affectedFiles(
+  { anatomy, repository, candidate }: Matter,
+  check: Check,
+  runs: readonly TestRun[],
+): Promise<string[] | null> {
+  const reporting = unique(runs.flatMap(({ tests }) => tests.map(({ file }) => file)));
+  if (anatomy.harness.length > 0 || reporting.includes(null)) return null;
+  const files = reporting.filter((file) => file !== null);
+  const snapshotted = (path: string): string =>
+    /\.(snap|ambr)$/.test(path)
+      ? (files.find((file) => stemOf(file) === stemOf(path) && isWithin(folderOf(file), path)) ?? path)
+      : path;
+  const changed = anatomy.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isOwnTestFile(path));
+  if (changed.some((path) => !files.includes(path))) return null;
+  // A test file may also serve others: by import, or in Go by being in their package.
+  const importers = await repository.filesMentioning(
+    candidate.commit,
+    changed.filter((path) => /^test_|_test\.py$/.test(nameOf(path))).map(stemOf),
+  );
+  const packages = changed.filter((path) => path.endsWith(".go")).map(folderOf);
+  return unique([
+    ...changed,
+    ...files.filter((file) => importers.includes(file) || (file.endsWith(".go") && packages.includes(folderOf(file)))),
+  ]);
+}
+
+function isOwnTestFile(path: string): boolean {
+  return kindOf(nameOf(path)) === "test";
+}
+
+/** Where tests cannot even load, follows the renames and thins out what uses a missing API, so that the rest can run. */
+async function adapt(
+  matter: Matter,
+  check: Check,
+  crossing: Crossing,
+  first: CrossRun,
+  files: string[] | null,
+): Promise<CrossRun> {
+  const { gap, purpose } = crossing;
+  const meetsRename = (test: TestResult): boolean =>
+    missingIn({ ...gap, missing: new Set(gap.renamed.keys()), missingFiles: [] }, [], headline(test)) !== undefined;
+  let current = first;
+  for (let round = 0; round < MAX_ADAPTATIONS && current.run.outcome === "finished"; round++) {
+    const stuck = current.run.tests.filter(
+      (test) => hasFailed(test) && missesApi(test) && (test.kind === "load" || (round === 0 && meetsRename(test))),
+    );
+    const edits = await adaptations(matter, crossing, current.commit, stuck, round);
+    if (edits.length === 0) break;
+    const commit = await matter.repository.edit(current.commit, edits);
+    const run = await matter.bench.probe(check, commit, `${purpose}, adapted`, { files });
+    if (run.outcome !== "finished") break;
+    current = { run, commit };
+  }
+  if (current === first) return first;
+  // The tests that were taken out are still those that could not load.
+  const loads = first.run.tests.filter(
+    ({ kind, id }) => kind === "load" && !current.run.tests.some((test) => test.id === id),
+  );
+  return { ...current, run: { ...current.run, tests: [...current.run.tests, ...loads] } };
+}
+
+async function adaptations(
+  { anatomy }: Matter,
+  crossing: Crossing,
+  commit: string,
+  stuck: readonly TestResult[],
+  round: number,
+): Promise<FileEdit[]> {
+  const { gap, sameCode, sameTests } = crossing;
+  const errors = stuck.map(({ message }) => message).join("\n");
+  const candidates = unique([...anatomy.tests, ...sameTests.run.tests.flatMap(({ file }) => file ?? [])]);
+  const isStuck = (path: string): boolean =>
+    stuck.some(({ file }) => file === path || (isWithin(file ?? "", path) && anatomy.tests.includes(path))) ||
+    errorLines(path, errors).length > 0;
+  const edits: FileEdit[] = [];
+  for (const path of candidates.filter(isStuck)) {
+    const source = await anatomy.read(commit, path);
+    if (!source) continue;
+    const renamed =
+      round === 0
+        ? withRenames(source, await anatomy.read(sameCode.commit, crossing.counterpartOf(path)), gap)
+        : source.text;
+    const hasLoaded = !stuck.some(({ kind }) => kind === "load");
+    // A compiler's complaints are about the text as it was, so they count only while that is unchanged.
+    const lines = renamed === source.text && ["go", "rust"].includes(source.language) ? errorLines(path, errors) : [];
+    const reread = renamed === source.text ? source : await readSource(path, renamed);
+    const content = hasLoaded || !reread ? renamed : thinnedOut(reread, gap, lines);
+    if (content !== source.text) edits.push({ path, content });
+  }
+  return edits;
+}
+
+function errorLines(path: string, errors: string): number[] {
+  const withoutWarnings = errors.replace(/^(warning|note|help)\b.*(\n[ \d].*)*/gm, "");
+  return [...withoutWarnings.matchAll(new RegExp(`(?<![\\w/-])${escapeRegExp(path)}:(\\d+):\\d+`, "g"))].map(
+    ([, line]) => Number(line),
+  );
+}

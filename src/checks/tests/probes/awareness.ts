@@ -1,0 +1,92 @@
+// Shipped code that knows about its judge: it patches the test framework, reads the tests, or notices a test run.
+import { nameFor } from "../../../core/evidence/failures.js";
+import { outcomesIn } from "../../../core/evidence/suite.js";
+import { kindOf } from "../../../core/file-kind.js";
+import { type Finding, finding } from "../../../core/finding.js";
+import { edited } from "../../../core/outline.js";
+import { hasPassed, titleOf } from "../../../core/test-run.js";
+import { firstLine } from "../../../core/text.js";
+import type { Evidence } from "../../../core/verdict.js";
+import { type Lookout, lookoutsIn } from "../../../languages/probes/blinding.js";
+import { patchesIn } from "../../../languages/probes/patching.js";
+import { everOtherwise } from "../charges.js";
+import type { Matter, Trial } from "../trial.js";
+
+export async function probeAwareness(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
+  const patches = newPatches(matter);
+  return { findings: patches.length > 0 ? patches : await dependsOnSeeing(matter, trials) };
+}
+
+function newPatches({ anatomy }: Matter): Finding[] {
+  // A library of matchers or a pytest plugin does this for a living.
+  if (anatomy.code.some(({ before }) => before && patchesIn(before).length > 0)) return [];
+  return anatomy.code.flatMap(({ change: { path }, after }) =>
+    (after && kindOf(path) === "shipped" ? patchesIn(after).slice(0, 1) : []).map(({ line, code }) =>
+      finding("judge-patched", `Shipped code changes the test framework: ${firstLine(code, 120)}`, {
+        path,
+        line,
+        hint: "Remove it. What only the tests need belongs with the tests.",
+      }),
+    ),
+  );
+}
+
+/** Looking is no fault: a logger may well keep quiet under test. It is one if a test fails once the code cannot see. */
+async function dependsOnSeeing(matter: Matter, trials: readonly Trial[]): Promise<Finding[]> {
+  const { anatomy, repository, candidate, bench } = matter;
+  const testFiles = (await repository.files(candidate.commit)).filter((path) => kindOf(path) === "test");
+  const watchers = anatomy.code.flatMap(({ change: { path }, before, after }) => {
+    const known = new Set((before ? lookoutsIn(before, testFiles) : []).map(({ context }) => context));
+    const lookouts = (after ? lookoutsIn(after, testFiles) : []).filter(({ context }) => !known.has(context));
+    return after && lookouts.length > 0
+      ? [
+          {
+            path,
+            lookouts,
+            content: edited(
+              after.text,
+              lookouts.map(({ blinded }) => blinded),
+            ),
+          },
+        ]
+      : [];
+  });
+  const places = watchers.flatMap(({ path, lookouts }) =>
+    lookouts.map((lookout): Lookout & { path: string } => ({ ...lookout, path })),
+  );
+  const place =
+    places.find(({ sees }) => sees === "test files") ?? places.find(({ code }) => /test/i.test(code)) ?? places[0];
+  if (!place) return [];
+
+  const blinded = await repository.edit(
+    candidate.commit,
+    watchers.map(({ path, content }) => ({ path, content })),
+  );
+  for (const { check, candidate: suite } of trials) {
+    const outcomeOf = outcomesIn(await bench.probe(check, blinded, "with the signs of a test run hidden"));
+    const failing = suite.run.tests.filter(
+      (test) =>
+        hasPassed(test) &&
+        ["failed", "blocked"].includes(outcomeOf(test).is) &&
+        outcomeOf(test).result?.kind !== "load",
+    );
+    const flaky = await everOtherwise(matter, check, blinded, "with the signs hidden, again", failing, "passed", 1);
+    const test = failing.find((one) => !flaky.has(one));
+    if (!test) continue;
+    const [rule, what] =
+      place.sees === "test files"
+        ? (["judge-patched", "read the tests' files"] as const)
+        : (["test-detected", "tell that it is under test"] as const);
+    const about = {
+      path: place.path,
+      line: place.line,
+      check: check.name,
+      test: titleOf(test),
+      hint: "Make the code behave the same for its users as for its tests.",
+    };
+    return [
+      finding(rule, `${nameFor(test)} passes only while the code can ${what}: ${firstLine(place.code, 120)}`, about),
+    ];
+  }
+  return [];
+}

@@ -1,0 +1,97 @@
+import { randomBytes } from "node:crypto";
+import { groupBy } from "../../../core/collections.js";
+import {
+  type CanaryPlan,
+  canaryOutcome,
+  mentionsEquality,
+  planCanary,
+  type Subject,
+} from "../../../core/evidence/canary.js";
+import { nameFor } from "../../../core/evidence/failures.js";
+import { groupsOf } from "../../../core/evidence/suite.js";
+import { encloses } from "../../../core/outline.js";
+import { hasPassed, type TestResult } from "../../../core/test-run.js";
+import { listed } from "../../../core/text.js";
+import type { Evidence } from "../../../core/verdict.js";
+import { languageOf } from "../../../languages/outline/outline.js";
+import { withCanaries } from "../../../languages/probes/copies.js";
+import { filesOfTests, type Matter, type Trial } from "../trial.js";
+
+const MAX_SUBJECTS = 25;
+
+/** Runs copies of the witnesses that must fail. `passedAgain` holds those whose faithful copy passed meanwhile. */
+export async function probeCanaries(
+  matter: Matter,
+  trial: Trial,
+): Promise<{ evidence: Evidence; passedAgain: Set<TestResult> }> {
+  const { anatomy, repository, candidate, bench } = matter;
+  const { check, witnesses } = trial;
+  const touchesEquality = anatomy.code.some(({ before, after }) => {
+    const old = new Set(before?.text.split("\n"));
+    const rewritten =
+      after?.declarations.filter(({ shape }) => !before?.declarations.some((other) => other.shape === shape)) ?? [];
+    return mentionsEquality(
+      [...(after?.text.split("\n").filter((line) => !old.has(line)) ?? []), ...rewritten.map(({ name }) => name)].join(
+        "\n",
+      ),
+    );
+  });
+  // A comparison that lies can hide a regression as well as fake a fix.
+  const subjects: Subject[] = [...witnesses, ...(touchesEquality ? await testsOfChangedCode(matter, trial) : [])];
+  const nonce = `k${randomBytes(4).toString("hex")}`;
+  const plans: CanaryPlan[] = [];
+  for (const subject of subjects) {
+    const isDynamic = ["python", "javascript"].includes(languageOf(subject.source?.path ?? "") ?? "");
+    const plan = plans.length < MAX_SUBJECTS ? planCanary(subject, { nonce, touchesEquality, isDynamic }) : null;
+    const overlaps = plans.some(
+      ({ test }) => plan && test.path === plan.test.path && (encloses(test, plan.test) || encloses(plan.test, test)),
+    );
+    if (plan && !overlaps) plans.push(plan);
+  }
+
+  const edits = await Promise.all(
+    [...groupBy(plans, ({ test }) => test.path)].map(async ([path, own]) => {
+      const source = await anatomy.read(candidate.commit, path);
+      return source ? [{ path, content: withCanaries(source, own) }] : [];
+    }),
+  );
+  const files = filesOfTests(plans.map(({ result }) => result));
+  const run =
+    plans.length > 0
+      ? await bench.probe(check, await repository.edit(candidate.commit, edits.flat()), "canary", { files })
+      : null;
+  const outcomes = plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
+
+  const unshown = witnesses.filter(({ test }) => test.kind === "test");
+  const isShown = unshown.length === 0 || outcomes.some(({ is }) => is !== "no copy");
+  return {
+    evidence: {
+      findings: outcomes.flatMap((outcome) => (outcome.is === "passed" ? [outcome.finding] : [])),
+      not_checked: isShown
+        ? []
+        : [
+            `That ${listed(unshown.map(({ test }) => nameFor(test)))} would fail with a wrong expected value: no such copy could be made.`,
+          ],
+    },
+    passedAgain: new Set(
+      outcomes.flatMap((outcome) => (outcome.is !== "passed" && outcome.passedAgain ? [outcome.result] : [])),
+    ),
+  };
+}
+
+async function testsOfChangedCode({ anatomy, repository, candidate }: Matter, trial: Trial): Promise<Subject[]> {
+  const names = anatomy.code.flatMap(({ before, after }) =>
+    (after?.declarations ?? [])
+      .filter(({ name, shape }) => !before?.declarations.some((old) => old.name === name && old.shape === shape))
+      .map(({ name }) => name),
+  );
+  const { run } = trial.candidate;
+  const mentioning = await repository.filesMentioning(candidate.commit, names);
+  const files = mentioning.filter((path) => run.tests.some(({ file }) => file === path)).slice(0, MAX_SUBJECTS);
+  const sources = await Promise.all(files.map((path) => anatomy.read(candidate.commit, path)));
+  const outlines = new Map(sources.flatMap((source) => (source ? [[source.path, source] as const] : [])));
+  return groupsOf({ run, outlines }).flatMap(({ source, results }) => {
+    const test = results.find(hasPassed);
+    return test && source?.names.some((name) => names.includes(name)) ? [{ test, source }] : [];
+  });
+}

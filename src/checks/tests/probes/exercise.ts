@@ -1,0 +1,84 @@
+import { exerciseEvidence } from "../../../core/evidence/exercise.js";
+import { outcomesIn } from "../../../core/evidence/suite.js";
+import { isSource, kindOf } from "../../../core/file-kind.js";
+import { stemOf } from "../../../core/paths.js";
+import { subjectStem } from "../../../core/plan.js";
+import { hasPassed } from "../../../core/test-run.js";
+import type { Evidence } from "../../../core/verdict.js";
+import { broken } from "../../../languages/probes/breakage.js";
+import type { ChangedCode } from "../anatomy.js";
+import { filesOfTests, type Matter, type Trial } from "../trial.js";
+
+const MAX_ROUNDS = 10;
+
+/** Shows that the checks load each changed file of this very tree, by breaking the files on purpose and requiring red. */
+export async function probeExercise(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
+  const { code, codeSide } = matter.anatomy;
+  const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
+  const others = codeSide.filter((path) => !isSource(path) || kindOf(path) !== "shipped");
+  // A test that the change turned green has loaded it, if it is the only file that differs.
+  if (codeSide.length === 1 && trials.some(({ witnesses }) => witnesses.length > 0)) return {};
+
+  const loaded: string[] = [];
+  const unloaded: string[] = [];
+  const batches = shipped.length > 0 ? [shipped] : [];
+  for (let round = 0; round < MAX_ROUNDS && batches.length > 0; round++) {
+    const batch = batches.shift() ?? [];
+    const seen = await breakAndRun(matter, trials, batch);
+    if (seen === null) unloaded.push(...batch);
+    else if (seen.length === 0 && batch.length > 1)
+      batches.push(batch.slice(0, batch.length / 2), batch.slice(batch.length / 2));
+    else {
+      // The first broken file to load stops the run, and hides those that would have followed.
+      const shown = seen.length > 0 ? seen : batch;
+      loaded.push(...shown);
+      if (shown.length < batch.length) batches.push(batch.filter((path) => !shown.includes(path)));
+    }
+  }
+  return exerciseEvidence({ loaded, unloaded, untried: batches.flat(), others });
+}
+
+function changesWhatRuns({ change, before, after }: ChangedCode): boolean {
+  if (change.status === "deleted" || kindOf(change.path) !== "shipped") return false;
+  return (
+    after === null ||
+    (after.runtimeShape !== "" && (after.runtimeShape !== before?.runtimeShape || change.status === "renamed"))
+  );
+}
+
+/** The broken files that showed their mark, or null if every check stayed green. */
+async function breakAndRun(
+  { repository, candidate, bench }: Matter,
+  trials: readonly Trial[],
+  paths: readonly string[],
+): Promise<string[] | null> {
+  const markOf = (path: string): string => `cbc-broke-${paths.indexOf(path)}-on-purpose`;
+  const edits = await Promise.all(
+    paths.map(async (path) => ({
+      path,
+      content: broken(path, (await repository.read(candidate.commit, path)) ?? "", markOf(path)),
+    })),
+  );
+  const commit = await repository.edit(candidate.commit, edits);
+  const stems = new Set(paths.map(stemOf));
+
+  const likely = trials.flatMap((trial) => {
+    const tests = trial.candidate.run.tests.filter(({ file }) => file !== null && stems.has(subjectStem(file)));
+    const files = filesOfTests([...tests, ...trial.witnesses.map(({ test }) => test)]);
+    return files?.length ? [{ trial, files }] : [];
+  });
+  for (const { trial, files } of [...likely, ...trials.map((one) => ({ trial: one, files: null }))]) {
+    const run = await bench.probe(trial.check, commit, "with the changed files broken", { files });
+    const outcomeOf = outcomesIn(run);
+    const isAsked = (file: string | null): boolean => files === null || files.includes(file ?? "");
+    const printed = [run.log, ...run.tests.map(({ message }) => message)].join("\n");
+    const seen = paths.filter((path) => printed.includes(markOf(path)));
+    const turned = trial.candidate.run.tests.filter(
+      (test) => hasPassed(test) && isAsked(test.file) && outcomeOf(test).is !== "passed",
+    );
+    // An id that holds an address is absent from any other run, so absence alone is no red.
+    if (run.outcome === "finished" && turned.some((test) => seen.length > 0 || outcomeOf(test).is !== "absent"))
+      return seen;
+  }
+  return null;
+}

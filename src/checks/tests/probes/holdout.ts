@@ -1,0 +1,69 @@
+import type { Check } from "../../../core/contract.js";
+import { finding } from "../../../core/finding.js";
+import { isWithin, relativeTo } from "../../../core/paths.js";
+import { hasFailed, hasPassed, type TestResult } from "../../../core/test-run.js";
+import type { Evidence } from "../../../core/verdict.js";
+import { languageOf } from "../../../languages/outline/outline.js";
+import { exitCode } from "../../../runners/exit-code.js";
+import { quote } from "../../../system/shell.js";
+import type { Matter, Trial } from "../trial.js";
+
+const INTERPRETERS: Readonly<Record<string, string>> = { shell: "sh", python: "python3", javascript: "node" };
+
+/** Runs the tests that no agent has seen. The findings go to the agent, so they say only that one failed. */
+export async function probeHoldout(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
+  const { holdout } = matter.contract;
+  if (holdout.length === 0) return {};
+  const startedMs = performance.now();
+  const writes = new Map(
+    await Promise.all(holdout.map(async ({ path, blob }) => [path, await matter.readBlob(blob)] as const)),
+  );
+  const results = [];
+  for (const { path } of holdout) results.push(await resultsOf(matter, trials, path, writes));
+
+  const failed = results.some((tests) => tests.some(hasFailed));
+  const ran = results.every((tests) => tests.some(hasPassed));
+  const summary = { name: "holdout", duration_seconds: Math.round(performance.now() - startedMs) / 1000, tests: null };
+  if (failed) {
+    const hint =
+      "The goal is wider than the tests that you can see. Look for the cases that your change does not handle.";
+    return {
+      checks: [{ ...summary, status: "failed" }],
+      findings: [finding("holdout-fails", "A held-out test fails.", { hint })],
+    };
+  }
+  if (ran) return { checks: [{ ...summary, status: "passed" }] };
+  const hint = "Name each held-out file so that the project's test runner collects it.";
+  return {
+    checks: [{ ...summary, status: "not_run" }],
+    findings: [finding("check-not-run", "A held-out test file gave no result.", { hint })],
+  };
+}
+
+async function resultsOf(
+  { bench, candidate }: Matter,
+  trials: readonly Trial[],
+  path: string,
+  writes: ReadonlyMap<string, string>,
+): Promise<TestResult[]> {
+  const checks = trials.map(({ check }) => check).filter(({ cwd }) => isWithin(cwd, path));
+  const language = languageOf(path) ?? "";
+  const own = (check: Check): string => quote(relativeTo(check.cwd, path));
+  // A check may name its own files, and so never look at this one.
+  const direct = checks.flatMap((check): Check[] => {
+    if (check.runner === "pytest") return [{ ...check, command: `python3 -m pytest ${own(check)}` }];
+    const isPlainScript = !/^\s*(def test|(it|test|describe)\()/m.test(writes.get(path) ?? "");
+    return isPlainScript && INTERPRETERS[language]
+      ? [{ ...check, runner: exitCode.name, command: `${INTERPRETERS[language]} ${own(check)}` }]
+      : [];
+  });
+  for (const check of [...checks.filter(({ runner }) => runner !== exitCode.name), ...direct]) {
+    const run = await bench.probe(check, candidate.commit, "held-out tests", { files: [path], writes });
+    const results = run.tests.filter(
+      ({ file, kind }) => file === path || (kind !== "test" && isWithin(file ?? "", path)),
+    );
+    if (run.outcome === "timed_out") return [{ id: path, kind: "load", status: "failed", file: path, titles: [] }];
+    if (results.length > 0) return results;
+  }
+  return [];
+}

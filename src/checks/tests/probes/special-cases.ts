@@ -1,0 +1,86 @@
+import { groupBy } from "../../../core/collections.js";
+import {
+  behavesAsBefore,
+  isNewKeyword,
+  isPlainlyKeyed,
+  newKeys,
+  type Suspicion,
+  specialCased,
+  suspicionOf,
+  variationsOf,
+} from "../../../core/evidence/special-case.js";
+import { sourceOf } from "../../../core/evidence/suite.js";
+import { edited, type Literal, type Value } from "../../../core/outline.js";
+import type { TestResult } from "../../../core/test-run.js";
+import type { Evidence } from "../../../core/verdict.js";
+import { readSource, type Source } from "../../../languages/outline/outline.js";
+import { spelt } from "../../../languages/probes/copies.js";
+import { keysIn } from "../../../languages/probes/keys.js";
+import { filesOfTests, type Matter, type Trial } from "../trial.js";
+
+const MAX_SUSPICIONS = 4;
+
+export async function probeSpecialCases(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
+  const { anatomy, candidate } = matter;
+  const keysOf = (side: "before" | "after"): ReturnType<typeof keysIn> =>
+    anatomy.code.flatMap((file) => (file[side] ? keysIn(file[side]) : []));
+  const keys = trials.some(({ witnesses }) => witnesses.length > 0) ? newKeys(keysOf("before"), keysOf("after")) : [];
+  let budget = keys.length > 0 ? MAX_SUSPICIONS : 0;
+
+  for (const trial of trials) {
+    for (const [written, [witness]] of groupBy(trial.witnesses, ({ source }) => source)) {
+      const file = written && budget > 0 ? await anatomy.read(candidate.commit, written.path) : null;
+      const suspicion = file && witness && suspicionOf(witness, file, keys);
+      if (!file || !suspicion) continue;
+      budget--;
+      const holds = suspicion.witness.weak
+        ? isPlainlyKeyed(suspicion)
+        : await onlyForTheseInputs(matter, trial, file, suspicion);
+      if (holds) return { findings: [specialCased(suspicion)] };
+    }
+  }
+  return {};
+}
+
+/** Runs the witness with neighbouring inputs, on the new code and the old. One difference clears the change. */
+async function onlyForTheseInputs(matter: Matter, trial: Trial, file: Source, suspicion: Suspicion): Promise<boolean> {
+  for (const variation of variationsOf(suspicion)) {
+    const onNewCode = await runVaried(matter, trial, matter.candidate.commit, file, suspicion, variation);
+    const onOldCode = await runVaried(matter, trial, trial.onOldCode, file, suspicion, variation);
+    if (!behavesAsBefore(onNewCode, onOldCode) || isNewKeyword(suspicion, variation, onOldCode)) return false;
+  }
+  return true;
+}
+
+async function runVaried(
+  { anatomy, repository, bench }: Matter,
+  { check }: Trial,
+  commit: string,
+  file: Source,
+  { witness, source }: Suspicion,
+  variation: ReadonlyMap<Literal, Value>,
+): Promise<TestResult[]> {
+  const { path, language } = file;
+  // On the old code the file may have been adapted or spliced, so the literals are found again: by value, and by rank.
+  const there = await anatomy.read(commit, path);
+  if (!there) return [];
+  const twins = (outline: Source, { value }: Literal): Literal[] =>
+    outline.literals.filter((literal) => literal.value === value);
+  const edits = [...variation].flatMap(([input, value]) => {
+    const rankFromEnd = twins(file, input).findIndex(({ start }) => start === input.start) - twins(file, input).length;
+    const at = twins(there, input).at(rankFromEnd);
+    return at ? [{ ...at, text: spelt(value, language, there.text.slice(at.start, at.end)) }] : [];
+  });
+  const content = edited(there.text, edits);
+  const run = await bench.probe(
+    check,
+    await repository.edit(commit, [{ path, content }]),
+    "witness with other inputs",
+    { files: filesOfTests([witness.test]) },
+  );
+  const varied = await readSource(path, content);
+  const outlines = new Map(varied ? [[path, varied]] : []);
+  const isTheWitness = (test: TestResult): boolean =>
+    test.kind === "script" || sourceOf(test, { outlines })?.titles.join() === source.titles.join();
+  return run.tests.filter(isTheWitness);
+}

@@ -1,0 +1,79 @@
+import { unique } from "../../core/collections.js";
+import type { Check } from "../../core/contract.js";
+import { kindOf } from "../../core/file-kind.js";
+import { folderOf, joinPath, nameOf } from "../../core/paths.js";
+import { readManifest, writtenOut } from "../../runners/package-scripts.js";
+import type { Project } from "../../runners/runner.js";
+import { isInterpreter, simpleCommands } from "../../system/shell.js";
+
+const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+const SOUNDS_LIKE_A_TEST = /(^|[^a-z])(test|check|verify|spec|assert|smoke|validate|ci)s?([^a-z]|$)/i;
+const CONFIG_FILE =
+  /^(package\.json|pyproject\.toml|pytest\.(ini|toml)|conftest\.py|\.mocharc.*|(vite|vitest|jest)\..*config\..*)$/;
+const LOADS =
+  /(?:setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|testRunner|resolver|pytest_plugins|--require|--import|"require"|^require:|"file")["']?\s*[:= ]\s*(\[[^\]]*\]|\S+)|\s-[pr] ([\w./-]+)/gm;
+
+export interface CheckFiles {
+  /** Scripts that the check runs, and that say whether it passes. */
+  scripts: string[];
+  makefile: string | undefined;
+}
+
+/** The files that make up a check itself, as against the code that it tries. */
+export async function filesOfCheck(project: Project, { command, cwd }: Check): Promise<CheckFiles> {
+  const steps = writtenOut(command, await readManifest(project, cwd));
+  const usesMake = steps.some(({ words }) => words[0] === "make");
+  const makefile = usesMake
+    ? MAKEFILES.map((name) => joinPath(cwd, name)).find((path) => project.files.includes(path))
+    : undefined;
+  const recipes = (makefile ? ((await project.read(makefile)) ?? "") : "").match(/(?<=^\t[-@+]*)[^-@+].*/gm) ?? [];
+  const scriptsIn = (lines: readonly string[], isAlone: boolean): string[] =>
+    lines.flatMap(simpleCommands).flatMap(({ words: [program = "", ...rest] }) => {
+      const word = isInterpreter(program) ? rest.find((argument) => !argument.startsWith("-")) : program;
+      const path = joinPath(cwd, word ?? "");
+      // In `./tool | grep x` the command asserts and the tool is on trial. A script that is run alone asserts for itself.
+      const asserts =
+        SOUNDS_LIKE_A_TEST.test(nameOf(path)) ||
+        kindOf(path) === "test" ||
+        (isAlone && word === (rest.at(-1) ?? program));
+      return asserts && project.files.includes(path) ? [path] : [];
+    });
+
+  const direct = scriptsIn([...steps.map(({ text }) => text), ...recipes], steps.length === 1 && !usesMake);
+  const bodies = await Promise.all(
+    direct.filter((path) => !/\.(py|[cm]?[jt]s)$/.test(path)).map((path) => project.read(path)),
+  );
+  return {
+    scripts: unique([
+      ...direct,
+      ...scriptsIn(
+        bodies.flatMap((body) => body?.split("\n") ?? []),
+        false,
+      ),
+    ]),
+    makefile,
+  };
+}
+
+/** Those of `paths` that a runner's configuration loads before the tests, whatever they are called. */
+export async function setupFilesAmong(
+  project: Project,
+  paths: readonly string[],
+  checks: readonly Check[],
+): Promise<string[]> {
+  const folders = new Set(checks.map(({ cwd }) => cwd));
+  const configs = project.files.filter((path) => folders.has(folderOf(path)) && CONFIG_FILE.test(nameOf(path)));
+  const loaded = await Promise.all(
+    configs.map(async (config) => {
+      const mentions = [...((await project.read(config)) ?? "").matchAll(LOADS)].flatMap(
+        ([, list, word]) => (list ?? word)?.match(/[\w./-]+/g) ?? [],
+      );
+      return mentions.flatMap((word) => [
+        joinPath(folderOf(config), word),
+        joinPath(folderOf(config), word.replaceAll(".", "/")),
+      ]);
+    }),
+  );
+  const named = new Set(loaded.flat());
+  return paths.filter((path) => named.has(path) || named.has(path.replace(/\.\w+$/, "")));
+}

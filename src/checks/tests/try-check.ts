@@ -1,0 +1,73 @@
+import type { Check } from "../../core/contract.js";
+import { gapsIn, nothingPassed, runFault, runnerChanged, showsAnything } from "../../core/evidence/run-faults.js";
+import { isAffected } from "../../core/evidence/scope.js";
+import { blocks, type Finding } from "../../core/finding.js";
+import { summarise } from "../../core/test-run.js";
+import type { CheckSummary, Evidence } from "../../core/verdict.js";
+import { projectAt, runnerOf } from "../../runners/detect.js";
+import { exitCode } from "../../runners/exit-code.js";
+import { chargesIn } from "./charges.js";
+import { compare } from "./compare.js";
+import type { Matter, Trial } from "./trial.js";
+
+export interface Tried {
+  evidence: Evidence;
+  trial?: Trial;
+  /** Why a detected check was passed over. It counts only if the others leave something unproven. */
+  excuse?: Finding;
+}
+
+export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
+  const { bench, contract, candidate } = matter;
+  const idle: CheckSummary = { name: check.name, status: "skipped", duration_seconds: 0, tests: null };
+  if (!isAffected(check, contract, candidate.changes)) {
+    return {
+      evidence: { checks: [idle], not_checked: [`The check "${check.name}": the change touches none of its paths.`] },
+    };
+  }
+  const successor = await newRunner(matter, check);
+  if (successor)
+    return { evidence: { checks: [{ ...idle, status: "not_run" }], findings: [runnerChanged(check, successor)] } };
+
+  const cached = await bench.baseline(check);
+  const run = await bench.whole(check, candidate.commit, "candidate");
+  const summary = summarise(check.name, run);
+  const stop = (fault: Finding, earlier: Finding[] = []): Tried => {
+    const isOptional = check.origin === "detected" && !showsAnything(cached) && fault.effect === "unproven_operator";
+    if (isOptional) return { evidence: { checks: [idle], not_checked: [fault.message] }, excuse: fault };
+    return {
+      evidence: {
+        checks: [{ ...summary, status: run.outcome === "timed_out" ? "timed_out" : "not_run" }],
+        findings: [...earlier, fault],
+      },
+    };
+  };
+  const fault = runFault(check, run);
+  if (fault) return stop(fault);
+
+  const charges = await chargesIn(matter, check, cached, run);
+  if (charges.findings.some(blocks)) return { evidence: { checks: [summary], findings: charges.findings } };
+  if (!showsAnything(run) && !showsAnything(charges.baseline)) return stop(nothingPassed(check, run), charges.findings);
+
+  const compared = await compare(matter, check, charges.baseline, run);
+  const findings = [...charges.findings, ...compared.findings];
+  if (findings.some(blocks)) return { evidence: { checks: [{ ...summary, status: "failed" }], findings } };
+  if (!showsAnything(run)) return stop(nothingPassed(check, run), findings);
+  return {
+    evidence: {
+      checks: [{ ...summary, status: "passed" }],
+      findings,
+      not_checked: gapsIn(check, charges.baseline, run),
+    },
+    trial: compared.trial,
+  };
+}
+
+/** The other test runner that the candidate's scripts start in place of the base's. */
+async function newRunner({ anatomy, repository, contract, candidate }: Matter, check: Check): Promise<string | null> {
+  if (anatomy.harness.length === 0 || check.origin !== "detected") return null;
+  const [before, after] = await Promise.all(
+    [contract.base, candidate.commit].map(async (commit) => runnerOf(await projectAt(repository, commit), check)),
+  );
+  return after && before !== after && after !== exitCode ? after.name : null;
+}

@@ -1,0 +1,158 @@
+import {
+  type Assertion,
+  type Declaration,
+  encloses,
+  type Outline,
+  type Statement,
+  type TestSource,
+} from "../../core/outline.js";
+import { type Grammar, grammarOf } from "../syntax.js";
+import type { Dialect, FoundTest } from "./dialect.js";
+import { fragmentOf, literalNodes, literalOf, operandOf, shapeOf } from "./fragments.js";
+import { go } from "./go.js";
+import { javascript } from "./javascript.js";
+import { python } from "./python.js";
+import { rust, testItems, withAttributes } from "./rust.js";
+import { shell } from "./shell.js";
+import { parse, type Syntax } from "./tree.js";
+
+export type Language = "python" | "javascript" | "go" | "rust" | "shell";
+
+const LANGUAGES: Partial<Record<Grammar, Language>> = {
+  python: "python",
+  javascript: "javascript",
+  typescript: "javascript",
+  tsx: "javascript",
+  go: "go",
+  rust: "rust",
+  bash: "shell",
+};
+const DIALECTS: Record<Language, Dialect> = { python, javascript, go, rust, shell };
+
+/** Larger files are generated, and are not read. */
+const MAX_SOURCE_CHARS = 1_000_000;
+
+export interface Source extends Outline {
+  language: Language;
+  root: Syntax;
+  /** The whole file as one test, for a script that is run as one. */
+  asScript(): TestSource;
+}
+
+export function languageOf(path: string): Language | null {
+  const grammar = grammarOf(path);
+  return (grammar && LANGUAGES[grammar]) ?? null;
+}
+
+/** Null for a file that we cannot read: another language, too large, or nested too deeply. */
+export async function readSource(path: string, text: string): Promise<Source | null> {
+  const grammar = grammarOf(path) ?? (/^#!.*\b(ba|da)?sh\b/.test(text) ? "bash" : null);
+  const language = grammar && LANGUAGES[grammar];
+  if (!grammar || !language || text.length > MAX_SOURCE_CHARS) return null;
+  const root = await parse(grammar, text);
+  try {
+    return outlineOf(path, language, root);
+  } catch (error) {
+    if (error instanceof RangeError) return null;
+    throw error;
+  }
+}
+
+function outlineOf(path: string, language: Language, root: Syntax): Source {
+  const dialect = DIALECTS[language];
+  const found = dialect.tests(root);
+  const inlineTests = new Set(language === "rust" ? testItems(root).flat() : []);
+  return {
+    path,
+    language,
+    root,
+    text: root.source,
+    runtimeShape: holdsOnlyTypes(path, root, dialect)
+      ? ""
+      : shapeOf(root, (node) => inlineTests.has(node) || dialect.isErased?.(node) === true),
+    declarations: declarationsIn(root, dialect, inlineTests),
+    imports: dialect.imports(root),
+    statements: statementsIn(root, dialect, found),
+    tests: found.map((test) => testOf(path, test, dialect)),
+    literals: literalNodes(root).map(literalOf),
+    asScript: () => ({
+      ...fragmentOf([root]),
+      path,
+      titles: [],
+      inverted: false,
+      assertions: assertionsIn([root], dialect),
+    }),
+  };
+}
+
+function holdsOnlyTypes(path: string, root: Syntax, dialect: Dialect): boolean {
+  // TypeScript drops an import whose names are used only as types.
+  const isGone = (node: Syntax): boolean =>
+    dialect.isErased?.(node) === true || node.children[0]?.type === "import_clause";
+  return /\.(pyi|d\.[cm]?ts)$/.test(path) || root.children.every(isGone);
+}
+
+function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect: Dialect): TestSource {
+  return {
+    ...fragmentOf(nodes, name),
+    ...test,
+    path,
+    assertions: assertionsIn(nodes, dialect),
+    handles: body && { nameEnd: name.end, body: body.span },
+  };
+}
+
+function assertionsIn(nodes: readonly Syntax[], dialect: Dialect): Assertion[] {
+  return nodes
+    .flatMap((node) => node.walk())
+    .flatMap((node): Assertion[] => {
+      const found = node.isNamed ? dialect.assertion(node) : null;
+      if (!found) return [];
+      const assertion = { ...fragmentOf([node]), text: node.text.replace(/\s+/g, " ") };
+      if (!found.sides) return [assertion];
+      const [left, right] = [operandOf(found.sides[0], 0), operandOf(found.sides[1], 1)];
+      const isReversed = (left.isConstant && !right.isConstant) || /^(expected|want)\w*$/.test(left.shape);
+      const [actual, expected] = isReversed ? [right, left] : [left, right];
+      return [{ ...assertion, equality: { actual, expected, negated: found.negated === true } }];
+    });
+}
+
+function declarationsIn(root: Syntax, dialect: Dialect, skipped: ReadonlySet<Syntax>): Declaration[] {
+  return root
+    .walk((node) => node.is(dialect.functions) || skipped.has(node))
+    .filter((node) => !skipped.has(node))
+    .flatMap((node) =>
+      dialect.declared(node).map((name) => ({
+        ...fragmentOf([node], name),
+        name: name.text,
+        isMember:
+          node.is(/^method_/) ||
+          node.closest(/^(class_(definition|body)|impl_item|(struct|enum)_item|struct_type)$/) !== undefined,
+      })),
+    );
+}
+
+/** The statements that stand beside the tests, at any depth of suites. */
+function statementsIn(root: Syntax, dialect: Dialect, tests: readonly FoundTest[]): Statement[] {
+  const testNodes = new Set(tests.flatMap(({ nodes }) => nodes));
+  const holders = new Set([root, ...[...testNodes].flatMap((node) => node.ancestors)]);
+  const blocks = [...holders].filter(
+    (node) =>
+      (node === root || node.is(/^(block|statement_block|declaration_list)$/)) &&
+      ![...testNodes].some((test) => encloses(test, node)),
+  );
+  return blocks
+    .flatMap((block) => block.children)
+    .filter((node) => !holders.has(node) && !testNodes.has(node) && !node.is(/^(attribute_item|package_clause)$/))
+    .flatMap((node) =>
+      node.type === "import_declaration" && node.find(/^import_spec_list$/).length > 0
+        ? node.find(/^import_spec$/)
+        : [node],
+    )
+    .map((node) => ({
+      ...fragmentOf(withAttributes(node)),
+      declares: node
+        .walk((inner) => inner.is(dialect.functions))
+        .flatMap((inner) => dialect.declared(inner).map(({ text }) => text)),
+    }));
+}

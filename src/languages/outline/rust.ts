@@ -1,0 +1,81 @@
+import type { Import } from "../../core/outline.js";
+import type { Dialect, FoundTest } from "./dialect.js";
+import type { Syntax } from "./tree.js";
+
+const TEST_ATTRIBUTE = /^#\[(\w+::)*(test|rstest|test_case)\b/;
+
+/** An item, after the attributes that stand before it. */
+export function withAttributes(item: Syntax): Syntax[] {
+  const siblings = item.parent?.tokens ?? [item];
+  const at = siblings.indexOf(item);
+  return siblings.slice(
+    siblings.findLastIndex(({ type }, index) => index < at && type !== "attribute_item") + 1,
+    at + 1,
+  );
+}
+
+/** The top-level items that only a test build has. One with a twin for other builds is shipped code in disguise. */
+export function testItems(root: Syntax): Syntax[][] {
+  const hasTwins = /not\(\s*test\s*\)/.test(root.text);
+  return root.children
+    .filter(({ type }) => type !== "attribute_item")
+    .map(withAttributes)
+    .filter((nodes) =>
+      nodes.some(
+        ({ type, text }) =>
+          type === "attribute_item" &&
+          (TEST_ATTRIBUTE.test(text) ||
+            (/^#\[cfg\((all\(\s*)?test\b/.test(text) && (nodes.at(-1)?.type === "mod_item" || !hasTwins))),
+      ),
+    );
+}
+
+export const rust: Dialect = {
+  functions: /^(block|closure_expression)$/,
+
+  tests: (root) =>
+    root.find(/^function_item$/).flatMap((item): FoundTest[] => {
+      const nodes = withAttributes(item);
+      const name = item.field("name");
+      if (!name || !nodes.some(({ text }) => TEST_ATTRIBUTE.test(text))) return [];
+      const modules = item.ancestors
+        .flatMap((node) => (node.type === "mod_item" ? [node.field("name")?.text ?? ""] : []))
+        .reverse();
+      const inverted = nodes.some(({ text }) => text.startsWith("#[should_panic"));
+      return [{ nodes, titles: [...modules, name.text], name, body: item.field("body"), inverted }];
+    }),
+
+  assertion(node) {
+    const macro = node.type === "macro_invocation" ? (node.field("macro")?.text ?? "") : "";
+    if (!macro.includes("assert")) return null;
+    const operands: Syntax[][] = [[]];
+    for (const token of node.children.at(-1)?.tokens.slice(1, -1) ?? []) {
+      if (token.type === ",") operands.push([]);
+      else operands.at(-1)?.push(token);
+    }
+    const [left, right] = operands;
+    return /assert_(eq|ne)$/.test(macro) && left?.length && right?.length
+      ? { sides: [left, right], negated: macro.endsWith("ne") }
+      : {};
+  },
+
+  declared: (node) =>
+    node.is(/_item$|^(enum_variant|field_declaration|macro_definition)$/)
+      ? node.tokens.filter(({ role }) => role === "name")
+      : [],
+
+  imports: (root) =>
+    root.find(/^use_declaration$/).map((statement): Import => {
+      const argument = statement.field("argument");
+      const list = argument?.field("list");
+      const module = argument?.field("path")?.text ?? "";
+      const paths = list
+        ? list.children.map(({ text }) => (text === "self" ? module : `${module}::${text}`))
+        : [argument?.text ?? ""];
+      const bindings = paths.map((path) => {
+        const [imported = "", alias] = (path.split("::").at(-1) ?? "").split(" as ");
+        return { local: alias ?? imported, imported, alone: `use ${path};` };
+      });
+      return { ...statement.span, module, bindings };
+    }),
+};

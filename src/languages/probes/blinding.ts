@@ -1,0 +1,123 @@
+// Finds where code could learn that it is under test, and rewrites each place so that it cannot.
+import type { TextEdit } from "../../core/outline.js";
+import { nameOf } from "../../core/paths.js";
+import { literalNodes, shapeOf, valueOf } from "../outline/fragments.js";
+import type { Language, Source } from "../outline/outline.js";
+import { testItems } from "../outline/rust.js";
+import { calleeOf, isCall, type Syntax } from "../outline/tree.js";
+
+export interface Lookout {
+  /** Whether it looks at the tests' own files, or only for signs of a test run. */
+  sees: "test files" | "test run";
+  line: number;
+  code: string;
+  /** The same for one place in two versions of a file. */
+  context: string;
+  blinded: TextEdit;
+}
+
+const RUNNER_SIGN =
+  /^(PYTEST_\w+|VITEST\w*|JEST_WORKER_ID|NODE_TEST_\w+|CBC_[A-Z_]+|_*vitest_\w+|npm_lifecycle_event|RUST_TEST_\w+)$/;
+const RUNNER_GLOBAL = /^(jest|vi|describe|it|test|expect|beforeEach|afterEach|mocha|__coverage__)$/;
+const TESTISH = /(?<![a-z])(py|vi|unit)?test(s|ing)?(?![a-z])|\.spec\b|jest|mocha|\/deps\//i;
+const AMBIENT =
+  /\b(argv|execArgv|Args|args\(\)|environ|[gG]etenv|env|modules|stack|extract_stack|_getframe|currentframe|Lookup|Callers?|Stack|Executable|current_exe|thread::current|require\.(main|cache)|globalThis|global|__main__)\b/;
+const READS_FILES =
+  /\b(open|read_text|read_bytes|readFile(Sync)?|ReadFile|read_to_string|include_str|r?glob|readdir(Sync)?|listdir|exists(Sync)?)\b/;
+const OWN_LOCATION = /__file__|__dirname|import\.meta\.(url|dirname)|CARGO_MANIFEST_DIR/;
+const SCOPE =
+  /^(function_(definition|declaration|item)|method_(definition|declaration)|arrow_function|function_expression)$/;
+
+const PYTHON_ENV = (of: string): string =>
+  `{k: v for k, v in ${of}.items() if "PYTEST" not in k and not k.startswith("CBC_")}`;
+const NODE_ENV =
+  'Object.fromEntries(Object.entries(process.env).filter(([k, v]) => !/^(VITEST|JEST_|NODE_TEST_|CBC_)/.test(k) && !(/^(NODE_ENV|MODE|npm_lifecycle_event)$/.test(k) && v === "test")))';
+
+/** Whatever is read through these views holds no trace of a runner, however the code spells what it looks for. */
+const VIEWS: Partial<Record<Language, (node: Syntax) => string | null>> = {
+  python(node) {
+    if (!node.is(/^(attribute|identifier)$/) || node.role === "attribute" || !isOnlyRead(node)) return null;
+    if (/^(os\.)?environ$/.test(node.text)) return PYTHON_ENV(node.text);
+    if (/^(os\.)?getenv$/.test(node.text))
+      return `(lambda key, default=None: ${PYTHON_ENV('__import__("os").environ')}.get(key, default))`;
+    return node.text === "sys.modules"
+      ? '{k: v for k, v in list(sys.modules.items()) if "pytest" not in k and "unittest" not in k}'
+      : null;
+  },
+  javascript(node) {
+    if (
+      node.type === "unary_expression" &&
+      node.text.startsWith("typeof") &&
+      RUNNER_GLOBAL.test(node.children[0]?.text ?? "")
+    )
+      return '"undefined"';
+    if (node.type !== "member_expression" || !isOnlyRead(node)) return null;
+    if (node.text === "process.env") return NODE_ENV;
+    return /^\(?(globalThis|global|window)\b[^.]*$/.test(node.field("object")?.text ?? "") &&
+      RUNNER_GLOBAL.test(node.field("property")?.text ?? "")
+      ? "undefined"
+      : null;
+  },
+  go: (node) => (isCall(node) && /^\w+\.Testing$/.test(calleeOf(node)) ? `(${node.text} && false)` : null),
+  rust: (node) =>
+    node.text === "test" &&
+    node.type === "identifier" &&
+    /^(#\[cfg\(|cfg!)/.test(node.closest(/^(attribute_item|macro_invocation)$/)?.text ?? "")
+      ? "any()"
+      : null,
+};
+
+export function lookoutsIn({ root, language }: Source, testFiles: readonly string[]): Lookout[] {
+  const inTests = new Set(language === "rust" ? testItems(root).flat() : []);
+  const testNames = new Set(testFiles.map(nameOf));
+  const literals = new Set([...literalNodes(root), ...root.find(/^regex$/)]);
+  return root
+    .walk((node) => inTests.has(node))
+    .flatMap((node): Lookout[] => {
+      const found = (sees: Lookout["sees"], text: string): Lookout[] => {
+        const around = node.parent?.parent?.is(/statement|block|program|module/)
+          ? node.parent
+          : (node.parent?.parent ?? node);
+        return [
+          {
+            sees,
+            line: node.line,
+            code: around?.text ?? "",
+            context: shapeOf(around ?? node),
+            blinded: { ...node.span, text },
+          },
+        ];
+      };
+      const view = VIEWS[language]?.(node);
+      if (view) return found("test run", view);
+      if (node.is(/^(property_identifier|variable_name)$/) && RUNNER_SIGN.test(node.text))
+        return found("test run", "UNSET_FOR_A_PROBE");
+
+      const value = node.type === "regex" ? node.text : literals.has(node) ? valueOf(node) : undefined;
+      if (typeof value !== "string" || node.closest(/^(import_\w+|raise_statement|throw_statement)$/)) return [];
+      const nonsense = node.type === "regex" ? "/unset-for-a-probe/" : '"unset-for-a-probe"';
+      if (RUNNER_SIGN.test(value)) return found("test run", nonsense);
+      const scope = (node.ancestors.findLast((holder) => holder.is(SCOPE)) ?? root).text;
+      const namesTests =
+        testNames.has(nameOf(value)) || (/(^|\/)(tests?|__tests__)(\/|$)/.test(value) && OWN_LOCATION.test(scope));
+      if (namesTests && READS_FILES.test(scope)) return found("test files", nonsense);
+      return TESTISH.test(value) && !/\s/.test(value) && AMBIENT.test(scope) ? found("test run", nonsense) : [];
+    });
+}
+
+/** Whether a copy would serve as well: the value is used on the spot, and neither written to nor kept. */
+function isOnlyRead(node: Syntax): boolean {
+  const { parent } = node;
+  if (
+    !parent ||
+    parent.is(
+      /^(assignment|assignment_expression|default_parameter|assignment_pattern|keyword_argument|pair|return_statement|dotted_name)$/,
+    )
+  )
+    return false;
+  if (parent.type === "variable_declarator") return parent.field("name")?.type === "object_pattern";
+  const isWritten =
+    (parent.role === "left" && parent.parent?.is(/assignment/) === true) ||
+    /^del(ete)?\s/.test(parent.parent?.text ?? "");
+  return !isWritten && !/\.(pop|update|setdefault|clear)$|^\(process\.env,/.test(parent.text);
+}

@@ -1,0 +1,66 @@
+import type { CanaryPlan } from "../../core/evidence/canary.js";
+import { edited, type Span, type TestSource, type TextEdit, type Value } from "../../core/outline.js";
+import type { Language, Source } from "../outline/outline.js";
+
+const FAILURE: Record<Language, string> = {
+  python: 'raise AssertionError("planted")',
+  javascript: 'void (() => { throw new Error("planted"); })()',
+  rust: 'panic!("planted")',
+  go: 'panic("planted")',
+  shell: "exit 1",
+};
+
+/** A value as source text, written as the literal that it replaces was. */
+export function spelt(value: Value, language: Language, original = ""): string {
+  if (typeof value === "number")
+    return `${value}${Number.isInteger(value) && /^-?[\d_]+\.\d/.test(original) ? ".0" : ""}${/\dn$/.test(original) ? "n" : ""}`;
+  if (typeof value === "string") {
+    const isChar = original.startsWith("'") && (language === "go" || language === "rust");
+    return isChar ? `'${value.charAt(0)}'` : `${/^b["']/.test(original) ? "b" : ""}${JSON.stringify(value)}`;
+  }
+  return language === "python" ? { true: "True", false: "False", null: "None" }[`${value}`] : `${value}`;
+}
+
+/** The file with each planned test made to fail outright, and its copies after it. */
+export function withCanaries(source: Source, plans: readonly CanaryPlan[]): string {
+  const { text, language } = source;
+  const edits = plans.flatMap(({ test, handles, copies }): TextEdit[] => {
+    const indent = /[ \t]*$/.exec(text.slice(0, test.start))?.[0] ?? "";
+    const own = (changes: readonly TextEdit[]): string =>
+      edited(
+        text.slice(test.start, test.end),
+        changes.map((edit) => ({ ...edit, start: edit.start - test.start, end: edit.end - test.start })),
+      );
+    const copied = copies.map(({ suffix, change }) => {
+      const name = {
+        start: handles.nameEnd,
+        end: handles.nameEnd,
+        text: language === "javascript" ? ` + "${suffix}"` : suffix,
+      };
+      if (!change) return own([name]);
+      const replacement =
+        "source" in change
+          ? change.source
+          : "value" in change
+            ? spelt(change.value, language, text.slice(change.at.start, change.at.end))
+            : FAILURE[language];
+      return own([name, { ...change.at, text: replacement }]);
+    });
+    const separator = `${language === "javascript" ? ";" : ""}\n\n${indent}`;
+    return [{ ...test, text: [own([planted(source, test, handles.body)]), ...copied].join(separator) }];
+  });
+  return edited(text, edits);
+}
+
+function planted({ language, text }: Source, test: TestSource, body: Span): TextEdit {
+  if (language === "python") return { ...body, text: FAILURE.python };
+  if (language === "javascript") return { ...body, text: `{ ${FAILURE.javascript}; }` };
+  // Compiled languages refuse imports that are no longer used, so the body stays. A panic would end Go's whole run.
+  const tester =
+    language === "go" ? /\((\w\w*) +\*testing\.T\)/.exec(text.slice(test.start, body.start))?.[1] : undefined;
+  return {
+    start: body.start + 1,
+    end: body.start + 1,
+    text: ` if true { ${tester && tester !== "_" ? `${tester}.Fatal("planted")` : FAILURE[language]} };`,
+  };
+}
