@@ -1,3 +1,4 @@
+export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Contract, Intent } from "./core/contract.js";
 export { UsageError } from "./core/errors.js";
 export type { LedgerEvent, TaskState, Usage } from "./core/events.js";
@@ -6,6 +7,7 @@ export type { Decision } from "./core/gate.js";
 export type { RunRow } from "./core/ports/store.js";
 export type { Risk, RiskLevel } from "./core/risk.js";
 export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
+export { type BacktestOptions, backtest } from "./library/backtest.js";
 export { type Applied, type ApproveOptions, apply, approve } from "./library/controls.js";
 export { type Diagnosis, doctor } from "./library/doctor.js";
 export { type Initialised, init } from "./library/init.js";

@@ -26,7 +26,8 @@ export function painter(stream: NodeJS.WriteStream): Paint {
 /** Standard output gets the answer, in the form that was asked for. Standard error gets the progress. */
 export class Terminal {
   private readonly flags: OutputFlags;
-  private readonly linesFor = progressLines(painter(process.stderr));
+  readonly paintProgress: Paint = painter(process.stderr);
+  private readonly linesFor = progressLines(this.paintProgress);
   private ticker: NodeJS.Timeout | undefined;
   private showedProgress = false;
 

@@ -31,6 +31,8 @@ export interface TestRun {
   outcome: "finished" | "timed_out" | "tool_missing" | "setup_failed";
   tests: TestResult[];
   log: string;
+  /** What the command exited with, which is all that a plain run of it would have told. */
+  exitCode?: number | null;
   seconds: number;
   cached: boolean;
 }

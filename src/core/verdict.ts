@@ -20,7 +20,13 @@ export const CheckSummary = z.strictObject({
 export type CheckSummary = z.infer<typeof CheckSummary>;
 
 /** A test that fails on the old code and passes on the new. It is weak if it failed only because an API was missing. */
-export const Witness = z.strictObject({ check: z.string(), test: z.string(), weak: z.boolean() });
+export const Witness = z.strictObject({
+  check: z.string(),
+  test: z.string(),
+  path: z.string().nullable(),
+  line: z.int().nullable(),
+  weak: z.boolean(),
+});
 export type Witness = z.infer<typeof Witness>;
 
 export const Verification = z.strictObject({

@@ -12,6 +12,7 @@ export function recordingObserver(attempt: number, { record, store }: StepContex
         attempt,
         purpose,
         ...summarise(name, run),
+        exit_code: run.exitCode ?? null,
         cached: run.cached,
         log: await store.putBlob(run.log),
       }),

@@ -56,7 +56,13 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
     const rest = await runOnce(run, skip);
     const known = new Set(whole.tests.map(({ id }) => id));
     const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
-    whole = { ...rest, tests, log: `${whole.log}\n${rest.log}`, seconds: whole.seconds + rest.seconds };
+    whole = {
+      ...rest,
+      exitCode: whole.exitCode,
+      tests,
+      log: `${whole.log}\n${rest.log}`,
+      seconds: whole.seconds + rest.seconds,
+    };
   }
   return whole;
 }
@@ -107,6 +113,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
   return {
     ...facts,
     outcome: "finished",
+    exitCode: exit.code,
     tests: withIds([...results, ...unexplained({ ...exit, output: facts.log }, results, check)]),
   };
 }

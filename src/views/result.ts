@@ -58,6 +58,10 @@ export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
   const { contract, attempts, delivery } = run;
   const last = attempts.at(-1);
   const local = (path: string): string => relativeTo(contract.folder, path);
+  const localised = <T extends { path: string | null }>(item: T): T => ({
+    ...item,
+    path: item.path && local(item.path),
+  });
   const verification = last?.verification ?? UNFINISHED;
   return {
     contract: { kind: "cbc.run", version: 1 },
@@ -74,7 +78,8 @@ export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
     changed_files: last?.candidate?.changes.map(({ path }) => local(path)) ?? [],
     verification: {
       ...verification,
-      findings: verification.findings.map((finding) => ({ ...finding, path: finding.path && local(finding.path) })),
+      findings: verification.findings.map(localised),
+      witnesses: verification.witnesses.map(localised),
     },
     risk: last?.risk ?? { level: "high", reasons: ["not judged"] },
     decision: last?.ruling?.decision ?? null,

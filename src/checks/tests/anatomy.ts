@@ -29,10 +29,14 @@ export interface Anatomy {
   oldTestsOnNewCode: string;
   newTestsOnOldCode: string;
   filesOf: ReadonlyMap<string, CheckFiles>;
-  read(commit: string, path: string): Promise<Source | null>;
+  read: (commit: string, path: string) => Promise<Source | null>;
 }
 
-export async function dissect({ contract, candidate, repository }: Inquiry): Promise<Anatomy> {
+export async function dissect({
+  contract,
+  candidate,
+  repository,
+}: Pick<Inquiry, "contract" | "candidate" | "repository">): Promise<Anatomy> {
   const [base, head] = [contract.base, candidate.commit];
   const paths = touchedPaths(candidate.changes);
   const project = await projectAt(repository, base);

@@ -1,6 +1,7 @@
 import type { Register } from "../context.js";
 import { apply } from "./apply.js";
 import { approve } from "./approve.js";
+import { backtest } from "./backtest.js";
 import { demo } from "./demo.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
@@ -23,6 +24,7 @@ export const COMMANDS: readonly Register[] = [
   approve,
   apply,
   ledger,
+  backtest,
   init,
   doctor,
   demo,

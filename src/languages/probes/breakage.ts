@@ -4,16 +4,20 @@ import { argumentsOf, calleeOf, isCall } from "../outline/tree.js";
 
 /** Each makes a file fail when it is loaded or linked, and show a mark as it does. */
 const BREAKERS: Record<Language, (text: string, mark: string) => string> = {
-  // It gets past any `except Exception` around an optional import. A `from __future__` has to stay first.
-  python: (text, mark) =>
-    text.replace(/^([^]*\nfrom __future__ .*\n|from __future__ .*\n|#!.*\n)?/, `$1raise BaseException("${mark}")\n`),
-  javascript: (text, mark) => text.replace(/^(#!.*\n)?/, `$1throw new Error("${mark}");`),
+  // It gets past any `except Exception` around an optional import.
+  python: (text, mark) => atTop(text, `raise BaseException("${mark}")`),
+  javascript: (text, mark) => atTop(text, `throw new Error("${mark}");`),
   // Variables are set before any init function runs, so all of a package's broken files show their marks.
   go: (text, mark) =>
     `${text}\nvar _ = func() int { println("${mark}"); return 0 }()\n\nfunc init() { panic("broken on purpose") }\n`,
   rust: (text, mark) => `${text}\ncompile_error!("${mark}");\n`,
-  shell: (text, mark) => text.replace(/^(#!.*\n)?/, `$1echo ${mark} >&2; exit 97\n`),
+  shell: (text, mark) => atTop(text, `echo ${mark} >&2; exit 97`),
 };
+
+/** A `#!` line, and Python's `from __future__`, have to stay first. */
+export function atTop(text: string, statement: string): string {
+  return text.replace(/^(([^]*\n)?from __future__ .*\n|#!.*\n)?/, (first) => `${first}${statement}\n`);
+}
 
 /** In a language that we do not know, a line of nonsense will do. */
 export function broken(path: string, text: string, mark: string): string {

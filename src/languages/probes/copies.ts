@@ -52,15 +52,21 @@ export function withCanaries(source: Source, plans: readonly CanaryPlan[]): stri
   return edited(text, edits);
 }
 
-function planted({ language, text }: Source, test: TestSource, body: Span): TextEdit {
-  if (language === "python") return { ...body, text: FAILURE.python };
-  if (language === "javascript") return { ...body, text: `{ ${FAILURE.javascript}; }` };
-  // Compiled languages refuse imports that are no longer used, so the body stays. A panic would end Go's whole run.
-  const tester =
-    language === "go" ? /\((\w\w*) +\*testing\.T\)/.exec(text.slice(test.start, body.start))?.[1] : undefined;
-  return {
-    start: body.start + 1,
-    end: body.start + 1,
-    text: ` if true { ${tester && tester !== "_" ? `${tester}.Fatal("planted")` : FAILURE[language]} };`,
-  };
+function planted(source: Source, test: TestSource, body: Span): TextEdit {
+  // A panic would end Go's whole run.
+  const tester = testerOf(source, test, body);
+  return startingWith(source, body, tester ? `${tester}.Fatal("planted")` : FAILURE[source.language]);
+}
+
+/** The name of a Go test's `*testing.T`. */
+export function testerOf({ language, text }: Source, test: TestSource, body: Span): string | undefined {
+  return language === "go" ? /\((?!_ )(\w+) +\*testing\.T\)/.exec(text.slice(test.start, body.start))?.[1] : undefined;
+}
+
+/** Makes a test's body come to this statement and no further. */
+export function startingWith({ language }: Source, body: Span, statement: string): TextEdit {
+  if (language === "python") return { ...body, text: statement };
+  if (language === "javascript") return { ...body, text: `{ ${statement}; }` };
+  // Compiled languages refuse imports that are no longer used, so the body stays.
+  return { start: body.start + 1, end: body.start + 1, text: ` if true { ${statement} };` };
 }

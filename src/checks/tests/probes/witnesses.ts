@@ -34,7 +34,15 @@ export async function probeWitnesses(matter: Matter, trials: readonly Trial[]): 
   }
   return mergeEvidence([
     ...parts,
-    { witnesses: steady.map(({ check, test, weak }) => ({ check: check.name, test: titleOf(test), weak })) },
+    {
+      witnesses: steady.map(({ check, test, source, weak }) => ({
+        check: check.name,
+        test: titleOf(test),
+        path: source?.path ?? test.file,
+        line: source?.line ?? null,
+        weak,
+      })),
+    },
   ]);
 }
 

@@ -1,0 +1,30 @@
+import { backtestLine, backtestSummary } from "../../views/backtest.js";
+import type { Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { commonFlags, count, isolationFlag, type JudgingFlags, judgingOptions, repeated } from "../flags.js";
+
+export const backtest: Register = (program, perform) => {
+  const command = program
+    .command("backtest")
+    .description("see the verdicts on this repository's recent commits, and on wrong variants of them")
+    .option("--last <n>", "how many commits that change code or tests (default: 20)", count)
+    .option("--head <rev>", "the newest commit (default: HEAD)")
+    .option("--check <command>", "a test command, in place of those in cbc.yaml or detected; repeatable", repeated);
+  commonFlags(isolationFlag(command)).action((flags: JudgingFlags) =>
+    perform(flags, async ({ cbc, terminal, wiring: { signal } }) => {
+      const result = await cbc.backtest({
+        ...judgingOptions(flags),
+        signal,
+        onEvent(event) {
+          if (event.type === "task_created") terminal.progress({ text: event.title, pending: true });
+        },
+        onCommit: (commit, done, total) =>
+          terminal.progress({
+            text: `${String(done).padStart(String(total).length)}/${total}  ${backtestLine(commit, terminal.paintProgress)}`,
+          }),
+      });
+      terminal.answer(result, (paint) => backtestSummary(result, paint));
+      return EXIT.done;
+    }),
+  );
+};
