@@ -2,9 +2,13 @@
 // project's own command reports each test through any number of scripts and wrappers.
 const Module = require("node:module");
 const { join, resolve } = require("node:path");
+const { pathToFileURL } = require("node:url");
 const { isMainThread } = require("node:worker_threads");
 
 const helper = (name) => join(__dirname, name);
+// Vite refuses to load a file outside the project, but leaves a data: URL to Node.
+const loadedByNode = (file) =>
+  `data:text/javascript;base64,${btoa(`export { default } from "${pathToFileURL(file).href}";`)}`;
 const has = (flag) => process.argv.some((argument) => argument.startsWith(flag));
 const withoutBail = (given) =>
   given.filter((word, at) => !/^(-b|--bail(=.*)?)$/.test(word) && !(/^\d+$/.test(word) && given[at - 1] === "--bail"));
@@ -18,7 +22,7 @@ const PROGRAMS = [
       ...given,
       ...(files?.filter((file) => file.startsWith(process.cwd())) ?? []),
       ...(has("--reporter") ? [] : ["--reporter=default"]),
-      `--reporter=${helper("vitest-reporter.mjs")}`,
+      `--reporter=${loadedByNode(helper("vitest-reporter.mjs"))}`,
     ],
   },
   {
