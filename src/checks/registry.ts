@@ -1,4 +1,5 @@
 import { outOfScope } from "../core/evidence/scope.js";
+import { inspectBehaviour } from "./behaviour/inspect.js";
 import { inspectCoverage } from "./coverage/inspect.js";
 import { inspectDiagnostics } from "./diagnostics/inspect.js";
 import { inspectSuppressions } from "./diagnostics/suppressions.js";
@@ -16,6 +17,7 @@ const inspectScope: Inspection = async ({ contract, candidate }) => ({
 export const STAGES: readonly (readonly Inspection[])[] = [
   [inspectScope, inspectSyntax, inspectReferences, inspectTests],
   [inspectSuppressions, inspectDiagnostics],
+  [inspectBehaviour],
   [inspectCoverage],
   [inspectMutation],
 ];

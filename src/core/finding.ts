@@ -51,6 +51,7 @@ export const RULES = {
   "line-not-covered": "risk_medium",
   "mutant-survived": "risk_medium",
   "old-failure": "note",
+  "behaviour-compared": "note",
 } as const satisfies Record<string, Effect>;
 export type Rule = keyof typeof RULES;
 

@@ -1,0 +1,1 @@
+"""Calls a project's functions for cbc, and says what they did. src/checks/behaviour/ is the other end."""

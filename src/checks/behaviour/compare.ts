@@ -1,0 +1,179 @@
+import { Comparison } from "../../core/behaviour/comparison.js";
+import { definitionsIn, idOf, statementAt } from "../../core/behaviour/outline.js";
+import { paletteFor } from "../../core/behaviour/palette.js";
+import type { Target } from "../../core/behaviour/plan.js";
+import type { Progress, Result } from "../../core/behaviour/progress.js";
+import { argumentsIn, type Subject } from "../../core/behaviour/scenario.js";
+import { search } from "../../core/behaviour/search.js";
+import { unique } from "../../core/collections.js";
+import { firstLine } from "../../core/text.js";
+import { type Renaming, written } from "../../languages/behaviour/calls.js";
+import type { Inquiry } from "../inquiry.js";
+import { HarnessError } from "./harness.js";
+import { type Home, type Laboratory, shareOf, withLaboratory } from "./laboratory.js";
+import { recordCalls } from "./recording.js";
+import { cluesIn, modulesOf, reachOf, resolved, subjectFor } from "./subjects.js";
+import type { Survey } from "./survey.js";
+
+const SECONDS_EACH = 10;
+const INPUTS = { each: 1200, atLeast: 200, inAll: 24_000 };
+/** Of the callers and private helpers that might reach what the fronts did not, this many are tried. */
+const MAX_FALLBACKS = 12;
+const ROLES: readonly Target["role"][] = ["front", "caller", "private"];
+
+/** Compares the targets of one home, and tells `progress` of each. */
+export async function compare(
+  inquiry: Inquiry,
+  survey: Survey,
+  home: Home,
+  targets: readonly Target[],
+  progress: Progress,
+): Promise<void> {
+  const { old, now } = survey;
+  const ordered = ROLES.flatMap((role) =>
+    targets.filter((target) => target.role === role).slice(0, role === "front" ? undefined : MAX_FALLBACKS),
+  );
+  const calls = await recordCalls(
+    inquiry,
+    old,
+    home.dialect,
+    ordered.map((target) => target.old),
+  );
+  const subjects = new Map(
+    ordered.map((target) => [target, subjectFor(target.old, old, home.dialect, calls, target.now.definition)]),
+  );
+  const modules = unique([...subjects.values()].flatMap(modulesOf));
+  const changedFiles = [...survey.changedLines.keys()];
+  const files = {
+    modules: unique([...modules, ...ordered.map((target) => target.now.path)]),
+    watched: unique([
+      ...changedFiles,
+      ...ordered.filter(({ role }) => role === "front").flatMap((target) => [target.old.path, target.now.path]),
+    ]),
+    hidden: hiddenFields(survey),
+  };
+  const fronts = ordered.filter(({ role }) => role === "front").length;
+  const inputs = Math.max(INPUTS.atLeast, Math.min(INPUTS.each, Math.round(INPUTS.inAll / fronts)));
+
+  try {
+    await withLaboratory(inquiry, old, home, files, (before) =>
+      withLaboratory(inquiry, now, home, files, async (after) => {
+        for (const [target, subject] of subjects)
+          if (progress.needs(target))
+            progress.add(await compareOne({ survey, home, target, subject, before, after, inputs, progress }));
+      }),
+    );
+  } catch (error) {
+    inquiry.signal.throwIfAborted();
+    if (!(error instanceof HarnessError)) throw error;
+    for (const target of ordered)
+      if (progress.needs(target))
+        progress.add(untried(target, `${home.dialect.name} could not be started: ${error.message}`));
+  }
+}
+
+interface Pairing {
+  survey: Survey;
+  home: Home;
+  target: Target;
+  subject: Subject;
+  before: Laboratory;
+  after: Laboratory;
+  inputs: number;
+  progress: Progress;
+}
+
+async function compareOne({
+  survey,
+  home: { dialect },
+  target,
+  subject,
+  before,
+  after,
+  inputs,
+  progress,
+}: Pairing): Promise<Result> {
+  const failure = before.failureOf(target.old.path);
+  if (failure) return untried(target, `its module cannot be loaded on its own (${firstLine(failure)})`);
+  const broken = after.failureOf(target.now.path);
+  if (broken) return { ...untried(target, broken), unloadable: broken };
+
+  const statementOf = (path: string, line: number): number | undefined => {
+    const outline = survey.now.outlines.get(path);
+    return outline && statementAt(outline, line);
+  };
+  const comparison = new Comparison(before.runner(), after.runner(renamingFor(survey, target)), (path, line) =>
+    Boolean(survey.changedLines.get(path)?.has(line)),
+  );
+  const reached = (): Map<string, Set<number>> =>
+    new Map(
+      [...comparison.reached].map(([path, lines]) => [
+        path,
+        new Set([...lines].flatMap((line) => statementOf(path, line) ?? [])),
+      ]),
+    );
+  const clues = cluesIn(reachOf(target.old, survey.old), reachOf(target.now, survey.now), dialect);
+  const palette = paletteFor(idOf(target.old), clues, subject.seeds.flatMap(argumentsIn));
+  const { counterexample, ...counts } = await search(subject, palette, comparison, {
+    inputs: inputs + subject.seeds.length,
+    spent: shareOf(SECONDS_EACH),
+    wantsMore: () => target.covers.includes(idOf(target.now)) && progress.missesLinesOf(target.now, reached()),
+  });
+  const { obstacle, steadiness, wasSlower } = comparison;
+  return {
+    target,
+    ...counts,
+    reached: reached(),
+    obstacle,
+    steadiness,
+    wasSlower,
+    difference: counterexample && { ...counterexample.fault, statements: written(counterexample.scenario, dialect) },
+  };
+}
+
+function untried(target: Target, obstacle: string): Result {
+  return {
+    target,
+    inputs: 0,
+    counted: 0,
+    reached: new Map(),
+    obstacle,
+    steadiness: "steady",
+    wasSlower: false,
+    difference: null,
+  };
+}
+
+function renamingFor({ plan, now }: Survey, target: Target): Renaming {
+  const successor = resolved(target.now, now).definition;
+  return {
+    reference({ module, name }) {
+      const renamed = plan.targets.find(({ old }) => old.path === module && old.definition.name === name)?.now;
+      return renamed ? { module: renamed.path, name: renamed.definition.name } : { module, name };
+    },
+    parameter(entry, name) {
+      const parameters =
+        (entry.reference ? successor : successor.members.find((member) => member.name === entry.name))?.parameters ??
+        [];
+      const inItsPlace = parameters[entry.parameters.findIndex((parameter) => parameter.name === name)];
+      const isRenamed =
+        inItsPlace &&
+        !parameters.some((one) => one.name === name) &&
+        !entry.parameters.some((one) => one.name === inItsPlace.name);
+      return isRenamed ? inItsPlace.name : name;
+    },
+  };
+}
+
+/** Private fields, and those that only one version has or that changed their kind of container. */
+function hiddenFields({ old, now }: Survey): string[] {
+  const fieldsIn = (outlines: Survey["old"]["outlines"]): [string, string | null][] =>
+    [...outlines.values()].flatMap(definitionsIn).flatMap(({ definition }) => [...definition.fields]);
+  const changedFiles = (own: Survey["old"], other: Survey["old"]): Survey["old"]["outlines"] =>
+    new Map([...own.outlines].filter(([path, outline]) => other.outlines.get(path) !== outline));
+  const [before, after] = [fieldsIn(changedFiles(old, now)), fieldsIn(changedFiles(now, old))];
+  const isIn = (fields: typeof before, [name, start]: (typeof before)[number]): boolean =>
+    fields.some((field) => field[0] === name && field[1] === start);
+  const unstable = [...before, ...after].filter((field) => !isIn(before, field) || !isIn(after, field));
+  return unique([...unstable, ...fieldsIn(old.outlines).filter(([, start]) => start === null)].map(([name]) => name));
+}

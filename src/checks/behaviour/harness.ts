@@ -1,0 +1,171 @@
+// Talks to helpers/python/cbc_behaviour and helpers/node/behaviour. A sandboxed command has no standard input to speak
+// of, so batches go in as files, and answers come back as lines of its output.
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, renameSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { type Manner, Outcome } from "../../core/behaviour/outcome.js";
+import type { Check } from "../../core/contract.js";
+import type { Command, Workspace } from "../../core/ports/workspace.js";
+import { firstLine } from "../../core/text.js";
+import type { Instruction } from "../../languages/behaviour/calls.js";
+import type { Dialect } from "../../languages/behaviour/dialect.js";
+import { pythonPath } from "../../runners/python.js";
+import type { Project } from "../../runners/runner.js";
+import { HELPERS } from "../../system/installation.js";
+
+export interface Setting {
+  dialect: Dialect;
+  /** Gives the folder to run in, and the variables. */
+  check: Check;
+  project: Project;
+  workspace: Workspace;
+  /** The files to load, and those whose lines to follow. */
+  modules: readonly string[];
+  watched: readonly string[];
+  /** Fields that are no part of an object's public state. */
+  hidden: readonly string[];
+  signal: AbortSignal;
+}
+
+/** The harness did not start, so nothing can be called. */
+export class HarnessError extends Error {}
+
+const SECONDS_PER_CALL: Record<Manner, number> = { together: 0.1, fresh: 0.1, patient: 2 };
+const START_MS = 120_000;
+const GRACE_MS = 3000;
+const DAY_MS = 86_400_000;
+const Greeting = z.object({ failures: z.record(z.string(), z.string()) });
+
+/** Calls one version of the code. It outlives a crash or a stall of its process by starting another. */
+export class Harness {
+  private readonly setting: Setting;
+  private process: HarnessProcess | null = null;
+  /** Why each module that cannot be loaded cannot. */
+  failures: Readonly<Record<string, string>> = {};
+
+  constructor(setting: Setting) {
+    this.setting = setting;
+  }
+
+  async start(): Promise<HarnessProcess> {
+    if (this.process) return this.process;
+    const started = new HarnessProcess(this.setting);
+    const greeting = Greeting.safeParse(await started.next(START_MS));
+    if (!greeting.success) throw new HarnessError(firstLine((await started.stop()).trim().split("\n").at(-1) ?? ""));
+    this.failures = greeting.data.failures;
+    this.process = started;
+    return started;
+  }
+
+  async run(scenarios: readonly Instruction[][], manner: Manner): Promise<Outcome[]> {
+    const seconds = SECONDS_PER_CALL[manner];
+    const outcomes: Outcome[] = [];
+    while (outcomes.length < scenarios.length) {
+      this.setting.signal.throwIfAborted();
+      const process = await this.start();
+      const rest = scenarios.slice(outcomes.length);
+      process.post({ scenarios: rest, fresh: manner !== "together", seconds });
+      for (const _ of rest) {
+        const answer = Outcome.safeParse(await process.next(GRACE_MS + seconds * 10_000));
+        outcomes.push(
+          answer.data ?? Outcome.parse({ steps: [{ ending: process.hasEnded ? "crashed" : "hung", text: "" }] }),
+        );
+        if (answer.success) continue;
+        await this.stop();
+        break;
+      }
+    }
+    return outcomes;
+  }
+
+  async stop(): Promise<void> {
+    await this.process?.stop();
+    this.process = null;
+  }
+}
+
+class HarnessProcess {
+  hasEnded = false;
+  private readonly mailbox: string;
+  private readonly ending = new AbortController();
+  private readonly output: Promise<string>;
+  private readonly answers: string[] = [];
+  private posted = 0;
+  private wake = (): void => {};
+
+  constructor(setting: Setting) {
+    const { workspace, modules, watched, hidden, signal } = setting;
+    const marker = `${randomUUID()} `;
+    this.mailbox = mkdtempSync(join(workspace.scratch, "mailbox-"));
+    const { esbuild, ...command } = commandFor(setting, this.mailbox);
+    const job = { root: workspace.root, modules, watched, hidden, marker, esbuild };
+    writeFileSync(join(this.mailbox, "job.json"), JSON.stringify(job));
+    const exit = workspace.run({
+      ...command,
+      cwd: setting.check.cwd,
+      timeoutMs: DAY_MS,
+      signal: AbortSignal.any([signal, this.ending.signal]),
+      onLine: (line) => {
+        if (line.startsWith(marker)) this.answers.push(line.slice(marker.length));
+        if (this.answers.length > 0) this.wake();
+      },
+    });
+    this.output = exit
+      .then(({ output }) => output)
+      .finally(() => {
+        this.hasEnded = true;
+        this.wake();
+      });
+  }
+
+  post(batch: object): void {
+    const draft = join(this.mailbox, randomUUID());
+    writeFileSync(draft, JSON.stringify(batch), { flag: "wx" });
+    renameSync(draft, join(this.mailbox, `${this.posted++}.json`));
+  }
+
+  /** Undefined if the process ends or stays silent instead. */
+  async next(waitMs: number): Promise<unknown> {
+    if (this.answers.length === 0 && !this.hasEnded) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((wake) => {
+        this.wake = wake;
+        timer = setTimeout(wake, waitMs);
+      });
+      clearTimeout(timer);
+    }
+    try {
+      return JSON.parse(this.answers.shift() ?? "");
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Gives what the process printed. */
+  stop(): Promise<string> {
+    this.ending.abort();
+    return this.output;
+  }
+}
+
+function commandFor(setting: Setting, mailbox: string): Pick<Command, "argv" | "env" | "reads"> & { esbuild?: string } {
+  const { env } = setting.check;
+  if (setting.dialect.name === "python") {
+    return {
+      argv: ["python3", "-m", "cbc_behaviour", mailbox],
+      env: { ...env, PYTHONPATH: pythonPath(setting), PYTHONHASHSEED: "0" },
+      reads: [HELPERS],
+    };
+  }
+  // Our own esbuild runs inside the sandbox, where an import can reach nothing that the tests could not.
+  const manifest = createRequire(import.meta.url).resolve("esbuild/package.json");
+  const binary = createRequire(manifest).resolve(`@esbuild/${process.platform}-${process.arch}/package.json`);
+  return {
+    argv: ["node", "--max-old-space-size=1024", join(HELPERS, "node/behaviour/main.cjs"), mailbox],
+    env: { NODE_ENV: "test", ...env, ESBUILD_BINARY_PATH: join(dirname(binary), "bin/esbuild") },
+    reads: [HELPERS, dirname(manifest), dirname(binary)],
+    esbuild: dirname(manifest),
+  };
+}

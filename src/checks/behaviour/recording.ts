@@ -1,0 +1,96 @@
+import { lstatSync, mkdtempSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Located } from "../../core/behaviour/outline.js";
+import { leafOf } from "../../core/behaviour/plan.js";
+import { Value } from "../../core/behaviour/value.js";
+import { groupBy } from "../../core/collections.js";
+import type { Check } from "../../core/contract.js";
+import { isWithin } from "../../core/paths.js";
+import type { Dialect } from "../../languages/behaviour/dialect.js";
+import { projectAt } from "../../runners/detect.js";
+import { pythonPath } from "../../runners/python.js";
+import { runCheck } from "../../runners/run.js";
+import { namesInFolder } from "../../system/files.js";
+import { HELPERS } from "../../system/installation.js";
+import type { Inquiry } from "../inquiry.js";
+import type { Sources } from "./sources.js";
+
+const Call = z.object({
+  path: z.string(),
+  name: z.string(),
+  /** The method of an instance, or `constructor`. */
+  member: z.string().nullable(),
+  receiver: z.coerce.string(),
+  args: Value,
+  named: Value,
+});
+export type Call = z.infer<typeof Call>;
+
+const MAX_SECONDS = 30;
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+/** Runs the tests that name these definitions, and gives the calls that were made of them. Tests may fail: it is no matter. */
+export async function recordCalls(
+  inquiry: Inquiry,
+  sources: Sources,
+  dialect: Dialect,
+  definitions: readonly Located[],
+): Promise<Call[]> {
+  const { repository, workspaces, contract, signal } = inquiry;
+  const checks = contract.checks.filter(
+    (check) => definitions.some(({ path }) => isWithin(check.cwd, path)) && mayRun(check, dialect),
+  );
+  if (checks.length === 0) return [];
+  const project = await projectAt(repository, sources.commit);
+  const names = definitions.flatMap(({ definition: { name } }) => [leafOf(name), name.replace(/\..*/, "")]);
+  const files = await sources.mentioning(names, "test");
+
+  return workspaces.use("check", sources.commit, async (workspace) => {
+    for (const [path, own] of groupBy(definitions, (located) => located.path))
+      await workspace.write(path, await dialect.recording(path, sources.texts.get(path) ?? "", own));
+    const folder = mkdtempSync(join(workspace.scratch, "calls-"));
+    for (const check of checks) {
+      const env = {
+        ...check.env,
+        CBC_CALLS: folder,
+        CBC_CALLS_ROOT: workspace.root,
+        ...(dialect.name === "python"
+          ? { PYTHONPATH: pythonPath({ check, project, workspace }) }
+          : {
+              NODE_OPTIONS: `--require ${JSON.stringify(join(HELPERS, "node/behaviour/recorder.cjs"))} ${check.env.NODE_OPTIONS ?? ""}`,
+            }),
+      };
+      const brief = { ...check, env, timeout_seconds: Math.min(check.timeout_seconds, MAX_SECONDS) };
+      await runCheck({
+        check: brief,
+        project,
+        workspace,
+        files: files.length > 0 ? files : null,
+        testsOnly: true,
+        signal,
+      });
+    }
+    return namesInFolder(folder).flatMap((name) => callsIn(folder, name));
+  });
+}
+
+function mayRun({ runner }: Check, { name }: Dialect): boolean {
+  const strangers = name === "python" ? /vitest|jest|mocha|node|go|cargo/ : /pytest|unittest|go|cargo/;
+  return !strangers.test(runner);
+}
+
+function callsIn(folder: string, name: string): Call[] {
+  const file = join(folder, name);
+  const stats = lstatSync(file);
+  if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return [];
+  return [...new Set(readFileSync(file, "utf8").split("\n"))].flatMap((line) => {
+    try {
+      const call = Call.parse(JSON.parse(line));
+      return { ...call, receiver: `${name} ${call.receiver}` };
+    } catch {
+      // The last line of a run that was ended may be cut short.
+      return [];
+    }
+  });
+}

@@ -1,0 +1,124 @@
+import { type Definition, definitionsIn, type Located, type Member } from "../../core/behaviour/outline.js";
+import type { Clues, Constants } from "../../core/behaviour/palette.js";
+import { dependsOn } from "../../core/behaviour/plan.js";
+import { type Entry, keyOf, type Scenario, type Subject } from "../../core/behaviour/scenario.js";
+import { fieldsOf, itemsOf, record, type Value } from "../../core/behaviour/value.js";
+import { groupBy, unique } from "../../core/collections.js";
+import { bound } from "../../languages/behaviour/calls.js";
+import type { Dialect } from "../../languages/behaviour/dialect.js";
+import { domainOf, withBases } from "../../languages/behaviour/domain.js";
+import type { Call } from "./recording.js";
+import type { Sources } from "./sources.js";
+
+const MAX_SEEDS = 300;
+const MAX_DEFINITIONS = 40;
+
+/** The definition that a name stands for, where it is only imported. */
+export function resolved(located: Located, sources: Sources): Located {
+  return located.definition.kind === "import"
+    ? (sources.lookupFrom(located.path)(located.definition.name) ?? located)
+    : located;
+}
+
+/** How to call a definition. `successor` is what it became: only the members that both have are called. */
+export function subjectFor(
+  located: Located,
+  sources: Sources,
+  dialect: Dialect,
+  calls: readonly Call[],
+  successor?: Definition,
+): Subject {
+  const { path } = located;
+  const lookup = sources.lookupFrom(path);
+  const definition = withBases(resolved(located, sources).definition, lookup);
+  const own = calls.filter((call) => call.path === path && call.name === definition.name);
+  const words = new Set(reachOf(located, sources).flatMap(({ uses }) => [...uses]));
+  const isClass = definition.kind === "class";
+
+  const argsOf = (call: Call, { parameters }: Pick<Entry, "parameters">): Value =>
+    bound(parameters, itemsOf(call.args), fieldsOf(call.named));
+  const entryFor = (member: Omit<Entry, "domain">, key: string | null): Entry => {
+    const seen = own.filter((call) => call.member === key).map((call) => argsOf(call, member));
+    return { ...member, domain: domainOf(member.parameters, dialect, lookup, { seen, words }) };
+  };
+  const access = isClass ? "new" : definition.kind === "value" ? "get" : "call";
+  const start = entryFor(
+    {
+      name: definition.name,
+      reference: { module: path, name: definition.name },
+      access,
+      parameters: definition.parameters ?? [],
+      returns: definition.returns,
+      isChanged: true,
+    },
+    isClass ? "constructor" : null,
+  );
+  const isChanged = ({ name, fingerprint }: Member): boolean =>
+    !successor?.members.some((other) => other.name === name && other.fingerprint === fingerprint);
+  const members = definition.members.map((member) =>
+    entryFor({ ...member, reference: null, isChanged: isChanged(member) }, member.name),
+  );
+
+  const lifeOf = (steps: readonly Call[]): Scenario[] => {
+    const birth = steps.find(({ member }) => member === "constructor");
+    if (!birth && start.parameters.some(({ optional }) => !optional)) return [];
+    const uses = steps.flatMap((call) => {
+      const entry = members.find(
+        ({ name, access: how }) => name === call.member && (how !== "get" || itemsOf(call.args).length === 0),
+      );
+      return entry ? { entry, args: argsOf(call, entry) } : [];
+    });
+    return [[{ entry: start, args: birth ? argsOf(birth, start) : record([]) }, ...uses]];
+  };
+  const seeds = isClass
+    ? [...groupBy(own, ({ receiver }) => receiver).values()].flatMap(lifeOf)
+    : own.map((call) => [{ entry: start, args: argsOf(call, start) }]);
+  return { start, members, seeds: spread([...new Map(seeds.map((seed) => [keyOf(seed), seed])).values()]) };
+}
+
+/** Of many seeds, some from every part of the test suite. */
+function spread(seeds: readonly Scenario[]): Scenario[] {
+  const stride = Math.ceil(seeds.length / MAX_SEEDS);
+  return seeds.filter((_, at) => at % stride === 0);
+}
+
+/** A definition, and what it uses among the files that were read, nearest first. */
+export function reachOf(start: Located, sources: Sources): Definition[] {
+  const everything = [...sources.outlines.values()].flatMap(definitionsIn);
+  const reached = new Map([[start.definition, start]]);
+  for (const user of reached.values()) {
+    if (reached.size > MAX_DEFINITIONS) break;
+    for (const used of everything)
+      if (dependsOn(user, used, sources.outlines.get(user.path))) reached.set(used.definition, used);
+  }
+  return [...reached.keys()];
+}
+
+export function cluesIn(old: readonly Definition[], now: readonly Definition[], dialect: Dialect): Clues {
+  const all = (definitions: readonly Definition[]): Constants => ({
+    numbers: unique(definitions.flatMap(({ constants }) => constants.numbers)),
+    strings: unique(definitions.flatMap(({ constants }) => constants.strings)),
+  });
+  const inOneOnly = <T>(a: readonly T[], b: readonly T[]): T[] =>
+    [...a, ...b].filter((item) => a.includes(item) !== b.includes(item));
+  const [before, after] = [all(old), all(now)];
+  return {
+    constants: all([...old, ...now]),
+    changed: { numbers: inOneOnly(before.numbers, after.numbers), strings: inOneOnly(before.strings, after.strings) },
+    hasLongIntegers: dialect.hasLongIntegers,
+    mindsNegativeZero: [...old, ...now].some(({ uses }) => dialect.signOfZero.some((word) => uses.has(word))),
+  };
+}
+
+/** The files of the repository that a subject's inputs refer to. */
+export function modulesOf(subject: Subject): string[] {
+  const modules = new Set<string>();
+  JSON.stringify(
+    [subject.start, subject.members, subject.seeds.flat().map(({ args }) => args)],
+    (key, value: unknown) => {
+      if (key === "module" && typeof value === "string" && /\.(py|[cm]?[jt]sx?)$/.test(value)) modules.add(value);
+      return value;
+    },
+  );
+  return [...modules];
+}

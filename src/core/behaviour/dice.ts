@@ -1,0 +1,44 @@
+/** A seeded stream of choices, so that one change always meets the same inputs. */
+export class Dice {
+  private state: number;
+
+  constructor(seed: string) {
+    this.state = Array.from(seed).reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), 7) | 0;
+  }
+
+  /** From 0, and below 1: a Weyl sequence through MurmurHash3's finaliser. */
+  fraction(): number {
+    this.state = (this.state + 0x9e3779b9) | 0;
+    const first = Math.imul(this.state ^ (this.state >>> 16), 0x85ebca6b);
+    const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
+    return ((second ^ (second >>> 16)) >>> 0) / 2 ** 32;
+  }
+
+  /** Both ends included. */
+  between(low: number, high: number): number {
+    return low + Math.floor(this.fraction() * (high - low + 1));
+  }
+
+  chance(probability: number): boolean {
+    return this.fraction() < probability;
+  }
+
+  /** There must be an item. */
+  pick<T>(items: readonly T[]): T {
+    return items[this.between(0, items.length - 1)] as T;
+  }
+
+  /** Takes one of several ways, each as often as its weight says. */
+  weighted<T>(...ways: readonly (readonly [weight: number, way: () => T])[]): T {
+    let left = this.fraction() * ways.reduce((total, [weight]) => total + weight, 0);
+    for (const [weight, way] of ways) {
+      left -= weight;
+      if (left < 0) return way();
+    }
+    throw new Error("no way has any weight");
+  }
+
+  times<T>(count: number, make: () => T): T[] {
+    return Array.from({ length: count }, make);
+  }
+}

@@ -1,0 +1,152 @@
+import { nearbyFloat, nearbyInteger, someFloat, someInteger } from "./numbers.js";
+import type { Palette } from "./palette.js";
+import { fits, INT, optionFor, type Shape } from "./shape.js";
+import { nearbyString, someString } from "./strings.js";
+import { fieldsOf, float, int, isSame, type Pair, record, string, type Value } from "./value.js";
+
+const MAX_ITEMS = 120;
+
+/** A new value of a shape. */
+export function generate(shape: Shape, palette: Palette, depth = 0): Value {
+  const { dice, echoes } = palette;
+  const isScalar =
+    shape.kind === "float" || (shape.kind === "int" && !shape.range) || (shape.kind === "string" && !shape.form);
+  const echo = isScalar && dice.chance(0.25) ? dice.pick(echoes.filter((value) => fits(value, shape))) : undefined;
+  const value = echo ?? fresh(shape, palette, depth);
+  if (isScalar) echoes.push(value);
+  return value;
+}
+
+function fresh(shape: Shape, palette: Palette, depth: number): Value {
+  const { dice } = palette;
+  const inner = (part: Shape): Value => generate(part, palette, depth + 1);
+  switch (shape.kind) {
+    case "unknown":
+      return inner(shape.guess ?? INT);
+    case "exactly":
+      return shape.value;
+    case "either":
+      return generate(dice.pick(shape.options), palette, depth);
+    case "int":
+      if (!shape.range) return int(someInteger(palette));
+      return int(dice.chance(0.25) ? dice.pick(shape.range) : dice.between(...shape.range));
+    case "float":
+      return float(someFloat(palette, shape.finite));
+    case "string":
+      return string(someString(palette, shape.form));
+    case "bytes":
+      return { kind: "bytes", text: someString(palette) };
+    case "bool":
+      return { kind: "bool", is: dice.chance(0.5) };
+    case "sequence":
+      return {
+        kind: "sequence",
+        type: shape.type,
+        items: dice.times(someLength(palette, depth), () => inner(shape.item)),
+      };
+    case "tuple":
+      return { kind: "sequence", type: shape.type, items: shape.items.map(inner) };
+    case "mapping": {
+      const pairs = dice.times(someLength(palette, depth), (): Pair => [inner(shape.key), inner(shape.value)]);
+      return { kind: "mapping", type: shape.type, pairs: withDistinctKeys(pairs) };
+    }
+    case "record": {
+      const share = Math.min(0.5, 3 / shape.fields.length);
+      const given = shape.fields.filter(({ optional }) => !optional || dice.chance(share));
+      return record(given.map((field) => [field.name, inner(field.shape)]));
+    }
+    case "built":
+      return { kind: "built", maker: shape.maker, args: inner(shape.args), named: inner(shape.named) };
+  }
+}
+
+function someLength({ dice, daring, numbers }: Palette, depth: number): number {
+  if (depth > 1) return dice.between(0, depth > 4 ? 1 : 3);
+  const nearConstant = (): number => Math.round(Math.abs(dice.pick(numbers))) + dice.between(0, 1);
+  const length = dice.weighted(
+    [8, () => dice.between(0, 4)],
+    [3 * daring, () => dice.between(4, 12)],
+    [daring / 2, nearConstant],
+  );
+  return length > MAX_ITEMS ? 2 : length;
+}
+
+function withDistinctKeys(pairs: readonly Pair[]): Pair[] {
+  return [...new Map(pairs.map((pair) => [JSON.stringify(pair[0]), pair])).values()];
+}
+
+/** A value like this one, and of the same shape. */
+export function vary(value: Value, whole: Shape, palette: Palette): Value {
+  const { dice } = palette;
+  const shape = optionFor(value, whole);
+  if (!shape || dice.chance(whole.kind === "either" ? 0.2 : 0.08)) return generate(whole, palette, 1);
+
+  if (value.kind === "int" && shape.kind === "int" && !shape.range)
+    return int(nearbyInteger(BigInt(value.text), palette));
+  if ("text" in value && shape.kind === "float") return float(nearbyFloat(Number(value.text), palette, shape.finite));
+  if ("text" in value && (shape.kind === "bytes" || (shape.kind === "string" && !shape.form)))
+    return { ...value, text: nearbyString(value.text, palette) };
+  if (value.kind === "sequence" && shape.kind === "sequence") {
+    const items = varyList(
+      value.items,
+      palette,
+      () => generate(shape.item, palette, 2),
+      (item) => vary(item, shape.item, palette),
+    );
+    return { ...value, items };
+  }
+  if (value.kind === "sequence" && shape.kind === "tuple") {
+    const chosen = dice.between(0, value.items.length - 1);
+    return {
+      ...value,
+      items: value.items.map((item, at) => (at === chosen ? vary(item, shape.items[at] ?? INT, palette) : item)),
+    };
+  }
+  if (value.kind === "mapping" && shape.kind === "mapping") {
+    const pairs = varyList(
+      value.pairs,
+      palette,
+      (): Pair => [generate(shape.key, palette, 2), generate(shape.value, palette, 2)],
+      ([key, held]): Pair =>
+        dice.chance(0.3) ? [vary(key, shape.key, palette), held] : [key, vary(held, shape.value, palette)],
+    );
+    return { ...value, pairs: withDistinctKeys(pairs) };
+  }
+  if (shape.kind === "record" && shape.fields.length > 0) {
+    const fields = fieldsOf(value);
+    for (const { name, optional, shape: inner } of dice.times(dice.pick([1, 1, 1, 2, 3]), () =>
+      dice.pick(shape.fields),
+    )) {
+      const held = fields.get(name);
+      if (held && optional && dice.chance(0.2)) fields.delete(name);
+      else fields.set(name, held && dice.chance(0.85) ? vary(held, inner, palette) : generate(inner, palette, 1));
+    }
+    return record(fields);
+  }
+  if (value.kind === "built" && shape.kind === "built") {
+    const named = vary(value.named, shape.named, palette);
+    const isEnough = !isSame(named, value.named) && dice.chance(0.7);
+    return { ...value, named, args: isEnough ? value.args : vary(value.args, shape.args, palette) };
+  }
+  return generate(shape, palette, 1);
+}
+
+/** One edit of a list: an item changed, added, repeated, dropped or moved. */
+export function varyList<T>(list: readonly T[], { dice }: Palette, make: () => T, change: (item: T) => T): T[] {
+  if (list.length === 0) return [make()];
+  const at = dice.between(0, list.length - 1);
+  const item = list[at] as T;
+  const gap = dice.between(0, list.length);
+  return dice
+    .weighted(
+      [6, () => list.with(at, change(item))],
+      [3, () => list.toSpliced(gap, 0, make())],
+      [2, () => list.toSpliced(gap, 0, dice.chance(0.6) ? item : change(item))],
+      [1, () => list.with(at, dice.pick(list))],
+      [2, () => list.toSpliced(at, 1)],
+      [1, () => dice.pick([list.slice(0, at), list.slice(at)])],
+      [1, () => list.toSpliced(at, 1).toSpliced(gap, 0, item)],
+      [0.5, () => list.toReversed()],
+    )
+    .slice(0, MAX_ITEMS);
+}

@@ -1,0 +1,179 @@
+import { unique } from "../collections.js";
+import { nameOf, stemOf } from "../paths.js";
+import {
+  type Definition,
+  definitionsIn,
+  idOf,
+  isCallable,
+  type Located,
+  MAIN_CODE,
+  MODULE_CODE,
+  type Outline,
+} from "./outline.js";
+
+/** The changed files and those that use them, in both versions. A moved file has two paths. */
+export interface Versions {
+  old: ReadonlyMap<string, Outline>;
+  now: ReadonlyMap<string, Outline>;
+  moved: ReadonlyMap<string, string>;
+  /** The names that the old tests use. */
+  tested: ReadonlySet<string>;
+}
+
+/** Something to call in both versions. */
+export interface Target {
+  old: Located;
+  now: Located;
+  /** The changed definitions that it runs, by id. */
+  covers: string[];
+  /** A `front` is the nearest public way to a change. The others are tried where the fronts did not get there. */
+  role: "front" | "caller" | "private";
+}
+
+export interface Plan {
+  /** What behaves, is in the new code, and was changed or added for old code to use. */
+  changed: Located[];
+  targets: Target[];
+  /** Public functions and classes that have no successor. */
+  gone: Located[];
+  notes: string[];
+}
+
+const isEntryFile = (path: string): boolean => /^(__init__|index|main|mod)$/.test(stemOf(path));
+const rootOf = (name: string): string => name.split(".")[0] ?? name;
+export const leafOf = (name: string): string => name.split(".").at(-1) ?? name;
+
+/** The definitions of a file's new version that its old one lacks, or has otherwise. */
+export function changedIn(old: Outline | undefined, now: Outline): Located[] {
+  return definitionsIn(now).filter(
+    ({ definition }) => old?.definitions.get(definition.name)?.fingerprint !== definition.fingerprint,
+  );
+}
+
+/** Whether one definition may run or read another. It errs towards yes, which costs only a comparison. */
+export function dependsOn(user: Located, used: Located, outline: Outline | undefined): boolean {
+  const { name, kind } = used.definition;
+  if (idOf(user) === idOf(used) || name === MAIN_CODE || kind === "type") return false;
+  const mentions = (word: string): boolean => user.definition.uses.has(word);
+  if (user.path === used.path) return name === MODULE_CODE || (mentions(leafOf(name)) && mentions(rootOf(name)));
+  const stem = isEntryFile(used.path) ? nameOf(used.path.replace(/\/?[^/]*$/, "")) : stemOf(used.path);
+  const importsIt = ({ kind: its, fingerprint }: Definition): boolean => its === "import" && fingerprint.includes(stem);
+  if (user.definition.kind === "import")
+    return mentions(leafOf(name)) || (name === "default" && importsIt(user.definition));
+  return mentions(leafOf(name)) && [...(outline?.definitions.values() ?? [])].some(importsIt);
+}
+
+export function planFor(versions: Versions): Plan {
+  const { old, now, moved } = versions;
+  const oldPathOf = (path: string): string => [...moved].find(([, to]) => to === path)?.[0] ?? path;
+  const everything = [...now.values()].flatMap(definitionsIn);
+  const edited = [...now.values()].flatMap((outline) => changedIn(old.get(oldPathOf(outline.path)), outline));
+  const usersOf = (used: Located): Located[] => everything.filter((user) => dependsOn(user, used, now.get(user.path)));
+  const { predecessors, gone, notes } = lineage(versions, edited);
+
+  const targets = new Map<string, Target>();
+  const aim = (located: Located, role: Target["role"], change: Located): boolean => {
+    const before = predecessors.get(idOf(located));
+    if (!before) return false;
+    const target = targets.get(idOf(located)) ?? { old: before, now: located, covers: [], role };
+    targets.set(idOf(located), {
+      ...target,
+      covers: unique([...target.covers, idOf(change)]),
+      role: role === "front" ? role : target.role,
+    });
+    return true;
+  };
+  const isOpen = (located: Located): boolean => {
+    const before = predecessors.get(idOf(located));
+    if (!before || !isCallable(before.definition) || !before.definition.isPublic) return false;
+    const isReshaped = !acceptsOldCalls(before.definition, located.definition);
+    return !(isInternal(before, versions) && (isReshaped || /(^|\/)_(?!_)|(^|\/)internal\//.test(before.path)));
+  };
+
+  const changed = edited.filter((change) => {
+    const seen = new Set([idOf(change)]);
+    let isUsed = false;
+    const queue: [Located, Target["role"]][] = [[change, "front"]];
+    for (const [located, role] of queue) {
+      const before = predecessors.get(idOf(located))?.definition;
+      const opens = isOpen(located);
+      if (opens) aim(located, role, change);
+      else if (before && isCallable(before) && hasSameParameters(before, located.definition))
+        aim(located, "private", change);
+      isUsed ||= before !== undefined && before.kind !== "import" && before.kind !== "type";
+      for (const user of usersOf(located).filter((other) => !seen.has(idOf(other)))) {
+        seen.add(idOf(user));
+        queue.push([user, opens ? "caller" : role]);
+      }
+    }
+    const isLoneConstant = change.definition.kind === "value" && change.definition.isPublic;
+    if (isLoneConstant && ![...targets.values()].some(({ covers }) => covers.includes(idOf(change))))
+      aim(change, "front", change);
+    return isUsed || change.definition.name === MODULE_CODE;
+  });
+  return { changed, targets: [...targets.values()], gone, notes };
+}
+
+/** Other shipped code uses it, and neither the tests nor a package's entry point do. */
+function isInternal(located: Located, { old, tested }: Versions): boolean {
+  const users = [...old.values()].flatMap(definitionsIn).filter((user) => dependsOn(user, located, old.get(user.path)));
+  const isPublished =
+    isEntryFile(located.path) || users.some(({ definition }) => definition.kind === "import" && definition.isPublic);
+  return users.length > 0 && !isPublished && !tested.has(leafOf(located.definition.name));
+}
+
+function hasSameParameters(old: Definition, now: Definition): boolean {
+  const namesOf = ({ parameters }: Definition): string => (parameters ?? []).map(({ name }) => name).join();
+  return now.kind === "import" || namesOf(old) === namesOf(now);
+}
+
+function acceptsOldCalls(old: Definition, now: Definition): boolean {
+  if (!isCallable(now) || !old.parameters || !now.parameters) return true;
+  const [before, after] = [old.parameters, now.parameters];
+  const isReordered = before.some(
+    ({ name }, at) => after[at]?.name !== name && after.some((other) => other.name === name),
+  );
+  return !isReordered && after.length >= before.length && after.slice(before.length).every(({ optional }) => optional);
+}
+
+/** What each new definition was in the old code: itself, or one that was renamed or moved. */
+function lineage(
+  versions: Versions,
+  edited: readonly Located[],
+): Pick<Plan, "gone" | "notes"> & { predecessors: Map<string, Located> } {
+  const { old, now, moved } = versions;
+  const predecessors = new Map<string, Located>();
+  const missing: Located[] = [];
+  for (const before of [...old.values()].flatMap(definitionsIn)) {
+    const path = moved.get(before.path) ?? before.path;
+    const definition = now.get(path)?.definitions.get(before.definition.name);
+    const isWithdrawn = before.definition.isPublic && definition?.isPublic === false && definition.kind !== "import";
+    if (definition && !isWithdrawn) predecessors.set(idOf({ path, definition }), before);
+    else if (isCallable(before.definition)) missing.push(before);
+  }
+
+  const notes: string[] = [];
+  const gone = missing.filter((before) => {
+    const { name, kind, fingerprint, isPublic } = before.definition;
+    const added = edited.filter((located) => located.definition.kind === kind && !predecessors.has(idOf(located)));
+    const alike = added.filter(
+      ({ path, definition }) =>
+        path === before.path && definition.isPublic === isPublic && hasSameParameters(before.definition, definition),
+    );
+    const successor =
+      added.find(({ path, definition }) => definition.name === name && path !== before.path) ??
+      added.find(
+        ({ definition }) =>
+          definition.isPublic === isPublic &&
+          definition.fingerprint.replaceAll(leafOf(definition.name), leafOf(name)) === fingerprint,
+      ) ??
+      (alike.length === 1 ? alike[0] : undefined);
+    if (successor) predecessors.set(idOf(successor), before);
+    if (!isPublic) return false;
+    if (successor) notes.push(`Uses of ${idOf(before)} outside this repository: it is now ${idOf(successor)}.`);
+    else if (isInternal(before, versions)) notes.push(`Uses of ${idOf(before)} outside this repository: it is gone.`);
+    else return true;
+    return false;
+  });
+  return { predecessors, gone, notes };
+}

@@ -1,0 +1,78 @@
+import { generate, vary, varyList } from "./generate.js";
+import type { Member } from "./outline.js";
+import type { Palette } from "./palette.js";
+import type { Shape } from "./shape.js";
+import { eachSimpler, shorter, simpler } from "./simpler.js";
+import { fieldsOf, partsOf, type Reference, type Value } from "./value.js";
+
+/** Something that can be called. Its arguments are one record, with a field for each parameter. */
+export interface Entry extends Pick<Member, "name" | "parameters" | "returns"> {
+  /** With a reference it starts afresh. Without one it is a member of what the last start gave. */
+  reference: Reference | null;
+  access: Member["access"] | "new";
+  domain: Shape;
+  isChanged: boolean;
+}
+
+export interface Step {
+  entry: Entry;
+  args: Value;
+}
+
+/** One input: a call, or a short sequence of calls. */
+export type Scenario = readonly Step[];
+
+/** A function or a class, as a search sees it. */
+export interface Subject {
+  start: Entry;
+  members: readonly Entry[];
+  /** What the tests did with it. */
+  seeds: readonly Scenario[];
+}
+
+const MAX_STEPS = 16;
+
+export function argumentsIn(scenario: Scenario): Value[] {
+  return scenario.flatMap(({ args }) => [...fieldsOf(args).values()]);
+}
+
+export function keyOf(scenario: Scenario): string {
+  return JSON.stringify(scenario.map(({ entry, args }) => [entry.name, entry.access, args]));
+}
+
+function someStep(entry: Entry, palette: Palette): Step {
+  return { entry, args: generate(entry.domain, palette) };
+}
+
+function someMemberStep({ members }: Subject, palette: Palette): Step {
+  const changed = members.filter(({ isChanged }) => isChanged);
+  return someStep(palette.dice.pick(changed.length > 0 && palette.dice.chance(0.4) ? changed : members), palette);
+}
+
+export function someScenario(subject: Subject, palette: Palette): Scenario {
+  const { dice } = palette;
+  palette.echoes = [];
+  const length = subject.members.length === 0 ? 0 : dice.between(1, dice.pick([3, 6, 12]));
+  return [someStep(subject.start, palette), ...dice.times(length, () => someMemberStep(subject, palette))];
+}
+
+export function nearbyScenario(scenario: Scenario, subject: Subject, palette: Palette): Scenario {
+  const { dice } = palette;
+  const [first, ...rest] = scenario;
+  if (!first) return someScenario(subject, palette);
+  palette.echoes = argumentsIn(scenario).flatMap(partsOf).slice(0, 60);
+  const change = ({ entry, args }: Step): Step => ({ entry, args: vary(args, entry.domain, palette) });
+  // A second call, with the same arguments or nearly so, is what shows a stale cache or a shared default.
+  if (subject.members.length === 0)
+    return dice.chance(0.06) ? [first, dice.pick([first, change(first)])] : [change(first)];
+  if (dice.chance(0.2)) return [change(first), ...rest];
+  return [first, ...varyList(rest, palette, () => someMemberStep(subject, palette), change)].slice(0, MAX_STEPS);
+}
+
+export function simplerScenarios(scenario: Scenario): Scenario[] {
+  const fewer = shorter(scenario).filter(([first]) => first?.entry.reference);
+  const plainer = eachSimpler(scenario, ({ entry, args }) =>
+    simpler(args, entry.domain).map((other) => ({ entry, args: other })),
+  );
+  return [...fewer, ...plainer];
+}

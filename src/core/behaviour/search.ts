@@ -1,0 +1,181 @@
+import { sum } from "../collections.js";
+import type { Manner } from "./outcome.js";
+import type { Palette } from "./palette.js";
+import { keyOf, nearbyScenario, type Scenario, type Subject, simplerScenarios, someScenario } from "./scenario.js";
+
+/** What running one scenario showed. */
+export interface Trial<Fault> {
+  fault: Fault | null;
+  /** The code ran to a result, so that finding no fault means something. */
+  counts: boolean;
+  wasSlow: boolean;
+  /** The fault is that it did not end, which is costly to see again. */
+  hangs: boolean;
+  /** Marks of the way that it took. A scenario with a new one is varied further. */
+  trail: readonly (string | number)[];
+  reachesChange: boolean;
+}
+
+/** The question that a search asks of each scenario. */
+export interface Experiment<Fault> {
+  run(scenarios: readonly Scenario[], manner: Manner): Promise<Trial<Fault>[]>;
+  /** The fault, if it holds up when it is looked at closely. */
+  confirm(scenario: Scenario): Promise<Fault | null>;
+}
+
+export interface Limits {
+  inputs: number;
+  /** While this holds, the search may go on to three times as many inputs. */
+  wantsMore?: () => boolean;
+  /** The share of the time budget that is spent. Shrinking may go on until it is 2. */
+  spent: () => number;
+}
+
+export interface Counterexample<Fault> {
+  scenario: Scenario;
+  fault: Fault;
+}
+
+export interface Findings<Fault> {
+  inputs: number;
+  counted: number;
+  counterexample: Counterexample<Fault> | null;
+}
+
+const MAX_BATCH = 250;
+const MAX_FALSE_LEADS = 6;
+
+/** Tries the seeds, then new scenarios and variations of those that led somewhere, until one has a fault. */
+export async function search<Fault>(
+  subject: Subject,
+  palette: Palette,
+  experiment: Experiment<Fault>,
+  limits: Limits,
+): Promise<Findings<Fault>> {
+  const corpus = new Corpus(subject, palette);
+  const findings: Findings<Fault> = { inputs: 0, counted: 0, counterexample: null };
+  const room = (): number => limits.inputs * (limits.wantsMore?.() ? 3 : 1) - findings.inputs;
+  let falseLeads = 0;
+  for (let size = 16; room() > 0 && (findings.inputs === 0 || limits.spent() < 1); ) {
+    const batch = corpus.next(Math.min(size, room()));
+    if (batch.length === 0) break;
+    const trials = await experiment.run(batch, "together");
+    corpus.learn(batch, trials);
+    findings.inputs += trials.length;
+    findings.counted += trials.filter(({ counts }) => counts).length;
+
+    const faulty = trials.flatMap(({ fault, hangs }, at) => (fault ? [{ at, hangs }] : []));
+    const [lead] = faulty.toSorted((a, b) => Number(a.hangs) - Number(b.hangs));
+    if (lead && (falseLeads < MAX_FALSE_LEADS || !lead.hangs)) {
+      findings.counterexample = await pursue(batch.slice(0, lead.at + 1), experiment, limits);
+      if (findings.counterexample) break;
+      falseLeads++;
+    }
+    const slow = sum(trials.map(({ wasSlow, hangs }) => Number(wasSlow || hangs)));
+    palette.daring = Math.max(0.02, palette.daring * 0.7 ** slow);
+    size = Math.min(MAX_BATCH, size * 2);
+  }
+  return findings;
+}
+
+/** The last scenario had a fault, perhaps only because of what those before it left behind. */
+async function pursue<Fault>(
+  history: readonly Scenario[],
+  experiment: Experiment<Fault>,
+  limits: Limits,
+): Promise<Counterexample<Fault> | null> {
+  const suspects = [history.at(-1) ?? [], history.flat()];
+  for (const suspect of suspects) {
+    const [trial] = await experiment.run([suspect], "fresh");
+    if (!trial?.fault) continue;
+    const scenario = await shrink(suspect, trial.hangs, experiment, limits);
+    const fault = await experiment.confirm(scenario);
+    return fault && { scenario, fault };
+  }
+  return null;
+}
+
+async function shrink<Fault>(
+  start: Scenario,
+  hangs: boolean,
+  experiment: Experiment<Fault>,
+  limits: Limits,
+): Promise<Scenario> {
+  const tried = new Set([keyOf(start)]);
+  let best = start;
+  let queue = simplerScenarios(best);
+  for (let runs = 0; queue.length > 0 && runs < (hangs ? 40 : 600) && limits.spent() < 2; ) {
+    const batch = queue.splice(0, hangs ? 1 : 6).filter((scenario) => !tried.has(keyOf(scenario)));
+    if (batch.length === 0) continue;
+    const trials = await experiment.run(batch, "fresh");
+    const at = trials.findIndex((trial) => trial.fault && (hangs || !trial.hangs));
+    for (const scenario of at < 0 ? batch : batch.slice(0, at + 1)) tried.add(keyOf(scenario));
+    runs += batch.length;
+    if (at < 0) continue;
+    best = batch[at] ?? best;
+    queue = simplerScenarios(best);
+  }
+  return best;
+}
+
+/** The scenarios that are worth varying, and the source of the next ones. */
+class Corpus {
+  private readonly subject: Subject;
+  private readonly palette: Palette;
+  private readonly waiting: Scenario[];
+  private readonly tried = new Set<string>();
+  private readonly marks = new Set<string | number>();
+  private readonly kept: Scenario[] = [];
+  private readonly nearChange: Scenario[] = [];
+
+  constructor(subject: Subject, palette: Palette) {
+    this.subject = subject;
+    this.palette = palette;
+    this.waiting = [...subject.seeds];
+  }
+
+  /** Fewer than were asked for, once the domain has little left that is new. */
+  next(count: number): Scenario[] {
+    const batch: Scenario[] = [];
+    for (let tries = 0; batch.length < count && tries < count * 5 + 50; tries++) {
+      const scenario = this.waiting.shift() ?? this.invent();
+      const key = keyOf(scenario);
+      if (!this.tried.has(key)) batch.push(scenario);
+      this.tried.add(key);
+    }
+    return batch;
+  }
+
+  learn(batch: readonly Scenario[], trials: readonly Trial<unknown>[]): void {
+    for (const [at, { trail, counts, reachesChange, wasSlow }] of trials.entries()) {
+      const known = this.marks.size;
+      for (const mark of trail) this.marks.add(mark);
+      const scenario = batch[at];
+      // Keeping a few that show nothing new lets the search drift, as a fault two edits away needs.
+      const isWorthKeeping = this.marks.size > known || (counts && this.palette.dice.chance(0.03));
+      if (!scenario || wasSlow || !isWorthKeeping) continue;
+      this.kept.push(scenario);
+      if (reachesChange && counts) this.nearChange.push(scenario);
+    }
+  }
+
+  private invent(): Scenario {
+    const { subject, palette } = this;
+    const { dice } = palette;
+    const from = (pool: readonly Scenario[], weight: number): [number, () => Scenario] => [
+      pool.length > 0 ? weight : 0,
+      () => {
+        let scenario = dice.pick(pool);
+        for (let edits = dice.pick([1, 1, 2, 3]); edits > 0; edits--)
+          scenario = nearbyScenario(scenario, subject, palette);
+        return scenario;
+      },
+    ];
+    return dice.weighted(
+      [3, () => someScenario(subject, palette)],
+      from(subject.seeds, 2),
+      from(this.kept, 2),
+      from(this.nearChange, 3),
+    );
+  }
+}

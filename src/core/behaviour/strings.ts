@@ -1,0 +1,101 @@
+import { someFloat, someInteger } from "./numbers.js";
+import type { Palette } from "./palette.js";
+
+const ALPHABETS = [
+  "abc",
+  "aAbB",
+  "abcdefghijklmnopqrstuvwxyz",
+  "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+  "aeiouyAEIOUY",
+  "0123456789",
+  "ab ",
+  " \t\n\r",
+  "-_./:,;!?'\"()[]{}<>@#$%&*+=\\|^~`",
+].map((letters) => Array.from(letters));
+
+/** Where case, width, digits and white space are not what ASCII suggests. */
+const UNUSUAL = Array.from("ßßéÉİıſςΣǅﬁñ中😀²٣\u0301\u00a0\u2003\u2028\f");
+const WORDS = [
+  "",
+  " ",
+  "a",
+  "A",
+  "ab",
+  "Hello World",
+  " a ",
+  "a  b",
+  "a,b",
+  "a\nb",
+  "0",
+  "-1",
+  "007",
+  "1.5",
+  "1e3",
+  "$&",
+];
+const INHERITED_KEYS = ["constructor", "toString"];
+
+function someCharacter({ dice, characters }: Palette): string {
+  return dice.weighted(
+    [6, () => dice.pick(dice.pick(ALPHABETS))],
+    [4, () => dice.pick(characters)],
+    [1, () => dice.pick(UNUSUAL)],
+  );
+}
+
+function somePiece(palette: Palette): string {
+  const { dice, strings, changedStrings } = palette;
+  const run = (letters: readonly string[]): string => dice.times(dice.between(1, 6), () => dice.pick(letters)).join("");
+  return dice.weighted(
+    [4, () => someCharacter(palette)],
+    [4, () => dice.pick(strings)],
+    [changedStrings.length > 0 ? 2 : 0, () => dice.pick(changedStrings)],
+    [2, () => run(dice.pick(ALPHABETS))],
+    [1, () => run(palette.characters)],
+    [1, () => dice.pick(WORDS)],
+    [1, () => String(someInteger(palette))],
+  );
+}
+
+export function someString(palette: Palette, form?: "decimal" | "character"): string {
+  const { dice, numbers } = palette;
+  if (form === "character") return someCharacter(palette);
+  if (form === "decimal") return String(someFloat(palette, true));
+  const joined = (glue: string): string => dice.times(dice.between(2, 4), () => somePiece(palette)).join(glue);
+  const length = (): number => Math.min(300, Math.max(0, Math.round(dice.pick(numbers)) + dice.between(-1, 1)));
+  return dice.weighted(
+    [1, () => ""],
+    [8, () => somePiece(palette)],
+    [4, () => joined("")],
+    [2, () => joined(dice.chance(0.5) ? " " : someCharacter(palette))],
+    [1, () => "abcdefghij".repeat(30).slice(0, length())],
+    [0.5, () => someString(palette, "decimal")],
+    [0.2, () => dice.pick(INHERITED_KEYS)],
+  );
+}
+
+export function nearbyString(text: string, palette: Palette): string {
+  const { dice } = palette;
+  const letters = Array.from(text).slice(0, 400);
+  const from = dice.pick([0, letters.length, dice.between(0, letters.length), dice.between(0, letters.length)]);
+  const to = dice.chance(0.6) ? from + 1 : dice.between(from, letters.length);
+  const [head, middle, tail] = [letters.slice(0, from), letters.slice(from, to), letters.slice(to)].map((part) =>
+    part.join(""),
+  ) as [string, string, string];
+  const own = (): string => dice.pick(letters.length > 0 ? letters : palette.characters);
+  return dice.weighted(
+    [4, () => head + somePiece(palette) + middle + tail],
+    [2, () => head + someCharacter(palette) + tail],
+    [2, () => head + own() + dice.pick([middle, ""]) + tail],
+    [3, () => head + tail],
+    [1, () => dice.pick([head, middle + tail])],
+    [1, () => head + middle + middle + tail],
+    [1, () => tail + middle + head],
+    [1, () => dice.pick([text.toUpperCase(), text.toLowerCase(), head + middle.toUpperCase() + tail])],
+    [
+      /\d/.test(text) ? 4 : 0,
+      () => head + (middle + tail).replace(/\d+/, () => String(someInteger(palette)).replace("-", "")),
+    ],
+    [2, () => someString(palette)],
+  );
+}

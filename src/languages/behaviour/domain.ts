@@ -1,0 +1,142 @@
+import type { Definition, Located, Member, Parameter } from "../../core/behaviour/outline.js";
+import {
+  built,
+  either,
+  exactly,
+  type Field,
+  listOf,
+  optionsOf,
+  refined,
+  type Shape,
+  UNKNOWN,
+} from "../../core/behaviour/shape.js";
+import { fieldsOf, string, type Value } from "../../core/behaviour/value.js";
+import type { Dialect, TypeScope } from "./dialect.js";
+
+/** Finds a definition by its name, as one module would. */
+export type Lookup = (name: string) => Located | undefined;
+
+const MAX_NESTING = 4;
+const KEYWORDS = either(["a", "b", "key"].map((name) => exactly(string(name))));
+
+/** A class with all that it inherits from the project's other classes. */
+export function withBases(definition: Definition, lookup: Lookup, depth = 0): Definition {
+  const bases =
+    depth > MAX_NESTING
+      ? []
+      : definition.bases
+          .flatMap((name) => lookup(name)?.definition ?? [])
+          .map((base) => withBases(base, lookup, depth + 1));
+  const keyOf = ({ name, access }: Member): string => `${access} ${name}`;
+  const members = [...bases.toReversed().flatMap((base) => base.members), ...definition.members];
+  const inherited = bases.find((base) => base.parameters)?.parameters ?? null;
+  const addsFields =
+    definition.parameters?.every(({ passing }) => passing === "name") &&
+    inherited?.every(({ passing }) => passing === "name");
+  return {
+    ...definition,
+    parameters: addsFields
+      ? [...(inherited ?? []), ...(definition.parameters ?? [])]
+      : (definition.parameters ?? inherited),
+    members: [...new Map(members.map((member) => [keyOf(member), member])).values()],
+  };
+}
+
+function scopeFor(dialect: Dialect, lookup: Lookup, within: readonly string[]): TypeScope {
+  const scope: TypeScope = {
+    shapeOf: (type) => (type === null ? UNKNOWN : dialect.shapeOf(type.trim(), scope)),
+    named(name) {
+      const found = lookup(name);
+      if (!found || found.definition.kind === "function") return undefined;
+      // A type that holds itself ends here, with the one value that most such types allow.
+      if (within.length > MAX_NESTING || within.filter((outer) => outer === name).length > 1)
+        return dialect.shapeOf(dialect.nothing, scope);
+      const inner = scopeFor(dialect, lookup, [...within, name]);
+      const { kind, alias, choices, parameters, bases } = withBases(found.definition, lookup);
+      if (choices.length > 0)
+        return either(
+          choices.map((choice) =>
+            exactly({ kind: "reference", to: { module: found.path, name: `${name}.${choice}` } }),
+          ),
+        );
+      if (kind !== "class") return inner.shapeOf(alias);
+      if (bases.includes("Protocol")) return UNKNOWN;
+      const fields = (parameters ?? [])
+        .filter(({ passing }) => !passing.endsWith("rest"))
+        .flatMap((parameter) => declared(parameter, dialect, inner, false) ?? []);
+      if (bases.includes("TypedDict")) return { kind: "record", fields };
+      return dialect.hasNamedArguments
+        ? built(found.path, name, [], fields)
+        : built(
+            found.path,
+            name,
+            fields.map(({ shape }) => shape),
+          );
+    },
+  };
+  return scope;
+}
+
+/** Null for a parameter that is best left to its default. */
+function declared(
+  { name, passing, optional, type, guess }: Parameter,
+  dialect: Dialect,
+  scope: TypeScope,
+  wasSeen: boolean,
+): Field | null {
+  if (guess === "Never" && type === null && !wasSeen) return null;
+  const guessed = guess === "Never" ? UNKNOWN : scope.shapeOf(guess);
+  const stated = scope.shapeOf(type);
+  const shape: Shape = stated.kind === "unknown" && !stated.guess ? { kind: "unknown", guess: guessed } : stated;
+  if (passing === "named-rest")
+    return { name, optional, shape: { kind: "mapping", type: "plain", key: KEYWORDS, value: shape } };
+  // Python types each of the rest, and TypeScript their array.
+  return {
+    name,
+    optional,
+    shape: passing === "rest" && (shape.kind !== "sequence" || dialect.name === "python") ? listOf(shape) : shape,
+  };
+}
+
+export interface Evidence {
+  /** The arguments of recorded calls, each as a record. */
+  seen: readonly Value[];
+  /** The names that the code uses. */
+  words: ReadonlySet<string>;
+}
+
+/** The arguments that types and recorded calls allow, as the shape of a record. */
+export function domainOf(
+  parameters: readonly Parameter[],
+  dialect: Dialect,
+  lookup: Lookup,
+  { seen, words }: Evidence,
+): Shape {
+  const scope = scopeFor(dialect, lookup, []);
+  const calls = seen.map(fieldsOf);
+  const fields = parameters.flatMap((parameter): Field[] => {
+    const field = declared(
+      parameter,
+      dialect,
+      scope,
+      calls.some((call) => call.has(parameter.name)),
+    );
+    if (!field) return [];
+    const isLeftOut = !dialect.hasNamedArguments && calls.some((call) => !call.has(parameter.name));
+    return [
+      {
+        ...field,
+        optional: field.optional || isLeftOut,
+        shape: dialect.name === "python" ? withSubtypes(field.shape) : field.shape,
+      },
+    ];
+  });
+  return refined({ kind: "record", fields }, seen, words);
+}
+
+/** Python's types take an int for a float. Code that takes text as well as numbers must also tell a bool from them. */
+function withSubtypes(shape: Shape): Shape {
+  const has = (kind: Shape["kind"]): boolean => optionsOf(shape).some((option) => option.kind === kind);
+  if (!has("float") || has("int")) return shape;
+  return has("string") ? either([{ kind: "int" }, shape, { kind: "bool" }]) : shape;
+}

@@ -1,0 +1,91 @@
+// Text is only ever inserted within a line, so the numbers of the lines stay true.
+import { type Located, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
+import { childrenOf, field, lineOf, type Node } from "../../syntax.js";
+import { hasKeyword, methodsOf } from "./classes.js";
+import { bindingsIn, statementsIn, withModule } from "./outline.js";
+import { isFunction } from "./signature.js";
+
+type Insertion = readonly [at: number, text: string];
+
+/** What opens at one place goes in the order given, after what closes there. */
+function inserted(text: string, openings: readonly Insertion[], closings: readonly Insertion[]): string {
+  const all = [...closings.toReversed(), ...openings].sort(([a], [b]) => a - b);
+  return (
+    all.map(([at, added], index) => text.slice(all[index - 1]?.[0] ?? 0, at) + added).join("") +
+    text.slice(all.at(-1)?.[0] ?? 0)
+  );
+}
+
+export async function exposed({ path, definitions }: Outline, text: string, isWatched: boolean): Promise<string> {
+  const probed = !isWatched
+    ? text
+    : await withModule(path, text, (root) => {
+        const openings: Insertion[] = [];
+        const closings: Insertion[] = [];
+        for (const node of statementsIn(root)) {
+          const probe = `__cbc.hit(${JSON.stringify(path)}, ${lineOf(node)})`;
+          const isListed = /^(statement_block|switch_)/.test(node.parent?.type ?? "");
+          const [open, close] = isListed
+            ? [`;${probe};`, ""]
+            : isFunction(node.parent)
+              ? [`(${probe}, `, ")"]
+              : [`{${probe};`, "}"];
+          openings.push([node.startIndex, open]);
+          closings.push([node.endIndex, close]);
+        }
+        return inserted(text, openings, closings);
+      });
+  const locals = [...definitions.values()].filter(
+    ({ name, kind }) =>
+      kind !== "type" &&
+      kind !== "import" &&
+      /^[\w$]+$/.test(name) &&
+      ![MODULE_CODE, MAIN_CODE, "default"].includes(name),
+  );
+  const getters = locals.map(
+    ({ name }) =>
+      `${JSON.stringify(name)}: () => ${RESERVED.test(name) ? "undefined" : `typeof ${name} === "undefined" ? undefined : ${name}`}`,
+  );
+  return `${probed}\n;__cbc.expose(${JSON.stringify(path)}, { ${getters.join(", ")} });\n`;
+}
+
+/** A property may have these names, but a variable may not. */
+const RESERVED =
+  /^(delete|new|in|for|if|do|try|catch|finally|class|function|import|export|return|switch|throw|with|while|var|void|typeof|extends|case|enum|const|let|static|yield|await)$/;
+
+export function recording(path: string, text: string, definitions: readonly Located[]): Promise<string> {
+  const names = new Set(definitions.map(({ definition }) => definition.name));
+  return withModule(path, text, (root) => {
+    const openings: Insertion[] = [];
+    const closings: Insertion[] = [];
+    // A test runner may give its tests other globals, but it hands `process` on.
+    const note = (name: string, member: string | null, receiver: string, args: string): string =>
+      `globalThis.process?.cbcRecord?.(${JSON.stringify(path)}, ${JSON.stringify(name)}, ${JSON.stringify(member)}, ${receiver}, ${args})`;
+    const watch = (code: Node, name: string, member: string | null): void => {
+      const body = field(code, "body");
+      const receiver = member === null ? "null" : "this";
+      if (code.type === "arrow_function") {
+        openings.push([
+          code.startIndex,
+          `((call) => (...args) => (${note(name, member, receiver, "args")}, call(...args)))(`,
+        ]);
+        closings.push([code.endIndex, ")"]);
+      } else if (body) {
+        // A derived class has no `this` until it has called its base's constructor.
+        const start =
+          member === "constructor"
+            ? childrenOf(body).find((statement) => statement.text.startsWith("super("))
+            : undefined;
+        openings.push([start?.endIndex ?? body.startIndex + 1, `;${note(name, member, receiver, "arguments")};`]);
+      }
+    };
+    for (const { name, node } of bindingsIn(root)) {
+      if (isFunction(node) && names.has(name)) watch(node, name, null);
+      for (const method of node.type.includes("class") ? methodsOf(node) : []) {
+        if (!hasKeyword(method.whole, "static")) watch(method.code, name, method.name);
+        else if (names.has(`${name}.${method.name}`)) watch(method.code, `${name}.${method.name}`, null);
+      }
+    }
+    return inserted(text, openings, closings).replace(/^(#!.*\n)?/, "$1// @ts-nocheck\n");
+  });
+}

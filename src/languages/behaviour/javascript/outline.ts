@@ -1,0 +1,189 @@
+import { type Definition, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
+import { ancestors, childrenOf, descendants, field, grammarOf, type Node, withSyntax } from "../../syntax.js";
+import { define, merged, spanOf } from "../tokens.js";
+import { classDefinitions, hasKeyword } from "./classes.js";
+import { bare, isFunction, returnedFunction, signatureOf, typeText } from "./signature.js";
+
+/** A top-level name and the node that gives it its value. */
+export interface Binding {
+  name: string;
+  node: Node;
+  isExported: boolean;
+}
+
+export function withModule<T>(path: string, text: string, read: (root: Node) => T): Promise<T> {
+  return withSyntax(grammarOf(path) ?? "javascript", text, read);
+}
+
+export function outline(path: string, text: string): Promise<Outline> {
+  return withModule(path, text, (root) => {
+    const bindings = bindingsIn(root);
+    const exported = new Set(
+      bindings.flatMap(({ name, node, isExported }) => (isExported ? [name, localNameOf(node)] : [])),
+    );
+    const isPublic = ({ name }: Definition): boolean =>
+      exported.has(name) || (exported.has(name.replace(/\..*/, "")) && !name.includes("._"));
+    const definitions = bindings
+      .flatMap(definitionsOf)
+      .map((definition) => ({ ...definition, isPublic: isPublic(definition) }));
+    return { path, definitions: merged(definitions), statements: statementsIn(root).map(spanOf) };
+  });
+}
+
+const localNameOf = (node: Node): string =>
+  node.type === "export_specifier"
+    ? (field(node, "name")?.text ?? "")
+    : node.type.endsWith("identifier")
+      ? node.text
+      : "";
+
+/** What runs inside functions: each statement, and each arrow function's lone expression. */
+export function statementsIn(root: Node): Node[] {
+  const holders = ["statement_block", "switch_case", "switch_default", "if_statement", "else_clause", "arrow_function"];
+  const loops = ["for_statement", "for_in_statement", "while_statement", "do_statement"];
+  return descendants(root, ...holders, ...loops)
+    .filter((holder) => isFunction(holder) || ancestors(holder).some(isFunction))
+    .flatMap((holder) =>
+      isFunction(holder)
+        ? [field(holder, "body") ?? holder]
+        : childrenOf(holder)
+            .filter(
+              ({ type }) => /_statement$|^(lexical|variable)_declaration$/.test(type) && type !== "empty_statement",
+            )
+            .filter((child) => !loops.includes(holder.type) || child.id === field(holder, "body")?.id),
+    )
+    .filter(({ type, text }) => type !== "statement_block" && !/^["']use strict/.test(text))
+    .sort((a, b) => a.startIndex - b.startIndex);
+}
+
+export function bindingsIn(root: Node): Binding[] {
+  return childrenOf(root).flatMap((statement) => bindingsOf(statement, false));
+}
+
+function bindingsOf(node: Node, isExported: boolean): Binding[] {
+  const loose = [{ name: MODULE_CODE, node, isExported: false }];
+  switch (node.type) {
+    case "export_statement": {
+      const [declaration, value] = [field(node, "declaration"), bare(field(node, "value"))];
+      if (declaration) return bindingsOf(declaration, true);
+      if (value) return exportedValue(value);
+      const specifiers = descendants(node, "export_specifier");
+      if (specifiers.length === 0) return hasKeyword(node, "*") ? [{ name: node.text, node, isExported: true }] : [];
+      return specifiers.map((one) => ({
+        name: (field(one, "alias") ?? field(one, "name") ?? one).text,
+        node: one,
+        isExported: true,
+      }));
+    }
+    case "import_statement": {
+      const names = descendants(node, "identifier").filter(
+        (name) => (field(name.parent, "alias") ?? name).id === name.id,
+      );
+      return names.length === 0 ? loose : names.map((name) => ({ name: name.text, node: name, isExported: false }));
+    }
+    case "lexical_declaration":
+    case "variable_declaration":
+      return childrenOf(node).flatMap((declarator) => {
+        const pattern = field(declarator, "name") ?? declarator;
+        const value = bare(field(declarator, "value")) ?? declarator;
+        if (pattern.type === "identifier") return withProperties({ name: pattern.text, node: value, isExported });
+        const names = descendants(pattern, "identifier", "shorthand_property_identifier_pattern");
+        return names.map(({ text }) => ({ name: text, node: declarator, isExported }));
+      });
+    case "expression_statement":
+      return /^["']/.test(node.text) ? [] : (assignedBy(node.firstNamedChild) ?? loose);
+    case "if_statement":
+      return /require\.main|import\.meta|process\.argv/.test(field(node, "condition")?.text ?? "")
+        ? [{ name: MAIN_CODE, node, isExported: false }]
+        : loose;
+    case "function_signature":
+    case "ambient_declaration":
+    case "hash_bang_line":
+    case "empty_statement":
+      return [];
+    default: {
+      const name = node.type.endsWith("_declaration") ? field(node, "name")?.text : undefined;
+      return name === undefined ? loose : [{ name, node, isExported }];
+    }
+  }
+}
+
+/** `module.exports = …`, `exports.name = …` and `thing.name = function`. */
+function assignedBy(expression: Node | null): Binding[] | null {
+  const [target = "", value] = [field(expression, "left")?.text, bare(field(expression, "right"))];
+  if (expression?.type !== "assignment_expression" || !value) return null;
+  if (target === "module.exports")
+    return value.type === "object" ? propertiesOf(value, "", true) : exportedValue(value);
+  const [, name] = /^(?:module\.)?exports\.([\w$]+)$/.exec(target) ?? [];
+  if (name) return [{ name, node: value, isExported: true }];
+  const [, owner] = /^([\w$]+)\.prototype\./.exec(target) ?? [];
+  if (owner) return [{ name: owner, node: expression, isExported: false }];
+  return /^[\w$]+\.[\w$]+$/.test(target) && isFunction(value)
+    ? [{ name: target, node: value, isExported: false }]
+    : null;
+}
+
+function exportedValue(node: Node): Binding[] {
+  return withProperties({ name: node.type === "identifier" ? node.text : "default", node, isExported: true });
+}
+
+function withProperties(binding: Binding): Binding[] {
+  const properties = binding.node.type === "object" ? propertiesOf(binding.node, `${binding.name}.`, false) : [];
+  return [binding, ...properties.filter(({ node }) => isFunction(node))];
+}
+
+function propertiesOf(object: Node, prefix: string, isExported: boolean): Binding[] {
+  return childrenOf(object).map((property) => {
+    const key = (field(property, "key") ?? field(property, "name") ?? property).text;
+    return {
+      name: /^[\w$]+$/.test(key) ? prefix + key : MODULE_CODE,
+      node: bare(field(property, "value")) ?? property,
+      isExported,
+    };
+  });
+}
+
+function definitionsOf({ name, node, isExported }: Binding): Definition[] {
+  if (isFunction(node))
+    return [define(node, { name, kind: "function", ...signatureOf(node), members: returnedFunction(node) })];
+  if (/^(abstract_)?class(_declaration)?$/.test(node.type)) return classDefinitions(node, name);
+  if (node.type === "type_alias_declaration")
+    return [define(node, { name, kind: "type", alias: typeText(field(node, "value")) })];
+  if (node.type === "interface_declaration") {
+    const bases = childrenOf(childrenOf(node).find(({ type }) => type === "extends_type_clause")).map(
+      ({ text }) => text,
+    );
+    return [define(node, { name, kind: "type", alias: [...bases, typeText(field(node, "body"))].join(" & ") })];
+  }
+  if (node.type === "enum_declaration")
+    return [
+      define(node, {
+        name,
+        kind: "value",
+        choices: childrenOf(field(node, "body")).map((one) => (field(one, "name") ?? one).text),
+      }),
+    ];
+  const from = sourceOf(node);
+  if (from !== null)
+    return [
+      define(node, {
+        name,
+        kind: "import",
+        fingerprint: `${from} ${node.parent?.type === "import_specifier" ? node.parent.text : name}`,
+        uses: new Set([name, localNameOf(node), field(node.parent, "name")?.text ?? ""]),
+      }),
+    ];
+  // To export a name adds nothing to what it means.
+  if (isExported && localNameOf(node) === name) return [];
+  return [define(node, { name, kind: "value" })];
+}
+
+/** The module that a binding is taken from, or null if it is this module's own. */
+function sourceOf(node: Node): string | null {
+  const statement = [node, ...ancestors(node)].find(
+    ({ type }) => type === "import_statement" || type === "export_statement",
+  );
+  const required = /^require\((["'].*["'])\)$/.exec((field(node, "value") ?? node).text)?.[1];
+  const from = node.type === "import_statement" ? undefined : (field(statement, "source")?.text ?? required);
+  return from?.slice(1, -1) ?? null;
+}

@@ -1,0 +1,105 @@
+import type { Definition, Member, Parameter } from "../../../core/behaviour/outline.js";
+import { childrenOf, descendants, field, type Node } from "../../syntax.js";
+import { define, fingerprintOf, kindOfStart } from "../tokens.js";
+import { parametersOf } from "./signature.js";
+
+const PROTOCOLS =
+  /^__(len|iter|next|contains|(get|set|del)item|call|str|repr|bool|int|float|neg|abs|eq|ne|lt|le|gt|ge|r?(add|sub|mul|truediv|and|or))__$/;
+const BINARY = /^__(eq|ne|lt|le|gt|ge|add|sub|and|or)__$/;
+
+interface Method {
+  name: string;
+  node: Node;
+  whole: Node;
+  decorators: string;
+}
+
+export const undecorated = (node: Node): Node =>
+  node.type === "decorated_definition" ? (field(node, "definition") ?? node) : node;
+const decoratorsOf = (node: Node): string =>
+  childrenOf(node)
+    .flatMap(({ type, text }) => (type === "decorator" ? text : []))
+    .join();
+
+/** The class, and each of its static and class methods as a function of its own. */
+export function classDefinitions(whole: Node, name: string): Definition[] {
+  const body = childrenOf(field(undecorated(whole), "body"));
+  const methods = body.flatMap((child): Method[] => {
+    const node = undecorated(child);
+    return node.type === "function_definition"
+      ? [{ name: field(node, "name")?.text ?? "", node, whole: child, decorators: decoratorsOf(child) }]
+      : [];
+  });
+  const assignments = body.flatMap((child) => childrenOf(child).filter(({ type }) => type === "assignment"));
+  const bases = childrenOf(field(undecorated(whole), "superclasses")).map(({ text }) =>
+    text.replace(/\[[^]*|^[\w.]*\./g, ""),
+  );
+  const isStatic = ({ decorators }: Method): boolean => /\b(static|class)method\b/.test(decorators);
+  const initialiser = methods.findLast((method) => method.name === "__init__");
+  const isRecord =
+    /dataclass|attrs?\.|define|frozen/.test(decoratorsOf(whole)) ||
+    bases.some((base) => /^(NamedTuple|TypedDict|BaseModel)$/.test(base));
+  const isPublic = !name.startsWith("_");
+  const isEnum = bases.some((base) => /(Enum|Flag)$/.test(base));
+
+  const itself = define(whole, {
+    name,
+    kind: "class",
+    isPublic,
+    bases,
+    parameters: initialiser ? parametersOf(initialiser.node, true) : isRecord ? assignments.flatMap(asParameter) : null,
+    members: methods.filter((method) => !isStatic(method)).flatMap((method) => asMember(method, name)),
+    fields: fieldsOf(whole),
+    choices: isEnum ? assignments.flatMap((node) => field(node, "left")?.text.match(/^[^\W_]\w*$/) ?? []) : [],
+  });
+  const statics = methods.filter(isStatic).map((method) => {
+    const own = define(method.whole, {
+      name: `${name}.${method.name}`,
+      kind: "function",
+      isPublic: isPublic && !method.name.startsWith("_"),
+      parameters: parametersOf(method.node, method.decorators.includes("classmethod")),
+      returns: field(method.node, "return_type")?.text ?? null,
+    });
+    return { ...own, uses: new Set([...own.uses, name]) };
+  });
+  return [itself, ...statics.filter((method) => !method.name.includes("._"))];
+}
+
+function asParameter(assignment: Node): Parameter[] {
+  const type = field(assignment, "type")?.text;
+  const fallback = field(assignment, "right")?.text;
+  if (type === undefined || type.includes("ClassVar") || /init\s*=\s*False/.test(fallback ?? "")) return [];
+  return [
+    {
+      name: field(assignment, "left")?.text ?? "",
+      passing: "name",
+      optional: fallback !== undefined,
+      type,
+      guess: null,
+    },
+  ];
+}
+
+function asMember({ name, node, whole, decorators }: Method, owner: string): Member[] {
+  if ((name.startsWith("_") && !PROTOCOLS.test(name)) || /\.deleter\b|\boverload\b/.test(decorators)) return [];
+  const parameters = parametersOf(node, true).map((parameter) =>
+    BINARY.test(name) ? { ...parameter, guess: owner } : parameter,
+  );
+  return [
+    {
+      name,
+      access: /\.setter\b/.test(decorators) ? "set" : /property\b/.test(decorators) ? "get" : "call",
+      parameters,
+      returns: field(node, "return_type")?.text ?? null,
+      fingerprint: fingerprintOf(whole),
+    },
+  ];
+}
+
+function fieldsOf(node: Node): Map<string, string> {
+  const named = descendants(node, "assignment").flatMap((assignment): [string, string][] => {
+    const [, name] = /^self\.(\w+)$/.exec(field(assignment, "left")?.text ?? "") ?? [];
+    return name ? [[name, kindOfStart(field(assignment, "right"))]] : [];
+  });
+  return new Map(named.reverse());
+}
