@@ -7,7 +7,15 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      { test: { ...shared, name: "main", include: ["tests/**/*.test.ts"], exclude: ["tests/real-agents/**"] } },
+      {
+        test: {
+          ...shared,
+          name: "main",
+          include: ["tests/**/*.test.ts"],
+          exclude: ["tests/real-agents/**", "tests/real-projects/**"],
+        },
+      },
+      { test: { ...shared, name: "projects", include: ["tests/real-projects/*.test.ts"], testTimeout: 600_000 } },
       { test: { ...shared, name: "agents", include: ["tests/real-agents/*.test.ts"] } },
     ],
   },

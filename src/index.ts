@@ -1,4 +1,5 @@
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
+export type { Admission } from "./core/admission.js";
 export type { Contract, Intent } from "./core/contract.js";
 export { UsageError } from "./core/errors.js";
 export type { LedgerEvent, TaskState, Usage } from "./core/events.js";
@@ -12,8 +13,20 @@ export { type Applied, type ApproveOptions, apply, approve } from "./library/con
 export { type Diagnosis, doctor } from "./library/doctor.js";
 export { type Initialised, init } from "./library/init.js";
 export { diff, events, type LedgerReport, type Log, logs, runs, show, verifyLedger } from "./library/queries.js";
+export {
+  type BrokenLedger,
+  type CiResult,
+  ci,
+  ciArtifact,
+  ciWorkspace,
+  type GateOptions,
+  type ReviewOptions,
+  reviewArtifact,
+  reviewWorkspace,
+} from "./library/review.js";
 export { type RunOptions, run, type SolveOptions, solve } from "./library/run.js";
 export type { Options } from "./library/session.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
+export { markdownOf } from "./views/markdown.js";
 export type { RunResult } from "./views/result.js";
 export type { RunLedger } from "./views/run-ledger.js";

@@ -1,3 +1,6 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { describe, expect, test } from "vitest";
 import { testBed } from "../support/runners.js";
 
@@ -99,4 +102,76 @@ describe("stored", () => {
     const run = await bed.run({}, { files: ["test/sums.js"] });
     expect(new Set(run.tests.map(({ file }) => file))).toEqual(new Set(["test/sums.js"]));
   });
+});
+
+describe("node:test", () => {
+  const files = {
+    "test/sums.test.mjs": `import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+describe("sums", () => {
+  test("carries", () => {
+    assert.equal(9 + 1, 11);
+  });
+  test("later", { todo: true }, () => assert.fail());
+});
+test("rows", async (t) => {
+  await t.test("one", () => {});
+  await t.test("two", () => assert.fail());
+});
+`,
+    "test/broken.test.mjs": 'import "node:test";\nimport "./absent.mjs";\n',
+    "test/exits.test.mjs": 'import test from "node:test";\nprocess.exit(0);\ntest("never", () => {});\n',
+    "test/plain.test.mjs": 'import assert from "node:assert";\nassert.ok(true);\n',
+  };
+
+  test.each(["node --test", "node --test --test-reporter=spec"])("%s reports each test", async (script) => {
+    const bed = await testBed({ ...manifest(script), ...files });
+    const run = await bed.run();
+    expect(run.states).toEqual({
+      "test/broken.test.mjs": "load failed",
+      "test/plain.test.mjs": "script passed",
+      "test/sums.test.mjs::sums::carries": "failed",
+      "test/sums.test.mjs::sums::later": "skipped",
+      "test/sums.test.mjs::rows": "passed",
+      "test/sums.test.mjs::rows::one": "passed",
+      "test/sums.test.mjs::rows::two": "failed",
+    });
+    expect(run.test("carries")).toMatchObject({ line: 4, compared: ["10", "11"] });
+    expect(run.test("test/broken.test.mjs").message).toContain("absent.mjs");
+    expect((await bed.run({}, { files: ["test/plain.test.mjs"] })).states).toEqual({ "test/plain.test.mjs": "script passed" });
+  });
+});
+
+test.each([
+  ["3", ".tools/runners/node_modules"],
+  ["4", "node_modules"],
+])("Vitest %s reports each test", async (_, modules) => {
+  const bed = await testBed({
+    ...manifest("vitest --bail 1"),
+    "broken.test.mjs": 'import "./absent.mjs";\n',
+    "sums.test.mjs": `import { beforeAll, describe, expect, test } from "vitest";
+test("carries", () => {
+  expect(9 + 1).toBe(11);
+});
+test("adds", () => {});
+test.fails("known", () => expect(1).toBe(2));
+test.skip("later", () => {});
+describe("stored", () => {
+  beforeAll(() => { throw new Error("no disk"); });
+  test("reads", () => {});
+});
+`,
+  });
+  symlinkSync(join(PACKAGE_ROOT, modules), join(bed.root, "node_modules"));
+  const run = await bed.run();
+  expect(run.states).toEqual({
+    "broken.test.mjs": "load failed",
+    "sums.test.mjs::carries": "failed",
+    "sums.test.mjs::adds": "passed",
+    "sums.test.mjs::known": "xfailed",
+    "sums.test.mjs::later": "skipped",
+    "sums.test.mjs::stored::reads": "failed in setup",
+  });
+  expect(run.test("carries")).toMatchObject({ line: 2, compared: ["10", "11"] });
+  expect(run.test("carries").message).toContain("sums.test.mjs:3");
 });

@@ -2,11 +2,14 @@ import type { Register } from "../context.js";
 import { apply } from "./apply.js";
 import { approve } from "./approve.js";
 import { backtest } from "./backtest.js";
+import { ciArtifact, reviewArtifact } from "./artifact.js";
+import { ci } from "./ci.js";
 import { demo } from "./demo.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
 import { init } from "./init.js";
 import { ledger } from "./ledger.js";
+import { reviewWorkspace } from "./review-workspace.js";
 import { run } from "./run.js";
 import { show } from "./show.js";
 import { solve } from "./solve.js";
@@ -16,6 +19,7 @@ import { verify } from "./verify.js";
 /** In the order of --help. */
 export const COMMANDS: readonly Register[] = [
   verify,
+  ci,
   solve,
   run,
   status,
@@ -23,6 +27,9 @@ export const COMMANDS: readonly Register[] = [
   diff,
   approve,
   apply,
+  reviewWorkspace,
+  reviewArtifact,
+  ciArtifact,
   ledger,
   backtest,
   init,

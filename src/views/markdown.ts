@@ -1,0 +1,102 @@
+import type { Admission } from "../core/admission.js";
+import { blocks, type Finding, placeOf } from "../core/finding.js";
+import { excerpt, fenced, firstLine, inert, listed, plural } from "../core/text.js";
+import type { Verdict } from "../core/verdict.js";
+import type { RunResult } from "./result.js";
+import { seconds, shortId } from "./style.js";
+import { testCounts } from "./summary.js";
+
+const MARKS: Record<Verdict, string> = { VERIFIED: "✅", FALSIFIED: "❌", TIMED_OUT: "⏱️", UNPROVEN: "⚠️" };
+// Together, these keep a summary within what a forge takes for a comment.
+const MAX_ITEMS = 10;
+const MAX_PROSE_CHARS = 400;
+const MAX_DETAIL_CHARS = 1500;
+
+/** A run as a reviewer reads it in a pull request. */
+export function markdownOf(result: RunResult, admission?: Admission): string {
+  const { status, summary, checks, findings, witnesses, counterexample, not_checked } = result.verification;
+  const isHeld = admission?.outcome === "held";
+  const rows = checks.map((check) =>
+    [prose(check.name), check.status.replace("_", " "), testCounts(check), seconds(check.duration_seconds)].join(" | "),
+  );
+  const parts = [
+    `## ${isHeld ? "✋" : MARKS[status]} ${status}${isHeld ? ", and held for a person" : ""}`,
+    prose(summary),
+    ...(admission && admission.outcome !== "refused" ? [`**Gate:** ${prose(admission.reason)}.`] : []),
+    ...(rows.length > 0
+      ? [["Check | Result | Tests | Time", "--- | --- | --- | --:", ...rows].map((row) => `| ${row} |`).join("\n")]
+      : []),
+    ...section("Findings", findings.slice(0, MAX_ITEMS).flatMap(describe), findings.length),
+    ...section("Counterexample", counterexample ? [block(counterexample)] : []),
+    ...bullets(
+      "Red before, green now",
+      witnesses.map(({ test, weak }) => `${code(test)}${weak ? " (only because its API is new)" : ""}`),
+    ),
+    ...bullets(`Risk: ${result.risk.level}`, status === "VERIFIED" ? result.risk.reasons.map(prose) : []),
+    ...bullets("Not checked", not_checked.map(prose)),
+    ...section(
+      "The agent says (not evidence)",
+      !result.advisory && result.agent_summary ? [block(result.agent_summary)] : [],
+    ),
+    `<sub>${footer(result)}</sub>`,
+  ];
+  return `${parts.join("\n\n")}\n`;
+}
+
+export function brokenLedgerMarkdown(problem: string): string {
+  return `## ❌ The ledger is broken\n\nNothing in it can be relied on: ${prose(problem)}.\n`;
+}
+
+function section(title: string, parts: readonly string[], total = 0): string[] {
+  const rest = total > MAX_ITEMS ? [`And ${total - MAX_ITEMS} more; \`--json\` has them all.`] : [];
+  return parts.length > 0 ? [`### ${title}`, ...parts, ...rest] : [];
+}
+
+function bullets(title: string, items: readonly string[]): string[] {
+  const shown = items.slice(0, MAX_ITEMS).map((item) => `- ${item}`);
+  return section(title, shown.length > 0 ? [shown.join("\n")] : [], items.length);
+}
+
+function describe(finding: Finding): string[] {
+  const { rule, path, message, hint, detail, old_expectation, new_expectation } = finding;
+  const sides = [
+    ...(old_expectation ? [old_expectation.replace(/^/gm, "- ")] : []),
+    ...(new_expectation ? [new_expectation.replace(/^/gm, "+ ")] : []),
+  ];
+  return [
+    `**${blocks(finding) ? "❌ " : ""}${rule}**${path ? ` in ${code(placeOf(finding))}` : ""}: ${prose(message)}`,
+    ...(sides.length > 0 ? [block(sides.join("\n"), "diff")] : []),
+    ...(hint ? [`> ${prose(hint)}`] : []),
+    ...(detail && blocks(finding) ? [`<details><summary>Output</summary>\n\n${block(detail)}\n\n</details>`] : []),
+  ];
+}
+
+function footer({ run_id, base, tree, intent, isolated, changed_files }: RunResult): string {
+  return [
+    `cbc run ${code(run_id)}`,
+    `${tree ? `tree ${code(shortId(tree))}` : "no change"} against ${code(shortId(base))}, as a ${prose(intent)}`,
+    `${plural(changed_files.length, "file")}${changed_files.length > 0 ? `: ${listed(changed_files.map(code), 5)}` : ""}`,
+    isolated ? "isolated" : "not isolated",
+  ].join(" · ");
+}
+
+function oneLine(text: string): string {
+  return firstLine(inert(text).replace(/\s+/g, " "), MAX_PROSE_CHARS);
+}
+
+/** Text from a test or an agent, as text: no markup, and nothing that a forge turns into a link or a mention. */
+function prose(text: string): string {
+  return oneLine(text)
+    .replace(/[\\`*_[\]<>|&~$!]|^[#+=-]|(?<=^\d+)[.)]/g, "\\$&")
+    .replace(/[@#](?=\w)|:(?=\/\/)|\bwww(?=\.)/gi, "$&&#8203;");
+}
+
+function code(text: string): string {
+  const line = oneLine(text);
+  const ticks = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line || " "}\``;
+}
+
+function block(text: string, language = "text"): string {
+  return fenced(excerpt(inert(text), MAX_DETAIL_CHARS), language);
+}
