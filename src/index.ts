@@ -1,5 +1,5 @@
-export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Admission } from "./core/admission.js";
+export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Contract, Intent } from "./core/contract.js";
 export { UsageError } from "./core/errors.js";
 export type { LedgerEvent, TaskState, Usage } from "./core/events.js";

@@ -5,8 +5,26 @@ const STATUS = { pass: "passed", fail: "failed" };
 const messageOf = (task) =>
   task.result?.errors?.map((error) => [describeError(error), error.diff].filter(Boolean).join("\n")).join("\n");
 
+/** Vitest has turned both sides into text. Only the quotes in its message tell which were strings before. */
+function comparedIn({ message = "", actual, expected } = {}) {
+  const sides = /^expected (.+?) to (?:be|(?:deeply |strictly )?equal) (.+?)(?: \/\/ .*)?$/s.exec(message);
+  const literal = (text, shown) =>
+    shown.startsWith("'")
+      ? JSON.stringify(text)
+      : /^([+-]?[\d.]+|true|false)$/.test(text)
+        ? text.replace("+", "")
+        : null;
+  return sides && [literal(actual, sides[1]), literal(expected, sides[2])];
+}
+
 function report(task, file, titles, failedHook) {
-  const entry = { file, titles, line: task.location?.line, message: messageOf(task) };
+  const entry = {
+    file,
+    titles,
+    line: task.location?.line,
+    message: messageOf(task),
+    compared: comparedIn(task.result?.errors?.[0]),
+  };
   if (task.tasks) {
     for (const child of task.tasks) report(child, file, [...titles, child.name], entry.message ?? failedHook);
     if (entry.message && task.tasks.length === 0) write({ ...entry, kind: "load", status: "failed", titles: [] });

@@ -13,8 +13,8 @@ import { SHOP } from "./shop.js";
 // Debian keeps the server's programs off PATH.
 const POSTGRESQL = "/usr/lib/postgresql";
 process.env.PATH = [
-  process.env.PATH,
   join(PACKAGE_ROOT, ".tools/runners/node_modules/.bin"),
+  process.env.PATH,
   ...namesInFolder(POSTGRESQL).map((version) => join(POSTGRESQL, version, "bin")),
 ].join(delimiter);
 

@@ -5,6 +5,7 @@ const tsconfig = JSON.stringify({
     module: "nodenext",
     lib: ["es2020"],
     types: [],
+    rootDir: "src",
     outDir: "dist",
     declaration: true,
     skipLibCheck: true,

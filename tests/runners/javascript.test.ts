@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { describe, expect, test } from "vitest";
+import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { testBed } from "../support/runners.js";
 
 const manifest = (script) => ({ "package.json": JSON.stringify({ scripts: { test: script } }) });
@@ -138,7 +138,9 @@ test("rows", async (t) => {
     });
     expect(run.test("carries")).toMatchObject({ line: 4, compared: ["10", "11"] });
     expect(run.test("test/broken.test.mjs").message).toContain("absent.mjs");
-    expect((await bed.run({}, { files: ["test/plain.test.mjs"] })).states).toEqual({ "test/plain.test.mjs": "script passed" });
+    expect((await bed.run({}, { files: ["test/plain.test.mjs"] })).states).toEqual({
+      "test/plain.test.mjs": "script passed",
+    });
   });
 });
 
@@ -154,6 +156,7 @@ test("carries", () => {
   expect(9 + 1).toBe(11);
 });
 test("adds", () => {});
+test("spells", () => expect("10").toEqual("it's"));
 test.fails("known", () => expect(1).toBe(2));
 test.skip("later", () => {});
 describe("stored", () => {
@@ -168,10 +171,12 @@ describe("stored", () => {
     "broken.test.mjs": "load failed",
     "sums.test.mjs::carries": "failed",
     "sums.test.mjs::adds": "passed",
+    "sums.test.mjs::spells": "failed",
     "sums.test.mjs::known": "xfailed",
     "sums.test.mjs::later": "skipped",
     "sums.test.mjs::stored::reads": "failed in setup",
   });
   expect(run.test("carries")).toMatchObject({ line: 2, compared: ["10", "11"] });
   expect(run.test("carries").message).toContain("sums.test.mjs:3");
+  expect(run.test("spells").compared).toEqual(['"10"', `"it's"`]);
 });

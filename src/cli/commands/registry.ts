@@ -1,8 +1,8 @@
 import type { Register } from "../context.js";
 import { apply } from "./apply.js";
 import { approve } from "./approve.js";
-import { backtest } from "./backtest.js";
 import { ciArtifact, reviewArtifact } from "./artifact.js";
+import { backtest } from "./backtest.js";
 import { ci } from "./ci.js";
 import { demo } from "./demo.js";
 import { diff } from "./diff.js";
