@@ -1,11 +1,13 @@
 import { outOfScope } from "../core/evidence/scope.js";
 import { inspectBehaviour } from "./behaviour/inspect.js";
+import { inspectContracts } from "./contracts/inspect.js";
 import { inspectCoverage } from "./coverage/inspect.js";
 import { inspectDiagnostics } from "./diagnostics/inspect.js";
 import { inspectSuppressions } from "./diagnostics/suppressions.js";
 import { inspectSyntax } from "./diagnostics/syntax.js";
 import type { Inspection } from "./inquiry.js";
 import { inspectMutation } from "./mutation/inspect.js";
+import { inspectProperties } from "./properties/inspect.js";
 import { inspectReferences } from "./references/inspect.js";
 import { inspectTests } from "./tests/inspect.js";
 
@@ -17,7 +19,7 @@ const inspectScope: Inspection = async ({ contract, candidate }) => ({
 export const STAGES: readonly (readonly Inspection[])[] = [
   [inspectScope, inspectSyntax, inspectReferences, inspectTests],
   [inspectSuppressions, inspectDiagnostics],
-  [inspectBehaviour],
+  [inspectContracts, inspectProperties, inspectBehaviour],
   [inspectCoverage],
   [inspectMutation],
 ];

@@ -45,6 +45,7 @@ export interface JudgingFlags extends CommonFlags {
   check?: string[];
   coverage?: boolean;
   mutation?: boolean;
+  behaviour?: boolean;
   mayChangeTest?: string[];
   maxSecondsPerAttempt?: number;
 }
@@ -65,6 +66,7 @@ export function judgingFlags(command: Command): Command {
       "a test or test file whose expectation is meant to change; repeatable",
       repeated,
     )
+    .option("--behaviour", "show inputs on which the old and the new code differ")
     .option("--coverage", "show the changed lines that no test runs")
     .option("--mutation", "show small wrong edits of the changed lines that no test notices")
     .option("--max-seconds-per-attempt <seconds>", "the deadline of an attempt, its checks included", positiveNumber);

@@ -4,6 +4,7 @@ import type { Repository } from "../core/ports/repository.js";
 import { analysisKeys, analysisPolicyKeys } from "./analysis-config.js";
 import { parseFile } from "./document.js";
 import { count, filled, innerPath, listOf, numeric, positive, text } from "./fields.js";
+import { probingKeys } from "./probing-config.js";
 
 export const exitCodes: z.ZodType<number[]> = listOf(numeric(z.int().min(0).max(255))).transform((codes) =>
   codes.length > 0 ? codes : [0],
@@ -44,6 +45,7 @@ export const ProjectConfig = z.strictObject({
   carry: listOf(innerPath),
   timeout_seconds: positive.optional(),
   ...analysisKeys,
+  ...probingKeys,
   policy: z
     .strictObject({ protected_paths: listOf(innerPath), large_diff_lines: count.optional(), ...analysisPolicyKeys })
     .prefault({}),

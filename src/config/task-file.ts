@@ -2,7 +2,8 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { INTENTS } from "../core/contract.js";
 import { parseFile, readText } from "./document.js";
-import { anyPath, choice, count, filled, flag, innerPath, listOf, numeric, positive, text } from "./fields.js";
+import { anyPath, choice, count, filled, flag, innerPath, listOf, positive, text } from "./fields.js";
+import { PropertyEntry } from "./probing-config.js";
 import { exitCodes } from "./project-config.js";
 
 const Oracle = z.preprocess(
@@ -30,16 +31,6 @@ const Verification = z.strictObject({
   crosshair_command: filled.optional(),
   mutation_enabled: flag.optional(),
   mutation_command: filled.optional(),
-});
-
-const Hypothesis = z.strictObject({
-  path: innerPath,
-  function: filled,
-  cases: z.array(z.json()).default([]),
-  generated_case_strategy: choice(["string_edge_cases", "small_integers"]).optional(),
-  generated_case_limit: numeric(z.int().min(0)).optional(),
-  artifact_name: innerPath.optional(),
-  regression_test_path: innerPath.optional(),
 });
 
 const overrides = z.preprocess(
@@ -86,7 +77,7 @@ export const Task = z.strictObject({
   tags: listOf(text),
   metadata: z.record(z.string(), z.json().default(null)).default({}),
   verification: Verification.prefault({}),
-  hypothesis: Hypothesis.optional(),
+  hypothesis: PropertyEntry.optional(),
   codex: Codex.optional(),
 });
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Analysis } from "./analysis.js";
+import { Probing } from "./behaviour/probing.js";
 
 export const INTENTS = ["change", "fix", "refactor", "delete"] as const;
 export const Intent = z.enum(INTENTS);
@@ -77,6 +78,7 @@ export const Contract = z.strictObject({
   holdout: z.array(z.strictObject({ path: z.string(), blob: z.string() })),
   environment: Environment,
   analysis: Analysis,
+  probing: Probing,
   policy: Policy,
   budget: Budget,
   agent: z.string(),

@@ -52,6 +52,7 @@ export const RULES = {
   "mutant-survived": "risk_medium",
   "old-failure": "note",
   "behaviour-compared": "note",
+  "property-held": "note",
 } as const satisfies Record<string, Effect>;
 export type Rule = keyof typeof RULES;
 
@@ -68,6 +69,8 @@ export const Finding = z.strictObject({
   detail: z.string().optional(),
   old_expectation: z.string().optional(),
   new_expectation: z.string().optional(),
+  /** Files that are saved with the run, such as a counterexample and its regression test. */
+  attachments: z.array(z.strictObject({ name: z.string(), detail: z.string() })).optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 

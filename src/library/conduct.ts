@@ -11,7 +11,7 @@ import { firstLine } from "../core/text.js";
 import { drive } from "../engine/drive.js";
 import type { Ports } from "../engine/ports.js";
 import { sha256, writeAtomically } from "../system/files.js";
-import { type Artifacts, type RunResult, resultOf } from "../views/result.js";
+import { type Artifacts, attachmentsOf, type RunResult, resultOf } from "../views/result.js";
 import { runLedgerOf } from "../views/run-ledger.js";
 import type { Session } from "./session.js";
 
@@ -66,5 +66,6 @@ async function publish(
   // From git and not from the ledger, whose copy has its secrets hidden and might not apply.
   const candidate = run.attempts.at(-1)?.candidate;
   writeAtomically(artifacts.patch, candidate ? await repository.patch(run.contract.base, candidate.commit) : "");
+  for (const [file, text] of attachmentsOf(run, artifacts)) writeAtomically(file, text);
   return resultOf(run, artifacts);
 }

@@ -14,6 +14,7 @@ import type { StartingPoint } from "../workspaces/starting-point.js";
 import { analysisFrom } from "./analysis.js";
 import { checksFrom } from "./checks.js";
 import { preparationFrom } from "./environment.js";
+import { probingFrom } from "./probing.js";
 import type { Session } from "./session.js";
 import type { Site } from "./site.js";
 
@@ -26,6 +27,8 @@ export interface Overrides {
   coverage?: boolean;
   /** See whether the tests notice small wrong edits of the changed lines. */
   mutation?: boolean;
+  /** Show where the old and the new code differ, whatever the intent. */
+  behaviour?: boolean;
   retryBudget?: number;
   maxSecondsPerAttempt?: number;
   maxCostUsd?: number;
@@ -68,6 +71,7 @@ export async function draftContract(
     paths.map((path) => joinPath(found?.folder ?? "", path));
   const intent = overrides.intent ?? task.intent;
   const { analysis, required } = analysisFrom({ task, folder, flags: overrides, operator: config, repository: found });
+  const probed = probingFrom({ task, folder, operator: config, repository: found }, overrides);
 
   return {
     repository: site.checkout.root,
@@ -87,12 +91,7 @@ export async function draftContract(
       operator: config,
       repository: found,
     }),
-    required_checks: unique([
-      ...task.required_checks,
-      ...required,
-      ...REQUIRED_BY_INTENT[intent],
-      ...(task.hypothesis ? ["hypothesis"] : []),
-    ]),
+    required_checks: unique([...task.required_checks, ...required, ...REQUIRED_BY_INTENT[intent], ...probed.required]),
     holdout: await Promise.all(task.holdout.map((file) => sealHoldout(session, site, file, project.files, folder))),
     environment: {
       isolated: site.sandbox !== null,
@@ -101,6 +100,7 @@ export async function draftContract(
       carry: [...config.carry, ...fromRepository(found?.config.carry)],
     },
     analysis,
+    probing: probed.probing,
     policy: {
       protected_paths: [...config.policy.protected_paths, ...fromRepository(found?.config.policy.protected_paths)],
       large_diff_lines: Math.min(

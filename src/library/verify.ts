@@ -11,7 +11,10 @@ import { openSite, portsFor, type Site } from "./site.js";
 
 export interface VerifyOptions
   extends Options,
-    Pick<Overrides, "intent" | "coverage" | "mutation" | "checks" | "mayChangeTests" | "maxSecondsPerAttempt"> {
+    Pick<
+      Overrides,
+      "intent" | "coverage" | "mutation" | "behaviour" | "checks" | "mayChangeTests" | "maxSecondsPerAttempt"
+    > {
   /** Any folder of the repository. The default is the current one. */
   repository?: string;
   /** The default is where the change left the default branch. */

@@ -2,7 +2,7 @@ import { sum } from "../core/collections.js";
 import type { TaskState, Usage } from "../core/events.js";
 import type { RunState } from "../core/fold.js";
 import type { Decision } from "../core/gate.js";
-import { relativeTo } from "../core/paths.js";
+import { folderOf, relativeTo } from "../core/paths.js";
 import type { Risk } from "../core/risk.js";
 import { totalUsage } from "../core/ruling.js";
 import type { Verification } from "../core/verdict.js";
@@ -41,7 +41,8 @@ export interface RunResult {
   resumes_at: string | null;
   approved_by: string | null;
   delivery: { commit: string; branch: string | null } | null;
-  artifacts: Artifacts;
+  /** `counterexamples` are the files that findings attached, in any attempt. */
+  artifacts: Artifacts & { counterexamples?: string[] };
 }
 
 const UNFINISHED: Verification = {
@@ -54,6 +55,14 @@ const UNFINISHED: Verification = {
   not_checked: ["Everything."],
 };
 
+/** The text of each file that a finding attached, by the path that it is saved at. A later attempt's wins. */
+export function attachmentsOf({ attempts }: RunState, { ledger }: Artifacts): Map<string, string> {
+  const all = attempts
+    .flatMap(({ verification }) => verification?.findings ?? [])
+    .flatMap(({ attachments }) => attachments ?? []);
+  return new Map(all.map(({ name, detail }) => [`${folderOf(ledger)}/counterexamples/${name}`, detail]));
+}
+
 export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
   const { contract, attempts, delivery } = run;
   const last = attempts.at(-1);
@@ -62,6 +71,7 @@ export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
     ...item,
     path: item.path && local(item.path),
   });
+  const attached = attachmentsOf(run, artifacts);
   const verification = last?.verification ?? UNFINISHED;
   return {
     contract: { kind: "cbc.run", version: 1 },
@@ -91,6 +101,6 @@ export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
     resumes_at: last?.report?.resumes_at ?? null,
     approved_by: run.approval?.by ?? null,
     delivery: delivery ? { commit: delivery.commit, branch: delivery.branch } : null,
-    artifacts,
+    artifacts: attached.size > 0 ? { ...artifacts, counterexamples: [...attached.keys()] } : artifacts,
   };
 }

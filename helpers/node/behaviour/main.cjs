@@ -7,7 +7,7 @@ const { compile } = require("./modules.cjs");
 const { install } = require("./guard.cjs");
 const { play } = require("./scenario.cjs");
 
-const POLL_MS = 2;
+const MAX_POLL_MS = 20;
 const mailbox = process.argv[2];
 const job = JSON.parse(readFileSync(join(mailbox, "job.json"), "utf8"));
 
@@ -24,16 +24,20 @@ function send(message) {
 
 async function serve() {
   const load = await compile(job);
-  install();
+  if (!job.trusted) install();
   send({ failures: (await load()).failures });
   for (let number = 0; ; number++) {
     const file = join(mailbox, `${number}.json`);
-    while (!existsSync(file)) await sleep(POLL_MS);
-    const { scenarios, fresh, seconds } = JSON.parse(readFileSync(file, "utf8"));
+    for (let waits = 0; !existsSync(file); waits++) await sleep(Math.min(MAX_POLL_MS, 1 + waits / 4));
+    const { scenarios, fresh, seconds, interrupt } = JSON.parse(readFileSync(file, "utf8"));
+    const limit = { ms: seconds * 1000, interrupt };
     let modules = null;
     for (const scenario of scenarios) {
       if (fresh || !modules) modules = await load();
-      send(await play(scenario, modules, job, seconds * 1000));
+      const outcome = await play(scenario, modules, job, limit);
+      // Where one input is slow, many are.
+      if (!fresh && outcome.steps.at(-1)?.ending === "hung") limit.ms = seconds * 250;
+      send(outcome);
     }
   }
 }

@@ -6,6 +6,7 @@ const { pathToFileURL } = require("node:url");
 const { probes } = require("./probes.cjs");
 
 const AsyncFunction = (async () => {}).constructor;
+const ASSETS = [".css", ".scss", ".less", ".svg", ".png", ".jpg", ".webp"];
 const LOADERS = { ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx" };
 
 /** Installed packages stay outside the bundle, and Node loads them. A workspace's own packages go in. */
@@ -50,6 +51,7 @@ async function bundle(esbuild, root, paths) {
     target: `node${process.versions.node}`,
     keepNames: true,
     ignoreAnnotations: true,
+    loader: Object.fromEntries(ASSETS.map((extension) => [extension, "empty"])),
     logLevel: "silent",
     plugins: [installedPackages, ownLocation],
   });

@@ -1,10 +1,26 @@
 // Counts the statements that run in the watched files. cbc has put a call of `hit` before each.
 const LINES = 2 ** 16;
+const HITS_PER_LOOK = 256;
 const stepsTaken = new Map();
 let previous = 0;
+let hits = 0;
+let deadlineMs = Number.POSITIVE_INFINITY;
+
+const processorMs = () => process.cpuUsage().user / 1000;
 
 const probes = {
+  /** The call's time is up. Every statement now throws, so no `catch` can keep it going. */
+  ranOut: false,
+
+  /** Limits the next call by the processor's time, which a busy machine does not stretch. */
+  allow(limitMs) {
+    probes.ranOut = false;
+    deadlineMs = processorMs() + limitMs;
+  },
+
   hit(path, line) {
+    if (++hits % HITS_PER_LOOK === 0) probes.ranOut = processorMs() > deadlineMs;
+    if (probes.ranOut) throw new Error("out of time");
     let steps = stepsTaken.get(path);
     if (!steps) stepsTaken.set(path, (steps = new Map()));
     const step = previous * LINES + line;
@@ -22,6 +38,7 @@ const probes = {
     }
     stepsTaken.clear();
     previous = 0;
+    probes.allow(Number.POSITIVE_INFINITY);
     return { lines, trail };
   },
 };

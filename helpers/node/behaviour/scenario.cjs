@@ -7,16 +7,17 @@ const { probes } = require("./probes.cjs");
 /** What the engine says of a value of the wrong type, a missing name, or too little room. */
 const MISUSE =
   /is not (a function|iterable|a constructor|defined)|^Cannot (read|set|convert|destructure|use 'in'|mix|create prop)|^Maximum call stack|^Invalid string length/;
+const WALL_TIME_FACTOR = 5;
 const HUNG = { ending: "hung", text: "" };
 const { setTimeout, clearTimeout } = globalThis;
 
 const context = createContext({ work: null });
 const callWork = new Script("work()");
 
-/** Only `vm` can stop a loop that never yields. */
-function within(limitMs, work) {
+/** Only `vm` can stop a loop that passes no probe. That costs a thread for each call, so it is done only on request. */
+function within({ ms, interrupt }, work) {
   context.work = work;
-  return callWork.runInContext(context, { timeout: limitMs });
+  return interrupt ? callWork.runInContext(context, { timeout: ms * WALL_TIME_FACTOR }) : work();
 }
 
 const isTimeout = (error) => error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
@@ -24,7 +25,7 @@ const isTimeout = (error) => error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
 async function settled(result, limitMs) {
   let timer;
   const late = new Promise((_, reject) => {
-    timer = setTimeout(reject, limitMs * 2, { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+    timer = setTimeout(reject, limitMs * WALL_TIME_FACTOR, { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
   });
   const gathered = async () => {
     if (typeof result.then === "function") return result;
@@ -35,7 +36,7 @@ async function settled(result, limitMs) {
   return Promise.race([gathered(), late]).finally(() => clearTimeout(timer));
 }
 
-async function observe({ code, args: sources }, subject, { find }, job, limitMs) {
+async function observe({ code, args: sources }, subject, { find }, job, limit) {
   let args;
   try {
     // oxlint-disable-next-line typescript/no-implied-eval -- inputs come as source text, so what is shown is what ran
@@ -49,12 +50,13 @@ async function observe({ code, args: sources }, subject, { find }, job, limitMs)
   let observation;
   let result;
   try {
-    const text = within(limitMs, () => {
+    probes.allow(limit.ms);
+    const text = within(limit, () => {
       result = call(find, args, subject);
       const isPending = typeof result?.then === "function" || result?.[Symbol.asyncIterator] !== undefined;
       return isPending ? null : describe(result, job, true);
     });
-    if (text === null) result = await settled(result, limitMs);
+    if (text === null) result = await settled(result, limit.ms);
     observation = { ending: "returned", text: text ?? `awaited ${describe(result, job, true)}` };
   } catch (error) {
     if (isTimeout(error)) return [{ ...HUNG }];
@@ -66,20 +68,22 @@ async function observe({ code, args: sources }, subject, { find }, job, limitMs)
       misuse: MISUSE.test(error?.message),
     };
   }
+  if (probes.ranOut) return [{ ...HUNG }];
+  probes.allow(Number.POSITIVE_INFINITY);
   const after = args.map((arg) => describe(arg, job)).map((text, at) => (text === before[at] ? null : text));
   if (after.some((text) => text !== null)) observation.args = after;
   if (seen.printed) observation.printed = describe(seen.printed, job);
   return [observation, result];
 }
 
-async function play(scenario, modules, job, limitMs) {
+async function play(scenario, modules, job, limit) {
   probes.take();
   const steps = [];
   const results = [];
   let subject;
   for (const instruction of scenario) {
     Object.assign(seen, { attempts: [], printed: "" });
-    const [observation, result] = await observe(instruction, subject, modules, job, limitMs).catch((error) => [
+    const [observation, result] = await observe(instruction, subject, modules, job, limit).catch((error) => [
       { ending: "void", text: `its values could not be read (${error})` },
     ]);
     const [attempt] = seen.attempts;

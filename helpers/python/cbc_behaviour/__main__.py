@@ -1,5 +1,6 @@
 """Takes batches of scenarios from a mailbox folder, and answers each scenario with a line of JSON."""
 
+import importlib.util
 import json
 import os
 import signal
@@ -9,9 +10,9 @@ import warnings
 
 from . import guard
 from .modules import Modules
-from .scenario import Player
+from .scenario import HUNG, Player
 
-POLL_SECONDS = 0.002
+MAX_POLL_SECONDS = 0.02
 
 
 def main(mailbox):
@@ -28,7 +29,10 @@ def main(mailbox):
             line = line[os.write(channel, line) :]
 
     modules = Modules(job["root"])
-    send({"failures": modules.load_all(job["modules"])})
+    failures = modules.load_all(job["modules"])
+    if modules.has_coroutines():
+        importlib.import_module("asyncio")
+    send({"failures": failures, "crosshair": bool(importlib.util.find_spec("crosshair"))})
     player = Player(modules, job)
     for batch in batches(mailbox):
         scenarios = batch["scenarios"]
@@ -41,8 +45,10 @@ def batches(mailbox):
     number = 0
     while True:
         path = os.path.join(mailbox, "{}.json".format(number))
+        pause = 0.001
         while not os.path.exists(path):
-            time.sleep(POLL_SECONDS)
+            time.sleep(pause)
+            pause = min(MAX_POLL_SECONDS, pause * 1.2)
         with open(path, encoding="utf-8") as file:
             yield json.load(file)
         number += 1
@@ -54,9 +60,13 @@ def play_in_a_copy(scenarios, player, seconds, send):
     child = os.fork()
     if child == 0:
         try:
-            guard.install()
+            guard.install(player.is_trusted)
+            limit = seconds
             for scenario in scenarios:
-                send(player.play(scenario, seconds))
+                outcome = player.play(scenario, limit)
+                # Where one input is slow, many are.
+                limit = seconds / 5 if HUNG in outcome["steps"] else limit
+                send(outcome)
                 os.write(writing, b".")
         finally:
             os._exit(0)

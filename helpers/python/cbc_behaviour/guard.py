@@ -55,9 +55,11 @@ class Clock:
             signal.setitimer(timer, 0)
 
 
-def install():
+def install(is_trusted):
     signal.signal(signal.SIGPROF, Clock.ring)
     signal.signal(signal.SIGALRM, Clock.ring)
+    if is_trusted:
+        return
     time.sleep = lambda seconds: None
     # Only Linux tells its size here, and only Linux enforces the limit.
     with contextlib.suppress(OSError, ValueError), open("/proc/self/statm") as sizes:

@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import os
 import sys
+from linecache import getlines
 
 
 class Modules:
@@ -20,6 +21,10 @@ class Modules:
             except BaseException as error:
                 failures[path] = "{}: {}".format(type(error).__name__, error)
         return failures
+
+    def has_coroutines(self):
+        """asyncio is too slow to import within the time of a call, or for code that has no use for it."""
+        return any("async def" in line for file in self.loaded for line in getlines(os.path.join(self.root, file)))
 
     def find(self, module, name):
         return getattr(self.load(module), name)

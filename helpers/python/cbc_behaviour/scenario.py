@@ -13,6 +13,7 @@ from . import guard
 from .describe import MAX_YIELDS, Describer
 
 MISUSES = (TypeError, AttributeError, NameError, RecursionError, MemoryError)
+HUNG = {"ending": "hung", "text": ""}
 RAISE = dis.opmap["RAISE_VARARGS"]
 
 
@@ -26,6 +27,8 @@ class Player:
         self.modules = modules
         self.describe = Describer(job["root"], job["hidden"])
         self.watched = {os.path.join(job["root"], path): path for path in job["watched"]}
+        self.is_trusted = job["trusted"]
+        self.entered = set()
         self.steps_taken = collections.Counter()
 
     def play(self, scenario, seconds):
@@ -63,13 +66,14 @@ class Player:
         before = [self.describe(arg) for arg in args]
         printed = io.StringIO()
         result = None
+        self.entered.clear()
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
             try:
                 sys.settrace(self.trace_call)
                 result, prefix = settled(eval(compiled(instruction["code"]), scope))
                 observation = {"ending": "returned", "text": prefix + self.describe(result, consume=True)}
             except (Exception, SystemExit) as error:
-                observation = failure(error)
+                observation = failure(error, instruction["function"] in self.entered)
             finally:
                 sys.settrace(None)
         after = [self.describe(arg) for arg in args]
@@ -87,6 +91,7 @@ class Player:
         path = self.watched.get(frame.f_code.co_filename)
         if path is None:
             return None
+        self.entered.add(frame.f_code.co_name)
         previous = 0
         steps_taken = self.steps_taken
 
@@ -105,9 +110,6 @@ class Player:
             lines[path].add(line)
         trail = [hash((step, min(count, 8).bit_length())) % 2**31 for step, count in self.steps_taken.items()]
         return {"lines": {path: list(ran) for path, ran in lines.items()}, "trail": trail}
-
-
-HUNG = {"ending": "hung", "text": ""}
 
 
 def settled(result):
@@ -136,12 +138,19 @@ def summary(error):
         return type(error).__name__
 
 
-def failure(error):
+def is_violation(error):
+    """The libraries also raise errors of their own when a condition cannot be evaluated."""
+    return error.__cause__ is None or isinstance(error, AssertionError)
+
+
+def failure(error, has_begun):
     trace = error.__traceback__
     while trace.tb_next:
         trace = trace.tb_next
     is_deliberate = trace.tb_frame.f_code.co_code[trace.tb_lasti] == RAISE
+    is_contract = trace.tb_frame.f_globals.get("__name__", "").split(".")[0] in ("icontract", "deal")
     return {
+        **({"contract": "broken" if has_begun else "unmet"} if is_contract and is_violation(error) else {}),
         "ending": "raised",
         "text": type(error).__name__,
         "message": summary(error),

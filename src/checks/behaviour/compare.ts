@@ -4,11 +4,12 @@ import { paletteFor } from "../../core/behaviour/palette.js";
 import type { Target } from "../../core/behaviour/plan.js";
 import type { Progress, Result } from "../../core/behaviour/progress.js";
 import { argumentsIn, type Subject } from "../../core/behaviour/scenario.js";
-import { search } from "../../core/behaviour/search.js";
+import { firstConfirmed, search } from "../../core/behaviour/search.js";
 import { unique } from "../../core/collections.js";
 import { firstLine } from "../../core/text.js";
 import { type Renaming, written } from "../../languages/behaviour/calls.js";
 import type { Inquiry } from "../inquiry.js";
+import { suggestedDifferences } from "./crosshair.js";
 import { HarnessError } from "./harness.js";
 import { type Home, type Laboratory, shareOf, withLaboratory } from "./laboratory.js";
 import { recordCalls } from "./recording.js";
@@ -96,6 +97,9 @@ async function compareOne({
   const failure = before.failureOf(target.old.path);
   if (failure) return untried(target, `its module cannot be loaded on its own (${firstLine(failure)})`);
   const broken = after.failureOf(target.now.path);
+  // What our bundler cannot build, the project's own may.
+  if (broken?.startsWith("Build failed"))
+    return untried(target, `its module cannot be bundled (${broken.split("\n")[1]})`);
   if (broken) return { ...untried(target, broken), unloadable: broken };
 
   const statementOf = (path: string, line: number): number | undefined => {
@@ -114,11 +118,17 @@ async function compareOne({
     );
   const clues = cluesIn(reachOf(target.old, survey.old), reachOf(target.now, survey.now), dialect);
   const palette = paletteFor(idOf(target.old), clues, subject.seeds.flatMap(argumentsIn));
-  const { counterexample, ...counts } = await search(subject, palette, comparison, {
+  const { counterexample: found, ...counts } = await search(subject, palette, comparison, {
     inputs: inputs + subject.seeds.length,
     spent: shareOf(SECONDS_EACH),
     wantsMore: () => target.covers.includes(idOf(target.now)) && progress.missesLinesOf(target.now, reached()),
   });
+  const isSolvable =
+    !found && target.old.path === target.now.path && target.old.definition.name === target.now.definition.name;
+  const suggested = isSolvable
+    ? await suggestedDifferences(after, target.old, survey.old.texts.get(target.old.path) ?? "", subject)
+    : [];
+  const counterexample = found ?? (await firstConfirmed(suggested, comparison));
   const { obstacle, steadiness, wasSlower } = comparison;
   return {
     target,

@@ -26,24 +26,27 @@ export interface Setting {
   watched: readonly string[];
   /** Fields that are no part of an object's public state. */
   hidden: readonly string[];
+  /** The code is the user's own check: it may take its time, and act on the world as a test may. */
+  isTrusted?: boolean;
   signal: AbortSignal;
 }
 
 /** The harness did not start, so nothing can be called. */
 export class HarnessError extends Error {}
 
-const SECONDS_PER_CALL: Record<Manner, number> = { together: 0.1, fresh: 0.1, patient: 2 };
+const SECONDS_PER_CALL: Record<Manner, number> = { together: 0.1, fresh: 0.1, patient: 1 };
 const START_MS = 120_000;
-const GRACE_MS = 3000;
+const GRACE_MS = 5000;
 const DAY_MS = 86_400_000;
-const Greeting = z.object({ failures: z.record(z.string(), z.string()) });
+const Greeting = z.object({ failures: z.record(z.string(), z.string()), crosshair: z.boolean().default(false) });
 
 /** Calls one version of the code. It outlives a crash or a stall of its process by starting another. */
 export class Harness {
   private readonly setting: Setting;
   private process: HarnessProcess | null = null;
-  /** Why each module that cannot be loaded cannot. */
-  failures: Readonly<Record<string, string>> = {};
+  private hasStalled = false;
+  /** Why each module that cannot be loaded cannot, and whether CrossHair is installed. */
+  greeting: z.infer<typeof Greeting> = { failures: {}, crosshair: false };
 
   constructor(setting: Setting) {
     this.setting = setting;
@@ -54,25 +57,26 @@ export class Harness {
     const started = new HarnessProcess(this.setting);
     const greeting = Greeting.safeParse(await started.next(START_MS));
     if (!greeting.success) throw new HarnessError(firstLine((await started.stop()).trim().split("\n").at(-1) ?? ""));
-    this.failures = greeting.data.failures;
+    this.greeting = greeting.data;
     this.process = started;
     return started;
   }
 
   async run(scenarios: readonly Instruction[][], manner: Manner): Promise<Outcome[]> {
-    const seconds = SECONDS_PER_CALL[manner];
+    const seconds = SECONDS_PER_CALL[manner] * (this.setting.isTrusted ? 10 : 1);
     const outcomes: Outcome[] = [];
     while (outcomes.length < scenarios.length) {
       this.setting.signal.throwIfAborted();
       const process = await this.start();
       const rest = scenarios.slice(outcomes.length);
-      process.post({ scenarios: rest, fresh: manner !== "together", seconds });
+      process.post({ scenarios: rest, fresh: manner !== "together", seconds, interrupt: this.hasStalled });
       for (const _ of rest) {
         const answer = Outcome.safeParse(await process.next(GRACE_MS + seconds * 10_000));
         outcomes.push(
           answer.data ?? Outcome.parse({ steps: [{ ending: process.hasEnded ? "crashed" : "hung", text: "" }] }),
         );
         if (answer.success) continue;
+        this.hasStalled = true;
         await this.stop();
         break;
       }
@@ -96,11 +100,11 @@ class HarnessProcess {
   private wake = (): void => {};
 
   constructor(setting: Setting) {
-    const { workspace, modules, watched, hidden, signal } = setting;
+    const { workspace, modules, watched, hidden, isTrusted = false, signal } = setting;
     const marker = `${randomUUID()} `;
     this.mailbox = mkdtempSync(join(workspace.scratch, "mailbox-"));
     const { esbuild, ...command } = commandFor(setting, this.mailbox);
-    const job = { root: workspace.root, modules, watched, hidden, marker, esbuild };
+    const job = { root: workspace.root, modules, watched, hidden, trusted: isTrusted, marker, esbuild };
     writeFileSync(join(this.mailbox, "job.json"), JSON.stringify(job));
     const exit = workspace.run({
       ...command,

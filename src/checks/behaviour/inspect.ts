@@ -1,21 +1,21 @@
 import { Progress } from "../../core/behaviour/progress.js";
 import { BEHAVIOUR, conclude } from "../../core/behaviour/report.js";
 import type { Inspection } from "../inquiry.js";
+import { isRequired, observedStep } from "../step.js";
 import { compare } from "./compare.js";
 import { byHome } from "./laboratory.js";
-import { observed } from "./observed.js";
 import { survey } from "./survey.js";
 
 /** Calls the old and the new version of what changed with the same inputs. */
 export const inspectBehaviour: Inspection = async (inquiry) => {
   const { contract, candidate } = inquiry;
-  const isRequired = contract.required_checks.includes(BEHAVIOUR);
-  if (!isRequired) return {};
-  return observed(inquiry, BEHAVIOUR, "old and new code on the same inputs", async () => {
+  const mustBeSame = isRequired(contract, BEHAVIOUR);
+  if (!mustBeSame && !contract.probing.behaviour) return {};
+  return observedStep(inquiry, BEHAVIOUR, "old and new code on the same inputs", async () => {
     const found = await survey(inquiry);
     const progress = new Progress(found.plan, found.changedLines, found.now.outlines);
     for (const [home, targets] of byHome(inquiry, found.plan.targets, ({ now }) => now.path))
       await compare(inquiry, found, home, targets, progress);
-    return conclude(progress, { foreign: found.foreign, changes: candidate.changes, isRequired });
+    return conclude(progress, { foreign: found.foreign, changes: candidate.changes, isRequired: mustBeSame });
   });
 };

@@ -1,10 +1,13 @@
 import type { Runner } from "../../core/behaviour/outcome.js";
 import type { Check } from "../../core/contract.js";
 import { isWithin } from "../../core/paths.js";
+import type { Exit, Workspace } from "../../core/ports/workspace.js";
 import { instructionsFor, type Renaming } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { dialectOf } from "../../languages/behaviour/registry.js";
 import { projectAt } from "../../runners/detect.js";
+import { pythonPath } from "../../runners/python.js";
+import type { Project } from "../../runners/runner.js";
 import type { Inquiry } from "../inquiry.js";
 import { Harness, type Setting } from "./harness.js";
 import type { Sources } from "./sources.js";
@@ -19,6 +22,12 @@ export interface Laboratory {
   /** Why a module cannot be loaded, if it cannot. */
   failureOf(path: string): string | undefined;
   runner(renaming?: Renaming): Runner;
+  readonly cwd: string;
+  /** Whether the project has it, and has not turned it off. */
+  readonly hasCrossHair: boolean;
+  /** What it prints for these arguments. */
+  crossHair(args: readonly string[]): Promise<string>;
+  write(path: string, content: string): Promise<void>;
 }
 
 const AS_IT_IS: Renaming = { reference: (reference) => reference, parameter: (_, name) => name };
@@ -39,10 +48,10 @@ export function byHome<T>({ contract }: Inquiry, items: readonly T[], pathOf: (i
 
 /** Lends a way to call one commit's code. Rejects with a `HarnessError` if its language cannot be started there. */
 export async function withLaboratory<T>(
-  { repository, workspaces, signal }: Inquiry,
+  { repository, workspaces, contract, signal }: Inquiry,
   sources: Sources,
   home: Home,
-  files: Pick<Setting, "modules" | "watched" | "hidden">,
+  files: Pick<Setting, "modules" | "watched" | "hidden" | "isTrusted">,
   work: (laboratory: Laboratory) => Promise<T>,
 ): Promise<T> {
   const { dialect } = home;
@@ -60,7 +69,11 @@ export async function withLaboratory<T>(
     try {
       await harness.start();
       return await work({
-        failureOf: (path) => harness.failures[path],
+        failureOf: (path) => harness.greeting.failures[path],
+        cwd: home.check.cwd,
+        hasCrossHair: harness.greeting.crosshair && contract.probing.crosshair !== false,
+        crossHair: async (args) => (await crossHairIn(workspace, home, project, args, signal)).output,
+        write: (path, content) => workspace.write(path, content),
         runner:
           (renaming = AS_IT_IS) =>
           (scenarios, manner) =>
@@ -72,6 +85,22 @@ export async function withLaboratory<T>(
     } finally {
       await harness.stop();
     }
+  });
+}
+
+export function crossHairIn(
+  workspace: Workspace,
+  { check }: Home,
+  project: Project,
+  args: readonly string[],
+  signal: AbortSignal,
+): Promise<Exit> {
+  return workspace.run({
+    argv: ["python3", "-m", "crosshair", ...args],
+    cwd: check.cwd,
+    env: { ...check.env, PYTHONPATH: pythonPath({ check, project, workspace }) },
+    timeoutMs: check.timeout_seconds * 1000,
+    signal,
   });
 }
 

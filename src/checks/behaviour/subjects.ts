@@ -39,7 +39,8 @@ export function subjectFor(
     bound(parameters, itemsOf(call.args), fieldsOf(call.named));
   const entryFor = (member: Omit<Entry, "domain">, key: string | null): Entry => {
     const seen = own.filter((call) => call.member === key).map((call) => argsOf(call, member));
-    return { ...member, domain: domainOf(member.parameters, dialect, lookup, { seen, words }) };
+    const isGuessed = seen.length === 0 && member.parameters.some(({ type, optional }) => type === null && !optional);
+    return { ...member, isGuessed, domain: domainOf(member.parameters, dialect, lookup, { seen, words }) };
   };
   const access = isClass ? "new" : definition.kind === "value" ? "get" : "call";
   const start = entryFor(

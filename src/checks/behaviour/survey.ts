@@ -1,5 +1,5 @@
 import { definitionsIn, idOf, type Located, statementAt } from "../../core/behaviour/outline.js";
-import { changedIn, dependsOn, leafOf, type Plan, planFor } from "../../core/behaviour/plan.js";
+import { changedIn, dependsOn, leafOf, moduleWordOf, type Plan, planFor } from "../../core/behaviour/plan.js";
 import type { FileChange } from "../../core/change.js";
 import { kindOf } from "../../core/file-kind.js";
 import type { Repository } from "../../core/ports/repository.js";
@@ -67,18 +67,24 @@ export async function survey({ repository, contract, candidate }: Inquiry): Prom
   return { old, now, plan, changedLines, foreign };
 }
 
+/** These definitions and all that use them, among the files that were read. */
+export function affectedBy(edited: readonly Located[], { outlines }: Sources): Located[] {
+  const everything = [...outlines.values()].flatMap(definitionsIn);
+  const affected = new Map(edited.map((located) => [idOf(located), located]));
+  for (const used of affected.values())
+    for (const user of everything) if (dependsOn(user, used, outlines.get(user.path))) affected.set(idOf(user), user);
+  return [...affected.values()];
+}
+
 /** Reads the files that use these definitions, then those that use those. */
 async function readUsers(sources: Sources, edited: readonly Located[]): Promise<void> {
-  const affected = new Map(edited.map((located) => [idOf(located), located]));
   for (let hop = 0; hop < CALLER_HOPS; hop++) {
-    const everything = [...sources.outlines.values()].flatMap(definitionsIn);
-    for (const used of affected.values())
-      for (const user of everything)
-        if (dependsOn(user, used, sources.outlines.get(user.path))) affected.set(idOf(user), user);
-    const named = [...affected.values()].filter(
-      ({ definition }) => definition.kind !== "import" && definition.name !== "default",
+    const named = affectedBy(edited, sources).filter(({ definition }) => definition.kind !== "import");
+    // A default export is known to its users by the name of its file.
+    const words = named.map(({ path, definition: { name } }) =>
+      name === "default" ? moduleWordOf(path) : leafOf(name),
     );
-    if ((await sources.readMentioning(named.map(({ definition }) => leafOf(definition.name)))).length === 0) return;
+    if ((await sources.readMentioning(words)).length === 0) return;
   }
 }
 

@@ -1,8 +1,18 @@
-import { type Difference, firstDifference, type Manner, type Outcome, type Runner } from "./outcome.js";
+import {
+  type Difference,
+  firstDifference,
+  isFair,
+  type Manner,
+  type Observation,
+  type Outcome,
+  type Runner,
+} from "./outcome.js";
 import { argumentsIn, type Scenario } from "./scenario.js";
 import type { Experiment, Trial } from "./search.js";
 import { partsOf } from "./value.js";
 
+/** Of code that takes long over every input, this many of each batch are tried. */
+const PATIENT_INPUTS = 3;
 const REPEATS = 8;
 const SELF_CHECKED_INPUTS = 48;
 /** Past this, code that does not end in time may only be slow. */
@@ -36,6 +46,8 @@ export class Comparison implements Experiment<Difference> {
 
   async run(scenarios: readonly Scenario[], manner: Manner): Promise<Trial<Difference>[]> {
     const olds = await this.old(scenarios, manner);
+    const isAlwaysSlow = this.repeated === 0 && olds.every((outcome) => finishedSteps(outcome) < outcome.steps.length);
+    if (manner === "together" && isAlwaysSlow) return this.run(scenarios.slice(0, PATIENT_INPUTS), "patient");
     // What the old code could not finish is not worth the new code's time.
     const runnable = scenarios.map((scenario, at) => scenario.slice(0, finishedSteps(olds[at])));
     const checksItself = manner === "together" && (this.repeated < SELF_CHECKED_INPUTS || this.unsteady > 0);
@@ -71,7 +83,9 @@ export class Comparison implements Experiment<Difference> {
 
   private trial(scenario: Scenario, old: Outcome, now: Outcome, twin: Outcome | undefined): Trial<Difference> {
     const isSteady = !twin || !firstDifference(scenario, old, twin)?.after.ending.match(/returned|raised/);
-    const returned = old.steps.some(({ ending }, at) => ending === "returned" && now.steps[at]?.ending !== "void");
+    const returned = old.steps.some(
+      ({ ending }, at) => ending === "returned" && isFair(scenario[at], now.steps[at] ?? UNSEEN),
+    );
     if (twin && returned) this.repeated++;
     if (!isSteady) this.unsteady++;
     if (!returned) this.obstacle ??= obstacleIn(old, now);
@@ -97,6 +111,7 @@ export class Comparison implements Experiment<Difference> {
   }
 }
 
+const UNSEEN: Observation = { ending: "void", text: "" };
 const NOTHING: Outcome = { steps: [], lines: {}, trail: [] };
 
 function finishedSteps({ steps }: Outcome = NOTHING): number {
@@ -126,6 +141,7 @@ function obstacleIn(old: Outcome, now: Outcome): string | null {
   const stopped = [...old.steps, ...now.steps].find(({ ending }) => ending !== "returned");
   if (!stopped) return null;
   if (stopped.ending === "void") return stopped.text;
+  if (!old.steps.includes(stopped)) return "no type or test says what it takes";
   return stopped.ending === "raised"
     ? `the old code only raised errors, such as ${stopped.text}`
     : "the old code did not end";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Scenario } from "./scenario.js";
+import type { Scenario, Step } from "./scenario.js";
 
 /** What one call did. Values are canonical text, so equal values have equal text. */
 export const Observation = z.object({
@@ -10,8 +10,8 @@ export const Observation = z.object({
   message: z.string().optional(),
   /** The runtime itself raised the error, as it does for a value of the wrong type or for too deep a recursion. */
   misuse: z.boolean().optional(),
-  /** The kind of contract that the error reports as broken. */
-  contract: z.enum(["precondition", "other"]).optional(),
+  /** The error is icontract's or deal's. `unmet` is a precondition of the call itself, and so the input's fault. */
+  contract: z.enum(["unmet", "broken"]).optional(),
   /** The arguments afterwards, by position. Null for one that is as it was. */
   args: z.array(z.string().nullable()).optional(),
   receiver: z.string().optional(),
@@ -48,11 +48,16 @@ export function isTelling({ ending, misuse }: Observation): boolean {
   return ending === "returned" || (ending === "raised" && !misuse);
 }
 
+/** Whether the new code was given what it can be expected to take. Where we guessed the types, we may have been wrong. */
+export function isFair(step: Step | undefined, { ending, misuse, text }: Observation): boolean {
+  return ending !== "void" && !(step?.entry.isGuessed && misuse && /^(Type|Attribute)Error$/.test(text));
+}
+
 export function firstDifference(scenario: Scenario, old: Outcome, now: Outcome): Difference | null {
   let aliased: Difference | null = null;
   for (const [step, before] of old.steps.entries()) {
     const after = now.steps[step];
-    if (!after || !isTelling(before) || after.ending === "void") return null;
+    if (!after || !isTelling(before) || !isFair(scenario[step], after)) return null;
     const aspect = differingAspect(before, after, /\bfloat\b/.test(scenario[step]?.entry.returns ?? ""));
     if (aspect) return { step, aspect, before, after };
     // A result that no longer follows the object's state harms nobody. One that has begun to does.

@@ -17,6 +17,7 @@ export interface Member {
   parameters: Parameter[];
   returns: string | null;
   fingerprint: string;
+  decorators?: string[];
 }
 
 /** The first and the last line, counted from 1. */
@@ -38,6 +39,7 @@ export interface Definition {
   returns: string | null;
   /** The public members of a class's instances, or of what a function returns. */
   members: Member[];
+  decorators?: string[];
   bases: string[];
   /** The fields of a class's instances, and what each starts as. A private one starts as null. */
   fields: ReadonlyMap<string, string | null>;

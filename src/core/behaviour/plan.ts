@@ -1,5 +1,5 @@
 import { unique } from "../collections.js";
-import { nameOf, stemOf } from "../paths.js";
+import { folderOf, nameOf, stemOf } from "../paths.js";
 import {
   type Definition,
   definitionsIn,
@@ -43,6 +43,11 @@ const isEntryFile = (path: string): boolean => /^(__init__|index|main|mod)$/.tes
 const rootOf = (name: string): string => name.split(".")[0] ?? name;
 export const leafOf = (name: string): string => name.split(".").at(-1) ?? name;
 
+/** The word by which an import names a module. */
+export function moduleWordOf(path: string): string {
+  return /^(__init__|index)$/.test(stemOf(path)) ? nameOf(folderOf(path)) : stemOf(path);
+}
+
 /** The definitions of a file's new version that its old one lacks, or has otherwise. */
 export function changedIn(old: Outline | undefined, now: Outline): Located[] {
   return definitionsIn(now).filter(
@@ -56,7 +61,7 @@ export function dependsOn(user: Located, used: Located, outline: Outline | undef
   if (idOf(user) === idOf(used) || name === MAIN_CODE || kind === "type") return false;
   const mentions = (word: string): boolean => user.definition.uses.has(word);
   if (user.path === used.path) return name === MODULE_CODE || (mentions(leafOf(name)) && mentions(rootOf(name)));
-  const stem = isEntryFile(used.path) ? nameOf(used.path.replace(/\/?[^/]*$/, "")) : stemOf(used.path);
+  const stem = moduleWordOf(used.path);
   const importsIt = ({ kind: its, fingerprint }: Definition): boolean => its === "import" && fingerprint.includes(stem);
   if (user.definition.kind === "import")
     return mentions(leafOf(name)) || (name === "default" && importsIt(user.definition));
@@ -67,7 +72,17 @@ export function planFor(versions: Versions): Plan {
   const { old, now, moved } = versions;
   const oldPathOf = (path: string): string => [...moved].find(([, to]) => to === path)?.[0] ?? path;
   const everything = [...now.values()].flatMap(definitionsIn);
-  const edited = [...now.values()].flatMap((outline) => changedIn(old.get(oldPathOf(outline.path)), outline));
+  const removed = [...old.values()]
+    .flatMap(definitionsIn)
+    .filter(({ path, definition }) => !now.get(moved.get(path) ?? path)?.definitions.has(definition.name));
+  const rewritten = new Set(
+    [...now.values()].flatMap((outline) => changedIn(old.get(oldPathOf(outline.path)), outline)).map(idOf),
+  );
+  // What still names something that is gone has changed as much as what was rewritten.
+  const edited = everything.filter(
+    (located) =>
+      rewritten.has(idOf(located)) || removed.some((used) => dependsOn(located, used, now.get(located.path))),
+  );
   const usersOf = (used: Located): Located[] => everything.filter((user) => dependsOn(user, used, now.get(user.path)));
   const { predecessors, gone, notes } = lineage(versions, edited);
 

@@ -12,6 +12,8 @@ export interface Entry extends Pick<Member, "name" | "parameters" | "returns"> {
   access: Member["access"] | "new";
   domain: Shape;
   isChanged: boolean;
+  /** Neither a type nor a recorded call says what some parameter takes. */
+  isGuessed?: boolean;
 }
 
 export interface Step {
@@ -30,7 +32,7 @@ export interface Subject {
   seeds: readonly Scenario[];
 }
 
-const MAX_STEPS = 16;
+const MAX_STEPS = 128;
 
 export function argumentsIn(scenario: Scenario): Value[] {
   return scenario.flatMap(({ args }) => [...fieldsOf(args).values()]);
@@ -52,8 +54,21 @@ function someMemberStep({ members }: Subject, palette: Palette): Step {
 export function someScenario(subject: Subject, palette: Palette): Scenario {
   const { dice } = palette;
   palette.echoes = [];
-  const length = subject.members.length === 0 ? 0 : dice.between(1, dice.pick([3, 6, 12]));
-  return [someStep(subject.start, palette), ...dice.times(length, () => someMemberStep(subject, palette))];
+  const start = someStep(subject.start, palette);
+  if (subject.members.length === 0) return [start];
+  const run = dice.chance(0.05) ? longRun(subject, palette) : [];
+  return [start, ...run, ...dice.times(dice.between(1, dice.pick([3, 6, 12])), () => someMemberStep(subject, palette))];
+}
+
+/** One member, called a little more often than some constant says: enough to fill an object to its limit. */
+function longRun(subject: Subject, palette: Palette): Step[] {
+  const { dice } = palette;
+  const { entry } = someMemberStep(subject, palette);
+  const limits = palette.numbers.filter((number) => Number.isInteger(number) && number > 2 && number <= 100);
+  return dice.times(Math.ceil(dice.pick([8, ...limits]) * 1.2) + 1, () => {
+    palette.echoes = [];
+    return someStep(entry, palette);
+  });
 }
 
 export function nearbyScenario(scenario: Scenario, subject: Subject, palette: Palette): Scenario {

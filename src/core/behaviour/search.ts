@@ -27,7 +27,7 @@ export interface Limits {
   inputs: number;
   /** While this holds, the search may go on to three times as many inputs. */
   wantsMore?: () => boolean;
-  /** The share of the time budget that is spent. Shrinking may go on until it is 2. */
+  /** The share of the time budget that is spent. Shrinking has as much again. */
   spent: () => number;
 }
 
@@ -42,6 +42,7 @@ export interface Findings<Fault> {
   counterexample: Counterexample<Fault> | null;
 }
 
+const FEW_INPUTS = 500;
 const MAX_BATCH = 250;
 const MAX_FALSE_LEADS = 6;
 
@@ -55,8 +56,10 @@ export async function search<Fault>(
   const corpus = new Corpus(subject, palette);
   const findings: Findings<Fault> = { inputs: 0, counted: 0, counterexample: null };
   const room = (): number => limits.inputs * (limits.wantsMore?.() ? 3 : 1) - findings.inputs;
+  // A busy machine must not turn a search into a glance.
+  const hasTime = (): boolean => limits.spent() < (findings.inputs < Math.min(limits.inputs, FEW_INPUTS) ? 3 : 1);
   let falseLeads = 0;
-  for (let size = 16; room() > 0 && (findings.inputs === 0 || limits.spent() < 1); ) {
+  for (let size = 16; room() > 0 && hasTime(); ) {
     const batch = corpus.next(Math.min(size, room()));
     if (batch.length === 0) break;
     const trials = await experiment.run(batch, "together");
@@ -76,6 +79,18 @@ export async function search<Fault>(
     size = Math.min(MAX_BATCH, size * 2);
   }
   return findings;
+}
+
+/** For scenarios that come from elsewhere, and cannot be shrunk. */
+export async function firstConfirmed<Fault>(
+  scenarios: readonly Scenario[],
+  experiment: Experiment<Fault>,
+): Promise<Counterexample<Fault> | null> {
+  for (const scenario of scenarios) {
+    const fault = await experiment.confirm(scenario);
+    if (fault) return { scenario, fault };
+  }
+  return null;
 }
 
 /** The last scenario had a fault, perhaps only because of what those before it left behind. */
@@ -102,9 +117,10 @@ async function shrink<Fault>(
   limits: Limits,
 ): Promise<Scenario> {
   const tried = new Set([keyOf(start)]);
+  const deadline = limits.spent() + 1;
   let best = start;
   let queue = simplerScenarios(best);
-  for (let runs = 0; queue.length > 0 && runs < (hangs ? 40 : 600) && limits.spent() < 2; ) {
+  for (let runs = 0; queue.length > 0 && runs < (hangs ? 40 : 600) && limits.spent() < deadline; ) {
     const batch = queue.splice(0, hangs ? 1 : 6).filter((scenario) => !tried.has(keyOf(scenario)));
     if (batch.length === 0) continue;
     const trials = await experiment.run(batch, "fresh");

@@ -8,8 +8,9 @@ export function simpler(value: Value, whole: Shape): Value[] {
   if (!shape || shape.kind === "exactly") return [];
   switch (value.kind) {
     case "int": {
-      const origin = BigInt(shape.kind === "int" && shape.range ? Math.max(shape.range[0], 0) : 0);
-      return smallerIntegers(BigInt(value.text) - origin).map((offset) => int(origin + offset));
+      const [low, high] = (shape.kind === "int" && shape.range) || [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+      const smaller = smallerIntegers(BigInt(value.text));
+      return smaller.filter((number) => low <= number && number <= high).map(int);
     }
     case "float":
       return plainerFloats(Number(value.text)).map(float);

@@ -53,6 +53,7 @@ function somePiece(palette: Palette): string {
     [2, () => run(dice.pick(ALPHABETS))],
     [1, () => run(palette.characters)],
     [1, () => dice.pick(WORDS)],
+    [1, () => (dice.chance(0.7) ? run(UNUSUAL) : UNUSUAL.join(""))],
     [1, () => String(someInteger(palette))],
   );
 }
@@ -65,7 +66,8 @@ export function someString(palette: Palette, form?: "decimal" | "character"): st
   const length = (): number => Math.min(300, Math.max(0, Math.round(dice.pick(numbers)) + dice.between(-1, 1)));
   return dice.weighted(
     [1, () => ""],
-    [8, () => somePiece(palette)],
+    [7, () => somePiece(palette)],
+    [2, () => dice.pick(palette.strings)],
     [4, () => joined("")],
     [2, () => joined(dice.chance(0.5) ? " " : someCharacter(palette))],
     [1, () => "abcdefghij".repeat(30).slice(0, length())],
@@ -97,5 +99,7 @@ export function nearbyString(text: string, palette: Palette): string {
       () => head + (middle + tail).replace(/\d+/, () => String(someInteger(palette)).replace("-", "")),
     ],
     [2, () => someString(palette)],
+    // A word that the code or its tests know is most likely one of several.
+    [palette.strings.includes(text) && letters.length < 12 ? 6 : 1, () => dice.pick(palette.strings)],
   );
 }

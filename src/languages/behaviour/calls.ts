@@ -1,4 +1,5 @@
 import type { Parameter } from "../../core/behaviour/outline.js";
+import { leafOf, moduleWordOf } from "../../core/behaviour/plan.js";
 import type { Entry, Scenario, Step } from "../../core/behaviour/scenario.js";
 import { fieldsOf, itemsOf, type Reference, record, source, type Value } from "../../core/behaviour/value.js";
 import type { Dialect, Naming } from "./dialect.js";
@@ -8,6 +9,8 @@ export interface Instruction {
   code: string;
   args: string[];
   starts: boolean;
+  /** The name of the function whose body it runs. */
+  function: string;
 }
 
 /** How one version names what the other calls otherwise. */
@@ -91,6 +94,7 @@ export function instructionsFor(scenario: Scenario, dialect: Dialect, renaming: 
     return {
       code: callOf(step.entry, slots, "subject", dialect, naming),
       args: args.map(({ value }) => dialect.spell(value, naming)),
+      function: step.entry.access === "new" ? "__init__" : leafOf(step.entry.name),
       starts: step.entry.reference !== null,
     };
   });
@@ -98,7 +102,8 @@ export function instructionsFor(scenario: Scenario, dialect: Dialect, renaming: 
 
 /** The steps as a person would write them, one statement each. */
 export function written(scenario: Scenario, dialect: Dialect): string[] {
-  const naming: Naming = ({ name }) => name;
+  const naming: Naming = ({ module, name }) =>
+    name.replace(/^default\b/, moduleWordOf(module).replace(/\W/g, "_") || "main");
   let receiver = "";
   let starts = 0;
   return scenario.map((step, at) => {

@@ -33,8 +33,17 @@ export function fingerprintOf(node: Node): string {
   if (UNSEEN.test(type) || isDocstring(node)) return "";
   if (node.childCount === 0 || TEXTS.test(type)) return `${node.text} `;
   const inner = node.children.map((child) => (child ? fingerprintOf(child) : "")).join("");
-  // Python's `x,` and `(x,)` are tuples, though their commas and brackets are dropped here.
-  return type === "parenthesized_expression" ? inner : `${/tuple|_list$|^arguments$/.test(type) ? type : ""}(${inner})`;
+  if (type === "parenthesized_expression" && !inner.includes("?.")) return inner;
+  // The commas and brackets that were dropped make a tuple of Python's `x,` and `d[x,]`, and a hole in `[x, , y]`.
+  const isSpelledOut = hasHole(node) || (type === "subscript" && /,\s*\]$/.test(node.text));
+  return `${/tuple|_list$|^arguments$/.test(type) ? type : ""}(${inner}${isSpelledOut ? node.text : ""})`;
+}
+
+function hasHole({ type, children }: Node): boolean {
+  return (
+    type.startsWith("array") &&
+    children.some((child, at) => child?.type === "," && /^[,[]$/.test(children[at - 1]?.type ?? ""))
+  );
 }
 
 export function spanOf(node: Node): Span {

@@ -16,10 +16,8 @@ interface Method {
 
 export const undecorated = (node: Node): Node =>
   node.type === "decorated_definition" ? (field(node, "definition") ?? node) : node;
-const decoratorsOf = (node: Node): string =>
-  childrenOf(node)
-    .flatMap(({ type, text }) => (type === "decorator" ? text : []))
-    .join();
+export const decoratorsOf = (node: Node): string[] =>
+  childrenOf(node).flatMap(({ type, text }) => (type === "decorator" ? text : []));
 
 /** The class, and each of its static and class methods as a function of its own. */
 export function classDefinitions(whole: Node, name: string): Definition[] {
@@ -27,7 +25,7 @@ export function classDefinitions(whole: Node, name: string): Definition[] {
   const methods = body.flatMap((child): Method[] => {
     const node = undecorated(child);
     return node.type === "function_definition"
-      ? [{ name: field(node, "name")?.text ?? "", node, whole: child, decorators: decoratorsOf(child) }]
+      ? [{ name: field(node, "name")?.text ?? "", node, whole: child, decorators: decoratorsOf(child).join() }]
       : [];
   });
   const assignments = body.flatMap((child) => childrenOf(child).filter(({ type }) => type === "assignment"));
@@ -37,7 +35,7 @@ export function classDefinitions(whole: Node, name: string): Definition[] {
   const isStatic = ({ decorators }: Method): boolean => /\b(static|class)method\b/.test(decorators);
   const initialiser = methods.findLast((method) => method.name === "__init__");
   const isRecord =
-    /dataclass|attrs?\.|define|frozen/.test(decoratorsOf(whole)) ||
+    /dataclass|attrs?\.|define|frozen/.test(decoratorsOf(whole).join()) ||
     bases.some((base) => /^(NamedTuple|TypedDict|BaseModel)$/.test(base));
   const isPublic = !name.startsWith("_");
   const isEnum = bases.some((base) => /(Enum|Flag)$/.test(base));
@@ -47,6 +45,7 @@ export function classDefinitions(whole: Node, name: string): Definition[] {
     kind: "class",
     isPublic,
     bases,
+    decorators: [whole, initialiser?.whole].flatMap((node) => (node ? decoratorsOf(node) : [])),
     parameters: initialiser ? parametersOf(initialiser.node, true) : isRecord ? assignments.flatMap(asParameter) : null,
     members: methods.filter((method) => !isStatic(method)).flatMap((method) => asMember(method, name)),
     fields: fieldsOf(whole),
@@ -56,6 +55,7 @@ export function classDefinitions(whole: Node, name: string): Definition[] {
     const own = define(method.whole, {
       name: `${name}.${method.name}`,
       kind: "function",
+      decorators: decoratorsOf(method.whole),
       isPublic: isPublic && !method.name.startsWith("_"),
       parameters: parametersOf(method.node, method.decorators.includes("classmethod")),
       returns: field(method.node, "return_type")?.text ?? null,
@@ -92,6 +92,7 @@ function asMember({ name, node, whole, decorators }: Method, owner: string): Mem
       parameters,
       returns: field(node, "return_type")?.text ?? null,
       fingerprint: fingerprintOf(whole),
+      decorators: decoratorsOf(whole),
     },
   ];
 }

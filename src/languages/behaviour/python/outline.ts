@@ -1,7 +1,7 @@
 import { type Definition, MAIN_CODE, type Member, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
 import { ancestors, childrenOf, descendants, field, type Node, withSyntax } from "../../syntax.js";
 import { define, isDocstring, merged, spanOf } from "../tokens.js";
-import { classDefinitions, undecorated } from "./classes.js";
+import { classDefinitions, decoratorsOf, undecorated } from "./classes.js";
 import { parametersOf } from "./signature.js";
 
 export function outline(path: string, text: string): Promise<Outline> {
@@ -30,6 +30,7 @@ function definitionsOf(whole: Node, isPackage: boolean): Definition[] {
           parameters: parametersOf(node, false),
           returns: field(node, "return_type")?.text ?? null,
           members: returnedFunction(node),
+          decorators: decoratorsOf(whole),
         }),
       ];
     case "class_definition":

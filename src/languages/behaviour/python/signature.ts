@@ -5,7 +5,7 @@ import { type Habits, typeByUsage } from "../usage.js";
 const HABITS: Habits = [
   [/@\(/, "Callable"],
   [
-    /@\.(r?split|[lr]?strip|lower|upper|casefold|title|replace|(starts|ends)with|encode|is(digit|alpha|space))\(/,
+    /@\.(r?split|r?find|[lr]?strip|lower|upper|casefold|title|replace|(starts|ends)with|encode|is(digit|alpha|space))\(/,
     "str",
   ],
   [/@\s*(==|!=|\+)\s*f?["']|["']\s*\+\s*@|\bre\.\w+\(.*@\)/, "str"],

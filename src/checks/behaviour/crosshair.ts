@@ -1,0 +1,63 @@
+import type { Located } from "../../core/behaviour/outline.js";
+import type { Scenario, Subject } from "../../core/behaviour/scenario.js";
+import { source, type Value } from "../../core/behaviour/value.js";
+import { folderOf, joinPath, stemOf } from "../../core/paths.js";
+import { bound } from "../../languages/behaviour/calls.js";
+import { dottedName } from "../../languages/behaviour/regression-test.js";
+import { splitOutside } from "../../languages/behaviour/type-text.js";
+import type { Laboratory } from "./laboratory.js";
+
+// CrossHair solves for the one input in a billion that no search would meet. What it names is only a suggestion:
+// it is run like any other input, and counts only if it shows the same here.
+const SECONDS = "--per_condition_timeout=3";
+
+/** Without types, it would suggest values from outside the function's domain. */
+function isSolvable(laboratory: Laboratory, { definition }: Located): boolean {
+  return (
+    laboratory.hasCrossHair &&
+    definition.kind === "function" &&
+    Boolean(definition.parameters?.every(({ type }) => type))
+  );
+}
+
+/** Inputs on which CrossHair takes a function to differ from the one in `oldText`. */
+export async function suggestedDifferences(
+  laboratory: Laboratory,
+  located: Located,
+  oldText: string,
+  subject: Subject,
+): Promise<Scenario[]> {
+  if (!isSolvable(laboratory, located)) return [];
+  const twin = joinPath(folderOf(located.path), `${stemOf(located.path)}_as_it_was.py`);
+  await laboratory.write(twin, oldText);
+  const names = [twin, located.path].map((path) => `${dottedName(laboratory.cwd, path)}.${located.definition.name}`);
+  return scenariosIn(await laboratory.crossHair(["diffbehavior", SECONDS, ...names]), /^Given: \((.*)\),$/gm, subject);
+}
+
+/** Inputs on which CrossHair takes a function to break its conditions. */
+export async function suggestedViolations(
+  laboratory: Laboratory,
+  located: Located,
+  subject: Subject,
+): Promise<Scenario[]> {
+  if (!isSolvable(laboratory, located)) return [];
+  const name = `${dottedName(laboratory.cwd, located.path)}.${located.definition.name}`;
+  return scenariosIn(
+    await laboratory.crossHair(["check", SECONDS, name]),
+    /when calling [\w.]+\((.*?)\)(?: \(which .*)?$/gm,
+    subject,
+  );
+}
+
+function scenariosIn(output: string, pattern: RegExp, { start }: Subject): Scenario[] {
+  return [...output.matchAll(pattern)].map(([, list = ""]) => {
+    const positional: Value[] = [];
+    const named = new Map<string, Value>();
+    for (const argument of splitOutside(list, ",")) {
+      const [, name, text = ""] = /^(?:(\w+)\s*=\s*)?(.*)$/.exec(argument) ?? [];
+      if (name) named.set(name, source(text));
+      else positional.push(source(text));
+    }
+    return [{ entry: start, args: bound(start.parameters, positional, named) }];
+  });
+}

@@ -1,0 +1,101 @@
+import { idOf, type Located } from "../../core/behaviour/outline.js";
+import { paletteFor } from "../../core/behaviour/palette.js";
+import { breaksContract, Refutation } from "../../core/behaviour/refutation.js";
+import { argumentsIn } from "../../core/behaviour/scenario.js";
+import { firstConfirmed, search } from "../../core/behaviour/search.js";
+import { finding } from "../../core/finding.js";
+import { plural } from "../../core/text.js";
+import { type Evidence, mergeEvidence } from "../../core/verdict.js";
+import { written } from "../../languages/behaviour/calls.js";
+import { suggestedViolations } from "../behaviour/crosshair.js";
+import { HarnessError } from "../behaviour/harness.js";
+import { type Home, type Laboratory, shareOf, withLaboratory } from "../behaviour/laboratory.js";
+import { recordCalls } from "../behaviour/recording.js";
+import type { Sources } from "../behaviour/sources.js";
+import { cluesIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
+import type { Inquiry } from "../inquiry.js";
+import { refuted } from "../properties/refuted.js";
+
+const INPUTS = 1000;
+const SECONDS_EACH = 10;
+
+/** Whether icontract or deal decorates a function, or a class or one of its methods. */
+export function hasConditions({ path, definition }: Located, sources: Sources): boolean {
+  const isFromLibrary = (decorator: string): boolean => {
+    const imported = sources.outlines.get(path)?.definitions.get(/\w+/.exec(decorator)?.[0] ?? "");
+    return imported?.kind === "import" && /\b(icontract|deal)\b/.test(imported.fingerprint);
+  };
+  return [definition, ...definition.members].some(({ decorators }) => decorators?.some(isFromLibrary));
+}
+
+/** Calls these definitions with generated inputs, and lets their own conditions judge. */
+export async function exercise(
+  inquiry: Inquiry,
+  old: Sources,
+  now: Sources,
+  home: Home,
+  definitions: readonly Located[],
+  check: string,
+): Promise<Evidence> {
+  const { dialect } = home;
+  await now.readTypesOf(definitions);
+  const calls = await recordCalls(inquiry, now, dialect, definitions);
+  const subjects = new Map(definitions.map((located) => [located, subjectFor(located, now, dialect, calls)]));
+  const files = {
+    modules: [...subjects.values()].flatMap(modulesOf),
+    watched: definitions.map(({ path }) => path),
+    hidden: [],
+  };
+  const unchecked = (located: Located, reason: string): Evidence => ({
+    not_checked: [`The contracts of ${idOf(located)}: ${reason}.`],
+  });
+
+  const tryAll = async (before: Laboratory | null, after: Laboratory): Promise<Evidence> => {
+    const parts: Evidence[] = [];
+    for (const [located, subject] of subjects) {
+      const { path, definition } = located;
+      const failure = after.failureOf(path);
+      const reach = reachOf(located, now);
+      const palette = paletteFor(idOf(located), cluesIn(reach, reach, dialect), subject.seeds.flatMap(argumentsIn));
+      const experiment = new Refutation(after.runner(), breaksContract, before?.runner());
+      const found = failure
+        ? null
+        : await search(subject, palette, experiment, { inputs: INPUTS, spent: shareOf(SECONDS_EACH) });
+      const claim = {
+        check,
+        located,
+        home,
+        folder: inquiry.contract.folder,
+        artifact_name: null,
+        regression_test_path: null,
+      };
+      const counterexample =
+        found &&
+        (found.counterexample ??
+          (await firstConfirmed(await suggestedViolations(after, located, subject), experiment)));
+      if (counterexample) parts.push(refuted({ ...claim, rule: "contract-fails" }, counterexample));
+      else if (!found?.counted) parts.push(unchecked(located, failure ?? "no generated input met its preconditions"));
+      else {
+        const excused = experiment.excused && written(experiment.excused, dialect).join("; ");
+        const note = excused
+          ? finding("old-failure", `\`${excused}\` breaks a contract with and without the change.`, { check, path })
+          : finding(
+              "property-held",
+              `The contracts of ${definition.name} held for ${plural(found.counted, "input")}.`,
+              { check, path },
+            );
+        parts.push({ findings: [note] });
+      }
+    }
+    return mergeEvidence(parts);
+  };
+  // A fix that leaves its function's contract broken has not fixed it. Other changes answer only for what they broke.
+  return withLaboratory(inquiry, now, home, files, (after) =>
+    inquiry.contract.intent === "fix"
+      ? tryAll(null, after)
+      : withLaboratory(inquiry, old, home, files, (before) => tryAll(before, after)),
+  ).catch((error: unknown) => {
+    if (!(error instanceof HarnessError)) throw error;
+    return mergeEvidence(definitions.map((located) => unchecked(located, error.message)));
+  });
+}

@@ -1,0 +1,55 @@
+import type { Located } from "../../core/behaviour/outline.js";
+import { type Finding, finding } from "../../core/finding.js";
+import { joinPath, relativeTo } from "../../core/paths.js";
+import { firstLine } from "../../core/text.js";
+import type { Evidence } from "../../core/verdict.js";
+import { dottedName } from "../../languages/behaviour/regression-test.js";
+import { projectAt } from "../../runners/detect.js";
+import { byHome, crossHairIn } from "../behaviour/laboratory.js";
+import type { Inquiry } from "../inquiry.js";
+import { type Outcome, observedStep } from "../step.js";
+
+const check = "crosshair";
+const SECONDS_EACH = 5;
+
+/** Has the project's own CrossHair look for inputs that break the conditions of these Python definitions. */
+export function crosshairCheck(inquiry: Inquiry, definitions: readonly Located[]): Promise<Evidence> {
+  const { repository, workspaces, candidate, signal } = inquiry;
+  return observedStep(inquiry, check, "the changed functions", async (): Promise<Outcome> => {
+    const project = await projectAt(repository, candidate.commit);
+    const findings: Finding[] = [];
+    const logs: string[] = [];
+    for (const [home, own] of byHome(inquiry, definitions, ({ path }) => path)) {
+      const { cwd } = home.check;
+      const places = own.map(({ path, definition }) => `${dottedName(cwd, path)}.${definition.name}`);
+      const args = ["check", `--per_condition_timeout=${SECONDS_EACH}`, ...places];
+      const { code, output, root } = await workspaces.use("check", candidate.commit, async (workspace) => ({
+        root: workspace.root,
+        ...(await crossHairIn(workspace, home, project, args, signal)),
+      }));
+      logs.push(output);
+      const errors = [...output.matchAll(/^(.+\.py):(\d+): error: (.*)$/gm)].map(([, file = "", line, message]) =>
+        finding("contract-fails", `CrossHair: ${message}`, {
+          check,
+          path: file.startsWith(root) ? relativeTo(root, file) : joinPath(cwd, file),
+          line: Number(line),
+        }),
+      );
+      findings.push(...errors);
+      if (code !== 0 && errors.length === 0) return unavailable(output);
+    }
+    const status = findings.length > 0 ? "failed" : "passed";
+    const not_checked = definitions.length === 0 ? ["CrossHair had nothing to check: no Python function changed."] : [];
+    return { status, findings, not_checked, log: logs.join("\n"), counterexample: findings[0]?.message ?? null };
+  });
+}
+
+function unavailable(log: string): Outcome {
+  const reason = firstLine(log.trim().split("\n").at(-1) ?? "");
+  const hint = "Install crosshair-tool where the project's Python finds it, or turn `crosshair` off.";
+  return {
+    status: "not_run",
+    log,
+    findings: [finding("tool-missing", `CrossHair did not run: ${reason}`, { check, hint })],
+  };
+}

@@ -1,0 +1,46 @@
+import type { Observation } from "../../core/behaviour/outcome.js";
+import type { Located } from "../../core/behaviour/outline.js";
+import type { Property } from "../../core/behaviour/probing.js";
+import type { Counterexample } from "../../core/behaviour/search.js";
+import { atPresent } from "../../core/behaviour/wording.js";
+import { finding } from "../../core/finding.js";
+import { relativeTo } from "../../core/paths.js";
+import type { Evidence } from "../../core/verdict.js";
+import { written } from "../../languages/behaviour/calls.js";
+import { defaultTestPath, regressionTest } from "../../languages/behaviour/regression-test.js";
+import type { Home } from "../behaviour/laboratory.js";
+
+export interface Claim extends Pick<Property, "check" | "artifact_name" | "regression_test_path"> {
+  rule: "property-fails" | "contract-fails";
+  located: Located;
+  home: Home;
+  /** The folder that the author works in. */
+  folder: string;
+}
+
+/** A counterexample as a finding, with the files that keep it. */
+export function refuted(claim: Claim, { scenario, fault }: Counterexample<Observation>): Evidence {
+  const { rule, check, located, home } = claim;
+  const { name, span } = located.definition;
+  const call = written(scenario, home.dialect).join("; ");
+  const outcome =
+    fault.ending === "returned"
+      ? `returns ${fault.text.replace("awaited ", "")}`
+      : atPresent(fault).replace(/\s+/g, " ");
+  const path = claim.regression_test_path ?? defaultTestPath(name, located.path, home.check.cwd, home.dialect);
+  const test = regressionTest(scenario, home.dialect, { ...home.check, path }, rule === "property-fails");
+  const record = { path: located.path, function: name, call, outcome };
+  const counterexample = `\`${call}\` ${outcome}`;
+  const found = finding(rule, `${counterexample}.`, {
+    check,
+    path: located.path,
+    line: span[0],
+    hint: `Make it hold for every input. This test keeps the case, as ${relativeTo(claim.folder, path)}.`,
+    detail: test,
+    attachments: [
+      { name: claim.artifact_name ?? `${name}.json`, detail: `${JSON.stringify(record, null, 2)}\n` },
+      { name: path, detail: test },
+    ],
+  });
+  return { findings: [found], counterexample };
+}
