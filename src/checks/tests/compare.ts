@@ -102,7 +102,7 @@ export async function compare(
     "old tests again",
     doubted.map(({ test }) => test),
     "passed",
-    RERUNS.failure,
+    RERUNS.silenced,
   );
   return {
     findings: findingsFor(
