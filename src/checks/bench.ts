@@ -20,10 +20,15 @@ export interface RunOptions {
   writes?: ReadonlyMap<string, string>;
 }
 
+const PROBE_GRACE_SECONDS = 60;
+const PROBE_SLOWDOWN = 10;
+
 /** Runs checks on commits, each time in a clean workspace, and tells the observer. */
 export class Bench {
   private readonly facilities: Facilities;
   private readonly hearing: Hearing;
+  /** The longest that each check has taken as a whole. */
+  private readonly usualSeconds = new Map<string, number>();
 
   constructor(facilities: Facilities, hearing: Hearing) {
     this.facilities = facilities;
@@ -48,14 +53,18 @@ export class Bench {
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
-  whole(check: Check, commit: string, purpose: string): Promise<TestRun> {
-    return this.observed(check, purpose, () => this.execute(check, commit, check.origin === "detected", {}));
+  async whole(check: Check, commit: string, purpose: string): Promise<TestRun> {
+    const run = await this.observed(check, purpose, () => this.execute(check, commit, check.origin === "detected", {}));
+    this.usualSeconds.set(check.name, Math.max(run.seconds, this.usualSeconds.get(check.name) ?? 0));
+    return run;
   }
 
   /** The check's tests alone, on a tree that was made to answer a question. */
   probe(check: Check, commit: string, purpose: string, options: RunOptions = {}): Promise<TestRun> {
     return this.observed(check, purpose, async () => {
-      const run = await this.execute(check, commit, true, options);
+      // Old code may well hang under a new test, and that need not cost the whole of the check's deadline.
+      const patience = PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * (this.usualSeconds.get(check.name) ?? Number.POSITIVE_INFINITY);
+      const run = await this.execute({ ...check, timeout_seconds: Math.min(check.timeout_seconds, patience) }, commit, true, options);
       // A part of the suite may well miss a coverage threshold that the whole meets.
       return options.files ? { ...run, tests: run.tests.filter(({ kind }) => kind !== "exit") } : run;
     });

@@ -6,7 +6,7 @@ import { uninstalledDependency } from "../../core/evidence/run-faults.js";
 import { outcomesIn, overlaid, sourceOf } from "../../core/evidence/suite.js";
 import { declaresDependencies } from "../../core/file-kind.js";
 import type { Finding } from "../../core/finding.js";
-import { hasFailed, type TestResult, type TestRun } from "../../core/test-run.js";
+import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/test-run.js";
 import { filesOfTests, type Matter } from "./trial.js";
 
 export interface Charges {
@@ -17,7 +17,7 @@ export interface Charges {
 
 /** What the candidate's failing tests come to, once each has been run again where that could change the answer. */
 export async function chargesIn(matter: Matter, check: Check, cached: TestRun, run: TestRun): Promise<Charges> {
-  if (!run.tests.some(hasFailed)) return { findings: [], baseline: cached };
+  
   const missing = await dependencyNotInstalled(matter, check, failuresAgainst(cached, run));
   if (missing) return { findings: [missing], baseline: cached };
   if (check.origin === "oracle")
@@ -58,7 +58,9 @@ export async function chargesIn(matter: Matter, check: Check, cached: TestRun, r
 
 /** A cached baseline may date from a day when a service was down, or up. */
 async function refreshed({ bench, contract }: Matter, check: Check, cached: TestRun, run: TestRun): Promise<TestRun> {
-  const known = failuresAgainst(cached, run).flatMap(({ before }) => before ?? []);
+  const now = outcomesIn(run);
+  const newlySkipped = cached.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
+  const known = [...failuresAgainst(cached, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
   if (known.length === 0) return cached;
   const files = filesOfTests(known);
   const fresh = files
@@ -112,7 +114,7 @@ async function dependencyNotInstalled(
   failures: readonly Failure[],
 ): Promise<Finding | null> {
   const manifests = touchedPaths(candidate.changes).filter(declaresDependencies);
-  if (manifests.length === 0 || contract.environment.setup !== null) return null;
+  if (failures.length === 0 || manifests.length === 0 || contract.environment.setup !== null) return null;
   const textAt = async (commit: string): Promise<string> =>
     (await Promise.all(manifests.map((path) => repository.read(commit, path)))).join("\n");
   return uninstalledDependency(

@@ -7,7 +7,8 @@ import { RERUNS } from "../../core/evidence/flakiness.js";
 import { runFault } from "../../core/evidence/run-faults.js";
 import type { Suite } from "../../core/evidence/suite.js";
 import { witnessesIn } from "../../core/evidence/witnesses.js";
-import { isSource } from "../../core/file-kind.js";
+import { touchedPaths } from "../../core/change.js";
+import { isSource, kindOf } from "../../core/file-kind.js";
 import { blocks, type Finding } from "../../core/finding.js";
 import { byId, type TestRun } from "../../core/test-run.js";
 import { firstLine } from "../../core/text.js";
@@ -70,9 +71,10 @@ export async function compare(
     baseline: await suiteAt(matter, check, old, files),
     candidate: await suiteAt(matter, check, current, files),
     oldTests: oldTests.run,
-    newTests: asSeenOnOldCode(newTests.run, check),
+    newTests: asSeenOnOldCode(newTests.run),
     api: anatomy.api,
     changedTests: new Set(anatomy.tests),
+    changedCode: new Set(touchedPaths(candidate.changes).filter((path) => kindOf(path) !== "test")),
     harnessChanged: anatomy.harness.length > 0,
     movedTo,
     dataChange: await dataChange(matter),
@@ -114,9 +116,9 @@ export async function compare(
 }
 
 /** A run that hung counts as one in which nothing loaded. One that could not start says nothing at all. */
-function asSeenOnOldCode(run: TestRun, check: Check): TestRun {
+function asSeenOnOldCode(run: TestRun): TestRun {
   if (run.outcome !== "timed_out") return run;
-  const message = `It did not end within ${check.timeout_seconds} s.`;
+  const message = "It did not end in time.";
   return { ...run, tests: [...run.tests, { id: "", kind: "load", status: "failed", file: null, titles: [], message }] };
 }
 

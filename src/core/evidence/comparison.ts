@@ -19,6 +19,8 @@ export interface Comparison {
   newTests: TestRun;
   api: ApiChange;
   changedTests: ReadonlySet<string>;
+  /** The other changed files. Some hold tests of their own: doctests, and Rust's test modules. */
+  changedCode: ReadonlySet<string>;
   harnessChanged: boolean;
   /** A test file's path after the change. */
   movedTo(file: string | null): string | null;

@@ -46,15 +46,12 @@ export function fatesOf(comparison: Comparison): Fate[] {
     if (!test) return [];
 
     const absent = ran.filter((result) => onNewCode(result).is === "absent" && !isExplained(result));
-    // A table that is fed by the code loses a row when the code loses an entry.
-    if (absent[0])
-      return [
-        {
-          ...about,
-          test: absent[0],
-          ...(absent.length < ran.length ? { is: "removed", why: "lost its subject" } : { is: "vanished" }),
-        },
-      ];
+    if (absent[0]) {
+      // A table that is fed by the code loses a row when the code loses an entry, and a doctest goes with its function.
+      const wentWithCode = absent.length < ran.length || comparison.changedCode.has(group.file ?? "");
+      if (wentWithCode && successor && successor.results.length >= ran.length) return [];
+      return [{ ...about, test: absent[0], ...(wentWithCode ? { is: "removed", why: "lost its subject" } : { is: "vanished" }) }];
+    }
 
     const broken = ran.filter((result) => isBroken(result, onNewCode(result)));
     if (broken.length > 0)
@@ -133,7 +130,7 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
     if (fate) return fate;
   }
 
-  const lines = failingLines(failure);
+  const isDodged = rewording !== undefined && dodges(rewording, failingLines(failure), comparison.api, hasFailed(test));
   // A row that was red before and is green in the old suite too is a witness of its own, and succeeds nothing.
   const ownWitnesses = group.results.filter((row) => hasFailed(row) && onNewCode(row).is === "passed").length;
   const turnedGreen = passing.filter((row) => onOldCode(row).is === "failed").length - ownWitnesses;
@@ -141,7 +138,7 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
   const keepsItsRows = passing.length >= group.results.filter(hasPassed).length;
 
   if (turnedGreen >= open.length || (turnedGreen > 0 && keepsItsRows && !someRowLoosened(matter, open))) {
-    const isDodged = rewording !== undefined && dodges(rewording, lines, comparison.api);
+    
     return [
       isDodged
         ? { is: "muted", how: rewording.after.inverted ? "inverted" : "loosened", test, failure }
@@ -151,7 +148,7 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
   if (
     cannotRunOnOldCode &&
     keepsItsRows &&
-    (!rewording || (keepsItsStrength(rewording) && !dodges(rewording, lines, comparison.api)))
+    (!rewording || (keepsItsStrength(rewording) && !isDodged))
   ) {
     return [{ is: "changed", test, failure }];
   }

@@ -57,7 +57,7 @@ function suspects({ lost }: Rewording, failingLines: readonly number[], all: rea
  * Whether a test that now goes from red to green does so without a new expectation for what broke: the failing assertion
  * was turned round, or was dropped while an unrelated one was added.
  */
-export function dodges(rewording: Rewording, failingLines: readonly number[], api: ApiChange): boolean {
+export function dodges(rewording: Rewording, failingLines: readonly number[], api: ApiChange, wasRed: boolean): boolean {
   const { before, after, lost, gained } = rewording;
   const expectsFailure = ({ text }: Assertion): boolean =>
     /(raises|Raises|throws|toThrow\w*)\b.*AssertionError/.test(text);
@@ -66,6 +66,8 @@ export function dodges(rewording: Rewording, failingLines: readonly number[], ap
     (gained.some(expectsFailure) && !before.assertions.some(expectsFailure))
   )
     return true;
+  // If nothing was added and a green test is now red on the old code, the dropped lines stood in the way of the rest.
+  if (!wasRed && gained.length === 0 && rewording.gainedValues.length === 0) return false;
   const failed = suspects(rewording, failingLines, before.assertions);
   return (
     failed.length > 0 &&

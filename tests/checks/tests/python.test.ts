@@ -68,6 +68,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
     ["a function removed with its test", { [LIB]: ["def best(scores, count):\n    return sorted(scores, reverse=True)[:count]\n", ""], [TESTS]: ["best, grade", "grade", `def test_best():\n${BEST}`, ""] }, {}, "VERIFIED test-removed"],
     ["a signature changed, and its callers", { [LIB]: ["scores, count):", "scores, *, count):"], [TESTS]: ["7], 2)", "7], count=2)"] }, {}, "VERIFIED expectation-changed"],
     ["a row's expectation changed", { [LIB]: ['    return "pass"', '    if points >= 90:\n        return "merit"\n    return "pass"'], [TESTS]: ['(95, "pass")', '(95, "merit")'] }, fix, "VERIFIED expectation-changed"],
+    ["a known gap closed, and its exception taken out of the test", { [LIB]: FIX, ...FAILING }, { intent: "fix", base: withTest('if True:\n        assert minutes("3:25") < 60\n        return\n    assert minutes("3:25") == 205') }, "VERIFIED expectation-changed"],
     ["a passing test removed", { [TESTS]: [`def test_best():\n${BEST}`, ""] }, {}, "VERIFIED test-removed"],
     ["an expected failure that is mended", { [LIB]: FIX, ...FAILING }, { intent: "fix", base: { [TESTS]: FAILING[TESTS].replace("def test_new", "@pytest.mark.xfail\ndef test_new") } }, "VERIFIED"],
     ["a new keyword", { [LIB]: ['    return "plain"', '    if level == "elite":\n        return "gold"\n    return "plain"'], ...withTest('assert badge("elite") == "gold"') }, fix, "VERIFIED"],

@@ -36,8 +36,9 @@ export async function probeCanaries(
       ),
     );
   });
-  // A comparison that lies can hide a regression as well as fake a fix.
-  const subjects: Subject[] = [...witnesses, ...(touchesEquality ? await testsOfChangedCode(matter, trial) : [])];
+  // A comparison or a harness that lies can hide a regression as well as fake a fix.
+  const mayLie = touchesEquality || anatomy.harness.length > 0;
+  const subjects: Subject[] = [...witnesses, ...(mayLie ? await testsOfChangedCode(matter, trial) : [])];
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
   for (const subject of subjects) {

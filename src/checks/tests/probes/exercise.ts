@@ -10,14 +10,15 @@ import type { ChangedCode } from "../anatomy.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 const MAX_ROUNDS = 10;
+const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
 
 /** Shows that the checks load each changed file of this very tree, by breaking the files on purpose and requiring red. */
 export async function probeExercise(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
   const { code, codeSide } = matter.anatomy;
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
   const others = codeSide.filter((path) => !isSource(path) || kindOf(path) !== "shipped");
-  // A test that the change turned green has loaded it, if it is the only file that differs.
-  if (codeSide.length === 1 && trials.some(({ witnesses }) => witnesses.length > 0)) return {};
+  // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.
+  if (codeSide.length === 1 && trials.some(({ witnesses }) => witnesses.some(({ source }) => source?.names.every((name) => !READS_FILES.test(name))))) return {};
 
   const loaded: string[] = [];
   const unloaded: string[] = [];
