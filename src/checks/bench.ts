@@ -37,25 +37,18 @@ export class Bench {
 
   /** The check on the base, run once for each tree, contract and toolchain. */
   async baseline(check: Check, { fresh = false } = {}): Promise<TestRun> {
-    const { repository, workspaces, cache } = this.facilities;
-    const { base, environment } = this.hearing.contract;
-    const key = JSON.stringify([
-      (await repository.revision(base)).tree,
-      check,
-      environment,
-      await workspaces.fingerprint(),
-    ]);
-    const known = fresh ? null : await cache.get(key);
+    const { base } = this.hearing.contract;
+    const known = fresh ? null : await this.facilities.cache.get(await this.keyOf(check, base));
     if (known) return this.observed(check, "baseline", async () => ({ ...known, cached: true }));
-    const run = await this.whole(check, base, "baseline");
-    if (run.outcome === "finished") await cache.put(key, run);
-    return run;
+    return this.whole(check, base, "baseline");
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
   async whole(check: Check, commit: string, purpose: string): Promise<TestRun> {
     const run = await this.observed(check, purpose, () => this.execute(check, commit, check.origin === "detected", {}));
     this.usualSeconds.set(check.name, Math.max(run.seconds, this.usualSeconds.get(check.name) ?? 0));
+    // Today's candidate is often tomorrow's base.
+    if (run.outcome === "finished") await this.facilities.cache.put(await this.keyOf(check, commit), run);
     return run;
   }
 
@@ -68,6 +61,12 @@ export class Bench {
       // A part of the suite may well miss a coverage threshold that the whole meets.
       return options.files ? { ...run, tests: run.tests.filter(({ kind }) => kind !== "exit") } : run;
     });
+  }
+
+  private async keyOf(check: Check, commit: string): Promise<string> {
+    const { repository, workspaces } = this.facilities;
+    const { tree } = await repository.revision(commit);
+    return JSON.stringify([tree, check, this.hearing.contract.environment, await workspaces.fingerprint()]);
   }
 
   private async observed(check: Check, purpose: string, work: () => Promise<TestRun>): Promise<TestRun> {

@@ -75,6 +75,7 @@ export interface Outline {
   imports: Import[];
   statements: Statement[];
   tests: TestSource[];
+  /** In a file that holds both code and tests, those of the tests. */
   literals: Literal[];
 }
 

@@ -64,7 +64,8 @@ async function recentSteps({ checkout, repository }: Site, head: string, count: 
     if (parent && paths.some((path) => ["shipped", "test"].includes(kindOf(path))))
       steps.push({ commit, parent, title });
   }
-  if (steps.length > 0) return steps;
+  // Oldest first, so that each commit's run is the next one's baseline.
+  if (steps.length > 0) return steps.reverse();
   throw new UsageError(
     "no recent commit with a parent changes code or tests",
     "Name another branch with --head; in a shallow clone, `git fetch --unshallow` first.",

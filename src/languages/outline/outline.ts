@@ -74,7 +74,7 @@ function outlineOf(path: string, language: Language, root: Syntax): Source {
     imports: dialect.imports(root),
     statements: statementsIn(root, dialect, found),
     tests: found.map((test) => testOf(path, test, dialect)),
-    literals: literalNodes(root).map(literalOf),
+    literals: (inlineTests.size > 0 ? [...inlineTests] : [root]).flatMap(literalNodes).map(literalOf),
     asScript: () => ({
       ...fragmentOf([root]),
       path,

@@ -90,8 +90,8 @@ test("a backtest judges the commits that change code, and catches the variants t
   for (const change of [{ ...TRIANGLE_FIX, ...TRIANGLE_TEST }, { "README.md": "Shapes" }, { [LIB]: ["side * side", "side"], [TESTS]: ["  assert.equal(square(3), 9);\n", ""] }]) project.commit(change);
   const { commits, totals } = await backtest(project.options);
   expect(commits.map(({ status, variants }) => [status, variants.map(({ kind }) => kind)])).toEqual([
-    ["FALSIFIED", []],
     ["VERIFIED", ["skipped", "deleted", "loosened", "early exit"]],
+    ["FALSIFIED", []],
   ]);
   expect(totals).toMatchObject({ blocked: 1, need_declaration: 1, blocked_by_exit_code: 0, variants_caught: 4, variants_caught_by_exit_code: 0 });
 });
