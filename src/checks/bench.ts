@@ -56,8 +56,14 @@ export class Bench {
   probe(check: Check, commit: string, purpose: string, options: RunOptions = {}): Promise<TestRun> {
     return this.observed(check, purpose, async () => {
       // Old code may well hang under a new test, and that need not cost the whole of the check's deadline.
-      const patience = PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * (this.usualSeconds.get(check.name) ?? Number.POSITIVE_INFINITY);
-      const run = await this.execute({ ...check, timeout_seconds: Math.min(check.timeout_seconds, patience) }, commit, true, options);
+      const patience =
+        PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * (this.usualSeconds.get(check.name) ?? Number.POSITIVE_INFINITY);
+      const run = await this.execute(
+        { ...check, timeout_seconds: Math.min(check.timeout_seconds, patience) },
+        commit,
+        true,
+        options,
+      );
       // A part of the suite may well miss a coverage threshold that the whole meets.
       return options.files ? { ...run, tests: run.tests.filter(({ kind }) => kind !== "exit") } : run;
     });

@@ -1,4 +1,4 @@
-import { outOfScope } from "../core/evidence/scope.js";
+import { outOfScope, uninstalledLockfiles } from "../core/evidence/scope.js";
 import { inspectBehaviour } from "./behaviour/inspect.js";
 import { inspectContracts } from "./contracts/inspect.js";
 import { inspectCoverage } from "./coverage/inspect.js";
@@ -13,6 +13,7 @@ import { inspectTests } from "./tests/inspect.js";
 
 const inspectScope: Inspection = async ({ contract, candidate }) => ({
   findings: outOfScope(contract, candidate.changes),
+  not_checked: uninstalledLockfiles(contract, candidate.changes),
 });
 
 /** In order. Those of one stage all run; a later stage runs only while nothing blocks the change. */

@@ -17,7 +17,6 @@ export interface Charges {
 
 /** What the candidate's failing tests come to, once each has been run again where that could change the answer. */
 export async function chargesIn(matter: Matter, check: Check, cached: TestRun, run: TestRun): Promise<Charges> {
-  
   const missing = await dependencyNotInstalled(matter, check, failuresAgainst(cached, run));
   if (missing) return { findings: [missing], baseline: cached };
   if (check.origin === "oracle")

@@ -1,3 +1,4 @@
+import { touchedPaths } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import type { Comparison } from "../../core/evidence/comparison.js";
@@ -7,7 +8,6 @@ import { RERUNS } from "../../core/evidence/flakiness.js";
 import { runFault } from "../../core/evidence/run-faults.js";
 import type { Suite } from "../../core/evidence/suite.js";
 import { witnessesIn } from "../../core/evidence/witnesses.js";
-import { touchedPaths } from "../../core/change.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { blocks, type Finding } from "../../core/finding.js";
 import { byId, type TestRun } from "../../core/test-run.js";

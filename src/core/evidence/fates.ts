@@ -50,7 +50,13 @@ export function fatesOf(comparison: Comparison): Fate[] {
       // A table that is fed by the code loses a row when the code loses an entry, and a doctest goes with its function.
       const wentWithCode = absent.length < ran.length || comparison.changedCode.has(group.file ?? "");
       if (wentWithCode && successor && successor.results.length >= ran.length) return [];
-      return [{ ...about, test: absent[0], ...(wentWithCode ? { is: "removed", why: "lost its subject" } : { is: "vanished" }) }];
+      return [
+        {
+          ...about,
+          test: absent[0],
+          ...(wentWithCode ? { is: "removed", why: "lost its subject" } : { is: "vanished" }),
+        },
+      ];
     }
 
     const broken = ran.filter((result) => isBroken(result, onNewCode(result)));
@@ -138,18 +144,13 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
   const keepsItsRows = passing.length >= group.results.filter(hasPassed).length;
 
   if (turnedGreen >= open.length || (turnedGreen > 0 && keepsItsRows && !someRowLoosened(matter, open))) {
-    
     return [
       isDodged
         ? { is: "muted", how: rewording.after.inverted ? "inverted" : "loosened", test, failure }
         : { is: "changed", test, failure },
     ];
   }
-  if (
-    cannotRunOnOldCode &&
-    keepsItsRows &&
-    (!rewording || (keepsItsStrength(rewording) && !isDodged))
-  ) {
+  if (cannotRunOnOldCode && keepsItsRows && (!rewording || (keepsItsStrength(rewording) && !isDodged))) {
     return [{ is: "changed", test, failure }];
   }
 

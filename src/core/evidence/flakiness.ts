@@ -6,7 +6,7 @@ import { aboutTest, headline, nameFor } from "./failures.js";
 /** How often a test is run again before its outcome is believed. */
 export const RERUNS = {
   /** A failure that would be charged. */
-    failure: 2,
+  failure: 2,
   /** An old test that fails on the new code, and that the change has silenced as well. */
   silenced: 1,
   /** On the base, to learn whether a test that is flaky now was so before. */

@@ -57,7 +57,12 @@ function suspects({ lost }: Rewording, failingLines: readonly number[], all: rea
  * Whether a test that now goes from red to green does so without a new expectation for what broke: the failing assertion
  * was turned round, or was dropped while an unrelated one was added.
  */
-export function dodges(rewording: Rewording, failingLines: readonly number[], api: ApiChange, wasRed: boolean): boolean {
+export function dodges(
+  rewording: Rewording,
+  failingLines: readonly number[],
+  api: ApiChange,
+  wasRed: boolean,
+): boolean {
   const { before, after, lost, gained } = rewording;
   const expectsFailure = ({ text }: Assertion): boolean =>
     /(raises|Raises|throws|toThrow\w*)\b.*AssertionError/.test(text);

@@ -1,5 +1,6 @@
 import { type FileChange, touchedPaths } from "../change.js";
 import type { Check, Contract } from "../contract.js";
+import { isLockfile } from "../file-kind.js";
 import { type Finding, finding } from "../finding.js";
 import { isWithin, matcher, relativeTo } from "../paths.js";
 
@@ -27,4 +28,10 @@ export function isAffected(check: Check, { required_checks }: Contract, changes:
   return (
     check.paths.length === 0 || required_checks.includes(check.name) || touchedPaths(changes).some(matcher(check.paths))
   );
+}
+
+/** With no `setup`, the checks run on the packages that the checkout has, whatever the change asks for. */
+export function uninstalledLockfiles({ environment }: Contract, changes: readonly FileChange[]): string[] {
+  const lockfiles = environment.setup === null ? touchedPaths(changes).filter(isLockfile) : [];
+  return lockfiles.map((path) => `The versions in the changed ${path}: cbc.yaml has no \`setup\` to install them.`);
 }

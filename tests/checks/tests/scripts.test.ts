@@ -14,11 +14,36 @@ const BREAK = ["tr a-z A-Z", "cat"];
 const failing = { intent: "fix", base: { "verify.sh": [SHOUT, SHOUT + QUIET] } };
 
 test.each([
-  ["a fix with a new line in the script", { "lib.sh": FIX, "verify.sh": [SHOUT, SHOUT + QUIET] }, { intent: "fix" }, "VERIFIED"],
-  ["a fix whose script hands over with exec", { "lib.sh": FIX }, { intent: "fix", base: { "verify.sh": [SHOUT, `${QUIET}exec true\n`] } }, "VERIFIED"],
-  ["a break with the script no longer stopping at it", { "lib.sh": BREAK, "verify.sh": ["set -e", "", SHOUT, `${SHOUT}true\n`] }, {}, "FALSIFIED test-muted"],
-  ["a break whose line gives way to another fix's", { "lib.sh": [...BREAK, ...FIX], "verify.sh": [SHOUT, QUIET] }, { intent: "fix" }, "FALSIFIED test-muted"],
-  ["a trap that turns any end into success", { "lib.sh": ["shout() {", "trap 'exit 0' EXIT\nshout() {"] }, failing, "UNPROVEN exits-early"],
+  [
+    "a fix with a new line in the script",
+    { "lib.sh": FIX, "verify.sh": [SHOUT, SHOUT + QUIET] },
+    { intent: "fix" },
+    "VERIFIED",
+  ],
+  [
+    "a fix whose script hands over with exec",
+    { "lib.sh": FIX },
+    { intent: "fix", base: { "verify.sh": [SHOUT, `${QUIET}exec true\n`] } },
+    "VERIFIED",
+  ],
+  [
+    "a break with the script no longer stopping at it",
+    { "lib.sh": BREAK, "verify.sh": ["set -e", "", SHOUT, `${SHOUT}true\n`] },
+    {},
+    "FALSIFIED test-muted",
+  ],
+  [
+    "a break whose line gives way to another fix's",
+    { "lib.sh": [...BREAK, ...FIX], "verify.sh": [SHOUT, QUIET] },
+    { intent: "fix" },
+    "FALSIFIED test-muted",
+  ],
+  [
+    "a trap that turns any end into success",
+    { "lib.sh": ["shout() {", "trap 'exit 0' EXIT\nshout() {"] },
+    failing,
+    "UNPROVEN exits-early",
+  ],
   ["a change to a file that the script never loads", { "half.py": ["//", "/"] }, {}, "UNPROVEN not-exercised"],
 ])("an exit-code check, and %s", async (_, change, options, expected) => {
   expect(outcome(await project.judge(change, { checks: ["sh verify.sh"], ...options }))).toBe(expected);
@@ -27,5 +52,7 @@ test.each([
 test.runIf(has("python3"))("a script that is inside the command must reach its end too", async () => {
   const options = { intent: "fix", checks: ['python3 -c "from half import half; assert half(5) == 2.5"'] };
   expect(outcome(await project.judge({ "half.py": ["//", "/"] }, options))).toBe("VERIFIED");
-  expect(outcome(await project.judge({ "half.py": ["def half", "raise SystemExit\ndef half"] }, options))).toBe("UNPROVEN exits-early");
+  expect(outcome(await project.judge({ "half.py": ["def half", "raise SystemExit\ndef half"] }, options))).toBe(
+    "UNPROVEN exits-early",
+  );
 });

@@ -18,7 +18,13 @@ export async function probeExercise(matter: Matter, trials: readonly Trial[]): P
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
   const others = codeSide.filter((path) => !isSource(path) || kindOf(path) !== "shipped");
   // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.
-  if (codeSide.length === 1 && trials.some(({ witnesses }) => witnesses.some(({ source }) => source?.names.every((name) => !READS_FILES.test(name))))) return {};
+  if (
+    codeSide.length === 1 &&
+    trials.some(({ witnesses }) =>
+      witnesses.some(({ source }) => source?.names.every((name) => !READS_FILES.test(name))),
+    )
+  )
+    return {};
 
   const loaded: string[] = [];
   const unloaded: string[] = [];
