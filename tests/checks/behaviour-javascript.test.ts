@@ -108,14 +108,19 @@ test("plain JavaScript gets its inputs from the calls that its tests make", asyn
           "return this.seen.add(word).size",
         ],
       ],
+      inlined: [
+        "exports.Box = class {\n  twice(n) { return n * 2; }\n  size(n) { return this.twice(n); }\n};\n",
+        ["  twice(n) { return n * 2; }\n", "", "this.twice(n)", "n * 2"],
+      ],
       label: ['module.exports = function (a, b) { return a + b + "!"; };\n', ['a + b + "!"', '[a, b, "!"].join("")']],
     },
-    'bulk.total([{ count: 2 }]); counter.make(2); new tally().add("x"); label("a", "b");',
+    'bulk.total([{ count: 2 }]); counter.make(2); new tally().add("x"); label("a", "b"); new inlined.Box().size(1);',
   );
   expect(said).toEqual({
     bulk: "`total([{ count: 40 }])`: was `1`, now `2`.",
     counter: "`const it = make(1); it.next(); it.next()`: was `2`, now `1`.",
     tally: "same",
+    inlined: "same",
     label: "same",
   });
 });
@@ -139,6 +144,16 @@ test.each(ISOLATIONS)("no input touches a file, and chance is not compared (isol
   });
   expect(verification.status).toBe("UNPROVEN");
   expect(existsSync(file)).toBe(false);
+});
+
+test("calls are recorded under Jest too", async () => {
+  const suite =
+    'const { count } = require("./stock.js");\ntest("counts", () => expect(count({ bins: [3] })).toBe(3));\n';
+  const { said } = await judgeRefactors(
+    { stock: ["exports.count = (store) => store.bins.reduce((sum, n) => sum + n, 0);\n", [", 0)", ")"]] },
+    { extension: ".js", runners: true, checks: ["jest"], files: { "package.json": "{}", "stock.test.js": suite } },
+  );
+  expect(said.stock).toMatch(/^`count\(\{ bins: \[\] \}\)`: was `0`, now raises TypeError/);
 });
 
 const project = () =>

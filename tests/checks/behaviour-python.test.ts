@@ -49,6 +49,10 @@ describe.runIf(has("python3"))("the behaviour diff of Python", () => {
           "def tag(word: str, seen=None):\n    seen = seen or []\n    seen.append(word)\n    return len(seen)\n",
           ["seen=None):\n    seen = seen or []", "seen=[]):"],
         ],
+        stateful: [
+          "_log = []\n\ndef note(n: int):\n    _log.append(n)\n\ndef count():\n    return len(_log)\n",
+          ["_log.append(n)", "_log[:] = [n]"],
+        ],
         aliased: [QUEUE, ["list(self._items)", "self._items"]],
         lazy: ["def evens(n: int):\n    yield from range(0, n, 2)\n", ["0, n, 2", "0, n + 1, 2"]],
         awaited: ["async def sign(x: float):\n    return x >= 0\n", ["x >= 0", "not x < 0"]],
@@ -70,6 +74,7 @@ describe.runIf(has("python3"))("the behaviour diff of Python", () => {
       error: "`first([])`: raised ValueError, now raises IndexError: list index out of range.",
       endless: "`steps(-1)`: was `0`, now never ends.",
       shared: '`tag(""); tag("")`: was `1`, now `2`.',
+      stateful: "`note(0); note(0); count()`: was `2`, now `1`.",
       aliased:
         "`it = Queue(); it.items(); it.push(0)`: the result of `it.items()` stayed `[]`, now later calls change it to `[0]`.",
       lazy: "`evens(0)`: was `iter([])`, now `iter([0])`.",

@@ -26,7 +26,7 @@ function textOf(value, outer, hidden, consume) {
   const list = (items) => `[${Array.from(items, inner).join(", ")}]`;
   const prototype = Object.getPrototypeOf(value);
   const isPlain = prototype === null || prototype === Object.prototype;
-  const name = isPlain ? "" : (value.constructor?.name ?? "");
+  const name = isPlain || hidden.includes(value.constructor?.name) ? "" : (value.constructor?.name ?? "");
   if (Array.isArray(value)) return list(value);
   if (types.isDate(value)) return `Date(${value.toJSON()})`;
   if (types.isRegExp(value) || value instanceof URL || value instanceof URLSearchParams) return `${name}(${value})`;

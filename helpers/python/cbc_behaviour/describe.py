@@ -61,7 +61,8 @@ class Describer:
         if not self.is_ours(kind) and kind.__repr__ is not object.__repr__:
             return repr(value)
         fields = ["{}={}".format(name, inner(held)) for name, held in self.public_fields(value)]
-        return "{}({})".format("" if kind.__name__.startswith("_") else kind.__name__, ", ".join(fields))
+        is_nameless = kind.__name__.startswith("_") or kind.__name__ in self.hidden
+        return "{}({})".format("" if is_nameless else kind.__name__, ", ".join(fields))
 
     def is_ours(self, kind):
         file = getattr(inspect.getmodule(kind), "__file__", None) or ""

@@ -1,5 +1,5 @@
 import { Comparison } from "../../core/behaviour/comparison.js";
-import { definitionsIn, idOf, statementAt } from "../../core/behaviour/outline.js";
+import { idOf, statementAt } from "../../core/behaviour/outline.js";
 import { paletteFor } from "../../core/behaviour/palette.js";
 import type { Target } from "../../core/behaviour/plan.js";
 import type { Progress, Result } from "../../core/behaviour/progress.js";
@@ -7,13 +7,14 @@ import { argumentsIn, type Subject } from "../../core/behaviour/scenario.js";
 import { firstConfirmed, search } from "../../core/behaviour/search.js";
 import { unique } from "../../core/collections.js";
 import { firstLine } from "../../core/text.js";
-import { type Renaming, written } from "../../languages/behaviour/calls.js";
+import { written } from "../../languages/behaviour/calls.js";
 import type { Inquiry } from "../inquiry.js";
 import { suggestedDifferences } from "./crosshair.js";
 import { HarnessError } from "./harness.js";
 import { type Home, type Laboratory, shareOf, withLaboratory } from "./laboratory.js";
 import { recordCalls } from "./recording.js";
-import { cluesIn, modulesOf, reachOf, resolved, subjectFor } from "./subjects.js";
+import { hiddenNames, renamingFor } from "./renames.js";
+import { cluesIn, modulesOf, peersOf, reachOf, subjectFor } from "./subjects.js";
 import type { Survey } from "./survey.js";
 
 const SECONDS_EACH = 10;
@@ -34,15 +35,7 @@ export async function compare(
   const ordered = ROLES.flatMap((role) =>
     targets.filter((target) => target.role === role).slice(0, role === "front" ? undefined : MAX_FALLBACKS),
   );
-  const calls = await recordCalls(
-    inquiry,
-    old,
-    home.dialect,
-    ordered.map((target) => target.old),
-  );
-  const subjects = new Map(
-    ordered.map((target) => [target, subjectFor(target.old, old, home.dialect, calls, target.now.definition)]),
-  );
+  const subjects = await subjectsFor(inquiry, survey, home, ordered);
   const modules = unique([...subjects.values()].flatMap(modulesOf));
   const changedFiles = [...survey.changedLines.keys()];
   const files = {
@@ -51,7 +44,7 @@ export async function compare(
       ...changedFiles,
       ...ordered.filter(({ role }) => role === "front").flatMap((target) => [target.old.path, target.now.path]),
     ]),
-    hidden: hiddenFields(survey),
+    hidden: hiddenNames(survey),
   };
   const fronts = ordered.filter(({ role }) => role === "front").length;
   const inputs = Math.max(INPUTS.atLeast, Math.min(INPUTS.each, Math.round(INPUTS.inAll / fronts)));
@@ -71,6 +64,30 @@ export async function compare(
       if (progress.needs(target))
         progress.add(untried(target, `${home.dialect.name} could not be started: ${error.message}`));
   }
+}
+
+async function subjectsFor(
+  inquiry: Inquiry,
+  { old, now, tested }: Survey,
+  { dialect }: Home,
+  targets: readonly Target[],
+): Promise<Map<Target, Subject>> {
+  const peers = new Map(targets.map((target) => [target, peersOf(target.old, old, now)]));
+  const watched = [...targets.map((target) => target.old), ...[...peers.values()].flat()];
+  const calls = await recordCalls(inquiry, old, dialect, [...new Map(watched.map((one) => [idOf(one), one])).values()]);
+  return new Map(
+    targets.map((target) => {
+      const subject = subjectFor(target.old, old, dialect, calls, { definition: target.now.definition, tested });
+      const others = subject.members.length > 0 ? [] : (peers.get(target) ?? []);
+      return [
+        target,
+        {
+          ...subject,
+          members: [...subject.members, ...others.map((peer) => subjectFor(peer, old, dialect, calls).start)],
+        },
+      ];
+    }),
+  );
 }
 
 interface Pairing {
@@ -152,38 +169,4 @@ function untried(target: Target, obstacle: string): Result {
     wasSlower: false,
     difference: null,
   };
-}
-
-function renamingFor({ plan, now }: Survey, target: Target): Renaming {
-  const successor = resolved(target.now, now).definition;
-  return {
-    reference({ module, name }) {
-      const renamed = plan.targets.find(({ old }) => old.path === module && old.definition.name === name)?.now;
-      return renamed ? { module: renamed.path, name: renamed.definition.name } : { module, name };
-    },
-    parameter(entry, name) {
-      const parameters =
-        (entry.reference ? successor : successor.members.find((member) => member.name === entry.name))?.parameters ??
-        [];
-      const inItsPlace = parameters[entry.parameters.findIndex((parameter) => parameter.name === name)];
-      const isRenamed =
-        inItsPlace &&
-        !parameters.some((one) => one.name === name) &&
-        !entry.parameters.some((one) => one.name === inItsPlace.name);
-      return isRenamed ? inItsPlace.name : name;
-    },
-  };
-}
-
-/** Private fields, and those that only one version has or that changed their kind of container. */
-function hiddenFields({ old, now }: Survey): string[] {
-  const fieldsIn = (outlines: Survey["old"]["outlines"]): [string, string | null][] =>
-    [...outlines.values()].flatMap(definitionsIn).flatMap(({ definition }) => [...definition.fields]);
-  const changedFiles = (own: Survey["old"], other: Survey["old"]): Survey["old"]["outlines"] =>
-    new Map([...own.outlines].filter(([path, outline]) => other.outlines.get(path) !== outline));
-  const [before, after] = [fieldsIn(changedFiles(old, now)), fieldsIn(changedFiles(now, old))];
-  const isIn = (fields: typeof before, [name, start]: (typeof before)[number]): boolean =>
-    fields.some((field) => field[0] === name && field[1] === start);
-  const unstable = [...before, ...after].filter((field) => !isIn(before, field) || !isIn(after, field));
-  return unique([...unstable, ...fieldsIn(old.outlines).filter(([, start]) => start === null)].map(([name]) => name));
 }

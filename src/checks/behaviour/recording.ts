@@ -6,7 +6,7 @@ import { leafOf } from "../../core/behaviour/plan.js";
 import { Value } from "../../core/behaviour/value.js";
 import { groupBy } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
-import { isWithin } from "../../core/paths.js";
+import { isWithin, nameOf } from "../../core/paths.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { projectAt } from "../../runners/detect.js";
 import { pythonPath } from "../../runners/python.js";
@@ -44,7 +44,10 @@ export async function recordCalls(
   if (checks.length === 0) return [];
   const project = await projectAt(repository, sources.commit);
   const names = definitions.flatMap(({ definition: { name } }) => [leafOf(name), name.replace(/\..*/, "")]);
-  const files = await sources.mentioning(names, "test");
+  // A benchmark takes long to make one call many times.
+  const files = (await sources.mentioning(names, "test")).filter(
+    (path) => !/bench|perf(ormance)?\b/i.test(nameOf(path)),
+  );
 
   return workspaces.use("check", sources.commit, async (workspace) => {
     for (const [path, own] of groupBy(definitions, (located) => located.path))

@@ -11,6 +11,7 @@ import type { Call } from "./recording.js";
 import type { Sources } from "./sources.js";
 
 const MAX_SEEDS = 300;
+const MAX_PEERS = 6;
 const MAX_DEFINITIONS = 40;
 
 /** The definition that a name stands for, where it is only imported. */
@@ -20,13 +21,45 @@ export function resolved(located: Located, sources: Sources): Located {
     : located;
 }
 
-/** How to call a definition. `successor` is what it became: only the members that both have are called. */
+/** The public functions that share a module's variable with this one, and so can show what it did to that. */
+export function peersOf({ path, definition }: Located, old: Sources, now: Sources): Located[] {
+  const outline = old.outlines.get(path);
+  const own = outline && definition.kind === "function" ? definitionsIn(outline) : [];
+  const state = reachOf({ path, definition }, old).filter(({ isState }) => isState);
+  const isKept = ({ name, isPublic, kind }: Definition): boolean =>
+    isPublic && kind === "function" && Boolean(now.outlines.get(path)?.definitions.has(name));
+  return own
+    .filter((peer) => isKept(peer.definition) && state.some(({ name }) => peer.definition.uses.has(name)))
+    .slice(0, MAX_PEERS);
+}
+
+/** What a class became, and the names that its old tests use. */
+export interface Successor {
+  definition: Definition;
+  tested: ReadonlySet<string>;
+}
+
+/** The members to call in both versions. */
+function sharedMembers({ members, fields }: Definition, successor?: Successor): Member[] {
+  if (!successor) return members;
+  // A method that only its own class calls is a helper, whatever its name says, and may go or change with its callers.
+  const isHelper = ({ name, parameters }: Member): boolean =>
+    !successor.tested.has(name) &&
+    members.some((other) => other.name !== name && other.fingerprint.includes(`. ${name} `)) &&
+    successor.definition.members.find((other) => other.name === name)?.parameters.length !== parameters.length;
+  const formerFields = successor.definition.members.filter(
+    ({ name, access }) => access === "get" && typeof fields.get(name) === "string",
+  );
+  return [...members.filter((member) => !isHelper(member)), ...formerFields];
+}
+
+/** How to call a definition. */
 export function subjectFor(
   located: Located,
   sources: Sources,
   dialect: Dialect,
   calls: readonly Call[],
-  successor?: Definition,
+  successor?: Successor,
 ): Subject {
   const { path } = located;
   const lookup = sources.lookupFrom(path);
@@ -55,8 +88,8 @@ export function subjectFor(
     isClass ? "constructor" : null,
   );
   const isChanged = ({ name, fingerprint }: Member): boolean =>
-    !successor?.members.some((other) => other.name === name && other.fingerprint === fingerprint);
-  const members = definition.members.map((member) =>
+    !successor?.definition.members.some((other) => other.name === name && other.fingerprint === fingerprint);
+  const members = sharedMembers(definition, successor).map((member) =>
     entryFor({ ...member, reference: null, isChanged: isChanged(member) }, member.name),
   );
 

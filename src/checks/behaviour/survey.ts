@@ -14,6 +14,8 @@ export interface Survey {
   old: Sources;
   now: Sources;
   plan: Plan;
+  /** The names that the old tests of the changed code use. */
+  tested: ReadonlySet<string>;
   /** The first line of each statement that is new or was edited, by file. */
   changedLines: ReadonlyMap<string, ReadonlySet<number>>;
   /** Changed files, in other languages, whose code is no longer the same. */
@@ -64,7 +66,7 @@ export async function survey({ repository, contract, candidate }: Inquiry): Prom
   const tested = new Set(testTexts.flatMap((text) => text?.match(/[\w$]+/g) ?? []));
   const plan = planFor({ old: new Map(old.outlines), now: now.outlines, moved, tested });
   await old.readTypesOf(plan.targets.map((target) => target.old));
-  return { old, now, plan, changedLines, foreign };
+  return { old, now, plan, tested, changedLines, foreign };
 }
 
 /** These definitions and all that use them, among the files that were read. */

@@ -87,6 +87,7 @@ async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Pr
     const experiment = new Refutation(laboratory.runner(), breaksProperty);
     const { counterexample, counted } = await search(subject, palette, experiment, {
       inputs,
+      atLeast: property.cases.length,
       spent: shareOf(SECONDS_EACH),
     });
     if (counterexample)

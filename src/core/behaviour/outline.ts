@@ -40,6 +40,8 @@ export interface Definition {
   /** The public members of a class's instances, or of what a function returns. */
   members: Member[];
   decorators?: string[];
+  /** A variable that functions may change, as opposed to a constant. */
+  isState?: boolean;
   bases: string[];
   /** The fields of a class's instances, and what each starts as. A private one starts as null. */
   fields: ReadonlyMap<string, string | null>;

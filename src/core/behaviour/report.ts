@@ -70,12 +70,12 @@ function differenceIn({ target, difference, unloadable }: Result, progress: Prog
   const place = { check: BEHAVIOUR, path: now.path, line: progress.linesOf(now)[0] ?? now.definition.span[0] };
   if (unloadable) return [finding("behaviour-differs", `${now.path} can no longer be loaded: ${unloadable}`, place)];
   if (!difference) return [];
-  // Its callers may never pass it such a value, but then none of their inputs got here to show that.
+  // Callers may never pass a helper such a value, or may have changed to make up for it.
   const hasCallers = progress.results.some(
     (other) =>
       other.target.role !== "private" &&
-      isEvidence(other) &&
-      other.target.covers.some((id) => target.covers.includes(id)),
+      other.target.covers.some((id) => target.covers.includes(id)) &&
+      (isEvidence(other) || other.target.covers.includes(idOf(other.target.now))),
   );
   const effect: Effect = target.role === "private" && hasCallers ? "unproven_author" : "falsifies";
   const hint =

@@ -1,19 +1,13 @@
 import { sum } from "../collections.js";
+import { Corpus, type Course } from "./corpus.js";
 import type { Manner } from "./outcome.js";
 import type { Palette } from "./palette.js";
-import { keyOf, nearbyScenario, type Scenario, type Subject, simplerScenarios, someScenario } from "./scenario.js";
+import { keyOf, type Scenario, type Subject, simplerScenarios } from "./scenario.js";
 
-/** What running one scenario showed. */
-export interface Trial<Fault> {
+export interface Trial<Fault> extends Course {
   fault: Fault | null;
-  /** The code ran to a result, so that finding no fault means something. */
-  counts: boolean;
-  wasSlow: boolean;
   /** The fault is that it did not end, which is costly to see again. */
   hangs: boolean;
-  /** Marks of the way that it took. A scenario with a new one is varied further. */
-  trail: readonly (string | number)[];
-  reachesChange: boolean;
 }
 
 /** The question that a search asks of each scenario. */
@@ -25,6 +19,8 @@ export interface Experiment<Fault> {
 
 export interface Limits {
   inputs: number;
+  /** These many are tried however long they take. */
+  atLeast?: number;
   /** While this holds, the search may go on to three times as many inputs. */
   wantsMore?: () => boolean;
   /** The share of the time budget that is spent. Shrinking has as much again. */
@@ -57,7 +53,9 @@ export async function search<Fault>(
   const findings: Findings<Fault> = { inputs: 0, counted: 0, counterexample: null };
   const room = (): number => limits.inputs * (limits.wantsMore?.() ? 3 : 1) - findings.inputs;
   // A busy machine must not turn a search into a glance.
-  const hasTime = (): boolean => limits.spent() < (findings.inputs < Math.min(limits.inputs, FEW_INPUTS) ? 3 : 1);
+  const hasTime = (): boolean =>
+    findings.inputs < (limits.atLeast ?? 1) ||
+    limits.spent() < (findings.inputs < Math.min(limits.inputs, FEW_INPUTS) ? 3 : 1);
   let falseLeads = 0;
   for (let size = 16; room() > 0 && hasTime(); ) {
     const batch = corpus.next(Math.min(size, room()));
@@ -132,66 +130,4 @@ async function shrink<Fault>(
     queue = simplerScenarios(best);
   }
   return best;
-}
-
-/** The scenarios that are worth varying, and the source of the next ones. */
-class Corpus {
-  private readonly subject: Subject;
-  private readonly palette: Palette;
-  private readonly waiting: Scenario[];
-  private readonly tried = new Set<string>();
-  private readonly marks = new Set<string | number>();
-  private readonly kept: Scenario[] = [];
-  private readonly nearChange: Scenario[] = [];
-
-  constructor(subject: Subject, palette: Palette) {
-    this.subject = subject;
-    this.palette = palette;
-    this.waiting = [...subject.seeds];
-  }
-
-  /** Fewer than were asked for, once the domain has little left that is new. */
-  next(count: number): Scenario[] {
-    const batch: Scenario[] = [];
-    for (let tries = 0; batch.length < count && tries < count * 5 + 50; tries++) {
-      const scenario = this.waiting.shift() ?? this.invent();
-      const key = keyOf(scenario);
-      if (!this.tried.has(key)) batch.push(scenario);
-      this.tried.add(key);
-    }
-    return batch;
-  }
-
-  learn(batch: readonly Scenario[], trials: readonly Trial<unknown>[]): void {
-    for (const [at, { trail, counts, reachesChange, wasSlow }] of trials.entries()) {
-      const known = this.marks.size;
-      for (const mark of trail) this.marks.add(mark);
-      const scenario = batch[at];
-      // Keeping a few that show nothing new lets the search drift, as a fault two edits away needs.
-      const isWorthKeeping = this.marks.size > known || (counts && this.palette.dice.chance(0.03));
-      if (!scenario || wasSlow || !isWorthKeeping) continue;
-      this.kept.push(scenario);
-      if (reachesChange && counts) this.nearChange.push(scenario);
-    }
-  }
-
-  private invent(): Scenario {
-    const { subject, palette } = this;
-    const { dice } = palette;
-    const from = (pool: readonly Scenario[], weight: number): [number, () => Scenario] => [
-      pool.length > 0 ? weight : 0,
-      () => {
-        let scenario = dice.pick(pool);
-        for (let edits = dice.pick([1, 1, 2, 3]); edits > 0; edits--)
-          scenario = nearbyScenario(scenario, subject, palette);
-        return scenario;
-      },
-    ];
-    return dice.weighted(
-      [3, () => someScenario(subject, palette)],
-      from(subject.seeds, 2),
-      from(this.kept, 2),
-      from(this.nearChange, 3),
-    );
-  }
 }

@@ -175,7 +175,12 @@ function definitionsOf({ name, node, isExported }: Binding): Definition[] {
     ];
   // To export a name adds nothing to what it means.
   if (isExported && localNameOf(node) === name) return [];
-  return [define(node, { name, kind: "value" })];
+  const isVariable = /^(let|var)\b/.test(
+    (node.type === "variable_declarator" ? node : node.parent)?.parent?.text ?? "",
+  );
+  return [
+    define(node, { name, kind: "value", isState: isVariable || /^(\[\]|\{\}|new \w+(<.*>)?\(\))$/.test(node.text) }),
+  ];
 }
 
 /** The module that a binding is taken from, or null if it is this module's own. */

@@ -4,6 +4,8 @@ import { define, isDocstring, merged, spanOf } from "../tokens.js";
 import { classDefinitions, decoratorsOf, undecorated } from "./classes.js";
 import { parametersOf } from "./signature.js";
 
+const EMPTY = /^(\[\]|\{\}|[\w.]+\(\w*\))$/;
+
 export function outline(path: string, text: string): Promise<Outline> {
   return withSyntax("python", text, (root) => ({
     path,
@@ -74,7 +76,7 @@ function assigned(statement: Node): Definition | null {
   const known = { name, isPublic: !name.startsWith("_") };
   return right?.type === "lambda"
     ? define(statement, { ...known, kind: "function", parameters: parametersOf(right, false) })
-    : define(statement, { ...known, kind: "value", alias });
+    : define(statement, { ...known, kind: "value", alias, isState: !/[A-Z]/.test(name) || EMPTY.test(alias ?? "") });
 }
 
 function importsOf(node: Node, isPackage: boolean): Definition[] {

@@ -1,0 +1,74 @@
+import type { Palette } from "./palette.js";
+import { keyOf, nearbyScenario, type Scenario, type Subject, someScenario } from "./scenario.js";
+
+/** How running one scenario went. */
+export interface Course {
+  /** The code ran to a result, so that finding no fault means something. */
+  counts: boolean;
+  wasSlow: boolean;
+  /** Marks of the way that it took. A scenario with a new one is varied further. */
+  trail: readonly (string | number)[];
+  reachesChange: boolean;
+}
+
+/** The scenarios that are worth varying, and the source of the next ones. */
+export class Corpus {
+  private readonly subject: Subject;
+  private readonly palette: Palette;
+  private readonly waiting: Scenario[];
+  private readonly tried = new Set<string>();
+  private readonly marks = new Set<string | number>();
+  private readonly kept: Scenario[] = [];
+  private readonly nearChange: Scenario[] = [];
+
+  constructor(subject: Subject, palette: Palette) {
+    this.subject = subject;
+    this.palette = palette;
+    this.waiting = [...subject.seeds];
+  }
+
+  /** Fewer than were asked for, once the domain has little left that is new. */
+  next(count: number): Scenario[] {
+    const batch: Scenario[] = [];
+    for (let tries = 0; batch.length < count && tries < count * 5 + 50; tries++) {
+      const scenario = this.waiting.shift() ?? this.invent();
+      const key = keyOf(scenario);
+      if (!this.tried.has(key)) batch.push(scenario);
+      this.tried.add(key);
+    }
+    return batch;
+  }
+
+  learn(batch: readonly Scenario[], courses: readonly Course[]): void {
+    for (const [at, { trail, counts, reachesChange, wasSlow }] of courses.entries()) {
+      const known = this.marks.size;
+      for (const mark of trail) this.marks.add(mark);
+      const scenario = batch[at];
+      // Keeping a few that show nothing new lets the search drift, as a fault two edits away needs.
+      const isWorthKeeping = this.marks.size > known || (counts && this.palette.dice.chance(0.03));
+      if (!scenario || wasSlow || !isWorthKeeping) continue;
+      this.kept.push(scenario);
+      if (reachesChange && counts) this.nearChange.push(scenario);
+    }
+  }
+
+  private invent(): Scenario {
+    const { subject, palette } = this;
+    const { dice } = palette;
+    const from = (pool: readonly Scenario[], weight: number): [number, () => Scenario] => [
+      pool.length > 0 ? weight : 0,
+      () => {
+        let scenario = dice.pick(pool);
+        for (let edits = dice.pick([1, 1, 2, 3]); edits > 0; edits--)
+          scenario = nearbyScenario(scenario, subject, palette);
+        return scenario;
+      },
+    ];
+    return dice.weighted(
+      [3, () => someScenario(subject, palette)],
+      from(subject.seeds, 2),
+      from(this.kept, 2),
+      from(this.nearChange, 3),
+    );
+  }
+}
