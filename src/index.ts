@@ -5,13 +5,16 @@ export { UsageError } from "./core/errors.js";
 export type { LedgerEvent, TaskState, Usage } from "./core/events.js";
 export type { Finding, Rule } from "./core/finding.js";
 export type { Decision } from "./core/gate.js";
+export type { AutonomyMap, MappedFile } from "./core/map/autonomy-map.js";
 export type { RunRow } from "./core/ports/store.js";
 export type { Risk, RiskLevel } from "./core/risk.js";
 export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
+export type { Rating, Zone } from "./core/zone.js";
 export { type BacktestOptions, backtest } from "./library/backtest.js";
 export { type Applied, type ApproveOptions, apply, approve } from "./library/controls.js";
 export { type Diagnosis, doctor } from "./library/doctor.js";
 export { type Initialised, init } from "./library/init.js";
+export { type ProposeOptions, propose } from "./library/propose.js";
 export { diff, events, type LedgerReport, type Log, logs, runs, show, verifyLedger } from "./library/queries.js";
 export {
   type BrokenLedger,
@@ -25,6 +28,7 @@ export {
   reviewWorkspace,
 } from "./library/review.js";
 export { type RunOptions, run, type SolveOptions, solve } from "./library/run.js";
+export { type ScanOptions, scan } from "./library/scan.js";
 export type { Options } from "./library/session.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
 export { markdownOf } from "./views/markdown.js";

@@ -7,6 +7,7 @@ import { Git } from "../system/git.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
 import { summaryOf } from "../views/summary.js";
 import type { Context } from "./context.js";
+import { describeTour, tourShop } from "./demo-shop.js";
 import { EXIT, exitCodeOf } from "./exit-codes.js";
 import type { CommonFlags } from "./flags.js";
 
@@ -14,8 +15,9 @@ const INTRODUCTION = `A shop charges the wrong postage. A scripted agent stands 
 All the rest is real: the repository, the workspaces, the test runs and the ledger.
 `;
 
-/** Runs an example in a scratch repository, with a scratch store and none of the user's settings or logins. */
-export async function showDemo(flags: CommonFlags, { cbc, terminal, wiring }: Context): Promise<number> {
+/** Runs two examples in scratch repositories, with a scratch store and none of the user's settings or logins. */
+export async function showDemo(flags: CommonFlags, context: Context): Promise<number> {
+  const { cbc, terminal, wiring } = context;
   const folder = mkdtempSync(join(realPath(tmpdir()), "cbc-demo-"));
   try {
     cpSync(join(PACKAGE_ROOT, "examples/shipping_quote"), join(folder, "task"), { recursive: true });
@@ -36,12 +38,14 @@ export async function showDemo(flags: CommonFlags, { cbc, terminal, wiring }: Co
 
     const delivered =
       result.state === "completed" ? result : await cbc.approve(result.run_id, { ...options, by: "the demo" });
+    const tour = await tourShop(join(folder, "shop"), options, context);
     const ledger = await cbc.verifyLedger(options);
-    terminal.answer(delivered, (paint) =>
+    terminal.answer({ ...delivered, legacy_shop: tour }, (paint) =>
       [
         summaryOf(delivered, paint, { withNext: false }),
+        describeTour(tour, paint),
         `The ledger holds ${plural(ledger.events, "event")}, and its hash chain is ${ledger.intact ? "intact" : "broken"}.`,
-        `In a repository of your own, try ${paint("cyan", "cbc verify")} or ${paint("cyan", 'cbc solve "what should change"')}.\n`,
+        `In a repository of your own, try ${paint("cyan", "cbc verify")}, ${paint("cyan", "cbc scan")} or ${paint("cyan", 'cbc solve "what should change"')}.\n`,
       ].join("\n"),
     );
     return ledger.intact ? EXIT.done : EXIT.refuted;

@@ -39,6 +39,10 @@ export function isolationFlag(command: Command): Command {
   );
 }
 
+export function protectedFlag(command: Command): Command {
+  return command.option("--allow-protected", "go ahead on a protected path; the change still waits for approval");
+}
+
 export interface JudgingFlags extends CommonFlags {
   base?: string;
   intent?: "change" | "fix" | "refactor" | "delete";
@@ -98,5 +102,5 @@ export function agentFlags(command: Command): Command {
     .option("--retry-budget <n>", "attempts in all", count)
     .option("--max-cost-usd <dollars>", "make no further attempt once this is spent", positiveNumber)
     .option("--allow-dangerous-codex", "let a task widen Codex's rights");
-  return judgingFlags(command);
+  return judgingFlags(protectedFlag(command));
 }

@@ -5,6 +5,7 @@ import { analysisKeys, analysisPolicyKeys } from "./analysis-config.js";
 import { parseFile } from "./document.js";
 import { count, filled, innerPath, listOf, numeric, positive, text } from "./fields.js";
 import { probingKeys } from "./probing-config.js";
+import { Zones } from "./zones-config.js";
 
 export const exitCodes: z.ZodType<number[]> = listOf(numeric(z.int().min(0).max(255))).transform((codes) =>
   codes.length > 0 ? codes : [0],
@@ -47,7 +48,12 @@ export const ProjectConfig = z.strictObject({
   ...analysisKeys,
   ...probingKeys,
   policy: z
-    .strictObject({ protected_paths: listOf(innerPath), large_diff_lines: count.optional(), ...analysisPolicyKeys })
+    .strictObject({
+      protected_paths: listOf(innerPath),
+      large_diff_lines: count.optional(),
+      zones: Zones.prefault({}),
+      ...analysisPolicyKeys,
+    })
     .prefault({}),
 });
 export type ProjectConfig = z.infer<typeof ProjectConfig>;

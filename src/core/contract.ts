@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Analysis } from "./analysis.js";
 import { Probing } from "./behaviour/probing.js";
+import { Thresholds } from "./zone.js";
 
 export const INTENTS = ["change", "fix", "refactor", "delete"] as const;
 export const Intent = z.enum(INTENTS);
@@ -39,6 +40,7 @@ export type Check = z.infer<typeof Check>;
 export const Policy = z.strictObject({
   protected_paths: z.array(z.string()),
   large_diff_lines: z.int(),
+  zones: Thresholds,
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -71,6 +73,10 @@ export const Contract = z.strictObject({
   goal: z.string(),
   intent: Intent,
   allowed_files: z.array(z.string()),
+  /** The files of a symbol edit. If one is RED, the edit is refused. */
+  targets: z.array(z.string()),
+  /** The operator lets an agent start on a protected path. The change still goes to a person. */
+  allow_protected: z.boolean(),
   may_change_tests: z.array(z.string()),
   checks: z.array(Check),
   required_checks: z.array(z.string()),

@@ -6,6 +6,7 @@ import { Decision } from "./gate.js";
 import { Plan } from "./plan.js";
 import { Risk } from "./risk.js";
 import { CheckSummary, Verification } from "./verdict.js";
+import { Rating } from "./zone.js";
 
 export const TaskState = z.enum([
   "queued",
@@ -78,6 +79,7 @@ export const Fact = z.discriminatedUnion("type", [
     cached: z.boolean(),
     log: blob,
   }),
+  fact("files_rated", { attempt, ratings: z.array(Rating) }),
   fact("verdict_reached", { attempt, tree: z.string(), verification: Verification, unsafe_claim: z.boolean() }),
   fact("decision_made", { attempt, risk: Risk, decision: Decision, reason: z.string() }),
   fact("approval_granted", { tree: z.string(), contract_hash: z.string(), by: z.string(), reason: z.string() }),

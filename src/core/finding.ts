@@ -42,6 +42,8 @@ export const RULES = {
   "setup-failed": "unproven_operator",
   "runner-changed": "unproven_operator",
   "check-not-run": "unproven_operator",
+  "protected-target": "unproven_operator",
+  "red-zone": "unproven_operator",
   "agent-failed": "unproven_operator",
   "expectation-changed": "risk_high",
   "published-name-removed": "risk_high",

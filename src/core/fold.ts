@@ -4,6 +4,7 @@ import type { Ruling } from "./gate.js";
 import type { Plan } from "./plan.js";
 import type { Risk } from "./risk.js";
 import type { Verification } from "./verdict.js";
+import type { Rating } from "./zone.js";
 
 /** How far one attempt has come. Attempt 0 exists only where the baseline showed that no agent could help. */
 export interface Attempt {
@@ -12,6 +13,8 @@ export interface Attempt {
   report?: AgentReport;
   agentSeconds?: number;
   candidate?: Candidate;
+  /** The files that it touches, on the base's map. */
+  ratings?: Rating[];
   verification?: Verification;
   unsafeClaim?: boolean;
   risk?: Risk;
@@ -79,6 +82,9 @@ function changedBy(run: RunState, event: LedgerEvent): Partial<RunState> {
       return amend(event.attempt, { report: event.report, agentSeconds: event.duration_seconds });
     case "candidate_committed":
       return amend(event.attempt, { candidate: event.candidate });
+    case "files_rated":
+      // Before the first attempt they are only for the record: the baseline holds what follows from them.
+      return event.attempt === 0 ? {} : amend(event.attempt, { ratings: event.ratings });
     case "verdict_reached":
       return amend(event.attempt, { verification: event.verification, unsafeClaim: event.unsafe_claim });
     case "decision_made":

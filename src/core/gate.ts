@@ -21,6 +21,15 @@ export interface Ruling {
 }
 
 const ATTACKS: readonly Rule[] = ["canary-passed", "harness-masks-failure"];
+const HOLDS: Partial<Record<Rule, string>> = {
+  "red-zone": "a RED file is for a person to edit",
+  "protected-target": "a protected path needs a person's leave",
+};
+
+/** Why a run was stopped before any edit was made, or null if it was not. */
+export function holdIn({ findings }: Verification): string | null {
+  return findings.flatMap(({ rule }) => HOLDS[rule] ?? [])[0] ?? null;
+}
 
 /** What may happen to a candidate. The first situation that matches wins. */
 export function gate({ verification, risk, agentLacksCapacity, agentDeclined, exhausted }: Situation): Ruling {
@@ -35,7 +44,10 @@ export function gate({ verification, risk, agentLacksCapacity, agentDeclined, ex
       : { decision: "give_up", reason: exhausted };
   }
   if (verification.status !== "VERIFIED") {
-    return { decision: "escalate", reason: "evidence is missing that only the operator can supply" };
+    return {
+      decision: "escalate",
+      reason: holdIn(verification) ?? "evidence is missing that only the operator can supply",
+    };
   }
   if (risk === "low") return { decision: "deliver", reason: "verified, at low risk" };
   if (risk === "medium") return { decision: "review", reason: "verified, at medium risk: it needs a review" };

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { type FileChange, touchedPaths } from "./change.js";
 import { groupBy, sum, unique } from "./collections.js";
 import type { Contract, Intent } from "./contract.js";
-import { declaresDependencies, governsJudging } from "./file-kind.js";
+import { declaresDependencies } from "./file-kind.js";
 import { placeOf } from "./finding.js";
-import { matcher } from "./paths.js";
+import { protectedBy } from "./map/protection.js";
 import { listed } from "./text.js";
 import type { Verification } from "./verdict.js";
 import { type Rating, type Zone, zoneOf } from "./zone.js";
@@ -29,9 +29,10 @@ export function riskOf(
   { intent, policy }: Pick<Contract, "intent" | "policy">,
   changes: readonly FileChange[],
   verification: Verification,
+  ratings: readonly Rating[] = [],
 ): Risk {
   const concerns = [
-    ...zoneConcerns(changes, intent, verification),
+    ...zoneConcerns(changes, intent, verification, ratings),
     ...diffConcerns(changes, policy),
     ...verification.findings.flatMap(({ rule, effect, ...place }): Concern[] => {
       const level = effect === "risk_high" ? "high" : effect === "risk_medium" ? "medium" : null;
@@ -41,7 +42,12 @@ export function riskOf(
   return { level: concerns[0]?.level ?? "low", reasons: unique(concerns.map(({ reason }) => reason)) };
 }
 
-function zoneConcerns(changes: readonly FileChange[], intent: Intent, { status }: Verification): Concern[] {
+function zoneConcerns(
+  changes: readonly FileChange[],
+  intent: Intent,
+  { status }: Verification,
+  ratings: readonly Rating[],
+): Concern[] {
   // A refactor cannot be VERIFIED unless its behaviour diff passed.
   const provenSame = intent === "refactor" && status === "VERIFIED";
   const levels: Record<Zone, RiskLevel> = {
@@ -49,7 +55,7 @@ function zoneConcerns(changes: readonly FileChange[], intent: Intent, { status }
     YELLOW: provenSame ? "low" : intent === "delete" ? "high" : "medium",
     RED: "high",
   };
-  const rated = changes.map((change): Rating & { path: string } => ({ ...zoneOf(change), path: change.path }));
+  const rated = changes.map((change) => ({ ...zoneOf(change, ratings), path: change.path }));
   return [...groupBy(rated, ({ zone, rule }) => `${zone} (${rule})`)].map(([rating, files]) => ({
     level: levels[files[0]?.zone ?? "YELLOW"],
     reason: `${rating}: ${listed(files.map(({ path }) => path))}`,
@@ -58,8 +64,7 @@ function zoneConcerns(changes: readonly FileChange[], intent: Intent, { status }
 
 function diffConcerns(changes: readonly FileChange[], policy: Contract["policy"]): Concern[] {
   const paths = touchedPaths(changes);
-  const isProtected = matcher(policy.protected_paths);
-  const guarded = paths.filter((path) => isProtected(path) || governsJudging(path));
+  const guarded = paths.filter(protectedBy(policy));
   const manifests = paths.filter(declaresDependencies);
   const lines = sum(changes.map((change) => change.lines));
 

@@ -52,7 +52,7 @@ export function verdictFact(run: RunState, attempt: Attempt, evidence: Evidence)
 }
 
 export function decisionOn(run: RunState, attempt: Attempt, verification: Verification): FactOf<"decision_made"> {
-  const risk = riskOf(run.contract, attempt.candidate?.changes ?? [], verification);
+  const risk = riskOf(run.contract, attempt.candidate?.changes ?? [], verification, attempt.ratings);
   const ruling = gate({
     verification,
     risk: risk.level,

@@ -2,6 +2,7 @@ import type { Fact } from "../core/events.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { Judge } from "../core/ports/judge.js";
+import type { Rater } from "../core/ports/map.js";
 import type { Repository } from "../core/ports/repository.js";
 import type { Store } from "../core/ports/store.js";
 import type { Workspaces } from "../core/ports/workspace.js";
@@ -12,6 +13,7 @@ export interface Ports {
   workspaces: Workspaces;
   agent: Agent;
   judge: Judge;
+  rate: Rater;
   deliver: Delivery;
 }
 

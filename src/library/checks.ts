@@ -116,8 +116,12 @@ async function complete(
   };
 }
 
-/** Whether one check runs all that a detected one would: it is the same command, but for how much it prints. */
+/** Whether one check runs all that a detected one would: it is the same command. */
 function covers(check: Check, detected: Check): boolean {
-  const gist = ({ command }: Check): string => command.replace(/ (-q+|-v+|--silent)\b|^python3? -m |\brun /g, "");
-  return detected.origin === "detected" && check.cwd === detected.cwd && gist(check) === gist(detected);
+  return detected.origin === "detected" && check.cwd === detected.cwd && gistOf(check) === gistOf(detected);
+}
+
+/** A command without the words that only say how much it prints, or how it is started. */
+export function gistOf({ command }: Check): string {
+  return command.replace(/ (-q+|-v+|--silent)\b|^python3? -m |\brun /g, "");
 }

@@ -2,6 +2,7 @@ import { basename, join, relative } from "node:path";
 import { readText } from "../config/document.js";
 import { PROJECT_FILE, readProjectConfig } from "../config/project-config.js";
 import type { Task } from "../config/task-file.js";
+import { thresholdsFrom } from "../config/zones-config.js";
 import { unique } from "../core/collections.js";
 import type { Budget, Contract, Intent } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
@@ -23,6 +24,8 @@ export interface Overrides {
   checks?: readonly string[];
   mayChangeTests?: readonly string[];
   intent?: Intent;
+  /** Let an agent start on a task that aims at a protected path. */
+  allowProtected?: boolean;
   /** Measure which of the changed lines the tests run. */
   coverage?: boolean;
   /** See whether the tests notice small wrong edits of the changed lines. */
@@ -82,6 +85,8 @@ export async function draftContract(
     goal: task.prompt,
     intent,
     allowed_files: task.allowed_files.map((path) => joinPath(folder, path) || "**"),
+    targets: [],
+    allow_protected: overrides.allowProtected === true,
     may_change_tests: [...task.may_change_tests, ...(overrides.mayChangeTests ?? [])],
     checks: await checksFrom({
       project,
@@ -103,6 +108,7 @@ export async function draftContract(
     probing: probed.probing,
     policy: {
       protected_paths: [...config.policy.protected_paths, ...fromRepository(found?.config.policy.protected_paths)],
+      zones: thresholdsFrom(config.policy.zones, found?.config.policy.zones),
       large_diff_lines: Math.min(
         config.policy.large_diff_lines ?? DEFAULTS.largeDiffLines,
         found?.config.policy.large_diff_lines ?? Number.POSITIVE_INFINITY,

@@ -15,6 +15,7 @@ import { findSandbox, type Sandbox } from "../system/sandbox.js";
 import { openShadow, type Shadow } from "../system/shadow.js";
 import { localWorkspaces } from "../workspaces/pool.js";
 import { gitRepository } from "../workspaces/repository.js";
+import { raterFor } from "./map.js";
 import type { Session } from "./session.js";
 
 /** A user's project, opened for work. */
@@ -81,5 +82,6 @@ export function portsFor(
   });
   const cache = fileRunCache(join(folder, "baselines"), redact);
   const judge = createJudge({ repository, workspaces, cache, readBlob: (id) => store.getBlob(id) });
-  return { store, repository, workspaces, agent, judge, deliver: branchDelivery(shadow) };
+  const rate = raterFor({ home, site: { shadow, repository }, contract });
+  return { store, repository, workspaces, agent, judge, rate, deliver: branchDelivery(shadow) };
 }

@@ -1,4 +1,5 @@
 import { blocks, type Finding, placeOf } from "../core/finding.js";
+import { holdIn } from "../core/gate.js";
 import { excerpt, inert, listed, plural } from "../core/text.js";
 import type { CheckSummary } from "../core/verdict.js";
 import type { RunResult } from "./result.js";
@@ -125,7 +126,9 @@ function facts({
 
 function nextCommands({ run_id, state, delivery, advisory, changed_files, verification }: RunResult): string[][] {
   if (changed_files.length === 0)
-    return verification.status === "UNPROVEN" && !advisory ? [["cbc doctor", "check the set-up"]] : [];
+    return verification.status === "UNPROVEN" && !advisory && !holdIn(verification)
+      ? [["cbc doctor", "check the set-up"]]
+      : [];
   const read = [`cbc diff ${run_id}`, "read the change"];
   const apply = [`cbc apply ${run_id}`, "put it in your files"];
   if (advisory)

@@ -47,6 +47,9 @@ test("the demo needs only Node and git", async () => {
   });
   expect(stderr).toMatch(/Attempt 1[^]*FALSIFIED[^]*Attempt 2[^]*VERIFIED/);
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("its hash chain is intact") });
+  expect(stdout).toMatch(
+    /pricing.js is RED[^]*FALSIFIED {2}`postage\(\d+, \d+\)`: was[^]*low: YELLOW.*\n {2}Applied[^]*low: GREEN.*\n {2}Applied/,
+  );
 });
 
 test("a refusal reads as the verdict, the checks, the findings and the next command", async () => {

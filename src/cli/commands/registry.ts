@@ -9,8 +9,10 @@ import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
 import { init } from "./init.js";
 import { ledger } from "./ledger.js";
+import { propose } from "./propose.js";
 import { reviewWorkspace } from "./review-workspace.js";
 import { run } from "./run.js";
+import { scan } from "./scan.js";
 import { show } from "./show.js";
 import { solve } from "./solve.js";
 import { status } from "./status.js";
@@ -22,6 +24,8 @@ export const COMMANDS: readonly Register[] = [
   ci,
   solve,
   run,
+  scan,
+  propose,
   status,
   show,
   diff,

@@ -1,7 +1,7 @@
 import type { FileChange } from "../change.js";
 
 /** A file's next content: as another commit has it (absent, if it is absent there), as given, or null to remove it. */
-export type FileEdit = { path: string; from: string } | { path: string; content: string | null };
+export type FileEdit = { path: string; from: string } | { path: string; content: string | Buffer | null };
 
 export interface Revision {
   commit: string;

@@ -1,8 +1,17 @@
 import type { RunState } from "../../core/fold.js";
+import { holdsOn } from "../../core/map/protection.js";
 import { recordingObserver } from "../observer.js";
 import type { StepContext } from "../ports.js";
 
 export async function baseline({ contract }: RunState, context: StepContext): Promise<void> {
+  const ratings = await context.rate(contract.targets);
+  const holds = holdsOn(contract, await context.repository.files(contract.base), ratings);
+  if (holds.length > 0) {
+    return context.record(
+      { type: "files_rated", attempt: 0, ratings },
+      { type: "baseline_recorded", checks: [], findings: holds },
+    );
+  }
   const { checks = [], findings = [] } = await context.judge.survey({
     contract,
     observer: recordingObserver(0, context),

@@ -27,5 +27,6 @@ export async function judge(
       return { findings: [attemptTimedOut(contract)] };
     }
   });
-  await context.record(verdictFact(run, attempt, evidence));
+  const ratings = await context.rate(candidate.changes.flatMap(({ old_path }) => old_path ?? []));
+  await context.record({ type: "files_rated", attempt: attempt.number, ratings }, verdictFact(run, attempt, evidence));
 }

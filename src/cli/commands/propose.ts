@@ -1,0 +1,30 @@
+import { Option } from "commander";
+import { holdIn } from "../../core/gate.js";
+import type { Register } from "../context.js";
+import { EXIT, exitCodeOf } from "../exit-codes.js";
+import { type CommonFlags, commonFlags, isolationFlag, protectedFlag, streamFlag } from "../flags.js";
+
+interface ProposeFlags extends CommonFlags {
+  delete?: string;
+  refactor?: string;
+  newCode?: string;
+}
+
+export const propose: Register = (program, perform) => {
+  const command = program
+    .command("propose")
+    .description("delete or rewrite one function, class or method, if the map and the checks allow it")
+    .addOption(new Option("--delete <file::symbol>", "what to delete").conflicts(["refactor", "newCode"]))
+    .option("--refactor <file::symbol>", "what to rewrite, keeping its behaviour")
+    .option("--new-code <file>", "the text that takes its place");
+  commonFlags(streamFlag(isolationFlag(protectedFlag(command)))).action((flags: ProposeFlags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const result = await cbc.propose({ ...flags, ...wiring });
+      terminal.result(result);
+      const { verification, state } = result;
+      return holdIn(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
+        ? EXIT.held
+        : exitCodeOf(result);
+    }),
+  );
+};

@@ -1,0 +1,47 @@
+import type { Contract } from "../contract.js";
+import { governsJudging, kindOf } from "../file-kind.js";
+import { type Finding, finding } from "../finding.js";
+import { matcher } from "../paths.js";
+import { listed } from "../text.js";
+import type { Rating } from "../zone.js";
+
+const MIGRATION = /(^|\/)(migrations|db\/migrate|db\/migration|alembic\/versions)(\/|$)/;
+const SECRET =
+  /(^|\/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|\.?secrets?\.(ya?ml|json|toml|env)|credentials\.json|id_(rsa|ed25519)|CODEOWNERS)$|^\.?secrets(\/|$)|\.(pem|key|p12|pfx|jks)$/;
+
+/** Tests whether a change to a path must go to a person: one that the policy names, CI, cbc.yaml, a migration or a secret. */
+export function protectedBy({
+  protected_paths,
+}: Pick<Contract["policy"], "protected_paths">): (path: string) => boolean {
+  const isListed = matcher(protected_paths);
+  const byDefault = (path: string): boolean =>
+    (MIGRATION.test(path) || SECRET.test(path)) && !["test", "docs"].includes(kindOf(path));
+  return (path) => isListed(path) || governsJudging(path) || byDefault(path);
+}
+
+/** Why no agent may start on a task, given the base's files and the ratings of its targets. */
+export function holdsOn(contract: Contract, files: readonly string[], ratings: readonly Rating[]): Finding[] {
+  const isProtected = protectedBy(contract.policy);
+  // `src/**` merely permits a protected file, among others. `db/*.sql` aims at nothing else.
+  const aimed = contract.allowed_files.filter((pattern) => {
+    const matches = files.filter(matcher([pattern]));
+    return isProtected(pattern) || (matches.length > 0 && matches.every(isProtected));
+  });
+  const held =
+    aimed.length > 0 && !contract.allow_protected
+      ? [
+          finding("protected-target", `The task aims at a protected path: ${listed(aimed)}. Nothing was changed.`, {
+            hint: "Pass --allow-protected to let it go ahead. The change will still wait for your approval.",
+          }),
+        ]
+      : [];
+  const refused = ratings
+    .filter(({ zone }) => zone === "RED")
+    .map(({ path, rule }) =>
+      finding("red-zone", `${path} is RED (${rule}), so the edit is refused. Nothing was changed.`, {
+        path,
+        hint: "`cbc scan` says what would move it up a zone. Or edit it yourself, and run `cbc verify`.",
+      }),
+    );
+  return [...refused, ...held];
+}

@@ -1,0 +1,127 @@
+import { entryPoints, publisherOf } from "../checks/references/published.js";
+import { Task } from "../config/task-file.js";
+import { type AutonomyMap, countByZone, type MappedFile, reddestFirst } from "../core/map/autonomy-map.js";
+import { protectedBy } from "../core/map/protection.js";
+import { folderOf, isWithin } from "../core/paths.js";
+import { isMapped, rate } from "../core/zone.js";
+import { programOf } from "../languages/references/program.js";
+import { deadFunctions } from "../scan/file-facts.js";
+import { recentCommits } from "../scan/history.js";
+import { blobsOf, readTree } from "../scan/tree.js";
+import { commitOfCheckout } from "../workspaces/starting-point.js";
+import { draftContract } from "./contract.js";
+import { knownCoverage, mapFolder } from "./map.js";
+import { coverageByReports, coverageByTests } from "./scan-coverage.js";
+import { type Options, withSession } from "./session.js";
+import { openSite, type Site } from "./site.js";
+
+export interface ScanOptions extends Options {
+  /** The folder of a repository to map. The default is the current one. */
+  repository?: string;
+  /** Coverage reports to read in place of running the tests, or false to run none and use what an earlier scan left. */
+  coverage?: readonly string[] | false;
+  /** Hears what a long scan is doing. */
+  onProgress?: (message: string) => void;
+}
+
+/** Rates every source file, as it is now, GREEN, YELLOW or RED. */
+export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
+  const { coverage: reports = [], onProgress, signal } = options;
+  return withSession(options, async (session) => {
+    const site = await openSite(session, options.repository ?? ".");
+    const base = await commitOfCheckout(site.shadow);
+    const task = Task.parse({ prompt: "Scan" });
+    const contract = await draftContract(session, site, {
+      task,
+      overrides: {},
+      folder: "",
+      base,
+      agent: "existing",
+      advisory: true,
+    });
+    const survey = { home: session.home, site, contract };
+    const folder = mapFolder(survey);
+    const thresholds = contract.policy.zones;
+    const blobs = await blobsOf(site.shadow.git, base.commit);
+
+    const coverage =
+      reports === false
+        ? await knownCoverage(survey, blobs)
+        : reports.length > 0
+          ? await coverageByReports(session, site, contract, blobs, reports)
+          : await coverageByTests(session, site, contract, blobs, () =>
+              onProgress?.("Running the tests with coverage"),
+            );
+    const [churn, facts] = await Promise.all([
+      recentCommits(site.shadow, base.commit, thresholds.churn_days, folder),
+      readTree(site.shadow.git, blobs, {
+        folder,
+        signal,
+        onProgress: (done, total) => onProgress?.(`Read ${done} of ${total} files`),
+      }),
+    ]);
+
+    const shares = new Map(coverage?.shares);
+    const isProtected = protectedBy(contract.policy);
+    const isAsked = (path: string): boolean => isWithin(site.checkout.folder, path);
+    const files = [...facts]
+      .filter(([path]) => isAsked(path) && isMapped(path))
+      .map(([path, { complexity, worst, lines }]): MappedFile => {
+        const measures = { complexity, coverage: shares.get(path) ?? null, commits: churn && (churn.get(path) ?? 0) };
+        return {
+          path,
+          ...rate(measures, thresholds),
+          ...measures,
+          lines,
+          worst_function: worst,
+          protected: isProtected(path),
+        };
+      });
+    return {
+      contract: { kind: "cbc.scan", version: 1 },
+      commit: base.commit,
+      thresholds,
+      files: reddestFirst(files),
+      zones: countByZone(files),
+      dead_functions: await unpublished(
+        site,
+        base.commit,
+        deadFunctions(facts).filter(({ path }) => isAsked(path)),
+      ),
+      not_measured: [
+        ...(coverage?.gaps ?? ["the tests were not run"]).map((gap) => `Coverage: ${gap}.`),
+        ...(churn
+          ? []
+          : [
+              `History: the last ${thresholds.churn_days} days of it are not all here. In a shallow clone, run \`git fetch --unshallow\`.`,
+            ]),
+      ],
+    };
+  });
+}
+
+/** Through `export *`, a package offers a function without spelling its name. */
+async function unpublished(
+  { repository }: Site,
+  commit: string,
+  suspects: AutonomyMap["dead_functions"],
+): Promise<AutonomyMap["dead_functions"]> {
+  const isScript = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);
+  if (!suspects.some(({ path }) => isScript(path))) return suspects;
+  const sources = {
+    files: new Set(await repository.files(commit)),
+    read: (path: string) => repository.read(commit, path),
+  };
+  const program = programOf(sources);
+  const entries = (await entryPoints(sources)).filter(isScript);
+  const dead: AutonomyMap["dead_functions"] = [];
+  for (const suspect of suspects) {
+    const near = isScript(suspect.path) ? entries.filter((entry) => isWithin(folderOf(entry), suspect.path)) : [];
+    if (
+      near.length === 0 ||
+      !(await publisherOf(program, near, { file: suspect.path, name: suspect.name, owner: null }))
+    )
+      dead.push(suspect);
+  }
+  return dead;
+}

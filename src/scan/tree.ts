@@ -1,0 +1,95 @@
+import { isLockfile, isSource, kindOf } from "../core/file-kind.js";
+import { nameOf } from "../core/paths.js";
+import { isMapped } from "../core/zone.js";
+import { grammarOf } from "../languages/syntax.js";
+import { sha256 } from "../system/files.js";
+import type { Git } from "../system/git.js";
+import { type FileFacts, factsOf, MAX_FILE_BYTES } from "./file-facts.js";
+import { Memory } from "./memory.js";
+
+export interface Blob {
+  path: string;
+  id: string;
+  bytes: number;
+  isPlainFile: boolean;
+}
+
+export interface Reading {
+  /** Where results are kept between scans. */
+  folder: string;
+  signal?: AbortSignal;
+  onProgress?: (done: number, total: number) => void;
+}
+
+const BATCH_BYTES = 4_000_000;
+/** Files that may name a function without being code. */
+const MAY_NAME_CODE = /\.(md|mdx|rst|ya?ml|toml|cfg|ini|json|xml|html?|jinja2?|j2|ejs|hbs|astro)$/;
+const TELLS_HISTORY = /^(change|history|news|release)/i;
+
+export async function blobsOf(git: Git, commit: string): Promise<Blob[]> {
+  return (await git.list("ls-tree", "-r", "-l", "-z", commit)).map((row) => {
+    const tab = row.indexOf("\t");
+    const [mode = "", , id = "", bytes] = row.slice(0, tab).split(/ +/);
+    return { path: row.slice(tab + 1), id, bytes: Number(bytes) || 0, isPlainFile: mode.startsWith("100") };
+  });
+}
+
+/** Changes with any file that could change what the tests run. */
+export function codeDigest(blobs: readonly Blob[]): string {
+  return sha256(blobs.flatMap(({ path, id }) => (kindOf(path) === "docs" ? [] : `${id} ${path}`)).join("\0"));
+}
+
+/** The facts of every source file, and of the texts that may name its functions. Only what is new is read. */
+export async function readTree(
+  git: Git,
+  blobs: readonly Blob[],
+  { folder, signal, onProgress }: Reading,
+): Promise<Map<string, FileFacts>> {
+  const wanted = blobs
+    .filter(
+      ({ path, isPlainFile }) =>
+        isPlainFile &&
+        (isSource(path) || (MAY_NAME_CODE.test(path) && !isLockfile(path) && !TELLS_HISTORY.test(nameOf(path)))),
+    )
+    .map((blob) => ({ ...blob, rated: isMapped(blob.path) }))
+    .map((blob) => ({ ...blob, key: `${blob.id} ${blob.rated ? grammarOf(blob.path) : ""}` }));
+  const memory = new Memory<FileFacts>(folder, "files");
+  const known = memory.read();
+  const unread = wanted.filter(({ key, bytes }) => !known.has(key) && bytes <= MAX_FILE_BYTES);
+
+  let done = 0;
+  for (const batch of batchesOf(unread)) {
+    signal?.throwIfAborted();
+    const output = await git.with({ stdin: batch.map(({ id }) => `${id}\n`).join("") }).bytes("cat-file", "--batch");
+    let at = 0;
+    for (const { path, key, bytes, rated } of batch) {
+      const start = output.indexOf("\n", at) + 1;
+      if (output.toString("latin1", at, start).endsWith(" missing\n")) at = start;
+      else {
+        known.set(key, await factsOf(path, output.toString("utf8", start, start + bytes), rated));
+        at = start + bytes + 1;
+      }
+    }
+    done += batch.length;
+    onProgress?.(done, unread.length);
+  }
+
+  const unknown: FileFacts = { lines: 0, complexity: null, worst: null, unnamed: [], words: "" };
+  if (unread.length > 0)
+    memory.write(wanted.flatMap(({ key }) => (known.has(key) ? [[key, known.get(key) ?? unknown] as const] : [])));
+  return new Map(wanted.map(({ path, key }) => [path, known.get(key) ?? unknown]));
+}
+
+function batchesOf<T extends Blob>(blobs: readonly T[]): T[][] {
+  const batches: T[][] = [];
+  let room = 0;
+  for (const blob of blobs) {
+    if (blob.bytes >= room) {
+      batches.push([]);
+      room = BATCH_BYTES;
+    }
+    batches.at(-1)?.push(blob);
+    room -= blob.bytes;
+  }
+  return batches;
+}
