@@ -1,5 +1,5 @@
 import type { Place } from "../core/map/autonomy-map.js";
-import { descendants, field, type Grammar, lineOf, type Node } from "./syntax.js";
+import { childrenOf, descendants, field, type Grammar, lineOf, type Node } from "./syntax.js";
 
 interface Shapes {
   functions: readonly string[];
@@ -56,26 +56,56 @@ export function hasComplexity(grammar: Grammar | null): grammar is Grammar {
   return grammar !== null && grammar in SHAPES;
 }
 
-/** One pass inside the parser's own code finds every node that matters, which is what keeps a scan near the cost of parsing. */
+/** Every branch has one of these in its text. So has many a comment, which makes their count only an upper bound. */
+const MAY_BRANCH = /\b(?:if|elif|for|while|loop|case|catch|except|and|or)\b|&&|\|\||\?|=>/g;
+const MAY_DEFINE = /\b(?:function|fn|class)\b|\)\s*\{/;
+const HOLDS_DEFINITIONS =
+  /^(block|class_body|declaration_list|decorated_definition|export_statement|(impl|mod)_item|class_(definition|declaration))$/;
+
+interface Tally {
+  node: Node;
+  end: number;
+  ways: number;
+}
+
+/** To walk a whole tree would cost much of what parsing it does, so a function is walked only if its text could make it the worst. */
 export function complexityOf(root: Node, grammar: Grammar): Complexity {
   const { functions = [], branches = [] } = SHAPES[grammar] ?? {};
-  const top = { node: root, end: Number.POSITIVE_INFINITY, ways: 1 };
-  const open = [top];
+  const top: Tally = { node: root, end: Number.POSITIVE_INFINITY, ways: 1 };
   const outermost: Node[] = [];
   let worst = top;
-  for (const node of descendants(root, ...functions, ...branches)) {
-    while (node.startIndex >= (open.at(-1) ?? top).end) open.pop();
-    const { type } = node;
-    if (!functions.includes(type)) {
-      const current = open.at(-1) ?? top;
-      if (++current.ways > worst.ways) worst = current;
-    } else if (node.isNamed) {
-      if (open.length === 1) outermost.push(node);
-      open.push({ node, end: node.endIndex, ways: 1 });
+
+  function walk(part: Node): void {
+    const open = [top];
+    for (const node of descendants(part, ...functions, ...branches)) {
+      while (node.startIndex >= (open.at(-1) ?? top).end) open.pop();
+      if (!functions.includes(node.type)) {
+        const current = open.at(-1) ?? top;
+        if (++current.ways > worst.ways) worst = current;
+      } else if (node.isNamed) {
+        if (open.length === 1) outermost.push(node);
+        open.push({ node, end: node.endIndex, ways: 1 });
+      }
     }
   }
+
+  const bounded = partsOf(root).map((node) => ({ node, bound: 1 + (node.text.match(MAY_BRANCH)?.length ?? 0) }));
+  for (const { node, bound } of bounded.sort((a, b) => b.bound - a.bound)) {
+    const isFunction = functions.includes(node.type);
+    if (isFunction ? bound > worst.ways : bound > 1 || MAY_DEFINE.test(node.text)) walk(node);
+    else if (isFunction) outermost.push(node);
+  }
   const name = worst === top ? "(top level)" : (nameOfFunction(worst.node) ?? "(anonymous)");
-  return { complexity: worst.ways, worst: worst.ways > 1 ? { name, line: lineOf(worst.node) } : null, outermost };
+  return {
+    complexity: worst.ways,
+    worst: worst.ways > 1 ? { name, line: lineOf(worst.node) } : null,
+    outermost: outermost.sort((a, b) => a.startIndex - b.startIndex),
+  };
+}
+
+/** The statements of a file, with classes and the like opened up. */
+function partsOf(node: Node): Node[] {
+  return childrenOf(node).flatMap((child) => (HOLDS_DEFINITIONS.test(child.type) ? partsOf(child) : [child]));
 }
 
 /** Its own name, or that of the variable or property that it is given to. */

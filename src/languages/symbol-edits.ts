@@ -28,7 +28,7 @@ function withoutExport(text: string, name: string): string {
   const forms = [`(?<=\\n)[ \\t]*${entry},[ \\t]*\\r?\\n`, `${entry},[ \\t]*`, `,\\s*${entry}`, entry].map(
     (form) => new RegExp(form),
   );
-  const lists = /^(?:(?:module\.exports\s*=|export)\s*\{[^{}]*\}(?!\s*from\b)|__all__\s*=\s*[[(][^\])]*[\])])/gm;
+  const lists = /^\uFEFF?(?:(?:module\.exports\s*=|export)\s*\{[^{}]*\}(?!\s*from\b)|__all__\s*=\s*[[(][^\])]*[\])])/gm;
   const assignment = new RegExp(`^(module\\.)?exports\\.${escapeRegExp(name)} = ${escapeRegExp(name)};?\\r?\\n`, "m");
   return text.replace(assignment, "").replace(lists, (list) => {
     const form = forms.find((candidate) => candidate.test(list));
