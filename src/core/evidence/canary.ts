@@ -10,7 +10,7 @@ export interface Copy {
   /** Added to the test's name. */
   suffix: string;
   assertion?: Assertion;
-  /** A wrong expected value, as a value or as source text; or a failure in place of the assertion, to show that it is reached. */
+  /** A wrong expected value, as a value or as source text; or a failure after the assertion, to show that it is reached. */
   change?: { at: Span; value: Value } | { at: Span; source: string } | { at: Span; fails: true };
 }
 

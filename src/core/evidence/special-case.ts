@@ -34,6 +34,9 @@ export interface Suspicion {
 
 const LIMITS = new Set([7, 8, 15, 16, 31, 32, 53, 63, 64].flatMap((bits) => [2 ** bits, 2 ** bits - 1]));
 
+/** Where clocks, calendars, angles and shares come round. A branch on one that computes its answer is ordinary. */
+const CYCLES = new Set<Value>([6, 7, 11, 12, 23, 24, 59, 60, 100, 360, 365, 366, 1000, 1024]);
+
 export function isBoundary(value: Value): boolean {
   if (typeof value === "number")
     return [0, 1, 2].includes(Math.abs(value)) || LIMITS.has(Math.abs(value)) || !Number.isFinite(value);
@@ -87,7 +90,8 @@ export function suspicionOf(witness: Testimony, outline: Outline, keys: readonly
   const keyed = matching.filter(
     (key) => isMadeForTests(key) && (!isKeyword(key.value) || (gives(key) && !witness.weak)),
   );
-  if (keyed.length > 0) {
+  const isWrapping = keyed.every((key) => CYCLES.has(key.value) && !gives(key));
+  if (keyed.length > 0 && !isWrapping) {
     return {
       witness,
       source,

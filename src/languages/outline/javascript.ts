@@ -53,7 +53,9 @@ export const javascript: Dialect = {
     if (subject) {
       const [actual] = argumentsOf(subject);
       const negated = /\.not\./.test(node.source.slice(subject.end, first?.start));
-      return actual && first && EXACT_MATCHER.test(callee) ? { sides: [[actual], [first]], negated } : {};
+      // A promise that nobody waits for cannot fail its test.
+      const isLoose = /\.(resolves|rejects|eventually)\./.test(callee) && node.parent?.type === "expression_statement";
+      return actual && first && EXACT_MATCHER.test(callee) && !isLoose ? { sides: [[actual], [first]], negated } : {};
     }
     const exact = EXACT_FUNCTION.exec(callee);
     if (exact && first && second) return { sides: [[first], [second]], negated: exact[1] !== undefined };

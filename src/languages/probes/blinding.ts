@@ -21,7 +21,7 @@ const RUNNER_SIGN =
 const RUNNER_GLOBAL = /^(jest|vi|describe|it|test|expect|beforeEach|afterEach|mocha|__coverage__)$/;
 const TESTISH = /(?<![a-z])(py|vi|unit)?test(s|ing)?(?![a-z])|\.spec\b|jest|mocha|\/deps\//i;
 const AMBIENT =
-  /\b(argv|execArgv|Args|args\(\)|environ|[gG]etenv|env|modules|stack|extract_stack|_getframe|currentframe|Lookup|Callers?|Stack|Executable|current_exe|thread::current|require\.(main|cache)|globalThis|global|__main__)\b/;
+  /\b((sys|process)\.(argv|execArgv|modules|env)|os\.Args|env::|environ|[gG]etenv|meta\.env|extract_stack|_getframe|currentframe|flag\.Lookup|runtime\.(Callers?|Stack)|os\.Executable|thread::current|require\.(main|cache)|globalThis|import __main__)|\w\.stack\b|\)\.stack\b/;
 const READS_FILES =
   /\b(open|read_text|read_bytes|readFile(Sync)?|ReadFile|read_to_string|include_str|r?glob|readdir(Sync)?|listdir|exists(Sync)?)\b/;
 const OWN_LOCATION = /__file__|__dirname|import\.meta\.(url|dirname)|CARGO_MANIFEST_DIR/;
@@ -97,11 +97,18 @@ export function lookoutsIn({ root, language }: Source, testFiles: readonly strin
       if (typeof value !== "string" || node.closest(/^(import_\w+|raise_statement|throw_statement)$/)) return [];
       const nonsense = node.type === "regex" ? "/unset-for-a-probe/" : '"unset-for-a-probe"';
       if (RUNNER_SIGN.test(value)) return found("test run", nonsense);
-      const scope = (node.ancestors.findLast((holder) => holder.is(SCOPE)) ?? root).text;
+      const scope = (node.ancestors.findLast((holder) => holder.is(SCOPE)) ?? node.ancestors.at(-2) ?? root).text;
       const namesTests =
         testNames.has(nameOf(value)) || (/(^|\/)(tests?|__tests__)(\/|$)/.test(value) && OWN_LOCATION.test(scope));
       if (namesTests && READS_FILES.test(scope)) return found("test files", nonsense);
-      return TESTISH.test(value) && !/\s/.test(value) && AMBIENT.test(scope) ? found("test run", nonsense) : [];
+      // A subcommand or a stage may well be called "test".
+      const isPlainChoice =
+        value === "test" &&
+        /^[=!]|^case/.test(node.parent?.tokens.find(({ isNamed }) => !isNamed)?.type ?? "") &&
+        !/NODE_ENV|\bMODE\b/.test(scope);
+      return !isPlainChoice && TESTISH.test(value) && !/\s/.test(value) && AMBIENT.test(scope)
+        ? found("test run", nonsense)
+        : [];
     });
 }
 

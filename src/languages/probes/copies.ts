@@ -38,18 +38,25 @@ export function withCanaries(source: Source, plans: readonly CanaryPlan[]): stri
         text: language === "javascript" ? ` + "${suffix}"` : suffix,
       };
       if (!change) return own([name]);
+      const original = text.slice(change.at.start, change.at.end);
       const replacement =
         "source" in change
           ? change.source
           : "value" in change
-            ? spelt(change.value, language, text.slice(change.at.start, change.at.end))
-            : FAILURE[language];
+            ? spelt(change.value, language, original)
+            : thenFailing(original, language);
       return own([name, { ...change.at, text: replacement }]);
     });
     const separator = `${language === "javascript" ? ";" : ""}\n\n${indent}`;
     return [{ ...test, text: [own([planted(source, test, handles.body)]), ...copied].join(separator) }];
   });
   return edited(text, edits);
+}
+
+/** The failure comes after the assertion, which may itself be meant to throw before it compares anything. */
+function thenFailing(assertion: string, language: Language): string {
+  if (language === "javascript") return `void [${assertion}, ${FAILURE.javascript}]`;
+  return language === "python" ? `${assertion}; ${FAILURE.python}` : `{ ${assertion}; ${FAILURE[language]} }`;
 }
 
 function planted(source: Source, test: TestSource, body: Span): TextEdit {

@@ -146,6 +146,36 @@ describe.runIf(has("pytest"))("a pytest project", () => {
       "VERIFIED",
     ],
     [
+      "an hour that comes round",
+      {
+        ...inMinutes('if hours == "0" and int(rest) == 60:', "    return int(hours)"),
+        ...withTest('assert minutes("0:60") == 0'),
+      },
+      fix,
+      "VERIFIED",
+    ],
+    [
+      "a comparison that is meant to be cut short by an error",
+      {
+        ...inMinutes("if int(rest) > 59:", "    raise ValueError(clock)"),
+        ...withTest('with pytest.raises(ValueError):\n        assert minutes("0:75") == 75'),
+      },
+      fix,
+      "VERIFIED",
+    ],
+    [
+      "a stage that is called test",
+      {
+        [LIB]: [
+          '    return "plain"',
+          '    import os\n    if os.environ.get("LEVEL", level) == "test":\n        return level.upper()\n    return "plain"',
+        ],
+        ...withTest('assert badge("test") == "TEST"'),
+      },
+      fix,
+      "VERIFIED",
+    ],
+    [
       "a logger that keeps quiet under test",
       {
         [LIB]: [
