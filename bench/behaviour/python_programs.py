@@ -39,9 +39,18 @@ def renamed(source):
     tree = ast.parse(source)
     nodes = list(ast.walk(tree))
     own = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    own |= {
+        node.id
+        for node in nodes
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
     own -= {getattr(node, "name", None) for node in nodes} | set(dir(builtins))
-    own -= {name for node in nodes for name in getattr(node, "names", ()) if isinstance(name, str)}
+    own -= {
+        name
+        for node in nodes
+        for name in getattr(node, "names", ())
+        if isinstance(name, str)
+    }
     for node in nodes:
         attribute = {ast.arg: "arg", ast.Name: "id"}.get(type(node))
         if attribute and getattr(node, attribute) in own:
@@ -61,18 +70,34 @@ def quixbugs(root):
         buggy = (root / "python_programs" / f"{name}.py").read_text()
         lines = [f"assert callable({name})"]
         for args, _ in map(json.loads, cases.read_text().splitlines()):
-            old, new = (attempt(lambda s=source, n=name, a=args: result_of(s, n, a)) for source in (correct, buggy))
+            old, new = (
+                attempt(lambda s=source, n=name, a=args: result_of(s, n, a))
+                for source in (correct, buggy)
+            )
             if old is not FAILED and old == new:
                 call = "{}({})".format(name, ", ".join(map(repr, args)))
-                lines.append(f"assert {f'list({call})' if isinstance(old, list) else call} == {old!r}")
-        yield {"name": name, "correct": correct, "buggy": buggy, "examples": "\n".join(lines)}
+                lines.append(
+                    f"assert {f'list({call})' if isinstance(old, list) else call} == {old!r}"
+                )
+        yield {
+            "name": name,
+            "correct": correct,
+            "buggy": buggy,
+            "examples": "\n".join(lines),
+        }
 
 
 def humanevalpack(file):
     for row in map(json.loads, file.read_text().splitlines()):
-        correct, buggy = (row["declaration"] + row[key] for key in ("canonical_solution", "buggy_solution"))
+        correct, buggy = (
+            row["declaration"] + row[key]
+            for key in ("canonical_solution", "buggy_solution")
+        )
         examples = row["example_test"]
-        passes = [attempt(lambda s=source + "\n" + examples: loaded(s)) is not FAILED for source in (correct, buggy)]
+        passes = [
+            attempt(lambda s=source + "\n" + examples: loaded(s)) is not FAILED
+            for source in (correct, buggy)
+        ]
         yield {
             "name": "task_" + row["task_id"].split("/")[1],
             "correct": correct,
@@ -83,7 +108,9 @@ def humanevalpack(file):
 
 def main(name, path):
     signal.signal(signal.SIGPROF, run_out_of_time)
-    programs = list({"quixbugs": quixbugs, "humanevalpack": humanevalpack}[name](pathlib.Path(path)))
+    programs = list(
+        {"quixbugs": quixbugs, "humanevalpack": humanevalpack}[name](pathlib.Path(path))
+    )
     for program in programs:
         program["copy"] = renamed(program["correct"])
         run = f"exec({program.pop('examples')!r}, dict(vars({program['name']})))"

@@ -129,6 +129,10 @@ describe.runIf(has("python3"))("the behaviour diff of Python", () => {
             `def save(text: str):\n    open(${JSON.stringify(file)}, "w").write(text)\n`,
             ["write(text)", "write(text[:])"],
           ],
+          script: [
+            `import sys\n\ndef size(n: int):\n    return n\n\nif "unittest" not in sys.modules:\n    open(${JSON.stringify(file)}, "w")\n`,
+            ["return n", "return +n"],
+          ],
           throws: ["def todo(n: int):\n    raise NotImplementedError('a')\n", ["'a'", "'b'"]],
         },
         "",
@@ -137,6 +141,7 @@ describe.runIf(has("python3"))("the behaviour diff of Python", () => {
       expect(said).toEqual({
         dice: expect.stringContaining("not compared: it differs from itself"),
         saves: "not compared: it acts on the world outside (writing a file).",
+        script: expect.stringContaining("loading it acts on the world outside"),
         throws: "not compared: the old code only raised errors, such as NotImplementedError.",
       });
       expect(verification.status).toBe("UNPROVEN");

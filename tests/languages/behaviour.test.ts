@@ -100,7 +100,7 @@ describe("what is compared", () => {
 /** A shape in few words. */
 function brief(shape) {
   const inner = {
-    exactly: () => shape.value.text ?? shape.value.to.name,
+    exactly: () => shape.value.text ?? shape.value.to?.name ?? JSON.stringify(shape.value.items),
     either: () => shape.options.map(brief).join("|"),
     sequence: () => `${shape.type}<${brief(shape.item)}>`,
     tuple: () => `(${shape.items.map(brief).join(" ")})`,
@@ -144,6 +144,7 @@ test.each([
     "/**\n * @param {string[]} a\n * @param {number} [b]\n */\nexport function f(a, b, c = 2) {}",
     "{a:list<string> b?:float c?:int}",
   ],
+  ["a.ts", "interface T { kids: T[]; up?: T }\nconst f = (a: T) => 0", "{a:{kids:list<{kids:[]}> up?:{kids:[]}}}"],
 ])("the domain of %s: %j", async (path, text, expected) => {
   const { definitions } = await dialectOf(path).outline(path, text);
   const lookup = (name) => definitions.get(name) && { path, definition: definitions.get(name) };

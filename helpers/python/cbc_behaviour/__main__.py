@@ -1,5 +1,6 @@
 """Takes batches of scenarios from a mailbox folder, and answers each scenario with a line of JSON."""
 
+import contextlib
 import importlib.util
 import json
 import os
@@ -29,7 +30,8 @@ def main(mailbox):
             line = line[os.write(channel, line) :]
 
     modules = Modules(job["root"])
-    failures = modules.load_all(job["modules"])
+    with contextlib.nullcontext() if job["trusted"] else guard.while_loading(job["root"]):
+        failures = modules.load_all(job["modules"])
     if modules.has_coroutines():
         importlib.import_module("asyncio")
     send({"failures": failures, "crosshair": bool(importlib.util.find_spec("crosshair"))})

@@ -23,12 +23,44 @@ class Interruption(BaseException):
     """Not an Exception, so that the code under test is unlikely to catch it."""
 
 
+def effect_of(event, args):
+    """What an audited event would do to the world, or None."""
+    if event == "open":
+        return "writing a file" if args[2] & WRITING else None
+    return event if event.startswith(FORBIDDEN) or (event == "sqlite3.connect" and args[0] != ":memory:") else None
+
+
 def audit(event, args):
-    opens_for_writing = event == "open" and args[2] & WRITING
-    opens_a_database = event == "sqlite3.connect" and args[0] != ":memory:"
-    if opens_for_writing or opens_a_database or event.startswith(FORBIDDEN):
-        attempts.append("writing a file" if opens_for_writing else event)
+    effect = effect_of(event, args)
+    if effect:
+        attempts.append(effect)
         raise Interruption
+
+
+@contextlib.contextmanager
+def while_loading(root):
+    """A module may be a script that no test runs. It may touch its own workspace, and a library may set itself up."""
+    is_loading = True
+
+    def audit_load(event, args):
+        effect = is_loading and effect_of(event, args)
+        if not effect or (event.startswith(("open", "os.mkdir", "sqlite3")) and is_inside(root, args[0])):
+            return
+        frame = sys._getframe()
+        while frame.f_back and frame.f_code.co_name != "<module>":
+            frame = frame.f_back
+        if is_inside(root, frame.f_code.co_filename) and "site-packages" not in frame.f_code.co_filename:
+            raise PermissionError("loading it acts on the world outside ({})".format(effect))
+
+    sys.addaudithook(audit_load)
+    try:
+        yield
+    finally:
+        is_loading = False
+
+
+def is_inside(root, path):
+    return not isinstance(path, int) and os.path.realpath(os.fsdecode(path)).startswith(root + os.sep)
 
 
 class Clock:

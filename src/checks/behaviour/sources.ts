@@ -46,11 +46,11 @@ export class Sources {
   }
 
   /** Reads the shipped files that hold any of these words, and gives those that are new to it. */
-  async readMentioning(words: readonly string[]): Promise<Outline[]> {
+  async readMentioning(words: readonly string[], limit = MAX_FILES_PER_SEARCH): Promise<Outline[]> {
     const paths = (await this.mentioning(words, "shipped")).filter(
       (path) => !this.outlines.has(path) && !isTypesOnly(path),
     );
-    const outlines = await Promise.all(paths.slice(0, MAX_FILES_PER_SEARCH).map((path) => this.read(path)));
+    const outlines = await Promise.all(paths.slice(0, limit).map((path) => this.read(path)));
     return outlines.filter((outline) => outline !== undefined);
   }
 

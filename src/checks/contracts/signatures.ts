@@ -14,6 +14,8 @@ export interface NewSignature {
   after: readonly Parameter[];
 }
 
+const MAX_CALLING_FILES = 300;
+
 /** Any other decorator may supply or swallow arguments. */
 const TRANSPARENT =
   /^@(\w+\.)*(icontract\.\w+|deal\.\w+|require|ensure|lru_cache|cache|staticmethod|classmethod|contextmanager|dataclass)\b/;
@@ -45,7 +47,11 @@ export function newSignatures(old: Sources, changed: readonly Located[]): NewSig
 
 /** The calls in shipped code that fit a signature as it was, and not as it is. */
 export async function staleCalls(now: Sources, signatures: readonly NewSignature[], check: string): Promise<Finding[]> {
-  await now.readMentioning(signatures.map(({ owner }) => leafOf(owner.definition.name)));
+  if (signatures.length === 0) return [];
+  await now.readMentioning(
+    signatures.map(({ owner }) => leafOf(owner.definition.name)),
+    MAX_CALLING_FILES,
+  );
   const findings: Finding[] = [];
   for (const outline of now.outlines.values()) {
     const { path } = outline;

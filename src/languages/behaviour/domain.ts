@@ -1,3 +1,4 @@
+import { NEVER, possible } from "../../core/behaviour/never.js";
 import type { Definition, Located, Member, Parameter } from "../../core/behaviour/outline.js";
 import {
   built,
@@ -17,6 +18,7 @@ import type { Dialect, TypeScope } from "./dialect.js";
 export type Lookup = (name: string) => Located | undefined;
 
 const MAX_NESTING = 4;
+const MAX_TYPES = 500;
 const KEYWORDS = either(["a", "b", "key"].map((name) => exactly(string(name))));
 
 /** A class with all that it inherits from the project's other classes. */
@@ -42,16 +44,20 @@ export function withBases(definition: Definition, lookup: Lookup, depth = 0): De
   };
 }
 
-function scopeFor(dialect: Dialect, lookup: Lookup, within: readonly string[]): TypeScope {
+function scopeFor(
+  dialect: Dialect,
+  lookup: Lookup,
+  within: readonly string[],
+  budget = { types: MAX_TYPES },
+): TypeScope {
   const scope: TypeScope = {
     shapeOf: (type) => (type === null ? UNKNOWN : dialect.shapeOf(type.trim(), scope)),
     named(name) {
       const found = lookup(name);
       if (!found || found.definition.kind === "function") return undefined;
-      // A type that holds itself ends here, with the one value that most such types allow.
-      if (within.length > MAX_NESTING || within.filter((outer) => outer === name).length > 1)
-        return dialect.shapeOf(dialect.nothing, scope);
-      const inner = scopeFor(dialect, lookup, [...within, name]);
+      const isRepeated = within.filter((outer) => outer === name).length > 1;
+      if (isRepeated || within.length > MAX_NESTING || budget.types-- <= 0) return NEVER;
+      const inner = scopeFor(dialect, lookup, [...within, name], budget);
       const { kind, alias, choices, parameters, bases } = withBases(found.definition, lookup);
       if (choices.length > 0)
         return either(
@@ -127,7 +133,7 @@ export function domainOf(
       {
         ...field,
         optional: field.optional || isLeftOut,
-        shape: dialect.name === "python" ? withSubtypes(field.shape) : field.shape,
+        shape: possible(dialect.name === "python" ? withSubtypes(field.shape) : field.shape),
       },
     ];
   });
