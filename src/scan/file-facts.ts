@@ -16,20 +16,20 @@ export interface FileFacts {
 
 /** Larger files are generated. */
 export const MAX_FILE_BYTES = 1_000_000;
+/** Shorter names are too common for their absence to be seen. */
+const WORD = /[A-Za-z_$][\w$]{2,}/g;
 /** To offer a function to other files is not to use it. */
 const EXPORT_LIST = /^(?:module\.exports = |export )\{[\w\s,$]*\};?\r?$|^(?:module\.)?exports\.([\w$]+) = \1;?\r?$/gm;
 
 /** A file that is not `rated` is read only for its words. */
 export async function factsOf(path: string, text: string, rated: boolean): Promise<FileFacts> {
-  const isRepeated = new Map<string, boolean>();
-  for (const word of text.replace(EXPORT_LIST, "").match(/[A-Za-z_$][\w$]*/g) ?? [])
-    isRepeated.set(word, isRepeated.has(word));
+  const uses = rated ? text.replace(EXPORT_LIST, "") : text;
   const plain: FileFacts = {
     lines: linesIn(text),
     complexity: null,
     worst: null,
     unnamed: [],
-    words: [...isRepeated.keys()].join(" "),
+    words: [...new Set(uses.match(WORD))].join(" "),
   };
   const grammar = grammarOf(path);
   if (!rated || !hasComplexity(grammar) || text.length > MAX_FILE_BYTES) return plain;
@@ -38,13 +38,21 @@ export async function factsOf(path: string, text: string, rated: boolean): Promi
     const { complexity, worst, outermost } = complexityOf(root, grammar);
     const unnamed = outermost.flatMap((node) => {
       const name = nameOfFunction(node);
-      return name && isRepeated.get(name) === false && !hasUnseenCallers(node, name, grammar)
+      return name && name.length > 2 && occursOnce(name, uses) && !hasUnseenCallers(node, name, grammar)
         ? [{ name, line: lineOf(node) }]
         : [];
     });
     // A slice of a string keeps the whole alive, so the names are copied out.
     return { ...plain, ...structuredClone({ complexity, worst, unnamed }) };
   });
+}
+
+function occursOnce(word: string, text: string): boolean {
+  let count = 0;
+  for (let at = text.indexOf(word); at >= 0 && count < 2; at = text.indexOf(word, at + word.length)) {
+    if (!/[\w$]/.test(text.charAt(at - 1) + text.charAt(at + word.length))) count++;
+  }
+  return count === 1;
 }
 
 function linesIn(text: string): number {

@@ -15,11 +15,11 @@ const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
 
 const python: Instrument = {
   reads: /\.py$/,
+  // Python has one tracer at a time, so a `coverage run` in the command makes way.
   step: (text) =>
     text
-      .replace(/\s-m\s+unittest\b/, " -m cbc_cover$&")
-      .replace(/\bcoverage run\b.*?(?= -m )/, "python3")
-      .replace(/^python3 -m python3/, "python3"),
+      .replace(/\b(python[\d.]* -m )?coverage run\b.*?(?= -m )/, "python3")
+      .replace(/\s-m\s+unittest\b/, " -m cbc_cover$&"),
   env: (folder, root, { PYTEST_PLUGINS }) => ({
     CBC_COVERAGE: folder,
     CBC_COVERAGE_ROOT: root,
