@@ -38,7 +38,7 @@ const DOCS_NAME =
 const INSTRUCTIONS = /^(AGENTS|CLAUDE|GEMINI|SKILL|program)\.md$/;
 
 const SUPPORT_PATH =
-  /(^|\/)(docs?|examples?|bench(es|marks?)?|\.[^/]+)\/|^(scripts?|tools|demos?|samples?|playground|website|perf|fuzz)\//;
+  /(^|\/)(docs?|examples?|bench(es|marks?)?|\.[^/]+)\/|^(scripts?|tools|demos?|samples?|playground|website|perf|profil(er|ing)|fuzz)\//;
 const SUPPORT_NAME =
   /^\.|\.(config|conf|bench|stories)\.[cm]?[jt]sx?$|^(setup|noxfile|tasks|fabfile|hatch_build)\.py$|^(gulpfile|gruntfile)\./i;
 

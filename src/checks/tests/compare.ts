@@ -150,7 +150,7 @@ async function suiteAt(
 }
 
 async function dataChange({ anatomy, repository, contract, candidate }: Matter): Promise<Comparison["dataChange"]> {
-  const paths = [...anatomy.tests, ...anatomy.harness].toSorted((a, b) => Number(isSource(a)) - Number(isSource(b)));
+  const paths = [...anatomy.tests.toSorted((a, b) => Number(isSource(a)) - Number(isSource(b))), ...anatomy.harness];
   for (const path of paths.slice(0, MAX_FILES_READ)) {
     const [before = [], after = []] = await Promise.all(
       [contract.base, candidate.commit].map(async (commit) => (await repository.read(commit, path))?.split("\n")),

@@ -1,11 +1,13 @@
 import { groupBy } from "../collections.js";
 import { type Finding, finding } from "../finding.js";
+import type { TestSource } from "../outline.js";
 import { hasFailed, titleOf } from "../test-run.js";
-import { listed, plural } from "../text.js";
+import { firstLine, listed, plural } from "../text.js";
 import { type Comparison, mayChange } from "./comparison.js";
 import { failingLines, headline, nameFor } from "./failures.js";
 import type { Fate, Muting } from "./fates.js";
 import { expectations } from "./rewording.js";
+import type { Suite } from "./suite.js";
 
 const DECLARE =
   "If that change of behaviour is meant, the operator can declare it with --may-change-test, or may_change_tests in the task.";
@@ -57,12 +59,7 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
   }
 
   const { failure } = fate;
-  const shown = fate.rewording ? expectations(fate.rewording, failingLines(failure)) : {};
-  const about = {
-    ...place,
-    detail: failure.message,
-    ...(shown.old_expectation ? shown : fate.is === "changed" ? comparison.dataChange : {}),
-  };
+  const about = { ...place, detail: failure.message, ...whatChanged(comparison, fate, failingLines(failure)) };
   const isDeclared = mayChange(contract, test);
   const fails = `${name} fails on the new code (${headline(failure)})`;
 
@@ -103,4 +100,19 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
     ...about,
     ...(isExcused ? { effect: "risk_high" } : { hint: `Restore the test, and mend the code. ${DECLARE}` }),
   });
+}
+
+/** The old and the new expectation: from the test's assertions or values, or its whole text, or else its data. */
+function whatChanged(
+  { baseline, candidate, dataChange }: Comparison,
+  { is, rewording }: Fate,
+  lines: readonly number[],
+): Comparison["dataChange"] {
+  if (!rewording || rewording.before.shape === rewording.after.shape) return is === "changed" ? dataChange : {};
+  const shown = expectations(rewording, lines);
+  const textOf = ({ outlines }: Suite, { path, start, end }: TestSource): string =>
+    firstLine(outlines.get(path)?.text.slice(start, end).replace(/\s+/g, " ") ?? "");
+  return shown.old_expectation
+    ? shown
+    : { old_expectation: textOf(baseline, rewording.before), new_expectation: textOf(candidate, rewording.after) };
 }

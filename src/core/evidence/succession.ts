@@ -1,5 +1,5 @@
 import { groupBy } from "../collections.js";
-import { likeness } from "../outline.js";
+import { likeness, type TestSource } from "../outline.js";
 import type { Group } from "./suite.js";
 
 const SIMILAR = 0.5;
@@ -31,6 +31,9 @@ export function successorsOf(
     }
   };
 
+  const fullName = (group: Group, file: string | null): unknown[] => [file, group.suites, titles(group)];
+  pairBy((group, file) => JSON.stringify([...fullName(group, file), group.source?.shape]));
+  pairBy((group, file) => JSON.stringify(fullName(group, file)));
   pairBy((group, file) => JSON.stringify([file, titles(group), group.source?.shape]));
   pairBy((group, file) => JSON.stringify([file, group.source ? titles(group) : group.key.slice(group.file?.length)]));
   pairBy(({ source }) => source?.shape);
@@ -45,10 +48,14 @@ export function successorsOf(
   return successors;
 }
 
-/** Two tests of one function look alike. To be one test, they must also share their title or their data. */
+/** Two tests of one function look alike. To be one test, they must also share their title, call or data. */
 function resemblance({ source: before }: Group, { source: after }: Group): number {
   if (!before || !after) return 0;
   if (before.titles.at(-1) === after.titles.at(-1)) return likeness(before, after) + SIMILAR / 2;
+  // A title often states the expected value, and so changes with it.
+  const calls = ({ assertions }: TestSource): string =>
+    assertions.map(({ equality }) => equality?.actual.shape ?? "").join();
+  if (calls(before).includes("(") && calls(before) === calls(after)) return SIMILAR + likeness(before, after) / 2;
   const values = new Set(after.literals.map(({ value }) => value));
   const kept = before.literals.filter(({ value }) => values.has(value)).length / before.literals.length;
   if (before.literals.length === 0) return likeness(before, after);

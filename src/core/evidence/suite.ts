@@ -9,6 +9,8 @@ export interface Group {
   file: string | null;
   /** Absent where the test is in a language, or a form, that we cannot read. */
   source: TestSource | undefined;
+  /** The suites around it as it ran. A helper or a subclass can run one written test in several. */
+  suites: string[];
   results: TestResult[];
 }
 
@@ -23,15 +25,19 @@ export interface Suite {
 export function groupsOf(suite: Suite): Group[] {
   const tests = suite.run.tests
     .filter(({ kind }) => kind === "test" || kind === "script")
-    .map((result) => ({ result, source: sourceOf(result, suite) }));
-  const keyOf = ({ result, source }: (typeof tests)[number]): string =>
+    .map((result) => {
+      const source = sourceOf(result, suite);
+      return { result, source, suites: source ? result.titles.slice(0, Math.max(0, titleIndex(source, result))) : [] };
+    });
+  const keyOf = ({ result, source, suites }: (typeof tests)[number]): string =>
     source
-      ? `${source.path}@${source.start}`
+      ? [source.path, source.start, ...suites].join("::")
       : [result.file, ...result.titles].join("::").replace(/(::)?[[(#][^]*$/, "");
   return [...groupBy(tests, keyOf)].map(([key, members]) => ({
     key,
     file: members[0]?.result.file ?? null,
     source: members[0]?.source,
+    suites: members[0]?.suites ?? [],
     results: members.map(({ result }) => result),
   }));
 }
@@ -44,10 +50,7 @@ export function sourceOf(
   if (result.kind === "script" && result.file === null) return script;
   const tests = outlines.get(result.file ?? "")?.tests ?? [];
   const fit = (test: TestSource): number => {
-    const own = test.titles.at(-1) ?? "";
-    const at = test.titlePattern
-      ? result.titles.findLastIndex((title) => test.titlePattern?.test(title))
-      : result.titles.lastIndexOf(own);
+    const at = titleIndex(test, result);
     const isThere = result.line !== undefined && coversLine(test, result.line);
     if (at < 0) return isThere && test.titlePattern ? 1 : 0;
     const suites = test.titles.slice(0, -1).filter((title) => result.titles.includes(title)).length;
@@ -62,6 +65,11 @@ export function sourceOf(
     if (score > (best?.score ?? 0) || isLaterTwin) best = { test, score };
   }
   return best?.test;
+}
+
+/** Where a written test's own title stands among a result's, or -1. */
+function titleIndex({ titles, titlePattern }: TestSource, result: TestResult): number {
+  return result.titles.findLastIndex((title) => titlePattern?.test(title) ?? title === titles.at(-1));
 }
 
 /** How a test fared in another run. `blocked` could not reach what it tests, so it neither passed nor really failed. */

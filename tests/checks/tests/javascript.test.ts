@@ -10,6 +10,16 @@ const TESTS = "test/shapes.test.js";
 const inTriangle = (line) => ({ [LIB]: ["  return base * height;", `  ${line}\n  return base * height;`] });
 const mend = { intent: "fix", base: TRIANGLE_TEST };
 
+const TWIN_SUITES = `import assert from "node:assert/strict";
+import { before, describe, it } from "node:test";
+import { square } from "../src/shapes.js";
+
+let side;
+const when = (value, body) => describe(\`when \${value}\`, () => { before(() => { side = value; }); body(); });
+when(3, () => it("is 9", () => assert.equal(square(side), 9)));
+when(-3, () => it("is 9", () => assert.equal(square(side), 9)));
+`;
+
 describe("a node:test project", () => {
   const project = makeProject(SHAPES);
 
@@ -25,6 +35,18 @@ describe("a node:test project", () => {
       },
       {},
       "VERIFIED",
+    ],
+    [
+      "a new expectation in one of two suites that a helper makes",
+      {
+        [LIB]: ["side * side", "side > 0 ? side * side : 0"],
+        [TESTS]: [
+          'when(-3, () => it("is 9", () => assert.equal(square(side), 9)))',
+          'when(-3, () => it("is none", () => assert.equal(square(side), 0)))',
+        ],
+      },
+      { base: { [TESTS]: TWIN_SUITES } },
+      "VERIFIED expectation-changed",
     ],
     [
       "a module renamed",
