@@ -82,7 +82,12 @@ async function* byCrossHair(programs) {
       const args = ["diffbehavior", "--per_condition_timeout=10", `old.${name}`, `new.${name}`];
       const { stdout, error } = spawnSync("crosshair", args, { cwd, encoding: "utf8", timeout: 60_000 });
       if (error?.code === "ENOENT") throw error;
-      return { name, outcome: stdout.includes("Given:") ? "differs" : "same", detail: stdout.split("\n")[0] };
+      const outcome = stdout.includes("Given:")
+        ? "differs"
+        : stdout.includes("No differences")
+          ? "same"
+          : "not compared";
+      return { name, outcome, detail: stdout.split("\n")[0] };
     });
   }
 }

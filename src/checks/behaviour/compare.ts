@@ -154,6 +154,7 @@ async function compareOne({
     obstacle,
     steadiness,
     wasSlower,
+    isGuessed: subject.start.isGuessed,
     difference: counterexample && { ...counterexample.fault, statements: written(counterexample.scenario, dialect) },
   };
 }

@@ -16,6 +16,8 @@ export interface Result {
   obstacle: string | null;
   steadiness: "steady" | "mostly" | "unsteady";
   wasSlower: boolean;
+  /** No type or recorded call said what it takes. */
+  isGuessed?: boolean;
   difference: (Difference & { statements: string[] }) | null;
   /** Why the new module cannot be loaded, though the old one can. */
   unloadable?: string;

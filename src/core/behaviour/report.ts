@@ -129,8 +129,13 @@ function unreached(change: Located, progress: Progress): string[] {
   ];
 }
 
-function caveatsOf({ target, steadiness, wasSlower }: Result): string[] {
+function caveatsOf(result: Result): string[] {
+  const { target, steadiness, wasSlower, isGuessed, difference } = result;
+  if (difference || !isEvidence(result)) return [];
   return [
+    ...(isGuessed
+      ? [`Whether ${idOf(target.now)} got inputs of the right kind: it has no types, and no test calls it.`]
+      : []),
     ...(steadiness === "mostly" ? [`${idOf(target.now)} on the inputs for which it differs from itself.`] : []),
     ...(wasSlower ? [`${idOf(target.now)} on very large numbers, where the new code is too slow to compare.`] : []),
   ];
