@@ -143,7 +143,7 @@ describe("a TypeScript project", () => {
   const RETYPED = { "src/size.ts": ["number", "string"] };
 
   test("has a change of types judged by its type checker, in the files that did not change too", async () => {
-    const result = await project.judge(RETYPED, { base: { "cbc.yaml": "policy: { required_checks: [typecheck] }\n" } });
+    const result = await project.judge(RETYPED);
     expect(outcome(result)).toBe("FALSIFIED new-diagnostic");
     expect(result.verification.findings[0]).toMatchObject({ path: "src/unit.ts", line: 2 });
   });

@@ -24,18 +24,27 @@ const GRAVEST_FIRST: readonly CheckSummary["status"][] = [
 export const inspectDiagnostics: Inspection = async (inquiry) => {
   const [lint = [], types = []] = await allOf([compareAll(inquiry, "lint"), compareAll(inquiry, "typecheck")]);
   const shipped = inquiry.candidate.changes.filter(({ path }) => kindOf(path) === "shipped");
-  const unchecked = (await changedInTypesAlone(inquiry, shipped)).filter(
-    (path) => !types.some((job) => job.covers(path)),
-  );
+  const typesAlone = await changedInTypesAlone(inquiry, shipped);
+  const unchecked = typesAlone.filter((path) => !types.some((job) => job.covers(path)));
+  // Where no test can exercise any of the change, the type checker is its test.
+  const isOnlyCheck = shipped.length > 0 && typesAlone.length === shipped.length;
   return mergeEvidence([
     evidenceOf(inquiry, "lint", lint),
-    evidenceOf(inquiry, "typecheck", types),
+    evidenceOf(inquiry, "typecheck", isOnlyCheck ? types.map(binding) : types),
     {
       not_checked:
         unchecked.length > 0 ? [`${listed(unchecked)}: only types changed, and no type checker read them.`] : [],
     },
   ]);
 };
+
+function binding(comparison: Comparison): Comparison {
+  if (comparison.status !== "warned") return comparison;
+  const findings = comparison.findings.map((found) =>
+    found.rule === "new-diagnostic" ? { ...found, effect: "falsifies" as const } : found,
+  );
+  return { ...comparison, status: "failed", findings };
+}
 
 /** The command that a task gives for coverage or mutation. It is judged as a linter's is: by what fails that did not. */
 export async function judgeCommand(inquiry: Inquiry, name: AnalysisName): Promise<Evidence> {
