@@ -59,6 +59,8 @@ export async function withLaboratory<T>(
   const isThere = (path: string): boolean => dialectOf(path) === dialect && project.files.includes(path);
   const [modules, watched] = [files.modules.filter(isThere), files.watched.filter(isThere)];
   return workspaces.use("check", sources.commit, async (workspace) => {
+    // Packages may import one another's build output.
+    await workspace.build({ timeoutMs: home.check.timeout_seconds * 1000, signal });
     for (const path of new Set([...modules, ...watched])) {
       const outline = await sources.read(path);
       const text = sources.texts.get(path) ?? "";
