@@ -1,7 +1,8 @@
-// Makes a fresh clone ready: installs what is missing, then builds. `--tests` and `--agents` add what those suites need.
+// Makes a fresh clone ready: installs what is missing, then builds. `--tests` adds what the main suite needs,
+// and `--NAME` what tests/tools/NAME lists. With `--no-build` it only installs.
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -27,6 +28,35 @@ function nodeTools(name) {
   });
 }
 
+/** Programs from conda-forge, in .tools/NAME-programs/bin. Without them, the tests that need them skip aloud. */
+function programs(name) {
+  const list = `tests/tools/${name}/conda.txt`;
+  const folder = resolve(".tools", `${name}-programs`);
+  const install = () => {
+    rmSync(folder, { recursive: true, force: true });
+    return succeeds("micromamba", [
+      "create",
+      "--yes",
+      "--quiet",
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      "-p",
+      folder,
+      "-f",
+      list,
+    ]);
+  };
+  if (!once(list, folder, install))
+    console.error(`The programs in ${list} could not be installed; that takes micromamba.`);
+  return true;
+}
+
+function toolsOf(name) {
+  const lists = readdirSync(`tests/tools/${name}`);
+  return (!lists.includes("package.json") || nodeTools(name)) && (!lists.includes("conda.txt") || programs(name));
+}
+
 function pythonTools() {
   const list = "tests/tools/requirements.txt";
   const install = () =>
@@ -37,11 +67,13 @@ function pythonTools() {
   return true;
 }
 
+const flags = process.argv.slice(2).map((flag) => flag.replace(/^--/, ""));
 const ready =
   once("package-lock.json", "node_modules", () =>
     succeeds("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]),
   ) &&
-  succeeds(process.execPath, ["scripts/build.js"]) &&
-  (!process.argv.includes("--tests") || (nodeTools("runners") && pythonTools())) &&
-  (!process.argv.includes("--agents") || nodeTools("agents"));
+  (flags.includes("no-build") || succeeds(process.execPath, ["scripts/build.js"])) &&
+  flags.every(
+    (name) => name === "no-build" || (name === "tests" ? toolsOf("runners") && pythonTools() : toolsOf(name)),
+  );
 process.exitCode = ready ? 0 : 1;
