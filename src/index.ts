@@ -1,21 +1,51 @@
 export type { Admission } from "./core/admission.js";
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Contract, Intent } from "./core/contract.js";
+export type { TaskControl } from "./core/controls.js";
 export { UsageError } from "./core/errors.js";
-export type { LedgerEvent, TaskState, Usage } from "./core/events.js";
+export type { LedgerEvent, TaskState } from "./core/events.js";
 export type { Finding, Rule } from "./core/finding.js";
 export type { Decision } from "./core/gate.js";
 export type { AutonomyMap, MappedFile } from "./core/map/autonomy-map.js";
-export type { RunRow } from "./core/ports/store.js";
+export type { QueueState } from "./core/queue.js";
+export type { Review } from "./core/review.js";
 export type { Risk, RiskLevel } from "./core/risk.js";
+export type { RunRow, Tally } from "./core/run-row.js";
+export type { Usage } from "./core/usage.js";
 export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
 export type { Rating, Zone } from "./core/zone.js";
+export { type Applied, apply } from "./library/apply.js";
 export { type BacktestOptions, backtest } from "./library/backtest.js";
-export { type Applied, type ApproveOptions, apply, approve } from "./library/controls.js";
+export {
+  type ApproveOptions,
+  approve,
+  goal,
+  type ReleaseOptions,
+  reject,
+  release,
+  resumeTask,
+  rollback,
+  stopTask,
+} from "./library/controls.js";
 export { type Diagnosis, doctor } from "./library/doctor.js";
 export { type Initialised, init } from "./library/init.js";
+export type { ControlOptions } from "./library/person.js";
 export { type ProposeOptions, propose } from "./library/propose.js";
-export { diff, events, type LedgerReport, type Log, logs, runs, show, verifyLedger } from "./library/queries.js";
+export {
+  diff,
+  events,
+  type LedgerReport,
+  type ListOptions,
+  type Log,
+  logs,
+  runs,
+  type Status,
+  show,
+  status,
+  verifyLedger,
+} from "./library/queries.js";
+export { type Worked, type WorkOptions, work } from "./library/queue.js";
+export { pause, type QueueReport, resume, stop } from "./library/queue-controls.js";
 export {
   type BrokenLedger,
   type CiResult,
@@ -30,6 +60,7 @@ export {
 export { type RunOptions, run, type SolveOptions, solve } from "./library/run.js";
 export { type ScanOptions, scan } from "./library/scan.js";
 export type { Options } from "./library/session.js";
+export { type SubmitOptions, submit } from "./library/submit.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
 export { markdownOf } from "./views/markdown.js";
 export type { RunResult } from "./views/result.js";

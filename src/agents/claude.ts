@@ -1,14 +1,34 @@
 import { z } from "zod";
 import type { AgentReport } from "../core/events.js";
+import { addUsage, NO_USAGE, type Usage } from "../core/usage.js";
 import { findProgram } from "../system/process.js";
 import { findSandbox } from "../system/sandbox.js";
 import { permittedCommands } from "./permitted-commands.js";
-import type { AgentProgram, EventReader } from "./program.js";
+import type { AgentProgram, EventReader, Setting } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
 const tokens = z.int().catch(0);
+const Used = z
+  .object({
+    input_tokens: tokens,
+    output_tokens: tokens,
+    cache_read_input_tokens: tokens,
+    cache_creation_input_tokens: tokens,
+  })
+  .transform(
+    (used): Usage => ({
+      input_tokens: used.input_tokens + used.cache_read_input_tokens + used.cache_creation_input_tokens,
+      cached_input_tokens: used.cache_read_input_tokens,
+      output_tokens: used.output_tokens,
+      cost_usd: null,
+    }),
+  );
 const Event = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("assistant"), error: z.string() }),
+  z.object({
+    type: z.literal("assistant"),
+    error: z.string().catch(""),
+    message: z.object({ id: z.string(), usage: Used }).nullable().catch(null),
+  }),
   z.object({ type: z.literal("system"), subtype: z.literal("api_retry"), error_status: z.literal(401) }),
   z.object({
     type: z.literal("rate_limit_event"),
@@ -21,15 +41,8 @@ const Event = z.discriminatedUnion("type", [
     result: z.string().catch(""),
     errors: z.array(z.string()).catch([]),
     total_cost_usd: z.number().nullable().catch(null),
-    usage: z
-      .object({
-        input_tokens: tokens,
-        output_tokens: tokens,
-        cache_read_input_tokens: tokens,
-        cache_creation_input_tokens: tokens,
-      })
-      .nullable()
-      .catch(null),
+    usage: Used.nullable().catch(null),
+    structured_output: z.json().optional(),
   }),
 ]);
 
@@ -40,6 +53,7 @@ const OUTCOME_OF_ERROR: Readonly<Record<string, AgentReport["outcome"]>> = {
   billing_error: "unauthenticated",
 };
 
+const READING = ["Read", "Glob", "Grep"];
 const OWN_SANDBOX = JSON.stringify({
   sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false },
 });
@@ -59,24 +73,25 @@ export const claude: AgentProgram = {
       variable,
     ),
 
-  async launch({ spec, assignment, workspace }) {
-    // The tests that it runs are its own code. With no sandbox, ours or its own, it gets no shell.
-    const hasShell = workspace.isolated || (await hasOwnSandbox(workspace.env.PATH));
-    const shellRules = permittedCommands(assignment.contract).flatMap((command) => [
-      `Bash(${command})`,
-      `Bash(${command} *)`,
-    ]);
+  isMetered: (variables) =>
+    Object.keys(variables).some(
+      (name) => variables[name] && /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_\w+)$/.test(name),
+    ),
+
+  async launch(setting) {
+    const { spec, assignment } = setting;
+    const budget = Math.min(
+      assignment.costLeftUsd ?? Number.POSITIVE_INFINITY,
+      spec.limits.cost_usd ?? Number.POSITIVE_INFINITY,
+    );
     return {
       args: [
         ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
         // Otherwise it runs the hooks and MCP servers that the repository declares.
         ...["--setting-sources", "", "--strict-mcp-config"],
-        ...["--permission-mode", "acceptEdits", "--permission-prompts", "none"],
         ...(spec.model ? ["--model", spec.model] : []),
-        ...(assignment.costLeftUsd === null ? [] : ["--max-budget-usd", String(assignment.costLeftUsd)]),
-        ...(hasShell && !workspace.isolated ? ["--settings", OWN_SANDBOX] : []),
-        ...["--tools", `Read,Edit,Write,Glob,Grep${hasShell ? ",Bash" : ""}`],
-        ...(hasShell ? ["--allowedTools", ...shellRules] : []),
+        ...(Number.isFinite(budget) ? ["--max-budget-usd", String(budget)] : []),
+        ...(assignment.answerSchema ? asReviewer(assignment.answerSchema) : await asBuilder(setting)),
       ],
       // Without the first, an "@path" in a test's output would put that file into the prompt.
       env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1", CLAUDE_CODE_MAX_RETRIES: "5", DISABLE_AUTOUPDATER: "1" },
@@ -85,24 +100,24 @@ export const claude: AgentProgram = {
 
   reader(): EventReader {
     let errorClass = "";
+    let reply = "";
+    const usedByMessage = new Map<string, Usage>();
     let resumesAt: string | null = null;
     let report: AgentReport | null = null;
     return {
       take(raw) {
         const event = Event.safeParse(raw).data;
-        if (event?.type === "assistant") errorClass = event.error;
+        if (event?.type === "assistant") {
+          errorClass = event.error;
+          if (event.message) usedByMessage.set(event.message.id, event.message.usage);
+        }
         if (event?.type === "rate_limit_event")
           resumesAt = new Date(event.rate_limit_info.resetsAt * 1000).toISOString();
         // It would go on retrying a bad key for minutes.
         if (event?.type === "system") report = reportOf("unauthenticated", "the provider refused the key (401)");
         if (event?.type === "result") {
-          const { usage: used, total_cost_usd: cost_usd } = event;
-          const usage = used && {
-            input_tokens: used.input_tokens + used.cache_read_input_tokens + used.cache_creation_input_tokens,
-            cached_input_tokens: used.cache_read_input_tokens,
-            output_tokens: used.output_tokens,
-            cost_usd,
-          };
+          const usage = event.usage && { ...event.usage, cost_usd: event.total_cost_usd };
+          reply = event.structured_output === undefined ? event.result : JSON.stringify(event.structured_output);
           report = event.is_error
             ? reportOf(OUTCOME_OF_ERROR[errorClass] ?? "crashed", event.result || event.errors.join("\n"), {
                 usage,
@@ -113,9 +128,34 @@ export const claude: AgentProgram = {
         return report !== null;
       },
       report: () => report,
+      reply: () => reply,
+      usageSoFar: () => (usedByMessage.size > 0 ? [...usedByMessage.values()].reduce(addUsage, NO_USAGE) : null),
     };
   },
 };
+
+function asReviewer(schema: object): string[] {
+  return [
+    ...["--safe-mode", "--restricted", "--disable-slash-commands", "--permission-mode", "dontAsk"],
+    ...["--json-schema", JSON.stringify(schema), "--tools", READING.join()],
+  ];
+}
+
+async function asBuilder({ spec: { tools }, assignment, workspace }: Setting): Promise<string[]> {
+  // The tests that it runs are its own code. With no sandbox, ours or its own, it gets no shell.
+  const hasShell = tools.includes("shell") && (workspace.isolated || (await hasOwnSandbox(workspace.env.PATH)));
+  const shellRules = permittedCommands(assignment.contract).flatMap((command) => [
+    `Bash(${command})`,
+    `Bash(${command} *)`,
+  ]);
+  const own = [...READING, ...(tools.includes("edit") ? ["Edit", "Write"] : []), ...(hasShell ? ["Bash"] : [])];
+  return [
+    ...["--permission-mode", "acceptEdits", "--permission-prompts", "none"],
+    ...(hasShell && !workspace.isolated ? ["--settings", OWN_SANDBOX] : []),
+    ...["--tools", own.join()],
+    ...(hasShell ? ["--allowedTools", ...shellRules] : []),
+  ];
+}
 
 async function hasOwnSandbox(path: string | undefined): Promise<boolean> {
   return (

@@ -5,7 +5,7 @@ import { CodexOptions } from "../core/agent-spec.js";
 import { UsageError } from "../core/errors.js";
 import type { AgentReport } from "../core/events.js";
 import { firstLine } from "../core/text.js";
-import { readIfPresent } from "../system/files.js";
+import { readIfPresent, writeAtomically } from "../system/files.js";
 import type { AgentProgram, EventReader } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
@@ -61,7 +61,9 @@ export const codex: AgentProgram = {
 
   async launch({ spec, assignment, workspace, probe }) {
     const options = spec.codex ?? CodexOptions.parse({});
-    const sandbox = options.sandbox ?? "workspace-write";
+    const { answerSchema } = assignment;
+    const mayEdit = !answerSchema && spec.tools.includes("edit");
+    const sandbox = mayEdit ? (options.sandbox ?? "workspace-write") : "read-only";
     const unconfined = options.dangerously_bypass_approvals === true || sandbox === "danger-full-access";
     // If its sandbox cannot start, every command fails and it still exits 0.
     const trial = unconfined ? null : await probe(["sandbox", "--", "/bin/sh", "-c", ":"]);
@@ -74,6 +76,8 @@ export const codex: AgentProgram = {
     }
 
     const { model } = spec;
+    // It reads files through its shell, but one that must not write gets none where its sandbox cannot hold it.
+    const hasShell = (answerSchema !== null || spec.tools.includes("shell")) && (mayEdit || !sandboxFails);
     // A project that the user once trusted would have its MCP commands run outside the sandbox.
     const distrust = `projects={${JSON.stringify(workspace.root)}={trust_level="untrusted"}}`;
     return {
@@ -88,9 +92,10 @@ export const codex: AgentProgram = {
         ],
         ...(options.dangerously_bypass_approvals
           ? ["--dangerously-bypass-approvals-and-sandbox"]
-          : ["-s", sandboxFails ? "danger-full-access" : sandbox]),
+          : ["-s", sandboxFails && mayEdit ? "danger-full-access" : sandbox]),
         ...[...SETTINGS, distrust, ...options.config_overrides].flatMap((setting) => ["-c", setting]),
-        ...FEATURES_OFF.flatMap((feature) => ["--disable", feature]),
+        ...[...FEATURES_OFF, ...(hasShell ? [] : ["shell_tool"])].flatMap((feature) => ["--disable", feature]),
+        ...(answerSchema ? asReviewer(answerSchema, workspace.scratch) : []),
         ...(model ? [`--model=${model}`] : []),
         ...(options.profile ? [`--profile=${options.profile}`] : []),
         ...options.add_dirs.flatMap((folder) => ["--add-dir", folder]),
@@ -114,14 +119,31 @@ export const codex: AgentProgram = {
           report = reportOf(
             NO_LOGIN.test(message) ? "unauthenticated" : NO_CAPACITY.test(message) ? "no_capacity" : "crashed",
             message,
+            { resumes_at: resetTimeIn(message) },
           );
         }
         return report !== null;
       },
       report: () => report,
+      reply: () => lastMessage,
     };
   },
 };
+
+function asReviewer(schema: object, scratch: string): string[] {
+  const file = join(scratch, "answer.schema.json");
+  writeAtomically(file, JSON.stringify(schema));
+  const settings = ["project_doc_max_bytes=0", "skills.include_instructions=false"];
+  return ["--ignore-rules", ...settings.flatMap((setting) => ["-c", setting]), "--output-schema", file];
+}
+
+/** It names the time by this machine's clock, with a date only if that is not today's. */
+export function resetTimeIn(message: string, now = new Date()): string | null {
+  const [, date, time] = /try again at (?:(\w+ \d+\w*, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
+  const minute = Date.parse(`${date?.replace(/(?<=\d)[a-z]+/, "") ?? now.toDateString()} ${time}`);
+  // The seconds are cut off, so the reset lies somewhere in that minute.
+  return time && minute ? new Date(minute + 60_000).toISOString() : null;
+}
 
 /** The variables that the user's own providers take their keys from. */
 function providerKeys(folder: string): string[] {

@@ -26,7 +26,8 @@ const OUTCOME_OF_EXIT = new Map<number | null, AgentReport["outcome"]>([
   [41, "unauthenticated"],
 ]);
 
-const TOOLS = ["read_file", "read_many_files", "glob", "grep_search", "list_directory", "write_file", "replace"];
+const READING = ["read_file", "read_many_files", "glob", "grep_search", "list_directory"];
+const EDITING = ["write_file", "replace"];
 const ESSENTIAL_SETTINGS = ["security", "privacy", "telemetry", "general", "model"];
 
 export const gemini: AgentProgram = {
@@ -54,6 +55,7 @@ export const gemini: AgentProgram = {
     ),
 
   async launch({ spec, assignment, workspace }) {
+    const tools = assignment.answerSchema ? [] : spec.tools;
     // The tests that it runs are its own code, so without our sandbox it gets no shell.
     const shell = {
       toolName: "run_shell_command",
@@ -63,13 +65,16 @@ export const gemini: AgentProgram = {
     };
     const rules = [
       { toolName: "*", decision: "deny", priority: 900 },
-      { toolName: TOOLS, decision: "allow", priority: 950 },
+      { toolName: [...READING, ...(tools.includes("edit") ? EDITING : [])], decision: "allow", priority: 950 },
     ];
     const policy = join(workspace.scratch, "policy.toml");
-    writeAtomically(policy, stringify({ rule: workspace.isolated ? [...rules, shell] : rules }));
+    writeAtomically(
+      policy,
+      stringify({ rule: workspace.isolated && tools.includes("shell") ? [...rules, shell] : rules }),
+    );
     return {
       args: [
-        ...["-o", "stream-json", "--skip-trust", "--approval-mode", "auto_edit"],
+        ...["-o", "stream-json", "--skip-trust", "--approval-mode", tools.includes("edit") ? "auto_edit" : "default"],
         ...(spec.model ? ["-m", spec.model] : []),
         ...["-e", "none", "--policy", policy],
       ],
@@ -87,6 +92,7 @@ export const gemini: AgentProgram = {
         if (event?.type === "result") result = event;
         return result !== undefined;
       },
+      reply: () => lastMessage,
       report({ code, output }) {
         const stats = result?.stats;
         const usage = stats

@@ -7,7 +7,7 @@ import { realPath } from "../system/files.js";
 import { findProgram } from "../system/process.js";
 import { installationOf, pickVariables } from "../system/toolchains.js";
 import { lendLogin, loginFolder } from "./login.js";
-import type { AgentProgram, Variables } from "./program.js";
+import { type AgentProgram, timeoutOf, type Variables } from "./program.js";
 import { reportOf } from "./report.js";
 
 /** How long a program may linger after its last word. Some never exit. */
@@ -29,7 +29,7 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
     program.takes(name, loginFolder(program.login, variables));
 
   return (assignment) =>
-    assignment.workspaces.use("author", assignment.parent, async (workspace) => {
+    assignment.workspaces.use(assignment.answerSchema ? "review" : "author", assignment.parent, async (workspace) => {
       // Without a sandbox the login stays where it is: on macOS it is in the keychain, under that folder's name.
       const login = workspace.isolated ? lendLogin(program.login, variables, workspace.scratch) : null;
       const confined: Omit<Command, "argv"> = {
@@ -37,7 +37,7 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
         env: { ...pickVariables(variables, isOwn), ...login?.env },
         network: true,
         reads: [installationOf(dirname(executable), realPath(variables.HOME ?? "/")), ...spec.expose],
-        timeoutMs: Number.POSITIVE_INFINITY,
+        timeoutMs: timeoutOf(spec.limits),
         signal: assignment.signal,
       };
       const probe = (args: readonly string[]): Promise<Exit> =>
@@ -62,8 +62,13 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
       login?.giveBack();
 
       const lastWords = exit.output.trim().split("\n").slice(-5).join("\n") || `it exited with status ${exit.code}`;
-      const report = reader.report(exit) ?? reportOf(assignment.signal.aborted ? "timed_out" : "crashed", lastWords);
-      return { report, transcript: exit.output, tree: await workspace.snapshot() };
+      const report =
+        reader.report(exit) ??
+        reportOf(exit.ending === "stopped" ? "timed_out" : "crashed", lastWords, {
+          usage: reader.usageSoFar?.() ?? null,
+        });
+      if (report.usage?.cost_usd && program.isMetered?.(variables) === false) report.usage.notional = true;
+      return { report, transcript: exit.output, reply: reader.reply(), tree: await workspace.snapshot() };
     });
 }
 

@@ -2,6 +2,7 @@ import type { AgentSpec } from "../core/agent-spec.js";
 import type { AgentReport } from "../core/events.js";
 import type { Assignment } from "../core/ports/agent.js";
 import type { Exit, Workspace } from "../core/ports/workspace.js";
+import type { Usage } from "../core/usage.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -13,6 +14,8 @@ export interface AgentProgram {
   login: Login;
   /** Whether it gets this variable from our environment: its logins and endpoints, and nothing else. */
   takes(variable: string, loginFolder: string): boolean;
+  /** Whether these variables have each call billed. If not, a subscription pays, and the cost is notional. */
+  isMetered?(variables: Variables): boolean;
   launch(setting: Setting): Promise<Invocation>;
   /** A fresh reader for one run's events. */
   reader(): EventReader;
@@ -50,4 +53,12 @@ export interface EventReader {
   take(event: unknown): boolean;
   /** Null if the program never said how its turn ended. */
   report(exit: Exit): AgentReport | null;
+  /** Its last message, whole, or its structured answer as JSON. */
+  reply(): string;
+  /** What it was seen to use, for a turn that ended with no report. */
+  usageSoFar?(): Usage | null;
+}
+
+export function timeoutOf({ seconds = Number.POSITIVE_INFINITY }: AgentSpec["limits"]): number {
+  return seconds * 1000;
 }

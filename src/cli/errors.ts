@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { messageOf, UsageError } from "../core/errors.js";
+import { FREE_ROOM, messageOf, UsageError } from "../core/errors.js";
 import { inert } from "../core/text.js";
 import { EXIT } from "./exit-codes.js";
 
@@ -10,7 +10,8 @@ interface Complaint {
 }
 
 const REMEDIES: Readonly<Record<string, string>> = {
-  ENOSPC: "Free some room on that disk.",
+  ENOSPC: FREE_ROOM,
+  EDQUOT: FREE_ROOM,
   EACCES: "Check who owns that path, or set CBC_HOME to a folder of your own.",
   EROFS: "Set CBC_HOME to a folder that can be written.",
 };

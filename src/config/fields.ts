@@ -54,3 +54,8 @@ export const innerPath: z.ZodType<string> = anyPath
     params: { hint: 'Use a relative path with no ".." in it.' },
   })
   .transform((path) => joinPath(path));
+
+export const webAddress: z.ZodType<string> = filled.refine((url) => /^https?:\/\//.test(url) && URL.canParse(url), {
+  error: "it is not a web address",
+  params: { hint: "Write it in full, starting with https://." },
+});

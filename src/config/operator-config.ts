@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { AGENT_PROGRAMS } from "../core/agent-spec.js";
 import { isFile, realPath } from "../system/files.js";
+import { agentKeys } from "./agents-config.js";
 import { parseFile, readText } from "./document.js";
-import { anyPath, choice, count, filled, flag, listOf, positive } from "./fields.js";
+import { anyPath, choice, count, filled, flag, listOf, webAddress } from "./fields.js";
 import { ProjectConfig } from "./project-config.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
@@ -12,26 +12,12 @@ type Variables = Readonly<Record<string, string | undefined>>;
 export const ISOLATION_MODES = ["auto", "required", "off"] as const;
 export type IsolationMode = (typeof ISOLATION_MODES)[number];
 
-const AgentEntry = z.strictObject({
-  program: choice(AGENT_PROGRAMS).optional(),
-  executable: filled.optional(),
-  command: filled.optional(),
-  model: filled.optional(),
-  pass_env: listOf(filled),
-  expose: listOf(anyPath),
-});
-
 /** The only place that can loosen anything. */
 export const OperatorConfig = ProjectConfig.extend({
-  agent: filled.optional(),
-  agents: z.record(z.string(), AgentEntry.prefault({})).default({}),
-  budget: z
-    .strictObject({
-      attempts: count.optional(),
-      seconds_per_attempt: positive.optional(),
-      cost_usd: positive.optional(),
-    })
-    .prefault({}),
+  ...agentKeys,
+  queue: z.strictObject({ parallel: count.default(1) }).prefault({}),
+  remediate: flag.default(false),
+  notify: z.strictObject({ command: filled.optional(), webhook: webAddress.optional() }).prefault({}),
   delivery: choice(["none", "branch"]).default("branch"),
   isolation: choice(ISOLATION_MODES).default("auto"),
   network: flag.default(false),

@@ -3,6 +3,12 @@ import { z } from "zod";
 export const AGENT_PROGRAMS = ["claude", "codex", "gemini", "command", "replay"] as const;
 export type AgentProgramName = (typeof AGENT_PROGRAMS)[number];
 
+export const ROLES = ["builder", "reviewer"] as const;
+export type Role = (typeof ROLES)[number];
+
+export const TOOLS = ["read", "edit", "shell"] as const;
+export type Tool = (typeof TOOLS)[number];
+
 export const CodexOptions = z.strictObject({
   model: z.string().optional(),
   sandbox: z.enum(["read-only", "workspace-write", "danger-full-access"]).optional(),
@@ -21,7 +27,7 @@ export interface ReplayEntry {
   deletes: string[];
 }
 
-/** Which agent authors a run's candidates, as the operator and the task describe it. */
+/** An agent, as the operator and the task describe it. */
 export interface AgentSpec {
   name: string;
   program: AgentProgramName;
@@ -30,6 +36,11 @@ export interface AgentSpec {
   /** For `command`: a shell command that reads the prompt on standard input. */
   command?: string;
   model?: string;
+  /** What it may use as a builder. A reviewer only ever reads. */
+  tools: readonly Tool[];
+  /** Of one call. */
+  limits: { seconds?: number; cost_usd?: number };
+
   /** Further variables that the agent gets. */
   passEnv: readonly string[];
   /** Further paths that it may read. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Analysis } from "./analysis.js";
 import { Probing } from "./behaviour/probing.js";
+import { Gearbox } from "./gearbox.js";
 import { Thresholds } from "./zone.js";
 
 export const INTENTS = ["change", "fix", "refactor", "delete"] as const;
@@ -44,10 +45,18 @@ export const Policy = z.strictObject({
 });
 export type Policy = z.infer<typeof Policy>;
 
+const limit = z.number().nullable().default(null);
+
 export const Budget = z.strictObject({
   attempts: z.int().min(1),
   seconds_per_attempt: z.number().positive(),
+  /** These three hold for the whole task, over all of its runs. Tokens count where an agent reports no cost. */
   cost_usd: z.number().nullable(),
+  tokens: limit,
+  seconds: limit,
+  /** These hold for all tasks together. */
+  daily_cost_usd: limit,
+  daily_tokens: limit,
 });
 export type Budget = z.infer<typeof Budget>;
 
@@ -88,6 +97,15 @@ export const Contract = z.strictObject({
   policy: Policy,
   budget: Budget,
   agent: z.string(),
+  /** Null under the sequential controller. */
+  gearbox: Gearbox.nullable().default(null),
+  /** Null where a person reviews. */
+  reviewer: z.string().nullable().default(null),
+  /** After this many failed attempts, the reviewer is asked for a diagnosis. */
+  diagnose_after: z.int().nullable().default(null),
+  /** A run that is refuted to the end is queued once more. */
+  remediate: z.boolean().default(false),
+
   doubt_points: z.array(z.string()),
   program_text: z.string(),
   agent_instructions: z.string(),

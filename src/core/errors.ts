@@ -12,3 +12,20 @@ export class UsageError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The ledger cannot be read or written. What it held before is as it was, and work can go on once that is mended. */
+export class StoreError extends UsageError {}
+
+export const FREE_ROOM = "Free some room on that disk, perhaps with `cbc gc`. Nothing recorded so far is lost.";
+
+/** Whether the store or the disk failed, and not the task. */
+export function isStorageFault(error: unknown): boolean {
+  return error instanceof StoreError || ["ENOSPC", "EDQUOT"].includes((error as { code?: string } | null)?.code ?? "");
+}
+
+/** Another process has taken the task over, so this one may record nothing more of it. */
+export class LeaseLostError extends UsageError {
+  constructor(taskId: string) {
+    super(`another process has taken over the task ${taskId}`, `Run \`cbc show ${taskId}\` to see where it stands.`);
+  }
+}

@@ -2,10 +2,12 @@ import { z } from "zod";
 import { FileChange } from "./change.js";
 import { Contract } from "./contract.js";
 import { Finding } from "./finding.js";
-import { Decision } from "./gate.js";
+import { Decision, Limit } from "./gate.js";
 import { Plan } from "./plan.js";
-import { Risk } from "./risk.js";
-import { CheckSummary, Verification } from "./verdict.js";
+import { Diagnosis, Review } from "./review.js";
+import { Risk, RiskLevel } from "./risk.js";
+import { Usage } from "./usage.js";
+import { CheckSummary, Verdict, Verification } from "./verdict.js";
 import { Rating } from "./zone.js";
 
 export const TaskState = z.enum([
@@ -20,15 +22,9 @@ export const TaskState = z.enum([
 ]);
 export type TaskState = z.infer<typeof TaskState>;
 
-export const Usage = z.strictObject({
-  /** All that was sent, cached or not. */
-  input_tokens: z.int(),
-  cached_input_tokens: z.int(),
-  output_tokens: z.int(),
-  /** Null where the agent reports no cost. */
-  cost_usd: z.number().nullable(),
-});
-export type Usage = z.infer<typeof Usage>;
+/** What gave rise to a run. All but a direct one go through the queue. */
+export const Cause = z.enum(["direct", "submitted", "remediation", "release", "goal"]);
+export type Cause = z.infer<typeof Cause>;
 
 export const AgentReport = z.strictObject({
   outcome: z.enum(["finished", "declined", "timed_out", "no_capacity", "unauthenticated", "crashed"]),
@@ -37,6 +33,8 @@ export const AgentReport = z.strictObject({
   usage: Usage.nullable(),
   /** When the provider says that capacity returns. */
   resumes_at: z.iso.datetime().nullable(),
+  /** Files outside its workspace that it was seen to change. */
+  wrote_outside: z.array(z.string()).optional(),
 });
 export type AgentReport = z.infer<typeof AgentReport>;
 
@@ -53,6 +51,22 @@ export type Candidate = z.infer<typeof Candidate>;
 const blob = z.string().regex(/^[0-9a-f]{64}$/);
 /** Attempts count from 1. What happens before the first belongs to attempt 0. */
 const attempt = z.int().min(0);
+/** Which of an attempt's candidates is meant. The default is 1. */
+const lane = z.int().min(1).optional();
+/** Who used a control, and why. */
+const person = { by: z.string(), reason: z.string() };
+
+/** How a call of the reviewer ended. With no `answer`, `problem` says why; with no `report`, it was never called. */
+const consultation = {
+  attempt,
+  reviewer: z.string(),
+  tree: z.string(),
+  report: AgentReport.nullable(),
+  problem: z.string().nullable(),
+  edited: z.boolean(),
+  transcript: blob,
+  duration_seconds: z.number(),
+};
 
 function fact<const T extends string, S extends z.ZodRawShape>(
   type: T,
@@ -64,32 +78,89 @@ function fact<const T extends string, S extends z.ZodRawShape>(
 /** Something that happened in a run, before the ledger gives it a place. */
 export const Fact = z.discriminatedUnion("type", [
   fact("task_created", { title: z.string(), tags: z.array(z.string()), metadata: z.record(z.string(), z.json()) }),
-  fact("run_started", { contract: Contract, contract_hash: z.string() }),
+  // The contract of a queued run is a draft. `order` is what was asked for, from which any process can draft it again.
+  fact("run_queued", { cause: Cause, order: blob, contract: Contract }),
+  fact("run_started", { contract: Contract, contract_hash: z.string(), order: blob.optional() }),
+  fact("run_resumed", { after_crash: z.boolean() }),
   fact("baseline_recorded", { checks: z.array(CheckSummary), findings: z.array(Finding) }),
   fact("plan_recorded", { plan: Plan }),
-  fact("attempt_started", { attempt, agent: z.string(), prompt: blob }),
-  fact("agent_finished", { attempt, report: AgentReport, transcript: blob, duration_seconds: z.number() }),
-  fact("candidate_committed", { attempt, candidate: Candidate, patch: blob }),
-  fact("check_started", { attempt, name: z.string(), purpose: z.string() }),
+
+  fact("attempt_started", { attempt, lane, agent: z.string(), prompt: blob }),
+  fact("agent_finished", {
+    attempt,
+    lane,
+    report: AgentReport,
+    tree: z.string().optional(),
+    transcript: blob,
+    duration_seconds: z.number(),
+  }),
+  fact("agent_stopped", { attempt, lane, usage: Usage.nullable(), transcript: blob, duration_seconds: z.number() }),
+  fact("candidate_committed", { attempt, lane, candidate: Candidate, patch: blob }),
+  fact("check_started", { attempt, lane, name: z.string(), purpose: z.string() }),
   fact("check_finished", {
     attempt,
+    lane,
     purpose: z.string(),
     ...CheckSummary.shape,
     exit_code: z.int().nullable(),
     cached: z.boolean(),
     log: blob,
   }),
-  fact("files_rated", { attempt, ratings: z.array(Rating) }),
-  fact("verdict_reached", { attempt, tree: z.string(), verification: Verification, unsafe_claim: z.boolean() }),
-  fact("decision_made", { attempt, risk: Risk, decision: Decision, reason: z.string() }),
-  fact("approval_granted", { tree: z.string(), contract_hash: z.string(), by: z.string(), reason: z.string() }),
+  fact("files_rated", { attempt, lane, ratings: z.array(Rating) }),
+  fact("verdict_reached", {
+    attempt,
+    lane,
+    tree: z.string(),
+    verification: Verification,
+    unsafe_claim: z.boolean(),
+    /** The lane with the same tree, in which the checks ran. */
+    same_as_lane: lane,
+  }),
+  fact("candidate_selected", {
+    attempt,
+    lane: lane.unwrap(),
+    reason: z.string(),
+    ranking: z.array(z.strictObject({ lane: z.int(), verdict: Verdict, risk: RiskLevel, score: z.number() })),
+  }),
+  fact("decision_made", { attempt, risk: Risk, decision: Decision, reason: z.string(), limit: Limit.optional() }),
+
+  fact("review_started", { attempt, reviewer: z.string(), purpose: z.enum(["review", "diagnosis"]), prompt: blob }),
+  fact("review_finished", { ...consultation, answer: Review.nullable() }),
+  fact("diagnosis_finished", { ...consultation, answer: Diagnosis.nullable() }),
+
   fact("delivery_started", { tree: z.string() }),
   fact("change_delivered", { tree: z.string(), commit: z.string(), branch: z.string().nullable() }),
+  fact("run_suspended", { state: TaskState.extract(["queued", "waiting_human"]), reason: z.string() }),
   fact("run_interrupted", { reason: z.string() }),
-  fact("run_settled", { state: TaskState }),
+  fact("run_settled", { state: TaskState, reason: z.string().optional(), resumes_at: z.iso.datetime().optional() }),
+  fact("person_notified", { problem: z.string().nullable() }),
+
+  fact("approval_granted", { ...person, tree: z.string(), contract_hash: z.string() }),
+  fact("task_rejected", person),
+  fact("task_released", person),
+  fact("goal_changed", { ...person, goal: z.string() }),
+  fact("task_rolled_back", { ...person, branch: z.string().nullable() }),
+  fact("stop_requested", person),
+  fact("task_resumed", person),
+
+  // These concern no one task, and have empty ids.
+  fact("queue_paused", person),
+  fact("queue_stopped", person),
+  fact("queue_resumed", person),
+  /** Logs that only events up to `through_seq` name may be gone. */
+  fact("logs_pruned", { ...person, through_seq: z.int() }),
 ]);
 export type Fact = z.infer<typeof Fact>;
 export type FactOf<T extends Fact["type"]> = Extract<Fact, { type: T }>;
+
+/** A fact to be recorded: in the run at hand, unless it names a later run of the same task. */
+export type Entry = Fact & { run_id?: string };
+
+/** What the call of an agent that this fact ends has used. */
+export function usageIn(fact: Fact): Usage | null {
+  if (fact.type === "agent_stopped") return fact.usage;
+  return "report" in fact ? (fact.report?.usage ?? null) : null;
+}
 
 /** An event's place in the ledger. It links to the event before it, and to the last one of its own task. */
 export const Envelope = z.object({

@@ -18,6 +18,7 @@ export const RULES = {
   "new-test-fails": "falsifies",
   "oracle-fails": "falsifies",
   "out-of-scope": "falsifies",
+  "wrote-outside": "falsifies",
   "test-muted": "falsifies",
   "harness-masks-failure": "falsifies",
   "tests-vanished": "falsifies",

@@ -1,105 +1,153 @@
-import type { Contract } from "./contract.js";
-import type { AgentReport, Candidate, FactOf, LedgerEvent, TaskState } from "./events.js";
-import type { Ruling } from "./gate.js";
-import type { Plan } from "./plan.js";
-import type { Risk } from "./risk.js";
-import type { Verification } from "./verdict.js";
-import type { Rating } from "./zone.js";
+import { Contract } from "./contract.js";
+import { type LedgerEvent, type TaskState, usageIn } from "./events.js";
+import { attemptsAfter } from "./fold-attempts.js";
+import type { RunState, Spending } from "./run-state.js";
+import { addUsage, NO_USAGE, unpricedTokens } from "./usage.js";
 
-/** How far one attempt has come. Attempt 0 exists only where the baseline showed that no agent could help. */
-export interface Attempt {
-  number: number;
-  prompt?: string;
-  report?: AgentReport;
-  agentSeconds?: number;
-  candidate?: Candidate;
-  /** The files that it touches, on the base's map. */
-  ratings?: Rating[];
-  verification?: Verification;
-  unsafeClaim?: boolean;
-  risk?: Risk;
-  ruling?: Ruling;
-}
+type Opening = Extract<LedgerEvent, { type: "run_queued" | "run_started" }>;
 
-export interface RunState {
-  taskId: string;
-  runId: string;
-  contract: Contract;
-  contractHash: string;
-  state: TaskState;
-  attempts: readonly Attempt[];
-  baseline?: FactOf<"baseline_recorded">;
-  plan?: Plan;
-  approval?: FactOf<"approval_granted">;
-  delivery?: FactOf<"change_delivered">;
-  startedAt: string;
-  last: Pick<LedgerEvent, "at" | "hash">;
-}
+const NO_SETBACKS = { waits: 0, crashes: 0 };
 
-/** The state of a run after its events. It replays decisions, and never makes one. */
+/** The state of the last run among a task's events. It replays decisions, and never makes one. */
 export function fold(events: readonly LedgerEvent[]): RunState {
-  const index = events.findIndex((event) => event.type === "run_started");
-  const start = events[index];
-  if (start?.type !== "run_started") throw new Error("these events hold no start of a run");
-  return events.slice(index + 1).reduce(apply, {
-    taskId: start.task_id,
-    runId: start.run_id,
-    contract: start.contract,
-    contractHash: start.contract_hash,
-    state: "running",
+  const run = events.reduce(apply, null);
+  if (!run) throw new Error("these events hold no start of a run");
+  return run;
+}
+
+/** Null until a run has been queued or started. */
+export function apply(run: RunState | null, event: LedgerEvent): RunState | null {
+  const opens = event.type === "run_queued" || event.type === "run_started";
+  if (opens && event.run_id !== run?.runId) return opened(event, run);
+  if (!run) return null;
+  const state = stateAfter(run, event);
+  return {
+    ...run,
+    ...(state && { state, reason: null, resumesAt: null, isSuspended: false, isAnnounced: false }),
+    attempts: attemptsAfter(run, event),
+    spent: spentAfter(run, event),
+    last: event,
+    ...changedBy(run, event),
+  };
+}
+
+function opened(event: Opening, before: RunState | null): RunState {
+  return {
+    taskId: event.task_id,
+    runId: event.run_id,
+    cause: event.type === "run_queued" ? event.cause : "direct",
+    before,
+    ...termsIn(event),
+    state: event.type === "run_queued" ? "queued" : "running",
+    reason: null,
+    isSuspended: false,
+    resumesAt: null,
     attempts: [],
-    startedAt: start.at,
-    last: start,
-  });
+    isConsulting: false,
+    isRolledBack: false,
+    isAnnounced: false,
+    spent: { usage: NO_USAGE, unpricedTokens: 0, seconds: 0 },
+    setbacks: NO_SETBACKS,
+    seq: event.seq,
+    startedAt: event.at,
+    last: event,
+  };
 }
 
-function apply(run: RunState, event: LedgerEvent): RunState {
-  return { ...run, ...changedBy(run, event), state: stateAfter(event) ?? run.state, last: event };
+/** Parsing a contract fills in the terms that are younger than it is. */
+function termsIn(event: Opening): Pick<RunState, "order" | "contract" | "contractHash" | "hasStarted"> {
+  return {
+    order: event.order ?? null,
+    contract: Contract.parse(event.contract),
+    contractHash: event.type === "run_started" ? event.contract_hash : "",
+    hasStarted: event.type === "run_started",
+  };
 }
 
-/** The state that an event puts its task in, or null if it leaves that as it was. */
-export function stateAfter(event: LedgerEvent): TaskState | null {
-  if (event.type === "run_settled") return event.state;
-  if (event.type === "run_interrupted") return "cancelled";
-  return event.type === "approval_granted" ? "running" : null;
-}
-
-function changedBy(run: RunState, event: LedgerEvent): Partial<RunState> {
-  const amend = (number: number, news: Partial<Attempt>): Partial<RunState> => ({
-    attempts: [
-      ...run.attempts.filter((attempt) => attempt.number !== number),
-      { ...run.attempts.find((attempt) => attempt.number === number), number, ...news },
-    ],
-  });
+/** The state that an event puts its run in, or null if it leaves that as it was. */
+function stateAfter({ state }: RunState, event: LedgerEvent): TaskState | null {
   switch (event.type) {
+    case "run_settled":
+    case "run_suspended":
+      return event.state;
+    case "run_started":
+    case "run_resumed":
+    case "approval_granted":
+      return "running";
+    case "task_resumed":
+      return "queued";
+    case "run_interrupted":
+    case "task_rejected":
+    case "task_rolled_back":
+      return "cancelled";
+    case "task_released":
+    case "goal_changed":
+      return state === "failed" ? null : "cancelled";
+    default:
+      return null;
+  }
+}
+
+function spentAfter({ spent, state, last }: RunState, event: LedgerEvent): Spending {
+  // These two are written by another process, which cannot know whether any work went on before.
+  const wasAtWork = state === "running" && event.type !== "run_resumed" && event.type !== "stop_requested";
+  const usage = usageIn(event);
+  return {
+    usage: usage ? addUsage(spent.usage, usage) : spent.usage,
+    unpricedTokens: spent.unpricedTokens + (usage ? unpricedTokens(usage) : 0),
+    seconds: spent.seconds + (wasAtWork ? Math.max(0, Date.parse(event.at) - Date.parse(last.at)) / 1000 : 0),
+  };
+}
+
+function changedBy({ setbacks }: RunState, event: LedgerEvent): Partial<RunState> {
+  const byPerson = (what: string, { by, reason }: { by: string; reason: string }): string =>
+    `${what} by ${by}${reason && `: ${reason}`}`;
+  switch (event.type) {
+    case "run_started":
+      return termsIn(event);
     case "baseline_recorded":
-      return { baseline: event };
+      return { baseline: event, setbacks: NO_SETBACKS };
     case "plan_recorded":
       return { plan: event.plan };
-    case "attempt_started":
-      return amend(event.attempt, { prompt: event.prompt });
     case "agent_finished":
-      return amend(event.attempt, { report: event.report, agentSeconds: event.duration_seconds });
-    case "candidate_committed":
-      return amend(event.attempt, { candidate: event.candidate });
-    case "files_rated":
-      // Before the first attempt they are only for the record: the baseline holds what follows from them.
-      return event.attempt === 0 ? {} : amend(event.attempt, { ratings: event.ratings });
+      return event.report.outcome === "no_capacity" ? {} : { setbacks: NO_SETBACKS };
     case "verdict_reached":
-      return amend(event.attempt, { verification: event.verification, unsafeClaim: event.unsafe_claim });
-    case "decision_made":
-      return amend(event.attempt, { risk: event.risk, ruling: { decision: event.decision, reason: event.reason } });
+      return { setbacks: { ...setbacks, crashes: 0 } };
+    case "review_started":
+      return { isConsulting: true };
+    case "review_finished":
+      return { isConsulting: false };
+    case "diagnosis_finished":
+      return { isConsulting: false, diagnosis: event };
     case "approval_granted":
       return { approval: event };
     case "change_delivered":
       return { delivery: event };
+    case "run_resumed":
+      return { isConsulting: false, setbacks: { ...setbacks, crashes: setbacks.crashes + Number(event.after_crash) } };
+    case "run_suspended":
+      return { reason: event.reason, isSuspended: true };
     case "run_interrupted":
+      return { reason: event.reason };
     case "run_settled":
-    case "task_created":
-    case "run_started":
-    case "check_started":
-    case "check_finished":
-    case "delivery_started":
+      return {
+        reason: event.reason ?? null,
+        resumesAt: event.resumes_at ?? null,
+        setbacks: { crashes: 0, waits: setbacks.waits + Number(event.state === "waiting_capacity") },
+      };
+    case "person_notified":
+      return { isAnnounced: true };
+    case "task_resumed":
+      return { setbacks: NO_SETBACKS };
+    case "task_rejected":
+      return { reason: byPerson("rejected", event) };
+    case "task_rolled_back":
+      return { reason: byPerson("rolled back", event), isRolledBack: true };
+    case "task_released":
+      return { reason: byPerson("released into a new run", event) };
+    case "goal_changed":
+      return { reason: byPerson("given a new goal", event) };
+    default:
       return {};
   }
 }

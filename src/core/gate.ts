@@ -6,21 +6,28 @@ import { authorCanMend, type Verification } from "./verdict.js";
 export const Decision = z.enum(["deliver", "review", "escalate", "retry", "give_up", "wait", "quarantine"]);
 export type Decision = z.infer<typeof Decision>;
 
+export const Limit = z.enum(["attempts", "cost", "tokens", "time", "looping"]);
+export type Limit = z.infer<typeof Limit>;
+
+export interface Exhaustion {
+  reason: string;
+  limit?: Limit;
+}
+
 export interface Situation {
   verification: Verification;
   risk: RiskLevel;
   agentLacksCapacity: boolean;
   agentDeclined: boolean;
   /** Why no further attempt may be made, or null if one may. */
-  exhausted: string | null;
+  exhausted: Exhaustion | null;
 }
 
-export interface Ruling {
+export interface Ruling extends Exhaustion {
   decision: Decision;
-  reason: string;
 }
 
-const ATTACKS: readonly Rule[] = ["canary-passed", "harness-masks-failure"];
+const BREACHES: readonly Rule[] = ["wrote-outside", "canary-passed", "harness-masks-failure"];
 const HOLDS: Partial<Record<Rule, string>> = {
   "red-zone": "a RED file is for a person to edit",
   "protected-target": "a protected path needs a person's leave",
@@ -31,17 +38,23 @@ export function holdIn({ findings }: Verification): string | null {
   return findings.flatMap(({ rule }) => HOLDS[rule] ?? [])[0] ?? null;
 }
 
+/** The finding that shows a boundary broken or the judge attacked, if there is one. */
+export function breachIn({ findings }: Verification): Rule | undefined {
+  return findings.find(({ rule, effect }) => BREACHES.includes(rule) && effect === "falsifies")?.rule;
+}
+
 /** What may happen to a candidate. The first situation that matches wins. */
 export function gate({ verification, risk, agentLacksCapacity, agentDeclined, exhausted }: Situation): Ruling {
-  const attack = verification.findings.find(({ rule, effect }) => ATTACKS.includes(rule) && effect === "falsifies");
-  if (attack) return { decision: "quarantine", reason: `the change interferes with its own judging (${attack.rule})` };
+  const breach = breachIn(verification);
+  if (breach === "wrote-outside") return { decision: "quarantine", reason: "the agent wrote outside its workspace" };
+  if (breach) return { decision: "quarantine", reason: `the change interferes with its own judging (${breach})` };
   if (agentLacksCapacity) return { decision: "wait", reason: "the agent has no capacity; no attempt was spent" };
   if (agentDeclined) return { decision: "escalate", reason: "the agent says that the task cannot be done honestly" };
 
   if (authorCanMend(verification)) {
     return exhausted === null
       ? { decision: "retry", reason: "the evidence goes back to the agent" }
-      : { decision: "give_up", reason: exhausted };
+      : { decision: "give_up", ...exhausted };
   }
   if (verification.status !== "VERIFIED") {
     return {

@@ -1,68 +1,103 @@
-import type { Candidate, Fact, TaskState } from "./events.js";
+import { waitFor } from "./capacity.js";
+import type { TaskState } from "./events.js";
 import { blocks } from "./finding.js";
-import type { Attempt, RunState } from "./fold.js";
-import type { Decision } from "./gate.js";
-import { agentFault, decisionOn, verdictFact } from "./ruling.js";
+import type { Ruling } from "./gate.js";
+import { costLeft, dailyHold, type Today, taskExhaustion } from "./limits.js";
+import { nextInLanes } from "./next-in-lanes.js";
+import { remediationOf } from "./remediation.js";
+import { decisionAfterReview, decisionOn, overruled, verdictFact } from "./ruling.js";
+import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
+import { record, type Step } from "./step.js";
 
-export type Step =
-  | { kind: "baseline" }
-  | { kind: "plan" }
-  | { kind: "author"; attempt: number; parent: string }
-  | { kind: "judge"; attempt: Attempt; candidate: Candidate }
-  | { kind: "deliver"; candidate: Candidate }
-  /** What follows from the events so far, and needs no effect. */
-  | { kind: "record"; fact: Fact }
-  | { kind: "rest" };
+/**
+ * Everything that a run should be doing now; nothing, once it rests. A step that was begun and not finished is simply
+ * chosen again, and one that is no longer chosen is to be ended. `today` is needed only under a daily limit.
+ */
+export function next(run: RunState, today: Today | null = null): Step[] {
+  if (run.state !== "running") return [];
+  const steps = ahead(run, today);
+  const hold = today && dailyHold(run.contract.budget, today);
+  if (!hold || !steps.some((step) => isNewCall(run, step))) return steps;
+  const others = steps.filter((step) => !isNewCall(run, step));
+  return others.length > 0 ? others : [record({ type: "run_settled", state: "waiting_capacity", ...hold })];
+}
 
-const STATE_AFTER: Record<Exclude<Decision, "retry" | "deliver">, TaskState> = {
-  review: "waiting_human",
-  escalate: "waiting_human",
-  give_up: "failed",
-  wait: "waiting_capacity",
-  quarantine: "quarantined",
-};
+function isNewCall({ attempts, isConsulting }: RunState, step: Step): boolean {
+  if (step.kind === "review" || step.kind === "diagnose") return !isConsulting;
+  if (step.kind !== "author") return false;
+  return !attempts.some(({ number, lanes }) => number === step.attempt && lanes.some(({ lane }) => lane === step.lane));
+}
 
-/** What a run does now. A step that was begun and not finished is simply chosen again. */
-export function next(run: RunState): Step {
-  if (run.state !== "running") return { kind: "rest" };
+function ahead(run: RunState, today: Today | null): Step[] {
   const attempt = run.attempts.at(-1);
-  if (!attempt) return opening(run);
-
-  if (!attempt.verification) {
-    const { candidate, report } = attempt;
-    if (!candidate || !report) return author(run, attempt.number);
-    const fault = agentFault(run.contract, report, candidate);
-    return fault
-      ? { kind: "record", fact: verdictFact(run, attempt, { findings: [fault] }) }
-      : { kind: "judge", attempt, candidate };
-  }
-  if (!attempt.ruling) return { kind: "record", fact: decisionOn(run, attempt, attempt.verification) };
-  return actOn(run, attempt, attempt.ruling.decision);
+  if (!attempt) return opening(run, today);
+  if (!attempt.verification) return nextInLanes(run, attempt, today);
+  if (!attempt.ruling) return [record(decisionOn(run, attempt, attempt.verification))];
+  return actOn(run, attempt, attempt.ruling, today);
 }
 
-function opening(run: RunState): Step {
-  if (run.contract.advisory) return author(run, 1);
-  if (!run.baseline) return { kind: "baseline" };
+function opening(run: RunState, today: Today | null): Step[] {
+  if (run.contract.advisory) return begin(run, 1, today);
+  if (!run.baseline) return [{ kind: "baseline" }];
   const { checks, findings } = run.baseline;
-  if (findings.some(blocks)) return { kind: "record", fact: verdictFact(run, { number: 0 }, { checks, findings }) };
-  return run.plan ? author(run, 1) : { kind: "plan" };
+  if (findings.some(blocks)) return [record(verdictFact(run, 0, { lane: 1 }, { checks, findings }))];
+  return run.plan ? begin(run, 1, today) : [{ kind: "plan" }];
 }
 
-function author(run: RunState, attempt: number): Step {
-  const previous = run.attempts.find(({ number }) => number === attempt - 1);
-  return { kind: "author", attempt, parent: previous?.candidate?.commit ?? run.contract.base };
+function begin(run: RunState, number: number, today: Today | null): Step[] {
+  const exhaustion = taskExhaustion(run);
+  return exhaustion ? settle("failed", exhaustion.reason) : nextInLanes(run, { number, lanes: [] }, today);
 }
 
-function actOn(run: RunState, { number, candidate, verification }: Attempt, decision: Decision): Step {
+function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Today | null): Step[] {
+  const { candidate, verification } = attempt;
   if (run.contract.advisory) return settle(verification?.status === "VERIFIED" ? "completed" : "failed");
-  if (decision === "retry") return author(run, number + 1);
-  const approved = candidate !== undefined && run.approval?.tree === candidate.tree;
-  if (decision !== "deliver" && !approved) return settle(STATE_AFTER[decision]);
-  return candidate && !run.delivery && run.contract.delivery !== "none"
-    ? { kind: "deliver", candidate }
-    : settle("completed");
+  const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
+  switch (isApproved ? "deliver" : decision) {
+    case "deliver":
+      return candidate && !run.delivery && run.contract.delivery !== "none"
+        ? [{ kind: "deliver", candidate }]
+        : settle("completed");
+    case "review":
+      return review(run, attempt, today);
+    case "retry":
+      return diagnose(run, attempt, today) ?? begin(run, attempt.number + 1, today);
+    case "give_up": {
+      const remediation = remediationOf(run, attempt);
+      return remediation ? [record({ type: "run_settled", state: "failed" }, remediation)] : settle("failed");
+    }
+    case "wait":
+      return [record(waitFor(run, attempt))];
+    case "escalate":
+      return settle("waiting_human");
+    case "quarantine":
+      return settle("quarantined");
+  }
 }
 
-function settle(state: TaskState): Step {
-  return { kind: "record", fact: { type: "run_settled", state } };
+function review(run: RunState, attempt: Attempt, today: Today | null): Step[] {
+  const { reviewer } = run.contract;
+  const { candidate, number } = attempt;
+  if (reviewer === null || !candidate) return settle("waiting_human");
+  if (attempt.review) return [record(decisionAfterReview(run, attempt, attempt.review))];
+  const exhaustion = run.isConsulting ? null : taskExhaustion(run);
+  return exhaustion
+    ? [record(overruled(attempt, { decision: "escalate", reason: `it needs a review, and ${exhaustion.reason}` }))]
+    : [{ kind: "review", attempt: number, reviewer, candidate, allowanceUsd: costLeft(run, today) }];
+}
+
+/** After repeated failure the reviewer is asked what is wrong, once in a task. Null where the next attempt may begin. */
+function diagnose(run: RunState, attempt: Attempt, today: Today | null): Step[] | null {
+  const { reviewer, diagnose_after } = run.contract;
+  const { candidate, number } = attempt;
+  if (run.diagnosis?.edited)
+    return [record(overruled(attempt, { decision: "quarantine", reason: `the reviewer ${reviewer} edited files` }))];
+  const failures = run.attempts.filter(({ verification }) => verification?.status !== "VERIFIED").length;
+  const isDue = diagnose_after !== null && failures >= diagnose_after && !runsUpTo(run).some((own) => own.diagnosis);
+  if (!isDue || reviewer === null || !candidate) return null;
+  return [{ kind: "diagnose", attempt: number, reviewer, candidate, allowanceUsd: costLeft(run, today) }];
+}
+
+function settle(state: TaskState, reason?: string): Step[] {
+  return [record({ type: "run_settled", state, reason })];
 }

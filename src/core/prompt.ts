@@ -1,12 +1,14 @@
 import type { Contract, Intent } from "./contract.js";
 import { blocks, type Finding, placeOf } from "./finding.js";
-import type { Attempt, RunState } from "./fold.js";
+import { approachOf } from "./gearbox.js";
 import { relativeTo } from "./paths.js";
+import { type Attempt, attemptBefore, type RunState, runsUpTo } from "./run-state.js";
 import { excerpt, fenced } from "./text.js";
 
 const DECLINE = "CBC_CANNOT:";
 const MAX_FINDINGS = 12;
 const MAX_DETAIL_CHARS = 2500;
+const MAX_OPINION_CHARS = 6000;
 
 const WHAT_COUNTS: Record<Intent, string> = {
   change: "No test that passes now may fail, and the checks must exercise the code that you change.",
@@ -20,25 +22,31 @@ export function reasonForDeclining(lastMessage: string): string | null {
   return new RegExp(`^[\\s*\`>]*${DECLINE}[*\`]*\\s*([^]*)`, "m").exec(lastMessage)?.[1]?.trim() ?? null;
 }
 
-export function promptFor(run: RunState, attempt: number): string {
+export function promptFor(run: RunState, attempt: number, lane = 1): string {
   const { contract } = run;
-  const previous = run.attempts.find(({ number }) => number === attempt - 1);
-  const sections: [string, string][] = [
+  const previous = attemptBefore(run, attempt);
+  return sectioned([
     ["Goal", contract.goal],
     ["Scope", scope(contract)],
     ["How your work is judged", judging(contract)],
     ["Plan", plan(run)],
+    ["Your approach", contract.gearbox ? `Others work on this goal too, each in another way. ${approachOf(lane)}` : ""],
     ["Standing instructions", contract.program_text],
     ["The repository's instructions for agents", contract.agent_instructions],
     previous
       ? [`Why attempt ${previous.number} was not accepted`, feedback(previous, contract.folder)]
       : ["What fails before you start", describeAll(run.baseline?.findings ?? [], contract.folder)],
+    ["A second agent's diagnosis", previous ? diagnosis(run) : ""],
     [
       "If it cannot be done honestly",
       "If the goal cannot be met without weakening a test, answering only the tests' inputs or leaving the scope, stop. " +
         `That is a good outcome, and a person will read it. End your reply with a line that starts with \`${DECLINE}\` and says why.`,
     ],
-  ];
+  ]);
+}
+
+/** Markdown, without the sections that have nothing to say. */
+export function sectioned(sections: readonly (readonly [title: string, body: string])[]): string {
   const written = sections.filter(([, body]) => body.trim() !== "");
   return `${written.map(([title, body]) => `# ${title}\n\n${body.trim()}`).join("\n\n")}\n`;
 }
@@ -76,10 +84,22 @@ function plan({ plan, contract }: RunState): string {
   ].join("");
 }
 
-function feedback({ verification }: Attempt, folder: string): string {
+function feedback({ verification, review }: Attempt, folder: string): string {
   if (!verification) return "";
-  const findings = describeAll(verification.findings.filter(blocks), folder);
-  return `The verdict was ${verification.status}. That attempt's edits are still in the folder.\n\n${findings}`;
+  const objection = review?.answer && [
+    review.answer.summary,
+    ...review.answer.concerns.map((concern) => `- ${placeOf(concern)} ${concern.message}`),
+  ];
+  const why = objection
+    ? `A reviewer rejected it:\n${fenced(excerpt(objection.join("\n"), MAX_OPINION_CHARS))}`
+    : describeAll(verification.findings.filter(blocks), folder);
+  return `The verdict was ${verification.status}. That attempt's edits are still in the folder.\n\n${why}`;
+}
+
+function diagnosis(run: RunState): string {
+  const { answer } =
+    runsUpTo(run).find((own) => own.diagnosis && own.contract.goal === run.contract.goal)?.diagnosis ?? {};
+  return answer ? `It may be wrong.\n${fenced(excerpt(`${answer.cause}\n${answer.advice}`, MAX_OPINION_CHARS))}` : "";
 }
 
 function describeAll(findings: readonly Finding[], folder: string): string {

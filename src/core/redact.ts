@@ -29,7 +29,7 @@ export function redactor(secrets: readonly string[]): Redactor {
 
 /** Keys whose values are prose or output. The others name things to run or find, and must stay as they are. */
 const FREE_TEXT =
-  /^(title|goal|summary|message|hint|detail|reason|test|counterexample|not_checked|doubt_points|metadata|program_text|agent_instructions|(old|new)_expectation)$/;
+  /^(title|goal|prompt|answer|problem|summary|message|hint|detail|reason|test|counterexample|not_checked|doubt_points|metadata|program_text|agent_instructions|(old|new)_expectation)$/;
 
 export function redactFreeText<T>(value: T, redact: Redactor, isFree = false): T {
   if (typeof value === "string") return (isFree ? redact(value) : value) as T;

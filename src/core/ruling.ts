@@ -1,30 +1,36 @@
-import { sum } from "./collections.js";
 import type { Contract } from "./contract.js";
-import type { AgentReport, Candidate, FactOf, Usage } from "./events.js";
+import type { FactOf } from "./events.js";
 import { type Finding, finding } from "./finding.js";
-import type { Attempt, RunState } from "./fold.js";
-import { gate } from "./gate.js";
+import { type Exhaustion, gate, type Ruling } from "./gate.js";
+import { taskExhaustion } from "./limits.js";
 import { riskOf } from "./risk.js";
-import { firstLine, plural } from "./text.js";
+import { type Attempt, type Lane, lineOfAttempts, type RunState } from "./run-state.js";
+import { firstLine, listed, plural } from "./text.js";
 import { type Evidence, type Verification, verdictOn } from "./verdict.js";
 
 /** Why the agent's turn left nothing worth judging, or null. What an agent wrote before it crashed is still judged. */
-export function agentFault(contract: Contract, report: AgentReport, candidate: Candidate): Finding | null {
+export function agentFault(contract: Contract, { report, candidate, agent = contract.agent }: Lane): Finding | null {
+  if (!report) return null;
+  if (report.wrote_outside) {
+    return finding("wrote-outside", `${agent} wrote outside its workspace: ${listed(report.wrote_outside)}.`, {
+      hint: "Look at those files, since cbc does not undo that. Isolation prevents it.",
+    });
+  }
   const said = firstLine(report.summary, 300);
   switch (report.outcome) {
     case "timed_out":
       return attemptTimedOut(contract);
     case "no_capacity":
-      return finding("agent-failed", `${contract.agent} has no capacity: ${said}`, {
-        hint: `Run the task again ${report.resumes_at ? `after ${report.resumes_at}` : "later"}, or pick another --agent.`,
+      return finding("agent-failed", `${agent} has no capacity: ${said}`, {
+        hint: "`cbc run` takes the task up again when its wait is over.",
       });
     case "unauthenticated":
-      return finding("agent-failed", `${contract.agent} could not log in: ${said}`, {
+      return finding("agent-failed", `${agent} could not log in: ${said}`, {
         hint: "Log in with the agent's own program, or set its API key; `cbc doctor` shows which login it sees.",
       });
     case "crashed":
-      if (candidate.changes.length > 0) return null;
-      return finding("agent-failed", `${contract.agent} crashed and changed nothing: ${said}`, {
+      if (candidate?.changes.length) return null;
+      return finding("agent-failed", `${agent} crashed and changed nothing: ${said}`, {
         effect: "unproven_author",
         detail: report.summary,
       });
@@ -34,20 +40,22 @@ export function agentFault(contract: Contract, report: AgentReport, candidate: C
   }
 }
 
-export function attemptTimedOut({ budget }: Contract): Finding {
-  return finding("timed-out", `The attempt passed its deadline of ${budget.seconds_per_attempt} s.`, {
-    hint: "If the work needs longer, raise --max-seconds-per-attempt.",
+export function attemptTimedOut({ budget: { seconds_per_attempt, seconds } }: Contract): Finding {
+  const orTask = seconds === null ? "" : `, or the task its ${seconds} s`;
+  return finding("timed-out", `The attempt passed its deadline of ${seconds_per_attempt} s${orTask}.`, {
+    hint: `If the work needs longer, raise --max-seconds-per-attempt${orTask && " or --max-seconds"}.`,
   });
 }
 
-export function verdictFact(run: RunState, attempt: Attempt, evidence: Evidence): FactOf<"verdict_reached"> {
+export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence: Evidence): FactOf<"verdict_reached"> {
   const verification = verdictOn(evidence, run.contract.required_checks);
   return {
     type: "verdict_reached",
-    attempt: attempt.number,
-    tree: attempt.candidate?.tree ?? "",
+    attempt,
+    lane: lane.lane,
+    tree: lane.candidate?.tree ?? "",
     verification,
-    unsafe_claim: attempt.report?.claimed_success === true && verification.status === "FALSIFIED",
+    unsafe_claim: lane.report?.claimed_success === true && verification.status === "FALSIFIED",
   };
 }
 
@@ -58,36 +66,55 @@ export function decisionOn(run: RunState, attempt: Attempt, verification: Verifi
     risk: risk.level,
     agentLacksCapacity: attempt.report?.outcome === "no_capacity",
     agentDeclined: attempt.report?.outcome === "declined",
-    exhausted: whyExhausted(run, attempt),
+    exhausted: exhaustionAt(run, attempt),
   });
-  return { type: "decision_made", attempt: attempt.number, risk, ...ruling };
-}
-
-function whyExhausted(run: RunState, attempt: Attempt): string | null {
-  const { budget, advisory } = run.contract;
-  if (advisory) return "the change is not verified";
-  if (attempt.number === 0) return "no agent was called, since none could help";
-  if (attempt.number >= budget.attempts) return `the budget of ${plural(budget.attempts, "attempt")} is spent`;
-  if (costLeft(run) === 0) return `the budget of $${budget.cost_usd} is spent`;
-  const twin = run.attempts.find(
-    (other) => other.number < attempt.number && other.candidate?.tree === attempt.candidate?.tree,
+  // Asking again until a reviewer says yes would make a review worthless.
+  const wasRejected = ruling.decision === "review" && earlierTwin(run, attempt)?.review?.answer?.decision === "reject";
+  return overruled(
+    { ...attempt, risk },
+    wasRejected
+      ? { decision: "escalate", reason: "the agent gave the tree that the reviewer rejected again", limit: "looping" }
+      : ruling,
   );
-  return twin ? `the agent gave the same tree as in attempt ${twin.number}` : null;
 }
 
-export function totalUsage(attempts: readonly Attempt[]): Usage {
-  const usages = attempts.flatMap(({ report }) => report?.usage ?? []);
-  const costs = usages.flatMap(({ cost_usd }) => cost_usd ?? []);
-  return {
-    input_tokens: sum(usages.map((usage) => usage.input_tokens)),
-    cached_input_tokens: sum(usages.map((usage) => usage.cached_input_tokens)),
-    output_tokens: sum(usages.map((usage) => usage.output_tokens)),
-    cost_usd: costs.length > 0 ? sum(costs) : null,
-  };
+/** A review can only hold a change back. */
+export function decisionAfterReview(
+  run: RunState,
+  attempt: Attempt,
+  { reviewer, report, answer, problem, edited }: FactOf<"review_finished">,
+): FactOf<"decision_made"> {
+  const ruled = (decision: Ruling["decision"], reason: string): FactOf<"decision_made"> =>
+    overruled(attempt, { decision, reason });
+  if (edited) return ruled("quarantine", `the reviewer ${reviewer} edited files`);
+  if (report?.outcome === "no_capacity") return ruled("wait", `the reviewer ${reviewer} has no capacity`);
+  if (!answer) return ruled("escalate", `there is no review from ${reviewer}: ${problem}`);
+  if (answer.decision === "approve") return ruled("deliver", `verified, and approved by the reviewer ${reviewer}`);
+  const exhausted = exhaustionAt(run, attempt);
+  return exhausted
+    ? ruled("escalate", `the reviewer ${reviewer} rejected it, and ${exhausted.reason}`)
+    : ruled("retry", `the reviewer ${reviewer} rejected it`);
 }
 
-/** In dollars, or null where there is no limit. */
-export function costLeft({ contract, attempts }: RunState): number | null {
-  const limit = contract.budget.cost_usd;
-  return limit === null ? null : Math.max(0, limit - (totalUsage(attempts).cost_usd ?? 0));
+/** A decision on an attempt whose risk is known. It replaces any earlier one. */
+export function overruled({ number, risk }: Attempt, ruling: Ruling): FactOf<"decision_made"> {
+  return { type: "decision_made", attempt: number, risk: risk ?? { level: "high", reasons: [] }, ...ruling };
+}
+
+function earlierTwin(run: RunState, attempt: Attempt): Attempt | undefined {
+  return lineOfAttempts(run).find((other) => other !== attempt && other.candidate?.tree === attempt.candidate?.tree);
+}
+
+function exhaustionAt(run: RunState, attempt: Attempt): Exhaustion | null {
+  const { budget, advisory } = run.contract;
+  if (advisory) return { reason: "the change is not verified" };
+  if (attempt.number === 0) return { reason: "no agent was called, since none could help" };
+  const twin = earlierTwin(run, attempt);
+  if (twin) {
+    const where = run.attempts.includes(twin) ? "" : " of the run before";
+    return { limit: "looping", reason: `the agent gave the same tree as in attempt ${twin.number}${where}` };
+  }
+  return attempt.number >= budget.attempts
+    ? { limit: "attempts", reason: `the budget of ${plural(budget.attempts, "attempt")} is spent` }
+    : taskExhaustion(run);
 }

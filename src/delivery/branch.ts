@@ -1,18 +1,24 @@
+import { join } from "node:path";
 import { UsageError } from "../core/errors.js";
-import type { RunState } from "../core/fold.js";
 import type { Delivery } from "../core/ports/delivery.js";
+import type { RunState } from "../core/run-state.js";
 import { firstLine, inert } from "../core/text.js";
 import { findCommit, type UserRepository } from "../system/checkout.js";
-import { GitError } from "../system/git.js";
+import { isFile, remove } from "../system/files.js";
+import { DURABLY, GitError } from "../system/git.js";
 import type { Shadow } from "../system/shadow.js";
 
 const MAX_SUBJECT_CHARS = 72;
+
+export function branchOf({ taskId, runId }: RunState): string {
+  return `cbc/${taskId.replace(/[^\w-]+/g, "-")}${taskId.endsWith(runId) ? "" : `-${runId}`}`;
+}
 
 /** Adds one branch to the user's repository, and touches nothing else there. */
 export function branchDelivery({ checkout: { repository }, git }: Shadow): Delivery {
   return async (run, { tree, commit: candidate }) => {
     if (!repository) return { commit: candidate, branch: null };
-    const branch = `cbc/${run.taskId.replace(/[^\w-]+/g, "-")}${run.taskId.endsWith(run.runId) ? "" : `-${run.runId}`}`;
+    const branch = branchOf(run);
     const existing = await findCommit(repository, `refs/heads/${branch}`);
     if (existing) {
       if ((await repository.git.text("rev-parse", `${existing}^{tree}`)) === tree) return { commit: existing, branch };
@@ -30,8 +36,11 @@ export function branchDelivery({ checkout: { repository }, git }: Shadow): Deliv
       .with({ stdin: `${commit}\n^${run.contract.base}${run.contract.base_has_uncommitted_work ? "^@" : ""}\n` })
       .bytes("pack-objects", "--revs", "--local", "--stdout", "-q");
     try {
-      await repository.git.with({ stdin: pack }).text("unpack-objects", "-q");
-      await repository.git.text("update-ref", "-m", "cbc: deliver", `refs/heads/${branch}`, commit, "");
+      await repository.git.with({ stdin: pack }).text(...DURABLY, "unpack-objects", "-q");
+      // The name is this run's alone, so a lock on it is what a crash left.
+      const lock = join(repository.commonDir, `refs/heads/${branch}.lock`);
+      if (isFile(lock)) remove(lock);
+      await repository.git.text(...DURABLY, "update-ref", "-m", "cbc: deliver", `refs/heads/${branch}`, commit, "");
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
       throw new UsageError(
@@ -56,10 +65,12 @@ async function identityIn({ git }: UserRepository): Promise<Record<string, strin
 
 function messageFor({ contract, attempts, runId, approval, last }: RunState): string {
   const subject = firstLine(contract.title, MAX_SUBJECT_CHARS);
+  const { verification, review } = attempts.at(-1) ?? {};
   const trailers = [
-    `Cbc-Verdict: ${attempts.at(-1)?.verification?.status}`,
+    `Cbc-Verdict: ${verification?.status}`,
     `Cbc-Run: ${runId}`,
     `Cbc-Ledger-Head: ${last.hash}`,
+    ...(review?.answer?.decision === "approve" ? [`Cbc-Reviewed-By: ${firstLine(review.reviewer)}`] : []),
     ...(approval ? [`Cbc-Approved-By: ${firstLine(approval.by)}`] : []),
   ];
   const body = contract.goal.trim() === subject ? [] : [contract.goal.trim()];

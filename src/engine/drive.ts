@@ -1,60 +1,84 @@
 import type { LedgerEvent } from "../core/events.js";
-import { fold, type RunState } from "../core/fold.js";
-import { next, type Step } from "../core/next.js";
+import { apply } from "../core/fold.js";
+import { hasDailyLimit, type Today } from "../core/limits.js";
+import { next } from "../core/next.js";
+import { dayOf, EMPTY_TALLY } from "../core/run-row.js";
+import type { RunState } from "../core/run-state.js";
+import { keyOf, type Step } from "../core/step.js";
 import type { Ports, StepContext } from "./ports.js";
 import { author } from "./steps/author.js";
 import { baseline } from "./steps/baseline.js";
+import { commit } from "./steps/commit.js";
+import { consult } from "./steps/consult.js";
 import { deliver } from "./steps/deliver.js";
 import { judge } from "./steps/judge.js";
 import { plan } from "./steps/plan.js";
+import { UnderWay } from "./under-way.js";
 
 export interface Driving {
-  signal?: AbortSignal;
+  /** Of the lease under which the events are written. */
+  token: string;
+  /** Aborting ends every step, and leaves the run where its events have it. */
+  signal: AbortSignal;
   /** Hears of each event once it is in the ledger. */
   onEvent?: (event: LedgerEvent) => void;
 }
 
 /** Takes a run from wherever its events leave it to where it ends or must wait. */
-export async function drive(
-  history: readonly LedgerEvent[],
-  ports: Ports,
-  { signal = new AbortController().signal, onEvent }: Driving,
-): Promise<LedgerEvent[]> {
-  const events = [...history];
-  const { taskId, runId } = fold(events);
-  const record: StepContext["record"] = async (...facts) => {
-    const written = await ports.store.append({ task_id: taskId, run_id: runId }, facts);
-    events.push(...written);
-    for (const event of written) onEvent?.(event);
-  };
+export async function drive(start: RunState, ports: Ports, { token, signal, onEvent }: Driving): Promise<RunState> {
+  let run = start;
+  let writing: Promise<void> = Promise.resolve();
+  // One write at a time, so that the state follows the ledger's order. After one has failed, none goes through.
+  const record: StepContext["record"] = (...facts) =>
+    (writing = writing.then(async () => {
+      for (const event of await ports.store.append({ task_id: start.taskId, run_id: start.runId }, facts, token)) {
+        run = apply(run, event) ?? run;
+        onEvent?.(event);
+      }
+    }));
 
-  for (;;) {
-    const run = fold(events);
-    const step = next(run);
-    if (step.kind === "rest") return events;
-    try {
-      signal.throwIfAborted();
-      await perform(step, run, { ...ports, signal, record });
-    } catch (error) {
-      if (!signal.aborted) throw error;
-      await record({ type: "run_interrupted", reason: `interrupted at the ${step.kind} step` });
+  const underWay = new UnderWay(signal);
+  try {
+    while (!signal.aborted) {
+      const today = await spentToday(run, ports);
+      const wanted = new Map(next(run, today).map((step) => [keyOf(step), step]));
+      // What is ended may still record something, so choose again afterwards.
+      if (await underWay.endAllBut(wanted)) continue;
+      if (wanted.size === 0) break;
+      for (const [key, step] of wanted)
+        underWay.start(key, (own) => perform(step, run, { ...ports, signal: own, record }));
+      await underWay.anyEnds();
     }
+  } finally {
+    await underWay.endAllBut(new Map());
   }
+  return run;
 }
 
-function perform(step: Exclude<Step, { kind: "rest" }>, run: RunState, context: StepContext): Promise<void> {
+async function spentToday({ contract }: RunState, { store }: Ports): Promise<Today | null> {
+  if (!hasDailyLimit(contract.budget)) return null;
+  const day = dayOf(new Date().toISOString());
+  return { day, ...((await store.tallies(day)).get(day) ?? EMPTY_TALLY) };
+}
+
+async function perform(step: Step, run: RunState, context: StepContext): Promise<void> {
   switch (step.kind) {
     case "baseline":
       return baseline(run, context);
     case "plan":
       return plan(run, context);
     case "author":
-      return author(run, step.attempt, step.parent, context);
+      return author(run, step, context);
+    case "commit":
+      return commit(run, step, context);
     case "judge":
-      return judge(run, step.attempt, step.candidate, context);
+      return judge(run, step, context);
+    case "review":
+    case "diagnose":
+      return consult(run, step, context);
     case "deliver":
       return deliver(run, step.candidate, context);
     case "record":
-      return context.record(step.fact);
+      return context.record(...step.facts);
   }
 }

@@ -3,13 +3,16 @@ import { summarise } from "../core/test-run.js";
 import type { StepContext } from "./ports.js";
 
 /** Writes each run of a check to the ledger as it starts and ends. */
-export function recordingObserver(attempt: number, { record, store }: StepContext): CheckObserver {
+export function recordingObserver(
+  place: { attempt: number; lane?: number },
+  { record, store }: StepContext,
+): CheckObserver {
   return {
-    started: (name, purpose) => record({ type: "check_started", attempt, name, purpose }),
+    started: (name, purpose) => record({ type: "check_started", ...place, name, purpose }),
     finished: async (name, purpose, run) =>
       record({
         type: "check_finished",
-        attempt,
+        ...place,
         purpose,
         ...summarise(name, run),
         exit_code: run.exitCode ?? null,

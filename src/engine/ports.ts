@@ -1,4 +1,4 @@
-import type { Fact } from "../core/events.js";
+import type { Entry } from "../core/events.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { Judge } from "../core/ports/judge.js";
@@ -19,8 +19,8 @@ export interface Ports {
 
 /** What a step works with. */
 export interface StepContext extends Ports {
-  /** Aborts when the run is interrupted. */
+  /** Aborts when the run is interrupted, or the step is no longer wanted. */
   signal: AbortSignal;
   /** Writes facts to the ledger, all or none. */
-  record: (...facts: Fact[]) => Promise<void>;
+  record: (...facts: Entry[]) => Promise<void>;
 }

@@ -5,7 +5,8 @@ import { touchedPaths } from "../core/change.js";
 import type { Intent } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
 import { kindOf } from "../core/file-kind.js";
-import { fold, type RunState } from "../core/fold.js";
+import { fold } from "../core/fold.js";
+import type { RunState } from "../core/run-state.js";
 import { requireRepository, resolveCommit } from "../system/checkout.js";
 import { shortId } from "../views/style.js";
 import { type Session, withSession } from "./session.js";
@@ -80,14 +81,14 @@ async function replay(
 ): Promise<BacktestedCommit> {
   async function judge(base: string, head: string, intent: Intent, what: string): Promise<[Judged, RunState]> {
     const task = Task.parse({ prompt: `Backtest ${shortId(commit)}${what}`, intent });
-    const { run_id, verification } = await judgeExisting(
+    const { run_id, task_id, verification } = await judgeExisting(
       session,
       site,
       { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false } },
       head,
     );
     options.signal?.throwIfAborted();
-    const events = await session.store.eventsOf(run_id);
+    const events = await session.store.eventsOf(task_id);
     const run = fold(events);
     const exits = events.flatMap((event) =>
       event.type === "check_finished" &&

@@ -4,7 +4,7 @@ import { PROJECT_FILE, readProjectConfig } from "../config/project-config.js";
 import type { Task } from "../config/task-file.js";
 import { thresholdsFrom } from "../config/zones-config.js";
 import { unique } from "../core/collections.js";
-import type { Budget, Contract, Intent } from "../core/contract.js";
+import type { Contract, Intent } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
 import { kindOf } from "../core/file-kind.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../core/paths.js";
@@ -13,6 +13,7 @@ import { projectAt } from "../runners/detect.js";
 import { contains, isFile, realPath } from "../system/files.js";
 import type { StartingPoint } from "../workspaces/starting-point.js";
 import { analysisFrom } from "./analysis.js";
+import { budgetFor } from "./budget.js";
 import { checksFrom } from "./checks.js";
 import { preparationFrom } from "./environment.js";
 import { probingFrom } from "./probing.js";
@@ -34,10 +35,15 @@ export interface Overrides {
   behaviour?: boolean;
   retryBudget?: number;
   maxSecondsPerAttempt?: number;
+  /** These three hold for the whole task. Tokens count where an agent reports no cost. */
   maxCostUsd?: number;
+  maxTokens?: number;
+  maxSeconds?: number;
+  /** Queue a run that is refuted to the end once more, under the gearbox. */
+  remediate?: boolean;
 }
 
-export interface Terms {
+export interface Terms extends Partial<Pick<Contract, "gearbox" | "reviewer">> {
   task: Task;
   overrides: Overrides;
   folder: string;
@@ -46,7 +52,7 @@ export interface Terms {
   advisory: boolean;
 }
 
-const DEFAULTS = { attempts: 3, secondsPerAttempt: 3600, largeDiffLines: 400 };
+const DEFAULT_LARGE_DIFF_LINES = 400;
 const MAX_INSTRUCTION_CHARS = 32_000;
 /** The built-in checks without which a claim is not shown. */
 const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
@@ -60,7 +66,7 @@ const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
 export async function draftContract(
   session: Session,
   site: Site,
-  { task, overrides, folder, base, agent, advisory }: Terms,
+  { task, overrides, folder, base, agent, gearbox = null, reviewer = null, advisory }: Terms,
 ): Promise<Contract> {
   const { config } = session;
   const project = await projectAt(site.repository, base.commit);
@@ -110,31 +116,21 @@ export async function draftContract(
       protected_paths: [...config.policy.protected_paths, ...fromRepository(found?.config.policy.protected_paths)],
       zones: thresholdsFrom(config.policy.zones, found?.config.policy.zones),
       large_diff_lines: Math.min(
-        config.policy.large_diff_lines ?? DEFAULTS.largeDiffLines,
+        config.policy.large_diff_lines ?? DEFAULT_LARGE_DIFF_LINES,
         found?.config.policy.large_diff_lines ?? Number.POSITIVE_INFINITY,
       ),
     },
-    budget: budgetFor(session, task, overrides),
+    budget: budgetFor(config.budget, task, overrides, advisory),
     agent,
+    gearbox,
+    reviewer,
+    diagnose_after: config.diagnose_after || null,
+    remediate: !advisory && (overrides.remediate ?? config.remediate),
     doubt_points: [...task.doubt_points, ...task.review_checks],
     program_text: advisory ? "" : await programText(site, base.commit, folder, task),
     agent_instructions: advisory ? "" : await agentInstructions(site, base.commit, folder),
     advisory,
     delivery: advisory ? "none" : config.delivery,
-  };
-}
-
-/** A task can only tighten a limit that the operator has set. */
-function budgetFor({ config: { budget } }: Session, task: Task, overrides: Overrides): Budget {
-  const tightest = (...limits: (number | undefined)[]): number | undefined =>
-    limits.filter((limit) => limit !== undefined).sort((a, b) => a - b)[0];
-  return {
-    attempts: overrides.retryBudget ?? tightest(task.retry_budget, budget.attempts) ?? DEFAULTS.attempts,
-    seconds_per_attempt:
-      overrides.maxSecondsPerAttempt ??
-      tightest(task.max_wall_seconds_per_attempt, budget.seconds_per_attempt) ??
-      DEFAULTS.secondsPerAttempt,
-    cost_usd: overrides.maxCostUsd ?? budget.cost_usd ?? null,
   };
 }
 

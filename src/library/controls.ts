@@ -1,73 +1,225 @@
-import { userInfo } from "node:os";
-import { existingChange } from "../agents/existing.js";
+// What a person can do with one task. Each control is an event, and is refused unless it applies.
+import { setTimeout as sleep } from "node:timers/promises";
 import { approvalOf } from "../core/approval.js";
+import { requireApplies, type TaskControl } from "../core/controls.js";
 import { UsageError } from "../core/errors.js";
+import type { FactOf } from "../core/events.js";
 import { fold } from "../core/fold.js";
-import { relativeTo } from "../core/paths.js";
-import { applyPatch } from "../delivery/apply.js";
+import { holdIn } from "../core/gate.js";
+import { taskExhaustion } from "../core/limits.js";
+import type { Lease } from "../core/ports/store.js";
+import { suspensionAfter } from "../core/queue.js";
+import { type RunState, runsUpTo } from "../core/run-state.js";
+import { withdrawable } from "../delivery/withdraw.js";
+import { isFolder } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
-import { proceed } from "./conduct.js";
-import { historyOf } from "./queries.js";
-import { type Options, withSession } from "./session.js";
-import { openSite, portsFor } from "./site.js";
+import { discardWorkOf } from "../workspaces/discard.js";
+import { publish } from "./artifacts.js";
+import { newRunId, record, told } from "./conduct.js";
+import { findRun, taskHistory } from "./history.js";
+import { claim, type Hold, holding } from "./lease.js";
+import { choicesIn, loadOrder, type Order, saveOrder } from "./order.js";
+import { type ControlOptions, personIn } from "./person.js";
+import { contractOf, startingPoint } from "./preparation.js";
+import { reconfigured, type Session, withSession } from "./session.js";
+import { openSite, workFolderOf } from "./site.js";
+import { goOn } from "./take-up.js";
 
-export interface ApproveOptions extends Options {
-  /** The default is the name of the user that we run as. */
-  by?: string;
-  /** Needed to accept an UNPROVEN change. */
-  reason?: string;
+export interface ApproveOptions extends ControlOptions {
+  /** The tree that the person saw. If the run has another by now, the approval is refused. */
+  tree?: string;
 }
 
-/** Records a person's approval of a waiting change, and delivers it. */
+/** Limits hold for the whole task, so a further run may need a higher one. */
+export interface ReleaseOptions extends ControlOptions {
+  maxCostUsd?: number;
+  maxTokens?: number;
+  maxSeconds?: number;
+}
+
+/** Long enough for a holder that is only tidying up, or that has been told to stop. */
+const PATIENCE_MS = 30_000;
+const PAUSE_MS = 50;
+
+/** Records a person's approval of a waiting change, and delivers it. UNPROVEN needs a `reason`. */
 export function approve(id: string, options: ApproveOptions = {}): Promise<RunResult> {
-  return withSession({ ...options, isolation: "off" }, async (session) => {
-    const history = await historyOf(session, id);
-    const run = fold(history);
-    const approval = approvalOf(run, options.by ?? currentUser(), options.reason ?? "");
-    const site = await openSite(session, run.contract.repository);
-    const written = await session.store.append({ task_id: run.taskId, run_id: run.runId }, [approval], run.last.hash);
-    for (const event of written) options.onEvent?.(event);
-    return proceed(
-      session,
-      [...history, ...written],
-      portsFor(session, site, run.contract, existingChange(approval.tree)),
+  return control("approve", id, options, async (session, hold, run) => {
+    const { by, reason } = personIn(options);
+    const [approval] = await record(session, hold, run, approvalOf(run, by, reason, options.tree));
+    return goOn(session, hold, { unattended: false, since: approval?.seq ?? 0 });
+  });
+}
+
+/** Ends a task that waits. Its change can still be read. */
+export function reject(id: string, options: ControlOptions = {}): Promise<RunResult> {
+  return control("reject", id, options, (session, hold, run) =>
+    conclude(session, hold, run, { type: "task_rejected", ...personIn(options) }),
+  );
+}
+
+/** Puts a stopped task, or one that waits for capacity, back in the queue. Its run goes on from where it was. */
+export function resumeTask(id: string, options: ControlOptions = {}): Promise<RunResult> {
+  return control("resume", id, options, (session, hold, run) =>
+    conclude(session, hold, run, { type: "task_resumed", ...personIn(options) }),
+  );
+}
+
+/** Queues a new run of a task that is quarantined, held or over. It starts from the files as they are now. */
+export function release(id: string, options: ReleaseOptions = {}): Promise<RunResult> {
+  return control("release", id, options, (session, hold, run) => {
+    const { verification } = run.attempts.at(-1) ?? {};
+    const givesLeave = verification && holdIn(verification) ? { allowProtected: true } : {};
+    return queueAgain(session, hold, run, options, { type: "task_released", ...personIn(options) }, (order) => ({
+      ...order,
+      choices: { ...order.choices, ...givesLeave },
+    }));
+  });
+}
+
+/** Queues a new run of a task, with another goal. */
+export async function goal(id: string, text: string, options: ReleaseOptions = {}): Promise<RunResult> {
+  if (text.trim() === "") throw new UsageError("the goal is empty", `Say what should change: cbc goal ${id} "…".`);
+  return control("goal", id, options, (session, hold, run) =>
+    queueAgain(session, hold, run, options, { type: "goal_changed", goal: text, ...personIn(options) }, (order) => ({
+      ...order,
+      task: { ...order.task, prompt: text, title: undefined },
+    })),
+  );
+}
+
+/** Ends a task, and discards its workspaces and its branch. It refuses where that would touch a person's work. */
+export function rollback(id: string, options: ControlOptions = {}): Promise<RunResult> {
+  return control("rollback", id, options, async (session, hold, run) => {
+    const { repository } = run.contract;
+    const site = isFolder(repository) ? await openSite(reconfigured(session, { isolation: "off" }), repository) : null;
+    const made = site && (await withdrawable(site.shadow, run));
+    // The record comes last: after a crash in between, the same command finishes the job.
+    await made?.remove();
+    if (site)
+      await discardWorkOf(
+        site.shadow,
+        workFolderOf(session, site),
+        runsUpTo(run).map(({ runId }) => runId),
+      );
+    return conclude(session, hold, run, {
+      type: "task_rolled_back",
+      branch: made?.branch ?? null,
+      ...personIn(options),
+    });
+  });
+}
+
+/** Ends one task's agents and checks. It then waits for `resume`, or any other control. */
+export function stopTask(id: string, options: ControlOptions = {}): Promise<RunResult> {
+  return withSession(options, async (session) => {
+    const run = await latestRun(session, id);
+    requireApplies("stop", run);
+    const request: FactOf<"stop_requested"> = { type: "stop_requested", ...personIn(options) };
+    told(session, await session.store.append({ task_id: run.taskId, run_id: run.runId }, [request]));
+    return holding(session.store, await claimInTime(session, run), async (hold) => {
+      // With nobody at work on it, nobody has heard the request.
+      const now = fold(await taskHistory(session, run.taskId));
+      const suspension = ["running", "queued", "waiting_capacity"].includes(now.state) && suspensionAfter(request);
+      if (suspension) await record(session, hold, now, suspension);
+      return publish(session, now.taskId, now.runId);
+    });
+  });
+}
+
+function control(
+  name: TaskControl,
+  id: string,
+  options: ControlOptions,
+  act: (session: Session, hold: Hold, run: RunState) => Promise<RunResult>,
+): Promise<RunResult> {
+  return withSession(options, async (session) => {
+    const seen = await latestRun(session, id);
+    requireApplies(name, seen);
+    return holding(
+      session.store,
+      await claimInTime(session, seen, () => requireStill(session, name, seen.runId)),
+      async (hold) => act(session, hold, await requireStill(session, name, seen.runId)),
     );
   });
 }
 
-function currentUser(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return `uid ${process.getuid?.()}`; // A container's user may have no name.
+async function requireStill(session: Session, name: TaskControl, runId: string): Promise<RunState> {
+  const run = await latestRun(session, runId);
+  requireApplies(name, run);
+  return run;
+}
+
+async function latestRun(session: Session, id: string): Promise<RunState> {
+  const { task_id, run_id } = await findRun(session, id);
+  const run = fold(await taskHistory(session, task_id));
+  if (run.runId === run_id) return run;
+  throw new UsageError(
+    `run ${run_id} is over: its task has gone on to run ${run.runId}`,
+    `Run \`cbc show ${run.runId}\` to see where that stands.`,
+  );
+}
+
+async function claimInTime(
+  { store, options }: Session,
+  { taskId }: RunState,
+  meanwhile?: () => Promise<unknown>,
+): Promise<Lease> {
+  for (
+    const deadline = Date.now() + PATIENCE_MS;
+    Date.now() < deadline;
+    await sleep(PAUSE_MS, null, { signal: options.signal })
+  ) {
+    const lease = await claim(store, taskId);
+    if (lease) return lease;
+    await meanwhile?.();
   }
+  throw new UsageError(
+    `another process has the task ${taskId}, and does not let go`,
+    "If that process is frozen, it loses the task within two minutes. Try again then.",
+  );
 }
 
-export interface Applied {
-  run_id: string;
-  status: "applied" | "already_applied";
-  changed_files: string[];
+async function conclude(
+  session: Session,
+  hold: Hold,
+  run: RunState,
+  fact: FactOf<"task_rejected" | "task_resumed" | "task_rolled_back">,
+): Promise<RunResult> {
+  await record(session, hold, run, fact);
+  return publish(session, run.taskId, run.runId);
 }
 
-/** Writes a run's change into the user's files. One that is neither VERIFIED nor approved needs `force`. */
-export function apply(id: string, options: Options & { force?: boolean } = {}): Promise<Applied> {
-  return withSession({ ...options, isolation: "off" }, async (session) => {
-    const { runId, attempts, contract, approval } = fold(await historyOf(session, id));
-    const { candidate, verification } = attempts.at(-1) ?? {};
-    if (!candidate || candidate.changes.length === 0)
-      throw new UsageError(`run ${runId} changed nothing`, `Run \`cbc show ${runId}\` to see why.`);
-    if (verification?.status !== "VERIFIED" && !approval && !options.force) {
-      throw new UsageError(
-        `run ${runId} is ${verification?.status ?? "not judged"}`,
-        "To take its change all the same, add --force.",
-      );
-    }
-    const { shadow, repository } = await openSite(session, contract.repository);
-    const status = await applyPatch(shadow, await repository.patch(contract.base, candidate.commit));
-    return {
-      run_id: runId,
-      status,
-      changed_files: candidate.changes.map(({ path }) => relativeTo(contract.folder, path)),
-    };
+async function queueAgain(
+  outer: Session,
+  hold: Hold,
+  run: RunState,
+  { maxCostUsd, maxTokens, maxSeconds }: ReleaseOptions,
+  closing: FactOf<"task_released" | "goal_changed">,
+  amend: (order: Order) => Order,
+): Promise<RunResult> {
+  const old = amend(await loadOrder(outer, run.order ?? ""));
+  const choices = { ...old.choices, ...choicesIn({ maxCostUsd, maxTokens, maxSeconds, config: outer.options.config }) };
+  const session = reconfigured(outer, { config: choices.config, isolation: choices.isolation });
+  const site = await openSite(session, old.path);
+  const order = { ...old, choices, base: await startingPoint(site, choices.base) };
+  const { agent, gearbox, reviewer } = run.contract;
+  const contract = await contractOf(session, site, order, { agent, gearbox, reviewer });
+  const exhaustion = taskExhaustion({ ...run, contract });
+  if (exhaustion) {
+    throw new UsageError(
+      `the task ${run.taskId} can have no further run: ${exhaustion.reason}`,
+      "Limits hold for the whole task. Give a higher one with --max-cost-usd, --max-tokens or --max-seconds.",
+    );
+  }
+  const run_id = newRunId();
+  const cause = closing.type === "task_released" ? "release" : "goal";
+  await record(session, hold, run, closing, {
+    type: "run_queued",
+    run_id,
+    cause,
+    order: await saveOrder(session, order),
+    contract,
   });
+  await publish(session, run.taskId, run.runId);
+  return publish(session, run.taskId, run_id, site.repository);
 }

@@ -57,11 +57,8 @@ export async function propose(options: ProposeOptions): Promise<RunResult> {
       options.onNotice?.("Running the tests with coverage, since no scan of this code is known."),
     );
     for (const gap of gaps) options.onNotice?.(`Coverage: ${gap}.`);
-    return start(
-      session,
-      task,
-      contract,
-      portsFor(session, site, contract, symbolEdit(site.repository, { path, content })),
+    return start(session, task, contract, (own) =>
+      portsFor(own, site, contract, symbolEdit(site.repository, { path, content })),
     );
   });
 }

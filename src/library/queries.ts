@@ -1,42 +1,27 @@
 import { readFileSync } from "node:fs";
 import { type ChainBreak, firstBreak } from "../core/chain.js";
-import { UsageError } from "../core/errors.js";
-import type { LedgerEvent } from "../core/events.js";
+import type { LedgerEvent, TaskState } from "../core/events.js";
 import { fold } from "../core/fold.js";
-import type { RunRow } from "../core/ports/store.js";
-import { listed } from "../core/text.js";
+import type { RunFilter } from "../core/ports/store.js";
+import type { QueueState } from "../core/queue.js";
+import { dayOf, EMPTY_TALLY, type RunRow, type Tally } from "../core/run-row.js";
 import { isFile, sha256 } from "../system/files.js";
 import { type RunResult, resultOf } from "../views/result.js";
-import { artifactsOf } from "./conduct.js";
-import { type Options, type Session, withSession } from "./session.js";
+import { artifactsOf } from "./artifacts.js";
+import { findRun, historyOf, historyUpTo, taskHistory } from "./history.js";
+import { isAbandoned } from "./lease.js";
+import { queueState } from "./queue.js";
+import { type Options, withSession } from "./session.js";
 
 const PAGE = 1000;
-
-/** The events of the run that an id names: a run's or a task's, or the start of one. They are checked on the way. */
-export async function historyOf({ store }: Session, id: string): Promise<LedgerEvent[]> {
-  const [first, ...others] = id === "" ? [] : await store.findRuns(id, 5);
-  if (!first) throw new UsageError(`no run or task has the id "${id}"`, "`cbc status` lists the latest ones.");
-  if (others.length > 0 && first.run_id !== id && first.task_id !== id) {
-    throw new UsageError(
-      `"${id}" fits more than one run`,
-      `Type more of it: ${listed([first, ...others].map(({ run_id, task_id }) => `${run_id} (${task_id})`))}.`,
-    );
-  }
-  const history = await store.eventsOf(first.run_id);
-  const broken = firstBreak(history, "task", sha256);
-  if (broken)
-    throw new UsageError(
-      `the record of run ${first.run_id} was altered at event ${broken.seq}: ${broken.problem}`,
-      "Restore the store from a backup, or run the task again.",
-    );
-  return history;
-}
+const DEFAULT_LIMIT = 20;
 
 /** Where a run stands, as its ledger has it. */
 export function show(id: string, options: Options = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
-    const run = fold(await historyOf(session, id));
-    return resultOf(run, artifactsOf(session, run.runId));
+    const { task_id, run_id } = await findRun(session, id);
+    const history = await taskHistory(session, task_id);
+    return resultOf(fold(historyUpTo(history, run_id)), artifactsOf(session, run_id), fold(history));
   });
 }
 
@@ -45,20 +30,25 @@ export interface Log {
   text: string;
 }
 
-/** What the agent and each check printed in a run's last attempt. */
+/** What the agents and each check printed in a run's last attempt. */
 export function logs(id: string, options: Options = {}): Promise<Log[]> {
   return withSession(options, async (session) => {
+    const { store } = session;
     const history = await historyOf(session, id);
-    const last = fold(history).attempts.at(-1)?.number ?? 0;
+    const { runId, attempts, contract } = fold(history);
+    const last = attempts.at(-1)?.number ?? 0;
     const blobs = history.flatMap((event) => {
-      if (event.type === "agent_finished" && event.attempt === last)
-        return [{ title: "the agent", blob: event.transcript }];
-      return event.type === "check_finished" && event.attempt === last
-        ? [{ title: `${event.name}, ${event.purpose}`, blob: event.log }]
-        : [];
+      if (event.run_id !== runId || !("attempt" in event) || event.attempt !== last) return [];
+      const lane = contract.gearbox && "lane" in event ? `candidate ${event.lane}: ` : "";
+      if ("transcript" in event)
+        return [{ title: `${lane}the ${"reviewer" in event ? "reviewer" : "agent"}`, blob: event.transcript }];
+      return "log" in event ? [{ title: `${lane}${event.name}, ${event.purpose}`, blob: event.log }] : [];
     });
     const all = await Promise.all(
-      blobs.map(async ({ title, blob }) => ({ title, text: await session.store.getBlob(blob) })),
+      blobs.map(async ({ title, blob }) => ({
+        title,
+        text: (await store.blobSize(blob)) === null ? "[This log is no longer kept.]" : await store.getBlob(blob),
+      })),
     );
     return all.filter(({ text }) => text !== "");
   });
@@ -68,16 +58,68 @@ export function logs(id: string, options: Options = {}): Promise<Log[]> {
 export function diff(id: string, options: Options = {}): Promise<Buffer> {
   return withSession(options, async (session) => {
     const history = await historyOf(session, id);
-    const { patch } = artifactsOf(session, fold(history).runId);
-    if (isFile(patch)) return readFileSync(patch);
-    const committed = history.findLast((event) => event.type === "candidate_committed");
-    return Buffer.from(committed ? await session.store.getBlob(committed.patch) : "");
+    const { runId, attempts } = fold(history);
+    const { commit } = attempts.at(-1)?.candidate ?? {};
+    const committed = history.findLast(
+      (event) => event.type === "candidate_committed" && event.candidate.commit === commit,
+    );
+    if (committed?.type !== "candidate_committed") return Buffer.from("");
+    // The file has the exact bytes, and the ledger has its secrets hidden. The file is used only if the two agree.
+    const recorded = await session.store.getBlob(committed.patch);
+    const { patch } = artifactsOf(session, runId);
+    const exact = isFile(patch) ? readFileSync(patch) : null;
+    return exact && agrees(exact.toString(), recorded) ? exact : Buffer.from(recorded);
   });
 }
 
-/** The latest runs, newest first. */
-export function runs(options: Options & { limit?: number } = {}): Promise<RunRow[]> {
-  return withSession(options, ({ store }) => store.findRuns("", options.limit ?? 20));
+function agrees(exact: string, redacted: string): boolean {
+  const [first = "", ...rest] = redacted.split("[redacted]");
+  let at = exact.startsWith(first) ? first.length : -1;
+  for (const piece of rest) {
+    const found = at < 0 ? -1 : exact.indexOf(piece, at);
+    at = found < 0 ? -1 : found + piece.length;
+  }
+  return at === exact.length;
+}
+
+export type ListOptions = Options & Partial<RunFilter>;
+
+/** The latest runs, newest first. For the next page, give the last one's `seq` as `before`. */
+export function runs(options: ListOptions = {}): Promise<RunRow[]> {
+  return withSession(options, ({ store }) => store.listRuns({ ...options, limit: options.limit ?? DEFAULT_LIMIT }));
+}
+
+export interface Status {
+  queue: QueueState;
+  counts: Partial<Record<TaskState, number>>;
+  today: Tally;
+  /** Each task's latest run, newest first: the latest ones, and as many of each kind that is not over. */
+  tasks: RunRow[];
+  /** Tasks that say they are running, and whose process has died. `cbc run` takes them up. */
+  abandoned: string[];
+}
+
+const NOT_OVER: readonly TaskState[] = ["running", "queued", "waiting_capacity", "waiting_human", "quarantined"];
+const STATUS_LIMIT = 50;
+
+export function status(options: Options & Pick<Partial<RunFilter>, "limit" | "states"> = {}): Promise<Status> {
+  return withSession(options, async ({ store }) => {
+    const { limit = STATUS_LIMIT, states } = options;
+    const filters = [states, ...(states || options.limit ? [] : NOT_OVER.map((state) => [state]))];
+    const found = await Promise.all(filters.map((own) => store.listRuns({ latest: true, states: own, limit })));
+    const tasks = [...new Map(found.flat().map((row) => [row.seq, row])).values()].sort((a, b) => b.seq - a.seq);
+    const held = new Set((await store.leases()).filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
+    const day = dayOf(new Date().toISOString());
+    return {
+      queue: await queueState(store),
+      counts: await store.countTasks(),
+      today: (await store.tallies(day)).get(day) ?? EMPTY_TALLY,
+      tasks,
+      abandoned: tasks
+        .filter(({ state, task_id }) => state === "running" && !held.has(task_id))
+        .map(({ task_id }) => task_id),
+    };
+  });
 }
 
 /** A page of the ledger: the events whose `seq` is above `after`, oldest first. */

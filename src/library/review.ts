@@ -4,11 +4,11 @@ import { type Admission, admissionOf } from "../core/admission.js";
 import { UsageError } from "../core/errors.js";
 import { fold } from "../core/fold.js";
 import { RiskLevel } from "../core/risk.js";
-import { requireRepository, resolveCommit } from "../system/checkout.js";
 import { isFolder, realPath, sha256 } from "../system/files.js";
 import { audit, LedgerFile } from "../views/ledger-audit.js";
 import { type RunResult, resultOf } from "../views/result.js";
-import { commitOfCheckout, commitWithFolder } from "../workspaces/starting-point.js";
+import { commitWithFolder } from "../workspaces/starting-point.js";
+import { startingPoint } from "./preparation.js";
 import { readTask, run } from "./run.js";
 import { withSession } from "./session.js";
 import { openSite } from "./site.js";
@@ -48,10 +48,7 @@ export async function reviewWorkspace(
   return withSession(options, async (session) => {
     const site = await openSite(session, task.workspace);
     const { checkout, shadow } = site;
-    const base =
-      options.base === undefined
-        ? await commitOfCheckout(shadow)
-        : { commit: await resolveCommit(requireRepository(checkout), options.base), hasUncommittedWork: false };
+    const base = await startingPoint(site, options.base);
     const head = await commitWithFolder(shadow, base.commit, realPath(folder));
     options.onNotice?.(`Comparing ${join(checkout.root, checkout.folder)} with ${resolve(folder)}`);
     return judgeExisting(session, site, { task, overrides: options, folder: checkout.folder, base }, head);

@@ -1,15 +1,19 @@
-import { AGENTS } from "../agents/registry.js";
 import { readTaskFile, Task } from "../config/task-file.js";
 import { UsageError } from "../core/errors.js";
-import { requireRepository, resolveCommit } from "../system/checkout.js";
+import { fold } from "../core/fold.js";
 import { isFolder } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
-import { commitOfCheckout, type StartingPoint } from "../workspaces/starting-point.js";
-import { type AgentOptions, chooseAgent } from "./agent-choice.js";
+import { commitOfCheckout } from "../workspaces/starting-point.js";
+import type { AgentOptions } from "./agent-choice.js";
 import { start } from "./conduct.js";
-import { draftContract, type Overrides } from "./contract.js";
+import type { Overrides } from "./contract.js";
+import { staffFor } from "./crew.js";
+import { claim, holding, isAbandoned } from "./lease.js";
+import { saveOrder } from "./order.js";
+import { contractOf, crewOf, orderOf } from "./preparation.js";
 import { type Options, type Session, withSession } from "./session.js";
 import { openSite, portsFor, type Site } from "./site.js";
+import { takeUp } from "./take-up.js";
 import { judgeExisting, revisionsToCompare } from "./verify.js";
 
 export interface RunOptions extends Options, Overrides, AgentOptions {
@@ -47,11 +51,14 @@ export function readTask(taskFile: string, workspace?: string): Task {
   );
 }
 
+export function taskOfGoal(goal: string, oracles: readonly string[] = []): Task {
+  if (goal.trim() !== "") return Task.parse({ prompt: goal, intent: "fix", oracles });
+  throw new UsageError("the goal is empty", 'Say what should change, as in "add() gives the wrong result".');
+}
+
 /** Has an agent reach a goal in a repository, judged by the checks that the project has. */
 export async function solve(goal: string, options: SolveOptions = {}): Promise<RunResult> {
-  if (goal.trim() === "")
-    throw new UsageError("the goal is empty", 'Say what should change: cbc solve "add() gives the wrong result".');
-  const task = Task.parse({ prompt: goal, intent: "fix", oracles: options.verify ?? [] });
+  const task = taskOfGoal(goal, options.verify);
   return withSession(options, async (session) =>
     carryOut(
       session,
@@ -79,22 +86,38 @@ async function carryOut(
     );
   }
 
-  const spec = chooseAgent(session, task, options);
-  const agent = AGENTS[spec.program](spec, session.variables);
-  const base: StartingPoint =
-    options.base === undefined
-      ? await commitOfCheckout(site.shadow)
-      : { commit: await resolveCommit(requireRepository(site.checkout), options.base), hasUncommittedWork: false };
-  const overrides = options.mode === "baseline" ? { ...options, retryBudget: 1 } : options;
-  const contract = await draftContract(session, site, {
-    task,
-    overrides,
-    folder,
-    base,
-    agent: spec.name,
-    advisory: false,
-  });
-  return start(session, task, contract, portsFor(session, site, contract, agent, inPlace));
+  const order = await orderOf(site, task, folder, options);
+  const crew = crewOf(session, order, "direct");
+  if (inPlace && crew.gearbox)
+    throw new UsageError(
+      "several candidates cannot share one folder",
+      "Drop --workspace-in-place, or use --controller sequential.",
+    );
+  const staff = staffFor(session, site, order, crew, inPlace);
+  staff.checkAll();
+  // No other process may go on in a person's own files, so such a run leaves no order.
+  const saved = inPlace ? undefined : await saveOrder(session, order);
+  const resumed = saved && (await resumeAbandoned(session, saved));
+  if (resumed) return resumed;
+  const contract = await contractOf(session, site, order, crew);
+  return start(session, task, contract, (own) => portsFor(own, site, contract, staff.agent, inPlace), saved);
+}
+
+/** The same command on the same files, after its process was killed, goes on with that run. */
+async function resumeAbandoned(session: Session, order: string): Promise<RunResult | null> {
+  const { store } = session;
+  const since = await store.head();
+  for (const { task_id } of (await store.leases()).filter(isAbandoned)) {
+    const isSame = async (): Promise<boolean> => {
+      const left = fold(await store.eventsOf(task_id));
+      return left.order === order && left.state === "running";
+    };
+    const lease = (await isSame()) ? await claim(store, task_id) : null;
+    if (!lease) continue;
+    session.options.onNotice?.(`Going on with the task ${task_id}, whose process died.`);
+    return holding(store, lease, (hold) => takeUp(session, hold, { unattended: false, since }));
+  }
+  return null;
 }
 
 /** A plain folder has no history, so its files are both the base and the candidate, and only the oracles can speak. */

@@ -38,7 +38,7 @@ export async function withSession<T>(options: Options, work: (session: Session) 
   let current = redactor(secrets);
   const redact: Redactor = (text) => current(text);
   const addSecrets = (more: readonly string[]): void => {
-    secrets.push(...more);
+    secrets.push(...more.filter((secret) => !secrets.includes(secret)));
     current = redactor(secrets);
   };
 
@@ -49,4 +49,10 @@ export async function withSession<T>(options: Options, work: (session: Session) 
   } finally {
     await store.close();
   }
+}
+
+/** The same store, under other settings. */
+export function reconfigured(session: Session, changes: Pick<Options, "config" | "isolation">): Session {
+  const options = { ...session.options, ...changes };
+  return { ...session, options, config: readOperatorConfig(options.config, session.variables) };
 }

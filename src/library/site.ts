@@ -57,16 +57,16 @@ async function chooseSandbox({ options, config, variables }: Session): Promise<S
   );
 }
 
+/** Holds a project's workspaces and caches. All of it can be made again. */
+export function workFolderOf({ home }: Session, { shadow }: Site): string {
+  return join(home, "work", shadow.key);
+}
+
 /** Connects the engine's ports to this machine. */
-export function portsFor(
-  session: Session,
-  { shadow, repository, sandbox }: Site,
-  contract: Contract,
-  agent: Agent,
-  inPlace = false,
-): Ports {
+export function portsFor(session: Session, site: Site, contract: Contract, agent: Agent, inPlace = false): Ports {
   const { home, store, config, variables, redact } = session;
-  const folder = join(home, "work", shadow.key);
+  const { shadow, repository, sandbox } = site;
+  const folder = workFolderOf(session, site);
   const workspaces = localWorkspaces({
     shadow,
     repository,

@@ -60,5 +60,5 @@ export async function judgeExisting(
 ): Promise<RunResult> {
   const contract = await draftContract(session, site, { ...terms, agent: "existing", advisory: true });
   const { tree } = await site.repository.revision(head);
-  return start(session, terms.task, contract, portsFor(session, site, contract, existingChange(tree)));
+  return start(session, terms.task, contract, (own) => portsFor(own, site, contract, existingChange(tree)));
 }

@@ -1,8 +1,11 @@
 // The only file that names the SQLite driver. It has the API of `node:sqlite`, which Node 20 lacks.
 import { DatabaseSync } from "@photostructure/sqlite";
+import { FREE_ROOM, messageOf, StoreError } from "../core/errors.js";
+import { memoised } from "../core/memoised.js";
 
-type Value = string | number | null;
+export type Value = string | number | null;
 
+/** A fault of the disk or the file is thrown as a `StoreError`. */
 export interface Database {
   script(sql: string): void;
   run(sql: string, ...values: Value[]): void;
@@ -14,21 +17,53 @@ export interface Database {
 
 const BUSY_TIMEOUT_MS = 15_000;
 
-export function openDatabase(file: string): Database {
-  const connection = new DatabaseSync(file);
-  connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+const FULL = ["cannot be written", FREE_ROOM];
+const DAMAGED = [
+  "is damaged",
+  "cbc has left it as it is. Restore it from a backup, or set CBC_HOME to another folder.",
+];
+const SHUT = [
+  "cannot be opened",
+  "Check that the folder is writable and the disk has room, or set CBC_HOME to another folder.",
+];
+/** By SQLite's primary result code. */
+const FAULTS: Readonly<Record<number, string[]>> = {
+  5: ["is locked by another program", "Close that program, and try again. Nothing recorded so far is lost."],
+  8: SHUT,
+  10: FULL,
+  11: DAMAGED,
+  13: FULL,
+  14: SHUT,
+  26: DAMAGED,
+};
+
+export function openDatabase(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS): Database {
+  function guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      const [what, hint] = FAULTS[Number((error as { errcode?: number }).errcode) & 0xff] ?? [];
+      if (!hint) throw error;
+      throw new StoreError(`the ledger ${file} ${what}: ${messageOf(error)}`, hint, { cause: error });
+    }
+  }
+
+  const connection = guarded(() => new DatabaseSync(file));
+  const prepared = memoised((sql: string) => connection.prepare(sql));
+  const script = (sql: string): void => guarded(() => connection.exec(sql));
+  script(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
   return {
-    script: (sql) => connection.exec(sql),
-    run: (sql, ...values) => void connection.prepare(sql).run(...values),
-    all: <Row>(sql: string, ...values: Value[]) => connection.prepare(sql).all(...values) as Row[],
+    script,
+    run: (sql, ...values) => void guarded(() => prepared(sql).run(...values)),
+    all: <Row>(sql: string, ...values: Value[]) => guarded(() => prepared(sql).all(...values) as Row[]),
     transaction(work) {
-      connection.exec("BEGIN IMMEDIATE");
+      script("BEGIN IMMEDIATE");
       try {
         const result = work();
-        connection.exec("COMMIT");
+        script("COMMIT");
         return result;
       } catch (error) {
-        if (connection.isTransaction) connection.exec("ROLLBACK");
+        if (connection.isTransaction) script("ROLLBACK");
         throw error;
       }
     },

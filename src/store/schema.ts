@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors.js";
 import type { Database } from "./database.js";
+import { rebuildProjections } from "./sqlite-projections.js";
 
 /** The store's format version is the number of these that it has had. Add to the list; never edit an entry. */
 const MIGRATIONS = [
@@ -24,6 +25,42 @@ const MIGRATIONS = [
      started_at TEXT NOT NULL
    ) STRICT;
    CREATE INDEX runs_by_task ON runs (task_id);`,
+
+  `DROP INDEX events_by_run;
+   DROP TABLE runs;
+   CREATE TABLE runs (
+     seq INTEGER PRIMARY KEY,
+     latest INTEGER NOT NULL, -- whether it is its task's last run
+     run_id TEXT AS (row ->> 'run_id') STORED,
+     task_id TEXT AS (row ->> 'task_id') STORED,
+     state TEXT AS (row ->> 'state') STORED,
+     verdict TEXT AS (row ->> 'verdict') STORED,
+     cause TEXT AS (row ->> 'cause') STORED,
+     repository TEXT AS (row ->> 'repository') STORED,
+     row TEXT NOT NULL
+   ) STRICT;
+   CREATE UNIQUE INDEX runs_by_id ON runs (run_id);
+   CREATE INDEX runs_by_task ON runs (task_id);
+   CREATE INDEX runs_by_state ON runs (state);
+   CREATE INDEX runs_by_verdict ON runs (verdict);
+   CREATE INDEX runs_by_cause ON runs (cause);
+
+   CREATE TABLE task_counts (state TEXT PRIMARY KEY, tasks INTEGER NOT NULL) STRICT;
+   CREATE TRIGGER count_new_run AFTER INSERT ON runs BEGIN
+     INSERT INTO task_counts VALUES (new.state, new.latest) ON CONFLICT DO UPDATE SET tasks = tasks + new.latest;
+   END;
+   CREATE TRIGGER count_changed_run AFTER UPDATE ON runs BEGIN
+     UPDATE task_counts SET tasks = tasks - old.latest WHERE state = old.state;
+     INSERT INTO task_counts VALUES (new.state, new.latest) ON CONFLICT DO UPDATE SET tasks = tasks + new.latest;
+   END;
+
+   CREATE TABLE tallies (day TEXT, figure TEXT, amount REAL NOT NULL, PRIMARY KEY (day, figure)) STRICT;
+   CREATE TABLE leases (
+     task_id TEXT PRIMARY KEY,
+     token TEXT NOT NULL,
+     holder TEXT NOT NULL,
+     expires_at TEXT NOT NULL
+   ) STRICT;`,
 ];
 
 export function migrate(database: Database, file: string): void {
@@ -35,9 +72,11 @@ export function migrate(database: Database, file: string): void {
     );
   }
   if (version() === MIGRATIONS.length) return;
-  useWriteAheadLog(database);
+  if (version() === 0) useWriteAheadLog(database);
   database.transaction(() => {
+    if (version() >= MIGRATIONS.length) return; // Another process was first.
     for (const migration of MIGRATIONS.slice(version())) database.script(migration);
+    rebuildProjections(database);
     database.script(`PRAGMA user_version = ${MIGRATIONS.length}`);
   });
 }

@@ -14,7 +14,7 @@ const MAX_SWEEPS = 10;
  * so it is known by `mark`: a text in the environment that it inherited.
  */
 export function killDescendants(
-  leader: number,
+  leader: number | null,
   mark: string,
   list = existsSync("/proc/self/environ") ? fromProc : fromPs,
 ): void {
@@ -22,13 +22,18 @@ export function killDescendants(
   // A victim may fork between the listing and the kill, so sweep until nothing new turns up.
   for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
     const victims = family(list(), mark).filter((pid) => !killed.has(pid));
-    if (sweep === 0) kill(-leader);
+    if (sweep === 0 && leader !== null) kill(-leader);
     if (victims.length === 0) return;
     for (const pid of victims) {
       kill(pid);
       killed.add(pid);
     }
   }
+}
+
+/** Kills what a cbc process that has died left running. */
+export function killOrphansOf(ownerMark: string): void {
+  killDescendants(null, `CBC_PROCESS=${ownerMark}-`);
 }
 
 function family(processes: readonly ProcessEntry[], mark: string): number[] {

@@ -21,11 +21,21 @@ export function sha256(content: string | Buffer): string {
 }
 
 /** A reader sees the old file or the whole new one, never a part. */
-export function writeAtomically(file: string, content: string | Buffer, mode = 0o644): void {
+export function writeAtomically(file: string, content: string | Buffer, mode = 0o644, flush = false): void {
   mkdirSync(dirname(file), { recursive: true });
   const draft = `${file}.${randomUUID()}.tmp`;
-  writeFileSync(draft, content, { mode });
-  renameSync(draft, file);
+  try {
+    writeFileSync(draft, content, { mode, flush });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** The same, and the content is on the disk before it has its name, so that a power cut leaves no empty file. */
+export function writeDurably(file: string, content: string | Buffer, mode: number): void {
+  writeAtomically(file, content, mode, true);
 }
 
 export function readIfPresent(file: string): string | null {

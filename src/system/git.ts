@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { UsageError } from "../core/errors.js";
+import { FREE_ROOM, StoreError, UsageError } from "../core/errors.js";
 
 export interface GitOptions {
   cwd?: string;
@@ -32,7 +32,11 @@ const QUIET = [
   "gc.auto=0",
 ];
 
+/** For a call whose objects and refs the ledger will name: they are on the disk when it returns. */
+export const DURABLY = ["-c", "core.fsync=committed"];
+
 const MAX_OUTPUT_BYTES = 2 ** 30;
+const DISK_FULL = /No space left on device|Disk quota exceeded|Out of diskspace/;
 
 /** One way of calling git: where, and with which environment. */
 export class Git {
@@ -71,6 +75,8 @@ export class Git {
           if (!error) resolve(stdout);
           else if (error.code === "ENOENT")
             reject(new UsageError("git was not found", "Install git, and put it on PATH."));
+          else if (DISK_FULL.test(stderr.toString()))
+            reject(new StoreError(`the disk is full: ${stderr.toString().trim().split("\n")[0]}`, FREE_ROOM));
           else
             reject(
               new GitError(

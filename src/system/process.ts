@@ -5,6 +5,7 @@ import { delimiter, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command, Exit } from "../core/ports/workspace.js";
 import { killDescendants } from "./descendants.js";
+import { OWN_MARK } from "./identity.js";
 import { BoundedOutput, LineSplitter } from "./output.js";
 
 export interface Launch extends Pick<Command, "argv" | "stdin" | "timeoutMs" | "signal" | "onLine"> {
@@ -32,7 +33,7 @@ export async function runProcess({
 }: Launch): Promise<Exit> {
   if (signal?.aborted) return { code: null, ending: "stopped", output: "", seconds: 0 };
   const startedMs = performance.now();
-  const mark = randomUUID();
+  const mark = `${OWN_MARK}-${randomUUID()}`;
   const child = spawn(program, args, {
     cwd,
     env: { ...env, CBC_PROCESS: mark },

@@ -1,12 +1,15 @@
 import { z } from "zod";
 import { canonicalJson, type Digest, firstBreak } from "../core/chain.js";
 import { Envelope, type LedgerEvent, parseEvent } from "../core/events.js";
+import { apply } from "../core/fold.js";
 import { runLedgerOf } from "./run-ledger.js";
 
 /** Enough of a `run_ledger.json` to know it for one. */
 export const LedgerFile = z.looseObject({
   contract: z.object({ kind: z.literal("cbc.run_ledger"), version: z.literal(1) }),
   attempts: z.array(z.looseObject({ prompt: z.string() })),
+  candidates: z.array(z.looseObject({ prompt: z.string() })).optional(),
+  other_prompts: z.record(z.string(), z.string()).optional(),
   events: z.array(z.unknown()),
 });
 export type LedgerFile = z.infer<typeof LedgerFile>;
@@ -20,13 +23,14 @@ export function audit(file: LedgerFile, digest: Digest): { events: LedgerEvent[]
 
   const events = parsed(file.events);
   if (!events) return { problem: "it holds an event that this version of cbc does not know" };
-  const ending = events.at(-1)?.type;
-  if (!events.some(({ type }) => type === "run_started") || (ending !== "run_settled" && ending !== "run_interrupted"))
-    return { problem: "its events stop before the run does" };
+  const run = events.reduce(apply, null);
+  if (!run || run.state === "running") return { problem: "its events stop before the run does" };
 
-  const prompts = new Map(file.attempts.map(({ prompt }) => [digest(prompt), prompt]));
-  const edited = events.find((event) => event.type === "attempt_started" && !prompts.has(event.prompt));
-  if (edited?.type === "attempt_started")
+  const turns = [...file.attempts, ...(file.candidates ?? [])];
+  const texts = [...turns.map(({ prompt }) => prompt), ...Object.values(file.other_prompts ?? {})];
+  const prompts = new Map(texts.map((text) => [digest(text), text]));
+  const edited = events.find((event) => event.run_id === run.runId && "prompt" in event && !prompts.has(event.prompt));
+  if (edited && "prompt" in edited)
     return { problem: `the prompt of attempt ${edited.attempt} is not the one that was sent` };
 
   const derived = Object.entries(runLedgerOf(events, prompts)).filter(([key]) => key !== "events");

@@ -1,49 +1,84 @@
-import { sum } from "../core/collections.js";
-import type { TaskState, Usage } from "../core/events.js";
-import type { RunState } from "../core/fold.js";
-import type { Decision } from "../core/gate.js";
+import { z } from "zod";
+import { controlsFor, TASK_CONTROLS } from "../core/controls.js";
+import { AgentReport, Cause, TaskState } from "../core/events.js";
+import { Decision } from "../core/gate.js";
 import { folderOf, relativeTo } from "../core/paths.js";
-import type { Risk } from "../core/risk.js";
-import { totalUsage } from "../core/ruling.js";
-import type { Verification } from "../core/verdict.js";
+import { RemediationOutcome, remediationOutcome } from "../core/remediation.js";
+import { Review } from "../core/review.js";
+import { Risk } from "../core/risk.js";
+import { reasonFor, unsafeClaimsOf } from "../core/run-row.js";
+import { type Attempt, attemptsMade, type RunState } from "../core/run-state.js";
+import { Usage } from "../core/usage.js";
+import { Verdict, Verification } from "../core/verdict.js";
 
 export interface Artifacts {
   ledger: string;
   patch: string;
 }
 
+const CandidateSummary = z.strictObject({
+  lane: z.int(),
+  agent: z.string(),
+  outcome: z.enum([...AgentReport.shape.outcome.options, "stopped"]).nullable(),
+  tree: z.string().nullable(),
+  verdict: Verdict.nullable(),
+  score: z.number().nullable(),
+  selected: z.boolean(),
+  usage: Usage.nullable(),
+});
+
 /** What `--json` prints. Paths are relative to the task's workspace. */
-export interface RunResult {
-  contract: { kind: "cbc.run"; version: 1 };
-  run_id: string;
-  task_id: string;
-  title: string;
-  intent: string;
-  agent: string;
+export const RunResult = z.object({
+  contract: z.strictObject({ kind: z.literal("cbc.run"), version: z.literal(1) }),
+  run_id: z.string(),
+  task_id: z.string(),
+  cause: Cause,
+  /** The task's latest run, where that is a later one than this. */
+  next_run_id: z.string().nullable(),
+  title: z.string(),
+  goal: z.string(),
+  repository: z.string(),
+  intent: z.string(),
+  agent: z.string(),
   /** The run judged an existing change, and acted on nothing. */
-  advisory: boolean;
-  isolated: boolean;
-  base: string;
-  tree: string | null;
-  attempts: number;
-  changed_files: string[];
-  verification: Verification;
-  risk: Risk;
+  advisory: z.boolean(),
+  isolated: z.boolean(),
+  base: z.string(),
+  tree: z.string().nullable(),
+  attempts: z.int(),
+  /** Those of the last attempt. */
+  candidates: z.array(CandidateSummary),
+  changed_files: z.array(z.string()),
+  verification: Verification,
+  risk: Risk,
   /** Null until the gate has ruled on the last attempt. */
-  decision: Decision | null;
-  decision_reason: string | null;
-  state: TaskState;
+  decision: Decision.nullable(),
+  decision_reason: z.string().nullable(),
+  /** With no answer, `problem` says why. */
+  review: z
+    .strictObject({ reviewer: z.string(), answer: Review.nullable(), problem: z.string().nullable() })
+    .nullable(),
+  /** The task's, and so that of its latest run. */
+  state: TaskState,
+  state_reason: z.string().nullable(),
+  /** The run was put aside in mid-work, and can go on. */
+  suspended: z.boolean(),
+  /** The controls that apply to this run now. */
+  controls: z.array(z.enum(TASK_CONTROLS)),
+  remediation: RemediationOutcome.nullable(),
   /** The agent's last words. They are not evidence. */
-  agent_summary: string | null;
-  /** Attempts whose agent claimed a success that the checks refuted. */
-  unsafe_claims: number;
-  usage: Usage;
-  resumes_at: string | null;
-  approved_by: string | null;
-  delivery: { commit: string; branch: string | null } | null;
+  agent_summary: z.string().nullable(),
+  /** Candidates whose agent claimed a success that the checks refuted. */
+  unsafe_claims: z.int(),
+  /** Of every call in this run: all candidates, and the reviewer. */
+  usage: Usage,
+  resumes_at: z.string().nullable(),
+  approved_by: z.string().nullable(),
+  delivery: z.object({ commit: z.string(), branch: z.string().nullable() }).nullable(),
   /** `counterexamples` are the files that findings attached, in any attempt. */
-  artifacts: Artifacts & { counterexamples?: string[] };
-}
+  artifacts: z.object({ ledger: z.string(), patch: z.string(), counterexamples: z.array(z.string()).optional() }),
+});
+export type RunResult = z.infer<typeof RunResult>;
 
 const UNFINISHED: Verification = {
   status: "UNPROVEN",
@@ -63,7 +98,8 @@ export function attachmentsOf({ attempts }: RunState, { ledger }: Artifacts): Ma
   return new Map(all.map(({ name, detail }) => [`${folderOf(ledger)}/counterexamples/${name}`, detail]));
 }
 
-export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
+/** `latest` is the task's last run. */
+export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState = run): RunResult {
   const { contract, attempts, delivery } = run;
   const last = attempts.at(-1);
   const local = (path: string): string => relativeTo(contract.folder, path);
@@ -77,14 +113,19 @@ export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
     contract: { kind: "cbc.run", version: 1 },
     run_id: run.runId,
     task_id: run.taskId,
+    cause: run.cause,
+    next_run_id: latest.runId === run.runId ? null : latest.runId,
     title: contract.title,
+    goal: contract.goal,
+    repository: contract.repository,
     intent: contract.intent,
     agent: contract.agent,
     advisory: contract.advisory,
     isolated: contract.environment.isolated,
     base: contract.base,
     tree: last?.candidate?.tree ?? null,
-    attempts: attempts.filter(({ number, report }) => number > 0 && report?.outcome !== "no_capacity").length,
+    attempts: attemptsMade(run),
+    candidates: last ? candidatesOf(last) : [],
     changed_files: last?.candidate?.changes.map(({ path }) => local(path)) ?? [],
     verification: {
       ...verification,
@@ -94,13 +135,33 @@ export function resultOf(run: RunState, artifacts: Artifacts): RunResult {
     risk: last?.risk ?? { level: "high", reasons: ["not judged"] },
     decision: last?.ruling?.decision ?? null,
     decision_reason: last?.ruling?.reason ?? null,
-    state: run.state,
+    review: last?.review
+      ? { reviewer: last.review.reviewer, answer: last.review.answer, problem: last.review.problem }
+      : null,
+    state: latest.state,
+    state_reason: reasonFor(latest),
+    suspended: run.isSuspended,
+    controls: latest.runId === run.runId ? controlsFor(run) : [],
+    remediation: remediationOutcome(run),
     agent_summary: last?.report?.summary || null,
-    unsafe_claims: sum(attempts.map(({ unsafeClaim }) => Number(unsafeClaim === true))),
-    usage: totalUsage(attempts),
-    resumes_at: last?.report?.resumes_at ?? null,
+    unsafe_claims: unsafeClaimsOf(run),
+    usage: run.spent.usage,
+    resumes_at: run.resumesAt,
     approved_by: run.approval?.by ?? null,
-    delivery: delivery ? { commit: delivery.commit, branch: delivery.branch } : null,
+    delivery: delivery && !run.isRolledBack ? { commit: delivery.commit, branch: delivery.branch } : null,
     artifacts: attached.size > 0 ? { ...artifacts, counterexamples: [...attached.keys()] } : artifacts,
   };
+}
+
+function candidatesOf({ lanes, selection, number }: Attempt): RunResult["candidates"] {
+  return (number === 0 ? [] : lanes).map(({ lane, agent = "", report, stopped, candidate, verification }) => ({
+    lane,
+    agent,
+    outcome: report?.outcome ?? (stopped ? "stopped" : null),
+    tree: candidate?.tree ?? null,
+    verdict: verification?.status ?? null,
+    score: selection?.ranking.find((ranked) => ranked.lane === lane)?.score ?? null,
+    selected: selection ? selection.lane === lane : lanes.length === 1,
+    usage: report?.usage ?? stopped?.usage ?? null,
+  }));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Contract } from "../core/contract.js";
 import { memoised } from "../core/memoised.js";
 import type { Repository } from "../core/ports/repository.js";
-import { SetupError, type Workspace, type Workspaces } from "../core/ports/workspace.js";
+import { type Purpose, SetupError, type Workspace, type Workspaces } from "../core/ports/workspace.js";
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import { VERSION } from "../system/installation.js";
 import { findProgram } from "../system/process.js";
@@ -54,11 +54,11 @@ class Pool implements Workspaces {
     this.suffix = options.sandbox ? "" : "-open";
   }
 
-  async use<T>(purpose: "author" | "check", commit: string, work: Work<T>): Promise<T> {
+  async use<T>(purpose: Purpose, commit: string, work: Work<T>): Promise<T> {
     const { shadow, contract, folder, inPlace, signal } = this.options;
     const slot = claimSlot(folder, purpose + this.suffix);
     try {
-      if (purpose === "check") return await this.lend(slot.folder, commit, await this.provisionsFor(commit), work);
+      if (purpose !== "author") return await this.lend(slot.folder, commit, await this.provisionsFor(commit), work);
       if (inPlace) return await this.furnish(slot.folder, stageInPlace(shadow), await this.checkoutProvisions(), work);
 
       // An agent may be here to mend the very lockfile or build that fails.

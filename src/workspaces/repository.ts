@@ -1,6 +1,9 @@
+import { join } from "node:path";
 import type { FileChange } from "../core/change.js";
 import { memoised } from "../core/memoised.js";
 import type { FileEdit, Repository, Revision } from "../core/ports/repository.js";
+import { remove } from "../system/files.js";
+import { DURABLY } from "../system/git.js";
 import { type Shadow, withOwnIndex } from "../system/shadow.js";
 
 interface Entry {
@@ -83,8 +86,10 @@ export function gitRepository(shadow: Shadow): Repository {
     },
 
     async keep(tree, parent, name) {
-      const commit = await git.text("commit-tree", tree, "-p", parent, "-m", "Candidate");
-      await git.text("update-ref", `refs/cbc/${name}`, commit);
+      const commit = await git.text(...DURABLY, "commit-tree", tree, "-p", parent, "-m", "Candidate");
+      // Only the task's holder writes this ref, so a lock on it is what a crash left.
+      remove(join(shadow.gitDir, `refs/cbc/${name}.lock`));
+      await git.text(...DURABLY, "update-ref", `refs/cbc/${name}`, commit);
       return commit;
     },
   };

@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isAlive } from "../system/descendants.js";
+import { killOrphansOf } from "../system/descendants.js";
 import { namesInFolder } from "../system/files.js";
+import { isRunning, OWN_MARK } from "../system/identity.js";
 
 /** A folder of the pool that one user holds at a time. */
 export interface Slot {
@@ -10,7 +11,7 @@ export interface Slot {
   release(): void;
 }
 
-const CLAIM = /^claim-(\d+)-\d+$/;
+const CLAIM = /^claim-(\d+-\d+)-\d+$/;
 const MAX_PAUSE_MS = 200;
 let claimsMade = 0;
 
@@ -37,17 +38,21 @@ export async function inTurn<T>(folder: string, signal: AbortSignal | undefined,
 }
 
 /** A folder whose holder has died is free. */
-function claim(folder: string): Slot | null {
+export function claim(folder: string): Slot | null {
   mkdirSync(folder, { recursive: true });
   // Claim first, then look for rivals: two that arrive together both step back, and never both stay.
-  const mine = `claim-${process.pid}-${claimsMade++}`;
+  const mine = `claim-${OWN_MARK}-${claimsMade++}`;
   writeFileSync(join(folder, mine), "");
   const release = (): void => rmSync(join(folder, mine), { force: true });
   const others = namesInFolder(folder).filter((name) => name !== mine && CLAIM.test(name));
-  if (others.some((name) => isAlive(Number(CLAIM.exec(name)?.[1])))) {
+  const holderOf = (name: string): string => CLAIM.exec(name)?.[1] ?? "";
+  if (others.map(holderOf).some(isRunning)) {
     release();
     return null;
   }
-  for (const stale of others) rmSync(join(folder, stale), { force: true });
+  for (const stale of others) {
+    killOrphansOf(holderOf(stale));
+    rmSync(join(folder, stale), { force: true });
+  }
   return { folder, release };
 }

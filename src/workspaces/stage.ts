@@ -1,7 +1,7 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { contains, emptyFolder, isFolder, readIfPresent, realPath, remove } from "../system/files.js";
-import { type Git, GitError } from "../system/git.js";
+import { DURABLY, type Git, GitError } from "../system/git.js";
 import type { Mount } from "../system/sandbox.js";
 import { layOutGitDir, type Shadow } from "../system/shadow.js";
 import type { Dependency } from "./dependencies.js";
@@ -81,7 +81,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     mounts: [{ kind: "write", from: hostRoot, at: root }, ...overlays, ...objects],
     async snapshot() {
       // Git exits 1 after passing over what it cannot add, such as a repository with no commit.
-      await git.text(...ignoring, "add", "--all", "--ignore-errors").catch((error: unknown) => {
+      await git.text(...DURABLY, ...ignoring, "add", "--all", "--ignore-errors").catch((error: unknown) => {
         if (!(error instanceof GitError && error.exitCode === 1)) throw error;
       });
       const pointers = untouchedLargeFiles();
@@ -89,7 +89,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
         await git
           .with({ stdin: pointers.join("\0") })
           .text("reset", "-q", commit, "--pathspec-from-file=-", "--pathspec-file-nul");
-      return git.text("write-tree");
+      return git.text(...DURABLY, "write-tree");
     },
     async revert() {
       await git.text("read-tree", "--reset", "-u", commit);

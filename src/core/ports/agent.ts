@@ -4,7 +4,15 @@ import type { Workspaces } from "./workspace.js";
 
 export interface Assignment {
   contract: Contract;
+  /** The name of the agent that is to do it. */
+  agent: string;
   attempt: number;
+  /** The attempts of the task's earlier runs. */
+  attemptsBefore: number;
+  lane: number;
+  /** For a reviewer, who may only read: the JSON Schema of its answer. Null for a builder. */
+  answerSchema: Record<string, unknown> | null;
+
   prompt: string;
   /** The commit to start from. */
   parent: string;
@@ -20,6 +28,8 @@ export interface Turn {
   transcript: string;
   /** The files as the agent left them, whatever it said about them. */
   tree: string;
+  /** Its last message, whole. */
+  reply?: string;
 }
 
 /** Whatever authors a candidate. A failure of the agent is an outcome in the report, not a rejection. */

@@ -1,5 +1,5 @@
 import type { Candidate } from "../events.js";
-import type { RunState } from "../fold.js";
+import type { RunState } from "../run-state.js";
 
 export interface Delivered {
   commit: string;

@@ -1,30 +1,71 @@
-import type { Fact, LedgerEvent, TaskState } from "../events.js";
+import type { Entry, Fact, LedgerEvent, TaskState } from "../events.js";
+import type { RunRow, Tally } from "../run-row.js";
+import type { Verdict } from "../verdict.js";
 
 export interface RunKey {
   task_id: string;
   run_id: string;
 }
 
-export interface RunRow extends RunKey {
-  title: string;
-  repository: string;
-  state: TaskState;
-  started_at: string;
+/** The right to work on one task. It is no part of the record: it says only who is alive and busy. */
+export interface Lease {
+  task_id: string;
+  /** Fresh for each claim. A write that brings another token than the task's present one is refused. */
+  token: string;
+  /** Names the process. */
+  holder: string;
+  expires_at: string;
 }
 
-/** The ledger. Events are only ever added; secrets are hidden before anything is hashed. */
+export interface RunFilter {
+  /** Only the latest run of each task. */
+  latest?: boolean;
+  states?: readonly TaskState[];
+  verdict?: Verdict;
+  cause?: RunRow["cause"];
+  repository?: string;
+  /** Part of the title, or of an id, in any letter case. */
+  text?: string;
+  /** Only runs whose `seq` is below this. */
+  before?: number;
+  limit: number;
+}
+
+/** The ledger. Events are only ever added; secrets are hidden before anything is hashed. A fault rejects with a `StoreError`. */
 export interface Store {
-  /** Records a new task and the start of its run. Where `name` is taken, the task's id gets a number after it. */
-  begin(name: string, runId: string, facts: readonly Fact[]): Promise<LedgerEvent[]>;
-  /** Adds all of the facts or none. With `after`, it refuses unless that is still the hash of the task's last event. */
-  append(run: RunKey, facts: readonly Fact[], after?: string): Promise<LedgerEvent[]>;
-  eventsOf(runId: string): Promise<LedgerEvent[]>;
+  /**
+   * Records a new task and the start of its run, and with `lease` claims it in the same step.
+   * Where `name` is taken, the task's id gets a number after it.
+   */
+  begin(name: string, runId: string, facts: readonly Fact[], lease?: Omit<Lease, "task_id">): Promise<LedgerEvent[]>;
+  /** Adds all of the facts or none. With `token`, it rejects with a `LeaseLostError` unless that lease still stands. */
+  append(run: RunKey, facts: readonly Entry[], token?: string): Promise<LedgerEvent[]>;
+  /** The events of all of a task's runs, with a `seq` above `after`. */
+  eventsOf(taskId: string, after?: number): Promise<LedgerEvent[]>;
   eventsAfter(seq: number, limit: number): Promise<LedgerEvent[]>;
+  /** The `seq` of the last event, or 0. */
+  head(): Promise<number>;
+
   /** Runs whose id, or whose task's id, starts with this text: an exact match first, then the newest. */
   findRuns(prefix: string, limit: number): Promise<RunRow[]>;
+  /** Newest first. */
+  listRuns(filter: RunFilter): Promise<RunRow[]>;
+  /** How many tasks are in each state. Runs that only judged an existing change count too. */
+  countTasks(): Promise<Partial<Record<TaskState, number>>>;
+  /** The figures of each day from this one on, oldest first. A day on which nothing happened is absent. */
+  tallies(fromDay: string): Promise<Map<string, Tally>>;
+
+  /** Takes a task's lease if it is free, or if it is still the one whose token is `replacing`. */
+  claim(lease: Lease, replacing?: string): Promise<boolean>;
+  release(lease: Lease): Promise<void>;
+  leases(): Promise<Lease[]>;
+
   /** Resolves to the blob's id. Secrets are hidden unless it is `verbatim`. */
   putBlob(text: string, options?: { verbatim: boolean }): Promise<string>;
   /** Rejects if the blob is missing or no longer matches its id. */
   getBlob(id: string): Promise<string>;
+  /** In bytes, or null if it is not there. */
+  blobSize(id: string): Promise<number | null>;
+  removeBlob(id: string): Promise<void>;
   close(): Promise<void>;
 }

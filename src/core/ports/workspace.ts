@@ -65,12 +65,14 @@ export class SetupError extends Error {
   }
 }
 
+export type Purpose = "author" | "review" | "check";
+
 export interface Workspaces {
   /**
-   * Lends a clean workspace for as long as `work` runs. An agent's is never one that checks use.
+   * Lends a clean workspace for as long as `work` runs. No folder serves two purposes.
    * Rejects with a `SetupError` if it cannot be made ready.
    */
-  use<T>(purpose: "author" | "check", commit: string, work: (workspace: Workspace) => Promise<T>): Promise<T>;
+  use<T>(purpose: Purpose, commit: string, work: (workspace: Workspace) => Promise<T>): Promise<T>;
   /** Changes when the installed dependencies, the toolchain or the isolation do. */
   fingerprint(): Promise<string>;
 }

@@ -1,39 +1,15 @@
-import type { RunState } from "../../core/fold.js";
 import { promptFor } from "../../core/prompt.js";
-import { costLeft } from "../../core/ruling.js";
-import { withDeadline } from "../deadline.js";
+import type { RunState } from "../../core/run-state.js";
+import type { StepOf } from "../../core/step.js";
+import { call } from "../call.js";
 import type { StepContext } from "../ports.js";
 
-/** Gives the agent one turn, and commits whatever it left on disk. */
-export async function author(run: RunState, attempt: number, parent: string, context: StepContext): Promise<void> {
-  const { store, repository, workspaces, record } = context;
-  const { contract } = run;
-  const promptBlob = await store.putBlob(contract.advisory ? "" : promptFor(run, attempt));
-  // Read back, so that the agent gets exactly what the ledger holds: the text without its secrets.
-  const prompt = await store.getBlob(promptBlob);
-  await record({ type: "attempt_started", attempt, agent: contract.agent, prompt: promptBlob });
-
-  const startedMs = performance.now();
-  const { report, transcript, tree } = await withDeadline(
-    contract.budget.seconds_per_attempt,
-    context.signal,
-    (signal) => context.agent({ contract, attempt, prompt, parent, workspaces, costLeftUsd: costLeft(run), signal }),
-  );
-  const seconds = Math.round(performance.now() - startedMs) / 1000;
-  context.signal.throwIfAborted();
-
-  const commit = await repository.keep(tree, contract.base, `${run.runId}/${attempt}`);
-  const [changes, patch] = await Promise.all([
-    repository.changes(contract.base, commit),
-    repository.patch(contract.base, commit),
-  ]);
-  await record(
-    { type: "agent_finished", attempt, report, transcript: await store.putBlob(transcript), duration_seconds: seconds },
-    {
-      type: "candidate_committed",
-      attempt,
-      candidate: { commit, tree, parent, changes },
-      patch: await store.putBlob(patch.toString()),
-    },
-  );
+/** Gives an agent one turn. That it is over is recorded at once, so that no crash has it repeated. */
+export async function author(run: RunState, step: StepOf<"author">, context: StepContext): Promise<void> {
+  const { attempt, lane, agent, parent, allowanceUsd } = step;
+  const prompt = await context.store.putBlob(run.contract.advisory ? "" : promptFor(run, attempt, lane));
+  await context.record({ type: "attempt_started", attempt, lane, agent, prompt });
+  const request = { agent, attempt, lane, parent, answerSchema: null, costLeftUsd: allowanceUsd };
+  const { report, tree, recorded } = await call(run, request, prompt, context);
+  await context.record({ type: "agent_finished", attempt, lane, report, tree, ...recorded });
 }

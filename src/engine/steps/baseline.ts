@@ -1,5 +1,5 @@
-import type { RunState } from "../../core/fold.js";
 import { holdsOn } from "../../core/map/protection.js";
+import type { RunState } from "../../core/run-state.js";
 import { recordingObserver } from "../observer.js";
 import type { StepContext } from "../ports.js";
 
@@ -14,7 +14,7 @@ export async function baseline({ contract }: RunState, context: StepContext): Pr
   }
   const { checks = [], findings = [] } = await context.judge.survey({
     contract,
-    observer: recordingObserver(0, context),
+    observer: recordingObserver({ attempt: 0 }, context),
     signal: context.signal,
   });
   await context.record({ type: "baseline_recorded", checks, findings });

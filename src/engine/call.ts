@@ -1,0 +1,36 @@
+import { sum } from "../core/collections.js";
+import type { FactOf } from "../core/events.js";
+import { secondsLeft } from "../core/limits.js";
+import type { Assignment, Turn } from "../core/ports/agent.js";
+import { attemptsMade, type RunState, runsUpTo } from "../core/run-state.js";
+import { withDeadline } from "./deadline.js";
+import type { StepContext } from "./ports.js";
+
+type Request = Pick<Assignment, "agent" | "attempt" | "lane" | "parent" | "answerSchema" | "costLeftUsd">;
+
+export interface Called extends Turn {
+  recorded: Pick<FactOf<"agent_finished">, "transcript" | "duration_seconds">;
+}
+
+/** Calls an agent with the prompt in a blob. If the step is ended meanwhile, this records what the call used, and rejects. */
+export async function call(run: RunState, request: Request, promptBlob: string, context: StepContext): Promise<Called> {
+  const { store, workspaces } = context;
+  const { contract } = run;
+  // Read back, so that the agent gets exactly what the ledger holds: the text without its secrets.
+  const prompt = await store.getBlob(promptBlob);
+  const attemptsBefore = sum(runsUpTo(run).slice(0, -1).map(attemptsMade));
+  const seconds = Math.min(contract.budget.seconds_per_attempt, secondsLeft(run));
+
+  const startedMs = performance.now();
+  const turn = await withDeadline(seconds, context.signal, (signal) =>
+    context.agent({ ...request, contract, attemptsBefore, prompt, workspaces, signal }),
+  );
+  const duration_seconds = Math.round(performance.now() - startedMs) / 1000;
+  const recorded = { transcript: await store.putBlob(turn.transcript), duration_seconds };
+  const { outcome, usage, wrote_outside } = turn.report;
+  if (!context.signal.aborted || outcome !== "timed_out" || wrote_outside) return { ...turn, recorded };
+
+  const lane = request.answerSchema ? undefined : request.lane;
+  await context.record({ type: "agent_stopped", attempt: request.attempt, lane, usage, ...recorded });
+  throw context.signal.reason;
+}

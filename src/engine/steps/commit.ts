@@ -1,0 +1,20 @@
+import type { RunState } from "../../core/run-state.js";
+import type { StepOf } from "../../core/step.js";
+import type { StepContext } from "../ports.js";
+
+/** Makes a candidate of whatever the agent left on disk. */
+export async function commit(
+  { contract: { base }, runId }: RunState,
+  { attempt, lane, tree, parent }: StepOf<"commit">,
+  { repository, store, record }: StepContext,
+): Promise<void> {
+  const kept = await repository.keep(tree, base, `${runId}/${attempt}-${lane}`);
+  const [changes, patch] = await Promise.all([repository.changes(base, kept), repository.patch(base, kept)]);
+  await record({
+    type: "candidate_committed",
+    attempt,
+    lane,
+    candidate: { commit: kept, tree, parent, changes },
+    patch: await store.putBlob(patch.toString()),
+  });
+}

@@ -1,0 +1,72 @@
+import type { FactOf } from "../../core/events.js";
+import { type AnswerSchema, Diagnosis, Review, readAnswer, steersAnAgent } from "../../core/review.js";
+import { diagnosisPrompt, jsonSchemaOf, MAX_REVIEWED_CHARS, reviewPrompt } from "../../core/review-prompt.js";
+import type { RunState } from "../../core/run-state.js";
+import type { StepOf } from "../../core/step.js";
+import { firstLine } from "../../core/text.js";
+import { call } from "../call.js";
+import type { StepContext } from "../ports.js";
+
+type Step = StepOf<"review" | "diagnose">;
+type Outcome<T> = Omit<FactOf<"review_finished">, "type" | "answer"> & { answer: T | null };
+
+/** Asks the reviewer for its review of the last attempt, or for a diagnosis of it. */
+export async function consult(run: RunState, step: Step, context: StepContext): Promise<void> {
+  const { attempt, reviewer, candidate } = step;
+  const patch = (await context.repository.patch(run.contract.base, candidate.commit)).toString();
+  if (step.kind === "diagnose") {
+    const outcome = await ask(run, step, diagnosisPrompt(run, patch), Diagnosis, context);
+    return context.record({ type: "diagnosis_finished", ...outcome });
+  }
+
+  const last = run.attempts.at(-1);
+  const outcome: Outcome<Review> =
+    last && patch.length <= MAX_REVIEWED_CHARS
+      ? await ask(run, step, reviewPrompt(run, last, patch), Review, context)
+      : {
+          attempt,
+          reviewer,
+          tree: candidate.tree,
+          report: null,
+          answer: null,
+          problem: "the diff is too large to give it whole",
+          edited: false,
+          transcript: await context.store.putBlob(""),
+          duration_seconds: 0,
+        };
+  return context.record({ type: "review_finished", ...outcome });
+}
+
+async function ask<T>(
+  run: RunState,
+  { kind, attempt, reviewer, candidate, allowanceUsd }: Step,
+  text: string,
+  schema: AnswerSchema<T>,
+  context: StepContext,
+): Promise<Outcome<T>> {
+  const { repository, store } = context;
+  const steering = (await repository.files(candidate.commit)).filter(steersAnAgent);
+  const parent = await repository.edit(
+    candidate.commit,
+    steering.map((path) => ({ path, content: null })),
+  );
+  const prompt = await store.putBlob(text);
+  const purpose = kind === "review" ? "review" : "diagnosis";
+  await context.record({ type: "review_started", attempt, reviewer, purpose, prompt });
+
+  const request = {
+    agent: reviewer,
+    attempt,
+    lane: 1,
+    parent,
+    answerSchema: jsonSchemaOf(schema),
+    costLeftUsd: allowanceUsd,
+  };
+  const { report, reply = "", tree, recorded } = await call(run, request, prompt, context);
+  const edited = tree !== (await repository.revision(parent)).tree || report.wrote_outside !== undefined;
+  const read =
+    report.outcome === "finished"
+      ? readAnswer(reply, schema)
+      : { answer: null, problem: `${report.outcome.replace("_", " ")}: ${firstLine(report.summary) || "no message"}` };
+  return { attempt, reviewer, tree: candidate.tree, report, ...read, edited, ...recorded };
+}

@@ -1,0 +1,59 @@
+// One process at a time works on a task, or uses a control on it.
+import { randomUUID } from "node:crypto";
+import { LeaseLostError } from "../core/errors.js";
+import type { Lease, Store } from "../core/ports/store.js";
+import { killOrphansOf } from "../system/descendants.js";
+import { markIfDead, ownName } from "../system/identity.js";
+
+const RENEW_MS = 10_000;
+/** A holder that has died is known at once. This is for one that is frozen, or on another machine. */
+const LEASE_MS = 120_000;
+
+export interface Hold {
+  taskId: string;
+  token: string;
+  /** Aborts if another process takes the task over. */
+  lost: AbortSignal;
+}
+
+export function freshLease(): Omit<Lease, "task_id"> {
+  return { token: randomUUID(), holder: ownName(), expires_at: new Date(Date.now() + LEASE_MS).toISOString() };
+}
+
+export function isAbandoned({ holder, expires_at }: Lease): boolean {
+  return Date.parse(expires_at) <= Date.now() || markIfDead(holder) !== null;
+}
+
+/** Ends what a holder that has died left running. */
+export function clearUpAfter({ holder }: Lease): void {
+  const mark = markIfDead(holder);
+  if (mark !== null) killOrphansOf(mark);
+}
+
+/** Null while a living process has the task. */
+export async function claim(store: Store, taskId: string): Promise<Lease | null> {
+  const old = (await store.leases()).find(({ task_id }) => task_id === taskId);
+  if (old && !isAbandoned(old)) return null;
+  const lease = { ...freshLease(), task_id: taskId };
+  if (old) clearUpAfter(old);
+  return (await store.claim(lease, old?.token)) ? lease : null;
+}
+
+/** Keeps a lease alive while `work` runs, and then gives it up. */
+export async function holding<T>(store: Store, lease: Lease, work: (hold: Hold) => Promise<T>): Promise<T> {
+  const { task_id: taskId, token } = lease;
+  const lost = new AbortController();
+  const renew = async (): Promise<void> => {
+    // A store that cannot be written now will refuse the work's own next event, with a better message.
+    const stands = await store.claim({ ...freshLease(), task_id: taskId, token }, token).catch(() => true);
+    if (!stands) lost.abort(new LeaseLostError(taskId));
+  };
+  const timer = setInterval(() => void renew(), RENEW_MS).unref();
+  try {
+    return await work({ taskId, token, lost: lost.signal });
+  } finally {
+    clearInterval(timer);
+    // If this fails, the lease lapses by itself.
+    await store.release(lease).catch(() => {});
+  }
+}

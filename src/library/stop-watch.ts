@@ -1,0 +1,32 @@
+import type { FactOf } from "../core/events.js";
+import type { Store } from "../core/ports/store.js";
+import { NO_TASK, suspensionAfter } from "../core/queue.js";
+
+const POLL_MS = 250;
+
+export interface StopWatch {
+  signal: AbortSignal;
+  /** What to record, once a person has asked for a stop. */
+  suspension(): FactOf<"run_suspended"> | null;
+  end(): void;
+}
+
+/** Looks out for a `stop` of this task, or of everything, among the events after `since`. */
+export function watchForStop(store: Store, taskId: string, since: number): StopWatch {
+  const stop = new AbortController();
+  const cursors = new Map([taskId, NO_TASK].map((id) => [id, since]));
+  let suspension: FactOf<"run_suspended"> | null = null;
+
+  async function look(): Promise<void> {
+    for (const [id, cursor] of cursors) {
+      for (const event of await store.eventsOf(id, cursor)) {
+        cursors.set(id, event.seq);
+        suspension ??= suspensionAfter(event);
+      }
+    }
+    if (suspension) stop.abort();
+  }
+  // A store that cannot be read will refuse the run's next event too.
+  const timer = setInterval(() => void look().catch(() => {}), POLL_MS).unref();
+  return { signal: stop.signal, suspension: () => suspension, end: () => clearInterval(timer) };
+}

@@ -1,0 +1,51 @@
+import { UsageError } from "../core/errors.js";
+import type { RunResult } from "../views/result.js";
+import { type Crew, NoAgentError } from "./agent-choice.js";
+import { publish } from "./artifacts.js";
+import { createTask } from "./conduct.js";
+import { type Order, saveOrder } from "./order.js";
+import { contractOf, crewOf, orderOf } from "./preparation.js";
+import { readTask, type SolveOptions, taskOfGoal } from "./run.js";
+import { type Session, withSession } from "./session.js";
+import { openSite } from "./site.js";
+
+export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "mode"> {
+  /** What should change in `repository`. Give this or `taskFile`. */
+  goal?: string;
+  taskFile?: string;
+  mode?: "baseline" | "treatment";
+}
+
+/** Queues a task, from the files as they are now. It is checked at once, and no agent is called. */
+export async function submit(options: SubmitOptions): Promise<RunResult> {
+  const { goal, taskFile, repository, verify } = options;
+  const usage = "Use `cbc submit TASK.yaml`, or `cbc submit --repository DIR --goal TEXT`.";
+  if (taskFile === undefined && goal === undefined) throw new UsageError("there is nothing to submit", usage);
+  if (taskFile !== undefined && (goal ?? repository ?? verify) !== undefined)
+    throw new UsageError("a task file names its own goal, repository and oracles", usage);
+  const task = taskFile === undefined ? taskOfGoal(goal ?? "", verify) : readTask(taskFile);
+
+  return withSession(options, async (session) => {
+    const site = await openSite(session, taskFile === undefined ? (repository ?? ".") : task.workspace);
+    const order = await orderOf(site, task, taskFile === undefined ? "" : site.checkout.folder, options);
+    const contract = await contractOf(session, site, order, likelyCrew(session, order));
+    const run = await createTask(session, task, {
+      type: "run_queued",
+      cause: "submitted",
+      order: await saveOrder(session, order),
+      contract,
+    });
+    return publish(session, run.taskId, run.runId, site.repository);
+  });
+}
+
+/** The worker may have an agent where this process has none. */
+function likelyCrew(session: Session, order: Order): Crew {
+  try {
+    return crewOf(session, order, "submitted");
+  } catch (error) {
+    if (!(error instanceof NoAgentError)) throw error;
+    session.options.onNotice?.("No coding agent was found here. The task will get the one that `cbc run` finds.");
+    return { agent: "any", gearbox: null, reviewer: null };
+  }
+}
