@@ -14,6 +14,7 @@ export type { RunRow, Tally } from "./core/run-row.js";
 export type { Usage } from "./core/usage.js";
 export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
 export type { Rating, Zone } from "./core/zone.js";
+export type { HookChange } from "./delivery/git-hook.js";
 export { type Applied, apply } from "./library/apply.js";
 export { type BacktestOptions, backtest } from "./library/backtest.js";
 export {
@@ -28,6 +29,7 @@ export {
   stopTask,
 } from "./library/controls.js";
 export { type Diagnosis, doctor } from "./library/doctor.js";
+export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/git-hook.js";
 export { type Initialised, init } from "./library/init.js";
 export type { ControlOptions } from "./library/person.js";
 export { type ProposeOptions, propose } from "./library/propose.js";

@@ -7,6 +7,7 @@ import { ci } from "./ci.js";
 import { demo } from "./demo.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
+import { hook } from "./hook.js";
 import { init } from "./init.js";
 import { ledger } from "./ledger.js";
 import { propose } from "./propose.js";
@@ -37,6 +38,7 @@ export const COMMANDS: readonly Register[] = [
   ledger,
   backtest,
   init,
+  hook,
   doctor,
   demo,
 ];

@@ -1,0 +1,37 @@
+import { Argument } from "commander";
+import { inert } from "../../core/text.js";
+import type { HookChange, HookOptions } from "../../index.js";
+import type { Context, Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { type CommonFlags, commonFlags } from "../flags.js";
+
+/** Both are safe to repeat, and keep whatever else the file holds. */
+type Hook = Record<"install" | "uninstall", (cbc: Context["cbc"], options: HookOptions) => Promise<HookChange>>;
+
+const HOOKS = {
+  "pre-push": {
+    install: (cbc, options) => cbc.installPrePushHook(options),
+    uninstall: (cbc, options) => cbc.uninstallPrePushHook(options),
+  },
+} satisfies Record<string, Hook>;
+
+const VERBS = [
+  { verb: "install", does: "add a hook to this project", done: "is now in", idle: "was already in" },
+  { verb: "uninstall", does: "take a hook out again", done: "is gone from", idle: "was not in" },
+] as const;
+
+export const hook: Register = (program, perform) => {
+  const group = program.command("hook").description("have other tools call cbc");
+  for (const { verb, does, done, idle } of VERBS) {
+    const command = group.command(verb).description(does);
+    commonFlags(command.addArgument(new Argument("<name>", "the hook").choices(Object.keys(HOOKS)))).action(
+      (name: keyof typeof HOOKS, flags: CommonFlags) =>
+        perform(flags, async ({ cbc, terminal }) => {
+          const change = await HOOKS[name][verb](cbc, flags);
+          const lines = [`The ${name} hook ${change.changed ? done : idle} ${change.file}.`, ...change.notes];
+          terminal.answer({ hook: name, ...change }, () => `${inert(lines.join("\n"))}\n`);
+          return EXIT.done;
+        }),
+    );
+  }
+};

@@ -1,0 +1,26 @@
+import { join, resolve } from "node:path";
+import { type HookChange, installPrePush, prePushFile, uninstallPrePush } from "../delivery/git-hook.js";
+import { openCheckout, requireRepository } from "../system/checkout.js";
+import { PACKAGE_ROOT } from "../system/installation.js";
+import type { Options } from "./session.js";
+
+export interface HookOptions extends Options {
+  /** Any folder of the repository. The default is the current one. */
+  repository?: string;
+}
+
+/** From now on, a push to the default branch is verified, and becomes a pull request. */
+export async function installPrePushHook(options: HookOptions = {}): Promise<HookChange> {
+  const config = options.config === undefined ? [] : ["--config", resolve(options.config)];
+  const command = [process.execPath, join(PACKAGE_ROOT, "bin/cbc.js"), "hook", "pre-push", ...config];
+  return installPrePush(await fileFor(options), command);
+}
+
+export async function uninstallPrePushHook(options: HookOptions = {}): Promise<HookChange> {
+  return uninstallPrePush(await fileFor(options));
+}
+
+async function fileFor({ repository = "." }: HookOptions): Promise<string> {
+  const checkout = await openCheckout(repository);
+  return prePushFile(checkout.root, requireRepository(checkout));
+}
