@@ -29,8 +29,11 @@ export {
   stopTask,
 } from "./library/controls.js";
 export { type Diagnosis, doctor } from "./library/doctor.js";
+export { type Figures, figures } from "./library/figures.js";
+export { follow, ledgerHead } from "./library/follow.js";
 export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/git-hook.js";
 export { type Initialised, init } from "./library/init.js";
+export { namedAgents } from "./library/named-agents.js";
 export type { ControlOptions } from "./library/person.js";
 export { type ProposeOptions, propose } from "./library/propose.js";
 export {
@@ -60,8 +63,10 @@ export {
   reviewWorkspace,
 } from "./library/review.js";
 export { type RunOptions, run, type SolveOptions, solve } from "./library/run.js";
+export { runEvents, runText } from "./library/run-record.js";
 export { type ScanOptions, scan } from "./library/scan.js";
 export type { Options } from "./library/session.js";
+export { type FileSymbol, symbols } from "./library/source-file.js";
 export { type SubmitOptions, submit } from "./library/submit.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
 export { markdownOf } from "./views/markdown.js";

@@ -10,7 +10,8 @@ const ROWS = [
   ["agents", "checks", "workspaces", "scan", "delivery", "store", "config"],
   ["engine"],
   ["library", "index"],
-  ["server", "editor", "fleet", "cli"],
+  ["server", "editor", "fleet"],
+  ["cli"],
 ];
 
 const src = join(PACKAGE_ROOT, "src");

@@ -9,6 +9,9 @@ export class UsageError extends Error {
   }
 }
 
+/** What was asked for by its id is not there. */
+export class NotFoundError extends UsageError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AnyJson } from "./any-json.js";
 import { FileChange } from "./change.js";
 import { Contract } from "./contract.js";
 import { Finding } from "./finding.js";
@@ -77,7 +78,7 @@ function fact<const T extends string, S extends z.ZodRawShape>(
 
 /** Something that happened in a run, before the ledger gives it a place. */
 export const Fact = z.discriminatedUnion("type", [
-  fact("task_created", { title: z.string(), tags: z.array(z.string()), metadata: z.record(z.string(), z.json()) }),
+  fact("task_created", { title: z.string(), tags: z.array(z.string()), metadata: z.record(z.string(), AnyJson) }),
   // The contract of a queued run is a draft. `order` is what was asked for, from which any process can draft it again.
   fact("run_queued", { cause: Cause, order: blob, contract: Contract }),
   fact("run_started", { contract: Contract, contract_hash: z.string(), order: blob.optional() }),

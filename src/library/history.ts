@@ -1,5 +1,5 @@
 import { firstBreak } from "../core/chain.js";
-import { UsageError } from "../core/errors.js";
+import { NotFoundError, UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { RunRow } from "../core/run-row.js";
 import { listed } from "../core/text.js";
@@ -9,7 +9,7 @@ import type { Session } from "./session.js";
 /** The run that an id names: a run's own, or a task's for its latest run, or the start of either. */
 export async function findRun({ store }: Session, id: string): Promise<RunRow> {
   const [first, ...others] = id === "" ? [] : await store.findRuns(id, 20);
-  if (!first) throw new UsageError(`no run or task has the id "${id}"`, "`cbc status` lists the latest ones.");
+  if (!first) throw new NotFoundError(`no run or task has the id "${id}"`, "`cbc status` lists the latest ones.");
   const isOneTask = others.every(({ task_id }) => task_id === first.task_id && task_id.startsWith(id));
   if (isOneTask || first.run_id === id || first.task_id === id) return first;
   throw new UsageError(

@@ -1,15 +1,11 @@
-import { isUtf8 } from "node:buffer";
 import { relative, resolve } from "node:path";
 import { symbolEdit } from "../agents/symbol-edit.js";
 import { readText } from "../config/document.js";
 import { Task } from "../config/task-file.js";
 import { UsageError } from "../core/errors.js";
-import { nameOf } from "../core/paths.js";
 import { listed } from "../core/text.js";
-import { readsReferences } from "../languages/references/program.js";
 import { withNewCode, withoutSymbol } from "../languages/symbol-edits.js";
-import { type CodeSymbol, symbolsIn } from "../languages/symbols.js";
-import { grammarOf, withSyntax } from "../languages/syntax.js";
+import type { CodeSymbol } from "../languages/symbols.js";
 import { blobsOf } from "../scan/tree.js";
 import { realPath } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
@@ -19,6 +15,7 @@ import { draftContract, type Overrides } from "./contract.js";
 import { coverageByTests } from "./scan-coverage.js";
 import { type Options, withSession } from "./session.js";
 import { openSite, portsFor, type Site } from "./site.js";
+import { sourceFile, spelling } from "./source-file.js";
 
 export interface ProposeOptions extends Options, Pick<Overrides, "allowProtected"> {
   /** The folder of the repository that FILE is relative to. The default is the current one. */
@@ -26,8 +23,8 @@ export interface ProposeOptions extends Options, Pick<Overrides, "allowProtected
   /** `FILE::SYMBOL`, where SYMBOL is `name` or `Class.method`, with `@LINE` after it if two have that name. */
   delete?: string;
   refactor?: string;
-  /** The file that holds the new text of what is refactored. */
-  newCode?: string;
+  /** The file that holds the new text of what is refactored, or that text itself. */
+  newCode?: string | { text: string };
 }
 
 const MAX_CANDIDATES = 30;
@@ -79,34 +76,21 @@ function requestOf(options: ProposeOptions): {
   const [, file, wanted] = /^(.+?)::(.+)$/.exec(target) ?? [];
   if (!file || !wanted)
     throw new UsageError(`"${target}" names no symbol`, "Write it as FILE::SYMBOL, such as src/cart.py::Cart.total.");
-  const newCode = options.newCode === undefined ? null : readText(options.newCode, "file of new code");
+  const newCode =
+    typeof options.newCode === "string"
+      ? readText(options.newCode, "file of new code")
+      : (options.newCode?.text ?? null);
   return { intent: newCode === null ? "delete" : "refactor", file, wanted: wanted.replaceAll("::", "."), newCode };
 }
 
 async function edited(
-  { repository, shadow }: Site,
+  site: Site,
   commit: string,
   path: string,
   wanted: string,
   newCode: string | null,
 ): Promise<{ name: string; content: Buffer }> {
-  const files = await repository.files(commit);
-  if (!files.includes(path)) {
-    const namesakes = files.filter((file) => nameOf(file) === nameOf(path));
-    throw new UsageError(
-      `${path} is not a file of this repository`,
-      namesakes.length > 0 ? `Did you mean ${listed(namesakes)}?` : "Give the path of a file that git does not ignore.",
-    );
-  }
-  const grammar = readsReferences(path) ? grammarOf(path) : null;
-  if (!grammar)
-    throw new UsageError(`${path} is not Python, JavaScript or TypeScript`, "Edit it yourself, and run `cbc verify`.");
-
-  const bytes = await shadow.git.bytes("cat-file", "blob", `${commit}:${path}`);
-  // Latin-1 gives back every byte, whatever the encoding really is.
-  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
-  const text = bytes.toString(encoding);
-  const symbolsOf = (source: string): Promise<CodeSymbol[]> => withSyntax(grammar, source, (root) => symbolsIn(root));
+  const { grammar, encoding, text, symbolsOf } = await sourceFile(site, commit, path);
   const symbol = chosen(await symbolsOf(text), path, wanted);
   const result = newCode === null ? withoutSymbol(text, symbol) : await withNewCode(grammar, text, symbol, newCode);
   if (newCode !== null && !(await symbolsOf(result)).some(({ name }) => name === symbol.name)) {
@@ -128,10 +112,7 @@ function chosen(symbols: readonly CodeSymbol[], path: string, wanted: string): C
   const [match, ...others] = exact.length > 0 ? exact : placed.filter((symbol) => symbol.name.endsWith(`.${name}`));
   if (match && others.length === 0) return match;
 
-  const spelt = (symbol: CodeSymbol): string =>
-    symbols.some((other) => other !== symbol && other.name === symbol.name)
-      ? `${symbol.name}@${symbol.line}`
-      : symbol.name;
+  const spelt = (symbol: CodeSymbol): string => spelling(symbol, symbols);
   if (match)
     throw new UsageError(
       `"${wanted}" is ambiguous in ${path}`,

@@ -14,6 +14,7 @@ import { propose } from "./propose.js";
 import { reviewWorkspace } from "./review-workspace.js";
 import { run } from "./run.js";
 import { scan } from "./scan.js";
+import { serve } from "./serve.js";
 import { show } from "./show.js";
 import { solve } from "./solve.js";
 import { status } from "./status.js";
@@ -32,6 +33,7 @@ export const COMMANDS: readonly Register[] = [
   diff,
   approve,
   apply,
+  serve,
   reviewWorkspace,
   reviewArtifact,
   ciArtifact,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AnyJson } from "../any-json.js";
 
 export const STRATEGIES = ["string_edge_cases", "small_integers"] as const;
 
@@ -8,7 +9,7 @@ export const Property = z.strictObject({
   check: z.string(),
   path: z.string(),
   function: z.string(),
-  cases: z.array(z.json()),
+  cases: z.array(AnyJson),
   strategy: z.enum(STRATEGIES).nullable(),
   /** How many inputs to generate, beyond the cases. */
   limit: z.int().nullable(),

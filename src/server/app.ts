@@ -1,0 +1,84 @@
+import { OpenAPIHono } from "@hono/zod-openapi";
+import { cors } from "hono/cors";
+import { secureHeaders } from "hono/secure-headers";
+import { z } from "zod";
+import { NotFoundError } from "../core/errors.js";
+import { VERSION } from "../system/installation.js";
+import { dashboard } from "./dashboard.js";
+import { bearer, jsonBodies, knownHosts, knownOrigins, smallBodies } from "./guards.js";
+import { answerTo, invalid, SEE_OPENAPI } from "./problems.js";
+import { json } from "./routes/describe.js";
+import { ROUTES } from "./routes/registry.js";
+import type { Service } from "./service.js";
+
+export interface Access {
+  token: string;
+  /** The address that the server is bound to. */
+  host: string;
+  allowHosts: readonly string[];
+  allowOrigins: readonly string[];
+}
+
+/** Only our own scripts run, and nothing is fetched from elsewhere. A certificate has its styles inline. */
+const HEADERS = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: ["'self'"],
+    styleSrc: ["'self'", "'unsafe-inline'"],
+    imgSrc: ["'self'", "data:"],
+    objectSrc: ["'none'"],
+    baseUri: ["'none'"],
+    formAction: ["'none'"],
+    frameAncestors: ["'none'"],
+  },
+  strictTransportSecurity: false,
+  xFrameOptions: "DENY",
+});
+
+export function createApp(service: Service, access: Access): OpenAPIHono {
+  const app = new OpenAPIHono({
+    defaultHook(result) {
+      if (!result.success) throw invalid(result.error);
+    },
+  });
+  app.onError((error, c) => answerTo(error, c, (message) => service.options.onNotice?.(message)));
+  app.notFound((c) => {
+    throw new NotFoundError(`there is no route ${c.req.method} ${c.req.path}`, SEE_OPENAPI);
+  });
+
+  app.use(HEADERS, knownHosts(access.host, access.allowHosts), knownOrigins(access.allowOrigins));
+  app.use(
+    cors({
+      origin: [...access.allowOrigins],
+      allowMethods: ["GET", "POST"],
+      allowHeaders: ["Authorization", "Content-Type", "Last-Event-ID"],
+    }),
+    async (c, next) => {
+      await next();
+      if (!c.res.headers.has("Cache-Control")) c.res.headers.set("Cache-Control", "no-store");
+    },
+  );
+  app.route("/", dashboard());
+  app.openapi(
+    {
+      method: "get",
+      path: "/health",
+      operationId: "health",
+      summary: "Whether the server is up",
+      security: [],
+      responses: json(z.object({ status: z.literal("ok"), version: z.string() })),
+    },
+    (c) => c.json({ status: "ok" as const, version: VERSION }, 200),
+  );
+
+  // All that follows needs the token.
+  app.use(bearer(access.token), smallBodies, jsonBodies);
+  for (const register of ROUTES) register(app, service);
+  app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  const about = {
+    openapi: "3.1.0",
+    info: { title: "Correct by Construction", version: VERSION },
+    security: [{ token: [] }],
+  };
+  app.get("/openapi.json", (c) => c.json(app.getOpenAPI31Document(about)));
+  return app;
+}

@@ -1,0 +1,71 @@
+// Who may ask. A page on another site can reach a loopback port through its visitor's browser, so that is not enough.
+import { timingSafeEqual } from "node:crypto";
+import { isIP } from "node:net";
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { sha256 } from "../system/files.js";
+import { Refusal } from "./problems.js";
+
+const MAX_BODY_BYTES = 256 * 1024;
+
+const bare = (host: string): string => host.toLowerCase().replace(/^\[|\]$/g, "");
+
+export function isLoopback(host: string): boolean {
+  const name = bare(host);
+  return name === "localhost" || name === "::1" || (isIP(name) === 4 && name.startsWith("127."));
+}
+
+/** Another site can point a name of its own at this machine. It cannot do that with a bare address. */
+export function knownHosts(bound: string, allowed: readonly string[]): MiddlewareHandler {
+  const names = [bound, ...allowed].map(bare);
+  return (c, next) => {
+    const host = bare((c.req.header("host") ?? "").replace(/:\d+$/, ""));
+    if (isLoopback(host) || names.includes(host) || (!isLoopback(bound) && isIP(host) !== 0)) return next();
+    throw new Refusal(403, `this server does not answer to "${host}"`, "The operator can add it with --allow-host.");
+  };
+}
+
+export function knownOrigins(allowed: readonly string[]): MiddlewareHandler {
+  return (c, next) => {
+    const { origin, host } = c.req.header();
+    if (origin === undefined || [...allowed, `http://${host}`, `https://${host}`].includes(origin)) return next();
+    throw new Refusal(403, `pages at ${origin} may not use this API`, "The operator can add it with --allow-origin.");
+  };
+}
+
+export function bearer(token: string): MiddlewareHandler {
+  const digest = (text: string): Buffer => Buffer.from(sha256(text));
+  const expected = digest(token);
+  return (c, next) => {
+    const [, given = ""] = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "") ?? [];
+    if (timingSafeEqual(digest(given), expected)) return next();
+    c.header("WWW-Authenticate", "Bearer");
+    throw new Refusal(
+      401,
+      given === "" ? "this request has no token" : "the token is wrong",
+      "Send `Authorization: Bearer TOKEN`, with CBC_API_TOKEN or the token in the link that `cbc serve` printed.",
+    );
+  };
+}
+
+export const smallBodies: MiddlewareHandler = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError(c) {
+    // The rest of the body is never read, so the connection is of no further use.
+    c.header("Connection", "close");
+    throw new Refusal(413, "the body is too large", `Send at most ${MAX_BODY_BYTES / 1024} KiB.`);
+  },
+});
+
+/** A body of another type would be passed over in silence, and with it the tree that an approval is for. */
+export const jsonBodies: MiddlewareHandler = async (c, next) => {
+  if (c.req.method !== "POST") return next();
+  const body = await c.req.text();
+  const { headers, url } = c.req.raw;
+  if (body !== "" && !/^application\/json\s*(;|$)/i.test(headers.get("content-type") ?? ""))
+    throw new Refusal(415, "the body is not declared as JSON", "Send it with `Content-Type: application/json`.");
+  // No body is as good as an empty object.
+  c.req.raw = new Request(url, { method: "POST", headers: { "content-type": "application/json" }, body: body || "{}" });
+  c.req.bodyCache = {};
+  return next();
+};

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import type { TaskControl } from "../../core/controls.js";
+import * as cbc from "../../index.js";
+import { QueueReport, Run } from "../shapes.js";
+import { body, byId, json, type Routes } from "./describe.js";
+
+const Person = z.strictObject({
+  by: z.string().trim().min(1).max(100).optional().describe("Who asks. The token does not prove it."),
+  reason: z.string().max(2000).optional(),
+});
+type Person = z.infer<typeof Person>;
+
+const Approval = Person.extend({
+  tree: z.string().optional().describe("The tree that was reviewed. If the run has another, the approval is refused."),
+});
+const NewGoal = Person.extend({ goal: z.string().trim().min(1) });
+
+const QUEUE_CONTROLS = [
+  ["pause", cbc.pause, "Start no further task"],
+  ["resume", cbc.resume, "Open the queue again"],
+  ["stop", cbc.stop, "Pause the queue, and end every running agent and check"],
+] as const;
+
+export const controls: Routes = (app, { options, keep }) => {
+  const signed = ({ by, reason }: Person): cbc.ControlOptions => ({
+    ...options,
+    by: by ? `${by} (API)` : "the API",
+    reason,
+  });
+
+  function control<Body extends Person>(
+    name: TaskControl,
+    summary: string,
+    schema: z.ZodType<Body>,
+    act: (id: string, person: cbc.ControlOptions, request: Body) => Promise<cbc.RunResult>,
+  ): void {
+    for (const noun of ["Run", "Task"])
+      app.openapi(
+        {
+          method: "post",
+          path: `/${noun.toLowerCase()}s/{id}/${name}`,
+          operationId: name + noun,
+          summary,
+          request: { params: byId, body: body(schema as z.ZodType<Person>, name === "goal") },
+          responses: json(Run),
+        },
+        async (c) => {
+          const request = c.req.valid("json") as Body;
+          return c.json(await keep(act(c.req.valid("param").id, signed(request), request)), 200);
+        },
+      );
+  }
+
+  control(
+    "approve",
+    "Approve a waiting change, and deliver it. UNPROVEN needs a reason",
+    Approval,
+    (id, person, { tree }) => cbc.approve(id, { ...person, tree }),
+  );
+  control("reject", "End a task that waits", Person, cbc.reject);
+  control("release", "Queue a new run of a task that is quarantined, held or over", Person, cbc.release);
+  control("goal", "Queue a new run with another goal", NewGoal, (id, person, { goal }) => cbc.goal(id, goal, person));
+  control("rollback", "End a task, and discard its workspaces and its branch", Person, cbc.rollback);
+  control("stop", "End one task's agents and checks", Person, cbc.stopTask);
+  control("resume", "Put a stopped task back in the queue", Person, cbc.resumeTask);
+
+  for (const [name, act, summary] of QUEUE_CONTROLS)
+    app.openapi(
+      {
+        method: "post",
+        path: `/queue/${name}`,
+        operationId: `${name}Queue`,
+        summary,
+        request: { body: body(Person, false) },
+        responses: json(QueueReport),
+      },
+      async (c) => c.json(await keep(act(signed(c.req.valid("json")))), 200),
+    );
+};

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { events, ledgerHead, verifyLedger } from "../../index.js";
+import { Event, LedgerReport } from "../shapes.js";
+import { json, type Routes, whole } from "./describe.js";
+
+export const ledger: Routes = (app, { options, keep }) => {
+  app.openapi(
+    {
+      method: "get",
+      path: "/ledger",
+      operationId: "readLedger",
+      summary: "A page of the ledger, oldest first",
+      request: { query: z.strictObject({ after: whole(0).default(0), limit: whole(1, 1000).default(100) }) },
+      responses: json(z.object({ events: z.array(Event), head: z.int() })),
+    },
+    async (c) => {
+      const { after, limit } = c.req.valid("query");
+      return c.json({ events: await events(after, { ...options, limit }), head: await ledgerHead(options) }, 200);
+    },
+  );
+
+  // It reads the whole store, so those who ask meanwhile share the answer.
+  let underWay: ReturnType<typeof verifyLedger> | undefined;
+  app.openapi(
+    {
+      method: "get",
+      path: "/ledger/verification",
+      operationId: "verifyLedger",
+      summary: "Check the whole ledger, and name the first bad place",
+      responses: json(LedgerReport),
+    },
+    async (c) => {
+      underWay ??= keep(verifyLedger(options)).finally(() => (underWay = undefined));
+      return c.json(await underWay, 200);
+    },
+  );
+};

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { unique } from "../../core/collections.js";
+import { Cause, TaskState } from "../../core/events.js";
+import { Verdict } from "../../core/verdict.js";
+import { runs } from "../../index.js";
+import { RunPage, TaskPage } from "../shapes.js";
+import { json, type Routes, whole } from "./describe.js";
+
+const Filter = z.strictObject({
+  state: z
+    .union([TaskState, z.array(TaskState)])
+    .optional()
+    .describe("Repeat it for any of several."),
+  verdict: Verdict.optional(),
+  cause: Cause.optional(),
+  repository: z.string().optional().describe("Its whole path."),
+  q: z.string().optional().describe("Part of the title, or of an id."),
+  before: whole(1).optional(),
+  limit: whole(1, 500).default(50),
+});
+
+export const lists: Routes = (app, { options }) => {
+  async function page({ state, q, limit, ...filter }: z.infer<typeof Filter>, latest: boolean): Promise<RunPage> {
+    const states = state && unique([state].flat());
+    const rows = await runs({ ...options, ...filter, states, text: q || undefined, latest, limit: limit + 1 });
+    return { runs: rows.slice(0, limit), next_before: rows.length > limit ? (rows[limit - 1]?.seq ?? null) : null };
+  }
+
+  app.openapi(
+    {
+      method: "get",
+      path: "/runs",
+      operationId: "listRuns",
+      summary: "Runs, newest first",
+      request: { query: Filter },
+      responses: json(RunPage),
+    },
+    async (c) => c.json(await page(c.req.valid("query"), false), 200),
+  );
+
+  app.openapi(
+    {
+      method: "get",
+      path: "/tasks",
+      operationId: "listTasks",
+      summary: "Each task's latest run, newest first",
+      request: { query: Filter },
+      responses: json(TaskPage),
+    },
+    async (c) => {
+      const { runs: tasks, next_before } = await page(c.req.valid("query"), true);
+      return c.json({ tasks, next_before }, 200);
+    },
+  );
+};

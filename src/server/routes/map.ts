@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { scan, symbols } from "../../index.js";
+import { chosenRepository } from "../repositories.js";
+import { AutonomyMap, Symbols } from "../shapes.js";
+import { body, filePath, json, type Routes, repositoryName } from "./describe.js";
+
+const Which = z.strictObject({ repository: repositoryName });
+
+export const map: Routes = (app, { options, repositories, keep }) => {
+  const within = ({ repository }: z.infer<typeof Which>): typeof options & { repository: string } => ({
+    ...options,
+    repository: chosenRepository(repositories, repository),
+  });
+
+  app.openapi(
+    {
+      method: "get",
+      path: "/map",
+      operationId: "map",
+      summary: "The autonomy map. It runs no test, and uses the coverage that an earlier scan left",
+      request: { query: Which },
+      responses: json(AutonomyMap),
+    },
+    async (c) => c.json(await keep(scan({ ...within(c.req.valid("query")), coverage: false })), 200),
+  );
+
+  app.openapi(
+    {
+      method: "post",
+      path: "/map",
+      operationId: "scan",
+      summary: "Run the tests with coverage, and map anew",
+      request: { body: body(Which, false) },
+      responses: json(AutonomyMap),
+    },
+    async (c) => c.json(await keep(scan(within(c.req.valid("json")))), 200),
+  );
+
+  app.openapi(
+    {
+      method: "get",
+      path: "/symbols",
+      operationId: "symbols",
+      summary: "A file's functions, classes and methods",
+      request: { query: Which.extend({ path: filePath }) },
+      responses: json(Symbols),
+    },
+    async (c) => {
+      const query = c.req.valid("query");
+      return c.json({ symbols: await keep(symbols(query.path, within(query))) }, 200);
+    },
+  );
+};

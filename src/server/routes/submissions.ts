@@ -1,0 +1,85 @@
+// The two ways in which a request starts work. Neither takes a command, a file to read, or a limit.
+import { z } from "zod";
+import { Intent } from "../../core/contract.js";
+import { messageOf } from "../../core/errors.js";
+import { type LedgerEvent, namedAgents, propose, submit } from "../../index.js";
+import { Refusal } from "../problems.js";
+import { chosenRepository } from "../repositories.js";
+import { Run, Started } from "../shapes.js";
+import { body, filePath, json, type Routes, repositoryName } from "./describe.js";
+
+const Submission = z.strictObject({
+  repository: repositoryName,
+  goal: z.string().trim().min(1),
+  intent: Intent.optional().describe("What the change claims, which chooses the evidence. The default is fix."),
+  agent: z.string().optional().describe("One of those in GET /choices."),
+});
+
+const target = {
+  repository: repositoryName,
+  path: filePath,
+  symbol: z.string().min(1).describe("As GET /symbols names it."),
+};
+const Proposal = z.discriminatedUnion("action", [
+  z.strictObject({ action: z.literal("delete"), ...target }),
+  z.strictObject({ action: z.literal("refactor"), ...target, new_code: z.string().min(1) }),
+]);
+
+export const submissions: Routes = (app, { options, repositories, keep }) => {
+  async function requireNamed(agent: string): Promise<void> {
+    const agents = await namedAgents(options);
+    if (agents.includes(agent)) return;
+    throw new Refusal(
+      403,
+      `the operator's config names no builder "${agent}"`,
+      `Leave \`agent\` out${agents.length > 0 ? `, or choose one of: ${agents.join(", ")}` : ""}.`,
+    );
+  }
+
+  app.openapi(
+    {
+      method: "post",
+      path: "/tasks",
+      operationId: "submit",
+      summary: "Queue a task",
+      request: { body: body(Submission) },
+      responses: json(Run, 201),
+    },
+    async (c) => {
+      const { repository: name, goal, intent, agent } = c.req.valid("json");
+      const repository = chosenRepository(repositories, name);
+      if (agent !== undefined) await requireNamed(agent);
+      return c.json(await keep(submit({ ...options, repository, goal, intent, agent })), 201);
+    },
+  );
+
+  app.openapi(
+    {
+      method: "post",
+      path: "/proposals",
+      operationId: "propose",
+      summary: "Delete or rewrite one symbol. It answers once the run has begun",
+      request: { body: body(Proposal) },
+      responses: json(Started, 202),
+    },
+    async (c) => {
+      const proposal = c.req.valid("json");
+      const repository = chosenRepository(repositories, proposal.repository);
+      const symbol = `${proposal.path}::${proposal.symbol}`;
+      const edit =
+        proposal.action === "delete" ? { delete: symbol } : { refactor: symbol, newCode: { text: proposal.new_code } };
+      const started = await new Promise<Started>((resolve, reject) => {
+        let hasBegun = false;
+        const onEvent = (event: LedgerEvent): void => {
+          hasBegun = true;
+          options.onEvent?.(event);
+          resolve({ run_id: event.run_id, task_id: event.task_id });
+        };
+        keep(propose({ ...options, ...edit, repository, onEvent })).catch((error: unknown) =>
+          hasBegun ? options.onNotice?.(`A proposal failed: ${messageOf(error)}`) : reject(error),
+        );
+      });
+      return c.json(started, 202);
+    },
+  );
+};

@@ -1,0 +1,69 @@
+// What the routes share: the operator's choices, and the work that goes on between requests.
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../core/errors.js";
+import { follow, ledgerHead, type Options, type WorkOptions, work } from "../index.js";
+import type { Worker } from "./shapes.js";
+import { Tail } from "./tail.js";
+
+export interface Service {
+  /** For every call of the library. Its signal aborts when the server closes. */
+  options: Options & { signal: AbortSignal };
+  /** The roots of the projects that a request may name. */
+  repositories: readonly string[];
+  tail: Tail;
+  worker(): Worker;
+  /** Has the server wait for this job before it closes. */
+  keep<T>(job: Promise<T>): Promise<T>;
+  /** Once the signal has aborted, resolves when every job has come to rest. */
+  settled(): Promise<unknown>;
+}
+
+const RETRY_MS = 2000;
+/** A job that has gone on this long has got over its last fault. */
+const RECOVERED_MS = 1000;
+
+/** With `working`, it works the queue under those options. */
+export async function startService(
+  options: Service["options"],
+  repositories: readonly string[],
+  working: WorkOptions | null,
+): Promise<Service> {
+  setMaxListeners(0, options.signal);
+  const tail = new Tail(await ledgerHead(options), options);
+  const jobs = new Set<Promise<unknown>>();
+  function keep<T>(job: Promise<T>): Promise<T> {
+    const over: Promise<unknown> = job.catch(() => {}).finally(() => jobs.delete(over));
+    jobs.add(over);
+    return job;
+  }
+
+  /** A full disk or a config in mid-edit passes, so a job that fails starts again. Gives a way to ask for its fault. */
+  function persist(doing: string, job: () => Promise<unknown>): () => string | null {
+    let problem: string | null = null;
+    async function loop(): Promise<void> {
+      while (!options.signal.aborted) {
+        const recovery = setTimeout(() => (problem = null), RECOVERED_MS);
+        await job().catch((error: unknown) => {
+          if (messageOf(error) !== problem) options.onNotice?.(`Cannot ${doing} for now: ${messageOf(error)}`);
+          problem = messageOf(error);
+        });
+        clearTimeout(recovery);
+        await sleep(RETRY_MS, null, { signal: options.signal }).catch(() => {});
+      }
+    }
+    void keep(loop());
+    return () => problem;
+  }
+
+  persist("read the ledger", () => follow(tail.head, (page) => tail.add(page), options));
+  const fault = working && persist("work the queue", () => work({ ...working, ...options }));
+  return {
+    options,
+    repositories,
+    tail,
+    worker: () => ({ state: fault ? (fault() ? "failing" : "working") : "off", problem: fault?.() ?? null }),
+    keep,
+    settled: () => Promise.all(jobs),
+  };
+}
