@@ -32,6 +32,7 @@ export { type Diagnosis, doctor } from "./library/doctor.js";
 export { type Figures, figures } from "./library/figures.js";
 export { follow, ledgerHead } from "./library/follow.js";
 export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/git-hook.js";
+export { type GcOptions, gc, type Swept } from "./library/gc.js";
 export { type Initialised, init } from "./library/init.js";
 export { namedAgents } from "./library/named-agents.js";
 export type { ControlOptions } from "./library/person.js";
@@ -44,7 +45,6 @@ export {
   type Log,
   logs,
   runs,
-  type Status,
   show,
   status,
   verifyLedger,
@@ -65,6 +65,7 @@ export {
 export { type RunOptions, run, type SolveOptions, solve } from "./library/run.js";
 export { runEvents, runText } from "./library/run-record.js";
 export { type ScanOptions, scan } from "./library/scan.js";
+export { jsonSchemas } from "./library/schemas.js";
 export type { Options } from "./library/session.js";
 export { type FileSymbol, symbols } from "./library/source-file.js";
 export { type SubmitOptions, submit } from "./library/submit.js";
@@ -72,3 +73,4 @@ export { type VerifyOptions, verify } from "./library/verify.js";
 export { markdownOf } from "./views/markdown.js";
 export type { RunResult } from "./views/result.js";
 export type { RunLedger } from "./views/run-ledger.js";
+export type { Status } from "./views/status.js";

@@ -13,6 +13,8 @@ export const EXIT = {
 
 const BY_VERDICT = { VERIFIED: EXIT.done, FALSIFIED: EXIT.refuted, TIMED_OUT: EXIT.timedOut, UNPROVEN: EXIT.unproven };
 
-export function exitCodeOf({ state, verification }: RunResult): number {
-  return state === "cancelled" ? EXIT.interrupted : BY_VERDICT[verification.status];
+export function exitCodeOf({ state, suspended, verification }: RunResult): number {
+  return state === "cancelled" || (suspended && verification.status !== "VERIFIED")
+    ? EXIT.interrupted
+    : BY_VERDICT[verification.status];
 }

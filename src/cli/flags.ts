@@ -82,9 +82,47 @@ export function judgingOptions<F extends JudgingFlags>(flags: F): F & { checks?:
   return { ...flags, checks: flags.check, mayChangeTests: flags.mayChangeTest };
 }
 
-export function agentFlags(command: Command): Command {
+export function controlFlags(command: Command): Command {
+  command
+    .option("--reason <text>", "why, for the record")
+    .option("--by <name>", "who, for the record (default: your user name)");
+  return commonFlags(streamFlag(command));
+}
+
+export function limitFlags(command: Command): Command {
+  return command
+    .option("--max-cost-usd <dollars>", "the most that the task may cost", positiveNumber)
+    .option("--max-tokens <n>", "the same in tokens, for an agent that reports no cost", count)
+    .option("--max-seconds <seconds>", "the most time that the task may be at work", positiveNumber);
+}
+
+/** What can be said of a task, whether it runs now or later. */
+export function taskFlags(command: Command): Command {
   command
     .option("--base <rev>", "start from this commit (default: the files as they are)")
+    .option("--agent <name>", "claude, codex, gemini, command, replay, or one from your config; several with commas")
+    .option("--agent-command <command>", "any program as the agent; it gets the prompt on standard input")
+    .option("--model <name>", "the agent's model")
+    .option("--replay-file <file>", "scripted edits for the replay agent")
+    .option("--reviewer <name>", "the agent that reviews a change of medium risk, or none")
+    .option("--reviewer-command <command>", "any program as the reviewer; it prints its answer as JSON")
+    .addOption(new Option("--sandbox <kind>", "where checks run").choices(["local"]).conflicts("workspaceInPlace"))
+    .addOption(
+      new Option("--controller <kind>", "one candidate an attempt, or several at once").choices([
+        "sequential",
+        "gearbox",
+      ]),
+    )
+    .option("--candidates <n>", "how many the gearbox makes in each attempt (default: 3)", count)
+    .option("--first-verified", "end an attempt's other candidates when one is VERIFIED")
+    .option("--retry-budget <n>", "attempts in all", count)
+    .option("--remediate", "queue a run that stays refuted once more, under the gearbox")
+    .option("--allow-dangerous-codex", "let a task widen Codex's rights");
+  return judgingFlags(protectedFlag(limitFlags(command)));
+}
+
+export function agentFlags(command: Command): Command {
+  command
     .addOption(
       new Option("--mode <mode>", "one attempt; retries with evidence (default); or judge only").choices([
         "baseline",
@@ -92,15 +130,6 @@ export function agentFlags(command: Command): Command {
         "review",
       ]),
     )
-    .option("--agent <name>", "claude, codex, gemini, command, replay, or one from your config")
-    .option("--agent-command <command>", "any program as the agent; it gets the prompt on standard input")
-    .option("--model <name>", "the agent's model")
-    .option("--replay-file <file>", "scripted edits for the replay agent")
-    .option("--workspace-in-place <dir>", "let the agent edit this folder itself")
-    .addOption(new Option("--sandbox <kind>", "where checks run").choices(["local"]).conflicts("workspaceInPlace"))
-    .addOption(new Option("--controller <kind>", "how attempts are made").choices(["sequential"]))
-    .option("--retry-budget <n>", "attempts in all", count)
-    .option("--max-cost-usd <dollars>", "make no further attempt once this is spent", positiveNumber)
-    .option("--allow-dangerous-codex", "let a task widen Codex's rights");
-  return judgingFlags(protectedFlag(command));
+    .option("--workspace-in-place <dir>", "let the agent edit this folder itself");
+  return taskFlags(command);
 }

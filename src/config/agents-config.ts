@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AGENT_PROGRAMS, ROLES, TOOLS } from "../core/agent-spec.js";
-import { anyPath, choice, count, filled, flag, listOf, numeric, positive } from "./fields.js";
+import { amount, anyPath, choice, count, filled, flag, listOf, numeric, positive } from "./fields.js";
 
 /** An agent that the operator names. A task can pick one, and can neither make one nor change it. */
 export const AgentEntry = z.strictObject({
@@ -19,7 +19,7 @@ export type AgentEntry = z.infer<typeof AgentEntry>;
 export const CONTROLLERS = ["sequential", "gearbox"] as const;
 export const MAX_CANDIDATES = 16;
 
-const weight = numeric(z.number().min(0)).optional();
+const weight = amount.optional();
 
 export const agentKeys = {
   agent: filled.optional(),

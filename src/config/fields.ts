@@ -2,6 +2,9 @@
 import { z } from "zod";
 import { joinPath, leavesRoot } from "../core/paths.js";
 
+/** For the published JSON Schemas: what else may stand where a schema is. An `item` stands for a list of one. */
+export const shorthands = z.registry<{ form: "item" | "string" | "object" }>();
+
 export const text: z.ZodType<string> = z.preprocess(
   (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
   z.string(),
@@ -33,6 +36,7 @@ export function numeric(schema: z.ZodType<number>): z.ZodType<number> {
 }
 
 export const positive: z.ZodType<number> = numeric(z.number().positive());
+export const amount: z.ZodType<number> = numeric(z.number().min(0));
 export const count: z.ZodType<number> = numeric(z.int().min(1));
 
 export function choice<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> {
@@ -41,6 +45,7 @@ export function choice<const T extends readonly [string, ...string[]]>(values: T
 
 export function listOf<T>(item: z.ZodType<T>): z.ZodDefault<z.ZodType<T[]>> {
   const list: z.ZodType<T[]> = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  shorthands.add(list, { form: "item" });
   return list.default([]);
 }
 

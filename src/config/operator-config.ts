@@ -4,7 +4,7 @@ import { z } from "zod";
 import { isFile, realPath } from "../system/files.js";
 import { agentKeys } from "./agents-config.js";
 import { parseFile, readText } from "./document.js";
-import { anyPath, choice, count, filled, flag, listOf, webAddress } from "./fields.js";
+import { amount, anyPath, choice, count, filled, flag, listOf, webAddress } from "./fields.js";
 import { ProjectConfig } from "./project-config.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
@@ -16,6 +16,14 @@ export type IsolationMode = (typeof ISOLATION_MODES)[number];
 export const OperatorConfig = ProjectConfig.extend({
   ...agentKeys,
   queue: z.strictObject({ parallel: count.default(1) }).prefault({}),
+  gc: z
+    .strictObject({
+      workspace_days: amount.default(7),
+      workspace_gb: amount.default(10),
+      log_days: amount.default(90),
+      log_gb: amount.default(2),
+    })
+    .prefault({}),
   remediate: flag.default(false),
   notify: z.strictObject({ command: filled.optional(), webhook: webAddress.optional() }).prefault({}),
   delivery: choice(["none", "branch"]).default("branch"),

@@ -3,7 +3,7 @@ import { ancestry, joinPath } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { analysisKeys, analysisPolicyKeys } from "./analysis-config.js";
 import { parseFile } from "./document.js";
-import { count, filled, innerPath, listOf, numeric, positive, text } from "./fields.js";
+import { count, filled, innerPath, listOf, numeric, positive, shorthands, text } from "./fields.js";
 import { probingKeys } from "./probing-config.js";
 import { Zones } from "./zones-config.js";
 
@@ -26,6 +26,7 @@ export const CheckEntry = z.preprocess(
     timeout_seconds: positive.optional(),
   }),
 );
+shorthands.add(CheckEntry, { form: "string" });
 export type CheckEntry = z.infer<typeof CheckEntry>;
 
 const ServiceEntry = z.strictObject({

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { INTENTS } from "../core/contract.js";
 import { parseFile, readText } from "./document.js";
-import { anyPath, choice, count, filled, flag, innerPath, listOf, positive, text } from "./fields.js";
+import { anyPath, choice, count, filled, flag, innerPath, listOf, positive, shorthands, text } from "./fields.js";
 import { PropertyEntry } from "./probing-config.js";
 import { exitCodes } from "./project-config.js";
 
@@ -20,6 +20,8 @@ const Oracle = z.preprocess(
       params: { hint: "Add `command`." },
     }),
 );
+
+shorthands.add(Oracle, { form: "string" });
 
 const Verification = z.strictObject({
   lint_command: filled.optional(),
@@ -40,6 +42,8 @@ const overrides = z.preprocess(
       : value,
   listOf(filled),
 );
+
+shorthands.add(overrides, { form: "object" });
 
 const Codex = z.strictObject({
   model: filled.optional(),

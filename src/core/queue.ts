@@ -47,9 +47,9 @@ export function suspensionAfter(event: Fact): FactOf<"run_suspended"> | null {
 const MAX_CRASHES = 5;
 
 /** How a worker takes up a run that has started. One that was left running has lost its process. */
-export function resumptionOf({ state, order, setbacks }: RunState): Fact[] {
+export function resumptionOf({ state, order, approval, setbacks }: RunState): Fact[] {
   if (state !== "running") return [{ type: "run_resumed", after_crash: false }];
-  if (order === null) return [{ type: "run_interrupted", reason: "its process died" }];
+  if (order === null && !approval) return [{ type: "run_interrupted", reason: "its process died" }];
   const resumed: Fact = { type: "run_resumed", after_crash: true };
   const reason = `it is stuck: its process died ${setbacks.crashes + 1} times at the same step`;
   return setbacks.crashes + 1 < MAX_CRASHES

@@ -114,7 +114,8 @@ export async function proceed(
 
   const run = await current();
   const suspension = stop?.suspension() ?? null;
-  if (run.runId === runId && (run.state === "running" || failure)) {
+  const failedToStart = failure && run.state === "queued" && !run.hasStarted;
+  if (run.runId === runId && (run.state === "running" || failedToStart)) {
     const ending = failure ? afterFailure(run, failure.error, unattended) : afterInterrupt(run, suspension, unattended);
     await record(session, hold, run, ending);
   }

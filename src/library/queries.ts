@@ -3,10 +3,10 @@ import { type ChainBreak, firstBreak } from "../core/chain.js";
 import type { LedgerEvent, TaskState } from "../core/events.js";
 import { fold } from "../core/fold.js";
 import type { RunFilter } from "../core/ports/store.js";
-import type { QueueState } from "../core/queue.js";
-import { dayOf, EMPTY_TALLY, type RunRow, type Tally } from "../core/run-row.js";
+import { dayOf, EMPTY_TALLY, type RunRow } from "../core/run-row.js";
 import { isFile, sha256 } from "../system/files.js";
 import { type RunResult, resultOf } from "../views/result.js";
+import type { Status } from "../views/status.js";
 import { artifactsOf } from "./artifacts.js";
 import { findRun, historyOf, historyUpTo, taskHistory } from "./history.js";
 import { isAbandoned } from "./lease.js";
@@ -58,28 +58,14 @@ export function logs(id: string, options: Options = {}): Promise<Log[]> {
 export function diff(id: string, options: Options = {}): Promise<Buffer> {
   return withSession(options, async (session) => {
     const history = await historyOf(session, id);
-    const { runId, attempts } = fold(history);
-    const { commit } = attempts.at(-1)?.candidate ?? {};
-    const committed = history.findLast(
-      (event) => event.type === "candidate_committed" && event.candidate.commit === commit,
-    );
-    if (committed?.type !== "candidate_committed") return Buffer.from("");
-    // The file has the exact bytes, and the ledger has its secrets hidden. The file is used only if the two agree.
-    const recorded = await session.store.getBlob(committed.patch);
+    const { runId, attempts, state } = fold(history);
     const { patch } = artifactsOf(session, runId);
-    const exact = isFile(patch) ? readFileSync(patch) : null;
-    return exact && agrees(exact.toString(), recorded) ? exact : Buffer.from(recorded);
+    // The file has the exact bytes, where the ledger has its secrets hidden. It is written when the run comes to rest.
+    if (state !== "running" && isFile(patch)) return readFileSync(patch);
+    const { commit } = attempts.at(-1)?.candidate ?? {};
+    const committed = history.findLast((event) => "candidate" in event && event.candidate.commit === commit);
+    return Buffer.from(committed && "patch" in committed ? await session.store.getBlob(committed.patch) : "");
   });
-}
-
-function agrees(exact: string, redacted: string): boolean {
-  const [first = "", ...rest] = redacted.split("[redacted]");
-  let at = exact.startsWith(first) ? first.length : -1;
-  for (const piece of rest) {
-    const found = at < 0 ? -1 : exact.indexOf(piece, at);
-    at = found < 0 ? -1 : found + piece.length;
-  }
-  return at === exact.length;
 }
 
 export type ListOptions = Options & Partial<RunFilter>;
@@ -89,19 +75,10 @@ export function runs(options: ListOptions = {}): Promise<RunRow[]> {
   return withSession(options, ({ store }) => store.listRuns({ ...options, limit: options.limit ?? DEFAULT_LIMIT }));
 }
 
-export interface Status {
-  queue: QueueState;
-  counts: Partial<Record<TaskState, number>>;
-  today: Tally;
-  /** Each task's latest run, newest first: the latest ones, and as many of each kind that is not over. */
-  tasks: RunRow[];
-  /** Tasks that say they are running, and whose process has died. `cbc run` takes them up. */
-  abandoned: string[];
-}
-
 const NOT_OVER: readonly TaskState[] = ["running", "queued", "waiting_capacity", "waiting_human", "quarantined"];
 const STATUS_LIMIT = 50;
 
+/** The queue, and each task by its latest run. */
 export function status(options: Options & Pick<Partial<RunFilter>, "limit" | "states"> = {}): Promise<Status> {
   return withSession(options, async ({ store }) => {
     const { limit = STATUS_LIMIT, states } = options;

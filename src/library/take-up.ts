@@ -5,7 +5,7 @@ import type { RunState } from "../core/run-state.js";
 import type { Ports } from "../engine/ports.js";
 import type { RunResult } from "../views/result.js";
 import { publish } from "./artifacts.js";
-import { type Manner, proceed, record, startOf } from "./conduct.js";
+import { type Equip, type Manner, proceed, record, startOf } from "./conduct.js";
 import { staffFor } from "./crew.js";
 import { taskHistory } from "./history.js";
 import type { Hold } from "./lease.js";
@@ -16,7 +16,7 @@ import { openSite, portsFor } from "./site.js";
 
 /** Starts or resumes the held task's last run. `defaults` are the worker's own flags. */
 export async function takeUp(session: Session, hold: Hold, manner: Manner, defaults: Choices = {}): Promise<RunResult> {
-  const run = fold(await session.store.eventsOf(hold.taskId));
+  const run = fold(await taskHistory(session, hold.taskId));
   if (run.hasStarted && ["running", "queued", "waiting_capacity"].includes(run.state))
     await record(session, hold, run, ...resumptionOf(run));
   return goOn(session, hold, manner, defaults);
@@ -24,28 +24,34 @@ export async function takeUp(session: Session, hold: Hold, manner: Manner, defau
 
 /** The same, for a run that needs no resuming: it was just approved, say. */
 export async function goOn(outer: Session, hold: Hold, manner: Manner, defaults: Choices = {}): Promise<RunResult> {
-  const run = fold(await outer.store.eventsOf(hold.taskId));
+  const run = fold(await taskHistory(outer, hold.taskId));
   if (run.order === null && run.state !== "running") return publish(outer, run.taskId, run.runId);
-
-  let session = outer;
-  let ordered: () => Order | null;
-  try {
-    await taskHistory(outer, hold.taskId);
-    const order = run.order === null ? null : withDefaults(await loadOrder(outer, run.order), defaults);
-    const { config = outer.options.config, isolation } = order?.choices ?? {};
-    session = reconfigured(outer, { config: outer.options.config ?? config, isolation });
-    ordered = () => order;
-  } catch (error) {
-    // It is thrown again where a failure is put on the run's record.
-    ordered = () => {
-      throw error;
-    };
-  }
-  return proceed(session, hold, (own) => equip(own, hold, run, ordered()), manner);
+  const [session, equip] = await underOwnSettings(outer, hold, run, defaults).catch(
+    // `proceed` puts a failure on the run's record.
+    (error: unknown): [Session, Equip] => [outer, () => Promise.reject(error)],
+  );
+  return proceed(session, hold, equip, manner);
 }
 
-async function equip(session: Session, hold: Hold, run: RunState, order: Order | null): Promise<Ports> {
-  if (run.hasStarted || run.state !== "queued" || !order) return portsOfRun(session, run, order);
+/** A task keeps the config file that it was given, unless this process was given one. */
+async function underOwnSettings(
+  outer: Session,
+  hold: Hold,
+  run: RunState,
+  defaults: Choices,
+): Promise<[Session, Equip]> {
+  if (run.order === null) return [outer, (session) => portsOfRun(session, run, null)];
+  const order = withDefaults(await loadOrder(outer, run.order), defaults);
+  const { config, isolation } = order.choices;
+  const isNew = run.state === "queued" && !run.hasStarted;
+  return [
+    reconfigured(outer, { config: outer.options.config ?? config, isolation }),
+    (session) => (isNew ? begin(session, hold, run, order) : portsOfRun(session, run, order)),
+  ];
+}
+
+/** The contract is drafted anew, so that it is the worker's agents, limits and isolation that it records. */
+async function begin(session: Session, hold: Hold, run: RunState, order: Order): Promise<Ports> {
   const site = await openSite(session, order.path);
   const crew = crewOf(session, order, run.cause);
   const staff = staffFor(session, site, order, crew);

@@ -14,19 +14,22 @@ export interface ProgressLine {
 export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLine[] {
   let folder = "";
   let advisory = false;
+  let lanes = 1;
+  const inLane = ({ lane }: { lane?: number }): string => (lanes > 1 && lane ? `  [${lane}] ` : "  ");
   return (event) => {
     switch (event.type) {
       case "run_started": {
         const { contract } = event;
         ({ folder, advisory } = contract);
+        lanes = contract.gearbox?.agents.length ?? 1;
         const from = `${shortId(contract.base)}${contract.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
         return advisory ? [] : [{ text: `${paint("bold", inert(contract.title))}\nStarting from ${from}` }];
       }
       case "attempt_started":
-        if (advisory) return [];
+        if (advisory || (event.lane ?? 1) > 1) return [];
         return [
           { text: paint("bold", `Attempt ${event.attempt}`) },
-          { text: `  ${inert(event.agent)} is working`, pending: true },
+          { text: `  ${lanes > 1 ? `${lanes} agents are` : `${inert(event.agent)} is`} working`, pending: true },
         ];
       case "agent_finished": {
         const { outcome, summary } = event.report;
@@ -35,7 +38,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
           ? []
           : [
               {
-                text: `  agent ${verb}: ${inert(firstLine(summary, 100)) || "nothing"} ${paint("dim", seconds(event.duration_seconds))}`,
+                text: `${inLane(event)}agent ${verb}: ${inert(firstLine(summary, 100)) || "nothing"} ${paint("dim", seconds(event.duration_seconds))}`,
               },
             ];
       }
@@ -44,17 +47,17 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
           ? []
           : [
               {
-                text: `  changed: ${inert(listed(event.candidate.changes.map(({ path }) => relativeTo(folder, path)))) || "nothing"}`,
+                text: `${inLane(event)}changed: ${inert(listed(event.candidate.changes.map(({ path }) => relativeTo(folder, path)))) || "nothing"}`,
               },
             ];
       case "check_started":
-        return [{ text: inert(`  ${event.name}, ${event.purpose}`), pending: true }];
+        return [{ text: inert(`${inLane(event)}${event.name}, ${event.purpose}`), pending: true }];
       case "check_finished": {
         if (event.cached && event.attempt > 0 && !advisory) return [];
         const outcome = testCounts(event) || event.status.replace("_", " ");
         return [
           {
-            text: `${inert(`  ${event.name}, ${event.purpose}`)}: ${outcome} ${paint("dim", event.cached ? "cached" : seconds(event.duration_seconds))}`,
+            text: `${inert(`${inLane(event)}${event.name}, ${event.purpose}`)}: ${outcome} ${paint("dim", event.cached ? "cached" : seconds(event.duration_seconds))}`,
           },
         ];
       }
@@ -63,8 +66,25 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         const claim = event.unsafe_claim ? " The agent had claimed success." : "";
         return advisory || event.attempt === 0
           ? []
-          : [{ text: `  ${paint(VERDICT_STYLE[status], status)} ${inert(summary)}${claim ? `\n ${claim}` : ""}` }];
+          : [
+              {
+                text: `${inLane(event)}${paint(VERDICT_STYLE[status], status)} ${inert(summary)}${claim ? `\n ${claim}` : ""}`,
+              },
+            ];
       }
+      case "candidate_selected":
+        return [{ text: `  selected [${event.lane}]: ${event.reason}` }];
+      case "review_started":
+        return [{ text: `  ${inert(event.reviewer)} is asked for a ${event.purpose}`, pending: true }];
+      case "review_finished": {
+        const { answer, reviewer, problem } = event;
+        const said = answer
+          ? `${reviewer} ${answer.decision}s: ${answer.summary}`
+          : `no review from ${reviewer}: ${problem}`;
+        return [{ text: `  ${inert(firstLine(said, 140))}` }];
+      }
+      case "diagnosis_finished":
+        return [{ text: `  diagnosis: ${inert(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
       case "run_interrupted":
         return [{ text: "Interrupted." }];
       default:

@@ -44,6 +44,7 @@ export const RunResult = z.object({
   advisory: z.boolean(),
   isolated: z.boolean(),
   base: z.string(),
+  base_has_uncommitted_work: z.boolean(),
   tree: z.string().nullable(),
   attempts: z.int(),
   /** Those of the last attempt. */
@@ -123,6 +124,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     advisory: contract.advisory,
     isolated: contract.environment.isolated,
     base: contract.base,
+    base_has_uncommitted_work: contract.base_has_uncommitted_work,
     tree: last?.candidate?.tree ?? null,
     attempts: attemptsMade(run),
     candidates: last ? candidatesOf(last) : [],

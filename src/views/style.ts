@@ -29,3 +29,11 @@ export function columns(rows: readonly (readonly string[])[]): string[][] {
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   return rows.map((row) => row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(width(column)) : cell)));
 }
+
+export function dollars(value: number): string {
+  return `$${value.toFixed(value > 0 && value < 0.1 ? 3 : 2)}`;
+}
+
+export function minuteOf(time: string): string {
+  return `${time.slice(0, 16).replace("T", " ")} UTC`;
+}

@@ -1,12 +1,14 @@
 import { blocks, type Finding, placeOf } from "../core/finding.js";
-import { holdIn } from "../core/gate.js";
-import { excerpt, inert, listed, plural } from "../core/text.js";
+import { excerpt, inert } from "../core/text.js";
 import type { CheckSummary } from "../core/verdict.js";
+import { colouredPatch } from "./patch.js";
 import type { RunResult } from "./result.js";
+import { facts, nextCommands } from "./standing.js";
 import { columns, indented, type Paint, type Style, seconds, VERDICT_STYLE } from "./style.js";
 
 const MAX_FINDINGS = 10;
 const MAX_DETAIL_CHARS = 900;
+const MAX_PATCH_LINES = 120;
 const STATUS_STYLE: Record<CheckSummary["status"], Style> = {
   passed: "green",
   warned: "yellow",
@@ -17,14 +19,19 @@ const STATUS_STYLE: Record<CheckSummary["status"], Style> = {
 };
 
 /** A run as a person reads it in a terminal. */
-export function summaryOf(result: RunResult, paint: Paint, { withNext = true } = {}): string {
+export function summaryOf(result: RunResult, paint: Paint, { withNext = true, patch = "" } = {}): string {
   const { status, summary, checks, findings, not_checked, counterexample } = result.verification;
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [`${paint("bold", title)}\n${indented(lines.join("\n"), 2)}`] : [];
+  const isJudged = status !== "UNPROVEN" || findings.length > 0;
   const more =
     findings.length > MAX_FINDINGS ? [`and ${findings.length - MAX_FINDINGS} more; --json has them all`] : [];
   return `${[
-    `${paint("bold", paint(VERDICT_STYLE[status], status))}  ${inert(summary)}`,
+    isJudged
+      ? `${paint("bold", paint(VERDICT_STYLE[status], status))}  ${inert(summary)}`
+      : `${paint("bold", "No verdict yet")}  ${inert(result.title)}`,
+    ...section("Goal", patch && !result.advisory ? [inert(excerpt(result.goal.trim(), MAX_DETAIL_CHARS))] : []),
+    ...section("Candidates", candidateTable(result)),
     ...section("Checks", checkTable(checks, paint)),
     ...section("Findings", [
       ...findings.slice(0, MAX_FINDINGS).map((finding, index) => describe(finding, index === 0, paint)),
@@ -33,7 +40,7 @@ export function summaryOf(result: RunResult, paint: Paint, { withNext = true } =
     ...section("Counterexample", counterexample ? [inert(counterexample)] : []),
     ...section(
       "Not checked",
-      not_checked.map((gap) => `- ${inert(gap)}`),
+      (isJudged ? not_checked : []).map((gap) => `- ${inert(gap)}`),
     ),
     ...section(
       "The agent says",
@@ -41,6 +48,8 @@ export function summaryOf(result: RunResult, paint: Paint, { withNext = true } =
         ? [inert(result.agent_summary)]
         : [],
     ),
+    ...section("Review", reviewLines(result)),
+    ...section("Change", startOf(patch, paint)),
     columns(facts(result))
       .map(([label = "", value = ""]) => `${paint("bold", label)}  ${inert(value)}`)
       .join("\n"),
@@ -93,51 +102,35 @@ function describe(finding: Finding, withDetail: boolean, paint: Paint): string {
   );
 }
 
-function facts({
-  run_id,
-  attempts,
-  unsafe_claims,
-  changed_files,
-  risk,
-  decision,
-  decision_reason,
-  usage,
-  delivery,
-  advisory,
-  approved_by,
-  verification,
-}: RunResult): string[][] {
-  const tokens = usage.input_tokens + usage.output_tokens;
-  const effort = [
-    ...(advisory ? [] : [plural(attempts, "attempt")]),
-    ...(unsafe_claims > 0 ? [`${plural(unsafe_claims, "claim")} of success refuted`] : []),
-    ...(tokens > 0 ? [plural(tokens, "token")] : []),
-    ...(usage.cost_usd === null ? [] : [`$${usage.cost_usd.toFixed(2)}`]),
-  ];
-  return [
-    ["Run", [run_id, ...effort].join(", ")],
-    ["Changed", listed(changed_files, 6) || "nothing"],
-    ...(verification.status === "VERIFIED" ? [["Risk", `${risk.level}: ${listed(risk.reasons, 4)}`]] : []),
-    ...(decision ? [["Decision", `${decision.replace("_", " ")}: ${decision_reason}`]] : []),
-    ...(approved_by ? [["Approved", `by ${approved_by}`]] : []),
-    ...(delivery?.branch ? [["Branch", delivery.branch]] : []),
-  ];
+function candidateTable({ candidates }: RunResult): string[] {
+  const rows = candidates.map(({ lane, agent, verdict, outcome, selected }) => [
+    `${lane}`,
+    inert(agent),
+    verdict ?? outcome?.replace("_", " ") ?? "at work",
+    selected ? "selected" : "",
+  ]);
+  return rows.length > 1 ? columns(rows).map((row) => row.join("  ").trimEnd()) : [];
 }
 
-function nextCommands({ run_id, state, delivery, advisory, changed_files, verification }: RunResult): string[][] {
-  if (changed_files.length === 0)
-    return verification.status === "UNPROVEN" && !advisory && !holdIn(verification)
-      ? [["cbc doctor", "check the set-up"]]
-      : [];
-  const read = [`cbc diff ${run_id}`, "read the change"];
-  const apply = [`cbc apply ${run_id}`, "put it in your files"];
-  if (advisory)
-    return verification.status === "VERIFIED"
-      ? [read]
-      : [[`cbc show ${run_id} --logs`, "read what the checks printed"]];
-  if (delivery?.branch) return [[`git merge ${delivery.branch}`, "take the commit"], apply];
-  if (state === "completed") return [read, apply];
-  if (state === "waiting_human" && verification.status === "VERIFIED")
-    return [read, [`cbc approve ${run_id}`, "accept it"], apply];
-  return [read, [`cbc show ${run_id} --logs`, "read what the checks printed"]];
+function reviewLines({ review }: RunResult): string[] {
+  if (!review) return [];
+  const { reviewer, answer, problem } = review;
+  if (!answer) return [inert(`None from ${reviewer}: ${problem}`)];
+  const concerns = answer.concerns.map(
+    (concern) => `- ${[placeOf(concern), concern.message].filter(Boolean).join(": ")}`,
+  );
+  return [`${reviewer} ${answer.decision}s: ${answer.summary}`, ...concerns].map((line) =>
+    inert(excerpt(line, MAX_DETAIL_CHARS)),
+  );
+}
+
+function startOf(patch: string, paint: Paint): string[] {
+  const lines = patch
+    .replace(/^index .*\n--- .*\n\+\+\+ .*\n/gm, "")
+    .split("\n")
+    .filter(Boolean);
+  const shown = lines.slice(0, MAX_PATCH_LINES).map((line) => colouredPatch(line, paint));
+  return lines.length > MAX_PATCH_LINES
+    ? [...shown, paint("dim", `and ${lines.length - MAX_PATCH_LINES} more lines`)]
+    : shown;
 }

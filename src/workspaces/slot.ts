@@ -45,7 +45,7 @@ export function claim(folder: string): Slot | null {
   writeFileSync(join(folder, mine), "");
   const release = (): void => rmSync(join(folder, mine), { force: true });
   const others = namesInFolder(folder).filter((name) => name !== mine && CLAIM.test(name));
-  const holderOf = (name: string): string => CLAIM.exec(name)?.[1] ?? "";
+
   if (others.map(holderOf).some(isRunning)) {
     release();
     return null;
@@ -55,4 +55,16 @@ export function claim(folder: string): Slot | null {
     rmSync(join(folder, stale), { force: true });
   }
   return { folder, release };
+}
+
+export function isClaimFile(name: string): boolean {
+  return CLAIM.test(name);
+}
+
+export function isClaimed(folder: string): boolean {
+  return namesInFolder(folder).filter(isClaimFile).map(holderOf).some(isRunning);
+}
+
+function holderOf(claimFile: string): string {
+  return CLAIM.exec(claimFile)?.[1] ?? "";
 }

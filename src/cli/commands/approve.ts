@@ -1,14 +1,14 @@
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
-import { type CommonFlags, commonFlags, streamFlag } from "../flags.js";
+import { type CommonFlags, controlFlags } from "../flags.js";
 
 export const approve: Register = (program, perform) => {
   const command = program
     .command("approve")
-    .description("accept a waiting change, and deliver it to a branch")
+    .description("accept a waiting change and deliver it; an UNPROVEN one needs --reason")
     .argument("<id>", "a run or task")
-    .option("--reason <text>", "why; needed to accept an UNPROVEN change");
-  commonFlags(streamFlag(command)).action((id: string, flags: CommonFlags & { reason?: string }) =>
+    .option("--tree <id>", "only if the change is still this tree");
+  controlFlags(command).action((id: string, flags: CommonFlags & { reason?: string }) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.approve(id, { ...flags, ...wiring });
       const branch = result.delivery?.branch;

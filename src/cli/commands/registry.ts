@@ -8,9 +8,11 @@ import { demo } from "./demo.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
 import { hook } from "./hook.js";
+import { gc } from "./gc.js";
 import { init } from "./init.js";
 import { ledger } from "./ledger.js";
 import { propose } from "./propose.js";
+import { pause, resume, stop } from "./queue-controls.js";
 import { reviewWorkspace } from "./review-workspace.js";
 import { run } from "./run.js";
 import { scan } from "./scan.js";
@@ -18,6 +20,8 @@ import { serve } from "./serve.js";
 import { show } from "./show.js";
 import { solve } from "./solve.js";
 import { status } from "./status.js";
+import { submit } from "./submit.js";
+import { goal, reject, release, rollback } from "./task-controls.js";
 import { verify } from "./verify.js";
 
 /** In the order of --help. */
@@ -26,12 +30,20 @@ export const COMMANDS: readonly Register[] = [
   ci,
   solve,
   run,
+  submit,
   scan,
   propose,
   status,
   show,
   diff,
   approve,
+  reject,
+  release,
+  goal,
+  rollback,
+  pause,
+  resume,
+  stop,
   apply,
   serve,
   reviewWorkspace,
@@ -42,5 +54,6 @@ export const COMMANDS: readonly Register[] = [
   init,
   hook,
   doctor,
+  gc,
   demo,
 ];

@@ -1,4 +1,5 @@
 import { inert } from "../../core/text.js";
+import { summaryOf } from "../../views/summary.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
@@ -6,7 +7,7 @@ import { type CommonFlags, commonFlags } from "../flags.js";
 export const show: Register = (program, perform) => {
   const command = program
     .command("show")
-    .description("show where a run stands")
+    .description("show where a run stands, with its evidence and its change")
     .argument("<id>", "a run or task, or the start of its id")
     .option("--logs", "print what the agent and the checks printed in the last attempt");
   commonFlags(command).action((id: string, flags: CommonFlags & { logs?: boolean }) =>
@@ -19,7 +20,9 @@ export const show: Register = (program, perform) => {
             .join("\n"),
         );
       } else {
-        terminal.result(await cbc.show(id, flags));
+        const result = await cbc.show(id, flags);
+        const patch = flags.json ? "" : (await cbc.diff(result.run_id, flags)).toString();
+        terminal.answer(result, (paint) => summaryOf(result, paint, { patch }));
       }
       return EXIT.done;
     }),

@@ -1,30 +1,31 @@
-import { firstLine, inert } from "../../core/text.js";
-import { columns } from "../../views/style.js";
+import { Option } from "commander";
+import type { TaskState } from "../../index.js";
+import { describeStatus } from "../../views/status.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../flags.js";
 
+const STATES: readonly TaskState[] = [
+  "queued",
+  "running",
+  "waiting_capacity",
+  "waiting_human",
+  "quarantined",
+  "completed",
+  "failed",
+  "cancelled",
+];
+
 export const status: Register = (program, perform) => {
   const command = program
     .command("status")
-    .description("list the latest tasks")
-    .option("--limit <n>", "how many (default: 20)", count);
-  commonFlags(command).action((flags: CommonFlags & { limit?: number }) =>
+    .description("show what needs you, what is at work or queued, and what is over")
+    .option("--limit <n>", "only the latest so many tasks", count)
+    .addOption(new Option("--state <state...>", "only tasks in these states").choices(STATES));
+  commonFlags(command).action((flags: CommonFlags & { limit?: number; state?: TaskState[] }) =>
     perform(flags, async ({ cbc, terminal }) => {
-      const tasks = await cbc.runs(flags);
-      const rows = tasks.map(({ run_id, state, started_at, title }) => [
-        run_id,
-        state,
-        `${started_at.slice(0, 16)}Z`,
-        inert(firstLine(title)),
-      ]);
-      terminal.answer({ tasks }, () =>
-        rows.length === 0
-          ? "Nothing has run yet.\n"
-          : columns(rows)
-              .map((row) => `${row.join("  ")}\n`)
-              .join(""),
-      );
+      const found = await cbc.status({ ...flags, states: flags.state });
+      terminal.answer(found, (paint) => describeStatus(found, paint));
       return EXIT.done;
     }),
   );

@@ -1,0 +1,67 @@
+import { inert, listed, plural } from "../../core/text.js";
+import type { ControlOptions, QueueReport } from "../../index.js";
+import { stateOf } from "../../views/standing.js";
+import { describeQueue } from "../../views/status.js";
+import type { Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { type CommonFlags, controlFlags } from "../flags.js";
+import { queuedAs } from "./task-controls.js";
+
+type Flags = CommonFlags & Pick<ControlOptions, "by" | "reason">;
+
+function describe({ queue, running }: QueueReport): string {
+  const atWork = `${plural(running.length, "task")} still at work: ${listed(
+    running.map(({ run_id }) => run_id),
+    10,
+  )}.\n`;
+  return `${describeQueue(queue)}\n${running.length > 0 ? atWork : ""}`;
+}
+
+export const pause: Register = (program, perform) => {
+  controlFlags(program.command("pause").description("start no further task; those at work go on")).action(
+    (flags: Flags) =>
+      perform(flags, async ({ cbc, terminal, wiring }) => {
+        const report = await cbc.pause({ ...flags, ...wiring });
+        terminal.answer(report, () => describe(report));
+        return EXIT.done;
+      }),
+  );
+};
+
+export const stop: Register = (program, perform) => {
+  const command = program
+    .command("stop")
+    .description("end running agents and pause the queue; the work resumes later")
+    .argument("[id]", "only this run or task");
+  controlFlags(command).action((id: string | undefined, flags: Flags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      if (id === undefined) {
+        const report = await cbc.stop({ ...flags, ...wiring });
+        terminal.answer(report, () => describe(report));
+        return report.running.length > 0 ? EXIT.timedOut : EXIT.done;
+      }
+      const result = await cbc.stopTask(id, { ...flags, ...wiring });
+      terminal.answer(result, () => `${inert(`${result.task_id} is ${stateOf(result)}`)}.\n`);
+      return EXIT.done;
+    }),
+  );
+};
+
+export const resume: Register = (program, perform) => {
+  const command = program
+    .command("resume")
+    .description("open the queue again")
+    .argument("[id]", "instead, put this stopped or waiting task back in it");
+  controlFlags(command).action((id: string | undefined, flags: Flags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      if (id === undefined) {
+        const report = await cbc.resume({ ...flags, ...wiring });
+        terminal.answer(report, () => describe(report));
+      } else {
+        const result = await cbc.resumeTask(id, { ...flags, ...wiring });
+        terminal.answer(result, (paint) => queuedAs(result, paint));
+      }
+      return EXIT.done;
+    }),
+  );
+};

@@ -1,0 +1,27 @@
+import { inert } from "../../core/text.js";
+import { shortId } from "../../views/style.js";
+import type { Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { type JudgingFlags, judgingOptions, repeated, taskFlags } from "../flags.js";
+
+export const submit: Register = (program, perform) => {
+  const command = program
+    .command("submit")
+    .description("queue a goal or a task file, for `cbc run` to work on")
+    .argument("[task]", "a task file")
+    .option("--goal <text>", "what should change")
+    .option("--repository <dir>", "where (default: the current folder)")
+    .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
+  taskFlags(command).action((taskFile: string | undefined, flags: JudgingFlags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const result = await cbc.submit({ ...judgingOptions(flags), ...wiring, taskFile });
+      const from = `${shortId(result.base)}${result.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
+      terminal.answer(
+        result,
+        (paint) =>
+          `Queued ${inert(result.task_id)} as run ${result.run_id}, starting from ${from}.\nNext: ${paint("cyan", "cbc run")}\n`,
+      );
+      return EXIT.done;
+    }),
+  );
+};

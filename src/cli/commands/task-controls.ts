@@ -1,0 +1,65 @@
+import type { Command } from "commander";
+import { inert } from "../../core/text.js";
+import type { ReleaseOptions, RunResult } from "../../index.js";
+import type { Paint } from "../../views/style.js";
+import type { Register } from "../context.js";
+import { EXIT } from "../exit-codes.js";
+import { type CommonFlags, controlFlags, limitFlags } from "../flags.js";
+
+type Flags = CommonFlags & Omit<ReleaseOptions, "config" | "isolation">;
+
+function control(program: Command, name: string, description: string): Command {
+  return controlFlags(program.command(name).description(description).argument("<id>", "a run or task"));
+}
+
+export function queuedAs({ task_id, run_id }: RunResult, paint: Paint): string {
+  return `Queued ${inert(task_id)} as run ${run_id}.\nNext: ${paint("cyan", "cbc run")}\n`;
+}
+
+export const reject: Register = (program, perform) => {
+  control(program, "reject", "end a task that waits, and deliver nothing").action((id: string, flags: Flags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const result = await cbc.reject(id, { ...flags, ...wiring });
+      terminal.answer(result, () => `Rejected ${inert(result.task_id)}.\n`);
+      return EXIT.done;
+    }),
+  );
+};
+
+export const release: Register = (program, perform) => {
+  limitFlags(control(program, "release", "queue a new run of a quarantined, held or failed task")).action(
+    (id: string, flags: Flags) =>
+      perform(flags, async ({ cbc, terminal, wiring }) => {
+        const result = await cbc.release(id, { ...flags, ...wiring });
+        terminal.answer(result, (paint) => queuedAs(result, paint));
+        return EXIT.done;
+      }),
+  );
+};
+
+export const goal: Register = (program, perform) => {
+  limitFlags(control(program, "goal", "give a task another goal, and queue a new run of it"))
+    .argument("<text>", "what should change")
+    .action((id: string, text: string, flags: Flags) =>
+      perform(flags, async ({ cbc, terminal, wiring }) => {
+        const result = await cbc.goal(id, text, { ...flags, ...wiring });
+        terminal.answer(result, (paint) => queuedAs(result, paint));
+        return EXIT.done;
+      }),
+    );
+};
+
+export const rollback: Register = (program, perform) => {
+  control(program, "rollback", "end a task, and discard its workspace and its unmerged branch").action(
+    (id: string, flags: Flags) =>
+      perform(flags, async ({ cbc, terminal, wiring }) => {
+        const result = await cbc.rollback(id, { ...flags, ...wiring });
+        terminal.answer(
+          result,
+          () =>
+            `Rolled back ${inert(result.task_id)}. Its record stays, and \`cbc diff ${result.run_id}\` prints its change.\n`,
+        );
+        return EXIT.done;
+      }),
+  );
+};

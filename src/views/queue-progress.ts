@@ -1,0 +1,39 @@
+import type { LedgerEvent } from "../core/events.js";
+import { firstLine, inert } from "../core/text.js";
+import type { RunResult } from "./result.js";
+import { stateOf } from "./standing.js";
+import type { Paint } from "./style.js";
+
+/** A worker's log has a line for each turn of events, and each names its run, since several may be at work. */
+export function queueLine(event: LedgerEvent, paint: Paint): string | null {
+  const text = textOf(event);
+  return text === null
+    ? null
+    : `${paint("dim", event.at.slice(11, 19))} ${paint("cyan", event.run_id)}  ${inert(text)}`;
+}
+
+function textOf(event: LedgerEvent): string | null {
+  switch (event.type) {
+    case "run_started":
+      return `started: ${firstLine(event.contract.title)}`;
+    case "run_resumed":
+      return event.after_crash ? "taken up after its process died" : "taken up again";
+    case "run_queued":
+      return `queued (${event.cause})`;
+    case "attempt_started":
+      return `attempt ${event.attempt}${(event.lane ?? 1) > 1 ? `, candidate ${event.lane}` : ""}: ${event.agent} is working`;
+    case "verdict_reached":
+      return `${event.verification.status}: ${firstLine(event.verification.summary)}`;
+    case "review_started":
+      return `${event.reviewer} is asked for a ${event.purpose}`;
+    case "decision_made":
+      return `${event.decision.replace("_", " ")}: ${firstLine(event.reason)}`;
+    default:
+      return null;
+  }
+}
+
+export function resultLine(result: RunResult, paint: Paint): string {
+  const branch = result.delivery?.branch ? `, on ${result.delivery.branch}` : "";
+  return `${paint("cyan", result.run_id)}  ${inert(`${firstLine(result.title, 48)}: ${stateOf(result)}${branch}`)}`;
+}

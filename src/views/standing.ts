@@ -1,0 +1,70 @@
+// The lines of a summary that say where a run stands, and what a person can do about it.
+import { commandFor, type TaskControl } from "../core/controls.js";
+import { holdIn } from "../core/gate.js";
+import { listed, plural } from "../core/text.js";
+import type { RunResult } from "./result.js";
+import { dollars, minuteOf } from "./style.js";
+
+const PURPOSES: Record<TaskControl, string> = {
+  approve: "accept it",
+  resume: "put it back in the queue now",
+  release: "queue a new run of it",
+  goal: "queue a new run, with another goal",
+  reject: "end the task",
+  rollback: "discard its branch and workspace",
+  stop: "end its agents, and set it aside",
+};
+
+export function facts(result: RunResult): string[][] {
+  const { run_id, attempts, unsafe_claims, changed_files, risk, decision, decision_reason, usage, advisory } = result;
+  const tokens = usage.input_tokens + usage.output_tokens;
+  const effort = [
+    ...(advisory ? [] : [plural(attempts, "attempt")]),
+    ...(unsafe_claims > 0 ? [`${plural(unsafe_claims, "claim")} of success refuted`] : []),
+    ...(tokens > 0 ? [plural(tokens, "token")] : []),
+    ...(usage.cost_usd === null ? [] : [`${dollars(usage.cost_usd)}${usage.notional ? " (notional)" : ""}`]),
+  ];
+  return [
+    ["Run", [run_id, ...effort].join(", ")],
+    ...(result.tree === null ? [] : [["Changed", listed(changed_files, 6) || "nothing"]]),
+    ...(result.verification.status === "VERIFIED" && decision
+      ? [["Risk", `${risk.level}: ${listed(risk.reasons, 4)}`]]
+      : []),
+    ...(decision ? [["Decision", `${decision.replace("_", " ")}: ${decision_reason}`]] : []),
+    ...(result.approved_by ? [["Approved", `by ${result.approved_by}`]] : []),
+    ...(result.delivery?.branch ? [["Branch", result.delivery.branch]] : []),
+    ...(advisory ? [] : [["State", stateOf(result)]]),
+  ];
+}
+
+export function stateOf({ state, state_reason, decision_reason, resumes_at, next_run_id }: RunResult): string {
+  const why = state_reason && state_reason !== decision_reason ? `: ${state_reason}` : "";
+  const until = resumes_at ? ` until ${minuteOf(resumes_at)}` : "";
+  return `${state}${until}${next_run_id ? `, in its later run ${next_run_id}` : why}`;
+}
+
+export function nextCommands(result: RunResult): string[][] {
+  const { run_id, state, delivery, advisory, changed_files, verification, controls, next_run_id } = result;
+  const read = changed_files.length > 0 ? [[`cbc diff ${run_id}`, "read the change"]] : [];
+  const apply = [`cbc apply ${run_id}`, "put it in your files"];
+  const logs = [`cbc show ${run_id} --logs`, "read what the agent and the checks printed"];
+  const offered = (...wanted: TaskControl[]): string[][] =>
+    controls
+      .filter((control) => wanted.includes(control))
+      .map((control) => [commandFor(control, run_id), PURPOSES[control]]);
+  const isVerified = verification.status === "VERIFIED";
+
+  if (advisory && read.length > 0)
+    return isVerified ? read : [[`cbc show ${run_id} --logs`, "read what the checks printed"]];
+  if (advisory) return [];
+  if (state === "queued" || state === "waiting_capacity")
+    return [["cbc run", "work the queue"], ...offered("resume", "reject")];
+  if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"]];
+  if (state === "running") return offered("stop");
+  if (state === "completed")
+    return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
+  if (state === "waiting_human" && isVerified) return [...read, ...offered("approve", "resume", "reject"), apply];
+  const isSetUp = read.length === 0 && result.decision === "escalate" && !holdIn(verification) && !result.agent_summary;
+  const look = isSetUp ? [["cbc doctor", "check the set-up"]] : result.attempts > 0 ? [logs] : [];
+  return [...read, ...look, ...offered("approve", "resume", "release", "goal", "reject")];
+}
