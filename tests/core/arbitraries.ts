@@ -1,6 +1,12 @@
 import fc from "fast-check";
+import { OperatorConfig } from "../../src/config/operator-config.js";
+import { Task } from "../../src/config/task-file.js";
+import { thresholdsFrom } from "../../src/config/zones-config.js";
+import { Contract } from "../../src/core/contract.js";
 import { finding, RULES } from "../../src/core/finding.js";
 import { verdictOn } from "../../src/core/verdict.js";
+import { analysisFrom } from "../../src/library/analysis.js";
+import { probingFrom } from "../../src/library/probing.js";
 
 export const anyFinding = fc.constantFrom(...Object.keys(RULES)).map((rule) => finding(rule, "Seen."));
 
@@ -24,7 +30,7 @@ export const anySituation = fc.record({
   risk: fc.constantFrom("low", "medium", "high"),
   agentLacksCapacity: fc.nat(5).map((n) => n === 3),
   agentDeclined: fc.nat(5).map((n) => n === 3),
-  exhausted: fc.constantFrom(null, "spent"),
+  exhausted: fc.constantFrom(null, { reason: "spent" }),
 });
 
 export const anyChange = fc
@@ -41,3 +47,27 @@ export const anyChange = fc
   }));
 
 export const POLICY = { protected_paths: [], large_diff_lines: 400 };
+
+const NO_SETTINGS = {
+  task: Task.parse({ prompt: "A goal" }),
+  folder: "",
+  flags: {},
+  operator: OperatorConfig.parse({}),
+  repository: null,
+};
+
+/** A whole contract with no checks, as drafting would give it. */
+export function contractWith({ budget, ...terms } = {}) {
+  return Contract.parse({
+    ...{ repository: "/project", folder: "", base: "base", base_has_uncommitted_work: false },
+    ...{ title: "A task", goal: "A goal", intent: "change", agent: "builder", advisory: false, delivery: "branch" },
+    ...{ allowed_files: [], targets: [], allow_protected: false, may_change_tests: [], holdout: [] },
+    ...{ checks: [], required_checks: [], doubt_points: [], program_text: "", agent_instructions: "" },
+    environment: { isolated: false, network: false, setup: null, build: null, carry: [] },
+    analysis: analysisFrom(NO_SETTINGS).analysis,
+    probing: probingFrom(NO_SETTINGS, {}).probing,
+    policy: { ...POLICY, zones: thresholdsFrom({}, {}) },
+    budget: { attempts: 3, seconds_per_attempt: 60, cost_usd: null, ...budget },
+    ...terms,
+  });
+}

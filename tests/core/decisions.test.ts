@@ -69,7 +69,7 @@ describe("the gate", () => {
     ["escalate", ["tool-missing", "no-witness"], {}],
     ["retry", ["no-witness"], {}],
     ["retry", ["timed-out"], {}],
-    ["give_up", ["regression"], { exhausted: "spent" }],
+    ["give_up", ["regression"], { exhausted: { reason: "spent" } }],
     ["wait", ["agent-failed"], { agentLacksCapacity: true }],
     ["quarantine", ["canary-passed"], { agentLacksCapacity: true }],
   ])("says %s to %j with %j", (decision, rules, more) => {

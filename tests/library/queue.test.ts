@@ -51,7 +51,7 @@ test("a task file is queued whole, and a task that cannot start holds up no othe
     codex: { config_overrides: { model: "x" } },
   });
   await project.submit(FIX, null, { agentCommand: "/no/such/agent" });
-  await cbc.submit({ ...project.crew(FIX), repository: undefined, taskFile: task });
+  await cbc.submit({ ...project.crew(FIX), repository: undefined, verify: undefined, taskFile: task });
   expect(await project.drain()).toMatchObject([
     {
       state: "waiting_human",
@@ -149,7 +149,12 @@ test("release, goal and reject go on the record, and say what applies where they
     workspace: "project",
     allowed_files: "add.sh",
   });
-  const { task_id, run_id } = await cbc.submit({ ...project.crew(FIX), repository: undefined, taskFile });
+  const { task_id, run_id } = await cbc.submit({
+    ...project.crew(FIX),
+    repository: undefined,
+    verify: undefined,
+    taskFile,
+  });
   expect(await project.drain()).toMatchObject([{ state: "waiting_human", attempts: 0 }]);
   await expect(cbc.approve(task_id, options)).rejects.toMatchObject({
     hint: expect.stringContaining(`cbc release ${run_id}`),

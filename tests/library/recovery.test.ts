@@ -112,7 +112,8 @@ test("a run that kills every worker is set aside as stuck", async () => {
 
 test("a damaged database gives a clear error, and is left as it is", async () => {
   const project = shellProject();
-  await project.submit(FIX);
+  // From another process, so that the whole ledger is in this one file when that has ended.
+  await project.cli(["submit", "--goal", "Mend addition", "--agent-command", FIX]);
   const file = join(project.env.CBC_HOME, "ledger.db");
   const whole = readFileSync(file);
   for (const damaged of [

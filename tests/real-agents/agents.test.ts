@@ -1,12 +1,11 @@
 // The real programs, with an empty environment, a scratch home, an invented login and a scripted model.
 import { cpSync, existsSync, readFileSync } from "node:fs";
-import { networkInterfaces } from "node:os";
-import { delimiter, dirname, join } from "node:path";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
 import { logs, run } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { makeProject, writeFiles } from "../support/project.js";
-import { startModelServer } from "./model-server.js";
+import { environmentFor } from "./environment.js";
 import { KEY, PROGRAMS, RESET, TOKEN } from "./programs.js";
 
 const EXAMPLE = join(PACKAGE_ROOT, "examples/shipping_quote");
@@ -15,34 +14,26 @@ const [WRONG, RIGHT] = JSON.parse(readFileSync(join(EXAMPLE, "replay.json"), "ut
 );
 const DONE = { text: "It is fixed." };
 
-beforeAll(() => {
-  if (Object.keys(networkInterfaces()).join() !== "lo")
-    throw new Error("Run these with `npm run test:agents`, which leaves them only loopback.");
-});
-
 describe.each(Object.entries(PROGRAMS))("%s", (agent, program) => {
   const edit = (content) => program.write("src/quote.js", content);
 
   async function runExample(replies, { login = program.withKey, project = makeProject({}), ...options } = {}) {
-    const server = await startModelServer(replies);
-    onTestFinished(server.close);
     cpSync(join(EXAMPLE, "workspace"), project.root, { recursive: true });
     project.commit();
-    const { env: own, home = {} } = login(server.url);
-    writeFiles(project.env.HOME, home);
-    const PATH = [
-      join(PACKAGE_ROOT, ".tools/agents/node_modules/.bin"),
-      dirname(process.execPath),
-      "/usr/bin",
-      "/bin",
-    ].join(delimiter);
-    const env = { PATH, HOME: project.env.HOME, CBC_HOME: project.env.CBC_HOME, ...own };
+    const { env, requests } = await environmentFor(project, login, replies);
     const task = project.beside(
       "task.yaml",
       readFileSync(join(EXAMPLE, "task.yaml"), "utf8").replace("workspace: workspace", "workspace: project"),
     );
-    const result = await run(task, { agent, model: program.model, env, isolation: "required", ...options });
-    return { result, requests: server.requests, transcript: (await logs(result.run_id, { env }))[0]?.text };
+    const result = await run(task, {
+      agent,
+      model: program.model,
+      env,
+      isolation: "required",
+      reviewer: "none",
+      ...options,
+    });
+    return { result, requests, transcript: (await logs(result.run_id, { env }))[0]?.text };
   }
 
   test("fixes the example on a second attempt, through a brief rate limit", async () => {
@@ -69,6 +60,7 @@ describe.each(Object.entries(PROGRAMS))("%s", (agent, program) => {
       isolation,
     });
     expect(result).toMatchObject({ verification: { status: "VERIFIED" }, changed_files: ["src/quote.js"] });
+    expect(result.usage.notional).toBe(agent === "claude" || undefined);
     expect(requests[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
   });
 
@@ -80,8 +72,10 @@ describe.each(Object.entries(PROGRAMS))("%s", (agent, program) => {
       decision: "wait",
       state: "waiting_capacity",
       attempts: 0,
-      resumes_at: agent === "claude" ? new Date(RESET * 1000).toISOString() : null,
     });
+    // Gemini names no reset time.
+    const waitSeconds = agent === "gemini" ? 60 : RESET - Date.now() / 1000;
+    expect(Math.abs((Date.parse(result.resumes_at) - Date.now()) / 1000 - waitSeconds)).toBeLessThan(61);
   });
 
   test("goes to a person with a bad key", async () => {

@@ -1,9 +1,9 @@
 export const KEY = "invented-key-0123456789";
 export const TOKEN = "invented-subscription-0123456789";
-export const RESET = 4_000_000_000;
+export const RESET = Math.floor(Date.now() / 1000) + 3 * 86_400;
 
 const base64 = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
-const ID_TOKEN = `${base64({ alg: "none" })}.${base64({ exp: RESET, "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "invented" } })}.invented`;
+const ID_TOKEN = `${base64({ alg: "none" })}.${base64({ exp: RESET + 365 * 86_400, "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "invented" } })}.invented`;
 
 const codexConfig = (url, login) => `model_provider = "scripted"
 [analytics]
@@ -52,6 +52,7 @@ export const PROGRAMS = {
       ];
     },
     shell: (command) => ({ tool: "Bash", input: { command } }),
+    answer: (input) => [{ tool: "StructuredOutput", input }, { text: "That is my answer." }],
     busy: {
       status: 429,
       headers: { "retry-after": "1" },
@@ -88,6 +89,7 @@ export const PROGRAMS = {
     }),
     write: (path, content) => [{ tool: "exec_command", input: { cmd: `cat > ${path} <<'END'\n${content}END` } }],
     shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+    answer: (value) => [{ text: JSON.stringify(value) }],
     busy: { status: 429, headers: { "retry-after": "1" }, body: { error: { message: "Slow down" } } },
     exhausted: { status: 429, body: { error: { type: "usage_limit_reached", resets_at: RESET } } },
     refused: { status: 401, body: { error: { message: "Incorrect API key" } } },
@@ -105,6 +107,7 @@ export const PROGRAMS = {
     }),
     write: (file_path, content) => [{ tool: "write_file", input: { file_path, content } }],
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+    answer: (value) => [{ text: `\`\`\`json\n${JSON.stringify(value)}\n\`\`\`` }],
     busy: { status: 429, body: { error: { code: 429, status: "RESOURCE_EXHAUSTED", message: "Please retry in 1s" } } },
     exhausted: {
       status: 429,

@@ -27,7 +27,12 @@ export function shellProject(config = {}, files = {}) {
   const log = join(project.outside, "calls");
   const noted = (script) =>
     `echo "$CBC_ROLE $CBC_ATTEMPT.$CBC_LANE" >> ${log}; cat > ${log}-$CBC_ROLE-$CBC_ATTEMPT.$CBC_LANE; ${script}`;
-  const options = { ...project.options, isolation: "off", config: project.beside("config.yaml", config) };
+  const options = {
+    ...project.options,
+    verify: ["sh tests/check.sh"],
+    isolation: "off",
+    config: project.beside("config.yaml", config),
+  };
   const crew = (builder, reviewer) => ({
     ...options,
     agentCommand: noted(builder),
@@ -47,5 +52,6 @@ export function shellProject(config = {}, files = {}) {
 }
 
 export async function until(holds) {
-  while (!(await holds())) await sleep(25);
+  for (const deadline = performance.now() + 60_000; !(await holds()); await sleep(25))
+    if (performance.now() > deadline) throw new Error(`it never came to ${holds}`);
 }

@@ -33,7 +33,8 @@ export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
   const run = await bench.whole(check, candidate.commit, "candidate");
   const summary = summarise(check.name, run);
   const stop = (fault: Finding, earlier: Finding[] = []): Tried => {
-    const isOptional = check.origin === "detected" && !showsAnything(cached) && fault.effect === "unproven_operator";
+    const isExcusable = fault.effect === "unproven_operator" || fault.rule === "no-witness";
+    const isOptional = check.origin === "detected" && !showsAnything(cached) && isExcusable;
     if (isOptional) return { evidence: { checks: [idle], not_checked: [fault.message] }, excuse: fault };
     return {
       evidence: {
@@ -47,12 +48,13 @@ export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
 
   const charges = await chargesIn(matter, check, cached, run);
   if (charges.findings.some(blocks)) return { evidence: { checks: [summary], findings: charges.findings } };
-  if (!showsAnything(run) && !showsAnything(charges.baseline)) return stop(nothingPassed(check, run), charges.findings);
+  if (!showsAnything(run) && !showsAnything(charges.baseline))
+    return stop(nothingPassed(check, run, contract.intent), charges.findings);
 
   const compared = await compare(matter, check, charges.baseline, run);
   const findings = [...charges.findings, ...compared.findings];
   if (findings.some(blocks)) return { evidence: { checks: [{ ...summary, status: "failed" }], findings } };
-  if (!showsAnything(run)) return stop(nothingPassed(check, run), findings);
+  if (!showsAnything(run)) return stop(nothingPassed(check, run, contract.intent), findings);
   return {
     evidence: {
       checks: [{ ...summary, status: "passed" }],

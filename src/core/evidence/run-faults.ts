@@ -1,4 +1,4 @@
-import type { Check } from "../contract.js";
+import type { Check, Intent } from "../contract.js";
 import { type Finding, finding } from "../finding.js";
 import { byId, hasFailed, hasPassed, type TestResult, type TestRun, titleOf } from "../test-run.js";
 import { excerpt, firstLine, listed, plural } from "../text.js";
@@ -31,7 +31,15 @@ export function runFault(check: Check, { outcome, log }: TestRun): Finding | nul
 }
 
 /** For a check in which no test passed and none was charged. */
-export function nothingPassed(check: Check, run: TestRun): Finding {
+export function nothingPassed(check: Check, run: TestRun, intent: Intent): Finding {
+  // Tests that run and fail may be the very ones that a fix is to mend. Where none can load, the set-up is at fault.
+  if (intent === "fix" && run.tests.some((test) => hasFailed(test) && test.kind !== "load")) {
+    return finding("no-witness", `All of the check "${check.name}" fails, before the change and after.`, {
+      check: check.name,
+      detail: excerpt(run.log, MAX_DETAIL_CHARS),
+      hint: "Make it pass. If the set-up is what it lacks, say so.",
+    });
+  }
   const why = run.tests.some(hasFailed)
     ? "all of it fails, before the change and after"
     : run.tests.length > 0
