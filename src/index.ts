@@ -31,8 +31,8 @@ export {
 export { type Diagnosis, doctor } from "./library/doctor.js";
 export { type Figures, figures } from "./library/figures.js";
 export { follow, ledgerHead } from "./library/follow.js";
-export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/git-hook.js";
 export { type GcOptions, gc, type Swept } from "./library/gc.js";
+export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/git-hook.js";
 export { type Initialised, init } from "./library/init.js";
 export { namedAgents } from "./library/named-agents.js";
 export type { ControlOptions } from "./library/person.js";

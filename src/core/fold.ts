@@ -18,7 +18,7 @@ export function fold(events: readonly LedgerEvent[]): RunState {
 /** Null until a run has been queued or started. */
 export function apply(run: RunState | null, event: LedgerEvent): RunState | null {
   const opens = event.type === "run_queued" || event.type === "run_started";
-  if (opens && event.run_id !== run?.runId) return opened(event, run);
+  if (opens && (!run || event.run_id !== run.runId)) return opened(event, run);
   if (!run) return null;
   const state = stateAfter(run, event);
   return {
