@@ -1,4 +1,5 @@
 export type { Admission } from "./core/admission.js";
+export type { Statement } from "./core/attestation.js";
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Contract, Intent } from "./core/contract.js";
 export type { TaskControl } from "./core/controls.js";
@@ -16,6 +17,7 @@ export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
 export type { Rating, Zone } from "./core/zone.js";
 export type { HookChange } from "./delivery/git-hook.js";
 export { type Applied, apply } from "./library/apply.js";
+export { attestation } from "./library/attestation.js";
 export { type BacktestOptions, backtest } from "./library/backtest.js";
 export {
   type ApproveOptions,
@@ -34,23 +36,25 @@ export { follow, ledgerHead } from "./library/follow.js";
 export { type GcOptions, gc, type Swept } from "./library/gc.js";
 export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/git-hook.js";
 export { type Initialised, init } from "./library/init.js";
+export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./library/keys.js";
+export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger.js";
+export { exportLedger } from "./library/ledger-export.js";
 export { namedAgents } from "./library/named-agents.js";
 export type { ControlOptions } from "./library/person.js";
 export { type ProposeOptions, propose } from "./library/propose.js";
 export {
   diff,
   events,
-  type LedgerReport,
   type ListOptions,
   type Log,
   logs,
   runs,
   show,
   status,
-  verifyLedger,
 } from "./library/queries.js";
 export { type Worked, type WorkOptions, work } from "./library/queue.js";
 export { pause, type QueueReport, resume, stop } from "./library/queue-controls.js";
+export { type ReportOptions, report, type WrittenReport, writeReport } from "./library/report.js";
 export {
   type BrokenLedger,
   type CiResult,
@@ -70,6 +74,9 @@ export type { Options } from "./library/session.js";
 export { type FileSymbol, symbols } from "./library/source-file.js";
 export { type SubmitOptions, submit } from "./library/submit.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
+export { type AttestOptions, verifyAttestation } from "./library/verify-attestation.js";
+export type { DsseEnvelope } from "./system/dsse.js";
+export type { AttestationReport } from "./views/attestation.js";
 export { markdownOf } from "./views/markdown.js";
 export type { RunResult } from "./views/result.js";
 export type { RunLedger } from "./views/run-ledger.js";

@@ -1,4 +1,4 @@
-import type { RunResult } from "../index.js";
+import type { RunResult, Verdict } from "../index.js";
 
 export const EXIT = {
   done: 0,
@@ -12,6 +12,10 @@ export const EXIT = {
 } as const;
 
 const BY_VERDICT = { VERIFIED: EXIT.done, FALSIFIED: EXIT.refuted, TIMED_OUT: EXIT.timedOut, UNPROVEN: EXIT.unproven };
+
+export function exitCodeOfVerdict(verdict: Verdict): number {
+  return BY_VERDICT[verdict];
+}
 
 export function exitCodeOf({ state, suspended, verification }: RunResult): number {
   return state === "cancelled" || (suspended && verification.status !== "VERIFIED")

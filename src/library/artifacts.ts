@@ -2,14 +2,33 @@
 import { join } from "node:path";
 import { fold } from "../core/fold.js";
 import type { Repository } from "../core/ports/repository.js";
-import { writeAtomically } from "../system/files.js";
+import { isFile, writeAtomically } from "../system/files.js";
 import { type Artifacts, attachmentsOf, type RunResult, resultOf } from "../views/result.js";
 import { promptsNamedIn, runLedgerOf } from "../views/run-ledger.js";
+import { attestationOf, UnsignedRecordError } from "./attestation.js";
 import { historyUpTo } from "./history.js";
 import type { Session } from "./session.js";
 
-export function artifactsOf({ home }: Session, runId: string): Artifacts {
-  return { ledger: join(home, "runs", runId, "run_ledger.json"), patch: join(home, "runs", runId, "change.patch") };
+const fileOf = ({ home }: Session, runId: string, name: string): string => join(home, "runs", runId, name);
+const ATTESTATION = "attestation.json";
+
+export function artifactsOf(session: Session, runId: string): Artifacts {
+  const attestation = fileOf(session, runId, ATTESTATION);
+  return {
+    ledger: fileOf(session, runId, "run_ledger.json"),
+    patch: fileOf(session, runId, "change.patch"),
+    ...(isFile(attestation) && { attestation }),
+  };
+}
+
+async function writeAttestation(session: Session, taskId: string, runId: string): Promise<void> {
+  try {
+    const envelope = await attestationOf(session, { taskId, runId });
+    if (envelope) writeAtomically(fileOf(session, runId, ATTESTATION), `${JSON.stringify(envelope)}\n`);
+  } catch (error) {
+    if (!(error instanceof UnsignedRecordError)) throw error;
+    session.options.onNotice?.(`Warning: ${error.message}. ${error.hint}`);
+  }
 }
 
 /** Writes a run's files anew, and gives its result. Without the repository, the patch stays as it is. */
@@ -23,6 +42,7 @@ export async function publish(
   const all = await store.eventsOf(taskId);
   const events = historyUpTo(all, runId);
   const run = fold(events);
+  await writeAttestation(session, taskId, runId);
   const artifacts = artifactsOf(session, runId);
   const prompts = await Promise.all(
     promptsNamedIn(events, runId).map(async (id) => [id, await store.getBlob(id)] as const),

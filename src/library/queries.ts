@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
-import { type ChainBreak, firstBreak } from "../core/chain.js";
 import type { LedgerEvent, TaskState } from "../core/events.js";
 import { fold } from "../core/fold.js";
 import type { RunFilter } from "../core/ports/store.js";
 import { dayOf, EMPTY_TALLY, type RunRow } from "../core/run-row.js";
-import { isFile, sha256 } from "../system/files.js";
+import { isFile } from "../system/files.js";
 import { type RunResult, resultOf } from "../views/result.js";
 import type { Status } from "../views/status.js";
 import { artifactsOf } from "./artifacts.js";
@@ -102,25 +101,4 @@ export function status(options: Options & Pick<Partial<RunFilter>, "limit" | "st
 /** A page of the ledger: the events whose `seq` is above `after`, oldest first. */
 export function events(after = 0, options: Options & { limit?: number } = {}): Promise<LedgerEvent[]> {
   return withSession(options, ({ store }) => store.eventsAfter(after, options.limit ?? PAGE));
-}
-
-export interface LedgerReport {
-  intact: boolean;
-  events: number;
-  first_break: ChainBreak | null;
-}
-
-/** Checks that every event in the store matches its hash and follows the one before it. */
-export function verifyLedger(options: Options = {}): Promise<LedgerReport> {
-  return withSession(options, async ({ store }) => {
-    let count = 0;
-    let last: LedgerEvent | undefined;
-    for (;;) {
-      const page = await store.eventsAfter(last?.seq ?? 0, PAGE);
-      const broken = firstBreak(page, "ledger", sha256, last?.hash);
-      count += page.length;
-      last = page.at(-1);
-      if (broken || !last) return { intact: !broken, events: count, first_break: broken };
-    }
-  });
 }

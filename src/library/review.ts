@@ -4,7 +4,7 @@ import { type Admission, admissionOf } from "../core/admission.js";
 import { UsageError } from "../core/errors.js";
 import { fold } from "../core/fold.js";
 import { RiskLevel } from "../core/risk.js";
-import { isFolder, realPath, sha256 } from "../system/files.js";
+import { isFile, isFolder, realPath, sha256 } from "../system/files.js";
 import { audit, LedgerFile } from "../views/ledger-audit.js";
 import { type RunResult, resultOf } from "../views/result.js";
 import { commitWithFolder } from "../workspaces/starting-point.js";
@@ -68,7 +68,8 @@ export async function reviewArtifact(path: string): Promise<RunResult | BrokenLe
   const ledger = resolve(path);
   const found = audit(readLedger(ledger), sha256);
   if ("problem" in found) return { ledger, problem: found.problem };
-  return resultOf(fold(found.events), { ledger, patch: resolve(ledger, "../change.patch") });
+  const [patch, attestation] = [resolve(ledger, "../change.patch"), resolve(ledger, "../attestation.json")];
+  return resultOf(fold(found.events), { ledger, patch, ...(isFile(attestation) && { attestation }) });
 }
 
 export async function ciArtifact(path: string, options: GateOptions = {}): Promise<CiResult | BrokenLedger> {

@@ -61,6 +61,9 @@ const MIGRATIONS = [
      holder TEXT NOT NULL,
      expires_at TEXT NOT NULL
    ) STRICT;`,
+
+  // It has a row once the ledger has a key, so that the loss of the key's folder shows.
+  "CREATE TABLE IF NOT EXISTS signing (since TEXT NOT NULL) STRICT",
 ];
 
 export function migrate(database: Database, file: string): void {

@@ -7,11 +7,16 @@ import { type Redactor, redactFreeText } from "../core/redact.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
 import { migrate } from "./schema.js";
+import { auditDatabase } from "./sqlite-audit.js";
 import { headOf, insertEvent, lastHashOf, selectEvents } from "./sqlite-events.js";
+import { sqliteNotary } from "./sqlite-notary.js";
 import { project, projectionQueries } from "./sqlite-projections.js";
+
+const fileIn = (home: string): string => join(home, "ledger.db");
 
 export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: number): Store {
   const database = connect(home, busyTimeoutMs);
+  const { notary, signing } = sqliteNotary(database, home);
 
   function insert(run: RunKey, facts: readonly Entry[]): LedgerEvent[] {
     const events = facts.map(({ run_id = run.run_id, ...fact }) =>
@@ -37,14 +42,14 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
     ...projectionQueries(database),
 
     begin: async (name, runId, facts, lease) =>
-      database.transaction(() => {
+      signing(() => {
         const task_id = freeTaskId(name);
         if (lease) grant({ ...lease, task_id });
         return insert({ task_id, run_id: runId }, facts);
       }),
 
     append: async (run, facts, token) =>
-      database.transaction(() => {
+      signing(() => {
         if (token !== undefined && tokenOf(run.task_id) !== token) throw new LeaseLostError(run.task_id);
         return insert(run, facts);
       }),
@@ -55,6 +60,10 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
     eventsAfter: async (seq, limit) => selectEvents(database, "WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit),
 
     head: async () => headOf(database)?.seq ?? 0,
+
+    notary,
+
+    audit: () => auditDatabase(fileIn(home)),
 
     claim: async (lease, replacing) =>
       database.transaction(() => {
@@ -73,7 +82,7 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
 }
 
 function connect(home: string, busyTimeoutMs: number | undefined): Database {
-  const file = join(home, "ledger.db");
+  const file = fileIn(home);
   let database: Database | undefined;
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });

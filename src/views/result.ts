@@ -14,6 +14,8 @@ import { Verdict, Verification } from "../core/verdict.js";
 export interface Artifacts {
   ledger: string;
   patch: string;
+  /** Absent until the run has a verdict. */
+  attestation?: string;
 }
 
 const CandidateSummary = z.strictObject({
@@ -77,7 +79,12 @@ export const RunResult = z.object({
   approved_by: z.string().nullable(),
   delivery: z.object({ commit: z.string(), branch: z.string().nullable() }).nullable(),
   /** `counterexamples` are the files that findings attached, in any attempt. */
-  artifacts: z.object({ ledger: z.string(), patch: z.string(), counterexamples: z.array(z.string()).optional() }),
+  artifacts: z.object({
+    ledger: z.string(),
+    patch: z.string(),
+    attestation: z.string().optional(),
+    counterexamples: z.array(z.string()).optional(),
+  }),
 });
 export type RunResult = z.infer<typeof RunResult>;
 

@@ -1,20 +1,68 @@
-import { plural } from "../../core/text.js";
+import { inert, plural } from "../../core/text.js";
+import type { LedgerReport } from "../../index.js";
+import { gapList } from "../../views/attestation.js";
+import type { Paint } from "../../views/style.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
 export const ledger: Register = (program, perform) => {
   const group = program.command("ledger").description("work with the record of every step");
-  commonFlags(group.command("verify").description("check the ledger's hash chain")).action((flags: CommonFlags) =>
-    perform(flags, async ({ cbc, terminal }) => {
-      const report = await cbc.verifyLedger(flags);
-      const broken = report.first_break;
-      terminal.answer(report, () =>
-        broken
-          ? `The chain is broken at event ${broken.seq}: ${broken.problem}.\n`
-          : `The chain of ${plural(report.events, "event")} is intact.\n`,
-      );
-      return broken ? EXIT.refuted : EXIT.done;
+
+  const verify = group
+    .command("verify")
+    .description("check the ledger for tampering, and name the first bad place")
+    .argument("[file]", "an export, to check in place of the store")
+    .option("--key <file>", "the public key that must have signed it")
+    .option("--contains <hash>", "an event that must be there, such as a commit's Cbc-Ledger-Head");
+  commonFlags(verify).action((file: string | undefined, flags: CommonFlags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const report = await cbc.verifyLedger({ ...flags, ...wiring, file });
+      terminal.answer(report, (paint) => summaryOf(report, paint));
+      return report.intact ? EXIT.done : EXIT.refuted;
     }),
   );
+
+  commonFlags(group.command("export").description("print the signed ledger as JSON Lines")).action(
+    (flags: CommonFlags) =>
+      perform(flags, async ({ cbc, wiring }) => {
+        await cbc.exportLedger(print, { ...flags, ...wiring }).catch((error: NodeJS.ErrnoException) => {
+          if (error.code !== "EPIPE") throw error; // A reader such as `head` has had enough.
+        });
+        return EXIT.done;
+      }),
+  );
+
+  commonFlags(group.command("key").description("print the store's public key")).action((flags: CommonFlags) =>
+    perform(flags, async ({ cbc, terminal }) => {
+      const key = await cbc.ledgerKey(flags);
+      terminal.answer(key, () => key.public_key);
+      return EXIT.done;
+    }),
+  );
+
+  commonFlags(group.command("rekey").description("accept the ledger as it stands, and sign it with a new key")).action(
+    (flags: CommonFlags) =>
+      perform(flags, async ({ cbc, terminal }) => {
+        const key = await cbc.rekeyLedger(flags);
+        terminal.answer(
+          key,
+          () => `The ledger is now signed by ${key.key_id}. Whoever pinned the old key needs this one.\n`,
+        );
+        return EXIT.done;
+      }),
+  );
 };
+
+/** Waits for the reader, so that a slow one does not make the ledger pile up in memory. */
+function print(line: string): Promise<void> {
+  return new Promise(
+    (resolve, reject) => void process.stdout.write(line, (error) => (error ? reject(error) : resolve())),
+  );
+}
+
+function summaryOf({ first_break: broken, events, signed, not_shown }: LedgerReport, paint: Paint): string {
+  if (broken) return inert(`The chain is broken at event ${broken.seq}: ${broken.problem}.\n`);
+  const signature = signed ? `It was signed at ${signed.at} by the key ${signed.key_id}.\n` : "";
+  return `The chain of ${plural(events, "event")} is intact.\n${signature}${gapList("Not shown", not_shown, paint)}`;
+}

@@ -2,6 +2,7 @@ import type { Register } from "../context.js";
 import { apply } from "./apply.js";
 import { approve } from "./approve.js";
 import { ciArtifact, reviewArtifact } from "./artifact.js";
+import { attest } from "./attest.js";
 import { backtest } from "./backtest.js";
 import { ci } from "./ci.js";
 import { demo } from "./demo.js";
@@ -13,6 +14,7 @@ import { init } from "./init.js";
 import { ledger } from "./ledger.js";
 import { propose } from "./propose.js";
 import { pause, resume, stop } from "./queue-controls.js";
+import { report } from "./report.js";
 import { reviewWorkspace } from "./review-workspace.js";
 import { run } from "./run.js";
 import { scan } from "./scan.js";
@@ -49,7 +51,9 @@ export const COMMANDS: readonly Register[] = [
   reviewWorkspace,
   reviewArtifact,
   ciArtifact,
+  report,
   ledger,
+  attest,
   backtest,
   init,
   hook,

@@ -1,6 +1,8 @@
+import type { ChainBreak } from "../chain.js";
 import type { Entry, Fact, LedgerEvent, TaskState } from "../events.js";
 import type { RunRow, Tally } from "../run-row.js";
 import type { Verdict } from "../verdict.js";
+import type { Notary } from "./notary.js";
 
 export interface RunKey {
   task_id: string;
@@ -45,6 +47,10 @@ export interface Store {
   eventsAfter(seq: number, limit: number): Promise<LedgerEvent[]>;
   /** The `seq` of the last event, or 0. */
   head(): Promise<number>;
+  /** Every append is signed by it. */
+  notary: Notary;
+  /** The first place where an index or a projection disagrees with the events, which must be intact themselves. */
+  audit(): Promise<ChainBreak | null>;
 
   /** Runs whose id, or whose task's id, starts with this text: an exact match first, then the newest. */
   findRuns(prefix: string, limit: number): Promise<RunRow[]>;

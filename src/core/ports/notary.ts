@@ -1,0 +1,26 @@
+import type { Standing } from "../checkpoint.js";
+
+/** The half of a key pair that anyone may have. */
+export interface PublicKey {
+  /** The SHA-256 of its DER form. */
+  id: string;
+  pem: string;
+  /** Signatures are in base64. */
+  signed(message: string | Uint8Array, signature: string): boolean;
+}
+
+export interface SigningKey extends PublicKey {
+  sign(message: string | Uint8Array): string;
+}
+
+/** Signs a ledger as it grows, and keeps the key and the signatures outside its database. */
+export interface Notary {
+  /** Where the events end and what was signed, as of one moment between appends. */
+  standing(): Promise<Standing>;
+  /** The signatures of `count` events from `seq` on. An event that has none gets null. */
+  checkpoints(seq: number, count: number): Promise<(string | null)[]>;
+  /** Makes the key, and signs the ledger as it is, if it never had one. Null if the key is lost. */
+  key(): Promise<SigningKey | null>;
+  /** Puts the key and its signatures aside, and signs the ledger as it is with a new one. */
+  rekey(): Promise<void>;
+}

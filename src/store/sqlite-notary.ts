@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { type Place, START } from "../core/checkpoint.js";
+import { isStorageFault } from "../core/errors.js";
+import type { LedgerEvent } from "../core/events.js";
+import type { Notary } from "../core/ports/notary.js";
+import { namesInFolder } from "../system/files.js";
+import type { Database } from "./database.js";
+import { SigningFolder } from "./signing-folder.js";
+import { headOf } from "./sqlite-events.js";
+
+export interface SqliteNotary {
+  notary: Notary;
+  /** Runs a transaction that adds events, and signs them. */
+  signing: (insert: () => LedgerEvent[]) => LedgerEvent[];
+}
+
+const placeOf = ({ seq, hash }: Place): Place => ({ seq, hash });
+
+export function sqliteNotary(database: Database, home: string): SqliteNotary {
+  const folder = new SigningFolder(home);
+  const last = (): Place => placeOf(headOf(database) ?? START);
+  const isMarked = (): boolean => database.all("SELECT 1 FROM signing").length > 0;
+  // Files of runs beside an empty ledger are what is left of a store that was emptied.
+  const expectsHead = (): boolean =>
+    isMarked() || folder.exists() || (last().seq === 0 && namesInFolder(join(home, "runs")).length > 0);
+
+  function begin(): void {
+    if (isMarked()) return;
+    if (!expectsHead()) folder.create(last());
+    database.run("INSERT INTO signing VALUES (?)", new Date().toISOString());
+  }
+
+  return {
+    // The events are signed before the commit, and the head that still allows for their absence is replaced after it.
+    // Wherever a process is killed, the ledger ends at a place that the head names.
+    signing(insert) {
+      const events = database.transaction(() => {
+        begin();
+        const before = last();
+        const added = insert();
+        folder.advance(before, added.map(placeOf));
+        return added;
+      });
+      try {
+        database.transaction(() => folder.advance(last(), []));
+      } catch (error) {
+        if (!isStorageFault(error)) throw error; // The events are recorded, and the next append confirms them.
+      }
+      return events;
+    },
+
+    notary: {
+      standing: async () =>
+        database.transaction(() => ({
+          last: last(),
+          head: folder.head(),
+          key: folder.key(),
+          expectsHead: expectsHead(),
+        })),
+
+      checkpoints: async (seq, count) => folder.checkpoints(seq, count),
+
+      key: async () =>
+        database.transaction(() => {
+          begin();
+          return folder.key();
+        }),
+
+      rekey: async () =>
+        database.transaction(() => {
+          folder.retire();
+          folder.create(last());
+          begin();
+        }),
+    },
+  };
+}
