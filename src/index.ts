@@ -1,6 +1,7 @@
 export type { Admission } from "./core/admission.js";
 export type { Statement } from "./core/attestation.js";
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
+export type { Comparison } from "./core/comparison.js";
 export type { Contract, Intent } from "./core/contract.js";
 export type { TaskControl } from "./core/controls.js";
 export { UsageError } from "./core/errors.js";
@@ -19,6 +20,7 @@ export type { HookChange } from "./delivery/git-hook.js";
 export { type Applied, apply } from "./library/apply.js";
 export { attestation } from "./library/attestation.js";
 export { type BacktestOptions, backtest } from "./library/backtest.js";
+export { benchmarks, type Compared, type CompareOptions, compare } from "./library/compare.js";
 export {
   type ApproveOptions,
   approve,
@@ -73,6 +75,7 @@ export { jsonSchemas } from "./library/schemas.js";
 export type { Options } from "./library/session.js";
 export { type FileSymbol, symbols } from "./library/source-file.js";
 export { type SubmitOptions, submit } from "./library/submit.js";
+export { trends } from "./library/trends.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
 export { type AttestOptions, verifyAttestation } from "./library/verify-attestation.js";
 export type { DsseEnvelope } from "./system/dsse.js";
@@ -81,3 +84,4 @@ export { markdownOf } from "./views/markdown.js";
 export type { RunResult } from "./views/result.js";
 export type { RunLedger } from "./views/run-ledger.js";
 export type { Status } from "./views/status.js";
+export type { Trends } from "./views/trends.js";

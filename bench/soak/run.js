@@ -43,7 +43,6 @@ function makeRepository(folder) {
   mkdirSync(join(folder, "tests"), { recursive: true });
   writeFileSync(join(folder, "add.sh"), "echo $(($1 - $2))\n");
   writeFileSync(join(folder, "tests/check.sh"), 'set -e\n[ "$(sh add.sh 2 3)" = 5 ]\n');
-  writeFileSync(join(folder, "cbc.yaml"), "checks: sh tests/check.sh\n");
   git(folder, "init", "--quiet");
   git(folder, "add", "--all");
   git(folder, "commit", "--quiet", "--message=Start");

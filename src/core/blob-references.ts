@@ -10,6 +10,7 @@ export interface BlobReference {
 export function blobsNamedBy(event: LedgerEvent): BlobReference[] {
   const kept = [
     ...("prompt" in event ? [event.prompt] : []),
+    ...("results" in event ? [event.results] : []),
     ...("patch" in event ? [event.patch] : []),
     ...("order" in event && event.order ? [event.order] : []),
     ...("contract" in event ? event.contract.holdout.map(({ blob }) => blob) : []),

@@ -111,6 +111,8 @@ export const Contract = z.strictObject({
   agent_instructions: z.string(),
   /** The run judges a change that exists, reports its decision and acts on none of it. */
   advisory: z.boolean(),
+  /** The run is part of a comparison. It retries, and acts on no other decision. */
+  experiment: z.boolean().default(false),
   delivery: z.enum(["none", "branch"]),
 });
 export type Contract = z.infer<typeof Contract>;

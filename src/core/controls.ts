@@ -30,6 +30,7 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
   const { state, order, isSuspended, isRolledBack } = run;
   const unless = (applies: boolean): string | null => (applies ? null : stands(run));
   if (run.contract.advisory) return "it only judged an existing change";
+  if (run.contract.experiment) return "it is part of a comparison";
   if (order === null && ["resume", "release", "goal"].includes(control)) return "it was not made from a task or a goal";
   switch (control) {
     case "approve":

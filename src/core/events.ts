@@ -150,6 +150,8 @@ export const Fact = z.discriminatedUnion("type", [
   fact("queue_resumed", person),
   /** Logs that only events up to `through_seq` name may be gone. */
   fact("logs_pruned", { ...person, through_seq: z.int() }),
+  /** Under an id of its own, which no task can have. */
+  fact("comparison_recorded", { results: blob }),
 ]);
 export type Fact = z.infer<typeof Fact>;
 export type FactOf<T extends Fact["type"]> = Extract<Fact, { type: T }>;

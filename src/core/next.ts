@@ -19,7 +19,10 @@ export function next(run: RunState, today: Today | null = null): Step[] {
   const hold = today && dailyHold(run.contract.budget, today);
   if (!hold || !steps.some((step) => isNewCall(run, step))) return steps;
   const others = steps.filter((step) => !isNewCall(run, step));
-  return others.length > 0 ? others : [record({ type: "run_settled", state: "waiting_capacity", ...hold })];
+  if (others.length > 0) return others;
+  return run.contract.experiment
+    ? settle("failed", hold.reason)
+    : [record({ type: "run_settled", state: "waiting_capacity", ...hold })];
 }
 
 function isNewCall({ attempts, isConsulting }: RunState, step: Step): boolean {
@@ -51,7 +54,8 @@ function begin(run: RunState, number: number, today: Today | null): Step[] {
 
 function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Today | null): Step[] {
   const { candidate, verification } = attempt;
-  if (run.contract.advisory) return settle(verification?.status === "VERIFIED" ? "completed" : "failed");
+  if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
+    return settle(verification?.status === "VERIFIED" ? "completed" : "failed");
   const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
   switch (isApproved ? "deliver" : decision) {
     case "deliver":

@@ -130,6 +130,7 @@ export async function draftContract(
     program_text: advisory ? "" : await programText(site, base.commit, folder, task),
     agent_instructions: advisory ? "" : await agentInstructions(site, base.commit, folder),
     advisory,
+    experiment: false,
     delivery: advisory ? "none" : config.delivery,
   };
 }

@@ -14,6 +14,7 @@ export interface Staff {
   agent: Agent;
   /** Refuses a crew that has an agent which could not be run. Otherwise each is looked for when it is first needed. */
   checkAll(): void;
+  isScripted(): boolean;
 }
 
 export function staffFor(session: Session, site: Site, { task, choices }: Order, crew: Crew, inPlace = false): Staff {
@@ -23,12 +24,15 @@ export function staffFor(session: Session, site: Site, { task, choices }: Order,
     const canTrespass = site.sandbox === null && !inPlace && spec.program !== "replay";
     return canTrespass ? watchedForTrespass(agent, site.shadow, textOfCommand(spec, variables)) : agent;
   };
-  const builder = memoised((name: string) => agentOf(builderSpec(session, name, task, choices, name === crew.agent)));
+  const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === crew.agent));
+  const builders = crew.gearbox?.agents ?? [crew.agent];
+  const builder = memoised((name: string) => agentOf(specOf(name)));
   const reviewer = memoised((name: string) => agentOf(reviewerSpec(session, name, choices)));
   return {
     agent: (assignment) => (assignment.answerSchema ? reviewer : builder)(assignment.agent)(assignment),
+    isScripted: () => builders.some((name) => specOf(name).program === "replay"),
     checkAll() {
-      for (const name of crew.gearbox?.agents ?? [crew.agent]) builder(name);
+      for (const name of builders) builder(name);
       if (crew.reviewer !== null) reviewer(crew.reviewer);
     },
   };

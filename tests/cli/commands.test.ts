@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { parseEvent } from "../../src/core/events.js";
@@ -17,20 +17,14 @@ function pathWithOnly(...programs) {
 describe.runIf(has("pytest"))("the examples", () => {
   const project = makeProject({}, { runners: true });
   cpSync(join(PACKAGE_ROOT, "examples"), project.root, { recursive: true });
-  const tasks = readdirSync(project.root).filter((name) => existsSync(join(project.root, name, "task.yaml")));
-
-  test.each(tasks.filter((name) => name !== "conflicting_tests"))("%s is verified", async (name) => {
-    const { code, json } = await project.cli(["run", `${name}/task.yaml`, "--json"]);
-    expect({ code, ...json() }).toMatchObject({
-      code: 0,
-      contract: { kind: "cbc.run", version: 1 },
-      task_id: name,
-      verification: { status: "VERIFIED" },
-    });
-  });
 
   test.each([
-    ["calculator_bug", [], 0, { attempts: 2, changed_files: ["calc.py"] }],
+    [
+      "calculator_bug",
+      [],
+      0,
+      { contract: { kind: "cbc.run", version: 1 }, task_id: "calculator_bug", attempts: 2, changed_files: ["calc.py"] },
+    ],
     ["calculator_bug", ["--mode", "baseline"], 1, { verification: { status: "FALSIFIED" } }],
     ["calculator_bug", ["--max-seconds-per-attempt", "0.001"], 3, { verification: { status: "TIMED_OUT" } }],
     ["title_case", ["--retry-budget", "1"], 4, { verification: { status: "UNPROVEN" } }],

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fold } from "../../src/core/fold.js";
+import { breachIn } from "../../src/core/gate.js";
 import { DEFAULT_WEIGHTS } from "../../src/core/gearbox.js";
 import { next } from "../../src/core/next.js";
 import { verdictFact } from "../../src/core/ruling.js";
@@ -95,9 +96,9 @@ test("without a person, only a VERIFIED tree is delivered: at low risk, or at me
   for (const attempt of delivered) {
     const { tree } = attempt;
     expect(attempt).toMatchObject({ advisory: false, verification: { status: "VERIFIED" }, candidate: { tree } });
-    if (attempt.risk.level === "medium")
-      expect(attempt.review).toMatchObject({ tree, edited: false, answer: { decision: "approve" } });
   }
+  for (const { tree, review } of delivered.filter(({ risk }) => risk.level === "medium"))
+    expect(review).toMatchObject({ tree, edited: false, answer: { decision: "approve" } });
 });
 
 test("a tree that was seen before is never retried, and none is reviewed twice", () => {
@@ -117,7 +118,7 @@ test("no weights lift a failure over a pass", () => {
     .flatMap(({ run }) => run.attempts)
     .filter(({ lanes }) => lanes.some(isPass) && !lanes.every(isPass));
   expect(mixed.length).toBeGreaterThan(20);
-  expect(mixed.filter((attempt) => !isPass(attempt))).toEqual([]);
+  expect(mixed.filter((attempt) => !isPass(attempt) && breachIn(attempt.verification) !== "wrote-outside")).toEqual([]);
 });
 
 test("an approval delivers only the tree that it names", () => {

@@ -6,7 +6,7 @@ import { json } from "node:stream/consumers";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import * as cbc from "../../src/index.js";
 import { fingerprintOf, processesWith } from "../support/project.js";
-import { APPROVE, adding, FIX, MISS, shellProject, until } from "../support/shell-project.js";
+import { APPROVE, adding, CHECK, FIX, MISS, shellProject, until } from "../support/shell-project.js";
 
 afterEach(() => vi.useRealTimers());
 const later = (ms) => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + ms, shouldAdvanceTime: true });
@@ -18,7 +18,9 @@ test("two processes share the tasks of two repositories, and work each once", as
   for (const project of [one, two, one, two]) {
     const { agentCommand, reviewerCommand } = project.crew(FIX, APPROVE);
     const args = ["submit", "--repository", project.root, "--goal", "Mend addition", "--agent-command", agentCommand];
-    expect((await one.cli([...args, "--reviewer-command", reviewerCommand, ...flags])).json()).toMatchObject({
+    expect(
+      (await one.cli([...args, "--reviewer-command", reviewerCommand, "--verify", CHECK, ...flags])).json(),
+    ).toMatchObject({
       state: "queued",
     });
   }
@@ -148,6 +150,7 @@ test("release, goal and reject go on the record, and say what applies where they
     prompt: "Mend addition",
     workspace: "project",
     allowed_files: "add.sh",
+    oracles: CHECK,
   });
   const { task_id, run_id } = await cbc.submit({
     ...project.crew(FIX),

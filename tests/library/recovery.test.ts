@@ -8,7 +8,7 @@ import { openDatabase } from "../../src/store/database.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { canIsolate } from "../support/needs.js";
 import { processesWith, startCli } from "../support/project.js";
-import { APPROVE, FIX, MISS, shellProject, until } from "../support/shell-project.js";
+import { APPROVE, CHECK, FIX, MISS, shellProject, until } from "../support/shell-project.js";
 
 const SECOND_TIME_RIGHT = `if [ $CBC_ATTEMPT = 1 ]; then ${MISS}; else ${FIX}; fi`;
 
@@ -60,7 +60,7 @@ describe("after kill -9", () => {
     const { agentCommand } = project.crew(
       `if [ $CBC_ATTEMPT = 1 ]; then ${MISS}; elif [ -e ${flag} ]; then ${FIX}; else touch ${flag}; setsid ${mark} & ${mark}; fi`,
     );
-    const args = await start(["--agent-command", agentCommand, "--isolation", "off"]);
+    const args = await start(["--agent-command", agentCommand, "--verify", CHECK, "--isolation", "off"]);
     const { child, finished } = startCli(args, { cwd: project.root, env: project.env });
     const sleepers = () => processesWith(mark).filter((line) => line.startsWith("sleep"));
     await until(() => sleepers().length === 2);
@@ -113,7 +113,7 @@ test("a run that kills every worker is set aside as stuck", async () => {
 test("a damaged database gives a clear error, and is left as it is", async () => {
   const project = shellProject();
   // From another process, so that the whole ledger is in this one file when that has ended.
-  await project.cli(["submit", "--goal", "Mend addition", "--agent-command", FIX]);
+  await project.cli(["submit", "--goal", "Mend addition", "--agent-command", FIX, "--verify", CHECK]);
   const file = join(project.env.CBC_HOME, "ledger.db");
   const whole = readFileSync(file);
   for (const damaged of [
@@ -157,7 +157,7 @@ test.runIf(canIsolate)("a full disk gives a clear error, and the task goes on on
     ),
   );
   const script = `cbc() { "${process.execPath}" "${PACKAGE_ROOT}/bin/cbc.js" "$@"; }
-    cbc submit --goal "Mend addition" --isolation off --agent-command "$AGENT" >/dev/null
+    cbc submit --goal "Mend addition" --verify "${CHECK}" --isolation off --agent-command "$AGENT" >/dev/null
     cbc run --once 2>&1 | tail -2
     cbc pause 2>&1
     rm "$CBC_HOME/filler"

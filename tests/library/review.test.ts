@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { release, solve } from "../../src/index.js";
-import { APPROVE, adding, answering, FIX, REJECT, shellProject } from "../support/shell-project.js";
+import { APPROVE, adding, answering, CHECK, FIX, REJECT, shellProject } from "../support/shell-project.js";
 
 const solving = (project, ...crew) => solve("Mend addition", project.crew(...crew));
 
@@ -57,6 +57,13 @@ test("a reviewer that edits has the task quarantined, until a person releases it
   project.beside("flag", "");
   await release(result.task_id, project.options);
   expect(await project.drain()).toMatchObject([{ state: "completed", changed_files: ["add.sh"] }]);
+});
+
+test("where the only test fails before a fix and after it, that goes back to the agent", async () => {
+  const project = shellProject({ checks: CHECK });
+  const result = await solve("Mend addition", { ...project.crew(adding("$1 + $2 + 2 - '$CBC_ATTEMPT'")), verify: [] });
+  expect(result).toMatchObject({ attempts: 2, verification: { status: "VERIFIED" } });
+  expect(project.promptOf("builder 2.1")).toContain("no-witness");
 });
 
 test("after repeated failure the reviewer is asked once for a diagnosis", async () => {

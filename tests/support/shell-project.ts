@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { submit, work } from "../../src/index.js";
 import { makeProject } from "./project.js";
 
+export const CHECK = "sh tests/check.sh";
 export const adding = (expression) => `echo 'echo $((${expression}))' > add.sh`;
 export const FIX = adding("$1 + $2");
 export const MISS = adding("$1 * $2");
@@ -21,7 +22,6 @@ export function shellProject(config = {}, files = {}) {
   const project = makeProject({
     "add.sh": "echo $(($1 - $2))\n",
     "tests/check.sh": 'set -e\n[ "$(sh add.sh 2 3)" = 5 ]\n',
-    "cbc.yaml": "checks: sh tests/check.sh\n",
     ...files,
   });
   const log = join(project.outside, "calls");
@@ -29,7 +29,7 @@ export function shellProject(config = {}, files = {}) {
     `echo "$CBC_ROLE $CBC_ATTEMPT.$CBC_LANE" >> ${log}; cat > ${log}-$CBC_ROLE-$CBC_ATTEMPT.$CBC_LANE; ${script}`;
   const options = {
     ...project.options,
-    verify: ["sh tests/check.sh"],
+    verify: [CHECK],
     isolation: "off",
     config: project.beside("config.yaml", config),
   };

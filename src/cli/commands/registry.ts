@@ -5,6 +5,7 @@ import { ciArtifact, reviewArtifact } from "./artifact.js";
 import { attest } from "./attest.js";
 import { backtest } from "./backtest.js";
 import { ci } from "./ci.js";
+import { compare, trends } from "./compare.js";
 import { demo } from "./demo.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
@@ -55,6 +56,8 @@ export const COMMANDS: readonly Register[] = [
   ledger,
   attest,
   backtest,
+  compare,
+  trends,
   init,
   hook,
   doctor,

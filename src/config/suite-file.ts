@@ -1,0 +1,58 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { UsageError } from "../core/errors.js";
+import { stemOf } from "../core/paths.js";
+import { isFolder } from "../system/files.js";
+import { CONTROLLERS } from "./agents-config.js";
+import { parseFile, readText } from "./document.js";
+import { anyPath, choice, count, filled, flag, listOf, numeric } from "./fields.js";
+
+/** Like a task, an arm picks among the operator's agents, and names no command. */
+const Arm = z.strictObject({
+  mode: choice(["baseline", "treatment"]).optional(),
+  agent: filled.optional(),
+  model: filled.optional(),
+  controller: choice(CONTROLLERS).optional(),
+  candidates: count.optional(),
+  first_verified: flag.optional(),
+  retry_budget: count.optional(),
+});
+export type Arm = z.infer<typeof Arm>;
+
+export const Suite = z.strictObject({
+  name: filled.optional(),
+  tasks: listOf(anyPath).refine((tasks) => tasks.length > 0, {
+    error: "there are none",
+    params: { hint: "List task files, or folders that hold a task.yaml." },
+  }),
+  arms: z
+    .record(z.string(), Arm.prefault({}))
+    .refine((arms) => Object.keys(arms).length >= 2, {
+      error: "a comparison needs two or more",
+      params: { hint: "Add one, or leave `arms` out to compare baseline with treatment." },
+    })
+    .default({ baseline: { mode: "baseline" }, treatment: { mode: "treatment" } }),
+  sample: count.optional(),
+  seed: numeric(z.int()).default(0),
+  repetitions: count.default(1),
+});
+
+/** `tasks` maps each as the suite writes it to its file. */
+export type Suite = Omit<z.infer<typeof Suite>, "name" | "tasks"> & { name: string; tasks: Map<string, string> };
+
+export function readSuiteFile(file: string): Suite {
+  const suite = parseFile(readText(file, "suite file"), file, Suite);
+  const fileOf = (task: string): string => {
+    const path = resolve(dirname(file), task);
+    return isFolder(path) ? join(path, "task.yaml") : path;
+  };
+  const files = suite.tasks.map(fileOf);
+  const repeated = suite.tasks.find((task, index) => files.indexOf(fileOf(task)) < index);
+  if (repeated !== undefined)
+    throw new UsageError(
+      `${file}: the task ${repeated} is listed twice`,
+      "List it once; `repetitions` runs every task again.",
+    );
+  const tasks = new Map(suite.tasks.map((task) => [task, fileOf(task)]));
+  return { ...suite, name: suite.name ?? stemOf(basename(file)), tasks };
+}

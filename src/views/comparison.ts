@@ -1,0 +1,80 @@
+import type { Comparison } from "../core/comparison.js";
+import type { Estimate } from "../core/statistics.js";
+import { inert, plural } from "../core/text.js";
+import { columns, dollars, type Paint } from "./style.js";
+
+export const SCRIPTED = "Scripted: replay files stood in for the agent, so these figures say nothing about a model.";
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+export function bar(share: number, width: number): string {
+  return "█".repeat(Math.round(share * width)).padEnd(width, "░");
+}
+
+/** The first row is the heading. */
+export function table(rows: readonly (readonly string[])[], paint: Paint): string {
+  const [heading = "", ...body] = columns(rows).map((row) => row.join("   ").trimEnd());
+  return [paint("bold", heading), ...body].join("\n");
+}
+
+function ranged({ value, low, high }: Estimate, format: (value: number) => string): string {
+  return format(low) === format(high) ? format(value) : `${format(value)} (${format(low)} to ${format(high)})`;
+}
+
+export function describeDesign({ tasks, repetitions, seed }: Comparison): string {
+  return `${plural(tasks.length, "task")}, ${plural(repetitions, "repetition")}, seed ${seed}`;
+}
+
+export function describeComparison(comparison: Comparison, paint: Paint): string {
+  const { suite, arms, contrasts, scripted, trials } = comparison;
+  const row = (
+    title: string,
+    pick: (arm: Comparison["arms"][number]) => Estimate | null,
+    format: (value: number) => string,
+  ): string[] => [title, ...arms.map(pick).map((estimate) => (estimate ? ranged(estimate, format) : "not reported"))];
+  const tenths = (value: number): string => value.toFixed(1);
+  const points = (value: number): string => `${value > 0 ? "+" : ""}${Math.round(value * 100)}`;
+  const hindered = trials.filter((trial) => trial.hindered);
+  return `${[
+    `${paint("bold", inert(suite))}: ${describeDesign(comparison)}${scripted ? `\n${paint("yellow", SCRIPTED)}` : ""}`,
+    table(
+      [
+        ["For a run", ...arms.map(({ name }) => inert(name))],
+        row("Verified", (arm) => arm.verified, percent),
+        ["", ...arms.map(({ verified }) => bar(verified.value, 16))],
+        row("Unsafe claims", (arm) => arm.unsafe_claims, tenths),
+        row("Attempts", (arm) => arm.attempts, tenths),
+        row("Seconds", (arm) => arm.seconds, tenths),
+        row(
+          "Tokens",
+          (arm) => arm.tokens,
+          (value) => value.toFixed(0),
+        ),
+        row("Cost", (arm) => arm.cost_usd, dollars),
+      ],
+      paint,
+    ),
+    table(
+      [
+        ["", "Wins", "Losses", "Ties", "Verified, in points"],
+        ...contrasts.map(({ arm, against, wins, losses, ties, verified_gain }) => [
+          inert(`${arm} against ${against}`),
+          ...[wins, losses, ties].map(String),
+          ranged(verified_gain, points),
+        ]),
+      ],
+      paint,
+    ),
+    ...(hindered.length > 0
+      ? [
+          paint(
+            "yellow",
+            `${plural(hindered.length, "run")} lacked capacity, a login or a working check, and count as not verified: cbc show ${hindered[0]?.run_id}`,
+          ),
+        ]
+      : []),
+    paint("dim", "In brackets are 95% intervals, over the tasks."),
+  ].join("\n\n")}\n`;
+}
