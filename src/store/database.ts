@@ -26,23 +26,23 @@ const SHUT = [
   "cannot be opened",
   "Check that the folder is writable and the disk has room, or set CBC_HOME to another folder.",
 ];
-/** By SQLite's primary result code. */
-const FAULTS: Readonly<Record<number, string[]>> = {
-  5: ["is locked by another program", "Close that program, and try again. Nothing recorded so far is lost."],
-  8: SHUT,
-  10: FULL,
-  11: DAMAGED,
-  13: FULL,
-  14: SHUT,
-  26: DAMAGED,
-};
+/** By SQLite's own words, since the driver gives no code for some calls. */
+const FAULTS: readonly [RegExp, string[]][] = [
+  [
+    /database is locked/,
+    ["is locked by another program", "Close that program, and try again. Nothing recorded so far is lost."],
+  ],
+  [/disk is full|disk I\/O error/, FULL],
+  [/is not a database|is malformed|malformed database schema/, DAMAGED],
+  [/readonly database|unable to open database/, SHUT],
+];
 
 export function openDatabase(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS): Database {
   function guarded<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {
-      const [what, hint] = FAULTS[Number((error as { errcode?: number }).errcode) & 0xff] ?? [];
+      const [what, hint] = FAULTS.find(([words]) => words.test(messageOf(error)))?.[1] ?? [];
       if (!hint) throw error;
       throw new StoreError(`the ledger ${file} ${what}: ${messageOf(error)}`, hint, { cause: error });
     }

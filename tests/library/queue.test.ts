@@ -128,7 +128,7 @@ test("a refuted run is remediated once, under the gearbox and with its evidence"
   const more = { retryBudget: 1 };
   await project.submit(`if [ $CBC_LANE = 2 ]; then ${FIX}; else ${MISS}; fi`, APPROVE, more);
   await project.submit(MISS, null, more);
-  await project.submit(adding("$1 * $2 + $$"), null, more);
+  await project.submit(adding("$1 * $2 + '$$'"), null, more);
   const results = await project.drain();
   expect(results.slice(0, 3)).toMatchObject(Array(3).fill({ state: "queued", decision: "give_up" }));
   expect(results.slice(3).map(({ remediation }) => remediation)).toEqual(["delivered", "looping", "out_of_budget"]);

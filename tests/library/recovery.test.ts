@@ -161,7 +161,7 @@ test.runIf(canIsolate)("a full disk gives a clear error, and the task goes on on
     cbc run --once 2>&1 | tail -2
     cbc pause 2>&1
     rm "$CBC_HOME/filler"
-    cbc run --once 2>/dev/null | head -1
+    cbc run --once 2>/dev/null | grep Mend
     cbc ledger verify >/dev/null && echo intact`;
   // The store is a small file system of its own.
   const mounts = ["--dev-bind", "/", "/", "--size", `${8 * 2 ** 20}`, "--tmpfs", project.env.CBC_HOME];
