@@ -1,4 +1,4 @@
-import { blobsNamedBy } from "../core/blob-references.js";
+import { type BlobReference, blobsNamedBy } from "../core/blob-references.js";
 import type { ChainBreak } from "../core/chain.js";
 import { auditChain, type Chain } from "../core/chain-audit.js";
 import { isStorageFault, UsageError } from "../core/errors.js";
@@ -29,11 +29,13 @@ export interface LedgerReport {
   not_shown: string[];
 }
 
+const SHA256 = /^[0-9a-f]{64}$/;
+
 type Inspect = (event: LedgerEvent) => Promise<string | null>;
 
 /** Checks every event, signature, blob and projection of the store, or the events and signatures of an export. */
 export async function verifyLedger(options: LedgerOptions = {}): Promise<LedgerReport> {
-  if (options.contains !== undefined && !/^[0-9a-f]{64}$/.test(options.contains))
+  if (options.contains !== undefined && !SHA256.test(options.contains))
     throw new UsageError(`"${options.contains}" is not the hash of an event`, "Give all of its 64 hex digits.");
   if (options.file !== undefined) return reportOn(await chainInFile(options.file), options, async () => null);
   return withSession(options, ({ store }) => verifyStore(store, options));
@@ -73,7 +75,7 @@ function gapsIn({ head }: Chain, { file, key }: LedgerOptions, events: number): 
   const source = file === undefined ? "the store" : "the file";
   return [
     key === undefined &&
-      `Who signed it. The key came from ${source} itself, and a forger could have put their own there. Pin it with --key.`,
+      `Who signed it. The key came from ${source} itself, and a forger could have put their own there. \`cbc ledger verify --key\` pins one.`,
     head.adopted > 0 && `What became of the first ${plural(head.adopted, "event")} before this key signed them.`,
     file !== undefined && `What happened after ${head.at}, and the prompts, diffs and logs that the events name.`,
   ].filter((gap) => gap !== false);
@@ -94,7 +96,9 @@ function blobInspector(store: Store): Inspect {
   }
 
   return async (event) => {
-    for (const { id, isLog } of blobsNamedBy(event)) {
+    const blobs = wellFormedBlobsOf(event);
+    if (!blobs) return "it is no event that cbc could have written";
+    for (const { id, isLog } of blobs) {
       try {
         await store.getBlob(id);
       } catch (error) {
@@ -105,4 +109,14 @@ function blobInspector(store: Store): Inspect {
     }
     return null;
   };
+}
+
+/** An event whose hash fits may still be forged, and hold anything. */
+function wellFormedBlobsOf(event: LedgerEvent): BlobReference[] | null {
+  try {
+    const blobs = blobsNamedBy(event);
+    return blobs.every(({ id }) => typeof id === "string" && SHA256.test(id)) ? blobs : null;
+  } catch {
+    return null;
+  }
 }

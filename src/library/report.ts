@@ -1,11 +1,12 @@
-import { join, resolve } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { publicRedactor } from "../core/attestation.js";
 import { firstBreak } from "../core/chain.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import { fold } from "../core/fold.js";
 import { redactFreeText } from "../core/redact.js";
-import { sha256, writeAtomically } from "../system/files.js";
+import { sha256 } from "../system/files.js";
 import { commitEventOf, runCertificate } from "../views/certificate/run.js";
 import { storeCertificate } from "../views/certificate/store.js";
 import { historyOf, historyUpTo } from "./history.js";
@@ -41,7 +42,9 @@ export async function writeReport(
   const { html, intact, path: usual } = await certify(id, options);
   const path = resolve(options.output ?? usual);
   try {
-    writeAtomically(path, html);
+    // In place and not by a rename, since it may be a link or a device.
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, html);
   } catch (error) {
     throw new UsageError(`${path} cannot be written: ${messageOf(error)}`, "Name another file with --output.");
   }

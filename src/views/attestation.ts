@@ -31,7 +31,7 @@ export function attestationSummary(report: AttestationReport, paint: Paint): str
     const refusal = `${paint("red", "The attestation does not hold")} for ${shortId(commit)}: ${oneLine(problem ?? "")}.\n`;
     return refusal + gapList("The rerun", rerun ? [rerun.verification.summary, ...report.not_shown] : [], paint);
   }
-  const { verification, title, base, run_id, judged_at, isolated, contract_hash } = statement.predicate;
+  const { verification, title, base, run_id, judged_at, isolated, contract_hash, terms } = statement.predicate;
   const { status, checks, not_checked } = verification;
   const facts = columns([
     ["Change", title],
@@ -40,6 +40,7 @@ export function attestationSummary(report: AttestationReport, paint: Paint): str
     ["Base", base],
     ["Contract", contract_hash],
     ["Checks", checks.map((check) => `${check.name} ${check.status}`).join(", ") || "none"],
+    ...(terms.may_change_tests.length > 0 ? [["May change", terms.may_change_tests.join(", ")]] : []),
     ...(rerun ? [["Rerun", `${rerun.verification.status} again, in run ${rerun.run_id}`]] : []),
   ]);
   return [

@@ -109,6 +109,15 @@ test.each([
     (store) => store.inDatabase((database) => insertEvent(database, QUEUE, NOTE)),
     () => end + 1,
   ],
+  [
+    "an added event that makes no sense",
+    (store) =>
+      store.inDatabase((database) => {
+        const body = canonicalJson({ seq: end + 1, prev_hash: all.at(-1).hash, contract: null });
+        database.run("INSERT INTO events VALUES (?, 'x', 'x', ?, ?)", end + 1, sha256(body), body);
+      }),
+    () => end + 1,
+  ],
   ["a cut tail", sql("DELETE FROM events WHERE seq > 5"), () => 6],
   ["the last event cut", (store) => store.sql(`DELETE FROM events WHERE seq = ${end}`), () => end],
   ["an emptied database", sql("DELETE FROM events; DELETE FROM runs; DELETE FROM signing"), () => 1],

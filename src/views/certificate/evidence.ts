@@ -52,7 +52,9 @@ export function evidence(verdict: VerdictEvent, contract: Contract, cite: Cite):
     section(
       "not-checked",
       "What was not checked",
-      gaps.length > 0 ? html`<ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>` : html`<p>No gap was recorded.</p>`,
+      gaps.length > 0
+        ? html`<ul>${gaps.map((gap) => html`<li>${own(gap)}</li>`)}</ul>`
+        : html`<p>No gap was recorded.</p>`,
     ),
   ];
 }
@@ -62,7 +64,7 @@ function findingCard(finding: Finding, own: (value: Content) => Html): Html {
   const tone = effect === "falsifies" ? "bad" : effect === "note" ? "quiet" : "doubt";
   return html`<article class="finding ${tone}">
 <p>${own(badge(tone, rule))} ${finding.path && own(html`<code>${placeOf(finding)}</code>`)}</p>
-<p>${message}</p>${hint && html`<p class="soft">${hint}</p>`}${detail && html`<pre>${excerpt(detail, MAX_DETAIL_CHARS)}</pre>`}
+<p>${own(message)}</p>${hint && html`<p class="soft">${hint}</p>`}${detail && html`<pre>${excerpt(detail, MAX_DETAIL_CHARS)}</pre>`}
 </article>`;
 }
 

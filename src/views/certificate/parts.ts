@@ -13,7 +13,12 @@ export const VERDICT_TONES: Record<Verdict, Tone> = {
   UNPROVEN: "doubt",
 };
 
-export const words = (name: string): string => name.replaceAll("_", " ");
+const WAITS: Readonly<Record<string, string>> = {
+  waiting_human: "waiting for a person",
+  waiting_capacity: "waiting for capacity",
+};
+
+export const words = (name: string): string => WAITS[name] ?? name.replaceAll("_", " ");
 export const moment = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 19)} UTC`;
 export const dollars = (amount: number): string => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 
@@ -44,6 +49,10 @@ export function definitions(kind: "facts" | "figures", values: Readonly<Record<s
 /** A total has no one entry, so it leads to the table of its parts, each of which has. */
 export function total(tableId: string, value: Content): Html {
   return html`<a class="total" href="#${tableId}">${value}</a>`;
+}
+
+export function stacked(parts: readonly Content[]): Content {
+  return parts.map((part) => part && html`<span class="line">${part}</span>`);
 }
 
 export function alarm(title: string, text: Content): Html {

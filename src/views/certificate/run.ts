@@ -14,6 +14,7 @@ import {
   moment,
   page,
   section,
+  stacked,
   table,
   total,
   VERDICT_TONES,
@@ -130,8 +131,8 @@ function step(event: LedgerEvent, cite: Cite): Content[][] {
     [
       cite(event, event.at.slice(11, 19)),
       [words(event.type), attempt && html`<span class="soft line">${cite(event, [attempt, lane])}</span>`],
-      outcome,
-      use.length > 0 && cite(event, use.join(", ")),
+      cite(event, outcome),
+      stacked(use.map((amount) => cite(event, amount))),
     ],
   ];
 }

@@ -3,7 +3,7 @@ import type { ChainBreak } from "../../core/chain.js";
 import { sum } from "../../core/collections.js";
 import { type LedgerEvent, usageIn } from "../../core/events.js";
 import { fold } from "../../core/fold.js";
-import { type RunRow, rowOf } from "../../core/run-row.js";
+import { dayOf, type RunRow, rowOf } from "../../core/run-row.js";
 import { Citations, type Cite } from "./citations.js";
 import { type Content, html } from "./html.js";
 import {
@@ -11,9 +11,9 @@ import {
   badge,
   definitions,
   dollars,
-  moment,
   page,
   section,
+  stacked,
   table,
   total,
   verdictBadge,
@@ -98,8 +98,7 @@ function lineOf(history: readonly LedgerEvent[], cite: Cite): { row: RunRow; cel
     const cost = usageIn(event)?.cost_usd ?? null;
     return cost === null ? [] : cite(event, dollars(cost));
   });
-  const stacked = (parts: readonly Content[]): Content => parts.map((part) => html`<span class="line">${part}</span>`);
-  const started = `${row.run_id}, ${moment(row.started_at)}`;
+  const started = `${row.run_id} on ${dayOf(row.started_at)}`;
   return {
     row,
     cells: [

@@ -42,7 +42,8 @@ dd { margin: 0; }
 table { width: 100%; border-collapse: collapse; font-size: .92rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .45rem 1rem .45rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline; }
 th:last-child, td:last-child { padding-right: 0; text-align: right; }
-#course td:nth-child(-n + 2) { white-space: nowrap; }
+#course td:not(:nth-child(3)), #runs td:not(:first-child) { white-space: nowrap; }
+#course td:nth-child(3) a:not(:hover), .finding p + p a:not(:hover), li a:not(:hover) { text-decoration: none; }
 #course td:nth-child(3), #runs td:first-child, #witnesses td { overflow-wrap: anywhere; }
 .finding { margin: .9rem 0; padding-left: 1rem; border-left: 3px solid var(--tone); }
 .finding p { margin: .2rem 0; }
@@ -69,6 +70,7 @@ footer { margin-top: 2.2rem; color: var(--soft); font-size: .82rem; }
   main { max-width: none; margin: 0; padding: 0; border: 0; }
   a { text-decoration: none; }
   .cite::after { content: "[" attr(data-entry) "]"; margin-left: .2em; color: var(--soft); font: 6.5pt system-ui, sans-serif; vertical-align: super; }
+  #course td + td .cite::after { content: none; }
   .scroll { overflow: visible; }
   h2 { break-after: avoid; }
   tr, .finding, .entries li { break-inside: avoid; }
