@@ -33,7 +33,7 @@ h2 { margin: 2.2rem 0 .7rem; padding-bottom: .35rem; border-bottom: 1px solid va
 .verdict .badge { padding: .25em .8em; border: 2px solid; font-size: 1.05rem; letter-spacing: .12em; }
 .alarm { margin: 0 0 2rem; padding: .9rem 1.1rem; border: 2px solid; background: var(--wash); color: var(--tone); }
 dd { margin: 0; }
-.figures { display: flex; flex-wrap: wrap; gap: 1rem 2.6rem; margin: 2rem 0 0; padding: 1.1rem 1.4rem; background: var(--well); border-radius: 4px; }
+.figures { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 1rem; margin: 2rem 0 0; padding: 1.1rem 1.4rem; background: var(--well); border-radius: 4px; }
 .figures dd { font: 600 1.6rem/1.4 var(--serif); }
 .facts { margin: 0; }
 .facts div { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr); padding: .15rem 0; }
