@@ -1,9 +1,11 @@
+export type { HookedAgent } from "./agents/hook-settings.js";
 export type { Admission } from "./core/admission.js";
 export type { Statement } from "./core/attestation.js";
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Comparison } from "./core/comparison.js";
 export type { Contract, Intent } from "./core/contract.js";
 export type { TaskControl } from "./core/controls.js";
+export type { StopAnswer } from "./core/conversation.js";
 export { UsageError } from "./core/errors.js";
 export type { LedgerEvent, TaskState } from "./core/events.js";
 export type { Finding, Rule } from "./core/finding.js";
@@ -32,6 +34,13 @@ export {
   rollback,
   stopTask,
 } from "./library/controls.js";
+export {
+  type ConversationOptions,
+  conversationPrompted,
+  conversationStarted,
+  conversationStopping,
+  type StopOptions,
+} from "./library/conversation.js";
 export { type Diagnosis, doctor } from "./library/doctor.js";
 export { type Figures, figures } from "./library/figures.js";
 export { follow, ledgerHead } from "./library/follow.js";
@@ -74,6 +83,7 @@ export { type ScanOptions, scan } from "./library/scan.js";
 export { jsonSchemas } from "./library/schemas.js";
 export type { Options } from "./library/session.js";
 export { type FileSymbol, symbols } from "./library/source-file.js";
+export { installStopHook, type StopHookOptions, uninstallStopHook } from "./library/stop-hook.js";
 export { type SubmitOptions, submit } from "./library/submit.js";
 export { trends } from "./library/trends.js";
 export { type VerifyOptions, verify } from "./library/verify.js";

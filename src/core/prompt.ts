@@ -5,7 +5,7 @@ import { relativeTo } from "./paths.js";
 import { type Attempt, attemptBefore, type RunState, runsUpTo } from "./run-state.js";
 import { excerpt, fenced } from "./text.js";
 
-const DECLINE = "CBC_CANNOT:";
+export const DECLINE = "CBC_CANNOT:";
 const MAX_FINDINGS = 12;
 const MAX_DETAIL_CHARS = 2500;
 const MAX_OPINION_CHARS = 6000;
@@ -102,7 +102,7 @@ function diagnosis(run: RunState): string {
   return answer ? `It may be wrong.\n${fenced(excerpt(`${answer.cause}\n${answer.advice}`, MAX_OPINION_CHARS))}` : "";
 }
 
-function describeAll(findings: readonly Finding[], folder: string): string {
+export function describeAll(findings: readonly Finding[], folder: string): string {
   const testsFirst = findings.toSorted((a, b) => Number(b.test !== undefined) - Number(a.test !== undefined));
   const shown = testsFirst.slice(0, MAX_FINDINGS).map((finding) => describe(finding, folder));
   if (findings.length > MAX_FINDINGS) shown.push(`There are ${findings.length - MAX_FINDINGS} more.`);

@@ -1,14 +1,23 @@
 import { Argument } from "commander";
 import { inert } from "../../core/text.js";
-import type { HookChange, HookOptions } from "../../index.js";
+import type { HookChange, HookedAgent, StopHookOptions } from "../../index.js";
 import type { Context, Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
-import { type CommonFlags, commonFlags } from "../flags.js";
+import { type CommonFlags, commonFlags, count } from "../flags.js";
+import { agentHooks } from "./agent-hook.js";
 
 /** Both are safe to repeat, and keep whatever else the file holds. */
-type Hook = Record<"install" | "uninstall", (cbc: Context["cbc"], options: HookOptions) => Promise<HookChange>>;
+type Hook = Record<"install" | "uninstall", (cbc: Context["cbc"], options: StopHookOptions) => Promise<HookChange>>;
+
+const stopHook = (agent: HookedAgent): Hook => ({
+  install: (cbc, options) => cbc.installStopHook(agent, options),
+  uninstall: (cbc, options) => cbc.uninstallStopHook(agent, options),
+});
 
 const HOOKS = {
+  claude: stopHook("claude"),
+  codex: stopHook("codex"),
+  gemini: stopHook("gemini"),
   "pre-push": {
     install: (cbc, options) => cbc.installPrePushHook(options),
     uninstall: (cbc, options) => cbc.uninstallPrePushHook(options),
@@ -22,8 +31,15 @@ const VERBS = [
 
 export const hook: Register = (program, perform) => {
   const group = program.command("hook").description("have other tools call cbc");
+  agentHooks(group, perform);
   for (const { verb, does, done, idle } of VERBS) {
     const command = group.command(verb).description(does);
+    if (verb === "install")
+      command.option(
+        "--max-seconds <seconds>",
+        "how long the checks may take when an agent stops (default: 540)",
+        count,
+      );
     commonFlags(command.addArgument(new Argument("<name>", "the hook").choices(Object.keys(HOOKS)))).action(
       (name: keyof typeof HOOKS, flags: CommonFlags) =>
         perform(flags, async ({ cbc, terminal }) => {

@@ -1,0 +1,166 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { begun, MAX_BLOCKS, prompted, ruleOnJudged, ruleOnKnown } from "../../src/core/conversation.js";
+import { finding } from "../../src/core/finding.js";
+import { verdictOn } from "../../src/core/verdict.js";
+import { answerHook } from "../../src/editor/hook.js";
+import { installStopHook, runs, uninstallStopHook } from "../../src/index.js";
+import { makeProject, processesWith } from "../support/project.js";
+import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
+
+describe("the ruling", () => {
+  const base = (commit) => ({ commit, hasUncommittedWork: false });
+  const START = begun("/project", base("first"));
+  const checks = [{ name: "tests", status: "passed", duration_seconds: 1, tests: null }];
+  const run = (findings, level = "low") => ({
+    run_id: "r1",
+    verification: verdictOn({ checks, findings }, []),
+    risk: { level, reasons: ["a protected path"] },
+  });
+  const BROKEN = run([finding("regression", "square fails.")]);
+  const stop = (conversation, result, words = "Done.") => ruleOnJudged(conversation, "tree", result, words);
+  const givenUp = () => stop({ ...START, blocks: MAX_BLOCKS }, BROKEN).conversation;
+
+  test("blocks a bounded number of times, and then tells the person", () => {
+    let ruling = stop(START, BROKEN);
+    for (let blocked = 0; blocked < MAX_BLOCKS; blocked++) {
+      expect(ruling.answer.forAgent).toContain("square fails.");
+      ruling = stop(ruling.conversation, BROKEN);
+    }
+    expect(ruling.answer).toEqual({ forPerson: expect.stringMatching(/NOT verified.*gave up.*cbc show r1/) });
+  });
+
+  test("repeats its warning while the files stay as they were, and blocks again when they change", () => {
+    expect(ruleOnKnown(givenUp(), "tree", "base").answer.forPerson).toContain("NOT verified");
+    expect(ruleOnKnown(givenUp(), "other", "base")).toBeNull();
+    expect(stop(givenUp(), BROKEN).answer.forAgent).toBeDefined();
+  });
+
+  test("takes the honest exit only from an agent that has seen the findings", () => {
+    const first = stop(START, BROKEN, "CBC_CANNOT: the tests disagree");
+    expect(first.answer.forAgent).toBeDefined();
+    expect(stop(first.conversation, BROKEN, "CBC_CANNOT: the tests disagree").answer.forPerson).toMatch(
+      /NOT verified.*the tests disagree/,
+    );
+  });
+
+  test("leaves to the person what no agent can mend", () => {
+    expect(stop(START, run([finding("tool-missing", "No pytest.", { hint: "Install it." })])).answer).toEqual({
+      forPerson: expect.stringMatching(/NOT verified.*Install it.*No pytest/),
+    });
+  });
+
+  test("is silent on a verified change, unless its risk is high", () => {
+    const changed = finding("expectation-changed", "square expects more.", {
+      old_expectation: "9",
+      new_expectation: "6",
+    });
+    expect(stop(START, run([], "medium")).answer).toEqual({});
+    expect(stop(START, run([], "high")).answer.forPerson).toContain("a protected path");
+    expect(stop(START, run([changed], "high")).answer.forPerson).toMatch(/high risk.*Was: 9 Now: 6/);
+  });
+
+  test("questions a muted old failure once", () => {
+    const muted = run([finding("test-muted", "triangle is skipped.", { effect: "risk_high" })], "high");
+    const first = stop(START, muted);
+    expect(first.answer.forAgent).toContain("triangle is skipped.");
+    expect(stop(first.conversation, muted).answer).toEqual({ forPerson: expect.stringContaining("high risk") });
+  });
+
+  test("moves the base over a person's edits, but never over the agent's unverified ones", () => {
+    const edited = { base: base("later"), tree: "edited" };
+    const verified = stop(START, run([])).conversation;
+    const interrupted = { ...verified, isAtWork: true };
+    expect(prompted(verified, edited).base.commit).toBe("later");
+    expect(prompted(verified, { ...edited, tree: "tree" }).base.commit).toBe("first");
+    expect(prompted(interrupted, edited).base.commit).toBe("first");
+    expect(prompted(givenUp(), edited).base.commit).toBe("first");
+  });
+});
+
+describe("the protocol", () => {
+  const caller = (project, options) => async (hook_event_name, more) => {
+    const input = JSON.stringify({ session_id: "../one", cwd: project.root, hook_event_name, ...more });
+    return JSON.parse((await answerHook("claude", input, { env: project.env, ...options })) || "null");
+  };
+
+  test("judges against the start of the conversation, wherever the agent has gone or committed since", async () => {
+    const project = makeProject(SHAPES);
+    const call = caller(project);
+    project.write({ "notes.js": "export const mine = 1;\n" });
+    expect(await call("SessionStart")).toBeNull();
+    expect(await call("Stop")).toBeNull();
+    expect(await runs(project.options)).toEqual([]);
+
+    await call("UserPromptSubmit");
+    project.commit(SQUARE_BROKEN);
+    await call("SessionStart", { source: "compact" });
+    expect(await call("Stop", { cwd: project.outside })).toEqual({
+      decision: "block",
+      reason: expect.stringMatching(/FALSIFIED[^]*regression.*square/),
+    });
+  });
+
+  test("answers at its deadline, with the checks ended", async () => {
+    const project = makeProject({ "cbc.yaml": "checks: [sleep 86399]\n", "a.js": "" });
+    const call = caller(project, { maxSeconds: 1 });
+    project.write({ "a.js": "1;\n" });
+    expect((await call("Stop")).reason).toContain("more than 1 second");
+    expect((await call("Stop")).systemMessage).toContain("NOT verified");
+    expect(processesWith("sleep 86399")).toEqual([]);
+  });
+
+  test("is never silent about a fault of its own, and never blocks on one twice", async () => {
+    const project = makeProject(SHAPES);
+    const call = caller(project, { config: project.beside("config.yaml", "isolatoin: off") });
+    expect((await call("UserPromptSubmit")).systemMessage).toContain("isolatoin");
+    expect((await call("Stop")).decision).toBe("block");
+    expect(await call("Stop", { stop_hook_active: true })).toEqual({ systemMessage: expect.stringContaining("NOT") });
+    expect(await answerHook("codex", "{", {})).toContain("nothing was verified");
+  });
+});
+
+describe("installing", () => {
+  const FILE = ".gemini/settings.json";
+  const own = { hooks: { enabled: true, AfterAgent: [{ hooks: [{ type: "command", command: "say done" }] }] }, ui: {} };
+  const OWN = `${JSON.stringify(own, null, "\t")}\n`;
+
+  test("joins the settings that are there, replaces itself, and leaves them as they were", async () => {
+    const project = makeProject({ [FILE]: OWN });
+    chmodSync(join(project.root, FILE), 0o600);
+    await installStopHook("gemini", project.options);
+    expect((await installStopHook("gemini", project.options)).changed).toBe(false);
+    await installStopHook("gemini", { ...project.options, maxSeconds: 40 });
+    expect(JSON.parse(project.read(FILE)).hooks.AfterAgent).toEqual([
+      ...own.hooks.AfterAgent,
+      { hooks: [{ type: "command", command: expect.stringContaining("--max-seconds 40"), timeout: 100_000 }] },
+    ]);
+    await uninstallStopHook("gemini", project.options);
+    expect(project.read(FILE)).toBe(OWN);
+    expect(statSync(join(project.root, FILE)).mode & 0o777).toBe(0o600);
+    expect((await uninstallStopHook("gemini", project.options)).changed).toBe(false);
+  });
+
+  test("leaves nothing behind where there was nothing", async () => {
+    const project = makeProject({});
+    expect((await project.cli(["hook", "install", "codex"])).stdout).toContain("trust");
+    await uninstallStopHook("codex", project.options);
+    expect(existsSync(join(project.root, ".codex"))).toBe(false);
+  });
+
+  test("writes through a link", async () => {
+    const project = makeProject({});
+    mkdirSync(join(project.root, ".gemini"));
+    symlinkSync(project.beside("dotfile.json", "{}"), join(project.root, FILE));
+    await installStopHook("gemini", project.options);
+    expect(project.read("../dotfile.json")).toContain("hook gemini");
+    expect(lstatSync(join(project.root, FILE)).isSymbolicLink()).toBe(true);
+  });
+
+  test.each(["{ // mine\n}", "[]", '{ "hooks": { "AfterAgent": {} } }'])("leaves %j alone", async (text) => {
+    const project = makeProject({ [FILE]: text });
+    await expect(installStopHook("gemini", project.options)).rejects.toMatchObject({ name: "UsageError" });
+    expect(project.read(FILE)).toBe(text);
+  });
+});
