@@ -53,6 +53,7 @@ export { exportLedger } from "./library/ledger-export.js";
 export { namedAgents } from "./library/named-agents.js";
 export type { ControlOptions } from "./library/person.js";
 export { type ProposeOptions, propose } from "./library/propose.js";
+export { type Diverted, divertPush, type PushOptions } from "./library/push.js";
 export {
   diff,
   events,

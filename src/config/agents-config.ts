@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AGENT_PROGRAMS, ROLES, TOOLS } from "../core/agent-spec.js";
 import { amount, anyPath, choice, count, filled, flag, listOf, numeric, positive } from "./fields.js";
+import { passedVariable } from "./forge-config.js";
 
 /** An agent that the operator names. A task can pick one, and can neither make one nor change it. */
 export const AgentEntry = z.strictObject({
@@ -11,7 +12,7 @@ export const AgentEntry = z.strictObject({
   roles: listOf(choice(ROLES)).unwrap().optional(),
   tools: listOf(choice(TOOLS)).unwrap().optional(),
   limits: z.strictObject({ seconds: positive.optional(), cost_usd: positive.optional() }).prefault({}),
-  pass_env: listOf(filled),
+  pass_env: listOf(passedVariable),
   expose: listOf(anyPath),
 });
 export type AgentEntry = z.infer<typeof AgentEntry>;

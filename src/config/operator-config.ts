@@ -1,10 +1,12 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
+import { DELIVERY_LEVELS } from "../core/forge/destination.js";
 import { isFile, realPath } from "../system/files.js";
 import { agentKeys } from "./agents-config.js";
 import { parseFile, readText } from "./document.js";
 import { amount, anyPath, choice, count, filled, flag, listOf, webAddress } from "./fields.js";
+import { ForgeConfig, passedVariable } from "./forge-config.js";
 import { ProjectConfig } from "./project-config.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
@@ -26,10 +28,11 @@ export const OperatorConfig = ProjectConfig.extend({
     .prefault({}),
   remediate: flag.default(false),
   notify: z.strictObject({ command: filled.optional(), webhook: webAddress.optional() }).prefault({}),
-  delivery: choice(["none", "branch"]).default("branch"),
+  delivery: choice(DELIVERY_LEVELS).default("branch"),
+  forge: ForgeConfig.prefault({}),
   isolation: choice(ISOLATION_MODES).default("auto"),
   network: flag.default(false),
-  pass_env: listOf(filled),
+  pass_env: listOf(passedVariable),
   expose: listOf(anyPath),
 });
 export type OperatorConfig = z.infer<typeof OperatorConfig>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Analysis } from "./analysis.js";
 import { Probing } from "./behaviour/probing.js";
+import { DELIVERY_LEVELS, Destination } from "./forge/destination.js";
 import { Gearbox } from "./gearbox.js";
 import { Thresholds } from "./zone.js";
 
@@ -113,6 +114,8 @@ export const Contract = z.strictObject({
   advisory: z.boolean(),
   /** The run is part of a comparison. It retries, and acts on no other decision. */
   experiment: z.boolean().default(false),
-  delivery: z.enum(["none", "branch"]),
+  delivery: z.enum(DELIVERY_LEVELS),
+  /** Only where delivery goes beyond a branch. */
+  forge: Destination.optional(),
 });
 export type Contract = z.infer<typeof Contract>;

@@ -1,5 +1,7 @@
 // Which of a person's controls applies to a run as it stands.
+
 import { UsageError } from "./errors.js";
+import { isPush } from "./forge/leave.js";
 import type { RunState } from "./run-state.js";
 
 export const TASK_CONTROLS = ["approve", "resume", "release", "goal", "reject", "rollback", "stop"] as const;
@@ -32,6 +34,8 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
   if (run.contract.advisory) return "it only judged an existing change";
   if (run.contract.experiment) return "it is part of a comparison";
   if (order === null && ["resume", "release", "goal"].includes(control)) return "it was not made from a task or a goal";
+  if (isPush(run.contract) && ["release", "goal"].includes(control)) return "it is a push, and has no agent";
+  if (run.landing.end?.type === "pull_request_merged") return "its pull request is merged";
   switch (control) {
     case "approve":
       return obstacleToApproval(run);

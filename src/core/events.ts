@@ -3,6 +3,7 @@ import { AnyJson } from "./any-json.js";
 import { FileChange } from "./change.js";
 import { Contract } from "./contract.js";
 import { Finding } from "./finding.js";
+import { Arming, Carried, ForgeAction, Observation, PullRequestLink } from "./forge/facts.js";
 import { Decision, Limit } from "./gate.js";
 import { Plan } from "./plan.js";
 import { Diagnosis, Review } from "./review.js";
@@ -24,7 +25,7 @@ export const TaskState = z.enum([
 export type TaskState = z.infer<typeof TaskState>;
 
 /** What gave rise to a run. All but a direct one go through the queue. */
-export const Cause = z.enum(["direct", "submitted", "remediation", "release", "goal"]);
+export const Cause = z.enum(["direct", "submitted", "remediation", "release", "goal", "rebase", "push"]);
 export type Cause = z.infer<typeof Cause>;
 
 export const AgentReport = z.strictObject({
@@ -80,7 +81,7 @@ function fact<const T extends string, S extends z.ZodRawShape>(
 export const Fact = z.discriminatedUnion("type", [
   fact("task_created", { title: z.string(), tags: z.array(z.string()), metadata: z.record(z.string(), AnyJson) }),
   // The contract of a queued run is a draft. `order` is what was asked for, from which any process can draft it again.
-  fact("run_queued", { cause: Cause, order: blob, contract: Contract }),
+  fact("run_queued", { cause: Cause, order: blob, contract: Contract, carried: Carried.optional() }),
   fact("run_started", { contract: Contract, contract_hash: z.string(), order: blob.optional() }),
   fact("run_resumed", { after_crash: z.boolean() }),
   fact("baseline_recorded", { checks: z.array(CheckSummary), findings: z.array(Finding) }),
@@ -135,6 +136,20 @@ export const Fact = z.discriminatedUnion("type", [
   fact("run_interrupted", { reason: z.string() }),
   fact("run_settled", { state: TaskState, reason: z.string().optional(), resumes_at: z.iso.datetime().optional() }),
   fact("person_notified", { problem: z.string().nullable() }),
+
+  fact("forge_observed", { observation: Observation }),
+  fact("forge_deferred", { reason: z.string(), retry_at: z.iso.datetime().nullable() }),
+  /** With nothing `carried`, the new base holds the change already. */
+  fact("change_rebased", { onto: z.string(), carried: Carried.nullable() }),
+  // A call ends in one of the five after it.
+  fact("forge_call_started", { action: ForgeAction, commit: z.string().optional() }),
+  fact("pull_request_offered", { pull: PullRequestLink }),
+  fact("auto_merge_answered", { arming: Arming }),
+  fact("auto_merge_disarmed", {}),
+  fact("ci_rerun", { checks: z.array(z.string()) }),
+  fact("forge_call_finished", { action: ForgeAction }),
+  fact("pull_request_merged", { commit: z.string().nullable(), as_verified: z.boolean() }),
+  fact("pull_request_closed", {}),
 
   fact("approval_granted", { ...person, tree: z.string(), contract_hash: z.string() }),
   fact("task_rejected", person),

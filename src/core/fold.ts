@@ -1,6 +1,7 @@
 import { Contract } from "./contract.js";
 import { type LedgerEvent, type TaskState, usageIn } from "./events.js";
 import { attemptsAfter } from "./fold-attempts.js";
+import { landingAfter, landingAtStart } from "./forge/landing.js";
 import type { RunState, Spending } from "./run-state.js";
 import { addUsage, NO_USAGE, unpricedTokens } from "./usage.js";
 
@@ -25,6 +26,7 @@ export function apply(run: RunState | null, event: LedgerEvent): RunState | null
     ...run,
     ...(state && { state, reason: null, resumesAt: null, isSuspended: false, isAnnounced: false }),
     attempts: attemptsAfter(run, event),
+    landing: landingAfter(run.landing, event),
     spent: spentAfter(run, event),
     last: event,
     ...changedBy(run, event),
@@ -32,10 +34,13 @@ export function apply(run: RunState | null, event: LedgerEvent): RunState | null
 }
 
 function opened(event: Opening, before: RunState | null): RunState {
+  const { cause, carried } = event.type === "run_queued" ? event : { cause: "direct" as const, carried: undefined };
   return {
     taskId: event.task_id,
     runId: event.run_id,
-    cause: event.type === "run_queued" ? event.cause : "direct",
+    cause,
+    carried,
+    landing: landingAtStart(cause, before?.landing),
     before,
     ...termsIn(event),
     state: event.type === "run_queued" ? "queued" : "running",

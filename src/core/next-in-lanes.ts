@@ -1,5 +1,8 @@
 // The part of `next` that takes an attempt's lanes from a prompt to one selected verdict.
+
 import type { Contract } from "./contract.js";
+import { isCarriedWhole } from "./forge/carried.js";
+import { EXISTING } from "./forge/leave.js";
 import { costLeft, type Today } from "./limits.js";
 import { agentFault, verdictFact } from "./ruling.js";
 import { type Attempt, attemptBefore, type Lane, type RunState } from "./run-state.js";
@@ -10,8 +13,8 @@ export function nextInLanes(run: RunState, attempt: Attempt, today: Today | null
   const { contract } = run;
   const { gearbox } = contract;
   const { number } = attempt;
-  const agents = gearbox?.agents ?? [contract.agent];
-  const parent = attemptBefore(run, number)?.candidate?.commit ?? contract.base;
+  const agents = isCarriedWhole(run, number) ? [EXISTING] : (gearbox?.agents ?? [contract.agent]);
+  const parent = attemptBefore(run, number)?.candidate?.commit ?? run.carried?.commit ?? contract.base;
   const left = costLeft(run, today);
   const allowanceUsd = left === null ? null : left / agents.length;
 

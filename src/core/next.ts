@@ -1,6 +1,9 @@
 import { waitFor } from "./capacity.js";
 import type { TaskState } from "./events.js";
 import { blocks } from "./finding.js";
+import { isCarriedWhole } from "./forge/carried.js";
+import { EXISTING, isAskedFor } from "./forge/leave.js";
+import { nextOnForge } from "./forge/next-on-forge.js";
 import type { Ruling } from "./gate.js";
 import { costLeft, dailyHold, type Today, taskExhaustion } from "./limits.js";
 import { nextInLanes } from "./next-in-lanes.js";
@@ -27,7 +30,7 @@ export function next(run: RunState, today: Today | null = null): Step[] {
 
 function isNewCall({ attempts, isConsulting }: RunState, step: Step): boolean {
   if (step.kind === "review" || step.kind === "diagnose") return !isConsulting;
-  if (step.kind !== "author") return false;
+  if (step.kind !== "author" || step.agent === EXISTING) return false;
   return !attempts.some(({ number, lanes }) => number === step.attempt && lanes.some(({ lane }) => lane === step.lane));
 }
 
@@ -41,6 +44,7 @@ function ahead(run: RunState, today: Today | null): Step[] {
 
 function opening(run: RunState, today: Today | null): Step[] {
   if (run.contract.advisory) return begin(run, 1, today);
+  if (isCarriedWhole(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
   if (!run.baseline) return [{ kind: "baseline" }];
   const { checks, findings } = run.baseline;
   if (findings.some(blocks)) return [record(verdictFact(run, 0, { lane: 1 }, { checks, findings }))];
@@ -57,8 +61,9 @@ function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Tod
   if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
     return settle(verification?.status === "VERIFIED" ? "completed" : "failed");
   const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
-  switch (isApproved ? "deliver" : decision) {
+  switch (isApproved || isAskedFor(run, attempt) ? "deliver" : decision) {
     case "deliver":
+      if (candidate && run.contract.forge) return nextOnForge(run, run.contract.forge, candidate);
       return candidate && !run.delivery && run.contract.delivery !== "none"
         ? [{ kind: "deliver", candidate }]
         : settle("completed");

@@ -1,5 +1,6 @@
 import type { Contract, Intent } from "./contract.js";
 import { blocks, type Finding, placeOf } from "./finding.js";
+import { newsFromForge } from "./forge/carried.js";
 import { approachOf } from "./gearbox.js";
 import { relativeTo } from "./paths.js";
 import { type Attempt, attemptBefore, type RunState, runsUpTo } from "./run-state.js";
@@ -36,6 +37,7 @@ export function promptFor(run: RunState, attempt: number, lane = 1): string {
     previous
       ? [`Why attempt ${previous.number} was not accepted`, feedback(previous, contract.folder)]
       : ["What fails before you start", describeAll(run.baseline?.findings ?? [], contract.folder)],
+    ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? newsFromForge(run) : ""],
     ["A second agent's diagnosis", previous ? diagnosis(run) : ""],
     [
       "If it cannot be done honestly",
@@ -86,7 +88,7 @@ function plan({ plan, contract }: RunState): string {
 
 function feedback({ verification, review }: Attempt, folder: string): string {
   if (!verification) return "";
-  const objection = review?.answer && [
+  const objection = review?.answer?.decision === "reject" && [
     review.answer.summary,
     ...review.answer.concerns.map((concern) => `- ${placeOf(concern)} ${concern.message}`),
   ];

@@ -8,17 +8,32 @@ export type RemediationOutcome = z.infer<typeof RemediationOutcome>;
 
 /** The start of a further run for one that gave up, or null if the task gets none. */
 export function remediationOf(run: RunState, { number, verification }: Attempt): Entry | null {
-  const { contract, order, last } = run;
   const isRefuted = verification?.status === "FALSIFIED" || verification?.status === "TIMED_OUT";
+  return number > 0 && isRefuted ? remediationRun(run) : null;
+}
+
+/** Null if the task may have none, or has had one. */
+export function remediationRun(run: RunState): Entry | null {
+  const { contract, order } = run;
   const hadOne = runsUpTo(run).some(({ cause }) => cause === "remediation");
-  if (!contract.remediate || order === null || number === 0 || !isRefuted || hadOne || taskExhaustion(run)) return null;
-  // A hash serves as a fresh id where there is no randomness.
-  return { type: "run_queued", run_id: last.hash.slice(0, run.runId.length), cause: "remediation", order, contract };
+  if (!contract.remediate || order === null || hadOne || taskExhaustion(run)) return null;
+  return { type: "run_queued", run_id: furtherRunId(run), cause: "remediation", order, contract };
+}
+
+/** A hash serves as a fresh id where there is no randomness. */
+export function furtherRunId({ last, runId }: RunState): string {
+  return last.hash.slice(0, runId.length);
+}
+
+function remediates({ cause, before }: RunState): boolean {
+  return cause === "remediation" || (cause === "rebase" && before !== null && remediates(before));
 }
 
 /** Null for any other run. */
-export function remediationOutcome({ cause, state, attempts, isSuspended }: RunState): RemediationOutcome | null {
-  if (cause !== "remediation") return null;
+export function remediationOutcome(run: RunState): RemediationOutcome | null {
+  const { state, attempts, isSuspended, landing } = run;
+  // The run that its change was rebased into has the outcome.
+  if (!remediates(run) || (state === "cancelled" && landing.rebased?.carried)) return null;
   const limit = attempts.at(-1)?.ruling?.limit;
   switch (state) {
     case "queued":

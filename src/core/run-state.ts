@@ -1,5 +1,7 @@
 import type { Contract } from "./contract.js";
 import type { AgentReport, Candidate, Cause, FactOf, LedgerEvent, TaskState } from "./events.js";
+import type { Carried } from "./forge/facts.js";
+import type { Landing } from "./forge/landing.js";
 import type { Ruling } from "./gate.js";
 import type { Plan } from "./plan.js";
 import type { Risk } from "./risk.js";
@@ -77,6 +79,8 @@ export interface RunState {
   diagnosis?: FactOf<"diagnosis_finished">;
   approval?: FactOf<"approval_granted">;
   delivery?: FactOf<"change_delivered">;
+  carried?: Carried;
+  landing: Landing;
   isRolledBack: boolean;
   /** The hook has been told of the present wait. */
   isAnnounced: boolean;

@@ -1,4 +1,5 @@
 import type { Candidate, Entry } from "./events.js";
+import type { ForgeAction } from "./forge/facts.js";
 import type { Lane } from "./run-state.js";
 
 interface Call {
@@ -15,6 +16,7 @@ export type Step =
   | { kind: "judge"; attempt: number; lane: Lane; candidate: Candidate }
   | ({ kind: "review" | "diagnose"; reviewer: string; candidate: Candidate } & Call)
   | { kind: "deliver"; candidate: Candidate }
+  | { kind: "forge"; action: "observe" | "rebase" | ForgeAction; candidate: Candidate }
 
   /** What follows from the events so far, and needs no effect. */
   | { kind: "record"; facts: readonly Entry[] };
@@ -28,6 +30,7 @@ export function record(...facts: Entry[]): Step {
 /** Equal for a step that is under way and the same step chosen again. */
 export function keyOf(step: Step): string {
   if (step.kind === "record") return step.facts.map((fact) => `${fact.type} ${"lane" in fact ? fact.lane : ""}`).join();
+  if (step.kind === "forge") return `forge ${step.action}`;
   const lane = step.kind === "judge" ? step.lane.lane : "lane" in step ? step.lane : "";
   return `${step.kind} ${"attempt" in step ? step.attempt : ""} ${lane}`;
 }

@@ -3,7 +3,7 @@ import { UsageError } from "../core/errors.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { RunState } from "../core/run-state.js";
 import { firstLine, inert } from "../core/text.js";
-import { findCommit, type UserRepository } from "../system/checkout.js";
+import { findCommit, requireRepository, type UserRepository } from "../system/checkout.js";
 import { isFile, remove } from "../system/files.js";
 import { DURABLY, GitError } from "../system/git.js";
 import type { Shadow } from "../system/shadow.js";
@@ -15,7 +15,9 @@ export function branchOf({ taskId, runId }: RunState): string {
 }
 
 /** Adds one branch to the user's repository, and touches nothing else there. */
-export function branchDelivery({ checkout: { repository }, git }: Shadow): Delivery {
+export function branchDelivery(shadow: Shadow): Delivery {
+  const { git } = shadow;
+  const { repository } = shadow.checkout;
   return async (run, { tree, commit: candidate }) => {
     if (!repository) return { commit: candidate, branch: null };
     const branch = branchOf(run);
@@ -28,12 +30,13 @@ export function branchDelivery({ checkout: { repository }, git }: Shadow): Deliv
       );
     }
 
-    const commit = await git
-      .with({ env: await identityIn(repository), stdin: messageFor(run) })
-      .text("commit-tree", tree, "-p", run.contract.base);
+    const commit = await commitFor(shadow, run, tree);
     // --local leaves out what the user's repository has already.
+    const { base, base_has_uncommitted_work } = run.contract;
+    // A base that was fetched from a forge may be only on our side.
+    const known = base_has_uncommitted_work ? `^${base}^@\n` : (await findCommit(repository, base)) ? `^${base}\n` : "";
     const pack = await git
-      .with({ stdin: `${commit}\n^${run.contract.base}${run.contract.base_has_uncommitted_work ? "^@" : ""}\n` })
+      .with({ stdin: `${commit}\n${known}` })
       .bytes("pack-objects", "--revs", "--local", "--stdout", "-q");
     try {
       await repository.git.with({ stdin: pack }).text(...DURABLY, "unpack-objects", "-q");
@@ -50,6 +53,13 @@ export function branchDelivery({ checkout: { repository }, git }: Shadow): Deliv
     }
     return { commit, branch };
   };
+}
+
+/** The commit that a run delivers: this tree, on its base. */
+export async function commitFor({ checkout, git }: Shadow, run: RunState, tree: string): Promise<string> {
+  return git
+    .with({ env: await identityIn(requireRepository(checkout)), stdin: messageFor(run) })
+    .text(...DURABLY, "commit-tree", tree, "-p", run.contract.base);
 }
 
 /** The user's own name and address where git has them. */

@@ -11,6 +11,7 @@ import { baseline } from "./steps/baseline.js";
 import { commit } from "./steps/commit.js";
 import { consult } from "./steps/consult.js";
 import { deliver } from "./steps/deliver.js";
+import { forge } from "./steps/forge.js";
 import { judge } from "./steps/judge.js";
 import { plan } from "./steps/plan.js";
 import { UnderWay } from "./under-way.js";
@@ -78,6 +79,8 @@ async function perform(step: Step, run: RunState, context: StepContext): Promise
       return consult(run, step, context);
     case "deliver":
       return deliver(run, step.candidate, context);
+    case "forge":
+      return forge(run, step, context);
     case "record":
       return context.record(...step.facts);
   }

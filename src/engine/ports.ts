@@ -1,6 +1,7 @@
 import type { Entry } from "../core/events.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Delivery } from "../core/ports/delivery.js";
+import type { Publisher } from "../core/ports/forge.js";
 import type { Judge } from "../core/ports/judge.js";
 import type { Rater } from "../core/ports/map.js";
 import type { Repository } from "../core/ports/repository.js";
@@ -15,6 +16,8 @@ export interface Ports {
   judge: Judge;
   rate: Rater;
   deliver: Delivery;
+  /** For a run whose contract names a forge. */
+  publisher?: () => Promise<Publisher>;
 }
 
 /** What a step works with. */

@@ -16,6 +16,7 @@ import { analysisFrom } from "./analysis.js";
 import { budgetFor } from "./budget.js";
 import { checksFrom } from "./checks.js";
 import { preparationFrom } from "./environment.js";
+import { deliveryFor } from "./forge.js";
 import { probingFrom } from "./probing.js";
 import type { Session } from "./session.js";
 import type { Site } from "./site.js";
@@ -131,7 +132,7 @@ export async function draftContract(
     agent_instructions: advisory ? "" : await agentInstructions(site, base.commit, folder),
     advisory,
     experiment: false,
-    delivery: advisory ? "none" : config.delivery,
+    ...(advisory ? { delivery: "none" } : await deliveryFor(session, site, base)),
   };
 }
 

@@ -1,4 +1,5 @@
 // What a person can do with one task. Each control is an event, and is refused unless it applies.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { approvalOf } from "../core/approval.js";
 import { requireApplies, type TaskControl } from "../core/controls.js";
@@ -21,6 +22,8 @@ import { claim, type Hold, holding } from "./lease.js";
 import { choicesIn, loadOrder, type Order, saveOrder } from "./order.js";
 import { type ControlOptions, personIn } from "./person.js";
 import { contractOf, startingPoint } from "./preparation.js";
+import { closePullRequest, disarm } from "./pull-request.js";
+import { throughRebases } from "./rebases.js";
 import { reconfigured, type Session, withSession } from "./session.js";
 import { openSite, workFolderOf } from "./site.js";
 import { goOn } from "./take-up.js";
@@ -52,9 +55,10 @@ export function approve(id: string, options: ApproveOptions = {}): Promise<RunRe
 
 /** Ends a task that waits. Its change can still be read. */
 export function reject(id: string, options: ControlOptions = {}): Promise<RunResult> {
-  return control("reject", id, options, (session, hold, run) =>
-    conclude(session, hold, run, { type: "task_rejected", ...personIn(options) }),
-  );
+  return control("reject", id, options, async (session, hold, run) => {
+    await closePullRequest(session, hold, run, { withBranch: false });
+    return conclude(session, hold, run, { type: "task_rejected", ...personIn(options) });
+  });
 }
 
 /** Puts a stopped task, or one that waits for capacity, back in the queue. Its run goes on from where it was. */
@@ -92,7 +96,8 @@ export function rollback(id: string, options: ControlOptions = {}): Promise<RunR
   return control("rollback", id, options, async (session, hold, run) => {
     const { repository } = run.contract;
     const site = isFolder(repository) ? await openSite(reconfigured(session, { isolation: "off" }), repository) : null;
-    const made = site && (await withdrawable(site.shadow, run));
+    await closePullRequest(session, hold, run, { withBranch: true });
+    const made = site && !run.contract.forge ? await withdrawable(site.shadow, run) : null;
     // The record comes last: after a crash in between, the same command finishes the job.
     await made?.remove();
     if (site)
@@ -121,6 +126,7 @@ export function stopTask(id: string, options: ControlOptions = {}): Promise<RunR
       const now = fold(await taskHistory(session, run.taskId));
       const suspension = ["running", "queued", "waiting_capacity"].includes(now.state) && suspensionAfter(request);
       if (suspension) await record(session, hold, now, suspension);
+      await disarm(session, hold, now);
       return publish(session, now.taskId, now.runId);
     });
   });
@@ -135,11 +141,12 @@ function control(
   return withSession(options, async (session) => {
     const seen = await latestRun(session, id);
     requireApplies(name, seen);
-    return holding(
+    const result = await holding(
       session.store,
       await claimInTime(session, seen, () => requireStill(session, name, seen.runId)),
       async (hold) => act(session, hold, await requireStill(session, name, seen.runId)),
     );
+    return throughRebases(session, result);
   });
 }
 
@@ -211,6 +218,7 @@ async function queueAgain(
       "Limits hold for the whole task. Give a higher one with --max-cost-usd, --max-tokens or --max-seconds.",
     );
   }
+  await disarm(outer, hold, run);
   const run_id = newRunId();
   const cause = closing.type === "task_released" ? "release" : "goal";
   await record(session, hold, run, closing, {

@@ -1,7 +1,9 @@
 import { textOfCommand } from "../agents/command.js";
+import { filesAsFound } from "../agents/existing.js";
 import { AGENTS } from "../agents/registry.js";
 import { watchedForTrespass } from "../agents/trespass.js";
 import type { AgentSpec } from "../core/agent-spec.js";
+import { EXISTING } from "../core/forge/leave.js";
 import { memoised } from "../core/memoised.js";
 import type { Agent } from "../core/ports/agent.js";
 import { builderSpec, type Crew, reviewerSpec } from "./agent-choice.js";
@@ -26,7 +28,7 @@ export function staffFor(session: Session, site: Site, { task, choices }: Order,
   };
   const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === crew.agent));
   const builders = crew.gearbox?.agents ?? [crew.agent];
-  const builder = memoised((name: string) => agentOf(specOf(name)));
+  const builder = memoised((name: string) => (name === EXISTING ? filesAsFound(site.repository) : agentOf(specOf(name))));
   const reviewer = memoised((name: string) => agentOf(reviewerSpec(session, name, choices)));
   return {
     agent: (assignment) => (assignment.answerSchema ? reviewer : builder)(assignment.agent)(assignment),

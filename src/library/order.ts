@@ -56,6 +56,8 @@ const Order = z.object({
   folder: z.string(),
   base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean() }),
   choices: Choices,
+  /** The task is a person's own `git push`. */
+  isPush: z.boolean().optional(),
 });
 export type Order = z.infer<typeof Order>;
 

@@ -5,6 +5,7 @@ import { existingChange } from "../agents/existing.js";
 import type { Task } from "../config/task-file.js";
 import type { Contract } from "../core/contract.js";
 import type { Cause } from "../core/events.js";
+import { EXISTING } from "../core/forge/leave.js";
 import type { RunState } from "../core/run-state.js";
 import type { Ports } from "../engine/ports.js";
 import { requireRepository, resolveCommit } from "../system/checkout.js";
@@ -29,7 +30,8 @@ export async function orderOf(site: Site, task: Task, folder: string, options: o
   return { task, path, folder, base: await startingPoint(site, choices.base), choices };
 }
 
-export function crewOf(session: Session, { task, choices }: Order, cause: Cause): Crew {
+export function crewOf(session: Session, { task, choices, isPush }: Order, cause: Cause): Crew {
+  if (isPush) return { agent: EXISTING, gearbox: null, reviewer: null };
   return chooseCrew(session, task, cause === "remediation" ? { ...choices, controller: "gearbox" } : choices);
 }
 

@@ -5,12 +5,13 @@ import { isFolder } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
 import type { AgentOptions } from "./agent-choice.js";
-import { start } from "./conduct.js";
+import { type Equip, start } from "./conduct.js";
 import type { Overrides } from "./contract.js";
 import { staffFor } from "./crew.js";
 import { claim, holding, isAbandoned } from "./lease.js";
 import { saveOrder } from "./order.js";
 import { contractOf, crewOf, orderOf } from "./preparation.js";
+import { throughRebases } from "./rebases.js";
 import { type Options, type Session, withSession } from "./session.js";
 import { openSite, portsFor, type Site } from "./site.js";
 import { takeUp } from "./take-up.js";
@@ -98,9 +99,10 @@ async function carryOut(
   // No other process may go on in a person's own files, so such a run leaves no order.
   const saved = inPlace ? undefined : await saveOrder(session, order);
   const resumed = saved && (await resumeAbandoned(session, saved));
-  if (resumed) return resumed;
+  if (resumed) return throughRebases(session, resumed);
   const contract = await contractOf(session, site, order, crew);
-  return start(session, task, contract, (own) => portsFor(own, site, contract, staff.agent, inPlace), saved);
+  const equip: Equip = (own) => portsFor(own, site, contract, staff.agent, inPlace);
+  return throughRebases(session, await start(session, task, contract, equip, saved));
 }
 
 /** The same command on the same files, after its process was killed, goes on with that run. */

@@ -15,6 +15,7 @@ import { findSandbox, type Sandbox } from "../system/sandbox.js";
 import { openShadow, type Shadow } from "../system/shadow.js";
 import { localWorkspaces } from "../workspaces/pool.js";
 import { gitRepository } from "../workspaces/repository.js";
+import { publisherFor } from "./forge.js";
 import { raterFor } from "./map.js";
 import type { Session } from "./session.js";
 
@@ -83,5 +84,6 @@ export function portsFor(session: Session, site: Site, contract: Contract, agent
   const cache = fileRunCache(join(folder, "baselines"), redact);
   const judge = createJudge({ repository, workspaces, cache, readBlob: (id) => store.getBlob(id) });
   const rate = raterFor({ home, site: { shadow, repository }, contract });
-  return { store, repository, workspaces, agent, judge, rate, deliver: branchDelivery(shadow) };
+  const publisher = contract.forge && publisherFor(session, site, contract.forge);
+  return { store, repository, workspaces, agent, judge, rate, deliver: branchDelivery(shadow), publisher };
 }

@@ -42,6 +42,7 @@ async function underOwnSettings(
 ): Promise<[Session, Equip]> {
   if (run.order === null) return [outer, (session) => portsOfRun(session, run, null)];
   const order = withDefaults(await loadOrder(outer, run.order), defaults);
+  if (run.cause === "rebase") order.base = { commit: run.contract.base, hasUncommittedWork: false };
   const { config, isolation } = order.choices;
   const isNew = run.state === "queued" && !run.hasStarted;
   return [

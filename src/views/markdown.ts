@@ -1,5 +1,6 @@
 import type { Admission } from "../core/admission.js";
 import { blocks, type Finding, placeOf } from "../core/finding.js";
+import type { PullRequestText } from "../core/ports/forge.js";
 import { excerpt, fenced, firstLine, inert, listed, plural } from "../core/text.js";
 import type { Verdict } from "../core/verdict.js";
 import type { RunResult } from "./result.js";
@@ -11,6 +12,8 @@ const MARKS: Record<Verdict, string> = { VERIFIED: "✅", FALSIFIED: "❌", TIME
 const MAX_ITEMS = 10;
 const MAX_PROSE_CHARS = 400;
 const MAX_DETAIL_CHARS = 1500;
+const MAX_TITLE_CHARS = 200;
+const MAX_BODY_CHARS = 65_000;
 
 /** A run as a reviewer reads it in a pull request. */
 export function markdownOf(result: RunResult, admission?: Admission): string {
@@ -41,6 +44,20 @@ export function markdownOf(result: RunResult, admission?: Admission): string {
     `<sub>${footer(result)}</sub>`,
   ];
   return `${parts.join("\n\n")}\n`;
+}
+
+/** The pull request of a run's change. */
+export function pullRequestText(result: RunResult): PullRequestText {
+  const { title, goal, review, approved_by } = result;
+  const parts = [
+    ...(goal.trim() === title ? [] : [block(goal)]),
+    markdownOf(result).trimEnd(),
+    ...(review?.answer
+      ? [`**Review by ${prose(review.reviewer)}:** ${review.answer.decision}. ${prose(review.answer.summary)}`]
+      : []),
+    ...(approved_by ? [`**Approved by** ${prose(approved_by)}.`] : []),
+  ];
+  return { title: firstLine(inert(title), MAX_TITLE_CHARS), body: `${excerpt(parts.join("\n\n"), MAX_BODY_CHARS)}\n` };
 }
 
 export function brokenLedgerMarkdown(problem: string): string {

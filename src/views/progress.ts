@@ -1,6 +1,7 @@
 import type { LedgerEvent } from "../core/events.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, inert, listed } from "../core/text.js";
+import { forgeProgress } from "./pull-request.js";
 import { type Paint, seconds, shortId, VERDICT_STYLE } from "./style.js";
 import { testCounts } from "./summary.js";
 
@@ -88,7 +89,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       case "run_interrupted":
         return [{ text: "Interrupted." }];
       default:
-        return [];
+        return forgeProgress(event).map((text) => ({ text: inert(text) }));
     }
   };
 }

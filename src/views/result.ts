@@ -10,6 +10,7 @@ import { reasonFor, unsafeClaimsOf } from "../core/run-row.js";
 import { type Attempt, attemptsMade, type RunState } from "../core/run-state.js";
 import { Usage } from "../core/usage.js";
 import { Verdict, Verification } from "../core/verdict.js";
+import { PullRequestSummary, pullRequestOf } from "./pull-request.js";
 
 export interface Artifacts {
   ledger: string;
@@ -78,6 +79,7 @@ export const RunResult = z.object({
   resumes_at: z.string().nullable(),
   approved_by: z.string().nullable(),
   delivery: z.object({ commit: z.string(), branch: z.string().nullable() }).nullable(),
+  pull_request: PullRequestSummary.nullable(),
   /** `counterexamples` are the files that findings attached, in any attempt. */
   artifacts: z.object({
     ledger: z.string(),
@@ -158,6 +160,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     resumes_at: run.resumesAt,
     approved_by: run.approval?.by ?? null,
     delivery: delivery && !run.isRolledBack ? { commit: delivery.commit, branch: delivery.branch } : null,
+    pull_request: pullRequestOf(run),
     artifacts: attached.size > 0 ? { ...artifacts, counterexamples: [...attached.keys()] } : artifacts,
   };
 }

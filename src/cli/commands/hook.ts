@@ -5,6 +5,7 @@ import type { Context, Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../flags.js";
 import { agentHooks } from "./agent-hook.js";
+import { prePush } from "./pre-push.js";
 
 /** Both are safe to repeat, and keep whatever else the file holds. */
 type Hook = Record<"install" | "uninstall", (cbc: Context["cbc"], options: StopHookOptions) => Promise<HookChange>>;
@@ -32,6 +33,7 @@ const VERBS = [
 export const hook: Register = (program, perform) => {
   const group = program.command("hook").description("have other tools call cbc");
   agentHooks(group, perform);
+  prePush(group, perform);
   for (const { verb, does, done, idle } of VERBS) {
     const command = group.command(verb).description(does);
     if (verb === "install")

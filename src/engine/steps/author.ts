@@ -1,3 +1,4 @@
+import { EXISTING } from "../../core/forge/leave.js";
 import { promptFor } from "../../core/prompt.js";
 import type { RunState } from "../../core/run-state.js";
 import type { StepOf } from "../../core/step.js";
@@ -7,7 +8,9 @@ import type { StepContext } from "../ports.js";
 /** Gives an agent one turn. That it is over is recorded at once, so that no crash has it repeated. */
 export async function author(run: RunState, step: StepOf<"author">, context: StepContext): Promise<void> {
   const { attempt, lane, agent, parent, allowanceUsd } = step;
-  const prompt = await context.store.putBlob(run.contract.advisory ? "" : promptFor(run, attempt, lane));
+  const prompt = await context.store.putBlob(
+    run.contract.advisory || agent === EXISTING ? "" : promptFor(run, attempt, lane),
+  );
   await context.record({ type: "attempt_started", attempt, lane, agent, prompt });
   const request = { agent, attempt, lane, parent, answerSchema: null, costLeftUsd: allowanceUsd };
   const { report, tree, recorded } = await call(run, request, prompt, context);

@@ -1,0 +1,38 @@
+import { text } from "node:stream/consumers";
+import { inert } from "../../core/text.js";
+import type { Diverted } from "../../index.js";
+import type { Register } from "../context.js";
+import { EXIT, exitCodeOf } from "../exit-codes.js";
+import { type CommonFlags, commonFlags, isolationFlag } from "../flags.js";
+
+/** What the installed hook calls. Git stops a push only for an exit code other than 0, so a diverted one never gives 0. */
+export const prePush: Register = (group, perform) => {
+  const command = group.command("pre-push", { hidden: true }).argument("<remote>").argument("[address]");
+  commonFlags(isolationFlag(command)).action((remote: string, _address: string | undefined, flags: CommonFlags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const diverted = await cbc.divertPush({ ...flags, ...wiring, remote, updates: await text(process.stdin) });
+      if (!diverted) return EXIT.done;
+      terminal.result(diverted.result);
+      terminal.progress({
+        text: inert(
+          `\ncbc: ${outcomeOf(diverted, remote)}\ncbc: git now reports that nothing was pushed; that is this hook.`,
+        ),
+      });
+      return exitCodeOf(diverted.result) || EXIT.held;
+    }),
+  );
+};
+
+function outcomeOf({ branch, result }: Diverted, remote: string): string {
+  const { pull_request: pull, verification, delivery, advisory, state_reason } = result;
+  const override = `ALLOW_DIRECT_MAIN_PUSH=1 pushes to ${branch} all the same.`;
+  if (verification.status !== "VERIFIED")
+    return `your push to ${branch} is ${verification.status}, and was stopped. ${override}`;
+  if (advisory)
+    return `your push to ${branch} is VERIFIED, but your config turns on no pull requests for this remote. Use \`git push ${remote} HEAD:refs/heads/NAME\` and open one. ${override}`;
+  if (!pull || !delivery) return `your push to ${branch} is VERIFIED, but has no pull request yet: ${state_reason}.`;
+  const merging = pull.auto_merge
+    ? "It merges by itself once its checks pass"
+    : state_reason?.replace(/^[^:]*: /, "").replace(/^./, (first) => first.toUpperCase());
+  return `your push to ${branch} is VERIFIED, and became pull request #${pull.number}: ${pull.url}\ncbc: ${merging}. \`cbc run\` follows it.`;
+}

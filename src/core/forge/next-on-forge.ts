@@ -1,0 +1,131 @@
+// The part of `next` that takes a change which the gate has released to a merged pull request.
+import type { Candidate, Entry, TaskState } from "../events.js";
+import { furtherRunId, remediationRun } from "../remediation.js";
+import { type RunState, runsUpTo } from "../run-state.js";
+import { record, type Step, type StepOf } from "../step.js";
+import { listed } from "../text.js";
+import type { Destination } from "./destination.js";
+import type { CiCheck, Observation } from "./facts.js";
+import { isPush, obstacleToMerge } from "./leave.js";
+import { hasWaitedTooLong, mayCiStillStart, rest } from "./waiting.js";
+
+/** What should happen next: a call of the forge, or facts that put the run to rest. */
+type Move = StepOf<"forge">["action"] | Entry[];
+
+export const MAX_REBASES = 10;
+
+export function nextOnForge(run: RunState, forge: Destination, candidate: Candidate): Step[] {
+  const move = choose(run, forge);
+  return [typeof move === "string" ? { kind: "forge", action: move, candidate } : record(...move)];
+}
+
+function choose(run: RunState, forge: Destination): Move {
+  const { sight, pause, offeredAt, mayBeArmed } = run.landing;
+  if (pause && !hasWaitedTooLong(run, forge)) return [rest(run, forge, pause.reason, pause.until)];
+  if (pause) return hold(`cbc gave up after ${forge.follow_hours} hours: ${pause.reason}`);
+  if (!sight) return "observe";
+  const end = endOf(run, sight);
+  if (end) return end;
+  const turn = changeOfCourse(run, forge, sight) ?? (offeredAt === null ? "offer" : null);
+  // The forge must not merge a commit that we are about to give up or replace.
+  if (turn) return mayBeArmed ? "disarm" : turn;
+  return follow(run, forge, sight);
+}
+
+/** What to record of a pull request that is no longer open. */
+export function endOf(run: RunState, { pull, merged_tree }: Observation): Entry[] | null {
+  const name = `pull request #${run.landing.pull?.number}`;
+  if (pull?.state === "closed") return [{ type: "pull_request_closed" }, settled("cancelled", `${name} was closed`)];
+  if (pull?.state !== "merged") return null;
+  const as_verified = runsUpTo(run).some(({ delivery }) => delivery?.tree === merged_tree);
+  return [
+    { type: "pull_request_merged", commit: pull.merge_commit, as_verified },
+    settled("completed", `${name} was merged${as_verified ? "" : ", giving a tree that cbc has not verified"}`),
+  ];
+}
+
+/** Null while this run's commit is still the one to merge. */
+function changeOfCourse(run: RunState, forge: Destination, { base, pull, checks }: Observation): Move | null {
+  const { pushed, offeredAt } = run.landing;
+  if (base === "unpublished") {
+    const work = run.contract.base_has_uncommitted_work ? "your uncommitted work" : "commits";
+    return hold(
+      `its base holds ${work} that ${forge.branch} on the forge lacks, so it was not pushed. ` +
+        `Get that work there and \`cbc resume ${run.runId}\`, or take the change with \`cbc apply ${run.runId}\``,
+    );
+  }
+  if (pull && !pushed.includes(pull.head)) return hold("its pull request has commits that cbc did not push");
+  if (pull && pull.target !== forge.branch) return hold(`its pull request now aims at ${pull.target}`);
+  if (hasWaitedTooLong(run, forge)) return hold(`its pull request is still open after ${forge.follow_hours} hours`);
+  // Each push restarts CI and may dismiss a review, so what a person will merge is rebased only when it has to be.
+  const mustBeCurrent = offeredAt === null || pull?.has_conflicts || mergesItself(run);
+  if (base === "moved" && mustBeCurrent) return rebase(run, forge);
+
+  const failed = failuresAmong(checks);
+  if (failed.length === 0 || mayRerun(run, failed)) return null;
+  const remediation = remediationRun(run);
+  const reason = `CI failed on its pull request: ${listed(failed.map(({ name }) => name))}`;
+  return [settled("failed", reason), ...(remediation ? [remediation] : [])];
+}
+
+/** A contract is frozen, so a new base takes a new run. */
+function rebase(run: RunState, { branch }: Destination): Move {
+  const { contract, order, landing } = run;
+  const inARow = runsUpTo(run)
+    .reverse()
+    .findIndex(({ cause }) => cause !== "rebase");
+  if (order === null) return hold(`${branch} has moved, and this task cannot be run again`);
+  if (inARow >= MAX_REBASES) return hold(`${branch} has moved ${inARow + 1} times before the change could be merged`);
+  if (!landing.rebased) return "rebase";
+
+  const { onto, carried } = landing.rebased;
+  if (!carried) return landing.pull ? "close" : [settled("completed", `${branch} holds this change already`)];
+  if (carried.conflicts.length > 0 && isPush(contract)) {
+    const files = listed(carried.conflicts.map(({ path }) => path));
+    return [settled("failed", `it conflicts with ${branch} in ${files}. Rebase it, and push again`)];
+  }
+  const draft = { ...contract, base: onto, base_has_uncommitted_work: false };
+  return [
+    settled("cancelled", `${branch} has moved, so the change is verified again in a new run`),
+    { type: "run_queued", run_id: furtherRunId(run), cause: "rebase", order, contract: draft, carried },
+  ];
+}
+
+function follow(run: RunState, forge: Destination, { pull, checks }: Observation): Move {
+  const { commit, arming } = run.landing;
+  const wait = (reason: string): Move => [rest(run, forge, reason, null)];
+  const any = (state: CiCheck["state"]): boolean => checks.some((check) => check.state === state);
+  if (pull?.head !== commit) return wait("the forge does not show the new commit yet");
+  if (failuresAmong(checks).length > 0) return "rerun";
+
+  const obstacle = obstacleToMerge(run) ?? (arming?.outcome === "refused" ? arming.reason : null);
+  if (obstacle) return wait(`a person must merge it, since ${obstacle}`);
+  if (!arming) return "arm";
+  if (any("needs_approval"))
+    return wait("its CI waits for a person's approval, as it does when the token is a workflow's GITHUB_TOKEN");
+  if (arming.outcome === "armed") return wait("auto-merge is armed");
+  // The forge would wait for nothing, so we do the waiting.
+  if (any("pending") || mayCiStillStart(run, forge)) return wait("cbc merges it once its CI has passed");
+  return pull.is_ready ? "merge" : wait("cbc merges it once the branch's protection allows that");
+}
+
+function mergesItself(run: RunState): boolean {
+  return obstacleToMerge(run) === null && run.landing.arming?.outcome !== "refused";
+}
+
+/** None until all of CI has finished: only then can it be rerun, and only then is the list whole. */
+export function failuresAmong(checks: readonly CiCheck[]): CiCheck[] {
+  return checks.some(({ state }) => state === "pending") ? [] : checks.filter(({ state }) => state === "failed");
+}
+
+function mayRerun({ landing }: RunState, failed: readonly CiCheck[]): boolean {
+  return !landing.wasRerun && failed.some(({ rerun_id }) => rerun_id !== null);
+}
+
+function settled(state: TaskState, reason: string): Entry {
+  return { type: "run_settled", state, reason };
+}
+
+function hold(reason: string): Move {
+  return [{ type: "run_suspended", state: "waiting_human", reason }];
+}

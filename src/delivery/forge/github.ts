@@ -1,0 +1,131 @@
+import type { Arming } from "../../core/forge/facts.js";
+import { type Forge, ForgeBusyError } from "../../core/ports/forge.js";
+import { firstLine } from "../../core/text.js";
+import { type Access, apiAt, notMergeable, Refusal, rateLimited, refused } from "./api.js";
+import { checksOn } from "./github-checks.js";
+import { approverAmong, commonCalls, linkTo, type Opinion, PULL, type Pull, pullRequestOf, REPO } from "./pulls.js";
+
+interface GitHubPull extends Pull {
+  node_id: string;
+  mergeable_state: string;
+  auto_merge: object | null;
+}
+
+interface Review {
+  user: { login: string; type: string } | null;
+  state: string;
+  commit_id: string | null;
+}
+
+const ARM = `mutation ($input: EnablePullRequestAutoMergeInput!) {
+  enablePullRequestAutoMerge(input: $input) { clientMutationId }
+}`;
+const DISARM = `mutation ($input: DisablePullRequestAutoMergeInput!) {
+  disablePullRequestAutoMerge(input: $input) { clientMutationId }
+}`;
+
+const NOTHING_REQUIRED = /is in (clean|unstable|has_hooks) status|protected branch rules not configured/i;
+const PASSING = /is in unknown status|head (sha|oid|branch)|expected ?head|something went wrong|try again/i;
+const STANCES: Readonly<Record<string, Opinion["stance"]>> = {
+  APPROVED: "approves",
+  CHANGES_REQUESTED: "objects",
+  DISMISSED: "dismissed",
+};
+
+/** GitHub's own hosts have the API on a host of its own; an Enterprise Server has it below /api. */
+export function endpointsOf(url: string): { rest: string; graphql: string } {
+  const { hostname } = new URL(url);
+  return hostname === "github.com" || hostname.endsWith(".ghe.com")
+    ? { rest: `https://api.${hostname}`, graphql: `https://api.${hostname}/graphql` }
+    : { rest: `${url}/api/v3`, graphql: `${url}/api/graphql` };
+}
+
+export function github(access: Access): Forge {
+  const endpoints = endpointsOf(access.url);
+  const api = apiAt(endpoints.rest, access, {
+    accept: "application/vnd.github+json",
+    "x-github-api-version": "2022-11-28",
+  });
+  const pull = async (number: number): Promise<GitHubPull> =>
+    (await api.call<GitHubPull>(`GET ${PULL}`, { number })).data;
+
+  /** What went wrong, or null. GraphQL's errors come with status 200. */
+  async function mutate(query: string, input: object): Promise<string | null> {
+    const { data, headers } = await api.call<{ errors?: { type?: string; message: string }[] }>(
+      `POST ${endpoints.graphql}`,
+      { query, variables: { input } },
+    );
+    if (!data.errors?.length) return null;
+    if (data.errors.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw rateLimited(headers);
+    const problem = firstLine(data.errors.map(({ message }) => message).join("; "), 300);
+    if (/not accessible by/i.test(problem))
+      throw new Refusal(`the forge refused to change auto-merge: ${problem}`, 403);
+    return problem;
+  }
+
+  return {
+    ...commonCalls(api, access.branch, async (branch) => {
+      const { data } = await api.call<Pull[]>(`GET ${REPO}/pulls`, {
+        state: "open",
+        head: `${access.owner}:${branch}`,
+      });
+      const own = data.find(({ head }) => head.ref === branch);
+      return own ? linkTo(own) : null;
+    }),
+
+    async read(number) {
+      const found = await pull(number);
+      // An administrator's token can merge what is blocked, so only GitHub's own word that nothing is will do.
+      return pullRequestOf(found, ["clean", "has_hooks"].includes(found.mergeable_state));
+    },
+
+    checks: (commit) => checksOn(api, commit),
+
+    async rerun(run_id) {
+      const { data } = await api.call<{ status: string; run_attempt?: number }>(`GET ${REPO}/actions/runs/{run_id}`, {
+        run_id,
+      });
+      if (data.status === "completed" && (data.run_attempt ?? 1) === 1)
+        await api.call(`POST ${REPO}/actions/runs/{run_id}/rerun-failed-jobs`, { run_id });
+    },
+
+    async arm({ number, commit, message }): Promise<Arming> {
+      const problem = await mutate(ARM, {
+        pullRequestId: (await pull(number)).node_id,
+        mergeMethod: access.merge_method.toUpperCase(),
+        expectedHeadOid: commit,
+        commitBody: message,
+      });
+      if (problem === null || /already enabled/i.test(problem)) return { outcome: "armed", reason: "" };
+      if (NOTHING_REQUIRED.test(problem)) return { outcome: "unguarded", reason: problem };
+      if (PASSING.test(problem)) throw new ForgeBusyError(`auto-merge cannot be armed yet: ${problem}`);
+      return { outcome: "refused", reason: `GitHub says: ${problem}` };
+    },
+
+    async disarm(number) {
+      const { node_id, auto_merge, state } = await pull(number);
+      const problem = auto_merge && state === "open" ? await mutate(DISARM, { pullRequestId: node_id }) : null;
+      if (problem) throw new ForgeBusyError(`auto-merge could not be disarmed: ${problem}`);
+    },
+
+    async merge({ number, commit, message }) {
+      const request = { number, sha: commit, merge_method: access.merge_method, commit_message: message };
+      await api.call(`PUT ${PULL}/merge`, request).catch(notMergeable);
+    },
+
+    async approver(number, commit) {
+      const reviews = await api.all(`GET ${PULL}/reviews`, { number, per_page: 100 }, (page: Review[]) => page);
+      const opinions = reviews.flatMap(({ user, state, commit_id }): Opinion[] => {
+        const stance = STANCES[state];
+        return user?.type === "User" && stance ? [{ by: user.login, stance, commit: commit_id }] : [];
+      });
+      // Anyone at all can approve a pull request in a public repository.
+      return approverAmong(opinions, commit, (username) =>
+        api.call<{ permission: string }>(`GET ${REPO}/collaborators/{username}/permission`, { username }).then(
+          ({ data }) => ["admin", "write"].includes(data.permission),
+          refused([404], () => false),
+        ),
+      );
+    },
+  };
+}

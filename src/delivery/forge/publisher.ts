@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { isPush } from "../../core/forge/leave.js";
+import type { Forge, Publisher, PullRequestText } from "../../core/ports/forge.js";
+import type { Repository } from "../../core/ports/repository.js";
+import { type RunState, runsUpTo } from "../../core/run-state.js";
+import { remove } from "../../system/files.js";
+import { DURABLY } from "../../system/git.js";
+import type { Shadow } from "../../system/shadow.js";
+import { branchOf, commitFor } from "../branch.js";
+import { rebased, standingOf } from "./rebase.js";
+import type { Remote } from "./remote.js";
+
+export interface Parts {
+  shadow: Shadow;
+  repository: Repository;
+  remote: Remote;
+  forge: Forge;
+  describe: (run: RunState) => Promise<PullRequestText>;
+}
+
+/** All of a task's runs share one branch, and so one pull request. */
+export function remoteBranchOf(run: RunState): string {
+  return branchOf(runsUpTo(run)[0] ?? run);
+}
+
+export function publisherOf({ shadow, repository, remote, forge, describe }: Parts): Publisher {
+  const { git } = shadow;
+  const treeOf = (commit: string): Promise<string | null> =>
+    git.maybe("rev-parse", "--verify", "--quiet", `${commit}^{tree}`);
+
+  return {
+    forge,
+
+    async observe({ runId, contract, landing }) {
+      const fetch = (): Promise<string> => remote.fetch(`${runId}/target`);
+      // The branch is read first, so that our own merge is not taken for a base that moved.
+      const tip = await fetch();
+      const pull = landing.pull && (await forge.read(landing.pull.number));
+      const merged = pull?.merge_commit;
+      if (merged && merged !== tip) await fetch();
+      const isUnderTest = pull?.state === "open" && landing.offeredAt !== null && pull.head === landing.commit;
+      return {
+        tip,
+        base: await standingOf(git, contract.base, tip),
+        pull,
+        merged_tree: merged ? await treeOf(merged) : null,
+        checks: isUnderTest ? await forge.checks(pull.head) : [],
+      };
+    },
+
+    async rebase({ runId, contract }, candidate, onto) {
+      const { tree, conflicts } = await rebased(shadow, contract.base, candidate, onto);
+      if (conflicts.length === 0 && tree === (await treeOf(onto))) return null;
+      return { commit: await repository.keep(tree, onto, `${runId}/rebased`), conflicts };
+    },
+
+    async seal(run, { tree }) {
+      // A person's own commits go as they are.
+      const commit = run.cause === "push" && run.carried ? run.carried.commit : await commitFor(shadow, run, tree);
+      if ((await treeOf(commit)) !== tree) throw new Error(`${commit} does not hold the tree that was judged`);
+      const ref = `refs/cbc/${run.runId}/offered`;
+      remove(join(shadow.gitDir, `${ref}.lock`));
+      await git.text(...DURABLY, "update-ref", ref, commit);
+      return commit;
+    },
+
+    async offer(run, commit) {
+      const branch = remoteBranchOf(run);
+      const { verification, risk } = run.attempts.at(-1) ?? {};
+      const approval = run.approval ? `, approved by ${run.approval.by}` : "";
+      await remote.push(branch, commit, run.landing.pushed);
+      await forge.vouch(commit, `${verification?.status} at ${risk?.level} risk${approval} (run ${run.runId})`);
+      return forge.offer(branch, await describe(run));
+    },
+
+    async mergeRequest({ landing: { pull, commit }, contract }) {
+      if (!pull || !commit) throw new Error("there is no pull request to merge");
+      // A squash would lose the trailers that tie the commit to the ledger.
+      const message = isPush(contract)
+        ? undefined
+        : await git.text("log", "--max-count=1", "--format=%b", commit, "--");
+      return { number: pull.number, commit, message };
+    },
+
+    deleteBranch: (run) => remote.push(remoteBranchOf(run), null, run.landing.pushed),
+  };
+}

@@ -1,0 +1,100 @@
+// The calls that GitHub and Gitea have in common.
+import { STATUS_CONTEXT } from "../../core/forge/destination.js";
+import type { CiCheck, PullRequest, PullRequestLink } from "../../core/forge/facts.js";
+import type { Forge } from "../../core/ports/forge.js";
+import { excerpt, firstLine } from "../../core/text.js";
+import { type Api, refused } from "./api.js";
+
+export const REPO = "/repos/{owner}/{repo}";
+export const PULL = `${REPO}/pulls/{number}`;
+
+export interface Pull {
+  number: number;
+  html_url: string;
+  state: string;
+  merged: boolean;
+  mergeable: boolean | null;
+  merge_commit_sha: string | null;
+  head: { sha: string; ref: string; repo: { id: number } | null };
+  base: { ref: string; repo: { id: number } };
+}
+
+/** One person's review, in the order in which they were given. */
+export interface Opinion {
+  by: string;
+  stance: "approves" | "objects" | "dismissed";
+  commit: string | null;
+}
+
+const MAX_DESCRIPTION_CHARS = 140;
+const MAX_DETAIL_CHARS = 2500;
+
+export function linkTo({ number, html_url }: Pull): PullRequestLink {
+  return { number, url: html_url };
+}
+
+export function pullRequestOf(pull: Pull, isReady: boolean): PullRequest {
+  return {
+    state: pull.merged ? "merged" : pull.state === "open" ? "open" : "closed",
+    head: pull.head.sha,
+    target: pull.base.ref,
+    has_conflicts: pull.mergeable === false,
+    is_ready: isReady,
+    // Until the merge, GitHub names its trial merge here.
+    merge_commit: pull.merged ? pull.merge_commit_sha : null,
+  };
+}
+
+export function checkOf(name: string, state: CiCheck["state"], said: readonly (string | null | undefined)[]): CiCheck {
+  const detail = state === "failed" ? excerpt(said.filter(Boolean).join("\n"), MAX_DETAIL_CHARS) : "";
+  return { name, state, detail, rerun_id: null };
+}
+
+export function commonCalls(
+  api: Api,
+  base: string,
+  find: Forge["find"],
+): Pick<Forge, "find" | "offer" | "close" | "vouch"> {
+  const edit = async (number: number, changes: object): Promise<PullRequestLink> =>
+    linkTo((await api.call<Pull>(`PATCH ${PULL}`, { number, ...changes })).data);
+  return {
+    find,
+
+    async offer(branch, text) {
+      const known = await find(branch);
+      if (known) return edit(known.number, text);
+      return api.call<Pull>(`POST ${REPO}/pulls`, { head: branch, base, ...text }).then(
+        ({ data }) => linkTo(data),
+        // A list may lag behind a pull request that was opened a moment ago.
+        refused([409, 422], async (refusal) => {
+          const twin = await find(branch);
+          if (!twin) throw refusal;
+          return edit(twin.number, text);
+        }),
+      );
+    },
+
+    async close(number) {
+      const { data } = await api.call<Pull>(`GET ${PULL}`, { number });
+      if (data.state === "open") await edit(number, { state: "closed" });
+    },
+
+    async vouch(sha, said) {
+      const description = firstLine(said, MAX_DESCRIPTION_CHARS);
+      await api.call(`POST ${REPO}/statuses/{sha}`, { sha, state: "success", context: STATUS_CONTEXT, description });
+    },
+  };
+}
+
+/** Each person's last word counts, and only that of those who may write. */
+export async function approverAmong(
+  opinions: readonly Opinion[],
+  commit: string,
+  mayWrite: (login: string) => Promise<boolean> | boolean,
+): Promise<string | null> {
+  const standing: Opinion[] = [];
+  for (const opinion of new Map(opinions.map((own) => [own.by, own])).values())
+    if (await mayWrite(opinion.by)) standing.push(opinion);
+  if (standing.some(({ stance }) => stance === "objects")) return null;
+  return standing.find((opinion) => opinion.stance === "approves" && opinion.commit === commit)?.by ?? null;
+}

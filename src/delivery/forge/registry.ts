@@ -1,0 +1,9 @@
+import type { Destination } from "../../core/forge/destination.js";
+import type { Forge } from "../../core/ports/forge.js";
+import type { Access } from "./api.js";
+
+/** Each is loaded only by a run that needs it. */
+export const FORGES: Record<Destination["kind"], (access: Access) => Promise<Forge>> = {
+  github: async (access) => (await import("./github.js")).github(access),
+  gitea: async (access) => (await import("./gitea.js")).gitea(access),
+};

@@ -1,0 +1,78 @@
+// What a person's control does about the task's pull request. If the forge cannot be told, the control fails.
+import { UsageError } from "../core/errors.js";
+import type { Entry } from "../core/events.js";
+import type { Destination } from "../core/forge/destination.js";
+import { endOf } from "../core/forge/next-on-forge.js";
+import type { Publisher } from "../core/ports/forge.js";
+import type { RunState } from "../core/run-state.js";
+import { remoteBranchOf } from "../delivery/forge/publisher.js";
+import { actOnPullRequest } from "../engine/steps/forge.js";
+import { publish } from "./artifacts.js";
+import { record } from "./conduct.js";
+import { publisherFor } from "./forge.js";
+import type { Hold } from "./lease.js";
+import { loadOrder } from "./order.js";
+import { reconfigured, type Session } from "./session.js";
+import { openSite } from "./site.js";
+
+/** Sees to it that the forge merges nothing of this task by itself. */
+export async function disarm(session: Session, hold: Hold, run: RunState): Promise<void> {
+  const { forge } = run.contract;
+  if (!forge || !run.landing.mayBeArmed) return;
+  const publisher = await publisherOfRun(session, run, forge);
+  await actOnPullRequest(run, "disarm", publisher, recorder(session, hold, run));
+  await requireUnmerged(session, hold, run, publisher);
+}
+
+export async function closePullRequest(
+  session: Session,
+  hold: Hold,
+  known: RunState,
+  { withBranch }: { withBranch: boolean },
+): Promise<void> {
+  const { contract, landing } = known;
+  if (!contract.forge || landing.pushed.length === 0) return;
+  const publisher = await publisherOfRun(session, known, contract.forge);
+  const note = recorder(session, hold, known);
+  // A crash can leave a pull request open, and unrecorded.
+  const pull = landing.pull ?? (await publisher.forge.find(remoteBranchOf(known)));
+  const run = { ...known, landing: { ...landing, pull } };
+
+  if (pull && !landing.end) {
+    // First of all, since the forge may merge at any moment. A person may have armed it too.
+    await actOnPullRequest(run, "disarm", publisher, note);
+    const { head } = await publisher.forge.read(pull.number);
+    if (withBranch && !landing.pushed.includes(head))
+      throw new UsageError(
+        `run ${run.runId} cannot be rolled back: ${pull.url} holds commits that cbc did not push`,
+        "Its auto-merge is off, and nothing else was changed. If you want neither, close it and delete its branch.",
+      );
+    await actOnPullRequest(run, "close", publisher, note);
+    await requireUnmerged(session, hold, run, publisher);
+    await note({ type: "pull_request_closed" });
+  }
+  if (withBranch) await actOnPullRequest(run, "delete_branch", publisher, note);
+}
+
+/** A merge that got there first goes on the record, in place of the control. */
+async function requireUnmerged(session: Session, hold: Hold, run: RunState, publisher: Publisher): Promise<void> {
+  const { pull } = run.landing;
+  if (!pull || (await publisher.forge.read(pull.number)).state !== "merged") return;
+  const observation = await publisher.observe(run);
+  await record(session, hold, run, { type: "forge_observed", observation }, ...(endOf(run, observation) ?? []));
+  await publish(session, run.taskId, run.runId);
+  throw new UsageError(
+    `it is too late for that: ${pull.url} is merged`,
+    `To undo it, revert ${observation.pull?.merge_commit?.slice(0, 10) ?? "its commit"} in a new pull request.`,
+  );
+}
+
+async function publisherOfRun(outer: Session, { order, contract }: RunState, forge: Destination): Promise<Publisher> {
+  const config = outer.options.config ?? (order === null ? undefined : (await loadOrder(outer, order)).choices.config);
+  const session = reconfigured(outer, { config, isolation: "off" });
+  return publisherFor(session, await openSite(session, contract.repository), forge)();
+}
+
+function recorder(session: Session, hold: Hold, run: RunState): (...facts: Entry[]) => Promise<void> {
+  return async (...facts) => void (await record(session, hold, run, ...facts));
+}

@@ -1,0 +1,141 @@
+// What the pre-push hook makes of a push to the default branch.
+import { Task } from "../config/task-file.js";
+import { UsageError } from "../core/errors.js";
+import type { FactOf } from "../core/events.js";
+import { fold } from "../core/fold.js";
+import { reachesForge } from "../core/forge/destination.js";
+import { isPush } from "../core/forge/leave.js";
+import type { RunState } from "../core/run-state.js";
+import { firstLine } from "../core/text.js";
+import { findCommit, requireRepository, type UserRepository } from "../system/checkout.js";
+import type { RunResult } from "../views/result.js";
+import { publish } from "./artifacts.js";
+import { createTask, newRunId, record } from "./conduct.js";
+import { destinationOf, targetBranchOf } from "./forge.js";
+import type { HookOptions } from "./git-hook.js";
+import { claim, freshLease, holding } from "./lease.js";
+import { saveOrder } from "./order.js";
+import { personIn } from "./person.js";
+import { contractOf, crewOf, orderOf } from "./preparation.js";
+import { disarm } from "./pull-request.js";
+import { throughRebases } from "./rebases.js";
+import { type Session, withSession } from "./session.js";
+import { openSite, type Site } from "./site.js";
+import { takeUp } from "./take-up.js";
+import { verify } from "./verify.js";
+
+export interface PushOptions extends HookOptions {
+  /** The remote's name, or its address where the push names none. */
+  remote: string;
+  /** What git gives a pre-push hook on standard input. */
+  updates: string;
+}
+
+/** A push that must not go ahead, and the run that took its place. */
+export interface Diverted {
+  branch: string;
+  result: RunResult;
+}
+
+const OVERRIDE = "To push it all the same, set ALLOW_DIRECT_MAIN_PUSH=1.";
+const NO_COMMIT = /^0+$/;
+
+/** Null for a push that leaves the default branch alone, or that creates it. */
+export function divertPush(options: PushOptions): Promise<Diverted | null> {
+  return withSession(options, async (session) => {
+    const { forge, delivery } = session.config;
+    const site = await openSite(session, options.repository ?? ".");
+    const repository = requireRepository(site.checkout);
+    const address = await repository.git.maybe("remote", "get-url", "--push", "--", forge.remote);
+    if (options.remote !== forge.remote && options.remote !== address) return null;
+
+    const branch = await targetBranchOf(repository, forge);
+    const rows = options.updates.split("\n").map((line) => line.trim().split(" ").slice(-3));
+    const [head, , theirs] = rows.find(([, ref]) => ref === `refs/heads/${branch}`) ?? [];
+    if (!head || !theirs || NO_COMMIT.test(theirs)) return null;
+    if (NO_COMMIT.test(head)) throw new UsageError(`this push would delete ${branch}`, OVERRIDE);
+
+    const known = (await findCommit(repository, theirs)) ?? `refs/remotes/${forge.remote}/${branch}`;
+    const base = await repository.git.maybe("merge-base", head, known);
+    if (base === null || base === head)
+      throw new UsageError(`this push ${base ? "adds nothing to" : "shares no history with"} ${branch}`, OVERRIDE);
+
+    const hasForge = reachesForge(delivery) && (await destinationOf(repository, forge)) !== null;
+    const result = hasForge ? await carry(session, site, base, head) : await verify({ ...options, base, head });
+    return { branch, result };
+  });
+}
+
+/** Runs the commits as a task with no agent. More commits on top of an open pull request's go to that task. */
+async function carry(session: Session, site: Site, base: string, head: string): Promise<RunResult> {
+  const { store, options } = session;
+  const repository = requireRepository(site.checkout);
+  const messages = await repository.git.list("log", "-z", "--reverse", "--format=%B", `${base}..${head}`, "--");
+  const prompt = messages.map((message) => message.trim()).join("\n\n") || "A push";
+  const task = Task.parse({ prompt, title: firstLine(prompt, 72) });
+  const choices = {
+    config: options.config,
+    isolation: options.isolation,
+    base,
+    mode: "baseline",
+    allowProtected: true,
+  };
+  const order = { ...(await orderOf(site, task, "", choices)), isPush: true };
+  const opening: FactOf<"run_queued"> = {
+    type: "run_queued",
+    cause: "push",
+    order: await saveOrder(session, order),
+    contract: await contractOf(session, site, order, crewOf(session, order, "push")),
+    carried: { commit: head, conflicts: [] },
+  };
+
+  const manner = { unattended: false, since: await store.head() };
+  const earlier = await openPushBelow(session, site.checkout.root, repository, head);
+  if (!earlier) {
+    const lease = freshLease();
+    const { taskId } = await createTask(session, task, opening, lease);
+    return throughRebases(
+      session,
+      await holding(store, { ...lease, task_id: taskId }, (hold) => takeUp(session, hold, manner)),
+    );
+  }
+
+  const lease = await claim(store, earlier.taskId);
+  if (!lease)
+    throw new UsageError(`another process is at work on ${earlier.landing.pull?.url}`, "Push again in a moment.");
+  const result = await holding(store, lease, async (hold) => {
+    const run = fold(await store.eventsOf(hold.taskId));
+    if (pushedIn(run) === head && run.state === "waiting_capacity") return takeUp(session, hold, manner);
+    await disarm(session, hold, run);
+    const closing: FactOf<"goal_changed"> = {
+      type: "goal_changed",
+      goal: prompt,
+      ...personIn({ reason: "pushed again" }),
+    };
+    await record(session, hold, run, closing, { ...opening, run_id: newRunId() });
+    await publish(session, run.taskId, run.runId);
+    return takeUp(session, hold, manner);
+  });
+  return throughRebases(session, result);
+}
+
+function pushedIn({ cause, carried, before }: RunState): string | undefined {
+  return cause === "push" || !before ? carried?.commit : pushedIn(before);
+}
+
+/** The latest pushed task that has a branch on the forge, is not over, and whose commit `head` builds on. */
+async function openPushBelow(
+  { store }: Session,
+  root: string,
+  { git }: UserRepository,
+  head: string,
+): Promise<RunState | null> {
+  const states = ["queued", "running", "waiting_capacity", "waiting_human", "failed"] as const;
+  for (const row of await store.listRuns({ latest: true, states, limit: 200 })) {
+    if (row.repository !== root || !["push", "rebase"].includes(row.cause)) continue;
+    const run = fold(await store.eventsOf(row.task_id));
+    const commit = isPush(run.contract) && run.landing.pushed.length > 0 && pushedIn(run);
+    if (commit && (await git.maybe("merge-base", "--is-ancestor", commit, head)) !== null) return run;
+  }
+  return null;
+}
