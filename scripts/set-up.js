@@ -1,7 +1,7 @@
 // Makes a fresh clone ready: installs what is missing, then builds. `--tests` adds what the main suite needs,
 // and `--NAME` what tests/tools/NAME lists. With `--no-build` it only installs.
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -52,9 +52,26 @@ function programs(name) {
   return true;
 }
 
+/** Single files out of npm packages that are too large to install, in .tools/NAME-files. A line is a package and a path. */
+function npmFiles(name) {
+  const list = `tests/tools/${name}/npm-files.txt`;
+  const cwd = join(".tools", `${name}-files`);
+  const extract = ([spec, path]) => {
+    mkdirSync(cwd, { recursive: true });
+    const packed = spawnSync("npm", ["pack", "--silent", spec], { cwd, encoding: "utf8", stdio: ["ignore", "pipe", 2] });
+    if (packed.status !== 0) return false;
+    const archive = packed.stdout.trim();
+    const isOut = succeeds("tar", ["-xzf", archive, "--strip-components=1", `package/${path}`], { cwd });
+    rmSync(join(cwd, archive));
+    return isOut;
+  };
+  return once(list, cwd, () => readFileSync(list, "utf8").trim().split("\n").every((line) => extract(line.split(" "))));
+}
+
 function toolsOf(name) {
   const lists = readdirSync(`tests/tools/${name}`);
-  return (!lists.includes("package.json") || nodeTools(name)) && (!lists.includes("conda.txt") || programs(name));
+  const installers = { "package.json": nodeTools, "npm-files.txt": npmFiles, "conda.txt": programs };
+  return Object.entries(installers).every(([list, install]) => !lists.includes(list) || install(name));
 }
 
 function pythonTools() {

@@ -46,7 +46,7 @@ export { type Figures, figures } from "./library/figures.js";
 export { follow, ledgerHead } from "./library/follow.js";
 export { type GcOptions, gc, type Swept } from "./library/gc.js";
 export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/git-hook.js";
-export { type Initialised, init } from "./library/init.js";
+export { type Initialised, type InitOptions, init } from "./library/init.js";
 export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./library/keys.js";
 export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger.js";
 export { exportLedger } from "./library/ledger-export.js";

@@ -4,15 +4,16 @@ import { messageOf } from "../core/errors.js";
 import { inert } from "../core/text.js";
 import type { BrokenLedger, CiResult, RunResult } from "../index.js";
 import { EXIT, exitCodeOf } from "./exit-codes.js";
+import { type ReportFlags, reportFlags, writeReports } from "./report-files.js";
 import type { Terminal } from "./terminal.js";
 
-export interface ReviewFlags {
+export interface ReviewFlags extends ReportFlags {
   markdown?: boolean;
   maxRisk?: "low" | "medium" | "high";
 }
 
-export function markdownFlag(command: Command): Command {
-  return command.addOption(
+export function outputFlags(command: Command): Command {
+  return reportFlags(command).addOption(
     new Option("--markdown", "print a summary for a pull request").conflicts(["json", "stream"]),
   );
 }
@@ -38,6 +39,7 @@ export async function conclude(
   const markdown =
     "problem" in result ? views.brokenLedgerMarkdown(result.problem) : views.markdownOf(result, admission);
   addToJobSummary(markdown, terminal);
+  if (!("problem" in result)) await writeReports(flags, result, admission);
   if (flags.markdown) process.stdout.write(markdown);
   else
     terminal.answer(result, (paint) => {

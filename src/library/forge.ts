@@ -1,4 +1,5 @@
 // From the operator's config to a forge. No other part of cbc reads the token.
+
 import { type ForgeConfig, TOKEN_VARIABLE } from "../config/forge-config.js";
 import type { Contract } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
@@ -13,6 +14,7 @@ import { pullRequestText } from "../views/markdown.js";
 import { resultOf } from "../views/result.js";
 import type { StartingPoint } from "../workspaces/starting-point.js";
 import { artifactsOf } from "./artifacts.js";
+import { attestationOf } from "./attestation.js";
 import type { Session } from "./session.js";
 import type { Site } from "./site.js";
 
@@ -38,7 +40,7 @@ export async function deliveryFor(
 }
 
 export async function destinationOf(repository: UserRepository, config: ForgeConfig): Promise<Destination | null> {
-  const { remote, branch, ...terms } = config;
+  const { remote, ...terms } = config;
   // As it is written, and as `insteadOf` makes it: either may be the one that names the forge.
   const addresses = [
     await repository.git.maybe("config", "--get", `remote.${remote}.url`),
@@ -83,7 +85,11 @@ export function publisherFor(session: Session, site: Site, destination: Destinat
       ...site,
       forge: config.delivery === "auto-merge" ? forge : withoutMerging(forge),
       remote: remoteOf(site.shadow, destination, token),
-      describe: async (run: RunState) => pullRequestText(resultOf(run, artifactsOf(session, run.runId))),
+      describe: async (run: RunState) =>
+        pullRequestText(
+          resultOf(run, artifactsOf(session, run.runId)),
+          JSON.stringify(await attestationOf(session, run)),
+        ),
     });
     return reachesForge(config.delivery) ? publisher : { ...publisher, offer: noLongerAllowed("pull-request") };
   };

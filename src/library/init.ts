@@ -1,9 +1,12 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { PROJECT_FILE } from "../config/project-config.js";
+import { UsageError } from "../core/errors.js";
 import { detectCommands, projectAt } from "../runners/detect.js";
 import type { Detected } from "../runners/runner.js";
+import { writeAtomically } from "../system/files.js";
+import { workflowOf } from "../views/workflow.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
 import { type Options, withSession } from "./session.js";
 import { openSite } from "./site.js";
@@ -14,18 +17,44 @@ export interface Initialised {
   /** False if the file was there already. It is never overwritten. */
   written: boolean;
   checks: Detected[];
+  /** With `github`. Until an `action` is named, its `uses` line is for the user to complete. */
+  workflow?: { file: string; written: boolean; action: string | null };
 }
 
+export interface InitOptions extends Options {
+  repository?: string;
+  /** Also write a workflow that gates pull requests. */
+  github?: boolean;
+  /** Where cbc's repository is on GitHub, as OWNER/REPO@REF. */
+  action?: string;
+}
+
+const WORKFLOW_FILE = ".github/workflows/cbc.yml";
+const ACTION = /^[\w.-]+\/[\w./-]+@[\w./-]+$/;
+
 /** Creates the store, and writes a cbc.yaml that lists the checks found in the project. */
-export function init(options: Options & { repository?: string } = {}): Promise<Initialised> {
+export async function init(options: InitOptions = {}): Promise<Initialised> {
+  const { action = null, github = action !== null } = options;
+  if (action !== null && !ACTION.test(action))
+    throw new UsageError(`"${action}" does not name an Action`, "Write it as OWNER/REPO@REF.");
   return withSession({ ...options, isolation: "off" }, async (session) => {
     const { checkout, shadow, repository } = await openSite(session, options.repository ?? ".");
-    const checks = await detectCommands(await projectAt(repository, (await commitOfCheckout(shadow)).commit), "");
+    const project = await projectAt(repository, (await commitOfCheckout(shadow)).commit);
+    const checks = await detectCommands(project, "");
     const file = join(checkout.root, PROJECT_FILE);
-    const written = !existsSync(file);
-    if (written) writeFileSync(file, template(checks));
-    return { store: session.home, file, written, checks };
+    const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks };
+    if (!github) return made;
+
+    const workflow = join(checkout.root, WORKFLOW_FILE);
+    const written = writeIfAbsent(workflow, workflowOf(action ?? "OWNER/correct-by-construction@main", project.files));
+    return { ...made, workflow: { file: workflow, written, action } };
   });
+}
+
+function writeIfAbsent(file: string, text: string): boolean {
+  if (existsSync(file)) return false;
+  writeAtomically(file, text);
+  return true;
 }
 
 function template(checks: readonly Detected[]): string {

@@ -74,5 +74,7 @@ async function publisherOfRun(outer: Session, { order, contract }: RunState, for
 }
 
 function recorder(session: Session, hold: Hold, run: RunState): (...facts: Entry[]) => Promise<void> {
-  return async (...facts) => void (await record(session, hold, run, ...facts));
+  return async (...facts) => {
+ await record(session, hold, run, ...facts);
+};
 }

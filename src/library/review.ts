@@ -8,6 +8,7 @@ import { isFile, isFolder, realPath, sha256 } from "../system/files.js";
 import { audit, LedgerFile } from "../views/ledger-audit.js";
 import { type RunResult, resultOf } from "../views/result.js";
 import { commitWithFolder } from "../workspaces/starting-point.js";
+import { withForgeApproval } from "./forge-approval.js";
 import { startingPoint } from "./preparation.js";
 import { readTask, run } from "./run.js";
 import { withSession } from "./session.js";
@@ -30,8 +31,9 @@ export interface BrokenLedger {
 }
 
 /** `verify`, and whether CI should let the change through. */
-export function ci(options: VerifyOptions & GateOptions = {}): Promise<CiResult> {
-  return gated(options, () => verify(options));
+export async function ci(options: VerifyOptions & GateOptions = {}): Promise<CiResult> {
+  const result = await gated(options, () => verify(options));
+  return result.ci.outcome === "held" ? gated(options, () => withForgeApproval(result, options)) : result;
 }
 
 /** Judges a folder as the candidate of a task: as what an agent made of that task's workspace. */

@@ -88,8 +88,10 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         return [{ text: `  diagnosis: ${inert(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
       case "run_interrupted":
         return [{ text: "Interrupted." }];
-      default:
-        return forgeProgress(event).map((text) => ({ text: inert(text) }));
+      default: {
+        const text = forgeProgress(event);
+        return text === null ? [] : [{ text: inert(text) }];
+      }
     }
   };
 }

@@ -31,29 +31,29 @@ export function pullRequestOf({ landing: { pull, end, arming }, state }: RunStat
   );
 }
 
-export function forgeProgress(event: LedgerEvent): string[] {
+export function forgeProgress(event: LedgerEvent): string | null {
   switch (event.type) {
     case "change_rebased": {
       const conflicts = listed(event.carried?.conflicts.map(({ path }) => path) ?? []);
-      return [`The base has moved to ${shortId(event.onto)}${conflicts && `, with conflicts in ${conflicts}`}.`];
+      return `The base has moved to ${shortId(event.onto)}${conflicts && `, with conflicts in ${conflicts}`}.`;
     }
     case "pull_request_offered":
-      return [`Pull request #${event.pull.number}: ${event.pull.url}`];
+      return `Pull request #${event.pull.number}: ${event.pull.url}`;
     case "auto_merge_answered":
-      return [
-        event.arming.outcome === "armed" ? "Auto-merge is armed." : `Auto-merge is not armed: ${event.arming.reason}.`,
-      ];
+      return event.arming.outcome === "armed"
+        ? "Auto-merge is armed."
+        : `Auto-merge is not armed: ${event.arming.reason}.`;
     case "auto_merge_disarmed":
-      return ["Auto-merge is disarmed."];
+      return "Auto-merge is disarmed.";
     case "ci_rerun":
-      return [`CI failed, and runs once more: ${listed(event.checks)}.`];
+      return `CI failed, and runs once more: ${listed(event.checks)}.`;
     case "forge_deferred":
-      return [`Waiting, since ${event.reason}.`];
+      return `Waiting, since ${event.reason}.`;
     case "pull_request_merged":
-      return [`Merged${event.commit ? ` as ${shortId(event.commit)}` : ""}.`];
+      return `Merged${event.commit ? ` as ${shortId(event.commit)}` : ""}.`;
     case "pull_request_closed":
-      return ["The pull request is closed."];
+      return "The pull request is closed.";
     default:
-      return [];
+      return null;
   }
 }

@@ -1,5 +1,6 @@
 import type { LedgerEvent } from "../core/events.js";
 import { firstLine, inert } from "../core/text.js";
+import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";
 import { stateOf } from "./standing.js";
 import type { Paint } from "./style.js";
@@ -29,7 +30,7 @@ function textOf(event: LedgerEvent): string | null {
     case "decision_made":
       return `${event.decision.replace("_", " ")}: ${firstLine(event.reason)}`;
     default:
-      return null;
+      return forgeProgress(event);
   }
 }
 

@@ -33,6 +33,7 @@ export function facts(result: RunResult): string[][] {
     ...(decision ? [["Decision", `${decision.replace("_", " ")}: ${decision_reason}`]] : []),
     ...(result.approved_by ? [["Approved", `by ${result.approved_by}`]] : []),
     ...(result.delivery?.branch ? [["Branch", result.delivery.branch]] : []),
+    ...(result.pull_request ? [["Pull request", result.pull_request.url]] : []),
     ...(advisory ? [] : [["State", stateOf(result)]]),
   ];
 }
@@ -57,6 +58,7 @@ export function nextCommands(result: RunResult): string[][] {
   if (advisory && read.length > 0)
     return isVerified ? read : [[`cbc show ${run_id} --logs`, "read what the checks printed"]];
   if (advisory) return [];
+  if (result.pull_request?.state === "merged") return read;
   if (state === "queued" || state === "waiting_capacity")
     return [["cbc run", "work the queue"], ...offered("resume", "reject")];
   if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"]];

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import type { Register } from "../context.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
-import { conclude, markdownFlag, maxRiskFlag, type ReviewFlags } from "../review-output.js";
+import { conclude, maxRiskFlag, outputFlags, type ReviewFlags } from "../review-output.js";
 
 function onLedger(program: Command, name: string, description: string): Command {
   return commonFlags(
-    markdownFlag(program.command(name).description(description).argument("<ledger>", "a run_ledger.json")),
+    outputFlags(program.command(name).description(description).argument("<ledger>", "a run_ledger.json")),
   );
 }
 

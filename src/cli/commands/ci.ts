@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.js";
 import type { Register } from "../context.js";
 import { type JudgingFlags, judgingFlags, judgingOptions } from "../flags.js";
-import { conclude, markdownFlag, maxRiskFlag, type ReviewFlags } from "../review-output.js";
+import { conclude, maxRiskFlag, outputFlags, type ReviewFlags } from "../review-output.js";
 
 type Flags = JudgingFlags & ReviewFlags & { head?: string };
 
@@ -13,7 +13,7 @@ export const ci: Register = (program, perform) => {
     .argument("[dir]", "a changed copy of that task's workspace")
     .option("--base <rev>", "what it is compared with (default: where it left the default branch)")
     .option("--head <rev>", "the change (default: the working tree, with uncommitted and untracked files)");
-  judgingFlags(markdownFlag(maxRiskFlag(command))).action(
+  judgingFlags(outputFlags(maxRiskFlag(command))).action(
     (task: string | undefined, dir: string | undefined, flags: Flags) =>
       perform(flags, async ({ cbc, terminal, wiring }) => {
         const options = { ...judgingOptions(flags), ...wiring };

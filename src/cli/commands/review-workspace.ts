@@ -1,6 +1,6 @@
 import type { Register } from "../context.js";
 import { type JudgingFlags, judgingFlags, judgingOptions } from "../flags.js";
-import { conclude, markdownFlag, type ReviewFlags } from "../review-output.js";
+import { conclude, outputFlags, type ReviewFlags } from "../review-output.js";
 
 export const reviewWorkspace: Register = (program, perform) => {
   const command = program
@@ -9,7 +9,7 @@ export const reviewWorkspace: Register = (program, perform) => {
     .argument("<task>", "a task file")
     .argument("<dir>", "a changed copy of its workspace")
     .option("--base <rev>", "what it is compared with (default: the task's workspace as it is)");
-  judgingFlags(markdownFlag(command)).action((task: string, dir: string, flags: JudgingFlags & ReviewFlags) =>
+  judgingFlags(outputFlags(command)).action((task: string, dir: string, flags: JudgingFlags & ReviewFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) =>
       conclude(await cbc.reviewWorkspace(task, dir, { ...judgingOptions(flags), ...wiring }), flags, terminal),
     ),

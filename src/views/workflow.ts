@@ -1,0 +1,45 @@
+/** By the file at the root that calls for it. Of each group, the first that fits is taken. */
+const INSTALLS: readonly Readonly<Record<string, string>>[] = [
+  {
+    "pnpm-lock.yaml": "npx --yes pnpm install --frozen-lockfile",
+    "yarn.lock": "corepack enable && yarn install",
+    "package-lock.json": "npm ci",
+  },
+  {
+    "uv.lock": "pipx install uv && uv sync --frozen",
+    "requirements.txt": "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
+  },
+  { "go.sum": "go mod download" },
+  { "Cargo.lock": "cargo fetch" },
+];
+
+/** A GitHub workflow that gates every pull request of a project with these files. `action` is as `uses` takes it. */
+export function workflowOf(action: string, files: readonly string[]): string {
+  const installs = INSTALLS.flatMap((group) => Object.entries(group).find(([file]) => files.includes(file))?.[1] ?? []);
+  return `name: cbc
+
+# Never pull_request_target: the checks run the pull request's code, which must get no secrets.
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: read
+
+concurrency:
+  group: cbc-\${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      # Install here what the project's checks need.
+${installs.map((command) => `      - run: ${command}\n`).join("")}      - uses: ${action}
+        with:
+          max-risk: medium
+`;
+}

@@ -1,0 +1,94 @@
+// What every implementation of the `Forge` port must do.
+import { beforeAll, describe, expect, test } from "vitest";
+import { ForgeBusyError } from "../../src/core/ports/forge.js";
+import { FORGES } from "../../src/delivery/forge/registry.js";
+import { until } from "../support/shell-project.js";
+import { hostedProject } from "./hosted-project.js";
+
+const TEXT = { title: "A title", body: "A body" };
+
+export function forgeContract(serverOf) {
+  describe("the forge's contract", () => {
+    let project;
+    beforeAll(async () => {
+      project = await hostedProject(serverOf());
+    });
+
+    async function opened(branch, { colleaguePushes, forge } = project) {
+      const commit = await colleaguePushes(branch, { [branch]: "text\n" }, "main");
+      const { number } = await forge.offer(branch, TEXT);
+      await until(async () => !(await forge.read(number)).has_conflicts);
+      return { number, commit };
+    }
+
+    test("a branch has one pull request, however often it is offered, and closing it twice is harmless", async () => {
+      const { forge, hosted } = project;
+      expect(await forge.find("once")).toBeNull();
+      const { number, commit } = await opened("once");
+      const link = await forge.offer("once", { title: "New", body: "Newer" });
+      expect([link.number, await forge.find("once"), await forge.find("onc")]).toEqual([number, link, null]);
+      expect(await hosted.pulls()).toMatchObject([{ number, title: "New", body: "Newer" }]);
+      expect(await forge.read(number)).toMatchObject({ state: "open", head: commit, target: "main", merge_commit: null });
+      for (const _ of [1, 2]) await forge.close(number);
+      expect([(await forge.read(number)).state, await forge.find("once")]).toEqual(["closed", null]);
+    });
+
+    test("a commit's checks are everybody else's latest word", async () => {
+      const { forge, hosted, git } = project;
+      const commit = git("rev-parse", "HEAD");
+      await forge.vouch(commit, "long ".repeat(100));
+      expect([await hosted.statuses(commit), await forge.checks(commit)]).toEqual([["cbc/verdict success"], []]);
+      for (const [reported, state] of Object.entries({ pending: "pending", error: "failed", success: "passed" })) {
+        await hosted.report(commit, reported, "It broke.");
+        expect(await forge.checks(commit)).toEqual([{ name: "ci", state, detail: state === "failed" ? "It broke." : "", rerun_id: null }]);
+      }
+    });
+
+    test("auto-merge takes only the named commit, waits for CI, and can be called off", async () => {
+      const { forge, hosted, git } = project;
+      const [kept, calledOff] = [await opened("kept"), await opened("called-off")];
+      await expect(forge.arm({ ...kept, commit: git("rev-parse", "HEAD") })).rejects.toThrow(ForgeBusyError);
+      for (const request of [calledOff, kept, kept]) {
+        await forge.vouch(request.commit, "VERIFIED");
+        expect(await forge.arm({ ...request, message: "Trailer: yes" })).toMatchObject({ outcome: "armed" });
+      }
+      for (const _ of [1, 2]) await forge.disarm(calledOff.number);
+      expect((await forge.read(kept.number)).state).toBe("open");
+
+      for (const { commit } of [calledOff, kept]) await hosted.report(commit, "success");
+      await until(async () => (await forge.read(kept.number)).state === "merged");
+      const { merge_commit } = await forge.read(kept.number);
+      expect(await project.onMain("log", "-1", "--format=%H %b", "origin/main")).toBe(`${merge_commit} Trailer: yes`);
+      expect((await forge.read(calledOff.number)).state).toBe("open");
+    });
+
+    test("where nothing is required, arming merges nothing, and a merge takes only the named commit", async () => {
+      const open = await hostedProject(serverOf(), { required: null });
+      const request = await opened("free", open);
+      expect(await open.forge.arm(request)).toMatchObject({ outcome: "unguarded" });
+      await expect(open.forge.merge({ ...request, commit: open.git("rev-parse", "HEAD") })).rejects.toThrow(ForgeBusyError);
+      expect(await open.forge.read(request.number)).toMatchObject({ state: "open", is_ready: true });
+      await open.forge.merge(request);
+      expect((await open.forge.read(request.number)).state).toBe("merged");
+    });
+
+    test("an approval counts for its own commit, from someone who may write, until they change their mind", async () => {
+      const { forge, hosted, git } = project;
+      const { number, commit } = await opened("read");
+      await hosted.review(number, "visitor", "APPROVE", commit);
+      expect(await forge.approver(number, commit)).toBeNull();
+      await hosted.review(number, "colleague", "APPROVE", commit);
+      expect([await forge.approver(number, commit), await forge.approver(number, git("rev-parse", "HEAD"))]).toEqual(["colleague", null]);
+      await hosted.review(number, "colleague", "REQUEST_CHANGES", commit);
+      expect(await forge.approver(number, commit)).toBeNull();
+    });
+
+    test("a bad token is for a person to mend, and is never repeated", async () => {
+      const { kind, front } = serverOf();
+      const forge = await FORGES[kind]({ url: front.url, ...project.hosted, branch: "main", token: "not-the-token" });
+      const error = await forge.vouch(project.git("rev-parse", "HEAD"), "").catch((thrown) => thrown);
+      expect(error).toMatchObject({ status: 401, hint: expect.stringContaining("CBC_FORGE_TOKEN") });
+      expect(error.message).not.toContain("not-the-token");
+    });
+  });
+}

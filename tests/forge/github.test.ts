@@ -1,0 +1,209 @@
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { ForgeBusyError } from "../../src/core/ports/forge.js";
+import * as cbc from "../../src/index.js";
+import { APPROVE, FIX } from "../support/shell-project.js";
+import { forgeContract } from "./contract.js";
+import { execute, operation } from "./github-schemas.js";
+import { startGitHub } from "./github-server.js";
+import { hostedProject, isOver } from "./hosted-project.js";
+
+let server;
+beforeAll(async () => {
+  server = await startGitHub();
+});
+afterEach(() => {
+  server.front.intercept = null;
+  expect(server.violations.splice(0)).toEqual([]);
+});
+afterAll(() => server.stop());
+
+forgeContract(() => server);
+
+test("the schemas refuse what GitHub would", async () => {
+  const { checkRequest, reply } = operation("POST /repos/{owner}/{repo}/statuses/{sha}");
+  expect(() => checkRequest([], { state: "green" })).toThrow("allowed values");
+  expect(() => checkRequest([], { state: "success", status: "success" })).toThrow("takes no status");
+  expect(() => reply(201, { id: "one" })).toThrow("must be integer");
+  const query = 'mutation { enablePullRequestAutoMerge(input: { pullRequestId: "1", sha: "a" }) { clientMutationId } }';
+  await expect(execute({ query }, {})).rejects.toThrow('"sha" is not defined');
+});
+
+describe("GitHub's errors", () => {
+  let project;
+  let request;
+  beforeAll(async () => {
+    project = await hostedProject(server);
+    request = { number: 1, commit: await project.colleaguePushes("topic", { topic: "" }, "main") };
+    await project.forge.offer("topic", { title: "A title", body: "" });
+  });
+  const answering = (path, reply) => {
+    server.front.intercept = ({ url }) => (url.pathname.endsWith(path) ? reply : null);
+  };
+  const inAnHour = String(Math.round(Date.now() / 1000) + 3600);
+
+  test.each([
+    [429, { "retry-after": "600", "x-ratelimit-remaining": "0", "x-ratelimit-reset": inAnHour }, "Slow down", [9, 10]],
+    [403, { "x-ratelimit-remaining": "0", "x-ratelimit-reset": inAnHour }, "API rate limit exceeded", [50, 61]],
+    [403, {}, "You have exceeded a secondary rate limit", [0.5, 1]],
+  ])("%i with %o says when to come back", async (status, headers, message, [least, most]) => {
+    answering("/pulls/1", { status, headers, body: { message } });
+    const minutes = (Date.parse((await project.forge.read(1).catch((error) => error)).retryAt) - Date.now()) / 60_000;
+    expect(minutes).toSatisfy((own) => own > least && own <= most);
+  });
+
+  test.each([
+    [502, "Bad Gateway", true],
+    [403, "Resource not accessible by integration", false],
+    [404, "Not Found", false],
+  ])("%i %s may mend itself: %s", async (status, message, isPassing) => {
+    answering("/pulls/1", { status, body: { message } });
+    const error = await project.forge.read(1).catch((thrown) => thrown);
+    expect([error instanceof cbc.UsageError, error instanceof ForgeBusyError]).toEqual([true, isPassing]);
+  });
+
+  test.each([
+    [{ message: "Pull request Pull request is in unstable status" }, "unguarded"],
+    [{ message: "Pull request Protected branch rules not configured for this branch" }, "unguarded"],
+    [{ message: "Auto merge is not allowed for this repository" }, "refused"],
+    [{ message: "Resource not accessible by integration" }, "Refusal"],
+    [{ type: "RATE_LIMITED", message: "API rate limit exceeded" }, "ForgeBusyError"],
+  ])("arming that is answered with %o is %s", async (error, expected) => {
+    answering("/graphql", { status: 200, body: { errors: [error] } });
+    expect(await project.forge.arm(request).then(({ outcome }) => outcome, (thrown) => thrown.constructor.name)).toBe(expected);
+  });
+
+  test("a pull request that the list does not show yet is found after the 422", async () => {
+    server.front.intercept = () => {
+      server.front.intercept = null;
+      return { status: 200, body: [] };
+    };
+    expect(await project.forge.offer("topic", { title: "Again", body: "" })).toMatchObject({ number: 1 });
+    expect(await project.hosted.pulls()).toMatchObject([{ title: "Again" }]);
+  });
+
+  test("a blocked pull request is not ready, and a workflow that awaits approval has not failed", async () => {
+    project.hosted.conclude(request.commit, "action_required");
+    expect((await project.forge.read(1)).is_ready).toBe(false);
+    expect(await project.forge.checks(request.commit)).toMatchObject([{ state: "needs_approval" }, { state: "needs_approval" }]);
+  });
+});
+
+describe("a task", () => {
+  test("has CI that fails rerun once, and then remediated in the same pull request", async () => {
+    const project = await hostedProject(server, { remediate: true, gearbox: { candidates: 1 } });
+    const { hosted } = project;
+    const first = await project.solve(`if grep -qF + add.sh; then echo '# Adds.' >> add.sh; else ${FIX}; fi`);
+    hosted.conclude(first.delivery.commit, "failure", "add.sh has no comment");
+    await project.workUntil(first, () => hosted.workflows[0].run_attempt === 2);
+    hosted.conclude(first.delivery.commit, "failure", "add.sh has no comment");
+
+    const second = await project.workUntil(first, ({ cause, pull_request }) => cause === "remediation" && pull_request.auto_merge);
+    expect(project.promptOf("builder 1.1")).toMatch(/own CI failed[^]*add.sh has no comment/);
+    expect(project.promptOf("builder 1.1")).not.toContain("rejected");
+    hosted.conclude(second.delivery.commit, "success");
+    expect((await project.workUntil(first, isOver)).state).toBe("completed");
+    expect([await hosted.pulls(), hosted.workflows]).toMatchObject([[{ state: "merged" }], [{ run_attempt: 2 }, { run_attempt: 1 }]]);
+  });
+
+  test("is rebased and verified again when its base moves, and a conflict goes back to the agent", async () => {
+    const project = await hostedProject(server);
+    const moved = await project.colleaguePushes("main", { "NOTES.md": "A note\n" });
+    const first = await project.solve("sed -i.old 's/ - / + /' add.sh; rm add.sh.old");
+    expect(first).toMatchObject({ cause: "rebase", base: moved, changed_files: ["add.sh"], pull_request: { auto_merge: true } });
+    expect(project.calls()).toEqual(["builder 1.1", "reviewer 1.1", "reviewer 1.1"]);
+
+    const again = await project.colleaguePushes("main", { "add.sh": "echo $(($1 - $2)) # Two numbers.\n" });
+    const second = await project.workUntil(first, ({ base, pull_request }) => base === again && pull_request.auto_merge);
+    expect(project.promptOf("builder 1.1")).toMatch(/the base has moved[^]*\+echo \$\(\(\$1 \+ \$2\)\)/);
+    await project.hosted.report(second.delivery.commit, "success");
+    expect((await project.workUntil(first, isOver)).pull_request).toMatchObject({ number: 1, merged_as_verified: true });
+    expect(await project.onMain("show", "origin/main:add.sh")).toBe("echo $(($1 + $2)) # Two numbers.");
+  });
+
+  test("pushes nothing of a base with uncommitted or unpushed work, even if approved, until that work is there", async () => {
+    const project = await hostedProject(server, { required: null, delivery: "pull-request" });
+    project.write({ "private.txt": "Not for the forge\n" });
+    const uncommitted = await project.solve();
+    project.commit();
+    const unpushed = await project.solve();
+    for (const [{ run_id }, what] of [[uncommitted, "your uncommitted work"], [unpushed, "commits"]])
+      expect(await cbc.approve(run_id, project.options)).toMatchObject({ state: "waiting_human", state_reason: expect.stringContaining(`holds ${what}`) });
+    expect(await project.remoteBranches()).toEqual(["main"]);
+
+    await project.online("push", "origin", "main");
+    await cbc.resumeTask(uncommitted.run_id, project.options);
+    const offered = await project.workUntil(uncommitted, ({ pull_request }) => pull_request);
+    expect(offered).toMatchObject({ base: project.git("rev-parse", "HEAD"), pull_request: { auto_merge: false } });
+  });
+
+  test("holds no worker while it waits, and leaves nothing armed when a person stops, redirects or rejects it", async () => {
+    const project = await hostedProject(server, { forge: { poll_seconds: 600 } });
+    const controls = [cbc.stopTask, (id, options) => cbc.goal(id, "Another goal", options), cbc.reject];
+    for (const _ of controls) await project.submit(FIX, APPROVE);
+    const results = await project.drain({ parallel: 1 });
+    expect(project.hosted.all.map(({ armed }) => Boolean(armed))).toEqual([true, true, true]);
+    for (const [index, control] of controls.entries()) await control(results[index].run_id, project.options);
+    expect(project.hosted.all).toMatchObject(["open", "open", "closed"].map((state) => ({ state, armed: null })));
+  });
+
+  test("cannot be rolled back once the forge has merged it, or while the forge cannot be told", async () => {
+    const project = await hostedProject(server);
+    const { run_id, delivery } = await project.solve();
+    server.front.intercept = () => ({ status: 503, body: {} });
+    await expect(cbc.rollback(run_id, project.options)).rejects.toThrow("out of order");
+    await project.workUntil(await cbc.show(run_id, project.options), ({ state_reason }) => state_reason.includes("could not fetch"));
+
+    server.front.intercept = null;
+    await project.hosted.report(delivery.commit, "success");
+    await expect(cbc.rollback(run_id, project.options)).rejects.toThrow("too late");
+    expect(await cbc.show(run_id, project.options)).toMatchObject({ state: "completed", controls: [] });
+  });
+
+  test("gives up its pull request, disarmed and as it is, when someone else pushes to it", async () => {
+    const project = await hostedProject(server);
+    const task = await project.solve();
+    const [pull] = project.hosted.all;
+    const theirs = await project.colleaguePushes(pull.branch, { "extra.txt": "" });
+    expect((await project.workUntil(task, isOver)).state_reason).toContain("commits that cbc did not push");
+    await expect(cbc.rollback(task.run_id, project.options)).rejects.toThrow("did not push");
+    expect(pull).toMatchObject({ state: "open", armed: null, head: theirs });
+  });
+
+  test("merges itself where nothing is required, but only when CI has passed", async () => {
+    const project = await hostedProject(server, { required: null });
+    // CI announces itself as the pull request is opened.
+    server.front.intercept = async ({ method, url }) => {
+      if (method === "POST" && url.pathname.includes("/statuses/")) await project.hosted.report(url.pathname.split("/").at(-1), "pending");
+    };
+    const task = await project.solve();
+    await project.workUntil(task, ({ resumes_at }) => Date.parse(resumes_at) > Date.parse(task.resumes_at) + 400);
+    await project.hosted.report(task.delivery.commit, "success");
+    expect((await project.workUntil(task, isOver)).pull_request).toMatchObject({ state: "merged" });
+  });
+
+  test("needs a token before any agent is called, and a project that is elsewhere gets a branch", async () => {
+    const project = await hostedProject(server);
+    const env = { ...project.env, CBC_FORGE_TOKEN: "" };
+    await expect(project.solve(FIX, { env })).rejects.toThrow("there is no token");
+    expect(project.calls()).toEqual([]);
+    project.git("remote", "set-url", "origin", project.hosted.folder);
+    expect(await project.solve(FIX, { env })).toMatchObject({ state: "completed", delivery: { branch: expect.stringMatching(/^cbc/) } });
+  });
+});
+
+test("a risky push gets a pull request and no auto-merge, and a later push updates it", async () => {
+  const project = await hostedProject(server, { required: null });
+  const { hosted, options, commit, env } = project;
+  const push = (ref = "main") => project.online("push", "origin", ref).then(() => "pushed", ({ stderr }) => stderr);
+  await cbc.installPrePushHook(options);
+  commit({ "add.sh": "echo $(($1 + $2))\n" });
+  expect(await push()).toContain("cbc: A person must merge it, since its risk is medium.");
+  const head = commit({ "README.md": "It adds.\n" });
+  expect(await push()).toContain("became pull request #1");
+  expect([await hosted.pulls(), hosted.all[0].armed]).toMatchObject([[{ state: "open", head }], undefined]);
+
+  expect(await push("main:topic")).toBe("pushed");
+  expect(await push(":main")).toContain("would delete main");
+  env.ALLOW_DIRECT_MAIN_PUSH = "1";
+  expect([await push(), hosted.git("rev-parse", "main")]).toEqual(["pushed", head]);
+});
