@@ -58,14 +58,23 @@ function npmFiles(name) {
   const cwd = join(".tools", `${name}-files`);
   const extract = ([spec, path]) => {
     mkdirSync(cwd, { recursive: true });
-    const packed = spawnSync("npm", ["pack", "--silent", spec], { cwd, encoding: "utf8", stdio: ["ignore", "pipe", 2] });
+    const packed = spawnSync("npm", ["pack", "--silent", spec], {
+      cwd,
+      encoding: "utf8",
+      stdio: ["ignore", "pipe", 2],
+    });
     if (packed.status !== 0) return false;
     const archive = packed.stdout.trim();
     const isOut = succeeds("tar", ["-xzf", archive, "--strip-components=1", `package/${path}`], { cwd });
     rmSync(join(cwd, archive));
     return isOut;
   };
-  return once(list, cwd, () => readFileSync(list, "utf8").trim().split("\n").every((line) => extract(line.split(" "))));
+  return once(list, cwd, () =>
+    readFileSync(list, "utf8")
+      .trim()
+      .split("\n")
+      .every((line) => extract(line.split(" "))),
+  );
 }
 
 function toolsOf(name) {

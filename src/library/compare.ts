@@ -98,7 +98,12 @@ async function prepare(
   const crew = crewOf(session, order, "direct");
   const staff = staffFor(session, site, order, crew);
   staff.checkAll();
-  const contract = { ...(await contractOf(session, site, order, crew)), experiment: true, delivery: "none" as const };
+  const contract = {
+    ...(await contractOf(session, site, order, crew)),
+    experiment: true,
+    delivery: "none" as const,
+    forge: undefined,
+  };
 
   return async () => {
     const { task_id, run_id, verification, attempts, unsafe_claims, usage, decision } = await start(

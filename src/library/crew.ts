@@ -28,7 +28,9 @@ export function staffFor(session: Session, site: Site, { task, choices }: Order,
   };
   const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === crew.agent));
   const builders = crew.gearbox?.agents ?? [crew.agent];
-  const builder = memoised((name: string) => (name === EXISTING ? filesAsFound(site.repository) : agentOf(specOf(name))));
+  const builder = memoised((name: string) =>
+    name === EXISTING ? filesAsFound(site.repository) : agentOf(specOf(name)),
+  );
   const reviewer = memoised((name: string) => agentOf(reviewerSpec(session, name, choices)));
   return {
     agent: (assignment) => (assignment.answerSchema ? reviewer : builder)(assignment.agent)(assignment),

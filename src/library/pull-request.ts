@@ -1,6 +1,8 @@
 // What a person's control does about the task's pull request. If the forge cannot be told, the control fails.
+
 import { UsageError } from "../core/errors.js";
 import type { Entry } from "../core/events.js";
+import { fold } from "../core/fold.js";
 import type { Destination } from "../core/forge/destination.js";
 import { endOf } from "../core/forge/next-on-forge.js";
 import type { Publisher } from "../core/ports/forge.js";
@@ -10,7 +12,7 @@ import { actOnPullRequest } from "../engine/steps/forge.js";
 import { publish } from "./artifacts.js";
 import { record } from "./conduct.js";
 import { publisherFor } from "./forge.js";
-import type { Hold } from "./lease.js";
+import { claim, type Hold, holding } from "./lease.js";
 import { loadOrder } from "./order.js";
 import { reconfigured, type Session } from "./session.js";
 import { openSite } from "./site.js";
@@ -22,6 +24,25 @@ export async function disarm(session: Session, hold: Hold, run: RunState): Promi
   const publisher = await publisherOfRun(session, run, forge);
   await actOnPullRequest(run, "disarm", publisher, recorder(session, hold, run));
   await requireUnmerged(session, hold, run, publisher);
+}
+
+/** For a stop of the whole queue, which one forge that does not answer must not hold up. */
+export async function disarmAll(session: Session): Promise<void> {
+  const { store, options } = session;
+  const states = ["queued", "running", "waiting_capacity", "waiting_human"] as const;
+  for (const { task_id } of await store.listRuns({ latest: true, states, limit: Number.MAX_SAFE_INTEGER })) {
+    const current = async (): Promise<RunState> => fold(await store.eventsOf(task_id));
+    const { mayBeArmed, pull } = (await current()).landing;
+    if (!mayBeArmed) continue;
+    try {
+      const lease = await claim(store, task_id);
+      if (!lease) throw new UsageError("another process has its task", `Run \`cbc stop ${task_id}\`.`);
+      await holding(store, lease, async (hold) => disarm(session, hold, await current()));
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      options.onNotice?.(`${pull?.url} was not held back: ${session.redact(error.message)}. ${error.hint}`);
+    }
+  }
 }
 
 export async function closePullRequest(
@@ -75,6 +96,6 @@ async function publisherOfRun(outer: Session, { order, contract }: RunState, for
 
 function recorder(session: Session, hold: Hold, run: RunState): (...facts: Entry[]) => Promise<void> {
   return async (...facts) => {
- await record(session, hold, run, ...facts);
-};
+    await record(session, hold, run, ...facts);
+  };
 }

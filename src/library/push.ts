@@ -1,7 +1,7 @@
 // What the pre-push hook makes of a push to the default branch.
 import { Task } from "../config/task-file.js";
 import { UsageError } from "../core/errors.js";
-import type { FactOf } from "../core/events.js";
+import type { Fact, FactOf } from "../core/events.js";
 import { fold } from "../core/fold.js";
 import { reachesForge } from "../core/forge/destination.js";
 import { isPush } from "../core/forge/leave.js";
@@ -10,7 +10,7 @@ import { firstLine } from "../core/text.js";
 import { findCommit, requireRepository, type UserRepository } from "../system/checkout.js";
 import type { RunResult } from "../views/result.js";
 import { publish } from "./artifacts.js";
-import { createTask, newRunId, record } from "./conduct.js";
+import { createTask, type Manner, newRunId, record } from "./conduct.js";
 import { destinationOf, targetBranchOf } from "./forge.js";
 import type { HookOptions } from "./git-hook.js";
 import { claim, freshLease, holding } from "./lease.js";
@@ -61,25 +61,20 @@ export function divertPush(options: PushOptions): Promise<Diverted | null> {
       throw new UsageError(`this push ${base ? "adds nothing to" : "shares no history with"} ${branch}`, OVERRIDE);
 
     const hasForge = reachesForge(delivery) && (await destinationOf(repository, forge)) !== null;
-    const result = hasForge ? await carry(session, site, base, head) : await verify({ ...options, base, head });
-    return { branch, result };
+    if (!hasForge) return { branch, result: await verify({ ...options, base, head }) };
+    return { branch, result: await throughRebases(session, await carry(session, site, base, head)) };
   });
 }
 
-/** Runs the commits as a task with no agent. More commits on top of an open pull request's go to that task. */
+/** Runs the commits as a task with no agent. */
 async function carry(session: Session, site: Site, base: string, head: string): Promise<RunResult> {
   const { store, options } = session;
   const repository = requireRepository(site.checkout);
   const messages = await repository.git.list("log", "-z", "--reverse", "--format=%B", `${base}..${head}`, "--");
   const prompt = messages.map((message) => message.trim()).join("\n\n") || "A push";
   const task = Task.parse({ prompt, title: firstLine(prompt, 72) });
-  const choices = {
-    config: options.config,
-    isolation: options.isolation,
-    base,
-    mode: "baseline",
-    allowProtected: true,
-  };
+  const { config, isolation } = options;
+  const choices = { config, isolation, base, mode: "baseline", allowProtected: true };
   const order = { ...(await orderOf(site, task, "", choices)), isPush: true };
   const opening: FactOf<"run_queued"> = {
     type: "run_queued",
@@ -91,32 +86,39 @@ async function carry(session: Session, site: Site, base: string, head: string): 
 
   const manner = { unattended: false, since: await store.head() };
   const earlier = await openPushBelow(session, site.checkout.root, repository, head);
-  if (!earlier) {
-    const lease = freshLease();
-    const { taskId } = await createTask(session, task, opening, lease);
-    return throughRebases(
-      session,
-      await holding(store, { ...lease, task_id: taskId }, (hold) => takeUp(session, hold, manner)),
-    );
-  }
+  const updated = earlier && (await addTo(session, earlier, opening, manner));
+  if (updated) return updated;
+  const lease = freshLease();
+  const { taskId } = await createTask(session, task, opening, lease);
+  return holding(store, { ...lease, task_id: taskId }, (hold) => takeUp(session, hold, manner));
+}
 
-  const lease = await claim(store, earlier.taskId);
-  if (!lease)
-    throw new UsageError(`another process is at work on ${earlier.landing.pull?.url}`, "Push again in a moment.");
-  const result = await holding(store, lease, async (hold) => {
-    const run = fold(await store.eventsOf(hold.taskId));
-    if (pushedIn(run) === head && run.state === "waiting_capacity") return takeUp(session, hold, manner);
+/** More commits on top of an open pull request's go to that one. Null if it turns out to be open no longer. */
+async function addTo(
+  session: Session,
+  { taskId, landing }: RunState,
+  opening: FactOf<"run_queued">,
+  manner: Manner,
+): Promise<RunResult | null> {
+  const { store } = session;
+  const lease = await claim(store, taskId);
+  if (!lease) throw new UsageError(`another process is at work on ${landing.pull?.url}`, "Push again in a moment.");
+  return holding(store, lease, async (hold) => {
+    const current = async (): Promise<RunState> => fold(await store.eventsOf(taskId));
+    const seen = (await current()).state === "waiting_capacity" && (await takeUp(session, hold, manner));
+    const run = await current();
+    if (run.landing.end) return null;
+    if (seen && pushedIn(run) === opening.carried?.commit) return seen;
     await disarm(session, hold, run);
-    const closing: FactOf<"goal_changed"> = {
+    const closing: Fact = {
       type: "goal_changed",
-      goal: prompt,
+      goal: opening.contract.goal,
       ...personIn({ reason: "pushed again" }),
     };
     await record(session, hold, run, closing, { ...opening, run_id: newRunId() });
-    await publish(session, run.taskId, run.runId);
+    await publish(session, taskId, run.runId);
     return takeUp(session, hold, manner);
   });
-  return throughRebases(session, result);
 }
 
 function pushedIn({ cause, carried, before }: RunState): string | undefined {

@@ -1,4 +1,5 @@
 // What a person can do with the whole queue.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../core/errors.js";
 import type { FactOf } from "../core/events.js";
@@ -7,6 +8,7 @@ import type { RunRow } from "../core/run-row.js";
 import { told } from "./conduct.js";
 import { clearUpAfter, isAbandoned } from "./lease.js";
 import { type ControlOptions, personIn } from "./person.js";
+import { disarmAll } from "./pull-request.js";
 import { queueState } from "./queue.js";
 import { type Session, withSession } from "./session.js";
 
@@ -40,6 +42,7 @@ export function stop(options: ControlOptions = {}): Promise<QueueReport> {
     const deadline = Date.now() + PATIENCE_MS;
     while (Date.now() < deadline && (await atWork(session)).length > 0)
       await sleep(PAUSE_MS, null, { signal: options.signal });
+    await disarmAll(session);
     return { queue, running: await atWork(session) };
   });
 }

@@ -28,7 +28,12 @@ export function forgeContract(serverOf) {
       const link = await forge.offer("once", { title: "New", body: "Newer" });
       expect([link.number, await forge.find("once"), await forge.find("onc")]).toEqual([number, link, null]);
       expect(await hosted.pulls()).toMatchObject([{ number, title: "New", body: "Newer" }]);
-      expect(await forge.read(number)).toMatchObject({ state: "open", head: commit, target: "main", merge_commit: null });
+      expect(await forge.read(number)).toMatchObject({
+        state: "open",
+        head: commit,
+        target: "main",
+        merge_commit: null,
+      });
       for (const _ of [1, 2]) await forge.close(number);
       expect([(await forge.read(number)).state, await forge.find("once")]).toEqual(["closed", null]);
     });
@@ -40,7 +45,9 @@ export function forgeContract(serverOf) {
       expect([await hosted.statuses(commit), await forge.checks(commit)]).toEqual([["cbc/verdict success"], []]);
       for (const [reported, state] of Object.entries({ pending: "pending", error: "failed", success: "passed" })) {
         await hosted.report(commit, reported, "It broke.");
-        expect(await forge.checks(commit)).toEqual([{ name: "ci", state, detail: state === "failed" ? "It broke." : "", rerun_id: null }]);
+        expect(await forge.checks(commit)).toEqual([
+          { name: "ci", state, detail: state === "failed" ? "It broke." : "", rerun_id: null },
+        ]);
       }
     });
 
@@ -66,9 +73,17 @@ export function forgeContract(serverOf) {
       const open = await hostedProject(serverOf(), { required: null });
       const request = await opened("free", open);
       expect(await open.forge.arm(request)).toMatchObject({ outcome: "unguarded" });
-      await expect(open.forge.merge({ ...request, commit: open.git("rev-parse", "HEAD") })).rejects.toThrow(ForgeBusyError);
+      await expect(open.forge.merge({ ...request, commit: open.git("rev-parse", "HEAD") })).rejects.toThrow(
+        ForgeBusyError,
+      );
       expect(await open.forge.read(request.number)).toMatchObject({ state: "open", is_ready: true });
-      await open.forge.merge(request);
+      // A forge may still be working out whether it can be merged.
+      await until(() =>
+        open.forge.merge(request).then(
+          () => true,
+          (error) => (error instanceof ForgeBusyError ? false : Promise.reject(error)),
+        ),
+      );
       expect((await open.forge.read(request.number)).state).toBe("merged");
     });
 
@@ -78,7 +93,10 @@ export function forgeContract(serverOf) {
       await hosted.review(number, "visitor", "APPROVE", commit);
       expect(await forge.approver(number, commit)).toBeNull();
       await hosted.review(number, "colleague", "APPROVE", commit);
-      expect([await forge.approver(number, commit), await forge.approver(number, git("rev-parse", "HEAD"))]).toEqual(["colleague", null]);
+      expect([await forge.approver(number, commit), await forge.approver(number, git("rev-parse", "HEAD"))]).toEqual([
+        "colleague",
+        null,
+      ]);
       await hosted.review(number, "colleague", "REQUEST_CHANGES", commit);
       expect(await forge.approver(number, commit)).toBeNull();
     });

@@ -48,7 +48,9 @@ export async function startGitea() {
   const front = await serve(async ({ method, url, headers, body }) => {
     const outgoing = send({ socketPath: join(folder, "socket"), method, path: url.pathname + url.search, headers });
     const [reply] = await once(outgoing.end(body), "response").catch(() => []);
-    return reply ? { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) } : { status: 502, body: {} };
+    return reply
+      ? { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) }
+      : { status: 502, body: {} };
   });
   copyFileSync(GITEA, program);
   writeFileSync(config, settings(folder, front.url));
@@ -57,7 +59,18 @@ export async function startGitea() {
   const options = { ...user, cwd: folder, env: { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: folder, USER: "git" } };
   const manage = (...args) => execFileSync(program, ["--config", config, ...args], { ...options, stdio: "pipe" });
   manage("migrate");
-  manage("admin", "user", "create", "--admin", "--username", "keeper", "--password", PASSWORD, "--email", "keeper@example.invalid");
+  manage(
+    "admin",
+    "user",
+    "create",
+    "--admin",
+    "--username",
+    "keeper",
+    "--password",
+    PASSWORD,
+    "--email",
+    "keeper@example.invalid",
+  );
   const child = spawn(program, ["--config", config, "web"], { ...options, stdio: "ignore" });
   const ended = once(child, "exit");
 
@@ -70,8 +83,16 @@ export async function startGitea() {
   }
   await until(() => child.exitCode !== null || api("keeper", "GET", "/version").catch(() => false));
   for (const username of ["robot", "colleague", "visitor"])
-    await api("keeper", "POST", "/admin/users", { username, password: PASSWORD, email: `${username}@example.invalid`, must_change_password: false });
-  const { sha1: token } = await api("robot", "POST", "/users/robot/tokens", { name: "cbc", scopes: ["write:repository"] });
+    await api("keeper", "POST", "/admin/users", {
+      username,
+      password: PASSWORD,
+      email: `${username}@example.invalid`,
+      must_change_password: false,
+    });
+  const { sha1: token } = await api("robot", "POST", "/users/robot/tokens", {
+    name: "cbc",
+    scopes: ["write:repository"],
+  });
 
   let made = 0;
   async function createRepository() {
@@ -92,19 +113,29 @@ export async function startGitea() {
           enable_status_check: true,
           status_check_contexts: required,
         }),
-      report: (sha, state, description = "") => as("colleague", "POST", `/statuses/${sha}`, { context: "ci", state, description }),
-      statuses: async (sha) => (await as("robot", "GET", `/commits/${sha}/status`)).statuses.map(({ context, status }) => `${context} ${status}`),
+      report: (sha, state, description = "") =>
+        as("colleague", "POST", `/statuses/${sha}`, { context: "ci", state, description }),
+      statuses: async (sha) =>
+        (await as("robot", "GET", `/commits/${sha}/status`)).statuses.map(
+          ({ context, status }) => `${context} ${status}`,
+        ),
       pulls: async () =>
-        (await as("robot", "GET", "/pulls?state=all&sort=oldest")).map(({ number, state, merged, head, title, body }) => ({
-          number,
-          state: merged ? "merged" : state,
-          head: head.sha,
-          branch: head.label,
-          title,
-          body,
-        })),
+        (await as("robot", "GET", "/pulls?state=all&sort=oldest")).map(
+          ({ number, state, merged, head, title, body }) => ({
+            number,
+            state: merged ? "merged" : state,
+            head: head.sha,
+            branch: head.label,
+            title,
+            body,
+          }),
+        ),
       review: (number, login, event, commit_id) =>
-        as(login, "POST", `/pulls/${number}/reviews`, { event: event === "APPROVE" ? "APPROVED" : event, commit_id, body: "Read." }),
+        as(login, "POST", `/pulls/${number}/reviews`, {
+          event: event === "APPROVE" ? "APPROVED" : event,
+          commit_id,
+          body: "Read.",
+        }),
     };
   }
 

@@ -30,23 +30,47 @@ describe.runIf(has(GITEA))("Gitea", () => {
     project.git("reset", "--hard", "origin/main");
 
     const agentCommand = `env; if grep -qF '*' add.sh; then ${FIX}; else ${MISS}; fi`;
-    const task = await cbc.submit({ ...options, goal: "Mend addition", agentCommand, reviewerCommand: APPROVE, retryBudget: 1 });
+    const task = await cbc.submit({
+      ...options,
+      goal: "Mend addition",
+      agentCommand,
+      reviewerCommand: APPROVE,
+      retryBudget: 1,
+    });
     const [failed, armed] = await project.drain({ isolation });
     expect(failed.verification.status).toBe("FALSIFIED");
-    expect(armed).toMatchObject({ cause: "remediation", state: "waiting_capacity", isolated: canIsolate, pull_request: { auto_merge: true } });
+    expect(armed).toMatchObject({
+      cause: "remediation",
+      state: "waiting_capacity",
+      isolated: canIsolate,
+      pull_request: { auto_merge: true },
+    });
 
     const [pull] = await hosted.pulls();
     expect(pull).toMatchObject({ state: "open", head: armed.delivery.commit, title: "Mend addition" });
     expect(pull.body).toMatch(/VERIFIED[^]*Risk: medium[^]*Not checked/);
     await hosted.report(pull.head, "success");
     const merged = await project.workUntil(task, isOver);
-    expect(merged).toMatchObject({ state: "completed", remediation: "delivered", pull_request: { state: "merged", merged_as_verified: true } });
-    expect(await project.onMain("log", "-1", "--format=%T %b", "origin/main")).toMatch(new RegExp(`^${armed.tree} [^]*Cbc-Ledger-Head`));
+    expect(merged).toMatchObject({
+      state: "completed",
+      remediation: "delivered",
+      pull_request: { state: "merged", merged_as_verified: true },
+    });
+    expect(await project.onMain("log", "-1", "--format=%T %b", "origin/main")).toMatch(
+      new RegExp(`^${armed.tree} [^]*Cbc-Ledger-Head`),
+    );
 
     const attestation = project.beside("attestation.json", /```json\n(.*)/.exec(pull.body)[1]);
-    expect(await cbc.verifyAttestation(attestation, { ...options, commit: "origin/main" })).toMatchObject({ valid: true, verdict: "VERIFIED" });
-    const stored = readdirSync(project.env.CBC_HOME, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    expect(stored.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(server.token))).toEqual([]);
+    expect(await cbc.verifyAttestation(attestation, { ...options, commit: "origin/main" })).toMatchObject({
+      valid: true,
+      verdict: "VERIFIED",
+    });
+    const stored = readdirSync(project.env.CBC_HOME, { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    );
+    expect(
+      stored.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(server.token)),
+    ).toEqual([]);
     expect(JSON.stringify(await cbc.logs(armed.run_id, options))).toMatch(/^(?!.*CBC_FORGE_TOKEN).*CBC_ROLE/);
     expect(project.branches()).toEqual([]);
   });
@@ -60,13 +84,20 @@ describe.runIf(has(GITEA))("Gitea", () => {
 
     expect((await cbc.approve(held.run_id, project.options)).pull_request).toMatchObject({ auto_merge: true });
     expect((await cbc.rollback(held.run_id, project.options)).pull_request).toMatchObject({ state: "closed" });
-    expect([await project.remoteBranches(), await project.hosted.pulls()]).toMatchObject([["main"], [{ state: "closed" }]]);
+    expect([await project.remoteBranches(), await project.hosted.pulls()]).toMatchObject([
+      ["main"],
+      [{ state: "closed" }],
+    ]);
   });
 
   test("the pre-push hook stops a wrong push, and turns a right one into a pull request that merges", async () => {
     const project = await hostedProject(server, { files: { "add.sh": "echo $(($1 + $2))\n" } });
     const { hosted, options, commit, git } = project;
-    const push = (...args) => project.online("push", "origin", ...args).then(() => "pushed", ({ stderr }) => stderr);
+    const push = (...args) =>
+      project.online("push", "origin", ...args).then(
+        () => "pushed",
+        ({ stderr }) => stderr,
+      );
     expect((await project.cli(["hook", "install", "pre-push", "--config", options.config])).code).toBe(0);
 
     commit({ "add.sh": "echo 0\n" });
@@ -78,7 +109,10 @@ describe.runIf(has(GITEA))("Gitea", () => {
 
     await hosted.report(head, "success");
     const [task] = await cbc.runs({ ...options, limit: 1 });
-    expect((await project.workUntil(task, isOver)).pull_request).toMatchObject({ state: "merged", merged_as_verified: true });
+    expect((await project.workUntil(task, isOver)).pull_request).toMatchObject({
+      state: "merged",
+      merged_as_verified: true,
+    });
     expect(await project.onMain("show", "origin/main:README.md")).toBe("It adds.");
   });
 
@@ -94,7 +128,10 @@ describe.runIf(has(GITEA))("Gitea", () => {
         return { status: 500, body: {} };
       };
       expect((await worker.finished).code).toBeNull();
-      expect([(await project.remoteBranches()).length, (await project.hosted.pulls()).length]).toEqual([2, Number(reachesForge)]);
+      expect([(await project.remoteBranches()).length, (await project.hosted.pulls()).length]).toEqual([
+        2,
+        Number(reachesForge),
+      ]);
     }
     server.front.intercept = null;
     const [{ head }] = await project.hosted.pulls();

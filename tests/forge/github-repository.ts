@@ -22,7 +22,10 @@ export class Repository {
 
   git(...args) {
     const identity = ["-c", "user.name=GitHub", "-c", "user.email=github@example.invalid"];
-    return execFileSync("git", ["--git-dir", this.folder, ...identity, ...args], { encoding: "utf8", stdio: "pipe" }).trim();
+    return execFileSync("git", ["--git-dir", this.folder, ...identity, ...args], {
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   }
 
   mergedTree({ head }) {
@@ -35,8 +38,13 @@ export class Repository {
 
   /** "success", "pending" or "failure", by name. */
   statesOn(sha) {
-    const jobs = this.workflows.filter(({ head_sha }) => head_sha === sha).map(({ name, conclusion }) => [name, conclusion ?? "pending"]);
-    return new Map([...[...(this.reported.get(sha)?.values() ?? [])].map(({ context, state }) => [context, state]), ...jobs]);
+    const jobs = this.workflows
+      .filter(({ head_sha }) => head_sha === sha)
+      .map(({ name, conclusion }) => [name, conclusion ?? "pending"]);
+    return new Map([
+      ...[...(this.reported.get(sha)?.values() ?? [])].map(({ context, state }) => [context, state]),
+      ...jobs,
+    ]);
   }
 
   mergeState(pull) {
@@ -47,7 +55,14 @@ export class Repository {
   }
 
   merge(pull, message = "") {
-    pull.mergeCommit = this.git("commit-tree", this.mergedTree(pull), "-p", "main", "-m", `${pull.title}\n\n${message}`);
+    pull.mergeCommit = this.git(
+      "commit-tree",
+      this.mergedTree(pull),
+      "-p",
+      "main",
+      "-m",
+      `${pull.title}\n\n${message}`,
+    );
     this.git("update-ref", "refs/heads/main", pull.mergeCommit);
     pull.state = "merged";
   }
@@ -85,7 +100,14 @@ export class Repository {
   }
 
   async pulls() {
-    return this.all.map(({ number, state, head, branch, title, body }) => ({ number, state, head, branch, title, body }));
+    return this.all.map(({ number, state, head, branch, title, body }) => ({
+      number,
+      state,
+      head,
+      branch,
+      title,
+      body,
+    }));
   }
 
   async review(number, login, event, commit_id) {

@@ -10,18 +10,36 @@ const { buildSchema, graphql } = require("graphql");
 const Ajv = require("ajv");
 
 // OpenAPI lets `nullable` stand without a type, and JSON Schema does not.
-const openapi = JSON.parse(readFileSync(join(tools, "forge-files/generated/api.github.com.json"), "utf8"), (_, value) =>
-  value?.nullable === true && !value.type ? { anyOf: [{ ...value, nullable: undefined }, { type: "null" }] } : value,
+const openapi = JSON.parse(
+  readFileSync(join(tools, "forge-files/generated/api.github.com.json"), "utf8"),
+  (_, value) =>
+    value?.nullable === true && !value.type ? { anyOf: [{ ...value, nullable: undefined }, { type: "null" }] } : value,
 );
-const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false, inlineRefs: false, code: { optimize: false } });
-const schema = buildSchema(readFileSync(join(tools, "forge/node_modules/@octokit/graphql-schema/schema.graphql"), "utf8"), { assumeValid: true });
+const ajv = new Ajv({
+  strict: false,
+  validateFormats: false,
+  validateSchema: false,
+  inlineRefs: false,
+  code: { optimize: false },
+});
+const schema = buildSchema(
+  readFileSync(join(tools, "forge/node_modules/@octokit/graphql-schema/schema.graphql"), "utf8"),
+  { assumeValid: true },
+);
 
-const resolved = (node) => (node?.$ref ? node.$ref.split("/").slice(1).reduce((part, key) => part[key], openapi) : node);
+const resolved = (node) =>
+  node?.$ref
+    ? node.$ref
+        .split("/")
+        .slice(1)
+        .reduce((part, key) => part[key], openapi)
+    : node;
 const schemaOf = (described) => resolved(resolved(described)?.content?.["application/json"]?.schema);
 
 const validators = new Map();
 function requireValid(what, own, value) {
-  if (!validators.has(own)) validators.set(own, ajv.compile({ ...own, components: { schemas: openapi.components.schemas } }));
+  if (!validators.has(own))
+    validators.set(own, ajv.compile({ ...own, components: { schemas: openapi.components.schemas } }));
   const validate = validators.get(own);
   if (!validate(value)) throw new Error(`${what}: ${ajv.errorsText(validate.errors)}`);
 }
@@ -34,7 +52,8 @@ function completed(described, value) {
   if (value === undefined && (own.nullable || own.anyOf?.some(({ type }) => type === "null"))) return null;
   const [choice] = own.anyOf ?? own.oneOf ?? own.allOf ?? [];
   if (choice && !own.properties) return completed(choice, value);
-  if (value === undefined && own.type !== "object") return own.enum?.[0] ?? { string: "", boolean: false, array: [] }[own.type] ?? 0;
+  if (value === undefined && own.type !== "object")
+    return own.enum?.[0] ?? { string: "", boolean: false, array: [] }[own.type] ?? 0;
   const keys = [...(own.required ?? []), ...Object.keys(value ?? {})];
   return Object.fromEntries(keys.map((key) => [key, completed(own.properties?.[key], value?.[key])]));
 }

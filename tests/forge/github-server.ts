@@ -13,7 +13,11 @@ function described(own, pull) {
   const mergeable_state = state === "open" ? own.mergeState(pull) : "unknown";
   return {
     ...{ number, title, body, mergeable_state, node_id: `${own.repo}#${number}`, merge_commit_sha: mergeCommit },
-    ...{ state: state === "open" ? state : "closed", merged: state === "merged", mergeable: mergeable_state !== "dirty" },
+    ...{
+      state: state === "open" ? state : "closed",
+      merged: state === "merged",
+      mergeable: mergeable_state !== "dirty",
+    },
     html_url: `${own.url}/robot/${own.repo}/pull/${number}`,
     head: { sha: head, ref: branch },
     base: { ref: base },
@@ -21,41 +25,83 @@ function described(own, pull) {
   };
 }
 
-const workflowOf = ({ summary: _, ...run }) => ({ ...run, workflow_id: 1, check_suite_id: run.id });
+const workflowOf = ({ id, name, head_sha, status, conclusion, run_attempt }) => ({
+  ...{ id, name, head_sha, status, conclusion, run_attempt },
+  workflow_id: 1,
+  check_suite_id: id,
+});
 
 /** Each gives a status and a body. Paths are below /repos/{owner}/{repo}. */
 const ROUTES = {
   "GET /pulls": (own, { query }) => [
     200,
-    own.all.filter(({ state, branch }) => state === query.get("state") && `robot:${branch}` === query.get("head")).map((pull) => described(own, pull)),
+    own.all
+      .filter(({ state, branch }) => state === query.get("state") && `robot:${branch}` === query.get("head"))
+      .map((pull) => described(own, pull)),
   ],
   "POST /pulls"(own, { body: { head: branch, ...text } }) {
     if (own.all.some((pull) => pull.state === "open" && pull.branch === branch))
-      return [422, { message: "Validation Failed", errors: [{ code: "custom", message: `A pull request already exists for robot:${branch}.` }] }];
-    own.all.push({ ...text, branch, number: own.all.length + 1, state: "open", head: own.git("rev-parse", branch), reviews: [] });
+      return [
+        422,
+        {
+          message: "Validation Failed",
+          errors: [{ code: "custom", message: `A pull request already exists for robot:${branch}.` }],
+        },
+      ];
+    own.all.push({
+      ...text,
+      branch,
+      number: own.all.length + 1,
+      state: "open",
+      head: own.git("rev-parse", branch),
+      reviews: [],
+    });
     return [201, described(own, own.all.at(-1))];
   },
   "GET /pulls/{pull_number}": (own, { pull }) => (pull ? [200, described(own, pull)] : [404, { message: "Not Found" }]),
   "PATCH /pulls/{pull_number}": (own, { pull, body }) => [200, described(own, Object.assign(pull, body))],
   "PUT /pulls/{pull_number}/merge"(own, { pull, body }) {
-    if (pull.state !== "open" || own.mergeState(pull) === "dirty") return [405, { message: "Pull Request is not mergeable" }];
+    if (pull.state !== "open" || own.mergeState(pull) === "dirty")
+      return [405, { message: "Pull Request is not mergeable" }];
     if (body.sha !== pull.head) return [409, { message: "Head branch was modified. Review and try the merge again." }];
     // The token is an administrator's, so the branch's protection does not stop it.
     own.merge(pull, body.commit_message);
     return [200, { sha: pull.mergeCommit, merged: true }];
   },
   "GET /pulls/{pull_number}/reviews": (_, { pull, page }) => [200, page(pull.reviews)],
-  "GET /collaborators/{username}/permission": (_, { name }) => [200, { permission: name === "colleague" ? "write" : "read" }],
+  "GET /collaborators/{username}/permission": (_, { name }) => [
+    200,
+    { permission: name === "colleague" ? "write" : "read" },
+  ],
   "POST /statuses/{sha}"(own, { name, body }) {
     own.setStatus(name, body);
     return [201, body];
   },
-  "GET /commits/{ref}/status": (own, { name, page }) => [200, { state: "pending", statuses: page([...(own.reported.get(name)?.values() ?? [])]) }],
+  "GET /commits/{ref}/status": (own, { name, page }) => [
+    200,
+    { state: "pending", statuses: page([...(own.reported.get(name)?.values() ?? [])]) },
+  ],
   "GET /commits/{ref}/check-runs"(own, { name, page }) {
     const jobs = own.workflows.filter(({ head_sha }) => head_sha === name);
-    return [200, { check_runs: page(jobs.map(({ id, status, conclusion, summary }) => ({ name: "test", status, conclusion, output: { summary }, check_suite: { id } }))) }];
+    return [
+      200,
+      {
+        check_runs: page(
+          jobs.map(({ id, status, conclusion, summary }) => ({
+            name: "test",
+            status,
+            conclusion,
+            output: { summary },
+            check_suite: { id },
+          })),
+        ),
+      },
+    ];
   },
-  "GET /actions/runs": (own, { query, page }) => [200, { workflow_runs: page(own.workflows.filter(({ head_sha }) => head_sha === query.get("head_sha")).map(workflowOf)) }],
+  "GET /actions/runs": (own, { query, page }) => [
+    200,
+    { workflow_runs: page(own.workflows.filter(({ head_sha }) => head_sha === query.get("head_sha")).map(workflowOf)) },
+  ],
   "GET /actions/runs/{run_id}": (own, { name }) => [200, workflowOf(own.workflows[name - 1])],
   "POST /actions/runs/{run_id}/rerun-failed-jobs"(own, { name }) {
     const run = own.workflows[name - 1];
@@ -111,24 +157,40 @@ export async function startGitHub() {
 
   function git({ method, url, headers, body }) {
     const [login, secret] = atob(headers.authorization?.replace("Basic ", "") ?? "").split(":");
-    if (secret !== (login === "x-access-token" ? TOKEN : "password")) return { status: 401, headers: { "www-authenticate": "Basic" }, body: {} };
+    if (secret !== (login === "x-access-token" ? TOKEN : "password"))
+      return { status: 401, headers: { "www-authenticate": "Basic" }, body: {} };
     const env = {
       ...{ PATH: process.env.PATH, GIT_PROJECT_ROOT: root, GIT_HTTP_EXPORT_ALL: "1", REMOTE_USER: login },
       ...{ REQUEST_METHOD: method, PATH_INFO: url.pathname, QUERY_STRING: url.search.slice(1) },
-      ...{ CONTENT_TYPE: headers["content-type"], HTTP_CONTENT_ENCODING: headers["content-encoding"], GIT_PROTOCOL: headers["git-protocol"] },
+      ...{
+        CONTENT_TYPE: headers["content-type"],
+        HTTP_CONTENT_ENCODING: headers["content-encoding"],
+        GIT_PROTOCOL: headers["git-protocol"],
+      },
     };
-    const output = execFileSync("git", ["http-backend"], { env, input: body.length > 0 ? body : undefined, stdio: "pipe" });
+    const output = execFileSync("git", ["http-backend"], {
+      env,
+      input: body.length > 0 ? body : undefined,
+      stdio: "pipe",
+    });
     if (url.pathname.endsWith("/git-receive-pack")) repositories.get(url.pathname.split(/[/.]/)[2]).settle();
     const gap = output.indexOf("\r\n\r\n");
-    return { status: 200, headers: { "content-type": /Content-Type: (.*)/.exec(output.subarray(0, gap))[1] }, body: output.subarray(gap + 4) };
+    return {
+      status: 200,
+      headers: { "content-type": /Content-Type: (.*)/.exec(output.subarray(0, gap))[1] },
+      body: output.subarray(gap + 4),
+    };
   }
 
   const front = await serve(async (request) => {
     try {
       if (!request.url.pathname.startsWith("/api/")) return git(request);
-      if (request.headers.authorization !== `token ${TOKEN}`) return { status: 401, body: { message: "Bad credentials" } };
+      if (request.headers.authorization !== `token ${TOKEN}`)
+        return { status: 401, body: { message: "Bad credentials" } };
       const body = request.body.length > 0 ? JSON.parse(request.body) : undefined;
-      return request.url.pathname === "/api/graphql" ? { status: 200, body: await execute(body, mutations) } : rest(request, body);
+      return request.url.pathname === "/api/graphql"
+        ? { status: 200, body: await execute(body, mutations) }
+        : rest(request, body);
     } catch (error) {
       violations.push(error.message);
       return { status: 400, body: { message: error.message } };

@@ -69,7 +69,12 @@ describe("GitHub's errors", () => {
     [{ type: "RATE_LIMITED", message: "API rate limit exceeded" }, "ForgeBusyError"],
   ])("arming that is answered with %o is %s", async (error, expected) => {
     answering("/graphql", { status: 200, body: { errors: [error] } });
-    expect(await project.forge.arm(request).then(({ outcome }) => outcome, (thrown) => thrown.constructor.name)).toBe(expected);
+    expect(
+      await project.forge.arm(request).then(
+        ({ outcome }) => outcome,
+        (thrown) => thrown.constructor.name,
+      ),
+    ).toBe(expected);
   });
 
   test("a pull request that the list does not show yet is found after the 422", async () => {
@@ -84,7 +89,10 @@ describe("GitHub's errors", () => {
   test("a blocked pull request is not ready, and a workflow that awaits approval has not failed", async () => {
     project.hosted.conclude(request.commit, "action_required");
     expect((await project.forge.read(1)).is_ready).toBe(false);
-    expect(await project.forge.checks(request.commit)).toMatchObject([{ state: "needs_approval" }, { state: "needs_approval" }]);
+    expect(await project.forge.checks(request.commit)).toMatchObject([
+      { state: "needs_approval" },
+      { state: "needs_approval" },
+    ]);
   });
 });
 
@@ -97,26 +105,43 @@ describe("a task", () => {
     await project.workUntil(first, () => hosted.workflows[0].run_attempt === 2);
     hosted.conclude(first.delivery.commit, "failure", "add.sh has no comment");
 
-    const second = await project.workUntil(first, ({ cause, pull_request }) => cause === "remediation" && pull_request.auto_merge);
+    const second = await project.workUntil(
+      first,
+      ({ cause, pull_request }) => cause === "remediation" && pull_request.auto_merge,
+    );
     expect(project.promptOf("builder 1.1")).toMatch(/own CI failed[^]*add.sh has no comment/);
     expect(project.promptOf("builder 1.1")).not.toContain("rejected");
     hosted.conclude(second.delivery.commit, "success");
     expect((await project.workUntil(first, isOver)).state).toBe("completed");
-    expect([await hosted.pulls(), hosted.workflows]).toMatchObject([[{ state: "merged" }], [{ run_attempt: 2 }, { run_attempt: 1 }]]);
+    expect([await hosted.pulls(), hosted.workflows]).toMatchObject([
+      [{ state: "merged" }],
+      [{ run_attempt: 2 }, { run_attempt: 1 }],
+    ]);
   });
 
   test("is rebased and verified again when its base moves, and a conflict goes back to the agent", async () => {
     const project = await hostedProject(server);
     const moved = await project.colleaguePushes("main", { "NOTES.md": "A note\n" });
     const first = await project.solve("sed -i.old 's/ - / + /' add.sh; rm add.sh.old");
-    expect(first).toMatchObject({ cause: "rebase", base: moved, changed_files: ["add.sh"], pull_request: { auto_merge: true } });
+    expect(first).toMatchObject({
+      cause: "rebase",
+      base: moved,
+      changed_files: ["add.sh"],
+      pull_request: { auto_merge: true },
+    });
     expect(project.calls()).toEqual(["builder 1.1", "reviewer 1.1", "reviewer 1.1"]);
 
     const again = await project.colleaguePushes("main", { "add.sh": "echo $(($1 - $2)) # Two numbers.\n" });
-    const second = await project.workUntil(first, ({ base, pull_request }) => base === again && pull_request.auto_merge);
+    const second = await project.workUntil(
+      first,
+      ({ base, pull_request }) => base === again && pull_request.auto_merge,
+    );
     expect(project.promptOf("builder 1.1")).toMatch(/the base has moved[^]*\+echo \$\(\(\$1 \+ \$2\)\)/);
     await project.hosted.report(second.delivery.commit, "success");
-    expect((await project.workUntil(first, isOver)).pull_request).toMatchObject({ number: 1, merged_as_verified: true });
+    expect((await project.workUntil(first, isOver)).pull_request).toMatchObject({
+      number: 1,
+      merged_as_verified: true,
+    });
     expect(await project.onMain("show", "origin/main:add.sh")).toBe("echo $(($1 + $2)) # Two numbers.");
   });
 
@@ -126,8 +151,11 @@ describe("a task", () => {
     const uncommitted = await project.solve();
     project.commit();
     const unpushed = await project.solve();
-    for (const [{ run_id }, what] of [[uncommitted, "your uncommitted work"], [unpushed, "commits"]])
-      expect(await cbc.approve(run_id, project.options)).toMatchObject({ state: "waiting_human", state_reason: expect.stringContaining(`holds ${what}`) });
+    for (const [what, { run_id }] of Object.entries({ "your uncommitted work": uncommitted, commits: unpushed }))
+      expect(await cbc.approve(run_id, project.options)).toMatchObject({
+        state: "waiting_human",
+        state_reason: expect.stringContaining(`holds ${what}`),
+      });
     expect(await project.remoteBranches()).toEqual(["main"]);
 
     await project.online("push", "origin", "main");
@@ -142,6 +170,11 @@ describe("a task", () => {
     for (const _ of controls) await project.submit(FIX, APPROVE);
     const results = await project.drain({ parallel: 1 });
     expect(project.hosted.all.map(({ armed }) => Boolean(armed))).toEqual([true, true, true]);
+    await cbc.stop(project.options);
+    expect(project.hosted.all.map(({ armed }) => armed)).toEqual([null, null, null]);
+    await cbc.resume(project.options);
+    for (const { run_id } of results) await cbc.resumeTask(run_id, project.options);
+    expect((await project.drain()).map(({ pull_request }) => pull_request.auto_merge)).toEqual([true, true, true]);
     for (const [index, control] of controls.entries()) await control(results[index].run_id, project.options);
     expect(project.hosted.all).toMatchObject(["open", "open", "closed"].map((state) => ({ state, armed: null })));
   });
@@ -151,7 +184,9 @@ describe("a task", () => {
     const { run_id, delivery } = await project.solve();
     server.front.intercept = () => ({ status: 503, body: {} });
     await expect(cbc.rollback(run_id, project.options)).rejects.toThrow("out of order");
-    await project.workUntil(await cbc.show(run_id, project.options), ({ state_reason }) => state_reason.includes("could not fetch"));
+    await project.workUntil(await cbc.show(run_id, project.options), ({ state_reason }) =>
+      state_reason.includes("could not fetch"),
+    );
 
     server.front.intercept = null;
     await project.hosted.report(delivery.commit, "success");
@@ -173,7 +208,8 @@ describe("a task", () => {
     const project = await hostedProject(server, { required: null });
     // CI announces itself as the pull request is opened.
     server.front.intercept = async ({ method, url }) => {
-      if (method === "POST" && url.pathname.includes("/statuses/")) await project.hosted.report(url.pathname.split("/").at(-1), "pending");
+      if (method === "POST" && url.pathname.includes("/statuses/"))
+        await project.hosted.report(url.pathname.split("/").at(-1), "pending");
     };
     const task = await project.solve();
     await project.workUntil(task, ({ resumes_at }) => Date.parse(resumes_at) > Date.parse(task.resumes_at) + 400);
@@ -187,14 +223,21 @@ describe("a task", () => {
     await expect(project.solve(FIX, { env })).rejects.toThrow("there is no token");
     expect(project.calls()).toEqual([]);
     project.git("remote", "set-url", "origin", project.hosted.folder);
-    expect(await project.solve(FIX, { env })).toMatchObject({ state: "completed", delivery: { branch: expect.stringMatching(/^cbc/) } });
+    expect(await project.solve(FIX, { env })).toMatchObject({
+      state: "completed",
+      delivery: { branch: expect.stringMatching(/^cbc/) },
+    });
   });
 });
 
 test("a risky push gets a pull request and no auto-merge, and a later push updates it", async () => {
   const project = await hostedProject(server, { required: null });
   const { hosted, options, commit, env } = project;
-  const push = (ref = "main") => project.online("push", "origin", ref).then(() => "pushed", ({ stderr }) => stderr);
+  const push = (ref = "main") =>
+    project.online("push", "origin", ref).then(
+      () => "pushed",
+      ({ stderr }) => stderr,
+    );
   await cbc.installPrePushHook(options);
   commit({ "add.sh": "echo $(($1 + $2))\n" });
   expect(await push()).toContain("cbc: A person must merge it, since its risk is medium.");

@@ -17,7 +17,10 @@ export async function hostedProject(server, { required = ["ci", "cbc/verdict"], 
   project.env.CBC_FORGE_TOKEN = token;
 
   // The forge's front runs in this process, so a git that talks to it must not block.
-  const gitIn = (cwd) => async (...args) => (await promisify(execFile)("git", [...IDENTITY, ...args], { cwd, env: project.env })).stdout.trim();
+  const gitIn =
+    (cwd) =>
+    async (...args) =>
+      (await promisify(execFile)("git", [...IDENTITY, ...args], { cwd, env: project.env })).stdout.trim();
   const online = gitIn(project.root);
   project.git("remote", "add", "origin", hosted.addressFor("robot"));
   await online("push", "--quiet", "origin", "main");
@@ -29,7 +32,14 @@ export async function hostedProject(server, { required = ["ci", "cbc/verdict"], 
     hosted,
     online,
     gitIn,
-    forge: await FORGES[kind]({ url: front.url, owner: "robot", repo: hosted.repo, branch: "main", merge_method: "squash", token }),
+    forge: await FORGES[kind]({
+      url: front.url,
+      owner: "robot",
+      repo: hosted.repo,
+      branch: "main",
+      merge_method: "squash",
+      token,
+    }),
     solve: (builder = FIX, more) => solve("Mend addition", { ...project.crew(builder, APPROVE), ...more }),
     remoteBranches: async () => (await online("ls-remote", "--heads", "origin")).match(/(?<=refs\/heads\/).*/g),
 
@@ -57,7 +67,8 @@ export async function hostedProject(server, { required = ["ci", "cbc/verdict"], 
         await project.drain();
         result = await show(task_id, project.options);
         if (holds(result)) return true;
-        if (!["queued", "waiting_capacity"].includes(result.state)) throw new Error(`it is ${result.state}: ${result.state_reason}`);
+        if (!["queued", "waiting_capacity"].includes(result.state))
+          throw new Error(`it is ${result.state}: ${result.state_reason}`);
         return false;
       });
       return result;

@@ -30,9 +30,9 @@ function outcomeOf({ branch, result }: Diverted, remote: string): string {
     return `your push to ${branch} is ${verification.status}, and was stopped. ${override}`;
   if (advisory)
     return `your push to ${branch} is VERIFIED, but your config turns on no pull requests for this remote. Use \`git push ${remote} HEAD:refs/heads/NAME\` and open one. ${override}`;
-  if (!pull || !delivery) return `your push to ${branch} is VERIFIED, but has no pull request yet: ${state_reason}.`;
+  if (!pull || !delivery) return `your push to ${branch} is VERIFIED, but has no pull request: ${state_reason}.`;
   const merging = pull.auto_merge
     ? "It merges by itself once its checks pass"
     : state_reason?.replace(/^[^:]*: /, "").replace(/^./, (first) => first.toUpperCase());
-  return `your push to ${branch} is VERIFIED, and became pull request #${pull.number}: ${pull.url}\ncbc: ${merging}. \`cbc run\` follows it.`;
+  return `your push to ${branch} is VERIFIED, and became pull request #${pull.number}: ${pull.url}\ncbc: ${merging}. \`cbc run\` follows it; after the merge, \`git pull --rebase\`.`;
 }

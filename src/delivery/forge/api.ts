@@ -46,19 +46,21 @@ export function apiAt(baseUrl: string, { token, owner, repo, signal }: Access, o
   const api: Api = {
     async call<T>(route: string, parameters = {}) {
       const deadline = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]);
-      const place = route.includes("{repo}") ? { owner, repo } : {};
+      const values: Record<string, unknown> = { ...(route.includes("{repo}") && { owner, repo }), ...parameters };
       try {
         const reply = await request(route, {
           baseUrl,
           headers,
-          ...place,
-          ...parameters,
+          ...values,
           request: { signal: deadline },
         });
         return { data: reply.data as T, headers: reply.headers };
       } catch (error) {
         signal?.throwIfAborted();
-        throw faultOf(error, route.replace("{owner}/{repo}", `${owner}/${repo}`));
+        throw faultOf(
+          error,
+          route.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name])),
+        );
       }
     },
 

@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { rebased, standingOf } from "../../src/delivery/forge/rebase.js";
+import { openCheckout } from "../../src/system/checkout.js";
+import { openShadow } from "../../src/system/shadow.js";
+import { gitRepository } from "../../src/workspaces/repository.js";
+import { makeProject } from "../support/project.js";
+
+const LINES = "one\ntwo\nthree\nfour\nfive\n";
+
+async function forked(ours, theirs) {
+  const project = makeProject({ "a.txt": LINES, "b.txt": "b\n", "c.txt": "c\n" });
+  const base = project.git("rev-parse", "HEAD");
+  const commit = project.commit(ours);
+  project.git("checkout", "--quiet", base);
+  const onto = project.commit(theirs);
+  const shadow = await openShadow(await openCheckout(project.root), join(project.outside, "shadows"));
+  const { tree, conflicts } = await rebased(
+    shadow,
+    base,
+    { commit, changes: await gitRepository(shadow).changes(base, commit) },
+    onto,
+  );
+  const files = {};
+  for (const path of await shadow.git.list("ls-tree", "-z", "--name-only", tree))
+    files[path] = await shadow.git.text("show", `${tree}:${path}`);
+  return { project, shadow, base, commit, onto, files, conflicts };
+}
+
+test("edits near each other, a rename and a binary file all arrive", async () => {
+  const { files, conflicts } = await forked(
+    { "a.txt": ["two", "2"], "b.txt": null, "new name.txt": "b\n", bytes: "\0\u0001" },
+    { "a.txt": ["four", "4"] },
+  );
+  expect(conflicts).toEqual([]);
+  expect(files).toMatchObject({ "a.txt": "one\n2\nthree\n4\nfive", "new name.txt": "b", bytes: "\0\u0001" });
+  expect(Object.keys(files)).not.toContain("b.txt");
+});
+
+test("a file that conflicts stays as the base has it, and the other edits are kept", async () => {
+  const { files, conflicts } = await forked(
+    { "a.txt": ["two", "2"], "b.txt": "B\n", "c.txt": null, "d.txt": "new file\n" },
+    { "a.txt": ["two", "II"], "b.txt": null, "c.txt": null },
+  );
+  expect(conflicts).toEqual([
+    { path: "a.txt", detail: expect.stringContaining("-two\n+2") },
+    { path: "b.txt", detail: expect.stringContaining("+B") },
+  ]);
+  expect(files).toEqual({
+    ".gitignore": expect.any(String),
+    "a.txt": "one\nII\nthree\nfour\nfive",
+    "d.txt": "new file",
+  });
+});
+
+test("a base is public only if the branch has it, or has had its very files", async () => {
+  const { project, shadow, base, commit, onto } = await forked({ "b.txt": "mine\n" }, { "c.txt": "theirs\n" });
+  project.git("checkout", "--quiet", onto);
+  const squashed = project.commit({ "b.txt": "mine\n", "c.txt": "c\n" });
+  const pairs = [
+    [onto, onto],
+    [base, onto],
+    [commit, onto],
+    [commit, base],
+    [commit, squashed],
+  ];
+  expect(await Promise.all(pairs.map((pair) => standingOf(shadow.git, ...pair)))).toEqual([
+    "current",
+    "moved",
+    "unpublished",
+    "unpublished",
+    "moved",
+  ]);
+});
