@@ -13,6 +13,8 @@ import { gc } from "./gc.js";
 import { hook } from "./hook.js";
 import { init } from "./init.js";
 import { ledger } from "./ledger.js";
+import { lsp } from "./lsp.js";
+import { mcp } from "./mcp.js";
 import { propose } from "./propose.js";
 import { pause, resume, stop } from "./queue-controls.js";
 import { report } from "./report.js";
@@ -60,6 +62,8 @@ export const COMMANDS: readonly Register[] = [
   trends,
   init,
   hook,
+  mcp,
+  lsp,
   doctor,
   gc,
   demo,

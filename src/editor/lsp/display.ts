@@ -1,0 +1,125 @@
+// Keeps what the editor shows in step with the ledger and with the person's files.
+import { type CodeLens, type Connection, Range } from "vscode-languageserver";
+import { unique } from "../../core/collections.js";
+import { fold } from "../../core/fold.js";
+import type { RunState } from "../../core/run-state.js";
+import { firstLine } from "../../core/text.js";
+import { type AutonomyMap, type LedgerEvent, type Options, placeCandidate, scan } from "../../index.js";
+import { complaintOf } from "../complaint.js";
+import { badgesOf, diagnosticsOf, type Judgement } from "./marks.js";
+import type { Project } from "./project.js";
+import type { Badge, Notifications } from "./protocol.js";
+import { runTree } from "./run-tree.js";
+
+export class Display {
+  private readonly connection: Connection;
+  private readonly project: Project;
+  private readonly options: Options;
+  private readonly refreshLenses: () => void;
+  private readonly unsaved = new Set<string>();
+  private judged: RunState | undefined;
+  private judgement: Judgement | null = null;
+  private map: Promise<AutonomyMap | null> | undefined;
+  private badges: Badge[] = [];
+  private diagnosed: string[] = [];
+  private placing = Promise.resolve();
+  private isPlacingDue = false;
+
+  constructor(connection: Connection, project: Project, options: Options, refreshLenses: () => void) {
+    this.connection = connection;
+    this.project = project;
+    this.options = options;
+    this.refreshLenses = refreshLenses;
+  }
+
+  /** The latest run that has a verdict on a change. */
+  get runId(): string | undefined {
+    return this.judged?.runId;
+  }
+
+  showRuns(histories: readonly LedgerEvent[][]): void {
+    this.notify("cbc/runs", { runs: histories.map((events) => runTree(events, this.project.uriOf)) });
+    const before = this.judged?.attempts.at(-1)?.candidate;
+    const beforeId = this.runId;
+    this.judged = histories
+      .map(fold)
+      .find(({ attempts }) => attempts.at(-1)?.candidate && attempts.at(-1)?.verification);
+    if (this.runId !== beforeId || this.judged?.attempts.at(-1)?.candidate?.commit !== before?.commit)
+      this.filesChanged();
+  }
+
+  /** A burst of changes costs two looks at the files, and not one each. */
+  filesChanged(): void {
+    if (this.isPlacingDue) return;
+    this.isPlacingDue = true;
+    this.placing = this.placing.then(async () => {
+      this.isPlacingDue = false;
+      this.judgement = await this.placed().catch((error: unknown) => this.logged(error));
+      this.showMarks();
+    });
+  }
+
+  setUnsaved(uri: string, isUnsaved: boolean): void {
+    const path = this.project.pathOf(uri);
+    if (path === null || (isUnsaved && this.unsaved.has(path))) return;
+    if (isUnsaved) {
+      this.unsaved.add(path);
+      this.showMarks();
+    } else {
+      this.unsaved.delete(path);
+      this.filesChanged();
+    }
+  }
+
+  showMap(map: AutonomyMap): void {
+    this.map = Promise.resolve(map);
+    this.refreshLenses();
+  }
+
+  /** The file's verdict and its zone. The first call maps the project, and runs none of its code. */
+  async lensesFor(uri: string): Promise<CodeLens[]> {
+    const { root, pathOf } = this.project;
+    const path = pathOf(uri);
+    if (path === null) return [];
+    this.map ??= scan({ ...this.options, repository: root, coverage: false }).catch((error: unknown) =>
+      this.logged(error),
+    );
+    const file = (await this.map)?.files.find((mapped) => mapped.path === path);
+    const badge = this.badges.find((own) => pathOf(own.uri) === path);
+    const commands = [
+      badge && { title: firstLine(badge.title, 100), command: "cbc.verify" },
+      file && { title: `${file.zone} zone${file.protected ? ", protected" : ""}: ${file.rule}`, command: "cbc.scan" },
+    ];
+    return commands.flatMap((command) => (command ? [{ range: Range.create(0, 0, 0, 0), command }] : []));
+  }
+
+  private async placed(): Promise<Judgement | null> {
+    const { judged } = this;
+    const { candidate, verification } = judged?.attempts.at(-1) ?? {};
+    if (!judged || !candidate || !verification) return null;
+    const placement = await placeCandidate(judged.contract, candidate, this.options);
+    return { ...placement, isOwn: judged.contract.advisory, verification };
+  }
+
+  private showMarks(): void {
+    const { uriOf } = this.project;
+    const now = this.judgement && { ...this.judgement, differing: [...this.judgement.differing, ...this.unsaved] };
+    const diagnostics = now && diagnosticsOf(now);
+    const paths = [...(diagnostics?.keys() ?? [])];
+    for (const path of unique([...this.diagnosed, ...paths]))
+      void this.connection.sendDiagnostics({ uri: uriOf(path), diagnostics: diagnostics?.get(path) ?? [] });
+    this.diagnosed = paths;
+    this.badges = now ? badgesOf(now, uriOf) : [];
+    this.notify("cbc/badges", { badges: this.badges });
+    this.refreshLenses();
+  }
+
+  private notify<M extends keyof Notifications>(method: M, params: Notifications[M]): void {
+    void this.connection.sendNotification(method, params);
+  }
+
+  private logged(error: unknown): null {
+    this.connection.console.error(complaintOf(error));
+    return null;
+  }
+}

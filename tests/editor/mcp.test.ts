@@ -1,0 +1,110 @@
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { runs, submit } from "../../src/index.js";
+import { PACKAGE_ROOT } from "../../src/system/installation.js";
+import { makeProject, outcome, processesWith } from "../support/project.js";
+import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
+
+async function connect({ root, env, beside }) {
+  const config = beside("config.yaml", {
+    agent: "idle",
+    agents: { idle: { program: "command", command: "true" } },
+    reviewer: "none",
+  });
+  const client = new Client({ name: "tests", version: "1" });
+  const args = [join(PACKAGE_ROOT, "bin/cbc.js"), "mcp", "--config", config];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: root, env }));
+  return client;
+}
+
+const project = makeProject({ ...SHAPES, "src/spare.js": "function unused() {}\n" });
+let client;
+let tools;
+const call = (name, input, options) => client.callTool({ name, arguments: input }, undefined, options);
+
+beforeAll(async () => {
+  client = await connect(project);
+  // Having seen the list, the client checks each result against its tool's schema.
+  ({ tools } = await client.listTools());
+});
+afterAll(() => client.close());
+
+test("offers five tools, and no input that loosens a judging", () => {
+  expect(Object.fromEntries(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)]))).toEqual(
+    {
+      verify: ["intent", "coverage", "mutation", "behaviour"],
+      scan: ["path", "run_tests", "limit"],
+      propose: ["action", "symbol", "new_code"],
+      submit: ["goal"],
+      show: ["id", "patch"],
+    },
+  );
+});
+
+test.each([
+  ["verify", { checks: ["true"] }],
+  ["verify", { base: "HEAD" }],
+  ["verify", { mayChangeTests: ["**"] }],
+  ["submit", { goal: "Tidy.", agentCommand: "true" }],
+  ["propose", { action: "delete", symbol: "src/spare.js::unused", allowProtected: true }],
+])("%s refuses %j", async (name, input) => {
+  expect(await call(name, input)).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining("Unrecognized key") }],
+  });
+  expect(await runs(project.options)).toEqual([]);
+});
+
+test("scan rates the files asked for", async () => {
+  const { structuredContent } = await call("scan", { path: "src/spare.js", run_tests: false });
+  expect(structuredContent.files).toMatchObject([{ path: "src/spare.js", zone: "YELLOW" }]);
+  expect(structuredContent.dead_functions).toMatchObject([{ name: "unused" }]);
+});
+
+test("propose judges an edit on a copy, and explains a bad request", async () => {
+  const { structuredContent } = await call("propose", { action: "delete", symbol: "src/shapes.js::triangle" });
+  expect(structuredContent).toMatchObject({ intent: "delete", changed_files: ["src/shapes.js"], delivery: null });
+  expect(project.git("status", "--porcelain")).toBe("");
+  const refusal = await call("propose", { action: "delete", symbol: "src/shapes.js::circle" });
+  expect([refusal.isError, refusal.content[0].text]).toEqual([true, expect.stringMatching(/It has: .*square/)]);
+});
+
+test("submit queues a goal, which show finds, unlike another project's", async () => {
+  const { run_id } = (await call("submit", { goal: "Halve the triangle." })).structuredContent;
+  expect((await call("show", { id: run_id })).structuredContent).toMatchObject({ state: "queued" });
+  const other = await submit({
+    repository: makeProject(SHAPES).root,
+    env: project.env,
+    goal: "X",
+    agentCommand: "true",
+    reviewer: "none",
+  });
+  expect((await call("show", { id: other.run_id })).isError).toBe(true);
+});
+
+test("verify tells its progress, and judges what the agent has committed since the start", async () => {
+  project.commit(SQUARE_BROKEN);
+  const progress = [];
+  const { structuredContent, content } = await call(
+    "verify",
+    {},
+    { onprogress: (step) => progress.push(step.message) },
+  );
+  expect(outcome(structuredContent)).toBe("FALSIFIED regression");
+  expect(content[0].text).toMatch(/^FALSIFIED[^]*test\/shapes.test.js/);
+  expect(progress).toContainEqual(expect.stringContaining("1 failed"));
+  expect((await call("show", { id: structuredContent.run_id, patch: true })).content[0].text).toContain("side + side");
+});
+
+test("a client that leaves ends its run", async () => {
+  const slow = makeProject({ "cbc.yaml": "checks: [sleep 86398]\n", "a.js": "" });
+  slow.write({ "a.js": "1;\n" });
+  const own = await connect(slow);
+  const abandoned = own.callTool({ name: "verify", arguments: {} }).catch(() => null);
+  await vi.waitFor(() => expect(processesWith("sleep 86398")).not.toEqual([]), 60_000);
+  await Promise.all([own.close(), abandoned]);
+  expect(processesWith("sleep 86398")).toEqual([]);
+  expect(await runs(slow.options)).toMatchObject([{ state: "cancelled" }]);
+});
