@@ -1,11 +1,14 @@
-// Bundles the command and the library into dist/, and writes the library's types beside them.
+// Bundles the command, the library and the dashboard into dist/, and writes the library's types beside them.
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildDashboard } from "./build-dashboard.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-rmSync("dist", { recursive: true, force: true });
+// The dashboard's own build knows when it is out of date.
+for (const name of existsSync("dist") ? readdirSync("dist") : [])
+  if (name !== "web") rmSync(`dist/${name}`, { recursive: true, force: true });
 
 await build({
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
@@ -25,3 +28,4 @@ await build({
 });
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });
+await buildDashboard();

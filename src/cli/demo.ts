@@ -11,12 +11,17 @@ import { describeTour, tourShop } from "./demo-shop.js";
 import { EXIT, exitCodeOf } from "./exit-codes.js";
 import type { CommonFlags } from "./flags.js";
 
+export interface DemoFlags extends CommonFlags {
+  serve?: boolean;
+  port?: number;
+}
+
 const INTRODUCTION = `A shop charges the wrong postage. A scripted agent stands in for a model and makes two attempts.
 All the rest is real: the repository, the workspaces, the test runs and the ledger.
 `;
 
 /** Runs two examples in scratch repositories, with a scratch store and none of the user's settings or logins. */
-export async function showDemo(flags: CommonFlags, context: Context): Promise<number> {
+export async function showDemo({ serve, ...flags }: DemoFlags, context: Context): Promise<number> {
   const { cbc, terminal, wiring } = context;
   const folder = mkdtempSync(join(realPath(tmpdir()), "cbc-demo-"));
   try {
@@ -38,13 +43,17 @@ export async function showDemo(flags: CommonFlags, context: Context): Promise<nu
 
     const delivered =
       result.state === "completed" ? result : await cbc.approve(result.run_id, { ...options, by: "the demo" });
+    // People read each story as it ends. A script gets one object, at the very end.
+    if (!flags.json) terminal.answer(null, (paint) => summaryOf(delivered, paint, { withNext: false }));
     const tour = await tourShop(join(folder, "shop"), options, context);
+    if (!flags.json) terminal.answer(null, (paint) => describeTour(tour, paint));
+    if (serve) return await (await import("./demo-dashboard.js")).serveDemo(folder, options, context);
+
     const ledger = await cbc.verifyLedger(options);
     terminal.answer({ ...delivered, legacy_shop: tour }, (paint) =>
       [
-        summaryOf(delivered, paint, { withNext: false }),
-        describeTour(tour, paint),
-        `The ledger holds ${plural(ledger.events, "event")}, and its hash chain is ${ledger.intact ? "intact" : "broken"}.`,
+        `\nThe ledger holds ${plural(ledger.events, "event")}, and its hash chain is ${ledger.intact ? "intact" : "broken"}.`,
+        `${paint("cyan", "cbc demo --serve")} shows runs like these in the dashboard.`,
         `In a repository of your own, try ${paint("cyan", "cbc verify")}, ${paint("cyan", "cbc scan")} or ${paint("cyan", 'cbc solve "what should change"')}.\n`,
       ].join("\n"),
     );

@@ -25,6 +25,7 @@ const HEADERS = secureHeaders({
     defaultSrc: ["'self'"],
     styleSrc: ["'self'", "'unsafe-inline'"],
     imgSrc: ["'self'", "data:"],
+    frameSrc: ["blob:"],
     objectSrc: ["'none'"],
     baseUri: ["'none'"],
     formAction: ["'none'"],

@@ -59,6 +59,8 @@ export const LedgerReport = z.object({
   intact: z.boolean(),
   events: z.int(),
   first_break: z.object({ seq: z.int(), problem: z.string() }).nullable(),
+  signed: z.object({ key_id: z.string(), pinned: z.boolean(), at: z.string(), hash: z.string().nullable() }).nullable(),
+  not_shown: z.array(z.string()).describe("What an intact ledger still leaves open."),
 });
 export type LedgerReport = z.infer<typeof LedgerReport>;
 

@@ -47,7 +47,7 @@ export const serve: Register = (program, perform) => {
   );
 };
 
-export async function serveUntilInterrupted({ terminal, wiring }: Context, options: ServeOptions): Promise<number> {
+async function serveUntilInterrupted({ terminal, wiring }: Context, options: ServeOptions): Promise<number> {
   const { url, link, repositories, closed } = await (await import("../../server/serve.js")).serve({
     ...options,
     signal: wiring.signal,

@@ -1,3 +1,5 @@
+import { benchmarks } from "./benchmarks.js";
+import { certificates } from "./certificates.js";
 import { controls } from "./controls.js";
 import type { Routes } from "./describe.js";
 import { ledger } from "./ledger.js";
@@ -8,4 +10,15 @@ import { run } from "./run.js";
 import { streams } from "./streams.js";
 import { submissions } from "./submissions.js";
 
-export const ROUTES: readonly Routes[] = [overview, lists, run, streams, submissions, controls, map, ledger];
+export const ROUTES: readonly Routes[] = [
+  overview,
+  lists,
+  run,
+  streams,
+  submissions,
+  controls,
+  map,
+  ledger,
+  certificates,
+  benchmarks,
+];

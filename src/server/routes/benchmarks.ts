@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { Comparison } from "../../core/comparison.js";
+import * as cbc from "../../index.js";
+import { json, type Routes, whole } from "./describe.js";
+
+export const benchmarks: Routes = (app, { options }) => {
+  app.openapi(
+    {
+      method: "get",
+      path: "/benchmarks",
+      operationId: "benchmarks",
+      summary: "What `cbc compare` has recorded, newest first",
+      request: { query: z.object({ limit: whole(1, 500).default(20) }) },
+      responses: json(z.object({ benchmarks: z.array(Comparison) })),
+    },
+    async (c) => c.json({ benchmarks: await cbc.benchmarks({ ...options, ...c.req.valid("query") }) }, 200),
+  );
+};

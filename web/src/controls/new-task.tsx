@@ -1,0 +1,76 @@
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import type { Intent } from "../../../src/core/contract.js";
+import type { Choices } from "../../../src/server/shapes.js";
+import type { RunResult } from "../../../src/views/result.js";
+import { post } from "../api/client.js";
+import { runPath, useChoices } from "../api/queries.js";
+import { Dialog, FormDialog } from "../parts/dialog.js";
+import { type Choice, Field, Options } from "../parts/fields.js";
+import { Loaded, Notice } from "../parts/states.js";
+import { lastName } from "../text/format.js";
+import { QueueNotices } from "./queue-notices.js";
+
+const INTENTS: Record<Intent, string> = {
+  fix: "Fix: a test must go from red to green",
+  change: "Change: nothing may break",
+  refactor: "Refactor: behaviour must stay the same",
+  delete: "Delete: nothing may still refer to it",
+};
+
+/** By its folder's name, unless another has that too. */
+export function repositoryChoices({ repositories }: Choices): Choice[] {
+  const names = repositories.map(lastName);
+  return repositories.map((path) => [
+    path,
+    names.filter((name) => name === lastName(path)).length > 1 ? path : lastName(path),
+  ]);
+}
+
+export function NoRepository(): ReactNode {
+  return (
+    <Notice tone="plain" title="This server has no project.">
+      Start <code>cbc serve</code> inside a repository, or give it <code>--repository DIR</code>.
+    </Notice>
+  );
+}
+
+export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
+  const [, navigate] = useLocation();
+  const query = useChoices();
+  const choices = query.data;
+  if (!choices?.repositories.length)
+    return (
+      <Dialog title="New task" onClose={onClose}>
+        <Loaded query={query}>{() => <NoRepository />}</Loaded>
+      </Dialog>
+    );
+
+  const send = async (fields: object): Promise<void> =>
+    navigate(runPath((await post<RunResult>("/tasks", fields)).run_id));
+  return (
+    <FormDialog title="New task" verb="Submit" send={send} onClose={onClose}>
+      <Field label="Goal">
+        <textarea name="goal" rows={5} required placeholder="What should change, and how you would know that it has" />
+      </Field>
+      <div className="field-pair">
+        <Field label="Repository">
+          <select name="repository">
+            <Options choices={repositoryChoices(choices)} />
+          </select>
+        </Field>
+        <Field label="Agent">
+          <select name="agent">
+            <Options choices={[["", "The default"], ...choices.agents.map((name): Choice => [name, name])]} />
+          </select>
+        </Field>
+      </div>
+      <Field label="Intent">
+        <select name="intent">
+          <Options choices={Object.entries(INTENTS)} />
+        </select>
+      </Field>
+      <QueueNotices beforeSubmitting />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,77 @@
+// Every status has a shape and a word of its own. Colour only repeats them.
+import {
+  Ban,
+  Check,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  Hand,
+  Hourglass,
+  LoaderCircle,
+  type LucideIcon,
+  Minus,
+  OctagonX,
+  ShieldAlert,
+  Timer,
+  TriangleAlert,
+  X,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { TaskState } from "../../../src/core/events.js";
+import type { CheckSummary, Verdict } from "../../../src/core/verdict.js";
+import type { Zone } from "../../../src/core/zone.js";
+import { NONE } from "../text/format.js";
+
+export type Tone = "good" | "bad" | "warn" | "busy" | "plain";
+export type Look = readonly [tone: Tone, Icon: LucideIcon, label: string];
+
+export const VERDICTS: Record<Verdict, Look> = {
+  VERIFIED: ["good", Check, "VERIFIED"],
+  FALSIFIED: ["bad", X, "FALSIFIED"],
+  TIMED_OUT: ["warn", Timer, "TIMED OUT"],
+  UNPROVEN: ["warn", CircleHelp, "UNPROVEN"],
+};
+
+export const STATES: Record<TaskState, Look> = {
+  queued: ["plain", CircleDashed, "Queued"],
+  running: ["busy", LoaderCircle, "Running"],
+  waiting_capacity: ["plain", Hourglass, "Waiting for capacity"],
+  waiting_human: ["warn", Hand, "Needs a person"],
+  quarantined: ["bad", ShieldAlert, "Quarantined"],
+  completed: ["plain", Check, "Completed"],
+  failed: ["plain", X, "Failed"],
+  cancelled: ["plain", Ban, "Cancelled"],
+};
+
+export const CHECKS: Record<CheckSummary["status"], Look> = {
+  passed: ["good", Check, "passed"],
+  warned: ["warn", TriangleAlert, "warned"],
+  failed: ["bad", X, "failed"],
+  timed_out: ["warn", Timer, "timed out"],
+  not_run: ["warn", CircleHelp, "not run"],
+  skipped: ["plain", Minus, "skipped"],
+};
+
+export const ZONES: Record<Zone, Look> = {
+  GREEN: ["good", CircleCheck, "GREEN"],
+  YELLOW: ["warn", TriangleAlert, "YELLOW"],
+  RED: ["bad", OctagonX, "RED"],
+};
+
+/** `quiet` leaves the fill out. */
+export function Badge({ look: [tone, Icon, label], quiet }: { look: Look; quiet?: boolean }): ReactNode {
+  return (
+    <span className={`${quiet ? "status" : "badge"} ${tone}`}>
+      <Icon className={Icon === LoaderCircle ? "spin" : undefined} />
+      {label}
+    </span>
+  );
+}
+
+export function VerdictBadge({ verdict }: { verdict: Verdict | null | undefined }): ReactNode {
+  return verdict ? <Badge look={VERDICTS[verdict]} /> : <span className="muted">{NONE}</span>;
+}
+
+export function StateBadge({ state }: { state: TaskState }): ReactNode {
+  return <Badge look={STATES[state]} quiet />;
+}

@@ -1,0 +1,35 @@
+import { type ReactNode, useEffect, useState } from "react";
+
+const UNITS = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["min", 60],
+] as const;
+
+/** The time, anew at this interval. With null it stands still. */
+export function useNow(intervalMs: number | null): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = intervalMs === null ? undefined : setInterval(() => setNow(Date.now()), intervalMs);
+    return () => clearInterval(timer);
+  }, [intervalMs]);
+  return now;
+}
+
+export function Ago({ at }: { at: string }): ReactNode {
+  const seconds = (useNow(30_000) - Date.parse(at)) / 1000;
+  const [unit, size = 1] = UNITS.find(([, length]) => seconds >= length) ?? [];
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {unit ? `${Math.floor(seconds / size)} ${unit} ago` : "just now"}
+    </time>
+  );
+}
+
+export function Clock({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {at && new Date(at).toLocaleTimeString("en-GB")}
+    </time>
+  );
+}

@@ -1,0 +1,85 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Verification } from "../../../src/core/verdict.js";
+import type { RunResult } from "../../../src/views/result.js";
+import { shortId } from "../../../src/views/style.js";
+import { withQuery } from "../api/client.js";
+import { Badge, CHECKS } from "../parts/badges.js";
+import { Card, Facts, Prose } from "../parts/layout.js";
+import { passedOf, sentence, spending } from "../text/format.js";
+import type { Track } from "./tracks.js";
+
+export function Particulars({ run, track }: { run: RunResult; track: Track | undefined }): ReactNode {
+  const { verdict, decision, review, selection, committed } = track ?? {};
+  const hash = (id: string | undefined): ReactNode => id && <code title={id}>{shortId(id)}</code>;
+  return (
+    <div className="stack">
+      {verdict && <Checks {...verdict.verification} />}
+      {(decision ?? selection) && (
+        <Card title="The gate">
+          <Facts
+            facts={{
+              Decision: decision && sentence(decision.reason),
+              Risk:
+                decision &&
+                [sentence(decision.risk.level), decision.risk.reasons.join("; ")].filter(Boolean).join(": "),
+              Selected: selection && sentence(selection.reason),
+              Review:
+                review &&
+                `${review.reviewer}: ${review.answer ? `${review.answer.decision}. ${review.answer.summary}` : review.problem}`,
+            }}
+          />
+        </Card>
+      )}
+      <Card title="The task">
+        <Facts
+          facts={{
+            Goal: <span className="goal">{run.goal}</span>,
+            Intent: run.intent,
+            Agent: run.agent,
+            Cost: spending(run.usage),
+            Isolation: run.isolated ? "In a sandbox" : "None",
+            Base: hash(run.base),
+            Tree: hash(committed?.candidate.tree),
+            Task: <Link href={withQuery("/runs", { q: run.task_id })}>{run.task_id}</Link>,
+          }}
+        />
+      </Card>
+    </div>
+  );
+}
+
+function Checks({ checks, witnesses, not_checked }: Verification): ReactNode {
+  return (
+    <Card title="Checks">
+      <ul className="checks">
+        {checks.map(({ name, status, tests }, index) => (
+          <li key={index}>
+            <span>
+              {name} {tests && <small>{passedOf(tests)}</small>}
+            </span>
+            <Badge look={CHECKS[status]} quiet />
+          </li>
+        ))}
+      </ul>
+      <Listing title="From red to green" items={witnesses.map(({ test, weak }) => (weak ? `${test} (weak)` : test))} />
+      <Listing title="Not checked" items={not_checked} />
+    </Card>
+  );
+}
+
+function Listing({ title, items }: { title: string; items: readonly string[] }): ReactNode {
+  if (items.length === 0) return null;
+  return (
+    <div className="listing">
+      <h3>{title}</h3>
+      <ul>
+        {items.map((item, index) => (
+          <li key={index}>
+            <Prose>{item}</Prose>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

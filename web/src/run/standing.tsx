@@ -1,0 +1,59 @@
+import { ArrowRight, GitBranch, GitPullRequest } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { RunResult } from "../../../src/views/result.js";
+import { runPath } from "../api/queries.js";
+import { Notice } from "../parts/states.js";
+import { sentence } from "../text/format.js";
+
+/** What has become of the run, beyond what the gate said. */
+export function Standing({ run, gateReason }: { run: RunResult; gateReason?: string }): ReactNode {
+  const { next_run_id, pull_request, delivery, approved_by, state, state_reason, resumes_at } = run;
+  const isNews = state_reason !== gateReason || state !== "completed";
+  const reason = state_reason && isNews ? sentence(state_reason).replace(/\.?$/, ".") : null;
+  const needsPerson = state === "waiting_human";
+  if (next_run_id !== null) {
+    const link = (
+      <Link className="button" href={runPath(next_run_id)}>
+        Open it
+      </Link>
+    );
+    return <Notice tone="plain" icon={ArrowRight} title="This task has gone on to a later run." action={link} />;
+  }
+  if (pull_request) {
+    const { number, url, state: fate, auto_merge, merged_as_verified } = pull_request;
+    const link = /^https?:\/\//.test(url) && (
+      <a className="button" href={url} target="_blank" rel="noreferrer">
+        Open it
+      </a>
+    );
+    const remarks = [
+      auto_merge && "It merges with no person.",
+      merged_as_verified === false && "What was merged is not exactly a tree that was verified.",
+      approved_by && `Approved by ${approved_by}.`,
+      reason,
+    ];
+    const tone = needsPerson || merged_as_verified === false ? "warn" : fate === "merged" ? "good" : "plain";
+    return (
+      <Notice tone={tone} icon={GitPullRequest} title={`Pull request #${number} is ${fate}.`} action={link}>
+        {remarks.filter(Boolean).join(" ")}
+      </Notice>
+    );
+  }
+  if (delivery && state === "completed")
+    return (
+      <Notice
+        tone="good"
+        icon={GitBranch}
+        title={delivery.branch ? `Delivered on \`${delivery.branch}\`.` : "Accepted."}
+      >
+        {approved_by && `Approved by ${approved_by}.`}
+      </Notice>
+    );
+  if (!reason) return null;
+  return (
+    <Notice tone={state === "quarantined" ? "bad" : needsPerson ? "warn" : "plain"} title={reason}>
+      {resumes_at && `It goes on at ${new Date(resumes_at).toLocaleString()}.`}
+    </Notice>
+  );
+}

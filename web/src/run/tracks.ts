@@ -1,0 +1,131 @@
+// A run's events, sorted into what the timeline draws.
+import type { FactOf, LedgerEvent } from "../../../src/core/events.js";
+import type { CheckSummary } from "../../../src/core/verdict.js";
+
+/** One call of an agent, or one run of a check. Times are in milliseconds. */
+export interface Span {
+  seq: number;
+  kind: "agent" | "check";
+  name: string;
+  purpose: string;
+  start: number;
+  /** Null while it goes on, and where it was cut off. */
+  end: number | null;
+  /** A check's status, or how an agent ended. */
+  outcome: string | null;
+  tests?: CheckSummary["tests"];
+  cached?: boolean;
+  prompt?: string;
+  log?: string;
+}
+
+/** The baseline, or one candidate of one attempt. */
+export interface Track {
+  /** As in "2.1". The baseline is attempt 0. */
+  id: string;
+  attempt: number;
+  lane: number;
+  spans: Span[];
+  claim?: string;
+  committed?: FactOf<"candidate_committed">;
+  verdict?: FactOf<"verdict_reached"> & { seq: number };
+  review?: FactOf<"review_finished">;
+  decision?: FactOf<"decision_made">;
+  selection?: FactOf<"candidate_selected">;
+}
+
+export function tracksOf(events: readonly LedgerEvent[]): Track[] {
+  const tracks: Track[] = [];
+  for (const event of events) {
+    if (!("attempt" in event)) continue;
+    const { attempt } = event;
+    // What has no lane is about the attempt's selected candidate.
+    const lane =
+      ("lane" in event ? event.lane : undefined) ??
+      tracks.find((own) => own.attempt === attempt && own.selection)?.lane ??
+      1;
+    const id = `${attempt}.${lane}`;
+    const track = tracks.find((own) => own.id === id) ?? { id, attempt, lane, spans: [] };
+    if (!tracks.includes(track)) tracks.push(track);
+    note(track, event);
+  }
+  return tracks.toSorted((a, b) => a.attempt - b.attempt || a.lane - b.lane);
+}
+
+function note(track: Track, event: LedgerEvent): void {
+  const { seq } = event;
+  const at = Date.parse(event.at);
+  const begin = (kind: Span["kind"], name: string, purpose: string, prompt?: string): Span => {
+    const span = { seq, kind, name, purpose, prompt, start: at, end: null, outcome: null };
+    track.spans.push(span);
+    return span;
+  };
+  const endCall = (outcome: string, log: string): void => {
+    Object.assign(track.spans.findLast(({ kind, end }) => kind === "agent" && end === null) ?? {}, {
+      end: at,
+      outcome,
+      log,
+    });
+  };
+  switch (event.type) {
+    case "attempt_started":
+      return void begin("agent", event.agent, "writes the change", event.prompt);
+    case "review_started":
+      return void begin("agent", event.reviewer, event.purpose, event.prompt);
+    case "agent_finished":
+      track.claim = event.report.summary;
+      return endCall(event.report.outcome, event.transcript);
+    case "agent_stopped":
+      return endCall("stopped", event.transcript);
+    case "review_finished":
+    case "diagnosis_finished":
+      if (event.type === "review_finished") track.review = event;
+      return endCall(event.report?.outcome ?? "not called", event.transcript);
+    case "check_started":
+      return void begin("check", event.name, event.purpose);
+    case "check_finished": {
+      const { name, purpose, status, tests, cached, log } = event;
+      const open = track.spans.findLast((span) => span.end === null && span.name === name && span.purpose === purpose);
+      return void Object.assign(open ?? begin("check", name, purpose), {
+        end: at,
+        outcome: status,
+        tests,
+        cached,
+        log,
+      });
+    }
+    case "candidate_committed":
+      return void (track.committed = event);
+    case "verdict_reached":
+      return void (track.verdict = event);
+    case "candidate_selected":
+      return void (track.selection = event);
+    case "decision_made":
+      return void (track.decision = event);
+    default:
+      return;
+  }
+}
+
+/** The track that the run's verdict is about, or else the one furthest on. */
+export function finalTrack(tracks: readonly Track[]): Track | undefined {
+  const last = tracks.filter(({ attempt }) => attempt === tracks.at(-1)?.attempt);
+  return last.find(({ selection }) => selection) ?? last[0];
+}
+
+/** A longer time in which nothing ran is drawn as this long, so that a night's wait does not squeeze the work. */
+const MAX_GAP_MS = 2000;
+
+/** Maps a time to its place on the axis, from 0 to 1. */
+export function axisOf(periods: readonly { start: number; end: number }[]): (time: number) => number {
+  const origin = Math.min(...periods.map(({ start }) => start));
+  const cuts: { until: number; length: number }[] = [];
+  let reached = origin;
+  for (const { start, end } of periods.toSorted((a, b) => a.start - b.start)) {
+    if (start - reached > MAX_GAP_MS) cuts.push({ until: start, length: start - reached - MAX_GAP_MS });
+    reached = Math.max(reached, end);
+  }
+  const busy = (time: number): number =>
+    cuts.reduce((left, { until, length }) => (time >= until ? left - length : left), time - origin);
+  return (time) => busy(time) / Math.max(1, busy(reached));
+}

@@ -1,0 +1,52 @@
+import type { LedgerEvent } from "../../../src/core/events.js";
+import { firstLine, listed } from "../../../src/core/text.js";
+import { words } from "./format.js";
+import { legible } from "./legible.js";
+
+/** Shown for an event that has no wording of its own. */
+const TELLING_KEYS = ["title", "goal", "state", "branch", "action", "reviewer", "cause", "reason", "problem"];
+
+/** A row that was tampered with may lack anything, even its type. */
+export function wordsFor(event: LedgerEvent): { name: string; detail: string } {
+  try {
+    return { name: legible(words(event.type)), detail: legible(firstLine(detailOf(event))) };
+  } catch {
+    return { name: "unreadable", detail: "This is not an event as cbc writes them." };
+  }
+}
+
+function detailOf(event: LedgerEvent): string {
+  switch (event.type) {
+    case "run_started":
+      return event.contract.title;
+    case "plan_recorded":
+      return listed(event.plan.likely_files);
+    case "baseline_recorded":
+      return listed(event.checks.map(({ name, status }) => `${name} ${words(status)}`));
+    case "attempt_started":
+      return `attempt ${event.attempt}, by ${event.agent}`;
+    case "agent_finished":
+      return event.report.summary || words(event.report.outcome);
+    case "candidate_committed":
+      return listed(event.candidate.changes.map(({ path }) => path)) || "no change";
+    case "check_started":
+      return `${event.name}, ${event.purpose}`;
+    case "check_finished":
+      return `${event.name}, ${event.purpose}: ${words(event.status)}`;
+    case "files_rated":
+      return listed(event.ratings.map(({ path, zone }) => `${path} ${zone}`));
+    case "verdict_reached":
+      return `${event.verification.status}: ${event.verification.summary}`;
+    case "decision_made":
+      return `${words(event.decision)}: ${event.reason}`;
+    case "pull_request_offered":
+      return event.pull.url;
+    default: {
+      const fields: Record<string, unknown> = event;
+      const told = TELLING_KEYS.map((key) => (key === "state" && "state" in event ? words(event.state) : fields[key]));
+      return [...told, "by" in event && `by ${event.by}`]
+        .filter((part) => part && typeof part === "string")
+        .join(" · ");
+    }
+  }
+}
