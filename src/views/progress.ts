@@ -1,4 +1,5 @@
 import type { LedgerEvent } from "../core/events.js";
+import { EXISTING } from "../core/forge/leave.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, inert, listed } from "../core/text.js";
 import { forgeProgress } from "./pull-request.js";
@@ -16,6 +17,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
   let folder = "";
   let advisory = false;
   let lanes = 1;
+  let hasAgent = true;
   const inLane = ({ lane }: { lane?: number }): string => (lanes > 1 && lane ? `  [${lane}] ` : "  ");
   return (event) => {
     switch (event.type) {
@@ -27,7 +29,8 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         return advisory ? [] : [{ text: `${paint("bold", inert(contract.title))}\nStarting from ${from}` }];
       }
       case "attempt_started":
-        if (advisory || (event.lane ?? 1) > 1) return [];
+        hasAgent = !advisory && event.agent !== EXISTING;
+        if (!hasAgent || (event.lane ?? 1) > 1) return [];
         return [
           { text: paint("bold", `Attempt ${event.attempt}`) },
           { text: `  ${lanes > 1 ? `${lanes} agents are` : `${inert(event.agent)} is`} working`, pending: true },
@@ -35,7 +38,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       case "agent_finished": {
         const { outcome, summary } = event.report;
         const verb = outcome === "finished" ? "says" : outcome.replace("_", " ");
-        return advisory
+        return advisory || !hasAgent
           ? []
           : [
               {

@@ -1,4 +1,5 @@
 import type { LedgerEvent } from "../core/events.js";
+import { EXISTING } from "../core/forge/leave.js";
 import { firstLine, inert } from "../core/text.js";
 import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";
@@ -22,6 +23,7 @@ function textOf(event: LedgerEvent): string | null {
     case "run_queued":
       return `queued (${event.cause})`;
     case "attempt_started":
+      if (event.agent === EXISTING) return null;
       return `attempt ${event.attempt}${(event.lane ?? 1) > 1 ? `, candidate ${event.lane}` : ""}: ${event.agent} is working`;
     case "verdict_reached":
       return `${event.verification.status}: ${firstLine(event.verification.summary)}`;

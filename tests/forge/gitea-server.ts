@@ -104,6 +104,8 @@ export async function startGitea() {
       owner: "robot",
       repo,
       addressFor: (login) => `${front.url.replace("//", `//${login}:${PASSWORD}@`)}/robot/${repo}.git`,
+      // Gitea learns of a push a moment after it, and a repository that it thinks empty has no pull requests.
+      hasCommits: async () => !(await as("robot", "GET", "")).empty,
       protect: (required) =>
         as("robot", "POST", "/branch_protections", {
           rule_name: "main",

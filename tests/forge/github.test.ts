@@ -86,6 +86,11 @@ describe("GitHub's errors", () => {
     expect(await project.hosted.pulls()).toMatchObject([{ title: "Again" }]);
   });
 
+  test("a server that has no Actions has no checks of theirs", async () => {
+    answering("/actions/runs", { status: 404, body: { message: "Not Found" } });
+    expect(await project.forge.checks(request.commit)).toEqual([]);
+  });
+
   test("a blocked pull request is not ready, and a workflow that awaits approval has not failed", async () => {
     project.hosted.conclude(request.commit, "action_required");
     expect((await project.forge.read(1)).is_ready).toBe(false);
@@ -230,7 +235,7 @@ describe("a task", () => {
   });
 });
 
-test("a risky push gets a pull request and no auto-merge, and a later push updates it", async () => {
+test("a risky push gets a pull request and no auto-merge, and later pushes update it", async () => {
   const project = await hostedProject(server, { required: null });
   const { hosted, options, commit, env } = project;
   const push = (ref = "main") =>
@@ -245,8 +250,17 @@ test("a risky push gets a pull request and no auto-merge, and a later push updat
   expect(await push()).toContain("became pull request #1");
   expect([await hosted.pulls(), hosted.all[0].armed]).toMatchObject([[{ state: "open", head }], undefined]);
 
+  const moved = await project.colleaguePushes("main", { "NOTES.md": "A note\n" });
+  commit({ "README.md": "It adds two numbers.\n" });
+  expect(await push("+main")).toMatch(/The base has moved[^]*became pull request #1/);
+  const [{ head: rebased }] = await hosted.pulls();
+  expect([hosted.git("rev-parse", `${rebased}^`), hosted.git("show", `${rebased}:README.md`)]).toEqual([
+    moved,
+    "It adds two numbers.",
+  ]);
+
   expect(await push("main:topic")).toBe("pushed");
   expect(await push(":main")).toContain("would delete main");
   env.ALLOW_DIRECT_MAIN_PUSH = "1";
-  expect([await push(), hosted.git("rev-parse", "main")]).toEqual(["pushed", head]);
+  expect([await push("+main"), hosted.git("rev-parse", "main")]).toEqual(["pushed", project.git("rev-parse", "HEAD")]);
 });

@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { FORGES } from "../../src/delivery/forge/registry.js";
 import { show, solve } from "../../src/index.js";
 import { writeFiles } from "../support/project.js";
-import { APPROVE, FIX, shellProject, until } from "../support/shell-project.js";
+import { APPROVE, CHECK, FIX, shellProject, until } from "../support/shell-project.js";
 
 const IDENTITY = ["-c", "user.name=Tests", "-c", "user.email=tests@example.invalid"];
 
@@ -13,7 +13,10 @@ export async function hostedProject(server, { required = ["ci", "cbc/verdict"], 
   const { kind, front, token } = server;
   const hosted = await server.createRepository();
   const settings = { kind, url: front.url, poll_seconds: 0.05, merge_without_isolation: true, ...forge };
-  const project = shellProject({ delivery: "auto-merge", forge: settings, ...config }, files);
+  const project = shellProject(
+    { delivery: "auto-merge", forge: settings, ...config },
+    { "cbc.yaml": `checks: ${CHECK}\n`, ...files },
+  );
   project.env.CBC_FORGE_TOKEN = token;
 
   // The forge's front runs in this process, so a git that talks to it must not block.
@@ -24,6 +27,7 @@ export async function hostedProject(server, { required = ["ci", "cbc/verdict"], 
   const online = gitIn(project.root);
   project.git("remote", "add", "origin", hosted.addressFor("robot"));
   await online("push", "--quiet", "origin", "main");
+  if (hosted.hasCommits) await until(hosted.hasCommits);
   if (required) await hosted.protect(required);
 
   let clones = 0;

@@ -1,7 +1,7 @@
 // GitHub reports CI in three places, and a commit has passed only if it has in all of them.
 import { STATUS_CONTEXT } from "../../core/forge/destination.js";
 import type { CiCheck } from "../../core/forge/facts.js";
-import type { Api } from "./api.js";
+import { type Api, refused } from "./api.js";
 import { checkOf, REPO } from "./pulls.js";
 
 interface Status {
@@ -51,11 +51,14 @@ export async function checksOn(api: Api, ref: string): Promise<CiCheck[]> {
     { ref, ...PAGE },
     (page: { check_runs: CheckRun[] }) => page.check_runs,
   );
-  const workflows = await api.all(
-    `GET ${REPO}/actions/runs`,
-    { head_sha: ref, ...PAGE },
-    (page: { workflow_runs: WorkflowRun[] }) => page.workflow_runs,
-  );
+  const workflows = await api
+    .all(
+      `GET ${REPO}/actions/runs`,
+      { head_sha: ref, ...PAGE },
+      (page: { workflow_runs: WorkflowRun[] }) => page.workflow_runs,
+    )
+    // An Enterprise Server may have no Actions.
+    .catch(refused([404], (): WorkflowRun[] => []));
 
   // A concurrency group cancels a run in favour of a later one, and that is no failure.
   const superseded = workflows.filter((run) =>
