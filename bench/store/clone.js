@@ -1,11 +1,11 @@
 // Grows a store by copying the runs that it has, under new ids. For speed it writes the tables directly,
 // and `ledger verify` then shows that it wrote what the store would have.
-import { createHash } from "node:crypto";
+import { hash as digest } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const sha256 = (text) => digest("sha256", text);
 const VARYING = ["prev_hash", "prev_task_hash", "run_id", "seq", "task_id"];
 
 /** An event's canonical text, cut where the values of VARYING go. They come in that order, as keys are sorted. */

@@ -13,7 +13,7 @@ import { promisify } from "node:util";
 import { pause, resume } from "../../dist/index.js";
 import { cloner } from "./clone.js";
 
-const [runs = 100_000, verifiedRuns = Math.min(runs, 6000)] = process.argv.slice(2).map(Number);
+const [runs = 100_000, verifiedRuns = Math.min(runs, 3000)] = process.argv.slice(2).map(Number);
 const [SMALL, CLIENTS, NEW_EVENTS] = [100, 200, 400];
 const REAL_RUNS = [
   ["greeting"],

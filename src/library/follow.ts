@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LedgerEvent } from "../core/events.js";
+import { shareConnection } from "../store/sqlite-store.js";
 import { type Options, withSession } from "./session.js";
 
 const PAGE = 500;
@@ -13,12 +14,18 @@ export function ledgerHead(options: Options = {}): Promise<number> {
 /** Hands over every event above `after`, in order and from whichever process, until the signal aborts. */
 export function follow(after: number, hear: (events: LedgerEvent[]) => void, options: Options = {}): Promise<void> {
   const { signal } = options;
-  return withSession(options, async ({ store }) => {
-    for (let cursor = after; !signal?.aborted; ) {
-      const page = await store.eventsAfter(cursor, PAGE);
-      if (page.length > 0) hear(page);
-      cursor = page.at(-1)?.seq ?? cursor;
-      await sleep(page.length === PAGE ? 0 : POLL_MS, null, { signal }).catch(() => {});
+  return withSession(options, async ({ store, home }) => {
+    // Whoever follows the ledger lives long, and asks much else of it meanwhile.
+    const shared = shareConnection(home);
+    try {
+      for (let cursor = after; !signal?.aborted; ) {
+        const page = await store.eventsAfter(cursor, PAGE);
+        if (page.length > 0) hear(page);
+        cursor = page.at(-1)?.seq ?? cursor;
+        await sleep(page.length === PAGE ? 0 : POLL_MS, null, { signal }).catch(() => {});
+      }
+    } finally {
+      shared.close();
     }
   });
 }

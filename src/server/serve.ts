@@ -50,17 +50,14 @@ export async function serve(settings: ServeOptions = {}): Promise<Serving> {
   const allowOrigins = (settings.allowOrigins ?? []).map(originOf);
   const repositories = await rootsOf(settings.repositories);
   // A bad config or store is told now, and not at the first request.
-  await ledgerHead({ config, env });
+  const head = await ledgerHead({ config, env });
   const token = tokenFor(env);
   // Among the variables, the token is hidden from the ledger like any other secret.
   const options = { config, isolation, onEvent, onNotice, signal, env: { ...env, CBC_API_TOKEN: token.value } };
 
   // No task is taken up before the port is ours.
   const server = await listening(host, port);
-  const service = await startService(options, repositories, work || null).catch((error: unknown) => {
-    server.close();
-    throw error;
-  });
+  const service = startService(options, repositories, work || null, head);
   const app = createApp(service, { token: token.value, host, allowHosts, allowOrigins });
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   server.on("request", (request, response) => void answer(request, response));

@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
-import { follow, ledgerHead, type Options, type WorkOptions, work } from "../index.js";
+import { follow, type Options, type WorkOptions, work } from "../index.js";
 import type { Worker } from "./shapes.js";
 import { Tail } from "./tail.js";
 
@@ -23,14 +23,15 @@ const RETRY_MS = 2000;
 /** A job that has gone on this long has got over its last fault. */
 const RECOVERED_MS = 1000;
 
-/** With `working`, it works the queue under those options. */
-export async function startService(
+/** It follows the ledger on from `head`. With `working`, it works the queue under those options. */
+export function startService(
   options: Service["options"],
   repositories: readonly string[],
   working: WorkOptions | null,
-): Promise<Service> {
+  head: number,
+): Service {
   setMaxListeners(0, options.signal);
-  const tail = new Tail(await ledgerHead(options), options);
+  const tail = new Tail(head, options);
   const jobs = new Set<Promise<unknown>>();
   function keep<T>(job: Promise<T>): Promise<T> {
     const over: Promise<unknown> = job.catch(() => {}).finally(() => jobs.delete(over));

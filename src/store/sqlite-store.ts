@@ -7,6 +7,7 @@ import { type Redactor, redactFreeText } from "../core/redact.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
 import { migrate } from "./schema.js";
+import { borrow, offer } from "./shared-connection.js";
 import { auditDatabase } from "./sqlite-audit.js";
 import { headOf, insertEvent, lastHashOf, selectEvents } from "./sqlite-events.js";
 import { sqliteNotary } from "./sqlite-notary.js";
@@ -81,12 +82,17 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
   };
 }
 
+/** Until it is closed, every store of this folder in this process uses one connection. */
+export function shareConnection(home: string): Pick<Database, "close"> {
+  return offer(fileIn(home), connect(home, undefined));
+}
+
 function connect(home: string, busyTimeoutMs: number | undefined): Database {
   const file = fileIn(home);
   let database: Database | undefined;
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
-    database = openDatabase(file, busyTimeoutMs);
+    database = borrow(file) ?? openDatabase(file, busyTimeoutMs);
     migrate(database, file);
     return database;
   } catch (error) {

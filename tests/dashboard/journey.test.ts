@@ -212,7 +212,10 @@ describe.runIf(has("chromium"))("the dashboard", () => {
       await page.setViewportSize({ width: 1360, height: 900 });
       expect({ path, barriers }).toEqual({ path, barriers: [] });
     }
-    await see("Say yes", page.frameLocator("iframe").locator("body"));
+    const certificate = page.frameLocator("iframe");
+    await see("Say yes", certificate.locator("body"));
+    await certificate.locator('a[href^="#"]').first().click();
+    await certificate.locator(":target").waitFor();
   });
 
   test("shows a broken chain, and the entry at which it breaks", async () => {

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
 import { eventStream } from "../../src/server/event-stream.js";
@@ -61,4 +62,18 @@ test("text in an event cannot pose as a message of its own", async () => {
   const [{ seq }] = await append(1, name);
   const response = eventStream(new Tail(seq, project.options), { after: seq - 1 }, new AbortController().signal);
   expect(await eventsIn(response, seq)).toMatchObject([{ id: seq, name }]);
+});
+
+test.runIf(existsSync("/proc/self/fd"))("requests leave no connections to the store behind", async () => {
+  const server = await startServer(project, { work: false });
+  const openFiles = () => readdirSync("/proc/self/fd").length;
+  await server.get("/status");
+  const before = openFiles();
+  const growth = [];
+  for (let round = 0; round < 20; round++) {
+    await server.get("/status");
+    growth.push(openFiles() - before);
+  }
+  await server.stop();
+  expect(Math.max(...growth)).toBeLessThan(5);
 });

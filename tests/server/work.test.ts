@@ -30,6 +30,7 @@ test("a task is submitted, followed to its verdict, read, approved and rolled ba
   const { prompt } = events.find(({ type }) => type === "attempt_started");
   expect(await (await server.call(`${at}/texts/${prompt}`)).text()).toContain("twice too large");
   expect((await server.get(`${at}/texts/${events[1].order}`)).status).toBe(404);
+  expect(await (await server.call(`${at}/report`)).text()).toMatch(/^<!doctype html>[^]*twice too large/i);
   expect((await server.get("/figures?days=2")).body.total).toMatchObject({ runs: 1, verified: 1 });
 
   expect(await server.post(`${at}/approve`, { tree: "another" })).toMatchObject({ status: 409 });

@@ -71,7 +71,7 @@ export function Scroller({
   );
 }
 
-export function Code({ label, children }: { label: string; children: string }): ReactNode {
+export function Code({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     <Scroller label={label} className="code">
       <pre>{children}</pre>

@@ -5,13 +5,13 @@ import type { LedgerEvent } from "../../../src/core/events.js";
 import { textPath, useText } from "../api/queries.js";
 import { useAddress } from "../parts/address.js";
 import { EventList } from "../parts/event-list.js";
-import { Code } from "../parts/layout.js";
+import { Code, Prose } from "../parts/layout.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { sentence, words } from "../text/format.js";
 import { legible, revealed } from "../text/legible.js";
 import { Patch } from "./patch.js";
 import { Remarks, remarksOn } from "./remarks.js";
-import type { Span, Track } from "./tracks.js";
+import { countsAgainst, type Span, type Track } from "./tracks.js";
 
 interface Shown {
   runId: string;
@@ -55,7 +55,9 @@ function Change({ runId, track }: Shown): ReactNode {
       {counterexample && (
         <div className="counterexample">
           <h3>Counterexample</h3>
-          <Code label="Counterexample">{counterexample}</Code>
+          <Code label="Counterexample">
+            <Prose>{counterexample}</Prose>
+          </Code>
         </div>
       )}
       {track?.committed?.candidate.changes.length ? (
@@ -75,9 +77,9 @@ function Change({ runId, track }: Shown): ReactNode {
 function Texts({ runId, track, kind }: Shown & { kind: "log" | "prompt" }): ReactNode {
   const linked = Number(useAddress().param("log"));
   const spans = track?.spans.filter((span) => span[kind]) ?? [];
-  if (spans.length === 0) return <Empty icon={ScrollText} title={`There is no ${kind} to show`} />;
+  if (!track || spans.length === 0) return <Empty icon={ScrollText} title={`There is no ${kind} to show`} />;
   const opened =
-    spans.find(({ seq }) => seq === linked) ?? spans.find(({ outcome }) => outcome === "failed") ?? spans[0];
+    spans.find(({ seq }) => seq === linked) ?? spans.find((span) => countsAgainst(track, span)) ?? spans[0];
   return spans.map((span) => (
     <Text
       key={`${kind} ${span.seq} ${linked}`}

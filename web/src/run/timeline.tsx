@@ -5,7 +5,7 @@ import { useAddress } from "../parts/address.js";
 import { Badge, CHECKS, type Look, VerdictBadge } from "../parts/badges.js";
 import { useNow } from "../parts/time.js";
 import { duration, passedOf, words } from "../text/format.js";
-import { axisOf, type Span, type Track } from "./tracks.js";
+import { axisOf, countsAgainst, type Span, type Track } from "./tracks.js";
 
 interface TimelineProps {
   tracks: readonly Track[];
@@ -30,24 +30,19 @@ export function Timeline({ tracks, shown, workingSince }: TimelineProps): ReactN
   const endOf = (span: Span): number => span.end ?? (isRunning(span) ? Math.max(now, span.start) : span.start);
   const place = axisOf(tracks.flatMap(({ spans }) => spans.map((span) => ({ start: span.start, end: endOf(span) }))));
 
-  // The old code fails a new test, and a probe is meant to fail. Red would say that the change is at fault.
-  const isBlameless = (span: Span): boolean =>
-    /baseline|old code|canary/.test(span.purpose) ||
-    tracks.some(({ spans, verdict }) => verdict?.verification.status === "VERIFIED" && spans.includes(span));
-
-  function lookOf(span: Span): Look {
+  function lookOf(span: Span, track: Track): Look {
     if (span.outcome === null) return isRunning(span) ? WORKING : ["plain", Minus, "cut off"];
-    if (span.outcome === "failed" && isBlameless(span)) return ["plain", X, "failed"];
+    if (span.outcome === "failed" && !countsAgainst(track, span)) return ["plain", X, "failed"];
     if (span.kind === "check") return CHECKS[span.outcome as keyof typeof CHECKS];
     return [span.outcome === "finished" ? "busy" : "warn", Bot, words(span.outcome)];
   }
 
-  const bars = (spans: readonly Span[]): ReactNode => (
+  const bars = (track: Track, spans = track.spans): ReactNode => (
     <span className="bars" aria-hidden>
       {spans.map((span) => (
         <i
           key={span.seq}
-          className={lookOf(span)[0]}
+          className={lookOf(span, track)[0]}
           style={{ left: `${place(span.start) * 100}%`, right: `${(1 - place(endOf(span))) * 100}%` }}
         />
       ))}
@@ -71,7 +66,7 @@ export function Timeline({ tracks, shown, workingSince }: TimelineProps): ReactN
                 track.spans.some(isRunning) && <Badge look={WORKING} quiet />
               )}
             </span>
-            {bars(track.spans)}
+            {bars(track)}
             <span className="number">{track.decision && words(track.decision.decision)}</span>
           </Link>
           {track === shown && (
@@ -90,8 +85,8 @@ export function Timeline({ tracks, shown, workingSince }: TimelineProps): ReactN
                         {span.tests && ` · ${passedOf(span.tests)}`}
                       </span>
                     </span>
-                    <Badge look={lookOf(span)} quiet />
-                    {bars([span])}
+                    <Badge look={lookOf(span, track)} quiet />
+                    {bars(track, [span])}
                     <span className="number">
                       {span.cached ? "cached" : duration((endOf(span) - span.start) / 1000)}
                     </span>

@@ -113,6 +113,12 @@ export function finalTrack(tracks: readonly Track[]): Track | undefined {
   return last.find(({ selection }) => selection) ?? last[0];
 }
 
+/** Not every failure does: the old code fails a new test, and a probe is meant to fail. */
+export function countsAgainst({ verdict }: Track, { outcome, purpose }: Span): boolean {
+  const isExpected = /baseline|old code|canary|files broken/.test(purpose);
+  return outcome === "failed" && !isExpected && verdict?.verification.status !== "VERIFIED";
+}
+
 /** A longer time in which nothing ran is drawn as this long, so that a night's wait does not squeeze the work. */
 const MAX_GAP_MS = 2000;
 
