@@ -24,7 +24,7 @@ function measured(...args) {
   const script = `"$@" > "$OUTPUT" || exit; times`;
   const { status, stdout, stderr } = spawnSync(
     "sh",
-    ["-c", script, "sh", process.execPath, "--import", beside("peak.js"), ...args],
+    ["-c", script, "sh", process.execPath, "--require", beside("../peak.cjs"), ...args],
     {
       cwd: clone,
       encoding: "utf8",
