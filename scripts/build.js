@@ -10,6 +10,16 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 for (const name of existsSync("dist") ? readdirSync("dist") : [])
   if (name !== "web") rmSync(`dist/${name}`, { recursive: true, force: true });
 
+/** Zod's messages in some fifty other languages would be a fifth of the bundle. */
+const englishOnly = {
+  name: "english-only",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 await build({
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
@@ -24,6 +34,11 @@ await build({
   banner: {
     js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
   },
+  // Every command pays for what it has to parse. Names stay, for the sake of stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  plugins: [englishOnly],
   logLevel: "warning",
 });
 

@@ -32,10 +32,17 @@ function start(root, files) {
 export function calculator(folder, moreFiles = 0) {
   cpSync(CALCULATOR, folder, { recursive: true });
   const root = join(folder, "workspace");
-  const notes = Array.from({ length: moreFiles }, (_, n) => [`notes/${n % 200}/note-${n}.txt`, `Note ${n}\n`.repeat(40)]);
+  const notes = Array.from({ length: moreFiles }, (_, n) => [
+    `notes/${n % 200}/note-${n}.txt`,
+    `Note ${n}\n`.repeat(40),
+  ]);
   start(root, Object.fromEntries(notes));
   git(root, "repack", "-adq");
-  return { root, task: join(folder, "task.yaml"), versions: JSON.parse(readFileSync(join(folder, "replay.json"), "utf8")) };
+  return {
+    root,
+    task: join(folder, "task.yaml"),
+    versions: JSON.parse(readFileSync(join(folder, "replay.json"), "utf8")),
+  };
 }
 
 /** A pytest suite that computes for about so many seconds, with three changes of its first commit. */
@@ -58,7 +65,11 @@ ${more}`;
     [`shop/part_${n}.py`, source("return value * factor")],
     [`tests/test_part_${n}.py`, tests(n)],
   ]);
-  const base = start(root, { "pytest.ini": "[pytest]\npythonpath = .\n", "shop/__init__.py": "", ...Object.fromEntries(parts.flat()) });
+  const base = start(root, {
+    "pytest.ini": "[pytest]\npythonpath = .\n",
+    "shop/__init__.py": "",
+    ...Object.fromEntries(parts.flat()),
+  });
   const from = (files) => {
     const head = commit(root, files);
     git(root, "checkout", "--quiet", "--detach", base);

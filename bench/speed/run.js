@@ -18,7 +18,11 @@ if (flags.repository && !(flags.test && flags.change && flags.fix))
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "cbc-bench-"));
-const env = { PATH: [beside("../../.tools/python/bin"), process.env.PATH].join(delimiter), HOME: scratch, PEAK: join(scratch, "peak") };
+const env = {
+  PATH: [beside("../../.tools/python/bin"), process.env.PATH].join(delimiter),
+  HOME: scratch,
+  PEAK: join(scratch, "peak"),
+};
 const newStore = () => mkdtempSync(join(scratch, "store-"));
 let peakMegabytes = 0;
 
@@ -31,17 +35,28 @@ function timed(argv, { exits = 0, ...options } = {}) {
 
 function cbc(store, args, options) {
   const isolation = flags.isolation ? ["--isolation", flags.isolation] : [];
-  const argv = [process.execPath, "--require", beside("../peak.cjs"), beside("../../bin/cbc.js"), ...args, ...isolation];
+  const argv = [
+    process.execPath,
+    "--require",
+    beside("../peak.cjs"),
+    beside("../../bin/cbc.js"),
+    ...args,
+    ...isolation,
+  ];
   const seconds = timed(argv, { env: { ...env, CBC_HOME: store }, ...options });
   peakMegabytes = Math.max(peakMegabytes, Number(readFileSync(env.PEAK, "utf8")) / 1024);
   return seconds;
 }
 
 const bareNode = () => timed([process.execPath, "-e", "0"]);
-const plainTests = ({ root, test }) => () => timed(["sh", "-c", test], { cwd: root });
+const plainTests =
+  ({ root, test }) =>
+  () =>
+    timed(["sh", "-c", test], { cwd: root });
 const verify = (store, { root }, head, more = [], exits = 0) =>
   cbc(store, ["verify", "--base", `${head}^`, "--head", head, ...more], { cwd: root, exits });
-const suite = (name) => (flags.repository ? { ...flags, root: resolve(flags.repository) } : busySuite(join(scratch, name), 6));
+const suite = (name) =>
+  flags.repository ? { ...flags, root: resolve(flags.repository) } : busySuite(join(scratch, name), 6);
 
 /** Each gives the two runs of a pair. Both are run once before they are measured. */
 const MEASURES = {
@@ -83,7 +98,10 @@ const MEASURES = {
     reach: "at most 3",
     pair() {
       const { root, task } = calculator(join(scratch, "cold"));
-      return [() => cbc(newStore(), ["run", task]), () => timed(["python3", "-m", "pytest", "-q"], { cwd: root, exits: 1 })];
+      return [
+        () => cbc(newStore(), ["run", task]),
+        () => timed(["python3", "-m", "pytest", "-q"], { cwd: root, exits: 1 }),
+      ];
     },
   },
   "calculator with 20,000 more files, warm": {
@@ -91,7 +109,7 @@ const MEASURES = {
     pair: () =>
       [20_000, 0].map((moreFiles) => {
         const [{ task }, store] = [calculator(join(scratch, `warm-${moreFiles}`), moreFiles), newStore()];
-        return () => cbc(store, ["run", task, "--fresh"]);
+        return () => cbc(store, ["run", task]);
       }),
   },
   "3 candidates in turn, against the gearbox": {
@@ -100,10 +118,15 @@ const MEASURES = {
       const { task, versions } = calculator(join(scratch, "gearbox"));
       const [wrong, right] = versions.map(({ writes }) => writes[0].content);
       // Either way the same three trees are made, and only the last is right.
-      const cases = [wrong, `${wrong}# Another try.\n`, right].map((text, n) => `${n + 1}) printf %s '${text}' > calc.py;;`);
+      const cases = [wrong, `${wrong}# Another try.\n`, right].map(
+        (text, n) => `${n + 1}) printf %s '${text}' > calc.py;;`,
+      );
       const agent = join(scratch, "agent.sh");
       writeFileSync(agent, `sleep 5\ncase $((CBC_ATTEMPT * CBC_LANE)) in\n${cases.join("\n")}\nesac\n`);
-      const run = (...more) => () => cbc(newStore(), ["run", task, "--agent-command", `sh ${agent}`, "--reviewer", "none", ...more]);
+      const run =
+        (...more) =>
+        () =>
+          cbc(newStore(), ["run", task, "--agent-command", `sh ${agent}`, "--reviewer", "none", ...more]);
       return [run("--retry-budget", "3"), run("--controller", "gearbox", "--candidates", "3")];
     },
   },

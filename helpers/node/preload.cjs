@@ -66,6 +66,7 @@ function steerProgram() {
   if (program?.reportsForWorkers || isTestFile) process.env.CBC_INSIDE_RUNNER = "1";
   if (program) process.argv.splice(2, Infinity, ...program.arguments(given, request.files));
   if (isTestFile && !isWanted(resolve(script))) process.exit(0);
+  if (request.watch.length > 0) process.on("exit", require("./loaded.cjs").reportScripts);
 }
 
 if (process.env.CBC_TEST_REQUEST && !process.env.CBC_INSIDE_RUNNER) {

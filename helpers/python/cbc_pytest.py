@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from cbc_report import Report, crashed_tests, literal, take_request
+from cbc_report import Report, literal, names_of, report_loaded, take_request
 
 MAX_MESSAGE_CHARS = 8000
 
@@ -25,6 +25,7 @@ class Collector:
     def __init__(self, request):
         self.request = request
         self.files = None if request["files"] is None else set(request["files"])
+        self.stops_at = names_of(request["stops_at"])
         self.compared = None
 
     @pytest.hookimpl(optionalhook=True)
@@ -41,18 +42,21 @@ class Collector:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 
-    def pytest_collection_modifyitems(self, config, items):
-        crashed, root = crashed_tests(self.request), str(config.rootdir)
-        items[:] = [
-            item for item in items if (file_of(item.nodeid, root), tuple(titles_of(item.nodeid))) not in crashed
-        ]
+    def pytest_collection_modifyitems(self, items):
+        crashed, only = names_of(self.request["skip"]), names_of(self.request["only"] or [])
+        items[:] = [item for item in items if name_of(item) not in crashed and (not only or name_of(item) in only)]
+
+    def pytest_sessionfinish(self):
+        report_loaded(self.request)
 
     def pytest_assertrepr_compare(self, op, left, right):
         self.compared = [literal(left), literal(right)] if op == "==" else None
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self):
+    def pytest_runtest_makereport(self, item):
         report = (yield).get_result()
+        if report.failed and name_of(item) in self.stops_at:
+            item.session.shouldfail = "stopping at a test that passed before"
         report.cbc_compared, self.compared = self.compared, None
 
 
@@ -92,6 +96,10 @@ class Reporter:
             self.pending[report.nodeid] = entry
         if report.when not in ("setup", "call"):
             self.report.write(self.pending.pop(report.nodeid))
+
+
+def name_of(item):
+    return file_of(item.nodeid, str(item.config.rootdir)), tuple(titles_of(item.nodeid))
 
 
 def file_of(nodeid, root):

@@ -7,7 +7,7 @@ import sys
 import traceback
 import unittest
 
-from cbc_report import Report, crashed_tests, literal, take_request
+from cbc_report import Report, literal, names_of, report_loaded, take_request
 
 MAX_MESSAGE_CHARS = 8000
 
@@ -114,7 +114,7 @@ class Result(unittest.TextTestResult):
 
 
 def runner_for(request):
-    crashed = crashed_tests(request)
+    crashed = names_of(request["skip"])
 
     def runs(entry):
         is_wanted = request["files"] is None or entry["file"] is None or entry["file"] in request["files"]
@@ -128,7 +128,9 @@ def runner_for(request):
             tests = [test for test in tests_in(suite) if runs(entry_of(test))]
             Result.waiting = [(test.id(), entry_of(test)) for test in tests]
             is_whole = request["files"] is None and not crashed
-            return super().run(suite if is_whole else unittest.TestSuite(tests))
+            result = super().run(suite if is_whole else unittest.TestSuite(tests))
+            report_loaded(request)
+            return result
 
     Result.report = Report(request)
     return Runner

@@ -2,9 +2,11 @@ import type { Check } from "../core/contract.js";
 import type { Hearing, RunCache } from "../core/ports/judge.js";
 import type { Repository } from "../core/ports/repository.js";
 import { SetupError, type Workspaces } from "../core/ports/workspace.js";
-import type { TestRun } from "../core/test-run.js";
+import type { TestResult, TestRun } from "../core/test-run.js";
 import { projectAt } from "../runners/detect.js";
 import { runCheck } from "../runners/run.js";
+import type { RunRequest } from "../runners/runner.js";
+import { runsApart } from "./ahead.js";
 
 export interface Facilities {
   repository: Repository;
@@ -13,9 +15,7 @@ export interface Facilities {
   readBlob(id: string): Promise<string>;
 }
 
-export interface RunOptions {
-  /** Only these test files are of interest. */
-  files?: readonly string[] | null;
+export interface RunOptions extends Partial<Pick<RunRequest, "files" | "stopsAt" | "watch">> {
   /** Files to put in the workspace that belong to no commit. */
   writes?: ReadonlyMap<string, string>;
 }
@@ -23,16 +23,42 @@ export interface RunOptions {
 const PROBE_GRACE_SECONDS = 60;
 const PROBE_SLOWDOWN = 10;
 
+const lastInLine = new Map<string, Promise<unknown>>();
+
+function inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
+  const turn = (lastInLine.get(key) ?? Promise.resolve()).then(work);
+  lastInLine.set(
+    key,
+    Promise.allSettled([turn]).then(() => {}),
+  );
+  return turn;
+}
+
 /** Runs checks on commits, each time in a clean workspace, and tells the observer. */
 export class Bench {
   private readonly facilities: Facilities;
   private readonly hearing: Hearing;
   /** The longest that each check has taken as a whole. */
-  private readonly usualSeconds = new Map<string, number>();
+  private usualSeconds = new Map<string, number>();
+  private only: readonly TestResult[] | null = null;
 
   constructor(facilities: Facilities, hearing: Hearing) {
     this.facilities = facilities;
     this.hearing = hearing;
+  }
+
+  /** The same bench, with another observer and signal. */
+  under(hearing: Hearing): Bench {
+    const bench = new Bench(this.facilities, hearing);
+    bench.usualSeconds = this.usualSeconds;
+    return bench;
+  }
+
+  /** The same bench, on which a probe need run no other tests than these. */
+  narrowedTo(tests: readonly TestResult[]): Bench {
+    const bench = this.under(this.hearing);
+    bench.only = tests;
+    return bench;
   }
 
   /** The check on the base, run once for each tree, contract and toolchain. */
@@ -44,11 +70,14 @@ export class Bench {
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
-  async whole(check: Check, commit: string, purpose: string): Promise<TestRun> {
-    const run = await this.observed(check, purpose, () => this.execute(check, commit, check.origin === "detected", {}));
+  async whole(check: Check, commit: string, purpose: string, watch?: readonly string[]): Promise<TestRun> {
+    const run = await this.observed(check, purpose, () =>
+      this.execute(check, commit, check.origin === "detected", { watch }),
+    );
     this.usualSeconds.set(check.name, Math.max(run.seconds, this.usualSeconds.get(check.name) ?? 0));
     // Today's candidate is often tomorrow's base.
-    if (run.outcome === "finished") await this.facilities.cache.put(await this.keyOf(check, commit), run);
+    if (run.outcome === "finished")
+      await this.facilities.cache.put(await this.keyOf(check, commit), { ...run, loaded: undefined });
     return run;
   }
 
@@ -89,15 +118,20 @@ export class Bench {
     check: Check,
     commit: string,
     testsOnly: boolean,
-    { files = null, writes }: RunOptions,
+    { files = null, stopsAt = [], watch = [], writes }: RunOptions,
   ): Promise<TestRun> {
     const { repository, workspaces } = this.facilities;
+    const { contract, signal } = this.hearing;
+    const only = files && this.only;
     const project = await projectAt(repository, commit);
     try {
-      return await workspaces.use("check", commit, async (workspace) => {
-        for (const [path, content] of writes ?? []) await workspace.write(path, content);
-        return runCheck({ check, project, workspace, files, testsOnly, signal: this.hearing.signal });
-      });
+      const run = (): Promise<TestRun> =>
+        workspaces.use("check", commit, async (workspace) => {
+          for (const [path, content] of writes ?? []) await workspace.write(path, content);
+          return runCheck({ check, project, workspace, files, only, stopsAt, watch, testsOnly, signal });
+        });
+      // Candidates that are judged at the same time would otherwise meet on a port, or answer for each other there.
+      return await (runsApart(contract, check) ? run() : inTurn(contract.repository, run));
     } catch (error) {
       if (!(error instanceof SetupError)) throw error;
       return { outcome: "setup_failed", tests: [], log: `${error.log}\n${error.message}`, seconds: 0, cached: false };

@@ -1,11 +1,16 @@
+import { canonicalJson } from "../core/chain.js";
+import { isReusable, reused } from "../core/evidence/reuse.js";
 import { type Baseline, surveyOf } from "../core/evidence/survey.js";
 import { blocks } from "../core/finding.js";
-import type { Judge } from "../core/ports/judge.js";
+import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { type Evidence, mergeEvidence } from "../core/verdict.js";
+import { ahead, leavesRoom } from "./ahead.js";
 import { Bench, type Facilities } from "./bench.js";
-import { STAGES } from "./registry.js";
+import type { Inquiry } from "./inquiry.js";
+import { BESIDE_THE_TESTS, STAGES } from "./registry.js";
 
-export function createJudge(facilities: Facilities): Judge {
+/** With `passes`, a tree that passed lately under the same terms is not checked again. */
+export function createJudge(facilities: Facilities, passes?: EvidenceCache): Judge {
   return {
     async survey(hearing) {
       const bench = new Bench(facilities, hearing);
@@ -16,12 +21,33 @@ export function createJudge(facilities: Facilities): Judge {
 
     async examine(hearing, candidate) {
       const inquiry = { ...facilities, ...hearing, candidate, bench: new Bench(facilities, hearing) };
-      const gathered: Evidence[] = [];
-      for (const stage of STAGES) {
-        for (const inspect of stage) gathered.push(await inspect(inquiry));
-        if (gathered.some(({ findings }) => findings?.some(blocks))) break;
-      }
-      return mergeEvidence(gathered);
+      if (!passes) return gather(inquiry);
+      const terms = { ...hearing.contract, title: "", goal: "" };
+      const key = canonicalJson([candidate.tree, terms, await facilities.workspaces.fingerprint()]);
+      const known = reused(await passes.get(key), new Date().toISOString());
+      if (known) return known;
+      const evidence = await gather(inquiry);
+      await passes.put(key, isReusable(hearing.contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
+      return evidence;
     },
   };
+}
+
+async function gather(inquiry: Inquiry): Promise<Evidence> {
+  const early = new Map(
+    (leavesRoom(inquiry.contract) ? BESIDE_THE_TESTS : []).map((inspect) => [inspect, ahead(inquiry, inspect)]),
+  );
+  const gathered: Evidence[] = [];
+  try {
+    for (const stage of STAGES) {
+      // In the order of the stage, whichever ended first.
+      const parts = new Map<unknown, Evidence>();
+      for (const inspect of stage) if (!early.has(inspect)) parts.set(inspect, await inspect(inquiry));
+      for (const inspect of stage) gathered.push(parts.get(inspect) ?? (await early.get(inspect)?.result) ?? {});
+      if (gathered.some(({ findings }) => findings?.some(blocks))) break;
+    }
+  } finally {
+    await Promise.all([...early.values()].map((work) => work.drop()));
+  }
+  return mergeEvidence(gathered);
 }

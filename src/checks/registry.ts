@@ -24,3 +24,6 @@ export const STAGES: readonly (readonly Inspection[])[] = [
   [inspectCoverage],
   [inspectMutation],
 ];
+
+/** These need nothing from the tests, and start with them where there is room. Their evidence keeps its place above. */
+export const BESIDE_THE_TESTS: readonly Inspection[] = [inspectSyntax, inspectDiagnostics];

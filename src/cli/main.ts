@@ -13,6 +13,8 @@ export async function main(args: readonly string[]): Promise<number> {
 
   let exitCode: number = EXIT.done;
   const perform: Perform = async (flags, body) => {
+    // Compiling a schema pays only after more uses than a command makes of it.
+    (await import("zod")).config({ jitless: true });
     const [cbc, { Terminal }] = await Promise.all([import("../index.js"), import("./terminal.js")]);
     const terminal = new Terminal(flags);
     try {

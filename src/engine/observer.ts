@@ -9,12 +9,13 @@ export function recordingObserver(
 ): CheckObserver {
   return {
     started: (name, purpose) => record({ type: "check_started", ...place, name, purpose }),
-    finished: async (name, purpose, run) =>
+    finished: async (name, purpose, run, dropped) =>
       record({
         type: "check_finished",
         ...place,
         purpose,
         ...summarise(name, run),
+        ...(dropped && { status: "skipped", tests: null }),
         exit_code: run.exitCode ?? null,
         cached: run.cached,
         log: await store.putBlob(run.log),

@@ -1,15 +1,20 @@
 // The base's map, as the gate sees it.
 import { join } from "node:path";
 import type { Contract } from "../core/contract.js";
+import { memoised } from "../core/memoised.js";
 import type { Rater } from "../core/ports/map.js";
 import type { Repository } from "../core/ports/repository.js";
 import { isMapped, type Measures, type Rating, rate } from "../core/zone.js";
 import { type CoverageRecord, hasAnyCoverage, recallCoverage } from "../scan/coverage-memory.js";
 import { factsOf } from "../scan/file-facts.js";
 import { recentCommits } from "../scan/history.js";
+import { Memory } from "../scan/memory.js";
 import { type Blob, blobsOf, codeDigest } from "../scan/tree.js";
+import { sha256 } from "../system/files.js";
 import type { Shadow } from "../system/shadow.js";
 import { gistOf } from "./checks.js";
+
+const MAX_REMEMBERED = 2000;
 
 /** What it takes to map one base. */
 export interface Survey {
@@ -38,24 +43,30 @@ export async function knownCoverage(survey: Survey, blobs?: readonly Blob[]): Pr
 export function raterFor(survey: Survey): Rater {
   const { site, contract } = survey;
   const { zones } = contract.policy;
+  const history = memoised(() => recentCommits(site.shadow, contract.base, zones.churn_days, mapFolder(survey)));
   return async (paths) => {
     const mapped = paths.filter(isMapped);
     if (mapped.length === 0) return [];
     const shares = new Map((await knownCoverage(survey))?.shares);
-    const churn = await recentCommits(site.shadow, contract.base, zones.churn_days, mapFolder(survey));
+    const churn = await history();
+    const memory = new Memory<number | null>(mapFolder(survey), "complexity");
+    const known = memory.read();
+    const sizeBefore = known.size;
     const ratings: Rating[] = [];
     for (const path of mapped) {
       const text = await site.repository.read(contract.base, path);
       if (text === null) continue;
-      const { complexity } = await factsOf(path, text, true);
+      const key = sha256(`${path}\0${text}`);
+      if (!known.has(key)) known.set(key, (await factsOf(path, text, true)).complexity);
       const measures: Measures = {
-        complexity,
+        complexity: known.get(key) ?? null,
         coverage: shares.get(path) ?? null,
         commits: churn && (churn.get(path) ?? 0),
       };
       const { zone, rule } = rate(measures, zones);
       ratings.push({ path, zone, rule, ...measures });
     }
+    if (known.size > sizeBefore) memory.write([...known].slice(-MAX_REMEMBERED));
     return ratings;
   };
 }

@@ -101,7 +101,7 @@ async function carryOut(
   const resumed = saved && (await resumeAbandoned(session, saved));
   if (resumed) return throughRebases(session, resumed);
   const contract = await contractOf(session, site, order, crew);
-  const equip: Equip = (own) => portsFor(own, site, contract, staff.agent, inPlace);
+  const equip: Equip = (own) => portsFor(own, site, contract, staff.agent, { inPlace });
   return throughRebases(session, await start(session, task, contract, equip, saved));
 }
 

@@ -8,7 +8,7 @@ import type { Repository } from "../core/ports/repository.js";
 import { secretsAmong } from "../core/redact.js";
 import { branchDelivery } from "../delivery/branch.js";
 import type { Ports } from "../engine/ports.js";
-import { fileRunCache } from "../store/run-cache.js";
+import { fileEvidenceCache, fileRunCache } from "../store/run-cache.js";
 import { type Checkout, openCheckout } from "../system/checkout.js";
 import { contains, namesInFolder, readIfPresent } from "../system/files.js";
 import { findSandbox, type Sandbox } from "../system/sandbox.js";
@@ -64,7 +64,13 @@ export function workFolderOf({ home }: Session, { shadow }: Site): string {
 }
 
 /** Connects the engine's ports to this machine. */
-export function portsFor(session: Session, site: Site, contract: Contract, agent: Agent, inPlace = false): Ports {
+export function portsFor(
+  session: Session,
+  site: Site,
+  contract: Contract,
+  agent: Agent,
+  { inPlace = false, passes }: { inPlace?: boolean; passes?: "reused" | "fresh" } = {},
+): Ports {
   const { home, store, config, variables, redact } = session;
   const { shadow, repository, sandbox } = site;
   const folder = workFolderOf(session, site);
@@ -82,7 +88,10 @@ export function portsFor(session: Session, site: Site, contract: Contract, agent
     signal: session.options.signal,
   });
   const cache = fileRunCache(join(folder, "baselines"), redact);
-  const judge = createJudge({ repository, workspaces, cache, readBlob: (id) => store.getBlob(id) });
+  const judge = createJudge(
+    { repository, workspaces, cache, readBlob: (id) => store.getBlob(id) },
+    passes && fileEvidenceCache(join(folder, "passes"), redact, passes === "fresh"),
+  );
   const rate = raterFor({ home, site: { shadow, repository }, contract });
   const publisher = contract.forge && publisherFor(session, site, contract.forge);
   return { store, repository, workspaces, agent, judge, rate, deliver: branchDelivery(shadow), publisher };

@@ -21,6 +21,8 @@ export interface VerifyOptions
   base?: string;
   /** The default is the working tree, with its uncommitted and untracked files. */
   head?: string;
+  /** Run the checks even if they passed on this tree, under the same terms, in the last day. */
+  fresh?: boolean;
 }
 
 /** Judges a change that exists. No agent is called, and nothing is delivered. */
@@ -35,6 +37,7 @@ export function verify(options: VerifyOptions = {}): Promise<RunResult> {
       site,
       { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false } },
       head,
+      options.fresh ? "fresh" : "reused",
     );
   });
 }
@@ -57,8 +60,9 @@ export async function judgeExisting(
   site: Site,
   terms: Omit<Terms, "agent" | "advisory">,
   head: string,
+  passes?: "reused" | "fresh",
 ): Promise<RunResult> {
   const contract = await draftContract(session, site, { ...terms, agent: "existing", advisory: true });
   const { tree } = await site.repository.revision(head);
-  return start(session, terms.task, contract, (own) => portsFor(own, site, contract, existingChange(tree)));
+  return start(session, terms.task, contract, (own) => portsFor(own, site, contract, existingChange(tree), { passes }));
 }

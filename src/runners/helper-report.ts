@@ -3,6 +3,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
 import { leavesRoot } from "../core/paths.js";
+import type { TestResult } from "../core/test-run.js";
 import { namesInFolder, readUntrusted } from "../system/files.js";
 import { ENDED_EARLY, type RawResult, type RunRequest } from "./runner.js";
 
@@ -25,16 +26,26 @@ export interface HelperChannel {
   /** Whether any reporter came to life. */
   started(): boolean;
   results(): RawResult[];
+  loaded(): string[];
 }
 
-export function openChannel({ workspace, files, skip }: RunRequest): HelperChannel {
+export function openChannel({ workspace, files, only, stopsAt, watch, skip }: RunRequest): HelperChannel {
   const reports = mkdtempSync(join(workspace.scratch, "reports-"));
   const request = `${reports}.json`;
-  const absolute = files?.map((path) => join(workspace.root, path)) ?? null;
-  const crashed = skip.map(({ file, titles }) => ({ file: file && join(workspace.root, file), titles }));
-  writeFileSync(request, JSON.stringify({ reports, files: absolute, skip: crashed }));
+  const loaded = `${reports}.loaded`;
+  const absolute = (path: string): string => join(workspace.root, path);
+  const named = (tests: readonly TestResult[]): object[] =>
+    tests.map(({ file, titles }) => ({ file: file && absolute(file), titles }));
+  const wishes = {
+    files: files?.map(absolute) ?? null,
+    only: only && named(only),
+    stops_at: named(stopsAt),
+    skip: named(skip),
+  };
+  writeFileSync(request, JSON.stringify({ reports, loaded, watch: watch.map(absolute), ...wishes }));
   return {
     env: { CBC_TEST_REQUEST: request },
+    loaded: () => watch.filter((path) => readUntrusted(loaded).split("\n").includes(absolute(path))),
     started: () => namesInFolder(reports).length > 0,
     results: () => namesInFolder(reports).flatMap((name) => resultsOf(entriesIn(join(reports, name)), workspace.root)),
   };

@@ -23,6 +23,7 @@ async function prepare(request: RunRequest): Promise<Session> {
     command: command.replace(/\bNODE_OPTIONS=/g, () => 'NODE_OPTIONS="$CBC_NODE_OPTIONS "'),
     env: { ...channel.env, NODE_OPTIONS: `${options} ${check.env.NODE_OPTIONS ?? ""}`, CBC_NODE_OPTIONS: options },
     results: async () => channel.results(),
+    loaded: () => channel.loaded(),
   };
 }
 
@@ -36,10 +37,16 @@ export const jest: Runner = {
   prepare,
 };
 
-export const mocha: Runner = { name: "mocha", recognises: (words) => starts(/^(_|ts-)?mocha(\.js)?$/, words), prepare };
+export const mocha: Runner = {
+  name: "mocha",
+  isLight: true,
+  recognises: (words) => starts(/^(_|ts-)?mocha(\.js)?$/, words),
+  prepare,
+};
 
 export const nodeTest: Runner = {
   name: "node:test",
+  isLight: true,
   recognises: (words) => words.includes("--test") && words.some((word) => /^(node|tsx)$/.test(nameOf(word))),
   prepare,
 };

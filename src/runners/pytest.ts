@@ -6,6 +6,7 @@ import { unittest } from "./unittest.js";
 
 export const pytest: Runner = {
   name: "pytest",
+  isLight: true,
   recognises: (words) => starts(/^py\.?test(-3)?$/, words),
 
   async prepare(request) {
@@ -18,6 +19,7 @@ export const pytest: Runner = {
         PYTHONPATH: pythonPath(request),
         PYTEST_PLUGINS: [request.check.env.PYTEST_PLUGINS ?? [], "cbc_pytest"].flat().join(","),
       },
+      loaded: () => channel.loaded(),
       async results({ output }) {
         isMissing = !channel.started() && /No module named '?pytest\b/.test(output);
         return isMissing ? null : channel.results();

@@ -12,7 +12,9 @@ import { isStaticStep, readManifest, usesPlugAndPlay, writtenOut } from "./packa
 import { RUNNERS } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
 
-export interface CheckRun extends Pick<RunRequest, "check" | "project" | "workspace" | "files"> {
+export interface CheckRun
+  extends Pick<RunRequest, "check" | "project" | "workspace" | "files">,
+    Partial<Pick<RunRequest, "only" | "stopsAt" | "watch">> {
   /** Leave out the linters and type checkers that the test script also runs. */
   testsOnly: boolean;
   signal: AbortSignal;
@@ -77,7 +79,11 @@ function withWrittenFiles({ project, workspace, files }: CheckRun): Project {
 async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<TestRun> {
   const runner = RUNNERS.find(({ name }) => name === run.check.runner) ?? exitCode;
   const script = await resolveScripts(run);
-  return runSession(run, await runner.prepare({ ...run, command: script.command, skip }), script.env);
+  return runSession(
+    run,
+    await runner.prepare({ only: null, stopsAt: [], watch: [], ...run, command: script.command, skip }),
+    script.env,
+  );
 }
 
 async function runSession(run: CheckRun, session: Session, env: Record<string, string>): Promise<TestRun> {
@@ -114,6 +120,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     ...facts,
     outcome: "finished",
     exitCode: exit.code,
+    loaded: session.loaded?.(),
     tests: withIds([...results, ...unexplained({ ...exit, output: facts.log }, results, check)]),
   };
 }

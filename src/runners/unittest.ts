@@ -5,6 +5,7 @@ import type { Runner } from "./runner.js";
 
 export const unittest: Runner = {
   name: "unittest",
+  isLight: true,
   recognises: (words) => starts(/^unittest$/, words) && words[words.indexOf("unittest") - 1] === "-m",
 
   async prepare(request) {
@@ -12,6 +13,7 @@ export const unittest: Runner = {
     return {
       command: request.command.replace(/(?<=\s-m\s+)unittest\b/g, "cbc_unittest"),
       env: { ...channel.env, PYTHONPATH: pythonPath(request) },
+      loaded: () => channel.loaded(),
       results: async () => channel.results(),
     };
   },

@@ -1,21 +1,36 @@
 import { join } from "node:path";
-import type { RunCache } from "../core/ports/judge.js";
+import type { DatedEvidence, EvidenceCache, RunCache } from "../core/ports/judge.js";
 import { type Redactor, redactFreeText } from "../core/redact.js";
 import type { TestRun } from "../core/test-run.js";
 import { readIfPresent, sha256, writeAtomically } from "../system/files.js";
 
-export function fileRunCache(folder: string, redact: Redactor): RunCache {
+function jsonFiles<T>(folder: string): {
+  get(key: string): Promise<T | null>;
+  put(key: string, value: T | null): Promise<void>;
+} {
   const fileOf = (key: string): string => join(folder, `${sha256(key)}.json`);
   return {
     async get(key) {
       try {
-        return JSON.parse(readIfPresent(fileOf(key)) ?? "null") as TestRun | null;
+        return JSON.parse(readIfPresent(fileOf(key)) ?? "null") as T | null;
       } catch {
         return null; // A damaged entry only costs a run.
       }
     },
-    async put(key, run) {
-      writeAtomically(fileOf(key), JSON.stringify({ ...redactFreeText(run, redact), log: redact(run.log) }), 0o600);
-    },
+    put: async (key, value) => writeAtomically(fileOf(key), JSON.stringify(value), 0o600),
+  };
+}
+
+export function fileRunCache(folder: string, redact: Redactor): RunCache {
+  const files = jsonFiles<TestRun>(folder);
+  return { ...files, put: (key, run) => files.put(key, { ...redactFreeText(run, redact), log: redact(run.log) }) };
+}
+
+/** With `fresh` it knows nothing, and still learns. */
+export function fileEvidenceCache(folder: string, redact: Redactor, fresh: boolean): EvidenceCache {
+  const files = jsonFiles<DatedEvidence>(folder);
+  return {
+    get: async (key) => (fresh ? null : files.get(key)),
+    put: (key, known) => files.put(key, redactFreeText(known, redact)),
   };
 }

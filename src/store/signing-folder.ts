@@ -1,5 +1,5 @@
 // The key and the checkpoints on disk. Whoever writes here, or reads the head, holds the ledger's write lock.
-import { closeSync, existsSync, mkdtempSync, openSync, readSync, renameSync, writeSync } from "node:fs";
+import { closeSync, existsSync, fdatasyncSync, mkdtempSync, openSync, readSync, renameSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { checkpointMessage, endsAt, Head, isSignedBy, type Place, signHead } from "../core/checkpoint.js";
 import { FREE_ROOM, StoreError } from "../core/errors.js";
@@ -81,6 +81,8 @@ export class SigningFolder {
       const isWhole = (part: string, offset: number): boolean => writeSync(descriptor, part, offset) === part.length;
       if (!isWhole(checkpoints, offsetOf(last.seq + 1)) || !isWhole(text, 0))
         throw new StoreError(`${this.file} cannot be written`, FREE_ROOM);
+      // Or a power cut could keep the events and lose their signatures. Losing the confirmation does no harm.
+      if (coming.length > 0) fdatasyncSync(descriptor);
     } finally {
       closeSync(descriptor);
     }

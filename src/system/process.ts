@@ -14,6 +14,8 @@ export interface Launch extends Pick<Command, "argv" | "stdin" | "timeoutMs" | "
   env: Readonly<Record<string, string>>;
   /** Sees what the program writes to descriptor 3. */
   onStatus?: (text: string) => void;
+  /** It has a process namespace of its own, which ends with it. */
+  isContained?: boolean;
 }
 
 /** How long to go on reading pipes that an unkillable process holds open. */
@@ -30,6 +32,7 @@ export async function runProcess({
   signal,
   onLine,
   onStatus,
+  isContained,
 }: Launch): Promise<Exit> {
   if (signal?.aborted) return { code: null, ending: "stopped", output: "", seconds: 0 };
   const startedMs = performance.now();
@@ -69,7 +72,7 @@ export async function runProcess({
   clearTimeout(timer);
   signal?.removeEventListener("abort", stop);
 
-  killDescendants(pid, mark);
+  if (!isContained) killDescendants(pid, mark);
   await Promise.race([closed, sleep(DRAIN_MS, null, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
   lines?.end();

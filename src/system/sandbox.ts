@@ -43,6 +43,7 @@ export async function findSandbox(path: string | undefined): Promise<Sandbox | {
       cwd: tmpdir(),
       env: {},
       timeoutMs: PROBE_TIMEOUT_MS,
+      isContained: true,
     });
   if ((await probe("--overlay-src", HELPERS, "--tmp-overlay", "/probe")).code === 0)
     return { program, hasOverlays: true };
@@ -65,6 +66,7 @@ export async function runConfined(sandbox: Sandbox, confinement: Confinement, la
       ...launch.argv,
     ],
     cwd: confinement.privateFolder,
+    isContained: true,
     onStatus: (text) => {
       status += text;
     },

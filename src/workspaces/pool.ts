@@ -145,11 +145,12 @@ class Pool implements Workspaces {
     return this.furnish(slot, await this.stage(slot, commit, provisions), provisions, work);
   }
 
-  private stage(slot: string, commit: string, { dependencies }: Provisions): Promise<PooledStage> {
-    const { shadow, sandbox, contract } = this.options;
+  private async stage(slot: string, commit: string, { dependencies }: Provisions): Promise<PooledStage> {
+    const { shadow, repository, sandbox, contract } = this.options;
+    const hasAttributes = (await repository.files(commit)).some((path) => path.endsWith(".gitattributes"));
     // An overlay forgets at the end of each command, and a build may write among the packages.
     const overlaid = sandbox?.hasOverlays === true && !contract.environment.build;
-    return stage(slot, commit, { shadow, isolated: sandbox !== null, overlaid, dependencies });
+    return stage(slot, commit, { shadow, isolated: sandbox !== null, overlaid, dependencies, hasAttributes });
   }
 
   private async furnish<T>(slot: string, staged: Stage, provisions: Provisions, work: Work<T>): Promise<T> {

@@ -30,6 +30,8 @@ export interface Staging {
   /** Folders of dependencies are mounted, and not copied. */
   overlaid: boolean;
   dependencies: readonly Dependency[];
+  /** Without a .gitattributes, no file is in git-lfs. */
+  hasAttributes: boolean;
 }
 
 /** Turns a slot into a clean checkout of a commit, whatever its last user left there. */
@@ -56,7 +58,9 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
   }
 
   await fillSubmodules(shadow, git, hostRoot);
-  let untouchedLargeFiles = await fillLargeFiles(shadow.checkout, git, hostRoot);
+  const fill = async (): Promise<() => string[]> =>
+    staging.hasAttributes ? fillLargeFiles(shadow.checkout, git, hostRoot) : () => [];
+  let untouchedLargeFiles = await fill();
 
   const placed = dependencies.filter((dependency) => hasPlace(hostRoot, dependency));
   const overlays = placed.flatMap((dependency): Mount[] => {
@@ -94,7 +98,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     async revert() {
       await git.text("read-tree", "--reset", "-u", commit);
       await git.text(...ignoring, "clean", "-ffdq");
-      untouchedLargeFiles = await fillLargeFiles(shadow.checkout, git, hostRoot);
+      untouchedLargeFiles = await fill();
     },
   };
 }

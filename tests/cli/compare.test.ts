@@ -19,7 +19,7 @@ describe.runIf(has("pytest"))("the example suites", () => {
     const { code, stdout } = await project.cli(["compare", "suites/basic.yaml"]);
     expect(code).toBe(0);
     expect(stdout).toMatch(
-      /^basic: 3 tasks.*\nScripted: [^]*Verified +0% \(0% to 56%\) +100% \(44% to 100%\)[^]*treatment against baseline +3 +0 +0/,
+      /basic: 3 tasks.*\nScripted: [^]*Verified +0% \(0% to 56%\) +100% \(44% to 100%\)[^]*treatment against baseline +3 +0 +0/,
     );
   });
 

@@ -8,6 +8,7 @@ import { projectAt, runnerOf } from "../../runners/detect.js";
 import { exitCode } from "../../runners/exit-code.js";
 import { chargesIn } from "./charges.js";
 import { compare } from "./compare.js";
+import { firstRuns } from "./first-runs.js";
 import type { Matter, Trial } from "./trial.js";
 
 export interface Tried {
@@ -18,7 +19,7 @@ export interface Tried {
 }
 
 export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
-  const { bench, contract, candidate } = matter;
+  const { contract, candidate } = matter;
   const idle: CheckSummary = { name: check.name, status: "skipped", duration_seconds: 0, tests: null };
   if (!isAffected(check, contract, candidate.changes)) {
     return {
@@ -29,8 +30,9 @@ export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
   if (successor)
     return { evidence: { checks: [{ ...idle, status: "not_run" }], findings: [runnerChanged(check, successor)] } };
 
-  const cached = await bench.baseline(check);
-  const run = await bench.whole(check, candidate.commit, "candidate");
+  const runs = await firstRuns(matter, check);
+  if ("refuted" in runs) return { evidence: runs.refuted };
+  const { cached, run } = runs;
   const summary = summarise(check.name, run);
   const stop = (fault: Finding, earlier: Finding[] = []): Tried => {
     const isExcusable = fault.effect === "unproven_operator" || fault.rule === "no-witness";

@@ -12,7 +12,8 @@ export const ci: Register = (program, perform) => {
     .argument("[task]", "a task file, whose candidate is DIR")
     .argument("[dir]", "a changed copy of that task's workspace")
     .option("--base <rev>", "what it is compared with (default: where it left the default branch)")
-    .option("--head <rev>", "the change (default: the working tree, with uncommitted and untracked files)");
+    .option("--head <rev>", "the change (default: the working tree, with uncommitted and untracked files)")
+    .option("--fresh", "run the checks even if they have passed on this tree");
   judgingFlags(outputFlags(maxRiskFlag(command))).action(
     (task: string | undefined, dir: string | undefined, flags: Flags) =>
       perform(flags, async ({ cbc, terminal, wiring }) => {

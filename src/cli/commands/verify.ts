@@ -7,7 +7,8 @@ export const verify: Register = (program, perform) => {
     .command("verify")
     .description("judge a change that exists")
     .option("--base <rev>", "what it is compared with (default: where it left the default branch)")
-    .option("--head <rev>", "the change (default: the working tree, with uncommitted and untracked files)");
+    .option("--head <rev>", "the change (default: the working tree, with uncommitted and untracked files)")
+    .option("--fresh", "run the checks even if they have passed on this tree");
   judgingFlags(command).action((flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.verify({ ...judgingOptions(flags), ...wiring });

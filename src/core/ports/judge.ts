@@ -6,7 +6,8 @@ import type { Evidence } from "../verdict.js";
 /** Hears of each run of a check as it happens. `purpose` says which tree it ran on, and why. */
 export interface CheckObserver {
   started(name: string, purpose: string): Promise<void>;
-  finished(name: string, purpose: string, run: TestRun): Promise<void>;
+  /** A run is `dropped` if it was ended because the verdict no longer needs it. */
+  finished(name: string, purpose: string, run: TestRun, dropped?: boolean): Promise<void>;
 }
 
 export interface Hearing {
@@ -27,4 +28,15 @@ export interface Judge {
 export interface RunCache {
   get(key: string): Promise<TestRun | null>;
   put(key: string, run: TestRun): Promise<void>;
+}
+
+export interface DatedEvidence {
+  evidence: Evidence;
+  at: string;
+}
+
+/** Remembers what the checks showed of a tree. Putting null forgets it. */
+export interface EvidenceCache {
+  get(key: string): Promise<DatedEvidence | null>;
+  put(key: string, known: DatedEvidence | null): Promise<void>;
 }

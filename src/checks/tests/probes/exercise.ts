@@ -12,7 +12,13 @@ import { filesOfTests, type Matter, type Trial } from "../trial.js";
 const MAX_ROUNDS = 10;
 const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
 
-/** Shows that the checks load each changed file of this very tree, by breaking the files on purpose and requiring red. */
+/** What a run says that it loaded is believed only if nothing else changed that could stand in for a file, such as bytecode. */
+export function watchedIn({ anatomy: { code, codeSide, harness } }: Matter): string[] {
+  const isPlain = harness.length === 0 && codeSide.every((path) => isSource(path) || kindOf(path) === "docs");
+  return isPlain ? code.filter(changesWhatRuns).map(({ change }) => change.path) : [];
+}
+
+/** Shows that the checks load each changed file of this very tree: they were seen to, or they go red when it is broken. */
 export async function probeExercise(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
   const { code, codeSide } = matter.anatomy;
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
@@ -26,9 +32,10 @@ export async function probeExercise(matter: Matter, trials: readonly Trial[]): P
   )
     return {};
 
-  const loaded: string[] = [];
+  const loaded = shipped.filter((path) => trials.some(({ candidate }) => candidate.run.loaded?.includes(path)));
+  const unseen = shipped.filter((path) => !loaded.includes(path));
   const unloaded: string[] = [];
-  const batches = shipped.length > 0 ? [shipped] : [];
+  const batches = unseen.length > 0 ? [unseen] : [];
   for (let round = 0; round < MAX_ROUNDS && batches.length > 0; round++) {
     const batch = batches.shift() ?? [];
     const seen = await breakAndRun(matter, trials, batch);
