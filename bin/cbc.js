@@ -1,4 +1,8 @@
 #!/usr/bin/env node
-import { main } from "../dist/cli.js";
+// CommonJS, since starting Node's loader of ES modules would take a quarter of the time of `cbc --help`.
+const { load } = require("./load.js");
 
-process.exitCode = await main(process.argv.slice(2));
+const args = process.argv.slice(2);
+void load(args)
+  .main(args)
+  .then((code) => (process.exitCode = code));

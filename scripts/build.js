@@ -1,6 +1,6 @@
 // Bundles the command, the library and the dashboard into dist/, and writes the library's types beside them.
-import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildDashboard } from "./build-dashboard.js";
@@ -20,27 +20,50 @@ const englishOnly = {
   },
 };
 
-await build({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
-  outdir: "dist",
+const common = {
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   // These load a binary or WebAssembly file from their own folder.
   external: ["@photostructure/sqlite", "web-tree-sitter"],
-  // Bundled CommonJS packages require Node's built-in modules.
-  banner: {
-    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
-  },
-  // Every command pays for what it has to parse. Names stay, for the sake of stack traces.
+  // Every start pays for what it has to read. Names stay, for the sake of stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
   plugins: [englishOnly],
   logLevel: "warning",
+};
+
+await build({
+  ...common,
+  entryPoints: ["src/index.ts"],
+  outdir: "dist",
+  splitting: true,
+  format: "esm",
+  // Bundled CommonJS packages require Node's built-in modules.
+  banner: {
+    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
+  },
 });
+
+// One script, since that is what V8 can keep the bytecode of. What it imports dynamically is still run only on demand.
+const { outputFiles } = await build({
+  ...common,
+  entryPoints: ["src/cli/main.ts"],
+  write: false,
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "__url" },
+  banner: {
+    js: '(function (module, require, __filename) { "use strict"; const __url = require("node:url").pathToFileURL(__filename).href;',
+  },
+  footer: { js: "})" },
+});
+// Esbuild escapes what is not ASCII everywhere but in regular expressions.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync("dist/cli.cjs", outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
+// The command works without it, only more slowly.
+spawnSync(process.execPath, ["scripts/warm-up.js"], { stdio: "ignore" });
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });
 await buildDashboard();

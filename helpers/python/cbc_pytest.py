@@ -35,10 +35,17 @@ class Collector:
     def leaves_out(self, path):
         return self.files is not None and os.path.realpath(str(path)) not in self.files
 
+    def holds_none(self, folder):
+        prefix = os.path.join(os.path.realpath(str(folder)), "")
+        return self.files is not None and not any(file.startswith(prefix) for file in self.files)
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector):
+        path = getattr(collector, "path", None) or collector.fspath
         is_test_file = isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
-        if is_test_file and self.leaves_out(getattr(collector, "path", None) or collector.fspath):
+        # From pytest 8 on. To walk a large repository's other folders can take longer than the tests.
+        is_folder = isinstance(collector, getattr(pytest, "Dir", ()))
+        if (is_test_file and self.leaves_out(path)) or (is_folder and self.holds_none(path)):
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 

@@ -10,9 +10,12 @@ import { factsOf } from "../scan/file-facts.js";
 import { recentCommits } from "../scan/history.js";
 import { Memory } from "../scan/memory.js";
 import { type Blob, blobsOf, codeDigest } from "../scan/tree.js";
-import { sha256 } from "../system/files.js";
+
 import type { Shadow } from "../system/shadow.js";
 import { gistOf } from "./checks.js";
+
+/** What one commit decides for good. */
+type Lasting = Omit<Measures, "coverage">;
 
 const MAX_REMEMBERED = 2000;
 
@@ -44,25 +47,28 @@ export function raterFor(survey: Survey): Rater {
   const { site, contract } = survey;
   const { zones } = contract.policy;
   const history = memoised(() => recentCommits(site.shadow, contract.base, zones.churn_days, mapFolder(survey)));
+  const memory = new Memory<Lasting>(mapFolder(survey), "measures");
+
+  async function measure(path: string): Promise<Lasting | null> {
+    const [text, churn] = await Promise.all([site.repository.read(contract.base, path), history()]);
+    if (text === null) return null;
+    return { complexity: (await factsOf(path, text, true)).complexity, commits: churn && (churn.get(path) ?? 0) };
+  }
+
   return async (paths) => {
     const mapped = paths.filter(isMapped);
     if (mapped.length === 0) return [];
     const shares = new Map((await knownCoverage(survey))?.shares);
-    const churn = await history();
-    const memory = new Memory<number | null>(mapFolder(survey), "complexity");
     const known = memory.read();
     const sizeBefore = known.size;
     const ratings: Rating[] = [];
     for (const path of mapped) {
-      const text = await site.repository.read(contract.base, path);
-      if (text === null) continue;
-      const key = sha256(`${path}\0${text}`);
-      if (!known.has(key)) known.set(key, (await factsOf(path, text, true)).complexity);
-      const measures: Measures = {
-        complexity: known.get(key) ?? null,
-        coverage: shares.get(path) ?? null,
-        commits: churn && (churn.get(path) ?? 0),
-      };
+      const key = `${contract.base} ${zones.churn_days} ${path}`;
+      const lasting = known.get(key) ?? (await measure(path));
+      if (!lasting) continue;
+      // History that is missing may be fetched.
+      if (lasting.commits !== null) known.set(key, lasting);
+      const measures: Measures = { ...lasting, coverage: shares.get(path) ?? null };
       const { zone, rule } = rate(measures, zones);
       ratings.push({ path, zone, rule, ...measures });
     }

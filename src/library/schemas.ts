@@ -11,7 +11,7 @@ import { RunResult } from "../views/result.js";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-const SCHEMAS: Record<string, [title: string, schema: z.ZodType]> = {
+const schemas = (): Record<string, [title: string, schema: z.ZodType]> => ({
   config: ["The operator's config.yaml", OperatorConfig],
   project: ["A repository's cbc.yaml", ProjectConfig],
   task: ["A task file", Task],
@@ -21,12 +21,12 @@ const SCHEMAS: Record<string, [title: string, schema: z.ZodType]> = {
   diagnosis: ["A reviewer's diagnosis of failed attempts", Diagnosis],
   event: ["An event of the ledger", z.union(Fact.options.map((fact) => fact.extend(Envelope.shape)))],
   result: ["What --json prints for a run", RunResult],
-};
+});
 
 /** The JSON Schemas in `schemas/`, by name. */
 export function jsonSchemas(): Record<string, JsonSchema> {
   return Object.fromEntries(
-    Object.entries(SCHEMAS).map(([name, [title, schema]]) => [
+    Object.entries(schemas()).map(([name, [title, schema]]) => [
       name,
       {
         title,

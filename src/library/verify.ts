@@ -47,10 +47,13 @@ export async function revisionsToCompare(
   named: Pick<VerifyOptions, "base" | "head">,
 ): Promise<{ base: string; head: string; description: string }> {
   const repository = requireRepository(checkout);
-  const tip = await resolveCommit(repository, named.head ?? "HEAD");
-  const base =
-    named.base === undefined ? await forkPoint(repository, tip) : await resolveCommit(repository, named.base);
-  const head = named.head === undefined ? (await commitOfCheckout(shadow)).commit : tip;
+  const [tip, namedBase, worked] = await Promise.all([
+    resolveCommit(repository, named.head ?? "HEAD"),
+    named.base === undefined ? null : resolveCommit(repository, named.base),
+    named.head === undefined ? commitOfCheckout(shadow) : null,
+  ]);
+  const base = namedBase ?? (await forkPoint(repository, tip));
+  const head = worked?.commit ?? tip;
   const uncommitted = head === tip ? "" : ` (${shortId(tip)} with your uncommitted work)`;
   return { base, head, description: `${shortId(base)} with ${shortId(head)}${uncommitted}` };
 }

@@ -74,6 +74,8 @@ export function migrate(database: Database, file: string): void {
       "Upgrade cbc, or set CBC_HOME to another folder.",
     );
   }
+  // The driver's default lets a power cut take the last commits back.
+  database.script("PRAGMA synchronous = FULL");
   if (version() === MIGRATIONS.length) return;
   if (version() === 0) useWriteAheadLog(database);
   database.transaction(() => {

@@ -58,7 +58,7 @@ export function gitRepository(shadow: Shadow): Repository {
 
     changes: async (base, head) => parseChanges(await git.list(...DIFF, "-z", "--raw", "--numstat", base, head)),
 
-    patch: (base, head) => git.bytes(...DIFF, "--patch", "--binary", base, head),
+    patch: memoised((base: string, head: string) => git.bytes(...DIFF, "--patch", "--binary", base, head)),
 
     async addedLines(base, head, { path, old_path }) {
       const diff = await git.text(...DIFF, "--text", "--unified=0", base, head, "--", path, old_path ?? path);
