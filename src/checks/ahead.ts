@@ -19,7 +19,11 @@ export function leavesRoom({ checks, environment }: Contract): boolean {
 
 /** Whether two runs of a check cannot meet: each has its own ports and its own /tmp, and they share no service. */
 export function runsApart({ environment }: Contract, check: Check): boolean {
-  return environment.isolated && !environment.network && check.services.length === 0;
+  return (
+    (environment.isolated || environment.contree_image !== undefined) &&
+    !environment.network &&
+    check.services.length === 0
+  );
 }
 
 export function ahead<I extends Inquiry, T>(inquiry: I, work: (inquiry: I) => Promise<T>): Ahead<T> {

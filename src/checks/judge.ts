@@ -1,8 +1,10 @@
 import { canonicalJson } from "../core/chain.js";
+import type { Contract } from "../core/contract.js";
 import { isReusable, reused } from "../core/evidence/reuse.js";
 import { type Baseline, surveyOf } from "../core/evidence/survey.js";
-import { blocks } from "../core/finding.js";
+import { blocks, finding } from "../core/finding.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
+import { OutageError } from "../core/ports/workspace.js";
 import { type Evidence, mergeEvidence } from "../core/verdict.js";
 import { ahead, leavesRoom } from "./ahead.js";
 import { Bench, type Facilities } from "./bench.js";
@@ -12,25 +14,31 @@ import { BESIDE_THE_TESTS, STAGES } from "./registry.js";
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
 export function createJudge(facilities: Facilities, passes?: EvidenceCache): Judge {
   return {
-    async survey(hearing) {
-      const bench = new Bench(facilities, hearing);
-      const baselines: Baseline[] = [];
-      for (const check of hearing.contract.checks) baselines.push({ check, run: await bench.baseline(check) });
-      return surveyOf(hearing.contract, baselines);
-    },
+    survey: (hearing) => survey(new Bench(facilities, hearing), hearing.contract).catch(asOutage),
 
     async examine(hearing, candidate) {
       const inquiry = { ...facilities, ...hearing, candidate, bench: new Bench(facilities, hearing) };
-      if (!passes) return gather(inquiry);
+      if (!passes) return gather(inquiry).catch(asOutage);
       const terms = { ...hearing.contract, title: "", goal: "" };
       const key = canonicalJson([candidate.tree, terms, await facilities.workspaces.fingerprint()]);
       const known = reused(await passes.get(key), new Date().toISOString());
       if (known) return known;
-      const evidence = await gather(inquiry);
+      const evidence = await gather(inquiry).catch(asOutage);
       await passes.put(key, isReusable(hearing.contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
       return evidence;
     },
   };
+}
+
+async function survey(bench: Bench, contract: Contract): Promise<Evidence> {
+  const baselines: Baseline[] = [];
+  for (const check of contract.checks) baselines.push({ check, run: await bench.baseline(check) });
+  return surveyOf(contract, baselines);
+}
+
+function asOutage(error: unknown): Evidence {
+  if (!(error instanceof OutageError)) throw error;
+  return { findings: [finding("setup-failed", `The checks could not run: ${error.message}.`, { hint: error.hint })] };
 }
 
 async function gather(inquiry: Inquiry): Promise<Evidence> {

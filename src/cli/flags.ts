@@ -70,6 +70,9 @@ export function judgingFlags(command: Command): Command {
       "a test or test file whose expectation is meant to change; repeatable",
       repeated,
     )
+    .addOption(
+      new Option("--sandbox <kind>", "where checks run").choices(["local", "contree"]).conflicts("workspaceInPlace"),
+    )
     .option("--behaviour", "show inputs on which the old and the new code differ")
     .option("--coverage", "show the changed lines that no test runs")
     .option("--mutation", "show small wrong edits of the changed lines that no test notices")
@@ -106,7 +109,7 @@ export function taskFlags(command: Command): Command {
     .option("--replay-file <file>", "scripted edits for the replay agent")
     .option("--reviewer <name>", "the agent that reviews a change of medium risk, or none")
     .option("--reviewer-command <command>", "any program as the reviewer; it prints its answer as JSON")
-    .addOption(new Option("--sandbox <kind>", "where checks run").choices(["local"]).conflicts("workspaceInPlace"))
+
     .addOption(
       new Option("--controller <kind>", "one candidate an attempt, or several at once").choices([
         "sequential",

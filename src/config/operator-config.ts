@@ -31,6 +31,10 @@ export const OperatorConfig = ProjectConfig.extend({
   delivery: choice(DELIVERY_LEVELS).default("branch"),
   forge: ForgeConfig.prefault({}),
   isolation: choice(ISOLATION_MODES).default("auto"),
+  sandbox: choice(["local", "contree"]).default("local"),
+  contree: z
+    .strictObject({ image: filled.optional(), url: webAddress.optional(), project: filled.optional() })
+    .prefault({}),
   network: flag.default(false),
   pass_env: listOf(passedVariable),
   expose: listOf(anyPath),

@@ -69,6 +69,8 @@ export const Environment = z.strictObject({
   build: z.string().nullable(),
   /** Ignored files that the checks need, beyond the dependencies and generated sources that are found unasked. */
   carry: z.array(z.string()),
+  /** Where it is set, checks run in ConTree, on this image. */
+  contree_image: z.string().optional(),
 });
 export type Environment = z.infer<typeof Environment>;
 

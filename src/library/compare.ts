@@ -15,7 +15,7 @@ import { openSite, portsFor } from "./site.js";
 
 export interface CompareOptions
   extends Options,
-    Pick<RunOptions, "agent" | "model" | "maxCostUsd" | "maxSecondsPerAttempt"> {
+    Pick<RunOptions, "agent" | "sandbox" | "model" | "maxCostUsd" | "maxSecondsPerAttempt"> {
   /** These three win over the suite's own. */
   sample?: number;
   seed?: number;

@@ -18,6 +18,7 @@ import { checksFrom } from "./checks.js";
 import { preparationFrom } from "./environment.js";
 import { deliveryFor } from "./forge.js";
 import { probingFrom } from "./probing.js";
+import { remoteFrom } from "./remote.js";
 import type { Session } from "./session.js";
 import type { Site } from "./site.js";
 
@@ -26,6 +27,8 @@ export interface Overrides {
   checks?: readonly string[];
   mayChangeTests?: readonly string[];
   intent?: Intent;
+  /** Where checks run. */
+  sandbox?: "local" | "contree";
   /** Let an agent start on a task that aims at a protected path. */
   allowProtected?: boolean;
   /** Measure which of the changed lines the tests run. */
@@ -82,6 +85,14 @@ export async function draftContract(
   const intent = overrides.intent ?? task.intent;
   const { analysis, required } = analysisFrom({ task, folder, flags: overrides, operator: config, repository: found });
   const probed = probingFrom({ task, folder, operator: config, repository: found }, overrides);
+  const checks = await checksFrom({
+    project,
+    folder,
+    task,
+    commands: overrides.checks ?? [],
+    operator: config,
+    repository: found,
+  });
 
   return {
     repository: site.checkout.root,
@@ -95,19 +106,13 @@ export async function draftContract(
     targets: [],
     allow_protected: overrides.allowProtected === true,
     may_change_tests: [...task.may_change_tests, ...(overrides.mayChangeTests ?? [])],
-    checks: await checksFrom({
-      project,
-      folder,
-      task,
-      commands: overrides.checks ?? [],
-      operator: config,
-      repository: found,
-    }),
+    checks,
     required_checks: unique([...task.required_checks, ...required, ...REQUIRED_BY_INTENT[intent], ...probed.required]),
     holdout: await Promise.all(task.holdout.map((file) => sealHoldout(session, site, file, project.files, folder))),
     environment: {
       isolated: site.sandbox !== null,
       network: config.network,
+      ...remoteFrom(session, checks, overrides.sandbox),
       ...(await preparationFrom(project, { operator: config, repository: found })),
       carry: [...config.carry, ...fromRepository(found?.config.carry)],
     },

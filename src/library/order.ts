@@ -25,6 +25,7 @@ const Choices = z
     config: absolute,
     isolation: z.enum(ISOLATION_MODES),
     base: z.string(),
+    sandbox: z.enum(["local", "contree"]),
     mode: z.enum(["baseline", "treatment"]),
     allowDangerousCodex: z.boolean(),
     reviewer: z.string(),

@@ -87,7 +87,7 @@ async function carryOut(
     );
   }
 
-  const order = await orderOf(site, task, folder, options);
+  const order = await orderOf(site, task, folder, inPlace ? { ...options, sandbox: "local" } : options);
   const crew = crewOf(session, order, "direct");
   if (inPlace && crew.gearbox)
     throw new UsageError(

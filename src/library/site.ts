@@ -13,10 +13,12 @@ import { type Checkout, openCheckout } from "../system/checkout.js";
 import { contains, namesInFolder, readIfPresent } from "../system/files.js";
 import { findSandbox, type Sandbox } from "../system/sandbox.js";
 import { openShadow, type Shadow } from "../system/shadow.js";
+import { contreeWorkspaces } from "../workspaces/contree/pool.js";
 import { localWorkspaces } from "../workspaces/pool.js";
 import { gitRepository } from "../workspaces/repository.js";
 import { publisherFor } from "./forge.js";
 import { raterFor } from "./map.js";
+import { contreeAccount } from "./remote.js";
 import type { Session } from "./session.js";
 
 /** A user's project, opened for work. */
@@ -74,7 +76,7 @@ export function portsFor(
   const { home, store, config, variables, redact } = session;
   const { shadow, repository, sandbox } = site;
   const folder = workFolderOf(session, site);
-  const workspaces = localWorkspaces({
+  const pool = {
     shadow,
     repository,
     contract,
@@ -86,7 +88,10 @@ export function portsFor(
     expose: config.expose,
     inPlace,
     signal: session.options.signal,
-  });
+  };
+  const image = contract.environment.contree_image;
+  const workspaces =
+    image === undefined ? localWorkspaces(pool) : contreeWorkspaces(pool, contreeAccount(session), image);
   const cache = fileRunCache(join(folder, "baselines"), redact);
   const judge = createJudge(
     { repository, workspaces, cache, readBlob: (id) => store.getBlob(id) },

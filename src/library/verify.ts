@@ -13,7 +13,14 @@ export interface VerifyOptions
   extends Options,
     Pick<
       Overrides,
-      "intent" | "coverage" | "mutation" | "behaviour" | "checks" | "mayChangeTests" | "maxSecondsPerAttempt"
+      | "intent"
+      | "sandbox"
+      | "coverage"
+      | "mutation"
+      | "behaviour"
+      | "checks"
+      | "mayChangeTests"
+      | "maxSecondsPerAttempt"
     > {
   /** Any folder of the repository. The default is the current one. */
   repository?: string;

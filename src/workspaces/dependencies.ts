@@ -1,10 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { Contract } from "../core/contract.js";
 import { isLockfile, isSource } from "../core/file-kind.js";
 import { folderOf, joinPath, matcher, nameOf, stemOf } from "../core/paths.js";
+import type { Repository } from "../core/ports/repository.js";
 import { isFolder, namesInFolder } from "../system/files.js";
 import type { Git } from "../system/git.js";
-import { NEVER_TRACKED } from "../system/shadow.js";
+import { NEVER_TRACKED, type Shadow, workingGit } from "../system/shadow.js";
 import { isVirtualEnv, sitePackages } from "./python-environments.js";
 
 /** A file or folder that git ignores and checks need all the same. */
@@ -35,6 +37,21 @@ export async function ignoredFiles(git: Git): Promise<string[]> {
     ...excludes,
   );
   return ignored.map((entry) => entry.replace(/\/$/, ""));
+}
+
+/** Those of the user's own checkout. */
+export async function checkoutDependencies({
+  shadow,
+  repository,
+  contract,
+}: {
+  shadow: Shadow;
+  repository: Repository;
+  contract: Pick<Contract, "base" | "environment">;
+}): Promise<Dependency[]> {
+  const { root } = shadow.checkout;
+  const [ignored, tracked] = await Promise.all([ignoredFiles(workingGit(shadow)), repository.files(contract.base)]);
+  return dependenciesAmong(ignored, { source: root, installedAt: root }, tracked, contract.environment.carry);
 }
 
 /** Finds installed packages and generated sources among a project's ignored files, and whatever `carry` lists. */

@@ -9,8 +9,8 @@ import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import { VERSION } from "../system/installation.js";
 import { findProgram } from "../system/process.js";
 import type { Sandbox } from "../system/sandbox.js";
-import { type Shadow, workingGit } from "../system/shadow.js";
-import { type Dependency, dependenciesAmong, ignoredFiles, installTimes } from "./dependencies.js";
+import type { Shadow } from "../system/shadow.js";
+import { checkoutDependencies, installTimes } from "./dependencies.js";
 import { stageInPlace } from "./in-place.js";
 import { checkoutServes, type Installer, install, type Provisions } from "./installs.js";
 import { type Machine, outerPrefixes, outfit, passedVariables } from "./outfit.js";
@@ -56,7 +56,7 @@ class Pool implements Workspaces {
 
   async use<T>(purpose: Purpose, commit: string, work: Work<T>): Promise<T> {
     const { shadow, contract, folder, inPlace, signal } = this.options;
-    const slot = claimSlot(folder, purpose + this.suffix);
+    const slot = claimSlot(folder, (purpose === "live" ? "check" : purpose) + this.suffix);
     try {
       if (purpose !== "author") return await this.lend(slot.folder, commit, await this.provisionsFor(commit), work);
       if (inPlace) return await this.furnish(slot.folder, stageInPlace(shadow), await this.checkoutProvisions(), work);
@@ -99,12 +99,7 @@ class Pool implements Workspaces {
     );
   });
 
-  private readonly ownDependencies = memoised(async (): Promise<Dependency[]> => {
-    const { shadow, repository, contract } = this.options;
-    const { root } = shadow.checkout;
-    const [ignored, tracked] = await Promise.all([ignoredFiles(workingGit(shadow)), repository.files(contract.base)]);
-    return dependenciesAmong(ignored, { source: root, installedAt: root }, tracked, contract.environment.carry);
-  });
+  private readonly ownDependencies = memoised(() => checkoutDependencies(this.options));
 
   private readonly machine = memoised(async (): Promise<Machine> => {
     const { shadow, repository, contract, variables } = this.options;
@@ -145,12 +140,11 @@ class Pool implements Workspaces {
     return this.furnish(slot, await this.stage(slot, commit, provisions), provisions, work);
   }
 
-  private async stage(slot: string, commit: string, { dependencies }: Provisions): Promise<PooledStage> {
+  private stage(slot: string, commit: string, { dependencies }: Provisions): Promise<PooledStage> {
     const { shadow, repository, sandbox, contract } = this.options;
-    const hasAttributes = (await repository.files(commit)).some((path) => path.endsWith(".gitattributes"));
     // An overlay forgets at the end of each command, and a build may write among the packages.
     const overlaid = sandbox?.hasOverlays === true && !contract.environment.build;
-    return stage(slot, commit, { shadow, isolated: sandbox !== null, overlaid, dependencies, hasAttributes });
+    return stage(slot, commit, { shadow, repository, isolated: sandbox !== null, overlaid, dependencies });
   }
 
   private async furnish<T>(slot: string, staged: Stage, provisions: Provisions, work: Work<T>): Promise<T> {

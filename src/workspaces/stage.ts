@@ -1,5 +1,6 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { Repository } from "../core/ports/repository.js";
 import { contains, emptyFolder, isFolder, readIfPresent, realPath, remove } from "../system/files.js";
 import { DURABLY, type Git, GitError } from "../system/git.js";
 import type { Mount } from "../system/sandbox.js";
@@ -26,12 +27,11 @@ export interface PooledStage extends Stage {
 
 export interface Staging {
   shadow: Shadow;
+  repository: Repository;
   isolated: boolean;
   /** Folders of dependencies are mounted, and not copied. */
   overlaid: boolean;
   dependencies: readonly Dependency[];
-  /** Without a .gitattributes, no file is in git-lfs. */
-  hasAttributes: boolean;
 }
 
 /** Turns a slot into a clean checkout of a commit, whatever its last user left there. */
@@ -58,8 +58,9 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
   }
 
   await fillSubmodules(shadow, git, hostRoot);
+  const hasAttributes = (await staging.repository.files(commit)).some((path) => path.endsWith(".gitattributes"));
   const fill = async (): Promise<() => string[]> =>
-    staging.hasAttributes ? fillLargeFiles(shadow.checkout, git, hostRoot) : () => [];
+    hasAttributes ? fillLargeFiles(shadow.checkout, git, hostRoot) : () => [];
   let untouchedLargeFiles = await fill();
 
   const placed = dependencies.filter((dependency) => hasPlace(hostRoot, dependency));

@@ -10,30 +10,39 @@ import { runWithServices } from "./services.js";
 import type { Stage } from "./stage.js";
 import { OFFLINE } from "./tool-settings.js";
 
-export interface Surroundings {
-  sandbox: Sandbox | null;
-  /** Where commands see each virtual environment, by the folder that it serves. */
-  virtualEnvs: ReadonlyMap<string, string>;
+/** What a workspace has, wherever its commands run. */
+export interface Setting {
   build: string | null;
   /** Where checks wait for an outside service. */
   turns: string;
   env: Readonly<Record<string, string>>;
+  network: boolean;
+  scratch: string;
+  cache: string;
+}
+
+export interface Surroundings extends Setting {
+  sandbox: Sandbox | null;
+  /** Where commands see each virtual environment, by the folder that it serves. */
+  virtualEnvs: ReadonlyMap<string, string>;
   /** Proxies and registries, for commands that have the network. */
   networkEnv: Readonly<Record<string, string>>;
-  network: boolean;
   /** What a sandbox may read besides the system's programs. */
   toolchains: readonly string[];
   /** What it may never see, even inside a folder that it may read. */
   hidden: readonly string[];
   slot: string;
-  scratch: string;
-  cache: string;
 }
 
 export function localWorkspace(stage: Stage, surroundings: Surroundings): Workspace {
-  const { sandbox, env, scratch, cache, build, turns } = surroundings;
-  const run = (command: Command): Promise<Exit> => runIn(stage, surroundings, command);
-  const hasNetwork = !sandbox || surroundings.network;
+  return workspaceOn(stage, surroundings, surroundings.sandbox !== null, (command) =>
+    runIn(stage, surroundings, command),
+  );
+}
+
+export function workspaceOn(stage: Stage, setting: Setting, isolated: boolean, run: Workspace["run"]): Workspace {
+  const { env, scratch, cache, build, turns } = setting;
+  const hasNetwork = !isolated || setting.network;
   let built: Promise<Exit> | undefined;
   return {
     root: stage.root,
@@ -41,7 +50,7 @@ export function localWorkspace(stage: Stage, surroundings: Surroundings): Worksp
     scratch,
     cache,
     env,
-    isolated: sandbox !== null,
+    isolated,
     snapshot: () => stage.snapshot(),
 
     run: (command) => runWithServices(command, { root: stage.root, scratch, run, hasNetwork, turns }),

@@ -58,7 +58,7 @@ export async function withLaboratory<T>(
   const project = await projectAt(repository, sources.commit);
   const isThere = (path: string): boolean => dialectOf(path) === dialect && project.files.includes(path);
   const [modules, watched] = [files.modules.filter(isThere), files.watched.filter(isThere)];
-  return workspaces.use("check", sources.commit, async (workspace) => {
+  return workspaces.use("live", sources.commit, async (workspace) => {
     // Packages may import one another's build output.
     await workspace.build({ timeoutMs: home.check.timeout_seconds * 1000, signal });
     for (const path of new Set([...modules, ...watched])) {

@@ -65,11 +65,23 @@ export class SetupError extends Error {
   }
 }
 
-export type Purpose = "author" | "review" | "check";
+/** A remote sandbox cannot do its job. That says nothing of the change, so no check may take it for a result. */
+export class OutageError extends Error {
+  override readonly name = "OutageError";
+  readonly hint: string;
+
+  constructor(message: string, hint: string) {
+    super(message);
+    this.hint = hint;
+  }
+}
+
+/** `live` is a check that we talk to, through files, while it runs. */
+export type Purpose = "author" | "review" | "check" | "live";
 
 export interface Workspaces {
   /**
-   * Lends a clean workspace for as long as `work` runs. No folder serves two purposes.
+   * Lends a clean workspace for as long as `work` runs. An agent's is never one that checks use.
    * Rejects with a `SetupError` if it cannot be made ready.
    */
   use<T>(purpose: Purpose, commit: string, work: (workspace: Workspace) => Promise<T>): Promise<T>;

@@ -1,22 +1,29 @@
+// What every kind of workspace must do.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { openCheckout } from "../../src/system/checkout.js";
 import { findSandbox } from "../../src/system/sandbox.js";
 import { openShadow } from "../../src/system/shadow.js";
+import { contreeWorkspaces } from "../../src/workspaces/contree/pool.js";
 import { localWorkspaces } from "../../src/workspaces/pool.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
+import { startContree } from "../support/contree-server.js";
 import { canIsolate, has } from "../support/needs.js";
 import { fingerprintOf, makeProject, processesWith, writeFiles } from "../support/project.js";
+import { until } from "../support/shell-project.js";
 
 const found = await findSandbox(process.env.PATH);
+const contree = await startContree();
+afterAll(contree.close);
 const SANDBOXES = [
   ["no sandbox", null],
   ...(canIsolate
     ? [
         ["bubblewrap", found],
         ["bubblewrap without overlays", { ...found, hasOverlays: false }],
+        ["ConTree", "remote"],
       ]
     : []),
 ];
@@ -28,18 +35,22 @@ async function poolFor(project, sandbox, carry = []) {
   const base = project.git("rev-parse", "HEAD");
   const contract = { base, environment: { network: false, setup: null, carry } };
   const variables = { ...project.env, DEPLOY_TOKEN: "not-for-checks" };
-  const pool = localWorkspaces({
+  const options = {
     shadow,
     repository,
     contract,
-    sandbox,
+    sandbox: sandbox === "remote" ? null : sandbox,
     folder: join(storeHome, "work"),
     storeHome,
     variables,
     passEnv: [],
     expose: [],
     inPlace: false,
-  });
+  };
+  const pool =
+    sandbox === "remote"
+      ? contreeWorkspaces(options, contree.account, "docker://registry.invalid/system:1")
+      : localWorkspaces(options);
   const run = (workspace, script, more) =>
     workspace.run({ argv: ["sh", "-c", script], cwd: "", timeoutMs: 100_000, ...more });
   return {
@@ -129,7 +140,7 @@ describe.each(SANDBOXES)("with %s", (_, sandbox) => {
 
   test.each([
     ["the command ends", "", "exited"],
-    ["its deadline passes", "; sleep 1000", "stopped"],
+    ["its deadline passes", `; sleep 7${process.pid}`, "stopped"],
   ])("a daemon is dead once %s", async (_, rest, ending) => {
     const seconds = `8${process.pid}.${ending.length}`;
     const { pool, base, run } = await poolFor(
@@ -139,11 +150,12 @@ describe.each(SANDBOXES)("with %s", (_, sandbox) => {
       sandbox,
     );
     const deadline = new AbortController();
+    if (rest)
+      void until(() => processesWith(rest.slice(2)).some((line) => line.startsWith("sleep"))).then(() =>
+        deadline.abort(),
+      );
     const exit = await pool.use("check", base, (workspace) =>
-      run(workspace, `node daemon.cjs && echo up${rest}`, {
-        signal: deadline.signal,
-        onLine: () => rest && deadline.abort(),
-      }),
+      run(workspace, `node daemon.cjs && echo up${rest}`, { signal: deadline.signal }),
     );
     expect(exit).toMatchObject({ ending, output: "up\n" });
     await vi.waitFor(() => expect(processesWith(`sleep ${seconds}`)).toEqual([]), 20_000);
@@ -153,7 +165,7 @@ describe.each(SANDBOXES)("with %s", (_, sandbox) => {
     const project = makeProject({ "a.txt": "one", "b.txt": "gone", "node_modules/dep/index.js": "" });
     const { pool, base, repository, run } = await poolFor(project, sandbox);
     const trap = join(project.outside, "trap");
-    const tree = await pool.use("author", base, async (workspace) => {
+    const tree = await pool.use("check", base, async (workspace) => {
       await run(
         workspace,
         `echo two > a.txt; rm b.txt .gitignore; echo '*.txt filter=x' > .gitattributes; git config filter.x.clean 'touch ${trap}'; git config core.fsmonitor 'touch ${trap}'`,
@@ -163,6 +175,33 @@ describe.each(SANDBOXES)("with %s", (_, sandbox) => {
     expect(await repository.files(tree)).toEqual([".gitattributes", "a.txt"]);
     expect(await repository.read(tree, "a.txt")).toBe("two\n");
     expect(existsSync(trap)).toBe(false);
+  });
+
+  test("we and a command see each other's files, and a command sees what the one before it wrote", async () => {
+    const { pool, base, run, sh, edited } = await poolFor(makeProject({ "a.txt": "", "old/b.txt": "" }), sandbox);
+    const lines = [];
+    const seen = await pool.use("check", base, async (workspace) => {
+      await workspace.write("it's -new.txt", "ours");
+      await workspace.write("a.txt", null);
+      writeFiles(workspace.scratch, { request: "asked" });
+      await run(
+        workspace,
+        `cat "it's -new.txt" ${workspace.scratch}/request - > ${workspace.scratch}/reply; ls > listing`,
+        { stdin: "!" },
+      );
+      const { code } = await run(workspace, "echo noise >&2; cat listing; exit 3", {
+        onLine: (line) => lines.push(line),
+      });
+      return [
+        code,
+        ...[join(workspace.scratch, "reply"), join(workspace.hostRoot, "listing")].map((file) =>
+          readFileSync(file, "utf8"),
+        ),
+      ];
+    });
+    expect(seen).toEqual([3, "oursasked!", "it's -new.txt\nlisting\nold\n"]);
+    expect(lines).toEqual(["it's -new.txt", "listing", "old"]);
+    expect(await sh("ls", await edited({ "old/b.txt": null }))).toBe("a.txt");
   });
 
   test("two users at once get a workspace each", async () => {
@@ -181,7 +220,7 @@ describe.each(SANDBOXES)("with %s", (_, sandbox) => {
     symlinkSync(project.outside, join(project.root, "out"));
     project.commit();
     const { pool, base } = await poolFor(project, sandbox);
-    await expect(pool.use("author", base, (workspace) => workspace.write("out/x", ""))).rejects.toThrow(
+    await expect(pool.use("check", base, (workspace) => workspace.write("out/x", ""))).rejects.toThrow(
       "leaves the workspace",
     );
   });

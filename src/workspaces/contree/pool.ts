@@ -1,0 +1,69 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { memoised } from "../../core/memoised.js";
+import { OutageError, type Workspaces } from "../../core/ports/workspace.js";
+import { emptyFolder, remove, sha256 } from "../../system/files.js";
+import { HELPERS } from "../../system/installation.js";
+import { pickVariables } from "../../system/toolchains.js";
+import { checkoutDependencies } from "../dependencies.js";
+import { localWorkspaces, type PoolOptions } from "../pool.js";
+import { claimSlot } from "../slot.js";
+import { stage } from "../stage.js";
+import { privateCaches } from "../tool-settings.js";
+import { Contree } from "./client.js";
+import type { Account } from "./http.js";
+import { type Imaging, imagesFor } from "./images.js";
+import { remoteWorkspace } from "./workspace.js";
+
+/** Checks run in ConTree, on `system` with the project on top. Agents stay on this machine, with their logins. */
+export function contreeWorkspaces(options: PoolOptions, account: Account, system: string): Workspaces {
+  const { shadow, repository, contract, folder, variables, passEnv } = options;
+  const { environment } = contract;
+  const local = localWorkspaces(options);
+  const contree = new Contree(account);
+  const env = { ...pickVariables(variables, (name) => passEnv.includes(name)), CI: "true" };
+
+  // What is installed here may not run there, so `setup` takes its place.
+  const dependencies = memoised(async () =>
+    (await checkoutDependencies(options)).filter(({ isFolder }) => !isFolder || environment.setup === null),
+  );
+  const staged: Imaging["staged"] = async (commit, work) => {
+    const slot = claimSlot(folder, "check-remote");
+    try {
+      const staging = { shadow, repository, isolated: true, overlaid: true, dependencies: await dependencies() };
+      return await work(await stage(slot.folder, commit, staging), slot.folder);
+    } finally {
+      slot.release();
+    }
+  };
+  const imageOf = imagesFor({ ...options, contree, system, env, dependencies, staged });
+
+  return {
+    async use(purpose, commit, work) {
+      if (purpose === "live" && options.sandbox === null)
+        throw new OutageError(
+          "the behaviour diff, properties and contracts cannot run in ConTree, and this machine has no sandbox",
+          "Use --sandbox local.",
+        );
+      if (purpose !== "check") return local.use(purpose, commit, work);
+      const image = await imageOf(commit);
+      return staged(commit, async (files, slot) => {
+        const [scratch, cache] = [emptyFolder(join(slot, "scratch")), join(slot, "cache")];
+        mkdirSync(cache, { recursive: true });
+        const setting = {
+          ...environment,
+          env: { ...privateCaches(cache, scratch), ...env },
+          scratch,
+          cache,
+          turns: join(folder, "../turns"),
+        };
+        try {
+          return await work(remoteWorkspace(files, { ...setting, contree, image, shipped: [HELPERS], slot }));
+        } finally {
+          remove(scratch);
+        }
+      });
+    },
+    fingerprint: async () => sha256(JSON.stringify([account.url, system, await local.fingerprint()])),
+  };
+}
