@@ -4,23 +4,25 @@ const { createRequire } = require("node:module");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
-const BUNDLE = join(__dirname, "../dist/cli.cjs");
+const SERVERS = ["serve", "api", "demo", "mcp", "lsp"];
 
-/** To load bytecode takes time too, so what only prints help has a small file of its own. */
-function bytecodeFor(args) {
-  const use = args.some((arg) => arg === "--help" || arg === "--version") ? "help" : "work";
-  return join(__dirname, `../dist/cli-${use}-${process.versions.v8}-${process.arch}.bytecode`);
+/** To load bytecode takes time too, so what only prints help has a smaller file of its own. */
+function useOf(args) {
+  if (SERVERS.includes(args[0])) return "servers";
+  return args.some((arg) => arg === "--help" || arg === "--version") ? "help" : "work";
 }
 
 exports.load = (args) => {
-  const bytecode = bytecodeFor(args);
+  const use = useOf(args);
+  const file = join(__dirname, `../dist/${use === "servers" ? "cli-servers" : "cli"}.cjs`);
+  const bytecode = join(__dirname, `../dist/cli-${use}-${process.versions.v8}-${process.arch}.bytecode`);
   // The build leaves only ASCII in it, which needs no decoding.
-  const source = readFileSync(BUNDLE).toString("latin1");
+  const source = readFileSync(file).toString("latin1");
   const script = new Script(source, {
-    filename: BUNDLE,
+    filename: file,
     cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
   });
   const bundle = { exports: {} };
-  script.runInThisContext()(bundle, createRequire(BUNDLE), BUNDLE);
+  script.runInThisContext()(bundle, createRequire(file), file);
   return { main: bundle.exports.main, keepBytecode: () => writeFileSync(bytecode, script.createCachedData()) };
 };

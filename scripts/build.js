@@ -46,22 +46,29 @@ await build({
   },
 });
 
-// One script, since that is what V8 can keep the bytecode of. What it imports dynamically is still run only on demand.
-const { outputFiles } = await build({
-  ...common,
-  entryPoints: ["src/cli/main.ts"],
-  write: false,
-  format: "cjs",
-  supported: { "dynamic-import": false },
-  define: { "import.meta.url": "__url" },
-  banner: {
-    js: '(function (module, require, __filename) { "use strict"; const __url = require("node:url").pathToFileURL(__filename).href;',
-  },
-  footer: { js: "})" },
-});
-// Esbuild escapes what is not ASCII everywhere but in regular expressions.
-const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync("dist/cli.cjs", outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
+/** One script, since that is what V8 can keep the bytecode of. What it imports dynamically is still run only on demand. */
+async function buildCommand(file, leftOut) {
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: ["src/cli/main.ts"],
+    external: [...common.external, "tar", ...leftOut],
+    write: false,
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "__url" },
+    banner: {
+      js: '(function (module, require, __filename) { "use strict"; const __url = require("node:url").pathToFileURL(__filename).href;',
+    },
+    footer: { js: "})" },
+  });
+  // Esbuild escapes what is not ASCII everywhere but in regular expressions.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(file, outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
+}
+
+// The servers are over a third of the code, so only their own commands read them; bin/load.js names those.
+await buildCommand("dist/cli.cjs", ["*/server/serve.js", "*/mcp/server.js", "*/lsp/server.js"]);
+await buildCommand("dist/cli-servers.cjs", []);
 // The command works without it, only more slowly.
 spawnSync(process.execPath, ["scripts/warm-up.js"], { stdio: "ignore" });
 

@@ -91,6 +91,7 @@ function scriptFor(
   );
   // Our own Node is not there.
   const words = argv.map((word, index) => quote(index === 0 && word === process.execPath ? "node" : word));
+  const list = `${DEPOT}/written`;
   const written = `find . \\( ${LEFT_THERE.join(" -o ")} \\) -prune -o -type f -newer ${DEPOT}/old -print`;
   return [
     `(set -e\nmkdir -p ${DEPOT}\nrm -f ${DEPOT}/out-*\ntouch -t 200001010000 ${DEPOT}/old\n${unpacking}\n) </dev/null`,
@@ -98,7 +99,8 @@ function scriptFor(
     `(cd ${quote(join(root, cwd))} && PATH=${quote(programs.join(":"))}:$PATH exec ${words.join(" ")})${onLine ? "" : " 2>&1"}`,
     "code=$?",
     ...sides.map(
-      ({ into }, index) => `(cd ${quote(into)} && ${written} | tar -cf ${DEPOT}/out-${index}.tar -T -) 2>/dev/null`,
+      ({ into }, index) =>
+        `(cd ${quote(into)} && ${written} > ${list} && [ -s ${list} ] && tar -cf ${DEPOT}/out-${index}.tar -T ${list}) 2>/dev/null`,
     ),
     "exit $code",
   ].join("\n");
