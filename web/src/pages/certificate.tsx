@@ -12,7 +12,7 @@ export function Certificate({ id }: { id?: string }): ReactNode {
   const path = id === undefined ? "/report" : `${runPath(id)}/report`;
   const query = useQuery({
     queryKey: ["certificate", path],
-    // A frame cannot send the token, so it is given what was fetched.
+    // A frame cannot send the token, so it is given what was fetched. Its links work only in our origin; no script runs.
     queryFn: async () => URL.createObjectURL(await (await request(path)).blob()),
     gcTime: 0,
   });
@@ -35,7 +35,9 @@ export function Certificate({ id }: { id?: string }): ReactNode {
   return (
     <Page title="Certificate" about="One file, which can be read and printed without cbc." aside={actions}>
       <Loaded query={query}>
-        {(source) => <iframe className="card certificate" title="The certificate" sandbox="" src={source} />}
+        {(source) => (
+          <iframe className="card certificate" title="The certificate" sandbox="allow-same-origin" src={source} />
+        )}
       </Loaded>
     </Page>
   );
