@@ -32,15 +32,15 @@ const envOf = (home) => ({
   CBC_API_TOKEN: "for-the-bench",
   PEAK: peak,
 });
-const commandOf = (args) => ["--import", inPackage("bench/scan/peak.js"), inPackage("bin/cbc.js"), ...args, "--json"];
+const commandOf = (args) => ["--require", inPackage("bench/peak.cjs"), inPackage("bin/cbc.js"), ...args, "--json"];
 const servers = [];
 
 async function cbc(home, ...args) {
   try {
     return JSON.parse((await promisify(execFile)(process.execPath, commandOf(args), { env: envOf(home) })).stdout);
   } catch (error) {
-    if (args[0] === "run" && error.code === 1) return null; // FALSIFIED
-    throw new Error(`cbc ${args.join(" ")}: ${error.stdout}`);
+    if (error.stdout.includes("FALSIFIED")) return null;
+    throw new Error(`cbc ${args.join(" ")}: ${error.stdout}${error.stderr}`);
   }
 }
 
