@@ -18,7 +18,7 @@ const [signed, unsigned, peak] = ["signed", "unsigned", "peak"].map((name) => jo
 
 function cbc(...args) {
   const env = { PATH: process.env.PATH, HOME: scratch, CBC_HOME: signed, PEAK: peak };
-  const node = ["--import", inPackage("bench/scan/peak.js"), inPackage("bin/cbc.js")];
+  const node = ["--require", inPackage("bench/peak.cjs"), inPackage("bin/cbc.js")];
   return JSON.parse(execFileSync(process.execPath, [...node, ...args, "--json"], { env, stdio: "pipe" }));
 }
 
