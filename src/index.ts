@@ -89,7 +89,13 @@ export { type SubmitOptions, submit } from "./library/submit.js";
 export { trends } from "./library/trends.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
 export { type AttestOptions, verifyAttestation } from "./library/verify-attestation.js";
-export { defaultBase, type Placement, placeCandidate, projectRoot } from "./library/working-files.js";
+export {
+  type ChangedLine,
+  defaultBase,
+  filesDiffering,
+  firstChangedLines,
+  projectRoot,
+} from "./library/working-files.js";
 export type { DsseEnvelope } from "./system/dsse.js";
 export type { AttestationReport } from "./views/attestation.js";
 export { markdownOf } from "./views/markdown.js";

@@ -1,5 +1,6 @@
 // What a server that stays beside a person's files needs to know of them.
-import type { FileChange } from "../core/change.js";
+import type { Contract } from "../core/contract.js";
+import type { Candidate } from "../core/events.js";
 import { forkPoint, openCheckout, requireRepository, resolveCommit } from "../system/checkout.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
 import { type Options, withSession } from "./session.js";
@@ -20,27 +21,32 @@ export async function defaultBase(folder: string, earlier: string | null = null)
   return (earlier && (await repository.git.maybe("merge-base", earlier, head))) || forkPoint(repository, head);
 }
 
-export interface Placement {
-  /** The files that the candidate changes and keeps, each with its first new line. */
-  changed: { path: string; line: number }[];
-  /** The person's files that are not as the candidate has them. With none, its verdict speaks of those files. */
-  differing: string[];
+export interface ChangedLine {
+  path: string;
+  line: number;
 }
 
-/** Where a candidate's change lies among the files as they are now. */
-export function placeCandidate(
-  { repository: root, base }: { repository: string; base: string },
-  { commit, changes }: { commit: string; changes: readonly FileChange[] },
+/** The files that a candidate changes and keeps, each with its first new line. */
+export function firstChangedLines(
+  { repository: root, base }: Pick<Contract, "repository" | "base">,
+  { commit, changes }: Candidate,
   options: Options = {},
-): Promise<Placement> {
+): Promise<ChangedLine[]> {
+  return withSession({ ...options, isolation: "off" }, async (session) => {
+    const { repository } = await openSite(session, root);
+    const lines: ChangedLine[] = [];
+    for (const change of changes.filter(({ status }) => status !== "deleted")) {
+      const [line = 1] = lines.length < MAX_PLACED ? await repository.addedLines(base, commit, change) : [];
+      lines.push({ path: change.path, line });
+    }
+    return lines;
+  });
+}
+
+/** The person's files that are not as a candidate's commit has them. With none, its verdict speaks of those files. */
+export function filesDiffering(root: string, commit: string, options: Options = {}): Promise<string[]> {
   return withSession({ ...options, isolation: "off" }, async (session) => {
     const { shadow, repository } = await openSite(session, root);
-    const now = await commitOfCheckout(shadow);
-    const changed: Placement["changed"] = [];
-    for (const change of changes.filter(({ status }) => status !== "deleted")) {
-      const [line = 1] = changed.length < MAX_PLACED ? await repository.addedLines(base, commit, change) : [];
-      changed.push({ path: change.path, line });
-    }
-    return { changed, differing: (await repository.changes(commit, now.commit)).map(({ path }) => path) };
+    return (await repository.changes(commit, (await commitOfCheckout(shadow)).commit)).map(({ path }) => path);
   });
 }

@@ -71,8 +71,16 @@ test("solves a selection, shows the diff, and applies it", async () => {
   expect(readFileSync(new URL(heard.opened), "utf8")).toContain("+  return base * height / 2;");
   await execute("cbc.apply", run_id);
   await soon("cbc/badges", { badges: [{ verdict: "VERIFIED", isStale: false, line: 1 }] });
-  await editor.sendNotification("textDocument/didChange", { textDocument: SOURCE, contentChanges: [] });
+});
+
+test("an unsaved edit makes a verdict stale, and a reload from the disk does not", async () => {
+  const type = (text) =>
+    editor.sendNotification("textDocument/didChange", { textDocument: SOURCE, contentChanges: [{ text }] });
+  await type("");
   await soon("cbc/badges", { badges: [{ isStale: true }] });
+  await type(project.read("src/shapes.js"));
+  await soon("cbc/badges", { badges: [{ isStale: false }] });
+  expect(heard["cbc/badges"].badges[0].title).toMatch(/^VERIFIED: /);
 });
 
 test("explains a selection that is not in the project", async () => {

@@ -1,23 +1,37 @@
 // Keeps what the editor shows in step with the ledger and with the person's files.
+import { setTimeout as sleep } from "node:timers/promises";
 import { type CodeLens, type Connection, Range } from "vscode-languageserver";
 import { unique } from "../../core/collections.js";
 import { fold } from "../../core/fold.js";
 import type { RunState } from "../../core/run-state.js";
 import { firstLine } from "../../core/text.js";
-import { type AutonomyMap, type LedgerEvent, type Options, placeCandidate, scan } from "../../index.js";
+import {
+  type AutonomyMap,
+  type ChangedLine,
+  filesDiffering,
+  firstChangedLines,
+  type LedgerEvent,
+  type Options,
+  scan,
+} from "../../index.js";
 import { complaintOf } from "../complaint.js";
+import { Buffers } from "./buffers.js";
 import { badgesOf, diagnosticsOf, type Judgement } from "./marks.js";
 import type { Project } from "./project.js";
 import type { Badge, Notifications } from "./protocol.js";
 import { runTree } from "./run-tree.js";
+
+const SETTLE_MS = 200;
 
 export class Display {
   private readonly connection: Connection;
   private readonly project: Project;
   private readonly options: Options;
   private readonly refreshLenses: () => void;
-  private readonly unsaved = new Set<string>();
+  private readonly buffers: Buffers;
+  private unsaved: string[] = [];
   private judged: RunState | undefined;
+  private changed: Promise<ChangedLine[]> | undefined;
   private judgement: Judgement | null = null;
   private map: Promise<AutonomyMap | null> | undefined;
   private badges: Badge[] = [];
@@ -28,6 +42,7 @@ export class Display {
   constructor(connection: Connection, project: Project, options: Options, refreshLenses: () => void) {
     this.connection = connection;
     this.project = project;
+    this.buffers = new Buffers(project.root);
     this.options = options;
     this.refreshLenses = refreshLenses;
   }
@@ -39,36 +54,35 @@ export class Display {
 
   showRuns(histories: readonly LedgerEvent[][]): void {
     this.notify("cbc/runs", { runs: histories.map((events) => runTree(events, this.project.uriOf)) });
-    const before = this.judged?.attempts.at(-1)?.candidate;
-    const beforeId = this.runId;
-    this.judged = histories
+    const judged = histories
       .map(fold)
       .find(({ attempts }) => attempts.at(-1)?.candidate && attempts.at(-1)?.verification);
-    if (this.runId !== beforeId || this.judged?.attempts.at(-1)?.candidate?.commit !== before?.commit)
-      this.filesChanged();
+    const isNew = judged?.runId !== this.runId || commitOf(judged) !== commitOf(this.judged);
+    this.judged = judged;
+    if (!isNew) return;
+    this.changed = undefined;
+    this.filesChanged();
   }
 
-  /** A burst of changes costs two looks at the files, and not one each. */
+  /** A burst of changes costs one look at the files. */
   filesChanged(): void {
     if (this.isPlacingDue) return;
     this.isPlacingDue = true;
     this.placing = this.placing.then(async () => {
+      await sleep(SETTLE_MS);
       this.isPlacingDue = false;
       this.judgement = await this.placed().catch((error: unknown) => this.logged(error));
       this.showMarks();
     });
   }
 
-  setUnsaved(uri: string, isUnsaved: boolean): void {
+  /** With null, the file was saved or closed. */
+  textChanged(uri: string, text: string | null): void {
     const path = this.project.pathOf(uri);
-    if (path === null || (isUnsaved && this.unsaved.has(path))) return;
-    if (isUnsaved) {
-      this.unsaved.add(path);
-      this.showMarks();
-    } else {
-      this.unsaved.delete(path);
-      this.filesChanged();
-    }
+    if (path === null) return;
+    this.buffers.set(path, text);
+    if (!this.buffers.unsaved().includes(path)) this.filesChanged();
+    else if (!this.unsaved.includes(path)) this.showMarks();
   }
 
   showMap(map: AutonomyMap): void {
@@ -87,7 +101,7 @@ export class Display {
     const file = (await this.map)?.files.find((mapped) => mapped.path === path);
     const badge = this.badges.find((own) => pathOf(own.uri) === path);
     const commands = [
-      badge && { title: firstLine(badge.title, 100), command: "cbc.verify" },
+      badge && { title: firstLine(badge.title, 64), command: "cbc.verify" },
       file && { title: `${file.zone} zone${file.protected ? ", protected" : ""}: ${file.rule}`, command: "cbc.scan" },
     ];
     return commands.flatMap((command) => (command ? [{ range: Range.create(0, 0, 0, 0), command }] : []));
@@ -97,12 +111,15 @@ export class Display {
     const { judged } = this;
     const { candidate, verification } = judged?.attempts.at(-1) ?? {};
     if (!judged || !candidate || !verification) return null;
-    const placement = await placeCandidate(judged.contract, candidate, this.options);
-    return { ...placement, isOwn: judged.contract.advisory, verification };
+    this.changed ??= firstChangedLines(judged.contract, candidate, this.options);
+    const changed = await this.changed;
+    const differing = await filesDiffering(this.project.root, candidate.commit, this.options);
+    return { changed, differing, isOwn: judged.contract.advisory, verification };
   }
 
   private showMarks(): void {
     const { uriOf } = this.project;
+    this.unsaved = this.buffers.unsaved();
     const now = this.judgement && { ...this.judgement, differing: [...this.judgement.differing, ...this.unsaved] };
     const diagnostics = now && diagnosticsOf(now);
     const paths = [...(diagnostics?.keys() ?? [])];
@@ -122,4 +139,8 @@ export class Display {
     this.connection.console.error(complaintOf(error));
     return null;
   }
+}
+
+function commitOf(run: RunState | undefined): string | undefined {
+  return run?.attempts.at(-1)?.candidate?.commit;
 }

@@ -3,10 +3,13 @@ import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserve
 import { groupBy } from "../../core/collections.js";
 import { blocks, type Finding } from "../../core/finding.js";
 import { excerpt, inert } from "../../core/text.js";
-import type { Placement, Verification } from "../../index.js";
+import type { ChangedLine, Verification } from "../../index.js";
 import type { Badge } from "./protocol.js";
 
-export interface Judgement extends Placement {
+export interface Judgement {
+  changed: ChangedLine[];
+  /** The person's files that are not as they were judged. */
+  differing: string[];
   /** The change was the person's own files, and not an agent's copy of them. */
   isOwn: boolean;
   verification: Verification;

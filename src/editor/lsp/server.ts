@@ -59,7 +59,7 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
     return {
       serverInfo: { name: "cbc", version: VERSION },
       capabilities: {
-        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Full, save: true },
         codeLensProvider: {},
         codeActionProvider: true,
         executeCommandProvider: { commands: [...Object.keys(COMMANDS), CANCEL] },
@@ -71,9 +71,11 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
       say(connection, MessageType.Error, complaintOf(error)),
     );
   });
-  connection.onDidChangeTextDocument(({ textDocument }) => display.setUnsaved(textDocument.uri, true));
-  connection.onDidSaveTextDocument(({ textDocument }) => display.setUnsaved(textDocument.uri, false));
-  connection.onDidCloseTextDocument(({ textDocument }) => display.setUnsaved(textDocument.uri, false));
+  connection.onDidChangeTextDocument(({ textDocument, contentChanges }) =>
+    display.textChanged(textDocument.uri, contentChanges.at(-1)?.text ?? null),
+  );
+  connection.onDidSaveTextDocument(({ textDocument }) => display.textChanged(textDocument.uri, null));
+  connection.onDidCloseTextDocument(({ textDocument }) => display.textChanged(textDocument.uri, null));
   connection.onDidChangeWatchedFiles(() => display.filesChanged());
   connection.onCodeLens(({ textDocument }) => display.lensesFor(textDocument.uri));
   connection.onCodeAction((params) => (project.pathOf(params.textDocument.uri) === null ? [] : actionsFor(params)));
