@@ -32,8 +32,9 @@ export function readyAmong(rows: readonly RunRow[], now: string): RunRow[] {
   // What one task learnt about a provider holds for the others. A bare command may be any program.
   const exhausted = new Set(rows.filter(isWaiting).flatMap(({ waits_for }) => waits_for ?? []));
   exhausted.delete("command");
+  const needsAgent = ({ state, waits_for }: RunRow): boolean => state === "queued" || Boolean(waits_for);
   return rows
-    .filter((row) => !isWaiting(row) && (row.state === "running" || !exhausted.has(row.agent)))
+    .filter((row) => !isWaiting(row) && !(needsAgent(row) && exhausted.has(row.agent)))
     .sort((a, b) => a.seq - b.seq);
 }
 
@@ -47,9 +48,11 @@ export function suspensionAfter(event: Fact): FactOf<"run_suspended"> | null {
 const MAX_CRASHES = 5;
 
 /** How a worker takes up a run that has started. One that was left running has lost its process. */
-export function resumptionOf({ state, order, approval, setbacks }: RunState): Fact[] {
+export function resumptionOf({ state, order, attempts, contract, setbacks }: RunState): Fact[] {
   if (state !== "running") return [{ type: "run_resumed", after_crash: false }];
-  if (order === null && !approval) return [{ type: "run_interrupted", reason: "its process died" }];
+  // Without an order no agent can be called, but a change that has its decision needs none.
+  const isPastAgents = !contract.advisory && (attempts.at(-1)?.ruling?.decision ?? "retry") !== "retry";
+  if (order === null && !isPastAgents) return [{ type: "run_interrupted", reason: "its process died" }];
   const resumed: Fact = { type: "run_resumed", after_crash: true };
   const reason = `it is stuck: its process died ${setbacks.crashes + 1} times at the same step`;
   return setbacks.crashes + 1 < MAX_CRASHES

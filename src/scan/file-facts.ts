@@ -24,12 +24,13 @@ const EXPORT_LIST = /^(?:module\.exports = |export )\{[\w\s,$]*\};?\r?$|^(?:modu
 /** A file that is not `rated` is read only for its words. */
 export async function factsOf(path: string, text: string, rated: boolean): Promise<FileFacts> {
   const uses = rated ? text.replace(EXPORT_LIST, "") : text;
+  const mentions = mentionsIn(uses);
   const plain: FileFacts = {
     lines: linesIn(text),
     complexity: null,
     worst: null,
     unnamed: [],
-    words: [...new Set(uses.match(WORD))].join(" "),
+    words: [...mentions.keys()].join(" "),
   };
   const grammar = grammarOf(path);
   if (!rated || !hasComplexity(grammar) || text.length > MAX_FILE_BYTES) return plain;
@@ -38,7 +39,7 @@ export async function factsOf(path: string, text: string, rated: boolean): Promi
     const { complexity, worst, outermost } = complexityOf(root, grammar);
     const unnamed = outermost.flatMap((node) => {
       const name = nameOfFunction(node);
-      return name && name.length > 2 && occursOnce(name, uses) && !hasUnseenCallers(node, name, grammar)
+      return name && mentions.get(name)?.isRepeated === false && !hasUnseenCallers(node, name, grammar)
         ? [{ name, line: lineOf(node) }]
         : [];
     });
@@ -47,12 +48,14 @@ export async function factsOf(path: string, text: string, rated: boolean): Promi
   });
 }
 
-function occursOnce(word: string, text: string): boolean {
-  let count = 0;
-  for (let at = text.indexOf(word); at >= 0 && count < 2; at = text.indexOf(word, at + word.length)) {
-    if (!/[\w$]/.test(text.charAt(at - 1) + text.charAt(at + word.length))) count++;
+function mentionsIn(text: string): Map<string, { isRepeated: boolean }> {
+  const mentions = new Map<string, { isRepeated: boolean }>();
+  for (const word of text.match(WORD) ?? []) {
+    const known = mentions.get(word);
+    if (known) known.isRepeated = true;
+    else mentions.set(word, { isRepeated: false });
   }
-  return count === 1;
+  return mentions;
 }
 
 function linesIn(text: string): number {

@@ -23,8 +23,9 @@ test("tasks are ready oldest first, but none whose agent is known to have no cap
     waiting("command", 5),
     { agent: "command", state: "queued" },
     { agent: "claude", state: "running" },
+    { ...waiting("claude", -1), waits_for: null },
   ].map((row, seq) => ({ ...row, seq }));
-  expect(readyAmong(rows.toReversed(), NOW).map(({ seq }) => seq)).toEqual([2, 3, 5, 6]);
+  expect(readyAmong(rows.toReversed(), NOW).map(({ seq }) => seq)).toEqual([2, 3, 5, 6, 7]);
 });
 
 test.each([
