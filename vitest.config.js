@@ -11,6 +11,8 @@ export default defineConfig({
         test: {
           ...shared,
           name: "main",
+          // To load the library anew for each file would take a tenth of the time.
+          isolate: false,
           include: ["tests/**/*.test.ts"],
           exclude: [
             "tests/dashboard/**",

@@ -1,5 +1,5 @@
 // Makes a fresh clone ready: installs what is missing, then builds. `--tests` adds what the main suite needs,
-// and `--NAME` what tests/tools/NAME lists. With `--no-build` it only installs.
+// and `--NAME` what tests/tools/NAME lists. With `--no-build`, or CBC_BUILT set, it only installs.
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -98,7 +98,7 @@ const ready =
   once("package-lock.json", "node_modules", () =>
     succeeds("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]),
   ) &&
-  (flags.includes("no-build") || succeeds(process.execPath, ["scripts/build.js"])) &&
+  (flags.includes("no-build") || process.env.CBC_BUILT || succeeds(process.execPath, ["scripts/build.js"])) &&
   flags.every(
     (name) => name === "no-build" || (name === "tests" ? toolsOf("runners") && pythonTools() : toolsOf(name)),
   );

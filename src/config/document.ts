@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from "yaml";
 import { z } from "zod";
 import { messageOf, UsageError } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
@@ -7,6 +7,7 @@ import { isFile } from "../system/files.js";
 import { nearest } from "./nearest.js";
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const PROSE_KEYS = ["title", "prompt", "doubt_points", "review_checks"];
 
 /** Reads a text file that a person saved, as UTF-8 or, if its byte-order mark says so, UTF-16. */
 export function readText(file: string, what: string): string {
@@ -28,13 +29,26 @@ export function readText(file: string, what: string): string {
 /** Parses YAML, or JSON, against a schema. A fault is reported with its line. */
 export function parseFile<T>(text: string, file: string, schema: z.ZodType<T>): T {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
+  // YAML counts a lone carriage return as the end of a line too; our parser does not.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+  });
   const at = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
   const [syntax] = document.errors;
   if (syntax) {
     throw new UsageError(
       `${at(syntax.pos[0])}: ${firstLine(syntax.message)}`,
       'Mend the syntax there. Indent with spaces, and quote a value that holds ": " or starts with a symbol.',
+    );
+  }
+
+  const cut = proseCutByComment(document);
+  if (cut) {
+    throw new UsageError(
+      `${at(cut.range?.[0] ?? 0)}: "#${firstLine(cut.comment ?? "", 40)}" would be read as a comment, and cut from the text`,
+      'Put the whole text in quotes. If it is a comment, put a space after the "#".',
     );
   }
 
@@ -45,6 +59,14 @@ export function parseFile<T>(text: string, file: string, schema: z.ZodType<T>): 
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
   const { path, problem, hint } = explain(issue, schema);
   throw new UsageError(`${at(offsetOf(document, path))}: ${problem}`, hint);
+}
+
+/** In `prompt: Mend issue #12`, the "#12" is hardly meant as a comment. */
+function proseCutByComment(document: Document): Scalar | undefined {
+  return PROSE_KEYS.map((key) => (isMap(document.contents) ? document.contents.get(key, true) : undefined))
+    .flatMap((node): unknown[] => (isSeq(node) ? node.items : [node]))
+    .filter(isScalar)
+    .find(({ type, comment }) => type === "PLAIN" && /^[^\s#]/.test(comment ?? ""));
 }
 
 function valueOf(document: Document, file: string): unknown {

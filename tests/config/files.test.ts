@@ -73,3 +73,15 @@ test.each([
 ])("the replay %j is refused with its line", (content, fault) => {
   expect(faultIn(readReplayFile, saved("replay.json", content))).toContain(fault);
 });
+
+test("a number sign that would cut a goal short is refused, and a comment is not", () => {
+  const read = (text) => readTaskFile(saved("task.yaml", text));
+  expect(() => read("title: A\nprompt: Mend issue #12 today")).toThrow(
+    'task.yaml:2: "#12 today" would be read as a comment',
+  );
+  expect(read('prompt: "Mend issue #12" #why\ntitle: A # why\n#next\nretry_budget: 2 #why')).toMatchObject({
+    prompt: "Mend issue #12",
+    title: "A",
+  });
+  expect(read("title: A\rprompt: B\r")).toMatchObject({ title: "A", prompt: "B" });
+});

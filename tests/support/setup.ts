@@ -11,7 +11,13 @@ configureGlobal({ seed: 20_250_101 });
 
 // No test may meet this machine's agents, logins or settings: the environment is rebuilt from an allow-list, with a
 // scratch home, and the agents' names on PATH lead to stubs.
-const scratch = mkdtempSync(join(realpathSync(tmpdir()), "cbc-test-"));
+const machine = (globalThis.machine ??= {
+  // This file runs again for each test file that a worker takes.
+  temporary: realpathSync(tmpdir()),
+  toolchains: { RUSTUP_HOME: join(homedir(), ".rustup"), ...toolchainVariables(process.env) },
+  path: process.env.PATH,
+});
+const scratch = mkdtempSync(join(machine.temporary, "cbc-test-"));
 const stubs = join(scratch, "stubs");
 for (const folder of [stubs, join(scratch, "home"), join(scratch, "tmp")]) mkdirSync(folder);
 for (const name of ["claude", "codex", "gemini"]) {
@@ -19,9 +25,8 @@ for (const name of ["claude", "codex", "gemini"]) {
 }
 
 const kept = {
-  RUSTUP_HOME: join(homedir(), ".rustup"),
-  ...toolchainVariables(process.env),
-  PATH: [stubs, join(PACKAGE_ROOT, ".tools/python/bin"), process.env.PATH].join(delimiter),
+  ...machine.toolchains,
+  PATH: [stubs, join(PACKAGE_ROOT, ".tools/python/bin"), machine.path].join(delimiter),
   HOME: join(scratch, "home"),
   TMPDIR: join(scratch, "tmp"),
   CBC_HOME: join(scratch, "store"),
