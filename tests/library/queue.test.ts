@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -111,6 +111,22 @@ test("an agent with no capacity is left alone until its time, and spends no atte
   project.beside("flag", "");
   later(121_000);
   expect(await project.drain()).toMatchObject([{ attempts: 1, verification: { status: "VERIFIED" } }]);
+});
+
+test("once the day's budget is spent, no agent is called until the next day", async () => {
+  const project = shellProject({ budget: { daily_cost_usd: 1 }, agents: { claude: { executable: "./priced" } } });
+  const result = { type: "result", is_error: false, result: "Done.", total_cost_usd: 0.6, usage: { input_tokens: 10 } };
+  chmodSync(project.beside("priced", `#!/bin/sh\n${FIX}\necho '${JSON.stringify(result)}'\n`), 0o755);
+  for (const _ of [1, 2, 3])
+    await cbc.submit({ ...project.options, goal: "Mend addition", agent: "claude", reviewer: "none" });
+
+  const paid = { attempts: 1, usage: { cost_usd: 0.6, notional: true } };
+  expect(await project.drain()).toMatchObject([paid, paid, { attempts: 0, state: "waiting_capacity" }]);
+  expect((await project.cli(["status"])).stdout).toMatch(
+    /day's budget of \$1 is spent[^]*\$1.20, of which \$1.20 is notional/,
+  );
+  later(86_400_000);
+  expect(await project.drain()).toMatchObject([paid]);
 });
 
 test("a task's time is spent over all of its runs", async () => {
