@@ -6,10 +6,11 @@ import { useAddress } from "../parts/address.js";
 import { ZONES } from "../parts/badges.js";
 import { count, lastName } from "../text/format.js";
 
-const HEIGHT = 340;
 const FOLDER_LABEL_HEIGHT = 20;
 /** More would be specks. The table has all, and a filter brings the small ones out. */
 const MAX_TILES = 1200;
+
+const heightFor = (files: readonly MappedFile[]): number => Math.min(560, 330 + files.length);
 
 /** A picture of the table below it, which serves the keyboard and screen readers. */
 export function Treemap({ files }: { files: readonly MappedFile[] }): ReactNode {
@@ -24,7 +25,7 @@ export function Treemap({ files }: { files: readonly MappedFile[] }): ReactNode 
 
   return (
     <>
-      <div className="treemap" ref={frame} style={{ height: HEIGHT }} aria-hidden>
+      <div className="treemap" ref={frame} style={{ height: heightFor(files) }} aria-hidden>
         {tilesOf(files, width).map(({ file, name, box }) => {
           if (!file)
             return (
@@ -77,9 +78,9 @@ function tilesOf(files: readonly MappedFile[], width: number): Tile[] {
   const hasLabel = (node: { depth: number; x0: number; x1: number; y0: number; y1: number }): boolean =>
     node.depth > 0 && node.x1 - node.x0 > 70 && node.y1 - node.y0 > 60;
   const laidOut = treemap<MappedFile | null>()
-    .size([width, HEIGHT])
+    .size([width, heightFor(files)])
     .round(true)
-    .paddingInner(3)
+    .paddingInner(({ height, children = [] }) => (height > 1 || children.length < 10 ? 4 : 1))
     .paddingTop((node) => (hasLabel(node) ? FOLDER_LABEL_HEIGHT : 0))(root);
   return laidOut
     .descendants()
