@@ -57,3 +57,16 @@ test("core and views have no I/O, clock or randomness", () => {
 test("only system starts processes", () => {
   expect(imports.filter(({ from, to }) => to === "node:child_process" && from !== "system")).toEqual([]);
 });
+
+test("`cbc --help` loads no library but the parser of its arguments", () => {
+  const loaded = new Set(["cli/main.ts"]);
+  const packages = new Set();
+  for (const path of loaded) {
+    const { text } = files.find((file) => file.path === path);
+    for (const [, target] of text.matchAll(/^(?:import|export) (?!type )[^;]*? from "([^"]+)"/gm)) {
+      if (target.startsWith(".")) loaded.add(join(dirname(path), target).replace(/\.js$/, ".ts"));
+      else packages.add(target);
+    }
+  }
+  expect(packages).toEqual(new Set(["commander", "node:fs", "node:path", "node:url"]));
+});

@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { Admission, RunResult } from "../index.js";
-import { writeAtomically } from "../system/files.js";
 import { VERSION } from "../system/installation.js";
 
 interface Report {
@@ -40,6 +39,7 @@ export async function writeReports(flags: ReportFlags, result: RunResult, admiss
     if (file === undefined) continue;
     const text = await report.text(result, admission);
     try {
+      const { writeAtomically } = await import("../system/files.js");
       writeAtomically(resolve(file), text);
     } catch (error) {
       throw new UsageError(

@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../flags.js";
@@ -11,6 +10,7 @@ export const agentHooks: Register = (group, perform) => {
       .option("--max-seconds <seconds>", "how long the checks may take", count);
     commonFlags(command).action((flags: CommonFlags) =>
       perform(flags, async ({ wiring: { signal } }) => {
+        const { text } = await import("node:stream/consumers");
         const [{ answerHook }, input] = await Promise.all([import("../../editor/hook.js"), text(process.stdin)]);
         process.stdout.write(await answerHook(agent, input, { ...flags, signal }));
         return EXIT.done;

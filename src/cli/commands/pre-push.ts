@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers";
 import { inert } from "../../core/text.js";
 import type { Diverted } from "../../index.js";
 import type { Register } from "../context.js";
@@ -10,6 +9,7 @@ export const prePush: Register = (group, perform) => {
   const command = group.command("pre-push", { hidden: true }).argument("<remote>").argument("[address]");
   commonFlags(isolationFlag(command)).action((remote: string, _address: string | undefined, flags: CommonFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
+      const { text } = await import("node:stream/consumers");
       const diverted = await cbc.divertPush({ ...flags, ...wiring, remote, updates: await text(process.stdin) });
       if (!diverted) return EXIT.done;
       terminal.result(diverted.result);

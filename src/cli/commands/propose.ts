@@ -1,5 +1,4 @@
 import { Option } from "commander";
-import { holdIn } from "../../core/gate.js";
 import type { Register } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, isolationFlag, protectedFlag, streamFlag } from "../flags.js";
@@ -21,6 +20,7 @@ export const propose: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.propose({ ...flags, ...wiring });
       terminal.result(result);
+      const { holdIn } = await import("../../core/gate.js");
       const { verification, state } = result;
       return holdIn(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
         ? EXIT.held

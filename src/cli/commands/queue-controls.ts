@@ -1,6 +1,5 @@
 import { inert, listed, plural } from "../../core/text.js";
 import type { ControlOptions, QueueReport } from "../../index.js";
-import { stateOf } from "../../views/standing.js";
 import { describeQueue } from "../../views/status.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -40,6 +39,7 @@ export const stop: Register = (program, perform) => {
         terminal.answer(report, () => describe(report));
         return report.running.length > 0 ? EXIT.timedOut : EXIT.done;
       }
+      const { stateOf } = await import("../../views/standing.js");
       const result = await cbc.stopTask(id, { ...flags, ...wiring });
       terminal.answer(result, () => `${inert(`${result.task_id} is ${stateOf(result)}`)}.\n`);
       return EXIT.done;

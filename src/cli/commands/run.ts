@@ -1,7 +1,6 @@
 import { UsageError } from "../../core/errors.js";
 import { plural } from "../../core/text.js";
 import type { RunOptions } from "../../index.js";
-import { queueLine, resultLine } from "../../views/queue-progress.js";
 import { describeQueue } from "../../views/status.js";
 import type { Context, Register } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
@@ -37,6 +36,7 @@ async function workQueue(flags: Flags, { cbc, terminal, wiring }: Context): Prom
       "--base, --mode and --workspace-in-place are about one task",
       "Name a task file, or give them to `cbc submit`.",
     );
+  const { queueLine, resultLine } = await import("../../views/queue-progress.js");
   const say = (text: string | null): void => {
     if (text !== null) terminal.progress({ text });
   };

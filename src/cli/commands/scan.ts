@@ -1,4 +1,3 @@
-import { mapTable } from "../../views/map.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, isolationFlag, repeated } from "../flags.js";
@@ -24,6 +23,7 @@ export const scan: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const onProgress = (text: string): void => terminal.progress({ text, pending: process.stderr.isTTY });
       const map = await cbc.scan({ ...flags, ...wiring, repository, onProgress });
+      const { mapTable } = await import("../../views/map.js");
       terminal.answer(map, (paint) => mapTable(map, paint, flags));
       return EXIT.done;
     }),

@@ -1,5 +1,4 @@
 import { inert } from "../../core/text.js";
-import { summaryOf } from "../../views/summary.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
@@ -22,6 +21,7 @@ export const show: Register = (program, perform) => {
       } else {
         const result = await cbc.show(id, flags);
         const patch = flags.json ? "" : (await cbc.diff(result.run_id, flags)).toString();
+        const { summaryOf } = await import("../../views/summary.js");
         terminal.answer(result, (paint) => summaryOf(result, paint, { patch }));
       }
       return EXIT.done;
