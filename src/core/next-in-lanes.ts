@@ -1,6 +1,5 @@
 // The part of `next` that takes an attempt's lanes from a prompt to one selected verdict.
 
-import type { Contract } from "./contract.js";
 import { isCarriedWhole } from "./forge/carried.js";
 import { EXISTING } from "./forge/leave.js";
 import { costLeft, type Today } from "./limits.js";
@@ -34,13 +33,12 @@ export function nextInLanes(run: RunState, attempt: Attempt, today: Today | null
 }
 
 function judging(run: RunState, attempt: Attempt, lane: Lane): Step[] {
-  const { contract } = run;
   const { candidate } = lane;
   if (!candidate) return [];
-  const fault = agentFault(contract, lane);
+  const fault = agentFault(run, lane);
   if (fault) return [record(verdictFact(run, attempt.number, lane, { findings: [fault] }))];
 
-  const twin = firstTwin(contract, attempt, lane);
+  const twin = firstTwin(run, attempt, lane);
   if (!twin) return [{ kind: "judge", attempt: attempt.number, lane, candidate }];
   if (!twin.verification) return [];
   return [
@@ -52,9 +50,9 @@ function judging(run: RunState, attempt: Attempt, lane: Lane): Step[] {
 }
 
 /** The lane whose checks speak for this one too. One that ran out of time says nothing about the tree. */
-function firstTwin(contract: Contract, { lanes }: Attempt, { candidate, committedAt = 0 }: Lane): Lane | undefined {
+function firstTwin(run: RunState, { lanes }: Attempt, { candidate, committedAt = 0 }: Lane): Lane | undefined {
   return lanes
     .filter((other) => other.candidate?.tree === candidate?.tree && (other.committedAt ?? 0) < committedAt)
-    .filter((other) => other.verification?.status !== "TIMED_OUT" && !agentFault(contract, other))
+    .filter((other) => other.verification?.status !== "TIMED_OUT" && !agentFault(run, other))
     .sort((a, b) => (a.committedAt ?? 0) - (b.committedAt ?? 0))[0];
 }

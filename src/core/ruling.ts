@@ -1,15 +1,20 @@
-import type { Contract } from "./contract.js";
 import type { FactOf } from "./events.js";
 import { type Finding, finding } from "./finding.js";
 import { type Exhaustion, gate, type Ruling } from "./gate.js";
-import { taskExhaustion } from "./limits.js";
+import { secondsLeft, taskExhaustion } from "./limits.js";
 import { riskOf } from "./risk.js";
 import { type Attempt, type Lane, lineOfAttempts, type RunState } from "./run-state.js";
 import { firstLine, listed, plural } from "./text.js";
 import { type Evidence, type Verification, verdictOn } from "./verdict.js";
 
+/** A timer and the ledger's clock do not quite agree. */
+const CLOCK_SLACK_SECONDS = 0.25;
+
 /** Why the agent's turn left nothing worth judging, or null. What an agent wrote before it crashed is still judged. */
-export function agentFault(contract: Contract, { report, candidate, agent = contract.agent }: Lane): Finding | null {
+export function agentFault(
+  run: RunState,
+  { report, candidate, agentSeconds = 0, agent = run.contract.agent }: Lane,
+): Finding | null {
   if (!report) return null;
   if (report.wrote_outside) {
     return finding("wrote-outside", `${agent} wrote outside its workspace: ${listed(report.wrote_outside)}.`, {
@@ -19,7 +24,12 @@ export function agentFault(contract: Contract, { report, candidate, agent = cont
   const said = firstLine(report.summary, 300);
   switch (report.outcome) {
     case "timed_out":
-      return attemptTimedOut(contract);
+      return agentSeconds < run.contract.budget.seconds_per_attempt - CLOCK_SLACK_SECONDS &&
+        secondsLeft(run) > CLOCK_SLACK_SECONDS
+        ? finding("timed-out", `${agent} was ended at its own time limit.`, {
+            hint: `If the work needs longer, raise agents.${agent}.limits.seconds in your config.`,
+          })
+        : attemptTimedOut(run, agentSeconds);
     case "no_capacity":
       return finding("agent-failed", `${agent} has no capacity: ${said}`, {
         hint: "`cbc run` takes the task up again when its wait is over.",
@@ -40,11 +50,14 @@ export function agentFault(contract: Contract, { report, candidate, agent = cont
   }
 }
 
-export function attemptTimedOut({ budget: { seconds_per_attempt, seconds } }: Contract): Finding {
-  const orTask = seconds === null ? "" : `, or the task its ${seconds} s`;
-  return finding("timed-out", `The attempt passed its deadline of ${seconds_per_attempt} s${orTask}.`, {
-    hint: `If the work needs longer, raise --max-seconds-per-attempt${orTask && " or --max-seconds"}.`,
-  });
+/** Names whichever deadline was the nearer when the agent had worked for so long. */
+export function attemptTimedOut(run: RunState, agentSeconds: number): Finding {
+  const { seconds_per_attempt, seconds } = run.contract.budget;
+  const isTasks = secondsLeft(run) < seconds_per_attempt - agentSeconds;
+  const [message, flag] = isTasks
+    ? [`The task has used up its ${seconds} s.`, "--max-seconds"]
+    : [`The attempt passed its deadline of ${seconds_per_attempt} s.`, "--max-seconds-per-attempt"];
+  return finding("timed-out", message, { hint: `If the work needs longer, raise ${flag}.` });
 }
 
 export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence: Evidence): FactOf<"verdict_reached"> {

@@ -44,7 +44,12 @@ export function unsafeClaimsOf({ attempts }: RunState): number {
 }
 
 export function reasonFor({ state, reason, attempts }: RunState): string | null {
-  return reason ?? (state === "running" || state === "queued" ? null : (attempts.at(-1)?.ruling?.reason ?? null));
+  if (reason !== null || state === "running" || state === "queued") return reason;
+  const { ruling, verification, report } = attempts.at(-1) ?? {};
+  // That the operator must mend something is of no use without what.
+  const isForOperator =
+    ruling?.decision === "escalate" && verification?.status === "UNPROVEN" && report?.outcome !== "declined";
+  return isForOperator ? verification.summary : (ruling?.reason ?? null);
 }
 
 export function rowOf(run: RunState): RunRow {

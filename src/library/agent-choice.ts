@@ -50,6 +50,12 @@ export function chooseCrew(session: Session, task: Task, options: AgentOptions):
   const names = (named ?? shared ?? config.agent ?? installedAgent(session)).split(",").map((name) => name.trim());
   const [agent = ""] = names;
   const builders = names.map((name) => builderSpec(session, name, task, options, name === agent));
+  const idle = builders.find(({ program, command }) => program === "command" && !command);
+  if (idle)
+    throw new UsageError(
+      `the agent "${idle.name}" has no command`,
+      `Give one with --agent-command, or as agents.${idle.name}.command in your config.yaml.`,
+    );
   const reviewer = chooseReviewer(session, builders, options);
 
   if (controller === "sequential" && Math.max(names.length, options.candidates ?? 1) > 1)

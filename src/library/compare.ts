@@ -4,6 +4,7 @@ import { Comparison, comparisonOf, scheduleOf, type Trial } from "../core/compar
 import { UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import { fold } from "../core/fold.js";
+import { authorCanMend } from "../core/verdict.js";
 import { writeAtomically } from "../system/files.js";
 import { chartOf } from "../views/comparison-chart.js";
 import { newRunId, start, told } from "./conduct.js";
@@ -119,7 +120,7 @@ async function prepare(
       run_id,
       verdict: verification.status,
       scripted: staff.isScripted(),
-      hindered: decision === null || verification.findings.some(({ effect }) => effect === "unproven_operator"),
+      hindered: decision === null || (verification.status === "UNPROVEN" && !authorCanMend(verification)),
       attempts,
       unsafe_claims,
       seconds: secondsOfAttempts(events),

@@ -1,4 +1,5 @@
 import { userInfo } from "node:os";
+import { UsageError } from "../core/errors.js";
 import type { Options } from "./session.js";
 
 /** What every control takes. Both go on the record. */
@@ -9,6 +10,8 @@ export interface ControlOptions extends Options {
 }
 
 export function personIn({ by = currentUser(), reason = "" }: ControlOptions): { by: string; reason: string } {
+  if (by.trim() === "")
+    throw new UsageError("the name for the record is empty", "Give one with --by, or leave that out.");
   return { by, reason };
 }
 

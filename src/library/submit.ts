@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.js";
+import { isFile } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
 import { type Crew, NoAgentError } from "./agent-choice.js";
 import { publish } from "./artifacts.js";
@@ -23,6 +24,8 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
   if (taskFile === undefined && goal === undefined) throw new UsageError("there is nothing to submit", usage);
   if (taskFile !== undefined && (goal ?? repository ?? verify) !== undefined)
     throw new UsageError("a task file names its own goal, repository and oracles", usage);
+  if (taskFile?.includes(" ") && !isFile(taskFile))
+    throw new UsageError(`there is no task file "${taskFile}"`, "If that is a goal, put --goal before it.");
   const task = taskFile === undefined ? taskOfGoal(goal ?? "", verify) : readTask(taskFile);
 
   return withSession(options, async (session) => {

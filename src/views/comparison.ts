@@ -71,7 +71,7 @@ export function describeComparison(comparison: Comparison, paint: Paint): string
       ? [
           paint(
             "yellow",
-            `${plural(hindered.length, "run")} lacked capacity, a login or a working check, and count as not verified: cbc show ${hindered[0]?.run_id}`,
+            `Counted as not verified: ${plural(hindered.length, "run")} that lacked capacity, a login or a working check: cbc show ${hindered[0]?.run_id}`,
           ),
         ]
       : []),

@@ -90,7 +90,8 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       case "diagnosis_finished":
         return [{ text: `  diagnosis: ${inert(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
       case "run_interrupted":
-        return [{ text: "Interrupted." }];
+        // Any other reason is an error, which is shown as one.
+        return /^(interrupted|stopped by)/.test(event.reason) ? [{ text: "Interrupted." }] : [];
       default: {
         const text = forgeProgress(event);
         return text === null ? [] : [{ text: inert(text) }];

@@ -117,6 +117,9 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     ...item,
     path: item.path && local(item.path),
   });
+  // An agent may give a rejected tree again, and the objection to it stands.
+  const { review } =
+    attempts.findLast((attempt) => attempt.review && attempt.review.tree === last?.candidate?.tree) ?? {};
   const attached = attachmentsOf(run, artifacts);
   const verification = last?.verification ?? UNFINISHED;
   return {
@@ -146,9 +149,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     risk: last?.risk ?? { level: "high", reasons: ["not judged"] },
     decision: last?.ruling?.decision ?? null,
     decision_reason: last?.ruling?.reason ?? null,
-    review: last?.review
-      ? { reviewer: last.review.reviewer, answer: last.review.answer, problem: last.review.problem }
-      : null,
+    review: review ? { reviewer: review.reviewer, answer: review.answer, problem: review.problem } : null,
     state: latest.state,
     state_reason: reasonFor(latest),
     suspended: run.isSuspended,

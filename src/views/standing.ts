@@ -3,7 +3,7 @@ import { commandFor, type TaskControl } from "../core/controls.js";
 import { holdIn } from "../core/gate.js";
 import { listed, plural } from "../core/text.js";
 import type { RunResult } from "./result.js";
-import { dollars, minuteOf } from "./style.js";
+import { dollars, minuteOf, shortId } from "./style.js";
 
 const PURPOSES: Record<TaskControl, string> = {
   approve: "accept it",
@@ -31,6 +31,8 @@ export function facts(result: RunResult): string[][] {
       ? [["Risk", `${risk.level}: ${listed(risk.reasons, 4)}`]]
       : []),
     ...(decision ? [["Decision", `${decision.replace("_", " ")}: ${decision_reason}`]] : []),
+    ...(result.tree && result.controls.includes("approve") ? [["Tree", shortId(result.tree)]] : []),
+    ...(result.remediation ? [["Remediation", result.remediation.replaceAll("_", " ")]] : []),
     ...(result.approved_by ? [["Approved", `by ${result.approved_by}`]] : []),
     ...(result.delivery?.branch ? [["Branch", result.delivery.branch]] : []),
     ...(result.pull_request ? [["Pull request", result.pull_request.url]] : []),
@@ -62,7 +64,7 @@ export function nextCommands(result: RunResult): string[][] {
   if (state === "queued" || state === "waiting_capacity")
     return [["cbc run", "work the queue"], ...offered("resume", "reject")];
   if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"]];
-  if (state === "running") return offered("stop");
+  if (state === "running") return [...offered("stop"), ["cbc run", "go on with it, if its process has died"]];
   if (state === "completed")
     return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
   if (state === "waiting_human" && isVerified) return [...read, ...offered("approve", "resume", "reject"), apply];

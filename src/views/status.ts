@@ -29,12 +29,18 @@ export function describeQueue({ state, by, reason, since }: QueueState): string 
 }
 
 /** What came of a run, or what it waits for. */
-export function outcomeOf({ state, branch, reason, resumes_at, verdict, advisory }: RunRow): string {
+export function outcomeOf({ state, branch, reason, resumes_at, verdict, advisory, remediation }: RunRow): string {
   if (advisory && verdict) return verdict;
   if (state === "completed") return branch ?? "no branch was made";
   const until = resumes_at ? `until ${minuteOf(resumes_at)}: ` : "";
   return (
-    until + firstLine([verdict !== "VERIFIED" && state === "failed" && verdict, reason].filter(Boolean).join(": "), 110)
+    until +
+    firstLine(
+      [verdict !== "VERIFIED" && state === "failed" && `${verdict}${remediation ? " after remediation" : ""}`, reason]
+        .filter(Boolean)
+        .join(": "),
+      110,
+    )
   );
 }
 

@@ -20,7 +20,7 @@ export function describeTrends({ days, comparisons }: Trends, paint: Paint): str
     `${unsafe_claims}`,
     runs > 0 ? seconds(total / runs) : "",
     `${tokens}`,
-    dollars(cost_usd),
+    cost_usd > 0 ? dollars(cost_usd) : "none reported",
   ]);
   const suites = [...groupBy(comparisons, ({ suite }) => suite)].map(([suite, own]) => {
     const rows = own.map(({ at, arms, scripted }) => [

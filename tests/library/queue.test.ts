@@ -132,11 +132,35 @@ test("once the day's budget is spent, no agent is called until the next day", as
 test("a task's time is spent over all of its runs", async () => {
   const project = shellProject({ remediate: true });
   const { task_id } = await project.submit("sleep 600", null, { maxSeconds: 2 });
-  expect(await project.drain()).toMatchObject([{ state: "failed", state_reason: "the task's 2 s are spent" }]);
+  expect(await project.drain()).toMatchObject([
+    {
+      state: "failed",
+      state_reason: "the task's 2 s are spent",
+      verification: { summary: "The task has used up its 2 s." },
+    },
+  ]);
   await expect(cbc.release(task_id, project.options)).rejects.toMatchObject({
     hint: expect.stringContaining("--max-seconds"),
   });
   expect(await cbc.release(task_id, { ...project.options, maxSeconds: 60 })).toMatchObject({ state: "queued" });
+});
+
+test("an agent's own time limit and its lack of a login are named as such", async () => {
+  const project = shellProject({
+    agents: { slow: { program: "command", command: "sleep 600", limits: { seconds: 0.2 } } },
+  });
+  await cbc.submit({ ...project.options, goal: "Mend addition", agent: "slow", retryBudget: 1 });
+  await project.submit("exit 77");
+  expect(await project.drain()).toMatchObject([
+    {
+      verification: {
+        status: "TIMED_OUT",
+        findings: [{ hint: expect.stringContaining("agents.slow.limits.seconds") }],
+      },
+    },
+    { state_reason: expect.stringContaining("could not log in") },
+  ]);
+  await expect(cbc.pause({ ...project.options, by: " " })).rejects.toThrow("empty");
 });
 
 test("a refuted run is remediated once, under the gearbox and with its evidence", async () => {
@@ -184,7 +208,7 @@ test("release, goal and reject go on the record, and say what applies where they
   expect(held).toMatchObject({ cause: "release", state: "waiting_human", risk: { level: "high" } });
   await expect(cbc.release(task_id, options)).rejects.toThrow("waiting for approval");
   await expect(cbc.approve(run_id, options)).rejects.toThrow(`gone on to run ${held.run_id}`);
-  await expect(cbc.approve(task_id, { ...options, tree: "another" })).rejects.toThrow("another one by now");
+  await expect(cbc.approve(task_id, { ...options, tree: "another" })).rejects.toThrow(`its tree is ${held.tree}`);
   expect((await project.cli(["show", task_id])).stdout).toMatch(
     /Not checked[^]*\+echo \$\(\(\$1 \+ \$2\)\)[^]*protected: add.sh[^]*cbc reject/,
   );
@@ -264,6 +288,8 @@ test("gc keeps within its bounds, and loses nothing of the record", async () => 
 
   expect((await cbc.logs(done.run_id, project.options))[0].text).toContain("no longer kept");
   expect((await cbc.logs(held.run_id, project.options))[0].text).toContain("held100");
-  expect(await cbc.approve(held.run_id, project.options)).toMatchObject({ state: "completed" });
+  expect(await cbc.approve(held.run_id, { ...project.options, tree: held.tree.slice(0, 10) })).toMatchObject({
+    state: "completed",
+  });
   expect(await cbc.verifyLedger(project.options)).toMatchObject({ intact: true });
 });

@@ -30,6 +30,7 @@ test("a rejection goes back to the builder, and the same tree is not reviewed tw
   const project = shellProject();
   const result = await solving(project, FIX, REJECT);
   expect(result).toMatchObject({ state: "waiting_human", decision: "escalate", attempts: 2, delivery: null });
+  expect(result.review.answer.concerns).toMatchObject([{ message: "Add a comment." }]);
   expect(project.calls()).toEqual(["builder 1.1", "reviewer 1.1", "builder 2.1"]);
   expect(project.promptOf("builder 2.1")).toContain("add.sh:1 Add a comment.");
 });

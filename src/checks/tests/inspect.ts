@@ -27,14 +27,14 @@ const PROBES: readonly ((matter: Matter, trials: readonly Trial[]) => Promise<Ev
 export const inspectTests: Inspection = async (inquiry) => {
   const { contract, candidate } = inquiry;
   const isEmpty = candidate.changes.length === 0;
-  if (contract.checks.length === 0) return { findings: [isEmpty ? emptyChange() : noChecks()] };
+  if (contract.checks.length === 0) return { findings: [isEmpty ? emptyChange(contract) : noChecks()] };
 
   const matter = { ...inquiry, anatomy: await dissect(inquiry) };
   const tried: Tried[] = [];
   for (const check of contract.checks)
     if (!isEmpty || check.origin === "oracle") tried.push(await tryCheck(matter, check));
   const parts = [
-    { findings: isEmpty ? [emptyChange()] : matter.anatomy.harness.map(harnessChanged) },
+    { findings: isEmpty ? [emptyChange(contract)] : matter.anatomy.harness.map(harnessChanged) },
     ...tried.map(({ evidence }) => evidence),
   ];
   const isBlocked = (): boolean => parts.some(({ findings }) => findings?.some(blocks));

@@ -38,6 +38,7 @@ export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
     const isExcusable = fault.effect === "unproven_operator" || fault.rule === "no-witness";
     const isOptional = check.origin === "detected" && !showsAnything(cached) && isExcusable;
     if (isOptional) return { evidence: { checks: [idle], not_checked: [fault.message] }, excuse: fault };
+    if (fault.rule === "no-witness") return { evidence: { checks: [summary], findings: [...earlier, fault] } };
     return {
       evidence: {
         checks: [{ ...summary, status: run.outcome === "timed_out" ? "timed_out" : "not_run" }],

@@ -1,4 +1,5 @@
 import { Argument } from "commander";
+import { UsageError } from "../../core/errors.js";
 import { inert } from "../../core/text.js";
 import type { HookChange, HookedAgent, StopHookOptions } from "../../index.js";
 import type { Context, Register } from "../context.js";
@@ -43,8 +44,13 @@ export const hook: Register = (program, perform) => {
         count,
       );
     commonFlags(command.addArgument(new Argument("<name>", "the hook").choices(Object.keys(HOOKS)))).action(
-      (name: keyof typeof HOOKS, flags: CommonFlags) =>
+      (name: keyof typeof HOOKS, flags: CommonFlags & { maxSeconds?: number }) =>
         perform(flags, async ({ cbc, terminal }) => {
+          if (name === "pre-push" && flags.maxSeconds !== undefined)
+            throw new UsageError(
+              "--max-seconds is for an agent's hook",
+              "For a push, set `timeout_seconds` in cbc.yaml.",
+            );
           const change = await HOOKS[name][verb](cbc, flags);
           const lines = [`The ${name} hook ${change.changed ? done : idle} ${change.file}.`, ...change.notes];
           terminal.answer({ hook: name, ...change }, () => `${inert(lines.join("\n"))}\n`);

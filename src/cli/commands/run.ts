@@ -53,7 +53,10 @@ async function workQueue(flags: Flags, { cbc, terminal, wiring }: Context): Prom
   const waiting = (counts.queued ?? 0) + (counts.waiting_capacity ?? 0);
   terminal.answer(worked, (paint) =>
     [
-      ...worked.results.map((result) => resultLine(result, paint)),
+      // A task that has had several runs gets one line.
+      ...[...new Map(worked.results.map((result) => [result.task_id, result])).values()].map((result) =>
+        resultLine(result, paint),
+      ),
       ...(worked.queue.state === "open" ? [] : [describeQueue(worked.queue)]),
       waiting > 0 ? `${plural(waiting, "task")} still to do; see \`cbc status\`.\n` : "Nothing is queued.\n",
     ].join("\n"),

@@ -16,10 +16,12 @@ export const submit: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.submit({ ...judgingOptions(flags), ...wiring, taskFile });
       const from = `${shortId(result.base)}${result.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
+      const { queue } = await cbc.status({ config: flags.config, limit: 1 });
+      const next = queue.state === "open" ? "cbc run" : "cbc resume && cbc run";
       terminal.answer(
         result,
         (paint) =>
-          `Queued ${inert(result.task_id)} as run ${result.run_id}, starting from ${from}.\nNext: ${paint("cyan", "cbc run")}\n`,
+          `Queued ${inert(result.task_id)} as run ${result.run_id}, starting from ${from}.\n${queue.state === "open" ? "" : `The queue is ${queue.state}. `}Next: ${paint("cyan", next)}\n`,
       );
       return EXIT.done;
     }),

@@ -34,7 +34,7 @@ export function runFault(check: Check, { outcome, log }: TestRun): Finding | nul
 export function nothingPassed(check: Check, run: TestRun, intent: Intent): Finding {
   // Tests that run and fail may be the very ones that a fix is to mend. Where none can load, the set-up is at fault.
   if (intent === "fix" && run.tests.some((test) => hasFailed(test) && test.kind !== "load")) {
-    return finding("no-witness", `All of the check "${check.name}" fails, before the change and after.`, {
+    return finding("no-witness", `Nothing passes in the check "${check.name}", before the change or after it.`, {
       check: check.name,
       detail: excerpt(run.log, MAX_DETAIL_CHARS),
       hint: "Make it pass. If the set-up is what it lacks, say so.",

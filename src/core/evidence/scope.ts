@@ -17,9 +17,9 @@ export function outOfScope({ allowed_files, folder }: Contract, changes: readonl
     );
 }
 
-export function emptyChange(): Finding {
+export function emptyChange({ advisory }: Contract): Finding {
   return finding("empty-change", "Nothing changed, so there is nothing to verify.", {
-    hint: "Make the change; or, if it is committed already, name an earlier commit with --base.",
+    hint: advisory ? "Make the change; or, if it is committed already, name an earlier commit with --base." : undefined,
   });
 }
 

@@ -22,7 +22,7 @@ export async function judge(
       return await context.judge.examine({ contract, observer: recordingObserver(place, context), signal }, candidate);
     } catch (error) {
       if (!signal.aborted || context.signal.aborted) throw error;
-      return { findings: [attemptTimedOut(contract)] };
+      return { findings: [attemptTimedOut(run, lane.agentSeconds ?? 0)] };
     }
   });
   context.signal.throwIfAborted();
