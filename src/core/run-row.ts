@@ -52,6 +52,7 @@ export function reasonFor({ state, reason, attempts }: RunState): string | null 
   return isForOperator ? verification.summary : (ruling?.reason ?? null);
 }
 
+/** `ledger verify` derives stored rows again, so any change to one, even of wording, needs a migration; each rebuilds them. */
 export function rowOf(run: RunState): RunRow {
   const { contract, state } = run;
   const last = run.attempts.at(-1);
