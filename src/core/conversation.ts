@@ -70,7 +70,7 @@ export function ruleOnJudged(conversation: Conversation, tree: string, run: Judg
     if (muted.length > 0 && mayBlock && conversation.blocked !== tree)
       return block(conversation, tree, [
         "cbc: you muted a failing test. Put it back and fix the code.",
-        describeAll(muted, ""),
+        describeAll(muted.map(withoutFlags), ""),
         "If the person asked for exactly this, say so and stop.",
       ]);
     const ruling = letGo(conversation, tree, null);
@@ -89,10 +89,15 @@ export function ruleOnJudged(conversation: Conversation, tree: string, run: Judg
   if (!mayBlock) return giveUp(`cbc gave up after sending the agent back ${plural(MAX_BLOCKS, "time")}.`);
   return block(conversation, tree, [
     `cbc: your change is ${status}, so the work is not done.`,
-    describeAll(findings.filter(blocks), ""),
-    "Mend this, and stop again. The old tests also run on your code, so skipping, deleting or loosening one does not help. " +
+    describeAll(findings.filter(blocks).map(withoutFlags), ""),
+    "Mend this, and stop again. The old tests also run on your code, so skipping or deleting one does not help, and the person is shown any expectation that you change. " +
       `If it cannot be done honestly, end your reply with a line that starts with \`${DECLINE}\` and says why.`,
   ]);
+}
+
+/** A hook takes no flags, so an agent is not told of one. */
+function withoutFlags(found: Finding): Finding {
+  return { ...found, hint: found.hint?.replace(/[^.]*--may-change-test[^.]*\./g, "").trim() };
 }
 
 /** With no verdict the agent is sent back once, since it may be the cause, and so that it does not claim success. */

@@ -19,6 +19,9 @@ export function messageOf(error: unknown): string {
 /** The ledger cannot be read or written. What it held before is as it was, and work can go on once that is mended. */
 export class StoreError extends UsageError {}
 
+/** What the ledger holds cannot be read as a ledger. */
+export class DamagedStoreError extends StoreError {}
+
 export const FREE_ROOM = "Free some room on that disk, perhaps with `cbc gc`. Nothing recorded so far is lost.";
 
 /** Whether the store or the disk failed, and not the task. */

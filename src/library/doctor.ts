@@ -2,9 +2,11 @@ import { existingChange } from "../agents/existing.js";
 import { loginSeen } from "../agents/login.js";
 import type { AgentProgram } from "../agents/program.js";
 import { PROGRAMS } from "../agents/registry.js";
+import { TOKEN_VARIABLE } from "../config/forge-config.js";
 import { Task } from "../config/task-file.js";
 import { UsageError } from "../core/errors.js";
 import { blocks } from "../core/finding.js";
+import { reachesForge } from "../core/forge/destination.js";
 import { listed } from "../core/text.js";
 import { Git } from "../system/git.js";
 import { findProgram } from "../system/process.js";
@@ -12,8 +14,9 @@ import { findSandbox } from "../system/sandbox.js";
 import { testCounts } from "../views/summary.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
 import { draftContract } from "./contract.js";
+import { destinationOf, tokenIn } from "./forge.js";
 import { type Options, type Session, withSession } from "./session.js";
-import { openSite, portsFor } from "./site.js";
+import { openSite, portsFor, type Site } from "./site.js";
 
 export interface Diagnosis {
   subject: string;
@@ -93,6 +96,23 @@ function agent({ name, install, login }: AgentProgram, { variables, config }: Se
   };
 }
 
+/** The token is only looked for, and not tried on the forge. */
+async function delivery(session: Session, { checkout }: Site): Promise<Diagnosis> {
+  const { delivery: level, forge } = session.config;
+  const subject = "delivery";
+  if (!reachesForge(level)) return { subject, status: "ok", detail: level };
+  if (!(checkout.repository && (await destinationOf(checkout.repository, forge))))
+    return {
+      subject,
+      status: "warning",
+      detail: `a branch, since the remote ${forge.remote} is not on ${forge.url}`,
+      remedy: "Set `forge.url` and `forge.remote` in your config.",
+    };
+  return tokenIn(session) === null
+    ? { subject, status: "fault", detail: `there is no token for ${forge.url}`, remedy: `Set ${TOKEN_VARIABLE}.` }
+    : { subject, status: "ok", detail: `${level}, on ${forge.url}` };
+}
+
 async function project(session: Session, path: string): Promise<Diagnosis[]> {
   const site = await openSite(session, path);
   const base = await commitOfCheckout(site.shadow);
@@ -113,6 +133,7 @@ async function project(session: Session, path: string): Promise<Diagnosis[]> {
   });
   const { protected_paths, large_diff_lines } = contract.policy;
   return [
+    await delivery(session, site),
     ...checks.map((check): Diagnosis => {
       const detail = testCounts(check) || check.status.replace("_", " ");
       if (check.status === "passed") return { subject: `check ${check.name}`, status: "ok", detail };

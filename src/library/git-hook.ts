@@ -1,4 +1,6 @@
 import { join, resolve } from "node:path";
+import { readOperatorConfig } from "../config/operator-config.js";
+import { reachesForge } from "../core/forge/destination.js";
 import { type HookChange, installPrePush, prePushFile, uninstallPrePush } from "../delivery/git-hook.js";
 import { openCheckout, requireRepository } from "../system/checkout.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
@@ -13,7 +15,11 @@ export interface HookOptions extends Options {
 export async function installPrePushHook(options: HookOptions = {}): Promise<HookChange> {
   const config = options.config === undefined ? [] : ["--config", resolve(options.config)];
   const command = [process.execPath, join(PACKAGE_ROOT, "bin/cbc.js"), "hook", "pre-push", ...config];
-  return installPrePush(await fileFor(options), command);
+  const { delivery } = readOperatorConfig(options.config, options.env ?? process.env);
+  const change = installPrePush(await fileFor(options), command);
+  const warning =
+    "Until your config has `delivery: pull-request` or `auto-merge`, it stops every push to the default branch.";
+  return reachesForge(delivery) ? change : { ...change, notes: [...change.notes, warning] };
 }
 
 export async function uninstallPrePushHook(options: HookOptions = {}): Promise<HookChange> {

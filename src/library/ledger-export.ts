@@ -39,6 +39,9 @@ export async function chainInFile(file: string): Promise<Chain> {
   let opening: z.infer<typeof Opening> | undefined;
   for await (const value of valuesIn(file)) {
     opening = Opening.safeParse(value).data;
+    // An export that has lost its first line starts with an event, and is a broken one.
+    if (!z.object({ type: z.string() }).safeParse(value).success)
+      throw new UsageError(`${file} is not an export of a ledger`, "Give a file that `cbc ledger export` wrote.");
     break;
   }
   return {

@@ -1,7 +1,7 @@
 import { type BlobReference, blobsNamedBy } from "../core/blob-references.js";
 import type { ChainBreak } from "../core/chain.js";
 import { auditChain, type Chain } from "../core/chain-audit.js";
-import { isStorageFault, UsageError } from "../core/errors.js";
+import { DamagedStoreError, isStorageFault, UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { Store } from "../core/ports/store.js";
 import { plural } from "../core/text.js";
@@ -38,7 +38,10 @@ export async function verifyLedger(options: LedgerOptions = {}): Promise<LedgerR
   if (options.contains !== undefined && !SHA256.test(options.contains))
     throw new UsageError(`"${options.contains}" is not the hash of an event`, "Give all of its 64 hex digits.");
   if (options.file !== undefined) return reportOn(await chainInFile(options.file), options, async () => null);
-  return withSession(options, ({ store }) => verifyStore(store, options));
+  return withSession(options, ({ store }) => verifyStore(store, options)).catch((error: unknown) => {
+    if (!(error instanceof DamagedStoreError)) throw error;
+    return { intact: false, events: 0, first_break: { seq: 1, problem: error.message }, signed: null, not_shown: [] };
+  });
 }
 
 export async function verifyStore(store: Store, options: LedgerOptions = {}): Promise<LedgerReport> {

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { HOOK_DIALECTS, type HookedAgent, setHook } from "../agents/hook-settings.js";
 import { readOperatorConfig } from "../config/operator-config.js";
+import { setExcluded } from "../delivery/exclude.js";
 import type { HookChange } from "../delivery/git-hook.js";
 import { openCheckout, requireRepository } from "../system/checkout.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
@@ -26,21 +27,31 @@ export async function installStopHook(agent: HookedAgent, options: StopHookOptio
     ...[process.execPath, join(PACKAGE_ROOT, "bin/cbc.js"), "hook", agent, "--max-seconds", String(maxSeconds)],
     ...(config === undefined ? [] : ["--config", resolve(config)]),
   ];
-  const file = await fileFor(agent, options);
+  const { file, exclude } = await placeOf(agent, options);
   const changed = setHook(file, Object.values(events), {
     command: words.map(quote).join(" "),
     timeout: Math.ceil(maxSeconds + MARGIN_SECONDS) * timeoutUnitsPerSecond,
   });
-  return { file, changed, notes: [note, "It names paths on this machine, so keep it out of your commits."] };
+  const fate = (await exclude(true))
+    ? "so this clone's .git/info/exclude lists it"
+    : "and git tracks it: keep this edit out of your commits";
+  return { file, changed, notes: [note, `It names paths on this machine, ${fate}.`] };
 }
 
 export async function uninstallStopHook(agent: HookedAgent, options: HookOptions = {}): Promise<HookChange> {
-  const file = await fileFor(agent, options);
-  return { file, changed: setHook(file, Object.values(HOOK_DIALECTS[agent].events), null), notes: [] };
+  const { file, exclude } = await placeOf(agent, options);
+  const changed = setHook(file, Object.values(HOOK_DIALECTS[agent].events), null);
+  await exclude(false);
+  return { file, changed, notes: [] };
 }
 
-async function fileFor(agent: HookedAgent, { repository = "." }: HookOptions): Promise<string> {
-  const checkout = await openCheckout(repository);
-  requireRepository(checkout);
-  return join(checkout.root, HOOK_DIALECTS[agent].file);
+/** Unless git ignores the file, it would be part of every change that cbc judges or delivers. */
+async function placeOf(
+  agent: HookedAgent,
+  options: HookOptions,
+): Promise<{ file: string; exclude: (isExcluded: boolean) => Promise<boolean> }> {
+  const checkout = await openCheckout(options.repository ?? ".");
+  const repository = requireRepository(checkout);
+  const { file } = HOOK_DIALECTS[agent];
+  return { file: join(checkout.root, file), exclude: (isExcluded) => setExcluded(repository, file, isExcluded) };
 }

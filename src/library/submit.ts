@@ -1,9 +1,11 @@
+import { TOKEN_VARIABLE } from "../config/forge-config.js";
 import { UsageError } from "../core/errors.js";
 import { isFile } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
 import { type Crew, NoAgentError } from "./agent-choice.js";
 import { publish } from "./artifacts.js";
 import { createTask } from "./conduct.js";
+import { tokenIn } from "./forge.js";
 import { type Order, saveOrder } from "./order.js";
 import { contractOf, crewOf, orderOf } from "./preparation.js";
 import { readTask, type SolveOptions, taskOfGoal } from "./run.js";
@@ -32,6 +34,8 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
     const site = await openSite(session, taskFile === undefined ? (repository ?? ".") : task.workspace);
     const order = await orderOf(site, task, taskFile === undefined ? "" : site.checkout.folder, options);
     const contract = await contractOf(session, site, order, likelyCrew(session, order));
+    if (contract.forge && tokenIn(session) === null)
+      options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
     const run = await createTask(session, task, {
       type: "run_queued",
       cause: "submitted",

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { NotFoundError } from "../core/errors.js";
 import { VERSION } from "../system/installation.js";
 import { dashboard } from "./dashboard.js";
-import { bearer, jsonBodies, knownHosts, knownOrigins, smallBodies } from "./guards.js";
+import { bearer, jsonBodies, knownHosts, knownOrigins } from "./guards.js";
 import { answerTo, invalid, SEE_OPENAPI } from "./problems.js";
 import { json } from "./routes/describe.js";
 import { ROUTES } from "./routes/registry.js";
@@ -72,7 +72,7 @@ export function createApp(service: Service, access: Access): OpenAPIHono {
   );
 
   // All that follows needs the token.
-  app.use(bearer(access.token), smallBodies, jsonBodies);
+  app.use(bearer(access.token), jsonBodies);
   for (const register of ROUTES) register(app, service);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   const about = {

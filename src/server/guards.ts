@@ -1,8 +1,8 @@
 // Who may ask. A page on another site can reach a loopback port through its visitor's browser, so that is not enough.
 import { timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
-import type { MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import type { Context, MiddlewareHandler } from "hono";
+
 import { sha256 } from "../system/files.js";
 import { Refusal } from "./problems.js";
 
@@ -48,19 +48,26 @@ export function bearer(token: string): MiddlewareHandler {
   };
 }
 
-export const smallBodies: MiddlewareHandler = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError(c) {
-    // The rest of the body is never read, so the connection is of no further use.
-    c.header("Connection", "close");
-    throw new Refusal(413, "the body is too large", `Send at most ${MAX_BODY_BYTES / 1024} KiB.`);
-  },
-});
+/** However the body is sent: with a length, in chunks, or not at all. */
+async function smallBodyOf(c: Context): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    if (bytes > MAX_BODY_BYTES) {
+      // The rest of the body is never read, so the connection is of no further use.
+      c.header("Connection", "close");
+      throw new Refusal(413, "the body is too large", `Send at most ${MAX_BODY_BYTES / 1024} KiB.`);
+    }
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
 
 /** A body of another type would be passed over in silence, and with it the tree that an approval is for. */
 export const jsonBodies: MiddlewareHandler = async (c, next) => {
   if (c.req.method !== "POST") return next();
-  const body = await c.req.text();
+  const body = await smallBodyOf(c);
   const { headers, url } = c.req.raw;
   if (body !== "" && !/^application\/json\s*(;|$)/i.test(headers.get("content-type") ?? ""))
     throw new Refusal(415, "the body is not declared as JSON", "Send it with `Content-Type: application/json`.");

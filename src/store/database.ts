@@ -1,6 +1,6 @@
 // The only file that names the SQLite driver. It has the API of `node:sqlite`, which Node 20 lacks.
 import { DatabaseSync } from "@photostructure/sqlite";
-import { FREE_ROOM, messageOf, StoreError } from "../core/errors.js";
+import { DamagedStoreError, FREE_ROOM, messageOf, StoreError } from "../core/errors.js";
 import { memoised } from "../core/memoised.js";
 
 export type Value = string | number | null;
@@ -33,7 +33,7 @@ const FAULTS: readonly [RegExp, string[]][] = [
     ["is locked by another program", "Close that program, and try again. Nothing recorded so far is lost."],
   ],
   [/disk is full|disk I\/O error/, FULL],
-  [/is not a database|is malformed|malformed database schema/, DAMAGED],
+  [/is not a database|is malformed|malformed database schema|no such (table|column)/, DAMAGED],
   [/readonly database|unable to open database/, SHUT],
 ];
 
@@ -42,9 +42,14 @@ export function openDatabase(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS): Dat
     try {
       return work();
     } catch (error) {
-      const [what, hint] = FAULTS.find(([words]) => words.test(messageOf(error)))?.[1] ?? [];
+      const fault = FAULTS.find(([words]) => words.test(messageOf(error)))?.[1];
+      const [what, hint] = fault ?? [];
       if (!hint) throw error;
-      throw new StoreError(`the ledger ${file} ${what}: ${messageOf(error)}`, hint, { cause: error });
+      throw new (fault === DAMAGED ? DamagedStoreError : StoreError)(
+        `the ledger ${file} ${what}: ${messageOf(error)}`,
+        hint,
+        { cause: error },
+      );
     }
   }
 

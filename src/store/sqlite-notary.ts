@@ -7,6 +7,7 @@ import { namesInFolder } from "../system/files.js";
 import type { Database } from "./database.js";
 import { SigningFolder } from "./signing-folder.js";
 import { headOf } from "./sqlite-events.js";
+import { rebuildProjections } from "./sqlite-projections.js";
 
 export interface SqliteNotary {
   notary: Notary;
@@ -68,6 +69,7 @@ export function sqliteNotary(database: Database, home: string): SqliteNotary {
 
       rekey: async () =>
         database.transaction(() => {
+          rebuildProjections(database);
           folder.retire();
           folder.create(last());
           begin();

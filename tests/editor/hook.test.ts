@@ -145,7 +145,9 @@ describe("installing", () => {
   test("leaves nothing behind where there was nothing", async () => {
     const project = makeProject({});
     expect((await project.cli(["hook", "install", "codex"])).stdout).toContain("trust");
+    expect(project.git("status", "--short")).toBe("");
     await uninstallStopHook("codex", project.options);
+    expect(project.read(".git/info/exclude")).not.toContain("codex");
     expect(existsSync(join(project.root, ".codex"))).toBe(false);
   });
 

@@ -1,5 +1,7 @@
 import { statSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { startCli } from "../support/project.js";
 import { staffedProject, startServer, TOKEN } from "../support/server.js";
@@ -76,6 +78,24 @@ test("a request can name no command, file, limit, agent or folder of its own", a
   for (const path of ["../config.yaml", project.options.config])
     expect(await server.get(`/symbols?path=${path}`)).toEqual(refusal(400, "below the repository's root"));
   expect((await server.get("/status")).body.head).toBe(0);
+});
+
+test("a body may come in chunks, within the same limit, or not at all", async () => {
+  const chunked = (path, body) =>
+    server.call(path, {
+      method: "POST",
+      body: new Blob([body]).stream(),
+      duplex: "half",
+      headers: { "content-type": "application/json" },
+    });
+  expect((await chunked("/queue/pause", '{"reason":"in chunks"}')).status).toBe(200);
+  expect((await chunked("/queue/resume", JSON.stringify({ reason: "x".repeat(300_000) }))).status).toBe(413);
+  // As curl sends it: with neither a length nor chunks.
+  const socket = connect(Number(new URL(server.url).port), "127.0.0.1");
+  socket.write(
+    `POST /queue/resume HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${TOKEN}\r\nConnection: close\r\n\r\n`,
+  );
+  expect(await text(socket)).toMatch(/^HTTP\/1.1 200/);
 });
 
 test("a bad request is told what is wrong", async () => {

@@ -218,6 +218,18 @@ test("a new key mends a store, except for whoever pinned the old one or knows a 
   expect((await store.verify({ contains: hash })).intact).toBe(false);
 });
 
+test("a new key also mends the list of runs, and a missing table is a break", async () => {
+  const store = copy();
+  store.sql(`DELETE FROM events WHERE seq > ${end - 3}`);
+  await rekeyLedger(store);
+  expect((await store.verify()).intact).toBe(true);
+  store.sql("DROP TABLE runs");
+  expect(await store.verify()).toMatchObject({
+    intact: false,
+    first_break: { problem: expect.stringContaining("damaged") },
+  });
+});
+
 test.each(["before", "after"])("a writer that dies just %s its commit raises no alarm", async (moment) => {
   const store = copy();
   store.inDatabase((database) => {

@@ -23,7 +23,7 @@ export const init: Register = (program, perform) => {
       terminal.answer(
         made,
         (paint) =>
-          `${inert(`The store is ${made.store}.\n${file}${aboutWorkflow(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml.\n`,
+          `${inert(`The store is ${made.store}.\n${file}${aboutWorkflow(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml${made.workflow ? " and the workflow" : ""}.\n`,
       );
       return EXIT.done;
     }),
@@ -32,7 +32,8 @@ export const init: Register = (program, perform) => {
 
 function aboutWorkflow({ workflow }: Initialised): string {
   if (!workflow) return "";
-  if (!workflow.written) return `\nKept ${workflow.file} as it is.`;
+  if (!workflow.written)
+    return `\nKept ${workflow.file} as it is.${workflow.action === null ? "" : ` To use ${workflow.action}, edit its \`uses\` line.`}`;
   const gap = workflow.action === null ? " In it, replace OWNER with the account that holds cbc's repository." : "";
   return `\nWrote ${workflow.file}.${gap}`;
 }

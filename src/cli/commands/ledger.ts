@@ -45,11 +45,15 @@ export const ledger: Register = (program, perform) => {
     (flags: CommonFlags) =>
       perform(flags, async ({ cbc, terminal }) => {
         const key = await cbc.rekeyLedger(flags);
+        const { first_break: broken } = await cbc.verifyLedger(flags);
+        const rest = broken
+          ? inert(`It is still broken at event ${broken.seq}, which no key can mend: ${broken.problem}.\n`)
+          : "";
         terminal.answer(
-          key,
-          () => `The ledger is now signed by ${key.key_id}. Whoever pinned the old key needs this one.\n`,
+          { ...key, first_break: broken },
+          () => `The ledger is now signed by ${key.key_id}. Whoever pinned the old key needs this one.\n${rest}`,
         );
-        return EXIT.done;
+        return broken ? EXIT.refuted : EXIT.done;
       }),
   );
 };
@@ -61,8 +65,11 @@ function print(line: string): Promise<void> {
   );
 }
 
+const WHAT_NOW =
+  "Trust nothing from there on. Restore a backup; or, for a store whose loss you accept, see `cbc ledger rekey`.";
+
 function summaryOf({ first_break: broken, events, signed, not_shown }: LedgerReport, paint: Paint): string {
-  if (broken) return inert(`The chain is broken at event ${broken.seq}: ${broken.problem}.\n`);
+  if (broken) return inert(`The chain is broken at event ${broken.seq}: ${broken.problem}.\n${WHAT_NOW}\n`);
   const signature = signed ? `It was signed at ${signed.at} by the key ${signed.key_id}.\n` : "";
   return `The chain of ${plural(events, "event")} is intact.\n${signature}${gapList("Not shown", not_shown, paint)}`;
 }

@@ -29,7 +29,7 @@ function outcomeOf({ branch, result }: Diverted, remote: string): string {
   if (verification.status !== "VERIFIED")
     return `your push to ${branch} is ${verification.status}, and was stopped. ${override}`;
   if (advisory)
-    return `your push to ${branch} is VERIFIED, but your config turns on no pull requests for this remote. Use \`git push ${remote} HEAD:refs/heads/NAME\` and open one. ${override}`;
+    return `your push to ${branch} is VERIFIED, but your config turns on no pull requests for this remote: that takes \`delivery\`, and a \`forge.url\` that the remote is on. Use \`git push ${remote} HEAD:refs/heads/NAME\` and open one. ${override}`;
   if (!pull || !delivery) return `your push to ${branch} is VERIFIED, but has no pull request: ${state_reason}.`;
   const merging = pull.auto_merge
     ? "It merges by itself once its checks pass"

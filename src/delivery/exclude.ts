@@ -1,0 +1,21 @@
+import { join } from "node:path";
+import type { UserRepository } from "../system/checkout.js";
+import { readIfPresent, realPath, writeAtomically } from "../system/files.js";
+
+const MARK = "# Written by `cbc hook install`: the next file names paths on this machine.";
+
+/** Has this clone alone ignore a file, or no longer. A tracked file cannot be ignored, and false says so. */
+export async function setExcluded(
+  { git, commonDir }: UserRepository,
+  path: string,
+  isExcluded: boolean,
+): Promise<boolean> {
+  const file = realPath(join(commonDir, "info/exclude"));
+  const before = readIfPresent(file) ?? "";
+  const entry = `${MARK}\n/${path}\n`;
+  const others = before.replace(entry, "");
+  const isTracked = (await git.text("ls-files", "--", path)) !== "";
+  const after = isExcluded && !isTracked ? `${others}${/(^|\n)$/.test(others) ? "" : "\n"}${entry}` : others;
+  if (after !== before) writeAtomically(file, after);
+  return !isTracked;
+}
