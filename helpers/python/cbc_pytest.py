@@ -1,4 +1,7 @@
-"""A pytest plugin that reports each test to cbc, and runs only the files that cbc asks for."""
+"""A pytest plugin that reports each test to cbc, and runs only the files that cbc asks for.
+
+PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every run.
+"""
 
 import os
 
