@@ -1,9 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { events, jsonSchemas, solve } from "../../src/index.js";
+import { events, solve } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { APPROVE, FIX, shellProject } from "../support/shell-project.js";
 
@@ -15,7 +16,9 @@ const ajv = new Ajv2020({ validateFormats: false, strict: false });
 const faultsOf = (name, value) => (ajv.validate(published[name], value) ? [] : ajv.errors);
 
 test("schemas/ is what `npm run schemas` writes", () => {
-  expect(published).toEqual(jsonSchemas());
+  // In a process of its own, since the server annotates some of these schemas for OpenAPI.
+  const script = 'import("./dist/index.js").then((cbc) => console.log(JSON.stringify(cbc.jsonSchemas())))';
+  expect(published).toEqual(JSON.parse(execFileSync(process.execPath, ["-e", script], { cwd: PACKAGE_ROOT })));
 });
 
 test("the examples' task files and the short forms follow their schemas, and a misspelt key does not", () => {
