@@ -19,7 +19,7 @@ export type { Usage } from "./core/usage.js";
 export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
 export type { Rating, Zone } from "./core/zone.js";
 export type { HookChange } from "./delivery/git-hook.js";
-export { type Applied, apply } from "./library/apply.js";
+export { type Applied, type ApplyOptions, apply } from "./library/apply.js";
 export { attestation } from "./library/attestation.js";
 export { type BacktestOptions, backtest } from "./library/backtest.js";
 export { benchmarks, type Compared, type CompareOptions, compare } from "./library/compare.js";

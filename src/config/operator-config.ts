@@ -30,6 +30,8 @@ export const OperatorConfig = ProjectConfig.extend({
   notify: z.strictObject({ command: filled.optional(), webhook: webAddress.optional() }).prefault({}),
   delivery: choice(DELIVERY_LEVELS).default("branch"),
   forge: ForgeConfig.prefault({}),
+  /** Those that this machine will clone for a task. The default is any. */
+  repositories: z.array(filled).optional(),
   isolation: choice(ISOLATION_MODES).default("auto"),
   sandbox: choice(["local", "contree"]).default("local"),
   contree: z

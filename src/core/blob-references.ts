@@ -12,6 +12,7 @@ export function blobsNamedBy(event: LedgerEvent): BlobReference[] {
     ...("prompt" in event ? [event.prompt] : []),
     ...("results" in event ? [event.results] : []),
     ...("patch" in event ? [event.patch] : []),
+    ...("bundle" in event && event.bundle ? [event.bundle] : []),
     ...("order" in event && event.order ? [event.order] : []),
     ...("contract" in event ? event.contract.holdout.map(({ blob }) => blob) : []),
   ];

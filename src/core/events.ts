@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Origin } from "./address.js";
 import { AnyJson } from "./any-json.js";
 import { FileChange } from "./change.js";
 import { Contract } from "./contract.js";
@@ -51,6 +52,7 @@ export type Candidate = z.infer<typeof Candidate>;
 
 /** The SHA-256 of a text in the blob store. */
 const blob = z.string().regex(/^[0-9a-f]{64}$/);
+const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 /** Attempts count from 1. What happens before the first belongs to attempt 0. */
 const attempt = z.int().min(0);
 /** Which of an attempt's candidates is meant. The default is 1. */
@@ -83,6 +85,8 @@ export const Fact = z.discriminatedUnion("type", [
   // The contract of a queued run is a draft. `order` is what was asked for, from which any process can draft it again.
   fact("run_queued", { cause: Cause, order: blob, contract: Contract, carried: Carried.optional() }),
   fact("run_started", { contract: Contract, contract_hash: z.string(), order: blob.optional() }),
+  /** What another machine needs to have these commits. With no `bundle`, the remote has them. */
+  fact("commits_bundled", { origin: Origin, commits: z.array(objectId), bundle: blob.nullable() }),
   fact("run_resumed", { after_crash: z.boolean() }),
   fact("baseline_recorded", { checks: z.array(CheckSummary), findings: z.array(Finding) }),
   fact("plan_recorded", { plan: Plan }),

@@ -42,6 +42,7 @@ function opened(event: Opening, before: RunState | null): RunState {
     carried,
     landing: landingAtStart(cause, before?.landing),
     before,
+    bundles: before?.bundles ?? [],
     ...termsIn(event),
     state: event.type === "run_queued" ? "queued" : "running",
     reason: null,
@@ -104,12 +105,14 @@ function spentAfter({ spent, state, last }: RunState, event: LedgerEvent): Spend
   };
 }
 
-function changedBy({ setbacks }: RunState, event: LedgerEvent): Partial<RunState> {
+function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial<RunState> {
   const byPerson = (what: string, { by, reason }: { by: string; reason: string }): string =>
     `${what} by ${by}${reason && `: ${reason}`}`;
   switch (event.type) {
     case "run_started":
       return termsIn(event);
+    case "commits_bundled":
+      return { bundles: [...bundles, event] };
     case "baseline_recorded":
       return { baseline: event, setbacks: NO_SETBACKS };
     case "plan_recorded":

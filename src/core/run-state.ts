@@ -61,6 +61,8 @@ export interface RunState {
   before: RunState | null;
   /** The blob of what was asked for. Without one, no other process can take the run up. */
   order: string | null;
+  /** Of the whole task. There are none while it is known to one machine only. */
+  bundles: readonly FactOf<"commits_bundled">[];
   /** Until the run has started, this is only a draft. */
   contract: Contract;
   contractHash: string;

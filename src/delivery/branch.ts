@@ -16,43 +16,55 @@ export function branchOf({ taskId, runId }: RunState): string {
 
 /** Adds one branch to the user's repository, and touches nothing else there. */
 export function branchDelivery(shadow: Shadow): Delivery {
-  const { git } = shadow;
-  const { repository } = shadow.checkout;
-  return async (run, { tree, commit: candidate }) => {
-    if (!repository) return { commit: candidate, branch: null };
-    const branch = branchOf(run);
-    const existing = await findCommit(repository, `refs/heads/${branch}`);
-    if (existing) {
-      if ((await repository.git.text("rev-parse", `${existing}^{tree}`)) === tree) return { commit: existing, branch };
-      throw new UsageError(
-        `the branch ${branch} exists and holds other work`,
-        `Rename it, then run \`cbc approve ${run.runId}\`.`,
-      );
-    }
+  return async (run, { tree, commit }) =>
+    shadow.checkout.repository ? makeBranch(shadow, run, tree) : { commit, branch: null };
+}
 
-    const commit = await commitFor(shadow, run, tree);
-    // --local leaves out what the user's repository has already.
-    const { base, base_has_uncommitted_work } = run.contract;
-    // A base that was fetched from a forge may be only on our side.
-    const known = base_has_uncommitted_work ? `^${base}^@\n` : (await findCommit(repository, base)) ? `^${base}\n` : "";
-    const pack = await git
-      .with({ stdin: `${commit}\n${known}` })
-      .bytes("pack-objects", "--revs", "--local", "--stdout", "-q");
-    try {
-      await repository.git.with({ stdin: pack }).text(...DURABLY, "unpack-objects", "-q");
-      // The name is this run's alone, so a lock on it is what a crash left.
-      const lock = join(repository.commonDir, `refs/heads/${branch}.lock`);
-      if (isFile(lock)) remove(lock);
-      await repository.git.text(...DURABLY, "update-ref", "-m", "cbc: deliver", `refs/heads/${branch}`, commit, "");
-    } catch (error) {
-      if (!(error instanceof GitError)) throw error;
-      throw new UsageError(
-        `the branch ${branch} cannot be made: ${firstLine(error.stderr)}`,
-        `Mend that and run \`cbc approve ${run.runId}\`, or use \`cbc apply ${run.runId}\`.`,
-      );
-    }
-    return { commit, branch };
-  };
+/** For our own clone, where a branch would reach nobody. The commit goes into the store with the event that names it. */
+export function commitDelivery(shadow: Shadow): Delivery {
+  return async (run, { tree }) => ({ commit: await commitFor(shadow, run, tree), branch: null });
+}
+
+/** The run's branch, at a commit of this tree: at `delivered`, where one was made before. */
+export async function makeBranch(
+  shadow: Shadow,
+  run: RunState,
+  tree: string,
+  delivered?: string,
+): Promise<{ commit: string; branch: string }> {
+  const { git } = shadow;
+  const repository = requireRepository(shadow.checkout);
+  const again = delivered ? `cbc apply ${run.runId} --branch` : `cbc approve ${run.runId}`;
+  const branch = branchOf(run);
+  const existing = await findCommit(repository, `refs/heads/${branch}`);
+  if (existing) {
+    if ((await repository.git.text("rev-parse", `${existing}^{tree}`)) === tree) return { commit: existing, branch };
+    throw new UsageError(`the branch ${branch} exists and holds other work`, `Rename it, then run \`${again}\`.`);
+  }
+
+  const commit = delivered ?? (await commitFor(shadow, run, tree));
+  // --local leaves out what the user's repository has already.
+  const { base, base_has_uncommitted_work } = run.contract;
+  // A base that came from a forge or from the store may be only on our side.
+  const below = base_has_uncommitted_work ? await git.maybe("rev-parse", "--verify", "--quiet", `${base}^`) : base;
+  const known = below && (await findCommit(repository, below)) ? `^${below}\n` : "";
+  const pack = await git
+    .with({ stdin: `${commit}\n${known}` })
+    .bytes("pack-objects", "--revs", "--local", "--stdout", "-q");
+  try {
+    await repository.git.with({ stdin: pack }).text(...DURABLY, "unpack-objects", "-q");
+    // The name is this run's alone, so a lock on it is what a crash left.
+    const lock = join(repository.commonDir, `refs/heads/${branch}.lock`);
+    if (isFile(lock)) remove(lock);
+    await repository.git.text(...DURABLY, "update-ref", "-m", "cbc: deliver", `refs/heads/${branch}`, commit, "");
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new UsageError(
+      `the branch ${branch} cannot be made: ${firstLine(error.stderr)}`,
+      `Mend that and run \`${again}\`, or use \`cbc apply ${run.runId}\`.`,
+    );
+  }
+  return { commit, branch };
 }
 
 /** The commit that a run delivers: this tree, on its base. */

@@ -1,21 +1,39 @@
 import { UsageError } from "../core/errors.js";
 import { fold } from "../core/fold.js";
 import { relativeTo } from "../core/paths.js";
+import type { RunState } from "../core/run-state.js";
 import { applyPatch } from "../delivery/apply.js";
-import { historyOf } from "./history.js";
-import { type Options, withSession } from "./session.js";
-import { openSite } from "./site.js";
+import { makeBranch } from "../delivery/branch.js";
+import { requireCommit, restoreCommits } from "./clones.js";
+import { findRun, historyUpTo, taskHistory } from "./history.js";
+import { checkoutOf, originOf } from "./origin.js";
+import { type Options, type Session, withSession } from "./session.js";
+import { openSite, type Site } from "./site.js";
 
 export interface Applied {
   run_id: string;
   status: "applied" | "already_applied";
   changed_files: string[];
+  /** The branch that holds the change, where one was asked for. */
+  branch?: string;
+}
+
+export interface ApplyOptions extends Options {
+  force?: boolean;
+  /** Where the change goes. The default is the task's own folder, or the current one for a task from elsewhere. */
+  repository?: string;
+  /** Make a branch of the delivered commit, and leave the files alone. */
+  branch?: boolean;
 }
 
 /** Writes a run's change into the user's files. One that is neither VERIFIED nor approved needs `force`. */
-export function apply(id: string, options: Options & { force?: boolean } = {}): Promise<Applied> {
+export function apply(id: string, options: ApplyOptions = {}): Promise<Applied> {
   return withSession({ ...options, isolation: "off" }, async (session) => {
-    const { runId, attempts, contract, approval, state } = fold(await historyOf(session, id));
+    const { task_id, run_id } = await findRun(session, id);
+    const history = await taskHistory(session, task_id);
+    // A run's commits may have been bundled during a later one.
+    const run = { ...fold(historyUpTo(history, run_id)), bundles: fold(history).bundles };
+    const { runId, attempts, contract, approval, state, delivery } = run;
     const { candidate, verification } = attempts.at(-1) ?? {};
     if (!candidate || candidate.changes.length === 0)
       throw new UsageError(`run ${runId} changed nothing`, `Run \`cbc show ${runId}\` to see why.`);
@@ -27,12 +45,31 @@ export function apply(id: string, options: Options & { force?: boolean } = {}): 
     }
     if ((state === "quarantined" || state === "cancelled") && !options.force)
       throw new UsageError(`run ${runId} is ${state}`, "To take its change all the same, add --force.");
-    const { shadow, repository } = await openSite(session, contract.repository);
-    const status = await applyPatch(shadow, await repository.patch(contract.base, candidate.commit));
-    return {
-      run_id: runId,
-      status,
-      changed_files: candidate.changes.map(({ path }) => relativeTo(contract.folder, path)),
-    };
+    if (options.branch && !delivery)
+      throw new UsageError(`run ${runId} has delivered no commit`, "Approve it first, or leave --branch out.");
+    const site = await targetOf(session, run, options.repository);
+    await requireCommit(site, run, candidate.commit);
+    const changed_files = candidate.changes.map(({ path }) => relativeTo(contract.folder, path));
+    if (options.branch) {
+      const { branch } = await makeBranch(site.shadow, run, candidate.tree, delivery?.commit);
+      return { run_id: runId, status: "applied", changed_files, branch };
+    }
+    const status = await applyPatch(site.shadow, await site.repository.patch(contract.base, candidate.commit));
+    return { run_id: runId, status, changed_files };
   });
+}
+
+async function targetOf(session: Session, run: RunState, named: string | undefined): Promise<Site> {
+  const chosen = named ?? checkoutOf(session, run);
+  const site = await openSite(session, chosen ?? ".");
+  const { root, repository } = site.checkout;
+  const { contract } = run;
+  const project = originOf(run)?.url ?? contract.repository;
+  if (chosen === null && !repository)
+    throw new UsageError(`${root} is not a checkout of ${project}`, "Run this in one, or name one with --repository.");
+  if (await restoreCommits(session, site, run)) return site;
+  throw new UsageError(
+    `${root} lacks the commits that run ${run.runId} builds on`,
+    `Run this in a checkout of ${project}, after \`git fetch\`.`,
+  );
 }

@@ -1,6 +1,7 @@
 // What a person can do with one task. Each control is an event, and is refused unless it applies.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { looksLikeAddress } from "../core/address.js";
 import { approvalOf } from "../core/approval.js";
 import { requireApplies, type TaskControl } from "../core/controls.js";
 import { UsageError } from "../core/errors.js";
@@ -16,12 +17,15 @@ import { isFolder } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
 import { discardWorkOf } from "../workspaces/discard.js";
 import { publish } from "./artifacts.js";
+import { bundling } from "./bundling.js";
+import { siteOfRun } from "./clones.js";
 import { newRunId, record, told } from "./conduct.js";
 import { findRun, taskHistory } from "./history.js";
 import { claim, type Hold, holding } from "./lease.js";
 import { choicesIn, loadOrder, type Order, saveOrder } from "./order.js";
+import { checkoutOf, isOurs } from "./origin.js";
 import { type ControlOptions, personIn } from "./person.js";
-import { contractOf, startingPoint } from "./preparation.js";
+import { contractAgain, orderHere, startingPoint } from "./preparation.js";
 import { closePullRequest, disarm } from "./pull-request.js";
 import { throughRebases } from "./rebases.js";
 import { reconfigured, type Session, withSession } from "./session.js";
@@ -94,8 +98,8 @@ export async function goal(id: string, text: string, options: ReleaseOptions = {
 /** Ends a task, and discards its workspaces and its branch. It refuses where that would touch a person's work. */
 export function rollback(id: string, options: ControlOptions = {}): Promise<RunResult> {
   return control("rollback", id, options, async (session, hold, run) => {
-    const { repository } = run.contract;
-    const site = isFolder(repository) ? await openSite(reconfigured(session, { isolation: "off" }), repository) : null;
+    const own = checkoutOf(session, run);
+    const site = own && isFolder(own) ? await openSite(reconfigured(session, { isolation: "off" }), own) : null;
     await closePullRequest(session, hold, run, { withBranch: true });
     const made = site && !run.contract.forge ? await withdrawable(site.shadow, run) : null;
     // The record comes last: after a crash in between, the same command finishes the job.
@@ -205,12 +209,19 @@ async function queueAgain(
   amend: (order: Order) => Order,
 ): Promise<RunResult> {
   const old = amend(await loadOrder(outer, run.order ?? ""));
-  const choices = { ...old.choices, ...choicesIn({ maxCostUsd, maxTokens, maxSeconds, config: outer.options.config }) };
-  const session = reconfigured(outer, { config: choices.config, isolation: choices.isolation });
-  const site = await openSite(session, old.path);
-  const order = { ...old, choices, base: await startingPoint(site, choices.base) };
+  const config = isOurs(outer, run) ? outer.options.config : undefined;
+  const choices = { ...old.choices, ...choicesIn({ maxCostUsd, maxTokens, maxSeconds, config }) };
+  const here = orderHere(outer, run, { ...old, choices });
+  const session = reconfigured(outer, {
+    config: outer.options.config ?? here.choices.config,
+    isolation: here.choices.isolation,
+  });
+  const site = await siteOfRun(session, run, old.path);
+  // How a person's files are now, only their own machine can see.
+  const base = site.clone && !looksLikeAddress(old.path) ? old.base : await startingPoint(site, choices.base);
+  const order = { ...old, choices, base };
   const { agent, gearbox, reviewer } = run.contract;
-  const contract = await contractOf(session, site, order, { agent, gearbox, reviewer });
+  const contract = await contractAgain(session, site, run, { ...here, base }, { agent, gearbox, reviewer });
   const exhaustion = taskExhaustion({ ...run, contract });
   if (exhaustion) {
     throw new UsageError(
@@ -221,7 +232,7 @@ async function queueAgain(
   await disarm(outer, hold, run);
   const run_id = newRunId();
   const cause = closing.type === "task_released" ? "release" : "goal";
-  await record(session, hold, run, closing, {
+  await record(bundling(session, site), hold, run, closing, {
     type: "run_queued",
     run_id,
     cause,

@@ -1,5 +1,5 @@
 // What was asked for, kept in the store so that any later process can start a run of it, or go on with one.
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import { CONTROLLERS } from "../config/agents-config.js";
 import { ISOLATION_MODES } from "../config/operator-config.js";
@@ -8,6 +8,7 @@ import { canonicalJson } from "../core/chain.js";
 import { Intent } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
 import { redactFreeText } from "../core/redact.js";
+import { isFile, sha256, writeAtomically } from "../system/files.js";
 import type { Session } from "./session.js";
 
 const texts = z.array(z.string()).readonly();
@@ -57,6 +58,8 @@ const Order = z.object({
   folder: z.string(),
   base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean() }),
   choices: Choices,
+  /** The text of its replay file, for a machine that has no such file. */
+  replay: z.string().optional(),
   /** The task is a person's own `git push`. */
   isPush: z.boolean().optional(),
 });
@@ -76,6 +79,21 @@ export function withDefaults({ choices, ...order }: Order, worker: Choices): Ord
   const defaults = Object.entries(worker).filter(([key]) => !(namesAgent && key in AgentChoices.shape));
   const own = choicesIn({ config: worker.config, isolation: worker.isolation });
   return { ...order, choices: { ...Object.fromEntries(defaults), ...choices, ...own } };
+}
+
+/**
+ * An order from another machine, as this one may follow it. That machine's paths mean nothing here, and only our own
+ * operator can loosen anything.
+ */
+export function naturalised({ home }: Session, { task, choices, ...order }: Order): Order {
+  const { config: _config, isolation: _isolation, allowDangerousCodex: _dangerous, replayFile, ...kept } = choices;
+  const copy = order.replay === undefined ? undefined : join(home, "replays", `${sha256(order.replay)}.json`);
+  if (copy && !isFile(copy)) writeAtomically(copy, order.replay ?? "");
+  return {
+    ...order,
+    task: { ...task, folder: undefined, holdout: [], replay_file: task.replay_file && copy },
+    choices: { ...kept, ...(replayFile && copy && { replayFile: copy }) },
+  };
 }
 
 /** Verbatim, apart from its prose: a command or a path with a piece cut out would not work. */

@@ -10,12 +10,13 @@ import type { RunState } from "../core/run-state.js";
 import { remoteBranchOf } from "../delivery/forge/publisher.js";
 import { actOnPullRequest } from "../engine/steps/forge.js";
 import { publish } from "./artifacts.js";
+import { siteOfRun } from "./clones.js";
 import { record } from "./conduct.js";
 import { publisherFor } from "./forge.js";
 import { claim, type Hold, holding } from "./lease.js";
 import { loadOrder } from "./order.js";
+import { isOurs } from "./origin.js";
 import { reconfigured, type Session } from "./session.js";
-import { openSite } from "./site.js";
 
 /** Sees to it that the forge merges nothing of this task by itself. */
 export async function disarm(session: Session, hold: Hold, run: RunState): Promise<void> {
@@ -88,10 +89,11 @@ async function requireUnmerged(session: Session, hold: Hold, run: RunState, publ
   );
 }
 
-async function publisherOfRun(outer: Session, { order, contract }: RunState, forge: Destination): Promise<Publisher> {
-  const config = outer.options.config ?? (order === null ? undefined : (await loadOrder(outer, order)).choices.config);
+async function publisherOfRun(outer: Session, run: RunState, forge: Destination): Promise<Publisher> {
+  const order = run.order !== null && isOurs(outer, run) ? await loadOrder(outer, run.order) : null;
+  const config = outer.options.config ?? order?.choices.config;
   const session = reconfigured(outer, { config, isolation: "off" });
-  return publisherFor(session, await openSite(session, contract.repository), forge)();
+  return publisherFor(session, await siteOfRun(session, run), forge)();
 }
 
 function recorder(session: Session, hold: Hold, run: RunState): (...facts: Entry[]) => Promise<void> {

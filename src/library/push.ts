@@ -10,6 +10,7 @@ import { firstLine } from "../core/text.js";
 import { findCommit, requireRepository, type UserRepository } from "../system/checkout.js";
 import type { RunResult } from "../views/result.js";
 import { publish } from "./artifacts.js";
+import { bundling } from "./bundling.js";
 import { createTask, type Manner, newRunId, record } from "./conduct.js";
 import { destinationOf, targetBranchOf } from "./forge.js";
 import type { HookOptions } from "./git-hook.js";
@@ -62,7 +63,7 @@ export function divertPush(options: PushOptions): Promise<Diverted | null> {
 
     const hasForge = reachesForge(delivery) && (await destinationOf(repository, forge)) !== null;
     if (!hasForge) return { branch, result: await verify({ ...options, base, head }) };
-    return { branch, result: await throughRebases(session, await carry(session, site, base, head)) };
+    return { branch, result: await throughRebases(session, await carry(bundling(session, site), site, base, head)) };
   });
 }
 

@@ -57,10 +57,11 @@ export function logs(id: string, options: Options = {}): Promise<Log[]> {
 export function diff(id: string, options: Options = {}): Promise<Buffer> {
   return withSession(options, async (session) => {
     const history = await historyOf(session, id);
-    const { runId, attempts, state } = fold(history);
+    const { runId, attempts, state, bundles } = fold(history);
     const { patch } = artifactsOf(session, runId);
     // The file has the exact bytes, where the ledger has its secrets hidden. It is written when the run comes to rest.
-    if (state !== "running" && isFile(patch)) return readFileSync(patch);
+    // Where other machines have the task too, it may be out of date.
+    if (state !== "running" && bundles.length === 0 && isFile(patch)) return readFileSync(patch);
     const { commit } = attempts.at(-1)?.candidate ?? {};
     const committed = history.findLast((event) => "candidate" in event && event.candidate.commit === commit);
     return Buffer.from(committed && "patch" in committed ? await session.store.getBlob(committed.patch) : "");

@@ -6,6 +6,7 @@ import type { RunRow } from "../core/run-row.js";
 import type { RunResult } from "../views/result.js";
 import { claim, holding, isAbandoned } from "./lease.js";
 import { choicesIn } from "./order.js";
+import { takesTask } from "./origin.js";
 import type { RunOptions } from "./run.js";
 import { type Session, withSession } from "./session.js";
 import { takeUp } from "./take-up.js";
@@ -90,10 +91,12 @@ async function readyTasks(store: Store): Promise<RunRow[]> {
   );
 }
 
-async function claimNext({ store }: Session): Promise<Lease | null> {
+async function claimNext(session: Session): Promise<Lease | null> {
+  const { store } = session;
   if ((await queueState(store)).state !== "open") return null;
   const ready = await readyTasks(store);
   for (const row of ready) {
+    if (!(await takesTask(session, row.task_id))) continue;
     const lease = await claim(store, row.task_id);
     if (!lease) continue;
     // Another process may have worked on it, and let it go, since the list was read.

@@ -5,11 +5,13 @@ import { isFolder } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
 import type { AgentOptions } from "./agent-choice.js";
+import { bundling } from "./bundling.js";
 import { type Equip, start } from "./conduct.js";
 import type { Overrides } from "./contract.js";
 import { staffFor } from "./crew.js";
 import { claim, holding, isAbandoned } from "./lease.js";
 import { saveOrder } from "./order.js";
+import { isOurs } from "./origin.js";
 import { contractOf, crewOf, orderOf } from "./preparation.js";
 import { throughRebases } from "./rebases.js";
 import { type Options, type Session, withSession } from "./session.js";
@@ -102,7 +104,7 @@ async function carryOut(
   if (resumed) return throughRebases(session, resumed);
   const contract = await contractOf(session, site, order, crew);
   const equip: Equip = (own) => portsFor(own, site, contract, staff.agent, { inPlace });
-  return throughRebases(session, await start(session, task, contract, equip, saved));
+  return throughRebases(session, await start(bundling(session, site), task, contract, equip, saved));
 }
 
 /** The same command on the same files, after its process was killed, goes on with that run. */
@@ -112,7 +114,7 @@ async function resumeAbandoned(session: Session, order: string): Promise<RunResu
   for (const { task_id } of (await store.leases()).filter(isAbandoned)) {
     const isSame = async (): Promise<boolean> => {
       const left = fold(await store.eventsOf(task_id));
-      return left.order === order && left.state === "running";
+      return isOurs(session, left) && left.order === order && left.state === "running";
     };
     const lease = (await isSame()) ? await claim(store, task_id) : null;
     if (!lease) continue;

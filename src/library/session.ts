@@ -26,6 +26,8 @@ export interface Session {
   home: string;
   config: OperatorConfig;
   store: Store;
+  /** Other machines use this store too. */
+  isShared: boolean;
   redact: Redactor;
   /** Hides these values too, from now on. */
   addSecrets(secrets: readonly string[]): void;
@@ -45,7 +47,16 @@ export async function withSession<T>(options: Options, work: (session: Session) 
   const home = storeHome(variables);
   const store = openSqliteStore(home, redact);
   try {
-    return await work({ options, variables, home, config, store, redact, addSecrets });
+    return await work({
+      options,
+      variables,
+      home,
+      config,
+      store,
+      isShared: Boolean(variables.CBC_STORE),
+      redact,
+      addSecrets,
+    });
   } finally {
     await store.close();
   }

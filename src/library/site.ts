@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { createJudge } from "../checks/judge.js";
+import type { Origin } from "../core/address.js";
 import type { Contract } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Repository } from "../core/ports/repository.js";
 import { secretsAmong } from "../core/redact.js";
-import { branchDelivery } from "../delivery/branch.js";
+import { branchDelivery, commitDelivery } from "../delivery/branch.js";
 import type { Ports } from "../engine/ports.js";
 import { fileEvidenceCache, fileRunCache } from "../store/run-cache.js";
 import { type Checkout, openCheckout } from "../system/checkout.js";
@@ -16,6 +17,7 @@ import { openShadow, type Shadow } from "../system/shadow.js";
 import { contreeWorkspaces } from "../workspaces/contree/pool.js";
 import { localWorkspaces } from "../workspaces/pool.js";
 import { gitRepository } from "../workspaces/repository.js";
+import { bundling } from "./bundling.js";
 import { publisherFor } from "./forge.js";
 import { raterFor } from "./map.js";
 import { contreeAccount } from "./remote.js";
@@ -27,6 +29,10 @@ export interface Site {
   shadow: Shadow;
   repository: Repository;
   sandbox: Sandbox | null;
+  /** Set where the task is known to other machines. */
+  origin?: Origin;
+  /** Set where the checkout is our own clone. It stands for the project of that `name`. */
+  clone?: { name: string; remote: string; fetch(): Promise<void> };
 }
 
 export async function openSite(session: Session, path: string): Promise<Site> {
@@ -73,7 +79,7 @@ export function portsFor(
   agent: Agent,
   { inPlace = false, passes }: { inPlace?: boolean; passes?: "reused" | "fresh" } = {},
 ): Ports {
-  const { home, store, config, variables, redact } = session;
+  const { home, store, config, variables, redact } = bundling(session, site);
   const { shadow, repository, sandbox } = site;
   const folder = workFolderOf(session, site);
   const pool = {
@@ -99,5 +105,6 @@ export function portsFor(
   );
   const rate = raterFor({ home, site: { shadow, repository }, contract });
   const publisher = contract.forge && publisherFor(session, site, contract.forge);
-  return { store, repository, workspaces, agent, judge, rate, deliver: branchDelivery(shadow), publisher };
+  const deliver = (site.clone ? commitDelivery : branchDelivery)(shadow);
+  return { store, repository, workspaces, agent, judge, rate, deliver, publisher };
 }

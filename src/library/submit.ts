@@ -1,9 +1,12 @@
 import { TOKEN_VARIABLE } from "../config/forge-config.js";
+import { looksLikeAddress } from "../core/address.js";
 import { UsageError } from "../core/errors.js";
-import { isFile } from "../system/files.js";
+import { isFile, isFolder } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
 import { type Crew, NoAgentError } from "./agent-choice.js";
 import { publish } from "./artifacts.js";
+import { bundling } from "./bundling.js";
+import { lackOfSetup, siteAt } from "./clones.js";
 import { createTask } from "./conduct.js";
 import { tokenIn } from "./forge.js";
 import { type Order, saveOrder } from "./order.js";
@@ -13,7 +16,7 @@ import { type Session, withSession } from "./session.js";
 import { openSite } from "./site.js";
 
 export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "mode"> {
-  /** What should change in `repository`. Give this or `taskFile`. */
+  /** What should change in `repository`, which may also be an address to clone. Give this or `taskFile`. */
   goal?: string;
   taskFile?: string;
   mode?: "baseline" | "treatment";
@@ -31,12 +34,15 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
   const task = taskFile === undefined ? taskOfGoal(goal ?? "", verify) : readTask(taskFile);
 
   return withSession(options, async (session) => {
-    const site = await openSite(session, taskFile === undefined ? (repository ?? ".") : task.workspace);
+    const place = taskFile === undefined ? (repository ?? ".") : task.workspace;
+    const site = await (looksLikeAddress(place) && !isFolder(place) ? siteAt : openSite)(session, place);
     const order = await orderOf(site, task, taskFile === undefined ? "" : site.checkout.folder, options);
     const contract = await contractOf(session, site, order, likelyCrew(session, order));
     if (contract.forge && tokenIn(session) === null)
       options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
-    const run = await createTask(session, task, {
+    const lack = (session.isShared || site.clone) && (await lackOfSetup(site, contract));
+    if (lack) options.onNotice?.(`Warning: ${lack.message}. ${lack.hint}`);
+    const run = await createTask(bundling(session, site), task, {
       type: "run_queued",
       cause: "submitted",
       order: await saveOrder(session, order),

@@ -5,14 +5,16 @@ import type { RunState } from "../core/run-state.js";
 import type { Ports } from "../engine/ports.js";
 import type { RunResult } from "../views/result.js";
 import { publish } from "./artifacts.js";
+import { lackOfSetup, siteOfRun } from "./clones.js";
 import { type Equip, type Manner, proceed, record, startOf } from "./conduct.js";
 import { staffFor } from "./crew.js";
 import { taskHistory } from "./history.js";
 import type { Hold } from "./lease.js";
 import { type Choices, loadOrder, type Order, saveOrder, withDefaults } from "./order.js";
-import { contractOf, crewOf, portsOfRun } from "./preparation.js";
+import { isOurs } from "./origin.js";
+import { contractAgain, crewOf, orderHere, portsOfRun } from "./preparation.js";
 import { reconfigured, type Session } from "./session.js";
-import { openSite, portsFor } from "./site.js";
+import { portsFor } from "./site.js";
 
 /** Starts or resumes the held task's last run. `defaults` are the worker's own flags. */
 export async function takeUp(session: Session, hold: Hold, manner: Manner, defaults: Choices = {}): Promise<RunResult> {
@@ -41,23 +43,29 @@ async function underOwnSettings(
   defaults: Choices,
 ): Promise<[Session, Equip]> {
   if (run.order === null) return [outer, (session) => portsOfRun(session, run, null)];
-  const order = withDefaults(await loadOrder(outer, run.order), defaults);
-  if (run.cause === "rebase") order.base = { commit: run.contract.base, hasUncommittedWork: false };
+  const given = await loadOrder(outer, run.order);
+  if (run.cause === "rebase") given.base = { commit: run.contract.base, hasUncommittedWork: false };
+  const order = withDefaults(orderHere(outer, run, given), defaults);
+  // The paths in a stored order are those of the machine that it was given on.
+  const { config: _config, isolation: _isolation, replayFile: _replayFile, ...portable } = defaults;
+  const kept = isOurs(outer, run) ? order : withDefaults(given, portable);
   const { config, isolation } = order.choices;
   const isNew = run.state === "queued" && !run.hasStarted;
   return [
     reconfigured(outer, { config: outer.options.config ?? config, isolation }),
-    (session) => (isNew ? begin(session, hold, run, order) : portsOfRun(session, run, order)),
+    (session) => (isNew ? begin(session, hold, run, order, kept) : portsOfRun(session, run, order)),
   ];
 }
 
 /** The contract is drafted anew, so that it is the worker's agents, limits and isolation that it records. */
-async function begin(session: Session, hold: Hold, run: RunState, order: Order): Promise<Ports> {
-  const site = await openSite(session, order.path);
+async function begin(session: Session, hold: Hold, run: RunState, order: Order, kept: Order): Promise<Ports> {
+  const site = await siteOfRun(session, run, order.path);
   const crew = crewOf(session, order, run.cause);
   const staff = staffFor(session, site, order, crew);
   staff.checkAll();
-  const contract = await contractOf(session, site, order, crew);
-  await record(session, hold, run, startOf(session, contract, await saveOrder(session, order)));
+  const contract = await contractAgain(session, site, run, order, crew);
+  const lack = site.clone && (await lackOfSetup(site, contract));
+  if (lack) throw lack;
+  await record(session, hold, run, startOf(session, contract, await saveOrder(session, kept)));
   return portsFor(session, site, contract, staff.agent);
 }

@@ -78,7 +78,10 @@ export const RunResult = z.object({
   usage: Usage,
   resumes_at: z.string().nullable(),
   approved_by: z.string().nullable(),
-  delivery: z.object({ commit: z.string(), branch: z.string().nullable() }).nullable(),
+  /** A commit that is `in_store` can be had on any machine, with `cbc apply`. */
+  delivery: z
+    .object({ commit: z.string(), branch: z.string().nullable(), in_store: z.boolean().optional() })
+    .nullable(),
   pull_request: PullRequestSummary.nullable(),
   /** `counterexamples` are the files that findings attached, in any attempt. */
   artifacts: z.object({
@@ -120,6 +123,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
   // An agent may give a rejected tree again, and the objection to it stands.
   const { review } =
     attempts.findLast((attempt) => attempt.review && attempt.review.tree === last?.candidate?.tree) ?? {};
+  const inStore = latest.bundles.some(({ commits }) => commits.includes(delivery?.commit ?? "")) && { in_store: true };
   const attached = attachmentsOf(run, artifacts);
   const verification = last?.verification ?? UNFINISHED;
   return {
@@ -160,7 +164,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     usage: run.spent.usage,
     resumes_at: run.resumesAt,
     approved_by: run.approval?.by ?? null,
-    delivery: delivery && !run.isRolledBack ? { commit: delivery.commit, branch: delivery.branch } : null,
+    delivery: delivery && !run.isRolledBack ? { commit: delivery.commit, branch: delivery.branch, ...inStore } : null,
     pull_request: pullRequestOf(run),
     artifacts: attached.size > 0 ? { ...artifacts, counterexamples: [...attached.keys()] } : artifacts,
   };

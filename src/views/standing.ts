@@ -35,9 +35,15 @@ export function facts(result: RunResult): string[][] {
     ...(result.remediation ? [["Remediation", result.remediation.replaceAll("_", " ")]] : []),
     ...(result.approved_by ? [["Approved", `by ${result.approved_by}`]] : []),
     ...(result.delivery?.branch ? [["Branch", result.delivery.branch]] : []),
+    ...(isOnlyInStore(result) ? [["Commit", `${shortId(result.delivery?.commit ?? "")}, kept in the store`]] : []),
     ...(result.pull_request ? [["Pull request", result.pull_request.url]] : []),
     ...(advisory ? [] : [["State", stateOf(result)]]),
   ];
+}
+
+/** A worker delivered it in its own clone, and pushed nothing. */
+function isOnlyInStore({ delivery, pull_request }: RunResult): boolean {
+  return delivery?.in_store === true && delivery.branch === null && pull_request === null;
 }
 
 export function stateOf({ state, state_reason, decision_reason, resumes_at, next_run_id }: RunResult): string {
@@ -65,6 +71,8 @@ export function nextCommands(result: RunResult): string[][] {
     return [["cbc run", "work the queue"], ...offered("resume", "reject")];
   if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"]];
   if (state === "running") return [...offered("stop"), ["cbc run", "go on with it, if its process has died"]];
+  if (state === "completed" && isOnlyInStore(result))
+    return [...read, [`cbc apply ${run_id} --branch`, "make a branch of it in your checkout"], apply];
   if (state === "completed")
     return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
   if (state === "waiting_human" && isVerified) return [...read, ...offered("approve", "resume", "reject"), apply];

@@ -8,13 +8,20 @@ export const apply: Register = (program, perform) => {
     .command("apply")
     .description("write a run's change into your files")
     .argument("<id>", "a run or task")
+    .option("--branch", "make a branch of the delivered commit, and leave your files alone")
+    .option("--repository <dir>", "where (default: the task's folder, or else the current one)")
     .option("--force", "even if it is neither VERIFIED nor approved");
-  commonFlags(command).action((id: string, flags: CommonFlags & { force?: boolean }) =>
-    perform(flags, async ({ cbc, terminal }) => {
-      const applied = await cbc.apply(id, flags);
-      const lead = applied.status === "applied" ? "Changed" : "That change is already in";
-      terminal.answer(applied, () => `${lead} ${inert(listed(applied.changed_files, 10))}.\n`);
-      return EXIT.done;
-    }),
+  commonFlags(command).action(
+    (id: string, flags: CommonFlags & { force?: boolean; branch?: boolean; repository?: string }) =>
+      perform(flags, async ({ cbc, terminal }) => {
+        const applied = await cbc.apply(id, flags);
+        const lead = applied.status === "applied" ? "Changed" : "That change is already in";
+        terminal.answer(applied, () =>
+          applied.branch
+            ? `The change is on the branch ${inert(applied.branch)}.\n`
+            : `${lead} ${inert(listed(applied.changed_files, 10))}.\n`,
+        );
+        return EXIT.done;
+      }),
   );
 };

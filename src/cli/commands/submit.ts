@@ -10,7 +10,7 @@ export const submit: Register = (program, perform) => {
     .description("queue a goal or a task file, for `cbc run` to work on")
     .argument("[task]", "a task file")
     .option("--goal <text>", "what should change")
-    .option("--repository <dir>", "where (default: the current folder)")
+    .option("--repository <dir|url>", "a folder, or an address to clone (default: the current folder)")
     .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
   taskFlags(command).action((taskFile: string | undefined, flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {

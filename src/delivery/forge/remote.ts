@@ -20,21 +20,7 @@ const MAX_COMPLAINT_CHARS = 400;
 
 export function remoteOf(shadow: Shadow, { url, owner, repo, branch: target }: Destination, token: string): Remote {
   const address = `${url}/${owner}/${repo}.git`;
-  // In the environment, since any user of the machine can read a command line.
-  const settings = Object.entries({
-    "http.extraHeader": `Authorization: Basic ${basicLogin(token)}`,
-    "http.followRedirects": "false",
-    "http.lowSpeedLimit": "1",
-    "http.lowSpeedTime": "60",
-  });
-  const env = Object.fromEntries([
-    ["GIT_ASKPASS", ""],
-    ["GIT_CONFIG_COUNT", String(settings.length)],
-    ...settings.flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${index}`, key],
-      [`GIT_CONFIG_VALUE_${index}`, value],
-    ]),
-  ]) as Record<string, string>;
+  const env = loginEnvironment(token);
 
   const talk = (doing: string, ...args: string[]): Promise<string> =>
     shadow.git
@@ -79,6 +65,24 @@ export function remoteOf(shadow: Shadow, { url, owner, repo, branch: target }: D
       );
     },
   };
+}
+
+/** In the environment, since any user of the machine can read a command line. */
+export function loginEnvironment(token: string): Record<string, string> {
+  const settings = Object.entries({
+    "http.extraHeader": `Authorization: Basic ${basicLogin(token)}`,
+    "http.followRedirects": "false",
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "60",
+  });
+  return Object.fromEntries([
+    ["GIT_ASKPASS", ""],
+    ["GIT_CONFIG_COUNT", String(settings.length)],
+    ...settings.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${index}`, key],
+      [`GIT_CONFIG_VALUE_${index}`, value],
+    ]),
+  ]) as Record<string, string>;
 }
 
 export function basicLogin(token: string): string {

@@ -1,0 +1,60 @@
+// Commits as a text that a store can hold: a git bundle, in base64.
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { remove } from "../system/files.js";
+import { DURABLY } from "../system/git.js";
+import type { Shadow } from "../system/shadow.js";
+
+const lines = (items: readonly string[]): string => items.map((item) => `${item}\n`).join("");
+
+/** Those of these commits that the shadow can read. */
+export async function presentAmong({ git }: Shadow, commits: readonly string[]): Promise<string[]> {
+  const rows = await git.with({ stdin: lines(commits) }).text("cat-file", "--batch-check=%(objectname) %(objecttype)");
+  return commits.filter((commit) => rows.split("\n").includes(`${commit} commit`));
+}
+
+/** These commits, for a reader who has `known`. Null if that reader has them all. */
+export async function bundleOf(
+  { git }: Shadow,
+  commits: readonly string[],
+  known: readonly string[],
+): Promise<Buffer | null> {
+  const revisions = lines([...commits, ...known.map((commit) => `^${commit}`)]);
+  const walk = (await git.with({ stdin: revisions }).text("rev-list", "--boundary", "--stdin")).split("\n");
+  const tips = commits.filter((commit) => walk.includes(commit));
+  if (tips.length === 0) return null;
+  // `git bundle create` takes only refs, and would have us make and remove one for each commit.
+  const header = [
+    "# v3 git bundle",
+    `@object-format=${await git.text("rev-parse", "--show-object-format")}`,
+    ...walk.filter((line) => line.startsWith("-")).map((line) => `${line} `),
+    ...tips.map((commit) => `${commit} refs/heads/${commit}`),
+    "",
+  ];
+  // With one thread the bytes are the same each time, so the store holds them once.
+  const pack = await git.with({ stdin: revisions }).bytes("pack-objects", "--revs", "--threads=1", "--stdout", "-q");
+  return Buffer.concat([Buffer.from(lines(header)), pack]);
+}
+
+/** Adds a bundle's objects to the shadow. False if it builds on commits that are not there. */
+export async function unbundle({ git, gitDir }: Shadow, bundle: Buffer): Promise<boolean> {
+  const folder = mkdtempSync(join(gitDir, "bundle-"));
+  try {
+    writeFileSync(join(folder, "bundle"), bundle);
+    return (await git.maybe(...DURABLY, "bundle", "unbundle", join(folder, "bundle"))) !== null;
+  } finally {
+    remove(folder);
+  }
+}
+
+/** The first file in which a commit adds text that `isSecret`. */
+export async function fileWithSecret(
+  { git }: Shadow,
+  commit: string,
+  isSecret: (text: string) => boolean,
+): Promise<string | null> {
+  const patch = await git.text("diff-tree", "-r", "--root", "--text", "-M", "--unified=0", "--no-prefix", commit, "--");
+  const added = (file: string): string => (file.match(/(?<=^\+).*/gm) ?? []).slice(1).join("\n");
+  const found = patch.split(/^diff --git /m).find((file) => isSecret(added(file)));
+  return found?.match(/^\+\+\+ (.*?)\t?$/m)?.[1] ?? null;
+}

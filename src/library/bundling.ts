@@ -1,0 +1,138 @@
+// Puts a task's commits in the store, so that whoever reads of one there can also have it.
+import type { Origin } from "../core/address.js";
+import { unique } from "../core/collections.js";
+import { type CommitReference, commitsNamedBy } from "../core/commit-references.js";
+import { UsageError } from "../core/errors.js";
+import type { Entry, FactOf } from "../core/events.js";
+import { fold } from "../core/fold.js";
+import { secretsAmong } from "../core/redact.js";
+import type { RunState } from "../core/run-state.js";
+import { bundleOf, fileWithSecret, presentAmong } from "../delivery/bundle.js";
+import { findCommit } from "../system/checkout.js";
+import { targetBranchOf } from "./forge.js";
+import { checkoutOf, homeId, originOf, remoteAddress } from "./origin.js";
+import { reconfigured, type Session } from "./session.js";
+import { openSite, type Site } from "./site.js";
+
+const MAX_BUNDLE_MB = 100;
+
+/** The same session, whose store takes each new commit in the very write that names it. A local task needs none of that. */
+export function bundling(session: Session, site: Site): Session {
+  if (!session.isShared && !site.origin) return session;
+  const { store } = session;
+
+  async function withBundle(facts: readonly Entry[], taskId?: string): Promise<readonly Entry[]> {
+    const trees = facts.flatMap((fact) => (fact.type === "agent_finished" && fact.tree ? [fact.tree] : []));
+    const named = facts.flatMap(commitsNamedBy);
+    if (named.length + trees.length === 0 || facts.at(-1)?.type === "commits_bundled") return facts;
+    const run = taskId === undefined ? null : fold(await store.eventsOf(taskId));
+    if (run && !travels(run)) return facts;
+    const candidates = run ? await candidatesOf(site, run, trees) : [];
+    const bundled = await bundleFact(session, site, run, [...named, ...candidates]);
+    return bundled ? [...facts, { ...bundled, run_id: facts.at(-1)?.run_id }] : facts;
+  }
+
+  return {
+    ...session,
+    store: {
+      ...store,
+      begin: async (name, runId, facts, lease) => store.begin(name, runId, await withBundle(facts), lease),
+      append: async (key, facts, token) => store.append(key, await withBundle(facts, key.task_id), token),
+    },
+  };
+}
+
+/** For a task of a local ledger that is about to be mirrored. A second call adds only what is new. */
+export async function bundleTask(session: Session, taskId: string): Promise<void> {
+  const events = await session.store.eventsOf(taskId);
+  if (!events.some((event) => "contract" in event)) return;
+  const run = fold(events);
+  const path = checkoutOf(session, run);
+  const named = events.flatMap(commitsNamedBy).filter(({ id }) => !bundledIn(run).includes(id));
+  if (path === null || named.length === 0 || !travels(run)) return;
+  try {
+    const site = await openSite(reconfigured(session, { isolation: "off" }), path);
+    const present = await presentAmong(site.shadow, unique(named.map(({ id }) => id)));
+    const kept = named.filter(({ id }) => present.includes(id));
+    const bundled = await bundleFact(session, site, run, kept);
+    if (bundled) await session.store.append({ task_id: taskId, run_id: run.runId }, [bundled]);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    session.options.onNotice?.(`No other machine can go on with ${taskId}: ${error.message}.`);
+  }
+}
+
+/** A run that only judges is over when it has judged, so nobody needs its files. */
+function travels({ contract }: RunState): boolean {
+  return !contract.advisory && !contract.experiment;
+}
+
+function bundledIn(run: RunState | null): string[] {
+  return run?.bundles.flatMap(({ commits }) => commits) ?? [];
+}
+
+/** An agent's turn is on the record before its candidate is. This is the commit that will be made of its files. */
+function candidatesOf({ repository }: Site, run: RunState, trees: readonly string[]): Promise<CommitReference[]> {
+  return Promise.all(
+    trees.map(async (tree) => ({
+      id: await repository.keep(tree, run.contract.base, `${run.runId}/${tree}`),
+      kind: "made" as const,
+    })),
+  );
+}
+
+async function bundleFact(
+  session: Session,
+  site: Site,
+  run: RunState | null,
+  named: readonly CommitReference[],
+): Promise<FactOf<"commits_bundled"> | null> {
+  const earlier = bundledIn(run);
+  const commits: string[] = [];
+  for (const commit of named) {
+    if (![...earlier, ...commits].includes(commit.id) && (await mayLeave(session, site, commit)))
+      commits.push(commit.id);
+  }
+  if (commits.length === 0) return null;
+
+  const origin: Origin = (run && originOf(run)) ??
+    site.origin ?? { url: await remoteAddress(session, site.checkout), home: homeId(session) };
+  // Later bundles build on the task's own commits alone, which every machine that has the task has too.
+  const known =
+    earlier.length > 0 ? await presentAmong(site.shadow, earlier) : await publishedIn(session, site, origin);
+  const bytes = await bundleOf(site.shadow, commits, known);
+  if (bytes && bytes.length > MAX_BUNDLE_MB * 1e6)
+    throw new UsageError(
+      `the store would have to hold ${Math.ceil(bytes.length / 1e6)} MB of commits, and takes ${MAX_BUNDLE_MB} at a time`,
+      `Push the project to a remote called ${session.config.forge.remote}, and have git ignore large files.`,
+    );
+  const bundle = bytes && (await session.store.putBlob(bytes.toString("base64"), { verbatim: true }));
+  return { type: "commits_bundled", origin, commits, bundle };
+}
+
+/** Only the default branch counts, since any other may be deleted before the task is over. */
+async function publishedIn({ config }: Session, { checkout }: Site, { url }: Origin): Promise<string[]> {
+  const { repository } = checkout;
+  if (url === null || !repository) return [];
+  const branch = await targetBranchOf(repository, config.forge);
+  const tip = await findCommit(repository, `refs/remotes/${config.forge.remote}/${branch}`);
+  return tip ? [tip] : [];
+}
+
+/** Nothing can be hidden in a bundle. So what no person chose to commit is read for secrets first. */
+async function mayLeave(session: Session, { shadow }: Site, { id, kind }: CommitReference): Promise<boolean> {
+  if (kind === "made") {
+    // A made-up key in a new test has a secret's shape too, so only this machine's real ones count.
+    const secrets = secretsAmong(session.variables);
+    const file = await fileWithSecret(shadow, id, (text) => secrets.some((secret) => text.includes(secret)));
+    if (file) session.options.onNotice?.(`The change has a secret in ${file}, so it stays on this machine.`);
+    return file === null;
+  }
+  const isUnread = kind === "uncommitted" || shadow.checkout.repository === null;
+  const file = isUnread && (await fileWithSecret(shadow, id, (text) => session.redact(text) !== text));
+  if (!file) return true;
+  throw new UsageError(
+    `${file} is not committed and seems to hold a secret, which the shared store would keep as it is`,
+    "Have git ignore that file, commit it if it is no secret, or start from --base HEAD.",
+  );
+}
