@@ -2,6 +2,7 @@ import type { Place } from "../core/map/autonomy-map.js";
 import { hasUnseenCallers } from "../languages/callers.js";
 import { complexityOf, hasComplexity, nameOfFunction } from "../languages/complexity.js";
 import { grammarOf, lineOf, withSyntax } from "../languages/syntax.js";
+import { hashOf, mentionsIn, packed, unpacked } from "./words.js";
 
 /** All that a scan needs from one file's text. */
 export interface FileFacts {
@@ -10,14 +11,12 @@ export interface FileFacts {
   worst: Place | null;
   /** The functions that nothing else in this file names. */
   unnamed: Place[];
-  /** Each word of the file once, with spaces between. */
+  /** The hash of each of its words, packed. */
   words: string;
 }
 
 /** Larger files are generated. */
 export const MAX_FILE_BYTES = 1_000_000;
-/** Shorter names are too common for their absence to be seen. */
-const WORD = /[A-Za-z_$][\w$]{2,}/g;
 /** To offer a function to other files is not to use it. */
 const EXPORT_LIST = /^(?:module\.exports = |export )\{[\w\s,$]*\};?\r?$|^(?:module\.)?exports\.([\w$]+) = \1;?\r?$/gm;
 
@@ -30,7 +29,7 @@ export async function factsOf(path: string, text: string, rated: boolean): Promi
     complexity: null,
     worst: null,
     unnamed: [],
-    words: [...mentions.keys()].join(" "),
+    words: packed(mentions.keys()),
   };
   const grammar = grammarOf(path);
   if (!rated || !hasComplexity(grammar) || text.length > MAX_FILE_BYTES) return plain;
@@ -39,23 +38,14 @@ export async function factsOf(path: string, text: string, rated: boolean): Promi
     const { complexity, worst, outermost } = complexityOf(root, grammar);
     const unnamed = outermost.flatMap((node) => {
       const name = nameOfFunction(node);
-      return name && mentions.get(name)?.isRepeated === false && !hasUnseenCallers(node, name, grammar)
+      const hash = name === null ? null : hashOf(name);
+      return name && hash !== null && mentions.get(hash) === false && !hasUnseenCallers(node, name, grammar)
         ? [{ name, line: lineOf(node) }]
         : [];
     });
     // A slice of a string keeps the whole alive, so the names are copied out.
     return { ...plain, ...structuredClone({ complexity, worst, unnamed }) };
   });
-}
-
-function mentionsIn(text: string): Map<string, { isRepeated: boolean }> {
-  const mentions = new Map<string, { isRepeated: boolean }>();
-  for (const word of text.match(WORD) ?? []) {
-    const known = mentions.get(word);
-    if (known) known.isRepeated = true;
-    else mentions.set(word, { isRepeated: false });
-  }
-  return mentions;
 }
 
 function linesIn(text: string): number {
@@ -66,16 +56,13 @@ function linesIn(text: string): number {
 
 /** The functions that no other file names either. */
 export function deadFunctions(files: ReadonlyMap<string, FileFacts>): (Place & { path: string })[] {
-  const mentions = new Map(
-    [...files.values()].flatMap(({ unnamed }) => unnamed.map(({ name }): [string, number] => [name, 0])),
-  );
+  const suspects = [...files].flatMap(([path, { unnamed }]) => unnamed.map((place) => ({ path, ...place })));
+  const mentions = new Map(suspects.map(({ name }) => [hashOf(name), 0]));
   for (const { words } of files.values()) {
-    for (const word of words.split(" ")) {
+    for (const word of unpacked(words)) {
       const count = mentions.get(word);
       if (count !== undefined) mentions.set(word, count + 1);
     }
   }
-  return [...files].flatMap(([path, { unnamed }]) =>
-    unnamed.filter(({ name }) => mentions.get(name) === 1).map((place) => ({ path, ...place })),
-  );
+  return suspects.filter(({ name }) => mentions.get(hashOf(name)) === 1);
 }

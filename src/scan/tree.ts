@@ -1,7 +1,8 @@
+import { sum } from "../core/collections.js";
 import { isLockfile, isSource, kindOf } from "../core/file-kind.js";
 import { nameOf } from "../core/paths.js";
 import { isMapped } from "../core/zone.js";
-import { grammarOf } from "../languages/syntax.js";
+import { expectManyFiles, grammarOf } from "../languages/syntax.js";
 import { sha256 } from "../system/files.js";
 import type { Git } from "../system/git.js";
 import { type FileFacts, factsOf, MAX_FILE_BYTES } from "./file-facts.js";
@@ -53,9 +54,11 @@ export async function readTree(
     )
     .map((blob) => ({ ...blob, rated: isMapped(blob.path) }))
     .map((blob) => ({ ...blob, key: `${blob.id} ${blob.rated ? grammarOf(blob.path) : ""}` }));
-  const memory = new Memory<FileFacts>(folder, "files");
+  const memory = new Memory<FileFacts>(folder, "facts");
   const known = memory.read();
   const unread = wanted.filter(({ key, bytes }) => !known.has(key) && bytes <= MAX_FILE_BYTES);
+
+  if (sum(unread.map(({ bytes }) => bytes)) > BATCH_BYTES / 2) expectManyFiles();
 
   let done = 0;
   for (const batch of batchesOf(unread)) {
