@@ -26,6 +26,11 @@ export function runsApart({ environment }: Contract, check: Check): boolean {
   );
 }
 
+/** Whether a second run of the check may go on beside the first. */
+export function runsBeside(contract: Contract, check: Check): boolean {
+  return leavesRoom(contract) && runsApart(contract, check);
+}
+
 export function ahead<I extends Inquiry, T>(inquiry: I, work: (inquiry: I) => Promise<T>): Ahead<T> {
   const dropped = new AbortController();
   const observer: CheckObserver = {

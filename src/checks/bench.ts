@@ -40,6 +40,7 @@ export class Bench {
   private readonly hearing: Hearing;
   /** The longest that each check has taken as a whole. */
   private usualSeconds = new Map<string, number>();
+  private seenLoaded = new Set<string>();
   private only: readonly TestResult[] | null = null;
 
   constructor(facilities: Facilities, hearing: Hearing) {
@@ -51,6 +52,7 @@ export class Bench {
   under(hearing: Hearing): Bench {
     const bench = new Bench(this.facilities, hearing);
     bench.usualSeconds = this.usualSeconds;
+    bench.seenLoaded = this.seenLoaded;
     return bench;
   }
 
@@ -75,10 +77,16 @@ export class Bench {
       this.execute(check, commit, check.origin === "detected", { watch }),
     );
     this.usualSeconds.set(check.name, Math.max(run.seconds, this.usualSeconds.get(check.name) ?? 0));
+    for (const path of run.loaded ?? []) this.seenLoaded.add(`${commit} ${path}`);
     // Today's candidate is often tomorrow's base.
     if (run.outcome === "finished")
       await this.facilities.cache.put(await this.keyOf(check, commit), { ...run, loaded: undefined });
     return run;
+  }
+
+  /** Whether a whole run of this commit was seen to load the file. */
+  hasLoaded(commit: string, path: string): boolean {
+    return this.seenLoaded.has(`${commit} ${path}`);
   }
 
   /** The check's tests alone, on a tree that was made to answer a question. */

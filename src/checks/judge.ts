@@ -2,19 +2,28 @@ import { canonicalJson } from "../core/chain.js";
 import type { Contract } from "../core/contract.js";
 import { isReusable, reused } from "../core/evidence/reuse.js";
 import { type Baseline, surveyOf } from "../core/evidence/survey.js";
+import { kindOf } from "../core/file-kind.js";
 import { blocks, finding } from "../core/finding.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { OutageError } from "../core/ports/workspace.js";
 import { type Evidence, mergeEvidence } from "../core/verdict.js";
+import { readSource } from "../languages/outline/outline.js";
+import { grammarOf } from "../languages/syntax.js";
 import { ahead, leavesRoom } from "./ahead.js";
 import { Bench, type Facilities } from "./bench.js";
 import type { Inquiry } from "./inquiry.js";
 import { BESIDE_THE_TESTS, STAGES } from "./registry.js";
 
+const SAMPLE_CHARS = 4000;
+
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
 export function createJudge(facilities: Facilities, passes?: EvidenceCache): Judge {
   return {
-    survey: (hearing) => survey(new Bench(facilities, hearing), hearing.contract).catch(asOutage),
+    async survey(hearing) {
+      const surveyed = survey(new Bench(facilities, hearing), hearing.contract).catch(asOutage);
+      await Promise.allSettled([surveyed, loadParser(facilities, hearing.contract)]);
+      return surveyed;
+    },
 
     async examine(hearing, candidate) {
       const inquiry = { ...facilities, ...hearing, candidate, bench: new Bench(facilities, hearing) };
@@ -34,6 +43,12 @@ async function survey(bench: Bench, contract: Contract): Promise<Evidence> {
   const baselines: Baseline[] = [];
   for (const check of contract.checks) baselines.push({ check, run: await bench.baseline(check) });
   return surveyOf(contract, baselines);
+}
+
+/** While the baseline runs we only wait, and the first candidate would have to wait for this. */
+async function loadParser({ repository }: Facilities, { base }: Contract): Promise<void> {
+  const path = (await repository.files(base)).find((file) => grammarOf(file) !== null && kindOf(file) === "shipped");
+  if (path) await readSource(path, ((await repository.read(base, path)) ?? "").slice(0, SAMPLE_CHARS));
 }
 
 function asOutage(error: unknown): Evidence {

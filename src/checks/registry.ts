@@ -1,4 +1,5 @@
 import { outOfScope, uninstalledLockfiles } from "../core/evidence/scope.js";
+import { mergeEvidence } from "../core/verdict.js";
 import { inspectBehaviour } from "./behaviour/inspect.js";
 import { inspectContracts } from "./contracts/inspect.js";
 import { inspectCoverage } from "./coverage/inspect.js";
@@ -16,9 +17,15 @@ const inspectScope: Inspection = async ({ contract, candidate }) => ({
   not_checked: uninstalledLockfiles(contract, candidate.changes),
 });
 
+/** A file that the tests have loaded needs no parser's word. One that does not parse explains their failures, so it is told first. */
+const inspectSyntaxAndTests: Inspection = async (inquiry) => {
+  const tests = await inspectTests(inquiry);
+  return mergeEvidence([await inspectSyntax(inquiry), tests]);
+};
+
 /** In order. Those of one stage all run; a later stage runs only while nothing blocks the change. */
 export const STAGES: readonly (readonly Inspection[])[] = [
-  [inspectScope, inspectSyntax, inspectReferences, inspectTests],
+  [inspectScope, inspectReferences, inspectSyntaxAndTests],
   [inspectSuppressions, inspectDiagnostics],
   [inspectContracts, inspectProperties, inspectBehaviour],
   [inspectCoverage],
@@ -26,4 +33,4 @@ export const STAGES: readonly (readonly Inspection[])[] = [
 ];
 
 /** These need nothing from the tests, and start with them where there is room. Their evidence keeps its place above. */
-export const BESIDE_THE_TESTS: readonly Inspection[] = [inspectSyntax, inspectDiagnostics];
+export const BESIDE_THE_TESTS: readonly Inspection[] = [inspectDiagnostics];

@@ -21,8 +21,18 @@ export function grammarOf(path: string): Grammar | null {
   return GRAMMARS.find(([pattern]) => pattern.test(path))?.[1] ?? null;
 }
 
+/** How much a function of WebAssembly runs before V8 optimises it. `eager` is V8's own figure. */
+const TIERING_BUDGET = { eager: 1_800_000, patient: 2_000_000_000 };
+let tieringBudget = TIERING_BUDGET.patient;
+
+/** To optimise a parser takes a quarter of a second of CPU, which a few files never earn back. Call this before the first. */
+export function expectManyFiles(): void {
+  tieringBudget = TIERING_BUDGET.eager;
+}
+
 const runtime = memoised(async () => {
-  const treeSitter = await import("web-tree-sitter");
+  const [treeSitter, v8] = await Promise.all([import("web-tree-sitter"), import("node:v8")]);
+  v8.setFlagsFromString(`--wasm-tiering-budget=${tieringBudget}`);
   await treeSitter.Parser.init();
   return treeSitter;
 });

@@ -18,13 +18,12 @@ export function gitRepository(shadow: Shadow): Repository {
   const { git } = shadow;
 
   const entries = memoised(async (commit: string): Promise<Map<string, Entry>> => {
-    const rows = await git.list("ls-tree", "-r", "-z", commit);
-    return new Map(
-      rows.map((row) => {
-        const [mode = "", , id = ""] = row.split(/\s/, 3);
-        return [row.slice(row.indexOf("\t") + 1), { mode, id }];
-      }),
-    );
+    const found = new Map<string, Entry>();
+    for (const row of await git.list("ls-tree", "-r", "-z", commit)) {
+      const tab = row.indexOf("\t");
+      found.set(row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(row.lastIndexOf(" ", tab) + 1, tab) });
+    }
+    return found;
   });
   const blob = memoised(async (id: string): Promise<string> => (await git.bytes("cat-file", "blob", id)).toString());
 
@@ -35,9 +34,14 @@ export function gitRepository(shadow: Shadow): Repository {
     return { mode: (await entries(commit)).get(edit.path)?.mode === "100755" ? "100755" : "100644", id };
   }
 
+  const treesOfKept = new Map<string, string>();
+
   return {
     revision: memoised(
-      async (commit: string): Promise<Revision> => ({ commit, tree: await git.text("rev-parse", `${commit}^{tree}`) }),
+      async (commit: string): Promise<Revision> => ({
+        commit,
+        tree: treesOfKept.get(commit) ?? (await git.text("rev-parse", `${commit}^{tree}`)),
+      }),
     ),
 
     files: async (commit) => [...(await entries(commit)).keys()],
@@ -90,6 +94,7 @@ export function gitRepository(shadow: Shadow): Repository {
       // Only the task's holder writes this ref, so a lock on it is what a crash left.
       remove(join(shadow.gitDir, `refs/cbc/${name}.lock`));
       await git.text(...DURABLY, "update-ref", `refs/cbc/${name}`, commit);
+      treesOfKept.set(commit, tree);
       return commit;
     },
   };

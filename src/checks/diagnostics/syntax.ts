@@ -50,7 +50,7 @@ export const inspectSyntax: Inspection = async (inquiry) => {
   return observedStep(inquiry, check, "the changed files", async () => outcome);
 };
 
-async function doubtsOf({ contract, candidate, repository }: Inquiry): Promise<Doubt[]> {
+async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Promise<Doubt[]> {
   const doubts: Doubt[] = [];
   for (const { path, old_path, lines } of candidate.changes) {
     const grammar = grammarOf(path);
@@ -59,8 +59,8 @@ async function doubtsOf({ contract, candidate, repository }: Inquiry): Promise<D
     const text = grammar && isMeantToParse && lines > 0 ? await repository.read(candidate.commit, path) : null;
     if (!grammar || text === null) continue;
     const facts = await withSyntax(grammar, text, (root) => ({ isRejected: root.hasError, recent: recentLines(root) }));
-    // Our Python grammar forgives wrong indentation, so it cannot clear a file either.
-    if (!facts.isRejected && grammar !== "python") continue;
+    // Our Python grammar forgives wrong indentation, so it cannot clear a file alone.
+    if (!facts.isRejected && (grammar !== "python" || bench.hasLoaded(candidate.commit, path))) continue;
     doubts.push({
       path,
       grammar,

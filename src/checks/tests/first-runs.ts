@@ -1,7 +1,7 @@
 import type { Check } from "../../core/contract.js";
 import type { TestRun } from "../../core/test-run.js";
 import type { Evidence } from "../../core/verdict.js";
-import { ahead, leavesRoom, runsApart } from "../ahead.js";
+import { ahead, runsBeside } from "../ahead.js";
 import { watchedIn } from "./probes/exercise.js";
 import { scout } from "./scout.js";
 import type { Matter } from "./trial.js";
@@ -14,7 +14,7 @@ export async function firstRuns(
   const { contract, candidate } = matter;
   const whole = ({ bench }: Matter): Promise<TestRun> =>
     bench.whole(check, candidate.commit, "candidate", watchedIn(matter));
-  const early = leavesRoom(contract) && runsApart(contract, check) ? ahead(matter, whole) : null;
+  const early = runsBeside(contract, check) ? ahead(matter, whole) : null;
   try {
     const cached = await matter.bench.baseline(check);
     // After a baseline that has just run beside it, the candidate's run is all but over.

@@ -2,8 +2,9 @@ import { drawsOnChance, flakyWitness, RERUNS } from "../../../core/evidence/flak
 import { outcomesIn } from "../../../core/evidence/suite.js";
 import { noWitness, type Testimony } from "../../../core/evidence/witnesses.js";
 import { blocks } from "../../../core/finding.js";
-import { type TestResult, titleOf } from "../../../core/test-run.js";
+import { type TestResult, type TestRun, titleOf } from "../../../core/test-run.js";
 import { type Evidence, mergeEvidence } from "../../../core/verdict.js";
+import { ahead, runsBeside } from "../../ahead.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 import { probeCanaries } from "./canaries.js";
 
@@ -12,14 +13,21 @@ export async function probeWitnesses(matter: Matter, trials: readonly Trial[]): 
   const parts: Evidence[] = [];
   const steady: Testimony[] = [];
   for (const trial of trials) {
-    const { evidence, passedAgain } = await probeCanaries(matter, trial);
-    parts.push(evidence);
-    if (evidence.findings?.some(blocks)) return mergeEvidence(parts);
-    steady.push(
-      ...(matter.contract.intent === "fix" && steady.length === 0
-        ? await steadyAmong(matter, trial, passedAgain)
-        : trial.witnesses),
-    );
+    const needsSteady = matter.contract.intent === "fix" && steady.length === 0;
+    const onOldCode =
+      needsSteady && failOnBehaviour(trial.witnesses) && runsBeside(matter.contract, trial.check)
+        ? ahead(matter, (own) => againOnOldCode(own, trial, trial.witnesses))
+        : null;
+    try {
+      const { evidence, passedAgain } = await probeCanaries(matter, trial);
+      parts.push(evidence);
+      if (evidence.findings?.some(blocks)) return mergeEvidence(parts);
+      steady.push(
+        ...(needsSteady ? await steadyAmong(matter, trial, passedAgain, onOldCode?.result) : trial.witnesses),
+      );
+    } finally {
+      await onOldCode?.drop();
+    }
   }
 
   const [unsteady] = trials.flatMap(({ witnesses }) => witnesses);
@@ -46,11 +54,28 @@ export async function probeWitnesses(matter: Matter, trials: readonly Trial[]): 
   ]);
 }
 
+/** Only these are run again on the old code: a missing API is missing every time. */
+function failOnBehaviour(witnesses: readonly Testimony[]): boolean {
+  return witnesses.length > 0 && !witnesses.some(({ weak }) => weak);
+}
+
+function filesOf(witnesses: readonly Testimony[]): string[] | null {
+  return filesOfTests(witnesses.map(({ test }) => test));
+}
+
+function againOnOldCode({ bench }: Matter, trial: Trial, witnesses: readonly Testimony[]): Promise<TestRun> {
+  return bench.probe(trial.check, trial.onOldCode, "witness on the old code again", { files: filesOf(witnesses) });
+}
+
+/** `begun` is a first run on the old code that is already under way. */
 async function steadyAmong(
-  { bench, candidate, anatomy }: Matter,
-  { check, witnesses, onOldCode }: Trial,
+  matter: Matter,
+  trial: Trial,
   passedAgain: ReadonlySet<TestResult>,
+  begun: Promise<TestRun> | undefined,
 ): Promise<Testimony[]> {
+  const { bench, candidate, anatomy } = matter;
+  const { check, witnesses } = trial;
   const oldNames = new Set(
     anatomy.code.flatMap(({ before }) => before?.declarations.flatMap(({ names }) => names) ?? []),
   );
@@ -60,18 +85,15 @@ async function steadyAmong(
   const isChancy = drawsOnChance(newNames) || witnesses.every(({ source }) => drawsOnChance(source?.names ?? []));
 
   let steady = witnesses;
-  const keep = async (commit: string, purpose: string, wanted: readonly string[]): Promise<void> => {
-    const outcomeOf = outcomesIn(
-      await bench.probe(check, commit, purpose, { files: filesOfTests(steady.map(({ test }) => test)) }),
-    );
-    steady = steady.filter(({ test }) => wanted.includes(outcomeOf(test).is));
+  const keep = (wanted: "passed" | "failed", run: TestRun): void => {
+    const outcomeOf = outcomesIn(run);
+    steady = steady.filter(({ test }) => outcomeOf(test).is === wanted);
   };
   for (let round = 0; round < (isChancy ? RERUNS.chancyWitness : RERUNS.witness) && steady.length > 0; round++) {
     if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
-      await keep(candidate.commit, "witness again", ["passed"]);
-    // A missing API is missing every time.
-    if (steady.length > 0 && !steady.some(({ weak }) => weak))
-      await keep(onOldCode, "witness on the old code again", ["failed"]);
+      keep("passed", await bench.probe(check, candidate.commit, "witness again", { files: filesOf(steady) }));
+    if (failOnBehaviour(steady))
+      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(matter, trial, steady)));
   }
   return steady;
 }
