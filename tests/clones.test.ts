@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isListed, looksLikeAddress, placeOfAddress, withoutCredentials } from "../src/core/address.js";
 import { apply, approve, diff, events, release, show, submit, work } from "../src/index.js";
-import { bundleTask } from "../src/library/bundling.js";
+import { bundleTask } from "../src/library/bundle-task.js";
 import { withSession } from "../src/library/session.js";
 import { fingerprintOf, makeProject, scratchFolder, writeFiles } from "./support/project.js";
 import { entry } from "./support/samples.js";

@@ -1,6 +1,5 @@
 // Puts a task's commits in the store, so that whoever reads of one there can also have it.
 import type { Origin } from "../core/address.js";
-import { unique } from "../core/collections.js";
 import { type CommitReference, commitsNamedBy } from "../core/commit-references.js";
 import { UsageError } from "../core/errors.js";
 import type { Entry, FactOf } from "../core/events.js";
@@ -10,9 +9,9 @@ import type { RunState } from "../core/run-state.js";
 import { bundleOf, fileWithSecret, presentAmong } from "../delivery/bundle.js";
 import { findCommit } from "../system/checkout.js";
 import { targetBranchOf } from "./forge.js";
-import { checkoutOf, homeId, originOf, remoteAddress } from "./origin.js";
-import { reconfigured, type Session } from "./session.js";
-import { openSite, type Site } from "./site.js";
+import { homeId, originOf, remoteAddress } from "./origin.js";
+import type { Session } from "./session.js";
+import type { Site } from "./site.js";
 
 const MAX_BUNDLE_MB = 100;
 
@@ -42,32 +41,12 @@ export function bundling(session: Session, site: Site): Session {
   };
 }
 
-/** For a task of a local ledger that is about to be mirrored. A second call adds only what is new. */
-export async function bundleTask(session: Session, taskId: string): Promise<void> {
-  const events = await session.store.eventsOf(taskId);
-  if (!events.some((event) => "contract" in event)) return;
-  const run = fold(events);
-  const path = checkoutOf(session, run);
-  const named = events.flatMap(commitsNamedBy).filter(({ id }) => !bundledIn(run).includes(id));
-  if (path === null || named.length === 0 || !travels(run)) return;
-  try {
-    const site = await openSite(reconfigured(session, { isolation: "off" }), path);
-    const present = await presentAmong(site.shadow, unique(named.map(({ id }) => id)));
-    const kept = named.filter(({ id }) => present.includes(id));
-    const bundled = await bundleFact(session, site, run, kept);
-    if (bundled) await session.store.append({ task_id: taskId, run_id: run.runId }, [bundled]);
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    session.options.onNotice?.(`No other machine can go on with ${taskId}: ${error.message}.`);
-  }
-}
-
 /** A run that only judges is over when it has judged, so nobody needs its files. */
-function travels({ contract }: RunState): boolean {
+export function travels({ contract }: RunState): boolean {
   return !contract.advisory && !contract.experiment;
 }
 
-function bundledIn(run: RunState | null): string[] {
+export function bundledIn(run: RunState | null): string[] {
   return run?.bundles.flatMap(({ commits }) => commits) ?? [];
 }
 
@@ -81,7 +60,8 @@ function candidatesOf({ repository }: Site, run: RunState, trees: readonly strin
   );
 }
 
-async function bundleFact(
+/** Null where there is nothing new that may leave this machine. */
+export async function bundleFact(
   session: Session,
   site: Site,
   run: RunState | null,
