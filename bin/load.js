@@ -4,7 +4,7 @@ const { createRequire } = require("node:module");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
-const SERVERS = ["serve", "api", "demo", "mcp", "lsp"];
+const SERVERS = ["serve", "api", "demo", "mcp", "lsp", "worker"];
 
 /** To load bytecode takes time too, so what only prints help has a smaller file of its own. */
 function useOf(args) {

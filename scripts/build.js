@@ -67,8 +67,17 @@ async function buildCommand(file, leftOut) {
 }
 
 // The servers are over a third of the code, so only their own commands read them; bin/load.js names those.
-await buildCommand("dist/cli.cjs", ["*/server/serve.js", "*/mcp/server.js", "*/lsp/server.js"]);
+await buildCommand("dist/cli.cjs", ["*/server/serve.js", "*/mcp/server.js", "*/lsp/server.js", "*/fleet/worker.js"]);
 await buildCommand("dist/cli-servers.cjs", []);
+// Temporal's SDK bundles these once more, with its own code, on the worker's machine.
+await build({
+  entryPoints: ["src/fleet/workflows.ts"],
+  outfile: "dist/workflows.js",
+  bundle: true,
+  format: "esm",
+  external: ["@temporalio/workflow"],
+  logLevel: "warning",
+});
 // The command works without it, only more slowly.
 spawnSync(process.execPath, ["scripts/warm-up.js"], { stdio: "ignore" });
 

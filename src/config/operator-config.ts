@@ -8,6 +8,7 @@ import { parseFile, readText } from "./document.js";
 import { amount, anyPath, choice, count, filled, flag, listOf, webAddress } from "./fields.js";
 import { ForgeConfig, passedVariable } from "./forge-config.js";
 import { ProjectConfig } from "./project-config.js";
+import { TemporalConfig } from "./temporal-config.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -18,6 +19,7 @@ export type IsolationMode = (typeof ISOLATION_MODES)[number];
 export const OperatorConfig = ProjectConfig.extend({
   ...agentKeys,
   queue: z.strictObject({ parallel: count.default(1) }).prefault({}),
+  temporal: TemporalConfig.optional(),
   gc: z
     .strictObject({
       workspace_days: amount.default(7),

@@ -45,6 +45,12 @@ export function suspensionAfter(event: Fact): FactOf<"run_suspended"> | null {
   return { type: "run_suspended", state, reason: `stopped by ${event.by}${event.reason && `: ${event.reason}`}` };
 }
 
+/** The same, for a task whose worker was lost before it had answered a `stop`. */
+export function suspensionOwed(events: readonly LedgerEvent[]): FactOf<"run_suspended"> | null {
+  const last = events.findLast(({ type }) => /^(stop_requested|task_|run_|goal_changed|approval_granted)/.test(type));
+  return last ? suspensionAfter(last) : null;
+}
+
 const MAX_CRASHES = 5;
 
 /** How a worker takes up a run that has started. One that was left running has lost its process. */

@@ -23,10 +23,13 @@ export interface Driving {
   signal: AbortSignal;
   /** Hears of each event once it is in the ledger. */
   onEvent?: (event: LedgerEvent) => void;
+  /** Has each step performed in its own time. It must settle as `perform` does, or reject once the signal aborts. */
+  dispatch?: (step: Step, perform: () => Promise<void>, signal: AbortSignal) => Promise<void>;
 }
 
 /** Takes a run from wherever its events leave it to where it ends or must wait. */
-export async function drive(start: RunState, ports: Ports, { token, signal, onEvent }: Driving): Promise<RunState> {
+export async function drive(start: RunState, ports: Ports, driving: Driving): Promise<RunState> {
+  const { token, signal, onEvent, dispatch = (_, atOnce) => atOnce() } = driving;
   let run = start;
   let writing: Promise<void> = Promise.resolve();
   // One write at a time, so that the state follows the ledger's order. After one has failed, none goes through.
@@ -47,7 +50,7 @@ export async function drive(start: RunState, ports: Ports, { token, signal, onEv
       if (await underWay.endAllBut(wanted)) continue;
       if (wanted.size === 0) break;
       for (const [key, step] of wanted)
-        underWay.start(key, (own) => perform(step, run, { ...ports, signal: own, record }));
+        underWay.start(key, (own) => dispatch(step, () => perform(step, run, { ...ports, signal: own, record }), own));
       await underWay.anyEnds();
     }
   } finally {

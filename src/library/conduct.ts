@@ -10,7 +10,7 @@ import { redactFreeText } from "../core/redact.js";
 import { needsPerson, type RunState } from "../core/run-state.js";
 import { firstLine } from "../core/text.js";
 import { notify } from "../delivery/notify.js";
-import { drive } from "../engine/drive.js";
+import { type Driving, drive } from "../engine/drive.js";
 import type { Ports } from "../engine/ports.js";
 import { sha256 } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
@@ -22,7 +22,7 @@ import { watchForStop } from "./stop-watch.js";
 /** Makes a run ready to be driven. The session's signal also aborts on a stop. */
 export type Equip = (session: Session) => Ports | Promise<Ports>;
 
-export interface Manner {
+export interface Manner extends Pick<Driving, "dispatch"> {
   /** Nobody waits for the result, so an interrupt puts the run back in the queue, and an error waits for a person. */
   unattended: boolean;
   /** A stop after this `seq` holds for the run. */
@@ -91,7 +91,7 @@ export async function proceed(
   session: Session,
   hold: Hold,
   equip: Equip,
-  { unattended, since }: Manner,
+  { unattended, since, dispatch }: Manner,
 ): Promise<RunResult> {
   const { store, options } = session;
   const current = async (): Promise<RunState> => fold(await store.eventsOf(hold.taskId));
@@ -103,7 +103,7 @@ export async function proceed(
   let failure: { error: unknown } | undefined;
   try {
     ports = await equip({ ...session, options: { ...options, signal } });
-    await drive(await current(), ports, { token: hold.token, signal, onEvent: options.onEvent });
+    await drive(await current(), ports, { token: hold.token, signal, onEvent: options.onEvent, dispatch });
   } catch (error) {
     // Nothing more can be recorded. The run stays as it is, for whoever takes it up.
     if (isStorageFault(error) || error instanceof LeaseLostError) throw error;

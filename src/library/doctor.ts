@@ -17,6 +17,7 @@ import { draftContract } from "./contract.js";
 import { destinationOf, tokenIn } from "./forge.js";
 import { type Options, type Session, withSession } from "./session.js";
 import { openSite, portsFor, type Site } from "./site.js";
+import { findSdk } from "./temporal.js";
 
 export interface Diagnosis {
   subject: string;
@@ -33,6 +34,7 @@ export async function doctor(options: Options & { repository?: string } = {}): P
   const rest = await attempt("set-up", () =>
     withSession(options, async (session) => [
       { subject: "store", status: "ok", detail: session.home },
+      ...(await attempt("temporal", async () => fleet(session))),
       await isolation(session),
       ...PROGRAMS.map((program) => agent(program, session)),
       ...(await attempt("project", () => project(session, options.repository ?? "."))),
@@ -75,6 +77,18 @@ async function isolation({ variables, options, config }: Session): Promise<Diagn
   const remedy =
     "Checks will run with your own rights. On Linux, install bubblewrap; on Ubuntu 24.04 it also needs an AppArmor profile that allows user namespaces.";
   return { subject, status: "warning", detail: found.unavailable, remedy };
+}
+
+/** Only a worker needs the SDK. Whether Temporal answers, it says itself as it starts. */
+function fleet(session: Session): Diagnosis[] {
+  const { temporal } = session.config;
+  if (!temporal) return [];
+  try {
+    return [{ subject: "temporal", status: "ok", detail: `${temporal.address}, with SDK ${findSdk(session).version}` }];
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return [{ subject: "temporal", status: "warning", detail: error.message, remedy: error.hint }];
+  }
 }
 
 function agent({ name, install, login }: AgentProgram, { variables, config }: Session): Diagnosis {

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LeaseLostError } from "../core/errors.js";
+import type { TaskState } from "../core/events.js";
+import { fold } from "../core/fold.js";
 import type { Lease, Store } from "../core/ports/store.js";
-import { NO_TASK, type QueueState, queueStateOf, readyAmong } from "../core/queue.js";
+import { NO_TASK, type QueueState, queueStateOf, readyAmong, suspensionOwed } from "../core/queue.js";
 import type { RunRow } from "../core/run-row.js";
 import type { RunResult } from "../views/result.js";
-import { claim, holding, isAbandoned } from "./lease.js";
-import { choicesIn } from "./order.js";
+import { publish } from "./artifacts.js";
+import { type Manner, record } from "./conduct.js";
+import { claimOver, holding, isAbandoned } from "./lease.js";
+import { type Choices, choicesIn } from "./order.js";
 import { takesTask } from "./origin.js";
 import type { RunOptions } from "./run.js";
 import { type Session, withSession } from "./session.js";
@@ -27,6 +31,7 @@ export interface Worked {
 }
 
 const POLL_MS = 500;
+const OPEN = ["queued", "waiting_capacity", "running"] as const;
 
 export async function queueState(store: Store): Promise<QueueState> {
   return queueStateOf(await store.eventsOf(NO_TASK));
@@ -42,11 +47,9 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
     const results: RunResult[] = [];
     const busy = new Set<Promise<void>>();
 
-    async function workOn(lease: Lease, since: number): Promise<void> {
+    async function attend(lease: Lease, since: number): Promise<void> {
       try {
-        const result = await holding(store, lease, (hold) =>
-          takeUp(session, hold, { unattended: true, since }, defaults),
-        );
+        const result = await workOn(session, lease, { unattended: true, since }, defaults);
         if (options.once) results.push(result);
         options.onResult?.(result);
       } catch (error) {
@@ -62,7 +65,7 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
         const wasIdle = busy.size === 0;
         const lease = busy.size < (options.parallel ?? config.queue.parallel) ? await claimNext(session) : null;
         if (lease) {
-          const job: Promise<void> = workOn(lease, since).finally(() => busy.delete(job));
+          const job: Promise<void> = attend(lease, since).finally(() => busy.delete(job));
           busy.add(job);
         } else if (options.once && wasIdle) break;
         else await anyOrPause(busy, signal);
@@ -83,38 +86,63 @@ async function anyOrPause(jobs: ReadonlySet<Promise<void>>, signal: AbortSignal)
   over.abort();
 }
 
-async function readyTasks(store: Store): Promise<RunRow[]> {
-  const states = ["queued", "waiting_capacity", "running"] as const;
-  return readyAmong(
-    await store.listRuns({ latest: true, states, limit: Number.MAX_SAFE_INTEGER }),
-    new Date().toISOString(),
+/** Takes a claimed task up, and gives its lease back. */
+export function workOn(session: Session, lease: Lease, manner: Manner, defaults: Choices): Promise<RunResult> {
+  return holding(session.store, lease, async (hold) => {
+    const events = await session.store.eventsOf(hold.taskId);
+    const run = fold(events);
+    const suspension = OPEN.some((state) => state === run.state) && suspensionOwed(events);
+    if (!suspension) return takeUp(session, hold, manner, defaults);
+    await record(session, hold, run, suspension);
+    return publish(session, run.taskId, run.runId);
+  });
+}
+
+export async function latestRow(store: Store, taskId: string): Promise<RunRow | undefined> {
+  return (await store.findRuns(taskId, 1)).find(({ task_id }) => task_id === taskId);
+}
+
+/** The tasks that need a worker and have none, in the order in which they are to be taken. */
+export async function dueTasks(store: Store): Promise<RunRow[]> {
+  if ((await queueState(store)).state !== "open") return [];
+  const [leases, open] = await Promise.all([store.leases(), latestIn(store, OPEN)]);
+  const held = new Set(leases.filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
+  const left = await Promise.all(
+    leases.filter(({ task_id }) => !held.has(task_id)).map(({ task_id }) => latestRow(store, task_id)),
   );
+  return [
+    ...readyAmong(open, new Date().toISOString()).filter(({ task_id }) => !held.has(task_id)),
+    ...left.filter((row) => row !== undefined).filter(isAtRest),
+  ];
+}
+
+/**
+ * To be asked under the lease, since another process may have worked on the task since it was listed. One that came to
+ * rest just before its process died still lacks its files, and perhaps its notification.
+ */
+export async function isDue(store: Store, taskId: string, wasLeft: boolean): Promise<boolean> {
+  const row = await latestRow(store, taskId);
+  if (!row || isAtRest(row)) return row !== undefined && wasLeft;
+  const [{ state }, waiting] = await Promise.all([queueState(store), latestIn(store, ["waiting_capacity"])]);
+  return state === "open" && readyAmong([row, ...waiting], new Date().toISOString()).includes(row);
+}
+
+function isAtRest({ state }: RunRow): boolean {
+  return !OPEN.some((open) => open === state);
+}
+
+function latestIn(store: Store, states: readonly TaskState[]): Promise<RunRow[]> {
+  return store.listRuns({ latest: true, states, limit: Number.MAX_SAFE_INTEGER });
 }
 
 async function claimNext(session: Session): Promise<Lease | null> {
   const { store } = session;
-  if ((await queueState(store)).state !== "open") return null;
-  const ready = await readyTasks(store);
-  for (const row of ready) {
-    if (!(await takesTask(session, row.task_id))) continue;
-    const lease = await claim(store, row.task_id);
-    if (!lease) continue;
-    // Another process may have worked on it, and let it go, since the list was read.
-    const [now] = await store.findRuns(row.task_id, 1);
-    if (now && readyAmong([now], new Date().toISOString()).length > 0) return lease;
-    await store.release(lease);
-  }
-  return claimLeftOver(store);
-}
-
-/** A task that came to rest just before its process died still lacks its files, and perhaps its notification. */
-async function claimLeftOver(store: Store): Promise<Lease | null> {
-  for (const { task_id } of (await store.leases()).filter(isAbandoned)) {
-    const lease = await claim(store, task_id);
-    if (!lease) continue;
-    const [row] = await store.findRuns(task_id, 1);
-    if (row && !["queued", "waiting_capacity"].includes(row.state)) return lease;
-    await store.release(lease);
+  for (const { task_id } of await dueTasks(store)) {
+    if (!(await takesTask(session, task_id))) continue;
+    const claimed = await claimOver(store, task_id);
+    if (!claimed) continue;
+    if (await isDue(store, task_id, claimed.wasLeft)) return claimed.lease;
+    await store.release(claimed.lease);
   }
   return null;
 }

@@ -29,13 +29,22 @@ function place(): string {
   return `${hostname()}${existsSync("/proc/self/ns/pid") ? ` ${readlinkSync("/proc/self/ns/pid")}` : ""}`;
 }
 
+const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+/** Tells apart two machines of one name, whose first namespaces have the same number too. */
+const BOOT = existsSync(BOOT_ID) ? readFileSync(BOOT_ID, "latin1").trim() : "";
+
 /** Names this process among all that share a store. */
 export function ownName(): string {
-  return `${OWN_MARK}@${place()}`;
+  return `${OWN_MARK}@${place()}#${BOOT}`;
 }
 
 /** The mark of a process that is known to have ended; null for one that lives, or that runs elsewhere. */
 export function markIfDead(name: string): string | null {
   const mark = name.slice(0, name.indexOf("@"));
-  return name === `${mark}@${place()}` && !isRunning(mark) ? mark : null;
+  return name === `${mark}@${place()}#${BOOT}` && !isRunning(mark) ? mark : null;
+}
+
+/** Whether a process ran, or runs, under this machine's name and another start of a kernel. */
+export function isOfOtherBoot(name: string): boolean {
+  return name.includes(`@${place()}#`) && !name.endsWith(`#${BOOT}`);
 }

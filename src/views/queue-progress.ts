@@ -8,13 +8,13 @@ import type { Paint } from "./style.js";
 
 /** A worker's log has a line for each turn of events, and each names its run, since several may be at work. */
 export function queueLine(event: LedgerEvent, paint: Paint): string | null {
-  const text = textOf(event);
+  const text = textOfEvent(event);
   return text === null
     ? null
     : `${paint("dim", event.at.slice(11, 19))} ${paint("cyan", event.run_id)}  ${inert(text)}`;
 }
 
-function textOf(event: LedgerEvent): string | null {
+export function textOfEvent(event: LedgerEvent): string | null {
   switch (event.type) {
     case "run_started":
       return `started: ${firstLine(event.contract.title)}`;

@@ -28,6 +28,7 @@ import { status } from "./status.js";
 import { submit } from "./submit.js";
 import { goal, reject, release, rollback } from "./task-controls.js";
 import { verify } from "./verify.js";
+import { worker } from "./worker.js";
 
 /** In the order of --help. */
 export const COMMANDS: readonly Register[] = [
@@ -51,6 +52,7 @@ export const COMMANDS: readonly Register[] = [
   stop,
   apply,
   serve,
+  worker,
   reviewWorkspace,
   reviewArtifact,
   ciArtifact,
