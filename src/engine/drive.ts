@@ -1,3 +1,4 @@
+import { LeaseLostError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import { apply } from "../core/fold.js";
 import { hasDailyLimit, type Today } from "../core/limits.js";
@@ -40,6 +41,9 @@ export async function drive(start: RunState, ports: Ports, driving: Driving): Pr
         onEvent?.(event);
       }
     }));
+  const confirm = async (): Promise<void> => {
+    if (!(await ports.store.leases()).some((lease) => lease.token === token)) throw new LeaseLostError(start.taskId);
+  };
 
   const underWay = new UnderWay(signal);
   try {
@@ -50,7 +54,9 @@ export async function drive(start: RunState, ports: Ports, driving: Driving): Pr
       if (await underWay.endAllBut(wanted)) continue;
       if (wanted.size === 0) break;
       for (const [key, step] of wanted)
-        underWay.start(key, (own) => dispatch(step, () => perform(step, run, { ...ports, signal: own, record }), own));
+        underWay.start(key, (own) =>
+          dispatch(step, () => perform(step, run, { ...ports, signal: own, record, confirm }), own),
+        );
       await underWay.anyEnds();
     }
   } finally {

@@ -26,4 +26,6 @@ export interface StepContext extends Ports {
   signal: AbortSignal;
   /** Writes facts to the ledger, all or none. */
   record: (...facts: Entry[]) => Promise<void>;
+  /** Rejects if another process has taken the task over: for an effect that comes long after the last `record`. */
+  confirm: () => Promise<void>;
 }

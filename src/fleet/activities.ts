@@ -1,8 +1,8 @@
 import { messageOf } from "../core/errors.js";
 import type { Manner } from "../library/conduct.js";
 import type { Session } from "../library/session.js";
+import type { Log, LogFields } from "../system/log.js";
 import { dispatch } from "./dispatch.js";
-import type { Log } from "./log.js";
 import { type Activities, type DueStep, type Settings, STEP_SIGNAL, type Standing, type Turn } from "./protocol.js";
 import type { Sdk } from "./sdk.js";
 import type { Workflows } from "./service.js";
@@ -38,7 +38,7 @@ export function activitiesOf({ session, sdk, workflows, settings, ownQueue, endi
   }
 
   /** An error's own words may quote the project, so they stay on this machine. */
-  function failure(what: string, error: unknown, fields?: object): Error {
+  function failure(what: string, error: unknown, fields?: LogFields): Error {
     log.error(what, { ...fields, error: session.redact(messageOf(error)) });
     return sdk.ApplicationFailure.retryable(`${what}; the worker's log says why`);
   }

@@ -8,7 +8,7 @@ import type { Session } from "../library/session.js";
 import { findSdk, sdkFolderOf } from "../library/temporal.js";
 import { readIfPresent, sha256, writeAtomically } from "../system/files.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
-import type { Log } from "./log.js";
+import type { Log } from "../system/log.js";
 
 export interface Poller {
   run(): Promise<void>;

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DamagedStoreError, isStorageFault, messageOf } from "../core/errors.js";
 import { type WorkOptions, work } from "../library/queue.js";
 import { withSession } from "../library/session.js";
+import type { Log } from "../system/log.js";
 import { textOfEvent } from "../views/queue-progress.js";
-import type { Log } from "./log.js";
 import { serveFleet } from "./member.js";
 
 export type WorkerOptions = Omit<WorkOptions, "once" | "onEvent" | "onNotice" | "onResult">;

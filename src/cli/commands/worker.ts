@@ -10,11 +10,11 @@ export const worker: Register = (program, perform) => {
     .option("--config <file>", "the operator's config file");
   isolationFlag(command).action((flags: CommonFlags & { parallel?: number }) =>
     perform(flags, async ({ wiring: { signal } }) => {
-      const [{ runWorker }, { jsonLog }] = await Promise.all([
+      const [{ runWorker }, { openLog }] = await Promise.all([
         import("../../fleet/worker.js"),
-        import("../../fleet/log.js"),
+        import("../../system/log.js"),
       ]);
-      await runWorker({ ...flags, signal }, jsonLog());
+      await runWorker({ ...flags, signal }, openLog());
       return EXIT.done;
     }),
   );

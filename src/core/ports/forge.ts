@@ -59,8 +59,11 @@ export interface Publisher {
   rebase(run: RunState, candidate: Candidate, onto: string): Promise<Carried | null>;
   /** The commit to push, with exactly the candidate's tree. */
   seal(run: RunState, candidate: Candidate): Promise<string>;
-  /** Pushes it, vouches for it and offers it. It refuses to replace a commit that the task did not push. */
-  offer(run: RunState, commit: string): Promise<PullRequestLink>;
+  /**
+   * Pushes it, vouches for it and offers it. It refuses to replace a commit that the task did not push, and opens no pull
+   * request if `confirm` rejects.
+   */
+  offer(run: RunState, commit: string, confirm: () => Promise<void>): Promise<PullRequestLink>;
   mergeRequest(run: RunState): Promise<MergeRequest>;
   deleteBranch(run: RunState): Promise<void>;
 }

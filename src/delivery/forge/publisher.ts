@@ -64,13 +64,15 @@ export function publisherOf({ shadow, repository, remote, forge, describe }: Par
       return commit;
     },
 
-    async offer(run, commit) {
+    async offer(run, commit, confirm) {
       const branch = remoteBranchOf(run);
       const { verification, risk } = run.attempts.at(-1) ?? {};
       const approval = run.approval ? `, approved by ${run.approval.by}` : "";
       await remote.push(branch, commit, run.landing.pushed);
       await forge.vouch(commit, `${verification?.status} at ${risk?.level} risk${approval} (run ${run.runId})`);
-      return forge.offer(branch, await describe(run));
+      const text = await describe(run);
+      await confirm();
+      return forge.offer(branch, text);
     },
 
     async mergeRequest({ landing: { pull, commit }, contract }) {

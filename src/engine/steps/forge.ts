@@ -26,7 +26,7 @@ export async function forge(
         return await record({ type: "change_rebased", onto, carried: await publisher.rebase(run, candidate, onto) });
       }
       case "offer":
-        return await offer(run, candidate, publisher, record);
+        return await offer(run, candidate, publisher, context);
       default:
         return await actOnPullRequest(run, action, publisher, record);
     }
@@ -37,11 +37,16 @@ export async function forge(
 }
 
 /** The commit is on the record before it is pushed, so that after a crash the same one is. */
-async function offer(run: RunState, candidate: Candidate, publisher: Publisher, record: Recorder): Promise<void> {
+async function offer(
+  run: RunState,
+  candidate: Candidate,
+  publisher: Publisher,
+  { record, confirm }: StepContext,
+): Promise<void> {
   const { tree } = candidate;
   const commit = run.landing.commit ?? (await publisher.seal(run, candidate));
   await record({ type: "delivery_started", tree }, { type: "forge_call_started", action: "offer", commit });
-  const pull = await publisher.offer(run, commit);
+  const pull = await publisher.offer(run, commit, confirm);
   await record({ type: "change_delivered", tree, commit, branch: null }, { type: "pull_request_offered", pull });
 }
 
