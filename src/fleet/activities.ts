@@ -71,7 +71,7 @@ export function activitiesOf({ session, sdk, workflows, settings, ownQueue, endi
     dispatch: () =>
       beating(async (signal) => {
         log.info("dispatching for the fleet");
-        await dispatch(session.store, workflows, signal).catch((error: unknown) => {
+        await dispatch(session, workflows, signal).catch((error: unknown) => {
           throw failure("dispatching was broken off", error);
         });
         throw sdk.ApplicationFailure.retryable("the dispatcher was handed over");

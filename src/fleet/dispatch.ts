@@ -1,9 +1,10 @@
 // Brings Temporal in line with the ledger. Nothing else tells it of a task, so it can lose all that it knows.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LedgerEvent } from "../core/events.js";
-import type { Store } from "../core/ports/store.js";
 import type { RunRow } from "../core/run-row.js";
+import { takesTask } from "../library/origin.js";
 import { dueTasks } from "../library/queue.js";
+import type { Session } from "../library/session.js";
 import { CONTROLS } from "./protocol.js";
 import type { Workflows } from "./service.js";
 
@@ -18,7 +19,8 @@ const WINDOW = 100;
 /** The tasks that Temporal has been told are due: how each stood then, and when that was. */
 type Told = Map<string, { updatedAt: string; atMs: number }>;
 
-export async function dispatch(store: Store, workflows: Workflows, signal: AbortSignal): Promise<void> {
+export async function dispatch(session: Session, workflows: Workflows, signal: AbortSignal): Promise<void> {
+  const { store } = session;
   const told: Told = new Map();
   let reviewAtMs = 0;
   for (let cursor = await store.head(); !signal.aborted; ) {
@@ -27,7 +29,7 @@ export async function dispatch(store: Store, workflows: Workflows, signal: Abort
       if (CONTROLS.some((control) => control === type)) await workflows.signal(task_id, type, seq);
     cursor = events.at(-1)?.seq ?? cursor;
     if (events.some(makesWork) || performance.now() >= reviewAtMs) {
-      await offer((await dueTasks(store)).slice(0, WINDOW), told, workflows);
+      await offer(await oldestDue(session), told, workflows);
       reviewAtMs = performance.now() + REVIEW_MS;
     }
     if (events.length < PAGE) await sleep(POLL_MS, null, { signal }).catch(() => {});
@@ -36,6 +38,14 @@ export async function dispatch(store: Store, workflows: Workflows, signal: Abort
 
 function makesWork({ type }: LedgerEvent): boolean {
   return type === "run_queued" || type === "task_resumed" || type === "queue_resumed";
+}
+
+/** The workers of one task queue take the same repositories, so this one's list speaks for all. */
+async function oldestDue(session: Session): Promise<RunRow[]> {
+  const taken: RunRow[] = [];
+  for (const row of await dueTasks(session.store))
+    if (taken.length < WINDOW && (await takesTask(session, row.task_id))) taken.push(row);
+  return taken;
 }
 
 /** One at a time, so that the oldest task is the first in Temporal's queue. */

@@ -5,6 +5,7 @@ import { needsPerson } from "../core/run-state.js";
 import type { Manner } from "../library/conduct.js";
 import { claimOver } from "../library/lease.js";
 import { choicesIn } from "../library/order.js";
+import { takesTask } from "../library/origin.js";
 import { isDue, latestRow, type WorkOptions, workOn } from "../library/queue.js";
 import type { Session } from "../library/session.js";
 import type { Standing, Turn } from "./protocol.js";
@@ -17,6 +18,7 @@ export async function takeTurn(
 ): Promise<Standing> {
   const { store, options } = session;
   if (options.signal?.aborted) return { is: "ready" };
+  if (!(await takesTask(session, turn.taskId))) return { is: "deferred" };
   const since = await store.head();
   const claimed = await claimOver(store, turn.taskId, tokenOf(turn), (lease) => isEarlier(lease, turn));
   if (!claimed) return { is: "deferred" };

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DamagedStoreError, isStorageFault, messageOf } from "../core/errors.js";
 import { type WorkOptions, work } from "../library/queue.js";
 import { withSession } from "../library/session.js";
+import { requireSharedStore } from "../library/temporal.js";
 import type { Log } from "../system/log.js";
 import { textOfEvent } from "../views/queue-progress.js";
 import { serveFleet } from "./member.js";
@@ -26,6 +27,8 @@ export async function runWorker(own: WorkerOptions, log: Log): Promise<void> {
   await withSession(options, async (session) => {
     const { temporal, queue } = session.config;
     const parallel = options.parallel ?? queue.parallel;
+    if (temporal) requireSharedStore(session);
+    // A store that is wrongly set is told now, and not taken for an outage.
     await session.store.head();
     if (temporal) return serveFleet(session, temporal, parallel, log);
     log.info("working the queue directly, since `temporal` is not set", { parallel });

@@ -17,7 +17,7 @@ import { draftContract } from "./contract.js";
 import { destinationOf, tokenIn } from "./forge.js";
 import { type Options, type Session, withSession } from "./session.js";
 import { openSite, portsFor, type Site } from "./site.js";
-import { findSdk } from "./temporal.js";
+import { findSdk, requireSharedStore } from "./temporal.js";
 
 export interface Diagnosis {
   subject: string;
@@ -83,6 +83,7 @@ async function isolation({ variables, options, config }: Session): Promise<Diagn
 function fleet(session: Session): Diagnosis[] {
   const { temporal } = session.config;
   if (!temporal) return [];
+  requireSharedStore(session);
   try {
     return [{ subject: "temporal", status: "ok", detail: `${temporal.address}, with SDK ${findSdk(session).version}` }];
   } catch (error) {

@@ -37,7 +37,7 @@ export function findSdk(session: Pick<Session, "home">): InstalledSdk {
 }
 
 /** Workers with ledgers of their own would be handed each other's task ids. */
-export function requireSharedStore({ isShared }: { isShared: boolean }): void {
+export function requireSharedStore({ isShared }: Pick<Session, "isShared">): void {
   if (!isShared)
     throw new UsageError(
       "`temporal` is set, but the ledger is a SQLite file that no other machine can reach",
