@@ -1,7 +1,13 @@
 import { defineConfig } from "vitest/config";
 
 // The time limits only end a hang. Tests run real programs, often on a busy machine.
-const shared = { setupFiles: ["tests/support/setup.ts"], testTimeout: 240_000, hookTimeout: 240_000 };
+const shared = {
+  setupFiles: ["tests/support/setup.ts"],
+  testTimeout: 240_000,
+  hookTimeout: 240_000,
+  // Or each suite would transform the whole library again.
+  experimental: { fsModuleCache: true },
+};
 
 export default defineConfig({
   test: {

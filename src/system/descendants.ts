@@ -8,6 +8,8 @@ export interface ProcessEntry {
 }
 
 const MAX_SWEEPS = 10;
+/** Among the flags in /proc/PID/stat. */
+const KERNEL_THREAD = 0x200000;
 
 /**
  * Kills a process that leads its own group, and everything it started. A daemon leaves both the group and its parent,
@@ -65,7 +67,9 @@ function fromProc(): ProcessEntry[] {
     if (!/^\d+$/.test(name)) return [];
     try {
       const stat = readFileSync(`/proc/${name}/stat`, "latin1");
-      const parent = Number(stat.slice(stat.lastIndexOf(")")).split(" ")[2]);
+      const fields = stat.slice(stat.lastIndexOf(")")).split(" ");
+      if (Number(fields[7]) & KERNEL_THREAD) return [];
+      const parent = Number(fields[2]);
       return [{ pid: Number(name), parent, environment: readFileSync(`/proc/${name}/environ`, "latin1") }];
     } catch {
       return []; // It has ended, or is another user's.
