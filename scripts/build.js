@@ -24,8 +24,8 @@ const common = {
   bundle: true,
   platform: "node",
   target: "node20",
-  // These load a binary or WebAssembly file from their own folder.
-  external: ["@photostructure/sqlite", "web-tree-sitter"],
+  // These load a binary or WebAssembly file from their own folder, or are seldom needed.
+  external: ["@photostructure/sqlite", "web-tree-sitter", "pg"],
   // Every start pays for what it has to read. Names stay, for the sake of stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

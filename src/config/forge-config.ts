@@ -1,14 +1,20 @@
 import { z } from "zod";
 import { FORGE_KINDS, MERGE_METHODS } from "../core/forge/destination.js";
 import { choice, filled, flag, positive, webAddress } from "./fields.js";
+import { STORE_VARIABLES } from "./store-config.js";
 
 export const TOKEN_VARIABLE = "CBC_FORGE_TOKEN";
 
 /** The name of a variable that an agent or a check may see. */
-export const passedVariable: z.ZodType<string> = filled.refine((name) => name !== TOKEN_VARIABLE, {
-  error: "the forge's token is for delivery alone",
-  params: { hint: "If the project needs a token, give it another one, under another name." },
-});
+export const passedVariable: z.ZodType<string> = filled
+  .refine((name) => name !== TOKEN_VARIABLE, {
+    error: "the forge's token is for delivery alone",
+    params: { hint: "If the project needs a token, give it another one, under another name." },
+  })
+  .refine((name) => !STORE_VARIABLES.includes(name), {
+    error: "the store's URL is for cbc alone",
+    params: { hint: "If the project needs a database, give it another one, under another name." },
+  });
 
 /** The one forge that the operator's token is sent to. */
 export const ForgeConfig = z

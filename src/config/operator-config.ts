@@ -8,6 +8,7 @@ import { parseFile, readText } from "./document.js";
 import { amount, anyPath, choice, count, filled, flag, listOf, webAddress } from "./fields.js";
 import { ForgeConfig, passedVariable } from "./forge-config.js";
 import { ProjectConfig } from "./project-config.js";
+import { storeSetting } from "./store-config.js";
 import { TemporalConfig } from "./temporal-config.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
@@ -18,6 +19,9 @@ export type IsolationMode = (typeof ISOLATION_MODES)[number];
 /** The only place that can loosen anything. */
 export const OperatorConfig = ProjectConfig.extend({
   ...agentKeys,
+  store: storeSetting("sqlite"),
+  mirror: storeSetting("off"),
+  trusted_keys: anyPath.optional(),
   queue: z.strictObject({ parallel: count.default(1) }).prefault({}),
   temporal: TemporalConfig.optional(),
   gc: z
@@ -71,6 +75,7 @@ export function readOperatorConfig(named: string | undefined, variables: Variabl
       dirname(file),
       path.replace(/^~(?=\/|$)/, () => variables.HOME ?? homedir()),
     );
+  config.trusted_keys &&= absolute(config.trusted_keys);
   for (const holder of [config, ...Object.values(config.agents)]) holder.expose = holder.expose.map(absolute);
   for (const agent of Object.values(config.agents))
     if (agent.executable?.includes("/")) agent.executable = absolute(agent.executable);

@@ -11,6 +11,8 @@ export interface SignedEvent {
 
 /** A store or an export. */
 export interface Chain extends Omit<Standing, "last"> {
+  /** Only where several machines sign: the places that this one has seen in it. */
+  seen?: readonly Place[];
   /** Starts from the beginning at each call. */
   read(): AsyncIterable<SignedEvent>;
 }

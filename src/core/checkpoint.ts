@@ -36,6 +36,21 @@ const headMessage = (head: Omit<Head, "signature">): string =>
 
 export const checkpointMessage = ({ seq, hash }: Place): string => `cbc-checkpoint-v1 ${seq} ${hash}`;
 
+/** In a team's store a checkpoint names its key: `KEY:SIGNATURE`, where KEY is the one line inside the PEM. */
+export const checkpointOf = ({ pem }: PublicKey, signature: string): string => `${pem.split("\n")[1]}:${signature}`;
+
+export const checkpointBy = (key: SigningKey, place: Place): string =>
+  checkpointOf(key, key.sign(checkpointMessage(place)));
+
+export type KeyReader = (pem: string) => PublicKey | null;
+
+/** The key that such a checkpoint names, if it signed this place. */
+export function signerOf(place: Place, checkpoint: string | null, readKey: KeyReader): PublicKey | null {
+  const [line, signature = ""] = checkpoint?.split(":") ?? [];
+  const key = readKey(`-----BEGIN PUBLIC KEY-----\n${line}\n-----END PUBLIC KEY-----\n`);
+  return key?.signed(checkpointMessage(place), signature) ? key : null;
+}
+
 export function signHead(head: Omit<Head, "signature">, key: SigningKey): Head {
   return { ...head, signature: key.sign(headMessage(head)) };
 }

@@ -162,6 +162,8 @@ export const Fact = z.discriminatedUnion("type", [
   fact("task_rolled_back", { ...person, branch: z.string().nullable() }),
   fact("stop_requested", person),
   fact("task_resumed", person),
+  /** It ends here, and goes on in the team's store that has this address and id. */
+  fact("task_moved", { ...person, to: z.string(), store_id: z.string() }),
 
   // These concern no one task, and have empty ids.
   fact("queue_paused", person),
@@ -184,6 +186,20 @@ export function usageIn(fact: Fact): Usage | null {
   return "report" in fact ? (fact.report?.usage ?? null) : null;
 }
 
+/** Of an event that was mirrored: its place in the ledger that first recorded it, and that ledger's signature. */
+export const Provenance = z.strictObject({
+  machine: z.string(),
+  seq: z.int().min(1),
+  task_id: z.string(),
+  prev_hash: z.string().nullable(),
+  prev_task_hash: z.string().nullable(),
+  hash: z.string(),
+  checkpoint: z.string().nullable(),
+  /** The log that it names was gone by then. */
+  logs_pruned: z.literal(true).optional(),
+});
+export type Provenance = z.infer<typeof Provenance>;
+
 /** An event's place in the ledger. It links to the event before it, and to the last one of its own task. */
 export const Envelope = z.object({
   seq: z.int().min(1),
@@ -193,6 +209,7 @@ export const Envelope = z.object({
   prev_hash: z.string().nullable(),
   prev_task_hash: z.string().nullable(),
   hash: z.string(),
+  provenance: Provenance.optional(),
 });
 export type Envelope = z.infer<typeof Envelope>;
 

@@ -86,6 +86,8 @@ function stateAfter({ state }: RunState, event: LedgerEvent): TaskState | null {
     case "task_rejected":
     case "task_rolled_back":
       return "cancelled";
+    case "task_moved":
+      return event.provenance ? null : "cancelled";
     case "task_released":
     case "goal_changed":
       return state === "failed" ? null : "cancelled";
@@ -95,8 +97,8 @@ function stateAfter({ state }: RunState, event: LedgerEvent): TaskState | null {
 }
 
 function spentAfter({ spent, state, last }: RunState, event: LedgerEvent): Spending {
-  // These two are written by another process, which cannot know whether any work went on before.
-  const wasAtWork = state === "running" && event.type !== "run_resumed" && event.type !== "stop_requested";
+  // These are written by another process, which cannot know whether any work went on before.
+  const wasAtWork = state === "running" && !["run_resumed", "stop_requested", "task_moved"].includes(event.type);
   const usage = usageIn(event);
   return {
     usage: usage ? addUsage(spent.usage, usage) : spent.usage,
@@ -153,6 +155,8 @@ function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial
       return { reason: byPerson("rolled back", event), isRolledBack: true };
     case "task_released":
       return { reason: byPerson("released into a new run", event) };
+    case "task_moved":
+      return event.provenance ? {} : { reason: byPerson(`moved to ${event.to}`, event) };
     case "goal_changed":
       return { reason: byPerson("given a new goal", event) };
     default:

@@ -26,7 +26,8 @@ export function queueStateOf(events: readonly LedgerEvent[]): QueueState {
 }
 
 /** Of the tasks that are queued, waiting for capacity or running, those that a free worker may try to claim, in order. */
-export function readyAmong(rows: readonly RunRow[], now: string): RunRow[] {
+export function readyAmong(all: readonly RunRow[], now: string): RunRow[] {
+  const rows = all.filter(({ at_origin }) => !at_origin);
   const isWaiting = ({ state, resumes_at }: RunRow): boolean =>
     state === "waiting_capacity" && resumes_at !== null && resumes_at > now;
   // What one task learnt about a provider holds for the others. A bare command may be any program.

@@ -32,8 +32,9 @@ function remediates({ cause, before }: RunState): boolean {
 /** Null for any other run. */
 export function remediationOutcome(run: RunState): RemediationOutcome | null {
   const { state, attempts, isSuspended, landing } = run;
-  // The run that its change was rebased into has the outcome.
-  if (!remediates(run) || (state === "cancelled" && landing.rebased?.carried)) return null;
+  // The run that its change was rebased into has the outcome, or the store that it was moved to.
+  const wentOn = state === "cancelled" && (landing.rebased?.carried || run.last.type === "task_moved");
+  if (!remediates(run) || wentOn) return null;
   const limit = attempts.at(-1)?.ruling?.limit;
   switch (state) {
     case "queued":

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { sum } from "./collections.js";
 import { Cause, type LedgerEvent, TaskState, usageIn } from "./events.js";
 import { Decision } from "./gate.js";
+import { isAtOrigin } from "./mirror.js";
 import { RemediationOutcome, remediationOutcome } from "./remediation.js";
 import { RiskLevel } from "./risk.js";
 import { attemptsMade, type RunState } from "./run-state.js";
@@ -36,6 +37,8 @@ export const RunRow = z.strictObject({
   resumes_at: z.iso.datetime().nullable(),
   /** The agent whose capacity it waits for. */
   waits_for: z.string().nullable(),
+  /** It is a mirror's copy, and the machine that it came from still has it. */
+  at_origin: z.literal(true).optional(),
 });
 export type RunRow = z.infer<typeof RunRow>;
 
@@ -81,11 +84,12 @@ export function rowOf(run: RunState): RunRow {
     updated_at: run.last.at,
     resumes_at: run.resumesAt,
     waits_for: lacksCapacity ? (last.agent ?? null) : null,
+    ...(isAtOrigin(run) && { at_origin: true }),
   };
 }
 
 /** The many events of checks at work change no row. */
-export function changesRows({ type }: LedgerEvent): boolean {
+export function changesRows({ type }: Pick<LedgerEvent, "type">): boolean {
   return type !== "check_started" && type !== "check_finished";
 }
 

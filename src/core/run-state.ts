@@ -92,7 +92,7 @@ export interface RunState {
   /** The place and time of its first event. */
   seq: number;
   startedAt: string;
-  last: Pick<LedgerEvent, "at" | "hash" | "seq">;
+  last: Pick<LedgerEvent, "at" | "hash" | "seq" | "type" | "provenance">;
 }
 
 /** The task's runs up to this one, oldest first. */

@@ -14,9 +14,9 @@ export function ledgerHead(options: Options = {}): Promise<number> {
 /** Hands over every event above `after`, in order and from whichever process, until the signal aborts. */
 export function follow(after: number, hear: (events: LedgerEvent[]) => void, options: Options = {}): Promise<void> {
   const { signal } = options;
-  return withSession(options, async ({ store, home }) => {
+  return withSession(options, async ({ store, home, isShared }) => {
     // Whoever follows the ledger lives long, and asks much else of it meanwhile.
-    const shared = shareConnection(home);
+    const shared = isShared ? null : shareConnection(home);
     try {
       for (let cursor = after; !signal?.aborted; ) {
         const page = await store.eventsAfter(cursor, PAGE);
@@ -25,7 +25,7 @@ export function follow(after: number, hear: (events: LedgerEvent[]) => void, opt
         await sleep(page.length === PAGE ? 0 : POLL_MS, null, { signal }).catch(() => {});
       }
     } finally {
-      shared.close();
+      shared?.close();
     }
   });
 }

@@ -85,11 +85,13 @@ export function publisherFor(session: Session, site: Site, destination: Destinat
       ...site,
       forge: config.delivery === "auto-merge" ? forge : withoutMerging(forge),
       remote: remoteOf(site.shadow, destination, token),
-      describe: async (run: RunState) =>
-        pullRequestText(
+      async describe(run: RunState) {
+        const attestation = await attestationOf(session, run);
+        return pullRequestText(
           resultOf(run, artifactsOf(session, run.runId)),
-          JSON.stringify(await attestationOf(session, run)),
-        ),
+          attestation && JSON.stringify(attestation),
+        );
+      },
     });
     return reachesForge(config.delivery) ? publisher : { ...publisher, offer: noLongerAllowed("pull-request") };
   };

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { sum } from "../core/collections.js";
 import { NO_TASK } from "../core/queue.js";
+import { addressOf } from "../core/store-url.js";
 import { type Bounds, beyond, LogIndex } from "../core/sweep.js";
 import { idleHeaps, removeHeap } from "../workspaces/heaps.js";
 import { told } from "./conduct.js";
@@ -64,7 +65,7 @@ async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOp
 }
 
 async function sweepLogs(session: Session, options: GcOptions): Promise<Part> {
-  const { store, config, home } = session;
+  const { store, config, home, urls } = session;
   const states = ["queued", "running", "waiting_capacity", "waiting_human", "quarantined"] as const;
   const open = new Set(
     (await store.listRuns({ latest: true, states, limit: Number.MAX_SAFE_INTEGER })).map((row) => row.task_id),
@@ -99,5 +100,8 @@ async function sweepLogs(session: Session, options: GcOptions): Promise<Part> {
     );
     for (const { path } of old) await store.removeBlob(path);
   }
-  return { removed: [{ kind: "logs", path: join(home, "blobs"), bytes }], kept_bytes };
+  return {
+    removed: [{ kind: "logs", path: urls.store === null ? join(home, "blobs") : addressOf(urls.store), bytes }],
+    kept_bytes,
+  };
 }

@@ -6,14 +6,16 @@ import { Head } from "../core/checkpoint.js";
 import { UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import { jsonIn } from "../core/json.js";
-import { isFile } from "../system/files.js";
-import { publicKeyFrom } from "../system/keys.js";
+import { auditTeamChain } from "../core/team-audit.js";
+import { isFile, sha256 } from "../system/files.js";
+import { knownKeyFrom, publicKeyFrom } from "../system/keys.js";
 import { type Options, withSession } from "./session.js";
 import { chainInStore } from "./stored-chain.js";
 
 const Opening = z.strictObject({
   type: z.literal("ledger_head"),
-  version: z.literal(1),
+  /** 2 is a team's ledger, whose checkpoints each name their key. */
+  version: z.literal([1, 2]),
   public_key: z.string().nullable(),
   head: Head.nullable(),
 });
@@ -22,8 +24,13 @@ const Opening = z.strictObject({
 export function exportLedger(write: (line: string) => unknown, options: Options = {}): Promise<void> {
   return withSession(options, async ({ store }) => {
     await store.notary.key();
-    const { head, key, read } = await chainInStore(store);
-    const opening: z.infer<typeof Opening> = { type: "ledger_head", version: 1, public_key: key?.pem ?? null, head };
+    const chain = await chainInStore(store);
+    const { seen, key, read } = chain;
+    // What this machine has seen does not go into the file, so it withholds its head from a chain that differs.
+    const checks = { digest: sha256, readKey: knownKeyFrom, trusted: null, inspect: async () => null };
+    const head = seen && (await auditTeamChain(chain, seen, checks)).broken ? null : chain.head;
+    const version = seen ? 2 : 1;
+    const opening: z.infer<typeof Opening> = { type: "ledger_head", version, public_key: key?.pem ?? null, head };
     await write(`${JSON.stringify(opening)}\n`);
     for await (const { event, checkpoint } of read()) {
       options.signal?.throwIfAborted();
@@ -48,6 +55,7 @@ export async function chainInFile(file: string): Promise<Chain> {
     head: opening?.head ?? null,
     key: publicKeyFrom(opening?.public_key ?? ""),
     expectsHead: true,
+    seen: opening?.version === 2 ? [] : undefined,
     async *read() {
       let isFirst = true;
       for await (const value of valuesIn(file)) {

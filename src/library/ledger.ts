@@ -1,14 +1,16 @@
 import { type BlobReference, blobsNamedBy } from "../core/blob-references.js";
 import type { ChainBreak } from "../core/chain.js";
-import { auditChain, type Chain } from "../core/chain-audit.js";
+import { auditChain, type Chain, type ChainAudit } from "../core/chain-audit.js";
 import { DamagedStoreError, isStorageFault, UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { Store } from "../core/ports/store.js";
+import { auditTeamChain } from "../core/team-audit.js";
 import { plural } from "../core/text.js";
 import { sha256 } from "../system/files.js";
-import { type KeyOptions, pinnedKey } from "./keys.js";
+import { knownKeyFrom } from "../system/keys.js";
+import { type KeyOptions, keysInFile, pinnedKey, trustedKeys } from "./keys.js";
 import { chainInFile } from "./ledger-export.js";
-import { type Options, withSession } from "./session.js";
+import { type Options, type Session, withSession } from "./session.js";
 import { chainInStore, eventsBetween } from "./stored-chain.js";
 
 export interface LedgerOptions extends Options, KeyOptions {
@@ -25,6 +27,8 @@ export interface LedgerReport {
   first_break: ChainBreak | null;
   /** Null where nothing is signed. */
   signed: { key_id: string; pinned: boolean; at: string; hash: string | null } | null;
+  /** Only of a team's ledger: each key that has signed, and how many events. `signed` is then about the last. */
+  signers?: { key_id: string; events: number }[];
   /** What an intact ledger still leaves open. */
   not_shown: string[];
 }
@@ -37,39 +41,85 @@ type Inspect = (event: LedgerEvent) => Promise<string | null>;
 export async function verifyLedger(options: LedgerOptions = {}): Promise<LedgerReport> {
   if (options.contains !== undefined && !SHA256.test(options.contains))
     throw new UsageError(`"${options.contains}" is not the hash of an event`, "Give all of its 64 hex digits.");
-  if (options.file !== undefined) return reportOn(await chainInFile(options.file), options, async () => null);
-  return withSession(options, ({ store }) => verifyStore(store, options)).catch((error: unknown) => {
+  if (options.file !== undefined) return reportOn(await chainInFile(options.file), options, async () => null, null);
+  return withSession(options, (session) => verifyStore(session, options)).catch((error: unknown) => {
     if (!(error instanceof DamagedStoreError)) throw error;
     return { intact: false, events: 0, first_break: { seq: 1, problem: error.message }, signed: null, not_shown: [] };
   });
 }
 
-export async function verifyStore(store: Store, options: LedgerOptions = {}): Promise<LedgerReport> {
-  const report = await reportOn(await chainInStore(store), options, blobInspector(store));
+export async function verifyStore(session: Session, options: LedgerOptions = {}): Promise<LedgerReport> {
+  const { store } = session;
+  const { team } = store.notary;
+  const trusted = team ? await trustedKeys(session) : null;
+  const report = await reportOn(await chainInStore(store), options, blobInspector(store), trusted);
   const broken = report.first_break ?? (await store.audit());
+  if (!broken && report.signed) team?.remember({ seq: report.events, hash: report.signed.hash });
   return { ...report, intact: !broken, first_break: broken };
 }
 
-async function reportOn(found: Chain, options: LedgerOptions, inspect: Inspect): Promise<LedgerReport> {
-  const pinned = pinnedKey(options);
-  const chain = pinned ? { ...found, key: pinned, expectsHead: true } : found;
+type Trusted = ReadonlySet<string> | null;
+type Findings = ChainAudit & Pick<LedgerReport, "signed" | "signers" | "not_shown">;
+
+async function reportOn(
+  chain: Chain,
+  options: LedgerOptions,
+  inspect: Inspect,
+  trusted: Trusted,
+): Promise<LedgerReport> {
   let lacks = options.contains;
-  const audit = await auditChain(chain, sha256, (event) => {
+  const look: Inspect = (event) => {
     options.signal?.throwIfAborted();
-    if (event.hash === lacks) lacks = undefined;
+    if (event.hash === lacks || event.provenance?.hash === lacks) lacks = undefined;
     return inspect(event);
-  });
-  const { last } = audit;
+  };
+  const audit = chain.seen ? await ofTeam(chain, options, look, trusted) : await ofOneKey(chain, options, look);
+  const { last, signers } = audit;
   const absence = `no event has the hash ${lacks}: the ledger was put back to an older state, or is another one`;
   const broken = audit.broken ?? (lacks === undefined ? null : { seq: last.seq + 1, problem: absence });
-  const { head, key } = chain;
   return {
     intact: !broken,
     events: last.seq,
     first_break: broken,
-    signed: head && key && !broken ? { key_id: key.id, pinned: pinned !== null, at: head.at, hash: last.hash } : null,
-    not_shown: broken ? [] : gapsIn(chain, options, last.seq),
+    signed: broken ? null : audit.signed,
+    ...(signers && { signers }),
+    not_shown: broken ? [] : audit.not_shown,
   };
+}
+
+async function ofOneKey(found: Chain, options: LedgerOptions, inspect: Inspect): Promise<Findings> {
+  const pinned = pinnedKey(options, found.key);
+  const chain = pinned ? { ...found, key: pinned, expectsHead: true } : found;
+  const { last, broken } = await auditChain(chain, sha256, inspect);
+  const { head, key } = chain;
+  const signed = head && key && { key_id: key.id, pinned: pinned !== null, at: head.at, hash: last.hash };
+  return { last, broken, signed, not_shown: gapsIn(chain, options, last.seq) };
+}
+
+async function ofTeam(chain: Chain, options: LedgerOptions, inspect: Inspect, configured: Trusted): Promise<Findings> {
+  const { seen = [], head } = chain;
+  const trusted = options.key === undefined ? configured : new Set(keysInFile(options.key).map(({ id }) => id));
+  const audit = await auditTeamChain(chain, seen, { digest: sha256, readKey: knownKeyFrom, trusted, inspect });
+  const { last, broken, latest } = audit;
+  const known = seen.reduce((furthest, { seq }) => Math.max(furthest, seq), 0);
+  const gaps = [
+    !trusted &&
+      "Whose keys these are. Whoever can write to the database can add events under a key of their own. `trusted_keys` in the config, or `cbc ledger verify --key`, names those that may.",
+    options.file === undefined
+      ? `That nothing was ${trusted ? "cut" : "cut or rewritten"} after event ${known}, the last that this machine had seen. The machines that wrote there would notice.`
+      : gapOfExport(head),
+  ];
+  return {
+    last,
+    broken,
+    signed: latest && { ...latest, pinned: trusted !== null, hash: last.hash },
+    signers: [...audit.signers].map(([key_id, events]) => ({ key_id, events })),
+    not_shown: gaps.filter((gap) => gap !== false),
+  };
+}
+
+function gapOfExport(head: Chain["head"]): string {
+  return `What happened after ${head?.at}, and the prompts, diffs and logs that the events name.`;
 }
 
 function gapsIn({ head }: Chain, { file, key }: LedgerOptions, events: number): string[] {
@@ -80,7 +130,7 @@ function gapsIn({ head }: Chain, { file, key }: LedgerOptions, events: number): 
     key === undefined &&
       `Who signed it. The key came from ${source} itself, and a forger could have put their own there. \`cbc ledger verify --key\` pins one.`,
     head.adopted > 0 && `What became of the first ${plural(head.adopted, "event")} before this key signed them.`,
-    file !== undefined && `What happened after ${head.at}, and the prompts, diffs and logs that the events name.`,
+    file !== undefined && gapOfExport(head),
   ].filter((gap) => gap !== false);
 }
 
@@ -107,7 +157,8 @@ function blobInspector(store: Store): Inspect {
       } catch (error) {
         if (isStorageFault(error)) throw error;
         if ((await store.blobSize(id)) !== null) return `its blob ${id} was changed`;
-        if (!isLog || !(await wasPruned(event.seq))) return `its blob ${id} is missing`;
+        if (!isLog || !(event.provenance?.logs_pruned || (await wasPruned(event.seq))))
+          return `its blob ${id} is missing`;
       }
     }
     return null;

@@ -93,7 +93,7 @@ export function status(options: Options & Pick<Partial<RunFilter>, "limit" | "st
       today: (await store.tallies(day)).get(day) ?? EMPTY_TALLY,
       tasks,
       abandoned: tasks
-        .filter(({ state, task_id }) => state === "running" && !held.has(task_id))
+        .filter(({ state, task_id, at_origin }) => state === "running" && !at_origin && !held.has(task_id))
         .map(({ task_id }) => task_id),
     };
   });

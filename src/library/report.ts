@@ -10,9 +10,9 @@ import { sha256 } from "../system/files.js";
 import { commitEventOf, runCertificate } from "../views/certificate/run.js";
 import { storeCertificate } from "../views/certificate/store.js";
 import { historyOf, historyUpTo } from "./history.js";
+import { trustedSignersOf } from "./keys.js";
 import { verifyStore } from "./ledger.js";
 import { type Options, type Session, withSession } from "./session.js";
-import { areSigned } from "./stored-chain.js";
 
 export interface ReportOptions extends Options {
   /** How many of the latest runs the store's certificate covers. */
@@ -59,8 +59,8 @@ async function ofRun(session: Session, id: string): Promise<Certificate> {
   const { store, home } = session;
   const events = await historyOf(session, id);
   const run = fold(events);
-  const key = await store.notary.key();
-  const keyId = key && (await areSigned(store, events)) ? key.id : null;
+  await store.notary.key();
+  const keyId = (await trustedSignersOf(session, events))?.at(-1) ?? null;
   const committed = commitEventOf(run, events);
   const patch = committed ? await store.getBlob(committed.patch) : "";
   return {
@@ -78,7 +78,7 @@ async function ofStore(session: Session, { limit = DEFAULT_LIMIT, signal }: Repo
     events: count,
     signed,
     not_shown: notShown,
-  } = await verifyStore(store, { signal });
+  } = await verifyStore(session, { signal });
   const rows = await store.listRuns({ limit: limit + 1 });
   const runs: LedgerEvent[][] = [];
   for (const { task_id, run_id } of rows.slice(0, limit)) {

@@ -1,8 +1,9 @@
 import { type IsolationMode, type OperatorConfig, readOperatorConfig, storeHome } from "../config/operator-config.js";
+import { type StoreUrls, secretsIn, storeUrls } from "../config/store-config.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { Store } from "../core/ports/store.js";
 import { type Redactor, redactor, secretsAmong } from "../core/redact.js";
-import { openSqliteStore } from "../store/sqlite-store.js";
+import { openStore } from "../store/open.js";
 
 /** What every function of the library takes. */
 export interface Options {
@@ -25,6 +26,8 @@ export interface Session {
   variables: NonNullable<Options["env"]>;
   home: string;
   config: OperatorConfig;
+  /** They may hold passwords. Show only their `addressOf`. */
+  urls: StoreUrls;
   store: Store;
   /** Other machines use this store too. */
   isShared: boolean;
@@ -33,10 +36,24 @@ export interface Session {
   addSecrets(secrets: readonly string[]): void;
 }
 
-export async function withSession<T>(options: Options, work: (session: Session) => Promise<T>): Promise<T> {
+export function withSession<T>(options: Options, work: (session: Session) => Promise<T>): Promise<T> {
+  return withStoreAt(({ store }) => store, options, work);
+}
+
+/** On this machine's own ledger, even where the settings name a team's store. */
+export function withOwnLedger<T>(options: Options, work: (session: Session) => Promise<T>): Promise<T> {
+  return withStoreAt(() => null, options, work);
+}
+
+async function withStoreAt<T>(
+  choose: (urls: StoreUrls) => string | null,
+  options: Options,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const variables = options.env ?? process.env;
   const config = readOperatorConfig(options.config, variables);
-  const secrets = secretsAmong(variables);
+  const urls = storeUrls(config, variables);
+  const secrets = [...secretsAmong(variables), ...secretsIn(urls.store, urls.mirror)];
   let current = redactor(secrets);
   const redact: Redactor = (text) => current(text);
   const addSecrets = (more: readonly string[]): void => {
@@ -45,18 +62,10 @@ export async function withSession<T>(options: Options, work: (session: Session) 
   };
 
   const home = storeHome(variables);
-  const store = openSqliteStore(home, redact);
+  const url = choose(urls);
+  const store = await openStore(url, home, redact);
   try {
-    return await work({
-      options,
-      variables,
-      home,
-      config,
-      store,
-      isShared: Boolean(variables.CBC_STORE),
-      redact,
-      addSecrets,
-    });
+    return await work({ options, variables, home, config, urls, store, isShared: url !== null, redact, addSecrets });
   } finally {
     await store.close();
   }

@@ -1,10 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { firstBreak } from "../core/chain.js";
 import { type Chain, misfit } from "../core/chain-audit.js";
-import { endsAt, isSignedBy, type Place } from "../core/checkpoint.js";
+import { endsAt, isSignedBy, type Place, signerOf } from "../core/checkpoint.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { Store } from "../core/ports/store.js";
 import { sha256 } from "../system/files.js";
+import { knownKeyFrom } from "../system/keys.js";
 
 const PAGE = 250;
 /** Below any place that a row could have been given. */
@@ -24,9 +25,11 @@ export async function* eventsBetween(store: Store, after: number, through: numbe
 
 /** The ledger as it stands now. What is appended while it is read is left out. */
 export async function chainInStore(store: Store): Promise<Chain> {
+  const seen = store.notary.team?.seen(); // First, or it could name a place beyond `last`.
   const { last, ...standing } = await store.notary.standing();
   return {
     ...standing,
+    seen,
     async *read() {
       for await (const page of pagesBetween(store, BEFORE_ALL, last.seq)) {
         const from = Math.max(page[0]?.seq ?? 1, 1);
@@ -37,18 +40,37 @@ export async function chainInStore(store: Store): Promise<Chain> {
   };
 }
 
-/** Whether one task's events are those that the store's key signed. It reads only the ledger from their first on. */
-export async function areSigned(store: Store, events: readonly LedgerEvent[]): Promise<boolean> {
-  const [first] = events;
+/**
+ * Shows `hear` each event after `place` in a ledger that one key signs, and resolves to where it ends.
+ * Null if they are not the events that were signed.
+ */
+export async function readSigned(store: Store, from: Place, hear: (event: LedgerEvent) => void): Promise<Place | null> {
   const { last, head, key } = await store.notary.standing();
-  if (!first || !head || !key || !isSignedBy(head, key) || firstBreak(events, "task", sha256)) return false;
-
-  let place: Place = { seq: first.seq - 1, hash: first.prev_hash };
-  let found = 0;
-  for await (const event of eventsBetween(store, place.seq, last.seq)) {
-    if (misfit(event, place, sha256)) return false;
-    if (event.task_id === first.task_id && found < events.length && event.hash !== events[found++]?.hash) return false;
-    place = event;
+  if (!head || !key || !isSignedBy(head, key)) return null;
+  let place = from;
+  for await (const event of eventsBetween(store, from.seq, last.seq)) {
+    if (misfit(event, place, sha256)) return null;
+    hear(event);
+    place = { seq: event.seq, hash: event.hash };
   }
-  return found === events.length && endsAt(head, place);
+  return endsAt(head, place) ? place : null;
+}
+
+/** The id of the key that signed each of one task's events. Null unless all are as they were signed. */
+export async function signersOf(store: Store, events: readonly LedgerEvent[]): Promise<string[] | null> {
+  const [first] = events;
+  if (!first || firstBreak(events, "task", sha256)) return null;
+  const { team } = store.notary;
+  if (team) {
+    const checkpoints = await team.checkpointsAt(events.map(({ seq }) => seq));
+    const ids = events.map((event, index) => signerOf(event, checkpoints[index] ?? null, knownKeyFrom)?.id);
+    return ids.every((id) => id !== undefined) ? ids : null;
+  }
+
+  const unfound = new Set(events.map(({ hash }) => hash));
+  const end = await readSigned(store, { seq: first.seq - 1, hash: first.prev_hash }, ({ hash }) =>
+    unfound.delete(hash),
+  );
+  const key = end && unfound.size === 0 ? await store.notary.key() : null;
+  return key && events.map(() => key.id);
 }

@@ -36,7 +36,8 @@ export async function verifyAttestation(file: string, options: AttestOptions = {
   if (!statement || envelope.payloadType !== STATEMENT_PAYLOAD)
     return { ...refusal, problem: "it holds no statement of a verdict that this version of cbc knows" };
   const { verifier, verification, isolated } = statement.predicate;
-  const key = pinned ?? publicKeyFrom(verifier.public_key);
+  const claimed = publicKeyFrom(verifier.public_key);
+  const key = pinnedKey(options, claimed) ?? claimed;
   if (!key || !bearsSignatureOf(envelope, key))
     return { ...refusal, problem: `it was changed, or was not signed by ${key ? `the key ${key.id}` : "any key"}` };
 

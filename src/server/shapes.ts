@@ -60,6 +60,7 @@ export const LedgerReport = z.object({
   events: z.int(),
   first_break: z.object({ seq: z.int(), problem: z.string() }).nullable(),
   signed: z.object({ key_id: z.string(), pinned: z.boolean(), at: z.string(), hash: z.string().nullable() }).nullable(),
+  signers: z.array(z.object({ key_id: z.string(), events: z.int() })).optional(),
   not_shown: z.array(z.string()).describe("What an intact ledger still leaves open."),
 });
 export type LedgerReport = z.infer<typeof LedgerReport>;

@@ -37,6 +37,9 @@ const FAULTS: readonly [RegExp, string[]][] = [
   [/readonly database|unable to open database/, SHUT],
 ];
 
+/** The driver would cut a text at its first NUL, and so match what was not asked for. */
+const uncut = (value: Value): Value => (typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value);
+
 export function openDatabase(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS): Database {
   function guarded<T>(work: () => T): T {
     try {
@@ -60,7 +63,7 @@ export function openDatabase(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS): Dat
   return {
     script,
     run: (sql, ...values) => void guarded(() => prepared(sql).run(...values)),
-    all: <Row>(sql: string, ...values: Value[]) => guarded(() => prepared(sql).all(...values) as Row[]),
+    all: <Row>(sql: string, ...values: Value[]) => guarded(() => prepared(sql).all(...values.map(uncut)) as Row[]),
     transaction(work) {
       script("BEGIN IMMEDIATE");
       try {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Place, START } from "../core/checkpoint.js";
+import type { Place } from "../core/checkpoint.js";
 import { isStorageFault } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { Notary } from "../core/ports/notary.js";
@@ -19,7 +19,7 @@ const placeOf = ({ seq, hash }: Place): Place => ({ seq, hash });
 
 export function sqliteNotary(database: Database, home: string): SqliteNotary {
   const folder = new SigningFolder(home);
-  const last = (): Place => placeOf(headOf(database) ?? START);
+  const last = (): Place => placeOf(headOf(database));
   const isMarked = (): boolean => database.all("SELECT 1 FROM signing").length > 0;
   // Files of runs beside an empty ledger are what is left of a store that was emptied.
   const expectsHead = (): boolean =>

@@ -1,37 +1,29 @@
 // The tables that follow from the events. They are written in the events' own transaction, and can be made again.
-import { groupBy } from "../core/collections.js";
 import type { LedgerEvent, TaskState } from "../core/events.js";
 import { apply } from "../core/fold.js";
-import type { RunFilter, Store } from "../core/ports/store.js";
-import {
-  changesRows,
-  EMPTY_TALLY,
-  eventIncrements,
-  type Increment,
-  type RunRow,
-  rowIncrements,
-  rowOf,
-} from "../core/run-row.js";
-import { runsUpTo } from "../core/run-state.js";
+import type { Store } from "../core/ports/store.js";
+import { changesRows, type RunRow } from "../core/run-row.js";
 import type { Database, Value } from "./database.js";
+import { conditionsOf, projectionOf, talliesOf } from "./projections.js";
 import { selectEvents } from "./sqlite-events.js";
 
 /** Brings the tables up to date with events that one task has just had. */
 export function project(database: Database, taskId: string, news: readonly LedgerEvent[]): void {
   if (!news.some(changesRows)) return;
-  add(database, news.flatMap(eventIncrements));
   const latest = selectEvents(database, "WHERE task_id = ? ORDER BY seq", taskId).reduce(apply, null);
-  for (const run of latest ? runsUpTo(latest) : []) {
-    const row = rowOf(run);
-    const [old] = selectRows(database, "WHERE seq = ?", row.seq);
-    add(database, [...(old ? rowIncrements(old, -1) : []), ...rowIncrements(row)]);
+  const { rows, increments } = projectionOf(latest, selectRows(database, "WHERE task_id = ?", taskId), news);
+  for (const increment of increments)
+    database.run(
+      "INSERT INTO tallies VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3",
+      ...increment,
+    );
+  for (const row of rows)
     database.run(
       `INSERT INTO runs (seq, latest, row) VALUES (?1, ?2, ?3) ON CONFLICT (seq) DO UPDATE SET latest = ?2, row = ?3`,
       row.seq,
-      Number(run === latest),
+      Number(row === rows.at(-1)),
       JSON.stringify(row),
     );
-  }
 }
 
 export function rebuildProjections(database: Database): void {
@@ -40,35 +32,13 @@ export function rebuildProjections(database: Database): void {
     project(database, task_id, selectEvents(database, "WHERE task_id = ? ORDER BY seq", task_id));
 }
 
-function add(database: Database, increments: readonly Increment[]): void {
-  for (const increment of increments)
-    database.run(
-      "INSERT INTO tallies VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3",
-      ...increment,
-    );
-}
-
 function selectRows(database: Database, where: string, ...values: Value[]): RunRow[] {
   return database
     .all<{ row: string }>(`SELECT row FROM runs ${where}`, ...values)
     .map(({ row }) => JSON.parse(row) as RunRow);
 }
 
-function conditionsOf(
-  { latest, verdict, cause, repository, text, before }: RunFilter,
-  state?: TaskState,
-): [string, Value][] {
-  const all: [string, Value | undefined][] = [
-    ["latest = ?", latest ? 1 : undefined],
-    ["state = ?", state],
-    ["verdict = ?", verdict],
-    ["cause = ?", cause],
-    ["repository = ?", repository],
-    ["instr(lower(row ->> 'title' || ' ' || task_id || ' ' || run_id), lower(?)) > 0", text],
-    ["seq < ?", before ?? Number.MAX_SAFE_INTEGER],
-  ];
-  return all.filter((condition): condition is [string, Value] => condition[1] !== undefined);
-}
+const HOLDS_TEXT = "instr(lower(row ->> 'title' || ' ' || task_id || ' ' || run_id), lower(?)) > 0";
 
 export function projectionQueries(database: Database): Pick<Store, "findRuns" | "listRuns" | "countTasks" | "tallies"> {
   return {
@@ -85,7 +55,7 @@ export function projectionQueries(database: Database): Pick<Store, "findRuns" | 
     listRuns: async (filter) =>
       (filter.states ?? [undefined])
         .flatMap((state) => {
-          const conditions = conditionsOf(filter, state);
+          const conditions = conditionsOf(filter, state, HOLDS_TEXT);
           const where = conditions.map(([test]) => test).join(" AND ");
           const values = conditions.map(([, value]) => value);
           return selectRows(database, `WHERE ${where} ORDER BY seq DESC LIMIT ?`, ...values, filter.limit);
@@ -100,17 +70,12 @@ export function projectionQueries(database: Database): Pick<Store, "findRuns" | 
           .map(({ state, tasks }) => [state, tasks]),
       ),
 
-    async tallies(fromDay) {
-      const rows = database.all<{ day: string; figure: string; amount: number }>(
-        "SELECT day, figure, round(amount, 9) AS amount FROM tallies WHERE day >= ? ORDER BY day",
-        fromDay,
-      );
-      return new Map(
-        [...groupBy(rows, ({ day }) => day)].map(([day, figures]) => [
-          day,
-          { ...EMPTY_TALLY, ...Object.fromEntries(figures.map(({ figure, amount }) => [figure, amount])) },
-        ]),
-      );
-    },
+    tallies: async (fromDay) =>
+      talliesOf(
+        database.all(
+          "SELECT day, figure, round(amount, 9) AS amount FROM tallies WHERE day >= ? ORDER BY day",
+          fromDay,
+        ),
+      ),
   };
 }

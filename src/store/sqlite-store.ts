@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { LeaseLostError, messageOf, StoreError, UsageError } from "../core/errors.js";
 import type { Entry, LedgerEvent } from "../core/events.js";
 import type { Lease, RunKey, Store } from "../core/ports/store.js";
-import { type Redactor, redactFreeText } from "../core/redact.js";
+import type { Redactor } from "../core/redact.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
 import { migrate } from "./schema.js";
+import { draftsOf, freeTaskId } from "./sealing.js";
 import { borrow, offer } from "./shared-connection.js";
 import { auditDatabase } from "./sqlite-audit.js";
-import { headOf, insertEvent, lastHashOf, selectEvents } from "./sqlite-events.js";
+import { headOf, insertEvents, lastHashOf, selectEvents } from "./sqlite-events.js";
 import { sqliteNotary } from "./sqlite-notary.js";
 import { project, projectionQueries } from "./sqlite-projections.js";
 
@@ -20,17 +21,9 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
   const { notary, signing } = sqliteNotary(database, home);
 
   function insert(run: RunKey, facts: readonly Entry[]): LedgerEvent[] {
-    const events = facts.map(({ run_id = run.run_id, ...fact }) =>
-      insertEvent(database, { ...run, run_id }, redactFreeText(fact, redact)),
-    );
+    const events = insertEvents(database, run.task_id, draftsOf(run.run_id, facts, redact));
     project(database, run.task_id, events);
     return events;
-  }
-
-  function freeTaskId(name: string): string {
-    let id = name;
-    for (let number = 2; lastHashOf(database, id) !== null; number++) id = `${name}-${number}`;
-    return id;
   }
 
   const tokenOf = (taskId: string): string | undefined =>
@@ -44,7 +37,7 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
 
     begin: async (name, runId, facts, lease) =>
       signing(() => {
-        const task_id = freeTaskId(name);
+        const task_id = freeTaskId(name, (id) => lastHashOf(database, id) !== null);
         if (lease) grant({ ...lease, task_id });
         return insert({ task_id, run_id: runId }, facts);
       }),
@@ -60,7 +53,7 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
 
     eventsAfter: async (seq, limit) => selectEvents(database, "WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit),
 
-    head: async () => headOf(database)?.seq ?? 0,
+    head: async () => headOf(database).seq,
 
     notary,
 

@@ -1,4 +1,6 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from "node:crypto";
+import type { KeyReader } from "../core/checkpoint.js";
+import { memoised } from "../core/memoised.js";
 import type { PublicKey, SigningKey } from "../core/ports/notary.js";
 import { sha256 } from "./files.js";
 
@@ -11,6 +13,9 @@ export function publicKeyFrom(pem: string): PublicKey | null {
   const key = parsed(() => createPublicKey(pem));
   return key && publicHalf(key);
 }
+
+/** The same, for the few keys that a ledger names again and again. */
+export const knownKeyFrom: KeyReader = memoised(publicKeyFrom);
 
 export function signingKeyFrom(pem: string): SigningKey | null {
   const key = parsed(() => createPrivateKey(pem));

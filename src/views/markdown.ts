@@ -47,7 +47,7 @@ export function markdownOf(result: RunResult, admission?: Admission): string {
 }
 
 /** The pull request of a run's change. */
-export function pullRequestText(result: RunResult, attestation: string): PullRequestText {
+export function pullRequestText(result: RunResult, attestation: string | null): PullRequestText {
   const { title, goal, review, approved_by } = result;
   const parts = [
     ...(goal.trim() === title ? [] : [block(goal)]),
@@ -58,11 +58,13 @@ export function pullRequestText(result: RunResult, attestation: string): PullReq
     ...(approved_by ? [`**Approved by** ${prose(approved_by)}.`] : []),
   ];
   const told = excerpt(parts.join("\n\n"), MAX_BODY_CHARS);
+  const heading = firstLine(inert(title), MAX_TITLE_CHARS);
+  if (attestation === null) return { title: heading, body: `${told}\n` };
   const proof =
     told.length + attestation.length > MAX_BODY_CHARS
       ? `The attestation is too long to fit here. It is among the files of run ${code(result.run_id)}.`
       : `<details><summary>Attestation</summary>\n\nSave it, check this commit out, and run \`cbc attest verify FILE\`.\n\n${fenced(attestation, "json")}\n\n</details>`;
-  return { title: firstLine(inert(title), MAX_TITLE_CHARS), body: `${told}\n\n${proof}\n` };
+  return { title: heading, body: `${told}\n\n${proof}\n` };
 }
 
 export function brokenLedgerMarkdown(problem: string): string {

@@ -8,7 +8,7 @@ import { canonicalJson } from "../../src/core/chain.js";
 import { attestation, events, exportLedger, ledgerKey, rekeyLedger, verifyLedger } from "../../src/index.js";
 import { openDatabase } from "../../src/store/database.js";
 import { SigningFolder } from "../../src/store/signing-folder.js";
-import { insertEvent } from "../../src/store/sqlite-events.js";
+import { insertEvents } from "../../src/store/sqlite-events.js";
 import { openSqliteStore } from "../../src/store/sqlite-store.js";
 import { sha256 } from "../../src/system/files.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
@@ -106,7 +106,7 @@ test.each([
   ],
   [
     "an event added at the end",
-    (store) => store.inDatabase((database) => insertEvent(database, QUEUE, NOTE)),
+    (store) => store.inDatabase((database) => insertEvents(database, "", [{ ...NOTE, run_id: "" }])),
     () => end + 1,
   ],
   [
@@ -234,7 +234,7 @@ test.each(["before", "after"])("a writer that dies just %s its commit raises no 
   const store = copy();
   store.inDatabase((database) => {
     database.script("BEGIN IMMEDIATE");
-    const added = [NOTE, NOTE, NOTE].map((fact) => insertEvent(database, QUEUE, fact));
+    const added = insertEvents(database, "", Array(3).fill({ ...NOTE, run_id: "" }));
     new SigningFolder(store.home).advance(
       { seq: end, hash: all.at(-1).hash },
       added.map(({ seq, hash }) => ({ seq, hash })),

@@ -1,4 +1,4 @@
-import type { Standing } from "../checkpoint.js";
+import type { Place, Standing } from "../checkpoint.js";
 
 /** The half of a key pair that anyone may have. */
 export interface PublicKey {
@@ -13,8 +13,18 @@ export interface SigningKey extends PublicKey {
   sign(message: string | Uint8Array): string;
 }
 
-/** Signs a ledger as it grows, and keeps the key and the signatures outside its database. */
+/** What a machine has of a ledger that others sign too. */
+export interface TeamNotary {
+  /** The places that this machine has written or verified. They are kept outside the database. */
+  seen(): Place[];
+  remember(place: Place): void;
+  checkpointsAt(seqs: readonly number[]): Promise<(string | null)[]>;
+}
+
+/** Signs a ledger as it grows, with a key that is kept outside its database. */
 export interface Notary {
+  /** Only a team's store has it. */
+  team?: TeamNotary;
   /** Where the events end and what was signed, as of one moment between appends. */
   standing(): Promise<Standing>;
   /** The signatures of `count` events from `seq` on. An event that has none gets null. */

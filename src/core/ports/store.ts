@@ -1,5 +1,6 @@
 import type { ChainBreak } from "../chain.js";
-import type { Entry, Fact, LedgerEvent, TaskState } from "../events.js";
+import type { Entry, Fact, LedgerEvent, Provenance, TaskState } from "../events.js";
+import type { Copy } from "../mirror.js";
 import type { RunRow, Tally } from "../run-row.js";
 import type { Verdict } from "../verdict.js";
 import type { Notary } from "./notary.js";
@@ -9,6 +10,9 @@ export interface RunKey {
   run_id: string;
 }
 
+/** An event without its place. Only a mirror's copy brings its time along. */
+export type Draft = Fact & { run_id: string; at?: string; provenance?: Provenance };
+
 /** The right to work on one task. It is no part of the record: it says only who is alive and busy. */
 export interface Lease {
   task_id: string;
@@ -16,6 +20,7 @@ export interface Lease {
   token: string;
   /** Names the process. */
   holder: string;
+  /** By this machine's clock, whichever machine set it. */
   expires_at: string;
 }
 
@@ -74,4 +79,14 @@ export interface Store {
   blobSize(id: string): Promise<number | null>;
   removeBlob(id: string): Promise<void>;
   close(): Promise<void>;
+}
+
+/** A store that several machines use at once. A task that is still its origin's can be neither claimed nor added to. */
+export interface SharedStore extends Store {
+  id: string;
+  /** Its URL without the password. */
+  address: string;
+  /** Takes all of one task's events from another ledger, and adds those that it lacks. */
+  receive(copies: readonly [Copy, ...Copy[]]): Promise<{ task_id: string; added: number; left_out: number }>;
+  lackedBlobs(ids: readonly string[]): Promise<string[]>;
 }

@@ -1,0 +1,158 @@
+// Everything that adds to the chain. `seq` is given out under the head's lock, which is held until the commit, so
+// events become visible in their order and a reader that follows `seq` skips none.
+import { START } from "../../core/checkpoint.js";
+import { LeaseLostError } from "../../core/errors.js";
+import type { LedgerEvent } from "../../core/events.js";
+import { apply } from "../../core/fold.js";
+import { AtOriginError, copiesToAdd } from "../../core/mirror.js";
+import type { Draft, SharedStore } from "../../core/ports/store.js";
+import type { Redactor } from "../../core/redact.js";
+import { changesRows, type RunRow } from "../../core/run-row.js";
+import type { RunState } from "../../core/run-state.js";
+import { draftsOf, type Ends, freeTaskId, type Sealed, seal, toEvent } from "../sealing.js";
+import type { Connection, Sql } from "./connection.js";
+import { eventsOf } from "./events.js";
+import { grant } from "./leases.js";
+import { type Writes, write, writesFor } from "./projections.js";
+import { eventRecord } from "./records.js";
+import { type Identity, LOCK_HEAD, requireCurrent } from "./schema.js";
+import type { Witness } from "./witness.js";
+
+/** One task, as it stands under the lock. */
+interface Task extends Ends {
+  id: string;
+  token: string | null;
+  rows: RunRow[];
+  run: RunState | null;
+}
+
+/** A task's state as far as one event. It is worked out before the lock is taken, so that others need not wait for it. */
+interface Known {
+  through: number;
+  run: RunState | null;
+}
+
+const NOTHING_KNOWN: Known = { through: 0, run: null };
+const NOT_NEEDED: Known = { through: Number.MAX_SAFE_INTEGER, run: null };
+
+// The lease's row is locked too, so that whoever takes the task over reads this append, or else it is refused.
+const TASK = `SELECT
+  (SELECT json_build_object('seq', seq, 'hash', hash) FROM cbc_events ORDER BY seq DESC LIMIT 1) AS last,
+  (SELECT hash FROM cbc_events WHERE task_id = $1 ORDER BY task_id DESC, seq DESC LIMIT 1) AS "taskHash",
+  (SELECT token FROM cbc_leases WHERE task_id = $1 FOR SHARE) AS token,
+  (SELECT json_agg(summary ORDER BY seq) FROM cbc_runs WHERE task_id = $1) AS summaries,
+  (SELECT json_agg(json_build_object('seq', seq, 'hash', hash, 'body', body) ORDER BY seq)
+   FROM cbc_events WHERE task_id = $1 AND seq > $2) AS news`;
+
+type TaskRow = Pick<Task, "taskHash" | "token"> & {
+  last: Ends["last"] | null;
+  summaries: string[] | null;
+  news: Sealed[] | null;
+};
+
+async function readTask(sql: Sql, id: string, known: Known): Promise<Task> {
+  const [{ last, summaries, news, ...rest }] = (await sql(TASK, id, known.through)) as [TaskRow];
+  const rows = (summaries ?? []).map((summary) => JSON.parse(summary) as RunRow);
+  return { ...rest, id, last: last ?? START, rows, run: (news ?? []).map(toEvent).reduce(apply, known.run) };
+}
+
+async function newTask(sql: Sql, name: string): Promise<Task> {
+  // The colon comes after the digits.
+  const similar = await sql<{ task_id: string }>(
+    "SELECT DISTINCT task_id FROM cbc_events WHERE task_id = $1 OR task_id BETWEEN $1 || '-0' AND $1 || '-:'",
+    name,
+  );
+  const taken = new Set(similar.map(({ task_id }) => task_id));
+  const id = freeTaskId(name, (candidate) => taken.has(candidate));
+  return readTask(sql, id, NOTHING_KNOWN);
+}
+
+export function appends(
+  connection: Connection,
+  address: string,
+  witness: Witness,
+  redact: Redactor,
+): Pick<SharedStore, "begin" | "append" | "receive"> {
+  /** `decide` runs under the head's lock, and says what to add to which task. */
+  async function extend(decide: (sql: Sql) => Promise<[Task, readonly Draft[]]>): Promise<LedgerEvent[]> {
+    const sign = await witness.signer();
+    let tried: LedgerEvent[] = [];
+    const added = await connection.transaction(LOCK_HEAD, async (sql, identity: Identity[]) => {
+      requireCurrent(identity, address);
+      // The answer to a COMMIT may have been lost. That we hold the lock shows that it is settled one way or the other.
+      if (await hasLanded(sql, tried)) return tried;
+
+      const [task, drafts] = await decide(sql);
+      const sealed = seal(task.id, drafts, task);
+      tried = sealed.map(toEvent);
+      const cbc_events = sealed.map((own, index) => ({
+        ...own,
+        task_id: task.id,
+        origin_hash: drafts[index]?.provenance?.hash,
+        checkpoint: sign(own),
+      }));
+      await write(sql, { cbc_events }, projected(task, tried));
+      return tried;
+    });
+    for (const last of added.slice(-1)) witness.remember(last);
+    return added;
+  }
+
+  async function knownOf(taskId: string): Promise<Known> {
+    const events = await eventsOf(connection.sql, taskId);
+    return { through: events.at(-1)?.seq ?? 0, run: events.reduce(apply, null) };
+  }
+
+  return {
+    async begin(name, runId, facts, lease) {
+      const drafts = draftsOf(runId, facts, redact);
+      return extend(async (sql) => {
+        const task = await newTask(sql, name);
+        if (lease) await grant(sql, { ...lease, task_id: task.id });
+        return [task, drafts];
+      });
+    },
+
+    async append({ task_id, run_id }, facts, token) {
+      const drafts = draftsOf(run_id, facts, redact);
+      const known = drafts.some(changesRows) ? await knownOf(task_id) : NOT_NEEDED;
+      return extend(async (sql) => {
+        const task = await readTask(sql, task_id, known);
+        if (token !== undefined && task.token !== token) throw new LeaseLostError(task_id);
+        if (task.rows.at(-1)?.at_origin) throw new AtOriginError(task_id);
+        return [task, drafts];
+      });
+    },
+
+    async receive(copies) {
+      const [first] = copies;
+      let receipt = { task_id: "", left_out: 0 };
+      const added = await extend(async (sql) => {
+        const [found] = await sql<{ task_id: string }>(
+          "SELECT task_id FROM cbc_events WHERE origin_hash = $1",
+          first.provenance.hash,
+        );
+        const held = found ? await eventsOf(sql, found.task_id) : [];
+        const task = found
+          ? await readTask(sql, found.task_id, { ...NOT_NEEDED, run: held.reduce(apply, null) })
+          : await newTask(sql, first.provenance.task_id);
+        const { news, leftOut } = copiesToAdd(copies, held);
+        receipt = { task_id: task.id, left_out: leftOut };
+        return [task, news];
+      });
+      return { ...receipt, added: added.length };
+    },
+  };
+}
+
+async function hasLanded(sql: Sql, events: readonly LedgerEvent[]): Promise<boolean> {
+  const last = events.at(-1);
+  if (!last) return false;
+  return (await sql("SELECT FROM cbc_events WHERE seq = $1 AND hash = $2", last.seq, last.hash)).length > 0;
+}
+
+function projected({ run, rows }: Task, news: readonly LedgerEvent[]): Writes {
+  return news.some(changesRows)
+    ? writesFor(news.reduce(apply, run), rows, news)
+    : { cbc_run_events: news.map(eventRecord) };
+}

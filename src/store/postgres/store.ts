@@ -1,0 +1,123 @@
+import { type Place, START, signHead } from "../../core/checkpoint.js";
+import { UsageError } from "../../core/errors.js";
+import type { Notary } from "../../core/ports/notary.js";
+import type { SharedStore } from "../../core/ports/store.js";
+import type { Redactor } from "../../core/redact.js";
+import { addressOf } from "../../core/store-url.js";
+import { sha256 } from "../../system/files.js";
+import { appends } from "./appends.js";
+import { auditDatabase } from "./audit.js";
+import { type Connection, connect, type Sql } from "./connection.js";
+import { eventsOf, selectEvents } from "./events.js";
+import { leaseQueries } from "./leases.js";
+import { projectionQueries, rebuildProjections } from "./projections.js";
+import { type Identity, LOCK_HEAD, migrate, requireCurrent } from "./schema.js";
+import { Witness } from "./witness.js";
+
+const PATIENCE_MS = 30_000;
+/** A server that has never answered is as likely to be misspelt as to be restarting. */
+const FIRST_PATIENCE_MS = 10_000;
+
+/** The id of each store that this process has found up to date. */
+const migrated = new Map<string, string>();
+
+export async function openPostgresStore(
+  url: string,
+  home: string,
+  redact: Redactor,
+  patienceMs = PATIENCE_MS,
+): Promise<SharedStore> {
+  const address = addressOf(url);
+  const id = migrated.get(url) ?? (await migrate(connect(url, Math.min(patienceMs, FIRST_PATIENCE_MS)), address));
+  migrated.set(url, id);
+  const connection = connect(url, patienceMs);
+  const { sql } = connection;
+  const witness = new Witness(home, address);
+
+  return {
+    id,
+    address,
+    ...appends(connection, address, witness, redact),
+    ...projectionQueries(sql),
+    ...leaseQueries(sql),
+    ...blobQueries(sql, address, redact),
+    eventsOf: (taskId, after) => eventsOf(sql, taskId, after),
+    eventsAfter: (seq, limit) =>
+      selectEvents(sql, "WHERE seq > $1 ORDER BY seq LIMIT $2", Math.max(seq, Number.MIN_SAFE_INTEGER), limit),
+    head: async () => (await lastPlace(sql)).seq,
+    notary: notaryOf(connection, address, witness),
+    audit: () => auditDatabase(connection),
+    close: async () => {}, // The pool is the process's.
+  };
+}
+
+async function lastPlace(sql: Sql): Promise<Place> {
+  return (await sql<Place>("SELECT seq, hash FROM cbc_events ORDER BY seq DESC LIMIT 1"))[0] ?? START;
+}
+
+function notaryOf(connection: Connection, address: string, witness: Witness): Notary {
+  const { sql } = connection;
+  async function checkpointsAt(seqs: readonly number[]): Promise<(string | null)[]> {
+    const rows = await sql<{ seq: number; checkpoint: string }>(
+      "SELECT seq, checkpoint FROM cbc_events WHERE seq = ANY ($1)",
+      seqs,
+    );
+    const found = new Map(rows.map(({ seq, checkpoint }) => [seq, checkpoint]));
+    return seqs.map((seq) => found.get(seq) ?? null);
+  }
+
+  return {
+    team: { seen: () => witness.seen(), remember: (place) => witness.remember(place), checkpointsAt },
+    key: () => witness.key(),
+
+    // No one machine knows where the ledger ends, so this head is only for an export: it says where that does.
+    async standing() {
+      const [key, last] = [await witness.key(), await lastPlace(sql)];
+      const head = key && signHead({ last, next: null, adopted: 0, at: new Date().toISOString() }, key);
+      return { last, head, key, expectsHead: false };
+    },
+
+    checkpoints: (seq, count) => checkpointsAt(Array.from({ length: count }, (_, index) => seq + index)),
+
+    async rekey() {
+      await connection.transaction(LOCK_HEAD, async (locked, identity: Identity[]) => {
+        requireCurrent(identity, address);
+        await rebuildProjections(locked);
+      });
+      await witness.startAfresh();
+    },
+  };
+}
+
+function blobQueries(
+  sql: Sql,
+  address: string,
+  redact: Redactor,
+): Pick<SharedStore, "putBlob" | "getBlob" | "blobSize" | "removeBlob" | "lackedBlobs"> {
+  return {
+    async putBlob(text, options) {
+      const content = options?.verbatim ? text : redact(text);
+      const id = sha256(content);
+      await sql("INSERT INTO cbc_blobs VALUES ($1, $2) ON CONFLICT DO NOTHING", id, Buffer.from(content));
+      return id;
+    },
+    async getBlob(id) {
+      const [blob] = await sql<{ content: Buffer }>("SELECT content FROM cbc_blobs WHERE id = $1", id);
+      if (blob && sha256(blob.content) === id) return blob.content.toString();
+      throw new UsageError(`the blob ${id} in ${address} is missing or was changed`, "Restore it from a backup.");
+    },
+    blobSize: async (id) =>
+      (await sql<{ bytes: number }>("SELECT octet_length(content) AS bytes FROM cbc_blobs WHERE id = $1", id))[0]
+        ?.bytes ?? null,
+    async removeBlob(id) {
+      await sql("DELETE FROM cbc_blobs WHERE id = $1", id);
+    },
+    lackedBlobs: async (ids) =>
+      (
+        await sql<{ id: string }>(
+          "SELECT unnest($1::text[]) AS id EXCEPT SELECT id FROM cbc_blobs WHERE id = ANY ($1)",
+          ids,
+        )
+      ).map(({ id }) => id),
+  };
+}

@@ -1,0 +1,66 @@
+// What one machine keeps of a team's store outside the database: its own key, and the places that it has seen.
+import { appendFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { checkpointBy, type Place } from "../../core/checkpoint.js";
+import { isStorageFault, StoreError } from "../../core/errors.js";
+import type { Notary, SigningKey } from "../../core/ports/notary.js";
+import { readIfPresent } from "../../system/files.js";
+import { SigningFolder } from "../signing-folder.js";
+import { openSqliteStore } from "../sqlite-store.js";
+import { folderFor } from "../team-folder.js";
+
+export class Witness {
+  private readonly home: string;
+  private readonly file: string;
+
+  constructor(home: string, address: string) {
+    this.home = home;
+    this.file = join(folderFor(home, address), "seen");
+  }
+
+  /** A machine has one key, whichever store it writes to. */
+  async key(): Promise<SigningKey | null> {
+    return new SigningFolder(this.home).key() ?? this.withOwnLedger((notary) => notary.key());
+  }
+
+  async signer(): Promise<(place: Place) => string> {
+    const key = await this.key();
+    if (key) return (place) => checkpointBy(key, place);
+    throw new StoreError(
+      `the signing key in ${this.home} is gone`,
+      "Restore its `signing` folder from a backup, or run `cbc ledger rekey`.",
+    );
+  }
+
+  /** Every place is kept, and not only the latest: a later one may lie on a chain that was forged meanwhile. */
+  remember({ seq, hash }: Place): void {
+    try {
+      mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
+      // The line feed comes first, so a line that a full disk cut short spoils no other.
+      appendFileSync(this.file, `\n${seq} ${hash}`, { mode: 0o600 });
+    } catch (error) {
+      if (!isStorageFault(error)) throw error; // The event is recorded, and the next place covers it.
+    }
+  }
+
+  seen(): Place[] {
+    const lines = (readIfPresent(this.file) ?? "").matchAll(/^(\d+) ([0-9a-f]{64})$/gm);
+    return Array.from(lines, ([, seq, hash = null]) => ({ seq: Number(seq), hash }));
+  }
+
+  async startAfresh(): Promise<void> {
+    if (existsSync(this.file))
+      renameSync(this.file, `${this.file}-until-${new Date().toISOString().replaceAll(":", "")}`);
+    await this.withOwnLedger((notary) => notary.rekey());
+  }
+
+  /** The key belongs to the machine's own ledger, whose lock lets only one process make it. */
+  private async withOwnLedger<T>(work: (notary: Notary) => Promise<T>): Promise<T> {
+    const store = openSqliteStore(this.home, (text) => text);
+    try {
+      return await work(store.notary);
+    } finally {
+      await store.close();
+    }
+  }
+}
