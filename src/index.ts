@@ -86,9 +86,11 @@ export type { Options } from "./library/session.js";
 export { type FileSymbol, symbols } from "./library/source-file.js";
 export { installStopHook, type StopHookOptions, uninstallStopHook } from "./library/stop-hook.js";
 export { type SubmitOptions, submit } from "./library/submit.js";
+export { addToken, holderOfToken, listTokens, type NamedToken, revokeToken } from "./library/tokens.js";
 export { trends } from "./library/trends.js";
 export { type VerifyOptions, verify } from "./library/verify.js";
 export { type AttestOptions, verifyAttestation } from "./library/verify-attestation.js";
+export { type Vitals, vitals } from "./library/vitals.js";
 export {
   type ChangedLine,
   defaultBase,

@@ -5,7 +5,7 @@ export type Redactor = (text: string) => string;
 const SECRET_NAME = /TOKEN|SECRET|PASSW(OR)?D|CREDENTIAL|(^|_)KEY($|_)|APIKEY|(^|_)(AUTH|DSN)$/i;
 const SECRET_SHAPES = [
   /\bsk-[\w-]{20,}/,
-  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abpr]-)[\w-]{20,}/,
+  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|cbct_|xox[abpr]-)[\w-]{20,}/,
   /\bAIza[\w-]{35}/,
   /\bA[KS]IA[A-Z0-9]{16}\b/,
   /\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,

@@ -19,6 +19,8 @@ export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "
   /** What should change in `repository`, which may also be an address to clone. Give this or `taskFile`. */
   goal?: string;
   taskFile?: string;
+  /** Who asks. It is recorded in the task's metadata, as `submitted_by`. */
+  by?: string;
   mode?: "baseline" | "treatment";
 }
 
@@ -42,12 +44,17 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
       options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
     const lack = (session.isShared || site.clone) && (await lackOfSetup(site, contract));
     if (lack) options.onNotice?.(`Warning: ${lack.message}. ${lack.hint}`);
-    const run = await createTask(bundling(session, site), task, {
-      type: "run_queued",
-      cause: "submitted",
-      order: await saveOrder(session, order),
-      contract,
-    });
+    const metadata = { ...task.metadata, ...(options.by && { submitted_by: options.by }) };
+    const run = await createTask(
+      bundling(session, site),
+      { ...task, metadata },
+      {
+        type: "run_queued",
+        cause: "submitted",
+        order: await saveOrder(session, order),
+        contract,
+      },
+    );
     return publish(session, run.taskId, run.runId, site.repository);
   });
 }

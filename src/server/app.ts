@@ -4,15 +4,18 @@ import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
 import { NotFoundError } from "../core/errors.js";
 import { VERSION } from "../system/installation.js";
+import { bearer } from "./callers.js";
 import { dashboard } from "./dashboard.js";
-import { bearer, jsonBodies, knownHosts, knownOrigins } from "./guards.js";
+import { jsonBodies, knownHosts, knownOrigins, whileOpen } from "./guards.js";
+import { observed } from "./observed.js";
 import { answerTo, invalid, SEE_OPENAPI } from "./problems.js";
 import { json } from "./routes/describe.js";
 import { ROUTES } from "./routes/registry.js";
 import type { Service } from "./service.js";
 
 export interface Access {
-  token: string;
+  /** Null where only named tokens count. */
+  token: string | null;
   /** The address that the server is bound to. */
   host: string;
   allowHosts: readonly string[];
@@ -46,7 +49,8 @@ export function createApp(service: Service, access: Access): OpenAPIHono {
     throw new NotFoundError(`there is no route ${c.req.method} ${c.req.path}`, SEE_OPENAPI);
   });
 
-  app.use(HEADERS, knownHosts(access.host, access.allowHosts), knownOrigins(access.allowOrigins));
+  app.use(observed(service), HEADERS, whileOpen(service.options.signal));
+  app.use(knownHosts(access.host, access.allowHosts), knownOrigins(access.allowOrigins));
   app.use(
     cors({
       origin: [...access.allowOrigins],
@@ -71,8 +75,8 @@ export function createApp(service: Service, access: Access): OpenAPIHono {
     (c) => c.json({ status: "ok" as const, version: VERSION }, 200),
   );
 
-  // All that follows needs the token.
-  app.use(bearer(access.token), jsonBodies);
+  // All that follows needs a token, and is answered before the server closes.
+  app.use(bearer(access.token, service.options), jsonBodies, (_, next) => service.keep(next()));
   for (const register of ROUTES) register(app, service);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   const about = {

@@ -1,9 +1,6 @@
 // Who may ask. A page on another site can reach a loopback port through its visitor's browser, so that is not enough.
-import { timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import type { Context, MiddlewareHandler } from "hono";
-
-import { sha256 } from "../system/files.js";
 import { Refusal } from "./problems.js";
 
 const MAX_BODY_BYTES = 256 * 1024;
@@ -33,18 +30,11 @@ export function knownOrigins(allowed: readonly string[]): MiddlewareHandler {
   };
 }
 
-export function bearer(token: string): MiddlewareHandler {
-  const digest = (text: string): Buffer => Buffer.from(sha256(text));
-  const expected = digest(token);
-  return (c, next) => {
-    const [, given = ""] = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "") ?? [];
-    if (timingSafeEqual(digest(given), expected)) return next();
-    c.header("WWW-Authenticate", "Bearer");
-    throw new Refusal(
-      401,
-      given === "" ? "this request has no token" : "the token is wrong",
-      "Send `Authorization: Bearer TOKEN`, with CBC_API_TOKEN or the token in the link that `cbc serve` printed.",
-    );
+/** A connection that was open before the server began to close can still bring requests. */
+export function whileOpen(closing: AbortSignal): MiddlewareHandler {
+  return (_, next) => {
+    if (closing.aborted) throw new Refusal(503, "this server is shutting down", "Ask again when it is back.");
+    return next();
   };
 }
 

@@ -3,7 +3,8 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, UsageError } from "../core/errors.js";
-import { ledgerHead, type Options, type WorkOptions } from "../index.js";
+import { ledgerHead, listTokens, type Options, type WorkOptions } from "../index.js";
+import { type Log, SILENT } from "../system/log.js";
 import { createApp } from "./app.js";
 import { DASHBOARD_PATH } from "./dashboard.js";
 import { isLoopback } from "./guards.js";
@@ -15,7 +16,7 @@ export interface ServeOptions extends Options {
   host?: string;
   /** 0 takes any that is free. */
   port?: number;
-  /** The projects that a request may name. The default is the repository of the current folder. */
+  /** The projects that a request may name, as folders or addresses. The default is the repository of the current folder. */
   repositories?: readonly string[];
   /** Names that the server answers to, beyond its own address. */
   allowHosts?: readonly string[];
@@ -23,6 +24,8 @@ export interface ServeOptions extends Options {
   allowOrigins?: readonly string[];
   /** How it works the queue, or false to leave that to other processes. */
   work?: Pick<WorkOptions, "parallel" | "onResult"> | false;
+  /** Hears of requests, and of the shutdown. */
+  log?: Log;
 }
 
 export interface Serving {
@@ -34,6 +37,9 @@ export interface Serving {
   closed: Promise<void>;
 }
 
+const SWEEP_MS = 10;
+const FLUSH_MS = 1000;
+
 /** Serves the API and the dashboard until the signal aborts. */
 export async function serve(settings: ServeOptions = {}): Promise<Serving> {
   const {
@@ -41,6 +47,7 @@ export async function serve(settings: ServeOptions = {}): Promise<Serving> {
     port = 8765,
     allowHosts = [],
     work = {},
+    log = SILENT,
     config,
     isolation,
     onEvent,
@@ -51,14 +58,14 @@ export async function serve(settings: ServeOptions = {}): Promise<Serving> {
   const repositories = await rootsOf(settings.repositories);
   // A bad config or store is told now, and not at the first request.
   const head = await ledgerHead({ config, env });
-  const token = tokenFor(env);
+  const token = tokenFor(env, (await listTokens({ config, env })).length > 0);
   // Among the variables, the token is hidden from the ledger like any other secret.
-  const options = { config, isolation, onEvent, onNotice, signal, env: { ...env, CBC_API_TOKEN: token.value } };
+  const options = { config, isolation, onEvent, onNotice, signal, env: { ...env, CBC_API_TOKEN: token?.value } };
 
   // No task is taken up before the port is ours.
   const server = await listening(host, port);
-  const service = startService(options, repositories, work || null, head);
-  const app = createApp(service, { token: token.value, host, allowHosts, allowOrigins });
+  const service = startService(options, repositories, work || null, head, log);
+  const app = createApp(service, { token: token?.value ?? null, host, allowHosts, allowOrigins });
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   server.on("request", (request, response) => void answer(request, response));
   if (!isLoopback(host))
@@ -66,15 +73,22 @@ export async function serve(settings: ServeOptions = {}): Promise<Serving> {
 
   async function close(): Promise<void> {
     if (!signal.aborted) await once(signal, "abort");
+    log.info("shutting down");
     const isClosed = once(server.close(), "close");
     await service.settled();
-    server.closeAllConnections();
+    // The last answers are still on their way. A client that takes none is not waited for.
+    const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
+    const cut = setTimeout(() => server.closeAllConnections(), FLUSH_MS);
     await isClosed;
+    clearInterval(sweep);
+    clearTimeout(cut);
+    log.info("stopped");
   }
 
   const name = ["0.0.0.0", "::"].includes(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
   const url = `http://${name}:${(server.address() as AddressInfo).port}`;
-  const link = `${url}${DASHBOARD_PATH}/${token.isGenerated ? `#token=${token.value}` : ""}`;
+  const link = `${url}${DASHBOARD_PATH}/${token?.isGenerated ? `#token=${token.value}` : ""}`;
+  log.info("listening", { url });
   return { url, link, repositories, closed: close() };
 }
 

@@ -3,6 +3,8 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
 import { follow, type Options, type WorkOptions, work } from "../index.js";
+import type { Log } from "../system/log.js";
+import { type RequestTimes, requestTimes } from "./metrics.js";
 import type { Worker } from "./shapes.js";
 import { Tail } from "./tail.js";
 
@@ -11,6 +13,10 @@ export interface Service {
   options: Options & { signal: AbortSignal };
   /** The roots of the projects that a request may name. */
   repositories: readonly string[];
+  /** Aborts a little later, so that a control which is under way can finish. */
+  lastCall: AbortSignal;
+  log: Log;
+  requests: RequestTimes;
   tail: Tail;
   worker(): Worker;
   /** Has the server wait for this job before it closes. */
@@ -19,6 +25,7 @@ export interface Service {
   settled(): Promise<unknown>;
 }
 
+const GRACE_MS = 20_000;
 const RETRY_MS = 2000;
 /** A job that has gone on this long has got over its last fault. */
 const RECOVERED_MS = 1000;
@@ -29,8 +36,12 @@ export function startService(
   repositories: readonly string[],
   working: WorkOptions | null,
   head: number,
+  log: Log,
 ): Service {
   setMaxListeners(0, options.signal);
+  const lastCall = new AbortController();
+  setMaxListeners(0, lastCall.signal);
+  options.signal.addEventListener("abort", () => setTimeout(() => lastCall.abort(), GRACE_MS).unref());
   const tail = new Tail(head, options);
   const jobs = new Set<Promise<unknown>>();
   function keep<T>(job: Promise<T>): Promise<T> {
@@ -62,9 +73,14 @@ export function startService(
   return {
     options,
     repositories,
+    lastCall: lastCall.signal,
+    log,
+    requests: requestTimes(),
     tail,
     worker: () => ({ state: fault ? (fault() ? "failing" : "working") : "off", problem: fault?.() ?? null }),
     keep,
-    settled: () => Promise.all(jobs),
+    async settled() {
+      while (jobs.size > 0) await Promise.all(jobs);
+    },
   };
 }

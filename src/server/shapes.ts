@@ -1,5 +1,6 @@
 // What the API answers with. The OpenAPI document and the dashboard's types both follow from these.
 import { z } from "@hono/zod-openapi";
+import { Role } from "../core/access.js";
 import { AnyJson } from "../core/any-json.js";
 import { Envelope, Fact, TaskState } from "../core/events.js";
 import { RunRow, Tally } from "../core/run-row.js";
@@ -46,6 +47,9 @@ export const Status = z.object({
   head: z.int().describe("The `seq` of the ledger's last event."),
 });
 export type Status = z.infer<typeof Status>;
+
+export const Me = z.object({ name: z.string().nullable().describe("Null for the server's own token."), role: Role });
+export type Me = z.infer<typeof Me>;
 
 export const Choices = z.object({ repositories: z.array(z.string()), agents: z.array(z.string()) });
 export type Choices = z.infer<typeof Choices>;

@@ -10,12 +10,16 @@ export interface Token {
   isGenerated: boolean;
 }
 
-/** A generated token is kept beside the ledger, so that an open dashboard outlasts a restart. */
-export function tokenFor(variables: Readonly<Record<string, string | undefined>>): Token {
+/**
+ * A generated token is kept beside the ledger, so that an open dashboard outlasts a restart. Where people have tokens
+ * of their own there is none, since it would be printed into a shared server's log.
+ */
+export function tokenFor(variables: Readonly<Record<string, string | undefined>>, hasNamed: boolean): Token | null {
   const own = variables.CBC_API_TOKEN;
   if (own && !/^[!-~]+$/.test(own))
     throw new UsageError("CBC_API_TOKEN cannot be sent in a header", "Use printable ASCII, with no spaces.");
   if (own) return { value: own, isGenerated: false };
+  if (hasNamed) return null;
 
   const file = join(storeHome(variables), "api-token");
   const kept = readIfPresent(file)?.trim();

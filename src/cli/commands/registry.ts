@@ -27,6 +27,7 @@ import { solve } from "./solve.js";
 import { status } from "./status.js";
 import { submit } from "./submit.js";
 import { goal, reject, release, rollback } from "./task-controls.js";
+import { token } from "./token.js";
 import { verify } from "./verify.js";
 import { worker } from "./worker.js";
 
@@ -52,6 +53,7 @@ export const COMMANDS: readonly Register[] = [
   stop,
   apply,
   serve,
+  token,
   worker,
   reviewWorkspace,
   reviewArtifact,

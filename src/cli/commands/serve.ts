@@ -26,7 +26,7 @@ export const serve: Register = (program, perform) => {
     .description("serve the dashboard and the HTTP API, and work the queue")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option(
-      "--repository <dir>",
+      "--repository <dir|url>",
       "a project that requests may work in; repeatable (default: the current one)",
       repeated,
     )
@@ -48,13 +48,16 @@ export const serve: Register = (program, perform) => {
 };
 
 async function serveUntilInterrupted({ terminal, wiring }: Context, options: ServeOptions): Promise<number> {
+  const log = (await import("../../system/log.js")).openLog();
   const { url, link, repositories, closed } = await (await import("../../server/serve.js")).serve({
     ...options,
     signal: wiring.signal,
-    onNotice: wiring.onNotice,
+    log,
+    onNotice: (message) => log.warn(message),
     work: options.work !== false && {
       ...options.work,
-      onResult: ({ run_id, state, title }) => terminal.progress({ text: inert(`${run_id}  ${state}  ${title}`) }),
+      onResult: ({ task_id, run_id, state, title, verification }) =>
+        log.info("run at rest", { task_id, run_id, state, verdict: verification.status, title }),
     },
   });
   const works = options.work !== false;

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { TaskControl } from "../../core/controls.js";
 import * as cbc from "../../index.js";
+import { type Caller, signatureOf } from "../callers.js";
 import { QueueReport, Run } from "../shapes.js";
 import { body, byId, json, type Routes } from "./describe.js";
 
 const Person = z.strictObject({
-  by: z.string().trim().min(1).max(100).optional().describe("Who asks. The token does not prove it."),
+  by: z.string().trim().min(1).max(100).optional().describe("Who asks. A named token can give only its own name."),
   reason: z.string().max(2000).optional(),
 });
 type Person = z.infer<typeof Person>;
@@ -21,10 +22,11 @@ const QUEUE_CONTROLS = [
   ["stop", cbc.stop, "Pause the queue, and end every running agent and check"],
 ] as const;
 
-export const controls: Routes = (app, { options, keep }) => {
-  const signed = ({ by, reason }: Person): cbc.ControlOptions => ({
+export const controls: Routes = (app, { options, lastCall }) => {
+  const signed = (caller: Caller, { by, reason }: Person): cbc.ControlOptions => ({
     ...options,
-    by: by ? `${by} (API)` : "the API",
+    signal: lastCall,
+    by: signatureOf(caller, by),
     reason,
   });
 
@@ -46,7 +48,7 @@ export const controls: Routes = (app, { options, keep }) => {
         },
         async (c) => {
           const request = c.req.valid("json") as Body;
-          return c.json(await keep(act(c.req.valid("param").id, signed(request), request)), 200);
+          return c.json(await act(c.req.valid("param").id, signed(c.get("caller"), request), request), 200);
         },
       );
   }
@@ -74,6 +76,6 @@ export const controls: Routes = (app, { options, keep }) => {
         request: { body: body(Person, false) },
         responses: json(QueueReport),
       },
-      async (c) => c.json(await keep(act(signed(c.req.valid("json")))), 200),
+      async (c) => c.json(await act(signed(c.get("caller"), c.req.valid("json"))), 200),
     );
 };

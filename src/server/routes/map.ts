@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { scan, symbols } from "../../index.js";
-import { chosenRepository } from "../repositories.js";
+import { chosenFolder } from "../repositories.js";
 import { AutonomyMap, Symbols } from "../shapes.js";
 import { body, filePath, json, type Routes, repositoryName } from "./describe.js";
 
 const Which = z.strictObject({ repository: repositoryName });
 
-export const map: Routes = (app, { options, repositories, keep }) => {
+export const map: Routes = (app, { options, repositories }) => {
   const within = ({ repository }: z.infer<typeof Which>): typeof options & { repository: string } => ({
     ...options,
-    repository: chosenRepository(repositories, repository),
+    repository: chosenFolder(repositories, repository),
   });
 
   app.openapi(
@@ -21,7 +21,7 @@ export const map: Routes = (app, { options, repositories, keep }) => {
       request: { query: Which },
       responses: json(AutonomyMap),
     },
-    async (c) => c.json(await keep(scan({ ...within(c.req.valid("query")), coverage: false })), 200),
+    async (c) => c.json(await scan({ ...within(c.req.valid("query")), coverage: false }), 200),
   );
 
   app.openapi(
@@ -33,7 +33,7 @@ export const map: Routes = (app, { options, repositories, keep }) => {
       request: { body: body(Which, false) },
       responses: json(AutonomyMap),
     },
-    async (c) => c.json(await keep(scan(within(c.req.valid("json")))), 200),
+    async (c) => c.json(await scan(within(c.req.valid("json"))), 200),
   );
 
   app.openapi(
@@ -47,7 +47,7 @@ export const map: Routes = (app, { options, repositories, keep }) => {
     },
     async (c) => {
       const query = c.req.valid("query");
-      return c.json({ symbols: await keep(symbols(query.path, within(query))) }, 200);
+      return c.json({ symbols: await symbols(query.path, within(query)) }, 200);
     },
   );
 };

@@ -5,6 +5,7 @@ import type { Routes } from "./describe.js";
 import { ledger } from "./ledger.js";
 import { lists } from "./lists.js";
 import { map } from "./map.js";
+import { operations } from "./operations.js";
 import { overview } from "./overview.js";
 import { run } from "./run.js";
 import { streams } from "./streams.js";
@@ -12,6 +13,7 @@ import { submissions } from "./submissions.js";
 
 export const ROUTES: readonly Routes[] = [
   overview,
+  operations,
   lists,
   run,
   streams,

@@ -30,7 +30,7 @@ export const streams: Routes = (app, { options, tail }) => {
       // Such a cursor is from another store. Waiting for it would pass over events in silence.
       if (after > tail.head && after > (await ledgerHead(options)))
         throw new Refusal(409, `this ledger has no event ${after}`, "Start again from the `head` in GET /status.");
-      return eventStream(tail, { after }, options.signal);
+      return eventStream(tail, { after, reader: c.get("caller") }, options.signal);
     },
   );
 
@@ -58,7 +58,7 @@ export const streams: Routes = (app, { options, tail }) => {
         return { frames: frames.filter(({ event }) => event.seq > seen), isOver: isAtRest(run) };
       };
       const after = Math.max(head, run.last.seq);
-      return eventStream(tail, { first, after, sift, isOver: isAtRest(run) }, options.signal);
+      return eventStream(tail, { first, after, reader: c.get("caller"), sift, isOver: isAtRest(run) }, options.signal);
     },
   );
 };

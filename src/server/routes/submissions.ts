@@ -3,8 +3,9 @@ import { z } from "zod";
 import { Intent } from "../../core/contract.js";
 import { messageOf } from "../../core/errors.js";
 import { type LedgerEvent, namedAgents, propose, submit } from "../../index.js";
+import { signatureOf } from "../callers.js";
 import { Refusal } from "../problems.js";
-import { chosenRepository } from "../repositories.js";
+import { chosenFolder, chosenRepository } from "../repositories.js";
 import { Run, Started } from "../shapes.js";
 import { body, filePath, json, type Routes, repositoryName } from "./describe.js";
 
@@ -25,7 +26,7 @@ const Proposal = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("refactor"), ...target, new_code: z.string().min(1) }),
 ]);
 
-export const submissions: Routes = (app, { options, repositories, keep }) => {
+export const submissions: Routes = (app, { options, repositories, keep, lastCall }) => {
   async function requireNamed(agent: string): Promise<void> {
     const agents = await namedAgents(options);
     if (agents.includes(agent)) return;
@@ -49,7 +50,8 @@ export const submissions: Routes = (app, { options, repositories, keep }) => {
       const { repository: name, goal, intent, agent } = c.req.valid("json");
       const repository = chosenRepository(repositories, name);
       if (agent !== undefined) await requireNamed(agent);
-      return c.json(await keep(submit({ ...options, repository, goal, intent, agent })), 201);
+      const by = signatureOf(c.get("caller"));
+      return c.json(await submit({ ...options, signal: lastCall, repository, goal, intent, agent, by }), 201);
     },
   );
 
@@ -64,7 +66,7 @@ export const submissions: Routes = (app, { options, repositories, keep }) => {
     },
     async (c) => {
       const proposal = c.req.valid("json");
-      const repository = chosenRepository(repositories, proposal.repository);
+      const repository = chosenFolder(repositories, proposal.repository);
       const symbol = `${proposal.path}::${proposal.symbol}`;
       const edit =
         proposal.action === "delete" ? { delete: symbol } : { refactor: symbol, newCode: { text: proposal.new_code } };

@@ -1,8 +1,10 @@
 import { QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { allows, type Role } from "../../../src/core/access.js";
 import type { LedgerEvent } from "../../../src/core/events.js";
-import type { Choices, Status, TaskPage } from "../../../src/server/shapes.js";
+import type { Choices, Me, Status, TaskPage } from "../../../src/server/shapes.js";
 import type { RunResult } from "../../../src/views/result.js";
-import { get, type Query, request, withQuery } from "./client.js";
+import { useCell } from "./cell.js";
+import { get, type Query, request, token, withQuery } from "./client.js";
 
 /** Nothing is retried or goes stale by the clock: the event stream says when to ask again. */
 export const queryClient = new QueryClient({
@@ -28,6 +30,17 @@ export const useTasks = (filter: Query): UseQueryResult<TaskPage> => useLive(wit
 export const runPath = (id: string): string => `/runs/${encodeURIComponent(id)}`;
 export const useRun = (id: string): UseQueryResult<RunResult> => useLive(runPath(id));
 export const useRunEvents = (id: string): UseQueryResult<{ events: LedgerEvent[] }> => useLive(`${runPath(id)}/events`);
+
+/** By the token too, since another person may sign in on the same page. */
+export function useMe(): Me | undefined {
+  return useQuery({ queryKey: ["me", useCell(token)], queryFn: () => get<Me>("/me") }).data;
+}
+
+/** Whether to offer what needs this role. The server has the last word. */
+export function useMay(needed: Role): boolean {
+  const me = useMe();
+  return me !== undefined && allows(me.role, needed);
+}
 
 export function useChoices(): UseQueryResult<Choices> {
   return useQuery({ queryKey: ["choices"], queryFn: () => get<Choices>("/choices") });

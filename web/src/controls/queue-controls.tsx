@@ -1,7 +1,7 @@
 import { OctagonX, Pause, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { post } from "../api/client.js";
-import { useStatus } from "../api/queries.js";
+import { useMay, useStatus } from "../api/queries.js";
 import { FormDialog } from "../parts/dialog.js";
 import { Signature } from "./signature.js";
 
@@ -18,6 +18,7 @@ const CONTROLS = {
 export function QueueButton({ control }: { control: keyof typeof CONTROLS }): ReactNode {
   const [isAsking, setAsking] = useState(false);
   const { verb, Icon, effect } = CONTROLS[control];
+  if (!useMay("approver")) return null;
   return (
     <>
       <button type="button" onClick={() => setAsking(true)}>

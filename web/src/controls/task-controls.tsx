@@ -5,7 +5,7 @@ import type { TaskControl } from "../../../src/core/controls.js";
 import { listed } from "../../../src/core/text.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { post } from "../api/client.js";
-import { runPath } from "../api/queries.js";
+import { runPath, useMay } from "../api/queries.js";
 import { VerdictBadge } from "../parts/badges.js";
 import { FormDialog } from "../parts/dialog.js";
 import { Field } from "../parts/fields.js";
@@ -42,6 +42,7 @@ const CONTROLS: Record<TaskControl, { verb: string; Icon: LucideIcon; effect: st
 export function TaskControls({ run, shownTree }: { run: RunResult; shownTree?: string }): ReactNode {
   // The dialog keeps the run as it was when the button was pressed, whatever happens to it meanwhile.
   const [asked, setAsked] = useState<{ control: TaskControl; run: RunResult } | null>(null);
+  if (!useMay("approver")) return null;
   return (
     <>
       {run.controls.map((control) => {

@@ -5,7 +5,7 @@ import { useLocation } from "wouter";
 import type { AutonomyMap, MappedFile } from "../../../src/core/map/autonomy-map.js";
 import type { Started, Symbols } from "../../../src/server/shapes.js";
 import { getExact, post, withQuery } from "../api/client.js";
-import { runPath } from "../api/queries.js";
+import { runPath, useMay } from "../api/queries.js";
 import { Badge, ZONES } from "../parts/badges.js";
 import { FormDialog } from "../parts/dialog.js";
 import { Field } from "../parts/fields.js";
@@ -27,6 +27,7 @@ interface Edit {
 export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMap["dead_functions"] }): ReactNode {
   const { path, zone, rule, to_improve, worst_function } = file;
   const [edit, setEdit] = useState<Edit | null>(null);
+  const mayPropose = useMay("submitter");
   const query = useQuery({
     queryKey: ["symbols", repository, path],
     queryFn: () => getExact<Symbols>(withQuery("/symbols", { repository, path })),
@@ -50,7 +51,7 @@ export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMa
           }}
         />
       </Card>
-      <Card title="Propose a change">
+      <Card title={mayPropose ? "Propose a change" : "What it defines"}>
         <Loaded query={query}>
           {({ symbols }) =>
             symbols.length === 0 ? (
@@ -68,24 +69,28 @@ export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMa
                           {dead.some((own) => own.path === path && own.line === symbol.line) && " · looks unused"}
                         </small>
                       </span>
-                      <button
-                        type="button"
-                        className="icon"
-                        aria-label={`Refactor ${name}`}
-                        title="Refactor"
-                        onClick={() => setEdit({ action: "refactor", symbol })}
-                      >
-                        <Pencil />
-                      </button>
-                      <button
-                        type="button"
-                        className="icon"
-                        aria-label={`Delete ${name}`}
-                        title="Delete"
-                        onClick={() => setEdit({ action: "delete", symbol })}
-                      >
-                        <Trash2 />
-                      </button>
+                      {mayPropose && (
+                        <>
+                          <button
+                            type="button"
+                            className="icon"
+                            aria-label={`Refactor ${name}`}
+                            title="Refactor"
+                            onClick={() => setEdit({ action: "refactor", symbol })}
+                          >
+                            <Pencil />
+                          </button>
+                          <button
+                            type="button"
+                            className="icon"
+                            aria-label={`Delete ${name}`}
+                            title="Delete"
+                            onClick={() => setEdit({ action: "delete", symbol })}
+                          >
+                            <Trash2 />
+                          </button>
+                        </>
+                      )}
                     </li>
                   );
                 })}

@@ -3,7 +3,7 @@ import { FlaskConical, LayoutGrid, LoaderCircle, MousePointerClick } from "lucid
 import type { ReactNode } from "react";
 import type { AutonomyMap } from "../../../src/core/map/autonomy-map.js";
 import { get, post, withQuery } from "../api/client.js";
-import { queryClient, useChoices } from "../api/queries.js";
+import { queryClient, useChoices, useMay } from "../api/queries.js";
 import { NoRepository, repositoryChoices } from "../controls/new-task.js";
 import { FilePanel } from "../map/file-panel.js";
 import { FileTable } from "../map/file-table.js";
@@ -18,7 +18,9 @@ const TITLE = "Autonomy map";
 
 export function MapPage(): ReactNode {
   const query = useChoices();
-  if (query.data?.repositories.length) return <RepositoryMap choices={repositoryChoices(query.data)} />;
+  // A project that the server has only the address of has no files there to map.
+  const folders = query.data ? repositoryChoices(query.data).filter(([path]) => path.startsWith("/")) : [];
+  if (folders.length > 0) return <RepositoryMap choices={folders} />;
   return (
     <Page title={TITLE}>
       <Loaded query={query}>{() => <NoRepository />}</Loaded>
@@ -39,6 +41,7 @@ function RepositoryMap({ choices }: { choices: readonly Choice[] }): ReactNode {
     mutationFn: (scanned: string) => post<AutonomyMap>("/map", { repository: scanned }),
     onSuccess: (map, scanned) => queryClient.setQueryData(["map", scanned], map),
   });
+  const mayScan = useMay("submitter");
   const actions = (
     <>
       <select
@@ -48,10 +51,12 @@ function RepositoryMap({ choices }: { choices: readonly Choice[] }): ReactNode {
       >
         <Options choices={choices} />
       </select>
-      <button type="button" disabled={scan.isPending} onClick={() => scan.mutate(repository)}>
-        {scan.isPending ? <LoaderCircle className="spin" /> : <FlaskConical />}
-        Measure coverage
-      </button>
+      {mayScan && (
+        <button type="button" disabled={scan.isPending} onClick={() => scan.mutate(repository)}>
+          {scan.isPending ? <LoaderCircle className="spin" /> : <FlaskConical />}
+          Measure coverage
+        </button>
+      )}
     </>
   );
   return (

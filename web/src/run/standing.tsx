@@ -47,7 +47,13 @@ export function Standing({ run, gateReason }: { run: RunResult; gateReason?: str
         icon={GitBranch}
         title={delivery.branch ? `Delivered on \`${delivery.branch}\`.` : "Accepted."}
       >
-        {approved_by && `Approved by ${approved_by}.`}
+        {approved_by && `Approved by ${approved_by}. `}
+        {delivery.in_store && !delivery.branch && (
+          <>
+            Its commit is in the store: <code>cbc apply {run.run_id} --branch</code> makes a branch of it in your
+            checkout.
+          </>
+        )}
       </Notice>
     );
   if (!reason) return null;

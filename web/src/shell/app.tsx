@@ -4,6 +4,7 @@ import { Route, Switch, useLocation } from "wouter";
 import { useCell } from "../api/cell.js";
 import { token } from "../api/client.js";
 import { connection, followLedger } from "../api/live.js";
+import { useMay } from "../api/queries.js";
 import { NewTask } from "../controls/new-task.js";
 import { QueueNotices } from "../controls/queue-notices.js";
 import { Certificate } from "../pages/certificate.js";
@@ -33,6 +34,7 @@ function Dashboard(): ReactNode {
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
   const shownPath = useRef(path);
+  const maySubmit = useMay("submitter");
   useEffect(followLedger, []);
   useShortcuts(open);
   // As after a real page load, reading and tabbing start from the top of the new page.
@@ -62,7 +64,7 @@ function Dashboard(): ReactNode {
           </Suspense>
         </Boundary>
       </main>
-      {overlay === "task" && <NewTask onClose={() => open(null)} />}
+      {overlay === "task" && maySubmit && <NewTask onClose={() => open(null)} />}
       {overlay === "shortcuts" && <Shortcuts onClose={() => open(null)} />}
     </div>
   );

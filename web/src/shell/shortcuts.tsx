@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
+import { useMay } from "../api/queries.js";
 import { Dialog } from "../parts/dialog.js";
 import { SECTIONS } from "./sections.js";
 
@@ -44,10 +45,11 @@ const LISTED = [
 ];
 
 export function Shortcuts({ onClose }: { onClose: () => void }): ReactNode {
+  const maySubmit = useMay("submitter");
   return (
     <Dialog title="Keyboard" onClose={onClose}>
       <ul className="shortcuts">
-        {LISTED.map(({ keys, does }) => (
+        {LISTED.filter(({ keys }) => maySubmit || keys[0] !== "n").map(({ keys, does }) => (
           <li key={does}>
             <span>{does}</span>
             {keys.map((key) => (

@@ -4,7 +4,7 @@ import { Link, useLocation } from "wouter";
 import { useCell } from "../api/cell.js";
 import { token } from "../api/client.js";
 import { connection } from "../api/live.js";
-import { useStatus } from "../api/queries.js";
+import { useMay, useMe, useStatus } from "../api/queries.js";
 import { sentence } from "../text/format.js";
 import mark from "./mark.svg";
 import { SECTIONS } from "./sections.js";
@@ -15,6 +15,8 @@ export function Sidebar({ open }: { open: (overlay: Overlay) => void }): ReactNo
   const [here] = useLocation();
   const { waiting_human = 0, quarantined = 0 } = useStatus().data?.counts ?? {};
   const waiting = waiting_human + quarantined;
+  const me = useMe();
+  const maySubmit = useMay("submitter");
   const state = useCell(connection);
   return (
     <header className="sidebar">
@@ -25,11 +27,13 @@ export function Sidebar({ open }: { open: (overlay: Overlay) => void }): ReactNo
           <small>Correct by Construction</small>
         </span>
       </Link>
-      <button type="button" className="new-task" onClick={() => open("task")}>
-        <Plus />
-        New task
-        <kbd aria-hidden>n</kbd>
-      </button>
+      {maySubmit && (
+        <button type="button" className="new-task" onClick={() => open("task")}>
+          <Plus />
+          New task
+          <kbd aria-hidden>n</kbd>
+        </button>
+      )}
       <nav aria-label="Sections">
         {SECTIONS.map(({ path, name, Icon }) => (
           <Link key={path} href={path} aria-current={path === `/${here.split("/")[1]}` ? "page" : undefined}>
@@ -39,6 +43,12 @@ export function Sidebar({ open }: { open: (overlay: Overlay) => void }): ReactNo
           </Link>
         ))}
       </nav>
+      {me?.name && (
+        <p className="signed-in" title={`Signed in as ${me.name}`}>
+          <strong>{me.name}</strong>
+          <small>{sentence(me.role)}</small>
+        </p>
+      )}
       <div className="sidebar-foot">
         <output className={`connection ${state}`}>{sentence(state)}</output>
         <button

@@ -22,7 +22,8 @@ export function SignIn(): ReactNode {
         <img src={mark} alt="" />
         <h1>Correct by Construction</h1>
         <p className="muted">
-          Open the link that <code>cbc serve</code> printed, or enter the value of <code>CBC_API_TOKEN</code>.
+          Enter your own token or the value of <code>CBC_API_TOKEN</code>, or open the link that <code>cbc serve</code>{" "}
+          printed.
         </p>
         {useCell(wasRefused) && <Notice tone="bad" icon={TriangleAlert} title="The server refused that token." />}
         <Field label="Token">

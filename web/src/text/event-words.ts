@@ -39,6 +39,12 @@ function detailOf(event: LedgerEvent): string {
       return `${event.verification.status}: ${event.verification.summary}`;
     case "decision_made":
       return `${words(event.decision)}: ${event.reason}`;
+    case "token_added":
+      return `${event.name}, as ${event.role} · by ${event.by}`;
+    case "token_revoked":
+      return `${event.name} · by ${event.by}`;
+    case "commits_bundled":
+      return listed(event.commits.map((commit) => commit.slice(0, 10)));
     case "pull_request_offered":
       return event.pull.url;
     default: {

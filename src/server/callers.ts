@@ -1,0 +1,61 @@
+// Whose request it is, and whether their role lets them make it.
+import { timingSafeEqual } from "node:crypto";
+import type { MiddlewareHandler } from "hono";
+import { allows, type Role } from "../core/access.js";
+import { holderOfToken, type NamedToken, type Options } from "../index.js";
+import { sha256 } from "../system/files.js";
+import { Refusal } from "./problems.js";
+
+/** The server's own token has no name, and may do everything. */
+export type Caller = NamedToken | { name: null; role: "approver" };
+
+declare module "hono" {
+  interface ContextVariableMap {
+    caller: Caller;
+  }
+}
+
+const FOR_SUBMITTERS = ["/tasks", "/proposals", "/map"];
+
+/** A route that changes anything is an approver's, unless it is listed. */
+export function roleFor(method: string, path: string): Role {
+  if (method === "GET" || method === "HEAD") return "viewer";
+  return FOR_SUBMITTERS.includes(path) ? "submitter" : "approver";
+}
+
+/** Named tokens are looked up for each request, so a revoked one ends at once. */
+export function bearer(ownToken: string | null, options: Options): MiddlewareHandler {
+  const digest = (text: string): Buffer => Buffer.from(sha256(text));
+  const identify = async (given: string): Promise<Caller | null> =>
+    ownToken !== null && timingSafeEqual(digest(given), digest(ownToken))
+      ? { name: null, role: "approver" }
+      : holderOfToken(given, options);
+
+  return async (c, next) => {
+    const [, given] = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "") ?? [];
+    const caller = given === undefined ? null : await identify(given);
+    if (!caller) {
+      c.header("WWW-Authenticate", "Bearer");
+      throw new Refusal(
+        401,
+        given === undefined ? "this request has no token" : "the token is wrong",
+        "Send `Authorization: Bearer TOKEN`, with your own token, CBC_API_TOKEN, or the one in the link that `cbc serve` printed.",
+      );
+    }
+    c.set("caller", caller);
+    const needed = roleFor(c.req.method, c.req.path);
+    if (allows(caller.role, needed)) return next();
+    throw new Refusal(
+      403,
+      `this needs the role ${needed}, and ${caller.name} is a ${caller.role}`,
+      "Ask someone who has that role, or ask the operator for another token.",
+    );
+  };
+}
+
+/** What the ledger says of who asked. Only a named token proves a name. */
+export function signatureOf({ name }: Caller, claimed?: string): string {
+  if (name === null) return claimed ? `${claimed} (API)` : "the API";
+  if (claimed === undefined || claimed === name) return `${name} (token)`;
+  throw new Refusal(403, `the token of ${name} cannot act in another's name`, "Leave `by` out.");
+}
