@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { filled, flag, listOf, numeric, positive } from "./fields.js";
+import { filled, flag, namesOf, numeric, positive } from "./fields.js";
 
 export const percent: z.ZodType<number> = numeric(z.number().min(0).max(100));
 
@@ -15,7 +15,7 @@ export const analysisKeys = {
 };
 
 export const analysisPolicyKeys = {
-  required_checks: listOf(filled),
+  required_checks: namesOf(filled),
   min_changed_coverage: percent.optional(),
   min_mutation_score: percent.optional(),
   max_suppressions: numeric(z.int().min(0)).optional(),

@@ -24,13 +24,15 @@ const BOOLEANS: Readonly<Record<string, boolean>> = {
   off: false,
 };
 export const flag: z.ZodType<boolean> = z.preprocess(
-  (value) => (typeof value === "string" ? (BOOLEANS[value.toLowerCase()] ?? value) : value),
+  (value) => (typeof value === "string" ? (BOOLEANS[value.trim().toLowerCase()] ?? value) : value),
   z.boolean(),
 );
 
+const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$|^0x[\da-f]+$|^0o[0-7]+$/i;
+
 export function numeric(schema: z.ZodType<number>): z.ZodType<number> {
   return z.preprocess(
-    (value) => (typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
+    (value) => (typeof value === "string" && NUMBER.test(value.trim()) ? Number(value) : value),
     schema,
   );
 }
@@ -49,8 +51,26 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodDefault<z.ZodType<T[]>> {
   return list.default([]);
 }
 
+/** A list of names or paths. One text with commas in it may be meant as one, or as several. */
+export function namesOf<T>(item: z.ZodType<T>): z.ZodDefault<z.ZodType<T[]>> {
+  const list: z.ZodType<T[]> = z.preprocess((value, context) => {
+    if (typeof value === "string" && /[,;]/.test(value.replace(/\{[^{}]*\}|\[[^[\]]*\]/g, ""))) {
+      const hint = `Write a list, as in [a, b]. If it is one name, write [${JSON.stringify(value)}].`;
+      context.addIssue({ code: "custom", message: "this may be one name or several", params: { hint } });
+    }
+    return Array.isArray(value) ? value : [value];
+  }, z.array(item));
+  shorthands.add(list, { form: "item" });
+  return list.default([]);
+}
+
 /** A path anywhere, relative to the file that holds it. */
-export const anyPath: z.ZodType<string> = filled.transform((path) => path.replaceAll("\\", "/"));
+export const anyPath: z.ZodType<string> = filled
+  .transform((path) => path.trim().replaceAll("\\", "/"))
+  .refine((path) => !/\p{Cc}|[\u2028\u2029]/u.test(path), {
+    error: 'the path holds a line break or the like, as "\\n" or "\\t" in double quotes does',
+    params: { hint: "Write / between its folders, and each path as an item of its own." },
+  });
 
 /** A path or glob inside the workspace. */
 export const innerPath: z.ZodType<string> = anyPath

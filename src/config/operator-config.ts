@@ -4,12 +4,13 @@ import { z } from "zod";
 import { DELIVERY_LEVELS } from "../core/forge/destination.js";
 import { isFile, realPath } from "../system/files.js";
 import { agentKeys } from "./agents-config.js";
-import { parseFile, readText } from "./document.js";
-import { amount, anyPath, choice, count, filled, flag, listOf, webAddress } from "./fields.js";
+import { parseFile } from "./document.js";
+import { amount, anyPath, choice, count, filled, flag, namesOf, webAddress } from "./fields.js";
 import { ForgeConfig, passedVariable } from "./forge-config.js";
 import { ProjectConfig } from "./project-config.js";
 import { storeSetting } from "./store-config.js";
 import { TemporalConfig } from "./temporal-config.js";
+import { readText } from "./text-file.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -44,8 +45,8 @@ export const OperatorConfig = ProjectConfig.extend({
     .strictObject({ image: filled.optional(), url: webAddress.optional(), project: filled.optional() })
     .prefault({}),
   network: flag.default(false),
-  pass_env: listOf(passedVariable),
-  expose: listOf(anyPath),
+  pass_env: namesOf(passedVariable),
+  expose: namesOf(anyPath),
 });
 export type OperatorConfig = z.infer<typeof OperatorConfig>;
 
@@ -59,7 +60,8 @@ export function storeHome(variables: Variables): string {
 }
 
 export function defaultConfigFile(variables: Variables): string {
-  return join(platformFolder(variables, "XDG_CONFIG_HOME", ".config"), "config.yaml");
+  const folder = platformFolder(variables, "XDG_CONFIG_HOME", ".config");
+  return ["config.yaml", "config.yml"].map((name) => join(folder, name)).find(isFile) ?? join(folder, "config.yaml");
 }
 
 /** The named file, or else the usual one if it exists. */

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { UsageError } from "../core/errors.js";
 import { ancestry, joinPath } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { analysisKeys, analysisPolicyKeys } from "./analysis-config.js";
 import { parseFile } from "./document.js";
-import { count, filled, innerPath, listOf, numeric, positive, shorthands, text } from "./fields.js";
+import { count, filled, innerPath, listOf, namesOf, numeric, positive, shorthands, text } from "./fields.js";
 import { probingKeys } from "./probing-config.js";
+import { committedText } from "./text-file.js";
 import { Zones } from "./zones-config.js";
 
 export const exitCodes: z.ZodType<number[]> = listOf(numeric(z.int().min(0).max(255))).transform((codes) =>
@@ -18,10 +20,10 @@ export const CheckEntry = z.preprocess(
     command: filled,
     runner: filled.optional(),
     cwd: innerPath.default(""),
-    paths: listOf(innerPath),
+    paths: namesOf(innerPath),
     env: z.record(z.string(), text).default({}),
-    reports: listOf(innerPath),
-    services: listOf(filled).unwrap().optional(),
+    reports: namesOf(innerPath),
+    services: namesOf(filled).unwrap().optional(),
     success_exit_codes: exitCodes,
     timeout_seconds: positive.optional(),
   }),
@@ -44,13 +46,13 @@ export const ProjectConfig = z.strictObject({
   build: filled.optional(),
   services: z.record(z.string(), ServiceEntry.prefault({})).default({}),
   env: z.record(z.string(), text).default({}),
-  carry: listOf(innerPath),
+  carry: namesOf(innerPath),
   timeout_seconds: positive.optional(),
   ...analysisKeys,
   ...probingKeys,
   policy: z
     .strictObject({
-      protected_paths: listOf(innerPath),
+      protected_paths: namesOf(innerPath),
       large_diff_lines: count.optional(),
       zones: Zones.prefault({}),
       ...analysisPolicyKeys,
@@ -59,7 +61,7 @@ export const ProjectConfig = z.strictObject({
 });
 export type ProjectConfig = z.infer<typeof ProjectConfig>;
 
-export const PROJECT_FILE = "cbc.yaml";
+export const PROJECT_FILES = ["cbc.yaml", "cbc.yml"] as const;
 
 export interface FoundConfig {
   /** The folder that holds the file. Its paths are relative to this. */
@@ -74,9 +76,13 @@ export async function readProjectConfig(
   from: string,
 ): Promise<FoundConfig | null> {
   for (const folder of ancestry(from)) {
-    const path = joinPath(folder, PROJECT_FILE);
-    const content = await repository.read(commit, path);
-    if (content !== null) return { folder, config: parseFile(content, path, ProjectConfig) };
+    const paths = PROJECT_FILES.map((name) => joinPath(folder, name));
+    const texts = await Promise.all(paths.map((path) => committedText(repository, commit, path)));
+    if (!texts.includes(null)) throw new UsageError(`there is both ${paths.join(" and ")}`, "Keep one of the two.");
+    for (const [index, path] of paths.entries()) {
+      const text = texts[index];
+      if (typeof text === "string") return { folder, config: parseFile(text, path, ProjectConfig) };
+    }
   }
   return null;
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { ReplayEntry } from "../core/agent-spec.js";
-import { parseFile, readText } from "./document.js";
-import { flag, innerPath, listOf, text } from "./fields.js";
+import { parseFile } from "./document.js";
+import { flag, innerPath, listOf, namesOf, text } from "./fields.js";
+import { readText } from "./text-file.js";
 
 const filePath = innerPath.refine((path) => path !== "" && !/(^|\/)\.git(\/|$)/i.test(path), {
   error: "that is not a file of the project",
@@ -12,7 +13,7 @@ const Entry = z.strictObject({
   summary: text.default(""),
   claimed_success: flag.default(true),
   writes: listOf(z.strictObject({ path: filePath, content: z.string(), executable: flag.default(false) })),
-  deletes: listOf(filePath),
+  deletes: namesOf(filePath),
   notes: z.unknown().optional(),
 });
 

@@ -4,8 +4,9 @@ import { UsageError } from "../core/errors.js";
 import { stemOf } from "../core/paths.js";
 import { isFolder } from "../system/files.js";
 import { CONTROLLERS } from "./agents-config.js";
-import { parseFile, readText } from "./document.js";
-import { anyPath, choice, count, filled, flag, listOf, numeric } from "./fields.js";
+import { parseFile } from "./document.js";
+import { anyPath, choice, count, filled, flag, namesOf, numeric } from "./fields.js";
+import { readText } from "./text-file.js";
 
 /** Like a task, an arm picks among the operator's agents, and names no command. */
 const Arm = z.strictObject({
@@ -21,7 +22,7 @@ export type Arm = z.infer<typeof Arm>;
 
 export const Suite = z.strictObject({
   name: filled.optional(),
-  tasks: listOf(anyPath).refine((tasks) => tasks.length > 0, {
+  tasks: namesOf(anyPath).refine((tasks) => tasks.length > 0, {
     error: "there are none",
     params: { hint: "List task files, or folders that hold a task.yaml." },
   }),

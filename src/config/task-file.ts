@@ -1,10 +1,23 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { INTENTS } from "../core/contract.js";
-import { parseFile, readText } from "./document.js";
-import { anyPath, choice, count, filled, flag, innerPath, listOf, positive, shorthands, text } from "./fields.js";
+import { parseFile } from "./document.js";
+import {
+  anyPath,
+  choice,
+  count,
+  filled,
+  flag,
+  innerPath,
+  listOf,
+  namesOf,
+  positive,
+  shorthands,
+  text,
+} from "./fields.js";
 import { PropertyEntry } from "./probing-config.js";
 import { exitCodes } from "./project-config.js";
+import { readText } from "./text-file.js";
 
 const Oracle = z.preprocess(
   (entry) => (typeof entry === "string" ? { command: entry } : entry),
@@ -50,10 +63,15 @@ const Codex = z.strictObject({
   sandbox: choice(["read-only", "workspace-write", "danger-full-access"]).optional(),
   profile: filled.optional(),
   config_overrides: overrides,
-  add_dirs: listOf(anyPath),
+  add_dirs: namesOf(anyPath),
   skip_git_repo_check: flag.optional(),
   dangerously_bypass_approvals: flag.optional(),
 });
+
+/** A file, a test's title, or both with `::` between. A backslash in a title is part of it. */
+const testName = filled.transform((name) =>
+  name.replace(/^[\w.*/\\-]+(\.\w+|\*)(?=$|::)/, (path) => path.replaceAll("\\", "/")),
+);
 
 export const Task = z.strictObject({
   task_id: filled
@@ -66,11 +84,11 @@ export const Task = z.strictObject({
   prompt: filled,
   workspace: anyPath.default("."),
   intent: choice(INTENTS).default("change"),
-  allowed_files: listOf(innerPath),
+  allowed_files: namesOf(innerPath),
   oracles: listOf(Oracle),
-  required_checks: listOf(filled),
-  may_change_tests: listOf(filled),
-  holdout: listOf(anyPath),
+  required_checks: namesOf(filled),
+  may_change_tests: namesOf(testName),
+  holdout: namesOf(anyPath),
   doubt_points: listOf(text),
   review_checks: listOf(text),
   adapter: filled.optional(),

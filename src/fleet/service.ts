@@ -1,7 +1,7 @@
 // The connection to Temporal, and the few things that a worker asks of it.
 import type { Client, ConnectionLike, WorkflowStartOptions } from "@temporalio/client";
-import { readText } from "../config/document.js";
 import type { TemporalConfig } from "../config/temporal-config.js";
+import { readText } from "../config/text-file.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
 import type { Session } from "../library/session.js";

@@ -43,7 +43,7 @@ export async function withNewCode(grammar: Grammar, text: string, symbol: CodeSy
     grammar,
     given
       .replace(/^\uFEFF/, "")
-      .replaceAll("\r\n", "\n")
+      .replace(/\r\n?/g, "\n")
       .replace(/^\s*\n/, "")
       .trimEnd(),
     indent,

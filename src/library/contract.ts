@@ -1,7 +1,7 @@
 import { basename, join, relative } from "node:path";
-import { readText } from "../config/document.js";
-import { PROJECT_FILE, readProjectConfig } from "../config/project-config.js";
+import { PROJECT_FILES, readProjectConfig } from "../config/project-config.js";
 import type { Task } from "../config/task-file.js";
+import { committedText, readText } from "../config/text-file.js";
 import { thresholdsFrom } from "../config/zones-config.js";
 import { unique } from "../core/collections.js";
 import type { Contract, Intent } from "../core/contract.js";
@@ -75,9 +75,10 @@ export async function draftContract(
   const { config } = session;
   const project = await projectAt(site.repository, base.commit);
   const found = await readProjectConfig(site.repository, base.commit, folder);
-  if (!found && session.options.config === undefined && isFile(join(site.checkout.root, folder, PROJECT_FILE))) {
+  const unused = PROJECT_FILES.find((name) => !found && isFile(join(site.checkout.root, folder, name)));
+  if (unused && session.options.config === undefined) {
     session.options.onNotice?.(
-      `${PROJECT_FILE} is not in the base commit, so it is not used. Commit it there, or pass --config ${PROJECT_FILE}.`,
+      `${unused} is not in the base commit, so it is not used. Commit it there, or pass --config ${unused}.`,
     );
   }
   const fromRepository = (paths: readonly string[] = []): string[] =>
@@ -143,13 +144,13 @@ export async function draftContract(
 
 async function programText({ repository, checkout }: Site, base: string, folder: string, task: Task): Promise<string> {
   const inRepository = await Promise.all(
-    unique(["", folder]).map((parent) => repository.read(base, joinPath(parent, "program.md"))),
+    unique(["", folder]).map((parent) => committedText(repository, base, joinPath(parent, "program.md"))),
   );
   const file = task.folder === undefined ? null : join(task.folder, "program.md");
   const isSameFile =
     file !== null && ["", folder].some((parent) => realPath(file) === join(checkout.root, parent, "program.md"));
   const besideTask = file !== null && !isSameFile && isFile(file) ? readText(file, "program file") : null;
-  return [...inRepository, besideTask].flatMap((text) => text?.replaceAll("\r\n", "\n").trim() || []).join("\n\n");
+  return [...inRepository, besideTask].flatMap((text) => text?.replace(/\r\n?/g, "\n").trim() || []).join("\n\n");
 }
 
 /** The agents' own loading of these files is off, since it would also run the repository's hooks. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { PROJECT_FILE } from "../config/project-config.js";
+import { PROJECT_FILES } from "../config/project-config.js";
 import { UsageError } from "../core/errors.js";
 import { detectCommands, projectAt } from "../runners/detect.js";
 import type { Detected } from "../runners/runner.js";
@@ -41,7 +41,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     const { checkout, shadow, repository } = await openSite(session, options.repository ?? ".");
     const project = await projectAt(repository, (await commitOfCheckout(shadow)).commit);
     const checks = await detectCommands(project, "");
-    const file = join(checkout.root, PROJECT_FILE);
+    const file = join(checkout.root, PROJECT_FILES.find((name) => project.files.includes(name)) ?? PROJECT_FILES[0]);
     const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks };
     if (!github) return made;
 

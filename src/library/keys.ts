@@ -1,4 +1,4 @@
-import { readText } from "../config/document.js";
+import { readText } from "../config/text-file.js";
 import { UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { PublicKey } from "../core/ports/notary.js";

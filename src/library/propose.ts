@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import { symbolEdit } from "../agents/symbol-edit.js";
-import { readText } from "../config/document.js";
 import { Task } from "../config/task-file.js";
+import { readText } from "../config/text-file.js";
 import { UsageError } from "../core/errors.js";
 import { listed } from "../core/text.js";
 import { withNewCode, withoutSymbol } from "../languages/symbol-edits.js";

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { readText } from "../config/document.js";
+import { readText } from "../config/text-file.js";
 import { type Admission, admissionOf } from "../core/admission.js";
 import { UsageError } from "../core/errors.js";
 import { fold } from "../core/fold.js";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { existingChange } from "../agents/existing.js";
 import { measureCoverage } from "../checks/coverage/measure.js";
-import { readText } from "../config/document.js";
+import { readText } from "../config/text-file.js";
 import type { Contract } from "../core/contract.js";
 import { type LineHits, parseCoverage } from "../core/coverage/formats.js";
 import { percentOf, placeReport } from "../core/coverage/lines.js";
@@ -17,6 +17,8 @@ import { type Blob, codeDigest } from "../scan/tree.js";
 import { commandsOf, knownCoverage, mapFolder } from "./map.js";
 import type { Session } from "./session.js";
 import { portsFor, type Site } from "./site.js";
+
+const MAX_REPORT_MIB = 256;
 
 /** Files that were written together, as by a checkout, differ a little in their times. */
 const CLOCK_SLACK_MS = 2000;
@@ -78,7 +80,7 @@ export async function coverageByReports(
   const shares = new Map<string, number>();
   const gaps: string[] = [];
   for (const file of reports) {
-    const report = parseCoverage(readText(file, "coverage report"));
+    const report = parseCoverage(readText(file, "coverage report", MAX_REPORT_MIB));
     if (!report) {
       throw new UsageError(
         `${file} is not a coverage report that cbc can read`,

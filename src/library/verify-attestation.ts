@@ -1,5 +1,5 @@
-import { readText } from "../config/document.js";
 import { storeHome } from "../config/operator-config.js";
+import { readText } from "../config/text-file.js";
 import { STATEMENT_PAYLOAD, Statement } from "../core/attestation.js";
 import { UsageError } from "../core/errors.js";
 import { jsonIn } from "../core/json.js";

@@ -25,7 +25,12 @@ export function gitRepository(shadow: Shadow): Repository {
     }
     return found;
   });
-  const blob = memoised(async (id: string): Promise<string> => (await git.bytes("cat-file", "blob", id)).toString());
+  const blob = memoised((id: string): Promise<Buffer> => git.bytes("cat-file", "blob", id));
+
+  async function bytes(commit: string, path: string): Promise<Buffer | null> {
+    const entry = (await entries(commit)).get(path);
+    return entry && entry.mode !== "160000" ? blob(entry.id) : null;
+  }
 
   async function entryAfter(commit: string, edit: FileEdit): Promise<Entry | undefined> {
     if ("from" in edit) return (await entries(edit.from)).get(edit.path);
@@ -46,10 +51,9 @@ export function gitRepository(shadow: Shadow): Repository {
 
     files: async (commit) => [...(await entries(commit)).keys()],
 
-    async read(commit, path) {
-      const entry = (await entries(commit)).get(path);
-      return entry && entry.mode !== "160000" ? blob(entry.id) : null;
-    },
+    read: async (commit, path) => (await bytes(commit, path))?.toString() ?? null,
+
+    bytes,
 
     async filesMentioning(commit, words) {
       if (words.length === 0) return [];

@@ -22,6 +22,16 @@ const CLEAN =
 
 test.each([
   ["a byte-order mark and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`],
+  [
+    "keys in another case",
+    CLEAN.replace("prompt", "Prompt")
+      .replace("retry_budget", "Retry-Budget")
+      .replace("skip_git_repo_check", "skipGitRepoCheck"),
+  ],
+  [
+    "tabs",
+    "prompt: |-\n\tMend it\nintent: fix\nallowed_files:\n\t- src/a.py\nretry_budget: 2.0\ncodex:\n\tskip_git_repo_check: TRUE\n",
+  ],
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
   [
     "loose values",
@@ -45,7 +55,16 @@ test.each([
   ["prompt: a\nintent: mend", 'task.yaml:2: intent cannot be "mend" | Use one of: change, fix, refactor, delete.'],
   ["prompt: a\nallowed_files:\n  - a\n  - ../b", "task.yaml:4: allowed_files[1]: the path leaves the workspace"],
   ["prompt: a\n\nretry_budget: 0", "task.yaml:3: retry_budget: Too small"],
-  ["prompt: a\nprompt: b", "task.yaml:2: Map keys must be unique"],
+  ["prompt: a\nprompt: b", 'task.yaml:2: the key "prompt" is there twice'],
+  ["prompt: a\nPrompt: b", 'task.yaml:2: the key "prompt" is there twice'],
+  ["prompt: a\noracles:\n  command: b\n  nme: c", 'task.yaml:4: unknown key "nme"'],
+  ["prompt: a\nallowed_files: a.py, b.py", "task.yaml:2: allowed_files: this may be one name or several"],
+  ['prompt: a\nallowed_files: ["tests\\test_a.py"]', "task.yaml:2: allowed_files[0]: the path holds a line break"],
+  ['prompt: a\nworkspace: "C:\\code"', "task.yaml:2: Invalid escape sequence \\c | Write a path with /"],
+  ["prompt: |\n\tall:\n\t\tmake\n", "task.yaml:2: "],
+  ["prompt: a\n---\nprompt: b", "task.yaml:2: a second document"],
+  [Buffer.from("title: a\nprompt: café", "latin1"), "task.yaml:2: this line is not UTF-8"],
+  [Buffer.from("prompt: a", "utf16le"), "task.yaml:1: there is a NUL here"],
   ["- a", "task.yaml:1: the file: expected object"],
 ])("the task %j is refused with its line", (content, fault) => {
   expect(faultIn(readTaskFile, saved("task.yaml", content))).toContain(fault);
@@ -84,4 +103,40 @@ test("a number sign that would cut a goal short is refused, and a comment is not
     title: "A",
   });
   expect(read("title: A\rprompt: B\r")).toMatchObject({ title: "A", prompt: "B" });
+});
+
+test("what looks like a number keeps its spelling where text is wanted", () => {
+  const text = `task_id: 007
+prompt: 1e3
+tags: [3.10, True, 0x1F]
+allowed_files: "src/{a,b}.py"
+may_change_tests: ['tests\\test_a.py::test_x[a\\n]', 'splits on \\n']
+timeout_seconds: 1e2
+metadata: { share: 0.50 }`;
+  expect(readTaskFile(saved("task.yaml", text))).toMatchObject({
+    task_id: "007",
+    prompt: "1e3",
+    tags: ["3.10", "True", "0x1F"],
+    allowed_files: ["src/{a,b}.py"],
+    may_change_tests: ["tests/test_a.py::test_x[a\\n]", "splits on \\n"],
+    timeout_seconds: 100,
+    metadata: { share: 0.5 },
+  });
+});
+
+test.each([
+  [
+    "nesting",
+    `prompt: a\nmetadata: { a: ${"[".repeat(200)}${"]".repeat(200)} }`,
+    "task.yaml:2: this is nested more than 100 deep",
+  ],
+  ["nesting that no stack holds", `prompt: ${"[".repeat(50_000)}${"]".repeat(50_000)}`, "nested more than 100 deep"],
+  [
+    "aliases",
+    `prompt: a\nmetadata:\n  a0: &a0 x\n${Array.from({ length: 30 }, (_, n) => `  a${n + 1}: &a${n + 1} [*a${n}, *a${n}]\n`).join("")}`,
+    "Excessive alias count",
+  ],
+  ["size", `prompt: ${"a".repeat(2 ** 24)}`, "is larger than 16 MiB"],
+])("a file past the limit of %s is refused", (_, content, fault) => {
+  expect(faultIn(readTaskFile, saved("task.yaml", content))).toContain(fault);
 });

@@ -14,6 +14,7 @@ export interface Repository {
   files(commit: string): Promise<string[]>;
   /** Null where the commit has no such file. */
   read(commit: string, path: string): Promise<string | null>;
+  bytes(commit: string, path: string): Promise<Buffer | null>;
   /** The text files that hold any of these whole words. */
   filesMentioning(commit: string, words: readonly string[]): Promise<string[]>;
   changes(base: string, head: string): Promise<FileChange[]>;

@@ -1,0 +1,52 @@
+// Text as a person saved it: UTF-8 or, if its byte-order mark says so, UTF-16.
+import { readFileSync, statSync } from "node:fs";
+import { messageOf, UsageError } from "../core/errors.js";
+import type { Repository } from "../core/ports/repository.js";
+import { isFile } from "../system/files.js";
+
+const MIB = 2 ** 20;
+const MAX_FILE_MIB = 16;
+const SAVE_AS_UTF8 = "Save it as UTF-8.";
+
+export function readText(file: string, what: string, maxMib = MAX_FILE_MIB): string {
+  const name = `the ${what} ${file}`;
+  if (!isFile(file)) throw new UsageError(`${name} does not exist, or is not a file`, "Check the path.");
+  refuseIfLarge(statSync(file).size, name, maxMib);
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    throw new UsageError(`${name} cannot be read: ${messageOf(error)}`, "Make it readable.");
+  }
+  return decoded(bytes, name);
+}
+
+/** Null where the commit has no such file. */
+export async function committedText(repository: Repository, commit: string, path: string): Promise<string | null> {
+  const bytes = await repository.bytes(commit, path);
+  if (bytes === null) return null;
+  refuseIfLarge(bytes.length, path, MAX_FILE_MIB);
+  return decoded(bytes, path);
+}
+
+function refuseIfLarge(bytes: number, name: string, maxMib: number): void {
+  if (bytes > maxMib * MIB)
+    throw new UsageError(`${name} is larger than ${maxMib} MiB`, "Check that it is the file you meant.");
+}
+
+function decoded(bytes: Buffer, name: string): string {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
+  const lineOf = (text: string, character: string): number => text.slice(0, text.indexOf(character)).split("\n").length;
+  let text: string;
+  try {
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const line = lineOf(new TextDecoder(encoding).decode(bytes), "\uFFFD");
+    throw new UsageError(`${name}:${line}: this line is not ${encoding.toUpperCase()}`, SAVE_AS_UTF8);
+  }
+  if (!text.includes("\0")) return text;
+  throw new UsageError(
+    `${name}:${lineOf(text, "\0")}: there is a NUL here, as in UTF-16 without a byte-order mark`,
+    SAVE_AS_UTF8,
+  );
+}

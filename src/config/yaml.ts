@@ -1,0 +1,123 @@
+// YAML as people type it. Where it would be read otherwise than it was meant, that is put right or refused.
+import { type Document, isMap, isPair, isScalar, LineCounter, type Node, type Pair, parseDocument, visit } from "yaml";
+import { messageOf, UsageError } from "../core/errors.js";
+import { firstLine } from "../core/text.js";
+
+const MAX_DEPTH = 100;
+/** As the `yaml` library counts them: an alias inside what is itself an alias counts once for each use. */
+const MAX_ALIASES = 1000;
+const PROSE_KEYS = ["title", "prompt", "doubt_points", "review_checks"];
+/** Any JSON may stand below these, so a number there is a number. */
+const FREE_KEYS = ["metadata", "config_overrides", "cases", "notes"];
+
+export interface Yaml {
+  document: Document;
+  /** A fault at this offset, told with the file and the line. */
+  fault(offset: number, problem: string, hint: string): UsageError;
+  value(): unknown;
+}
+
+export function readYaml(text: string, file: string): Yaml {
+  // YAML counts a lone carriage return as the end of a line too; our parser does not.
+  const plain = text.replace(/\r(?!\n)/g, "\n");
+  const strict = parsed(plain, file);
+  const yaml = strict.document.errors.length > 0 ? (withTabsAsSpaces(plain, file) ?? strict) : strict;
+  const [syntax] = yaml.document.errors;
+  if (syntax?.code === "RESOURCE_EXHAUSTION") throw tooDeep(yaml, syntax.pos[0]);
+  if (syntax) {
+    throw yaml.fault(
+      syntax.pos[0],
+      syntax.code === "MULTIPLE_DOCS" ? 'a second document starts at this "---"' : firstLine(syntax.message),
+      syntax.code === "BAD_DQ_ESCAPE"
+        ? "Write a path with / between its folders, or put the text in single quotes."
+        : 'Mend the syntax there. Indent with spaces, and quote a value that holds ": " or starts with a symbol.',
+    );
+  }
+  review(yaml);
+  return yaml;
+}
+
+function parsed(text: string, file: string): Yaml {
+  const lines = new LineCounter();
+  // The library compares each key with every other, which takes minutes in a large map.
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false });
+  return {
+    document,
+    fault: (offset, problem, hint) => new UsageError(`${file}:${lines.linePos(offset).line}: ${problem}`, hint),
+    value() {
+      try {
+        return document.toJS({
+          maxAliasCount: MAX_ALIASES,
+          // A key with nothing after it is as good as absent.
+          reviver: (key, value) => (value === null && !/^\d*$/.test(String(key)) ? undefined : value),
+        }) as unknown;
+      } catch (error) {
+        throw new UsageError(
+          `${file}: ${messageOf(error)}`,
+          'Write the value out in place of the alias. A pattern that starts with "*" needs quotes.',
+        );
+      }
+    },
+  };
+}
+
+/** Null unless the tabs can mean only one thing: no line is indented by spaces alone, and no text is indented itself. */
+function withTabsAsSpaces(text: string, file: string): Yaml | null {
+  if (!/^\t/m.test(text) || /^ +[^\s#]/m.test(text)) return null;
+  const yaml = parsed(
+    text.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length)),
+    file,
+  );
+  if (yaml.document.errors.length > 0) return null;
+  let isClear = true;
+  visit(yaml.document, {
+    Scalar(_, { type, value }) {
+      if (type?.startsWith("BLOCK") && /^ +\S/m.test(String(value))) isClear = false;
+    },
+  });
+  return isClear ? yaml : null;
+}
+
+export function startOf(node: unknown): number {
+  return (node as Partial<Node> | null)?.range?.[0] ?? 0;
+}
+
+function tooDeep(yaml: Yaml, offset: number): UsageError {
+  return yaml.fault(offset, `this is nested more than ${MAX_DEPTH} deep`, "Check that it is the file you meant.");
+}
+
+function review(yaml: Yaml): void {
+  const keysAbove = (path: readonly unknown[]): string[] =>
+    path.filter(isPair).map(({ key }) => String(key).toLowerCase());
+  visit(yaml.document, {
+    Collection(_, node, path) {
+      if (path.filter((outer) => !isPair(outer)).length > MAX_DEPTH) throw tooDeep(yaml, startOf(node));
+      if (isMap(node)) refuseRepeatedKey(yaml, node.items);
+    },
+    Scalar(role, node, path) {
+      const { type, comment, value, source = "" } = node;
+      if (role === "key") return;
+      // In `prompt: Mend issue #12`, the "#12" is hardly meant as a comment.
+      if (type === "PLAIN" && /^[^\s#]/.test(comment ?? "") && PROSE_KEYS.includes(keysAbove(path).join("."))) {
+        throw yaml.fault(
+          startOf(node),
+          `"#${firstLine(comment ?? "", 40)}" would be read as a comment, and cut from the text`,
+          'Put the whole text in quotes. If it is a comment, put a space after the "#".',
+        );
+      }
+      // Where text is wanted, 3.10 and 007 must not become 3.1 and 7. Where a number is, the schema reads it from text.
+      const isRespelt = ["number", "boolean"].includes(typeof value) && String(value) !== source;
+      if (isRespelt && !keysAbove(path).some((key) => FREE_KEYS.includes(key))) node.value = source;
+    },
+  });
+}
+
+export function refuseRepeatedKey(yaml: Yaml, pairs: readonly Pair[]): void {
+  const seen = new Set<string>();
+  for (const { key } of pairs) {
+    if (!isScalar(key) || typeof key.value === "symbol") continue;
+    const name = String(key.value);
+    if (seen.has(name)) throw yaml.fault(startOf(key), `the key "${name}" is there twice`, "Keep one of the two.");
+    seen.add(name);
+  }
+}
