@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
 import * as cbc from "../../src/index.js";
+import { withSession } from "../../src/library/session.js";
 import { APPROVE, FIX } from "../support/shell-project.js";
 import { forgeContract } from "./contract.js";
 import { execute, operation } from "./github-schemas.js";
@@ -220,6 +221,18 @@ describe("a task", () => {
     await project.workUntil(task, ({ resumes_at }) => Date.parse(resumes_at) > Date.parse(task.resumes_at) + 400);
     await project.hosted.report(task.delivery.commit, "success");
     expect((await project.workUntil(task, isOver)).pull_request).toMatchObject({ state: "merged" });
+  });
+
+  test("gets no pull request from a process that lost it while pushing", async () => {
+    const project = await hostedProject(server);
+    server.front.intercept = async ({ url }) => {
+      if (!url.pathname.includes("/statuses/")) return;
+      await withSession(project.options, async ({ store }) => {
+        for (const lease of await store.leases()) await store.claim({ ...lease, token: "the next" }, lease.token);
+      });
+    };
+    await expect(project.solve()).rejects.toThrow("has taken over");
+    expect(project.hosted.all).toEqual([]);
   });
 
   test("needs a token before any agent is called, and a project that is elsewhere gets a branch", async () => {

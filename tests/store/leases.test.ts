@@ -8,11 +8,13 @@ import { scratchFolder } from "../support/project.js";
 const RUN = { task_id: "a", run_id: "run-a" };
 const NOTE = { type: "run_interrupted", reason: "" };
 const deadPid = spawnSync("true").pid;
+const twin = `${ownName().replace(/^\d+/, deadPid)}-and-another-kernel`;
 
 test.each([
   ["a living holder", {}, false],
   ["a holder on another machine", { holder: `${deadPid}-1@elsewhere` }, false],
   ["a holder that has died", { holder: ownName().replace(/^\d+/, deadPid) }, true],
+  ["a holder with a dead pid here, on a machine of the same name", { holder: twin }, false],
   ["a holder that has stopped renewing", { expires_at: new Date(0).toISOString() }, true],
 ])("a lease of %s", async (_, particulars, isTaken) => {
   const store = openSqliteStore(scratchFolder(), (text) => text);
