@@ -62,6 +62,8 @@ export async function drive(start: RunState, ports: Ports, driving: Driving): Pr
   } finally {
     await underWay.endAllBut(new Map());
   }
+  // What is ended fails in silence, even if that is because its write was refused.
+  if (signal.aborted) await confirm();
   return run;
 }
 

@@ -54,7 +54,7 @@ export async function startFleet() {
   const stateOf = async (id) => (await cbc.status(options)).tasks.find(({ task_id }) => task_id === id).state;
   return {
     ...{ postgres, temporal, project, options, workers, addWorker, submitted, submit, calls, ledger, stateOf, beside },
-    eventsOf: async (id) => (await ledger()).filter(({ task_id }) => task_id === id),
+    eventsOf: (id) => cbc.runEvents(id, options),
     historyOf: (id) => temporal.history(`cbc/task/${id}`),
 
     /** A script that does this on its first call only, and mends the project on every call that gets past it. */
@@ -74,10 +74,7 @@ export async function startFleet() {
       };
       const signal = AbortSignal.any([isThere.signal, AbortSignal.timeout(120_000)]);
       await cbc.follow(0, hear, { ...options, signal });
-      if (!isThere.signal.aborted)
-        throw new Error(
-          `${ids} never became ${state}:\n${workers.flatMap(({ lines }) => lines.slice(-15)).join("\n")}`,
-        );
+      if (!isThere.signal.aborted) throw new Error(`${ids.join(" and ")} never became ${state}`);
     },
 
     async stop() {
