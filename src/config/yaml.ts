@@ -1,5 +1,16 @@
 // YAML as people type it. Where it would be read otherwise than it was meant, that is put right or refused.
-import { type Document, isMap, isPair, isScalar, LineCounter, type Node, type Pair, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isMap,
+  isPair,
+  isScalar,
+  LineCounter,
+  type Node,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import { messageOf, UsageError } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
 
@@ -10,8 +21,18 @@ const PROSE_KEYS = ["title", "prompt", "doubt_points", "review_checks"];
 /** Any JSON may stand below these, so a number there is a number. */
 const FREE_KEYS = ["metadata", "config_overrides", "cases", "notes"];
 
+const MEND = 'Mend the syntax there. Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
+const BACKSLASH = "Write a path with / between its folders, or put the text in single quotes.";
+/** What comes along when a file is copied from a page, and which the parser's own message does not name. */
+const STRAYS: readonly (readonly [sign: RegExp, problem: string, hint: string])[] = [
+  [/^```/, "this is a Markdown fence", "Remove it, and the one at the end."],
+  [/\u00A0/, "this line holds a no-break space", "Type its spaces again."],
+  [/^\s*\/[/*]/, "neither JSON nor YAML has comments of this kind", 'Start the comment with "# ", or remove it.'],
+];
+
 export interface Yaml {
   document: Document;
+  lineAt(offset: number): number;
   /** A fault at this offset, told with the file and the line. */
   fault(offset: number, problem: string, hint: string): UsageError;
   value(): unknown;
@@ -23,27 +44,28 @@ export function readYaml(text: string, file: string): Yaml {
   const strict = parsed(plain, file);
   const yaml = strict.document.errors.length > 0 ? (withTabsAsSpaces(plain, file) ?? strict) : strict;
   const [syntax] = yaml.document.errors;
-  if (syntax?.code === "RESOURCE_EXHAUSTION") throw tooDeep(yaml, syntax.pos[0]);
-  if (syntax) {
-    throw yaml.fault(
-      syntax.pos[0],
-      syntax.code === "MULTIPLE_DOCS" ? 'a second document starts at this "---"' : firstLine(syntax.message),
-      syntax.code === "BAD_DQ_ESCAPE"
-        ? "Write a path with / between its folders, or put the text in single quotes."
-        : 'Mend the syntax there. Indent with spaces, and quote a value that holds ": " or starts with a symbol.',
-    );
-  }
+  if (syntax) throw syntaxFault(yaml, plain, syntax);
   review(yaml);
   return yaml;
+}
+
+function syntaxFault(yaml: Yaml, text: string, { code, pos: [offset], message }: YAMLError): UsageError {
+  if (code === "RESOURCE_EXHAUSTION") return tooDeep(yaml, offset);
+  if (code === "MULTIPLE_DOCS") return yaml.fault(offset, "a second document starts here", 'Remove the "---".');
+  const line = text.split("\n")[yaml.lineAt(offset) - 1] ?? "";
+  const [, problem = firstLine(message), hint = MEND] = STRAYS.find(([sign]) => sign.test(line)) ?? [];
+  return yaml.fault(offset, problem, code === "BAD_DQ_ESCAPE" ? BACKSLASH : hint);
 }
 
 function parsed(text: string, file: string): Yaml {
   const lines = new LineCounter();
   // The library compares each key with every other, which takes minutes in a large map.
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false });
+  const lineAt = (offset: number): number => lines.linePos(offset).line;
   return {
     document,
-    fault: (offset, problem, hint) => new UsageError(`${file}:${lines.linePos(offset).line}: ${problem}`, hint),
+    lineAt,
+    fault: (offset, problem, hint) => new UsageError(`${file}:${lineAt(offset)}: ${problem}`, hint),
     value() {
       try {
         return document.toJS({

@@ -62,6 +62,8 @@ test.each([
   ['prompt: a\nallowed_files: ["tests\\test_a.py"]', "task.yaml:2: allowed_files[0]: the path holds a line break"],
   ['prompt: a\nworkspace: "C:\\code"', "task.yaml:2: Invalid escape sequence \\c | Write a path with /"],
   ["prompt: |\n\tall:\n\t\tmake\n", "task.yaml:2: "],
+  ["```yaml\nprompt: a\n```", "task.yaml:1: this is a Markdown fence"],
+  ["title: a\nprompt:\u00A0a\nintent: fix", "task.yaml:2: this line holds a no-break space"],
   ["prompt: a\n---\nprompt: b", "task.yaml:2: a second document"],
   [Buffer.from("title: a\nprompt: café", "latin1"), "task.yaml:2: this line is not UTF-8"],
   [Buffer.from("prompt: a", "utf16le"), "task.yaml:1: there is a NUL here"],
