@@ -88,10 +88,8 @@ async function measure(size, postgres, temporal) {
   return { size, tasks, seconds, cpuSeconds: (last.cpuMs - first.cpuMs) / 1000, megabytes };
 }
 
-const [postgres, temporal] = await Promise.all([
-  startPostgres({ fsync: true }),
-  startTemporal(scratch, await freePort()),
-]);
+const port = await freePort();
+const [postgres, temporal] = await Promise.all([startPostgres({ fsync: true }), startTemporal(scratch, port)]);
 try {
   makeRepository();
   const results = [await measure(1, postgres, temporal), await measure(Number(flags.workers), postgres, temporal)];

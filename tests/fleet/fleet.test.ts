@@ -92,6 +92,7 @@ describe.runIf(hasPostgres() && has(TEMPORAL))("a fleet", () => {
     const { id, finish } = await inMidAttempt("postgres");
     await fleet.postgres.restart(() => finish().then(() => sleep(1000)));
     await fleet.reaches("completed", id);
+    expect(ofType(await fleet.eventsOf(id), "agent_finished").length).toBe(1);
   });
 
   test.each([

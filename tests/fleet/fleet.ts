@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as cbc from "../../src/index.js";
+import { withSession } from "../../src/library/session.js";
 import { freePort, startPostgres } from "../support/postgres.js";
 import { scratchFolder } from "../support/project.js";
 import { APPROVE, FIX, shellProject, until } from "../support/shell-project.js";
@@ -10,7 +11,8 @@ const PRICED = { type: "result", is_error: false, result: "Done.", total_cost_us
 
 /** Postgres, Temporal, three workers with a home each, and a laptop that has the project and no SDK. */
 export async function startFleet() {
-  const [postgres, temporal] = await Promise.all([startPostgres(), startTemporal(scratchFolder(), await freePort())]);
+  const port = await freePort();
+  const [postgres, temporal] = await Promise.all([startPostgres(), startTemporal(scratchFolder(), port)]);
   const project = shellProject();
   const beside = (name) => join(project.outside, name);
   const noted = (name) => `echo "$(echo $CBC_PROCESS | cut -d- -f1) $$" >> ${beside(`calls-of-${name}`)}`;
@@ -54,7 +56,7 @@ export async function startFleet() {
   const stateOf = async (id) => (await cbc.status(options)).tasks.find(({ task_id }) => task_id === id).state;
   return {
     ...{ postgres, temporal, project, options, workers, addWorker, submitted, submit, calls, ledger, stateOf, beside },
-    eventsOf: (id) => cbc.runEvents(id, options),
+    eventsOf: (id) => withSession(options, ({ store }) => store.eventsOf(id)),
     historyOf: (id) => temporal.history(`cbc/task/${id}`),
 
     /** A script that does this on its first call only, and mends the project on every call that gets past it. */

@@ -87,11 +87,11 @@ test.each([
 
 test("a step is performed once however often its activity comes, and never after it was ended", async () => {
   const steps = new Steps();
-  const seen = { ids: [], performed: 0 };
+  const seen = { ids: [], performed: [] };
   const through = (signal) =>
     steps.through(
       async (id) => void seen.ids.push(id),
-      async () => void seen.performed++,
+      async () => void seen.performed.push(signal),
       signal,
     );
   const ending = new AbortController();
@@ -107,5 +107,5 @@ test("a step is performed once however often its activity comes, and never after
   );
   await expect(ended).rejects.toThrow("no longer wanted");
   await steps.perform(seen.ids[0]);
-  expect([seen.ids.length, seen.performed]).toEqual([2, 1]);
+  expect([seen.ids.length, seen.performed.length]).toEqual([2, 1]);
 });
