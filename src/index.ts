@@ -50,6 +50,7 @@ export { type Initialised, type InitOptions, init } from "./library/init.js";
 export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./library/keys.js";
 export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger.js";
 export { exportLedger } from "./library/ledger-export.js";
+export { type Mirrored, type MirrorOptions, mirror } from "./library/mirror.js";
 export { namedAgents } from "./library/named-agents.js";
 export type { ControlOptions } from "./library/person.js";
 export { type ProposeOptions, propose } from "./library/propose.js";

@@ -1,10 +1,28 @@
 // A team's store holds copies of events from other ledgers. Each has a new place there, and keeps its old one too.
 import { UsageError } from "./errors.js";
-import type { LedgerEvent, Provenance } from "./events.js";
+import type { LedgerEvent, Provenance, TaskState } from "./events.js";
 import type { Draft } from "./ports/store.js";
 import type { RunState } from "./run-state.js";
 
 export type Copy = Draft & { at: string; provenance: Provenance };
+
+export const OPEN_STATES: readonly TaskState[] = [
+  "queued",
+  "running",
+  "waiting_capacity",
+  "waiting_human",
+  "quarantined",
+];
+
+/**
+ * What the store with this id gets of the events under one task id. The queue's own events and comparisons are one
+ * machine's affair, and no store may learn of a move to another, or two would go on with the task.
+ */
+export function eventsFor(storeId: string, events: readonly LedgerEvent[]): LedgerEvent[] {
+  if (events[0]?.type !== "task_created") return [];
+  const elsewhere = events.findIndex((event) => event.type === "task_moved" && event.store_id !== storeId);
+  return events.slice(0, elsewhere < 0 ? undefined : elsewhere);
+}
 
 export function copyOf(event: LedgerEvent, more: Pick<Provenance, "machine" | "checkpoint" | "logs_pruned">): Copy {
   const { seq, task_id, prev_hash, prev_task_hash, hash, ...content } = event;
@@ -26,7 +44,7 @@ function isOriginsTurn({ provenance, type }: RunState["last"]): boolean {
 
 /** Whether the machine that it was mirrored from may still go on with it. Nobody else may, until then. */
 export function isAtOrigin({ last, state }: RunState): boolean {
-  return isOriginsTurn(last) && !["completed", "failed", "cancelled"].includes(state);
+  return isOriginsTurn(last) && OPEN_STATES.includes(state);
 }
 
 /**

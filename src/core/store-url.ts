@@ -15,3 +15,13 @@ export function passwordsIn(url: string): string[] {
   const decoded = new URLSearchParams(`it=${password.replace(/[+&]/g, encodeURIComponent)}`).getAll("it");
   return [password, ...decoded, ...searchParams.getAll("password")].filter((own) => own !== "");
 }
+
+/** Whether it leads to another machine, and asks for no TLS. */
+export function isInTheClear(url: string): boolean {
+  const { hostname, searchParams } = new URL(url);
+  const isLocal = /^(|localhost|127\.[\d.]+|\[::1\]|%2F.*)$/i.test(hostname);
+  const asksForTls = [...searchParams].some(
+    ([name, value]) => name.startsWith("ssl") && !/^(disable|false|0)$/.test(value),
+  );
+  return !isLocal && !asksForTls;
+}

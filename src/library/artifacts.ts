@@ -31,14 +31,14 @@ async function writeAttestation(session: Session, taskId: string, runId: string)
   }
 }
 
-/** Writes a run's files anew, and gives its result. Without the repository, the patch stays as it is. */
+/** Writes a run's files anew, mirrors it, and gives its result. Without the repository, the patch stays as it is. */
 export async function publish(
   session: Session,
   taskId: string,
   runId: string,
   repository?: Repository,
 ): Promise<RunResult> {
-  const { store } = session;
+  const { store, urls, isShared } = session;
   const all = await store.eventsOf(taskId);
   const events = historyUpTo(all, runId);
   const run = fold(events);
@@ -53,5 +53,7 @@ export async function publish(
   if (repository)
     writeAtomically(artifacts.patch, candidate ? await repository.patch(run.contract.base, candidate.commit) : "");
   for (const [file, text] of attachmentsOf(run, artifacts)) writeAtomically(file, text);
+  if (urls.mirror !== null && !isShared)
+    await (await import("./mirror.js")).mirrorAfterRun(session, urls.mirror, taskId);
   return resultOf(run, artifacts, events.length < all.length ? fold(all) : run);
 }

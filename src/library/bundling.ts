@@ -1,4 +1,5 @@
 // Puts a task's commits in the store, so that whoever reads of one there can also have it.
+import { secretsIn } from "../config/store-config.js";
 import type { Origin } from "../core/address.js";
 import { type CommitReference, commitsNamedBy } from "../core/commit-references.js";
 import { UsageError } from "../core/errors.js";
@@ -103,7 +104,7 @@ async function publishedIn({ config }: Session, { checkout }: Site, { url }: Ori
 async function mayLeave(session: Session, { shadow }: Site, { id, kind }: CommitReference): Promise<boolean> {
   if (kind === "made") {
     // A made-up key in a new test has a secret's shape too, so only this machine's real ones count.
-    const secrets = secretsAmong(session.variables);
+    const secrets = [...secretsAmong(session.variables), ...secretsIn(session.urls.store, session.urls.mirror)];
     const file = await fileWithSecret(shadow, id, (text) => secrets.some((secret) => text.includes(secret)));
     if (file) session.options.onNotice?.(`The change has a secret in ${file}, so it stays on this machine.`);
     return file === null;

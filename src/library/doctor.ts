@@ -7,7 +7,9 @@ import { Task } from "../config/task-file.js";
 import { UsageError } from "../core/errors.js";
 import { blocks } from "../core/finding.js";
 import { reachesForge } from "../core/forge/destination.js";
+import { addressOf, isInTheClear } from "../core/store-url.js";
 import { listed } from "../core/text.js";
+import { openSharedStore } from "../store/open.js";
 import { Git } from "../system/git.js";
 import { findProgram } from "../system/process.js";
 import { findSandbox } from "../system/sandbox.js";
@@ -33,7 +35,7 @@ const OLDEST_GIT = [2, 32] as const;
 export async function doctor(options: Options & { repository?: string } = {}): Promise<Diagnosis[]> {
   const rest = await attempt("set-up", () =>
     withSession(options, async (session) => [
-      { subject: "store", status: "ok", detail: session.home },
+      ...(await stores(session)),
       ...(await attempt("temporal", async () => fleet(session))),
       await isolation(session),
       ...PROGRAMS.map((program) => agent(program, session)),
@@ -50,6 +52,29 @@ async function attempt(subject: string, examine: () => Promise<Diagnosis[]>): Pr
     if (!(error instanceof UsageError)) throw error;
     return [{ subject, status: "fault", detail: error.message, remedy: error.hint }];
   }
+}
+
+/** The session's own store has answered by now. A mirror that is down stops no run. */
+async function stores({ urls: { store, mirror }, home, redact }: Session): Promise<Diagnosis[]> {
+  const reached = (subject: string, url: string): Diagnosis =>
+    isInTheClear(url)
+      ? {
+          subject,
+          status: "warning",
+          detail: `${addressOf(url)}, without TLS`,
+          remedy: "Add ?sslmode=verify-full to its URL.",
+        }
+      : { subject, status: "ok", detail: addressOf(url) };
+  const own: Diagnosis = store === null ? { subject: "store", status: "ok", detail: home } : reached("store", store);
+  if (mirror === null) return [own];
+  const mirrored = await attempt("mirror", async () => {
+    await openSharedStore(mirror, home, redact, 0);
+    return [reached("mirror", mirror)];
+  });
+  return [
+    own,
+    ...mirrored.map((found): Diagnosis => (found.status === "fault" ? { ...found, status: "warning" } : found)),
+  ];
 }
 
 async function git(): Promise<Diagnosis[]> {

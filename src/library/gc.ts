@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { sum } from "../core/collections.js";
+import { OPEN_STATES } from "../core/mirror.js";
 import { NO_TASK } from "../core/queue.js";
 import { addressOf } from "../core/store-url.js";
 import { type Bounds, beyond, LogIndex } from "../core/sweep.js";
@@ -66,9 +67,10 @@ async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOp
 
 async function sweepLogs(session: Session, options: GcOptions): Promise<Part> {
   const { store, config, home, urls } = session;
-  const states = ["queued", "running", "waiting_capacity", "waiting_human", "quarantined"] as const;
   const open = new Set(
-    (await store.listRuns({ latest: true, states, limit: Number.MAX_SAFE_INTEGER })).map((row) => row.task_id),
+    (await store.listRuns({ latest: true, states: OPEN_STATES, limit: Number.MAX_SAFE_INTEGER })).map(
+      (row) => row.task_id,
+    ),
   );
   const index = new LogIndex();
   for (

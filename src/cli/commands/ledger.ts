@@ -1,5 +1,6 @@
+import { sum } from "../../core/collections.js";
 import { inert, plural } from "../../core/text.js";
-import type { LedgerReport } from "../../index.js";
+import type { LedgerReport, Mirrored } from "../../index.js";
 import { gapList } from "../../views/attestation.js";
 import type { Paint } from "../../views/style.js";
 import type { Register } from "../context.js";
@@ -13,7 +14,7 @@ export const ledger: Register = (program, perform) => {
     .command("verify")
     .description("check the ledger for tampering, and name the first bad place")
     .argument("[file]", "an export, to check in place of the store")
-    .option("--key <file>", "the public key that must have signed it")
+    .option("--key <file>", "the public key that must have signed it, or a team's keys")
     .option("--contains <hash>", "an event that must be there, such as a commit's Cbc-Ledger-Head");
   commonFlags(verify).action((file: string | undefined, flags: CommonFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
@@ -31,6 +32,20 @@ export const ledger: Register = (program, perform) => {
         });
         return EXIT.done;
       }),
+  );
+
+  const mirror = group
+    .command("mirror")
+    .description("copy this machine's runs to a team's Postgres store")
+    .argument("[id]", "a run or task, to copy alone")
+    .option("--to <url>", "the store, in place of the `mirror` setting")
+    .option("--move", "hand over the tasks that are not over, so that they go on there");
+  commonFlags(mirror).action((id: string | undefined, flags: CommonFlags) =>
+    perform(flags, async ({ cbc, terminal, wiring }) => {
+      const mirrored = await cbc.mirror({ ...flags, ...wiring, id });
+      terminal.answer(mirrored, () => accountOf(mirrored));
+      return EXIT.done;
+    }),
   );
 
   commonFlags(group.command("key").description("print the store's public key")).action((flags: CommonFlags) =>
@@ -68,8 +83,36 @@ function print(line: string): Promise<void> {
 const WHAT_NOW =
   "Trust nothing from there on. Restore a backup; or, for a store whose loss you accept, see `cbc ledger rekey`.";
 
-function summaryOf({ first_break: broken, events, signed, not_shown }: LedgerReport, paint: Paint): string {
+function summaryOf({ first_break: broken, events, signed, signers, not_shown }: LedgerReport, paint: Paint): string {
   if (broken) return inert(`The chain is broken at event ${broken.seq}: ${broken.problem}.\n${WHAT_NOW}\n`);
-  const signature = signed ? `It was signed at ${signed.at} by the key ${signed.key_id}.\n` : "";
+  const byOne = signed ? `It was signed at ${signed.at} by the key ${signed.key_id}.\n` : "";
+  const signature = signers ? signersIn(signers) : byOne;
   return `The chain of ${plural(events, "event")} is intact.\n${signature}${gapList("Not shown", not_shown, paint)}`;
+}
+
+const MAX_SIGNERS = 10;
+
+function signersIn(signers: NonNullable<LedgerReport["signers"]>): string {
+  const lines = signers.map(({ key_id, events }) => `The key ${key_id} signed ${plural(events, "event")}.\n`);
+  const rest = lines.length - MAX_SIGNERS;
+  return `${lines.slice(0, MAX_SIGNERS).join("")}${rest > 0 ? `And ${rest} more; \`--json\` has them all.\n` : ""}`;
+}
+
+function accountOf({ to, tasks, moved, not_moved }: Mirrored): string {
+  const copied = tasks.filter(({ events }) => events > 0);
+  const total = sum(copied.map(({ events }) => events));
+  const lines = [
+    total > 0
+      ? `Copied ${plural(total, "event")} of ${plural(copied.length, "task")} to ${to}.`
+      : `Nothing new to copy to ${to}.`,
+    ...tasks.flatMap(({ task_id, mirrored_as, left_out }) => [
+      ...(mirrored_as === task_id ? [] : [`${task_id} is called ${mirrored_as} there.`]),
+      ...(left_out === 0
+        ? []
+        : [`${task_id} has gone on there, so ${plural(left_out, "later event")} from here stayed out.`]),
+    ]),
+    ...moved.map((id) => `${id} was handed over, and goes on there.`),
+    ...not_moved.map((id) => `${id} was not handed over: a process is at work on it, or it has gone on there.`),
+  ];
+  return inert(`${lines.join("\n")}\n`);
 }

@@ -5,6 +5,7 @@ import type { Routes } from "./describe.js";
 import { ledger } from "./ledger.js";
 import { lists } from "./lists.js";
 import { map } from "./map.js";
+import { mirror } from "./mirror.js";
 import { operations } from "./operations.js";
 import { overview } from "./overview.js";
 import { run } from "./run.js";
@@ -21,6 +22,7 @@ export const ROUTES: readonly Routes[] = [
   controls,
   map,
   ledger,
+  mirror,
   certificates,
   benchmarks,
 ];
