@@ -6,7 +6,7 @@ if ! node -e 'const [major, minor] = process.versions.node.split(".").map(Number
   echo "::error title=cbc::cbc needs Node 20.19 or later on PATH. Run actions/setup-node first."
   exit 2
 fi
-node "$GITHUB_ACTION_PATH/scripts/set-up.js"
+node "$(dirname "$0")/../scripts/set-up.js"
 
 # Without it, or where the runner forbids it, the verdict is the same and says that it was not isolated.
 if [ "$ISOLATION" != off ] && ! command -v bwrap >/dev/null && command -v apt-get >/dev/null; then

@@ -19,6 +19,8 @@ export type { Usage } from "./core/usage.js";
 export type { CheckSummary, Verdict, Verification } from "./core/verdict.js";
 export type { Rating, Zone } from "./core/zone.js";
 export type { HookChange } from "./delivery/git-hook.js";
+export { type Dispatched, type DispatchOptions, dispatch } from "./library/actions-dispatcher.js";
+export { type JobOptions, workTask } from "./library/actions-job.js";
 export { type Applied, type ApplyOptions, apply } from "./library/apply.js";
 export { attestation } from "./library/attestation.js";
 export { type BacktestOptions, backtest } from "./library/backtest.js";

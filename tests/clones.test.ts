@@ -1,9 +1,10 @@
-import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isListed, looksLikeAddress, placeOfAddress, withoutCredentials } from "../src/core/address.js";
 import { apply, approve, diff, events, release, show, submit, work } from "../src/index.js";
 import { bundleTask } from "../src/library/bundle-task.js";
+import { siteAt } from "../src/library/clones.js";
 import { withSession } from "../src/library/session.js";
 import { fingerprintOf, makeProject, scratchFolder, writeFiles } from "./support/project.js";
 import { entry } from "./support/samples.js";
@@ -141,6 +142,26 @@ test.each([
   expect(folder.read("word.txt")).toBe("still wrong\n");
 });
 
+test("a shallow checkout's task makes a worker fetch the history below it, and run `setup`", async () => {
+  const setup = "setup: mkdir node_modules && touch node_modules/tool\n";
+  const project = makeProject({ ...FILES, "cbc.yaml": setup, "package-lock.json": "{}" });
+  const repository = `file://${withRemote(project)}`;
+  const worker = { env: { ...project.env, CBC_HOME: join(scratchFolder(), "store") } };
+  await withSession(worker, (session) => siteAt(session, repository));
+  project.git("switch", "--quiet", "--create", "topic");
+  for (const name of ["one", "two"]) project.commit({ [name]: "" });
+  project.git("push", "--quiet", "origin", "topic");
+  const workspace = join(project.outside, "shallow");
+  project.git("clone", "--quiet", "--depth=1", "--branch=topic", repository, workspace);
+
+  const oracles = ["sh check.sh && test -f node_modules/tool"];
+  const id = await handedOver(project, { taskFile: taskIn(project, RIGHT, { workspace, oracles }) });
+  for (const name of readdirSync(worker.env.CBC_HOME).filter((own) => own !== "clones"))
+    rmSync(join(worker.env.CBC_HOME, name), { recursive: true });
+  copyLedger(project.env, worker.env);
+  expect((await finished(worker, id)).state).toBe("completed");
+});
+
 test("a task given by its address starts from what the remote has now", async () => {
   const project = makeProject(FILES);
   const repository = `file://${withRemote(project)}`;
@@ -181,4 +202,6 @@ test("no secret goes into a bundle", async () => {
   await work({ ...worker, once: true });
   copyLedger(worker.env, other.env);
   await expect(apply(id, { env: other.env, force: true })).rejects.toThrow("not in the store");
+  expect((await diff(id, other)).toString()).toContain("+[redacted]");
+  expect((await diff(id, worker)).toString()).toContain(`+${secret}`);
 });

@@ -140,6 +140,8 @@ export const Fact = z.discriminatedUnion("type", [
   fact("run_suspended", { state: TaskState.extract(["queued", "waiting_human"]), reason: z.string() }),
   fact("run_interrupted", { reason: z.string() }),
   fact("run_settled", { state: TaskState, reason: z.string().optional(), resumes_at: z.iso.datetime().optional() }),
+  /** A job on GitHub Actions was asked for. It will have the ticket in its title. */
+  fact("job_dispatched", { ticket: z.string() }),
   fact("person_notified", { problem: z.string().nullable() }),
 
   fact("forge_observed", { observation: Observation }),

@@ -7,6 +7,8 @@ import { addUsage, NO_USAGE, unpricedTokens } from "./usage.js";
 
 type Opening = Extract<LedgerEvent, { type: "run_queued" | "run_started" }>;
 
+/** These may be written by another process, which cannot know whether any work went on before. */
+const FROM_OUTSIDE = ["run_resumed", "stop_requested", "task_moved", "job_dispatched", "commits_bundled"];
 const NO_SETBACKS = { waits: 0, crashes: 0 };
 
 /** The state of the last run among a task's events. It replays decisions, and never makes one. */
@@ -97,8 +99,7 @@ function stateAfter({ state }: RunState, event: LedgerEvent): TaskState | null {
 }
 
 function spentAfter({ spent, state, last }: RunState, event: LedgerEvent): Spending {
-  // These are written by another process, which cannot know whether any work went on before.
-  const wasAtWork = state === "running" && !["run_resumed", "stop_requested", "task_moved"].includes(event.type);
+  const wasAtWork = state === "running" && !FROM_OUTSIDE.includes(event.type);
   const usage = usageIn(event);
   return {
     usage: usage ? addUsage(spent.usage, usage) : spent.usage,

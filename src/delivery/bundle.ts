@@ -1,7 +1,7 @@
 // Commits as a text that a store can hold: a git bundle, in base64.
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { remove } from "../system/files.js";
+import { readIfPresent, remove } from "../system/files.js";
 import { DURABLY } from "../system/git.js";
 import type { Shadow } from "../system/shadow.js";
 
@@ -15,25 +15,37 @@ export async function presentAmong({ git }: Shadow, commits: readonly string[]):
 
 /** These commits, for a reader who has `known`. Null if that reader has them all. */
 export async function bundleOf(
-  { git }: Shadow,
+  shadow: Shadow,
   commits: readonly string[],
   known: readonly string[],
 ): Promise<Buffer | null> {
+  const { git } = shadow;
   const revisions = lines([...commits, ...known.map((commit) => `^${commit}`)]);
   const walk = (await git.with({ stdin: revisions }).text("rev-list", "--boundary", "--stdin")).split("\n");
   const tips = commits.filter((commit) => walk.includes(commit));
   if (tips.length === 0) return null;
+  const boundary = walk.flatMap((line) => (line.startsWith("-") ? [line.slice(1)] : []));
+  const needed = [...boundary, ...(await cutOffBelow(shadow, walk))];
   // `git bundle create` takes only refs, and would have us make and remove one for each commit.
   const header = [
     "# v3 git bundle",
     `@object-format=${await git.text("rev-parse", "--show-object-format")}`,
-    ...walk.filter((line) => line.startsWith("-")).map((line) => `${line} `),
+    ...needed.map((commit) => `-${commit} `),
     ...tips.map((commit) => `${commit} refs/heads/${commit}`),
     "",
   ];
   // With one thread the bytes are the same each time, so the store holds them once.
   const pack = await git.with({ stdin: revisions }).bytes("pack-objects", "--revs", "--threads=1", "--stdout", "-q");
   return Buffer.concat([Buffer.from(lines(header)), pack]);
+}
+
+/** The parents that a shallow checkout hides. A reader must have them from elsewhere, or its history would be broken. */
+async function cutOffBelow({ git, gitDir }: Shadow, commits: readonly string[]): Promise<string[]> {
+  const shallow = (readIfPresent(join(gitDir, "shallow")) ?? "").split("\n");
+  const edges = commits.filter((commit) => commit !== "" && shallow.includes(commit));
+  const texts = await Promise.all(edges.map((commit) => git.text("cat-file", "commit", commit)));
+  const parents = texts.flatMap((text) => text.split("\n\n")[0]?.match(/(?<=^parent )\w+/gm) ?? []);
+  return parents.filter((parent) => !commits.includes(parent));
 }
 
 /** Adds a bundle's objects to the shadow. False if it builds on commits that are not there. */

@@ -67,7 +67,7 @@ export async function requireCommit({ shadow }: Site, { runId }: RunState, commi
   if ((await presentAmong(shadow, [commit])).length > 0) return;
   throw new UsageError(
     `the change of run ${runId} is not in the store, perhaps because it holds a secret`,
-    `Use the machine that made it, or start again with \`cbc release ${runId}\`.`,
+    `On the machine that made it, \`cbc diff ${runId}\` prints it whole. \`cbc release ${runId}\` starts again.`,
   );
 }
 
@@ -87,7 +87,7 @@ async function openClone(session: Session, origin: Origin, name: string, objectF
   const upstream = url === null ? null : upstreamAt(session, url);
   const folder = join(session.home, "clones", sha256(JSON.stringify([url ?? [origin.home, name]])).slice(0, 16));
   // Some tools name a project after its folder.
-  const root = join(folder, "of", basename(place).replace(/^\.|[^\w.-]/g, "_") || "project");
+  const root = session.lentCheckout ?? join(folder, "of", basename(place).replace(/^\.|[^\w.-]/g, "_") || "project");
   const inOwnTurn = (work: () => Promise<void>): Promise<void> =>
     inTurn(folder, session.options.signal, () => {
       session.options.signal?.throwIfAborted();
@@ -95,7 +95,8 @@ async function openClone(session: Session, origin: Origin, name: string, objectF
     });
   await inOwnTurn(() => ensureClone(root, upstream, objectFormat));
   const fetch = async (): Promise<void> => (upstream ? inOwnTurn(() => fetchClone(root, upstream)) : undefined);
-  return { ...(await openSite(session, root)), origin, clone: { name, remote: session.config.forge.remote, fetch } };
+  const clone = { name, remote: session.config.forge.remote, hasFiles: session.lentCheckout !== undefined, fetch };
+  return { ...(await openSite(session, root)), origin, clone };
 }
 
 /** The forge's token goes to the operator's own forge, and nowhere else. */
@@ -108,9 +109,9 @@ function upstreamAt(session: Session, url: string): Upstream {
 }
 
 /** Why a clone could not run this contract's checks, or null if it could. */
-export async function lackOfSetup({ repository }: Site, contract: Contract): Promise<UsageError | null> {
+export async function lackOfSetup({ repository, clone }: Site, contract: Contract): Promise<UsageError | null> {
   const { base, folder, environment } = contract;
-  if (environment.setup !== null || environment.contree_image !== undefined) return null;
+  if (clone?.hasFiles || environment.setup !== null || environment.contree_image !== undefined) return null;
   for (const path of (await repository.files(base)).filter((file) => ancestry(folder).includes(folderOf(file)))) {
     const needsPackages =
       nameOf(path) === "package.json"

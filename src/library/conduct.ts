@@ -142,7 +142,7 @@ function afterInterrupt({ order }: RunState, suspension: FactOf<"run_suspended">
 }
 
 /** Tells the operator's hooks, once for each wait. A crash in between tells them again. */
-async function announce(session: Session, hold: Hold, run: RunState): Promise<void> {
+export async function announce(session: Session, hold: Hold, run: RunState): Promise<void> {
   const { config, variables, home, options } = session;
   if (!needsPerson(run.state) || run.isAnnounced || !(config.notify.command ?? config.notify.webhook)) return;
   const problem = await notify(run, config.notify, variables, home);

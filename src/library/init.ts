@@ -6,8 +6,10 @@ import { UsageError } from "../core/errors.js";
 import { detectCommands, projectAt } from "../runners/detect.js";
 import type { Detected } from "../runners/runner.js";
 import { writeAtomically } from "../system/files.js";
+import { remediationFiles } from "../views/remediation-workflows.js";
 import { workflowOf } from "../views/workflow.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
+import { targetBranchOf } from "./forge.js";
 import { type Options, withSession } from "./session.js";
 import { openSite } from "./site.js";
 
@@ -19,12 +21,16 @@ export interface Initialised {
   checks: Detected[];
   /** With `github`. Until an `action` is named, its `uses` line is for the user to complete. */
   workflow?: { file: string; written: boolean; action: string | null };
+  /** The dispatcher, the workflow that it dispatches, and their config. */
+  remediation?: { file: string; written: boolean }[];
 }
 
 export interface InitOptions extends Options {
   repository?: string;
   /** Also write a workflow that gates pull requests. */
   github?: boolean;
+  /** Also write the workflows that work remediations. The default is to, where a store is shared or mirrored. */
+  remediation?: boolean;
   /** Where cbc's repository is on GitHub, as OWNER/REPO@REF. */
   action?: string;
 }
@@ -34,7 +40,7 @@ const ACTION = /^[\w.-]+\/[\w./-]+@[\w./-]+$/;
 
 /** Creates the store, and writes a cbc.yaml that lists the checks found in the project. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
-  const { action = null, github = action !== null } = options;
+  const { action = null, github = action !== null || options.remediation === true } = options;
   if (action !== null && !ACTION.test(action))
     throw new UsageError(`"${action}" does not name an Action`, "Write it as OWNER/REPO@REF.");
   return withSession({ ...options, isolation: "off" }, async (session) => {
@@ -45,9 +51,20 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks };
     if (!github) return made;
 
+    const uses = action ?? "OWNER/correct-by-construction@main";
     const workflow = join(checkout.root, WORKFLOW_FILE);
-    const written = writeIfAbsent(workflow, workflowOf(action ?? "OWNER/correct-by-construction@main", project.files));
-    return { ...made, workflow: { file: workflow, written, action } };
+    const written = writeIfAbsent(workflow, workflowOf(uses, project.files));
+    const gated = { ...made, workflow: { file: workflow, written, action } };
+    const { urls, config } = session;
+    if (!(options.remediation ?? (urls.store ?? urls.mirror) !== null)) return gated;
+
+    const branch = checkout.repository ? await targetBranchOf(checkout.repository, config.forge) : "main";
+    const texts = remediationFiles({ action: uses, files: project.files, forgeUrl: config.forge.url, branch });
+    const remediation = Object.entries(texts).map(([path, text]) => {
+      const own = join(checkout.root, path);
+      return { file: own, written: writeIfAbsent(own, text) };
+    });
+    return { ...gated, remediation };
   });
 }
 
@@ -67,7 +84,8 @@ function template(checks: readonly Detected[]): string {
 # Each check runs in a clean checkout. It may also have a name, cwd, env, timeout_seconds,
 # and paths: globs outside which a change does not need it.
 ${listed}
-# Installs the dependencies, with the network, for a tree whose lockfiles are not your checkout's.
+# Installs the dependencies, with the network, for a tree whose lockfiles are not your checkout's,
+# and in a worker's clone.
 # setup: npm ci
 # Runs in each tree before its checks.
 # build: npm run build

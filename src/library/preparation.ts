@@ -82,10 +82,10 @@ export async function contractAgain(
 
 /** For a run that has started. It goes on under the isolation that its contract records, or not at all. */
 export async function portsOfRun(outer: Session, run: RunState, order: Order | null): Promise<Ports> {
-  const { contract, approval, attempts, runId } = run;
+  const { contract, approval, delivery, attempts, runId } = run;
   const { isolated } = contract.environment;
-  // An approved change runs no more code, so a machine of any kind can deliver it.
-  const runsCode = approval === undefined;
+  // A change that is approved or offered runs no more code, so a machine of any kind can go on with it.
+  const runsCode = approval === undefined && delivery === undefined;
   if (
     runsCode &&
     !isolated &&

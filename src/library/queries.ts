@@ -60,11 +60,13 @@ export function diff(id: string, options: Options = {}): Promise<Buffer> {
     const { runId, attempts, state, bundles } = fold(history);
     const { patch } = artifactsOf(session, runId);
     // The file has the exact bytes, where the ledger has its secrets hidden. It is written when the run comes to rest.
-    // Where other machines have the task too, it may be out of date.
-    if (state !== "running" && bundles.length === 0 && isFile(patch)) return readFileSync(patch);
+    const exact = state !== "running" && isFile(patch) ? readFileSync(patch) : null;
+    if (exact && bundles.length === 0) return exact;
     const { commit } = attempts.at(-1)?.candidate ?? {};
     const committed = history.findLast((event) => "candidate" in event && event.candidate.commit === commit);
-    return Buffer.from(committed && "patch" in committed ? await session.store.getBlob(committed.patch) : "");
+    const stored = committed && "patch" in committed ? await session.store.getBlob(committed.patch) : "";
+    // Another machine may have gone on with the run since the file was written.
+    return exact && session.redact(exact.toString()) === stored ? exact : Buffer.from(stored);
   });
 }
 

@@ -31,6 +31,8 @@ export interface Session {
   store: Store;
   /** Other machines use this store too. */
   isShared: boolean;
+  /** A job's own checkout, which stands in for a clone. */
+  lentCheckout?: string;
   redact: Redactor;
   /** Hides these values too, from now on. */
   addSecrets(secrets: readonly string[]): void;

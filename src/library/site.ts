@@ -31,8 +31,8 @@ export interface Site {
   sandbox: Sandbox | null;
   /** Set where the task is known to other machines. */
   origin?: Origin;
-  /** Set where the checkout is our own clone. It stands for the project of that `name`. */
-  clone?: { name: string; remote: string; fetch(): Promise<void> };
+  /** Set where the checkout is our own clone, or a job's. It stands for the project of that `name`. */
+  clone?: { name: string; remote: string; hasFiles: boolean; fetch(): Promise<void> };
 }
 
 export async function openSite(session: Session, path: string): Promise<Site> {

@@ -13,9 +13,15 @@ const INSTALLS: readonly Readonly<Record<string, string>>[] = [
   { "Cargo.lock": "cargo fetch" },
 ];
 
+/** The steps of a job that install the packages of a project with these files. */
+export function installSteps(files: readonly string[]): string {
+  return INSTALLS.flatMap((group) => Object.entries(group).find(([file]) => files.includes(file))?.[1] ?? [])
+    .map((command) => `      - run: ${command}\n`)
+    .join("");
+}
+
 /** A GitHub workflow that gates every pull request of a project with these files. `action` is as `uses` takes it. */
 export function workflowOf(action: string, files: readonly string[]): string {
-  const installs = INSTALLS.flatMap((group) => Object.entries(group).find(([file]) => files.includes(file))?.[1] ?? []);
   return `name: cbc
 
 # Never pull_request_target: the checks run the pull request's code, which must get no secrets.
@@ -38,7 +44,7 @@ jobs:
         with:
           persist-credentials: false
       # Install here what the project's checks need.
-${installs.map((command) => `      - run: ${command}\n`).join("")}      - uses: ${action}
+${installSteps(files)}      - uses: ${action}
         with:
           max-risk: medium
 `;

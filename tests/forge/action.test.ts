@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { readOperatorConfig } from "../../src/config/operator-config.js";
 import { ciArtifact, init, verifyAttestation } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { has } from "../support/needs.js";
@@ -35,6 +36,22 @@ describe.runIf(has(ACTIONLINT))("actionlint", () => {
       expect(lint(workflow)).toEqual({ status: 0, stdout: "" });
     },
   );
+
+  test("passes the dispatcher and the workflow that it dispatches", async () => {
+    const { options, root, read, write } = makeProject({ "package-lock.json": "" });
+    expect((await init({ ...options, github: true })).remediation).toBeUndefined();
+    const { remediation } = await init({ ...options, remediation: true });
+    write({ "action/setup/action.yml": ours("action/setup/action.yml") });
+    const [dispatcher, job, config] = remediation.map(({ file }) => file.slice(root.length + 1));
+    for (const [index, path] of [dispatcher, job].entries()) {
+      expect(read(path)).toContain(`--config ${config}`);
+      write({
+        [`.github/workflows/${index}.yml`]: read(path).replace(/uses: OWNER[^/]*\/[^/]*(.*)@main/, "uses: .$1"),
+      });
+    }
+    expect(spawnSync(ACTIONLINT, [], { cwd: root, encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
+    expect(readOperatorConfig(join(root, config), {})).toMatchObject({ delivery: "pull-request" });
+  });
 
   test("passes the manual's workflow, and not one with an input that the Action lacks", () => {
     const [, workflow] = /```yaml\n(on: [^]*?)```/.exec(ours("docs/ci.md"));

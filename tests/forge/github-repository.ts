@@ -13,6 +13,7 @@ export class Repository {
   allowsAutoMerge = true;
   all = [];
   workflows = [];
+  dispatched = [];
   reported = new Map();
 
   constructor(root, url, repo) {

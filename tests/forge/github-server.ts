@@ -102,6 +102,21 @@ const ROUTES = {
     200,
     { workflow_runs: page(own.workflows.filter(({ head_sha }) => head_sha === query.get("head_sha")).map(workflowOf)) },
   ],
+  "POST /actions/workflows/{workflow_id}/dispatches"(own, { name, body: { ref, inputs } }) {
+    const id = own.dispatched.length + 1;
+    own.dispatched.push({ id, file: name, ref, inputs, status: "queued", conclusion: null });
+    return [204];
+  },
+  "GET /actions/workflows/{workflow_id}/runs"(own, { name, page }) {
+    const runs = own.dispatched
+      .filter(({ file }) => file === name)
+      .map(({ id, inputs, status, conclusion }) => ({
+        ...{ id, status, conclusion },
+        display_title: `Remediate ${inputs.task} ${inputs.ticket}`,
+        html_url: `${own.url}/robot/${own.repo}/actions/runs/${id}`,
+      }));
+    return [200, { workflow_runs: page(runs.reverse()) }];
+  },
   "GET /actions/runs/{run_id}": (own, { name }) => [200, workflowOf(own.workflows[name - 1])],
   "POST /actions/runs/{run_id}/rerun-failed-jobs"(own, { name }) {
     const run = own.workflows[name - 1];

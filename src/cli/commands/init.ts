@@ -9,8 +9,10 @@ export const init: Register = (program, perform) => {
     .command("init")
     .description("create the store, and write a cbc.yaml for this project")
     .option("--github", "also write a workflow that gates pull requests")
+    .option("--remediation", "and those that work remediations (default: where a store is shared or mirrored)")
+    .option("--no-remediation", "leave those out")
     .option("--action <owner/repo@ref>", "where that workflow finds cbc on GitHub");
-  commonFlags(command).action((flags: CommonFlags & Pick<InitOptions, "github" | "action">) =>
+  commonFlags(command).action((flags: CommonFlags & Pick<InitOptions, "github" | "action" | "remediation">) =>
     perform(flags, async ({ cbc, terminal }) => {
       const made = await cbc.init(flags);
       const found = listed(
@@ -23,7 +25,7 @@ export const init: Register = (program, perform) => {
       terminal.answer(
         made,
         (paint) =>
-          `${inert(`The store is ${made.store}.\n${file}${aboutWorkflow(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml${made.workflow ? " and the workflow" : ""}.\n`,
+          `${inert(`The store is ${made.store}.\n${file}${aboutWorkflow(made)}${aboutRemediation(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml${made.workflow ? ` and the workflow${made.remediation ? "s" : ""}` : ""}.\n`,
       );
       return EXIT.done;
     }),
@@ -36,4 +38,11 @@ function aboutWorkflow({ workflow }: Initialised): string {
     return `\nKept ${workflow.file} as it is.${workflow.action === null ? "" : ` To use ${workflow.action}, edit its \`uses\` line.`}`;
   const gap = workflow.action === null ? " In it, replace OWNER with the account that holds cbc's repository." : "";
   return `\nWrote ${workflow.file}.${gap}`;
+}
+
+function aboutRemediation({ remediation, workflow }: Initialised): string {
+  if (!remediation) return "";
+  const files = remediation.map(({ file, written }) => (written ? `\nWrote ${file}.` : `\nKept ${file} as it is.`));
+  const gap = workflow?.action === null ? " Replace OWNER in both workflows." : "";
+  return `${files.join("")}\nThey need the secrets CBC_STORE, CBC_FORGE_TOKEN and ANTHROPIC_API_KEY.${gap}`;
 }

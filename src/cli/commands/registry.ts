@@ -1,4 +1,5 @@
 import type { Register } from "../context.js";
+import { actions } from "./actions.js";
 import { apply } from "./apply.js";
 import { approve } from "./approve.js";
 import { ciArtifact, reviewArtifact } from "./artifact.js";
@@ -54,6 +55,7 @@ export const COMMANDS: readonly Register[] = [
   apply,
   serve,
   token,
+  actions,
   worker,
   reviewWorkspace,
   reviewArtifact,

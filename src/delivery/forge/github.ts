@@ -1,7 +1,7 @@
 import type { Arming } from "../../core/forge/facts.js";
 import { type Forge, ForgeBusyError } from "../../core/ports/forge.js";
 import { firstLine } from "../../core/text.js";
-import { type Access, apiAt, notMergeable, Refusal, rateLimited, refused } from "./api.js";
+import { type Access, type Api, apiAt, notMergeable, Refusal, rateLimited, refused } from "./api.js";
 import { checksOn } from "./github-checks.js";
 import { approverAmong, commonCalls, linkTo, type Opinion, PULL, type Pull, pullRequestOf, REPO } from "./pulls.js";
 
@@ -40,12 +40,16 @@ export function endpointsOf(url: string): { rest: string; graphql: string } {
     : { rest: `${url}/api/v3`, graphql: `${url}/api/graphql` };
 }
 
-export function github(access: Access): Forge {
-  const endpoints = endpointsOf(access.url);
-  const api = apiAt(endpoints.rest, access, {
+export function restApi(access: Access): Api {
+  return apiAt(endpointsOf(access.url).rest, access, {
     accept: "application/vnd.github+json",
     "x-github-api-version": "2022-11-28",
   });
+}
+
+export function github(access: Access): Forge {
+  const endpoints = endpointsOf(access.url);
+  const api = restApi(access);
   const pull = async (number: number): Promise<GitHubPull> =>
     (await api.call<GitHubPull>(`GET ${PULL}`, { number })).data;
 

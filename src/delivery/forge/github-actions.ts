@@ -1,0 +1,44 @@
+import type { Job } from "../../core/dispatch.js";
+import type { Access } from "./api.js";
+import { restApi } from "./github.js";
+import { REPO } from "./pulls.js";
+
+export interface Workflow {
+  /** Those that were dispatched in the last two days. */
+  jobs(): Promise<Job[]>;
+  dispatch(inputs: Readonly<Record<string, string>>): Promise<void>;
+}
+
+interface WorkflowRun {
+  display_title: string;
+  html_url: string;
+  status: string | null;
+  conclusion: string | null;
+}
+
+const RECENT_MS = 2 * 86_400_000;
+
+/** The workflow in this file of `.github/workflows`, as the branch of `access` has it. */
+export function workflowOn(access: Access, file: string): Workflow {
+  const api = restApi(access);
+  const path = `${REPO}/actions/workflows/{file}`;
+  return {
+    async jobs() {
+      const created = `>=${new Date(Date.now() - RECENT_MS).toISOString().slice(0, 10)}`;
+      const runs = await api.all(
+        `GET ${path}/runs`,
+        { file, event: "workflow_dispatch", created, per_page: 100 },
+        (page: { workflow_runs: WorkflowRun[] }) => page.workflow_runs,
+      );
+      return runs.map(({ display_title, html_url, status, conclusion }) => ({
+        title: display_title,
+        url: html_url,
+        conclusion: status === "completed" ? (conclusion ?? "completed") : null,
+      }));
+    },
+
+    async dispatch(inputs) {
+      await api.call(`POST ${path}/dispatches`, { file, ref: access.branch, inputs });
+    },
+  };
+}
