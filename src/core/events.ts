@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Role } from "./access.js";
+import { ROLES } from "./access.js";
 import { Origin } from "./address.js";
 import { AnyJson } from "./any-json.js";
 import { FileChange } from "./change.js";
@@ -173,7 +173,7 @@ export const Fact = z.discriminatedUnion("type", [
   fact("queue_stopped", person),
   fact("queue_resumed", person),
   /** `digest` is the SHA-256 of the secret. */
-  fact("token_added", { ...person, name: z.string(), role: Role, digest: z.string() }),
+  fact("token_added", { ...person, name: z.string(), role: z.enum(ROLES), digest: z.string() }),
   fact("token_revoked", { ...person, name: z.string() }),
   /** Logs that only events up to `through_seq` name may be gone. */
   fact("logs_pruned", { ...person, through_seq: z.int() }),

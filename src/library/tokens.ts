@@ -1,6 +1,6 @@
 // Named tokens for the API. The ledger holds their hashes, so every server on a store knows them.
 import { randomBytes } from "node:crypto";
-import { ROLES, Role } from "../core/access.js";
+import { ROLES, type Role } from "../core/access.js";
 import { NotFoundError, UsageError } from "../core/errors.js";
 import { NO_TASK } from "../core/queue.js";
 import { type Grant, grantsIn } from "../core/tokens.js";
@@ -29,7 +29,7 @@ export async function addToken(
 ): Promise<NamedToken & { token: string }> {
   if (!NAME.test(name))
     throw new UsageError(`"${name}" cannot name a token`, "Use up to 64 letters, digits and . _ @ + -.");
-  if (!Role.safeParse(role).success) throw new UsageError(`"${role}" is no role`, `Use one of: ${ROLES.join(", ")}.`);
+  if (!ROLES.includes(role)) throw new UsageError(`"${role}" is no role`, `Use one of: ${ROLES.join(", ")}.`);
   return withSession(options, async (session) => {
     const token = `cbct_${randomBytes(32).toString("base64url")}`;
     const digest = sha256(token);

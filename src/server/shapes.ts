@@ -1,6 +1,6 @@
 // What the API answers with. The OpenAPI document and the dashboard's types both follow from these.
 import { z } from "@hono/zod-openapi";
-import { Role } from "../core/access.js";
+import { ROLES } from "../core/access.js";
 import { AnyJson } from "../core/any-json.js";
 import { Envelope, Fact, TaskState } from "../core/events.js";
 import { RunRow, Tally } from "../core/run-row.js";
@@ -48,7 +48,10 @@ export const Status = z.object({
 });
 export type Status = z.infer<typeof Status>;
 
-export const Me = z.object({ name: z.string().nullable().describe("Null for the server's own token."), role: Role });
+export const Me = z.object({
+  name: z.string().nullable().describe("Null for the server's own token."),
+  role: z.enum(ROLES),
+});
 export type Me = z.infer<typeof Me>;
 
 export const Choices = z.object({ repositories: z.array(z.string()), agents: z.array(z.string()) });
