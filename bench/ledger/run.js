@@ -25,7 +25,7 @@ function cbc(...args) {
 /** The store is no part of the library's interface, so it is built apart. */
 async function storeOpener() {
   const outfile = join(scratch, "store.mjs");
-  const entryPoints = [inPackage("src/store/sqlite-store.ts")];
+  const entryPoints = [inPackage("src/store/sqlite/store.ts")];
   symlinkSync(inPackage("node_modules"), join(scratch, "node_modules"));
   buildSync({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", packages: "external" });
   const { openSqliteStore } = await import(pathToFileURL(outfile).href);

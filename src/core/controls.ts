@@ -2,7 +2,7 @@
 
 import { UsageError } from "./errors.js";
 import { isPush } from "./forge/leave.js";
-import { isAtOrigin } from "./mirror.js";
+import { isAtOrigin, whereItIs } from "./mirror.js";
 import type { RunState } from "./run-state.js";
 
 export const TASK_CONTROLS = ["approve", "resume", "release", "goal", "reject", "rollback", "stop"] as const;
@@ -33,7 +33,7 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
   const { state, order, isSuspended, isRolledBack } = run;
   const unless = (applies: boolean): string | null => (applies ? null : stands(run));
   if (run.contract.advisory) return "it only judged an existing change";
-  if (isAtOrigin(run)) return `${run.last.provenance?.machine}, which it is mirrored from, still has it`;
+  if (isAtOrigin(run)) return whereItIs(run);
   if (run.contract.experiment) return "it is part of a comparison";
   if (order === null && ["resume", "release", "goal"].includes(control)) return "it was not made from a task or a goal";
   if (isPush(run.contract) && ["release", "goal"].includes(control)) return "it is a push, and has no agent";

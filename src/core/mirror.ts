@@ -47,6 +47,11 @@ export function isAtOrigin({ last, state }: RunState): boolean {
   return isOriginsTurn(last) && OPEN_STATES.includes(state);
 }
 
+/** Of a run that is at its origin. Stored rows hold these words. */
+export function whereItIs({ last }: RunState): string {
+  return `it is mirrored from ${last.provenance?.machine}, which still has it`;
+}
+
 /**
  * Of all of a task's events, those to add to the ones that the team's store holds of it. Once the team has gone on with
  * a task, its history there is its own, and what the origin did since is left out.

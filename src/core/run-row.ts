@@ -3,7 +3,7 @@ import { z } from "zod";
 import { sum } from "./collections.js";
 import { Cause, type LedgerEvent, TaskState, usageIn } from "./events.js";
 import { Decision } from "./gate.js";
-import { isAtOrigin } from "./mirror.js";
+import { isAtOrigin, whereItIs } from "./mirror.js";
 import { RemediationOutcome, remediationOutcome } from "./remediation.js";
 import { RiskLevel } from "./risk.js";
 import { attemptsMade, type RunState } from "./run-state.js";
@@ -46,7 +46,12 @@ export function unsafeClaimsOf({ attempts }: RunState): number {
   return sum(attempts.flatMap(({ lanes }) => lanes.map(({ unsafeClaim }) => Number(unsafeClaim === true))));
 }
 
-export function reasonFor({ state, reason, attempts }: RunState): string | null {
+export function reasonFor(run: RunState): string | null {
+  const own = ownReason(run);
+  return isAtOrigin(run) ? `${own ? `${own}; ` : ""}${whereItIs(run)}` : own;
+}
+
+function ownReason({ state, reason, attempts }: RunState): string | null {
   if (reason !== null || state === "running" || state === "queued") return reason;
   const { ruling, verification, report } = attempts.at(-1) ?? {};
   // That the operator must mend something is of no use without what.

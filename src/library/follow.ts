@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LedgerEvent } from "../core/events.js";
-import { shareConnection } from "../store/sqlite-store.js";
+import { shareConnection } from "../store/sqlite/store.js";
 import { type Options, withSession } from "./session.js";
 
 const PAGE = 500;

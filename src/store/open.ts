@@ -1,6 +1,6 @@
 import type { SharedStore, Store } from "../core/ports/store.js";
 import type { Redactor } from "../core/redact.js";
-import { openSqliteStore } from "./sqlite-store.js";
+import { openSqliteStore } from "./sqlite/store.js";
 
 /** The team's store if there is a URL, and otherwise the one in `home`. */
 export async function openStore(url: string | null, home: string, redact: Redactor): Promise<Store> {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { controlsFor, TASK_CONTROLS } from "../core/controls.js";
 import { AgentReport, Cause, TaskState } from "../core/events.js";
 import { Decision } from "../core/gate.js";
+import { isAtOrigin } from "../core/mirror.js";
 import { folderOf, relativeTo } from "../core/paths.js";
 import { RemediationOutcome, remediationOutcome } from "../core/remediation.js";
 import { Review } from "../core/review.js";
@@ -67,6 +68,8 @@ export const RunResult = z.object({
   state_reason: z.string().nullable(),
   /** The run was put aside in mid-work, and can go on. */
   suspended: z.boolean(),
+  /** It is a mirror's copy, and the machine that it came from still has it. */
+  at_origin: z.literal(true).optional(),
   /** The controls that apply to this run now. */
   controls: z.array(z.enum(TASK_CONTROLS)),
   remediation: RemediationOutcome.nullable(),
@@ -157,6 +160,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     state: latest.state,
     state_reason: reasonFor(latest),
     suspended: run.isSuspended,
+    ...(isAtOrigin(latest) && { at_origin: true }),
     controls: latest.runId === run.runId ? controlsFor(run) : [],
     remediation: remediationOutcome(run),
     agent_summary: last?.report?.summary || null,

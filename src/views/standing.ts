@@ -66,7 +66,7 @@ export function nextCommands(result: RunResult): string[][] {
   if (advisory && read.length > 0)
     return isVerified ? read : [[`cbc show ${run_id} --logs`, "read what the checks printed"]];
   if (advisory) return [];
-  if (result.pull_request?.state === "merged") return read;
+  if (result.pull_request?.state === "merged" || result.at_origin) return read;
   if (state === "queued" || state === "waiting_capacity")
     return [["cbc run", "work the queue"], ...offered("resume", "reject")];
   if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"]];

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { compare } from "../../src/index.js";
-import { openDatabase } from "../../src/store/database.js";
+import { openDatabase } from "../../src/store/sqlite/database.js";
 import { barriersIn, launchBrowser, openPage } from "../support/browser.js";
 import { has } from "../support/needs.js";
 import { scratchFolder, writeFiles } from "../support/project.js";

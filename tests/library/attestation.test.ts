@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { STATEMENT_PAYLOAD } from "../../src/core/attestation.js";
 import { approve, attestation, ledgerKey, run, verify, verifyAttestation, verifyLedger } from "../../src/index.js";
-import { openDatabase } from "../../src/store/database.js";
+import { openDatabase } from "../../src/store/sqlite/database.js";
 import { envelop } from "../../src/system/dsse.js";
 import { newPrivatePem, signingKeyFrom } from "../../src/system/keys.js";
 import { has } from "../support/needs.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { StoreError } from "../../src/core/errors.js";
 import { events, reviewArtifact, show, status, verifyLedger } from "../../src/index.js";
-import { openDatabase } from "../../src/store/database.js";
+import { openDatabase } from "../../src/store/sqlite/database.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { canIsolate } from "../support/needs.js";
 import { processesWith, startCli } from "../support/project.js";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { events, report, run } from "../../src/index.js";
-import { openDatabase } from "../../src/store/database.js";
+import { openDatabase } from "../../src/store/sqlite/database.js";
 import { makeProject, scratchFolder } from "../support/project.js";
 import { entry } from "../support/samples.js";
 

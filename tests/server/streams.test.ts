@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
 import { eventStream } from "../../src/server/event-stream.js";
 import { Tail } from "../../src/server/tail.js";
-import { openSqliteStore } from "../../src/store/sqlite-store.js";
+import { openSqliteStore } from "../../src/store/sqlite/store.js";
 import { eventsIn, staffedProject, startServer } from "../support/server.js";
 
 const project = staffedProject();

@@ -1,5 +1,5 @@
 // Appends to the store in the folder that it is given, until it is killed.
-import { openSqliteStore } from "../../src/store/sqlite-store.js";
+import { openSqliteStore } from "../../src/store/sqlite/store.js";
 
 const store = openSqliteStore(process.argv[2], (text) => text);
 const note = { type: "queue_paused", by: String(process.pid), reason: "" };

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { claim, freshLease } from "../../src/library/lease.js";
-import { openSqliteStore } from "../../src/store/sqlite-store.js";
+import { openSqliteStore } from "../../src/store/sqlite/store.js";
 import { ownName } from "../../src/system/identity.js";
 import { scratchFolder } from "../support/project.js";
 

@@ -1,12 +1,13 @@
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { exitCodeOf } from "../../src/cli/exit-codes.js";
 import { copyOf } from "../../src/core/mirror.js";
 import * as cbc from "../../src/index.js";
 import { freshLease } from "../../src/library/lease.js";
-import { openDatabase } from "../../src/store/database.js";
 import { openSharedStore } from "../../src/store/open.js";
-import { openSqliteStore } from "../../src/store/sqlite-store.js";
+import { openDatabase } from "../../src/store/sqlite/database.js";
+import { openSqliteStore } from "../../src/store/sqlite/store.js";
 import { freePort, hasPostgres, PASSWORD, query, startPostgres } from "../support/postgres.js";
 import { scratchFolder } from "../support/project.js";
 import { startServer, TOKEN } from "../support/server.js";
@@ -89,6 +90,8 @@ describe.runIf(hasPostgres())("a mirror", () => {
     const [run] = await store.begin("fix", "run-a", started(), lease);
     expect(await mirror({ move: true })).toMatchObject({ moved: [], not_moved: ["fix"] });
     expect((await cbc.work({ ...team.options, once: true })).results).toEqual([]);
+    const shown = { at_origin: true, controls: [], state_reason: expect.stringContaining("mirrored from") };
+    expect(await cbc.show("fix", team.options)).toMatchObject(shown);
     expect(await team.store.claim(lease)).toBe(false);
     await expect(team.store.append(run, [settled("failed")])).rejects.toThrow("still has it");
     await expect(cbc.stopTask("fix", team.options)).rejects.toThrow("still has it");
@@ -100,6 +103,20 @@ describe.runIf(hasPostgres())("a mirror", () => {
     await store.append(run, [{ type: "task_resumed", ...PERSON }]);
     expect(await mirror({ move: true })).toMatchObject({ tasks: [{ events: 0, left_out: 1 }], not_moved: ["fix"] });
     expect([await store.countTasks(), await team.store.countTasks()]).toEqual([{ queued: 1 }, { cancelled: 1 }]);
+  });
+
+  test("takes jobs whose homes are fresh but for one signing folder, under one trusted key", async () => {
+    const team = await newTeam();
+    const pattern = scratchFolder();
+    const key = join(pattern, "team.pem");
+    writeFileSync(key, (await cbc.ledgerKey({ env: { CBC_HOME: pattern } })).public_key);
+    for (const run of ["run-a", "run-b"]) {
+      const { home, store, mirror } = laptop(team);
+      cpSync(join(pattern, "signing"), join(home, "signing"), { recursive: true });
+      await store.begin("job", run, started());
+      await mirror();
+    }
+    expect(await cbc.verifyLedger({ ...team.options, key })).toMatchObject({ intact: true, signers: [{ events: 4 }] });
   });
 
   test("gives a moved task to one store only", async () => {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { redactor } from "../../src/core/redact.js";
 import { verifyLedger } from "../../src/index.js";
-import { openDatabase } from "../../src/store/database.js";
-import { openSqliteStore } from "../../src/store/sqlite-store.js";
+import { openDatabase } from "../../src/store/sqlite/database.js";
+import { openSqliteStore } from "../../src/store/sqlite/store.js";
 import { scratchFolder } from "../support/project.js";
 
 const note = (reason) => ({ type: "run_interrupted", reason });

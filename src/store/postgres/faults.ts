@@ -9,7 +9,7 @@ type Fault = [signs: RegExp, kind: typeof StoreError, what: string, hint: string
 /** By SQLSTATE or system code, and by words, since a pooler gives one code for everything. The first that fits holds. */
 const FAULTS: readonly Fault[] = [
   [
-    /^28|authentication failed|no such user|^ SASL/,
+    /^28|authentication failed|no such user|user not found|^ SASL/,
     StoreError,
     "refuses the login",
     "Check the user and the password in its URL.",
@@ -17,7 +17,7 @@ const FAULTS: readonly Fault[] = [
   [/^3D000|no such database/, StoreError, "does not exist", "Create that database. cbc makes its own tables in it."],
   [/^ENOTFOUND/, StoreError, "cannot be found", "Check the host's name in its URL."],
   [
-    /^ENOENT|^\w*CERT|certificate|support SSL/,
+    /^ENOENT ENOENT|^\w*CERT|certificate|support SSL/,
     StoreError,
     "cannot be reached over TLS",
     "Check `sslmode` in its URL, and name the server's authority there with `sslrootcert=FILE`.",

@@ -6,7 +6,7 @@ import { isStorageFault, StoreError } from "../../core/errors.js";
 import type { Notary, SigningKey } from "../../core/ports/notary.js";
 import { readIfPresent } from "../../system/files.js";
 import { SigningFolder } from "../signing-folder.js";
-import { openSqliteStore } from "../sqlite-store.js";
+import { openSqliteStore } from "../sqlite/store.js";
 import { folderFor } from "../team-folder.js";
 
 export class Witness {

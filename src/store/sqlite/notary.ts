@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import type { Place } from "../core/checkpoint.js";
-import { isStorageFault } from "../core/errors.js";
-import type { LedgerEvent } from "../core/events.js";
-import type { Notary } from "../core/ports/notary.js";
-import { namesInFolder } from "../system/files.js";
+import type { Place } from "../../core/checkpoint.js";
+import { isStorageFault } from "../../core/errors.js";
+import type { LedgerEvent } from "../../core/events.js";
+import type { Notary } from "../../core/ports/notary.js";
+import { namesInFolder } from "../../system/files.js";
+import { SigningFolder } from "../signing-folder.js";
 import type { Database } from "./database.js";
-import { SigningFolder } from "./signing-folder.js";
-import { headOf } from "./sqlite-events.js";
-import { rebuildProjections } from "./sqlite-projections.js";
+import { headOf } from "./events.js";
+import { rebuildProjections } from "./projections.js";
 
 export interface SqliteNotary {
   notary: Notary;

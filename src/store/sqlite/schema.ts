@@ -1,6 +1,6 @@
-import { UsageError } from "../core/errors.js";
+import { UsageError } from "../../core/errors.js";
 import type { Database } from "./database.js";
-import { rebuildProjections } from "./sqlite-projections.js";
+import { rebuildProjections } from "./projections.js";
 
 /** The store's format version is the number of these that it has had. Add to the list; never edit an entry. */
 const MIGRATIONS = [

@@ -1,9 +1,9 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { UsageError } from "../core/errors.js";
-import type { Store } from "../core/ports/store.js";
-import type { Redactor } from "../core/redact.js";
-import { readIfPresent, sha256, writeDurably } from "../system/files.js";
+import { UsageError } from "../../core/errors.js";
+import type { Store } from "../../core/ports/store.js";
+import type { Redactor } from "../../core/redact.js";
+import { readIfPresent, sha256, writeDurably } from "../../system/files.js";
 
 /** Texts in files named by their hash. */
 export function fileBlobs(

@@ -1,8 +1,8 @@
-import { type Place, START } from "../core/checkpoint.js";
-import type { LedgerEvent } from "../core/events.js";
-import type { Draft } from "../core/ports/store.js";
+import { type Place, START } from "../../core/checkpoint.js";
+import type { LedgerEvent } from "../../core/events.js";
+import type { Draft } from "../../core/ports/store.js";
+import { type Sealed, seal, toEvent } from "../sealing.js";
 import type { Database, Value } from "./database.js";
-import { type Sealed, seal, toEvent } from "./sealing.js";
 
 export function selectEvents(database: Database, where: string, ...values: Value[]): LedgerEvent[] {
   return database.all<Sealed>(`SELECT seq, hash, body FROM events ${where}`, ...values).map(toEvent);

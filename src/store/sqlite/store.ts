@@ -1,18 +1,18 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { LeaseLostError, messageOf, StoreError, UsageError } from "../core/errors.js";
-import type { Entry, LedgerEvent } from "../core/events.js";
-import type { Lease, RunKey, Store } from "../core/ports/store.js";
-import type { Redactor } from "../core/redact.js";
+import { LeaseLostError, messageOf, StoreError, UsageError } from "../../core/errors.js";
+import type { Entry, LedgerEvent } from "../../core/events.js";
+import type { Lease, RunKey, Store } from "../../core/ports/store.js";
+import type { Redactor } from "../../core/redact.js";
+import { draftsOf, freeTaskId } from "../sealing.js";
+import { auditDatabase } from "./audit.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
+import { headOf, insertEvents, lastHashOf, selectEvents } from "./events.js";
+import { sqliteNotary } from "./notary.js";
+import { project, projectionQueries } from "./projections.js";
 import { migrate } from "./schema.js";
-import { draftsOf, freeTaskId } from "./sealing.js";
 import { borrow, offer } from "./shared-connection.js";
-import { auditDatabase } from "./sqlite-audit.js";
-import { headOf, insertEvents, lastHashOf, selectEvents } from "./sqlite-events.js";
-import { sqliteNotary } from "./sqlite-notary.js";
-import { project, projectionQueries } from "./sqlite-projections.js";
 
 const fileIn = (home: string): string => join(home, "ledger.db");
 

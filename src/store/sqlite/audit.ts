@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
-import type { ChainBreak } from "../core/chain.js";
-import { jsonIn } from "../core/json.js";
-import type { RunRow } from "../core/run-row.js";
-import { MISFILED, type Snapshot, wrongProjection } from "./audit.js";
+import type { ChainBreak } from "../../core/chain.js";
+import { jsonIn } from "../../core/json.js";
+import type { RunRow } from "../../core/run-row.js";
+import { MISFILED, type Snapshot, wrongProjection } from "../audit.js";
 import { type Database, openDatabase } from "./database.js";
-import { selectEvents } from "./sqlite-events.js";
+import { selectEvents } from "./events.js";
 
 const TASKS_AT_A_TIME = 200;
 

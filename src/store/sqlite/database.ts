@@ -1,7 +1,7 @@
 // The only file that names the SQLite driver. It has the API of `node:sqlite`, which Node 20 lacks.
 import { DatabaseSync } from "@photostructure/sqlite";
-import { DamagedStoreError, FREE_ROOM, messageOf, StoreError } from "../core/errors.js";
-import { memoised } from "../core/memoised.js";
+import { DamagedStoreError, FREE_ROOM, messageOf, StoreError } from "../../core/errors.js";
+import { memoised } from "../../core/memoised.js";
 
 export type Value = string | number | null;
 

@@ -1,11 +1,11 @@
 // The tables that follow from the events. They are written in the events' own transaction, and can be made again.
-import type { LedgerEvent, TaskState } from "../core/events.js";
-import { apply } from "../core/fold.js";
-import type { Store } from "../core/ports/store.js";
-import { changesRows, type RunRow } from "../core/run-row.js";
+import type { LedgerEvent, TaskState } from "../../core/events.js";
+import { apply } from "../../core/fold.js";
+import type { Store } from "../../core/ports/store.js";
+import { changesRows, type RunRow } from "../../core/run-row.js";
+import { conditionsOf, projectionOf, talliesOf } from "../projections.js";
 import type { Database, Value } from "./database.js";
-import { conditionsOf, projectionOf, talliesOf } from "./projections.js";
-import { selectEvents } from "./sqlite-events.js";
+import { selectEvents } from "./events.js";
 
 /** Brings the tables up to date with events that one task has just had. */
 export function project(database: Database, taskId: string, news: readonly LedgerEvent[]): void {
