@@ -20,7 +20,8 @@ export interface Vitals {
 
 export function vitals(options: Options = {}): Promise<Vitals> {
   return withSession(options, async ({ store }) => {
-    const open = await store.listRuns({ latest: true, states: ["queued", "running"], limit: Number.MAX_SAFE_INTEGER });
+    const rows = await store.listRuns({ latest: true, states: ["queued", "running"], limit: Number.MAX_SAFE_INTEGER });
+    const open = rows.filter(({ at_origin }) => !at_origin);
     const held = new Set((await store.leases()).filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
     const days = [...(await store.tallies("1970-01-01")).values()];
     const sums = Tally.keyof().options.map((figure) => [figure, days.reduce((sum, day) => sum + day[figure], 0)]);
