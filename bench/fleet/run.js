@@ -1,4 +1,4 @@
-// node scripts/set-up.js --fleet && node bench/fleet/run.js [--workers 8] [--wait 10] [--rounds 3]
+// node scripts/set-up.js --fleet && node bench/fleet/run.js [--workers 8] [--wait 15] [--rounds 3]
 // Tasks a minute of one worker and of many, on Postgres and Temporal, with agents that only wait.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -13,11 +13,11 @@ import { freePort, startPostgres } from "../../tests/support/postgres.js";
 const { values: flags } = parseArgs({
   options: {
     workers: { type: "string", default: "8" },
-    wait: { type: "string", default: "10" },
+    wait: { type: "string", default: "15" },
     rounds: { type: "string", default: "3" },
   },
 });
-const rounds = Number(flags.rounds);
+const [wait, rounds] = [Number(flags.wait), Number(flags.rounds)];
 
 const scratch = mkdtempSync(join(tmpdir(), "cbc-fleet-"));
 const repository = join(scratch, "project");
@@ -37,11 +37,11 @@ function makeRepository() {
   git("commit", "--quiet", "--message=Start");
 }
 
-const order = (number) => ({
+const order = (number, seconds) => ({
   goal: `Mend addition, ${number}`,
   repository,
   verify: ["sh tests/check.sh"],
-  agentCommand: `sleep ${Number(flags.wait)}; echo 'echo $(($1 + $2)) # ${number}' > add.sh`,
+  agentCommand: `sleep ${seconds}; echo 'echo $(($1 + $2)) # ${number}' > add.sh`,
   reviewerCommand: `echo '{"decision":"approve","summary":"It adds.","concerns":[]}'`,
 });
 
@@ -63,7 +63,10 @@ async function completions(count, options) {
   return ends.slice(0, count);
 }
 
-/** The first round warms each worker up, and a last one keeps all of them busy to the end. Neither is counted. */
+/**
+ * The first round warms the workers up and, with waits of different lengths, puts them out of step, as real agents do.
+ * A last one keeps all of them busy to the end. Neither is counted.
+ */
 async function measure(size, postgres, temporal) {
   const folder = join(scratch, `fleet-of-${size}`);
   const config = join(scratch, `fleet-of-${size}.yaml`);
@@ -73,7 +76,8 @@ async function measure(size, postgres, temporal) {
   const options = { env, config };
 
   await pause(options);
-  for (let number = 0; number < size * (rounds + 2); number++) await submit({ ...order(number), ...options });
+  for (let number = 0; number < size * (rounds + 2); number++)
+    await submit({ ...order(number, wait * Math.min(1, number / size)), ...options });
   const workers = await Promise.all(
     Array.from({ length: size }, (_, number) => startWorker(join(folder, `${number}`), config, env)),
   );
@@ -101,7 +105,7 @@ try {
       "tasks counted": result.tasks,
       "tasks a minute": rounded(rateOf(result)),
       "times one worker": rounded(rateOf(result) / rateOf(results[0])),
-      "s a task, beyond the wait": rounded(result.seconds / rounds - Number(flags.wait)),
+      "s a task, beyond the wait": rounded(result.seconds / rounds - wait),
       "CPU s a task, whole machine": rounded(result.cpuSeconds / result.tasks),
       "MB a worker": Math.round(result.megabytes),
     })),

@@ -26,7 +26,12 @@ export function watchForStop(store: Store, taskId: string, since: number): StopW
     }
     if (suspension) stop.abort();
   }
-  // A store that cannot be read will refuse the run's next event too.
-  const timer = setInterval(() => void look().catch(() => {}), POLL_MS).unref();
+  // A store that is away keeps a look waiting. If it cannot be read, it will refuse the run's next event too.
+  let looking: Promise<unknown> | null = null;
+  const timer = setInterval(() => {
+    looking ??= look()
+      .catch(() => {})
+      .finally(() => (looking = null));
+  }, POLL_MS).unref();
   return { signal: stop.signal, suspension: () => suspension, end: () => clearInterval(timer) };
 }
