@@ -1,8 +1,8 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
-import { isAlive } from "../../src/system/descendants.js";
 import { has } from "../support/needs.js";
 import { hasPostgres } from "../support/postgres.js";
 import { FIX, MISS, until } from "../support/shell-project.js";
@@ -10,6 +10,9 @@ import { startFleet } from "./fleet.js";
 import { TEMPORAL } from "./processes.js";
 
 const HANG = "exec sleep 300";
+/** An orphan that was killed stays a zombie where the first process reaps none. */
+const isAlive = (pid) =>
+  /^[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout.trim());
 const ofType = (events, type) => events.filter((event) => event.type === type);
 const attributes = (history, kind) => history.flatMap((event) => event[`${kind}EventAttributes`] ?? []);
 const refusals = ({ lines }, id) => lines.filter((line) => line.includes(`has taken over the task ${id}`));
