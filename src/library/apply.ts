@@ -4,6 +4,7 @@ import { relativeTo } from "../core/paths.js";
 import type { RunState } from "../core/run-state.js";
 import { applyPatch } from "../delivery/apply.js";
 import { makeBranch } from "../delivery/branch.js";
+import { openCheckout } from "../system/checkout.js";
 import { requireCommit, restoreCommits } from "./clones.js";
 import { findRun, historyUpTo, taskHistory } from "./history.js";
 import { checkoutOf, originOf } from "./origin.js";
@@ -61,12 +62,11 @@ export function apply(id: string, options: ApplyOptions = {}): Promise<Applied> 
 
 async function targetOf(session: Session, run: RunState, named: string | undefined): Promise<Site> {
   const chosen = named ?? checkoutOf(session, run);
-  const site = await openSite(session, chosen ?? ".");
-  const { root, repository } = site.checkout;
-  const { contract } = run;
-  const project = originOf(run)?.url ?? contract.repository;
+  const { root, repository } = await openCheckout(chosen ?? ".");
+  const project = originOf(run)?.url ?? run.contract.repository;
   if (chosen === null && !repository)
     throw new UsageError(`${root} is not a checkout of ${project}`, "Run this in one, or name one with --repository.");
+  const site = await openSite(session, root);
   if (await restoreCommits(session, site, run)) return site;
   throw new UsageError(
     `${root} lacks the commits that run ${run.runId} builds on`,

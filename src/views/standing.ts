@@ -42,7 +42,7 @@ export function facts(result: RunResult): string[][] {
 }
 
 /** A worker delivered it in its own clone, and pushed nothing. */
-function isOnlyInStore({ delivery, pull_request }: RunResult): boolean {
+export function isOnlyInStore({ delivery, pull_request }: RunResult): boolean {
   return delivery?.in_store === true && delivery.branch === null && pull_request === null;
 }
 

@@ -35,8 +35,8 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
   }
   const outcomes = async (options) => (await dispatch(options)).map(({ outcome }) => outcome);
 
-  test("a laptop's failure gets one job, which mends it with the job's packages and opens a pull request", async () => {
-    const { project, runner } = await team("store");
+  test("a laptop's mirrored failure gets one job, which mends it with the job's packages and opens a pull request", async () => {
+    const { project, runner } = await team("mirror");
     const agent = `if [ -d node_modules/tool ]; then ${FIX}; else ${MISS}; fi`;
     const { task_id } = await project.solve(agent, { retryBudget: 1 });
     const [first, second, job] = await Promise.all([runner(), runner(), runner()]);

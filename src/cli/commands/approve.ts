@@ -12,10 +12,14 @@ export const approve: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.approve(id, { ...flags, ...wiring });
       const branch = result.delivery?.branch;
+      const { isOnlyInStore } = await import("../../views/standing.js");
+      const [fate, flag] = isOnlyInStore(result)
+        ? ["Its commit is in the store", " --branch"]
+        : ["No branch was made", ""];
       terminal.answer(result, (paint) =>
         branch
           ? `Approved, and delivered to the branch ${branch}.\nNext: ${paint("cyan", `git merge ${branch}`)}\n`
-          : `Approved. No branch was made.\nNext: ${paint("cyan", `cbc apply ${result.run_id}`)}\n`,
+          : `Approved. ${fate}.\nNext: ${paint("cyan", `cbc apply ${result.run_id}${flag}`)}\n`,
       );
       return result.state === "cancelled" ? EXIT.interrupted : EXIT.done;
     }),
