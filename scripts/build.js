@@ -4,6 +4,7 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildDashboard } from "./build-dashboard.js";
+import { writeLicences } from "./licences.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 // The dashboard's own build knows when it is out of date.
@@ -20,17 +21,25 @@ const englishOnly = {
   },
 };
 
+const inputs = [];
+const listInputs = {
+  name: "list-inputs",
+  setup: (bundler) => bundler.onEnd(({ metafile }) => void inputs.push(...Object.keys(metafile?.inputs ?? {}))),
+};
+
 const common = {
   bundle: true,
   platform: "node",
   target: "node20",
-  // These load a binary or WebAssembly file from their own folder, or are seldom needed.
+  // These load a binary or WebAssembly file from their own folder, or are seldom needed. What is bundled is a
+  // development dependency, so that users need not install it.
   external: ["@photostructure/sqlite", "web-tree-sitter", "pg"],
   // Every start pays for what it has to read. Names stay, for the sake of stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  plugins: [englishOnly],
+  metafile: true,
+  plugins: [englishOnly, listInputs],
   logLevel: "warning",
 };
 
@@ -78,8 +87,11 @@ await build({
   external: ["@temporalio/workflow"],
   logLevel: "warning",
 });
+writeLicences("dist/licenses.md", inputs);
 // The command works without it, only more slowly.
 spawnSync(process.execPath, ["scripts/warm-up.js"], { stdio: "ignore" });
 
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"], {
+  stdio: "inherit",
+});
 await buildDashboard();

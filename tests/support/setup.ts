@@ -5,7 +5,7 @@ import { configureGlobal } from "fast-check";
 import { afterAll } from "vitest";
 import { remove } from "../../src/system/files.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { toolchainVariables } from "../../src/system/toolchains.js";
+import { networkVariables, toolchainVariables } from "../../src/system/toolchains.js";
 
 configureGlobal({ seed: 20_250_101 });
 
@@ -15,6 +15,7 @@ const machine = (globalThis.machine ??= {
   // This file runs again for each test file that a worker takes.
   temporary: realpathSync(tmpdir()),
   toolchains: { RUSTUP_HOME: join(homedir(), ".rustup"), ...toolchainVariables(process.env) },
+  network: networkVariables(process.env),
   path: process.env.PATH,
 });
 const scratch = mkdtempSync(join(machine.temporary, "cbc-test-"));
