@@ -6,40 +6,13 @@ import { listed } from "../core/text.js";
 import { readsReferences } from "../languages/references/program.js";
 import { type CodeSymbol, symbolsIn } from "../languages/symbols.js";
 import { grammarOf, withSyntax } from "../languages/syntax.js";
-import { commitOfCheckout } from "../workspaces/starting-point.js";
-import { type Options, withSession } from "./session.js";
-import { openSite, type Site } from "./site.js";
+import type { Site } from "./site.js";
 
 export interface SourceFile {
   grammar: NonNullable<ReturnType<typeof grammarOf>>;
   encoding: "utf8" | "latin1";
   text: string;
   symbolsOf(source: string): Promise<CodeSymbol[]>;
-}
-
-export interface FileSymbol {
-  /** As `propose` takes it. */
-  name: string;
-  line: number;
-  code: string;
-}
-
-/** What a file defines, as it is now. `path` is relative to the repository's root. */
-export function symbols(path: string, options: Options & { repository?: string } = {}): Promise<FileSymbol[]> {
-  return withSession(options, async (session) => {
-    const site = await openSite(session, options.repository ?? ".");
-    const { text, symbolsOf } = await sourceFile(site, (await commitOfCheckout(site.shadow)).commit, path);
-    return (await symbolsOf(text)).map((symbol, _, all) => ({
-      name: spelling(symbol, all),
-      line: symbol.line,
-      code: session.redact(withItsIndent(text, symbol)),
-    }));
-  });
-}
-
-function withItsIndent(text: string, { start, end }: CodeSymbol): string {
-  const before = text.slice(text.lastIndexOf("\n", start) + 1, start);
-  return (before.trim() === "" ? before : "") + text.slice(start, end);
 }
 
 /** A symbol's name, with its line where another has that name too. */
