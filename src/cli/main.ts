@@ -1,9 +1,7 @@
-import { Command } from "commander";
-import { VERSION } from "../system/installation.js";
-import { COMMANDS } from "./commands/registry.js";
 import type { Perform } from "./context.js";
 import { reportError } from "./errors.js";
 import { EXIT } from "./exit-codes.js";
+import { programOf } from "./program.js";
 
 export async function main(args: readonly string[]): Promise<number> {
   const interrupt = new AbortController();
@@ -24,14 +22,8 @@ export async function main(args: readonly string[]): Promise<number> {
     }
   };
 
-  const program = new Command("cbc")
-    .description("Has a coding agent work in isolation, and judges changes by evidence.")
-    .version(VERSION)
-    .exitOverride()
-    .configureOutput({ outputError: () => {} });
-  for (const register of COMMANDS) register(program, perform);
   try {
-    await program.parseAsync(args, { from: "user" });
+    await programOf(perform).parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
     return interrupt.signal.aborted ? EXIT.interrupted : reportError(error, args.includes("--json"));

@@ -7,6 +7,7 @@ import { attest } from "./attest.js";
 import { backtest } from "./backtest.js";
 import { ci } from "./ci.js";
 import { compare, trends } from "./compare.js";
+import { completion } from "./completion.js";
 import { demo } from "./demo.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
@@ -73,4 +74,5 @@ export const COMMANDS: readonly Register[] = [
   doctor,
   gc,
   demo,
+  completion,
 ];

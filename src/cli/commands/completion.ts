@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Argument } from "commander";
+import { HELPERS } from "../../system/installation.js";
+import { completionsOf } from "../completions.js";
+import type { Register } from "../context.js";
+
+export const completion: Register = (program) => {
+  program
+    .command("completion")
+    .description("print the script that makes a shell complete cbc's commands and flags")
+    .addArgument(new Argument("<shell>", "the shell").choices(["bash", "zsh", "fish"]))
+    .action((shell: string) => void process.stdout.write(readFileSync(join(HELPERS, `completions/cbc.${shell}`))));
+
+  // The scripts ask this at each key press, so they never fall behind the commands.
+  program
+    .command("complete-words", { hidden: true })
+    .argument("[words...]")
+    .action((words: string[]) => {
+      const lines = completionsOf(program, words).map(({ word, description }) => `${word}\t${description}\n`);
+      process.stdout.write(lines.join(""));
+    });
+};
