@@ -1,6 +1,5 @@
 // `cbc worker`: works the queue as a service does, through Temporal where that is set and by itself where not.
-import { setTimeout as sleep } from "node:timers/promises";
-import { DamagedStoreError, isStorageFault, messageOf } from "../core/errors.js";
+import { messageOf } from "../core/errors.js";
 import { type WorkOptions, work } from "../library/queue.js";
 import { withSession } from "../library/session.js";
 import { requireSharedStore } from "../library/temporal.js";
@@ -8,15 +7,14 @@ import type { Log } from "../system/log.js";
 import { textOfEvent } from "../views/queue-progress.js";
 import { serveFleet } from "./member.js";
 
-export type WorkerOptions = Omit<WorkOptions, "once" | "onEvent" | "onNotice" | "onResult">;
-
-const RETRY_MS = 2000;
+export type WorkerOptions = Omit<WorkOptions, "once" | "onEvent" | "onNotice" | "onResult" | "onOutage">;
 
 /** Until the signal aborts. It fails only at its start, or on what waiting cannot mend. */
 export async function runWorker(own: WorkerOptions, log: Log): Promise<void> {
   const options: WorkOptions = {
     ...own,
     onNotice: (message) => log.warn(message),
+    onOutage: (error) => log.error("the store has failed, and will be tried again", { error: messageOf(error) }),
     onEvent(event) {
       const { type, task_id, run_id, seq } = event;
       const text = textOfEvent(event);
@@ -32,20 +30,7 @@ export async function runWorker(own: WorkerOptions, log: Log): Promise<void> {
     await session.store.head();
     if (temporal) return serveFleet(session, temporal, parallel, log);
     log.info("working the queue directly, since `temporal` is not set", { parallel });
-    return workThroughOutages(options, log);
+    await work(options);
   });
   log.info("ended");
-}
-
-async function workThroughOutages(options: WorkOptions, log: Log): Promise<void> {
-  const { signal } = options;
-  while (!signal?.aborted) {
-    try {
-      await work(options);
-    } catch (error) {
-      if (!isStorageFault(error) || error instanceof DamagedStoreError) throw error;
-      log.error("the store has failed, and will be tried again", { error: messageOf(error) });
-      await sleep(RETRY_MS, null, { signal }).catch(() => {});
-    }
-  }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { LeaseLostError } from "../core/errors.js";
+import { DamagedStoreError, isStorageFault, LeaseLostError } from "../core/errors.js";
 import type { TaskState } from "../core/events.js";
 import { fold } from "../core/fold.js";
 import type { Lease, Store } from "../core/ports/store.js";
@@ -22,6 +22,8 @@ export interface WorkOptions extends Omit<RunOptions, "workspaceInPlace" | "mode
   parallel?: number;
   /** Hears of each run when it comes to rest. */
   onResult?: (result: RunResult) => void;
+  /** With this, a store that is away or full ends no work: it is reported here, and tried again. */
+  onOutage?: (error: unknown) => void;
 }
 
 export interface Worked {
@@ -31,6 +33,7 @@ export interface Worked {
 }
 
 const POLL_MS = 500;
+const OUTAGE_PAUSE_MS = 2000;
 const OPEN = ["queued", "waiting_capacity", "running"] as const;
 
 export async function queueState(store: Store): Promise<QueueState> {
@@ -47,6 +50,12 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
     const results: RunResult[] = [];
     const busy = new Set<Promise<void>>();
 
+    async function suffer(error: unknown): Promise<void> {
+      if (!options.onOutage || !isStorageFault(error) || error instanceof DamagedStoreError) return fault.abort(error);
+      options.onOutage(error);
+      await sleep(OUTAGE_PAUSE_MS, null, { signal }).catch(() => {});
+    }
+
     async function attend(lease: Lease, since: number): Promise<void> {
       try {
         const result = await workOn(session, lease, { unattended: true, since }, defaults);
@@ -54,12 +63,12 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
         options.onResult?.(result);
       } catch (error) {
         if (error instanceof LeaseLostError) options.onNotice?.(`Let go: ${error.message}.`);
-        else fault.abort(error);
+        else await suffer(error);
       }
     }
 
-    try {
-      while (!signal.aborted) {
+    while (!signal.aborted) {
+      try {
         // Taken before the queue's state is read, so that no stop falls between the two.
         const since = await store.head();
         const wasIdle = busy.size === 0;
@@ -69,9 +78,9 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
           busy.add(job);
         } else if (options.once && wasIdle) break;
         else await anyOrPause(busy, signal);
+      } catch (error) {
+        await suffer(error);
       }
-    } catch (error) {
-      fault.abort(error);
     }
     await Promise.all(busy);
     fault.signal.throwIfAborted();
