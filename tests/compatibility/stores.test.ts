@@ -27,7 +27,7 @@ describe.each(readdirSync(STORES))("what was stored in %s", (archive) => {
     );
     for (const { result, patch } of runs) {
       expect(await cbc.show(result.run_id, options)).toMatchObject(comparable(result));
-      if (patch !== null) expect(String(await cbc.diff(result.run_id, options))).toBe(patch);
+      expect(result.tree ? String(await cbc.diff(result.run_id, options)) : null).toBe(patch);
     }
     await cbc.pause(options);
     expect(await cbc.verifyLedger(options)).toMatchObject(INTACT);

@@ -14,7 +14,7 @@ const read = (...path) => readFileSync(join(PACKAGE_ROOT, ...path), "utf8");
 
 function commands() {
   return allCommands().flatMap(({ path, command }) => {
-    const withChoices = (name, { argChoices = [] }) => [name, ...argChoices.map((choice) => `${name} ${choice}`)];
+    const withChoices = (name, { argChoices = [] }) => [name, ...argChoices.map((choice) => [name, choice].join(" "))];
     return [
       path,
       ...command.aliases().map((alias) => path.replace(/\S+$/, alias)),
