@@ -11,12 +11,16 @@ import { promisify } from "node:util";
 const inPackage = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const TEMPORAL = inPackage(".tools/fleet-programs/bin/temporal");
 
+const children = new Set();
+process.once("exit", () => {
+  for (const child of children) child.kill("SIGKILL");
+});
+
 /** A child that does not outlive this process. */
 function start(program, args, options) {
   const child = spawn(program, args, { stdio: ["ignore", "ignore", "pipe"], ...options });
-  const abandon = () => child.kill("SIGKILL");
-  process.once("exit", abandon);
-  const ended = once(child, "close").then(([code]) => (process.off("exit", abandon), code));
+  children.add(child);
+  const ended = once(child, "close").then(([code]) => code);
   const lines = [];
   createInterface(child.stderr).on("line", (line) => lines.push(line));
   const isAlive = () => child.exitCode === null && child.signalCode === null;
