@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { AgentSpec } from "../core/agent-spec.js";
 import { UsageError } from "../core/errors.js";
+import { jsonIn } from "../core/json.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Command, Exit } from "../core/ports/workspace.js";
 import { realPath } from "../system/files.js";
@@ -55,7 +56,7 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
         stdin: assignment.prompt,
         signal: AbortSignal.any([assignment.signal, lingering.signal]),
         onLine(line) {
-          if (reader.take(parseLeniently(line))) grace ??= setTimeout(() => lingering.abort(), GRACE_MS);
+          if (reader.take(jsonIn(line))) grace ??= setTimeout(() => lingering.abort(), GRACE_MS);
         },
       });
       clearTimeout(grace);
@@ -70,12 +71,4 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
       if (report.usage?.cost_usd && program.isMetered?.(variables) === false) report.usage.notional = true;
       return { report, transcript: exit.output, reply: reader.reply(), tree: await workspace.snapshot() };
     });
-}
-
-function parseLeniently(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return null;
-  }
 }

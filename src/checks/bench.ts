@@ -34,6 +34,12 @@ function inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
   return turn;
 }
 
+/** A workspace that could not be set up, as a run. Any other error is thrown again. */
+export function failedSetup(error: unknown): TestRun {
+  if (!(error instanceof SetupError)) throw error;
+  return { outcome: "setup_failed", tests: [], log: `${error.log}\n${error.message}`, seconds: 0, cached: false };
+}
+
 /** Runs checks on commits, each time in a clean workspace, and tells the observer. */
 export class Bench {
   private readonly facilities: Facilities;
@@ -132,17 +138,12 @@ export class Bench {
     const { contract, signal } = this.hearing;
     const only = files && this.only;
     const project = await projectAt(repository, commit);
-    try {
-      const run = (): Promise<TestRun> =>
-        workspaces.use("check", commit, async (workspace) => {
-          for (const [path, content] of writes ?? []) await workspace.write(path, content);
-          return runCheck({ check, project, workspace, files, only, stopsAt, watch, testsOnly, signal });
-        });
-      // Candidates that are judged at the same time would otherwise meet on a port, or answer for each other there.
-      return await (runsApart(contract, check) ? run() : inTurn(contract.repository, run));
-    } catch (error) {
-      if (!(error instanceof SetupError)) throw error;
-      return { outcome: "setup_failed", tests: [], log: `${error.log}\n${error.message}`, seconds: 0, cached: false };
-    }
+    const run = (): Promise<TestRun> =>
+      workspaces.use("check", commit, async (workspace) => {
+        for (const [path, content] of writes ?? []) await workspace.write(path, content);
+        return runCheck({ check, project, workspace, files, only, stopsAt, watch, testsOnly, signal });
+      });
+    // Candidates that are judged at the same time would otherwise meet on a port, or answer for each other there.
+    return (runsApart(contract, check) ? run() : inTurn(contract.repository, run)).catch(failedSetup);
   }
 }

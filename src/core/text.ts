@@ -13,6 +13,10 @@ export function firstLine(text: string, maxChars = 200): string {
   return line.length > maxChars ? `${line.slice(0, maxChars - 1)}…` : line;
 }
 
+export function lastLine(text: string): string {
+  return firstLine(text.trim().split("\n").at(-1) ?? "");
+}
+
 /** Cuts the middle out of a long log: the cause tends to be at its start, and the summary at its end. */
 export function excerpt(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { HOOK_DIALECTS, type HookedAgent } from "../agents/hook-settings.js";
 import { answerWithoutVerdict, type StopAnswer } from "../core/conversation.js";
+import { jsonIn } from "../core/json.js";
 import { inert } from "../core/text.js";
 import { conversationPrompted, conversationStarted, conversationStopping, type StopOptions } from "../index.js";
 import { complaintOf } from "./complaint.js";
@@ -19,20 +20,12 @@ type HookCall = z.infer<typeof HookCall>;
 
 /** What to print. It never rejects: an agent takes a hook that fails for one that agrees. */
 export async function answerHook(agent: HookedAgent, input: string, options: StopOptions): Promise<string> {
-  const call = callIn(input);
+  const call = HookCall.safeParse(jsonIn(input)).data;
   const { forAgent, forPerson }: StopAnswer = call
     ? await answerTo(agent, call, options)
     : { forPerson: `cbc: nothing was verified, since this is not what ${agent} sends to a hook.` };
   if (forAgent) return `${JSON.stringify({ decision: "block", reason: inert(forAgent) })}\n`;
   return forPerson ? `${JSON.stringify({ systemMessage: inert(forPerson) })}\n` : "";
-}
-
-function callIn(input: string): HookCall | null {
-  try {
-    return HookCall.parse(JSON.parse(input));
-  } catch {
-    return null;
-  }
 }
 
 async function answerTo(agent: HookedAgent, call: HookCall, given: StopOptions): Promise<StopAnswer> {

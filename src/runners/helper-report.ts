@@ -2,6 +2,7 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
+import { jsonIn } from "../core/json.js";
 import { leavesRoot } from "../core/paths.js";
 import type { TestResult } from "../core/test-run.js";
 import { namesInFolder, readUntrusted } from "../system/files.js";
@@ -45,22 +46,20 @@ export function openChannel({ workspace, files, only, stopsAt, watch, skip }: Ru
   writeFileSync(request, JSON.stringify({ reports, loaded, watch: watch.map(absolute), ...wishes }));
   return {
     env: { CBC_TEST_REQUEST: request },
-    loaded: () => watch.filter((path) => readUntrusted(loaded).split("\n").includes(absolute(path))),
+    loaded() {
+      const seen = new Set(readUntrusted(loaded).split("\n"));
+      return watch.filter((path) => seen.has(absolute(path)));
+    },
     started: () => namesInFolder(reports).length > 0,
     results: () => namesInFolder(reports).flatMap((name) => resultsOf(entriesIn(join(reports, name)), workspace.root)),
   };
 }
 
+/** The last line of a process that was killed may be cut short. */
 function entriesIn(file: string): Entry[] {
   return readUntrusted(file)
     .split("\n")
-    .flatMap((line) => {
-      try {
-        return [Entry.parse(JSON.parse(line))];
-      } catch {
-        return []; // The last line of a process that was killed.
-      }
-    });
+    .flatMap((line) => Entry.safeParse(jsonIn(line)).data ?? []);
 }
 
 function resultsOf(entries: readonly Entry[], root: string): RawResult[] {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { kindOf } from "../core/file-kind.js";
+import { jsonIn } from "../core/json.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../core/paths.js";
 import { quote, type SimpleCommand, simpleCommands } from "../system/shell.js";
 import { starts } from "./launchers.js";
@@ -31,13 +32,8 @@ const FANS_OUT =
   /--workspaces\b|\s-ws\b|\bworkspaces (run|foreach)\b|\bpnpm\b.* (-r|--recursive|--filter|-F)\b|\b(turbo|lerna|nx|wsrun|moon) /;
 
 export async function readManifest(project: Project, folder: string): Promise<Manifest | null> {
-  try {
-    return Manifest.parse(
-      JSON.parse((await project.read(joinPath(folder, "package.json")))?.replace(/^\uFEFF/, "") ?? ""),
-    );
-  } catch {
-    return null;
-  }
+  const text = (await project.read(joinPath(folder, "package.json"))) ?? "";
+  return Manifest.safeParse(jsonIn(text.replace(/^\uFEFF/, ""))).data ?? null;
 }
 
 /** A command, with each `npm run x` and its like replaced by what that script runs. */

@@ -7,8 +7,9 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { type Manner, Outcome } from "../../core/behaviour/outcome.js";
 import type { Check } from "../../core/contract.js";
+import { jsonIn } from "../../core/json.js";
 import type { Command, Workspace } from "../../core/ports/workspace.js";
-import { firstLine } from "../../core/text.js";
+import { lastLine } from "../../core/text.js";
 import type { Instruction } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { pythonPath } from "../../runners/python.js";
@@ -56,7 +57,7 @@ export class Harness {
     if (this.process) return this.process;
     const started = new HarnessProcess(this.setting);
     const greeting = Greeting.safeParse(await started.next(START_MS));
-    if (!greeting.success) throw new HarnessError(firstLine((await started.stop()).trim().split("\n").at(-1) ?? ""));
+    if (!greeting.success) throw new HarnessError(lastLine(await started.stop()));
     this.greeting = greeting.data;
     this.process = started;
     return started;
@@ -140,11 +141,7 @@ class HarnessProcess {
       });
       clearTimeout(timer);
     }
-    try {
-      return JSON.parse(this.answers.shift() ?? "");
-    } catch {
-      return undefined;
-    }
+    return jsonIn(this.answers.shift() ?? "");
   }
 
   /** Gives what the process printed. */

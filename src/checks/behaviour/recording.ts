@@ -1,17 +1,18 @@
-import { lstatSync, mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Located } from "../../core/behaviour/outline.js";
 import { leafOf } from "../../core/behaviour/plan.js";
 import { Value } from "../../core/behaviour/value.js";
-import { groupBy } from "../../core/collections.js";
+import { groupBy, unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
+import { jsonIn } from "../../core/json.js";
 import { isWithin, nameOf } from "../../core/paths.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { projectAt } from "../../runners/detect.js";
 import { pythonPath } from "../../runners/python.js";
 import { runCheck } from "../../runners/run.js";
-import { namesInFolder } from "../../system/files.js";
+import { namesInFolder, readUntrusted } from "../../system/files.js";
 import { HELPERS } from "../../system/installation.js";
 import type { Inquiry } from "../inquiry.js";
 import type { Sources } from "./sources.js";
@@ -84,16 +85,8 @@ function mayRun({ runner }: Check, { name }: Dialect): boolean {
 }
 
 function callsIn(folder: string, name: string): Call[] {
-  const file = join(folder, name);
-  const stats = lstatSync(file);
-  if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return [];
-  return [...new Set(readFileSync(file, "utf8").split("\n"))].flatMap((line) => {
-    try {
-      const call = Call.parse(JSON.parse(line));
-      return { ...call, receiver: `${name} ${call.receiver}` };
-    } catch {
-      // The last line of a run that was ended may be cut short.
-      return [];
-    }
-  });
+  // The last line of a run that was ended may be cut short.
+  return unique(readUntrusted(join(folder, name), MAX_FILE_BYTES).split("\n"))
+    .flatMap((line) => Call.safeParse(jsonIn(line)).data ?? [])
+    .map((call) => ({ ...call, receiver: `${name} ${call.receiver}` }));
 }

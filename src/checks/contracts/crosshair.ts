@@ -1,7 +1,7 @@
 import type { Located } from "../../core/behaviour/outline.js";
 import { type Finding, finding } from "../../core/finding.js";
 import { joinPath, relativeTo } from "../../core/paths.js";
-import { firstLine } from "../../core/text.js";
+import { lastLine } from "../../core/text.js";
 import type { Evidence } from "../../core/verdict.js";
 import { dottedName } from "../../languages/behaviour/regression-test.js";
 import { projectAt } from "../../runners/detect.js";
@@ -45,11 +45,10 @@ export function crosshairCheck(inquiry: Inquiry, definitions: readonly Located[]
 }
 
 function unavailable(log: string): Outcome {
-  const reason = firstLine(log.trim().split("\n").at(-1) ?? "");
   const hint = "Install crosshair-tool where the project's Python finds it, or turn `crosshair` off.";
   return {
     status: "not_run",
     log,
-    findings: [finding("tool-missing", `CrossHair did not run: ${reason}`, { check, hint })],
+    findings: [finding("tool-missing", `CrossHair did not run: ${lastLine(log)}`, { check, hint })],
   };
 }

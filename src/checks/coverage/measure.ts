@@ -13,8 +13,7 @@ import { runCheck } from "../../runners/run.js";
 import type { Project } from "../../runners/runner.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
 import { joinCommands } from "../../system/shell.js";
-import type { Facilities } from "../bench.js";
-import { failedSetup } from "../diagnostics/run.js";
+import { type Facilities, failedSetup } from "../bench.js";
 import { INSTRUMENTS, type Instrument } from "./instruments.js";
 import { v8Coverage } from "./v8.js";
 

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { type Coverage, record } from "../../core/coverage/formats.js";
 import type { Statement } from "../../core/coverage/lines.js";
+import { jsonIn } from "../../core/json.js";
 import { memoised } from "../../core/memoised.js";
 import { statementsIn } from "../../languages/statements.js";
 import { grammarOf, withSyntax } from "../../languages/syntax.js";
@@ -69,14 +70,6 @@ export async function v8Coverage(profiles: Iterable<string>, root: string, proje
     }
   }
   return found;
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null; // The process was ended while it wrote.
-  }
 }
 
 /** For each character, 1 if it ran. The narrowest range around it decides. */

@@ -1,10 +1,11 @@
 import { join, relative, resolve } from "node:path";
 import { parseDiagnostics } from "../../core/diagnostics/parse.js";
 import { ancestry } from "../../core/paths.js";
-import { SetupError, type Workspace } from "../../core/ports/workspace.js";
+import type { Workspace } from "../../core/ports/workspace.js";
 import type { TestResult, TestRun } from "../../core/test-run.js";
 import { excerpt, inert } from "../../core/text.js";
 import { projectAt } from "../../runners/detect.js";
+import { failedSetup } from "../bench.js";
 import type { Inquiry } from "../inquiry.js";
 import type { Job } from "./jobs.js";
 
@@ -46,11 +47,6 @@ export async function runJob(inquiry: Inquiry, job: Job, commit: string, purpose
 
 export function gaveUp(run: TestRun): boolean {
   return run.tests.some(({ kind }) => kind === "script");
-}
-
-export function failedSetup(error: unknown): TestRun {
-  if (!(error instanceof SetupError)) throw error;
-  return { outcome: "setup_failed", tests: [], log: `${error.log}\n${error.message}`, seconds: 0, cached: false };
 }
 
 async function execute(

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { groupBy } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { type Finding, finding } from "../../core/finding.js";
+import { jsonIn } from "../../core/json.js";
 import { folderOf } from "../../core/paths.js";
 import { SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { firstLine, inert, listed } from "../../core/text.js";
@@ -110,8 +111,7 @@ async function consult(
   doubts: readonly Doubt[],
 ): Promise<Map<Doubt, Answer[]>> {
   const answers = new Map<Doubt, Answer[]>();
-  const [first] = doubts;
-  if (!first) return answers;
+  if (doubts.length === 0) return answers;
   const ask = async (workspace: Workspace): Promise<void> => {
     for (const [isPython, group] of groupBy(doubts, ({ grammar }) => grammar === "python")) {
       const request = join(workspace.scratch, "texts.json");
@@ -130,7 +130,8 @@ async function consult(
         onLine: (line) => (last = line || last),
         signal,
       });
-      const given = answersIn(last);
+      // There are none if the interpreter is missing, or was ended.
+      const given = Answers.safeParse(jsonIn(last)).data ?? [];
       for (const [index, doubt] of given.length > 0 ? group.entries() : [])
         answers.set(doubt, given.slice(2 * index, 2 * index + 2));
     }
@@ -140,12 +141,4 @@ async function consult(
   });
   signal.throwIfAborted();
   return answers;
-}
-
-function answersIn(line: string): Answer[] {
-  try {
-    return Answers.parse(JSON.parse(line));
-  } catch {
-    return []; // The interpreter is missing, or was ended.
-  }
 }

@@ -59,7 +59,7 @@ export function fatesOf(comparison: Comparison): Fate[] {
       ];
     }
 
-    const broken = ran.filter((result) => isBroken(result, onNewCode(result)));
+    const broken = ran.filter((result) => isBroken(onNewCode(result)));
     if (broken.length > 0)
       return fateOfBroken({ comparison, onNewCode, onOldCode, ...about }, broken).map(
         (fate) => ({ ...about, ...fate }) as Fate,
@@ -76,8 +76,8 @@ export function fatesOf(comparison: Comparison): Fate[] {
       source.literals.every(({ value }) => survivingValues.has(value))
     )
       return [];
-    if (isEdited(comparison, file) || isExplained(test))
-      return isExplained(test) ? [] : [{ ...about, test, is: "removed", why: "still passes" }];
+    if (isExplained(test)) return [];
+    if (isEdited(comparison, file)) return [{ ...about, test, is: "removed", why: "still passes" }];
     return [
       {
         ...about,
@@ -108,10 +108,8 @@ function renumbering({ baseline, oldTests }: Comparison): (test: TestResult) => 
 }
 
 /** With the same tests and harness, only the code can have caused a skip. */
-function isBroken(before: TestResult, now: Outcome): boolean {
-  return (
-    now.is === "failed" || now.is === "blocked" || (now.is === "skipped" && (hasPassed(before) || hasFailed(before)))
-  );
+function isBroken({ is }: Outcome): boolean {
+  return is === "failed" || is === "blocked" || is === "skipped";
 }
 
 type Judgement = Fate extends infer F ? (F extends Fate ? Omit<F, "group"> : never) : never;

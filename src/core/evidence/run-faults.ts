@@ -1,14 +1,13 @@
 import type { Check, Intent } from "../contract.js";
 import { type Finding, finding } from "../finding.js";
 import { byId, hasFailed, hasPassed, type TestResult, type TestRun, titleOf } from "../test-run.js";
-import { excerpt, firstLine, listed, plural } from "../text.js";
+import { excerpt, lastLine, listed, plural } from "../text.js";
 
 const MAX_DETAIL_CHARS = 3000;
 
 /** Why a run says nothing about any test, or null if it ran to its end. */
 export function runFault(check: Check, { outcome, log }: TestRun): Finding | null {
   const about = { check: check.name, detail: excerpt(log, MAX_DETAIL_CHARS) };
-  const lastLine = firstLine(log.trim().split("\n").at(-1) ?? "");
   switch (outcome) {
     case "finished":
       return null;
@@ -18,12 +17,12 @@ export function runFault(check: Check, { outcome, log }: TestRun): Finding | nul
         hint: "Look for a loop or a wait that never ends. If it only needs longer, raise timeout_seconds.",
       });
     case "tool_missing":
-      return finding("tool-missing", `The check "${check.name}" could not start: ${lastLine}`, {
+      return finding("tool-missing", `The check "${check.name}" could not start: ${lastLine(log)}`, {
         ...about,
         hint: "Install the project's test dependencies in the checkout, or name another command with --check.",
       });
     case "setup_failed":
-      return finding("setup-failed", `The check "${check.name}" could not be set up: ${lastLine}`, {
+      return finding("setup-failed", `The check "${check.name}" could not be set up: ${lastLine(log)}`, {
         ...about,
         hint: "`cbc doctor` tries each part of the set-up.",
       });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonIn } from "../../core/json.js";
 
 const Message = z.object({
   reason: z.string(),
@@ -54,7 +55,7 @@ export class Transcript {
       return;
     }
     const suite = this.suites.at(-1);
-    const program = /^ +Running .*\((.+)\)$/.exec(line)?.[1];
+    const program = line.endsWith(")") ? /^ +Running .*\((.+)\)$/.exec(line)?.[1] : undefined;
     const source = program === undefined ? undefined : this.sources.get(programName(program));
     if (source !== undefined || /^ {3}Doc-tests \S+$/.test(line)) {
       const blank = { outcomes: new Map(), printed: new Map(), running: null, remarks: "", failed: false };
@@ -81,7 +82,9 @@ export class Transcript {
 }
 
 function hearOutcome(suite: Suite, line: string): boolean {
-  const [, name, rest = line] = /(?:^|\W)test (.+?) \.\.\. ?(.*)$/.exec(line) ?? [];
+  // What a test printed may stand in front. One pattern for all of it would start afresh at each "test".
+  const announced = /(?:^|\W)test (.*)/s.exec(line)?.[1] ?? "";
+  const [, name, rest = line] = /^(.+?) \.\.\. ?(.*)/s.exec(announced) ?? [];
   if (name !== undefined) suite.running = plainName(name);
   const word = /^(ok|FAILED|ignored)(?:$|[, ])/.exec(rest)?.[1] as keyof typeof OUTCOMES | undefined;
   if (word === undefined || suite.running === null) return false;
@@ -95,11 +98,7 @@ const programName = (path: string): string => path.slice(path.lastIndexOf("/") +
 const more = (text = "", line: string): string => (text.length < MAX_OUTPUT_CHARS ? `${text}${line}\n` : text);
 
 function messageIn(line: string): Message | null {
-  try {
-    return line.startsWith('{"reason"') ? Message.parse(JSON.parse(line)) : null;
-  } catch {
-    return null;
-  }
+  return line.startsWith('{"reason"') ? (Message.safeParse(jsonIn(line)).data ?? null) : null;
 }
 
 /** The output as it would have been without JSON. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonIn } from "../../core/json.js";
 
 const Event = z.object({
   Action: z.string(),
@@ -26,14 +27,14 @@ export interface GoPackage {
   failedBuild?: string;
 }
 
-const STATES: Readonly<Record<string, GoTest["state"]>> = {
-  run: "running",
-  cont: "running",
-  pause: "paused",
-  pass: "passed",
-  fail: "failed",
-  skip: "skipped",
-};
+const STATES = new Map<string, GoTest["state"]>([
+  ["run", "running"],
+  ["cont", "running"],
+  ["pause", "paused"],
+  ["pass", "passed"],
+  ["fail", "failed"],
+  ["skip", "skipped"],
+]);
 const FRAMING = /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):)/;
 const NOT_BUILT = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
 const MAX_OUTPUT_CHARS = 200_000;
@@ -63,7 +64,7 @@ export class GoEvents {
       owner.tests.set(test.name, test);
       if (test.output.length < MAX_OUTPUT_CHARS && !FRAMING.test(event.Output)) test.output += event.Output;
       // Go believes a printed "--- PASS". Nothing takes a failure back.
-      if (test.state !== "failed") test.state = STATES[event.Action] ?? test.state;
+      if (test.state !== "failed") test.state = STATES.get(event.Action) ?? test.state;
     }
   }
 
@@ -75,11 +76,7 @@ export class GoEvents {
 }
 
 function eventIn(line: string): Event | null {
-  try {
-    return Event.parse(JSON.parse(line));
-  } catch {
-    return null;
-  }
+  return Event.safeParse(jsonIn(line)).data ?? null;
 }
 
 /** The output as `go test -v` would have printed it. */
