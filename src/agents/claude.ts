@@ -7,6 +7,9 @@ import { permittedCommands } from "./permitted-commands.js";
 import type { AgentProgram, EventReader, Setting } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
+/** Of the year 9999. A `Date` refuses to print one much later. */
+const LAST_SECOND = 253_402_300_799;
+
 const tokens = z.int().catch(0);
 const Used = z
   .object({
@@ -32,7 +35,7 @@ const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("system"), subtype: z.literal("api_retry"), error_status: z.literal(401) }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: z.literal("rejected"), resetsAt: z.number() }),
+    rate_limit_info: z.object({ status: z.literal("rejected"), resetsAt: z.number().min(0).max(LAST_SECOND) }),
   }),
   z.object({
     type: z.literal("result"),
@@ -46,12 +49,12 @@ const Event = z.discriminatedUnion("type", [
   }),
 ]);
 
-const OUTCOME_OF_ERROR: Readonly<Record<string, AgentReport["outcome"]>> = {
-  rate_limit: "no_capacity",
-  server_error: "no_capacity",
-  authentication_failed: "unauthenticated",
-  billing_error: "unauthenticated",
-};
+const OUTCOME_OF_ERROR = new Map<string, AgentReport["outcome"]>([
+  ["rate_limit", "no_capacity"],
+  ["server_error", "no_capacity"],
+  ["authentication_failed", "unauthenticated"],
+  ["billing_error", "unauthenticated"],
+]);
 
 const READING = ["Read", "Glob", "Grep"];
 const OWN_SANDBOX = JSON.stringify({
@@ -119,7 +122,7 @@ export const claude: AgentProgram = {
           const usage = event.usage && { ...event.usage, cost_usd: event.total_cost_usd };
           reply = event.structured_output === undefined ? event.result : JSON.stringify(event.structured_output);
           report = event.is_error
-            ? reportOf(OUTCOME_OF_ERROR[errorClass] ?? "crashed", event.result || event.errors.join("\n"), {
+            ? reportOf(OUTCOME_OF_ERROR.get(errorClass) ?? "crashed", event.result || event.errors.join("\n"), {
                 usage,
                 resumes_at: resumesAt,
               })

@@ -60,7 +60,13 @@ function syntaxFault(yaml: Yaml, text: string, { code, pos: [offset], message }:
 function parsed(text: string, file: string): Yaml {
   const lines = new LineCounter();
   // The library compares each key with every other, which takes minutes in a large map.
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false });
+  const document = parseDocument(text, {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+    uniqueKeys: false,
+    logLevel: "error",
+  });
   const lineAt = (offset: number): number => lines.linePos(offset).line;
   return {
     document,

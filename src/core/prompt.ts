@@ -20,7 +20,7 @@ const WHAT_COUNTS: Record<Intent, string> = {
 
 /** The agent's reason, if its last message takes the prompt's offer to stop. */
 export function reasonForDeclining(lastMessage: string): string | null {
-  return new RegExp(`^[\\s*\`>]*${DECLINE}[*\`]*\\s*([^]*)`, "m").exec(lastMessage)?.[1]?.trim() ?? null;
+  return new RegExp(`^[ \\t*\`>]*${DECLINE}[*\`]*\\s*([^]*)`, "m").exec(lastMessage)?.[1]?.trim() ?? null;
 }
 
 export function promptFor(run: RunState, attempt: number, lane = 1): string {

@@ -1,9 +1,10 @@
 import { isWithin, joinPath, relativeTo } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { exitCode } from "./exit-code.js";
-import { detectPackages, fansOut, readManifest, writtenOut } from "./package-scripts.js";
+import { detectPackages, fansOut, readManifest } from "./package-scripts.js";
 import { DETECTORS, FALLBACKS, RUNNERS } from "./registry.js";
 import type { Detected, Project, Runner } from "./runner.js";
+import { writtenOut } from "./script-steps.js";
 
 export async function projectAt(repository: Repository, commit: string): Promise<Project> {
   return { files: await repository.files(commit), read: (path) => repository.read(commit, path) };

@@ -1,7 +1,8 @@
 import { kindOf } from "../core/file-kind.js";
 import { isWithin, joinPath } from "../core/paths.js";
-import { type Manifest, managerOf, packageFolders, readManifest, writtenOut } from "./package-scripts.js";
+import { type Manifest, managerOf, packageFolders, readManifest } from "./package-scripts.js";
 import type { Project } from "./runner.js";
+import { writtenOut } from "./script-steps.js";
 
 const MAX_TESTS_READ = 12;
 const BUILD_ALL: Readonly<Record<string, string>> = {

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { kindOf } from "../core/file-kind.js";
 import { jsonIn } from "../core/json.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../core/paths.js";
-import { quote, type SimpleCommand, simpleCommands } from "../system/shell.js";
 import { starts } from "./launchers.js";
 import type { Detected, Project } from "./runner.js";
+import { type ScriptStep, writtenOut } from "./script-steps.js";
 
 const Manifest = z.object({
   name: z.string().catch(""),
@@ -18,12 +18,6 @@ const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-/** A command that a script comes down to, and the name of the script that holds it. */
-export interface ScriptStep extends SimpleCommand {
-  script: string | null;
-}
-
-const MAX_DEPTH = 8;
 const MAX_TESTS_READ = 12;
 const STATIC_TOOL =
   /^(eslint|prettier|biome|oxlint|xo|standard|semistandard|ts-standard|tslint|jshint|stylelint|tsd|publint|attw|knip|size-limit|dprint)$/;
@@ -34,50 +28,6 @@ const FANS_OUT =
 export async function readManifest(project: Project, folder: string): Promise<Manifest | null> {
   const text = (await project.read(joinPath(folder, "package.json"))) ?? "";
   return Manifest.safeParse(jsonIn(text.replace(/^\uFEFF/, ""))).data ?? null;
-}
-
-/** A command, with each `npm run x` and its like replaced by what that script runs. */
-export function writtenOut(
-  command: string,
-  manifest: Manifest | null,
-  script: string | null = null,
-  depth = 0,
-): ScriptStep[] {
-  return simpleCommands(command).flatMap((step) => {
-    const calls = depth < MAX_DEPTH && manifest ? scriptsCalledBy(step.words, manifest) : [];
-    const inner = calls.flatMap((call) => writtenOut(call.command, manifest, call.name, depth + 1));
-    const isChain = inner.every(({ next }) => next === "&&" || next === "");
-    if (inner.length === 0 || !(isChain || depth === 0)) return [{ ...step, script }];
-    const assignments = /^(\w+=\S*\s+)*/.exec(step.text)?.[0] ?? "";
-    return inner.map((part, index) => ({
-      ...part,
-      text: assignments + part.text,
-      next: index === inner.length - 1 ? step.next : part.next,
-    }));
-  });
-}
-
-function scriptsCalledBy(
-  [program, ...rest]: readonly string[],
-  { scripts }: Manifest,
-): { name: string; command: string }[] {
-  const words = rest.filter((word) => !/^(-s|--silent|--)$/.test(word));
-  const withHooks = (name: string, args: readonly string[]): { name: string; command: string }[] =>
-    [`pre${name}`, name, `post${name}`].flatMap((part) => {
-      const command = scripts[part];
-      return command === undefined
-        ? []
-        : [{ name: part, command: [command, ...(part === name ? args.map(quote) : [])].join(" ") }];
-    });
-  if (/^(run-[sp]|npm-run-all)$/.test(program ?? "")) {
-    return words.every((word) => word in scripts) ? words.flatMap((name) => withHooks(name, [])) : [];
-  }
-  const isRun = /^(run|run-script|--run)$/.test(words[0] ?? "");
-  if (!/^(npm|pnpm|yarn)$/.test(program ?? "") && !(program === "node" && isRun)) return [];
-  const [name = "", ...args] = words.slice(isRun ? 1 : 0);
-  // Before a "--", npm takes flags for itself.
-  const forNpm = program === "npm" && !rest.includes("--") && args.some((word) => word.startsWith("-"));
-  return name in scripts && !forNpm ? withHooks(name, args) : [];
 }
 
 /** Linters, formatters and type checkers: a test script often runs them, and they run no test. */

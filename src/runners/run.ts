@@ -6,11 +6,11 @@ import type { TestResult, TestRun } from "../core/test-run.js";
 import { excerpt, inert } from "../core/text.js";
 import { isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
-import { joinCommands } from "../system/shell.js";
 import { exitCode } from "./exit-code.js";
-import { isStaticStep, readManifest, usesPlugAndPlay, writtenOut } from "./package-scripts.js";
+import { isStaticStep, readManifest, usesPlugAndPlay } from "./package-scripts.js";
 import { RUNNERS } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
+import { commandOf, writtenOut } from "./script-steps.js";
 
 export interface CheckRun
   extends Pick<RunRequest, "check" | "project" | "workspace" | "files">,
@@ -137,7 +137,7 @@ async function resolveScripts({
     return { command: check.command, env: {} };
   const tests = steps.filter((step) => !isStaticStep(step) || RUNNERS.some((runner) => runner.recognises(step.words)));
   return {
-    command: joinCommands(testsOnly && tests.length > 0 ? tests : steps),
+    command: commandOf(testsOnly && tests.length > 0 ? tests : steps),
     env: { npm_lifecycle_event: "test", npm_package_name: manifest.name, npm_package_version: manifest.version },
   };
 }

@@ -5,6 +5,8 @@ export interface SimpleCommand {
   text: string;
   /** Unquoted, without the variable assignments in front. */
   words: string[];
+  /** The same words, as written. */
+  written: string[];
   /** The operator that follows it, or "" for the last. */
   next: string;
 }
@@ -13,17 +15,17 @@ const TOKEN = /(&&|\|\||[;|\n]|&(?![>\d]))|((?:'[^']*'|"(?:\\[^]|[^"\\])*"|\$\([
 
 export function simpleCommands(line: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
-  let words: string[] = [];
+  let written: string[] = [];
   let start = 0;
   const finish = (end: number, next: string): void => {
     const text = line.slice(start, end).trim();
-    if (text !== "") commands.push({ text, words, next });
-    words = [];
+    if (text !== "") commands.push({ text, words: written.map(unquote), written, next });
+    written = [];
     start = end + next.length;
   };
   for (const { 1: operator, 2: word = "", index } of line.matchAll(TOKEN)) {
     if (operator) finish(index, operator);
-    else if (words.length > 0 || !/^\w+=/.test(word)) words.push(unquote(word));
+    else if (written.length > 0 || !/^\w+=/.test(word)) written.push(word);
   }
   finish(line.length, "");
   return commands;

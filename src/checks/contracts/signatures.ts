@@ -95,7 +95,7 @@ function isCallOf(
   const receiver = callee.slice(0, -method.length - 1);
   if (/^(self|this)$/.test(receiver)) return isHome && isInside(span, line);
   // Of other receivers, only those count that are plainly made here, and never as anything else.
-  const makers = [...text.matchAll(/([\w$.]+)\s*=\s*(?:new\s+)?([\w$.]+)\(/g)].filter(
+  const makers = [...text.matchAll(/(?<![\w$.])([\w$.]+)\s*=\s*(?:new\s+)?([\w$.]+)\(/g)].filter(
     ([, target]) => target === receiver,
   );
   const made =

@@ -7,12 +7,12 @@ import { isWithin } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { hasPassed, type TestRun } from "../../core/test-run.js";
 import { projectAt } from "../../runners/detect.js";
-import { isStaticStep, readManifest, writtenOut } from "../../runners/package-scripts.js";
+import { isStaticStep, readManifest } from "../../runners/package-scripts.js";
 import { RUNNERS } from "../../runners/registry.js";
 import { runCheck } from "../../runners/run.js";
 import type { Project } from "../../runners/runner.js";
+import { commandOf, writtenOut } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
-import { joinCommands } from "../../system/shell.js";
 import { type Facilities, failedSetup } from "../bench.js";
 import { INSTRUMENTS, type Instrument } from "./instruments.js";
 import { v8Coverage } from "./v8.js";
@@ -84,7 +84,7 @@ async function measure(
     );
   const env = { ...check.env, ...instrument.env?.(folder, workspace.root, check.env) };
   const run = await runCheck({
-    check: { ...check, command: joinCommands(steps), env },
+    check: { ...check, command: commandOf(steps), env },
     project,
     workspace,
     files: null,

@@ -2,8 +2,9 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, joinPath, nameOf } from "../../core/paths.js";
-import { readManifest, writtenOut } from "../../runners/package-scripts.js";
+import { readManifest } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
+import { writtenOut } from "../../runners/script-steps.js";
 import { isInterpreter, simpleCommands } from "../../system/shell.js";
 
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];

@@ -49,11 +49,15 @@ function lcov(text: string, { coverage }: Report): void {
   }
 }
 
+/** A damaged number could otherwise ask for all of our memory. */
+const MAX_BLOCK_LINES = 1_000_000;
+
 function goProfile(text: string, { coverage }: Report): void {
   for (const [, path = "", first, last, statements, count] of text.matchAll(
     /^(.+):(\d+)\.\d+,(\d+)\.\d+ (\d+) (\d+)\r?$/gm,
   )) {
     const length = statements === "0" ? 0 : Number(last) - Number(first) + 1;
+    if (length > MAX_BLOCK_LINES) throw new RangeError("no block is this long");
     record(
       coverage,
       path,

@@ -56,7 +56,11 @@ export function percentOf(part: number, whole: number): number {
 /** As in "3-5, 9". */
 export function lineRanges(lines: readonly number[]): string {
   const all = new Set(lines);
-  const endOf = (line: number): number => (all.has(line + 1) ? endOf(line + 1) : line);
+  const endOf = (line: number): number => {
+    let end = line;
+    while (all.has(end + 1)) end++;
+    return end;
+  };
   return [...all]
     .filter((line) => !all.has(line - 1))
     .sort((a, b) => a - b)

@@ -7,7 +7,8 @@ export interface Placed extends Diagnostic {
 }
 
 const gist = ({ message }: Placed): string => message.replace(/\b(lines? |:)\d+/g, "$1");
-const ruleOf = ({ message }: Placed): string => /\b[A-Z]+\d{3,5}\b|[\w@/()-]+[\])]?$/.exec(message)?.[0] ?? message;
+const ruleOf = ({ message }: Placed): string =>
+  /\b[A-Z]+\d{3,5}\b|(?<![\w@/()-])[\w@/()-]+[\])]?$/.exec(message)?.[0] ?? message;
 const codeOf = ({ code }: Placed): string => code.replace(/\s+/g, "");
 
 /** What makes two diagnostics the same one, surest first: it stayed, its code moved, its wording changed, its line was edited. */

@@ -7,15 +7,15 @@ export interface Diagnostic {
 
 const ON_ONE_LINE = [
   // tsc
-  /^(?<path>\S.*?)\((?<line>\d+),\d+\): (?<message>.+)$/,
+  /^(?<path>\S.*?)\((?<line>\d+),\d+\): (?<message>.+)$/s,
   // GitHub's annotations, which Biome can print
-  /^::(?:error|warning) title=(?<rule>[^,]*),file=(?<path>.+?),line=(?<line>\d+)\b.*?::(?<message>.+)$/,
+  /^::(?:error|warning) title=(?<rule>[^,]*),file=(?<path>.{1,4096}?),line=(?<line>\d+)\b.*?::(?<message>.+)$/s,
   // Ruff, Flake8, mypy, Pyright, oxlint, go vet, Clippy and most compilers
-  /^\s*(?:vet: )?(?<path>[^\s:>][^:]*?\.\w+):(?<line>\d+)(?::\d+)*(?::| -)? +(?<message>\S.*)$/,
+  /^\s*(?:vet: )?(?<path>[^\s:>][^:]*?\.\w+):(?<line>\d+)(?::\d+)*(?::| -)? +(?<message>\S.*)$/s,
 ];
 /** Ruff and rustc name the place below the message, and ESLint names the file above its list. */
 const PLACE_BELOW = /^\s*(?:-->|[╭,][─-]+\[) ?(?<path>.+?):(?<line>\d+):\d+\]?$/;
-const LISTED = /^\s+(?<line>\d+):\d+\s+(?<message>(?:error|warning)\s.*)$/;
+const LISTED = /^\s+(?<line>\d+):\d+\s+(?<message>(?:error|warning)\s.*)$/s;
 
 /** The diagnostics in what a linter or type checker printed. */
 export function parseDiagnostics(output: string): Diagnostic[] {

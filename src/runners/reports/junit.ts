@@ -22,6 +22,11 @@ export interface JunitReport {
 const OUTCOMES = ["passed", "skipped", "failure", "error"] as const;
 type Outcome = (typeof OUTCOMES)[number];
 
+/** The parser takes all from a bare "&" to the next ";" for an entity's name, even if a failure stands between. */
+function withAmpersandsEscaped(xml: string): string {
+  return xml.replace(/<!\[CDATA\[[^]*?(?:\]\]>|$)|&(?!#?\w+;)/g, (found) => (found === "&" ? "&amp;" : found));
+}
+
 /** Reads the test cases, and never the headers' counts. Declared entities are not expanded. Null for other XML. */
 export function parseJunit(xml: string): JunitReport | null {
   const parser = new SaxesParser();
@@ -42,6 +47,7 @@ export function parseJunit(xml: string): JunitReport | null {
   parser.on("cdata", explain);
   parser.on("opentag", ({ name, attributes }) => {
     root ??= name;
+    isWhole = false;
     open.push({ name, attributes });
     const current = cases.at(-1);
     if (name === "testcase") {
@@ -66,6 +72,6 @@ export function parseJunit(xml: string): JunitReport | null {
     open.pop();
     isWhole = open.length === 0;
   });
-  parser.write(xml.replace(/^\uFEFF/, "").trimStart());
+  parser.write(withAmpersandsEscaped(xml.trimStart()));
   return root === "testsuites" || root === "testsuite" ? { cases, isWhole } : null;
 }

@@ -8,7 +8,7 @@ interface Point {
   subtests: Point[];
 }
 
-const POINT = /^( *)(not )?ok(?: +(\d+))?(?: +(?:- *)?(.*))?$/;
+const POINT = /^( *)(not )?ok(?: +(\d+))?(?: +(?:- *)?(.*))?$/s;
 const DIRECTIVE = /(?<!\\)# *(skip\w*|todo)\b/i;
 const MAX_MESSAGE_CHARS = 8000;
 

@@ -1,0 +1,100 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { canonicalJson } from "../../src/core/chain.js";
+import { parseCoverage } from "../../src/core/coverage/formats.js";
+import { newDiagnostics } from "../../src/core/diagnostics/compare.js";
+import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
+import { reasonForDeclining } from "../../src/core/prompt.js";
+import { fingerprintOf } from "../../src/languages/behaviour/tokens.js";
+import { generic, quoted, splitOutside } from "../../src/languages/behaviour/type-text.js";
+import { withSyntax } from "../../src/languages/syntax.js";
+import { Transcript } from "../../src/runners/cargo/transcript.js";
+import { comparedIn } from "../../src/runners/plain-values.js";
+import { parseJunit } from "../../src/runners/reports/junit.js";
+import { TapReader } from "../../src/runners/reports/tap.js";
+import { hashOf, mentionsIn, packed, unpacked } from "../../src/scan/words.js";
+import { bearsSignatureOf, envelop, payloadOf } from "../../src/system/dsse.js";
+import { newPrivatePem, signingKeyFrom } from "../../src/system/keys.js";
+import { damage, deliver, delivery, garbled, holds, phrase, some, word } from "./inputs.js";
+
+test("lines are the same in any chunks, with either ending", () => {
+  holds(some(fc.oneof(phrase, fc.constant(""))), delivery, (lines, manner) => {
+    const seen = [];
+    deliver(`${lines.join("\n")}\n`, (line) => seen.push(line), manner);
+    expect(seen).toEqual(lines);
+  });
+});
+
+test("a type gives back its arguments, however they nest", () => {
+  const { type } = fc.letrec((tie) => ({
+    type: fc.oneof(
+      { maxDepth: 3 },
+      word,
+      phrase.map((text) => JSON.stringify(text)),
+      fc
+        .tuple(fc.constantFrom("Map<_>", "dict[_]", "{ a: _ }", "(_) => void"), some(tie("type"), 3))
+        .map(([form, parts]) => form.replace("_", () => parts.join(", "))),
+    ),
+  }));
+  holds(word, some(type, 3), damage, (name, args, edits) => {
+    expect(generic(`typing.${name}[${args.join(", ")}]`)).toEqual({ name, args });
+    const broken = garbled(args.join(" | "), edits);
+    expect(splitOutside(broken, "|").filter((part) => !broken.includes(part))).toEqual([]);
+  });
+  holds(some(phrase), (lines) => quoted(JSON.stringify(lines.join("\n"))) === lines.join("\n"));
+});
+
+test("a fingerprint forgets layout, comments and quotes, and no token", () => {
+  const gap = fc.constantFrom("", " ", "\r\n\t", " /* why */ ");
+  const call = (words, space, mark) => `f(${words.map((one) => `${space}${mark}${one}${mark}`).join()});`;
+  const of = (text) => withSyntax("javascript", text, fingerprintOf);
+  return fc.assert(
+    fc.asyncProperty(some(word), gap, async (words, space) => {
+      const plain = await of(call(words, "", '"'));
+      expect(await of(call(words, space, "'"))).toBe(plain);
+      expect(await of(call(words.with(0, `${words[0]} `), "", '"'))).not.toBe(plain);
+    }),
+  );
+});
+
+test("every name of a file is among its mentions, and a repeated one says so", () => {
+  const name = fc.stringMatching(/^[ab_$]{3}$/);
+  holds(some(name, 20), fc.constantFrom(" ", "\r\n", ".", "é"), (names, gap) => {
+    const mentions = mentionsIn(names.join(gap));
+    expect(mentions).toEqual(new Map(names.map((one) => [hashOf(one), names.indexOf(one) !== names.lastIndexOf(one)])));
+    expect([...unpacked(packed(mentions.keys()))]).toEqual([...mentions.keys()]);
+  });
+});
+
+test("canonical JSON is the same in any order of keys", () => {
+  holds(fc.dictionary(phrase, fc.jsonValue({ maxDepth: 1 })), (value) => {
+    expect(canonicalJson([Object.fromEntries(Object.entries(value).reverse())])).toBe(canonicalJson([value]));
+  });
+});
+
+test("an envelope's signature holds for its own type and payload alone", () => {
+  const key = signingKeyFrom(newPrivatePem());
+  holds(phrase, phrase, fc.constantFrom("payload", "payloadType"), damage, (type, text, field, edits) => {
+    const envelope = envelop(type, text, key);
+    expect([payloadOf(envelope).toString(), bearsSignatureOf(envelope, key)]).toEqual([text, true]);
+    const other = { ...envelope, [field]: garbled(envelope[field], edits) };
+    expect(bearsSignatureOf(other, key)).toBe(other.payloadType === type && payloadOf(other).equals(Buffer.from(text)));
+  });
+});
+
+// Nothing is timed. Work that grew with the square of these lengths would take many minutes, and end as a hang does.
+test.each(["a", " ", "\n", "(", "&", "a.", "test ", "expected:<"])("a megabyte of %j is read through", (piece) => {
+  const long = piece.repeat(2 ** 20 / piece.length);
+  const transcript = new Transcript();
+  for (const line of ["   Doc-tests a", "running 1 test", ` Running ${long}`, "test a ... ok"]) transcript.hear(line);
+  expect(transcript.suites[0].outcomes.get("a")).toBe("passed");
+  const tap = new TapReader();
+  for (const line of [`not ok 1 ${long}!`, long, "1..1"]) tap.hear(line);
+  expect(tap.results()[0].status).toBe("failed");
+  expect(parseJunit(`<testsuite><![CDATA[${long}]]></testsuite>`).isWhole).toBe(true);
+  expect(parseDiagnostics(`${long}!`)).toEqual([]);
+  expect(newDiagnostics([], [{ path: "a", line: 1, code: "", message: `${long}!` }])).toHaveLength(1);
+  expect(parseCoverage(`mode: set\n${long}`)).toBeNull();
+  expect(comparedIn(long, [/expected:<(.*)> but was:<(.*)>/])).toEqual({});
+  expect(reasonForDeclining(long)).toBeNull();
+});
