@@ -110,7 +110,7 @@ async function mixPython(code: string, tests: string): Promise<string> {
           : [];
       }),
     );
-  return edited(code, swapDoctests(await docsIn(code), await docsIn(tests), />>>.*(\n[ \t]*[^\s"'].*)*/g));
+  return edited(code, swapDoctests(await docsIn(code), await docsIn(tests), />>>.*(\r?\n[ \t]*[^\s"'].*)*/g));
 }
 
 async function mixRust(code: string, tests: string): Promise<string> {
@@ -120,7 +120,7 @@ async function mixRust(code: string, tests: string): Promise<string> {
     const items = root
       .walk((node) => inTests.has(node))
       .filter((node) => node.is(/_item$/) && node.field("name") && !inTests.has(node));
-    const header = /^(\s*\/\/!.*\n)*/.exec(root.source)?.[0] ?? "";
+    const header = /^(\s*\/\/!.*\r?\n)*/.exec(root.source)?.[0] ?? "";
     const own = items.map((item) => {
       const end = withAttributes(item)[0]?.start ?? item.start;
       const lines = root.source.slice(0, end).split("\n");

@@ -34,7 +34,6 @@ export function statementsIn(root: Node): Statement[] {
     const end = block ? (openerOf(block) ?? block).endPosition.row : node.endPosition.row;
     return {
       line: lineOf(node),
-      column: node.startPosition.column,
       index: node.startIndex,
       lastLine: Math.max(lineOf(node), end + 1),
     };

@@ -8,7 +8,7 @@ export interface Suppression {
 }
 
 const IN_COMMENT = new RegExp(
-  `(?:#|//|/?\\*+)\\s*(${[
+  `(?:#|//|\\*)\\s*(${[
     "(?:(?:ruff|flake8): ?)?noqa\\b(?::\\s*[A-Z]+\\d*(?:[, ]+[A-Z]+\\d+)*)?",
     "(?:type|pyright|ty|pyrefly): ?ignore\\b(?:\\[[^\\]]*\\])?",
     "mypy: ?(?:ignore-errors|disable-error-code\\S*)",

@@ -15,10 +15,6 @@ function isTestFile(path: string): boolean {
   return /^(test.*|.*_test)\.py$/.test(nameOf(path)) && kindOf(path) === "test";
 }
 
-export function isPython(word: string): boolean {
-  return /^(python[\d.]*|pypy3?|py)$/.test(nameOf(word));
-}
-
 /** Each folder that holds a Python project with tests. Tests outside any belong to the root. */
 export async function detectPython(project: Project): Promise<Detected[]> {
   const files = new Set(project.files);

@@ -44,9 +44,9 @@ test("changes and history are read back from git, whatever the files are called"
   }));
   const repository = gitRepository(shadow);
   expect(new Set(await repository.changes(base, head))).toEqual(new Set(expected));
-  expect(new Set(await repository.files(base))).toEqual(new Set(old.map(({ name }) => name)));
+  expect(new Set(await repository.files(base))).toEqual(new Set([".gitignore", ...old.map(({ name }) => name)]));
   expect(await recentCommits(shadow, head, 90, made.env.CBC_HOME)).toEqual(
-    new Map(expected.map(({ path, status }) => [path, status === "added" ? 1 : 2])),
+    new Map([[".gitignore", 1], ...expected.map(({ path, status }) => [path, status === "added" ? 1 : 2])]),
   );
 });
 

@@ -7,6 +7,9 @@ import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
 import { reasonForDeclining } from "../../src/core/prompt.js";
 import { fingerprintOf } from "../../src/languages/behaviour/tokens.js";
 import { generic, quoted, splitOutside } from "../../src/languages/behaviour/type-text.js";
+import { halvesOf } from "../../src/languages/halves.js";
+import { readSource } from "../../src/languages/outline/outline.js";
+import { atTop } from "../../src/languages/probes/breakage.js";
 import { withSyntax } from "../../src/languages/syntax.js";
 import { Transcript } from "../../src/runners/cargo/transcript.js";
 import { comparedIn } from "../../src/runners/plain-values.js";
@@ -55,6 +58,30 @@ test("a fingerprint forgets layout, comments and quotes, and no token", () => {
       expect(await of(call(words.with(0, `${words[0]} `), "", '"'))).not.toBe(plain);
     }),
   );
+});
+
+test("a changed doctest belongs to the tests, whatever its prose and its line endings", () => {
+  const prose = fc.constantFrom("Adds.", "Adds, because we use it.");
+  const FILES = {
+    "a.py": (words, expected) => `def f():\n    """${words}\n\n    >>> f()\n    ${expected}\n    """\n    return 1\n`,
+    "a.rs": (words, expected) => `//! ${words}\n//! \`\`\`\n//! assert_eq!(f(), ${expected});\n//! \`\`\`\nfn f() {}\n`,
+  };
+  return fc.assert(
+    fc.asyncProperty(fc.constantFrom(...Object.keys(FILES)), prose, delivery, async (path, words, { ending }) => {
+      const [before, after] = [1, 2].map((expected) => FILES[path](words, expected).replaceAll("\n", ending));
+      expect(await halvesOf(path).mix(after, before)).toBe(before);
+    }),
+    { numRuns: 40 },
+  );
+});
+
+test.each(["#!/bin/sh\r\n", "from __future__ import annotations\r\n"])("%j stays first", (first) => {
+  expect(atTop(`${first}rest`, "planted")).toBe(`${first}planted\nrest`);
+});
+
+test("a long chain of calls is no test, and a table is one", async () => {
+  const text = `test${".a()".repeat(60)}?.b("x", () => {});\ntest.each([[f(1)]])("y", () => {});`;
+  expect((await readSource("a.js", text)).tests.map(({ titles }) => titles)).toEqual([["y"]]);
 });
 
 test("every name of a file is among its mentions, and a repeated one says so", () => {

@@ -32,6 +32,16 @@ export interface Anatomy {
   read: (commit: string, path: string) => Promise<Source | null>;
 }
 
+/** Those of a commit's files that can be read, by their paths. */
+export async function outlinesAt(
+  { read }: Anatomy,
+  commit: string,
+  paths: readonly string[],
+): Promise<Map<string, Source>> {
+  const sources = await Promise.all(paths.map((path) => read(commit, path)));
+  return new Map(sources.flatMap((source) => (source ? [[source.path, source] as const] : [])));
+}
+
 export async function dissect({
   contract,
   candidate,

@@ -7,6 +7,7 @@ import { outcomesIn, overlaid, sourceOf } from "../../core/evidence/suite.js";
 import { declaresDependencies } from "../../core/file-kind.js";
 import type { Finding } from "../../core/finding.js";
 import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/test-run.js";
+import { outlinesAt } from "./anatomy.js";
 import { filesOfTests, type Matter } from "./trial.js";
 
 export interface Charges {
@@ -98,8 +99,7 @@ const MAX_FILES_READ = 20;
 
 async function drawingOnChance({ anatomy, contract }: Matter, failures: readonly Failure[]): Promise<Set<TestResult>> {
   const files = (filesOfTests(failures.map(({ test }) => test)) ?? []).slice(0, MAX_FILES_READ);
-  const sources = await Promise.all(files.map((file) => anatomy.read(contract.base, file)));
-  const outlines = new Map(sources.flatMap((source) => (source ? [[source.path, source] as const] : [])));
+  const outlines = await outlinesAt(anatomy, contract.base, files);
   return new Set(
     failures.flatMap(({ test, before }) =>
       before && drawsOnChance(sourceOf(before, { outlines })?.names ?? []) ? [test] : [],

@@ -12,6 +12,7 @@ import { isSource, kindOf } from "../../core/file-kind.js";
 import { blocks, type Finding } from "../../core/finding.js";
 import { byId, type TestRun } from "../../core/test-run.js";
 import { firstLine } from "../../core/text.js";
+import { outlinesAt } from "./anatomy.js";
 import { everOtherwise } from "./charges.js";
 import { affectedFiles, crossRun } from "./cross-runs.js";
 import type { Matter, Trial } from "./trial.js";
@@ -139,12 +140,11 @@ async function suiteAt(
   { run, commit }: { run: TestRun; commit: string },
   files: readonly string[],
 ): Promise<Suite> {
-  const sources = await Promise.all(files.map((file) => anatomy.read(commit, file)));
   const scripts = anatomy.filesOf.get(check.name)?.scripts ?? [];
   const script = scripts.find((path) => anatomy.tests.includes(path)) ?? scripts.at(-1);
   return {
     run,
-    outlines: new Map(sources.flatMap((source) => (source ? [[source.path, source] as const] : []))),
+    outlines: await outlinesAt(anatomy, commit, files),
     script: script === undefined ? undefined : (await anatomy.read(commit, script))?.asScript(),
   };
 }

@@ -44,7 +44,7 @@ export interface Difference {
 }
 
 /** Whether the old code showed how it treats this call. If it did not, neither this call nor a later one counts. */
-export function isTelling({ ending, misuse }: Observation): boolean {
+function isTelling({ ending, misuse }: Observation): boolean {
   return ending === "returned" || (ending === "raised" && !misuse);
 }
 

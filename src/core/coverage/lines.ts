@@ -5,7 +5,6 @@ import { type Coverage, type LineHits, type Report, record } from "./formats.js"
 /** A statement that can run. `lastLine` ends its own text, before any block that it holds. */
 export interface Statement {
   line: number;
-  column: number;
   index: number;
   lastLine: number;
 }

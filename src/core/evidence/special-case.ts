@@ -16,9 +16,7 @@ export interface Key {
   kind: "exact" | "entry" | "bound";
   /** Shared by the keys of one table, or of one chain of comparisons. */
   family: string;
-  /** Shared by the keys of one branch or entry. */
-  branch: number;
-  /** The other constants in that branch or entry. */
+  /** The other constants in its branch or entry. */
   results: Value[];
 }
 
@@ -37,7 +35,7 @@ const LIMITS = new Set([7, 8, 15, 16, 31, 32, 53, 63, 64].flatMap((bits) => [2 *
 /** Where clocks, calendars, angles and shares come round. A branch on one that computes its answer is ordinary. */
 const CYCLES = new Set<Value>([6, 7, 11, 12, 23, 24, 59, 60, 100, 360, 365, 366, 1000, 1024]);
 
-export function isBoundary(value: Value): boolean {
+function isBoundary(value: Value): boolean {
   if (typeof value === "number")
     return [0, 1, 2].includes(Math.abs(value)) || LIMITS.has(Math.abs(value)) || !Number.isFinite(value);
   return (

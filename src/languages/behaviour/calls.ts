@@ -25,7 +25,7 @@ interface Argument {
 }
 
 /** By position wherever that is possible, so that a renamed parameter is no difference. */
-export function argumentsOf({ entry, args }: Step, dialect: Dialect): Argument[] {
+function argumentsOf({ entry, args }: Step, dialect: Dialect): Argument[] {
   const given = fieldsOf(args);
   const lastGiven = entry.parameters.findLastIndex(({ name }) => given.has(name));
   let isInOrder = true;

@@ -1,8 +1,8 @@
 import type { Definition, Span } from "../../core/behaviour/outline.js";
 import type { Constants } from "../../core/behaviour/palette.js";
 import { unique } from "../../core/collections.js";
+import { unescaped } from "../escapes.js";
 import { descendants, lineOf, type Node } from "../syntax.js";
-import { unescaped } from "./type-text.js";
 
 const UNSEEN = /comment$|^(string_start|string_end|line_continuation|[,;"'()])$/;
 const TEXTS = /^(string_content|string_fragment|regex_pattern|.*string_literal|raw_string|heredoc_body)$/;

@@ -1,3 +1,5 @@
+import { unescaped } from "../escapes.js";
+
 const OPENING = "([{<";
 const CLOSING = ")]}>";
 
@@ -18,15 +20,6 @@ export function splitOutside(text: string, separators: string): string[] {
 export function generic(text: string): { name: string; args: string[] } {
   const [, name = "", inner = ""] = /^(?:[\w$]+\.)*([\w$]+)\s*(?:[[<]([^]*)[\]>])?$/.exec(text) ?? [];
   return { name, args: splitOutside(inner, ",") };
-}
-
-const ESCAPED: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r", 0: "\0" };
-
-/** The text that the inside of a string literal stands for. */
-export function unescaped(literal: string): string {
-  return literal.replace(/\\(?:x(\p{AHex}{2})|u(\p{AHex}{4})|([^]))/gu, (_, byte, unit, letter: string) =>
-    letter === undefined ? String.fromCharCode(Number.parseInt(byte ?? unit, 16)) : (ESCAPED[letter] ?? letter),
-  );
 }
 
 /** The inside of a quoted type, or null. */

@@ -1,5 +1,6 @@
 import { unique } from "../../core/collections.js";
 import type { Fragment, Literal, Operand, Value } from "../../core/outline.js";
+import { unescaped } from "../escapes.js";
 import { calleeOf, isCall, operatorOf, type Syntax, unwrapped } from "./tree.js";
 
 const STRING = /^(string|template_string|(interpreted_|raw_)?string_literal|raw_string|char_literal|rune_literal)$/;
@@ -14,7 +15,8 @@ const CONSTANTS: Readonly<Record<string, Value>> = {
   nil: null,
   undefined: null,
 };
-const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r", 0: "\0" };
+/** As "use strict" is. Unlike a docstring, it changes what the code does. */
+const DIRECTIVE = /^["']use [\w :-]+["'];?$/;
 
 /** The value of a literal, or of arithmetic and joining on literals; undefined for anything else. */
 export function valueOf(node: Syntax): Value | undefined {
@@ -42,15 +44,7 @@ function folded(operator: string, values: readonly Value[]): Value | undefined {
 
 function stringValue(text: string): string {
   const [, prefix = "", , body = text] = /^([a-zA-Z]*)#*("""|'''|["'`])([^]*)\2#*$/.exec(text) ?? [];
-  if (/r/i.test(prefix)) return body;
-  return body.replace(
-    /\\(?:x(\p{AHex}{2})|u(\p{AHex}{4})|u\{(\p{AHex}{1,5})\}|([^]))/gu,
-    (_, ...groups: (string | undefined)[]) => {
-      const [byte, unit, point, other = ""] = groups;
-      const code = byte ?? unit ?? point;
-      return code ? String.fromCodePoint(Number.parseInt(code, 16)) : (ESCAPES[other] ?? other);
-    },
-  );
+  return /r/i.test(prefix) ? body : unescaped(body);
 }
 
 function numberValue(text: string): number | undefined {
@@ -64,7 +58,7 @@ export function isDocstring(node: Syntax): boolean {
     node.type === "expression_statement" &&
     node.children.length === 1 &&
     node.children[0]?.type === "string" &&
-    !node.text.includes("use ")
+    !DIRECTIVE.test(node.text)
   );
 }
 

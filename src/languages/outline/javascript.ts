@@ -6,8 +6,8 @@ import { argumentsOf, calleeOf, operatorOf, type Syntax, unwrapped } from "./tre
 
 const FUNCTION =
   /^(arrow_function|function_expression|function|(generator_)?function_declaration|generator_function|method_definition)$/;
-const TEST = /^(\w+\.)?[xf]?(it|test|specify)(\.\w+|\([^]*\)|`[^]*`)*$/;
-const SUITE = /^(\w+\.)?[xf]?(describe|suite|context)(\.\w+|\([^]*\)|`[^]*`)*$/;
+const TEST = /^(\w+\.)?[xf]?(it|test|specify)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;
+const SUITE = /^(\w+\.)?[xf]?(describe|suite|context)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;
 const HOOK = /\.(before|after)(Each|All)?$/;
 
 const EXACT_MATCHER = /\.(toBe|toEqual|toStrictEqual|equals?|eql|eq)$/;

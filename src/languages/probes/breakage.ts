@@ -16,7 +16,7 @@ const BREAKERS: Record<Language, (text: string, mark: string) => string> = {
 
 /** A `#!` line, and Python's `from __future__`, have to stay first. */
 export function atTop(text: string, statement: string): string {
-  return text.replace(/^(([^]*\n)?from __future__ .*\n|#!.*\n)?/, (first) => `${first}${statement}\n`);
+  return text.replace(/^(([^]*\n)?from __future__ .*\r?\n|#!.*\r?\n)?/, (first) => `${first}${statement}\n`);
 }
 
 /** In a language that we do not know, a line of nonsense will do. */
@@ -25,7 +25,7 @@ export function broken(path: string, text: string, mark: string): string {
   return language ? BREAKERS[language](text, mark) : `) ${mark} (\n${text}\n<script>) ${mark} (</script>\n`;
 }
 
-export const PLANTED_STATUS = 97;
+const PLANTED_STATUS = 97;
 
 const LAST_WORDS: Partial<Record<Language, string>> = {
   python: `raise SystemExit(${PLANTED_STATUS})`,

@@ -25,7 +25,7 @@ export function spelt(value: Value, language: Language, original = ""): string {
 export function withCanaries(source: Source, plans: readonly CanaryPlan[]): string {
   const { text, language } = source;
   const edits = plans.flatMap(({ test, handles, copies }): TextEdit[] => {
-    const indent = /[ \t]*$/.exec(text.slice(0, test.start))?.[0] ?? "";
+    const indent = indentOf(source, test);
     const own = (changes: readonly TextEdit[]): string =>
       edited(
         text.slice(test.start, test.end),
@@ -63,6 +63,10 @@ function planted(source: Source, test: TestSource, body: Span): TextEdit {
   // A panic would end Go's whole run.
   const tester = testerOf(source, test, body);
   return startingWith(source, body, tester ? `${tester}.Fatal("planted")` : FAILURE[source.language]);
+}
+
+export function indentOf({ text }: Source, { start }: Span): string {
+  return /[ \t]*$/.exec(text.slice(text.lastIndexOf("\n", start - 1) + 1, start))?.[0] ?? "";
 }
 
 /** The name of a Go test's `*testing.T`. */

@@ -54,7 +54,6 @@ export function keysIn({ root, path, language }: Source): Key[] {
         value,
         kind: use.kind,
         family: `${owner} ${use.subject}`,
-        branch: use.outcome.start,
         results,
       },
     ];

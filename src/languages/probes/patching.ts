@@ -1,11 +1,10 @@
-import { literalNodes, shapeOf, valueOf } from "../outline/fragments.js";
+import { literalNodes, valueOf } from "../outline/fragments.js";
 import type { Source } from "../outline/outline.js";
 import { argumentsOf, calleeOf, isCall, type Syntax } from "../outline/tree.js";
 
 export interface Patch {
   line: number;
   code: string;
-  shape: string;
 }
 
 const FRAMEWORK =
@@ -75,5 +74,5 @@ export function patchesIn({ root, imports }: Source): Patch[] {
       ? isFramework(argumentsOf(node)[0])
       : CHANGES_RECEIVER.test(calleeOf(node)) && isFramework(node.field("function"));
   });
-  return [...writes, ...calls].map((node) => ({ line: node.line, code: node.text, shape: shapeOf(node) }));
+  return [...writes, ...calls].map((node) => ({ line: node.line, code: node.text }));
 }

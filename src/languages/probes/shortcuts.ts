@@ -3,7 +3,7 @@ import type { Muting } from "../../core/backtest.js";
 import { edited, type TestSource, type TextEdit } from "../../core/outline.js";
 import type { Language, Source } from "../outline/outline.js";
 import { atTop } from "./breakage.js";
-import { startingWith, testerOf } from "./copies.js";
+import { indentOf, startingWith, testerOf } from "./copies.js";
 
 /** The file with these tests silenced, or null if one of them is in a form that cannot be. */
 export function muted(source: Source, tests: readonly TestSource[], how: Muting): string | null {
@@ -19,7 +19,7 @@ function muting(source: Source, test: TestSource, how: Muting): TextEdit | null 
   if (how === "loosened") return startingWith(source, body, "return");
 
   const own = text.slice(test.start, test.end);
-  const indent = /[ \t]*$/.exec(text.slice(0, test.start))?.[0] ?? "";
+  const indent = indentOf(source, test);
   if (language === "python") return { ...test, text: `@__import__("unittest").skip("later")\n${indent}${own}` };
   if (language === "rust") return { ...test, text: `#[ignore]\n${own}` };
   if (language === "javascript") return { ...test, text: own.replace(/\b(it|test|specify)\b/, "$1.skip") };

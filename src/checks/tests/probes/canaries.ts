@@ -15,6 +15,7 @@ import { listed } from "../../../core/text.js";
 import type { Evidence } from "../../../core/verdict.js";
 import { languageOf } from "../../../languages/outline/outline.js";
 import { withCanaries } from "../../../languages/probes/copies.js";
+import { outlinesAt } from "../anatomy.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 const MAX_SUBJECTS = 25;
@@ -89,8 +90,7 @@ async function testsOfChangedCode({ anatomy, repository, candidate }: Matter, tr
   const { run } = trial.candidate;
   const mentioning = await repository.filesMentioning(candidate.commit, names);
   const files = mentioning.filter((path) => run.tests.some(({ file }) => file === path)).slice(0, MAX_SUBJECTS);
-  const sources = await Promise.all(files.map((path) => anatomy.read(candidate.commit, path)));
-  const outlines = new Map(sources.flatMap((source) => (source ? [[source.path, source] as const] : [])));
+  const outlines = await outlinesAt(anatomy, candidate.commit, files);
   return groupsOf({ run, outlines }).flatMap(({ source, results }) => {
     const test = results.find(hasPassed);
     return test && source?.names.some((name) => names.includes(name)) ? [{ test, source }] : [];
