@@ -54,7 +54,9 @@ describe.each(Object.entries(COVERAGE))("coverage from %s", (_, write) => {
   });
 
   test("garbled, it is a report or nothing", () => {
-    holds(counted, damage, (files, edits) => parseCoverage(garbled(write(files), edits))?.coverage.size !== 0);
+    holds(counted, damage, (files, edits) => {
+      expect(parseCoverage(garbled(write(files), edits))?.coverage.size).not.toBe(0);
+    });
   });
 });
 

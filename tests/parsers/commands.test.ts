@@ -30,7 +30,7 @@ test("sh reads a quoted word as we do", () => {
 test("the commands of a garbled line are parts of it", () => {
   holds(commands, damage, (given, edits) => {
     const line = garbled(lineOf(given), edits);
-    return simpleCommands(line).every(({ text }) => line.includes(text));
+    for (const { text } of simpleCommands(line)) expect(line).toContain(text);
   });
 });
 

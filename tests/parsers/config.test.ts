@@ -32,13 +32,15 @@ test("a task is read back, however it was saved", () => {
 });
 
 test("a garbled task is read, or refused with the file's name", () => {
-  const isReadOrRefused = (value, save, edits) => {
+  const outcomeOf = (text) => {
     try {
-      return parseFile(garbled(save(value), edits), "task.yaml", Task).prompt !== "";
+      return parseFile(text, "task.yaml", Task).prompt && "read";
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      return error.message.startsWith("task.yaml:");
+      return error.message;
     }
   };
-  holds(task, saved, damage, isReadOrRefused);
+  holds(task, saved, damage, (value, save, edits) => {
+    expect(outcomeOf(garbled(save(value), edits))).toMatch(/^read$|^task\.yaml:/);
+  });
 });

@@ -13,7 +13,7 @@ import { makeProject } from "../support/project.js";
 import { damage, garbled, holds, phrase, word } from "./inputs.js";
 
 test("changes and history are read back from git, whatever the files are called", async () => {
-  const odd = fc.string({ unit: fc.constantFrom(...'aR: \t\n"\\*-é😀'), minLength: 1, maxLength: 6 });
+  const odd = fc.string({ unit: fc.constantFrom(...Array.from('aR: \t\n"\\*-é😀')), minLength: 1, maxLength: 6 });
   const [names] = fc.sample(fc.uniqueArray(odd, { minLength: 39, maxLength: 39 }), 1);
   const files = [...names, "a".repeat(40)].map((name, at) => ({
     name,
@@ -70,7 +70,7 @@ test("every spelling of a remote names the same repository", () => {
 test("a garbled remote is refused, or holds no option, space or way up", () => {
   holds(remote, damage, ({ address }, edits) => {
     const broken = garbled(address, edits);
-    if (placeOfAddress(broken) !== null) expect(broken).not.toMatch(/^-|\s|\/\.\.\//);
+    expect(placeOfAddress(broken) === null ? "" : broken).not.toMatch(/^-|\s|\/\.\.\//);
     expect(repositoryAt(broken, "https://forge.test")?.repo ?? "none").toMatch(/^[\w.-]+$/);
   });
 });
@@ -84,6 +84,6 @@ test("a password is found in a URL, and left out of its address", () => {
     expect(passwordsIn(url)).toContain(password);
     expect(addressOf(url)).toBe(`postgres://${user}@db.test/cbc`);
     const broken = garbled(url, edits);
-    if (isStoreUrl(broken)) expect(passwordsIn(addressOf(broken))).toEqual([]);
+    expect(isStoreUrl(broken) ? passwordsIn(addressOf(broken)) : []).toEqual([]);
   });
 });

@@ -9,7 +9,7 @@ export const some = (item, maxLength = 6) => fc.array(item, { minLength: 1, maxL
 export const distinct = (item, selector) => fc.uniqueArray(item, { minLength: 1, maxLength: 6, selector });
 export const outcome = fc.constantFrom("passed", "failed", "skipped");
 
-const MARKS = [..."ab1 .,:;-#&<>\"'\\/()[]{}|$*=%@é😀\u2028"];
+const MARKS = Array.from("ab1 .,:;-#&<>\"'\\/()[]{}|$*=%@é😀\u2028");
 /** One line, rich in what formats give a meaning to. */
 export const phrase = fc.string({ unit: fc.constantFrom(...MARKS), maxLength: 12 }).map((text) => `x${text}z`);
 

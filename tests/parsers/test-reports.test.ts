@@ -70,8 +70,10 @@ const FORMATS = {
   JUnit: {
     name: word,
     write: junit,
-    read: (text, manner) =>
-      resultsOfCases(parseJunit(text.replaceAll("\n", manner?.ending ?? "\n"))?.cases ?? [], request),
+    read(text, manner) {
+      const { cases = [], isWhole } = parseJunit(text.replaceAll("\n", manner?.ending ?? "\n")) ?? {};
+      return [...resultsOfCases(cases, request), ...(isWhole ? [] : [{ kind: "exit", status: "failed" }])];
+    },
   },
   "Go's events": {
     name: word.map((name) => `Test${name}`),
@@ -133,7 +135,7 @@ const FORMATS = {
 const suiteOf = (name) => distinct(fc.record({ name, status: outcome, said: phrase }), (one) => one.name);
 const anywhere = fc.noBias(fc.nat());
 
-describe.each(Object.entries(FORMATS))("%s", (format, { name, write, read }) => {
+describe.each(Object.entries(FORMATS))("%s", (_, { name, write, read }) => {
   const always = (...given) => fc.assert(fc.asyncProperty(suiteOf(name), ...given));
 
   test("what was written is read back, however it arrives", () =>
@@ -146,15 +148,13 @@ describe.each(Object.entries(FORMATS))("%s", (format, { name, write, read }) => 
         expect(results.find(({ titles }) => titles[0] === title).message).toContain(said);
     }));
 
-  // A cut JUnit file says that it is not whole, which is tested below.
-  if (format !== "JUnit")
-    test("cut anywhere, it passes no test that did not pass", () =>
-      always(anywhere, async (tests, at) => {
-        const results = await read(cut(write(tests), at));
-        const passed = results.filter(({ kind, status }) => kind === "test" && status === "passed");
-        if (results.some(({ kind }) => kind === "exit")) return;
-        for (const { titles } of passed) expect(tests.find((one) => one.name === titles[0]).status).toBe("passed");
-      }));
+  test("cut anywhere, it says so or passes no test that did not pass", () =>
+    always(anywhere, async (tests, at) => {
+      const results = await read(cut(write(tests), at));
+      const passed = results.filter(({ kind, status }) => kind === "test" && status === "passed");
+      if (results.some(({ kind }) => kind === "exit")) return;
+      for (const { titles } of passed) expect(tests.find((one) => one.name === titles[0]).status).toBe("passed");
+    }));
 
   test("garbled, it still gives only known outcomes", () =>
     always(damage, async (tests, edits) => {
@@ -174,7 +174,7 @@ test("a cut JUnit file is never whole, even behind a whole one", () => {
   holds(suiteOf(phrase), anywhere, (tests, at) => {
     const part = cut(junit(tests).slice(0, -2), at);
     expect(parseJunit(part)?.isWhole ?? false).toBe(false);
-    if (part.includes("<testsuite>")) expect(parseJunit(junit(tests) + part).isWhole).toBe(false);
+    expect(parseJunit(junit(tests) + part).isWhole).toBe(!part.includes("<testsuite>"));
   });
 });
 

@@ -55,7 +55,15 @@ test("a fingerprint forgets layout, comments and quotes, and no token", () => {
     fc.asyncProperty(some(word), gap, async (words, space) => {
       const plain = await of(call(words, "", '"'));
       expect(await of(call(words, space, "'"))).toBe(plain);
-      expect(await of(call(words.with(0, `${words[0]} `), "", '"'))).not.toBe(plain);
+      expect(
+        await of(
+          call(
+            words.map((one) => one.concat(" ")),
+            "",
+            '"',
+          ),
+        ),
+      ).not.toBe(plain);
     }),
   );
 });
