@@ -16,7 +16,10 @@ const SMALL = {
 const SMALL_CHANGE = { "src/double.js": "export function double(x) {\n  return 2 * x;\n}\n" };
 
 function suiteOf(file) {
-  const tests = times(TESTS_PER_FILE, (n) => `test("case ${file}.${n}", () => assert.equal(double(${n}), ${2 * n}));\n`);
+  const tests = times(
+    TESTS_PER_FILE,
+    (n) => `test("case ${file}.${n}", () => assert.equal(double(${n}), ${2 * n}));\n`,
+  );
   return `${HEADER}import { double } from "../src/double.js";\n${tests.join("")}`;
 }
 

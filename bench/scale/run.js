@@ -29,7 +29,15 @@ function measured(scratch, command, label) {
   const startedMs = performance.now();
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
-    [...profile, "--require", beside("usage.cjs"), beside("../../bin/cbc.js"), command, "--json", ...ARGUMENTS[command]],
+    [
+      ...profile,
+      "--require",
+      beside("usage.cjs"),
+      beside("../../bin/cbc.js"),
+      command,
+      "--json",
+      ...ARGUMENTS[command],
+    ],
     {
       cwd: join(scratch, "project"),
       encoding: "utf8",

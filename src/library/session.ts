@@ -2,7 +2,7 @@ import { type IsolationMode, type OperatorConfig, readOperatorConfig, storeHome 
 import { type StoreUrls, secretsIn, storeUrls } from "../config/store-config.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { Store } from "../core/ports/store.js";
-import { type Redactor, redactor, secretsAmong } from "../core/redact.js";
+import { formsOf, type Redactor, redactor, secretsAmong } from "../core/redact.js";
 import { openStore } from "../store/open.js";
 
 /** What every function of the library takes. */
@@ -34,6 +34,8 @@ export interface Session {
   /** A job's own checkout, which stands in for a clone. */
   lentCheckout?: string;
   redact: Redactor;
+  /** Whether a text has one of the secrets that we know by value. A shape may well be made up. */
+  holdsSecret: (text: string) => boolean;
   /** Hides these values too, from now on. */
   addSecrets(secrets: readonly string[]): void;
 }
@@ -62,12 +64,24 @@ async function withStoreAt<T>(
     secrets.push(...more.filter((secret) => !secrets.includes(secret)));
     current = redactor(secrets);
   };
+  const holdsSecret = (text: string): boolean => secrets.flatMap(formsOf).some((form) => text.includes(form));
 
   const home = storeHome(variables);
   const url = choose(urls);
   const store = await openStore(url, home, redact);
   try {
-    return await work({ options, variables, home, config, urls, store, isShared: url !== null, redact, addSecrets });
+    return await work({
+      options,
+      variables,
+      home,
+      config,
+      urls,
+      store,
+      isShared: url !== null,
+      redact,
+      holdsSecret,
+      addSecrets,
+    });
   } finally {
     await store.close();
   }

@@ -1,23 +1,22 @@
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { createJudge } from "../checks/judge.js";
 import type { Origin } from "../core/address.js";
 import type { Contract } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Repository } from "../core/ports/repository.js";
-import { secretsAmong } from "../core/redact.js";
 import { branchDelivery, commitDelivery } from "../delivery/branch.js";
 import type { Ports } from "../engine/ports.js";
 import { fileEvidenceCache, fileRunCache } from "../store/run-cache.js";
 import { type Checkout, openCheckout } from "../system/checkout.js";
-import { contains, namesInFolder, readIfPresent } from "../system/files.js";
+import { contains } from "../system/files.js";
 import { findSandbox, type Sandbox } from "../system/sandbox.js";
 import { openShadow, type Shadow } from "../system/shadow.js";
 import { contreeWorkspaces } from "../workspaces/contree/pool.js";
 import { localWorkspaces } from "../workspaces/pool.js";
 import { gitRepository } from "../workspaces/repository.js";
 import { bundling } from "./bundling.js";
+import { secretsInEnvFiles } from "./env-files.js";
 import { publisherFor } from "./forge.js";
 import { raterFor } from "./map.js";
 import { contreeAccount } from "./remote.js";
@@ -43,13 +42,7 @@ export async function openSite(session: Session, path: string): Promise<Site> {
       "Set CBC_HOME to a folder outside it.",
     );
   }
-  for (const name of namesInFolder(checkout.root).filter((file) =>
-    /^\.env(\.local|\.\w+\.local|\.test)?$/.test(file),
-  )) {
-    session.addSecrets(
-      secretsAmong(parseEnv(readIfPresent(join(checkout.root, name)) ?? "") as Record<string, string>),
-    );
-  }
+  session.addSecrets(secretsInEnvFiles(checkout.root));
   const shadow = await openShadow(checkout, join(session.home, "repositories"));
   return { checkout, shadow, repository: gitRepository(shadow), sandbox };
 }
@@ -98,7 +91,7 @@ export function portsFor(
   const image = contract.environment.contree_image;
   const workspaces =
     image === undefined ? localWorkspaces(pool) : contreeWorkspaces(pool, contreeAccount(session), image);
-  const cache = fileRunCache(join(folder, "baselines"), redact);
+  const cache = fileRunCache(join(folder, "baselines"), redact, session.holdsSecret);
   const judge = createJudge(
     { repository, workspaces, cache, readBlob: (id) => store.getBlob(id) },
     passes && fileEvidenceCache(join(folder, "passes"), redact, passes === "fresh"),

@@ -6,6 +6,7 @@ import { jsonIn } from "../core/json.js";
 import { leavesRoot } from "../core/paths.js";
 import type { TestResult } from "../core/test-run.js";
 import { namesInFolder, readUntrusted } from "../system/files.js";
+import { readReport } from "./report-file.js";
 import { ENDED_EARLY, type RawResult, type RunRequest } from "./runner.js";
 
 const Entry = z.object({
@@ -57,7 +58,7 @@ export function openChannel({ workspace, files, only, stopsAt, watch, skip }: Ru
 
 /** The last line of a process that was killed may be cut short. */
 function entriesIn(file: string): Entry[] {
-  return readUntrusted(file)
+  return readReport(file)
     .split("\n")
     .flatMap((line) => Entry.safeParse(jsonIn(line)).data ?? []);
 }

@@ -9,6 +9,7 @@ import { dashboard } from "./dashboard.js";
 import { jsonBodies, knownHosts, knownOrigins, whileOpen } from "./guards.js";
 import { observed } from "./observed.js";
 import { answerTo, invalid, SEE_OPENAPI } from "./problems.js";
+import { atModestRate } from "./rate.js";
 import { json } from "./routes/describe.js";
 import { ROUTES } from "./routes/registry.js";
 import type { Service } from "./service.js";
@@ -76,7 +77,7 @@ export function createApp(service: Service, access: Access): OpenAPIHono {
   );
 
   // All that follows needs a token, and is answered before the server closes.
-  app.use(bearer(access.token, service.options), jsonBodies, (_, next) => service.keep(next()));
+  app.use(atModestRate(), bearer(access.token, service.options), jsonBodies, (_, next) => service.keep(next()));
   for (const register of ROUTES) register(app, service);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   const about = {

@@ -1,6 +1,6 @@
 // Whose request it is, and whether their role lets them make it.
 import { timingSafeEqual } from "node:crypto";
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { allows, type Role } from "../core/access.js";
 import { holderOfToken, type NamedToken, type Options } from "../index.js";
 import { sha256 } from "../system/files.js";
@@ -23,6 +23,10 @@ export function roleFor(method: string, path: string): Role {
   return FOR_SUBMITTERS.includes(path) ? "submitter" : "approver";
 }
 
+export function tokenIn(c: Context): string | undefined {
+  return /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+}
+
 /** Named tokens are looked up for each request, so a revoked one ends at once. */
 export function bearer(ownToken: string | null, options: Options): MiddlewareHandler {
   const digest = (text: string): Buffer => Buffer.from(sha256(text));
@@ -32,7 +36,7 @@ export function bearer(ownToken: string | null, options: Options): MiddlewareHan
       : holderOfToken(given, options);
 
   return async (c, next) => {
-    const [, given] = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "") ?? [];
+    const given = tokenIn(c);
     const caller = given === undefined ? null : await identify(given);
     if (!caller) {
       c.header("WWW-Authenticate", "Bearer");

@@ -21,9 +21,16 @@ function jsonFiles<T>(folder: string): {
   };
 }
 
-export function fileRunCache(folder: string, redact: Redactor): RunCache {
+export function fileRunCache(folder: string, redact: Redactor, holdsSecret: (text: string) => boolean): RunCache {
   const files = jsonFiles<TestRun>(folder);
-  return { ...files, put: (key, run) => files.put(key, { ...redactFreeText(run, redact), log: redact(run.log) }) };
+  return {
+    ...files,
+    put(key, run) {
+      const hidden = { ...redactFreeText(run, redact), log: redact(run.log) };
+      // Tests are paired by their names, so a secret in one cannot be hidden. Such a run is made again.
+      return files.put(key, holdsSecret(JSON.stringify(hidden.tests)) ? null : hidden);
+    },
+  };
 }
 
 /** With `fresh` it knows nothing, and still learns. */

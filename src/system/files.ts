@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
-const MAX_UNTRUSTED_BYTES = 256 * 1024 * 1024;
+export const MAX_UNTRUSTED_BYTES = 256 * 1024 * 1024;
 
 export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");

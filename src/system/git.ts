@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { FREE_ROOM, StoreError, UsageError } from "../core/errors.js";
 
 export interface GitOptions {
@@ -30,7 +30,7 @@ const QUIET = [
   "core.splitIndex=false",
   "core.safecrlf=false",
   "gc.auto=0",
-];
+].flatMap((setting) => ["-c", setting]);
 
 /** For a call whose objects and refs the ledger will name: they are on the disk when it returns. */
 export const DURABLY = ["-c", "core.fsync=committed"];
@@ -51,44 +51,30 @@ export class Git {
   }
 
   bytes(...args: string[]): Promise<Buffer> {
-    const { cwd, env, stdin } = this.defaults;
-    const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATING.test(name)));
-    const options = {
-      cwd,
-      env: {
-        ...inherited,
-        LC_ALL: "C",
-        GIT_OPTIONAL_LOCKS: "0",
-        GIT_TERMINAL_PROMPT: "0",
-        GIT_LITERAL_PATHSPECS: "1",
-        ...env,
-      },
-      encoding: "buffer" as const,
-      maxBuffer: MAX_OUTPUT_BYTES,
-    };
+    const options = { ...this.surroundings(), encoding: "buffer" as const, maxBuffer: MAX_OUTPUT_BYTES };
     return new Promise((resolve, reject) => {
-      const child = execFile(
-        "git",
-        [...QUIET.flatMap((setting) => ["-c", setting]), ...args],
-        options,
-        (error, stdout, stderr) => {
-          if (!error) resolve(stdout);
-          else if (error.code === "ENOENT")
-            reject(new UsageError("git was not found", "Install git, and put it on PATH."));
-          else if (DISK_FULL.test(stderr.toString()))
-            reject(new StoreError(`the disk is full: ${stderr.toString().trim().split("\n")[0]}`, FREE_ROOM));
-          else
-            reject(
-              new GitError(
-                args,
-                stderr.toString().trim() || error.message,
-                typeof error.code === "number" ? error.code : null,
-              ),
-            );
-        },
-      );
-      child.stdin?.on("error", () => {}).end(stdin);
+      const child = execFile("git", [...QUIET, ...args], options, (error, stdout, stderr) => {
+        if (!error) resolve(stdout);
+        else if (error.code === "ENOENT")
+          reject(new UsageError("git was not found", "Install git, and put it on PATH."));
+        else if (DISK_FULL.test(stderr.toString()))
+          reject(new StoreError(`the disk is full: ${stderr.toString().trim().split("\n")[0]}`, FREE_ROOM));
+        else
+          reject(
+            new GitError(
+              args,
+              stderr.toString().trim() || error.message,
+              typeof error.code === "number" ? error.code : null,
+            ),
+          );
+      });
+      child.stdin?.on("error", () => {}).end(this.defaults.stdin);
     });
+  }
+
+  /** For a command that answers as it is asked. */
+  start(...args: string[]): ChildProcessWithoutNullStreams {
+    return spawn("git", [...QUIET, ...args], this.surroundings());
   }
 
   async text(...args: string[]): Promise<string> {
@@ -108,5 +94,12 @@ export class Git {
       if (error instanceof GitError && error.exitCode !== null) return null;
       throw error;
     }
+  }
+
+  private surroundings(): { cwd: string | undefined; env: NodeJS.ProcessEnv } {
+    const { cwd, env } = this.defaults;
+    const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATING.test(name)));
+    const fixed = { LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1" };
+    return { cwd, env: { ...inherited, ...fixed, ...env } };
   }
 }

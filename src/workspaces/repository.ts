@@ -1,10 +1,15 @@
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { FileChange } from "../core/change.js";
+import { groupBy } from "../core/collections.js";
 import { memoised } from "../core/memoised.js";
 import type { FileEdit, Repository, Revision } from "../core/ports/repository.js";
+import { blobReader } from "../system/blob-reader.js";
 import { remove } from "../system/files.js";
-import { DURABLY } from "../system/git.js";
+import { DURABLY, type Git } from "../system/git.js";
 import { type Shadow, withOwnIndex } from "../system/shadow.js";
+import { addedLinesIn } from "./added-lines.js";
 
 interface Entry {
   mode: string;
@@ -25,17 +30,18 @@ export function gitRepository(shadow: Shadow): Repository {
     }
     return found;
   });
-  const blob = memoised((id: string): Promise<Buffer> => git.bytes("cat-file", "blob", id));
+  const blob = memoised(blobReader(git));
+  const patch = memoised((base: string, head: string) => git.bytes(...DIFF, "--patch", "--binary", base, head));
+  const addedInPatch = memoised(async (base: string, head: string) => addedLinesIn(await patch(base, head)));
 
   async function bytes(commit: string, path: string): Promise<Buffer | null> {
     const entry = (await entries(commit)).get(path);
     return entry && entry.mode !== "160000" ? blob(entry.id) : null;
   }
 
-  async function entryAfter(commit: string, edit: FileEdit): Promise<Entry | undefined> {
+  async function entryAfter(commit: string, edit: FileEdit, id: string | undefined): Promise<Entry | undefined> {
     if ("from" in edit) return (await entries(edit.from)).get(edit.path);
-    if (edit.content === null) return undefined;
-    const id = await git.with({ stdin: edit.content }).text("hash-object", "-w", "--stdin");
+    if (id === undefined) return undefined;
     return { mode: (await entries(commit)).get(edit.path)?.mode === "100755" ? "100755" : "100644", id };
   }
 
@@ -66,9 +72,30 @@ export function gitRepository(shadow: Shadow): Repository {
 
     changes: async (base, head) => parseChanges(await git.list(...DIFF, "-z", "--raw", "--numstat", base, head)),
 
-    patch: memoised((base: string, head: string) => git.bytes(...DIFF, "--patch", "--binary", base, head)),
+    async sizeOfChange(base, head) {
+      const [old, now] = await Promise.all([entries(base), entries(head)]);
+      const sides = [differing(old, now), differing(now, old)];
+      const [gone, come] = sides.map((side) => groupBy(side, ([, { id }]) => id));
+      const touched = sides.flat();
+      const sizes = await git
+        .with({ stdin: touched.map(([, { id }]) => `${id}\n`).join("") })
+        .text("cat-file", "--batch-check=%(objectsize)");
+      // A submodule's commit is not here, and has no size.
+      const bytesOf = sizes.split("\n").map((size) => (/^\d+$/.test(size) ? Number(size) : 0));
+      const size = new Map<string, number>();
+      for (const [at, [path, { id }]] of touched.entries()) {
+        const hasMoved = gone?.get(id)?.length === come?.get(id)?.length && old.has(path) !== now.has(path);
+        size.set(path, (size.get(path) ?? 0) + (hasMoved ? 0 : (bytesOf[at] ?? 0)));
+      }
+      return size;
+    },
+
+    patch,
 
     async addedLines(base, head, { path, old_path }) {
+      const [old, now, inPatch] = await Promise.all([entries(base), entries(head), addedInPatch(base, head)]);
+      if (old_path !== null && old.get(old_path)?.id === now.get(path)?.id) return new Set();
+      if (inPatch.has(path)) return new Set(inPatch.get(path));
       const diff = await git.text(...DIFF, "--text", "--unified=0", base, head, "--", path, old_path ?? path);
       const hunks = [...diff.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm)];
       return new Set(
@@ -80,9 +107,10 @@ export function gitRepository(shadow: Shadow): Repository {
 
     async edit(commit, edits) {
       if (edits.length === 0) return commit;
+      const ids = await writeContents(git, edits);
       const rows: string[] = [];
       for (const edit of edits) {
-        const entry = (await entryAfter(commit, edit)) ?? { mode: "0", id: "0".repeat(commit.length) };
+        const entry = (await entryAfter(commit, edit, ids.get(edit))) ?? { mode: "0", id: "0".repeat(commit.length) };
         rows.push(`${entry.mode} ${entry.id}\t${edit.path}\0`);
       }
       const tree = await withOwnIndex(shadow, git, async (own) => {
@@ -102,6 +130,27 @@ export function gitRepository(shadow: Shadow): Repository {
       return commit;
     },
   };
+}
+
+/** The blob of each edit that brings its own content. Only from files can one git process take many. */
+async function writeContents(git: Git, edits: readonly FileEdit[]): Promise<Map<FileEdit, string | undefined>> {
+  const given = edits.flatMap((edit) =>
+    "content" in edit && edit.content !== null ? { edit, text: edit.content } : [],
+  );
+  if (given.length === 0) return new Map();
+  const folder = mkdtempSync(join(tmpdir(), "cbc-blobs-"));
+  try {
+    for (const [at, { text }] of given.entries()) writeFileSync(join(folder, `${at}`), text);
+    const stdin = given.map((_, at) => `${join(folder, `${at}`)}\n`).join("");
+    const ids = (await git.with({ stdin }).text("hash-object", "-w", "--no-filters", "--stdin-paths")).split("\n");
+    return new Map(given.map(({ edit }, at) => [edit, ids[at]]));
+  } finally {
+    remove(folder);
+  }
+}
+
+function differing(these: Map<string, Entry>, those: Map<string, Entry>): [string, Entry][] {
+  return [...these].filter(([path, { id }]) => those.get(path)?.id !== id);
 }
 
 /** `--raw` records come first, then `--numstat` records in the same order. A rename has two paths in both. */

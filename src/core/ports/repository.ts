@@ -1,4 +1,5 @@
 import type { FileChange } from "../change.js";
+import type { ChangeSize } from "../change-size.js";
 
 /** A file's next content: as another commit has it (absent, if it is absent there), as given, or null to remove it. */
 export type FileEdit = { path: string; from: string } | { path: string; content: string | Buffer | null };
@@ -18,6 +19,8 @@ export interface Repository {
   /** The text files that hold any of these whole words. */
   filesMentioning(commit: string, words: readonly string[]): Promise<string[]>;
   changes(base: string, head: string): Promise<FileChange[]>;
+  /** It reads no file, so it is quick however large they are. */
+  sizeOfChange(base: string, head: string): Promise<ChangeSize>;
   /** A patch that `git apply` takes, binary files included. */
   patch(base: string, head: string): Promise<Buffer>;
   /** The lines of a changed file that are new in `head`, counted from 1. */

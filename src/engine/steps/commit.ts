@@ -1,3 +1,4 @@
+import { refuseIfTooLarge } from "../../core/change-size.js";
 import type { RunState } from "../../core/run-state.js";
 import type { StepOf } from "../../core/step.js";
 import type { StepContext } from "../ports.js";
@@ -9,6 +10,7 @@ export async function commit(
   { repository, store, record }: StepContext,
 ): Promise<void> {
   const kept = await repository.keep(tree, base, `${runId}/${attempt}-${lane}`);
+  refuseIfTooLarge(await repository.sizeOfChange(base, kept));
   const [changes, patch] = await Promise.all([repository.changes(base, kept), repository.patch(base, kept)]);
   await record({
     type: "candidate_committed",

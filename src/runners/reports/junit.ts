@@ -1,4 +1,5 @@
 import { SaxesParser } from "saxes";
+import { SetupError } from "../../core/ports/workspace.js";
 
 export interface JunitCase {
   suites: string[];
@@ -22,6 +23,8 @@ export interface JunitReport {
 const OUTCOMES = ["passed", "skipped", "failure", "error"] as const;
 type Outcome = (typeof OUTCOMES)[number];
 
+const MAX_DEPTH = 100;
+
 /** The parser takes all from a bare "&" to the next ";" for an entity's name, even if a failure stands between. */
 function withAmpersandsEscaped(xml: string): string {
   return xml.replace(/<!\[CDATA\[[^]*?(?:\]\]>|$)|&(?!#?\w+;)/g, (found) => (found === "&" ? "&amp;" : found));
@@ -34,6 +37,7 @@ export function parseJunit(xml: string): JunitReport | null {
   const cases: JunitCase[] = [];
   let root: string | undefined;
   let isWhole = false;
+  const isJunit = (): boolean => root === "testsuites" || root === "testsuite";
   const isOutcome = (depth: number): boolean =>
     open[depth - 1]?.name === "testcase" && OUTCOMES.some((outcome) => outcome === open[depth]?.name);
   const explain = (text: string): void => {
@@ -48,7 +52,9 @@ export function parseJunit(xml: string): JunitReport | null {
   parser.on("opentag", ({ name, attributes }) => {
     root ??= name;
     isWhole = false;
-    open.push({ name, attributes });
+    if (!isJunit()) return;
+    if (open.push({ name, attributes }) > MAX_DEPTH)
+      throw new SetupError(`a JUnit report nests more than ${MAX_DEPTH} elements deep`, "");
     const current = cases.at(-1);
     if (name === "testcase") {
       const suites = open.filter((element) => element.name === "testsuite").map((suite) => suite.attributes);
@@ -73,5 +79,5 @@ export function parseJunit(xml: string): JunitReport | null {
     isWhole = open.length === 0;
   });
   parser.write(withAmpersandsEscaped(xml.trimStart()));
-  return root === "testsuites" || root === "testsuite" ? { cases, isWhole } : null;
+  return isJunit() ? { cases, isWhole } : null;
 }

@@ -11,6 +11,8 @@ interface Point {
 const POINT = /^( *)(not )?ok(?: +(\d+))?(?: +(?:- *)?(.*))?$/s;
 const DIRECTIVE = /(?<!\\)# *(skip\w*|todo)\b/i;
 const MAX_MESSAGE_CHARS = 8000;
+/** A hundred levels. Tests that lie deeper count as of that level. */
+const MAX_INDENT = 400;
 
 /** Reads TAP a line at a time, from among whatever else a command prints. Streams may follow one another. */
 export class TapReader {
@@ -32,7 +34,7 @@ export class TapReader {
       return;
     }
     this.blockEnd = null;
-    if (indent !== undefined) this.add(indent.length, failed !== undefined, number, description);
+    if (indent !== undefined) this.add(Math.min(indent.length, MAX_INDENT), failed !== undefined, number, description);
     else if (followsPoint && /^ +---\s*$/.test(line)) this.blockEnd = line.trimEnd().replace("---", "...");
     else if (/^TAP version \d+/.test(line)) this.isVersioned = true;
     else if (/^1\.\.\d+\s*(#|$)/.test(line)) this.planned = (this.planned ?? 0) + Number.parseInt(line.slice(3), 10);

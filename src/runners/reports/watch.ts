@@ -1,7 +1,7 @@
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { joinPath, matcher, nameOf } from "../../core/paths.js";
-import { readUntrusted } from "../../system/files.js";
+import { readReport } from "../report-file.js";
 import type { Project, RawResult, RunRequest } from "../runner.js";
 import { resultsOfCases } from "./cases.js";
 import { parseJunit } from "./junit.js";
@@ -31,7 +31,7 @@ export function watchReports(request: RunRequest): ReportWatch {
     async results() {
       const written: RawResult[][] = [];
       for (const [path] of stamps().filter(([file, stamp]) => before.get(file) !== stamp)) {
-        const text = readUntrusted(join(workspace.hostRoot, path));
+        const text = readReport(join(workspace.hostRoot, path));
         if (!(await isCommitted(project, path, text))) written.push(resultsIn(path, text, request));
       }
       const results = written.flat();
