@@ -23,6 +23,8 @@ export interface CheckRun
 const NOT_FOUND = 127;
 const MAX_CRASHES = 8;
 const MAX_MESSAGE_CHARS = 8000;
+/** They are most of a stack, and tell a reader nothing. */
+const NODES_OWN_FRAMES = /\n {1,20}at (?:[^\n(]{1,200}\()?node:[\w/]+:\d+:\d+\)?(?=\n|$)/g;
 
 /** Builds a workspace, and runs a check in it. */
 export async function runCheck(asked: CheckRun): Promise<TestRun> {
@@ -156,7 +158,8 @@ function withIds(results: readonly RawResult[]): TestResult[] {
     const name = [result.file ?? "", ...result.titles].join("::") + (result.kind === "exit" ? "(exit)" : "");
     const count = (seen.get(name) ?? 0) + 1;
     seen.set(name, count);
-    const message = result.message === undefined ? {} : { message: excerpt(inert(result.message), MAX_MESSAGE_CHARS) };
+    const told = result.message?.replace(NODES_OWN_FRAMES, "");
+    const message = told === undefined ? {} : { message: excerpt(inert(told), MAX_MESSAGE_CHARS) };
     return { ...result, ...message, id: count === 1 ? name : `${name} #${count}` };
   });
 }

@@ -59,7 +59,7 @@ test("every command that it shows exists, and has those flags", () => {
 test("every piece of YAML is one that cbc reads, unless it is for another program", () => {
   const isRead = (text) =>
     /^(scrape_configs|repos|on|jobs|name|permissions|steps):|^ *- (uses|run|repo):/m.test(text) ||
-    [OperatorConfig, Task, Suite].some((schema) => {
+    [OperatorConfig, Task.partial(), Suite].some((schema) => {
       try {
         return parseFile(text, "sample", schema);
       } catch {

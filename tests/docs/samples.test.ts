@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { canIsolate, has } from "../support/needs.js";
+import { has } from "../support/needs.js";
 import { makeProject } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
 
@@ -34,12 +34,13 @@ async function expectReference(project, name) {
   await expect(`${JSON.stringify(result, null, 2)}\n`).toMatchFileSnapshot(`../../examples/${name}/reference.json`);
 }
 
-test.runIf(has("pytest") && canIsolate)("the sample output and the reference runs are what cbc gives", async () => {
+test.runIf(has("pytest"))("the sample output and the reference runs are what cbc gives", async () => {
   const shapes = makeProject(SHAPES);
   shapes.write(SQUARE_BROKEN);
   const [calculator, greeting] = ["calculator_bug", "greeting"].map(withExample);
-  // The baseline is cached by the first run, so that the second prints its lines in one order.
-  await shapes.cli(["doctor"]);
+  // Without isolation the checks take turns, so their lines come in one order.
+  for (const project of [shapes, calculator, greeting])
+    project.beside("home/.config/cbc/config.yaml", "isolation: off");
 
   const page = [
     "# Sample output",
