@@ -1,12 +1,6 @@
 import type { Contract } from "../core/contract.js";
-import type { CheckSummary, Evidence } from "../core/verdict.js";
+import type { Conclusion, Evidence } from "../core/verdict.js";
 import type { Inquiry } from "./inquiry.js";
-
-/** What a built-in check found. `log` is for whoever reads the ledger. */
-export interface Outcome extends Omit<Evidence, "checks"> {
-  status: CheckSummary["status"];
-  log: string;
-}
 
 /** Whether a built-in check must pass. A declared check of the same name takes its place. */
 export function isRequired({ required_checks, checks }: Contract, name: string): boolean {
@@ -18,7 +12,7 @@ export async function observedStep(
   { observer, signal }: Pick<Inquiry, "observer" | "signal">,
   name: string,
   purpose: string,
-  work: () => Promise<Outcome>,
+  work: () => Promise<Conclusion>,
 ): Promise<Evidence> {
   signal.throwIfAborted();
   await observer.started(name, purpose);

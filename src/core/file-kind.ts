@@ -64,6 +64,11 @@ export function isSource(path: string): boolean {
   return SOURCE.test(path);
 }
 
+/** Declarations of types, which never run. */
+export function isTypesOnly(path: string): boolean {
+  return /\.(pyi|d\.[cm]?ts)$/.test(path);
+}
+
 export function isLockfile(path: string): boolean {
   return LOCKFILE.test(nameOf(path));
 }

@@ -1,5 +1,6 @@
 // What a second agent may answer. These schemas are published, and given to programs that can enforce one.
 import { z } from "zod";
+import { jsonIn } from "./json.js";
 import { firstLine } from "./text.js";
 
 export const Review = z.strictObject({
@@ -23,12 +24,8 @@ const ONE_CODE_BLOCK = /^```(?:json)?\s*\n([^]*)\n```$/;
 export function readAnswer<T>(reply: string, schema: AnswerSchema<T>): { answer: T | null; problem: string | null } {
   const text = reply.trim();
   if (text === "") return { answer: null, problem: "it gave no answer" };
-  let value: unknown;
-  try {
-    value = JSON.parse(ONE_CODE_BLOCK.exec(text)?.[1] ?? text);
-  } catch {
-    return { answer: null, problem: `its answer is not JSON: ${firstLine(text, 80)}` };
-  }
+  const value = jsonIn(ONE_CODE_BLOCK.exec(text)?.[1] ?? text);
+  if (value === undefined) return { answer: null, problem: `its answer is not JSON: ${firstLine(text, 80)}` };
   const { data, error } = schema.safeParse(value);
   if (!error) return { answer: data, problem: null };
   const [{ path, message }] = error.issues as [z.core.$ZodIssue];

@@ -55,7 +55,8 @@ function zoneConcerns(
     YELLOW: provenSame ? "low" : intent === "delete" ? "high" : "medium",
     RED: "high",
   };
-  const rated = changes.map((change) => ({ ...zoneOf(change, ratings), path: change.path }));
+  const byPath = new Map(ratings.map((rating) => [rating.path, rating]));
+  const rated = changes.map((change) => ({ ...zoneOf(change, byPath), path: change.path }));
   return [...groupBy(rated, ({ zone, rule }) => `${zone} (${rule})`)].map(([rating, files]) => ({
     level: levels[files[0]?.zone ?? "YELLOW"],
     reason: `${rating}: ${listed(files.map(({ path }) => path))}`,

@@ -43,6 +43,12 @@ export type Verification = z.infer<typeof Verification>;
 /** What checks found out about one tree. Parts from several checks are merged, then judged by `verdictOn`. */
 export type Evidence = Partial<Omit<Verification, "status" | "summary">>;
 
+/** What a built-in check came to. `log` is for whoever reads the ledger. */
+export interface Conclusion extends Omit<Evidence, "checks"> {
+  status: CheckSummary["status"];
+  log: string;
+}
+
 export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
   return {
     checks: parts.flatMap((part) => part.checks ?? []),

@@ -119,11 +119,14 @@ export function isMapped(path: string): boolean {
 }
 
 /** How freely a changed file may be edited, by the base's map. What is not on the map is YELLOW. */
-export function zoneOf({ path, old_path }: FileChange, ratings: readonly Rating[]): Pick<Rating, "zone" | "rule"> {
+export function zoneOf(
+  { path, old_path }: FileChange,
+  ratings: ReadonlyMap<string | null, Rating>,
+): Pick<Rating, "zone" | "rule"> {
   const kind = kindOf(path);
   if (kind === "docs" && kindOf(old_path ?? path) === "docs") return { zone: "GREEN", rule: "documentation" };
   if (kind === "test" && old_path === null) return { zone: "GREEN", rule: "an added test" };
-  const rating = ratings.find((rated) => rated.path === old_path);
+  const rating = ratings.get(old_path);
   // A file that becomes something else, such as part of the harness, is no longer the file that was rated.
   if (rating && (rating.zone !== "GREEN" || isMapped(path))) return { zone: rating.zone, rule: rating.rule };
   return { zone: "YELLOW", rule: old_path === null ? "a new file" : "not rated" };

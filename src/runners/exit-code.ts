@@ -30,8 +30,11 @@ export const exitCode: Runner = {
   },
 };
 
+/** In the order in which make looks for them. */
+export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+
 export async function detectMake(project: Project): Promise<Detected[]> {
-  const makefile = ["GNUmakefile", "makefile", "Makefile"].find((name) => project.files.includes(name));
+  const makefile = MAKEFILES.find((name) => project.files.includes(name));
   const text = (makefile && (await project.read(makefile))) ?? "";
   const target = ["test", "check"].find((name) =>
     new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, "m").test(text),

@@ -49,7 +49,8 @@ export async function unittestCommands(project: Project, folder: string): Promis
     if (needsPytest || !nameOf(path).startsWith("test")) return [];
   }
   // Discovery goes down only through packages.
-  const isStart = (path: string): boolean => path === folder || !project.files.includes(joinPath(path, "__init__.py"));
+  const files = new Set(project.files);
+  const isStart = (path: string): boolean => path === folder || !files.has(joinPath(path, "__init__.py"));
   const starts = unique(tests.map((path) => ancestry(folderOf(path)).find(isStart) ?? folder));
   return starts.map(
     (start) => `python3 -m unittest discover${start === folder ? "" : ` -s ${quote(relativeTo(folder, start))}`}`,

@@ -62,14 +62,25 @@ export function isAlive(pid: number): boolean {
   }
 }
 
+/** From /proc. Throws for a process that has ended. */
+export function statusOf(pid: number): { isZombie: boolean; parent: number; flags: number; startedAt: string } {
+  const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+  // The program's name comes before these, and may hold anything.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return {
+    isZombie: fields[0] === "Z",
+    parent: Number(fields[1]),
+    flags: Number(fields[6]),
+    startedAt: fields[19] ?? "",
+  };
+}
+
 function fromProc(): ProcessEntry[] {
   return readdirSync("/proc").flatMap((name) => {
     if (!/^\d+$/.test(name)) return [];
     try {
-      const stat = readFileSync(`/proc/${name}/stat`, "latin1");
-      const fields = stat.slice(stat.lastIndexOf(")")).split(" ");
-      if (Number(fields[7]) & KERNEL_THREAD) return [];
-      const parent = Number(fields[2]);
+      const { parent, flags } = statusOf(Number(name));
+      if (flags & KERNEL_THREAD) return [];
       return [{ pid: Number(name), parent, environment: readFileSync(`/proc/${name}/environ`, "latin1") }];
     } catch {
       return []; // It has ended, or is another user's.

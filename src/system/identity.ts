@@ -1,7 +1,7 @@
 // Which process is which, so that another can tell whether it still lives.
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
-import { isAlive } from "./descendants.js";
+import { isAlive, statusOf } from "./descendants.js";
 
 const HAS_PROC = existsSync("/proc/self/stat");
 
@@ -9,9 +9,8 @@ const HAS_PROC = existsSync("/proc/self/stat");
 function markOf(pid: number): string | null {
   if (!HAS_PROC) return isAlive(pid) ? `${pid}-0` : null;
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? null : `${pid}-${fields[19]}`;
+    const { isZombie, startedAt } = statusOf(pid);
+    return isZombie ? null : `${pid}-${startedAt}`;
   } catch {
     return null;
   }

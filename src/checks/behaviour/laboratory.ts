@@ -41,7 +41,9 @@ export function byHome<T>({ contract }: Inquiry, items: readonly T[], pathOf: (i
     const check = nearestFirst.find(({ cwd }) => isWithin(cwd, pathOf(item))) ?? nearestFirst.at(-1);
     if (!dialect || !check) continue;
     const key = `${dialect.name} ${check.cwd}`;
-    homes.set(key, [{ dialect, check }, [...(homes.get(key)?.[1] ?? []), item]]);
+    const own: T[] = homes.get(key)?.[1] ?? [];
+    own.push(item);
+    homes.set(key, [{ dialect, check }, own]);
   }
   return [...homes.values()];
 }

@@ -1,9 +1,9 @@
 import { definitionsIn, isCallable, type Located, type Outline } from "../../core/behaviour/outline.js";
 import { unique } from "../../core/collections.js";
-import { kindOf } from "../../core/file-kind.js";
+import { isTypesOnly, kindOf } from "../../core/file-kind.js";
 import type { Repository } from "../../core/ports/repository.js";
 import type { Lookup } from "../../languages/behaviour/domain.js";
-import { dialectOf, isTypesOnly } from "../../languages/behaviour/registry.js";
+import { dialectOf } from "../../languages/behaviour/registry.js";
 
 const MAX_FILES_PER_SEARCH = 40;
 const TYPE_HOPS = 2;

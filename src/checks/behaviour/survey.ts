@@ -1,9 +1,9 @@
-import { definitionsIn, idOf, type Located, statementAt } from "../../core/behaviour/outline.js";
-import { changedIn, dependsOn, leafOf, moduleWordOf, type Plan, planFor } from "../../core/behaviour/plan.js";
+import { idOf, type Located, statementAt } from "../../core/behaviour/outline.js";
+import { changedIn, leafOf, moduleWordOf, type Plan, planFor, usersAmong } from "../../core/behaviour/plan.js";
 import type { FileChange } from "../../core/change.js";
-import { kindOf } from "../../core/file-kind.js";
+import { isTypesOnly, kindOf } from "../../core/file-kind.js";
 import type { Repository } from "../../core/ports/repository.js";
-import { dialectOf, isTypesOnly } from "../../languages/behaviour/registry.js";
+import { dialectOf } from "../../languages/behaviour/registry.js";
 import { fingerprintOf } from "../../languages/behaviour/tokens.js";
 import { grammarOf, withSyntax } from "../../languages/syntax.js";
 import type { Inquiry } from "../inquiry.js";
@@ -71,10 +71,9 @@ export async function survey({ repository, contract, candidate }: Inquiry): Prom
 
 /** These definitions and all that use them, among the files that were read. */
 export function affectedBy(edited: readonly Located[], { outlines }: Sources): Located[] {
-  const everything = [...outlines.values()].flatMap(definitionsIn);
+  const usersOf = usersAmong(outlines);
   const affected = new Map(edited.map((located) => [idOf(located), located]));
-  for (const used of affected.values())
-    for (const user of everything) if (dependsOn(user, used, outlines.get(user.path))) affected.set(idOf(user), user);
+  for (const used of affected.values()) for (const user of usersOf(used)) affected.set(idOf(user), user);
   return [...affected.values()];
 }
 

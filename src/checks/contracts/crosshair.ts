@@ -2,12 +2,12 @@ import type { Located } from "../../core/behaviour/outline.js";
 import { type Finding, finding } from "../../core/finding.js";
 import { joinPath, relativeTo } from "../../core/paths.js";
 import { lastLine } from "../../core/text.js";
-import type { Evidence } from "../../core/verdict.js";
+import type { Conclusion, Evidence } from "../../core/verdict.js";
 import { dottedName } from "../../languages/behaviour/regression-test.js";
 import { projectAt } from "../../runners/detect.js";
 import { byHome, crossHairIn } from "../behaviour/laboratory.js";
 import type { Inquiry } from "../inquiry.js";
-import { type Outcome, observedStep } from "../step.js";
+import { observedStep } from "../step.js";
 
 const check = "crosshair";
 const SECONDS_EACH = 5;
@@ -15,7 +15,7 @@ const SECONDS_EACH = 5;
 /** Has the project's own CrossHair look for inputs that break the conditions of these Python definitions. */
 export function crosshairCheck(inquiry: Inquiry, definitions: readonly Located[]): Promise<Evidence> {
   const { repository, workspaces, candidate, signal } = inquiry;
-  return observedStep(inquiry, check, "the changed functions", async (): Promise<Outcome> => {
+  return observedStep(inquiry, check, "the changed functions", async (): Promise<Conclusion> => {
     const project = await projectAt(repository, candidate.commit);
     const findings: Finding[] = [];
     const logs: string[] = [];
@@ -44,7 +44,7 @@ export function crosshairCheck(inquiry: Inquiry, definitions: readonly Located[]
   });
 }
 
-function unavailable(log: string): Outcome {
+function unavailable(log: string): Conclusion {
   const hint = "Install crosshair-tool where the project's Python finds it, or turn `crosshair` off.";
   return {
     status: "not_run",

@@ -2,13 +2,13 @@ import { sum } from "../../core/collections.js";
 import { changedStatements, lineRanges, percentOf, type Statement } from "../../core/coverage/lines.js";
 import { finding } from "../../core/finding.js";
 import { listed, plural } from "../../core/text.js";
-import { mergeEvidence } from "../../core/verdict.js";
+import { type Conclusion, mergeEvidence } from "../../core/verdict.js";
 import { statementsIn } from "../../languages/statements.js";
 import { withSyntax } from "../../languages/syntax.js";
 import { type ChangedCode, changedCode } from "../changed-code.js";
 import { judgeCommand } from "../diagnostics/inspect.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
-import { isRequired, type Outcome, observedStep } from "../step.js";
+import { isRequired, observedStep } from "../step.js";
 import { measureCoverage } from "./measure.js";
 
 const check = "coverage";
@@ -24,7 +24,7 @@ export const inspectCoverage: Inspection = async (inquiry) => {
   ]);
 };
 
-async function measureChanges(inquiry: Inquiry): Promise<Outcome> {
+async function measureChanges(inquiry: Inquiry): Promise<Conclusion> {
   const { contract, candidate, signal } = inquiry;
   const files: (ChangedCode & { statements: Statement[] })[] = [];
   for (const file of await changedCode(inquiry)) {

@@ -8,10 +8,11 @@ import { jsonIn } from "../../core/json.js";
 import { folderOf } from "../../core/paths.js";
 import { SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { firstLine, inert, listed } from "../../core/text.js";
+import type { Conclusion } from "../../core/verdict.js";
 import { descendants, type Grammar, grammarOf, lineOf, type Node, withSyntax } from "../../languages/syntax.js";
 import { HELPERS } from "../../system/installation.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
-import { isRequired, type Outcome, observedStep } from "../step.js";
+import { isRequired, observedStep } from "../step.js";
 
 /** A changed file that is to be put before its language's own parser. */
 interface Doubt {
@@ -77,7 +78,7 @@ function recentLines(root: Node): Set<number> {
   return new Set(descendants(root, ...RECENT_PYTHON).map(lineOf));
 }
 
-async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: boolean): Promise<Outcome> {
+async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: boolean): Promise<Conclusion> {
   const answers = await consult(inquiry, doubts);
   const findings: Finding[] = [];
   const unsettled: string[] = [];

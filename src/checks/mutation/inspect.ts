@@ -2,13 +2,13 @@ import { percentOf } from "../../core/coverage/lines.js";
 import { finding } from "../../core/finding.js";
 import { diffOf, type Mutant, spreadOverLines } from "../../core/mutation/mutant.js";
 import { firstLine, listed, plural } from "../../core/text.js";
-import { mergeEvidence } from "../../core/verdict.js";
+import { type Conclusion, mergeEvidence } from "../../core/verdict.js";
 import { mutantsIn, tripwireFor } from "../../languages/mutants.js";
 import { withSyntax } from "../../languages/syntax.js";
 import { changedCode } from "../changed-code.js";
 import { judgeCommand } from "../diagnostics/inspect.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
-import { isRequired, type Outcome, observedStep } from "../step.js";
+import { isRequired, observedStep } from "../step.js";
 import { guardsOf, isKilled, type Subject } from "./trial.js";
 
 const check = "mutation";
@@ -25,7 +25,7 @@ export const inspectMutation: Inspection = async (inquiry) => {
   ]);
 };
 
-async function mutateChanges(inquiry: Inquiry): Promise<Outcome> {
+async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
   const { contract } = inquiry;
   const subjects: Subject[] = [];
   const foreign: string[] = [];

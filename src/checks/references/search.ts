@@ -54,11 +54,11 @@ export async function searchReferences(
     ...(await importersOf(oldPaths.filter(readsReferences), current, after, filesWith)),
   ]);
 
+  const oldPathOf = new Map(changes.map(({ path, old_path }) => [path, old_path]));
   const suspects: Suspect[] = [];
   for (const path of mentioning) {
     const module = await after.module(path);
-    if (module)
-      suspects.push({ path, oldPath: changes.find((change) => change.path === path)?.old_path ?? path, module });
+    if (module) suspects.push({ path, oldPath: oldPathOf.get(path) ?? path, module });
   }
   const members = suspects.flatMap(({ module }) => module.definitions.flatMap((definition) => definition.members));
   const search: Search = { before, after, removals, survivingMembers: new Set(members.map(({ name }) => name)) };
@@ -89,8 +89,8 @@ async function importersOf(
 ): Promise<string[]> {
   const found = new Set(modules);
   for (let round = modules; round.length > 0; ) {
-    const folders = round.filter(isIndex).map(folderOf);
-    const neighbours = [...files].filter((path) => folders.includes(folderOf(path)));
+    const folders = new Set(round.filter(isIndex).map(folderOf));
+    const neighbours = [...files].filter((path) => folders.has(folderOf(path)));
     const fresh = unique([...neighbours, ...(await filesWith(round.map(moduleNameOf)))]).filter(
       (path) => !found.has(path),
     );

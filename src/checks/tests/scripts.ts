@@ -2,12 +2,12 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, joinPath, nameOf } from "../../core/paths.js";
+import { MAKEFILES } from "../../runners/exit-code.js";
 import { readManifest } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
 import { writtenOut } from "../../runners/script-steps.js";
 import { isInterpreter, simpleCommands } from "../../system/shell.js";
 
-const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const SOUNDS_LIKE_A_TEST = /(^|[^a-z])(test|check|verify|spec|assert|smoke|validate|ci)s?([^a-z]|$)/i;
 const CONFIG_FILE =
   /^(package\.json|pyproject\.toml|pytest\.(ini|toml)|conftest\.py|\.mocharc.*|(vite|vitest|jest)\..*config\..*)$/;

@@ -1,4 +1,4 @@
-import { unique } from "../collections.js";
+import { groupBy, unique } from "../collections.js";
 import { folderOf, nameOf, stemOf } from "../paths.js";
 import {
   type Definition,
@@ -68,9 +68,34 @@ export function dependsOn(user: Located, used: Located, outline: Outline | undef
   return mentions(leafOf(name)) && [...(outline?.definitions.values() ?? [])].some(importsIt);
 }
 
+/** Finds what `dependsOn` a definition, in the order of the outlines, without asking each of them. */
+export function usersAmong(outlines: ReadonlyMap<string, Outline>): (used: Located) => Located[] {
+  const everything = [...outlines.values()].flatMap(definitionsIn).map((user, place) => ({ user, place }));
+  const imports = everything.filter(({ user }) => user.definition.kind === "import");
+  const byPath = groupBy(everything, ({ user }) => user.path);
+  const byWord = groupBy(
+    everything.flatMap((placed) => [...placed.user.definition.uses].map((word) => ({ word, placed }))),
+    ({ word }) => word,
+  );
+  return (used) => {
+    const { name } = used.definition;
+    const suspects = unique([
+      ...(byWord.get(leafOf(name)) ?? []).map(({ placed }) => placed),
+      ...(name === MODULE_CODE ? (byPath.get(used.path) ?? []) : []),
+      ...(name === "default" ? imports : []),
+    ]);
+    return suspects
+      .filter(({ user }) => dependsOn(user, used, outlines.get(user.path)))
+      .sort((a, b) => a.place - b.place)
+      .map(({ user }) => user);
+  };
+}
+
 export function planFor(versions: Versions): Plan {
   const { old, now, moved } = versions;
-  const oldPathOf = (path: string): string => [...moved].find(([, to]) => to === path)?.[0] ?? path;
+  const movedFrom = new Map([...moved].map(([from, to]) => [to, from]));
+  const oldPathOf = (path: string): string => movedFrom.get(path) ?? path;
+  const usersOf = usersAmong(now);
   const everything = [...now.values()].flatMap(definitionsIn);
   const removed = [...old.values()]
     .flatMap(definitionsIn)
@@ -79,11 +104,8 @@ export function planFor(versions: Versions): Plan {
     [...now.values()].flatMap((outline) => changedIn(old.get(oldPathOf(outline.path)), outline)).map(idOf),
   );
   // What still names something that is gone has changed as much as what was rewritten.
-  const edited = everything.filter(
-    (located) =>
-      rewritten.has(idOf(located)) || removed.some((used) => dependsOn(located, used, now.get(located.path))),
-  );
-  const usersOf = (used: Located): Located[] => everything.filter((user) => dependsOn(user, used, now.get(user.path)));
+  const orphaned = new Set(removed.flatMap((used) => usersOf(used).map(idOf)));
+  const edited = everything.filter((located) => rewritten.has(idOf(located)) || orphaned.has(idOf(located)));
   const { predecessors, gone, notes } = lineage(versions, edited);
 
   const targets = new Map<string, Target>();

@@ -3,18 +3,12 @@ import { sum, unique } from "../collections.js";
 import { kindOf } from "../file-kind.js";
 import { blocks, type Effect, type Finding, finding } from "../finding.js";
 import { listed, plural } from "../text.js";
-import type { CheckSummary, Evidence } from "../verdict.js";
+import type { Conclusion } from "../verdict.js";
 import { idOf, type Located } from "./outline.js";
 import { isEvidence, type Progress, type Result } from "./progress.js";
 import { differenceInWords } from "./wording.js";
 
 export const BEHAVIOUR = "behaviour";
-
-/** What a built-in check came to. */
-export interface Conclusion extends Omit<Evidence, "checks"> {
-  status: CheckSummary["status"];
-  log: string;
-}
 
 export interface Circumstances {
   /** Changed source files that cannot be called. */

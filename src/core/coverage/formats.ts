@@ -50,7 +50,7 @@ function lcov(text: string, { coverage }: Report): void {
 }
 
 /** A damaged number could otherwise ask for all of our memory. */
-const MAX_BLOCK_LINES = 1_000_000;
+const MAX_BLOCK_LINES = 100_000;
 
 function goProfile(text: string, { coverage }: Report): void {
   for (const [, path = "", first, last, statements, count] of text.matchAll(

@@ -1,4 +1,5 @@
 import type { FileChange } from "../change.js";
+import { groupBy } from "../collections.js";
 import { type Declaration, likeness, type Outline } from "../outline.js";
 import { stemOf } from "../paths.js";
 import type { TestResult } from "../test-run.js";
@@ -29,6 +30,8 @@ export interface ApiChange {
 }
 
 const RENAME_LIKENESS = 0.6;
+/** Beyond this many pairs, a rename is seen only where nothing else changed. */
+const MAX_COMPARISONS = 250_000;
 
 export function apiChangeOf(code: readonly CodeChange[]): ApiChange {
   const before = code.flatMap((file) => file.before?.declarations ?? []);
@@ -39,15 +42,7 @@ export function apiChangeOf(code: readonly CodeChange[]): ApiChange {
   };
   const [gone, added] = [onlyIn(before, after), onlyIn(after, before)];
 
-  const renames = new Map<string, string>();
-  for (const old of gone) {
-    const taken = new Set(renames.values());
-    const score = (fresh: Declaration): number => (fresh.shape === old.shape ? 2 : likeness(old, fresh));
-    const [best] = added
-      .filter(({ name, isMember }) => !taken.has(name) && isMember === old.isMember)
-      .sort((a, b) => score(b) - score(a));
-    if (best && score(best) >= RENAME_LIKENESS) renames.set(old.name, best.name);
-  }
+  const renames = renamesAmong(gone, added);
   for (const { change } of code) {
     if (change.old_path !== null && stemOf(change.old_path) !== stemOf(change.path))
       renames.set(stemOf(change.old_path), stemOf(change.path));
@@ -69,6 +64,28 @@ export function apiChangeOf(code: readonly CodeChange[]): ApiChange {
   };
 }
 
+/** Each name that is gone goes to the new one with the same code, or else to the likest that is still free. */
+function renamesAmong(gone: readonly Declaration[], added: readonly Declaration[]): Map<string, string> {
+  const renames = new Map<string, string>();
+  const taken = new Set<string>();
+  const byShape = groupBy(added, ({ shape }) => shape);
+  const comparable = gone.length * added.length > MAX_COMPARISONS ? [] : added;
+  for (const old of gone) {
+    const isFree = ({ name, isMember }: Declaration): boolean => !taken.has(name) && isMember === old.isMember;
+    const likest = (): Declaration | undefined =>
+      comparable
+        .filter(isFree)
+        .map((fresh) => ({ fresh, score: likeness(old, fresh) }))
+        .filter(({ score }) => score >= RENAME_LIKENESS)
+        .sort((a, b) => b.score - a.score)[0]?.fresh;
+    const heir = byShape.get(old.shape)?.find(isFree) ?? likest();
+    if (!heir) continue;
+    renames.set(old.name, heir.name);
+    taken.add(heir.name);
+  }
+  return renames;
+}
+
 const MISSING_API =
   /NameError|ImportError|ModuleNotFoundError|ReferenceError|has no attribute|does not have the attribute|unexpected keyword argument|positional arguments?\b|is not a (function|constructor)|is not defined|Cannot find (module|package)|: not found|command not found/;
 
@@ -83,8 +100,8 @@ export function missingIn(
   names: readonly string[],
   failure = "",
 ): string | undefined {
-  const absent = [...missing, ...missingFiles.map(stemOf)];
-  return absent.find(
-    (name) => names.includes(name) || new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`).test(failure),
-  );
+  const used = new Set(names);
+  const isSaid = (name: string): boolean =>
+    failure.includes(name) && new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`).test(failure);
+  return [...missing, ...missingFiles.map(stemOf)].find((name) => used.has(name) || isSaid(name));
 }

@@ -1,7 +1,7 @@
 import type { Check, Contract } from "../contract.js";
 import { matcher } from "../paths.js";
 import { type TestResult, type TestRun, titleOf } from "../test-run.js";
-import { escapeRegExp } from "../text.js";
+import { wildcard } from "../text.js";
 import type { ApiChange } from "./api-change.js";
 import type { Suite } from "./suite.js";
 
@@ -33,7 +33,6 @@ export function mayChange({ may_change_tests, folder }: Comparison["contract"], 
   const file = test.file?.slice(folder === "" ? 0 : folder.length + 1) ?? "";
   const routes = test.titles.map((_, depth) => [file, ...test.titles.slice(0, depth + 1)].join("::"));
   const names = [titleOf(test), ...test.titles, ...routes, `${file}::${titleOf(test)}`];
-  const fits = (glob: string): boolean =>
-    names.some((name) => new RegExp(`^${glob.split("*").map(escapeRegExp).join(".*")}$`).test(name));
+  const fits = (glob: string): boolean => names.some((name) => wildcard(glob).test(name));
   return (file !== "" && matcher(may_change_tests)(file)) || may_change_tests.some(fits);
 }

@@ -1,4 +1,5 @@
 import { groupBy } from "../collections.js";
+import { edited } from "../outline.js";
 
 export interface Span {
   start: number;
@@ -14,16 +15,16 @@ export interface Mutant extends Span {
   site: Span;
 }
 
-export function applied(text: string, { start, end, replacement }: Span & { replacement: string }): string {
-  return text.slice(0, start) + replacement + text.slice(end);
+export function applied(text: string, { start, end, replacement }: Mutant): string {
+  return edited(text, [{ start, end, text: replacement }]);
 }
 
 /** The text with every site replaced by an expression that throws, so that just the tests that reach one fail. */
 export function withTripwires(text: string, mutants: readonly Mutant[], tripwire: string): string {
-  const sites = mutants.map(({ site }) => site).sort((a, b) => a.start - b.start || b.end - a.end);
-  const outermost: Span[] = [];
-  for (const site of sites) if (site.start >= (outermost.at(-1)?.end ?? 0)) outermost.push(site);
-  return outermost.reduceRight((result, site) => applied(result, { ...site, replacement: tripwire }), text);
+  return edited(
+    text,
+    mutants.map(({ site }) => ({ ...site, text: tripwire })),
+  );
 }
 
 /** The lines that a mutant touches, before and after. */

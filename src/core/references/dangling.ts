@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../text.js";
+import { wildcard } from "../text.js";
 import { isBuiltIn, isBuiltInMember } from "./built-ins.js";
 import { type Chain, extended, HERE, type Module, type Program, type Use } from "./module.js";
 import { type Removal, titleOf } from "./removals.js";
@@ -110,7 +110,7 @@ function onUnknownValue({ survivingMembers }: Search, { oldPath, module }: Suspe
 }
 
 async function byString(search: Search, suspect: Suspect, holder: Chain, lookup: string): Promise<Sighting[]> {
-  const pattern = new RegExp(`^${lookup.split("*").map(escapeRegExp).join(".*")}$`);
+  const pattern = wildcard(lookup);
   const isUnknown = await isUnknownValue(search.after, suspect.path, holder);
   const sightings: Sighting[] = [];
   for (const removal of search.removals.filter(

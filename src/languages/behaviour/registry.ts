@@ -6,8 +6,3 @@ export function dialectOf(path: string): Dialect | null {
   if (path.endsWith(".py")) return python;
   return /\.[cm]?[jt]sx?$/.test(path) ? javascript : null;
 }
-
-/** Declarations of types, which never run. */
-export function isTypesOnly(path: string): boolean {
-  return /\.(pyi|d\.[cm]?ts)$/.test(path);
-}

@@ -1,11 +1,10 @@
 import type { Import } from "../../core/outline.js";
 import { escapeRegExp } from "../../core/text.js";
+import { FUNCTION } from "../javascript-nodes.js";
 import type { Dialect, FoundAssertion, FoundTest } from "./dialect.js";
 import { valueOf } from "./fragments.js";
 import { argumentsOf, calleeOf, operatorOf, type Syntax, unwrapped } from "./tree.js";
 
-const FUNCTION =
-  /^(arrow_function|function_expression|function|(generator_)?function_declaration|generator_function|method_definition)$/;
 const TEST = /^(\w+\.)?[xf]?(it|test|specify)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;
 const SUITE = /^(\w+\.)?[xf]?(describe|suite|context)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;
 const HOOK = /\.(before|after)(Each|All)?$/;

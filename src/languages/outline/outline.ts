@@ -1,3 +1,4 @@
+import { isTypesOnly } from "../../core/file-kind.js";
 import {
   type Assertion,
   type Declaration,
@@ -89,7 +90,7 @@ function holdsOnlyTypes(path: string, root: Syntax, dialect: Dialect): boolean {
   // TypeScript drops an import whose names are used only as types.
   const isGone = (node: Syntax): boolean =>
     dialect.isErased?.(node) === true || node.children[0]?.type === "import_clause";
-  return /\.(pyi|d\.[cm]?ts)$/.test(path) || root.children.every(isGone);
+  return isTypesOnly(path) || root.children.every(isGone);
 }
 
 function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect: Dialect): TestSource {

@@ -1,9 +1,9 @@
 // Which names JavaScript and TypeScript statements bind, and what their expressions stand for.
 import { BUILT_IN, CALL, type Chain, extended, HERE, OWN_EXPORTS, UNKNOWN } from "../../core/references/module.js";
+import { FUNCTION } from "../javascript-nodes.js";
 import { childrenOf, field, type Node } from "../syntax.js";
 import { type Declaration, patternOf, type Scope } from "./scope.js";
 
-export const FUNCTION = /^(arrow_function|function_expression|(generator_)?function(_declaration)?|method_definition)$/;
 export const CLASS = /^((abstract_)?class_declaration|class)$/;
 const TRANSPARENT = /^(parenthesized|await|non_null|satisfies|as)_expression$/;
 const LITERAL = /^(string|template_string|number|regex|array|array_type)$/;

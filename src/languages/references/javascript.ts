@@ -7,9 +7,10 @@ import {
   OWN_EXPORTS,
   UNKNOWN,
 } from "../../core/references/module.js";
+import { FUNCTION } from "../javascript-nodes.js";
 import { childrenOf, descendants, field, lineOf, type Node } from "../syntax.js";
 import { basesOf, readTopLevel } from "./javascript-exports.js";
-import { CLASS, chainOf, declarationsOf, FUNCTION, keyOf, parametersOf, patternNames } from "./javascript-names.js";
+import { CLASS, chainOf, declarationsOf, keyOf, parametersOf, patternNames } from "./javascript-names.js";
 import { type Declaration, patternOf, Scope } from "./scope.js";
 
 const LOOKS_UP = /^Reflect\.(get|has)$|\.(spyOn|stub|spy|method|replaceProperty)$/;

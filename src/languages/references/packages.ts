@@ -1,5 +1,6 @@
 // The npm packages of a repository, and the source files that their manifests point at.
 import { z } from "zod";
+import { jsonIn } from "../../core/json.js";
 import { folderOf, joinPath, nameOf } from "../../core/paths.js";
 
 export interface Sources {
@@ -29,12 +30,8 @@ export async function packagesIn(sources: Sources): Promise<Package[]> {
 }
 
 function packageOf(folder: string, text: string | null): Package[] {
-  let manifest: z.infer<typeof Manifest>;
-  try {
-    manifest = Manifest.parse(JSON.parse(text?.replace(/^\uFEFF/, "") ?? ""));
-  } catch {
-    return [];
-  }
+  const manifest = Manifest.safeParse(jsonIn(text?.replace(/^\uFEFF/, "") ?? "")).data;
+  if (!manifest) return [];
   const { name, main, module, types, exports, imports, bin } = manifest;
   const keyed = [exports, imports].flatMap((map) => Object.entries(typeof map === "object" ? (map ?? {}) : {}));
   const subpaths = new Map(keyed.filter(([key]) => /^[.#]/.test(key)).map(([key, value]) => [key, stringsIn(value)]));

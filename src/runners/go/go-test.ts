@@ -5,7 +5,7 @@ import { escapeRegExp } from "../../core/text.js";
 import { quote, simpleCommands } from "../../system/shell.js";
 import type { Detected, Project, Runner, RunRequest } from "../runner.js";
 import { GoEvents, readable } from "./events.js";
-import { declarationsIn, isGoTest, moduleOf } from "./packages.js";
+import { declarationsIn, isGoTest, moduleFolders } from "./packages.js";
 import { resultsOf } from "./results.js";
 
 const GO_TEST = /\bgo\s+test\b/g;
@@ -35,10 +35,9 @@ export const goTest: Runner = {
 
 /** The command for the wanted files alone, where it is plain enough to be narrowed. */
 async function narrowed({ command, files, project, check }: RunRequest): Promise<string> {
+  const [present, moduleOf] = [new Set(project.files), moduleFolders(project)];
   const isOurs = (path: string): boolean =>
-    isWithin(check.cwd, path) &&
-    project.files.includes(path) &&
-    moduleOf(project, path) === moduleOf(project, check.cwd);
+    isWithin(check.cwd, path) && present.has(path) && moduleOf(path) === moduleOf(check.cwd);
   const wanted = files?.filter(isOurs) ?? [];
   if (wanted.length === 0 || !wanted.every(isGoTest) || simpleCommands(command).length > 1) return command;
 
@@ -52,7 +51,8 @@ async function narrowed({ command, files, project, check }: RunRequest): Promise
 
 /** Each module with tests. `./...` stops at a nested one. */
 export async function detectGo(project: Project): Promise<Detected[]> {
-  const modules = unique(project.files.filter(isGoTest).flatMap((path) => moduleOf(project, path) ?? []));
+  const moduleOf = moduleFolders(project);
+  const modules = unique(project.files.filter(isGoTest).flatMap((path) => moduleOf(path) ?? []));
   return modules
     .filter((folder) => kindOf(joinPath(folder, "main.go")) === "shipped")
     .map((cwd) => ({ command: "go test ./...", cwd }));

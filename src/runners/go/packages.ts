@@ -1,4 +1,4 @@
-import { folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/paths.js";
+import { ancestry, folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/paths.js";
 import type { Project } from "../runner.js";
 
 export interface Declaration {
@@ -13,10 +13,10 @@ export function isGoTest(path: string): boolean {
   return path.endsWith("_test.go") && !/(^|\/)(testdata|vendor|[._][^/]*)\//.test(path);
 }
 
-/** The folder of the module that a file belongs to. */
-export function moduleOf({ files }: Project, path: string): string | undefined {
-  const modules = files.filter((file) => nameOf(file) === "go.mod").map(folderOf);
-  return modules.filter((folder) => isWithin(folder, path)).sort((a, b) => b.length - a.length)[0];
+/** Gives the folder of the module that a file or folder belongs to. */
+export function moduleFolders({ files }: Project): (path: string) => string | undefined {
+  const modules = new Set(files.filter((file) => nameOf(file) === "go.mod").map(folderOf));
+  return (path) => ancestry(path).find((folder) => modules.has(folder));
 }
 
 /** Gives the folder of each import path that is the project's own. */

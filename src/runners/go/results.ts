@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/collections.js";
 import { folderOf, joinPath } from "../../core/paths.js";
 import { comparedIn } from "../plain-values.js";
 import { ENDED_EARLY, type Project, type RawResult, type RunRequest } from "../runner.js";
@@ -16,6 +17,10 @@ const SIDES = [
 export async function resultsOf(events: GoEvents, log: string, request: RunRequest): Promise<RawResult[]> {
   const { project, check } = request;
   const folderNamed = await packageFolders(project);
+  const testFiles = groupBy(
+    project.files.filter((path) => path.endsWith("_test.go")),
+    folderOf,
+  );
   const results: RawResult[] = [];
   for (const [name, found] of [...events.packages].sort(([a], [b]) => a.localeCompare(b))) {
     const folder = folderNamed(name) ?? check.cwd;
@@ -25,7 +30,7 @@ export async function resultsOf(events: GoEvents, log: string, request: RunReque
       results.push({ ...failure, kind: "load", message: withRepositoryPaths(said, request) });
       continue;
     }
-    const tests = await testsOf(found, folder, project);
+    const tests = await testsOf(found, folder, testFiles.get(folder) ?? [], project);
     results.push(...tests);
     if (found.failed && !tests.some(({ status }) => status === "failed"))
       results.push({ ...failure, kind: tests.length > 0 ? "exit" : "load", message: found.output });
@@ -49,8 +54,12 @@ function withRepositoryPaths(said: string, { check, project, workspace }: RunReq
   });
 }
 
-async function testsOf(found: GoPackage, folder: string, project: Project): Promise<RawResult[]> {
-  const files = project.files.filter((path) => folderOf(path) === folder && path.endsWith("_test.go"));
+async function testsOf(
+  found: GoPackage,
+  folder: string,
+  files: readonly string[],
+  project: Project,
+): Promise<RawResult[]> {
   const declared = new Map((await declarationsIn(project, files)).map((place) => [place.name, place]));
   const tests = [...found.tests.values()];
   const { culprits, panic } = crashIn(found);

@@ -42,7 +42,7 @@ export async function ship(
   const lines: string[] = [];
   for (const { from, into, paths } of parcels) {
     const present = paths.filter((path) => exists(join(from, path)));
-    const gone = paths.filter((path) => !present.includes(path));
+    const gone = paths.filter((path) => !exists(join(from, path)));
     lines.push(`mkdir -p ${quote(into)}`, `cd ${quote(into)}`);
     for (const path of paths.filter((own) => own !== ".")) lines.push(`rm -rf ${quote(`./${path}`)}`);
     // Git keeps no empty folder, and Python would take one for a package.

@@ -32,8 +32,9 @@ export async function probeExercise(matter: Matter, trials: readonly Trial[]): P
   )
     return {};
 
-  const loaded = shipped.filter((path) => trials.some(({ candidate }) => candidate.run.loaded?.includes(path)));
-  const unseen = shipped.filter((path) => !loaded.includes(path));
+  const reported = new Set(trials.flatMap(({ candidate }) => candidate.run.loaded ?? []));
+  const loaded = shipped.filter((path) => reported.has(path));
+  const unseen = shipped.filter((path) => !reported.has(path));
   const unloaded: string[] = [];
   const batches = unseen.length > 0 ? [unseen] : [];
   for (let round = 0; round < MAX_ROUNDS && batches.length > 0; round++) {

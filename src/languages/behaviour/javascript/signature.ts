@@ -1,5 +1,6 @@
 import type { Member, Parameter } from "../../../core/behaviour/outline.js";
 import { escapeRegExp } from "../../../core/text.js";
+import { FUNCTION } from "../../javascript-nodes.js";
 import { childrenOf, descendants, field, type Node } from "../../syntax.js";
 import { type Habits, typeByUsage } from "../usage.js";
 
@@ -22,9 +23,7 @@ const TYPE_OF_LITERAL: Readonly<Record<string, string>> = {
 };
 
 export function isFunction(node: Node | null | undefined): boolean {
-  return /^(arrow_function|function_expression|(generator_)?function(_declaration)?|method_definition)$/.test(
-    node?.type ?? "",
-  );
+  return FUNCTION.test(node?.type ?? "");
 }
 
 /** An expression without the brackets and type assertions around it. */
