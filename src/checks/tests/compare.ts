@@ -14,7 +14,7 @@ import { byId, type TestRun } from "../../core/test-run.js";
 import { firstLine } from "../../core/text.js";
 import { outlinesAt } from "./anatomy.js";
 import { everOtherwise } from "./charges.js";
-import { affectedFiles, crossRun } from "./cross-runs.js";
+import { crossRuns } from "./cross-runs.js";
 import type { Matter, Trial } from "./trial.js";
 
 const MAX_FILES_READ = 300;
@@ -34,8 +34,7 @@ export async function compare(
   const movedTo = (file: string | null): string | null =>
     candidate.changes.find(({ old_path }) => old_path === file && file !== null)?.path ?? file;
   const movedFrom = (file: string): string => candidate.changes.find(({ path }) => path === file)?.old_path ?? file;
-  const affected = await affectedFiles(matter, check, [baseline, run]);
-  const oldTests = await crossRun(
+  const [oldTests, newTests] = await crossRuns(
     matter,
     check,
     {
@@ -46,11 +45,6 @@ export async function compare(
       gap: anatomy.api.gone,
       counterpartOf: (path) => movedTo(path) ?? path,
     },
-    affected,
-  );
-  const newTests = await crossRun(
-    matter,
-    check,
     {
       purpose: "new tests on the old code",
       commit: anatomy.newTestsOnOldCode,
@@ -59,7 +53,6 @@ export async function compare(
       gap: anatomy.api.added,
       counterpartOf: movedFrom,
     },
-    affected,
   );
 
   const files = unique([

@@ -1,4 +1,5 @@
 // The old tests on the new code, and the new tests on the old.
+
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { type ApiGap, missesApi, missingIn } from "../../core/evidence/api-change.js";
@@ -11,6 +12,7 @@ import { hasFailed, type TestResult, type TestRun } from "../../core/test-run.js
 import { escapeRegExp } from "../../core/text.js";
 import { readSource } from "../../languages/outline/outline.js";
 import { thinnedOut, withRenames } from "../../languages/probes/adapt.js";
+import { ahead, runsBeside } from "../ahead.js";
 import type { Matter } from "./trial.js";
 
 export interface CrossRun {
@@ -32,7 +34,24 @@ export interface Crossing {
 
 const MAX_ADAPTATIONS = 4;
 
-export async function crossRun(
+/** Side by side, where that is safe. */
+export async function crossRuns(
+  matter: Matter,
+  check: Check,
+  first: Crossing,
+  second: Crossing,
+): Promise<[CrossRun, CrossRun]> {
+  const affected = await affectedFiles(matter, check, [first.sameTests.run, first.sameCode.run]);
+  const latter = (own: Matter): Promise<CrossRun> => crossRun(own, check, second, affected);
+  const early = runsBeside(matter.contract, check) ? ahead(matter, latter) : null;
+  try {
+    return [await crossRun(matter, check, first, affected), await (early?.result ?? latter(matter))];
+  } finally {
+    await early?.drop();
+  }
+}
+
+async function crossRun(
   matter: Matter,
   check: Check,
   crossing: Crossing,
@@ -50,7 +69,7 @@ export async function crossRun(
 }
 
 /** The test files whose results the change to the tests can affect, or null for all. */
-export async function affectedFiles(
+async function affectedFiles(
   { anatomy, repository, candidate }: Matter,
   check: Check,
   runs: readonly TestRun[],

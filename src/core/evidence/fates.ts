@@ -1,5 +1,6 @@
 // What became of each old test. This file decides; fate-findings.ts words it.
-import { hasFailed, hasPassed, type TestResult } from "../test-run.js";
+import { groupBy } from "../collections.js";
+import { byId, hasFailed, hasPassed, type TestResult } from "../test-run.js";
 import { missingIn } from "./api-change.js";
 import type { Comparison } from "./comparison.js";
 import { failingLines, headline } from "./failures.js";
@@ -97,14 +98,18 @@ function isEdited({ changedTests, baseline }: Comparison, file: string | null): 
 
 /** Ids hold values and addresses, so a test that is missing may only go by another id: one stranger explains one. */
 function renumbering({ baseline, oldTests }: Comparison): (test: TestResult) => boolean {
-  const [before, after] = [baseline.run, oldTests].map((run) => new Set(run.tests.map(({ id }) => id)));
-  const strangers = oldTests.tests.filter((test) => test.kind === "test" && !before?.has(test.id));
+  const [before, after] = [idsOf(baseline.run.tests), idsOf(oldTests.tests)];
+  const strangers = groupBy(
+    oldTests.tests.filter(({ kind, id }) => kind === "test" && !before.has(id)),
+    ({ file }) => file,
+  );
   const explained = new Set<string>();
-  for (const test of baseline.run.tests.filter(({ id }) => !after?.has(id))) {
-    const at = strangers.findIndex(({ file }) => file === test.file);
-    if (at >= 0 && strangers.splice(at, 1).length > 0) explained.add(test.id);
-  }
+  for (const { id, file } of baseline.run.tests) if (!after.has(id) && strangers.get(file)?.pop()) explained.add(id);
   return ({ id }) => explained.has(id);
+}
+
+function idsOf(tests: readonly TestResult[]): Set<string> {
+  return new Set(tests.map(({ id }) => id));
 }
 
 /** With the same tests and harness, only the code can have caused a skip. */
@@ -118,10 +123,10 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
   const { comparison, group, successor, rewording, onNewCode, onOldCode } = matter;
   const rows = successor?.results ?? [];
   // What still fails is a regression or an old failure, and is reported as that.
-  const unaccounted = broken.filter((test) => !rows.some((row) => row.id === test.id && hasFailed(row)));
-  const open = unaccounted.slice(
-    rows.filter((row) => hasFailed(row) && !broken.some(({ id }) => id === row.id)).length,
-  );
+  const failing = rows.filter(hasFailed);
+  const [failingIds, brokenIds] = [idsOf(failing), idsOf(broken)];
+  const unaccounted = broken.filter(({ id }) => !failingIds.has(id));
+  const open = unaccounted.slice(failing.filter(({ id }) => !brokenIds.has(id)).length);
   const test = open[0];
   const { is: fared, result: failure } = test ? onNewCode(test) : { is: "absent", result: undefined };
   if (!test || !failure) return [];
@@ -168,8 +173,9 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
 
 /** Whether a broken row is still there under its own name, and now passes whichever code it meets. */
 function someRowLoosened({ successor, onOldCode }: Case, broken: readonly TestResult[]): boolean {
+  const rows = byId({ tests: successor?.results ?? [] });
   return broken.some(({ id }) => {
-    const row = successor?.results.find((result) => result.id === id);
+    const row = rows.get(id);
     return row === undefined || !hasPassed(row) || onOldCode(row).is === "passed";
   });
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../collections.js";
+import { groupBy, unique } from "../collections.js";
 import { coversLine, type Outline, type TestSource } from "../outline.js";
 import { byId, hasFailed, loadFailureOf, type TestResult, type TestRun } from "../test-run.js";
 import { missesApi } from "./api-change.js";
@@ -48,7 +48,7 @@ export function sourceOf(
   { outlines, script }: Pick<Suite, "outlines" | "script">,
 ): TestSource | undefined {
   if (result.kind === "script" && result.file === null) return script;
-  const tests = outlines.get(result.file ?? "")?.tests ?? [];
+  const outline = outlines.get(result.file ?? "");
   const fit = (test: TestSource): number => {
     const at = titleIndex(test, result);
     const isThere = result.line !== undefined && coversLine(test, result.line);
@@ -58,13 +58,28 @@ export function sourceOf(
     return 1000 * (at + 1) + (isThere ? 200 : 0) + (test.titlePattern ? 0 : 100) + 10 * suites - strangers;
   };
   let best: { test: TestSource; score: number } | undefined;
-  for (const test of tests) {
+  for (const test of outline ? candidatesFor(result, outline) : []) {
     const score = fit(test);
     // Tests with one title come in the order in which they are written.
     const isLaterTwin = score === best?.score && result.id.endsWith(" #2");
     if (score > (best?.score ?? 0) || isLaterTwin) best = { test, score };
   }
   return best?.test;
+}
+
+/** By their own title, or by null where that is made as they run. One file can have tens of thousands of results. */
+const indexes = new WeakMap<Outline, Map<string | null | undefined, [place: number, test: TestSource][]>>();
+
+/** The tests that could have given a result, in the order in which they are written. */
+function candidatesFor({ titles }: TestResult, outline: Outline): TestSource[] {
+  const index =
+    indexes.get(outline) ??
+    groupBy([...outline.tests.entries()], ([, test]) => (test.titlePattern ? null : test.titles.at(-1)));
+  indexes.set(outline, index);
+  return unique([null, ...titles])
+    .flatMap((title) => index.get(title) ?? [])
+    .sort(([a], [b]) => a - b)
+    .map(([, test]) => test);
 }
 
 /** Where a written test's own title stands among a result's, or -1. */
