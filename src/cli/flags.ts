@@ -80,6 +80,15 @@ export function judgingFlags(command: Command): Command {
   return commonFlags(streamFlag(isolationFlag(command)));
 }
 
+/** Of the commands that judge a change in a repository. */
+export function changeFlags(command: Command): Command {
+  return command
+    .option("--base <rev>", "what it is compared with (default: where it left the default branch)")
+    .option("--head <rev>", "the change (default: the working tree, with uncommitted and untracked files)")
+    .option("--fresh", "run the checks even if they have passed on this tree")
+    .option("--remediate", "if it is refuted, queue a run in which an agent mends it");
+}
+
 /** The library's names for the judging flags. */
 export function judgingOptions<F extends JudgingFlags>(flags: F): F & { checks?: string[]; mayChangeTests?: string[] } {
   return { ...flags, checks: flags.check, mayChangeTests: flags.mayChangeTest };

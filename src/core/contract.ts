@@ -121,3 +121,6 @@ export const Contract = z.strictObject({
   forge: Destination.optional(),
 });
 export type Contract = z.infer<typeof Contract>;
+
+/** In the draft of a queued run, for whichever agent its worker finds. */
+export const ANY_AGENT = "any";

@@ -10,20 +10,12 @@ import { Decision, Limit } from "./gate.js";
 import { Plan } from "./plan.js";
 import { Diagnosis, Review } from "./review.js";
 import { Risk, RiskLevel } from "./risk.js";
+import { TASK_STATES } from "./task-states.js";
 import { Usage } from "./usage.js";
 import { CheckSummary, Verdict, Verification } from "./verdict.js";
 import { Rating } from "./zone.js";
 
-export const TaskState = z.enum([
-  "queued",
-  "running",
-  "waiting_capacity",
-  "waiting_human",
-  "quarantined",
-  "completed",
-  "failed",
-  "cancelled",
-]);
+export const TaskState = z.enum(TASK_STATES);
 export type TaskState = z.infer<typeof TaskState>;
 
 /** What gave rise to a run. All but a direct one go through the queue. */

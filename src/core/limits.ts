@@ -1,6 +1,8 @@
 // What a task, and a day, may still spend.
+
 import { sum } from "./collections.js";
 import type { Budget } from "./contract.js";
+import { DAY_MS } from "./days.js";
 import type { Exhaustion } from "./gate.js";
 import { type RunState, runsUpTo, type Spending } from "./run-state.js";
 
@@ -11,8 +13,6 @@ export interface Today {
   cost_usd: number;
   unpriced_tokens: number;
 }
-
-const DAY_MS = 86_400_000;
 
 function overTask(run: RunState, amountOf: (spent: Spending) => number): number {
   return sum(runsUpTo(run).map(({ spent }) => amountOf(spent)));

@@ -59,7 +59,7 @@ function begin(run: RunState, number: number, today: Today | null): Step[] {
 function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Today | null): Step[] {
   const { candidate, verification } = attempt;
   if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
-    return settle(verification?.status === "VERIFIED" ? "completed" : "failed");
+    return verification?.status === "VERIFIED" ? settle("completed") : giveUp(run, attempt);
   const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
   switch (isApproved || isAskedFor(run, attempt) ? "deliver" : decision) {
     case "deliver":
@@ -71,10 +71,8 @@ function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Tod
       return review(run, attempt, today);
     case "retry":
       return diagnose(run, attempt, today) ?? begin(run, attempt.number + 1, today);
-    case "give_up": {
-      const remediation = remediationOf(run, attempt);
-      return remediation ? [record({ type: "run_settled", state: "failed" }, remediation)] : settle("failed");
-    }
+    case "give_up":
+      return giveUp(run, attempt);
     case "wait":
       return [record(waitFor(run, attempt))];
     case "escalate":
@@ -82,6 +80,11 @@ function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Tod
     case "quarantine":
       return settle("quarantined");
   }
+}
+
+function giveUp(run: RunState, attempt: Attempt): Step[] {
+  const remediation = remediationOf(run, attempt);
+  return remediation ? [record({ type: "run_settled", state: "failed" }, remediation)] : settle("failed");
 }
 
 function review(run: RunState, attempt: Attempt, today: Today | null): Step[] {

@@ -58,8 +58,9 @@ const MAX_CRASHES = 5;
 export function resumptionOf({ state, order, attempts, contract, setbacks }: RunState): Fact[] {
   if (state !== "running") return [{ type: "run_resumed", after_crash: false }];
   // Without an order no agent can be called, but a change that has its decision needs none.
-  const isPastAgents = !contract.advisory && (attempts.at(-1)?.ruling?.decision ?? "retry") !== "retry";
-  if (order === null && !isPastAgents) return [{ type: "run_interrupted", reason: "its process died" }];
+  const isPastAgents = (attempts.at(-1)?.ruling?.decision ?? "retry") !== "retry";
+  if (contract.advisory || (order === null && !isPastAgents))
+    return [{ type: "run_interrupted", reason: "its process died" }];
   const resumed: Fact = { type: "run_resumed", after_crash: true };
   const reason = `it is stuck: its process died ${setbacks.crashes + 1} times at the same step`;
   return setbacks.crashes + 1 < MAX_CRASHES

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ANY_AGENT } from "./contract.js";
 import type { Entry } from "./events.js";
 import { taskExhaustion } from "./limits.js";
 import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
@@ -17,7 +18,8 @@ export function remediationRun(run: RunState): Entry | null {
   const { contract, order } = run;
   const hadOne = runsUpTo(run).some(({ cause }) => cause === "remediation");
   if (!contract.remediate || order === null || hadOne || taskExhaustion(run)) return null;
-  return { type: "run_queued", run_id: furtherRunId(run), cause: "remediation", order, contract };
+  const draft = contract.advisory ? { ...contract, advisory: false, agent: ANY_AGENT } : contract;
+  return { type: "run_queued", run_id: furtherRunId(run), cause: "remediation", order, contract: draft };
 }
 
 /** A hash serves as a fresh id where there is no randomness. */

@@ -1,6 +1,8 @@
 // The projections that a store keeps beside its events, so that lists and figures cost the same however long the ledger is.
+
 import { z } from "zod";
 import { sum } from "./collections.js";
+import { dayOf } from "./days.js";
 import { Cause, type LedgerEvent, TaskState, usageIn } from "./events.js";
 import { Decision } from "./gate.js";
 import { isAtOrigin, whereItIs } from "./mirror.js";
@@ -116,11 +118,12 @@ export type Tally = z.infer<typeof Tally>;
 
 export const EMPTY_TALLY = Object.fromEntries(Tally.keyof().options.map((figure) => [figure, 0])) as Tally;
 
-export type Increment = [day: string, figure: keyof Tally, amount: number];
-
-export function dayOf(time: string): string {
-  return time.slice(0, 10);
+export function totalOf(tallies: readonly Tally[]): Tally {
+  const totals = Tally.keyof().options.map((figure) => [figure, sum(tallies.map((tally) => tally[figure]))]);
+  return Object.fromEntries(totals) as Tally;
 }
+
+export type Increment = [day: string, figure: keyof Tally, amount: number];
 
 function increments(time: string, amounts: Partial<Tally>, sign = 1): Increment[] {
   return Object.entries(amounts).flatMap(([figure, amount]): Increment[] =>

@@ -10,7 +10,8 @@ const lines = (items: readonly string[]): string => items.map((item) => `${item}
 /** Those of these commits that the shadow can read. */
 export async function presentAmong({ git }: Shadow, commits: readonly string[]): Promise<string[]> {
   const rows = await git.with({ stdin: lines(commits) }).text("cat-file", "--batch-check=%(objectname) %(objecttype)");
-  return commits.filter((commit) => rows.split("\n").includes(`${commit} commit`));
+  const found = new Set(rows.split("\n"));
+  return commits.filter((commit) => found.has(`${commit} commit`));
 }
 
 /** These commits, for a reader who has `known`. Null if that reader has them all. */

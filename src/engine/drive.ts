@@ -1,9 +1,10 @@
+import { dayOf } from "../core/days.js";
 import { LeaseLostError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import { apply } from "../core/fold.js";
 import { hasDailyLimit, type Today } from "../core/limits.js";
 import { next } from "../core/next.js";
-import { dayOf, EMPTY_TALLY } from "../core/run-row.js";
+import { EMPTY_TALLY } from "../core/run-row.js";
 import type { RunState } from "../core/run-state.js";
 import { keyOf, type Step } from "../core/step.js";
 import type { Ports, StepContext } from "./ports.js";
@@ -69,7 +70,7 @@ export async function drive(start: RunState, ports: Ports, driving: Driving): Pr
 
 async function spentToday({ contract }: RunState, { store }: Ports): Promise<Today | null> {
   if (!hasDailyLimit(contract.budget)) return null;
-  const day = dayOf(new Date().toISOString());
+  const day = dayOf(Date.now());
   return { day, ...((await store.tallies(day)).get(day) ?? EMPTY_TALLY) };
 }
 

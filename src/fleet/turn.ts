@@ -6,8 +6,9 @@ import type { Manner } from "../library/conduct.js";
 import { claimOver } from "../library/lease.js";
 import { choicesIn } from "../library/order.js";
 import { takesTask } from "../library/origin.js";
-import { isDue, latestRow, type WorkOptions, workOn } from "../library/queue.js";
+import { isDue, type WorkOptions, workOn } from "../library/queue.js";
 import type { Session } from "../library/session.js";
+import { latestRow } from "../library/task-rows.js";
 import type { Standing, Turn } from "./protocol.js";
 
 /** Takes the task as far as it goes on this machine. The session's signal hands it back. */

@@ -13,7 +13,7 @@ import { type Session, withSession } from "./session.js";
 import { openSite, type Site } from "./site.js";
 import { judgeExisting, type VerifyOptions } from "./verify.js";
 
-export interface BacktestOptions extends Omit<VerifyOptions, "base" | "intent"> {
+export interface BacktestOptions extends Omit<VerifyOptions, "base" | "intent" | "remediate"> {
   /** How many commits that change code or tests. The default is 20. */
   last?: number;
   /** Hears of each commit once it and its variants are judged. */

@@ -42,9 +42,9 @@ export function bundling(session: Session, site: Site): Session {
   };
 }
 
-/** A run that only judges is over when it has judged, so nobody needs its files. */
+/** Nobody needs the files of a run that only judges, unless a remediation may follow. */
 export function travels({ contract }: RunState): boolean {
-  return !contract.advisory && !contract.experiment;
+  return (!contract.advisory || contract.remediate) && !contract.experiment;
 }
 
 export function bundledIn(run: RunState | null): string[] {

@@ -67,7 +67,7 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
     async function judged(): Promise<StopRuling> {
       const title = `Verify ${shortId(head.commit)} before the agent stops`;
       const terms = { task: Task.parse({ prompt: title, title }), overrides: {}, folder: "", base };
-      const result = await judgeExisting(session, site, terms, head.commit, "reused");
+      const result = await judgeExisting(session, site, terms, head.commit, { passes: "reused" });
       options.signal?.throwIfAborted();
       return result.decision === null && deadline.aborted
         ? ruleOnOverdue(conversation, head.tree, maxSeconds)

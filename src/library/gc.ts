@@ -1,14 +1,16 @@
 import { basename, join } from "node:path";
 import { sum } from "../core/collections.js";
+import { DAY_MS } from "../core/days.js";
 import { OPEN_STATES } from "../core/mirror.js";
 import { NO_TASK } from "../core/queue.js";
 import { addressOf } from "../core/store-url.js";
 import { type Bounds, beyond, LogIndex } from "../core/sweep.js";
 import { idleHeaps, removeHeap } from "../workspaces/heaps.js";
 import { told } from "./conduct.js";
-import { isAbandoned } from "./lease.js";
+import { heldTasks } from "./lease.js";
 import { type ControlOptions, personIn } from "./person.js";
 import { type Session, withSession } from "./session.js";
+import { latestIn } from "./task-rows.js";
 
 export interface GcOptions extends ControlOptions {
   /** Say what would go, and remove nothing. */
@@ -25,7 +27,6 @@ export interface Swept {
   kept_bytes: number;
 }
 
-const DAY_MS = 86_400_000;
 const GB = 1e9;
 const PAGE = 1000;
 const SHORT_LOG_BYTES = 64;
@@ -52,7 +53,7 @@ export function gc(options: GcOptions = {}): Promise<Swept> {
 type Part = Pick<Swept, "removed" | "kept_bytes">;
 
 async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOptions): Promise<Part> {
-  const isAnyAtWork = (await store.leases()).some((lease) => !isAbandoned(lease));
+  const isAnyAtWork = heldTasks(await store.leases()).size > 0;
   // Between two checks a run holds no workspace, and still counts on what was installed for it.
   const heaps = idleHeaps(join(home, "work")).filter(
     ({ path }) => !(isAnyAtWork && basename(path).startsWith("installs")),
@@ -67,11 +68,7 @@ async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOp
 
 async function sweepLogs(session: Session, options: GcOptions): Promise<Part> {
   const { store, config, home, urls } = session;
-  const open = new Set(
-    (await store.listRuns({ latest: true, states: OPEN_STATES, limit: Number.MAX_SAFE_INTEGER })).map(
-      (row) => row.task_id,
-    ),
-  );
+  const open = new Set((await latestIn(store, OPEN_STATES)).map((row) => row.task_id));
   const index = new LogIndex();
   for (
     let page = await store.eventsAfter(0, PAGE);

@@ -31,6 +31,11 @@ export function isAbandoned({ token, holder, expires_at }: Lease): boolean {
   return isOfOtherBoot(holder) && silentMs > Math.max(uptime() * 1000, 3 * RENEW_MS);
 }
 
+/** The ids of the tasks that a living process has. */
+export function heldTasks(leases: readonly Lease[]): Set<string> {
+  return new Set(leases.filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
+}
+
 /** Ends what a holder that has died left running. */
 export function clearUpAfter({ holder }: Lease): void {
   const mark = markIfDead(holder);

@@ -1,4 +1,5 @@
 // Copies events and blobs from this machine's own ledger, which is the session's, to a team's store.
+
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
@@ -17,6 +18,7 @@ import { bundleTask } from "./bundle-task.js";
 import { taskHistory } from "./history.js";
 import type { Session } from "./session.js";
 import { readSigned } from "./stored-chain.js";
+import { latestRow } from "./task-rows.js";
 
 export interface Copied {
   task_id: string;
@@ -65,9 +67,9 @@ async function holds(store: Store, { seq, hash }: Place): Promise<boolean> {
 
 export async function copyTask(session: Session, team: SharedStore, taskId: string): Promise<Copied> {
   const { store } = session;
-  const [row] = await store.findRuns(taskId, 1);
+  const row = await latestRow(store, taskId);
   // Nobody goes on with a task that is done, and its patch says what it changed.
-  if (row?.task_id === taskId && row.state !== "completed") await bundleTask(session, taskId);
+  if (row && row.state !== "completed") await bundleTask(session, taskId);
 
   const events = eventsFor(team.id, await taskHistory(session, taskId));
   const [first, ...rest] = await copiesOf(store, events);

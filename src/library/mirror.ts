@@ -1,4 +1,5 @@
 // Shows this machine's runs in a team's store, and hands tasks over to it.
+
 import { checkedUrl, secretsIn } from "../config/store-config.js";
 import { groupBy, sum } from "../core/collections.js";
 import { messageOf, UsageError } from "../core/errors.js";
@@ -13,6 +14,7 @@ import { claim, holding } from "./lease.js";
 import { type Copied, catchUp, copyTask } from "./mirror-copy.js";
 import { type ControlOptions, personIn } from "./person.js";
 import { type Session, withOwnLedger } from "./session.js";
+import { latestIn, latestRow } from "./task-rows.js";
 
 export interface MirrorOptions extends ControlOptions {
   /** The URL of the team's store. The default is the `mirror` setting, or for a whole ledger else `store`. */
@@ -73,7 +75,7 @@ async function mirrorTo(team: SharedStore, session: Session, options: MirrorOpti
 
   /** It gives the task up only once the team's store has all of it. After a crash, the next mirror tells that store. */
   async function handOver(task_id: string, token: string): Promise<boolean> {
-    const [row] = await store.findRuns(task_id, 1);
+    const row = await latestRow(store, task_id);
     if (!row || !goes(row)) return false;
     const before = await copyTask(session, team, task_id);
     copied.push(before);
@@ -91,7 +93,7 @@ async function mirrorTo(team: SharedStore, session: Session, options: MirrorOpti
   }
 
   const [moved, not_moved]: [string[], string[]] = [[], []];
-  const open = await store.listRuns({ latest: true, states: OPEN_STATES, limit: Number.MAX_SAFE_INTEGER });
+  const open = await latestIn(store, OPEN_STATES);
   for (const { task_id } of open.filter(goes).reverse())
     if (task_id === (only ?? task_id)) ((await underLease(task_id)) ? moved : not_moved).push(task_id);
   return { to: team.address, tasks: perTask(copied), moved, not_moved };

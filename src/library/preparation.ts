@@ -59,12 +59,14 @@ export function crewOf(session: Session, { task, choices, isPush }: Order, cause
 export async function contractOf(
   session: Session,
   site: Site,
-  { task, folder, base, choices }: Order,
+  { task, folder, base, choices, isMending }: Order,
   crew: Crew,
 ): Promise<Contract> {
   const overrides = choices.mode === "baseline" ? { ...choices, retryBudget: 1, remediate: false } : choices;
   const contract = await draftContract(session, site, { task, overrides, folder, base, ...crew, advisory: false });
-  return { ...contract, repository: site.clone?.name ?? contract.repository };
+  // Its author had it checked, and did not ask for it to be merged.
+  const delivery = isMending && contract.delivery === "auto-merge" ? "pull-request" : contract.delivery;
+  return { ...contract, delivery, repository: site.clone?.name ?? contract.repository };
 }
 
 /** For a task's next run. What lay beside a task file on another machine is as that machine read it. */

@@ -17,6 +17,7 @@ import { claim, type Hold, holding } from "./lease.js";
 import { loadOrder } from "./order.js";
 import { isOurs } from "./origin.js";
 import { reconfigured, type Session } from "./session.js";
+import { latestIn } from "./task-rows.js";
 
 /** Sees to it that the forge merges nothing of this task by itself. */
 export async function disarm(session: Session, hold: Hold, run: RunState): Promise<void> {
@@ -31,7 +32,7 @@ export async function disarm(session: Session, hold: Hold, run: RunState): Promi
 export async function disarmAll(session: Session): Promise<void> {
   const { store, options } = session;
   const states = ["queued", "running", "waiting_capacity", "waiting_human"] as const;
-  for (const { task_id } of await store.listRuns({ latest: true, states, limit: Number.MAX_SAFE_INTEGER })) {
+  for (const { task_id } of await latestIn(store, states)) {
     const current = async (): Promise<RunState> => fold(await store.eventsOf(task_id));
     const { mayBeArmed, pull } = (await current()).landing;
     if (!mayBeArmed) continue;

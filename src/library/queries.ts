@@ -1,14 +1,15 @@
 import { readFileSync } from "node:fs";
+import { dayOf } from "../core/days.js";
 import type { LedgerEvent, TaskState } from "../core/events.js";
 import { fold } from "../core/fold.js";
 import type { RunFilter } from "../core/ports/store.js";
-import { dayOf, EMPTY_TALLY, type RunRow } from "../core/run-row.js";
+import { EMPTY_TALLY, type RunRow } from "../core/run-row.js";
 import { isFile } from "../system/files.js";
 import { type RunResult, resultOf } from "../views/result.js";
 import type { Status } from "../views/status.js";
 import { artifactsOf } from "./artifacts.js";
 import { findRun, historyOf, historyUpTo, taskHistory } from "./history.js";
-import { isAbandoned } from "./lease.js";
+import { heldTasks } from "./lease.js";
 import { queueState } from "./queue.js";
 import { type Options, withSession } from "./session.js";
 
@@ -87,8 +88,8 @@ export function status(options: Options & Pick<Partial<RunFilter>, "limit" | "st
     const filters = [states, ...(states || options.limit ? [] : NOT_OVER.map((state) => [state]))];
     const found = await Promise.all(filters.map((own) => store.listRuns({ latest: true, states: own, limit })));
     const tasks = [...new Map(found.flat().map((row) => [row.seq, row])).values()].sort((a, b) => b.seq - a.seq);
-    const held = new Set((await store.leases()).filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
-    const day = dayOf(new Date().toISOString());
+    const held = heldTasks(await store.leases());
+    const day = dayOf(Date.now());
     return {
       queue: await queueState(store),
       counts: await store.countTasks(),

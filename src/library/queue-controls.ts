@@ -6,11 +6,12 @@ import type { FactOf } from "../core/events.js";
 import { NO_TASK, type QueueState } from "../core/queue.js";
 import type { RunRow } from "../core/run-row.js";
 import { told } from "./conduct.js";
-import { clearUpAfter, isAbandoned } from "./lease.js";
+import { clearUpAfter, heldTasks } from "./lease.js";
 import { type ControlOptions, personIn } from "./person.js";
 import { disarmAll } from "./pull-request.js";
 import { queueState } from "./queue.js";
 import { type Session, withSession } from "./session.js";
+import { latestIn } from "./task-rows.js";
 
 export interface QueueReport {
   queue: QueueState;
@@ -68,7 +69,7 @@ async function change(
 }
 
 async function atWork({ store }: Session): Promise<RunRow[]> {
-  const held = new Set((await store.leases()).filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
-  const running = await store.listRuns({ latest: true, states: ["running"], limit: Number.MAX_SAFE_INTEGER });
+  const held = heldTasks(await store.leases());
+  const running = await latestIn(store, ["running"]);
   return running.filter(({ task_id, advisory }) => !advisory && held.has(task_id));
 }

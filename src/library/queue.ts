@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DamagedStoreError, isStorageFault, LeaseLostError } from "../core/errors.js";
-import type { TaskState } from "../core/events.js";
 import { fold } from "../core/fold.js";
 import type { Lease, Store } from "../core/ports/store.js";
 import { NO_TASK, type QueueState, queueStateOf, readyAmong, suspensionOwed } from "../core/queue.js";
@@ -8,12 +7,13 @@ import type { RunRow } from "../core/run-row.js";
 import type { RunResult } from "../views/result.js";
 import { publish } from "./artifacts.js";
 import { type Manner, record } from "./conduct.js";
-import { claimOver, holding, isAbandoned } from "./lease.js";
+import { claimOver, heldTasks, holding } from "./lease.js";
 import { type Choices, choicesIn } from "./order.js";
 import { takesTask } from "./origin.js";
 import type { RunOptions } from "./run.js";
 import { type Session, withSession } from "./session.js";
 import { takeUp } from "./take-up.js";
+import { latestIn, latestRow } from "./task-rows.js";
 
 export interface WorkOptions extends Omit<RunOptions, "workspaceInPlace" | "mode" | "base"> {
   /** End when no task is ready, and wait for none. */
@@ -107,15 +107,11 @@ export function workOn(session: Session, lease: Lease, manner: Manner, defaults:
   });
 }
 
-export async function latestRow(store: Store, taskId: string): Promise<RunRow | undefined> {
-  return (await store.findRuns(taskId, 1)).find(({ task_id }) => task_id === taskId);
-}
-
 /** The tasks that need a worker and have none, in the order in which they are to be taken. */
 export async function dueTasks(store: Store): Promise<RunRow[]> {
   if ((await queueState(store)).state !== "open") return [];
   const [leases, open] = await Promise.all([store.leases(), latestIn(store, OPEN)]);
-  const held = new Set(leases.filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
+  const held = heldTasks(leases);
   const left = await Promise.all(
     leases.filter(({ task_id }) => !held.has(task_id)).map(({ task_id }) => latestRow(store, task_id)),
   );
@@ -138,10 +134,6 @@ export async function isDue(store: Store, taskId: string, wasLeft: boolean): Pro
 
 function isAtRest({ state }: RunRow): boolean {
   return !OPEN.some((open) => open === state);
-}
-
-function latestIn(store: Store, states: readonly TaskState[]): Promise<RunRow[]> {
-  return store.listRuns({ latest: true, states, limit: Number.MAX_SAFE_INTEGER });
 }
 
 async function claimNext(session: Session): Promise<Lease | null> {

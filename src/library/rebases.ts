@@ -2,12 +2,13 @@ import type { RunResult } from "../views/result.js";
 import { claim, holding } from "./lease.js";
 import type { Session } from "./session.js";
 import { takeUp } from "./take-up.js";
+import { latestRow } from "./task-rows.js";
 
 /** For whoever waits at a terminal: a run that ended only because its base had moved goes on at once. */
 export async function throughRebases(session: Session, result: RunResult): Promise<RunResult> {
   const { store, options } = session;
   const isDue = async (): Promise<boolean> => {
-    const [row] = await store.findRuns(result.task_id, 1);
+    const row = await latestRow(store, result.task_id);
     return row?.cause === "rebase" && row.state === "queued" && row.run_id === result.next_run_id;
   };
   if (result.next_run_id === null || options.signal?.aborted || !(await isDue())) return result;

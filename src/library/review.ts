@@ -15,7 +15,7 @@ import { withSession } from "./session.js";
 import { openSite } from "./site.js";
 import { judgeExisting, type VerifyOptions, verify } from "./verify.js";
 
-export type ReviewOptions = Omit<VerifyOptions, "repository" | "head">;
+export type ReviewOptions = Omit<VerifyOptions, "repository" | "head" | "remediate">;
 
 export interface GateOptions {
   /** The highest risk that passes without a person. The default is medium, since a pull request has its own review. */

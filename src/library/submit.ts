@@ -1,5 +1,6 @@
 import { TOKEN_VARIABLE } from "../config/forge-config.js";
 import { looksLikeAddress } from "../core/address.js";
+import { ANY_AGENT } from "../core/contract.js";
 import { UsageError } from "../core/errors.js";
 import { isFile, isFolder } from "../system/files.js";
 import type { RunResult } from "../views/result.js";
@@ -66,6 +67,6 @@ function likelyCrew(session: Session, order: Order): Crew {
   } catch (error) {
     if (!(error instanceof NoAgentError)) throw error;
     session.options.onNotice?.("No coding agent was found here. The task will get the one that `cbc run` finds.");
-    return { agent: "any", gearbox: null, reviewer: null };
+    return { agent: ANY_AGENT, gearbox: null, reviewer: null };
   }
 }

@@ -1,14 +1,13 @@
-import { dayOf } from "../core/run-row.js";
+import { DAY_MS, dayOf } from "../core/days.js";
 import type { Trends } from "../views/trends.js";
 import { benchmarks } from "./compare.js";
 import { type Options, withSession } from "./session.js";
 
-const DAY_MS = 86_400_000;
 const DEFAULT_DAYS = 30;
 
 /** How all runs have gone, day by day, and each suite's comparisons over time. */
 export async function trends(options: Options & { days?: number } = {}): Promise<Trends> {
-  const from = dayOf(new Date(Math.max(0, Date.now() - ((options.days ?? DEFAULT_DAYS) - 1) * DAY_MS)).toISOString());
+  const from = dayOf(Math.max(0, Date.now() - ((options.days ?? DEFAULT_DAYS) - 1) * DAY_MS));
   const tallies = await withSession(options, ({ store }) => store.tallies(from));
   const comparisons = (await benchmarks(options)).filter(({ at }) => at >= from).toReversed();
   return {

@@ -1,11 +1,16 @@
 import { existingChange } from "../agents/existing.js";
 import { Task } from "../config/task-file.js";
+import { UsageError } from "../core/errors.js";
+import { EXISTING } from "../core/forge/leave.js";
 import { forkPoint, requireRepository, resolveCommit } from "../system/checkout.js";
 import type { RunResult } from "../views/result.js";
 import { shortId } from "../views/style.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
-import { start } from "./conduct.js";
+import { bundling } from "./bundling.js";
+import { type Equip, start } from "./conduct.js";
 import { draftContract, type Overrides, type Terms } from "./contract.js";
+import { orderToMend } from "./mending.js";
+import { saveOrder } from "./order.js";
 import { type Options, type Session, withSession } from "./session.js";
 import { openSite, portsFor, type Site } from "./site.js";
 
@@ -30,29 +35,29 @@ export interface VerifyOptions
   head?: string;
   /** Run the checks even if they passed on this tree, under the same terms, in the last day. */
   fresh?: boolean;
+  /** If it is refuted, queue a run in which an agent mends it. The config's `remediate` does not turn this on. */
+  remediate?: boolean;
 }
 
 /** Judges a change that exists. No agent is called, and nothing is delivered. */
 export function verify(options: VerifyOptions = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
     const site = await openSite(session, options.repository ?? ".");
-    const { base, head, description } = await revisionsToCompare(site, options);
+    const { base, head, description, isCommitted } = await revisionsToCompare(site, options);
+    if (options.remediate && !isCommitted)
+      throw new UsageError("only a committed change can be remediated", "Commit your work, or pass --head HEAD.");
     options.onNotice?.(`Comparing ${description}`);
     const task = Task.parse({ prompt: `Verify ${description}`, title: `Verify ${shortId(head)}` });
-    return judgeExisting(
-      session,
-      site,
-      { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false } },
-      head,
-      options.fresh ? "fresh" : "reused",
-    );
+    const terms = { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false } };
+    const order = options.remediate ? await saveOrder(session, await orderToMend(site, terms, head)) : undefined;
+    return judgeExisting(session, site, terms, head, { passes: options.fresh ? "fresh" : "reused", order });
   });
 }
 
 export async function revisionsToCompare(
   { checkout, shadow }: Site,
   named: Pick<VerifyOptions, "base" | "head">,
-): Promise<{ base: string; head: string; description: string }> {
+): Promise<{ base: string; head: string; description: string; isCommitted: boolean }> {
   const repository = requireRepository(checkout);
   const [tip, namedBase, worked] = await Promise.all([
     resolveCommit(repository, named.head ?? "HEAD"),
@@ -62,17 +67,20 @@ export async function revisionsToCompare(
   const base = namedBase ?? (await forkPoint(repository, tip));
   const head = worked?.commit ?? tip;
   const uncommitted = head === tip ? "" : ` (${shortId(tip)} with your uncommitted work)`;
-  return { base, head, description: `${shortId(base)} with ${shortId(head)}${uncommitted}` };
+  return { base, head, description: `${shortId(base)} with ${shortId(head)}${uncommitted}`, isCommitted: head === tip };
 }
 
+/** With an `order`, a refuted change is queued for remediation under it. */
 export async function judgeExisting(
   session: Session,
   site: Site,
   terms: Omit<Terms, "agent" | "advisory">,
   head: string,
-  passes?: "reused" | "fresh",
+  { passes, order }: { passes?: "reused" | "fresh"; order?: string } = {},
 ): Promise<RunResult> {
-  const contract = await draftContract(session, site, { ...terms, agent: "existing", advisory: true });
+  const drafted = await draftContract(session, site, { ...terms, agent: EXISTING, advisory: true });
+  const contract = { ...drafted, remediate: order !== undefined };
   const { tree } = await site.repository.revision(head);
-  return start(session, terms.task, contract, (own) => portsFor(own, site, contract, existingChange(tree), { passes }));
+  const equip: Equip = (own) => portsFor(own, site, contract, existingChange(tree), { passes });
+  return start(order ? bundling(session, site) : session, terms.task, contract, equip, order);
 }

@@ -1,9 +1,11 @@
+import { dayOf } from "../core/days.js";
 import type { TaskState } from "../core/events.js";
 import type { QueueState } from "../core/queue.js";
-import { Tally } from "../core/run-row.js";
-import { isAbandoned } from "./lease.js";
+import { type Tally, totalOf } from "../core/run-row.js";
+import { heldTasks } from "./lease.js";
 import { queueState } from "./queue.js";
 import { type Options, withSession } from "./session.js";
+import { latestIn } from "./task-rows.js";
 
 /** The figures that an operator's alarms go by. They are the whole store's, whichever process did the work. */
 export interface Vitals {
@@ -20,18 +22,16 @@ export interface Vitals {
 
 export function vitals(options: Options = {}): Promise<Vitals> {
   return withSession(options, async ({ store }) => {
-    const rows = await store.listRuns({ latest: true, states: ["queued", "running"], limit: Number.MAX_SAFE_INTEGER });
+    const rows = await latestIn(store, ["queued", "running"]);
     const open = rows.filter(({ at_origin }) => !at_origin);
-    const held = new Set((await store.leases()).filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
-    const days = [...(await store.tallies("1970-01-01")).values()];
-    const sums = Tally.keyof().options.map((figure) => [figure, days.reduce((sum, day) => sum + day[figure], 0)]);
+    const held = heldTasks(await store.leases());
     return {
       queue: (await queueState(store)).state,
       tasks: await store.countTasks(),
       abandoned: open.filter(({ state, task_id }) => state === "running" && !held.has(task_id)).length,
       queued_since: open.flatMap((row) => (row.state === "queued" ? [row.updated_at] : [])).sort()[0] ?? null,
       head: await store.head(),
-      total: Object.fromEntries(sums) as Tally,
+      total: totalOf([...(await store.tallies(dayOf(0))).values()]),
     };
   });
 }

@@ -1,7 +1,7 @@
 import type { AutonomyMap, MappedFile } from "../core/map/autonomy-map.js";
 import { inert, plural } from "../core/text.js";
 import { Zone } from "../core/zone.js";
-import { columns, indented, type Paint, type Style } from "./style.js";
+import { columns, type Paint, type Style, titled } from "./style.js";
 
 const ZONE_STYLE: Record<Zone, Style> = { GREEN: "green", YELLOW: "yellow", RED: "red" };
 const MAX_ROWS = 40;
@@ -16,8 +16,7 @@ export function mapTable(
   const first = <T>(items: readonly T[]): readonly T[] => (all ? items : items.slice(0, MAX_ROWS));
   const rest = (items: readonly unknown[]): string[] =>
     all || items.length <= MAX_ROWS ? [] : [`and ${items.length - MAX_ROWS} more; --all shows them`];
-  const section = (title: string, lines: readonly string[]): string[] =>
-    lines.length > 0 ? [`${paint("bold", title)}\n${indented(lines.join("\n"), 2)}`] : [];
+  const section = (title: string, lines: readonly string[]): string[] => titled(title, lines, paint);
 
   const shown = first(files);
   const [header = [], ...rows] = columns([

@@ -42,8 +42,23 @@ export function facts(result: RunResult): string[][] {
 }
 
 /** A worker delivered it in its own clone, and pushed nothing. */
-export function isOnlyInStore({ delivery, pull_request }: RunResult): boolean {
+function isOnlyInStore({ delivery, pull_request }: RunResult): boolean {
   return delivery?.in_store === true && delivery.branch === null && pull_request === null;
+}
+
+/** What became of a change that was just approved, and the command that takes it further. */
+export function afterApproval(result: RunResult): [fate: string, next: string] {
+  const { run_id, next_run_id, state, delivery, pull_request } = result;
+  if (state !== "completed" || pull_request) {
+    const offered = pull_request ? `, and offered as ${pull_request.url}` : "";
+    const isDue = state === "queued" || state === "waiting_capacity";
+    return [`Approved${offered}. It is ${stateOf(result)}.`, isDue ? "cbc run" : `cbc show ${next_run_id ?? run_id}`];
+  }
+  if (delivery?.branch)
+    return [`Approved, and delivered to the branch ${delivery.branch}.`, `git merge ${delivery.branch}`];
+  return isOnlyInStore(result)
+    ? ["Approved. Its commit is in the store.", `cbc apply ${run_id} --branch`]
+    : ["Approved. No branch was made.", `cbc apply ${run_id}`];
 }
 
 export function stateOf({ state, state_reason, decision_reason, resumes_at, next_run_id }: RunResult): string {
@@ -63,6 +78,7 @@ export function nextCommands(result: RunResult): string[][] {
       .map((control) => [commandFor(control, run_id), PURPOSES[control]]);
   const isVerified = verification.status === "VERIFIED";
 
+  if (advisory && next_run_id) return [[`cbc show ${next_run_id}`, "see its remediation"]];
   if (advisory && read.length > 0)
     return isVerified ? read : [[`cbc show ${run_id} --logs`, "read what the checks printed"]];
   if (advisory) return [];

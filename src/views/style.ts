@@ -26,8 +26,17 @@ export function indented(text: string, spaces: number): string {
 
 /** Pads cells so that columns line up. */
 export function columns(rows: readonly (readonly string[])[]): string[][] {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) => row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(width(column)) : cell)));
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [column, { length }] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, length);
+  return rows.map((row) =>
+    row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell)),
+  );
+}
+
+/** Nothing, where there are no lines. */
+export function titled(title: string, lines: readonly string[], paint: Paint): string[] {
+  return lines.length > 0 ? [`${paint("bold", title)}\n${indented(lines.join("\n"), 2)}`] : [];
 }
 
 export function dollars(value: number): string {

@@ -4,7 +4,7 @@ import type { CheckSummary } from "../core/verdict.js";
 import { colouredPatch } from "./patch.js";
 import type { RunResult } from "./result.js";
 import { facts, nextCommands } from "./standing.js";
-import { columns, indented, type Paint, type Style, seconds, VERDICT_STYLE } from "./style.js";
+import { columns, indented, type Paint, type Style, seconds, titled, VERDICT_STYLE } from "./style.js";
 
 const MAX_FINDINGS = 10;
 const MAX_DETAIL_CHARS = 900;
@@ -21,8 +21,7 @@ const STATUS_STYLE: Record<CheckSummary["status"], Style> = {
 /** A run as a person reads it in a terminal. */
 export function summaryOf(result: RunResult, paint: Paint, { withNext = true, patch = "" } = {}): string {
   const { status, summary, checks, findings, not_checked, counterexample } = result.verification;
-  const section = (title: string, lines: readonly string[]): string[] =>
-    lines.length > 0 ? [`${paint("bold", title)}\n${indented(lines.join("\n"), 2)}`] : [];
+  const section = (title: string, lines: readonly string[]): string[] => titled(title, lines, paint);
   const isJudged = status !== "UNPROVEN" || findings.length > 0;
   const more =
     findings.length > MAX_FINDINGS ? [`and ${findings.length - MAX_FINDINGS} more; --json has them all`] : [];

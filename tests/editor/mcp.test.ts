@@ -61,6 +61,7 @@ test("scan rates the files asked for", async () => {
   const { structuredContent } = await call("scan", { path: "src/spare.js", run_tests: false });
   expect(structuredContent.files).toMatchObject([{ path: "src/spare.js", zone: "YELLOW" }]);
   expect(structuredContent.dead_functions).toMatchObject([{ name: "unused" }]);
+  expect(await call("scan", { path: "scr", run_tests: false })).toMatchObject({ isError: true });
 });
 
 test("propose judges an edit on a copy, and explains a bad request", async () => {

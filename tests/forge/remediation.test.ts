@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { approve, dispatch, resumeTask, show, verifyLedger, workTask } from "../../src/index.js";
+import { approve, ci, dispatch, resumeTask, show, verifyLedger, workTask } from "../../src/index.js";
+import { afterApproval } from "../../src/views/standing.js";
 import { hasPostgres, startPostgres } from "../support/postgres.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
 import { FIX, MISS } from "../support/shell-project.js";
@@ -16,11 +17,12 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
   afterEach(() => expect(server.violations.splice(0)).toEqual([]));
   afterAll(() => Promise.all([server.stop(), postgres.stop()]));
 
-  async function team(setting) {
+  async function team(setting, config = {}) {
     const store = await postgres.newDatabase();
     const project = await hostedProject(server, {
       ...{ required: null, delivery: "pull-request", remediate: true, gearbox: { candidates: 1 }, [setting]: store },
       files: { "package.json": '{ "dependencies": { "tool": "1" } }' },
+      ...config,
     });
     /** A fresh runner, with a checkout in which the job has installed the project's packages. */
     async function runner() {
@@ -59,6 +61,43 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
     expect(project.hosted.dispatched).toHaveLength(1);
     expect((await verifyLedger(first)).intact).toBe(true);
   });
+
+  test.each(["mirror", "store"])(
+    "a change that `ci --remediate` refutes, with the team's %s, is mended in a pull request that cbc leaves unmerged",
+    async (setting) => {
+      const { project, runner } = await team(setting, {
+        files: { "add.sh": "echo $(($2 + $1))\n" },
+        delivery: "auto-merge",
+        agent: "command",
+        agents: { command: { command: `grep -q "Add notes" && ${FIX}` } },
+      });
+      const [gate, job] = await Promise.all([runner(), runner()]);
+      const options = { ...gate, env: { ...gate.env, CBC_STORE: undefined, CBC_MIRROR: undefined }, remediate: true };
+      const git = project.gitIn(gate.repository);
+      await git("checkout", "--quiet", "-b", "topic");
+      writeFiles(gate.repository, { "add.sh": "exit 1\n", "NOTES.md": "Kept.\n" });
+      await expect(ci(options)).rejects.toThrow("only a committed change");
+      await git("add", "add.sh", "NOTES.md");
+      await git("commit", "--quiet", "--message=Add notes");
+
+      expect(await ci({ ...options, remediate: undefined })).toMatchObject({ state: "failed", next_run_id: null });
+      const { task_id, ...judged } = await ci(options);
+      expect(judged).toMatchObject({ advisory: true, state: "queued", ci: { outcome: "refused" } });
+      expect(await outcomes(job)).toEqual(["dispatched"]);
+
+      const mended = await workTask(task_id, job);
+      expect(mended).toMatchObject({
+        cause: "remediation",
+        title: "Mend: Add notes",
+        verification: { status: "VERIFIED" },
+      });
+      const offered = await approve(task_id, job);
+      expect(afterApproval(offered)).toEqual([expect.stringContaining(offered.pull_request.url), "cbc run"]);
+      expect(offered).toMatchObject({ changed_files: ["NOTES.md", "add.sh"], pull_request: { auto_merge: false } });
+      expect(offered.state_reason).toContain("a person must merge it");
+      expect((await verifyLedger(job)).intact).toBe(true);
+    },
+  );
 
   test("a machine with no checkout clones with the forge's token, and delivers what it approves", async () => {
     const { project, runner } = await team("store");

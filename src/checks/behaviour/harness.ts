@@ -1,5 +1,6 @@
 // Talks to helpers/python/cbc_behaviour and helpers/node/behaviour. A sandboxed command has no standard input to speak
 // of, so batches go in as files, and answers come back as lines of its output.
+
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -7,6 +8,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { type Manner, Outcome } from "../../core/behaviour/outcome.js";
 import type { Check } from "../../core/contract.js";
+import { DAY_MS } from "../../core/days.js";
 import { jsonIn } from "../../core/json.js";
 import type { Command, Workspace } from "../../core/ports/workspace.js";
 import { lastLine } from "../../core/text.js";
@@ -38,7 +40,6 @@ export class HarnessError extends Error {}
 const SECONDS_PER_CALL: Record<Manner, number> = { together: 0.1, fresh: 0.1, patient: 1 };
 const START_MS = 120_000;
 const GRACE_MS = 5000;
-const DAY_MS = 86_400_000;
 const Greeting = z.object({ failures: z.record(z.string(), z.string()), crosshair: z.boolean().default(false) });
 
 /** Calls one version of the code. It outlives a crash or a stall of its process by starting another. */

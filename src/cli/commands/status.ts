@@ -1,27 +1,17 @@
 import { Option } from "commander";
+import { TASK_STATES } from "../../core/task-states.js";
 import type { TaskState } from "../../index.js";
 import { describeStatus } from "../../views/status.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../flags.js";
 
-const STATES: readonly TaskState[] = [
-  "queued",
-  "running",
-  "waiting_capacity",
-  "waiting_human",
-  "quarantined",
-  "completed",
-  "failed",
-  "cancelled",
-];
-
 export const status: Register = (program, perform) => {
   const command = program
     .command("status")
     .description("show what needs you, what is at work or queued, and what is over")
     .option("--limit <n>", "only the latest so many tasks", count)
-    .addOption(new Option("--state <state...>", "only tasks in these states").choices(STATES));
+    .addOption(new Option("--state <state...>", "only tasks in these states").choices(TASK_STATES));
   commonFlags(command).action((flags: CommonFlags & { limit?: number; state?: TaskState[] }) =>
     perform(flags, async ({ cbc, terminal }) => {
       const found = await cbc.status({ ...flags, states: flags.state });

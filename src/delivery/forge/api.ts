@@ -1,5 +1,7 @@
 // Calls to a forge's HTTP API, and what each way of failing means.
+
 import { request } from "@octokit/request";
+import { DAY_MS } from "../../core/days.js";
 import { messageOf, UsageError } from "../../core/errors.js";
 import type { Destination } from "../../core/forge/destination.js";
 import { ForgeBusyError } from "../../core/ports/forge.js";
@@ -38,7 +40,7 @@ const REMEDIES: Readonly<Record<number, string>> = {
 };
 const TIMEOUT_MS = 60_000;
 const LEAST_WAIT_MS = 60_000;
-const LONGEST_WAIT_MS = 86_400_000;
+const LONGEST_WAIT_MS = DAY_MS;
 const MAX_PAGES = 100;
 
 export function apiAt(baseUrl: string, { token, owner, repo, signal }: Access, own: Record<string, string>): Api {

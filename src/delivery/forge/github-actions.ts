@@ -1,3 +1,4 @@
+import { DAY_MS, dayOf } from "../../core/days.js";
 import type { Job } from "../../core/dispatch.js";
 import type { Access } from "./api.js";
 import { restApi } from "./github.js";
@@ -16,7 +17,7 @@ interface WorkflowRun {
   conclusion: string | null;
 }
 
-const RECENT_MS = 2 * 86_400_000;
+const RECENT_MS = 2 * DAY_MS;
 
 /** The workflow in this file of `.github/workflows`, as the branch of `access` has it. */
 export function workflowOn(access: Access, file: string): Workflow {
@@ -24,7 +25,7 @@ export function workflowOn(access: Access, file: string): Workflow {
   const path = `${REPO}/actions/workflows/{file}`;
   return {
     async jobs() {
-      const created = `>=${new Date(Date.now() - RECENT_MS).toISOString().slice(0, 10)}`;
+      const created = `>=${dayOf(Date.now() - RECENT_MS)}`;
       const runs = await api.all(
         `GET ${path}/runs`,
         { file, event: "workflow_dispatch", created, per_page: 100 },

@@ -94,6 +94,11 @@ export const TOOLS: Record<string, Tool> = {
       const map = await scan({ ...options, coverage: run_tests && [], onProgress: options.onNotice });
       const isAsked = (item: { path: string }): boolean => isWithin(joinPath(path), item.path);
       const files = map.files.filter(isAsked);
+      if (files.length === 0 && map.files.length > 0)
+        throw new NotFoundError(
+          `no rated source file is at "${path}"`,
+          "Give a path from the repository's root, or none.",
+        );
       const value = {
         ...map,
         files: files.slice(0, limit),

@@ -1,9 +1,10 @@
 import { verdictEventOf } from "../../core/attestation.js";
 import type { ChainBreak } from "../../core/chain.js";
 import { sum } from "../../core/collections.js";
+import { dayOf } from "../../core/days.js";
 import { type LedgerEvent, usageIn } from "../../core/events.js";
 import { fold } from "../../core/fold.js";
-import { dayOf, type RunRow, rowOf } from "../../core/run-row.js";
+import { type RunRow, rowOf } from "../../core/run-row.js";
 import { Citations, type Cite } from "./citations.js";
 import { type Content, html } from "./html.js";
 import {
