@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { median } from "../median.js";
 import { busySuite, calculator } from "./projects.js";
 
 const text = { type: "string" };
@@ -131,8 +132,6 @@ const MEASURES = {
     },
   },
 };
-
-const median = (values) => Number(values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)].toPrecision(3));
 
 try {
   const rows = {};

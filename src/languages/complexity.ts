@@ -89,7 +89,7 @@ export function complexityOf(root: Node, grammar: Grammar): Complexity {
     }
   }
 
-  const bounded = partsOf(root).map((node) => ({ node, bound: 1 + (node.text.match(MAY_BRANCH)?.length ?? 0) }));
+  const bounded = partsOf(root).map((node) => ({ node, bound: mostWaysThrough(node.text) }));
   for (const { node, bound } of bounded.sort((a, b) => b.bound - a.bound)) {
     const isFunction = functions.includes(node.type);
     if (isFunction ? bound > worst.ways : bound > 1 || MAY_DEFINE.test(node.text)) walk(node);
@@ -101,6 +101,12 @@ export function complexityOf(root: Node, grammar: Grammar): Complexity {
     worst: worst.ways > 1 ? { name, line: lineOf(worst.node) } : null,
     outermost: outermost.sort((a, b) => a.startIndex - b.startIndex),
   };
+}
+
+function mostWaysThrough(text: string): number {
+  let ways = 1;
+  while (MAY_BRANCH.test(text)) ways++;
+  return ways;
 }
 
 /** The statements of a file, with classes and the like opened up. */

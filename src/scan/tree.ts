@@ -3,6 +3,7 @@ import { isLockfile, isSource, kindOf } from "../core/file-kind.js";
 import { nameOf } from "../core/paths.js";
 import { isMapped } from "../core/zone.js";
 import { expectManyFiles, grammarOf } from "../languages/syntax.js";
+import { blobReader, MissingObjectError } from "../system/blob-reader.js";
 import { sha256 } from "../system/files.js";
 import type { Git } from "../system/git.js";
 import { type FileFacts, factsOf, MAX_FILE_BYTES } from "./file-facts.js";
@@ -22,7 +23,9 @@ export interface Reading {
   onProgress?: (done: number, total: number) => void;
 }
 
-const BATCH_BYTES = 4_000_000;
+const BATCH_BYTES = 500_000;
+const MANY_BYTES = 2_000_000;
+const FILES_PER_REPORT = 500;
 /** Files that may name a function without being code. */
 const MAY_NAME_CODE = /\.(md|mdx|rst|ya?ml|toml|cfg|ini|json|xml|html?|jinja2?|j2|ejs|hbs|astro)$/;
 const TELLS_HISTORY = /^(change|history|news|release)/i;
@@ -58,29 +61,30 @@ export async function readTree(
   const known = memory.read();
   const unread = wanted.filter(({ key, bytes }) => !known.has(key) && bytes <= MAX_FILE_BYTES);
 
-  if (sum(unread.map(({ bytes }) => bytes)) > BATCH_BYTES / 2) expectManyFiles();
+  if (sum(unread.map(({ bytes }) => bytes)) > MANY_BYTES) expectManyFiles();
 
+  const read = blobReader(git);
   let done = 0;
   for (const batch of batchesOf(unread)) {
     signal?.throwIfAborted();
-    const output = await git.with({ stdin: batch.map(({ id }) => `${id}\n`).join("") }).bytes("cat-file", "--batch");
-    let at = 0;
-    for (const { path, key, bytes, rated } of batch) {
-      const start = output.indexOf("\n", at) + 1;
-      if (output.toString("latin1", at, start).endsWith(" missing\n")) at = start;
-      else {
-        known.set(key, await factsOf(path, output.toString("utf8", start, start + bytes), rated));
-        at = start + bytes + 1;
-      }
+    const contents = await Promise.all(batch.map(({ id }) => read(id).catch(nullIfMissing)));
+    for (const [index, { path, key, rated }] of batch.entries()) {
+      const text = contents[index]?.toString();
+      if (text !== undefined) known.set(key, await factsOf(path, text, rated));
+      if (++done % FILES_PER_REPORT === 0 || done === unread.length) onProgress?.(done, unread.length);
     }
-    done += batch.length;
-    onProgress?.(done, unread.length);
   }
 
   const unknown: FileFacts = { lines: 0, complexity: null, worst: null, unnamed: [], words: "" };
   if (unread.length > 0)
     memory.write(wanted.flatMap(({ key }) => (known.has(key) ? [[key, known.get(key) ?? unknown] as const] : [])));
   return new Map(wanted.map(({ path, key }) => [path, known.get(key) ?? unknown]));
+}
+
+/** A partial clone lacks some. */
+function nullIfMissing(error: unknown): null {
+  if (error instanceof MissingObjectError) return null;
+  throw error;
 }
 
 function batchesOf<T extends Blob>(blobs: readonly T[]): T[][] {

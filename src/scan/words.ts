@@ -6,23 +6,19 @@ const MIN_LETTERS = 3;
 /** Within this range a number takes no memory of its own. */
 const HASH_MASK = 2 ** 30 - 1;
 
-const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w$]/.test(String.fromCharCode(code))));
+const IN_WORD = Uint8Array.from({ length: 256 }, (_, code) => Number(/[\w$]/.test(String.fromCharCode(code))));
 
 /** The hash of each word, and whether it occurs more than once. */
 export function mentionsIn(text: string): Map<number, boolean> {
   const mentions = new Map<number, boolean>();
-  let hash = 0;
-  let letters = 0;
-  for (let at = 0; at <= text.length; at++) {
-    const code = at < text.length ? text.charCodeAt(at) : 0;
-    if (code < IN_WORD.length && IN_WORD[code] === 1) {
-      hash = Math.imul(hash ^ code, 0x9e3779b1) ^ (hash >>> 15);
-      letters++;
-    } else if (letters > 0) {
-      if (letters >= MIN_LETTERS) mentions.set(hash & HASH_MASK, mentions.has(hash & HASH_MASK));
-      hash = 0;
-      letters = 0;
-    }
+  // Bytes are read several times faster than the characters of strings, which come in many kinds.
+  const bytes = Buffer.from(`${text} `);
+  for (let at = 0; at < bytes.length; at++) {
+    const start = at;
+    let hash = 0;
+    for (let byte = bytes[at] ?? 0; IN_WORD[byte] === 1; byte = bytes[++at] ?? 0)
+      hash = Math.imul(hash ^ byte, 0x9e3779b1) ^ (hash >>> 15);
+    if (at - start >= MIN_LETTERS) mentions.set(hash & HASH_MASK, mentions.has(hash & HASH_MASK));
   }
   return mentions;
 }

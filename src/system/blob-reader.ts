@@ -9,6 +9,8 @@ interface Request {
   reject: (error: Error) => void;
 }
 
+export class MissingObjectError extends GitError {}
+
 /** Reads blobs through one git process. It ends when idle, and never keeps this process alive, so nobody need close it. */
 export function blobReader(git: Git): (id: string) => Promise<Buffer> {
   let batch: Batch | undefined;
@@ -57,7 +59,7 @@ class Batch {
     const [id, , size] = this.header.split(" ");
     this.header = "";
     this.filled = 0;
-    if (size === undefined) this.next()?.reject(new GitError(BATCH, `the object ${id} is missing`, null));
+    if (size === undefined) this.next()?.reject(new MissingObjectError(BATCH, `the object ${id} is missing`, null));
     else this.body = Buffer.allocUnsafe(Number(size) + 1);
     return end + 1;
   }
