@@ -24,5 +24,9 @@ exports.load = (args) => {
   });
   const bundle = { exports: {} };
   script.runInThisContext()(bundle, createRequire(file), file);
-  return { main: bundle.exports.main, keepBytecode: () => writeFileSync(bytecode, script.createCachedData()) };
+  return {
+    main: bundle.exports.main,
+    hasBytecode: script.cachedDataRejected === false,
+    keepBytecode: () => writeFileSync(bytecode, script.createCachedData()),
+  };
 };

@@ -3,7 +3,11 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import v8 from "node:v8";
 import { load } from "../bin/load.js";
+
+// V8 takes bytecode only under the flags that it was made with, and to load a parser would set one.
+v8.setFlagsFromString = () => {};
 
 const scratch = mkdtempSync(join(tmpdir(), "cbc-build-"));
 for (const name of Object.keys(process.env)) if (name !== "PATH") delete process.env[name];
