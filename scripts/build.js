@@ -1,8 +1,9 @@
 // Bundles the command, the library and the dashboard into dist/, and writes the library's types beside them.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { buildDashboard } from "./build-dashboard.js";
 import { writeLicences } from "./licences.js";
 
@@ -18,6 +19,23 @@ const englishOnly = {
     bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
       contents: 'export { default as en } from "./en.js";',
     }));
+  },
+};
+
+/** A command uses one or two of the library's functions, so each export starts its module only when it is asked for. */
+const lazyLibrary = {
+  name: "lazy-library",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\.\/index\.js$/ }, ({ importer }) =>
+      importer === resolve("src/cli/main.ts") ? { path: "library", namespace: "lazy" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, async () => {
+      const { code } = await transform(readFileSync("src/index.ts"), { loader: "ts" });
+      const getters = [...code.matchAll(/export \{([^}]+)\} from (".+");/g)].flatMap(([, names, from]) =>
+        names.match(/\w+/g).map((name) => `get ${name}() { return require(${from}).${name}; }`),
+      );
+      return { contents: `module.exports = { ${getters.join(",")} };`, resolveDir: "src" };
+    });
   },
 };
 
@@ -61,6 +79,7 @@ async function buildCommand(file, leftOut) {
     ...common,
     entryPoints: ["src/cli/main.ts"],
     external: [...common.external, "tar", ...leftOut],
+    plugins: [...common.plugins, lazyLibrary],
     write: false,
     format: "cjs",
     supported: { "dynamic-import": false },

@@ -3,12 +3,17 @@
 PYTEST_DONT_REWRITE: it has no assertion, and rewriting it would slow every run.
 """
 
+import gc
 import os
 
 import pytest
 from cbc_report import Report, literal, names_of, report_loaded, take_request
 
 MAX_MESSAGE_CHARS = 8000
+
+# Only pytest is loaded so far, and none of it is garbage. To search it at each collection takes a sixth of a short run.
+if hasattr(gc, "freeze"):
+    gc.freeze()
 
 
 def pytest_configure(config):

@@ -67,11 +67,10 @@ export function defaultConfigFile(variables: Variables): string {
 /** The named file, or else the usual one if it exists. */
 export function readOperatorConfig(named: string | undefined, variables: Variables): OperatorConfig {
   const file = named ?? defaultConfigFile(variables);
-  const config = parseFile(
-    named !== undefined || isFile(file) ? readText(file, "config file") : "",
-    file,
-    OperatorConfig,
-  );
+  const config =
+    named !== undefined || isFile(file)
+      ? parseFile(readText(file, "config file"), file, OperatorConfig)
+      : OperatorConfig.parse({});
   const absolute = (path: string): string =>
     resolve(
       dirname(file),

@@ -35,7 +35,7 @@ export interface Site {
 }
 
 export async function openSite(session: Session, path: string): Promise<Site> {
-  const [checkout, sandbox] = await Promise.all([openCheckout(path), chooseSandbox(session)]);
+  const [sandbox, checkout] = await Promise.all([chooseSandbox(session), openCheckout(path)]);
   if (contains(checkout.root, session.home)) {
     throw new UsageError(
       `the store ${session.home} lies inside the project ${checkout.root}`,

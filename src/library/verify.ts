@@ -78,9 +78,11 @@ export async function judgeExisting(
   head: string,
   { passes, order }: { passes?: "reused" | "fresh"; order?: string } = {},
 ): Promise<RunResult> {
-  const drafted = await draftContract(session, site, { ...terms, agent: EXISTING, advisory: true });
+  const [drafted, { tree }] = await Promise.all([
+    draftContract(session, site, { ...terms, agent: EXISTING, advisory: true }),
+    site.repository.revision(head),
+  ]);
   const contract = { ...drafted, remediate: order !== undefined };
-  const { tree } = await site.repository.revision(head);
   const equip: Equip = (own) => portsFor(own, site, contract, existingChange(tree), { passes });
   return start(order ? bundling(session, site) : session, terms.task, contract, equip, order);
 }

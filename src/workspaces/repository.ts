@@ -22,9 +22,11 @@ const STATUSES: Readonly<Record<string, FileChange["status"]>> = { A: "added", D
 export function gitRepository(shadow: Shadow): Repository {
   const { git } = shadow;
 
-  const entries = memoised(async (commit: string): Promise<Map<string, Entry>> => {
+  const treesOfKept = new Map<string, string>();
+  const entries = (commit: string): Promise<Map<string, Entry>> => listing(treesOfKept.get(commit) ?? commit);
+  const listing = memoised(async (commitOrTree: string): Promise<Map<string, Entry>> => {
     const found = new Map<string, Entry>();
-    for (const row of await git.list("ls-tree", "-r", "-z", commit)) {
+    for (const row of await git.list("ls-tree", "-r", "-z", commitOrTree)) {
       const tab = row.indexOf("\t");
       found.set(row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(row.lastIndexOf(" ", tab) + 1, tab) });
     }
@@ -44,8 +46,6 @@ export function gitRepository(shadow: Shadow): Repository {
     if (id === undefined) return undefined;
     return { mode: (await entries(commit)).get(edit.path)?.mode === "100755" ? "100755" : "100644", id };
   }
-
-  const treesOfKept = new Map<string, string>();
 
   return {
     revision: memoised(

@@ -19,7 +19,7 @@ export interface Repository {
   /** The text files that hold any of these whole words. */
   filesMentioning(commit: string, words: readonly string[]): Promise<string[]>;
   changes(base: string, head: string): Promise<FileChange[]>;
-  /** It reads no file, so it is quick however large they are. */
+  /** It reads no file, so it is quick however large they are. `head` may be a tree. */
   sizeOfChange(base: string, head: string): Promise<ChangeSize>;
   /** A patch that `git apply` takes, binary files included. */
   patch(base: string, head: string): Promise<Buffer>;

@@ -9,8 +9,11 @@ export async function commit(
   { attempt, lane, tree, parent }: StepOf<"commit">,
   { repository, store, record }: StepContext,
 ): Promise<void> {
-  const kept = await repository.keep(tree, base, `${runId}/${attempt}-${lane}`);
-  refuseIfTooLarge(await repository.sizeOfChange(base, kept));
+  const [kept, size] = await Promise.all([
+    repository.keep(tree, base, `${runId}/${attempt}-${lane}`),
+    repository.sizeOfChange(base, tree),
+  ]);
+  refuseIfTooLarge(size);
   const [changes, patch] = await Promise.all([repository.changes(base, kept), repository.patch(base, kept)]);
   await record({
     type: "candidate_committed",
