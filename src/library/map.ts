@@ -50,9 +50,9 @@ export function raterFor(survey: Survey): Rater {
   const memory = new Memory<Lasting>(mapFolder(survey), "measures");
 
   async function measure(path: string): Promise<Lasting | null> {
-    const [text, churn] = await Promise.all([site.repository.read(contract.base, path), history()]);
-    if (text === null) return null;
-    return { complexity: (await factsOf(path, text, true)).complexity, commits: churn && (churn.get(path) ?? 0) };
+    const [bytes, churn] = await Promise.all([site.repository.bytes(contract.base, path), history()]);
+    if (bytes === null) return null;
+    return { complexity: (await factsOf(path, bytes, true)).complexity, commits: churn && (churn.get(path) ?? 0) };
   }
 
   return async (paths) => {

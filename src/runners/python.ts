@@ -20,8 +20,8 @@ export async function detectPython(project: Project): Promise<Detected[]> {
   const files = new Set(project.files);
   const isProject = (folder: string): boolean => PROJECT_FILES.some((name) => files.has(joinPath(folder, name)));
   const isOwnCode = (folder: string): boolean => kindOf(joinPath(folder, "module.py")) === "shipped";
-  const tests = project.files.filter(isTestFile);
-  const homes = tests.map((path) => ancestry(folderOf(path)).find(isProject) ?? "");
+  const testFolders = unique(project.files.filter(isTestFile).map(folderOf));
+  const homes = testFolders.map((folder) => ancestry(folder).find(isProject) ?? "");
   const folders = unique(homes).filter(isOwnCode);
   const outermost = folders.filter(
     (folder) => !folders.some((outer) => outer !== folder && isProject(outer) && isWithin(outer, folder)),

@@ -20,16 +20,16 @@ export const MAX_FILE_BYTES = 1_000_000;
 /** To offer a function to other files is not to use it. */
 const EXPORT_LIST = /^(?:module\.exports = |export )\{[\w\s,$]*\};?\r?$|^(?:module\.)?exports\.([\w$]+) = \1;?\r?$/gm;
 
-/** A file that is not `rated` is read only for its words. */
-export async function factsOf(path: string, text: string, rated: boolean): Promise<FileFacts> {
-  const uses = rated ? text.replace(EXPORT_LIST, "") : text;
-  const mentions = mentionsIn(uses);
+/** A file that is not `rated` is read only for its words, and has no lines. */
+export async function factsOf(path: string, bytes: Buffer, rated: boolean): Promise<FileFacts> {
+  const text = rated ? bytes.toString() : "";
+  const mentions = mentionsIn(text.includes("export") ? Buffer.from(text.replace(EXPORT_LIST, "")) : bytes);
   const plain: FileFacts = {
     lines: linesIn(text),
     complexity: null,
     worst: null,
     unnamed: [],
-    words: packed(mentions.keys()),
+    words: packed(mentions.hashes),
   };
   const grammar = grammarOf(path);
   if (!rated || !hasComplexity(grammar) || text.length > MAX_FILE_BYTES) return plain;
@@ -39,7 +39,7 @@ export async function factsOf(path: string, text: string, rated: boolean): Promi
     const unnamed = outermost.flatMap((node) => {
       const name = nameOfFunction(node);
       const hash = name === null ? null : hashOf(name);
-      return name && hash !== null && mentions.get(hash) === false && !hasUnseenCallers(node, name, grammar)
+      return name && hash !== null && mentions.countOf(hash) === 1 && !hasUnseenCallers(node, name, grammar)
         ? [{ name, line: lineOf(node) }]
         : [];
     });

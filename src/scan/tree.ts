@@ -69,8 +69,8 @@ export async function readTree(
     signal?.throwIfAborted();
     const contents = await Promise.all(batch.map(({ id }) => read(id).catch(nullIfMissing)));
     for (const [index, { path, key, rated }] of batch.entries()) {
-      const text = contents[index]?.toString();
-      if (text !== undefined) known.set(key, await factsOf(path, text, rated));
+      const bytes = contents[index];
+      if (bytes) known.set(key, await factsOf(path, bytes, rated));
       if (++done % FILES_PER_REPORT === 0 || done === unread.length) onProgress?.(done, unread.length);
     }
   }

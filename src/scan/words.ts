@@ -8,28 +8,61 @@ const HASH_MASK = 2 ** 30 - 1;
 
 const IN_WORD = Uint8Array.from({ length: 256 }, (_, code) => Number(/[\w$]/.test(String.fromCharCode(code))));
 
-/** The hash of each word, and whether it occurs more than once. */
-export function mentionsIn(text: string): Map<number, boolean> {
-  const mentions = new Map<number, boolean>();
-  // Bytes are read several times faster than the characters of strings, which come in many kinds.
-  const bytes = Buffer.from(`${text} `);
-  for (let at = 0; at < bytes.length; at++) {
-    const start = at;
-    let hash = 0;
-    for (let byte = bytes[at] ?? 0; IN_WORD[byte] === 1; byte = bytes[++at] ?? 0)
-      hash = Math.imul(hash ^ byte, 0x9e3779b1) ^ (hash >>> 15);
-    if (at - start >= MIN_LETTERS) mentions.set(hash & HASH_MASK, mentions.has(hash & HASH_MASK));
+export interface Mentions {
+  /** The hash of each word, once. */
+  hashes: Int32Array;
+  countOf(hash: number): number;
+}
+
+/** Counts in a table of fixed size, which fills several times faster than a Map. */
+export function mentionsIn(bytes: Uint8Array): Mentions {
+  const words = wordsIn(bytes);
+  const slots = 2 ** Math.ceil(Math.log2(words.length + 1));
+  const [keys, counts] = [new Int32Array(slots), new Int32Array(slots)];
+  const slotOf = (hash: number): number => {
+    let slot = (hash >>> 8) & (slots - 1);
+    while (counts[slot] !== 0 && keys[slot] !== hash) slot = (slot + 1) & (slots - 1);
+    return slot;
+  };
+
+  let distinct = 0;
+  for (let at = 0; at < words.length; at++) {
+    const hash = words[at] ?? 0;
+    const slot = slotOf(hash);
+    const count = counts[slot] ?? 0;
+    if (count === 0) words[distinct++] = keys[slot] = hash;
+    counts[slot] = count + 1;
   }
-  return mentions;
+  return { hashes: words.subarray(0, distinct), countOf: (hash) => counts[slotOf(hash)] ?? 0 };
+}
+
+/** Bytes are read several times faster than the characters of strings, which come in many kinds. */
+function wordsIn(bytes: Uint8Array): Int32Array {
+  const words = new Int32Array(Math.ceil(bytes.length / MIN_LETTERS));
+  let count = 0;
+  let hash = 0;
+  let letters = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] ?? 0;
+    if (IN_WORD[byte] === 1) {
+      hash = Math.imul(hash ^ byte, 0x9e3779b1) ^ (hash >>> 15);
+      letters++;
+    } else {
+      if (letters >= MIN_LETTERS) words[count++] = hash & HASH_MASK;
+      hash = letters = 0;
+    }
+  }
+  if (letters >= MIN_LETTERS) words[count++] = hash & HASH_MASK;
+  return words.subarray(0, count);
 }
 
 /** Null for a name that is not one whole word, and so cannot be looked for. */
 export function hashOf(name: string): number | null {
-  return /^[\w$]+$/.test(name) ? (mentionsIn(name).keys().next().value ?? null) : null;
+  return /^[\w$]+$/.test(name) ? (wordsIn(Buffer.from(name))[0] ?? null) : null;
 }
 
-export function packed(hashes: Iterable<number>): string {
-  return Buffer.from(Int32Array.from([...hashes]).buffer).toString("base64");
+export function packed({ buffer, byteOffset, byteLength }: Int32Array): string {
+  return Buffer.from(buffer, byteOffset, byteLength).toString("base64");
 }
 
 export function unpacked(text: string): Int32Array {

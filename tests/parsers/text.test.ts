@@ -92,12 +92,13 @@ test("a long chain of calls is no test, and a table is one", async () => {
   expect((await readSource("a.js", text)).tests.map(({ titles }) => titles)).toEqual([["y"]]);
 });
 
-test("every name of a file is among its mentions, and a repeated one says so", () => {
+test("every name of a file is among its mentions, as often as it occurs", () => {
   const name = fc.stringMatching(/^[ab_$]{3}$/);
   holds(some(name, 20), fc.constantFrom(" ", "\r\n", ".", "é"), (names, gap) => {
-    const mentions = mentionsIn(names.join(gap));
-    expect(mentions).toEqual(new Map(names.map((one) => [hashOf(one), names.indexOf(one) !== names.lastIndexOf(one)])));
-    expect([...unpacked(packed(mentions.keys()))]).toEqual([...mentions.keys()]);
+    const { hashes, countOf } = mentionsIn(Buffer.from(names.join(gap)));
+    expect([...unpacked(packed(hashes))]).toEqual([...new Set(names)].map(hashOf));
+    for (const one of [...names, "absent"])
+      expect(countOf(hashOf(one))).toBe(names.filter((other) => other === one).length);
   });
 });
 

@@ -124,7 +124,7 @@ test.each([
   ],
   ["A.java", "class A { int f(int a) { switch (a) { case 1: return a > 0 && b ? 1 : 2; default: return 0; } } }", 4],
 ])("the worst function of %s is found, and an inner one counts apart", async (path, text, complexity) => {
-  expect(await factsOf(path, text, true)).toMatchObject({ complexity, worst: { name: "f" } });
+  expect(await factsOf(path, Buffer.from(text), true)).toMatchObject({ complexity, worst: { name: "f" } });
 });
 
 test("a function is likely dead if only its definition and an export list name it", async () => {
@@ -136,6 +136,6 @@ test("a function is likely dead if only its definition and an export list name i
     "jobs.yaml": "run: a.configured\n",
   };
   const facts = new Map();
-  for (const [path, text] of Object.entries(texts)) facts.set(path, await factsOf(path, text, true));
+  for (const [path, text] of Object.entries(texts)) facts.set(path, await factsOf(path, Buffer.from(text), true));
   expect(deadFunctions(facts).map(({ name }) => name)).toEqual(["dead", "stale"]);
 });
