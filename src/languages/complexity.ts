@@ -62,6 +62,12 @@ const MAY_DEFINE = /\b(?:function|fn|class)\b|\)\s*\{/;
 const HOLDS_DEFINITIONS =
   /^(block|class_body|declaration_list|decorated_definition|export_statement|(impl|mod)_item|class_(definition|declaration))$/;
 
+interface Part {
+  node: Node;
+  /** No function in it has more ways through than this. */
+  bound: number;
+}
+
 interface Tally {
   node: Node;
   end: number;
@@ -71,7 +77,7 @@ interface Tally {
 /** To walk a whole tree would cost much of what parsing it does, so a function is walked only if its text could make it the worst. */
 export function complexityOf(root: Node, grammar: Grammar): Complexity {
   const { functions = [], branches = [] } = SHAPES[grammar] ?? {};
-  const top: Tally = { node: root, end: Number.POSITIVE_INFINITY, ways: 1 };
+  const top: Tally = { node: root, end: root.endIndex + 1, ways: 1 };
   const outermost: Node[] = [];
   let worst = top;
 
@@ -89,8 +95,7 @@ export function complexityOf(root: Node, grammar: Grammar): Complexity {
     }
   }
 
-  const bounded = partsOf(root).map((node) => ({ node, bound: mostWaysThrough(node.text) }));
-  for (const { node, bound } of bounded.sort((a, b) => b.bound - a.bound)) {
+  for (const { node, bound } of partsOf(root, []).sort((a, b) => b.bound - a.bound)) {
     const isFunction = functions.includes(node.type);
     if (isFunction ? bound > worst.ways : bound > 1 || MAY_DEFINE.test(node.text)) walk(node);
     else if (isFunction) outermost.push(node);
@@ -110,8 +115,12 @@ function mostWaysThrough(text: string): number {
 }
 
 /** The statements of a file, with classes and the like opened up. */
-function partsOf(node: Node): Node[] {
-  return childrenOf(node).flatMap((child) => (HOLDS_DEFINITIONS.test(child.type) ? partsOf(child) : [child]));
+function partsOf(holder: Node, parts: Part[]): Part[] {
+  for (const node of childrenOf(holder)) {
+    if (HOLDS_DEFINITIONS.test(node.type)) partsOf(node, parts);
+    else parts.push({ node, bound: mostWaysThrough(node.text) });
+  }
+  return parts;
 }
 
 /** Its own name, or that of the variable or property that it is given to. */

@@ -54,7 +54,7 @@ export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
             );
     const [churn, facts] = await Promise.all([
       recentCommits(site.shadow, base.commit, thresholds.churn_days, folder),
-      readTree(site.shadow.git, blobs, {
+      readTree(site.shadow, blobs, {
         folder,
         signal,
         onProgress: (done, total) => onProgress?.(`Read ${done} of ${total} files`),

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { sum } from "../core/collections.js";
 import { isLockfile, isSource, kindOf } from "../core/file-kind.js";
 import { nameOf } from "../core/paths.js";
@@ -6,6 +7,8 @@ import { expectManyFiles, grammarOf } from "../languages/syntax.js";
 import { blobReader, MissingObjectError } from "../system/blob-reader.js";
 import { sha256 } from "../system/files.js";
 import type { Git } from "../system/git.js";
+import type { Shadow } from "../system/shadow.js";
+import { checkedOut } from "./checked-out.js";
 import { type FileFacts, factsOf, MAX_FILE_BYTES } from "./file-facts.js";
 import { Memory } from "./memory.js";
 
@@ -45,7 +48,7 @@ export function codeDigest(blobs: readonly Blob[]): string {
 
 /** The facts of every source file, and of the texts that may name its functions. Only what is new is read. */
 export async function readTree(
-  git: Git,
+  { git, checkout }: Shadow,
   blobs: readonly Blob[],
   { folder, signal, onProgress }: Reading,
 ): Promise<Map<string, FileFacts>> {
@@ -66,8 +69,14 @@ export async function readTree(
   const read = blobReader(git);
   let done = 0;
   for (const batch of batchesOf(unread)) {
+    // Nothing else here need wait for anything, and a signal is only heard between turns of the event loop.
+    await setImmediate();
     signal?.throwIfAborted();
-    const contents = await Promise.all(batch.map(({ id }) => read(id).catch(nullIfMissing)));
+    const contents = await Promise.all(
+      batch.map(
+        async ({ path, id, bytes }) => checkedOut(checkout.root, path, id, bytes) ?? read(id).catch(nullIfMissing),
+      ),
+    );
     for (const [index, { path, key, rated }] of batch.entries()) {
       const bytes = contents[index];
       if (bytes) known.set(key, await factsOf(path, bytes, rated));

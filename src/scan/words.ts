@@ -38,13 +38,15 @@ export function mentionsIn(bytes: Uint8Array): Mentions {
 
 /** Bytes are read several times faster than the characters of strings, which come in many kinds. */
 function wordsIn(bytes: Uint8Array): Int32Array {
-  const words = new Int32Array(Math.ceil(bytes.length / MIN_LETTERS));
+  const { length } = bytes;
+  const words = new Int32Array(Math.ceil(length / MIN_LETTERS));
+  const inWord = IN_WORD; // In the bundle it is no constant, and would be looked up for each byte.
   let count = 0;
   let hash = 0;
   let letters = 0;
-  for (let at = 0; at < bytes.length; at++) {
+  for (let at = 0; at < length; at++) {
     const byte = bytes[at] ?? 0;
-    if (IN_WORD[byte] === 1) {
+    if (inWord[byte] === 1) {
       hash = Math.imul(hash ^ byte, 0x9e3779b1) ^ (hash >>> 15);
       letters++;
     } else {
