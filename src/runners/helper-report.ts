@@ -3,6 +3,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
 import { jsonIn } from "../core/json.js";
+import { memoised } from "../core/memoised.js";
 import { leavesRoot } from "../core/paths.js";
 import type { TestResult } from "../core/test-run.js";
 import { namesInFolder, readUntrusted } from "../system/files.js";
@@ -57,24 +58,28 @@ export function openChannel({ workspace, files, only, stopsAt, watch, skip }: Ru
 }
 
 /** The last line of a process that was killed may be cut short. */
-function entriesIn(file: string): Entry[] {
-  return readReport(file)
-    .split("\n")
-    .flatMap((line) => Entry.safeParse(jsonIn(line)).data ?? []);
+function* entriesIn(file: string): Iterable<Entry> {
+  for (const line of readReport(file).split("\n")) {
+    const { data } = Entry.safeParse(jsonIn(line));
+    if (data) yield data;
+  }
 }
 
-function resultsOf(entries: readonly Entry[], root: string): RawResult[] {
+function resultsOf(entries: Iterable<Entry>, root: string): RawResult[] {
   const results: RawResult[] = [];
   const latest = new Map<string, RawResult>();
+  const within = memoised((absolute: string): string | null => {
+    const path = relative(root, absolute);
+    return leavesRoot(path) ? null : path;
+  });
   for (const { status, file: absolute, compared, replaces, ...rest } of entries) {
-    const path = absolute ? relative(root, absolute) : null;
-    const file = path === null || leavesRoot(path) ? null : path;
+    const file = absolute ? within(absolute) : null;
     const name = JSON.stringify([file, rest.titles]);
     const earlier = latest.get(name);
     const result: RawResult =
       status === "started"
-        ? { ...rest, file, status: "failed", crashed: true, message: ENDED_EARLY }
-        : { ...rest, status, file, ...(compared ? { compared } : {}) };
+        ? { file, status: "failed", ...rest, crashed: true, message: ENDED_EARLY }
+        : { file, status, ...rest, ...(compared ? { compared } : {}) };
     if (earlier && (earlier.crashed || replaces)) results.splice(results.lastIndexOf(earlier), 1);
     results.push(result);
     latest.set(name, result);

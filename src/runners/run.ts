@@ -160,6 +160,7 @@ function withIds(results: readonly RawResult[]): TestResult[] {
     seen.set(name, count);
     const told = result.message?.replace(NODES_OWN_FRAMES, "");
     const message = told === undefined ? {} : { message: excerpt(inert(told), MAX_MESSAGE_CHARS) };
-    return { ...result, ...message, id: count === 1 ? name : `${name} #${count}` };
+    // A key added after a spread would give each object a hidden class of its own, and treble its memory.
+    return { id: count === 1 ? name : `${name} #${count}`, ...result, ...message };
   });
 }

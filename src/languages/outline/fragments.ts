@@ -69,7 +69,7 @@ export function literalNodes(node: Syntax): Syntax[] {
 }
 
 export function literalOf(node: Syntax): Literal {
-  return { ...node.span, value: valueOf(node) ?? null };
+  return { value: valueOf(node) ?? null, ...node.span };
 }
 
 /** A text that two nodes share if they differ only in layout, quotes, comments and what `omits` accepts. */
@@ -123,10 +123,10 @@ export function operandOf(nodes: readonly Syntax[], side: 0 | 1): Operand {
         node.role !== "key" &&
         holders.every((holder) => holder.is(CONTAINER) || (isCall(holder) && isConstructor(holder)));
       return isData
-        ? [{ ...literalOf(node), inConstructor: holders.some(isCall) || (nodes.length > 1 && loose.length > 0) }]
+        ? [{ inConstructor: holders.some(isCall) || (nodes.length > 1 && loose.length > 0), ...literalOf(node) }]
         : [];
     }),
   );
   const isData = (node: Syntax): boolean => node.role === "key" || TRANSPARENT.test(node.text);
-  return { ...fragment, side, parts, isConstant: nodes.every((node) => unwrapped(node).find(NAME).every(isData)) };
+  return { side, parts, isConstant: nodes.every((node) => unwrapped(node).find(NAME).every(isData)), ...fragment };
 }

@@ -95,9 +95,9 @@ function holdsOnlyTypes(path: string, root: Syntax, dialect: Dialect): boolean {
 
 function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect: Dialect): TestSource {
   return {
+    path,
     ...fragmentOf(nodes, name),
     ...test,
-    path,
     assertions: assertionsIn(nodes, dialect),
     handles: body && { nameEnd: name.end, body: body.span },
   };
@@ -109,12 +109,12 @@ function assertionsIn(nodes: readonly Syntax[], dialect: Dialect): Assertion[] {
     .flatMap((node): Assertion[] => {
       const found = node.isNamed ? dialect.assertion(node) : null;
       if (!found) return [];
-      const assertion = { ...fragmentOf([node]), text: node.text.replace(/\s+/g, " ") };
+      const assertion = { text: node.text.replace(/\s+/g, " "), ...fragmentOf([node]) };
       if (!found.sides) return [assertion];
       const [left, right] = [operandOf(found.sides[0], 0), operandOf(found.sides[1], 1)];
       const isReversed = (left.isConstant && !right.isConstant) || /^(expected|want)\w*$/.test(left.shape);
       const [actual, expected] = isReversed ? [right, left] : [left, right];
-      return [{ ...assertion, equality: { actual, expected, negated: found.negated === true } }];
+      return [{ equality: { actual, expected, negated: found.negated === true }, ...assertion }];
     });
 }
 
@@ -124,8 +124,8 @@ function declarationsIn(root: Syntax, dialect: Dialect, skipped: ReadonlySet<Syn
     .filter((node) => !skipped.has(node))
     .flatMap((node) =>
       dialect.declared(node).map((name) => ({
-        ...fragmentOf([node], name),
         name: name.text,
+        ...fragmentOf([node], name),
         isMember:
           node.is(/^method_/) ||
           node.closest(/^(class_(definition|body)|impl_item|(struct|enum)_item|struct_type)$/) !== undefined,

@@ -1,32 +1,43 @@
 import type { TreeCursor } from "web-tree-sitter";
 import type { Span } from "../../core/outline.js";
 import { type Grammar, withSyntax } from "../syntax.js";
+import { Lines } from "./lines.js";
+
+const NO_TOKENS: readonly Syntax[] = [];
 
 /** A syntax node as plain data, without comments. Unlike the parser's own, it is cheap to visit again and to keep. */
 export class Syntax implements Span {
   readonly type: string;
   readonly start: number;
   readonly end: number;
-  readonly line: number;
-  readonly endLine: number;
   readonly isNamed: boolean;
   /** Which part of its parent it is. */
   readonly role: string | null;
   readonly parent: Syntax | null;
   /** Punctuation and keywords too. */
-  readonly tokens: Syntax[] = [];
-  readonly source: string;
+  tokens: readonly Syntax[] = NO_TOKENS;
+  private readonly file: Lines;
 
-  constructor(cursor: TreeCursor, source: string, parent: Syntax | null) {
+  constructor(cursor: TreeCursor, file: Lines, parent: Syntax | null) {
     this.type = cursor.nodeType;
     this.start = cursor.startIndex;
     this.end = cursor.endIndex;
-    this.line = cursor.startPosition.row + 1;
-    this.endLine = cursor.endPosition.row + 1;
     this.isNamed = cursor.nodeIsNamed;
     this.role = cursor.currentFieldName;
     this.parent = parent;
-    this.source = source;
+    this.file = file;
+  }
+
+  get source(): string {
+    return this.file.text;
+  }
+
+  get line(): number {
+    return this.file.lineAt(this.start);
+  }
+
+  get endLine(): number {
+    return this.file.lineAt(this.end);
   }
 
   get text(): string {
@@ -79,18 +90,21 @@ export class Syntax implements Span {
 export function parse(grammar: Grammar, text: string): Promise<Syntax> {
   return withSyntax(grammar, text, (top) => {
     const cursor = top.walk();
-    const root = new Syntax(cursor, text, null);
-    let parent = root;
-    let more = cursor.gotoFirstChild();
-    while (more) {
-      const node = new Syntax(cursor, text, parent);
+    const file = new Lines(text);
+    const root = new Syntax(cursor, file, null);
+    // A node gets its tokens once they are all known: an array that grows keeps room for sixteen more.
+    const waiting: Syntax[] = [];
+    let parent = cursor.gotoFirstChild() ? root : null;
+    while (parent) {
+      const node: Syntax = new Syntax(cursor, file, parent);
       const isComment = node.type.endsWith("comment");
-      if (!isComment) parent.tokens.push(node);
+      if (!isComment) waiting.push(node);
       if (!isComment && cursor.gotoFirstChild()) {
         parent = node;
         continue;
       }
-      for (more = cursor.gotoNextSibling(); !more && parent.parent; more = cursor.gotoNextSibling()) {
+      while (parent && !cursor.gotoNextSibling()) {
+        parent.tokens = waiting.splice(waiting.lastIndexOf(parent) + 1);
         cursor.gotoParent();
         parent = parent.parent;
       }
