@@ -118,6 +118,15 @@ export function isMapped(path: string): boolean {
   return kindOf(path) === "shipped" && !VENDORED.test(path);
 }
 
+/** The rating of a test file that a change only adds tests to. */
+export const ADDED_TESTS: Omit<Rating, "path"> = {
+  zone: "GREEN",
+  rule: "added tests",
+  complexity: null,
+  coverage: null,
+  commits: null,
+};
+
 /** How freely a changed file may be edited, by the base's map. What is not on the map is YELLOW. */
 export function zoneOf(
   { path, old_path }: FileChange,
@@ -128,6 +137,7 @@ export function zoneOf(
   if (kind === "test" && old_path === null) return { zone: "GREEN", rule: "an added test" };
   const rating = ratings.get(old_path);
   // A file that becomes something else, such as part of the harness, is no longer the file that was rated.
-  if (rating && (rating.zone !== "GREEN" || isMapped(path))) return { zone: rating.zone, rule: rating.rule };
+  if (rating && (rating.zone !== "GREEN" || isMapped(path) || path === old_path))
+    return { zone: rating.zone, rule: rating.rule };
   return { zone: "YELLOW", rule: old_path === null ? "a new file" : "not rated" };
 }

@@ -1,16 +1,19 @@
 // The base's map, as the gate sees it.
 import { join } from "node:path";
 import type { Contract } from "../core/contract.js";
+import { isSource, kindOf } from "../core/file-kind.js";
+import { onlyGainsTests } from "../core/map/added-tests.js";
 import { memoised } from "../core/memoised.js";
+import type { Outline } from "../core/outline.js";
 import type { Rater } from "../core/ports/map.js";
 import type { Repository } from "../core/ports/repository.js";
-import { isMapped, type Measures, type Rating, rate } from "../core/zone.js";
+import { ADDED_TESTS, isMapped, type Measures, type Rating, rate } from "../core/zone.js";
+import { readSource } from "../languages/outline/outline.js";
 import { type CoverageRecord, hasAnyCoverage, recallCoverage } from "../scan/coverage-memory.js";
 import { factsOf } from "../scan/file-facts.js";
 import { recentCommits } from "../scan/history.js";
 import { Memory } from "../scan/memory.js";
 import { type Blob, blobsOf, codeDigest } from "../scan/tree.js";
-
 import type { Shadow } from "../system/shadow.js";
 import { gistOf } from "./checks.js";
 
@@ -55,8 +58,14 @@ export function raterFor(survey: Survey): Rater {
     return { complexity: (await factsOf(path, bytes, true)).complexity, commits: churn && (churn.get(path) ?? 0) };
   }
 
-  return async (paths) => {
-    const mapped = paths.filter(isMapped);
+  async function gainsTests(path: string, head: string): Promise<boolean> {
+    const outlineAt = async (commit: string): Promise<Outline | null> =>
+      readSource(path, (await site.repository.read(commit, path)) ?? "");
+    const [before, after] = [await outlineAt(contract.base), await outlineAt(head)];
+    return before !== null && after !== null && onlyGainsTests(before, after);
+  }
+
+  async function rateMapped(mapped: readonly string[]): Promise<Rating[]> {
     if (mapped.length === 0) return [];
     const shares = new Map((await knownCoverage(survey))?.shares);
     const known = memory.read();
@@ -73,6 +82,16 @@ export function raterFor(survey: Survey): Rater {
       ratings.push({ path, zone, rule, ...measures });
     }
     if (known.size > sizeBefore) memory.write([...known].slice(-MAX_REMEMBERED));
+    return ratings;
+  }
+
+  return async (paths, head) => {
+    const ratings = await rateMapped(paths.filter(isMapped));
+    // Beside a RED file it would change nothing, and a large test file takes long to read.
+    if (head === undefined || ratings.some(({ zone }) => zone === "RED")) return ratings;
+    for (const path of paths)
+      if (kindOf(path) === "test" && isSource(path) && (await gainsTests(path, head)))
+        ratings.push({ path, ...ADDED_TESTS });
     return ratings;
   };
 }

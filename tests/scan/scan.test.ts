@@ -61,6 +61,21 @@ describe("a scan", () => {
 });
 
 describe("the gate", () => {
+  test("lets a GREEN file through with a test added to an old test file, but not with an old test edited", async () => {
+    const project = makeProject({ ...WITH_CUBE, ...LENIENT });
+    await scan(project.options);
+    const tests = `${SHAPES["test/shapes.test.js"]}\ntest("zero", () => assert.equal(square(0), 0));\n`;
+    const change = { "src/shapes.js": ["side * side", "side ** 2"] };
+    const added = await project.judge({ ...change, "test/shapes.test.js": tests });
+    expect(added.risk).toMatchObject({ level: "low" });
+    expect(added.risk.reasons).toContain("GREEN (added tests): test/shapes.test.js");
+    const edited = await project.judge({
+      ...change,
+      "test/shapes.test.js": tests.replace("square(3), 9", "square(1), 1"),
+    });
+    expect(edited.risk.reasons).toContain("YELLOW (not rated): test/shapes.test.js");
+  });
+
   test("rates a file as the base has it, under the base's thresholds", async () => {
     const project = makeProject({
       ...SHAPES,

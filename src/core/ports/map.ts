@@ -1,4 +1,7 @@
 import type { Rating } from "../zone.js";
 
-/** Rates files as the base has them. It runs no test, and leaves out a path that is not on the map. */
-export type Rater = (paths: readonly string[]) => Promise<Rating[]>;
+/**
+ * Rates files as the base has them. It runs no test, and leaves out a path that is not on the map, unless that is a
+ * test file to which the commit `head` only adds tests.
+ */
+export type Rater = (paths: readonly string[], head?: string) => Promise<Rating[]>;

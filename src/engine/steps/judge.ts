@@ -26,6 +26,9 @@ export async function judge(
     }
   });
   context.signal.throwIfAborted();
-  const ratings = await context.rate(candidate.changes.flatMap(({ old_path }) => old_path ?? []));
+  const ratings = await context.rate(
+    candidate.changes.flatMap(({ old_path }) => old_path ?? []),
+    candidate.commit,
+  );
   await context.record({ type: "files_rated", ...place, ratings }, verdictFact(run, attempt, lane, evidence));
 }
