@@ -6,11 +6,14 @@ import { groupBy } from "./collections.js";
 import { type LedgerEvent, Provenance } from "./events.js";
 import { originalOf } from "./mirror.js";
 
+/** By its id, the last event that each key may have signed. */
+export type Trust = ReadonlyMap<string, number>;
+
 export interface TeamChecks {
   digest: Digest;
   readKey: KeyReader;
-  /** The ids of the keys that may sign. Null lets any. */
-  trusted: ReadonlySet<string> | null;
+  /** Null lets any key sign. */
+  trusted: Trust | null;
   inspect(event: LedgerEvent): Promise<string | null>;
 }
 
@@ -42,7 +45,8 @@ export async function auditTeamChain(chain: Chain, seen: readonly Place[], check
 
     const signer = signerOf(event, checkpoint, checks.readKey);
     if (!signer) return ending({ seq, problem: "it is not the event that was signed" });
-    const problem = distrustOf(signer.id, checks) ?? faultOfCopy(event, checks) ?? (await checks.inspect(event));
+    const problem =
+      distrustOf(signer.id, seq, checks.trusted) ?? faultOfCopy(event, checks) ?? (await checks.inspect(event));
     if (problem) return ending({ seq, problem });
     signers.set(signer.id, (signers.get(signer.id) ?? 0) + 1);
     last = { seq, hash };
@@ -54,8 +58,12 @@ export async function auditTeamChain(chain: Chain, seen: readonly Place[], check
   return ending(furthest > 0 ? { seq: last.seq + 1, problem: cut } : faultOfHead(chain, last, checks));
 }
 
-function distrustOf(keyId: string, { trusted }: TeamChecks): string | null {
-  return trusted && !trusted.has(keyId) ? `it was signed by the key ${keyId}, which is not a trusted one` : null;
+export const UNTRUSTED = "which is not a trusted one";
+
+export function distrustOf(keyId: string, seq: number, trusted: Trust | null): string | null {
+  const last = trusted?.get(keyId);
+  if (!trusted || seq <= (last ?? 0)) return null;
+  return `it was signed by the key ${keyId}, ${last === undefined ? UNTRUSTED : `which was retired after event ${last}`}`;
 }
 
 /** An event from before its first ledger had a key has only its hash to show. */
@@ -73,7 +81,7 @@ function faultOfHead({ head, key, expectsHead }: Chain, last: Place, checks: Tea
   if (!expectsHead) return null;
   if (!head || !key || !isSignedBy(head, key))
     return { seq: 1, problem: "it has no signed head: it was changed, or was made of a ledger that is broken" };
-  const problem = distrustOf(key.id, checks);
+  const problem = distrustOf(key.id, Number.POSITIVE_INFINITY, checks.trusted);
   if (problem) return { seq: 1, problem };
   const seq = Math.min(last.seq, head.last.seq) + 1;
   return endsAt(head, last)

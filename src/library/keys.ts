@@ -1,8 +1,8 @@
-import { readText } from "../config/text-file.js";
 import { UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { PublicKey } from "../core/ports/notary.js";
-import { publicKeyFrom } from "../system/keys.js";
+import { distrustOf, type Trust } from "../core/team-audit.js";
+import { readKeyFile } from "./key-file.js";
 import { type Options, type Session, withSession } from "./session.js";
 import { signersOf } from "./stored-chain.js";
 
@@ -17,27 +17,26 @@ export interface LedgerKey {
   public_key: string;
 }
 
-const PEM = /-----BEGIN [^]*?-----END [^-]*-----/g;
-
-/** A team's file has one key after another. */
-export function keysInFile(file: string): [PublicKey, ...PublicKey[]] {
-  const [first, ...others] = (readText(file, "public key").match(PEM) ?? []).map(publicKeyFrom);
-  if (first && others.every((key) => key !== null)) return [first, ...others];
-  throw new UsageError(`${file} is not an Ed25519 public key in PEM`, "Have the signer run `cbc ledger key > FILE`.");
-}
-
-/** Of the keys in the file, the one that the signer claims to have, or else the first. */
+/** Of the keys in the file that are not retired, the one that the signer claims to have, or else the first. */
 export function pinnedKey({ key: file }: KeyOptions, claimed?: PublicKey | null): PublicKey | null {
   if (file === undefined) return null;
-  const keys = keysInFile(file);
-  return keys.find(({ id }) => id === claimed?.id) ?? keys[0];
+  const keys = readKeyFile(file).filter(({ lastSeq }) => lastSeq === Number.POSITIVE_INFINITY);
+  const { key } = keys.find((own) => own.key.id === claimed?.id) ?? keys[0] ?? {};
+  if (key) return key;
+  throw new UsageError(`every key in ${file} is retired`, "Have the signer run `cbc ledger key >> FILE`.");
 }
 
-/** The ids of this machine's key and of those in `trusted_keys`. Null without that setting. */
-export async function trustedKeys({ config, store }: Pick<Session, "config" | "store">): Promise<Set<string> | null> {
+/** A key that is listed twice stays retired. */
+export function trustIn(file: string): Trust {
+  const keys = readKeyFile(file).sort((a, b) => (a.lastSeq < b.lastSeq ? 1 : -1));
+  return new Map(keys.map(({ key, lastSeq }) => [key.id, lastSeq]));
+}
+
+/** This machine's key, unless it is retired, and those in `trusted_keys`. Null without that setting. */
+export async function trustedKeys({ config, store }: Pick<Session, "config" | "store">): Promise<Trust | null> {
   if (config.trusted_keys === undefined) return null;
-  const keys = [...keysInFile(config.trusted_keys), await store.notary.key()];
-  return new Set(keys.flatMap((key) => key?.id ?? []));
+  const own = await store.notary.key();
+  return new Map([...(own ? [[own.id, Number.POSITIVE_INFINITY] as const] : []), ...trustIn(config.trusted_keys)]);
 }
 
 /** The id of the key that signed each of a task's events. Null unless all are as signed, and by none that is distrusted. */
@@ -46,7 +45,9 @@ export async function trustedSignersOf(
   events: readonly LedgerEvent[],
 ): Promise<string[] | null> {
   const [signers, trusted] = [await signersOf(session.store, events), await trustedKeys(session)];
-  return signers?.every((id) => trusted?.has(id) ?? true) ? signers : null;
+  return signers?.every((id, at) => distrustOf(id, events[at]?.seq ?? Number.POSITIVE_INFINITY, trusted) === null)
+    ? signers
+    : null;
 }
 
 /** The public half of the store's key. */

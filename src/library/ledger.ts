@@ -4,11 +4,11 @@ import { auditChain, type Chain, type ChainAudit } from "../core/chain-audit.js"
 import { DamagedStoreError, isStorageFault, UsageError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/events.js";
 import type { Store } from "../core/ports/store.js";
-import { auditTeamChain } from "../core/team-audit.js";
+import { auditTeamChain, type Trust } from "../core/team-audit.js";
 import { plural } from "../core/text.js";
 import { sha256 } from "../system/files.js";
 import { knownKeyFrom } from "../system/keys.js";
-import { type KeyOptions, keysInFile, pinnedKey, trustedKeys } from "./keys.js";
+import { type KeyOptions, pinnedKey, trustedKeys, trustIn } from "./keys.js";
 import { chainInFile } from "./ledger-export.js";
 import { type Options, type Session, withSession } from "./session.js";
 import { chainInStore, eventsBetween } from "./stored-chain.js";
@@ -58,7 +58,7 @@ export async function verifyStore(session: Session, options: LedgerOptions = {})
   return { ...report, intact: !broken, first_break: broken };
 }
 
-type Trusted = ReadonlySet<string> | null;
+type Trusted = Trust | null;
 type Findings = ChainAudit & Pick<LedgerReport, "signed" | "signers" | "not_shown">;
 
 async function reportOn(
@@ -98,7 +98,7 @@ async function ofOneKey(found: Chain, options: LedgerOptions, inspect: Inspect):
 
 async function ofTeam(chain: Chain, options: LedgerOptions, inspect: Inspect, configured: Trusted): Promise<Findings> {
   const { seen = [], head } = chain;
-  const trusted = options.key === undefined ? configured : new Set(keysInFile(options.key).map(({ id }) => id));
+  const trusted = options.key === undefined ? configured : trustIn(options.key);
   const audit = await auditTeamChain(chain, seen, { digest: sha256, readKey: knownKeyFrom, trusted, inspect });
   const { last, broken, latest } = audit;
   const known = seen.reduce((furthest, { seq }) => Math.max(furthest, seq), 0);

@@ -125,6 +125,21 @@ describe.runIf(hasPostgres())("a team's ledger", () => {
     });
   });
 
+  test("takes a retired key's word up to its last event, and no further", async () => {
+    const { one, other } = await team();
+    const trusting = (text) => ({ config: one.file("config.yaml", `trusted_keys: ${one.file("team.pem", text)}`) });
+    const retired = `# A laptop\r\nRetired after event 5\r\n${other.pem}`;
+    expect((await one.verify(trusting(retired))).intact).toBe(true);
+    await other.store.append(QUEUE, [paused()]);
+    for (const text of [retired, retired + other.pem, other.pem + retired])
+      expect((await one.verify(trusting(text))).first_break).toEqual({
+        seq: 6,
+        problem: expect.stringContaining("retired after event 5"),
+      });
+    for (const text of [`retired after 5\n${other.pem}`, `${other.pem}retired after event 5\n`])
+      await expect(one.verify(trusting(text))).rejects.toThrow("is not understood");
+  });
+
   test("is exported whole, and a cut export shows", async () => {
     const { one, keys } = await team();
     const lines = await one.exported();

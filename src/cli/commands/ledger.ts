@@ -1,8 +1,6 @@
 import { sum } from "../../core/collections.js";
 import { inert, plural } from "../../core/text.js";
-import type { LedgerReport, Mirrored } from "../../index.js";
-import { gapList } from "../../views/attestation.js";
-import type { Paint } from "../../views/style.js";
+import type { Mirrored } from "../../index.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
@@ -19,7 +17,8 @@ export const ledger: Register = (program, perform) => {
   commonFlags(verify).action((file: string | undefined, flags: CommonFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const report = await cbc.verifyLedger({ ...flags, ...wiring, file });
-      terminal.answer(report, (paint) => summaryOf(report, paint));
+      const { ledgerSummary } = await import("../ledger-summary.js");
+      terminal.answer(report, (paint) => ledgerSummary(report, paint));
       return report.intact ? EXIT.done : EXIT.refuted;
     }),
   );
@@ -78,24 +77,6 @@ function print(line: string): Promise<void> {
   return new Promise(
     (resolve, reject) => void process.stdout.write(line, (error) => (error ? reject(error) : resolve())),
   );
-}
-
-const WHAT_NOW =
-  "Trust nothing from there on. Restore a backup; or, for a store whose loss you accept, see `cbc ledger rekey`.";
-
-function summaryOf({ first_break: broken, events, signed, signers, not_shown }: LedgerReport, paint: Paint): string {
-  if (broken) return inert(`The chain is broken at event ${broken.seq}: ${broken.problem}.\n${WHAT_NOW}\n`);
-  const byOne = signed ? `It was signed at ${signed.at} by the key ${signed.key_id}.\n` : "";
-  const signature = signers ? signersIn(signers) : byOne;
-  return `The chain of ${plural(events, "event")} is intact.\n${signature}${gapList("Not shown", not_shown, paint)}`;
-}
-
-const MAX_SIGNERS = 10;
-
-function signersIn(signers: NonNullable<LedgerReport["signers"]>): string {
-  const lines = signers.map(({ key_id, events }) => `The key ${key_id} signed ${plural(events, "event")}.\n`);
-  const rest = lines.length - MAX_SIGNERS;
-  return `${lines.slice(0, MAX_SIGNERS).join("")}${rest > 0 ? `And ${rest} more; \`--json\` has them all.\n` : ""}`;
 }
 
 function accountOf({ to, tasks, moved, not_moved }: Mirrored): string {
