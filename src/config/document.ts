@@ -4,7 +4,12 @@ import { explain, keysIn, mostSpecific } from "./schema-faults.js";
 import { readYaml, refuseRepeatedKey, startOf, type Yaml } from "./yaml.js";
 
 /** Parses YAML, or JSON, against a schema. A fault is reported with its line. */
-export function parseFile<T>(text: string, file: string, schema: z.ZodType<T>): T {
+export function parseFile<T>(
+  text: string,
+  file: string,
+  schema: z.ZodType<T>,
+  advise = (hint: string, _path: readonly PropertyKey[]): string => hint,
+): T {
   const yaml = readYaml(text, file);
   for (;;) {
     const parsed = schema.safeParse(yaml.value() ?? {}, { reportInput: true });
@@ -14,7 +19,7 @@ export function parseFile<T>(text: string, file: string, schema: z.ZodType<T>): 
     // A misspelt key is the cause of the missing one.
     const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
     const { path, problem, hint } = explain(issue, schema);
-    throw yaml.fault(offsetOf(yaml.document, path), problem, hint);
+    throw yaml.fault(offsetOf(yaml.document, path), problem, advise(hint, path));
   }
 }
 

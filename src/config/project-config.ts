@@ -1,12 +1,7 @@
 import { z } from "zod";
-import { UsageError } from "../core/errors.js";
-import { ancestry, joinPath } from "../core/paths.js";
-import type { Repository } from "../core/ports/repository.js";
 import { analysisKeys, analysisPolicyKeys } from "./analysis-config.js";
-import { parseFile } from "./document.js";
 import { count, filled, innerPath, listOf, namesOf, numeric, positive, shorthands, text } from "./fields.js";
 import { probingKeys } from "./probing-config.js";
-import { committedText } from "./text-file.js";
 import { Zones } from "./zones-config.js";
 
 export const exitCodes: z.ZodType<number[]> = listOf(numeric(z.int().min(0).max(255))).transform((codes) =>
@@ -67,22 +62,4 @@ export interface FoundConfig {
   /** The folder that holds the file. Its paths are relative to this. */
   folder: string;
   config: ProjectConfig;
-}
-
-/** The nearest cbc.yaml at or above a folder, as a commit has it. */
-export async function readProjectConfig(
-  repository: Repository,
-  commit: string,
-  from: string,
-): Promise<FoundConfig | null> {
-  for (const folder of ancestry(from)) {
-    const paths = PROJECT_FILES.map((name) => joinPath(folder, name));
-    const texts = await Promise.all(paths.map((path) => committedText(repository, commit, path)));
-    if (!texts.includes(null)) throw new UsageError(`there is both ${paths.join(" and ")}`, "Keep one of the two.");
-    for (const [index, path] of paths.entries()) {
-      const text = texts[index];
-      if (typeof text === "string") return { folder, config: parseFile(text, path, ProjectConfig) };
-    }
-  }
-  return null;
 }

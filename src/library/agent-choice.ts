@@ -178,6 +178,6 @@ function installedAgent({ config, variables }: Session): string {
   if (name !== undefined) return name;
   throw new NoAgentError(
     "no coding agent was found on PATH",
-    `Install one of ${PROGRAMS.map((program) => program.name).join(", ")}, or give any program with --agent-command.`,
+    `Install one of ${PROGRAMS.map((program) => program.name).join(", ")}, or name any program: under \`agents\` in your config, or with --agent-command when you give the task.`,
   );
 }

@@ -1,5 +1,6 @@
 import { basename, join, relative } from "node:path";
-import { PROJECT_FILES, readProjectConfig } from "../config/project-config.js";
+import { readProjectConfig } from "../config/committed-config.js";
+import { PROJECT_FILES } from "../config/project-config.js";
 import type { Task } from "../config/task-file.js";
 import { committedText, readText } from "../config/text-file.js";
 import { thresholdsFrom } from "../config/zones-config.js";
@@ -78,7 +79,7 @@ export async function draftContract(
   const unused = PROJECT_FILES.find((name) => !found && isFile(join(site.checkout.root, folder, name)));
   if (unused && session.options.config === undefined) {
     session.options.onNotice?.(
-      `${unused} is not in the base commit, so it is not used. Commit it there, or pass --config ${unused}.`,
+      `${unused} is not in the base commit, so it is not used. Commit it there. To try it in place of your own config, pass --config ${unused}.`,
     );
   }
   const fromRepository = (paths: readonly string[] = []): string[] =>

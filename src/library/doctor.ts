@@ -10,6 +10,8 @@ import { reachesForge } from "../core/forge/destination.js";
 import { addressOf, isInTheClear } from "../core/store-url.js";
 import { listed } from "../core/text.js";
 import { openSharedStore } from "../store/open.js";
+import { openCheckout } from "../system/checkout.js";
+import { contains } from "../system/files.js";
 import { Git } from "../system/git.js";
 import { findProgram } from "../system/process.js";
 import { findSandbox } from "../system/sandbox.js";
@@ -154,6 +156,17 @@ async function delivery(session: Session, { checkout }: Site): Promise<Diagnosis
 }
 
 async function project(session: Session, path: string): Promise<Diagnosis[]> {
+  const { root, repository } = await openCheckout(path);
+  // A worker has no checkout, and is likely to be asked in its home folder.
+  if (!repository && (session.isShared || contains(root, session.home)))
+    return [
+      {
+        subject: "project",
+        status: "warning",
+        detail: `${root} is none`,
+        remedy: "To try a project's checks, run this in its checkout.",
+      },
+    ];
   const site = await openSite(session, path);
   const base = await commitOfCheckout(site.shadow);
   const contract = await draftContract(session, site, {

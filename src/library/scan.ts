@@ -52,6 +52,10 @@ export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
           : await coverageByTests(session, site, contract, blobs, () =>
               onProgress?.("Running the tests with coverage"),
             );
+    if (reports !== false && base.hasUncommittedWork)
+      options.onNotice?.(
+        "This coverage is of your uncommitted work, so it does not count for changes to the last commit.",
+      );
     const [churn, facts] = await Promise.all([
       recentCommits(site.shadow, base.commit, thresholds.churn_days, folder),
       readTree(site.shadow, blobs, {

@@ -39,7 +39,7 @@ export async function openSite(session: Session, path: string): Promise<Site> {
   if (contains(checkout.root, session.home)) {
     throw new UsageError(
       `the store ${session.home} lies inside the project ${checkout.root}`,
-      "Set CBC_HOME to a folder outside it.",
+      "Set CBC_HOME to a folder outside it, and move the store there.",
     );
   }
   session.addSecrets(secretsInEnvFiles(checkout.root));

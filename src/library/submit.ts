@@ -66,7 +66,7 @@ function likelyCrew(session: Session, order: Order): Crew {
     return crewOf(session, order, "submitted");
   } catch (error) {
     if (!(error instanceof NoAgentError)) throw error;
-    session.options.onNotice?.("No coding agent was found here. The task will get the one that `cbc run` finds.");
+    session.options.onNotice?.("No coding agent was found here. The task will get the one that its worker finds.");
     return { agent: ANY_AGENT, gearbox: null, reviewer: null };
   }
 }

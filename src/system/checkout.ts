@@ -37,7 +37,10 @@ export async function openCheckout(path: string): Promise<Checkout> {
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (error.stderr.includes("not a git repository")) return plain;
-    throw new UsageError(`git cannot use ${start}: ${error.stderr}`, "Run cbc in a checkout where `git status` works.");
+    throw new UsageError(
+      `git cannot use ${start}: ${error.stderr}`,
+      "Run cbc in a checkout where `git status` works. To submit a task for a bare repository, give its file:// address.",
+    );
   }
 
   const [root = "", gitDir = "", commonDir = "", objectFormat = ""] = answers.split("\n");

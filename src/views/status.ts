@@ -31,7 +31,7 @@ export function describeQueue({ state, by, reason, since }: QueueState): string 
 /** What came of a run, or what it waits for. */
 export function outcomeOf({ state, branch, reason, resumes_at, verdict, advisory, remediation }: RunRow): string {
   if (advisory && verdict) return verdict;
-  if (state === "completed") return branch ?? "no branch was made";
+  if (state === "completed") return branch ?? "it has no branch here; see `cbc apply`";
   const until = resumes_at ? `until ${minuteOf(resumes_at)}: ` : "";
   return (
     until +

@@ -2,6 +2,7 @@ import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { parseEvent } from "../../src/core/events.js";
+import { doctor, verify } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { findProgram } from "../../src/system/process.js";
 import { has, ISOLATIONS } from "../support/needs.js";
@@ -114,6 +115,22 @@ test("init writes a cbc.yaml that doctor accepts, and never overwrites one", asy
     code: 2,
     stdout: expect.stringContaining('cbc.yaml:1: unknown key "chekcs"'),
   });
+});
+
+test("a fault in the committed cbc.yaml says where it is, and where an operator's key belongs", async () => {
+  const project = makeProject({ ...SHAPES, "cbc.yaml": "network: true\n" });
+  project.write({ "cbc.yaml": "" });
+  await expect(verify(project.options)).rejects.toMatchObject({
+    message: 'cbc.yaml:1: unknown key "network"',
+    hint: expect.stringMatching(/your own config\.yaml.*base commit/),
+  });
+});
+
+test("doctor finds no fault with a home folder for not being a project", async () => {
+  const home = scratchFolder();
+  const found = await doctor({ repository: home, env: { HOME: home, PATH: pathWithOnly("git") } });
+  expect(found.filter(({ status }) => status === "fault")).toEqual([]);
+  expect(found.at(-1)).toMatchObject({ subject: "project", status: "warning" });
 });
 
 describe("bad input gives one message, a remedy and exit 2", () => {

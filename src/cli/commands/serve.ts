@@ -66,7 +66,7 @@ async function serveUntilInterrupted({ terminal, wiring }: Context, options: Ser
       `Dashboard  ${paint("cyan", link)}`,
       `API        ${url}`,
       `Projects   ${inert(repositories.join(", ")) || "none: give --repository DIR to submit tasks and see the map"}`,
-      `Queue      ${works ? "worked by this server" : "left to `cbc run`"}`,
+      `Queue      ${works ? "worked by this server" : "left to `cbc run` or `cbc worker`"}`,
       paint("dim", "Ctrl-C ends it. Tasks at work go back in the queue.\n"),
     ].join("\n"),
   );

@@ -17,8 +17,9 @@ export const token: Register = (program, perform) => {
   commonFlags(add).action((name: string, flags: CommonFlags & { role: Role }) =>
     perform(flags, async ({ cbc, terminal }) => {
       const added = await cbc.addToken(name, flags.role, flags);
-      terminal.progress({ text: `Added ${name} as ${added.role}. The token is not shown again.` });
+      // In this order no blank line comes before the token, so it can be sent to a file.
       terminal.answer(added, () => `${added.token}\n`);
+      terminal.progress({ text: `Added ${name} as ${added.role}. The token is not shown again.` });
       return EXIT.done;
     }),
   );
@@ -33,7 +34,10 @@ export const token: Register = (program, perform) => {
     }),
   );
 
-  const revoke = group.command("revoke").description("end a token, at once and on every server").argument("<name>");
+  const revoke = group
+    .command("revoke")
+    .description("end a token, at once and on every server")
+    .argument("<name>", "whose token it is");
   commonFlags(revoke).action((name: string, flags: CommonFlags) =>
     perform(flags, async ({ cbc, terminal }) => {
       terminal.answer(await cbc.revokeToken(name, flags), () => `Revoked the token of ${inert(name)}.\n`);

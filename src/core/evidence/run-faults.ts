@@ -53,7 +53,7 @@ export function nothingPassed(check: Check, run: TestRun, intent: Intent): Findi
 
 export function noChecks(): Finding {
   return finding("no-tests", "No test command was found in this project.", {
-    hint: "Name one with --check, or run `cbc init` and list it under `checks` in cbc.yaml.",
+    hint: "Run `cbc init` and list one under `checks` in cbc.yaml, or name it for one run with --check.",
   });
 }
 
