@@ -140,6 +140,8 @@ describe.runIf(hasPostgres() && has(TEMPORAL))("a fleet", () => {
     expect(isAlive(agent)).toBe(false);
     await cbc.resumeTask(id, options);
     await until(async () => ofType(await fleet.eventsOf(id), "run_settled").length > 0);
+    // Until its workflow sleeps, the turn that is ending could see the approval itself, and need no signal.
+    await until(async () => attributes((await fleet.historyOf(id)).slice(-1), "timerStarted").length > 0);
     expect(await cbc.approve(id, options)).toMatchObject({ state: "completed" });
 
     await until(() => hasEnded(id));
