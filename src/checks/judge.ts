@@ -12,7 +12,6 @@ import { grammarOf } from "../languages/syntax.js";
 import { ahead, leavesRoom } from "./ahead.js";
 import { Bench, type Facilities } from "./bench.js";
 import type { Inquiry } from "./inquiry.js";
-import { BESIDE_THE_TESTS, STAGES } from "./registry.js";
 
 const SAMPLE_CHARS = 4000;
 
@@ -57,6 +56,8 @@ function asOutage(error: unknown): Evidence {
 }
 
 async function gather(inquiry: Inquiry): Promise<Evidence> {
+  // A tree that has been judged needs none of them.
+  const { BESIDE_THE_TESTS, STAGES } = await import("./registry.js");
   const early = new Map(
     (leavesRoom(inquiry.contract) ? BESIDE_THE_TESTS : []).map((inspect) => [inspect, ahead(inquiry, inspect)]),
   );

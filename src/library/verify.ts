@@ -2,7 +2,7 @@ import { existingChange } from "../agents/existing.js";
 import { Task } from "../config/task-file.js";
 import { UsageError } from "../core/errors.js";
 import { EXISTING } from "../core/forge/leave.js";
-import { forkPoint, requireRepository, resolveCommit } from "../system/checkout.js";
+import { forkPoint, requireRepository, resolveRevisions } from "../system/checkout.js";
 import type { RunResult } from "../views/result.js";
 import { shortId } from "../views/style.js";
 import { commitOfCheckout } from "../workspaces/starting-point.js";
@@ -43,44 +43,51 @@ export interface VerifyOptions
 export function verify(options: VerifyOptions = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
     const site = await openSite(session, options.repository ?? ".");
-    const { base, head, description, isCommitted } = await revisionsToCompare(site, options);
+    const { base, head, tree, description, isCommitted } = await revisionsToCompare(site, options);
     if (options.remediate && !isCommitted)
       throw new UsageError("only a committed change can be remediated", "Commit your work, or pass --head HEAD.");
     options.onNotice?.(`Comparing ${description}`);
     const task = Task.parse({ prompt: `Verify ${description}`, title: `Verify ${shortId(head)}` });
     const terms = { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false } };
     const order = options.remediate ? await saveOrder(session, await orderToMend(site, terms, head)) : undefined;
-    return judgeExisting(session, site, terms, head, { passes: options.fresh ? "fresh" : "reused", order });
+    return judgeExisting(session, site, terms, head, { passes: options.fresh ? "fresh" : "reused", order, tree });
   });
 }
 
 export async function revisionsToCompare(
   { checkout, shadow }: Site,
   named: Pick<VerifyOptions, "base" | "head">,
-): Promise<{ base: string; head: string; description: string; isCommitted: boolean }> {
+): Promise<{ base: string; head: string; tree?: string; description: string; isCommitted: boolean }> {
   const repository = requireRepository(checkout);
-  const [tip, namedBase, worked] = await Promise.all([
-    resolveCommit(repository, named.head ?? "HEAD"),
-    named.base === undefined ? null : resolveCommit(repository, named.base),
+  const [[atTip, namedBase], worked] = await Promise.all([
+    resolveRevisions(repository, [named.head ?? "HEAD", ...(named.base === undefined ? [] : [named.base])]),
     named.head === undefined ? commitOfCheckout(shadow) : null,
   ]);
-  const base = namedBase ?? (await forkPoint(repository, tip));
+  const tip = atTip?.commit ?? "";
+  const base = namedBase?.commit ?? (await forkPoint(repository, tip));
   const head = worked?.commit ?? tip;
   const uncommitted = head === tip ? "" : ` (${shortId(tip)} with your uncommitted work)`;
-  return { base, head, description: `${shortId(base)} with ${shortId(head)}${uncommitted}`, isCommitted: head === tip };
+  const tree = head === tip ? atTip?.tree : undefined;
+  return {
+    base,
+    head,
+    tree,
+    description: `${shortId(base)} with ${shortId(head)}${uncommitted}`,
+    isCommitted: head === tip,
+  };
 }
 
-/** With an `order`, a refuted change is queued for remediation under it. */
+/** With an `order`, a refuted change is queued for remediation under it. `tree` is that of `head`, if it is known. */
 export async function judgeExisting(
   session: Session,
   site: Site,
   terms: Omit<Terms, "agent" | "advisory">,
   head: string,
-  { passes, order }: { passes?: "reused" | "fresh"; order?: string } = {},
+  { passes, order, tree: known }: { passes?: "reused" | "fresh"; order?: string; tree?: string } = {},
 ): Promise<RunResult> {
-  const [drafted, { tree }] = await Promise.all([
+  const [drafted, tree] = await Promise.all([
     draftContract(session, site, { ...terms, agent: EXISTING, advisory: true }),
-    site.repository.revision(head),
+    known ?? site.repository.revision(head).then((revision) => revision.tree),
   ]);
   const contract = { ...drafted, remediate: order !== undefined };
   const equip: Equip = (own) => portsFor(own, site, contract, existingChange(tree), { passes });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
+import type { Revision } from "../core/ports/repository.js";
 import { isFolder, readIfPresent, realPath } from "./files.js";
 import { Git, GitError } from "./git.js";
 
@@ -89,6 +90,18 @@ export async function resolveCommit(repository: UserRepository, revision: string
       ? "This clone is shallow; `git fetch --unshallow` brings the rest."
       : "Give a branch, tag or commit that `git log` knows.",
   );
+}
+
+/** As `resolveCommit` for each, with its tree, and in one process. */
+export async function resolveRevisions(repository: UserRepository, names: readonly string[]): Promise<Revision[]> {
+  const stdin = names.map((name) => `${name}^{commit}\n${name}^{tree}\n`).join("");
+  const ids =
+    (await repository.git.with({ stdin }).maybe("cat-file", "--batch-check=%(objectname)"))?.split("\n") ?? [];
+  if (ids.length === 2 * names.length && ids.every((id) => /^[0-9a-f]+$/.test(id)))
+    return names.map((_, at) => ({ commit: ids[2 * at] ?? "", tree: ids[2 * at + 1] ?? "" }));
+  // Singly, so that the one at fault is named.
+  for (const name of names) await resolveCommit(repository, name);
+  throw new UsageError(`git cannot read the files of ${names.join(" or ")}`, "`git fsck` says what is missing.");
 }
 
 /** Where `head` left the default branch. On that branch, this is `head` itself. */

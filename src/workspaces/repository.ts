@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { FileChange } from "../core/change.js";
 import { groupBy } from "../core/collections.js";
 import { memoised } from "../core/memoised.js";
-import type { FileEdit, Repository, Revision } from "../core/ports/repository.js";
+import type { Diff, FileEdit, Repository, Revision } from "../core/ports/repository.js";
 import { blobReader } from "../system/blob-reader.js";
 import { remove } from "../system/files.js";
 import { DURABLY, type Git } from "../system/git.js";
@@ -17,6 +17,7 @@ interface Entry {
 }
 
 const DIFF = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
+const RECORDS = ["-z", "--raw", "--numstat"];
 const STATUSES: Readonly<Record<string, FileChange["status"]>> = { A: "added", D: "deleted", R: "renamed" };
 
 export function gitRepository(shadow: Shadow): Repository {
@@ -33,7 +34,16 @@ export function gitRepository(shadow: Shadow): Repository {
     return found;
   });
   const blob = memoised(blobReader(git));
-  const patch = memoised((base: string, head: string) => git.bytes(...DIFF, "--patch", "--binary", base, head));
+  const diff = memoised(async (base: string, head: string): Promise<Diff> => {
+    const output = await git.bytes(...DIFF, ...RECORDS, "--patch", "--binary", base, head);
+    // An empty record ends them.
+    const end = output.indexOf("\0\0");
+    return {
+      changes: parseChanges(output.toString("utf8", 0, Math.max(end, 0)).split("\0")),
+      patch: output.subarray(end + 2),
+    };
+  });
+  const patch = async (base: string, head: string): Promise<Buffer> => (await diff(base, head)).patch;
   const addedInPatch = memoised(async (base: string, head: string) => addedLinesIn(await patch(base, head)));
 
   async function bytes(commit: string, path: string): Promise<Buffer | null> {
@@ -70,7 +80,7 @@ export function gitRepository(shadow: Shadow): Repository {
         .map((name) => name.slice(commit.length + 1));
     },
 
-    changes: async (base, head) => parseChanges(await git.list(...DIFF, "-z", "--raw", "--numstat", base, head)),
+    changes: async (base, head) => parseChanges(await git.list(...DIFF, ...RECORDS, base, head)),
 
     async sizeOfChange(base, head) {
       const [old, now] = await Promise.all([entries(base), entries(head)]);
@@ -92,12 +102,14 @@ export function gitRepository(shadow: Shadow): Repository {
 
     patch,
 
+    diff,
+
     async addedLines(base, head, { path, old_path }) {
       const [old, now, inPatch] = await Promise.all([entries(base), entries(head), addedInPatch(base, head)]);
       if (old_path !== null && old.get(old_path)?.id === now.get(path)?.id) return new Set();
       if (inPatch.has(path)) return new Set(inPatch.get(path));
-      const diff = await git.text(...DIFF, "--text", "--unified=0", base, head, "--", path, old_path ?? path);
-      const hunks = [...diff.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm)];
+      const text = await git.text(...DIFF, "--text", "--unified=0", base, head, "--", path, old_path ?? path);
+      const hunks = [...text.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm)];
       return new Set(
         hunks.flatMap(([, start, count = "1"]) =>
           Array.from({ length: Number(count) }, (_, offset) => Number(start) + offset),

@@ -44,6 +44,10 @@ test("changes and history are read back from git, whatever the files are called"
   }));
   const repository = gitRepository(shadow);
   expect(new Set(await repository.changes(base, head))).toEqual(new Set(expected));
+  const { changes, patch } = await repository.diff(base, head);
+  expect(new Set(changes)).toEqual(new Set(expected));
+  expect(patch).toEqual(await shadow.git.bytes("diff-tree", "-r", "-M", "--patch", "--binary", base, head));
+  expect(await repository.diff(head, head)).toEqual({ changes: [], patch: Buffer.alloc(0) });
   expect(new Set(await repository.files(base))).toEqual(new Set([".gitignore", ...old.map(({ name }) => name)]));
   expect(await recentCommits(shadow, head, 90, made.env.CBC_HOME)).toEqual(
     new Map([[".gitignore", 1], ...expected.map(({ path, status }) => [path, status === "added" ? 1 : 2])]),

@@ -9,6 +9,11 @@ export interface Revision {
   tree: string;
 }
 
+export interface Diff {
+  changes: FileChange[];
+  patch: Buffer;
+}
+
 /** The user's commits and ours, side by side. Nothing here writes to the user's checkout. */
 export interface Repository {
   revision(commit: string): Promise<Revision>;
@@ -23,6 +28,8 @@ export interface Repository {
   sizeOfChange(base: string, head: string): Promise<ChangeSize>;
   /** A patch that `git apply` takes, binary files included. */
   patch(base: string, head: string): Promise<Buffer>;
+  /** The changes and their patch, for the price of one. */
+  diff(base: string, head: string): Promise<Diff>;
   /** The lines of a changed file that are new in `head`, counted from 1. */
   addedLines(base: string, head: string, change: FileChange): Promise<Set<number>>;
   /** A commit with these edits on top of another. The same edits give the same commit. */

@@ -11,8 +11,18 @@ export async function author(run: RunState, step: StepOf<"author">, context: Ste
   const prompt = await context.store.putBlob(
     run.contract.advisory || agent === EXISTING ? "" : promptFor(run, attempt, lane),
   );
-  await context.record({ type: "attempt_started", attempt, lane, agent, prompt });
+  const started = { type: "attempt_started", attempt, lane, agent, prompt } as const;
+  // A change that exists is only looked up, which no crash can leave half done.
+  const isInstant = agent === EXISTING;
+  if (!isInstant) await context.record(started);
   const request = { agent, attempt, lane, parent, answerSchema: null, costLeftUsd: allowanceUsd };
   const { report, tree, recorded } = await call(run, request, prompt, context);
-  await context.record({ type: "agent_finished", attempt, lane, report, tree, ...recorded });
+  await context.record(...(isInstant ? [started] : []), {
+    type: "agent_finished",
+    attempt,
+    lane,
+    report,
+    tree,
+    ...recorded,
+  });
 }

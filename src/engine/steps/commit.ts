@@ -14,7 +14,7 @@ export async function commit(
     repository.sizeOfChange(base, tree),
   ]);
   refuseIfTooLarge(size);
-  const [changes, patch] = await Promise.all([repository.changes(base, kept), repository.patch(base, kept)]);
+  const { changes, patch } = await repository.diff(base, kept);
   await record({
     type: "candidate_committed",
     attempt,
