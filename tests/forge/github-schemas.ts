@@ -9,11 +9,13 @@ const require = createRequire(join(tools, "forge/package.json"));
 const { buildSchema, graphql } = require("graphql");
 const Ajv = require("ajv");
 
-// OpenAPI lets `nullable` stand without a type, and JSON Schema does not.
+// GitHub lets `nullable` stand without a type, or beside an enum that lacks null. JSON Schema allows neither.
 const openapi = JSON.parse(
   readFileSync(join(tools, "forge-files/generated/api.github.com.json"), "utf8"),
   (_, value) =>
-    value?.nullable === true && !value.type ? { anyOf: [{ ...value, nullable: undefined }, { type: "null" }] } : value,
+    value?.nullable === true && (!value.type || value.enum)
+      ? { anyOf: [{ ...value, nullable: undefined }, { type: "null" }] }
+      : value,
 );
 const ajv = new Ajv({
   strict: false,

@@ -100,6 +100,12 @@ describe("GitHub's errors", () => {
       { state: "needs_approval" },
     ]);
   });
+
+  test("a workflow that is queued again has no conclusion, and is pending", async () => {
+    project.hosted.conclude(request.commit, "failure");
+    Object.assign(project.hosted.workflows[0], { status: "queued", conclusion: null });
+    expect(await project.forge.checks(request.commit)).toMatchObject([{ state: "pending" }, { state: "pending" }]);
+  });
 });
 
 describe("a task", () => {
