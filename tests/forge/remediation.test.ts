@@ -5,7 +5,7 @@ import { approve, ci, dispatch, resumeTask, show, verifyLedger, workTask } from 
 import { afterApproval } from "../../src/views/standing.js";
 import { hasPostgres, startPostgres } from "../support/postgres.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
-import { FIX, MISS } from "../support/shell-project.js";
+import { FIX, MISS, until } from "../support/shell-project.js";
 import { startGitHub } from "./github-server.js";
 import { hostedProject } from "./hosted-project.js";
 
@@ -55,7 +55,10 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
     expect(await project.gitIn(job.repository)("status", "--porcelain")).toBe("");
 
     project.hosted.merge(project.hosted.all[0]);
-    expect(await dispatch(second)).toEqual([{ task_id, outcome: "followed", detail: "completed" }]);
+    // The task rests until its next look at the pull request is due.
+    let round;
+    await until(async () => (round = await dispatch(second)).length > 0);
+    expect(round).toEqual([{ task_id, outcome: "followed", detail: "completed" }]);
     expect(await workTask(task_id, job)).toBeNull();
     expect((await show(task_id, first)).remediation).toBe("delivered");
     expect(project.hosted.dispatched).toHaveLength(1);
