@@ -103,9 +103,8 @@ describe.runIf(MAJORS.every((major) => has(join(nodeFolder(major), "bin/node")))
   describe.each(MAJORS)("on Node %i, from the tarball", (major) => {
     test("works globally", async () => {
       const stranger = strangers[major];
-      const { stdout, stderr } = await stranger.sh(`node --version; npm install -g ${tarball}`);
-      expect(stdout).toMatch(new RegExp(`^v${major}\\.`));
-      expect(stderr).not.toMatch(/EBADENGINE|deprecated/);
+      expect((await stranger.sh("node --version")).stdout).toMatch(new RegExp(`^v${major}\\.`));
+      expect((await stranger.install(["-g", tarball])).stderr).not.toMatch(/EBADENGINE|deprecated/);
       await expectDemo(stranger, "cbc");
       await expectVerifyAndServe(stranger, "cbc", "by-global");
     });
@@ -113,7 +112,7 @@ describe.runIf(MAJORS.every((major) => has(join(nodeFolder(major), "bin/node")))
     test("works locally, as a library too", async () => {
       const stranger = strangers[major];
       const folder = folderOf(stranger, "local", { "package.json": "{}", ...CONSUMER });
-      await stranger.sh(`npm install --ignore-scripts ${tarball}`, folder);
+      await stranger.install(["--ignore-scripts", tarball], folder);
       await expectVerifyAndServe(stranger, join(folder, "node_modules/.bin/cbc"), "by-local");
       await expectLibrary(stranger, "local");
       expectTypesAndNoTools(folder);
@@ -131,7 +130,7 @@ describe.runIf(MAJORS.every((major) => has(join(nodeFolder(major), "bin/node")))
       cpSync(join(PACKAGE_ROOT, path), join(source, path));
     await builder.sh(COMMIT, handOver(source));
     const folder = folderOf(builder, "from-git", { "package.json": "{}", ...CONSUMER });
-    await builder.sh(`npm install git+file://${source}`, folder);
+    await builder.install([`git+file://${source}`], folder);
 
     const cbc = join(folder, "node_modules/.bin/cbc");
     expectTypesAndNoTools(folder);

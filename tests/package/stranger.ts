@@ -9,10 +9,12 @@ import { findProgram } from "../../src/system/process.js";
 import { scratchFolder } from "../support/project.js";
 
 const NOBODY = 65_534;
+const INSTALL_LIMIT_MS = 150_000;
 const PROGRAMS = ["git", "git-upload-pack", "sh", "env", "cat", "sed", "uname", "dirname", "basename"];
 
 export const nodeFolder = (major) => join(PACKAGE_ROOT, `.tools/node${major}-programs`);
 
+const run = promisify(execFile);
 const isRoot = process.getuid() === 0;
 const user = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
 
@@ -44,10 +46,15 @@ export function strangerWith(major, npmCache) {
     npm_config_audit: "false",
     npm_config_update_notifier: "false",
   };
+  const npmInstall = (args, cwd) =>
+    run("npm", ["install", ...args], { cwd, env, ...user, timeout: INSTALL_LIMIT_MS, killSignal: "SIGKILL" });
   return {
     home,
+    /** npm waits without end on a download that stalls midway, so that alone is tried once more. */
+    install: (args, cwd = home) =>
+      npmInstall(args, cwd).catch((error) => (error.killed ? npmInstall(args, cwd) : Promise.reject(error))),
     /** Rejects, with the output, unless every command succeeds. */
-    sh: (script, cwd = home) => promisify(execFile)("/bin/sh", ["-ec", script], { cwd, env, ...user }),
+    sh: (script, cwd = home) => run("/bin/sh", ["-ec", script], { cwd, env, ...user }),
     start: (program, args, cwd) => spawn(program, args, { cwd, env, ...user, stdio: ["ignore", "pipe", "ignore"] }),
   };
 }
