@@ -50,7 +50,7 @@ export function strangerWith(major, npmCache) {
     run("npm", ["install", ...args], { cwd, env, ...user, timeout: INSTALL_LIMIT_MS, killSignal: "SIGKILL" });
   return {
     home,
-    /** npm waits without end on a download that stalls midway, so that alone is tried once more. */
+    /** A download that stalls midway can hang npm, so an install that runs out of time is tried once more. */
     install: (args, cwd = home) =>
       npmInstall(args, cwd).catch((error) => (error.killed ? npmInstall(args, cwd) : Promise.reject(error))),
     /** Rejects, with the output, unless every command succeeds. */
