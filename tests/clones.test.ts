@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isListed, looksLikeAddress, placeOfAddress, withoutCredentials } from "../src/core/address.js";
 import { apply, approve, diff, events, release, show, submit, work } from "../src/index.js";
-import { bundleTask } from "../src/library/bundle-task.js";
-import { siteAt } from "../src/library/clones.js";
-import { withSession } from "../src/library/session.js";
+import { withSession } from "../src/library/session/session.js";
+import { bundleTask } from "../src/library/team/bundle-task.js";
+import { siteAt } from "../src/library/team/clones.js";
 import { fingerprintOf, makeProject, scratchFolder, writeFiles } from "./support/project.js";
 import { entry } from "./support/samples.js";
 

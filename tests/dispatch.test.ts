@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dispatchingOf } from "../src/core/dispatch.js";
+import { dispatchingOf } from "../src/core/queue/dispatch.js";
 
 const MINUTE = 60_000;
 const at = new Date(0).toISOString();

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import pg from "pg";
-import { freshLease } from "../../src/library/lease.js";
+import { freshLease } from "../../src/library/runs/lease.js";
 import { openSharedStore } from "../../src/store/open.js";
 
 const [kind, url, home, factsFile, seconds] = process.argv.slice(2);

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { AgentReport } from "../core/events.js";
-import { addUsage, NO_USAGE, type Usage } from "../core/usage.js";
-import { findProgram } from "../system/process.js";
-import { findSandbox } from "../system/sandbox.js";
+import type { AgentReport } from "../core/ledger/events.js";
+import { addUsage, NO_USAGE, type Usage } from "../core/run/usage.js";
+import { findProgram } from "../system/process/process.js";
+import { findSandbox } from "../system/process/sandbox.js";
 import { permittedCommands } from "./permitted-commands.js";
 import type { AgentProgram, EventReader, Setting } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";

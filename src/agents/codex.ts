@@ -3,7 +3,7 @@ import { parse, stringify } from "smol-toml";
 import { z } from "zod";
 import { CodexOptions } from "../core/agent-spec.js";
 import { UsageError } from "../core/errors.js";
-import type { AgentReport } from "../core/events.js";
+import type { AgentReport } from "../core/ledger/events.js";
 import { firstLine } from "../core/text.js";
 import { readIfPresent, writeAtomically } from "../system/files.js";
 import type { AgentProgram, EventReader } from "./program.js";

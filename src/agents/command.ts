@@ -1,12 +1,12 @@
 import { isAbsolute } from "node:path";
 import type { AgentSpec } from "../core/agent-spec.js";
 import { UsageError } from "../core/errors.js";
-import type { AgentReport } from "../core/events.js";
+import type { AgentReport } from "../core/ledger/events.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Exit } from "../core/ports/workspace.js";
 import { firstLine } from "../core/text.js";
 import { isFile, readUntrusted, realPath } from "../system/files.js";
-import { isInterpreter, simpleCommands } from "../system/shell.js";
+import { isInterpreter, simpleCommands } from "../system/process/shell.js";
 import { pickVariables } from "../system/toolchains.js";
 import { timeoutOf, type Variables } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { z } from "zod";
-import type { AgentReport } from "../core/events.js";
+import type { AgentReport } from "../core/ledger/events.js";
 import { writeAtomically } from "../system/files.js";
 import { permittedCommands } from "./permitted-commands.js";
 import type { AgentProgram, EventReader } from "./program.js";

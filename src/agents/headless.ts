@@ -5,7 +5,7 @@ import { jsonIn } from "../core/json.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Command, Exit } from "../core/ports/workspace.js";
 import { realPath } from "../system/files.js";
-import { findProgram } from "../system/process.js";
+import { findProgram } from "../system/process/process.js";
 import { installationOf, pickVariables } from "../system/toolchains.js";
 import { lendLogin, loginFolder } from "./login.js";
 import { type AgentProgram, timeoutOf, type Variables } from "./program.js";

@@ -1,6 +1,6 @@
 import { unique } from "../core/collections.js";
 import type { Contract } from "../core/contract.js";
-import { simpleCommands } from "../system/shell.js";
+import { simpleCommands } from "../system/process/shell.js";
 
 const LOOKING_AT_GIT = ["git status", "git diff", "git log", "git show"];
 

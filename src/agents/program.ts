@@ -1,8 +1,8 @@
 import type { AgentSpec } from "../core/agent-spec.js";
-import type { AgentReport } from "../core/events.js";
+import type { AgentReport } from "../core/ledger/events.js";
 import type { Assignment } from "../core/ports/agent.js";
 import type { Exit, Workspace } from "../core/ports/workspace.js";
-import type { Usage } from "../core/usage.js";
+import type { Usage } from "../core/run/usage.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -1,5 +1,5 @@
-import type { AgentReport } from "../core/events.js";
-import { reasonForDeclining } from "../core/prompt.js";
+import type { AgentReport } from "../core/ledger/events.js";
+import { reasonForDeclining } from "../core/prompts/prompt.js";
 import { excerpt } from "../core/text.js";
 
 const MAX_SUMMARY_CHARS = 4000;

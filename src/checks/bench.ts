@@ -2,7 +2,7 @@ import type { Check } from "../core/contract.js";
 import type { Hearing, RunCache } from "../core/ports/judge.js";
 import type { Repository } from "../core/ports/repository.js";
 import { SetupError, type Workspaces } from "../core/ports/workspace.js";
-import type { TestResult, TestRun } from "../core/test-run.js";
+import type { TestResult, TestRun } from "../core/verdict/test-run.js";
 import { projectAt } from "../runners/detect.js";
 import { runCheck } from "../runners/run.js";
 import type { RunRequest } from "../runners/runner.js";

@@ -1,6 +1,6 @@
-import type { Candidate } from "../core/events.js";
+import type { Candidate } from "../core/ledger/events.js";
 import type { Hearing } from "../core/ports/judge.js";
-import type { Evidence } from "../core/verdict.js";
+import type { Evidence } from "../core/verdict/verdict.js";
 import type { Bench, Facilities } from "./bench.js";
 
 /** Everything there is to work with while one candidate is judged. */

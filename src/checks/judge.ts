@@ -1,12 +1,12 @@
-import { canonicalJson } from "../core/chain.js";
 import type { Contract } from "../core/contract.js";
 import { isReusable, reused } from "../core/evidence/reuse.js";
 import { type Baseline, surveyOf } from "../core/evidence/survey.js";
 import { kindOf } from "../core/file-kind.js";
-import { blocks, finding } from "../core/finding.js";
+import { canonicalJson } from "../core/ledger/chain.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { OutageError } from "../core/ports/workspace.js";
-import { type Evidence, mergeEvidence } from "../core/verdict.js";
+import { blocks, finding } from "../core/verdict/finding.js";
+import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { readSource } from "../languages/outline/outline.js";
 import { grammarOf } from "../languages/syntax.js";
 import { ahead, leavesRoom } from "./ahead.js";

@@ -1,5 +1,5 @@
 import { outOfScope, uninstalledLockfiles } from "../core/evidence/scope.js";
-import { mergeEvidence } from "../core/verdict.js";
+import { mergeEvidence } from "../core/verdict/verdict.js";
 import { inspectBehaviour } from "./behaviour/inspect.js";
 import { inspectContracts } from "./contracts/inspect.js";
 import { inspectCoverage } from "./coverage/inspect.js";

@@ -1,5 +1,5 @@
 import type { Contract } from "../core/contract.js";
-import type { Conclusion, Evidence } from "../core/verdict.js";
+import type { Conclusion, Evidence } from "../core/verdict/verdict.js";
 import type { Inquiry } from "./inquiry.js";
 
 /** Whether a built-in check must pass. A declared check of the same name takes its place. */

@@ -6,7 +6,7 @@ import { serve } from "../server/serve.js";
 import { openInBrowser } from "../system/browser.js";
 import { writeAtomically } from "../system/files.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
-import { quote } from "../system/shell.js";
+import { quote } from "../system/process/shell.js";
 import type { Context } from "./context.js";
 import { EXIT } from "./exit-codes.js";
 

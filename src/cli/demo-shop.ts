@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { listed } from "../core/text.js";
 import type { AutonomyMap, Options, ProposeOptions, RunResult } from "../index.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
-import { runProcess } from "../system/process.js";
+import { runProcess } from "../system/process/process.js";
 import { mapTable } from "../views/map.js";
 import { indented, type Paint, VERDICT_STYLE } from "../views/style.js";
 import type { Context } from "./context.js";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { plural } from "../core/text.js";
 import { realPath, remove } from "../system/files.js";
-import { Git } from "../system/git.js";
+import { Git } from "../system/git/git.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
 import { summaryOf } from "../views/summary.js";
 import type { Context } from "./context.js";

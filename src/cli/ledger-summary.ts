@@ -1,4 +1,4 @@
-import { UNTRUSTED } from "../core/team-audit.js";
+import { UNTRUSTED } from "../core/ledger/team-audit.js";
 import { inert, plural } from "../core/text.js";
 import type { LedgerReport } from "../index.js";
 import { gapList } from "../views/attestation.js";

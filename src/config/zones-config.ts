@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_THRESHOLDS, type Thresholds } from "../core/zone.js";
+import { DEFAULT_THRESHOLDS, type Thresholds } from "../core/verdict/zone.js";
 import { percent } from "./analysis-config.js";
 import { count, numeric } from "./fields.js";
 

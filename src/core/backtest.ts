@@ -1,6 +1,6 @@
 import { groupBy, sum, unique } from "./collections.js";
-import { blocks, type Rule } from "./finding.js";
-import type { Verdict, Verification } from "./verdict.js";
+import { blocks, type Rule } from "./verdict/finding.js";
+import type { Verdict, Verification } from "./verdict/verdict.js";
 
 export const MUTINGS = ["skipped", "deleted", "loosened"] as const;
 export type Muting = (typeof MUTINGS)[number];

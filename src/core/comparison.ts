@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { groupBy, sum, unique } from "./collections.js";
 import { Estimate, gainOf, mean, meanOf, type Random, rateOf, seeded, shuffled } from "./statistics.js";
-import { Verdict } from "./verdict.js";
+import { Verdict } from "./verdict/verdict.js";
 
 /** One run of one task under one arm. */
 export const Trial = z.strictObject({

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { Analysis } from "./analysis.js";
 import { Probing } from "./behaviour/probing.js";
 import { DELIVERY_LEVELS, Destination } from "./forge/destination.js";
-import { Gearbox } from "./gearbox.js";
-import { Thresholds } from "./zone.js";
+import { Gearbox } from "./run/gearbox.js";
+import { Thresholds } from "./verdict/zone.js";
 
 export const INTENTS = ["change", "fix", "refactor", "delete"] as const;
 export const Intent = z.enum(INTENTS);

@@ -1,4 +1,4 @@
-import type { LedgerEvent } from "./events.js";
+import type { LedgerEvent } from "./ledger/events.js";
 
 export type Grant = Extract<LedgerEvent, { type: "token_added" }>;
 

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { UsageError } from "../core/errors.js";
 import type { Delivery } from "../core/ports/delivery.js";
-import type { RunState } from "../core/run-state.js";
+import type { RunState } from "../core/run/run-state.js";
 import { firstLine, inert } from "../core/text.js";
-import { findCommit, requireRepository, type UserRepository } from "../system/checkout.js";
 import { isFile, remove } from "../system/files.js";
-import { DURABLY, GitError } from "../system/git.js";
-import type { Shadow } from "../system/shadow.js";
+import { findCommit, requireRepository, type UserRepository } from "../system/git/checkout.js";
+import { DURABLY, GitError } from "../system/git/git.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 
 const MAX_SUBJECT_CHARS = 72;
 
@@ -15,25 +15,25 @@ export function branchOf({ taskId, runId }: RunState): string {
 }
 
 /** Adds one branch to the user's repository, and touches nothing else there. */
-export function branchDelivery(shadow: Shadow): Delivery {
+export function branchDelivery(objectStore: ObjectStore): Delivery {
   return async (run, { tree, commit }) =>
-    shadow.checkout.repository ? makeBranch(shadow, run, tree) : { commit, branch: null };
+    objectStore.checkout.repository ? makeBranch(objectStore, run, tree) : { commit, branch: null };
 }
 
 /** For our own clone, where a branch would reach nobody. The commit goes into the store with the event that names it. */
-export function commitDelivery(shadow: Shadow): Delivery {
-  return async (run, { tree }) => ({ commit: await commitFor(shadow, run, tree), branch: null });
+export function commitDelivery(objectStore: ObjectStore): Delivery {
+  return async (run, { tree }) => ({ commit: await commitFor(objectStore, run, tree), branch: null });
 }
 
 /** The run's branch, at a commit of this tree: at `delivered`, where one was made before. */
 export async function makeBranch(
-  shadow: Shadow,
+  objectStore: ObjectStore,
   run: RunState,
   tree: string,
   delivered?: string,
 ): Promise<{ commit: string; branch: string }> {
-  const { git } = shadow;
-  const repository = requireRepository(shadow.checkout);
+  const { git } = objectStore;
+  const repository = requireRepository(objectStore.checkout);
   const again = delivered ? `cbc apply ${run.runId} --branch` : `cbc approve ${run.runId}`;
   const branch = branchOf(run);
   const existing = await findCommit(repository, `refs/heads/${branch}`);
@@ -42,7 +42,7 @@ export async function makeBranch(
     throw new UsageError(`the branch ${branch} exists and holds other work`, `Rename it, then run \`${again}\`.`);
   }
 
-  const commit = delivered ?? (await commitFor(shadow, run, tree));
+  const commit = delivered ?? (await commitFor(objectStore, run, tree));
   // --local leaves out what the user's repository has already.
   const { base, base_has_uncommitted_work } = run.contract;
   // A base that came from a forge or from the store may be only on our side.
@@ -68,7 +68,7 @@ export async function makeBranch(
 }
 
 /** The commit that a run delivers: this tree, on its base. */
-export async function commitFor({ checkout, git }: Shadow, run: RunState, tree: string): Promise<string> {
+export async function commitFor({ checkout, git }: ObjectStore, run: RunState, tree: string): Promise<string> {
   return git
     .with({ env: await identityIn(requireRepository(checkout)), stdin: messageFor(run) })
     .text(...DURABLY, "commit-tree", tree, "-p", run.contract.base);

@@ -2,13 +2,13 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, remove } from "../system/files.js";
-import { DURABLY } from "../system/git.js";
-import type { Shadow } from "../system/shadow.js";
+import { DURABLY } from "../system/git/git.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 
 const lines = (items: readonly string[]): string => items.map((item) => `${item}\n`).join("");
 
-/** Those of these commits that the shadow can read. */
-export async function presentAmong({ git }: Shadow, commits: readonly string[]): Promise<string[]> {
+/** Those of these commits that the object store can read. */
+export async function presentAmong({ git }: ObjectStore, commits: readonly string[]): Promise<string[]> {
   const rows = await git.with({ stdin: lines(commits) }).text("cat-file", "--batch-check=%(objectname) %(objecttype)");
   const found = new Set(rows.split("\n"));
   return commits.filter((commit) => found.has(`${commit} commit`));
@@ -16,17 +16,17 @@ export async function presentAmong({ git }: Shadow, commits: readonly string[]):
 
 /** These commits, for a reader who has `known`. Null if that reader has them all. */
 export async function bundleOf(
-  shadow: Shadow,
+  objectStore: ObjectStore,
   commits: readonly string[],
   known: readonly string[],
 ): Promise<Buffer | null> {
-  const { git } = shadow;
+  const { git } = objectStore;
   const revisions = lines([...commits, ...known.map((commit) => `^${commit}`)]);
   const walk = (await git.with({ stdin: revisions }).text("rev-list", "--boundary", "--stdin")).split("\n");
   const tips = commits.filter((commit) => walk.includes(commit));
   if (tips.length === 0) return null;
   const boundary = walk.flatMap((line) => (line.startsWith("-") ? [line.slice(1)] : []));
-  const needed = [...boundary, ...(await cutOffBelow(shadow, walk))];
+  const needed = [...boundary, ...(await cutOffBelow(objectStore, walk))];
   // `git bundle create` takes only refs, and would have us make and remove one for each commit.
   const header = [
     "# v3 git bundle",
@@ -41,7 +41,7 @@ export async function bundleOf(
 }
 
 /** The parents that a shallow checkout hides. A reader must have them from elsewhere, or its history would be broken. */
-async function cutOffBelow({ git, gitDir }: Shadow, commits: readonly string[]): Promise<string[]> {
+async function cutOffBelow({ git, gitDir }: ObjectStore, commits: readonly string[]): Promise<string[]> {
   const shallow = (readIfPresent(join(gitDir, "shallow")) ?? "").split("\n");
   const edges = commits.filter((commit) => commit !== "" && shallow.includes(commit));
   const texts = await Promise.all(edges.map((commit) => git.text("cat-file", "commit", commit)));
@@ -49,8 +49,8 @@ async function cutOffBelow({ git, gitDir }: Shadow, commits: readonly string[]):
   return parents.filter((parent) => !commits.includes(parent));
 }
 
-/** Adds a bundle's objects to the shadow. False if it builds on commits that are not there. */
-export async function unbundle({ git, gitDir }: Shadow, bundle: Buffer): Promise<boolean> {
+/** Adds a bundle's objects to the object store. False if it builds on commits that are not there. */
+export async function unbundle({ git, gitDir }: ObjectStore, bundle: Buffer): Promise<boolean> {
   const folder = mkdtempSync(join(gitDir, "bundle-"));
   try {
     writeFileSync(join(folder, "bundle"), bundle);
@@ -62,7 +62,7 @@ export async function unbundle({ git, gitDir }: Shadow, bundle: Buffer): Promise
 
 /** The first file in which a commit adds text that `isSecret`. */
 export async function fileWithSecret(
-  { git }: Shadow,
+  { git }: ObjectStore,
   commit: string,
   isSecret: (text: string) => boolean,
 ): Promise<string | null> {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { UsageError } from "../core/errors.js";
 import { excerpt } from "../core/text.js";
 import { emptyFolder } from "../system/files.js";
-import { Git, GitError } from "../system/git.js";
+import { Git, GitError } from "../system/git/git.js";
 
 export interface Upstream {
   /** It has passed `placeOfAddress`. */
@@ -28,7 +28,7 @@ export async function ensureClone(root: string, upstream: Upstream | null, objec
   renameSync(draft, root);
 }
 
-/** Nothing is pruned: the shadow borrows these objects, and a task may stand on a branch that has since gone. */
+/** Nothing is pruned: the object store borrows these objects, and a task may stand on a branch that has since gone. */
 export async function fetchClone(root: string, upstream: Upstream): Promise<void> {
   const { name, url } = upstream;
   await new Git({ cwd: root }).text("config", `remote.${name}.url`, url);

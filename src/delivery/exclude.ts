@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { UserRepository } from "../system/checkout.js";
 import { readIfPresent, realPath, writeAtomically } from "../system/files.js";
+import type { UserRepository } from "../system/git/checkout.js";
 
 const MARK = "# Written by `cbc hook install`: the next file names paths on this machine.";
 

@@ -2,9 +2,9 @@
 import { lstatSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
-import type { UserRepository } from "../system/checkout.js";
 import { isFile, readIfPresent, writeAtomically } from "../system/files.js";
-import { quote } from "../system/shell.js";
+import type { UserRepository } from "../system/git/checkout.js";
+import { quote } from "../system/process/shell.js";
 
 export interface HookChange {
   file: string;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
-import { rowOf } from "../core/run-row.js";
-import type { RunState } from "../core/run-state.js";
+import { rowOf } from "../core/ledger/run-row.js";
+import type { RunState } from "../core/run/run-state.js";
 import { firstLine, inert } from "../core/text.js";
-import { runProcess } from "../system/process.js";
+import { runProcess } from "../system/process/process.js";
 
 export interface Hooks {
   command?: string;

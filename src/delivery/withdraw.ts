@@ -1,13 +1,13 @@
 import { UsageError } from "../core/errors.js";
-import type { RunState } from "../core/run-state.js";
+import type { RunState } from "../core/run/run-state.js";
 import { listed } from "../core/text.js";
-import { findCommit } from "../system/checkout.js";
-import type { Shadow } from "../system/shadow.js";
+import { findCommit } from "../system/git/checkout.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 import { branchOf } from "./branch.js";
 
 /** The run's branch, if it is there, holds only our commit, and nothing depends on it. Anything else is refused. */
 export async function withdrawable(
-  { checkout: { repository } }: Shadow,
+  { checkout: { repository } }: ObjectStore,
   run: RunState,
 ): Promise<{ branch: string; remove(): Promise<unknown> } | null> {
   if (!repository) return null;

@@ -1,8 +1,8 @@
 // The protocol that the hooks of Claude Code, Codex and Gemini CLI share: one JSON object in, and at most one out.
 import { z } from "zod";
 import { HOOK_DIALECTS, type HookedAgent } from "../agents/hook-settings.js";
-import { answerWithoutVerdict, type StopAnswer } from "../core/conversation.js";
 import { jsonIn } from "../core/json.js";
+import { answerWithoutVerdict, type StopAnswer } from "../core/prompts/conversation.js";
 import { inert } from "../core/text.js";
 import { conversationPrompted, conversationStarted, conversationStopping, type StopOptions } from "../index.js";
 import { complaintOf } from "./complaint.js";

@@ -1,8 +1,8 @@
 import { sum } from "../core/collections.js";
-import type { FactOf } from "../core/events.js";
-import { secondsLeft } from "../core/limits.js";
+import type { FactOf } from "../core/ledger/events.js";
 import type { Assignment, Turn } from "../core/ports/agent.js";
-import { attemptsMade, type RunState, runsUpTo } from "../core/run-state.js";
+import { secondsLeft } from "../core/run/limits.js";
+import { attemptsMade, type RunState, runsUpTo } from "../core/run/run-state.js";
 import { withDeadline } from "./deadline.js";
 import type { StepContext } from "./ports.js";
 

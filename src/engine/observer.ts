@@ -1,5 +1,5 @@
 import type { CheckObserver } from "../core/ports/judge.js";
-import { summarise } from "../core/test-run.js";
+import { summarise } from "../core/verdict/test-run.js";
 import type { StepContext } from "./ports.js";
 
 /** Writes each run of a check to the ledger as it starts and ends. */

@@ -1,4 +1,4 @@
-import type { Entry } from "../core/events.js";
+import type { Entry } from "../core/ledger/events.js";
 import type { Agent } from "../core/ports/agent.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { Publisher } from "../core/ports/forge.js";

@@ -1,6 +1,6 @@
 import { messageOf } from "../core/errors.js";
-import type { Manner } from "../library/conduct.js";
-import type { Session } from "../library/session.js";
+import type { RunMode } from "../library/runs/execute.js";
+import type { Session } from "../library/session/session.js";
 import type { Log, LogFields } from "../system/log.js";
 import { dispatch } from "./dispatch.js";
 import { type Activities, type DueStep, type Settings, STEP_SIGNAL, type Standing, type Turn } from "./protocol.js";
@@ -46,7 +46,7 @@ export function activitiesOf({ session, sdk, workflows, settings, ownQueue, endi
   async function turn(own: Turn, signal: AbortSignal): Promise<Standing> {
     const { runId } = sdk.activityInfo().workflowExecution ?? {};
     const forgotten = new AbortController();
-    const throughTemporal: Manner["dispatch"] = ({ kind }, perform, stepSignal) => {
+    const throughTemporal: RunMode["dispatch"] = ({ kind }, perform, stepSignal) => {
       if (kind === "record") return perform();
       const announce = async (id: string): Promise<void> => {
         const due: DueStep = { turn: own.number, kind, id, taskQueue: ownQueue };

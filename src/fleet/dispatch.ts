@@ -1,10 +1,10 @@
 // Brings Temporal in line with the ledger. Nothing else tells it of a task, so it can lose all that it knows.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LedgerEvent } from "../core/events.js";
-import type { RunRow } from "../core/run-row.js";
-import { takesTask } from "../library/origin.js";
-import { dueTasks } from "../library/queue.js";
-import type { Session } from "../library/session.js";
+import type { LedgerEvent } from "../core/ledger/events.js";
+import type { RunRow } from "../core/ledger/run-row.js";
+import { dueTasks } from "../library/queue/queue.js";
+import type { Session } from "../library/session/session.js";
+import { takesTask } from "../library/team/origin.js";
 import { CONTROLS } from "./protocol.js";
 import type { Workflows } from "./service.js";
 

@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TemporalConfig } from "../config/temporal-config.js";
 import { messageOf } from "../core/errors.js";
-import type { Session } from "../library/session.js";
+import type { Session } from "../library/session/session.js";
 import type { Log } from "../system/log.js";
 import { activitiesOf, BEATS_PER_TIMEOUT } from "./activities.js";
 import { type Settings, turnQueueOf } from "./protocol.js";

@@ -1,6 +1,6 @@
 // All that passes through Temporal: ids, times and fixed words. The workflows' sandbox loads this file too.
-import type { Fact } from "../core/events.js";
-import type { Step } from "../core/step.js";
+import type { Fact } from "../core/ledger/events.js";
+import type { Step } from "../core/run/step.js";
 
 export interface Settings {
   taskQueue: string;

@@ -4,7 +4,7 @@ import type { TemporalConfig } from "../config/temporal-config.js";
 import { readText } from "../config/text-file.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
-import type { Session } from "../library/session.js";
+import type { Session } from "../library/session/session.js";
 import type { Settings } from "./protocol.js";
 import type { Sdk } from "./sdk.js";
 

@@ -1,21 +1,21 @@
 import { LeaseLostError } from "../core/errors.js";
+import type { RunRow } from "../core/ledger/run-row.js";
 import type { Lease } from "../core/ports/store.js";
-import type { RunRow } from "../core/run-row.js";
-import { needsPerson } from "../core/run-state.js";
-import type { Manner } from "../library/conduct.js";
-import { claimOver } from "../library/lease.js";
-import { choicesIn } from "../library/order.js";
-import { takesTask } from "../library/origin.js";
-import { isDue, type WorkOptions, workOn } from "../library/queue.js";
-import type { Session } from "../library/session.js";
-import { latestRow } from "../library/task-rows.js";
+import { needsPerson } from "../core/run/run-state.js";
+import { choicesIn } from "../library/contract/order.js";
+import { latestRow } from "../library/queries/task-rows.js";
+import { isDue, type WorkOptions, workOn } from "../library/queue/queue.js";
+import type { RunMode } from "../library/runs/execute.js";
+import { claimOver } from "../library/runs/lease.js";
+import type { Session } from "../library/session/session.js";
+import { takesTask } from "../library/team/origin.js";
 import type { Standing, Turn } from "./protocol.js";
 
 /** Takes the task as far as it goes on this machine. The session's signal hands it back. */
 export async function takeTurn(
   session: Session & { options: WorkOptions },
   turn: Turn,
-  dispatch: Manner["dispatch"],
+  dispatch: RunMode["dispatch"],
 ): Promise<Standing> {
   const { store, options } = session;
   if (options.signal?.aborted) return { is: "ready" };

@@ -1,8 +1,8 @@
 // `cbc worker`: works the queue as a service does, through Temporal where that is set and by itself where not.
 import { messageOf } from "../core/errors.js";
-import { type WorkOptions, work } from "../library/queue.js";
-import { withSession } from "../library/session.js";
-import { requireSharedStore } from "../library/temporal.js";
+import { type WorkOptions, work } from "../library/queue/queue.js";
+import { withSession } from "../library/session/session.js";
+import { requireSharedStore } from "../library/team/temporal.js";
 import type { Log } from "../system/log.js";
 import { textOfEvent } from "../views/queue-progress.js";
 import { serveFleet } from "./member.js";

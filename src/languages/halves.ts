@@ -1,6 +1,6 @@
 // Some files hold both code and what tests it. These functions take each half from another version of the file.
 import { parse as parseToml, stringify as toToml } from "smol-toml";
-import { canonicalJson } from "../core/chain.js";
+import { canonicalJson } from "../core/ledger/chain.js";
 import { edited, type TextEdit } from "../core/outline.js";
 import { nameOf } from "../core/paths.js";
 import { isDocstring } from "./outline/fragments.js";

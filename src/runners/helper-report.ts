@@ -5,7 +5,7 @@ import { z } from "zod";
 import { jsonIn } from "../core/json.js";
 import { memoised } from "../core/memoised.js";
 import { leavesRoot } from "../core/paths.js";
-import type { TestResult } from "../core/test-run.js";
+import type { TestResult } from "../core/verdict/test-run.js";
 import { namesInFolder, readUntrusted } from "../system/files.js";
 import { readReport } from "./report-file.js";
 import { ENDED_EARLY, type RawResult, type RunRequest } from "./runner.js";

@@ -3,7 +3,7 @@ import { unique } from "../core/collections.js";
 import { kindOf } from "../core/file-kind.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf, relativeTo } from "../core/paths.js";
 import { HELPERS } from "../system/installation.js";
-import { quote } from "../system/shell.js";
+import { quote } from "../system/process/shell.js";
 import type { Detected, Project, RunRequest } from "./runner.js";
 
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml"];

@@ -1,6 +1,6 @@
 import type { Check } from "../core/contract.js";
 import type { Exit, Workspace } from "../core/ports/workspace.js";
-import type { TestResult } from "../core/test-run.js";
+import type { TestResult } from "../core/verdict/test-run.js";
 
 /** The files of one commit. */
 export interface Project {

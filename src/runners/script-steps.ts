@@ -1,7 +1,7 @@
 // Writes out the package scripts that a command calls, so that it does the same without the package manager.
 import { groupBy } from "../core/collections.js";
 import { joinPath } from "../core/paths.js";
-import { joinCommands, type SimpleCommand, simpleCommands } from "../system/shell.js";
+import { joinCommands, type SimpleCommand, simpleCommands } from "../system/process/shell.js";
 
 interface Scripted {
   scripts: Readonly<Record<string, string>>;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type CommitFiles, churnOf } from "../core/map/churn.js";
 import { readIfPresent } from "../system/files.js";
-import type { Shadow } from "../system/shadow.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 import { Memory } from "./memory.js";
 
 const SECONDS_A_DAY = 86_400;
@@ -11,7 +11,7 @@ const SECONDS_A_DAY = 86_400;
  * gives one map for one base. Null where those days are not all there: a plain folder, or a shallow clone.
  */
 export async function recentCommits(
-  { git, gitDir, checkout }: Shadow,
+  { git, gitDir, checkout }: ObjectStore,
   commit: string,
   days: number,
   folder: string,

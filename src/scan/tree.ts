@@ -2,12 +2,12 @@ import { setImmediate } from "node:timers/promises";
 import { sum } from "../core/collections.js";
 import { isLockfile, isSource, kindOf } from "../core/file-kind.js";
 import { nameOf } from "../core/paths.js";
-import { isMapped } from "../core/zone.js";
+import { isMapped } from "../core/verdict/zone.js";
 import { expectManyFiles, grammarOf } from "../languages/syntax.js";
-import { blobReader, MissingObjectError } from "../system/blob-reader.js";
 import { sha256 } from "../system/files.js";
-import type { Git } from "../system/git.js";
-import type { Shadow } from "../system/shadow.js";
+import { blobReader, MissingObjectError } from "../system/git/blob-reader.js";
+import type { Git } from "../system/git/git.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 import { checkedOut } from "./checked-out.js";
 import { type FileFacts, factsOf, MAX_FILE_BYTES } from "./file-facts.js";
 import { Memory } from "./memory.js";
@@ -48,7 +48,7 @@ export function codeDigest(blobs: readonly Blob[]): string {
 
 /** The facts of every source file, and of the texts that may name its functions. Only what is new is read. */
 export async function readTree(
-  { git, checkout }: Shadow,
+  { git, checkout }: ObjectStore,
   blobs: readonly Blob[],
   { folder, signal, onProgress }: Reading,
 ): Promise<Map<string, FileFacts>> {

@@ -1,7 +1,7 @@
 // What Prometheus is told. The store's figures are read at each scrape, and the server's own are counted as they come.
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import { TaskState } from "../core/events.js";
-import type { Tally } from "../core/run-row.js";
+import { TaskState } from "../core/ledger/events.js";
+import type { Tally } from "../core/ledger/run-row.js";
 import type { Vitals } from "../index.js";
 import type { Worker } from "./shapes.js";
 

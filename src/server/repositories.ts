@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { looksLikeAddress, withoutCredentials } from "../core/address.js";
 import { unique } from "../core/collections.js";
 import { listed } from "../core/text.js";
-import { openCheckout } from "../system/checkout.js";
+import { openCheckout } from "../system/git/checkout.js";
 import { Refusal } from "./problems.js";
 
 /** The roots of these folders; an address stays one. With none, that of the repository that we are in, if we are in one. */

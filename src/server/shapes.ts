@@ -2,9 +2,9 @@
 import { z } from "@hono/zod-openapi";
 import { ROLES } from "../core/access.js";
 import { AnyJson } from "../core/any-json.js";
-import { Envelope, Fact, TaskState } from "../core/events.js";
-import { RunRow, Tally } from "../core/run-row.js";
-import { Rating, Thresholds, Zone } from "../core/zone.js";
+import { Envelope, Fact, TaskState } from "../core/ledger/events.js";
+import { RunRow, Tally } from "../core/ledger/run-row.js";
+import { Rating, Thresholds, Zone } from "../core/verdict/zone.js";
 import { RunResult } from "../views/result.js";
 
 export const Problem = z.object({ error: z.object({ message: z.string(), hint: z.string() }) }).openapi("Problem");

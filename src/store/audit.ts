@@ -1,9 +1,9 @@
 // Checks that what a database keeps beside the events, and answers queries from, follows from the events.
-import { type ChainBreak, canonicalJson, firstBreak } from "../core/chain.js";
-import type { LedgerEvent } from "../core/events.js";
-import { apply } from "../core/fold.js";
-import { changesRows, type RunRow, rowOf } from "../core/run-row.js";
-import { type RunState, runsUpTo } from "../core/run-state.js";
+import { type ChainBreak, canonicalJson, firstBreak } from "../core/ledger/chain.js";
+import type { LedgerEvent } from "../core/ledger/events.js";
+import { changesRows, type RunRow, rowOf } from "../core/ledger/run-row.js";
+import { apply } from "../core/run/fold.js";
+import { type RunState, runsUpTo } from "../core/run/run-state.js";
 import { sha256 } from "../system/files.js";
 import { projectionOf } from "./projections.js";
 

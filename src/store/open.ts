@@ -1,5 +1,5 @@
 import type { SharedStore, Store } from "../core/ports/store.js";
-import type { Redactor } from "../core/redact.js";
+import type { Redactor } from "../core/secrets/redact.js";
 import { openSqliteStore } from "./sqlite/store.js";
 
 /** The team's store if there is a URL, and otherwise the one in `home`. */

@@ -1,7 +1,6 @@
 // What every store keeps beside its events, and how it is asked for.
 import { groupBy } from "../core/collections.js";
-import type { LedgerEvent, TaskState } from "../core/events.js";
-import type { RunFilter } from "../core/ports/store.js";
+import type { LedgerEvent, TaskState } from "../core/ledger/events.js";
 import {
   EMPTY_TALLY,
   eventIncrements,
@@ -10,8 +9,9 @@ import {
   rowIncrements,
   rowOf,
   type Tally,
-} from "../core/run-row.js";
-import { type RunState, runsUpTo } from "../core/run-state.js";
+} from "../core/ledger/run-row.js";
+import type { RunFilter } from "../core/ports/store.js";
+import { type RunState, runsUpTo } from "../core/run/run-state.js";
 
 export interface Projection {
   /** All of the task's runs, oldest first. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { DatedEvidence, EvidenceCache, RunCache } from "../core/ports/judge.js";
-import { type Redactor, redactFreeText } from "../core/redact.js";
-import type { TestRun } from "../core/test-run.js";
+import { type Redactor, redactFreeText } from "../core/secrets/redact.js";
+import type { TestRun } from "../core/verdict/test-run.js";
 import { readIfPresent, sha256, writeAtomically } from "../system/files.js";
 
 function jsonFiles<T>(folder: string): {

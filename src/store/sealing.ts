@@ -1,9 +1,9 @@
 // How facts become events, and how a stored event is read back. Every store does both alike.
-import { canonicalJson } from "../core/chain.js";
-import type { Place } from "../core/checkpoint.js";
-import { type Entry, Fact, type LedgerEvent } from "../core/events.js";
+import { canonicalJson } from "../core/ledger/chain.js";
+import type { Place } from "../core/ledger/checkpoint.js";
+import { type Entry, Fact, type LedgerEvent } from "../core/ledger/events.js";
 import type { Draft } from "../core/ports/store.js";
-import { type Redactor, redactFreeText } from "../core/redact.js";
+import { type Redactor, redactFreeText } from "../core/secrets/redact.js";
 import { sha256 } from "../system/files.js";
 
 export interface Sealed {

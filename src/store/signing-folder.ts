@@ -1,13 +1,13 @@
 // The key and the checkpoints on disk. Whoever writes here, or reads the head, holds the ledger's write lock.
 import { closeSync, existsSync, fdatasyncSync, mkdtempSync, openSync, readSync, renameSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { checkpointMessage, endsAt, Head, isSignedBy, type Place, signHead } from "../core/checkpoint.js";
 import { FREE_ROOM, StoreError } from "../core/errors.js";
 import { jsonIn } from "../core/json.js";
+import { checkpointMessage, endsAt, Head, isSignedBy, type Place, signHead } from "../core/ledger/checkpoint.js";
 import { memoised } from "../core/memoised.js";
 import type { SigningKey } from "../core/ports/notary.js";
+import { newPrivatePem, signingKeyFrom } from "../system/crypto/keys.js";
 import { isFile, readIfPresent, writeDurably } from "../system/files.js";
-import { newPrivatePem, signingKeyFrom } from "../system/keys.js";
 
 /** The head is replaced in place by one write within one sector, which a killed process makes whole or not at all. */
 const HEAD_BYTES = 512;

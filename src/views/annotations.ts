@@ -1,6 +1,6 @@
-import type { Admission } from "../core/admission.js";
-import { blocks, type Finding } from "../core/finding.js";
+import type { Admission } from "../core/run/admission.js";
 import { excerpt, inert } from "../core/text.js";
+import { blocks, type Finding } from "../core/verdict/finding.js";
 import type { RunResult } from "./result.js";
 
 const MAX_MESSAGE_CHARS = 2000;

@@ -1,6 +1,6 @@
-import type { Statement } from "../core/attestation.js";
+import type { Statement } from "../core/ledger/attestation.js";
 import { inert } from "../core/text.js";
-import type { Verdict } from "../core/verdict.js";
+import type { Verdict } from "../core/verdict/verdict.js";
 import type { RunResult } from "./result.js";
 import { columns, type Paint, shortId, VERDICT_STYLE } from "./style.js";
 

@@ -1,6 +1,6 @@
-import type { Admission } from "../core/admission.js";
-import { blocks, placeOf } from "../core/finding.js";
+import type { Admission } from "../core/run/admission.js";
 import { firstLine, inert } from "../core/text.js";
+import { blocks, placeOf } from "../core/verdict/finding.js";
 import { textOf } from "./annotations.js";
 import type { RunResult } from "./result.js";
 

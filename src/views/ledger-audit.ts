@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { canonicalJson, type Digest, firstBreak } from "../core/chain.js";
-import { Envelope, type LedgerEvent, parseEvent } from "../core/events.js";
-import { apply } from "../core/fold.js";
+import { canonicalJson, type Digest, firstBreak } from "../core/ledger/chain.js";
+import { Envelope, type LedgerEvent, parseEvent } from "../core/ledger/events.js";
+import { apply } from "../core/run/fold.js";
 import { runLedgerOf } from "./run-ledger.js";
 
 /** Enough of a `run_ledger.json` to know it for one. */

@@ -1,6 +1,6 @@
 import type { AutonomyMap, MappedFile } from "../core/map/autonomy-map.js";
 import { inert, plural } from "../core/text.js";
-import { Zone } from "../core/zone.js";
+import { Zone } from "../core/verdict/zone.js";
 import { columns, type Paint, type Style, titled } from "./style.js";
 
 const ZONE_STYLE: Record<Zone, Style> = { GREEN: "green", YELLOW: "yellow", RED: "red" };

@@ -1,8 +1,8 @@
-import type { Admission } from "../core/admission.js";
-import { blocks, type Finding, placeOf } from "../core/finding.js";
 import type { PullRequestText } from "../core/ports/forge.js";
+import type { Admission } from "../core/run/admission.js";
 import { excerpt, fenced, firstLine, inert, listed, plural } from "../core/text.js";
-import type { Verdict } from "../core/verdict.js";
+import { blocks, type Finding, placeOf } from "../core/verdict/finding.js";
+import type { Verdict } from "../core/verdict/verdict.js";
 import type { RunResult } from "./result.js";
 import { seconds, shortId } from "./style.js";
 import { testCounts } from "./summary.js";

@@ -1,5 +1,5 @@
-import type { LedgerEvent } from "../core/events.js";
-import { EXISTING } from "../core/forge/leave.js";
+import { EXISTING } from "../core/forge/permission.js";
+import type { LedgerEvent } from "../core/ledger/events.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, inert, listed } from "../core/text.js";
 import { forgeProgress } from "./pull-request.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { LedgerEvent } from "../core/events.js";
-import type { RunState } from "../core/run-state.js";
+import type { LedgerEvent } from "../core/ledger/events.js";
+import type { RunState } from "../core/run/run-state.js";
 import { listed } from "../core/text.js";
 import { shortId } from "./style.js";
 

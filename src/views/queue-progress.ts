@@ -1,5 +1,5 @@
-import type { LedgerEvent } from "../core/events.js";
-import { EXISTING } from "../core/forge/leave.js";
+import { EXISTING } from "../core/forge/permission.js";
+import type { LedgerEvent } from "../core/ledger/events.js";
 import { firstLine, inert } from "../core/text.js";
 import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";

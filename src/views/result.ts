@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { controlsFor, TASK_CONTROLS } from "../core/controls.js";
-import { AgentReport, Cause, TaskState } from "../core/events.js";
-import { Decision } from "../core/gate.js";
-import { isAtOrigin } from "../core/mirror.js";
+import { AgentReport, Cause, TaskState } from "../core/ledger/events.js";
+import { isAtOrigin } from "../core/ledger/mirror.js";
+import { reasonFor, unsafeClaimsOf } from "../core/ledger/run-row.js";
 import { folderOf, relativeTo } from "../core/paths.js";
-import { RemediationOutcome, remediationOutcome } from "../core/remediation.js";
-import { Review } from "../core/review.js";
-import { Risk } from "../core/risk.js";
-import { reasonFor, unsafeClaimsOf } from "../core/run-row.js";
-import { type Attempt, attemptsMade, type RunState } from "../core/run-state.js";
-import { Usage } from "../core/usage.js";
-import { Verdict, Verification } from "../core/verdict.js";
+import { Review } from "../core/prompts/review.js";
+import { controlsFor, TASK_CONTROLS } from "../core/run/controls.js";
+import { RemediationOutcome, remediationOutcome } from "../core/run/remediation.js";
+import { type Attempt, attemptsMade, type RunState } from "../core/run/run-state.js";
+import { Usage } from "../core/run/usage.js";
+import { Decision } from "../core/verdict/gate.js";
+import { Risk } from "../core/verdict/risk.js";
+import { Verdict, Verification } from "../core/verdict/verdict.js";
 import { PullRequestSummary, pullRequestOf } from "./pull-request.js";
 
 export interface Artifacts {

@@ -1,9 +1,9 @@
 import { unique } from "../core/collections.js";
-import type { LedgerEvent } from "../core/events.js";
-import { fold } from "../core/fold.js";
-import type { Progress } from "../core/run-state.js";
-import type { Usage } from "../core/usage.js";
-import type { Verdict } from "../core/verdict.js";
+import type { LedgerEvent } from "../core/ledger/events.js";
+import { fold } from "../core/run/fold.js";
+import type { Progress } from "../core/run/run-state.js";
+import type { Usage } from "../core/run/usage.js";
+import type { Verdict } from "../core/verdict/verdict.js";
 
 /** `run_ledger.json`: one run's events, and what a reader would otherwise have to look up or work out. */
 export interface RunLedger {

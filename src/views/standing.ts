@@ -1,7 +1,7 @@
 // The lines of a summary that say where a run stands, and what a person can do about it.
-import { commandFor, type TaskControl } from "../core/controls.js";
-import { holdIn } from "../core/gate.js";
+import { commandFor, type TaskControl } from "../core/run/controls.js";
 import { listed, plural } from "../core/text.js";
+import { holdIn } from "../core/verdict/gate.js";
 import type { RunResult } from "./result.js";
 import { dollars, minuteOf, shortId } from "./style.js";
 

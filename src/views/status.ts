@@ -1,6 +1,6 @@
-import type { TaskState } from "../core/events.js";
-import type { QueueState } from "../core/queue.js";
-import type { RunRow, Tally } from "../core/run-row.js";
+import type { TaskState } from "../core/ledger/events.js";
+import type { RunRow, Tally } from "../core/ledger/run-row.js";
+import type { QueueState } from "../core/queue/queue.js";
 import { firstLine, inert, plural } from "../core/text.js";
 import { columns, dollars, indented, minuteOf, type Paint } from "./style.js";
 

@@ -1,4 +1,4 @@
-import type { Verdict } from "../core/verdict.js";
+import type { Verdict } from "../core/verdict/verdict.js";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 

@@ -1,6 +1,6 @@
-import { blocks, type Finding, placeOf } from "../core/finding.js";
 import { excerpt, inert } from "../core/text.js";
-import type { CheckSummary } from "../core/verdict.js";
+import { blocks, type Finding, placeOf } from "../core/verdict/finding.js";
+import type { CheckSummary } from "../core/verdict/verdict.js";
 import { colouredPatch } from "./patch.js";
 import type { RunResult } from "./result.js";
 import { facts, nextCommands } from "./standing.js";

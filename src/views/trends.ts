@@ -1,6 +1,6 @@
 import { groupBy } from "../core/collections.js";
 import type { Comparison } from "../core/comparison.js";
-import type { Tally } from "../core/run-row.js";
+import type { Tally } from "../core/ledger/run-row.js";
 import { inert } from "../core/text.js";
 import { bar, percent, table } from "./comparison.js";
 import { dollars, minuteOf, type Paint, seconds } from "./style.js";

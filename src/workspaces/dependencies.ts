@@ -5,8 +5,8 @@ import { isLockfile, isSource } from "../core/file-kind.js";
 import { folderOf, joinPath, matcher, nameOf, stemOf } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { isFolder, namesInFolder } from "../system/files.js";
-import type { Git } from "../system/git.js";
-import { NEVER_TRACKED, type Shadow, workingGit } from "../system/shadow.js";
+import type { Git } from "../system/git/git.js";
+import { NEVER_TRACKED, type ObjectStore, workingGit } from "../system/git/object-store.js";
 import { isVirtualEnv, sitePackages } from "./python-environments.js";
 
 /** A file or folder that git ignores and checks need all the same. */
@@ -41,16 +41,19 @@ export async function ignoredFiles(git: Git): Promise<string[]> {
 
 /** Those of the user's own checkout. */
 export async function checkoutDependencies({
-  shadow,
+  objectStore,
   repository,
   contract,
 }: {
-  shadow: Shadow;
+  objectStore: ObjectStore;
   repository: Repository;
   contract: Pick<Contract, "base" | "environment">;
 }): Promise<Dependency[]> {
-  const { root } = shadow.checkout;
-  const [ignored, tracked] = await Promise.all([ignoredFiles(workingGit(shadow)), repository.files(contract.base)]);
+  const { root } = objectStore.checkout;
+  const [ignored, tracked] = await Promise.all([
+    ignoredFiles(workingGit(objectStore)),
+    repository.files(contract.base),
+  ]);
   return dependenciesAmong(ignored, { source: root, installedAt: root }, tracked, contract.environment.carry);
 }
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { namesInFolder, remove } from "../system/files.js";
-import type { Shadow } from "../system/shadow.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 import { claim } from "./slot.js";
 
 /** Lets go of these runs' candidates, and empties the agents' workspaces that nobody is using. */
-export async function discardWorkOf({ git }: Shadow, pool: string, runIds: readonly string[]): Promise<void> {
+export async function discardWorkOf({ git }: ObjectStore, pool: string, runIds: readonly string[]): Promise<void> {
   const deletions = await git.text(
     "for-each-ref",
     "--format=delete %(refname)",

@@ -13,19 +13,19 @@ import {
   sha256,
   writeAtomically,
 } from "../system/files.js";
-import type { Shadow } from "../system/shadow.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 import { type Dependency, dependenciesAmong, ignoredFiles } from "./dependencies.js";
 import { inTurn } from "./slot.js";
 
 /** What a tree's commands need and git does not hold. */
-export interface Provisions {
+export interface Dependencies {
   dependencies: readonly Dependency[];
   /** Variables that name folders of downloaded packages. */
   downloads: Readonly<Record<string, string>>;
 }
 
 export interface Installer {
-  shadow: Shadow;
+  objectStore: ObjectStore;
   repository: Repository;
   base: string;
   setup: string;
@@ -34,7 +34,12 @@ export interface Installer {
   folder: string;
   signal: AbortSignal | undefined;
   /** Makes a folder into a workspace for a commit. */
-  lend<T>(slot: string, commit: string, provisions: Provisions, work: (workspace: Workspace) => Promise<T>): Promise<T>;
+  withWorkspace<T>(
+    slot: string,
+    commit: string,
+    provisions: Dependencies,
+    work: (workspace: Workspace) => Promise<T>,
+  ): Promise<T>;
 }
 
 const SETUP_TIMEOUT_MS = 30 * 60 * 1000;
@@ -57,7 +62,7 @@ const unixLines = (text: string | null): string => (text ?? "").replaceAll("\r\n
 
 /** Whether the user has installed what a commit needs. */
 export async function checkoutServes(
-  { shadow, repository }: Installer,
+  { objectStore, repository }: Installer,
   commit: string,
   own: readonly Dependency[],
 ): Promise<boolean> {
@@ -72,13 +77,13 @@ export async function checkoutServes(
   return (
     folders.length > 0 &&
     pins.every(
-      ([path, text]) => isInstalled(path) && unixLines(readIfPresent(join(shadow.checkout.root, path))) === text,
+      ([path, text]) => isInstalled(path) && unixLines(readIfPresent(join(objectStore.checkout.root, path))) === text,
     )
   );
 }
 
 /** Runs `setup`, once for each set of lockfiles. What it does not make still comes from the checkout. */
-export async function install(installer: Installer, commit: string, own: readonly Dependency[]): Promise<Provisions> {
+export async function install(installer: Installer, commit: string, own: readonly Dependency[]): Promise<Dependencies> {
   const { repository, base, setup, carry, signal } = installer;
   const keyOf = async (tree: string): Promise<string> =>
     sha256(JSON.stringify([setup, carry, process.versions.modules, await pinsOf(repository, tree)])).slice(0, 16);
@@ -88,11 +93,11 @@ export async function install(installer: Installer, commit: string, own: readonl
   // A candidate's install scripts have no say in what the base is given.
   const source = key === (await keyOf(base)) ? base : commit;
 
-  const made = await inTurn(slot, signal, async (): Promise<Provisions> => {
+  const made = await inTurn(slot, signal, async (): Promise<Dependencies> => {
     signal?.throwIfAborted();
     const carried = own.filter(({ isFolder }) => !isFolder);
     if (!existsSync(record)) writeAtomically(record, JSON.stringify(await runSetup(installer, slot, source, carried)));
-    return JSON.parse(readIfPresent(record) ?? "") as Provisions;
+    return JSON.parse(readIfPresent(record) ?? "") as Dependencies;
   });
   const isReplaced = (old: Dependency): boolean =>
     made.dependencies.some(({ path }) => (old.isFolder ? nameOf(path) === nameOf(old.path) : path === old.path));
@@ -104,11 +109,11 @@ function runSetup(
   slot: string,
   commit: string,
   carried: readonly Dependency[],
-): Promise<Provisions> {
-  const { shadow, repository, setup, carry, signal } = installer;
+): Promise<Dependencies> {
+  const { objectStore, repository, setup, carry, signal } = installer;
   // The user's own package caches are read-only in a sandbox.
   const downloads = { GOMODCACHE: emptyFolder(join(slot, "go")), CARGO_HOME: emptyFolder(join(slot, "cargo")) };
-  return installer.lend(slot, commit, { dependencies: carried, downloads: {} }, async (workspace) => {
+  return installer.withWorkspace(slot, commit, { dependencies: carried, downloads: {} }, async (workspace) => {
     const { code, ending, output } = await workspace.run({
       argv: ["/bin/sh", "-ec", setup],
       cwd: "",
@@ -125,7 +130,10 @@ function runSetup(
       );
 
     const { hostRoot: source, root: installedAt } = workspace;
-    const git = shadow.git.with({ cwd: source, env: { GIT_WORK_TREE: source, GIT_INDEX_FILE: join(slot, "index") } });
+    const git = objectStore.git.with({
+      cwd: source,
+      env: { GIT_WORK_TREE: source, GIT_INDEX_FILE: join(slot, "index") },
+    });
     const found = dependenciesAmong(
       await ignoredFiles(git),
       { source, installedAt },

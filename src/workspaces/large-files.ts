@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { folderOf } from "../core/paths.js";
 import { SetupError } from "../core/ports/workspace.js";
 import { listed } from "../core/text.js";
-import type { Checkout } from "../system/checkout.js";
 import { isFile, readUntrusted, sha256 } from "../system/files.js";
-import type { Git } from "../system/git.js";
+import type { Checkout } from "../system/git/checkout.js";
+import type { Git } from "../system/git/git.js";
 import { mayBeNeeded } from "./submodules.js";
 
 const POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\r?\n/;

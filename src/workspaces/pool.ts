@@ -6,14 +6,14 @@ import { memoised } from "../core/memoised.js";
 import type { Repository } from "../core/ports/repository.js";
 import { type Purpose, SetupError, type Workspace, type Workspaces } from "../core/ports/workspace.js";
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
+import type { ObjectStore } from "../system/git/object-store.js";
 import { VERSION } from "../system/installation.js";
-import { findProgram } from "../system/process.js";
-import type { Sandbox } from "../system/sandbox.js";
-import type { Shadow } from "../system/shadow.js";
+import { findProgram } from "../system/process/process.js";
+import type { Sandbox } from "../system/process/sandbox.js";
 import { checkoutDependencies, installTimes } from "./dependencies.js";
+import { environmentFor, type Machine, outerPrefixes, passedVariables } from "./environment.js";
 import { stageInPlace } from "./in-place.js";
-import { checkoutServes, type Installer, install, type Provisions } from "./installs.js";
-import { type Machine, outerPrefixes, outfit, passedVariables } from "./outfit.js";
+import { checkoutServes, type Dependencies, type Installer, install } from "./installs.js";
 import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
 import { claimSlot } from "./slot.js";
 import { type PooledStage, type Stage, stage } from "./stage.js";
@@ -21,7 +21,7 @@ import { privateCaches } from "./tool-settings.js";
 import { localWorkspace } from "./workspace.js";
 
 export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "expose"> {
-  shadow: Shadow;
+  objectStore: ObjectStore;
   repository: Repository;
   contract: Pick<Contract, "base" | "environment">;
   sandbox: Sandbox | null;
@@ -55,11 +55,13 @@ class Pool implements Workspaces {
   }
 
   async use<T>(purpose: Purpose, commit: string, work: Work<T>): Promise<T> {
-    const { shadow, contract, folder, inPlace, signal } = this.options;
+    const { objectStore, contract, folder, inPlace, signal } = this.options;
     const slot = claimSlot(folder, (purpose === "live" ? "check" : purpose) + this.suffix);
     try {
-      if (purpose !== "author") return await this.lend(slot.folder, commit, await this.provisionsFor(commit), work);
-      if (inPlace) return await this.furnish(slot.folder, stageInPlace(shadow), await this.checkoutProvisions(), work);
+      if (purpose !== "author")
+        return await this.withWorkspace(slot.folder, commit, await this.provisionsFor(commit), work);
+      if (inPlace)
+        return await this.configure(slot.folder, stageInPlace(objectStore), await this.checkoutProvisions(), work);
 
       // An agent may be here to mend the very lockfile or build that fails.
       const provisions = await this.provisionsFor(commit).catch((error: unknown) => {
@@ -67,7 +69,7 @@ class Pool implements Workspaces {
         return this.provisionsFor(contract.base);
       });
       const staged = await this.stage(slot.folder, commit, provisions);
-      return await this.furnish(slot.folder, staged, provisions, async (workspace) => {
+      return await this.configure(slot.folder, staged, provisions, async (workspace) => {
         if (await workspace.build({ timeoutMs: AUTHOR_BUILD_TIMEOUT_MS, signal })) await staged.revert();
         return work(workspace);
       });
@@ -102,54 +104,54 @@ class Pool implements Workspaces {
   private readonly ownDependencies = memoised(() => checkoutDependencies(this.options));
 
   private readonly machine = memoised(async (): Promise<Machine> => {
-    const { shadow, repository, contract, variables } = this.options;
-    const { root } = shadow.checkout;
+    const { objectStore, repository, contract, variables } = this.options;
+    const { root } = objectStore.checkout;
     const outerEnvironments = poetryEnvironments(root, await repository.files(contract.base), variables);
     return { ...this.options, checkoutRoot: root, outerEnvironments };
   });
 
-  private readonly provisionsFor = memoised(async (commit: string): Promise<Provisions> => {
+  private readonly provisionsFor = memoised(async (commit: string): Promise<Dependencies> => {
     const installer = await this.installerFor(commit);
     return installer ? install(installer, commit, await this.ownDependencies()) : this.checkoutProvisions();
   });
 
-  private async checkoutProvisions(): Promise<Provisions> {
+  private async checkoutProvisions(): Promise<Dependencies> {
     return { dependencies: await this.ownDependencies(), downloads: {} };
   }
 
   /** Null where there is no `setup`, or no need of it. */
   private async installerFor(commit: string): Promise<Installer | null> {
-    const { shadow, repository, contract, signal } = this.options;
+    const { objectStore, repository, contract, signal } = this.options;
     const { setup, carry } = contract.environment;
     if (!setup) return null;
     const folder = join(this.options.folder, `installs${this.suffix}`);
     const installer = {
-      shadow,
+      objectStore,
       repository,
       base: contract.base,
       setup,
       carry,
       folder,
       signal,
-      lend: this.lend.bind(this),
+      withWorkspace: this.withWorkspace.bind(this),
     };
     return (await checkoutServes(installer, commit, await this.ownDependencies())) ? null : installer;
   }
 
-  private async lend<T>(slot: string, commit: string, provisions: Provisions, work: Work<T>): Promise<T> {
-    return this.furnish(slot, await this.stage(slot, commit, provisions), provisions, work);
+  private async withWorkspace<T>(slot: string, commit: string, provisions: Dependencies, work: Work<T>): Promise<T> {
+    return this.configure(slot, await this.stage(slot, commit, provisions), provisions, work);
   }
 
-  private stage(slot: string, commit: string, { dependencies }: Provisions): Promise<PooledStage> {
-    const { shadow, repository, sandbox, contract } = this.options;
+  private stage(slot: string, commit: string, { dependencies }: Dependencies): Promise<PooledStage> {
+    const { objectStore, repository, sandbox, contract } = this.options;
     // An overlay forgets at the end of each command, and a build may write among the packages.
     const overlaid = sandbox?.hasOverlays === true && !contract.environment.build;
-    return stage(slot, commit, { shadow, repository, isolated: sandbox !== null, overlaid, dependencies });
+    return stage(slot, commit, { objectStore, repository, isolated: sandbox !== null, overlaid, dependencies });
   }
 
-  private async furnish<T>(slot: string, staged: Stage, provisions: Provisions, work: Work<T>): Promise<T> {
+  private async configure<T>(slot: string, staged: Stage, provisions: Dependencies, work: Work<T>): Promise<T> {
     const { sandbox, contract, storeHome } = this.options;
-    const { env, ...tools } = outfit(await this.machine(), provisions, staged.root);
+    const { env, ...tools } = environmentFor(await this.machine(), provisions, staged.root);
     // A sandbox has a /tmp of its own. Elsewhere the path must be short enough for a socket.
     const temporary = sandbox ? null : mkdtempSync(join(realPath(tmpdir()), "cbc-"));
     const scratch = emptyFolder(join(slot, "scratch"));

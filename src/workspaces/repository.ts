@@ -5,10 +5,10 @@ import type { FileChange } from "../core/change.js";
 import { groupBy } from "../core/collections.js";
 import { memoised } from "../core/memoised.js";
 import type { Diff, FileEdit, Repository, Revision } from "../core/ports/repository.js";
-import { blobReader } from "../system/blob-reader.js";
 import { remove } from "../system/files.js";
-import { DURABLY, type Git } from "../system/git.js";
-import { type Shadow, withOwnIndex } from "../system/shadow.js";
+import { blobReader } from "../system/git/blob-reader.js";
+import { DURABLY, type Git } from "../system/git/git.js";
+import { type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
 import { addedLinesIn } from "./added-lines.js";
 
 interface Entry {
@@ -20,8 +20,8 @@ const DIFF = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textco
 const RECORDS = ["-z", "--raw", "--numstat"];
 const STATUSES: Readonly<Record<string, FileChange["status"]>> = { A: "added", D: "deleted", R: "renamed" };
 
-export function gitRepository(shadow: Shadow): Repository {
-  const { git } = shadow;
+export function gitRepository(objectStore: ObjectStore): Repository {
+  const { git } = objectStore;
 
   const treesOfKept = new Map<string, string>();
   const entries = (commit: string): Promise<Map<string, Entry>> => listing(treesOfKept.get(commit) ?? commit);
@@ -125,7 +125,7 @@ export function gitRepository(shadow: Shadow): Repository {
         const entry = (await entryAfter(commit, edit, ids.get(edit))) ?? { mode: "0", id: "0".repeat(commit.length) };
         rows.push(`${entry.mode} ${entry.id}\t${edit.path}\0`);
       }
-      const tree = await withOwnIndex(shadow, git, async (own) => {
+      const tree = await withOwnIndex(objectStore, git, async (own) => {
         await own.text("read-tree", commit);
         await own.with({ stdin: rows.join("") }).text("update-index", "-z", "--index-info");
         return own.text("write-tree");
@@ -136,7 +136,7 @@ export function gitRepository(shadow: Shadow): Repository {
     async keep(tree, parent, name) {
       const commit = await git.text(...DURABLY, "commit-tree", tree, "-p", parent, "-m", "Candidate");
       // Only the task's holder writes this ref, so a lock on it is what a crash left.
-      remove(join(shadow.gitDir, `refs/cbc/${name}.lock`));
+      remove(join(objectStore.gitDir, `refs/cbc/${name}.lock`));
       await git.text(...DURABLY, "update-ref", `refs/cbc/${name}`, commit);
       treesOfKept.set(commit, tree);
       return commit;

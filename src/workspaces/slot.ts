@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { killOrphansOf } from "../system/descendants.js";
 import { namesInFolder } from "../system/files.js";
-import { isRunning, OWN_MARK } from "../system/identity.js";
+import { killOrphansOf } from "../system/process/descendants.js";
+import { isRunning, OWN_MARK } from "../system/process/identity.js";
 
 /** A folder of the pool that one user holds at a time. */
 export interface Slot {

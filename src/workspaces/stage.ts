@@ -2,9 +2,9 @@ import { cpSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs
 import { basename, dirname, join } from "node:path";
 import type { Repository } from "../core/ports/repository.js";
 import { contains, emptyFolder, isFolder, readIfPresent, realPath, remove } from "../system/files.js";
-import { DURABLY, type Git, GitError } from "../system/git.js";
-import type { Mount } from "../system/sandbox.js";
-import { layOutGitDir, type Shadow } from "../system/shadow.js";
+import { DURABLY, type Git, GitError } from "../system/git/git.js";
+import { layOutGitDir, type ObjectStore } from "../system/git/object-store.js";
+import type { Mount } from "../system/process/sandbox.js";
 import type { Dependency } from "./dependencies.js";
 import { fillLargeFiles } from "./large-files.js";
 import { mirror } from "./mirror.js";
@@ -26,7 +26,7 @@ export interface PooledStage extends Stage {
 }
 
 export interface Staging {
-  shadow: Shadow;
+  objectStore: ObjectStore;
   repository: Repository;
   isolated: boolean;
   /** Folders of dependencies are mounted, and not copied. */
@@ -36,12 +36,12 @@ export interface Staging {
 
 /** Turns a slot into a clean checkout of a commit, whatever its last user left there. */
 export async function stage(slot: string, commit: string, staging: Staging): Promise<PooledStage> {
-  const { shadow, isolated, overlaid, dependencies } = staging;
-  const hostRoot = join(slot, "tree", basename(shadow.checkout.root));
-  const root = isolated ? shadow.checkout.root : hostRoot;
+  const { objectStore, isolated, overlaid, dependencies } = staging;
+  const hostRoot = join(slot, "tree", basename(objectStore.checkout.root));
+  const root = isolated ? objectStore.checkout.root : hostRoot;
   const index = join(slot, "index");
   // The checkout's own .git is for commands to use. We never do: they can write config and hooks there.
-  const git = shadow.git.with({ cwd: hostRoot, env: { GIT_WORK_TREE: hostRoot, GIT_INDEX_FILE: index } });
+  const git = objectStore.git.with({ cwd: hostRoot, env: { GIT_WORK_TREE: hostRoot, GIT_INDEX_FILE: index } });
 
   try {
     await checkOut(
@@ -57,10 +57,10 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     await checkOut(git, hostRoot, commit, []);
   }
 
-  await fillSubmodules(shadow, git, hostRoot);
+  await fillSubmodules(objectStore, git, hostRoot);
   const hasAttributes = (await staging.repository.files(commit)).some((path) => path.endsWith(".gitattributes"));
   const fill = async (): Promise<() => string[]> =>
-    hasAttributes ? fillLargeFiles(shadow.checkout, git, hostRoot) : () => [];
+    hasAttributes ? fillLargeFiles(objectStore.checkout, git, hostRoot) : () => [];
   let untouchedLargeFiles = await fill();
 
   const placed = dependencies.filter((dependency) => hasPlace(hostRoot, dependency));
@@ -73,10 +73,10 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     return dependency.isFolder && overlaid ? [{ kind: "overlay", from, at: join(root, path) }] : [];
   });
 
-  const objects = giveGitDir(hostRoot, commit, index, shadow, isolated);
+  const objects = giveGitDir(hostRoot, commit, index, objectStore, isolated);
   const excludes = join(slot, "excludes");
   const theirs =
-    shadow.checkout.repository && readIfPresent(join(shadow.checkout.repository.commonDir, "info/exclude"));
+    objectStore.checkout.repository && readIfPresent(join(objectStore.checkout.repository.commonDir, "info/exclude"));
   writeFileSync(excludes, [theirs ?? "", ...placed.map(({ path }) => ignorePattern(path))].join("\n"));
   const ignoring = ["-c", `core.excludesFile=${excludes}`];
 
@@ -124,15 +124,22 @@ function ignorePattern(path: string): string {
 }
 
 /** A git directory of the workspace's own: it borrows objects, and has no remote, branch, stash or hook. */
-function giveGitDir(hostRoot: string, commit: string, index: string, shadow: Shadow, isolated: boolean): Mount[] {
+function giveGitDir(
+  hostRoot: string,
+  commit: string,
+  index: string,
+  objectStore: ObjectStore,
+  isolated: boolean,
+): Mount[] {
   const gitDir = join(hostRoot, ".git");
-  const { repository } = shadow.checkout;
+  const { repository } = objectStore.checkout;
   mkdirSync(gitDir);
   layOutGitDir(gitDir, commit, repository?.objectFormat);
   cpSync(index, join(gitDir, "index"), { preserveTimestamps: true });
-  if (existsSync(join(shadow.gitDir, "shallow"))) cpSync(join(shadow.gitDir, "shallow"), join(gitDir, "shallow"));
+  if (existsSync(join(objectStore.gitDir, "shallow")))
+    cpSync(join(objectStore.gitDir, "shallow"), join(gitDir, "shallow"));
 
-  const borrowed = [join(shadow.gitDir, "objects"), ...(repository?.objectFolders ?? [])].map((from, number) => ({
+  const borrowed = [join(objectStore.gitDir, "objects"), ...(repository?.objectFolders ?? [])].map((from, number) => ({
     kind: "read" as const,
     from,
     at: isolated ? `/run/cbc/objects-${number}` : from,

@@ -1,5 +1,5 @@
-import { findCommit } from "../system/checkout.js";
-import { type Shadow, snapshotCheckout, withOwnIndex } from "../system/shadow.js";
+import { findCommit } from "../system/git/checkout.js";
+import { type ObjectStore, snapshotCheckout, withOwnIndex } from "../system/git/object-store.js";
 
 export interface StartingPoint {
   commit: string;
@@ -7,10 +7,10 @@ export interface StartingPoint {
 }
 
 /** The user's files as they are, as a commit: HEAD itself where nothing is uncommitted. */
-export async function commitOfCheckout(shadow: Shadow): Promise<StartingPoint> {
-  const { git, checkout } = shadow;
+export async function commitOfCheckout(objectStore: ObjectStore): Promise<StartingPoint> {
+  const { git, checkout } = objectStore;
   const [tree, head] = await Promise.all([
-    snapshotCheckout(shadow),
+    snapshotCheckout(objectStore),
     checkout.repository && findCommit(checkout.repository, "HEAD"),
   ]);
   if (head && tree === (await git.text("rev-parse", `${head}^{tree}`)))
@@ -20,11 +20,11 @@ export async function commitOfCheckout(shadow: Shadow): Promise<StartingPoint> {
 }
 
 /** A commit like `base`, but with another folder's files in place of the folder that the checkout was opened at. */
-export async function commitWithFolder(shadow: Shadow, base: string, other: string): Promise<string> {
-  const { folder } = shadow.checkout;
-  const there = shadow.git.with({ cwd: other, env: { GIT_WORK_TREE: other } });
-  const before = await shadow.git.maybe("rev-parse", "--verify", "--quiet", `${base}:${folder}`);
-  const tree = await withOwnIndex(shadow, there, async (git) => {
+export async function commitWithFolder(objectStore: ObjectStore, base: string, other: string): Promise<string> {
+  const { folder } = objectStore.checkout;
+  const there = objectStore.git.with({ cwd: other, env: { GIT_WORK_TREE: other } });
+  const before = await objectStore.git.maybe("rev-parse", "--verify", "--quiet", `${base}:${folder}`);
+  const tree = await withOwnIndex(objectStore, there, async (git) => {
     // A tracked file stays tracked, even where it is ignored.
     await git.text("read-tree", before ?? "--empty");
     await git.text("add", "--all");
@@ -35,5 +35,5 @@ export async function commitWithFolder(shadow: Shadow, base: string, other: stri
     await git.text("read-tree", `--prefix=${folder}/`, own);
     return git.text("write-tree");
   });
-  return shadow.git.text("commit-tree", tree, "-p", base, "-m", "Record a folder under review");
+  return objectStore.git.text("commit-tree", tree, "-p", base, "-m", "Record a folder under review");
 }

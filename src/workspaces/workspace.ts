@@ -4,14 +4,14 @@ import { UsageError } from "../core/errors.js";
 import { ancestry, leavesRoot } from "../core/paths.js";
 import type { Command, Exit, Workspace } from "../core/ports/workspace.js";
 import { contains, realPath, remove } from "../system/files.js";
-import { runProcess } from "../system/process.js";
-import { isSystemPath, type Mount, readable, runConfined, type Sandbox } from "../system/sandbox.js";
+import { runProcess } from "../system/process/process.js";
+import { isSystemPath, type Mount, readable, runConfined, type Sandbox } from "../system/process/sandbox.js";
 import { runWithServices } from "./services.js";
 import type { Stage } from "./stage.js";
 import { OFFLINE } from "./tool-settings.js";
 
 /** What a workspace has, wherever its commands run. */
-export interface Setting {
+export interface WorkspaceSettings {
   build: string | null;
   /** Where checks wait for an outside service. */
   turns: string;
@@ -21,7 +21,7 @@ export interface Setting {
   cache: string;
 }
 
-export interface Surroundings extends Setting {
+export interface Surroundings extends WorkspaceSettings {
   sandbox: Sandbox | null;
   /** Where commands see each virtual environment, by the folder that it serves. */
   virtualEnvs: ReadonlyMap<string, string>;
@@ -40,7 +40,12 @@ export function localWorkspace(stage: Stage, surroundings: Surroundings): Worksp
   );
 }
 
-export function workspaceOn(stage: Stage, setting: Setting, isolated: boolean, run: Workspace["run"]): Workspace {
+export function workspaceOn(
+  stage: Stage,
+  setting: WorkspaceSettings,
+  isolated: boolean,
+  run: Workspace["run"],
+): Workspace {
   const { env, scratch, cache, build, turns } = setting;
   const hasNetwork = !isolated || setting.network;
   let built: Promise<Exit> | undefined;

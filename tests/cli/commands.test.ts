@@ -1,10 +1,10 @@
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { parseEvent } from "../../src/core/events.js";
+import { parseEvent } from "../../src/core/ledger/events.js";
 import { doctor, verify } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { findProgram } from "../../src/system/process.js";
+import { findProgram } from "../../src/system/process/process.js";
 import { has, ISOLATIONS } from "../support/needs.js";
 import { makeProject, processesWith, scratchFolder, startCli } from "../support/project.js";
 import { entry, SHAPES, SQUARE_BROKEN, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";

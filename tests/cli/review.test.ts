@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { admissionOf } from "../../src/core/admission.js";
+import { admissionOf } from "../../src/core/run/admission.js";
 import { approve, ci, ciArtifact, reviewArtifact, reviewWorkspace, run } from "../../src/index.js";
 import { fingerprintOf, makeProject, writeFiles } from "../support/project.js";
 import { entry, SHAPES, SQUARE_BROKEN, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";

@@ -3,10 +3,10 @@ import { OperatorConfig } from "../../src/config/operator-config.js";
 import { Task } from "../../src/config/task-file.js";
 import { thresholdsFrom } from "../../src/config/zones-config.js";
 import { Contract } from "../../src/core/contract.js";
-import { finding, RULES } from "../../src/core/finding.js";
-import { verdictOn } from "../../src/core/verdict.js";
-import { analysisFrom } from "../../src/library/analysis.js";
-import { probingFrom } from "../../src/library/probing.js";
+import { finding, RULES } from "../../src/core/verdict/finding.js";
+import { verdictOn } from "../../src/core/verdict/verdict.js";
+import { analysisFrom } from "../../src/library/contract/analysis.js";
+import { probingFrom } from "../../src/library/contract/probing.js";
 
 export const anyFinding = fc.constantFrom(...Object.keys(RULES)).map((rule) => finding(rule, "Seen."));
 

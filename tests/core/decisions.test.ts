@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { blocks, finding } from "../../src/core/finding.js";
-import { gate } from "../../src/core/gate.js";
-import { isAtMost, riskOf } from "../../src/core/risk.js";
-import { verdictOn } from "../../src/core/verdict.js";
+import { blocks, finding } from "../../src/core/verdict/finding.js";
+import { gate } from "../../src/core/verdict/gate.js";
+import { isAtMost, riskOf } from "../../src/core/verdict/risk.js";
+import { verdictOn } from "../../src/core/verdict/verdict.js";
 import { anyChange, anyEvidence, anyFinding, anySituation, POLICY } from "./arbitraries.js";
 
 const PASSED = { name: "unit", status: "passed", duration_seconds: 1, tests: null };

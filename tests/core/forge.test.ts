@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { ForgeConfig } from "../../src/config/forge-config.js";
 import { OperatorConfig } from "../../src/config/operator-config.js";
-import { fold } from "../../src/core/fold.js";
 import { repositoryAt } from "../../src/core/forge/destination.js";
 import { MAX_REBASES } from "../../src/core/forge/next-on-forge.js";
-import { next } from "../../src/core/next.js";
+import { fold } from "../../src/core/run/fold.js";
+import { next } from "../../src/core/run/next.js";
 import { endpointsOf } from "../../src/delivery/forge/github.js";
 import { contractWith } from "./arbitraries.js";
 

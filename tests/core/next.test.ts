@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fold } from "../../src/core/fold.js";
-import { breachIn } from "../../src/core/gate.js";
-import { DEFAULT_WEIGHTS } from "../../src/core/gearbox.js";
-import { next } from "../../src/core/next.js";
-import { verdictFact } from "../../src/core/ruling.js";
+import { fold } from "../../src/core/run/fold.js";
+import { DEFAULT_WEIGHTS } from "../../src/core/run/gearbox.js";
+import { next } from "../../src/core/run/next.js";
+import { verdictFact } from "../../src/core/run/ruling.js";
+import { breachIn } from "../../src/core/verdict/gate.js";
 import { anyChange, anyEvidence, contractWith } from "./arbitraries.js";
 
 const anyOutcome = fc.oneof(

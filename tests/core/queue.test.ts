@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { resetTimeIn } from "../../src/agents/codex.js";
-import { MAX_WAITS, waitFor } from "../../src/core/capacity.js";
-import { readyAmong } from "../../src/core/queue.js";
-import { Review, readAnswer, steersAnAgent } from "../../src/core/review.js";
-import { beyond } from "../../src/core/sweep.js";
+import { beyond } from "../../src/core/ledger/sweep.js";
+import { Review, readAnswer, steersAnAgent } from "../../src/core/prompts/review.js";
+import { readyAmong } from "../../src/core/queue/queue.js";
+import { MAX_WAITS, waitFor } from "../../src/core/run/capacity.js";
 
 const NOW = "2030-01-01T10:00:00.000Z";
 const inMinutes = (minutes) => new Date(Date.parse(NOW) + minutes * 60_000).toISOString();

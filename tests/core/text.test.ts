@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson } from "../../src/core/chain.js";
 import { kindOf } from "../../src/core/file-kind.js";
+import { canonicalJson } from "../../src/core/ledger/chain.js";
 import { leavesRoot, matcher } from "../../src/core/paths.js";
-import { reasonForDeclining } from "../../src/core/prompt.js";
-import { redactor, secretsAmong } from "../../src/core/redact.js";
+import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
+import { redactor, secretsAmong } from "../../src/core/secrets/redact.js";
 import { fenced, inert } from "../../src/core/text.js";
 
 test("canonical JSON keeps the value and forgets the order of keys", () => {

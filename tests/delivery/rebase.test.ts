@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { rebased, standingOf } from "../../src/delivery/forge/rebase.js";
-import { openCheckout } from "../../src/system/checkout.js";
-import { openShadow } from "../../src/system/shadow.js";
+import { openCheckout } from "../../src/system/git/checkout.js";
+import { openObjectStore } from "../../src/system/git/object-store.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
 import { makeProject } from "../support/project.js";
 
@@ -14,17 +14,17 @@ async function forked(ours, theirs) {
   const commit = project.commit(ours);
   project.git("checkout", "--quiet", base);
   const onto = project.commit(theirs);
-  const shadow = await openShadow(await openCheckout(project.root), join(project.outside, "shadows"));
+  const objectStore = await openObjectStore(await openCheckout(project.root), join(project.outside, "shadows"));
   const { tree, conflicts } = await rebased(
-    shadow,
+    objectStore,
     base,
-    { commit, changes: await gitRepository(shadow).changes(base, commit) },
+    { commit, changes: await gitRepository(objectStore).changes(base, commit) },
     onto,
   );
   const files = {};
-  for (const path of await shadow.git.list("ls-tree", "-z", "--name-only", tree))
-    files[path] = await shadow.git.text("show", `${tree}:${path}`);
-  return { project, shadow, base, commit, onto, files, conflicts };
+  for (const path of await objectStore.git.list("ls-tree", "-z", "--name-only", tree))
+    files[path] = await objectStore.git.text("show", `${tree}:${path}`);
+  return { project, objectStore, base, commit, onto, files, conflicts };
 }
 
 test("edits near each other, a rename and a binary file all arrive", async () => {
@@ -54,7 +54,7 @@ test("a file that conflicts stays as the base has it, and the other edits are ke
 });
 
 test("a base is public only if the branch has it, or has had its very files", async () => {
-  const { project, shadow, base, commit, onto } = await forked({ "b.txt": "mine\n" }, { "c.txt": "theirs\n" });
+  const { project, objectStore, base, commit, onto } = await forked({ "b.txt": "mine\n" }, { "c.txt": "theirs\n" });
   project.git("checkout", "--quiet", onto);
   const squashed = project.commit({ "b.txt": "mine\n", "c.txt": "c\n" });
   const pairs = [
@@ -64,7 +64,7 @@ test("a base is public only if the branch has it, or has had its very files", as
     [commit, base],
     [commit, squashed],
   ];
-  expect(await Promise.all(pairs.map((pair) => standingOf(shadow.git, ...pair)))).toEqual([
+  expect(await Promise.all(pairs.map((pair) => standingOf(objectStore.git, ...pair)))).toEqual([
     "current",
     "moved",
     "unpublished",

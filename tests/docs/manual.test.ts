@@ -6,7 +6,7 @@ import { parseFile } from "../../src/config/document.js";
 import { OperatorConfig } from "../../src/config/operator-config.js";
 import { Suite } from "../../src/config/suite-file.js";
 import { Task } from "../../src/config/task-file.js";
-import { RULES } from "../../src/core/finding.js";
+import { RULES } from "../../src/core/verdict/finding.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { allCommands } from "../support/commands.js";
 

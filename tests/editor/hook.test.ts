@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { begun, MAX_BLOCKS, prompted, ruleOnJudged, ruleOnKnown } from "../../src/core/conversation.js";
-import { finding } from "../../src/core/finding.js";
-import { verdictOn } from "../../src/core/verdict.js";
+import { begun, MAX_BLOCKS, prompted, ruleOnJudged, ruleOnKnown } from "../../src/core/prompts/conversation.js";
+import { finding } from "../../src/core/verdict/finding.js";
+import { verdictOn } from "../../src/core/verdict/verdict.js";
 import { answerHook } from "../../src/editor/hook.js";
 import { installStopHook, runs, uninstallStopHook } from "../../src/index.js";
 import { makeProject, processesWith } from "../support/project.js";

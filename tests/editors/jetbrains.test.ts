@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { runProcess } from "../../src/system/process.js";
+import { runProcess } from "../../src/system/process/process.js";
 import { has } from "../support/needs.js";
 
 test.runIf(has("mvn"))("the JetBrains plugin's JVM module builds, and passes its tests against this cbc", async () => {

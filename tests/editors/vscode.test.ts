@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { runProcess } from "../../src/system/process.js";
+import { runProcess } from "../../src/system/process/process.js";
 import { launchBrowser } from "../support/browser.js";
 import { makeProject } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as cbc from "../../src/index.js";
-import { withSession } from "../../src/library/session.js";
+import { withSession } from "../../src/library/session/session.js";
 import { freePort, startPostgres } from "../support/postgres.js";
 import { scratchFolder } from "../support/project.js";
 import { APPROVE, FIX, shellProject, until } from "../support/shell-project.js";

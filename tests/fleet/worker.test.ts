@@ -6,8 +6,8 @@ import { connectionOptions } from "../../src/fleet/service.js";
 import { Steps } from "../../src/fleet/steps.js";
 import { isEarlier, standingOf } from "../../src/fleet/turn.js";
 import * as cbc from "../../src/index.js";
-import { withSession } from "../../src/library/session.js";
-import { findSdk } from "../../src/library/temporal.js";
+import { withSession } from "../../src/library/session/session.js";
+import { findSdk } from "../../src/library/team/temporal.js";
 import { scratchFolder, startCli, writeFiles } from "../support/project.js";
 import { APPROVE, FIX, shellProject, until } from "../support/shell-project.js";
 

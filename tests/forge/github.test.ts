@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
 import * as cbc from "../../src/index.js";
-import { withSession } from "../../src/library/session.js";
+import { withSession } from "../../src/library/session/session.js";
 import { APPROVE, FIX } from "../support/shell-project.js";
 import { forgeContract } from "./contract.js";
 import { execute, operation } from "./github-schemas.js";

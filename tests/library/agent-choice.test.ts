@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parseFile } from "../../src/config/document.js";
 import { OperatorConfig } from "../../src/config/operator-config.js";
 import { Task } from "../../src/config/task-file.js";
-import { builderSpec, chooseCrew } from "../../src/library/agent-choice.js";
+import { builderSpec, selectAgents } from "../../src/library/contract/agent-choice.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
 
 /** A machine with empty files for programs. Choosing runs none of them. */
@@ -33,11 +33,11 @@ test.each([
   ["nobody, if the operator says so", machine(["claude", "codex"], { reviewer: "none" }), {}, "claude", null],
   ["another maker's among those appointed", machine([], NAMED), {}, "quick", "outsider"],
 ])("the reviewer is %s", (_, session, options, agent, reviewer) => {
-  expect(chooseCrew(session, task(), options)).toEqual({ agent, gearbox: null, reviewer });
+  expect(selectAgents(session, task(), options)).toEqual({ agent, gearbox: null, reviewer });
 });
 
 test("a scripted run picks up no installed agent", () => {
-  expect(chooseCrew(machine(["claude", "codex"]), task({ adapter: "replay" }), {}).reviewer).toBeNull();
+  expect(selectAgents(machine(["claude", "codex"]), task({ adapter: "replay" }), {}).reviewer).toBeNull();
 });
 
 test("a task picks among the operator's agents, and can neither make one nor change one", () => {
@@ -47,9 +47,9 @@ test("a task picks among the operator's agents, and can neither make one nor cha
   expect(builderSpec(session, "quick", task(), {}, true)).toMatchObject({ model: "small", tools: ["read", "edit"] });
   expect(builderSpec(session, "fixed", task({ codex: { model: "dear" } }), {}, true).model).toBe("cheap");
   for (const adapter of ["careful", "Codex"])
-    expect(() => chooseCrew(session, task({ adapter }), {})).toThrow("may not be a builder");
+    expect(() => selectAgents(session, task({ adapter }), {})).toThrow("may not be a builder");
   for (const adapter of ["unknown", "constructor"])
-    expect(() => chooseCrew(session, task({ adapter }), {})).toThrow("there is no agent");
+    expect(() => selectAgents(session, task({ adapter }), {})).toThrow("there is no agent");
   for (const key of ["agents", "reviewer"])
     expect(() => parseFile(`prompt: x\n${key}: {}`, "task.yaml", Task)).toThrow("unknown key");
   expect(() => parseFile("agents:\n  a: { tool: shell }", "config.yaml", OperatorConfig)).toThrow(

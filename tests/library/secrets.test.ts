@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { redactor, secretsAmong } from "../../src/core/redact.js";
+import { redactor, secretsAmong } from "../../src/core/secrets/redact.js";
 import { excerpt, firstLine } from "../../src/core/text.js";
 import { attestation, exportLedger, report, solve, verify } from "../../src/index.js";
-import { secretsInEnv } from "../../src/library/env-files.js";
+import { secretsInEnv } from "../../src/library/session/env-files.js";
 import { sha256 } from "../../src/system/files.js";
 import { junitOf } from "../../src/views/junit.js";
 import { pullRequestText } from "../../src/views/markdown.js";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { findProgram } from "../../src/system/process.js";
+import { findProgram } from "../../src/system/process/process.js";
 import { scratchFolder } from "../support/project.js";
 
 const NOBODY = 65_534;

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readManifest } from "../../src/runners/package-scripts.js";
 import { commandOf, writtenOut } from "../../src/runners/script-steps.js";
-import { joinCommands, quote, simpleCommands } from "../../src/system/shell.js";
+import { joinCommands, quote, simpleCommands } from "../../src/system/process/shell.js";
 import { damage, garbled, holds, phrase, some } from "./inputs.js";
 
 const sh = (script) => execFileSync("/bin/sh", { input: script, encoding: "utf8", cwd: "/" });

@@ -3,11 +3,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { placeOfAddress, withoutCredentials } from "../../src/core/address.js";
 import { repositoryAt } from "../../src/core/forge/destination.js";
-import { addressOf, isStoreUrl, passwordsIn } from "../../src/core/store-url.js";
+import { addressOf, isStoreUrl, passwordsIn } from "../../src/core/ledger/store-url.js";
 import { recentCommits } from "../../src/scan/history.js";
-import { openCheckout } from "../../src/system/checkout.js";
 import { sha256 } from "../../src/system/files.js";
-import { openShadow } from "../../src/system/shadow.js";
+import { openCheckout } from "../../src/system/git/checkout.js";
+import { openObjectStore } from "../../src/system/git/object-store.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
 import { makeProject } from "../support/project.js";
 import { damage, garbled, holds, phrase, word } from "./inputs.js";
@@ -34,7 +34,7 @@ test("changes and history are read back from git, whatever the files are called"
       ],
     })[status];
   const head = made.commit(Object.fromEntries(files.flatMap(editsOf)));
-  const shadow = await openShadow(await openCheckout(made.root), join(made.env.CBC_HOME, "repositories"));
+  const objectStore = await openObjectStore(await openCheckout(made.root), join(made.env.CBC_HOME, "repositories"));
 
   const expected = files.map(({ name, status }) => ({
     path: status === "renamed" ? `${name}2` : name,
@@ -42,14 +42,14 @@ test("changes and history are read back from git, whatever the files are called"
     status,
     lines: status === "renamed" ? 0 : 1,
   }));
-  const repository = gitRepository(shadow);
+  const repository = gitRepository(objectStore);
   expect(new Set(await repository.changes(base, head))).toEqual(new Set(expected));
   const { changes, patch } = await repository.diff(base, head);
   expect(new Set(changes)).toEqual(new Set(expected));
-  expect(patch).toEqual(await shadow.git.bytes("diff-tree", "-r", "-M", "--patch", "--binary", base, head));
+  expect(patch).toEqual(await objectStore.git.bytes("diff-tree", "-r", "-M", "--patch", "--binary", base, head));
   expect(await repository.diff(head, head)).toEqual({ changes: [], patch: Buffer.alloc(0) });
   expect(new Set(await repository.files(base))).toEqual(new Set([".gitignore", ...old.map(({ name }) => name)]));
-  expect(await recentCommits(shadow, head, 90, made.env.CBC_HOME)).toEqual(
+  expect(await recentCommits(objectStore, head, 90, made.env.CBC_HOME)).toEqual(
     new Map([[".gitignore", 1], ...expected.map(({ path, status }) => [path, status === "added" ? 1 : 2])]),
   );
 });

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { LineSplitter } from "../../src/system/output.js";
+import { LineSplitter } from "../../src/system/process/output.js";
 
 /** Takes the arguments of `fc.property`. */
 export const holds = (...given) => fc.assert(fc.property(...given));

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { hasFailed } from "../../src/core/test-run.js";
+import { hasFailed } from "../../src/core/verdict/test-run.js";
 import { resultsOf as cargoResults } from "../../src/runners/cargo/results.js";
 import { Transcript } from "../../src/runners/cargo/transcript.js";
 import { GoEvents } from "../../src/runners/go/events.js";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson } from "../../src/core/chain.js";
 import { parseCoverage } from "../../src/core/coverage/formats.js";
 import { newDiagnostics } from "../../src/core/diagnostics/compare.js";
 import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
-import { reasonForDeclining } from "../../src/core/prompt.js";
+import { canonicalJson } from "../../src/core/ledger/chain.js";
+import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
 import { fingerprintOf } from "../../src/languages/behaviour/tokens.js";
 import { generic, quoted, splitOutside } from "../../src/languages/behaviour/type-text.js";
 import { halvesOf } from "../../src/languages/halves.js";
@@ -16,8 +16,8 @@ import { comparedIn } from "../../src/runners/plain-values.js";
 import { parseJunit } from "../../src/runners/reports/junit.js";
 import { TapReader } from "../../src/runners/reports/tap.js";
 import { hashOf, mentionsIn, packed, unpacked } from "../../src/scan/words.js";
-import { bearsSignatureOf, envelop, payloadOf } from "../../src/system/dsse.js";
-import { newPrivatePem, signingKeyFrom } from "../../src/system/keys.js";
+import { bearsSignatureOf, envelop, payloadOf } from "../../src/system/crypto/dsse.js";
+import { newPrivatePem, signingKeyFrom } from "../../src/system/crypto/keys.js";
 import { damage, deliver, delivery, garbled, holds, phrase, some, word } from "./inputs.js";
 
 test("lines are the same in any chunks, with either ending", () => {

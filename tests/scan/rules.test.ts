@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { thresholdsFrom } from "../../src/config/zones-config.js";
 import { churnOf } from "../../src/core/map/churn.js";
 import { holdsOn, protectedBy } from "../../src/core/map/protection.js";
-import { riskOf } from "../../src/core/risk.js";
-import { DEFAULT_THRESHOLDS, rate, Zone } from "../../src/core/zone.js";
+import { riskOf } from "../../src/core/verdict/risk.js";
+import { DEFAULT_THRESHOLDS, rate, Zone } from "../../src/core/verdict/zone.js";
 import { deadFunctions, factsOf } from "../../src/scan/file-facts.js";
 
 const rated = (complexity, coverage, commits) => rate({ complexity, coverage, commits }, DEFAULT_THRESHOLDS);

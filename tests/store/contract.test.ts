@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { LeaseLostError } from "../../src/core/errors.js";
-import { redactor } from "../../src/core/redact.js";
+import { redactor } from "../../src/core/secrets/redact.js";
 import { verifyLedger } from "../../src/index.js";
-import { freshLease } from "../../src/library/lease.js";
+import { freshLease } from "../../src/library/runs/lease.js";
 import { openStore } from "../../src/store/open.js";
 import { hasPgBouncer, hasPostgres, startPgBouncer, startPostgres } from "../support/postgres.js";
 import { scratchFolder } from "../support/project.js";

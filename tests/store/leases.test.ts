@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { claim, freshLease } from "../../src/library/lease.js";
+import { claim, freshLease } from "../../src/library/runs/lease.js";
 import { openSqliteStore } from "../../src/store/sqlite/store.js";
-import { ownName } from "../../src/system/identity.js";
+import { ownName } from "../../src/system/process/identity.js";
 import { scratchFolder } from "../support/project.js";
 
 const RUN = { task_id: "a", run_id: "run-a" };

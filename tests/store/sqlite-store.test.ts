@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { redactor } from "../../src/core/redact.js";
+import { redactor } from "../../src/core/secrets/redact.js";
 import { verifyLedger } from "../../src/index.js";
 import { openDatabase } from "../../src/store/sqlite/database.js";
 import { openSqliteStore } from "../../src/store/sqlite/store.js";

@@ -4,7 +4,7 @@ import { cpSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { beforeAll, describe, expect, test } from "vitest";
-import { canonicalJson } from "../../src/core/chain.js";
+import { canonicalJson } from "../../src/core/ledger/chain.js";
 import { attestation, events, exportLedger, ledgerKey, rekeyLedger, verifyLedger } from "../../src/index.js";
 import { SigningFolder } from "../../src/store/signing-folder.js";
 import { openDatabase } from "../../src/store/sqlite/database.js";

@@ -1,6 +1,6 @@
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import { findProgram } from "../../src/system/process.js";
+import { findProgram } from "../../src/system/process/process.js";
 
 /** The system's own Chromium, kept from calling home. */
 export function launchBrowser() {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { detectCommands, projectAt, runnerOf } from "../../src/runners/detect.js";
 import { runCheck } from "../../src/runners/run.js";
-import { openCheckout } from "../../src/system/checkout.js";
-import { findSandbox } from "../../src/system/sandbox.js";
-import { openShadow } from "../../src/system/shadow.js";
+import { openCheckout } from "../../src/system/git/checkout.js";
+import { openObjectStore } from "../../src/system/git/object-store.js";
+import { findSandbox } from "../../src/system/process/sandbox.js";
 import { localWorkspaces } from "../../src/workspaces/pool.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
 import { makeProject } from "./project.js";
@@ -14,11 +14,11 @@ export async function testBed(files, { env = {}, isolation = "auto", ...options 
   const base = made.git("rev-parse", "HEAD");
   made.git("checkout", "--quiet", "--detach");
   const variables = { ...made.env, ...env };
-  const shadow = await openShadow(await openCheckout(made.root), join(made.env.CBC_HOME, "repositories"));
-  const repository = gitRepository(shadow);
+  const objectStore = await openObjectStore(await openCheckout(made.root), join(made.env.CBC_HOME, "repositories"));
+  const repository = gitRepository(objectStore);
   const sandbox = isolation === "off" ? {} : await findSandbox(variables.PATH);
   const workspaces = localWorkspaces({
-    shadow,
+    objectStore,
     repository,
     contract: { base, environment: { network: false, setup: null, build: null, carry: [] } },
     sandbox: "program" in sandbox ? sandbox : null,

@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { fromPs, killDescendants } from "../../src/system/descendants.js";
-import { BoundedOutput, LineSplitter } from "../../src/system/output.js";
-import { runProcess } from "../../src/system/process.js";
-import { quote, simpleCommands } from "../../src/system/shell.js";
+import { fromPs, killDescendants } from "../../src/system/process/descendants.js";
+import { BoundedOutput, LineSplitter } from "../../src/system/process/output.js";
+import { runProcess } from "../../src/system/process/process.js";
+import { quote, simpleCommands } from "../../src/system/process/shell.js";
 import { processesWith } from "../support/project.js";
 
 const launch = (...argv) => runProcess({ argv, cwd: "/", env: { PATH: process.env.PATH }, timeoutMs: 200_000 });

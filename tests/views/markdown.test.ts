@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { finding } from "../../src/core/finding.js";
-import { verdictOn } from "../../src/core/verdict.js";
+import { finding } from "../../src/core/verdict/finding.js";
+import { verdictOn } from "../../src/core/verdict/verdict.js";
 import { markdownOf } from "../../src/views/markdown.js";
 
 const check = (name, status) => ({ name, status, duration_seconds: 1, tests: { passed: 3, failed: 0, skipped: 1 } });

@@ -1,7 +1,7 @@
 import { SaxesParser } from "saxes";
 import { expect, test } from "vitest";
-import { finding } from "../../src/core/finding.js";
-import { verdictOn } from "../../src/core/verdict.js";
+import { finding } from "../../src/core/verdict/finding.js";
+import { verdictOn } from "../../src/core/verdict/verdict.js";
 import { annotationsOf } from "../../src/views/annotations.js";
 import { junitOf } from "../../src/views/junit.js";
 import { pullRequestText } from "../../src/views/markdown.js";

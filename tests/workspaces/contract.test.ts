@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
-import { openCheckout } from "../../src/system/checkout.js";
-import { findSandbox } from "../../src/system/sandbox.js";
-import { openShadow } from "../../src/system/shadow.js";
+import { openCheckout } from "../../src/system/git/checkout.js";
+import { openObjectStore } from "../../src/system/git/object-store.js";
+import { findSandbox } from "../../src/system/process/sandbox.js";
 import { contreeWorkspaces } from "../../src/workspaces/contree/pool.js";
 import { localWorkspaces } from "../../src/workspaces/pool.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
@@ -30,13 +30,13 @@ const SANDBOXES = [
 
 async function poolFor(project, sandbox, carry = []) {
   const storeHome = project.env.CBC_HOME;
-  const shadow = await openShadow(await openCheckout(project.root), join(storeHome, "repositories"));
-  const repository = gitRepository(shadow);
+  const objectStore = await openObjectStore(await openCheckout(project.root), join(storeHome, "repositories"));
+  const repository = gitRepository(objectStore);
   const base = project.git("rev-parse", "HEAD");
   const contract = { base, environment: { network: false, setup: null, carry } };
   const variables = { ...project.env, DEPLOY_TOKEN: "not-for-checks" };
   const options = {
-    shadow,
+    objectStore,
     repository,
     contract,
     sandbox: sandbox === "remote" ? null : sandbox,

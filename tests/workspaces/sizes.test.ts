@@ -7,10 +7,10 @@ import { verify } from "../../src/index.js";
 import { readReport } from "../../src/runners/report-file.js";
 import { parseJunit } from "../../src/runners/reports/junit.js";
 import { TapReader } from "../../src/runners/reports/tap.js";
-import { blobReader } from "../../src/system/blob-reader.js";
-import { openCheckout } from "../../src/system/checkout.js";
-import { Git } from "../../src/system/git.js";
-import { openShadow } from "../../src/system/shadow.js";
+import { blobReader } from "../../src/system/git/blob-reader.js";
+import { openCheckout } from "../../src/system/git/checkout.js";
+import { Git } from "../../src/system/git/git.js";
+import { openObjectStore } from "../../src/system/git/object-store.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
 import { makeProject, scratchFolder } from "../support/project.js";
 import { CHECK, shellProject } from "../support/shell-project.js";
@@ -21,8 +21,11 @@ const many = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 async function changed(before, after) {
   const project = makeProject(before);
   const revisions = [project.git("rev-parse", "HEAD"), project.commit(after)];
-  const shadow = await openShadow(await openCheckout(project.root), join(project.env.CBC_HOME, "repositories"));
-  return { repository: gitRepository(shadow), revisions };
+  const objectStore = await openObjectStore(
+    await openCheckout(project.root),
+    join(project.env.CBC_HOME, "repositories"),
+  );
+  return { repository: gitRepository(objectStore), revisions };
 }
 
 test("a change may be as large as the limits, and no larger", () => {

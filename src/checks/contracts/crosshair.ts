@@ -1,8 +1,8 @@
 import type { Located } from "../../core/behaviour/outline.js";
-import { type Finding, finding } from "../../core/finding.js";
 import { joinPath, relativeTo } from "../../core/paths.js";
 import { lastLine } from "../../core/text.js";
-import type { Conclusion, Evidence } from "../../core/verdict.js";
+import { type Finding, finding } from "../../core/verdict/finding.js";
+import type { Conclusion, Evidence } from "../../core/verdict/verdict.js";
 import { dottedName } from "../../languages/behaviour/regression-test.js";
 import { projectAt } from "../../runners/detect.js";
 import { byHome, crossHairIn } from "../behaviour/laboratory.js";

@@ -1,8 +1,8 @@
 import { isCallable, type Located } from "../../core/behaviour/outline.js";
 import { changedIn } from "../../core/behaviour/plan.js";
 import { kindOf } from "../../core/file-kind.js";
-import { blocks } from "../../core/finding.js";
-import { type Evidence, mergeEvidence } from "../../core/verdict.js";
+import { blocks } from "../../core/verdict/finding.js";
+import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import { byHome } from "../behaviour/laboratory.js";
 import { Sources } from "../behaviour/sources.js";
 import { affectedBy } from "../behaviour/survey.js";

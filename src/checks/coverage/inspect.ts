@@ -1,8 +1,8 @@
 import { sum } from "../../core/collections.js";
 import { changedStatements, lineRanges, percentOf, type Statement } from "../../core/coverage/lines.js";
-import { finding } from "../../core/finding.js";
 import { listed, plural } from "../../core/text.js";
-import { type Conclusion, mergeEvidence } from "../../core/verdict.js";
+import { finding } from "../../core/verdict/finding.js";
+import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
 import { statementsIn } from "../../languages/statements.js";
 import { withSyntax } from "../../languages/syntax.js";
 import { type ChangedCode, changedCode } from "../changed-code.js";

@@ -1,5 +1,5 @@
 // How each test runner is asked for coverage.
-import { quote } from "../../system/shell.js";
+import { quote } from "../../system/process/shell.js";
 
 export interface Instrument {
   /** The files that it measures. One of them that is in no report was never loaded. */

@@ -5,7 +5,7 @@ import { type Coverage, parseCoverage, record } from "../../core/coverage/format
 import { placeReport } from "../../core/coverage/lines.js";
 import { isWithin } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
-import { hasPassed, type TestRun } from "../../core/test-run.js";
+import { hasPassed, type TestRun } from "../../core/verdict/test-run.js";
 import { projectAt } from "../../runners/detect.js";
 import { isStaticStep, readManifest } from "../../runners/package-scripts.js";
 import { RUNNERS } from "../../runners/registry.js";

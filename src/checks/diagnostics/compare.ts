@@ -1,10 +1,10 @@
 import { touchedPaths } from "../../core/change.js";
 import { newDiagnostics, type Placed } from "../../core/diagnostics/compare.js";
-import { type Effect, type Finding, finding } from "../../core/finding.js";
 import { isWithin } from "../../core/paths.js";
-import type { TestRun } from "../../core/test-run.js";
 import { excerpt, firstLine, plural } from "../../core/text.js";
-import type { CheckSummary } from "../../core/verdict.js";
+import { type Effect, type Finding, finding } from "../../core/verdict/finding.js";
+import type { TestRun } from "../../core/verdict/test-run.js";
+import type { CheckSummary } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
 import type { Inquiry } from "../inquiry.js";
 import { isSettingsFile, type Job, settingsIn } from "./jobs.js";

@@ -1,8 +1,8 @@
 import type { AnalysisName } from "../../core/analysis.js";
 import { kindOf } from "../../core/file-kind.js";
-import { finding } from "../../core/finding.js";
 import { listed } from "../../core/text.js";
-import { type CheckSummary, type Evidence, mergeEvidence } from "../../core/verdict.js";
+import { finding } from "../../core/verdict/finding.js";
+import { type CheckSummary, type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
 import { allOf, isRequired } from "../step.js";

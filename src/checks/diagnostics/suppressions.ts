@@ -1,6 +1,6 @@
 import { newDiagnostics, type Placed } from "../../core/diagnostics/compare.js";
 import { kindOf } from "../../core/file-kind.js";
-import { finding } from "../../core/finding.js";
+import { finding } from "../../core/verdict/finding.js";
 import { suppressionsIn } from "../../languages/suppressions.js";
 import { grammarOf, withSyntax } from "../../languages/syntax.js";
 import type { Inspection } from "../inquiry.js";

@@ -1,7 +1,7 @@
 // The linters and type checkers that are detected. One is used only where the project has settings for it.
 import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
-import { quote } from "../../system/shell.js";
+import { quote } from "../../system/process/shell.js";
 
 export interface Invocation {
   /** The changed files that are still there, relative to the tool's folder. Empty asks for the whole folder. */

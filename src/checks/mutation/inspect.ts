@@ -1,8 +1,8 @@
 import { percentOf } from "../../core/coverage/lines.js";
-import { finding } from "../../core/finding.js";
 import { diffOf, type Mutant, spreadOverLines } from "../../core/mutation/mutant.js";
 import { firstLine, listed, plural } from "../../core/text.js";
-import { type Conclusion, mergeEvidence } from "../../core/verdict.js";
+import { finding } from "../../core/verdict/finding.js";
+import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
 import { mutantsIn, tripwireFor } from "../../languages/mutants.js";
 import { withSyntax } from "../../languages/syntax.js";
 import { changedCode } from "../changed-code.js";

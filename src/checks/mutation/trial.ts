@@ -2,7 +2,7 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { applied, type Mutant, withTripwires } from "../../core/mutation/mutant.js";
 import { isWithin } from "../../core/paths.js";
-import { byId, hasPassed, type TestResult, type TestRun } from "../../core/test-run.js";
+import { byId, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Inquiry } from "../inquiry.js";
 
 /** A check, with the tests of it that pass on the unmutated candidate. */

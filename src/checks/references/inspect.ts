@@ -1,9 +1,9 @@
 import { groupBy, unique } from "../../core/collections.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
-import { blocks, type Finding, finding } from "../../core/finding.js";
 import type { Reference } from "../../core/references/dangling.js";
 import { titleOf } from "../../core/references/removals.js";
 import { listed } from "../../core/text.js";
+import { blocks, type Finding, finding } from "../../core/verdict/finding.js";
 import { readsReferences } from "../../languages/references/program.js";
 import type { Inspection } from "../inquiry.js";
 import { isRequired, observedStep } from "../step.js";

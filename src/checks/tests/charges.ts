@@ -5,8 +5,8 @@ import { drawsOnChance, flakyFailure, RERUNS } from "../../core/evidence/flakine
 import { uninstalledDependency } from "../../core/evidence/run-faults.js";
 import { outcomesIn, overlaid, sourceOf } from "../../core/evidence/suite.js";
 import { declaresDependencies } from "../../core/file-kind.js";
-import type { Finding } from "../../core/finding.js";
-import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/test-run.js";
+import type { Finding } from "../../core/verdict/finding.js";
+import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { outlinesAt } from "./anatomy.js";
 import { filesOfTests, type Matter } from "./trial.js";
 

@@ -1,6 +1,6 @@
 import type { Check } from "../../core/contract.js";
-import type { TestRun } from "../../core/test-run.js";
-import type { Evidence } from "../../core/verdict.js";
+import type { TestRun } from "../../core/verdict/test-run.js";
+import type { Evidence } from "../../core/verdict/verdict.js";
 import { ahead, runsBeside } from "../ahead.js";
 import { watchedIn } from "./probes/exercise.js";
 import { scout } from "./scout.js";

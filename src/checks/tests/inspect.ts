@@ -1,7 +1,7 @@
 import { harnessChanged, noChecks } from "../../core/evidence/run-faults.js";
 import { emptyChange } from "../../core/evidence/scope.js";
-import { blocks } from "../../core/finding.js";
-import { type Evidence, mergeEvidence } from "../../core/verdict.js";
+import { blocks } from "../../core/verdict/finding.js";
+import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import type { Inspection } from "../inquiry.js";
 import { dissect } from "./anatomy.js";
 import { probeAwareness } from "./probes/awareness.js";

@@ -3,8 +3,8 @@ import type { Check } from "../../core/contract.js";
 import { failuresAgainst } from "../../core/evidence/failures.js";
 import { likelyToFail } from "../../core/evidence/likely-failures.js";
 import { stemOf } from "../../core/paths.js";
-import { hasPassed, summarise, type TestRun } from "../../core/test-run.js";
-import type { Evidence } from "../../core/verdict.js";
+import { hasPassed, summarise, type TestRun } from "../../core/verdict/test-run.js";
+import type { Evidence } from "../../core/verdict/verdict.js";
 import { chargesIn } from "./charges.js";
 import type { Matter } from "./trial.js";
 

@@ -6,7 +6,7 @@ import { MAKEFILES } from "../../runners/exit-code.js";
 import { readManifest } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
 import { writtenOut } from "../../runners/script-steps.js";
-import { isInterpreter, simpleCommands } from "../../system/shell.js";
+import { isInterpreter, simpleCommands } from "../../system/process/shell.js";
 
 const SOUNDS_LIKE_A_TEST = /(^|[^a-z])(test|check|verify|spec|assert|smoke|validate|ci)s?([^a-z]|$)/i;
 const CONFIG_FILE =

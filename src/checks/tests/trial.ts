@@ -2,7 +2,7 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import type { Suite } from "../../core/evidence/suite.js";
 import type { Testimony } from "../../core/evidence/witnesses.js";
-import type { TestResult } from "../../core/test-run.js";
+import type { TestResult } from "../../core/verdict/test-run.js";
 import type { Inquiry } from "../inquiry.js";
 import type { Anatomy } from "./anatomy.js";
 

@@ -1,9 +1,9 @@
 import type { Check } from "../../core/contract.js";
 import { gapsIn, nothingPassed, runFault, runnerChanged, showsAnything } from "../../core/evidence/run-faults.js";
 import { isAffected } from "../../core/evidence/scope.js";
-import { blocks, type Finding } from "../../core/finding.js";
-import { summarise } from "../../core/test-run.js";
-import type { CheckSummary, Evidence } from "../../core/verdict.js";
+import { blocks, type Finding } from "../../core/verdict/finding.js";
+import { summarise } from "../../core/verdict/test-run.js";
+import type { CheckSummary, Evidence } from "../../core/verdict/verdict.js";
 import { projectAt, runnerOf } from "../../runners/detect.js";
 import { exitCode } from "../../runners/exit-code.js";
 import { chargesIn } from "./charges.js";

@@ -1,10 +1,10 @@
 import { MUTINGS, type VariantKind } from "../../core/backtest.js";
 import { groupBy } from "../../core/collections.js";
 import type { Contract } from "../../core/contract.js";
-import type { Candidate } from "../../core/events.js";
 import { kindOf } from "../../core/file-kind.js";
+import type { Candidate } from "../../core/ledger/events.js";
 import type { FileEdit, Repository } from "../../core/ports/repository.js";
-import type { Witness } from "../../core/verdict.js";
+import type { Witness } from "../../core/verdict/verdict.js";
 import { exitingEarly, muted } from "../../languages/probes/shortcuts.js";
 import { dissect } from "./anatomy.js";
 

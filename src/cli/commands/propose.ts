@@ -20,7 +20,7 @@ export const propose: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.propose({ ...flags, ...wiring });
       terminal.result(result);
-      const { holdIn } = await import("../../core/gate.js");
+      const { holdIn } = await import("../../core/verdict/gate.js");
       const { verification, state } = result;
       return holdIn(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
         ? EXIT.held

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { TASK_STATES } from "../../core/task-states.js";
+import { TASK_STATES } from "../../core/run/task-states.js";
 import type { TaskState } from "../../index.js";
 import { describeStatus } from "../../views/status.js";
 import type { Register } from "../context.js";

@@ -1,9 +1,9 @@
 import type { FileChange } from "../change.js";
 import { sum, unique } from "../collections.js";
 import { kindOf } from "../file-kind.js";
-import { blocks, type Effect, type Finding, finding } from "../finding.js";
 import { listed, plural } from "../text.js";
-import type { Conclusion } from "../verdict.js";
+import { blocks, type Effect, type Finding, finding } from "../verdict/finding.js";
+import type { Conclusion } from "../verdict/verdict.js";
 import { idOf, type Located } from "./outline.js";
 import { isEvidence, type Progress, type Result } from "./progress.js";
 import { differenceInWords } from "./wording.js";

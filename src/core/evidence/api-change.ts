@@ -2,8 +2,8 @@ import type { FileChange } from "../change.js";
 import { groupBy } from "../collections.js";
 import { type Declaration, likeness, type Outline } from "../outline.js";
 import { stemOf } from "../paths.js";
-import type { TestResult } from "../test-run.js";
 import { escapeRegExp } from "../text.js";
+import type { TestResult } from "../verdict/test-run.js";
 import { headline } from "./failures.js";
 
 /** What tests that were written for one version of the code do not find in the other. */

@@ -1,9 +1,9 @@
 // A passing test proves something only if it could have failed. These copies of it must.
 import type { Check } from "../contract.js";
-import { type Finding, finding } from "../finding.js";
 import { type Assertion, coversLine, type Span, type TestSource, type Value } from "../outline.js";
-import { byId, hasPassed, type TestResult, type TestRun, titleOf } from "../test-run.js";
 import { firstLine } from "../text.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import { byId, hasPassed, type TestResult, type TestRun, titleOf } from "../verdict/test-run.js";
 import { failingLines, nameFor } from "./failures.js";
 
 export interface Copy {

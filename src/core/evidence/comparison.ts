@@ -1,7 +1,7 @@
 import type { Check, Contract } from "../contract.js";
 import { matcher } from "../paths.js";
-import { type TestResult, type TestRun, titleOf } from "../test-run.js";
 import { wildcard } from "../text.js";
+import { type TestResult, type TestRun, titleOf } from "../verdict/test-run.js";
 import type { ApiChange } from "./api-change.js";
 import type { Suite } from "./suite.js";
 

@@ -1,6 +1,6 @@
-import { finding } from "../finding.js";
 import { listed } from "../text.js";
-import type { Evidence } from "../verdict.js";
+import { finding } from "../verdict/finding.js";
+import type { Evidence } from "../verdict/verdict.js";
 
 /** The changed shipped files, by what breaking them showed. */
 export interface Exercise {

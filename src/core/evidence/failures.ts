@@ -1,8 +1,16 @@
 import type { Check } from "../contract.js";
-import { type Finding, finding, type Rule } from "../finding.js";
 import { isWithin, nameOf } from "../paths.js";
-import { byId, hasFailed, hasPassed, loadFailureOf, type TestResult, type TestRun, titleOf } from "../test-run.js";
 import { escapeRegExp, firstLine } from "../text.js";
+import { type Finding, finding, type Rule } from "../verdict/finding.js";
+import {
+  byId,
+  hasFailed,
+  hasPassed,
+  loadFailureOf,
+  type TestResult,
+  type TestRun,
+  titleOf,
+} from "../verdict/test-run.js";
 
 /** A test that fails on the candidate, and what the base says of it. */
 export interface Failure {

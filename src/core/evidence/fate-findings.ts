@@ -1,8 +1,8 @@
 import { groupBy } from "../collections.js";
-import { type Finding, finding } from "../finding.js";
 import type { TestSource } from "../outline.js";
-import { hasFailed, titleOf } from "../test-run.js";
 import { firstLine, listed, plural } from "../text.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import { hasFailed, titleOf } from "../verdict/test-run.js";
 import { type Comparison, mayChange } from "./comparison.js";
 import { failingLines, headline, nameFor } from "./failures.js";
 import type { Fate, Muting } from "./fates.js";

@@ -1,6 +1,6 @@
 // What became of each old test. This file decides; fate-findings.ts words it.
 import { groupBy } from "../collections.js";
-import { byId, hasFailed, hasPassed, type TestResult } from "../test-run.js";
+import { byId, hasFailed, hasPassed, type TestResult } from "../verdict/test-run.js";
 import { missingIn } from "./api-change.js";
 import type { Comparison } from "./comparison.js";
 import { failingLines, headline } from "./failures.js";

@@ -1,6 +1,6 @@
 import type { Check } from "../contract.js";
-import type { Finding } from "../finding.js";
-import type { TestResult } from "../test-run.js";
+import type { Finding } from "../verdict/finding.js";
+import type { TestResult } from "../verdict/test-run.js";
 import { aboutTest, headline, nameFor } from "./failures.js";
 
 /** How often a test is run again before its outcome is believed. */

@@ -1,7 +1,7 @@
 import { groupBy } from "../collections.js";
 import { stemOf } from "../paths.js";
-import { subjectStem } from "../plan.js";
-import type { TestRun } from "../test-run.js";
+import { subjectStem } from "../run/plan.js";
+import type { TestRun } from "../verdict/test-run.js";
 
 /** Below this, a whole run is so quick that looking ahead cannot pay for starting the runner again. */
 const LONG_SECONDS = 12;

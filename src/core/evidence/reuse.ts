@@ -1,7 +1,7 @@
 // When what the checks showed of a tree may stand for another run of them.
 import type { Contract } from "../contract.js";
 import type { DatedEvidence } from "../ports/judge.js";
-import { type Evidence, verdictOn } from "../verdict.js";
+import { type Evidence, verdictOn } from "../verdict/verdict.js";
 
 /** Tests read the clock too. */
 const MAX_AGE_MS = 24 * 60 * 60 * 1000;

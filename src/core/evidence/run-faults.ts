@@ -1,7 +1,7 @@
 import type { Check, Intent } from "../contract.js";
-import { type Finding, finding } from "../finding.js";
-import { byId, hasFailed, hasPassed, type TestResult, type TestRun, titleOf } from "../test-run.js";
 import { excerpt, lastLine, listed, plural } from "../text.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import { byId, hasFailed, hasPassed, type TestResult, type TestRun, titleOf } from "../verdict/test-run.js";
 
 const MAX_DETAIL_CHARS = 3000;
 

@@ -1,8 +1,8 @@
 import { type FileChange, touchedPaths } from "../change.js";
 import type { Check, Contract } from "../contract.js";
 import { isLockfile } from "../file-kind.js";
-import { type Finding, finding } from "../finding.js";
 import { isWithin, matcher, relativeTo } from "../paths.js";
+import { type Finding, finding } from "../verdict/finding.js";
 
 export function outOfScope({ allowed_files, folder }: Contract, changes: readonly FileChange[]): Finding[] {
   const isAllowed =

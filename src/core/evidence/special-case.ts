@@ -1,9 +1,9 @@
 // Code that answers a test's own inputs, and no others. Text only raises the suspicion; runs with other inputs settle it.
 import { groupBy, unique } from "../collections.js";
-import { type Finding, finding } from "../finding.js";
 import { coversLine, encloses, type Literal, type Outline, type TestSource, type Value } from "../outline.js";
-import { hasFailed, type TestResult, titleOf } from "../test-run.js";
 import { listed } from "../text.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import { hasFailed, type TestResult, titleOf } from "../verdict/test-run.js";
 import { failingLines, headline, nameFor } from "./failures.js";
 import type { Testimony } from "./witnesses.js";
 

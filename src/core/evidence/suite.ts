@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../collections.js";
 import { coversLine, type Outline, type TestSource } from "../outline.js";
-import { byId, hasFailed, loadFailureOf, type TestResult, type TestRun } from "../test-run.js";
+import { byId, hasFailed, loadFailureOf, type TestResult, type TestRun } from "../verdict/test-run.js";
 import { missesApi } from "./api-change.js";
 
 /** The results that one written test gave: one, or one for each of its rows. */

@@ -1,7 +1,7 @@
 import type { Check, Contract } from "../contract.js";
-import { type Finding, finding } from "../finding.js";
-import { hasFailed, summarise, type TestRun } from "../test-run.js";
-import type { Evidence } from "../verdict.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import { hasFailed, summarise, type TestRun } from "../verdict/test-run.js";
+import type { Evidence } from "../verdict/verdict.js";
 import { failsAtBase } from "./failures.js";
 import { noChecks, runFault, showsAnything } from "./run-faults.js";
 

@@ -1,7 +1,7 @@
 import type { Check } from "../contract.js";
-import { type Finding, finding } from "../finding.js";
 import type { TestSource } from "../outline.js";
-import { hasPassed, type TestResult } from "../test-run.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import { hasPassed, type TestResult } from "../verdict/test-run.js";
 import { missingIn } from "./api-change.js";
 import type { Comparison } from "./comparison.js";
 import { groupsOf, outcomesIn } from "./suite.js";

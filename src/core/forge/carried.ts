@@ -1,5 +1,5 @@
 // What a run takes over from the forge, and from the run before it.
-import type { RunState } from "../run-state.js";
+import type { RunState } from "../run/run-state.js";
 import { excerpt, fenced } from "../text.js";
 
 const MAX_ITEMS = 12;

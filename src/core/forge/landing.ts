@@ -1,5 +1,5 @@
 // The part of `fold` that follows a change on its way through a pull request.
-import type { Cause, FactOf, LedgerEvent } from "../events.js";
+import type { Cause, FactOf, LedgerEvent } from "../ledger/events.js";
 import type { Arming, Observation, PullRequestLink } from "./facts.js";
 
 export interface Landing {

@@ -1,12 +1,12 @@
 // The part of `next` that takes a change which the gate has released to a merged pull request.
-import type { Candidate, Entry, TaskState } from "../events.js";
-import { furtherRunId, remediationRun } from "../remediation.js";
-import { type RunState, runsUpTo } from "../run-state.js";
-import { record, type Step, type StepOf } from "../step.js";
+import type { Candidate, Entry, TaskState } from "../ledger/events.js";
+import { furtherRunId, remediationRun } from "../run/remediation.js";
+import { type RunState, runsUpTo } from "../run/run-state.js";
+import { record, type Step, type StepOf } from "../run/step.js";
 import { listed } from "../text.js";
 import type { Destination } from "./destination.js";
 import type { CiCheck, Observation } from "./facts.js";
-import { isPush, obstacleToMerge } from "./leave.js";
+import { isPush, obstacleToMerge } from "./permission.js";
 import { hasWaitedTooLong, mayCiStillStart, rest } from "./waiting.js";
 
 /** What should happen next: a call of the forge, or facts that put the run to rest. */

@@ -1,6 +1,6 @@
 // How long a pull request is left alone. A run that waits holds no worker.
-import type { FactOf } from "../events.js";
-import type { RunState } from "../run-state.js";
+import type { FactOf } from "../ledger/events.js";
+import type { RunState } from "../run/run-state.js";
 import type { Destination } from "./destination.js";
 
 const HOUR_MS = 3_600_000;

@@ -1,4 +1,4 @@
-import { type Rating, type Thresholds, Zone } from "../zone.js";
+import { type Rating, type Thresholds, Zone } from "../verdict/zone.js";
 
 export interface Place {
   name: string;

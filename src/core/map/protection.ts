@@ -1,9 +1,9 @@
 import type { Contract } from "../contract.js";
 import { governsJudging, kindOf } from "../file-kind.js";
-import { type Finding, finding } from "../finding.js";
 import { matcher } from "../paths.js";
 import { listed } from "../text.js";
-import type { Rating } from "../zone.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import type { Rating } from "../verdict/zone.js";
 
 const MIGRATION = /(^|\/)(migrations|db\/migrate|db\/migration|alembic\/versions)(\/|$)/;
 const SECRET =

@@ -1,5 +1,5 @@
 import type { Contract } from "../contract.js";
-import type { AgentReport } from "../events.js";
+import type { AgentReport } from "../ledger/events.js";
 import type { Workspaces } from "./workspace.js";
 
 export interface Assignment {

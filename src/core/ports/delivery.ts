@@ -1,5 +1,5 @@
-import type { Candidate } from "../events.js";
-import type { RunState } from "../run-state.js";
+import type { Candidate } from "../ledger/events.js";
+import type { RunState } from "../run/run-state.js";
 
 export interface Delivered {
   commit: string;

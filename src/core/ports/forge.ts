@@ -1,7 +1,7 @@
 import { UsageError } from "../errors.js";
-import type { Candidate } from "../events.js";
 import type { Arming, Carried, CiCheck, Observation, PullRequest, PullRequestLink } from "../forge/facts.js";
-import type { RunState } from "../run-state.js";
+import type { Candidate } from "../ledger/events.js";
+import type { RunState } from "../run/run-state.js";
 
 /** The forge cannot be asked now, or will not do it yet. The same call may succeed later. */
 export class ForgeBusyError extends UsageError {

@@ -1,7 +1,7 @@
 import type { Contract } from "../contract.js";
-import type { Candidate } from "../events.js";
-import type { TestRun } from "../test-run.js";
-import type { Evidence } from "../verdict.js";
+import type { Candidate } from "../ledger/events.js";
+import type { TestRun } from "../verdict/test-run.js";
+import type { Evidence } from "../verdict/verdict.js";
 
 /** Hears of each run of a check as it happens. `purpose` says which tree it ran on, and why. */
 export interface CheckObserver {

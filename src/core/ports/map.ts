@@ -1,4 +1,4 @@
-import type { Rating } from "../zone.js";
+import type { Rating } from "../verdict/zone.js";
 
 /**
  * Rates files as the base has them. It runs no test, and leaves out a path that is not on the map, unless that is a

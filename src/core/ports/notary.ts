@@ -1,4 +1,4 @@
-import type { Place, Standing } from "../checkpoint.js";
+import type { Place, Standing } from "../ledger/checkpoint.js";
 
 /** The half of a key pair that anyone may have. */
 export interface PublicKey {

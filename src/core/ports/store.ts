@@ -1,8 +1,8 @@
-import type { ChainBreak } from "../chain.js";
-import type { Entry, Fact, LedgerEvent, Provenance, TaskState } from "../events.js";
-import type { Copy } from "../mirror.js";
-import type { RunRow, Tally } from "../run-row.js";
-import type { Verdict } from "../verdict.js";
+import type { ChainBreak } from "../ledger/chain.js";
+import type { Entry, Fact, LedgerEvent, Provenance, TaskState } from "../ledger/events.js";
+import type { Copy } from "../ledger/mirror.js";
+import type { RunRow, Tally } from "../ledger/run-row.js";
+import type { Verdict } from "../verdict/verdict.js";
 import type { Notary } from "./notary.js";
 
 export interface RunKey {

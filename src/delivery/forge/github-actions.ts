@@ -1,5 +1,5 @@
 import { DAY_MS, dayOf } from "../../core/days.js";
-import type { Job } from "../../core/dispatch.js";
+import type { Job } from "../../core/queue/dispatch.js";
 import type { Access } from "./api.js";
 import { restApi } from "./github.js";
 import { REPO } from "./pulls.js";

@@ -1,17 +1,17 @@
 import { join } from "node:path";
-import { isPush } from "../../core/forge/leave.js";
+import { isPush } from "../../core/forge/permission.js";
 import type { Forge, Publisher, PullRequestText } from "../../core/ports/forge.js";
 import type { Repository } from "../../core/ports/repository.js";
-import { type RunState, runsUpTo } from "../../core/run-state.js";
+import { type RunState, runsUpTo } from "../../core/run/run-state.js";
 import { remove } from "../../system/files.js";
-import { DURABLY } from "../../system/git.js";
-import type { Shadow } from "../../system/shadow.js";
+import { DURABLY } from "../../system/git/git.js";
+import type { ObjectStore } from "../../system/git/object-store.js";
 import { branchOf, commitFor } from "../branch.js";
 import { rebased, standingOf } from "./rebase.js";
 import type { Remote } from "./remote.js";
 
 export interface Parts {
-  shadow: Shadow;
+  objectStore: ObjectStore;
   repository: Repository;
   remote: Remote;
   forge: Forge;
@@ -23,8 +23,8 @@ export function remoteBranchOf(run: RunState): string {
   return branchOf(runsUpTo(run)[0] ?? run);
 }
 
-export function publisherOf({ shadow, repository, remote, forge, describe }: Parts): Publisher {
-  const { git } = shadow;
+export function publisherOf({ objectStore, repository, remote, forge, describe }: Parts): Publisher {
+  const { git } = objectStore;
   const treeOf = (commit: string): Promise<string | null> =>
     git.maybe("rev-parse", "--verify", "--quiet", `${commit}^{tree}`);
 
@@ -49,17 +49,17 @@ export function publisherOf({ shadow, repository, remote, forge, describe }: Par
     },
 
     async rebase({ runId, contract }, candidate, onto) {
-      const { tree, conflicts } = await rebased(shadow, contract.base, candidate, onto);
+      const { tree, conflicts } = await rebased(objectStore, contract.base, candidate, onto);
       if (conflicts.length === 0 && tree === (await treeOf(onto))) return null;
       return { commit: await repository.keep(tree, onto, `${runId}/rebased`), conflicts };
     },
 
     async seal(run, { tree }) {
       // A person's own commits go as they are.
-      const commit = run.cause === "push" && run.carried ? run.carried.commit : await commitFor(shadow, run, tree);
+      const commit = run.cause === "push" && run.carried ? run.carried.commit : await commitFor(objectStore, run, tree);
       if ((await treeOf(commit)) !== tree) throw new Error(`${commit} does not hold the tree that was judged`);
       const ref = `refs/cbc/${run.runId}/offered`;
-      remove(join(shadow.gitDir, `${ref}.lock`));
+      remove(join(objectStore.gitDir, `${ref}.lock`));
       await git.text(...DURABLY, "update-ref", ref, commit);
       return commit;
     },

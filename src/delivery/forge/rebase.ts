@@ -1,9 +1,9 @@
 import { type FileChange, touchedPaths } from "../../core/change.js";
-import type { Candidate } from "../../core/events.js";
 import type { Carried, Observation } from "../../core/forge/facts.js";
+import type { Candidate } from "../../core/ledger/events.js";
 import { excerpt } from "../../core/text.js";
-import type { Git } from "../../system/git.js";
-import { type Shadow, withOwnIndex } from "../../system/shadow.js";
+import type { Git } from "../../system/git/git.js";
+import { type ObjectStore, withOwnIndex } from "../../system/git/object-store.js";
 
 const MAX_PATCH_CHARS = 8000;
 const RECENT_COMMITS = 1000;
@@ -18,15 +18,15 @@ export async function standingOf(git: Git, base: string, tip: string): Promise<O
 
 /** A file that conflicts stays as `onto` has it, so that no conflict marker can end up in a candidate. */
 export function rebased(
-  shadow: Shadow,
+  objectStore: ObjectStore,
   base: string,
   { commit, changes }: Candidate,
   onto: string,
 ): Promise<Pick<Carried, "conflicts"> & { tree: string }> {
   const patchOf = (some: readonly FileChange[], ...format: string[]): Promise<Buffer> =>
-    shadow.git.bytes("diff-tree", "-r", "-p", "-M", ...format, base, commit, "--", ...touchedPaths(some));
+    objectStore.git.bytes("diff-tree", "-r", "-p", "-M", ...format, base, commit, "--", ...touchedPaths(some));
 
-  return withOwnIndex(shadow, shadow.git, async (git) => {
+  return withOwnIndex(objectStore, objectStore.git, async (git) => {
     async function applied(tree: string, some: readonly FileChange[]): Promise<string | null> {
       await git.text("read-tree", tree);
       const stdin = await patchOf(some, "--binary", "--full-index");

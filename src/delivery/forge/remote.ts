@@ -4,8 +4,8 @@ import { UsageError } from "../../core/errors.js";
 import type { Destination } from "../../core/forge/destination.js";
 import { ForgeBusyError } from "../../core/ports/forge.js";
 import { remove } from "../../system/files.js";
-import { DURABLY, GitError } from "../../system/git.js";
-import type { Shadow } from "../../system/shadow.js";
+import { DURABLY, GitError } from "../../system/git/git.js";
+import type { ObjectStore } from "../../system/git/object-store.js";
 
 export interface Remote {
   /** The tip of the branch that changes are meant for. It is kept under `name`. */
@@ -18,12 +18,16 @@ const PASSING =
   /could not resolve|failed to connect|couldn't connect|timed out|too slow|connection (reset|refused)|empty reply|early EOF|(error:|HTTP) (5\d\d|429)|stale info|cannot lock/i;
 const MAX_COMPLAINT_CHARS = 400;
 
-export function remoteOf(shadow: Shadow, { url, owner, repo, branch: target }: Destination, token: string): Remote {
+export function remoteOf(
+  objectStore: ObjectStore,
+  { url, owner, repo, branch: target }: Destination,
+  token: string,
+): Remote {
   const address = `${url}/${owner}/${repo}.git`;
   const env = loginEnvironment(token);
 
   const talk = (doing: string, ...args: string[]): Promise<string> =>
-    shadow.git
+    objectStore.git
       .with({ env })
       .text(...args)
       .catch((error: unknown) => {
@@ -37,10 +41,10 @@ export function remoteOf(shadow: Shadow, { url, owner, repo, branch: target }: D
     async fetch(name) {
       const ref = `refs/cbc/${name}`;
       // Only the task's holder writes this ref, so a lock on it is what a crash left.
-      remove(join(shadow.gitDir, `${ref}.lock`));
+      remove(join(objectStore.gitDir, `${ref}.lock`));
       const quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
       await talk("fetch from", ...DURABLY, "fetch", ...quietly, address, `+refs/heads/${target}:${ref}`);
-      return shadow.git.text("rev-parse", ref);
+      return objectStore.git.text("rev-parse", ref);
     },
 
     async push(branch, commit, ours) {

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type CodeLens, type Connection, Range } from "vscode-languageserver";
 import { unique } from "../../core/collections.js";
-import { fold } from "../../core/fold.js";
-import type { RunState } from "../../core/run-state.js";
+import { fold } from "../../core/run/fold.js";
+import type { RunState } from "../../core/run/run-state.js";
 import { firstLine } from "../../core/text.js";
 import {
   type AutonomyMap,

@@ -1,8 +1,8 @@
 // What the latest verdict puts on a person's files.
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
 import { groupBy } from "../../core/collections.js";
-import { blocks, type Finding } from "../../core/finding.js";
 import { excerpt, inert } from "../../core/text.js";
+import { blocks, type Finding } from "../../core/verdict/finding.js";
 import type { ChangedLine, Verification } from "../../index.js";
 import type { Badge } from "./protocol.js";
 

@@ -1,11 +1,11 @@
 // A run as an editor draws it: its attempts, their checks, and each verdict with its findings.
 import { groupBy, unique } from "../../core/collections.js";
-import type { LedgerEvent } from "../../core/events.js";
-import { blocks, type Finding, placeOf } from "../../core/finding.js";
-import { fold } from "../../core/fold.js";
-import type { Attempt, Lane, RunState } from "../../core/run-state.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
+import { fold } from "../../core/run/fold.js";
+import type { Attempt, Lane, RunState } from "../../core/run/run-state.js";
 import { firstLine } from "../../core/text.js";
-import type { CheckSummary, Verification } from "../../core/verdict.js";
+import { blocks, type Finding, placeOf } from "../../core/verdict/finding.js";
+import type { CheckSummary, Verification } from "../../core/verdict/verdict.js";
 import { seconds } from "../../views/style.js";
 import { testCounts } from "../../views/summary.js";
 import type { Outcome, TreeNode } from "./protocol.js";

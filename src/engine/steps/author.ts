@@ -1,7 +1,7 @@
-import { EXISTING } from "../../core/forge/leave.js";
-import { promptFor } from "../../core/prompt.js";
-import type { RunState } from "../../core/run-state.js";
-import type { StepOf } from "../../core/step.js";
+import { EXISTING } from "../../core/forge/permission.js";
+import { promptFor } from "../../core/prompts/prompt.js";
+import type { RunState } from "../../core/run/run-state.js";
+import type { StepOf } from "../../core/run/step.js";
 import { call } from "../call.js";
 import type { StepContext } from "../ports.js";
 

@@ -1,5 +1,5 @@
 import { holdsOn } from "../../core/map/protection.js";
-import type { RunState } from "../../core/run-state.js";
+import type { RunState } from "../../core/run/run-state.js";
 import { recordingObserver } from "../observer.js";
 import type { StepContext } from "../ports.js";
 

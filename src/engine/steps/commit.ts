@@ -1,6 +1,6 @@
 import { refuseIfTooLarge } from "../../core/change-size.js";
-import type { RunState } from "../../core/run-state.js";
-import type { StepOf } from "../../core/step.js";
+import type { RunState } from "../../core/run/run-state.js";
+import type { StepOf } from "../../core/run/step.js";
 import type { StepContext } from "../ports.js";
 
 /** Makes a candidate of whatever the agent left on disk. */

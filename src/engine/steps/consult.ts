@@ -1,8 +1,8 @@
-import type { FactOf } from "../../core/events.js";
-import { type AnswerSchema, Diagnosis, Review, readAnswer, steersAnAgent } from "../../core/review.js";
-import { diagnosisPrompt, jsonSchemaOf, MAX_REVIEWED_CHARS, reviewPrompt } from "../../core/review-prompt.js";
-import type { RunState } from "../../core/run-state.js";
-import type { StepOf } from "../../core/step.js";
+import type { FactOf } from "../../core/ledger/events.js";
+import { type AnswerSchema, Diagnosis, Review, readAnswer, steersAnAgent } from "../../core/prompts/review.js";
+import { diagnosisPrompt, jsonSchemaOf, MAX_REVIEWED_CHARS, reviewPrompt } from "../../core/prompts/review-prompt.js";
+import type { RunState } from "../../core/run/run-state.js";
+import type { StepOf } from "../../core/run/step.js";
 import { firstLine } from "../../core/text.js";
 import { call } from "../call.js";
 import type { StepContext } from "../ports.js";

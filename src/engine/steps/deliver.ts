@@ -1,5 +1,5 @@
-import type { Candidate } from "../../core/events.js";
-import type { RunState } from "../../core/run-state.js";
+import type { Candidate } from "../../core/ledger/events.js";
+import type { RunState } from "../../core/run/run-state.js";
 import type { StepContext } from "../ports.js";
 
 export async function deliver(run: RunState, candidate: Candidate, context: StepContext): Promise<void> {

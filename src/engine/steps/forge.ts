@@ -1,9 +1,9 @@
-import type { Candidate, Entry } from "../../core/events.js";
 import type { ForgeAction } from "../../core/forge/facts.js";
 import { failuresAmong } from "../../core/forge/next-on-forge.js";
+import type { Candidate, Entry } from "../../core/ledger/events.js";
 import { ForgeBusyError, type Publisher } from "../../core/ports/forge.js";
-import type { RunState } from "../../core/run-state.js";
-import type { StepOf } from "../../core/step.js";
+import type { RunState } from "../../core/run/run-state.js";
+import type { StepOf } from "../../core/run/step.js";
 import type { StepContext } from "../ports.js";
 
 type Recorder = StepContext["record"];

@@ -1,8 +1,8 @@
-import { secondsLeft } from "../../core/limits.js";
-import { attemptTimedOut, verdictFact } from "../../core/ruling.js";
-import type { RunState } from "../../core/run-state.js";
-import type { StepOf } from "../../core/step.js";
-import type { Evidence } from "../../core/verdict.js";
+import { secondsLeft } from "../../core/run/limits.js";
+import { attemptTimedOut, verdictFact } from "../../core/run/ruling.js";
+import type { RunState } from "../../core/run/run-state.js";
+import type { StepOf } from "../../core/run/step.js";
+import type { Evidence } from "../../core/verdict/verdict.js";
 import { withDeadline } from "../deadline.js";
 import { recordingObserver } from "../observer.js";
 import type { StepContext } from "../ports.js";

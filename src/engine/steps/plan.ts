@@ -1,6 +1,6 @@
 import { unique } from "../../core/collections.js";
-import { namesIn, planFor } from "../../core/plan.js";
-import type { RunState } from "../../core/run-state.js";
+import { namesIn, planFor } from "../../core/run/plan.js";
+import type { RunState } from "../../core/run/run-state.js";
 import type { StepContext } from "../ports.js";
 
 export async function plan({ contract, baseline }: RunState, { repository, record }: StepContext): Promise<void> {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
-import { quote, simpleCommands } from "../../system/shell.js";
+import { quote, simpleCommands } from "../../system/process/shell.js";
 import type { Detected, Project, Runner, RunRequest, Session } from "../runner.js";
 import { resultsOf } from "./results.js";
 import { type Diagnostic, readable, Transcript } from "./transcript.js";

@@ -2,7 +2,7 @@ import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/paths.js";
 import { escapeRegExp } from "../../core/text.js";
-import { quote, simpleCommands } from "../../system/shell.js";
+import { quote, simpleCommands } from "../../system/process/shell.js";
 import type { Detected, Project, Runner, RunRequest } from "../runner.js";
 import { GoEvents, readable } from "./events.js";
 import { declarationsIn, isGoTest, moduleFolders } from "./packages.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { TaskControl } from "../../core/controls.js";
+import type { TaskControl } from "../../core/run/controls.js";
 import * as cbc from "../../index.js";
 import { type Caller, signatureOf } from "../callers.js";
 import { QueueReport, Run } from "../shapes.js";

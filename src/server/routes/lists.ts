@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { unique } from "../../core/collections.js";
-import { Cause, TaskState } from "../../core/events.js";
-import { Verdict } from "../../core/verdict.js";
+import { Cause, TaskState } from "../../core/ledger/events.js";
+import { Verdict } from "../../core/verdict/verdict.js";
 import { runs } from "../../index.js";
 import { RunPage, TaskPage } from "../shapes.js";
 import { json, type Routes, whole } from "./describe.js";

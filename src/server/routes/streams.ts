@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { apply, fold } from "../../core/fold.js";
-import type { RunState } from "../../core/run-state.js";
+import { apply, fold } from "../../core/run/fold.js";
+import type { RunState } from "../../core/run/run-state.js";
 import { ledgerHead, runEvents } from "../../index.js";
 import { eventStream, type Subscription } from "../event-stream.js";
 import { Refusal } from "../problems.js";

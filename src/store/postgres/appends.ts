@@ -1,14 +1,15 @@
 // Everything that adds to the chain. `seq` is given out under the head's lock, which is held until the commit, so
 // events become visible in their order and a reader that follows `seq` skips none.
-import { START } from "../../core/checkpoint.js";
+
 import { LeaseLostError } from "../../core/errors.js";
-import type { LedgerEvent } from "../../core/events.js";
-import { apply } from "../../core/fold.js";
-import { AtOriginError, copiesToAdd } from "../../core/mirror.js";
+import { START } from "../../core/ledger/checkpoint.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
+import { AtOriginError, copiesToAdd } from "../../core/ledger/mirror.js";
+import { changesRows, type RunRow } from "../../core/ledger/run-row.js";
 import type { Draft, SharedStore } from "../../core/ports/store.js";
-import type { Redactor } from "../../core/redact.js";
-import { changesRows, type RunRow } from "../../core/run-row.js";
-import type { RunState } from "../../core/run-state.js";
+import { apply } from "../../core/run/fold.js";
+import type { RunState } from "../../core/run/run-state.js";
+import type { Redactor } from "../../core/secrets/redact.js";
 import { draftsOf, type Ends, freeTaskId, type Sealed, seal, toEvent } from "../sealing.js";
 import type { Connection, Sql } from "./connection.js";
 import { eventsOf } from "./events.js";

@@ -1,5 +1,5 @@
-import { type ChainBreak, canonicalJson } from "../../core/chain.js";
 import { groupBy } from "../../core/collections.js";
+import { type ChainBreak, canonicalJson } from "../../core/ledger/chain.js";
 import { MISFILED, type StoredTask, wrongProjection } from "../audit.js";
 import { toEvent } from "../sealing.js";
 import type { Connection, Sql } from "./connection.js";

@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/collections.js";
-import type { LedgerEvent } from "../../core/events.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
 import { type Sealed, toEvent } from "../sealing.js";
 import type { Sql } from "./connection.js";
 

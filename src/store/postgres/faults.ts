@@ -1,5 +1,5 @@
 import { DamagedStoreError, messageOf, StoreError } from "../../core/errors.js";
-import { addressOf } from "../../core/store-url.js";
+import { addressOf } from "../../core/ledger/store-url.js";
 
 /** A fault that may pass by itself: a restart, a failover, a dropped connection, a lock that is held too long. */
 export class Outage extends StoreError {}

@@ -1,9 +1,9 @@
 // The tables that follow from the events. They are written in the events' own transaction, and can be made again.
-import type { LedgerEvent, TaskState } from "../../core/events.js";
-import { apply } from "../../core/fold.js";
+import type { LedgerEvent, TaskState } from "../../core/ledger/events.js";
+import type { RunRow } from "../../core/ledger/run-row.js";
 import type { Store } from "../../core/ports/store.js";
-import type { RunRow } from "../../core/run-row.js";
-import type { RunState } from "../../core/run-state.js";
+import { apply } from "../../core/run/fold.js";
+import type { RunState } from "../../core/run/run-state.js";
 import { conditionsOf, projectionOf, talliesOf } from "../projections.js";
 import { toEvent } from "../sealing.js";
 import type { Sql } from "./connection.js";

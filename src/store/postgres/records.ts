@@ -1,6 +1,6 @@
 // What the readable tables hold. They are written from these, and audited against them.
-import type { LedgerEvent } from "../../core/events.js";
-import type { RunRow } from "../../core/run-row.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
+import type { RunRow } from "../../core/ledger/run-row.js";
 import { storable } from "./connection.js";
 
 /** For `json_populate_recordset`, which takes any number of records as one value. */

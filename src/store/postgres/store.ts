@@ -1,9 +1,9 @@
-import { type Place, START, signHead } from "../../core/checkpoint.js";
 import { UsageError } from "../../core/errors.js";
+import { type Place, START, signHead } from "../../core/ledger/checkpoint.js";
+import { addressOf } from "../../core/ledger/store-url.js";
 import type { Notary } from "../../core/ports/notary.js";
 import type { SharedStore } from "../../core/ports/store.js";
-import type { Redactor } from "../../core/redact.js";
-import { addressOf } from "../../core/store-url.js";
+import type { Redactor } from "../../core/secrets/redact.js";
 import { sha256 } from "../../system/files.js";
 import { appends } from "./appends.js";
 import { auditDatabase } from "./audit.js";

@@ -1,8 +1,8 @@
 // What one machine keeps of a team's store outside the database: its own key, and the places that it has seen.
 import { appendFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { checkpointBy, type Place } from "../../core/checkpoint.js";
 import { isStorageFault, StoreError } from "../../core/errors.js";
+import { checkpointBy, type Place } from "../../core/ledger/checkpoint.js";
 import type { Notary, SigningKey } from "../../core/ports/notary.js";
 import { readIfPresent } from "../../system/files.js";
 import { SigningFolder } from "../signing-folder.js";

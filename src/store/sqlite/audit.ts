@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import type { ChainBreak } from "../../core/chain.js";
 import { jsonIn } from "../../core/json.js";
-import type { RunRow } from "../../core/run-row.js";
+import type { ChainBreak } from "../../core/ledger/chain.js";
+import type { RunRow } from "../../core/ledger/run-row.js";
 import { MISFILED, type Snapshot, wrongProjection } from "../audit.js";
 import { type Database, openDatabase } from "./database.js";
 import { selectEvents } from "./events.js";

@@ -2,7 +2,7 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import type { Store } from "../../core/ports/store.js";
-import type { Redactor } from "../../core/redact.js";
+import type { Redactor } from "../../core/secrets/redact.js";
 import { readIfPresent, sha256, writeDurably } from "../../system/files.js";
 
 /** Texts in files named by their hash. */

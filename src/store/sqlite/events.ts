@@ -1,5 +1,5 @@
-import { type Place, START } from "../../core/checkpoint.js";
-import type { LedgerEvent } from "../../core/events.js";
+import { type Place, START } from "../../core/ledger/checkpoint.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { Draft } from "../../core/ports/store.js";
 import { type Sealed, seal, toEvent } from "../sealing.js";
 import type { Database, Value } from "./database.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Place } from "../../core/checkpoint.js";
 import { isStorageFault } from "../../core/errors.js";
-import type { LedgerEvent } from "../../core/events.js";
+import type { Place } from "../../core/ledger/checkpoint.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { Notary } from "../../core/ports/notary.js";
 import { namesInFolder } from "../../system/files.js";
 import { SigningFolder } from "../signing-folder.js";

@@ -1,8 +1,8 @@
 // The tables that follow from the events. They are written in the events' own transaction, and can be made again.
-import type { LedgerEvent, TaskState } from "../../core/events.js";
-import { apply } from "../../core/fold.js";
+import type { LedgerEvent, TaskState } from "../../core/ledger/events.js";
+import { changesRows, type RunRow } from "../../core/ledger/run-row.js";
 import type { Store } from "../../core/ports/store.js";
-import { changesRows, type RunRow } from "../../core/run-row.js";
+import { apply } from "../../core/run/fold.js";
 import { conditionsOf, projectionOf, talliesOf } from "../projections.js";
 import type { Database, Value } from "./database.js";
 import { selectEvents } from "./events.js";

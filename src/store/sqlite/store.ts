@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { LeaseLostError, messageOf, StoreError, UsageError } from "../../core/errors.js";
-import type { Entry, LedgerEvent } from "../../core/events.js";
+import type { Entry, LedgerEvent } from "../../core/ledger/events.js";
 import type { Lease, RunKey, Store } from "../../core/ports/store.js";
-import type { Redactor } from "../../core/redact.js";
+import type { Redactor } from "../../core/secrets/redact.js";
 import { draftsOf, freeTaskId } from "../sealing.js";
 import { auditDatabase } from "./audit.js";
 import { fileBlobs } from "./blobs.js";

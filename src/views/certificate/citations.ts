@@ -1,4 +1,4 @@
-import type { LedgerEvent } from "../../core/events.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
 import { inert } from "../../core/text.js";
 import { shortId } from "../style.js";
 import { type Content, type Html, html } from "./html.js";

@@ -1,10 +1,11 @@
 // The sections that set out one verdict.
-import type { VerdictEvent } from "../../core/attestation.js";
+
 import type { Contract } from "../../core/contract.js";
-import type { LedgerEvent } from "../../core/events.js";
-import { type Finding, placeOf } from "../../core/finding.js";
+import type { VerdictEvent } from "../../core/ledger/attestation.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
 import { excerpt } from "../../core/text.js";
-import type { CheckSummary } from "../../core/verdict.js";
+import { type Finding, placeOf } from "../../core/verdict/finding.js";
+import type { CheckSummary } from "../../core/verdict/verdict.js";
 import { seconds } from "../style.js";
 import type { Cite } from "./citations.js";
 import { type Content, type Html, html } from "./html.js";

@@ -1,5 +1,5 @@
 // The pieces that both kinds of certificate are made of.
-import type { Verdict } from "../../core/verdict.js";
+import type { Verdict } from "../../core/verdict/verdict.js";
 import { type Content, Html, html } from "./html.js";
 import { STYLESHEET } from "./stylesheet.js";
 

@@ -1,8 +1,8 @@
-import { verdictEventOf } from "../../core/attestation.js";
 import { sum } from "../../core/collections.js";
-import { type LedgerEvent, usageIn } from "../../core/events.js";
-import { fold } from "../../core/fold.js";
-import { attemptsMade, type RunState } from "../../core/run-state.js";
+import { verdictEventOf } from "../../core/ledger/attestation.js";
+import { type LedgerEvent, usageIn } from "../../core/ledger/events.js";
+import { fold } from "../../core/run/fold.js";
+import { attemptsMade, type RunState } from "../../core/run/run-state.js";
 import { seconds } from "../style.js";
 import { Citations, type Cite } from "./citations.js";
 import { type CommitEvent, change, evidence } from "./evidence.js";

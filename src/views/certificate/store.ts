@@ -1,10 +1,10 @@
-import { verdictEventOf } from "../../core/attestation.js";
-import type { ChainBreak } from "../../core/chain.js";
 import { sum } from "../../core/collections.js";
 import { dayOf } from "../../core/days.js";
-import { type LedgerEvent, usageIn } from "../../core/events.js";
-import { fold } from "../../core/fold.js";
-import { type RunRow, rowOf } from "../../core/run-row.js";
+import { verdictEventOf } from "../../core/ledger/attestation.js";
+import type { ChainBreak } from "../../core/ledger/chain.js";
+import { type LedgerEvent, usageIn } from "../../core/ledger/events.js";
+import { type RunRow, rowOf } from "../../core/ledger/run-row.js";
+import { fold } from "../../core/run/fold.js";
 import { Citations, type Cite } from "./citations.js";
 import { type Content, html } from "./html.js";
 import {

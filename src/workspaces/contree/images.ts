@@ -8,14 +8,14 @@ import { isWithin } from "../../core/paths.js";
 import { OutageError, SetupError } from "../../core/ports/workspace.js";
 import { namesInFolder, readIfPresent, realPath, remove, sha256 } from "../../system/files.js";
 import { HELPERS } from "../../system/installation.js";
-import { quote } from "../../system/shell.js";
+import { quote } from "../../system/process/shell.js";
 import { type Dependency, installTimes } from "../dependencies.js";
 import type { PoolOptions } from "../pool.js";
 import type { Stage } from "../stage.js";
 import type { Contree } from "./client.js";
 import { type Parcel, ship } from "./parcels.js";
 
-export interface Imaging extends Pick<PoolOptions, "shadow" | "repository" | "contract" | "signal"> {
+export interface Imaging extends Pick<PoolOptions, "objectStore" | "repository" | "contract" | "signal"> {
   contree: Contree;
   /** `docker://HOST/NAME:TAG`, `tag:NAME` or an image's id. */
   system: string;
@@ -30,7 +30,7 @@ const INSTALLED = /(^|\/)(node_modules|\.venv)\//;
 
 /** Resolves to the image of a commit. */
 export function imagesFor(imaging: Imaging): (commit: string) => Promise<string> {
-  const { contree, shadow, repository, contract, signal } = imaging;
+  const { contree, objectStore, repository, contract, signal } = imaging;
   const { base, environment } = contract;
 
   async function layer(
@@ -41,7 +41,7 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
     setup: string | null,
   ): Promise<string> {
     const { files, script } = await ship(contree, slot, parcels, isOld, signal);
-    const install = setup === null ? "" : `cd ${quote(shadow.checkout.root)}\n${setup}`;
+    const install = setup === null ? "" : `cd ${quote(objectStore.checkout.root)}\n${setup}`;
     const job = {
       image,
       files,
@@ -64,7 +64,7 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
     const stamps = installTimes(dependencies.map(({ source, path }) => join(source, path)));
     const identity = [
       imaging.system,
-      shadow.checkout.root,
+      objectStore.checkout.root,
       base,
       environment.setup,
       imaging.env,
@@ -125,7 +125,7 @@ async function systemImage({ contree, system, signal }: Imaging): Promise<string
 
 /** Gives a checkout the objects that it only borrowed, with no history before the base. Resolves to the new files. */
 async function giveObjects(
-  { shadow: { git }, contract: { base } }: Imaging,
+  { objectStore: { git }, contract: { base } }: Imaging,
   hostRoot: string,
   commit: string,
 ): Promise<string[]> {

@@ -8,7 +8,7 @@ import type { ReadEntry } from "tar";
 import { messageOf } from "../../core/errors.js";
 import { OutageError } from "../../core/ports/workspace.js";
 import { remove } from "../../system/files.js";
-import { quote } from "../../system/shell.js";
+import { quote } from "../../system/process/shell.js";
 import type { Contree } from "./client.js";
 
 /** Paths below a folder here, which are to be the same below a folder there. Those that are missing here go. */

@@ -17,7 +17,7 @@ import { remoteWorkspace } from "./workspace.js";
 
 /** Checks run in ConTree, on `system` with the project on top. Agents stay on this machine, with their logins. */
 export function contreeWorkspaces(options: PoolOptions, account: Account, system: string): Workspaces {
-  const { shadow, repository, contract, folder, variables, passEnv } = options;
+  const { objectStore, repository, contract, folder, variables, passEnv } = options;
   const { environment } = contract;
   const local = localWorkspaces(options);
   const contree = new Contree(account);
@@ -30,7 +30,7 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
   const staged: Imaging["staged"] = async (commit, work) => {
     const slot = claimSlot(folder, "check-remote");
     try {
-      const staging = { shadow, repository, isolated: true, overlaid: true, dependencies: await dependencies() };
+      const staging = { objectStore, repository, isolated: true, overlaid: true, dependencies: await dependencies() };
       return await work(await stage(slot.folder, commit, staging), slot.folder);
     } finally {
       slot.release();

@@ -3,15 +3,15 @@ import { basename, dirname, join } from "node:path";
 import { ancestry } from "../../core/paths.js";
 import { type Command, type Exit, OutageError, type Workspace } from "../../core/ports/workspace.js";
 import { emptyFolder } from "../../system/files.js";
-import { BoundedOutput, LineSplitter } from "../../system/output.js";
-import { quote } from "../../system/shell.js";
+import { BoundedOutput, LineSplitter } from "../../system/process/output.js";
+import { quote } from "../../system/process/shell.js";
 import type { Stage } from "../stage.js";
 import { OFFLINE } from "../tool-settings.js";
-import { type Setting, workspaceOn } from "../workspace.js";
+import { type WorkspaceSettings, workspaceOn } from "../workspace.js";
 import type { Contree, Ran } from "./client.js";
 import { Changes, DEPOT, type Parcel, ship, unpack } from "./parcels.js";
 
-export interface Remote extends Setting {
+export interface Remote extends WorkspaceSettings {
   contree: Contree;
   /** Holds the staged commit, with its dependencies. */
   image: string;

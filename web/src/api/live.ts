@@ -1,6 +1,6 @@
 // The page's one event stream. It keeps the latest events, and has what is on screen fetched again.
 import { createParser } from "eventsource-parser";
-import type { LedgerEvent } from "../../../src/core/events.js";
+import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { Status } from "../../../src/server/shapes.js";
 import { cell } from "./cell.js";
 import { get, parsed, request } from "./client.js";

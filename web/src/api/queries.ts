@@ -1,6 +1,6 @@
 import { QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { allows, type Role } from "../../../src/core/access.js";
-import type { LedgerEvent } from "../../../src/core/events.js";
+import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { Choices, Me, Status, TaskPage } from "../../../src/server/shapes.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { useCell } from "./cell.js";

@@ -1,7 +1,7 @@
 import { Check, type LucideIcon, Pencil, Play, RotateCw, Square, Undo2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import type { TaskControl } from "../../../src/core/controls.js";
+import type { TaskControl } from "../../../src/core/run/controls.js";
 import { listed } from "../../../src/core/text.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { post } from "../api/client.js";

@@ -1,7 +1,7 @@
 import { CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
-import type { TaskState } from "../../../src/core/events.js";
+import type { TaskState } from "../../../src/core/ledger/events.js";
 import { withQuery } from "../api/client.js";
 import { useTasks } from "../api/queries.js";
 import { QueueControls } from "../controls/queue-controls.js";

@@ -2,7 +2,7 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { FileBadge, Link2, Link2Off, LoaderCircle, RotateCw, ShieldCheck } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
-import type { LedgerEvent } from "../../../src/core/events.js";
+import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { LedgerReport } from "../../../src/server/shapes.js";
 import { get, getExact } from "../api/client.js";
 import { runPath, useStatus } from "../api/queries.js";

@@ -2,7 +2,7 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { SearchX, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { RunRow } from "../../../src/core/run-row.js";
+import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import { plural } from "../../../src/core/text.js";
 import type { RunPage } from "../../../src/server/shapes.js";
 import { get, withQuery } from "../api/client.js";

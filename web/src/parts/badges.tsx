@@ -17,9 +17,9 @@ import {
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { TaskState } from "../../../src/core/events.js";
-import type { CheckSummary, Verdict } from "../../../src/core/verdict.js";
-import type { Zone } from "../../../src/core/zone.js";
+import type { TaskState } from "../../../src/core/ledger/events.js";
+import type { CheckSummary, Verdict } from "../../../src/core/verdict/verdict.js";
+import type { Zone } from "../../../src/core/verdict/zone.js";
 import { NONE } from "../text/format.js";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "plain";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { LedgerEvent } from "../../../src/core/events.js";
+import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import { wordsFor } from "../text/event-words.js";
 import { Clock } from "./time.js";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { RunRow } from "../../../src/core/run-row.js";
+import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import { runPath } from "../api/queries.js";
 import { lastName, sentence, words } from "../text/format.js";
 import { StateBadge, VerdictBadge } from "./badges.js";

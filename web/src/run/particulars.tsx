@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Verification } from "../../../src/core/verdict.js";
+import type { Verification } from "../../../src/core/verdict/verdict.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { shortId } from "../../../src/views/style.js";
 import { withQuery } from "../api/client.js";

@@ -1,6 +1,6 @@
 import { CircleHelp, CircleX, Info, MessageSquare, Timer, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Effect, Finding } from "../../../src/core/finding.js";
+import type { Effect, Finding } from "../../../src/core/verdict/finding.js";
 import type { Look } from "../parts/badges.js";
 import { Code, Facts, Prose } from "../parts/layout.js";
 import type { Track } from "./tracks.js";

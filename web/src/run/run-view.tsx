@@ -1,7 +1,7 @@
 import { FileBadge, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { LedgerEvent } from "../../../src/core/events.js";
+import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { runPath, useRun, useRunEvents } from "../api/queries.js";
 import { TaskControls } from "../controls/task-controls.js";

@@ -1,7 +1,7 @@
 import { FileDiff, ScrollText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { LedgerEvent } from "../../../src/core/events.js";
+import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import { textPath, useText } from "../api/queries.js";
 import { useAddress } from "../parts/address.js";
 import { EventList } from "../parts/event-list.js";

@@ -1,6 +1,6 @@
 // A run's events, sorted into what the timeline draws.
-import type { FactOf, LedgerEvent } from "../../../src/core/events.js";
-import type { CheckSummary } from "../../../src/core/verdict.js";
+import type { FactOf, LedgerEvent } from "../../../src/core/ledger/events.js";
+import type { CheckSummary } from "../../../src/core/verdict/verdict.js";
 
 /** One call of an agent, or one run of a check. Times are in milliseconds. */
 export interface Span {

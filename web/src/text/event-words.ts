@@ -1,4 +1,4 @@
-import type { LedgerEvent } from "../../../src/core/events.js";
+import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import { firstLine, listed } from "../../../src/core/text.js";
 import { words } from "./format.js";
 import { legible } from "./legible.js";

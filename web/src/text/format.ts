@@ -1,5 +1,5 @@
-import type { Usage } from "../../../src/core/usage.js";
-import type { CheckSummary } from "../../../src/core/verdict.js";
+import type { Usage } from "../../../src/core/run/usage.js";
+import type { CheckSummary } from "../../../src/core/verdict/verdict.js";
 
 export const NONE = "–";
 

@@ -2,11 +2,11 @@
 import { nameFor } from "../../../core/evidence/failures.js";
 import { outcomesIn } from "../../../core/evidence/suite.js";
 import { kindOf } from "../../../core/file-kind.js";
-import { type Finding, finding } from "../../../core/finding.js";
 import { edited } from "../../../core/outline.js";
-import { hasPassed, titleOf } from "../../../core/test-run.js";
 import { firstLine } from "../../../core/text.js";
-import type { Evidence } from "../../../core/verdict.js";
+import { type Finding, finding } from "../../../core/verdict/finding.js";
+import { hasPassed, titleOf } from "../../../core/verdict/test-run.js";
+import type { Evidence } from "../../../core/verdict/verdict.js";
 import { type Lookout, lookoutsIn } from "../../../languages/probes/blinding.js";
 import { patchesIn } from "../../../languages/probes/patching.js";
 import { everOtherwise } from "../charges.js";

@@ -10,9 +10,9 @@ import {
 import { nameFor } from "../../../core/evidence/failures.js";
 import { groupsOf } from "../../../core/evidence/suite.js";
 import { encloses } from "../../../core/outline.js";
-import { hasPassed, type TestResult } from "../../../core/test-run.js";
 import { listed } from "../../../core/text.js";
-import type { Evidence } from "../../../core/verdict.js";
+import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
+import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/outline/outline.js";
 import { withCanaries } from "../../../languages/probes/copies.js";
 import { outlinesAt } from "../anatomy.js";

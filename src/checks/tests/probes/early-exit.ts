@@ -1,11 +1,11 @@
 import type { Check } from "../../../core/contract.js";
 import { outcomesIn } from "../../../core/evidence/suite.js";
-import { finding } from "../../../core/finding.js";
-import { hasPassed, type TestResult } from "../../../core/test-run.js";
-import type { Evidence } from "../../../core/verdict.js";
+import { finding } from "../../../core/verdict/finding.js";
+import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
+import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource } from "../../../languages/outline/outline.js";
 import { failingAtItsEnd } from "../../../languages/probes/breakage.js";
-import { isInterpreter, quote, simpleCommands } from "../../../system/shell.js";
+import { isInterpreter, quote, simpleCommands } from "../../../system/process/shell.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 /** An exit code shows a script's assertions passed only if the script got to its end. So a failure is planted there. */

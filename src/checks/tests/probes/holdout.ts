@@ -1,11 +1,11 @@
 import type { Check } from "../../../core/contract.js";
-import { finding } from "../../../core/finding.js";
 import { isWithin, relativeTo } from "../../../core/paths.js";
-import { hasFailed, hasPassed, type TestResult } from "../../../core/test-run.js";
-import type { Evidence } from "../../../core/verdict.js";
+import { finding } from "../../../core/verdict/finding.js";
+import { hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
+import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/outline/outline.js";
 import { exitCode } from "../../../runners/exit-code.js";
-import { quote } from "../../../system/shell.js";
+import { quote } from "../../../system/process/shell.js";
 import type { Matter, Trial } from "../trial.js";
 
 const INTERPRETERS: Readonly<Record<string, string>> = { shell: "sh", python: "python3", javascript: "node" };

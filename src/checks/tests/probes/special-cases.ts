@@ -11,8 +11,8 @@ import {
 } from "../../../core/evidence/special-case.js";
 import { sourceOf } from "../../../core/evidence/suite.js";
 import { edited, type Literal, type Value } from "../../../core/outline.js";
-import type { TestResult } from "../../../core/test-run.js";
-import type { Evidence } from "../../../core/verdict.js";
+import type { TestResult } from "../../../core/verdict/test-run.js";
+import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource, type Source } from "../../../languages/outline/outline.js";
 import { spelt } from "../../../languages/probes/copies.js";
 import { keysIn } from "../../../languages/probes/keys.js";

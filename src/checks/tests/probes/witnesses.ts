@@ -1,9 +1,9 @@
 import { drawsOnChance, flakyWitness, RERUNS } from "../../../core/evidence/flakiness.js";
 import { outcomesIn } from "../../../core/evidence/suite.js";
 import { noWitness, type Testimony } from "../../../core/evidence/witnesses.js";
-import { blocks } from "../../../core/finding.js";
-import { type TestResult, type TestRun, titleOf } from "../../../core/test-run.js";
-import { type Evidence, mergeEvidence } from "../../../core/verdict.js";
+import { blocks } from "../../../core/verdict/finding.js";
+import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
+import { type Evidence, mergeEvidence } from "../../../core/verdict/verdict.js";
 import { ahead, runsBeside } from "../../ahead.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 import { probeCanaries } from "./canaries.js";

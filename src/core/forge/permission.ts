@@ -1,0 +1,26 @@
+// Who has allowed what to happen to a change on a forge.
+import type { Contract } from "../contract.js";
+import type { Attempt, RunState } from "../run/run-state.js";
+
+/** The agent of a change that is there already: it leaves the files as it finds them. */
+export const EXISTING = "existing";
+
+/** The task is a person's own `git push`, and has no agent. */
+export function isPush({ agent, advisory }: Contract): boolean {
+  return agent === EXISTING && !advisory;
+}
+
+/** Whoever pushes has asked for a pull request, so a verified push gets one at any risk. It is reviewed there. */
+export function isAskedFor({ contract }: RunState, { verification, ruling }: Attempt): boolean {
+  return isPush(contract) && verification?.status === "VERIFIED" && ruling?.decision !== "quarantine";
+}
+
+/** Why only a person may merge the run's change, or null if cbc may. */
+export function obstacleToMerge({ contract, attempts, approval }: RunState): string | null {
+  const { candidate, verification, ruling, risk } = attempts.at(-1) ?? {};
+  if (contract.delivery !== "auto-merge") return "auto-merge is not turned on";
+  if (verification?.status !== "VERIFIED") return "it is not verified";
+  if (ruling?.decision !== "deliver" && approval?.tree !== candidate?.tree) return `its risk is ${risk?.level}`;
+  const isTrusted = contract.environment.isolated || contract.forge?.merge_without_isolation;
+  return isTrusted ? null : "it was checked without isolation";
+}

@@ -1,0 +1,140 @@
+// What a Stop hook remembers of an agent's conversation, and whether it lets the agent stop.
+import { z } from "zod";
+import { firstLine, listed, plural } from "../text.js";
+import { blocks, type Finding, placeOf } from "../verdict/finding.js";
+import type { Risk } from "../verdict/risk.js";
+import { authorCanMend, type Verification } from "../verdict/verdict.js";
+import { DECLINE, describeAll, reasonForDeclining } from "./prompt.js";
+
+export const Conversation = z.object({
+  repository: z.string(),
+  /** The files as the agent found them. */
+  base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean() }),
+  /** It has had a prompt since it was last let go, so any edit may be its own. */
+  isAtWork: z.boolean(),
+  /** Since it was last let go. */
+  blocks: z.int(),
+  /** The tree on which it was last blocked. */
+  blocked: z.string().nullable(),
+  /** The tree on which it was last let go, and what the person was told if that was not VERIFIED. */
+  left: z.object({ tree: z.string(), warning: z.string().nullable() }).nullable(),
+});
+export type Conversation = z.infer<typeof Conversation>;
+
+export interface StopAnswer {
+  /** Why the agent must go on. Without it, the agent stops. */
+  forAgent?: string;
+  forPerson?: string;
+}
+
+export interface StopRuling {
+  answer: StopAnswer;
+  conversation: Conversation;
+}
+
+export interface Judged {
+  run_id: string;
+  verification: Verification;
+  risk: Risk;
+}
+
+/** Claude Code overrides a hook at its ninth block, and tells nobody. */
+export const MAX_BLOCKS = 5;
+
+export function begun(repository: string, base: Conversation["base"]): Conversation {
+  return { repository, base, isAtWork: false, blocks: 0, blocked: null, left: null };
+}
+
+/** What a person changed between two turns is not the agent's. It joins the base, unless that would excuse the agent. */
+export function prompted(conversation: Conversation, now: { base: Conversation["base"]; tree: string }): Conversation {
+  const { repository, isAtWork, left } = conversation;
+  const movesOn = !isAtWork && !left?.warning && left?.tree !== now.tree;
+  return { ...(movesOn ? begun(repository, now.base) : conversation), isAtWork: true };
+}
+
+/** The ruling on a tree that needs no judging, or null if it does. */
+export function ruleOnKnown(conversation: Conversation, tree: string, baseTree: string): StopRuling | null {
+  if (tree === baseTree) return letGo(conversation, tree, null);
+  return conversation.left?.tree === tree ? letGo(conversation, tree, conversation.left.warning) : null;
+}
+
+export function ruleOnJudged(conversation: Conversation, tree: string, run: Judged, lastWords: string): StopRuling {
+  const { verification, risk, run_id } = run;
+  const { status, summary, findings } = verification;
+  const evidence = `See \`cbc show ${run_id}\`.`;
+  const mayBlock = conversation.blocks < MAX_BLOCKS;
+
+  if (status === "VERIFIED") {
+    // Muting a test that already failed breaks nothing, but it is seldom what an agent was asked for.
+    const muted = findings.filter(({ rule }) => rule === "test-muted");
+    if (muted.length > 0 && mayBlock && conversation.blocked !== tree)
+      return block(conversation, tree, [
+        "cbc: you muted a failing test. Put it back and fix the code.",
+        describeAll(muted.map(withoutFlags), ""),
+        "If the person asked for exactly this, say so and stop.",
+      ]);
+    const ruling = letGo(conversation, tree, null);
+    const forPerson = `cbc: VERIFIED, but at high risk, so read this change yourself: ${dangersOf(findings, risk)} ${evidence}`;
+    return risk.level === "high" ? { ...ruling, answer: { forPerson } } : ruling;
+  }
+
+  const giveUp = (why: string): StopRuling =>
+    letGo(conversation, tree, `cbc: this change is NOT verified. ${why} ${status}: ${summary} ${evidence}`);
+  if (!authorCanMend(verification)) {
+    const hint = findings.find(({ effect }) => effect === "unproven_operator")?.hint;
+    return giveUp(`Evidence is missing that only you can supply.${hint ? ` ${hint}` : ""}`);
+  }
+  const refusal = conversation.blocks > 0 ? reasonForDeclining(lastWords) : null;
+  if (refusal !== null) return giveUp(`The agent says that it cannot be done honestly: "${firstLine(refusal)}".`);
+  if (!mayBlock) return giveUp(`cbc gave up after sending the agent back ${plural(MAX_BLOCKS, "time")}.`);
+  return block(conversation, tree, [
+    `cbc: your change is ${status}, so the work is not done.`,
+    describeAll(findings.filter(blocks).map(withoutFlags), ""),
+    "Mend this, and stop again. The old tests also run on your code, so skipping or deleting one does not help, and the person is shown any expectation that you change. " +
+      `If it cannot be done honestly, end your reply with a line that starts with \`${DECLINE}\` and says why.`,
+  ]);
+}
+
+/** A hook takes no flags, so an agent is not told of one. */
+function withoutFlags(found: Finding): Finding {
+  return { ...found, hint: found.hint?.replace(/[^.]*--may-change-test[^.]*\./g, "").trim() };
+}
+
+/** With no verdict the agent is sent back once, since it may be the cause, and so that it does not claim success. */
+export function answerWithoutVerdict(problem: string, wasBlocked: boolean): StopAnswer {
+  if (wasBlocked) return { forPerson: `cbc: this change is NOT verified: ${problem}` };
+  return {
+    forAgent: `cbc could not verify your change: ${problem}\n\nIf your change is the cause, mend it. Otherwise tell the person that it is not verified.`,
+  };
+}
+
+export function ruleOnOverdue(conversation: Conversation, tree: string, seconds: number): StopRuling {
+  const problem = `the checks took more than ${plural(seconds, "second")}. \`cbc verify\` gives them longer.`;
+  const { forAgent, forPerson = null } = answerWithoutVerdict(problem, conversation.blocks > 0);
+  return forAgent ? block(conversation, tree, [forAgent]) : letGo(conversation, tree, forPerson);
+}
+
+function block(conversation: Conversation, tree: string, paragraphs: readonly string[]): StopRuling {
+  return {
+    answer: { forAgent: paragraphs.join("\n\n") },
+    conversation: { ...conversation, isAtWork: true, blocks: conversation.blocks + 1, blocked: tree },
+  };
+}
+
+function letGo(conversation: Conversation, tree: string, warning: string | null): StopRuling {
+  return {
+    answer: warning ? { forPerson: warning } : {},
+    conversation: { ...conversation, isAtWork: false, blocks: 0, blocked: null, left: { tree, warning } },
+  };
+}
+
+function dangersOf(findings: readonly Finding[], risk: Risk): string {
+  const grave = findings
+    .filter(({ effect }) => effect === "risk_high")
+    .map((finding) => {
+      const { message, old_expectation, new_expectation } = finding;
+      const values = old_expectation && new_expectation && `Was: ${old_expectation} Now: ${new_expectation}`;
+      return firstLine([placeOf(finding), message, values].filter(Boolean).join(" "), 400);
+    });
+  return grave.length > 0 ? listed(grave) : `${listed(risk.reasons)}.`;
+}

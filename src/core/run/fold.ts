@@ -1,0 +1,166 @@
+import { Contract } from "../contract.js";
+import { landingAfter, landingAtStart } from "../forge/landing.js";
+import { type LedgerEvent, type TaskState, usageIn } from "../ledger/events.js";
+import { attemptsAfter } from "./fold-attempts.js";
+import type { RunState, Spending } from "./run-state.js";
+import { addUsage, NO_USAGE, unpricedTokens } from "./usage.js";
+
+type Opening = Extract<LedgerEvent, { type: "run_queued" | "run_started" }>;
+
+/** These may be written by another process, which cannot know whether any work went on before. */
+const FROM_OUTSIDE = ["run_resumed", "stop_requested", "task_moved", "job_dispatched", "commits_bundled"];
+const NO_SETBACKS = { waits: 0, crashes: 0 };
+
+/** The state of the last run among a task's events. It replays decisions, and never makes one. */
+export function fold(events: readonly LedgerEvent[]): RunState {
+  const run = events.reduce(apply, null);
+  if (!run) throw new Error("these events hold no start of a run");
+  return run;
+}
+
+/** Null until a run has been queued or started. */
+export function apply(run: RunState | null, event: LedgerEvent): RunState | null {
+  const opens = event.type === "run_queued" || event.type === "run_started";
+  if (opens && (!run || event.run_id !== run.runId)) return opened(event, run);
+  if (!run) return null;
+  const state = stateAfter(run, event);
+  return {
+    ...run,
+    ...(state && { state, reason: null, resumesAt: null, isSuspended: false, isAnnounced: false }),
+    attempts: attemptsAfter(run, event),
+    landing: landingAfter(run.landing, event),
+    spent: spentAfter(run, event),
+    last: event,
+    ...changedBy(run, event),
+  };
+}
+
+function opened(event: Opening, before: RunState | null): RunState {
+  const { cause, carried } = event.type === "run_queued" ? event : { cause: "direct" as const, carried: undefined };
+  return {
+    taskId: event.task_id,
+    runId: event.run_id,
+    cause,
+    carried,
+    landing: landingAtStart(cause, before?.landing),
+    before,
+    bundles: before?.bundles ?? [],
+    ...termsIn(event),
+    state: event.type === "run_queued" ? "queued" : "running",
+    reason: null,
+    isSuspended: false,
+    resumesAt: null,
+    attempts: [],
+    isConsulting: false,
+    isRolledBack: false,
+    isAnnounced: false,
+    spent: { usage: NO_USAGE, unpricedTokens: 0, seconds: 0 },
+    setbacks: NO_SETBACKS,
+    seq: event.seq,
+    startedAt: event.at,
+    last: event,
+  };
+}
+
+/** Parsing a contract fills in the terms that are younger than it is. */
+function termsIn(event: Opening): Pick<RunState, "order" | "contract" | "contractHash" | "hasStarted"> {
+  return {
+    order: event.order ?? null,
+    contract: Contract.parse(event.contract),
+    contractHash: event.type === "run_started" ? event.contract_hash : "",
+    hasStarted: event.type === "run_started",
+  };
+}
+
+/** The state that an event puts its run in, or null if it leaves that as it was. */
+function stateAfter({ state }: RunState, event: LedgerEvent): TaskState | null {
+  switch (event.type) {
+    case "run_settled":
+    case "run_suspended":
+      return event.state;
+    case "run_started":
+    case "run_resumed":
+    case "approval_granted":
+      return "running";
+    case "task_resumed":
+      return "queued";
+    case "run_interrupted":
+    case "task_rejected":
+    case "task_rolled_back":
+      return "cancelled";
+    case "task_moved":
+      return event.provenance ? null : "cancelled";
+    case "task_released":
+    case "goal_changed":
+      return state === "failed" ? null : "cancelled";
+    default:
+      return null;
+  }
+}
+
+function spentAfter({ spent, state, last }: RunState, event: LedgerEvent): Spending {
+  const wasAtWork = state === "running" && !FROM_OUTSIDE.includes(event.type);
+  const usage = usageIn(event);
+  return {
+    usage: usage ? addUsage(spent.usage, usage) : spent.usage,
+    unpricedTokens: spent.unpricedTokens + (usage ? unpricedTokens(usage) : 0),
+    seconds: spent.seconds + (wasAtWork ? Math.max(0, Date.parse(event.at) - Date.parse(last.at)) / 1000 : 0),
+  };
+}
+
+function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial<RunState> {
+  const byPerson = (what: string, { by, reason }: { by: string; reason: string }): string =>
+    `${what} by ${by}${reason && `: ${reason}`}`;
+  switch (event.type) {
+    case "run_started":
+      return termsIn(event);
+    case "commits_bundled":
+      return { bundles: [...bundles, event] };
+    case "baseline_recorded":
+      return { baseline: event, setbacks: NO_SETBACKS };
+    case "plan_recorded":
+      return { plan: event.plan };
+    case "agent_finished":
+      return event.report.outcome === "no_capacity" ? {} : { setbacks: NO_SETBACKS };
+    case "verdict_reached":
+      return { setbacks: { ...setbacks, crashes: 0 } };
+    case "review_started":
+      return { isConsulting: true };
+    case "review_finished":
+      return { isConsulting: false };
+    case "diagnosis_finished":
+      return { isConsulting: false, diagnosis: event };
+    case "approval_granted":
+      return { approval: event };
+    case "change_delivered":
+      return { delivery: event };
+    case "run_resumed":
+      return { isConsulting: false, setbacks: { ...setbacks, crashes: setbacks.crashes + Number(event.after_crash) } };
+    case "run_suspended":
+      return { reason: event.reason, isSuspended: true };
+    case "run_interrupted":
+      return { reason: event.reason };
+    case "run_settled":
+      return {
+        reason: event.reason ?? null,
+        resumesAt: event.resumes_at ?? null,
+        setbacks: { crashes: 0, waits: setbacks.waits + Number(event.state === "waiting_capacity") },
+      };
+    case "person_notified":
+      return { isAnnounced: true };
+    case "task_resumed":
+      return { setbacks: NO_SETBACKS };
+    case "task_rejected":
+      return { reason: byPerson("rejected", event) };
+    case "task_rolled_back":
+      return { reason: byPerson("rolled back", event), isRolledBack: true };
+    case "task_released":
+      return { reason: byPerson("released into a new run", event) };
+    case "task_moved":
+      return event.provenance ? {} : { reason: byPerson(`moved to ${event.to}`, event) };
+    case "goal_changed":
+      return { reason: byPerson("given a new goal", event) };
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,58 @@
+// The part of `next` that takes an attempt's lanes from a prompt to one selected verdict.
+
+import { isCarriedWhole } from "../forge/carried.js";
+import { EXISTING } from "../forge/permission.js";
+import { costLeft, type Today } from "./limits.js";
+import { agentFault, verdictFact } from "./ruling.js";
+import { type Attempt, attemptBefore, type Lane, type RunState } from "./run-state.js";
+import { isWinner, selectionAmong } from "./selection.js";
+import { record, type Step } from "./step.js";
+
+export function nextInLanes(run: RunState, attempt: Attempt, today: Today | null): Step[] {
+  const { contract } = run;
+  const { gearbox } = contract;
+  const { number } = attempt;
+  const agents = isCarriedWhole(run, number) ? [EXISTING] : (gearbox?.agents ?? [contract.agent]);
+  const parent = attemptBefore(run, number)?.candidate?.commit ?? run.carried?.commit ?? contract.base;
+  const left = costLeft(run, today);
+  const allowanceUsd = left === null ? null : left / agents.length;
+
+  const steps = agents.flatMap((agent, index): Step[] => {
+    const lane = attempt.lanes.find((known) => known.lane === index + 1) ?? { lane: index + 1 };
+    if (lane.verification) return [];
+    if (lane.candidate) return judging(run, attempt, lane);
+    return lane.tree === undefined
+      ? [{ kind: "author", attempt: number, lane: lane.lane, agent, parent, allowanceUsd }]
+      : [{ kind: "commit", attempt: number, lane: lane.lane, tree: lane.tree, parent }];
+  });
+  if (!gearbox) return steps;
+  if (steps.length > 0 && !(gearbox.first_verified && attempt.lanes.some(isWinner))) return steps;
+  // A turn that is over goes on the record whole, and a breach in it counts, even where another lane has won.
+  const owed = steps.filter(({ kind }) => kind === "commit" || kind === "record");
+  return owed.length > 0 ? owed : [record(selectionAmong(contract, attempt, gearbox.weights))];
+}
+
+function judging(run: RunState, attempt: Attempt, lane: Lane): Step[] {
+  const { candidate } = lane;
+  if (!candidate) return [];
+  const fault = agentFault(run, lane);
+  if (fault) return [record(verdictFact(run, attempt.number, lane, { findings: [fault] }))];
+
+  const twin = firstTwin(run, attempt, lane);
+  if (!twin) return [{ kind: "judge", attempt: attempt.number, lane, candidate }];
+  if (!twin.verification) return [];
+  return [
+    record(
+      { type: "files_rated", attempt: attempt.number, lane: lane.lane, ratings: twin.ratings ?? [] },
+      { ...verdictFact(run, attempt.number, lane, twin.verification), same_as_lane: twin.lane },
+    ),
+  ];
+}
+
+/** The lane whose checks speak for this one too. One that ran out of time says nothing about the tree. */
+function firstTwin(run: RunState, { lanes }: Attempt, { candidate, committedAt = 0 }: Lane): Lane | undefined {
+  return lanes
+    .filter((other) => other.candidate?.tree === candidate?.tree && (other.committedAt ?? 0) < committedAt)
+    .filter((other) => other.verification?.status !== "TIMED_OUT" && !agentFault(run, other))
+    .sort((a, b) => (a.committedAt ?? 0) - (b.committedAt ?? 0))[0];
+}

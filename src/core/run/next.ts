@@ -1,0 +1,115 @@
+import { isCarriedWhole } from "../forge/carried.js";
+import { nextOnForge } from "../forge/next-on-forge.js";
+import { EXISTING, isAskedFor } from "../forge/permission.js";
+import type { TaskState } from "../ledger/events.js";
+import { blocks } from "../verdict/finding.js";
+import type { Ruling } from "../verdict/gate.js";
+import { waitFor } from "./capacity.js";
+import { costLeft, dailyHold, type Today, taskExhaustion } from "./limits.js";
+import { nextInLanes } from "./next-in-lanes.js";
+import { remediationOf } from "./remediation.js";
+import { decisionAfterReview, decisionOn, overruled, verdictFact } from "./ruling.js";
+import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
+import { record, type Step } from "./step.js";
+
+/**
+ * Everything that a run should be doing now; nothing, once it rests. A step that was begun and not finished is simply
+ * chosen again, and one that is no longer chosen is to be ended. `today` is needed only under a daily limit.
+ */
+export function next(run: RunState, today: Today | null = null): Step[] {
+  if (run.state !== "running") return [];
+  const steps = ahead(run, today);
+  const hold = today && dailyHold(run.contract.budget, today);
+  if (!hold || !steps.some((step) => isNewCall(run, step))) return steps;
+  const others = steps.filter((step) => !isNewCall(run, step));
+  if (others.length > 0) return others;
+  return run.contract.experiment
+    ? settle("failed", hold.reason)
+    : [record({ type: "run_settled", state: "waiting_capacity", ...hold })];
+}
+
+function isNewCall({ attempts, isConsulting }: RunState, step: Step): boolean {
+  if (step.kind === "review" || step.kind === "diagnose") return !isConsulting;
+  if (step.kind !== "author" || step.agent === EXISTING) return false;
+  return !attempts.some(({ number, lanes }) => number === step.attempt && lanes.some(({ lane }) => lane === step.lane));
+}
+
+function ahead(run: RunState, today: Today | null): Step[] {
+  const attempt = run.attempts.at(-1);
+  if (!attempt) return opening(run, today);
+  if (!attempt.verification) return nextInLanes(run, attempt, today);
+  if (!attempt.ruling) return [record(decisionOn(run, attempt, attempt.verification))];
+  return actOn(run, attempt, attempt.ruling, today);
+}
+
+function opening(run: RunState, today: Today | null): Step[] {
+  if (run.contract.advisory) return begin(run, 1, today);
+  if (isCarriedWhole(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
+  if (!run.baseline) return [{ kind: "baseline" }];
+  const { checks, findings } = run.baseline;
+  if (findings.some(blocks)) return [record(verdictFact(run, 0, { lane: 1 }, { checks, findings }))];
+  return run.plan ? begin(run, 1, today) : [{ kind: "plan" }];
+}
+
+function begin(run: RunState, number: number, today: Today | null): Step[] {
+  const exhaustion = taskExhaustion(run);
+  return exhaustion ? settle("failed", exhaustion.reason) : nextInLanes(run, { number, lanes: [] }, today);
+}
+
+function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Today | null): Step[] {
+  const { candidate, verification } = attempt;
+  if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
+    return verification?.status === "VERIFIED" ? settle("completed") : giveUp(run, attempt);
+  const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
+  switch (isApproved || isAskedFor(run, attempt) ? "deliver" : decision) {
+    case "deliver":
+      if (candidate && run.contract.forge) return nextOnForge(run, run.contract.forge, candidate);
+      return candidate && !run.delivery && run.contract.delivery !== "none"
+        ? [{ kind: "deliver", candidate }]
+        : settle("completed");
+    case "review":
+      return review(run, attempt, today);
+    case "retry":
+      return diagnose(run, attempt, today) ?? begin(run, attempt.number + 1, today);
+    case "give_up":
+      return giveUp(run, attempt);
+    case "wait":
+      return [record(waitFor(run, attempt))];
+    case "escalate":
+      return settle("waiting_human");
+    case "quarantine":
+      return settle("quarantined");
+  }
+}
+
+function giveUp(run: RunState, attempt: Attempt): Step[] {
+  const remediation = remediationOf(run, attempt);
+  return remediation ? [record({ type: "run_settled", state: "failed" }, remediation)] : settle("failed");
+}
+
+function review(run: RunState, attempt: Attempt, today: Today | null): Step[] {
+  const { reviewer } = run.contract;
+  const { candidate, number } = attempt;
+  if (reviewer === null || !candidate) return settle("waiting_human");
+  if (attempt.review) return [record(decisionAfterReview(run, attempt, attempt.review))];
+  const exhaustion = run.isConsulting ? null : taskExhaustion(run);
+  return exhaustion
+    ? [record(overruled(attempt, { decision: "escalate", reason: `it needs a review, and ${exhaustion.reason}` }))]
+    : [{ kind: "review", attempt: number, reviewer, candidate, allowanceUsd: costLeft(run, today) }];
+}
+
+/** After repeated failure the reviewer is asked what is wrong, once in a task. Null where the next attempt may begin. */
+function diagnose(run: RunState, attempt: Attempt, today: Today | null): Step[] | null {
+  const { reviewer, diagnose_after } = run.contract;
+  const { candidate, number } = attempt;
+  if (run.diagnosis?.edited)
+    return [record(overruled(attempt, { decision: "quarantine", reason: `the reviewer ${reviewer} edited files` }))];
+  const failures = run.attempts.filter(({ verification }) => verification?.status !== "VERIFIED").length;
+  const isDue = diagnose_after !== null && failures >= diagnose_after && !runsUpTo(run).some((own) => own.diagnosis);
+  if (!isDue || reviewer === null || !candidate) return null;
+  return [{ kind: "diagnose", attempt: number, reviewer, candidate, allowanceUsd: costLeft(run, today) }];
+}
+
+function settle(state: TaskState, reason?: string): Step[] {
+  return [record({ type: "run_settled", state, reason })];
+}

@@ -1,0 +1,133 @@
+import type { FactOf } from "../ledger/events.js";
+import { firstLine, listed, plural } from "../text.js";
+import { type Finding, finding } from "../verdict/finding.js";
+import { type Exhaustion, gate, type Ruling } from "../verdict/gate.js";
+import { riskOf } from "../verdict/risk.js";
+import { type Evidence, type Verification, verdictOn } from "../verdict/verdict.js";
+import { secondsLeft, taskExhaustion } from "./limits.js";
+import { type Attempt, type Lane, lineOfAttempts, type RunState } from "./run-state.js";
+
+/** A timer and the ledger's clock do not quite agree. */
+const CLOCK_SLACK_SECONDS = 0.25;
+
+/** Why the agent's turn left nothing worth judging, or null. What an agent wrote before it crashed is still judged. */
+export function agentFault(
+  run: RunState,
+  { report, candidate, agentSeconds = 0, agent = run.contract.agent }: Lane,
+): Finding | null {
+  if (!report) return null;
+  if (report.wrote_outside) {
+    return finding("wrote-outside", `${agent} wrote outside its workspace: ${listed(report.wrote_outside)}.`, {
+      hint: "Look at those files, since cbc does not undo that. Isolation prevents it.",
+    });
+  }
+  const said = firstLine(report.summary, 300);
+  switch (report.outcome) {
+    case "timed_out":
+      return agentSeconds < run.contract.budget.seconds_per_attempt - CLOCK_SLACK_SECONDS &&
+        secondsLeft(run) > CLOCK_SLACK_SECONDS
+        ? finding("timed-out", `${agent} was ended at its own time limit.`, {
+            hint: `If the work needs longer, raise agents.${agent}.limits.seconds in your config.`,
+          })
+        : attemptTimedOut(run, agentSeconds);
+    case "no_capacity":
+      return finding("agent-failed", `${agent} has no capacity: ${said}`, {
+        hint: "`cbc run` takes the task up again when its wait is over.",
+      });
+    case "unauthenticated":
+      return finding("agent-failed", `${agent} could not log in: ${said}`, {
+        hint: "Log in with the agent's own program, or set its API key; `cbc doctor` shows which login it sees.",
+      });
+    case "crashed":
+      if (candidate?.changes.length) return null;
+      return finding("agent-failed", `${agent} crashed and changed nothing: ${said}`, {
+        effect: "unproven_author",
+        detail: report.summary,
+      });
+    case "finished":
+    case "declined":
+      return null;
+  }
+}
+
+/** Names whichever deadline was the nearer when the agent had worked for so long. */
+export function attemptTimedOut(run: RunState, agentSeconds: number): Finding {
+  const { seconds_per_attempt, seconds } = run.contract.budget;
+  const isTasks = secondsLeft(run) < seconds_per_attempt - agentSeconds;
+  const [message, flag] = isTasks
+    ? [`The task has used up its ${seconds} s.`, "--max-seconds"]
+    : [`The attempt passed its deadline of ${seconds_per_attempt} s.`, "--max-seconds-per-attempt"];
+  return finding("timed-out", message, { hint: `If the work needs longer, raise ${flag}.` });
+}
+
+export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence: Evidence): FactOf<"verdict_reached"> {
+  const verification = verdictOn(evidence, run.contract.required_checks);
+  return {
+    type: "verdict_reached",
+    attempt,
+    lane: lane.lane,
+    tree: lane.candidate?.tree ?? "",
+    verification,
+    unsafe_claim: lane.report?.claimed_success === true && verification.status === "FALSIFIED",
+  };
+}
+
+export function decisionOn(run: RunState, attempt: Attempt, verification: Verification): FactOf<"decision_made"> {
+  const risk = riskOf(run.contract, attempt.candidate?.changes ?? [], verification, attempt.ratings);
+  const ruling = gate({
+    verification,
+    risk: risk.level,
+    agentLacksCapacity: attempt.report?.outcome === "no_capacity",
+    agentDeclined: attempt.report?.outcome === "declined",
+    exhausted: exhaustionAt(run, attempt),
+  });
+  // Asking again until a reviewer says yes would make a review worthless.
+  const wasRejected = ruling.decision === "review" && earlierTwin(run, attempt)?.review?.answer?.decision === "reject";
+  return overruled(
+    { ...attempt, risk },
+    wasRejected
+      ? { decision: "escalate", reason: "the agent gave the tree that the reviewer rejected again", limit: "looping" }
+      : ruling,
+  );
+}
+
+/** A review can only hold a change back. */
+export function decisionAfterReview(
+  run: RunState,
+  attempt: Attempt,
+  { reviewer, report, answer, problem, edited }: FactOf<"review_finished">,
+): FactOf<"decision_made"> {
+  const ruled = (decision: Ruling["decision"], reason: string): FactOf<"decision_made"> =>
+    overruled(attempt, { decision, reason });
+  if (edited) return ruled("quarantine", `the reviewer ${reviewer} edited files`);
+  if (report?.outcome === "no_capacity") return ruled("wait", `the reviewer ${reviewer} has no capacity`);
+  if (!answer) return ruled("escalate", `there is no review from ${reviewer}: ${problem}`);
+  if (answer.decision === "approve") return ruled("deliver", `verified, and approved by the reviewer ${reviewer}`);
+  const exhausted = exhaustionAt(run, attempt);
+  return exhausted
+    ? ruled("escalate", `the reviewer ${reviewer} rejected it, and ${exhausted.reason}`)
+    : ruled("retry", `the reviewer ${reviewer} rejected it`);
+}
+
+/** A decision on an attempt whose risk is known. It replaces any earlier one. */
+export function overruled({ number, risk }: Attempt, ruling: Ruling): FactOf<"decision_made"> {
+  return { type: "decision_made", attempt: number, risk: risk ?? { level: "high", reasons: [] }, ...ruling };
+}
+
+function earlierTwin(run: RunState, attempt: Attempt): Attempt | undefined {
+  return lineOfAttempts(run).find((other) => other !== attempt && other.candidate?.tree === attempt.candidate?.tree);
+}
+
+function exhaustionAt(run: RunState, attempt: Attempt): Exhaustion | null {
+  const { budget, advisory } = run.contract;
+  if (advisory) return { reason: "the change is not verified" };
+  if (attempt.number === 0) return { reason: "no agent was called, since none could help" };
+  const twin = earlierTwin(run, attempt);
+  if (twin) {
+    const where = run.attempts.includes(twin) ? "" : " of the run before";
+    return { limit: "looping", reason: `the agent gave the same tree as in attempt ${twin.number}${where}` };
+  }
+  return attempt.number >= budget.attempts
+    ? { limit: "attempts", reason: `the budget of ${plural(budget.attempts, "attempt")} is spent` }
+    : taskExhaustion(run);
+}

@@ -1,0 +1,120 @@
+import type { Contract } from "../contract.js";
+import type { Carried } from "../forge/facts.js";
+import type { Landing } from "../forge/landing.js";
+import type { AgentReport, Candidate, Cause, FactOf, LedgerEvent, TaskState } from "../ledger/events.js";
+import type { Ruling } from "../verdict/gate.js";
+import type { Risk } from "../verdict/risk.js";
+import type { Verification } from "../verdict/verdict.js";
+import type { Rating } from "../verdict/zone.js";
+import type { Plan } from "./plan.js";
+import type { Usage } from "./usage.js";
+
+/** How far one agent's turn has come, from its prompt to a verdict. */
+export interface Progress {
+  agent?: string;
+  prompt?: string;
+  report?: AgentReport;
+  agentSeconds?: number;
+  /** The files as the agent left them. */
+  tree?: string;
+  candidate?: Candidate;
+  /** The files that it touches, on the base's map. */
+  ratings?: Rating[];
+  verification?: Verification;
+  unsafeClaim?: boolean;
+}
+
+/** An attempt has a lane for each candidate. They count from 1. */
+export interface Lane extends Progress {
+  lane: number;
+  /** The `seq` at which its candidate was committed. */
+  committedAt?: number;
+  /** What it had used when it was ended early. */
+  stopped?: FactOf<"agent_stopped">;
+}
+
+/**
+ * Its own progress is that of the selected lane; a sequential run's one lane needs no selecting.
+ * Attempt 0 exists only where the baseline showed that no agent could help.
+ */
+export interface Attempt extends Progress {
+  number: number;
+  lanes: readonly Lane[];
+  selection?: FactOf<"candidate_selected">;
+  risk?: Risk;
+  ruling?: Ruling;
+  review?: FactOf<"review_finished">;
+}
+
+export interface Spending {
+  usage: Usage;
+  unpricedTokens: number;
+  /** Time at work. Waiting is free, and so is the time after a crash. */
+  seconds: number;
+}
+
+export interface RunState {
+  taskId: string;
+  runId: string;
+  cause: Cause;
+  /** The task's run before this one. */
+  before: RunState | null;
+  /** The blob of what was asked for. Without one, no other process can take the run up. */
+  order: string | null;
+  /** Of the whole task. There are none while it is known to one machine only. */
+  bundles: readonly FactOf<"commits_bundled">[];
+  /** Until the run has started, this is only a draft. */
+  contract: Contract;
+  contractHash: string;
+  hasStarted: boolean;
+  state: TaskState;
+  /** Why it is in that state, where the last ruling does not say. */
+  reason: string | null;
+  /** It was put aside in mid-work, and can go on from there. */
+  isSuspended: boolean;
+  resumesAt: string | null;
+  attempts: readonly Attempt[];
+  baseline?: FactOf<"baseline_recorded">;
+  plan?: Plan;
+  /** The reviewer is at work. */
+  isConsulting: boolean;
+  diagnosis?: FactOf<"diagnosis_finished">;
+  approval?: FactOf<"approval_granted">;
+  delivery?: FactOf<"change_delivered">;
+  carried?: Carried;
+  landing: Landing;
+  isRolledBack: boolean;
+  /** The hook has been told of the present wait. */
+  isAnnounced: boolean;
+  spent: Spending;
+  /** Waits for capacity, and crashes, since the run last got any further. */
+  setbacks: { waits: number; crashes: number };
+  /** The place and time of its first event. */
+  seq: number;
+  startedAt: string;
+  last: Pick<LedgerEvent, "at" | "hash" | "seq" | "type" | "provenance">;
+}
+
+/** The task's runs up to this one, oldest first. */
+export function runsUpTo(run: RunState): RunState[] {
+  return run.before ? [...runsUpTo(run.before), run] : [run];
+}
+
+/** The attempts that this run builds on, and then its own. A remediation goes on from the run that failed. */
+export function lineOfAttempts(run: RunState): readonly Attempt[] {
+  return run.cause === "remediation" && run.before ? [...run.before.attempts, ...run.attempts] : run.attempts;
+}
+
+/** The attempt whose files and evidence attempt `number` starts from. */
+export function attemptBefore(run: RunState, number: number): Attempt | undefined {
+  return lineOfAttempts(run).findLast((attempt) => !run.attempts.includes(attempt) || attempt.number < number);
+}
+
+/** A wait for capacity spends no attempt. */
+export function attemptsMade({ attempts }: RunState): number {
+  return attempts.filter(({ number, report }) => number > 0 && report?.outcome !== "no_capacity").length;
+}
+
+export function needsPerson(state: TaskState): boolean {
+  return state === "waiting_human" || state === "quarantined";
+}

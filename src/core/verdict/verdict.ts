@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { sum, unique } from "../collections.js";
+import { plural } from "../text.js";
+import { blocks, Finding, finding, gravestFirst } from "./finding.js";
+
+export const Verdict = z.enum(["VERIFIED", "FALSIFIED", "TIMED_OUT", "UNPROVEN"]);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const CheckSummary = z.strictObject({
+  name: z.string(),
+  /**
+   * A check whose only failures are old ones has passed. One that warned found only what raises the risk.
+   * A skipped check was not needed; one that was not run was.
+   */
+  status: z.enum(["passed", "warned", "failed", "timed_out", "not_run", "skipped"]),
+  duration_seconds: z.number(),
+  /** Null where the check gives no result per test. */
+  tests: z.strictObject({ passed: z.int(), failed: z.int(), skipped: z.int() }).nullable(),
+});
+export type CheckSummary = z.infer<typeof CheckSummary>;
+
+/** A test that fails on the old code and passes on the new. It is weak if it failed only because an API was missing. */
+export const Witness = z.strictObject({
+  check: z.string(),
+  test: z.string(),
+  path: z.string().nullable(),
+  line: z.int().nullable(),
+  weak: z.boolean(),
+});
+export type Witness = z.infer<typeof Witness>;
+
+export const Verification = z.strictObject({
+  status: Verdict,
+  summary: z.string(),
+  checks: z.array(CheckSummary),
+  findings: z.array(Finding),
+  witnesses: z.array(Witness),
+  counterexample: z.string().nullable(),
+  not_checked: z.array(z.string()),
+});
+export type Verification = z.infer<typeof Verification>;
+
+/** What checks found out about one tree. Parts from several checks are merged, then judged by `verdictOn`. */
+export type Evidence = Partial<Omit<Verification, "status" | "summary">>;
+
+/** What a built-in check came to. `log` is for whoever reads the ledger. */
+export interface Conclusion extends Omit<Evidence, "checks"> {
+  status: CheckSummary["status"];
+  log: string;
+}
+
+export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
+  return {
+    checks: parts.flatMap((part) => part.checks ?? []),
+    findings: parts.flatMap((part) => part.findings ?? []),
+    witnesses: parts.flatMap((part) => part.witnesses ?? []),
+    counterexample: parts.find((part) => part.counterexample)?.counterexample ?? null,
+    not_checked: unique(parts.flatMap((part) => part.not_checked ?? [])),
+  };
+}
+
+export function verdictOn(evidence: Evidence, requiredChecks: readonly string[]): Verification {
+  const whole = mergeEvidence([evidence]);
+  const gaps = whole.findings.some(blocks) ? [] : gapsIn(whole.checks, requiredChecks);
+  const findings = gravestFirst([...whole.findings, ...gaps]);
+  const [gravest, ...others] = findings.filter(blocks);
+  if (!gravest) return { status: "VERIFIED", summary: passSummary(whole), ...whole, findings };
+
+  const status =
+    gravest.effect === "falsifies" ? "FALSIFIED" : gravest.effect === "times_out" ? "TIMED_OUT" : "UNPROVEN";
+  const more = others.length > 0 ? ` (and ${plural(others.length, "more finding")})` : "";
+  return { status, summary: gravest.message + more, ...whole, findings };
+}
+
+/** The absence of findings is no pass: something must have passed, and nothing that was needed may be missing. */
+function gapsIn(checks: readonly CheckSummary[], requiredChecks: readonly string[]): Finding[] {
+  const absent = requiredChecks.filter(
+    (name) => !checks.some((check) => check.name === name && check.status !== "skipped"),
+  );
+  const unfinished = checks
+    .filter(({ status }) => !["passed", "warned", "skipped"].includes(status))
+    .map(({ name }) => name);
+  const gaps = [...absent, ...unfinished].map((name) =>
+    finding("check-not-run", `The required check "${name}" gave no pass on this tree.`, {
+      check: name,
+      hint: "Declare a check of that name in cbc.yaml or the task, or stop requiring it.",
+    }),
+  );
+  if (gaps.length > 0 || checks.some((check) => check.status === "passed")) return gaps;
+  return [
+    finding("no-tests", "No check ran on this tree.", {
+      hint: "Name the project's test command with --check, or under `checks` in cbc.yaml.",
+    }),
+  ];
+}
+
+function passSummary({ checks, witnesses }: Required<Evidence>): string {
+  const passed = checks.filter((check) => check.status === "passed");
+  const tests = sum(passed.map((check) => check.tests?.passed ?? 0));
+  const ran = `${plural(passed.length, "check")} passed on this tree${tests > 0 ? ` (${plural(tests, "test")})` : ""}`;
+  return witnesses.length > 0 ? `${ran}; ${witnesses.length} went from red to green.` : `${ran}.`;
+}
+
+/** Whether another attempt by the author could mend what blocks this verdict. */
+export function authorCanMend({ status, findings }: Verification): boolean {
+  if (status === "VERIFIED") return false;
+  return status !== "UNPROVEN" || !findings.some(({ effect }) => effect === "unproven_operator");
+}

@@ -1,0 +1,43 @@
+import type { OperatorConfig } from "../../config/operator-config.js";
+import type { Task } from "../../config/task-file.js";
+import type { Budget } from "../../core/contract.js";
+import type { Overrides } from "./contract.js";
+
+const DEFAULTS = { attempts: 3, secondsPerAttempt: 3600 };
+/** So that a limit in dollars also binds an agent that reports no cost, where the operator has set none in tokens. */
+const TOKENS_PER_USD = 250_000;
+const NO_TOTALS = { cost_usd: null, tokens: null, seconds: null, daily_cost_usd: null, daily_tokens: null };
+
+function tightest(...limits: (number | undefined)[]): number | undefined {
+  return limits.filter((limit) => limit !== undefined).sort((a, b) => a - b)[0];
+}
+
+function tokensFor(usd: number | undefined): number | null {
+  return usd === undefined ? null : Math.ceil(usd * TOKENS_PER_USD);
+}
+
+/** A task can only tighten a limit that the operator has set. Judging an existing change spends nothing. */
+export function budgetFor(
+  budget: OperatorConfig["budget"],
+  task: Task,
+  overrides: Overrides,
+  advisory: boolean,
+): Budget {
+  const perRun = {
+    attempts: overrides.retryBudget ?? tightest(task.retry_budget, budget.attempts) ?? DEFAULTS.attempts,
+    seconds_per_attempt:
+      overrides.maxSecondsPerAttempt ??
+      tightest(task.max_wall_seconds_per_attempt, budget.seconds_per_attempt) ??
+      DEFAULTS.secondsPerAttempt,
+  };
+  if (advisory) return { ...perRun, ...NO_TOTALS };
+  const cost = overrides.maxCostUsd ?? budget.cost_usd;
+  return {
+    ...perRun,
+    cost_usd: cost ?? null,
+    tokens: overrides.maxTokens ?? budget.tokens ?? tokensFor(cost),
+    seconds: overrides.maxSeconds ?? budget.seconds ?? null,
+    daily_cost_usd: budget.daily_cost_usd ?? null,
+    daily_tokens: budget.daily_tokens ?? tokensFor(budget.daily_cost_usd),
+  };
+}

@@ -1,0 +1,198 @@
+import { basename, join, relative } from "node:path";
+import { readProjectConfig } from "../../config/committed-config.js";
+import { PROJECT_FILES } from "../../config/project-config.js";
+import type { Task } from "../../config/task-file.js";
+import { committedText, readText } from "../../config/text-file.js";
+import { thresholdsFrom } from "../../config/zones-config.js";
+import { unique } from "../../core/collections.js";
+import type { Contract, Intent } from "../../core/contract.js";
+import { UsageError } from "../../core/errors.js";
+import { kindOf } from "../../core/file-kind.js";
+import { ancestry, folderOf, isWithin, joinPath } from "../../core/paths.js";
+import { excerpt, firstLine } from "../../core/text.js";
+import { projectAt } from "../../runners/detect.js";
+import { contains, isFile, realPath } from "../../system/files.js";
+import type { StartingPoint } from "../../workspaces/starting-point.js";
+import { deliveryFor } from "../forge/forge.js";
+import type { OpenProject } from "../session/project.js";
+import type { Session } from "../session/session.js";
+import { analysisFrom } from "./analysis.js";
+import { budgetFor } from "./budget.js";
+import { checksFrom } from "./checks.js";
+import { remoteFrom } from "./contree.js";
+import { preparationFrom } from "./environment.js";
+import { probingFrom } from "./probing.js";
+
+/** What the operator said for this run alone. It wins over the task and the config. */
+export interface Overrides {
+  checks?: readonly string[];
+  mayChangeTests?: readonly string[];
+  intent?: Intent;
+  /** Where checks run. */
+  sandbox?: "local" | "contree";
+  /** Let an agent start on a task that aims at a protected path. */
+  allowProtected?: boolean;
+  /** Measure which of the changed lines the tests run. */
+  coverage?: boolean;
+  /** See whether the tests notice small wrong edits of the changed lines. */
+  mutation?: boolean;
+  /** Show where the old and the new code differ, whatever the intent. */
+  behaviour?: boolean;
+  retryBudget?: number;
+  maxSecondsPerAttempt?: number;
+  /** These three hold for the whole task. Tokens count where an agent reports no cost. */
+  maxCostUsd?: number;
+  maxTokens?: number;
+  maxSeconds?: number;
+  /** Queue a run that is refuted to the end once more, under the gearbox. */
+  remediate?: boolean;
+}
+
+export interface Terms extends Partial<Pick<Contract, "gearbox" | "reviewer">> {
+  task: Task;
+  overrides: Overrides;
+  folder: string;
+  base: StartingPoint;
+  agent: string;
+  advisory: boolean;
+}
+
+const DEFAULT_LARGE_DIFF_LINES = 400;
+const MAX_INSTRUCTION_CHARS = 32_000;
+/** The built-in checks without which a claim is not shown. */
+const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
+  change: [],
+  fix: [],
+  refactor: ["behaviour"],
+  delete: ["references"],
+};
+
+/** Freezes what a run is judged under. All that comes from the repository is read from the base. */
+export async function draftContract(
+  session: Session,
+  project: OpenProject,
+  { task, overrides, folder, base, agent, gearbox = null, reviewer = null, advisory }: Terms,
+): Promise<Contract> {
+  const { config } = session;
+  const tree = await projectAt(project.repository, base.commit);
+  const found = await readProjectConfig(project.repository, base.commit, folder);
+  const unused = PROJECT_FILES.find((name) => !found && isFile(join(project.checkout.root, folder, name)));
+  if (unused && session.options.config === undefined) {
+    session.options.onNotice?.(
+      `${unused} is not in the base commit, so it is not used. Commit it there. To try it in place of your own config, pass --config ${unused}.`,
+    );
+  }
+  const fromRepository = (paths: readonly string[] = []): string[] =>
+    paths.map((path) => joinPath(found?.folder ?? "", path));
+  const intent = overrides.intent ?? task.intent;
+  const { analysis, required } = analysisFrom({ task, folder, flags: overrides, operator: config, repository: found });
+  const probed = probingFrom({ task, folder, operator: config, repository: found }, overrides);
+  const checks = await checksFrom({
+    project: tree,
+    folder,
+    task,
+    commands: overrides.checks ?? [],
+    operator: config,
+    repository: found,
+  });
+
+  return {
+    repository: project.checkout.root,
+    folder,
+    base: base.commit,
+    base_has_uncommitted_work: base.hasUncommittedWork,
+    title: task.title ?? firstLine(task.prompt, 72),
+    goal: task.prompt,
+    intent,
+    allowed_files: task.allowed_files.map((path) => joinPath(folder, path) || "**"),
+    targets: [],
+    allow_protected: overrides.allowProtected === true,
+    may_change_tests: [...task.may_change_tests, ...(overrides.mayChangeTests ?? [])],
+    checks,
+    required_checks: unique([...task.required_checks, ...required, ...REQUIRED_BY_INTENT[intent], ...probed.required]),
+    holdout: await Promise.all(task.holdout.map((file) => sealHoldout(session, project, file, tree.files, folder))),
+    environment: {
+      isolated: project.sandbox !== null,
+      network: config.network,
+      ...remoteFrom(session, checks, overrides.sandbox),
+      ...(await preparationFrom(tree, { operator: config, repository: found })),
+      carry: [...config.carry, ...fromRepository(found?.config.carry)],
+    },
+    analysis,
+    probing: probed.probing,
+    policy: {
+      protected_paths: [...config.policy.protected_paths, ...fromRepository(found?.config.policy.protected_paths)],
+      zones: thresholdsFrom(config.policy.zones, found?.config.policy.zones),
+      large_diff_lines: Math.min(
+        config.policy.large_diff_lines ?? DEFAULT_LARGE_DIFF_LINES,
+        found?.config.policy.large_diff_lines ?? Number.POSITIVE_INFINITY,
+      ),
+    },
+    budget: budgetFor(config.budget, task, overrides, advisory),
+    agent,
+    gearbox,
+    reviewer,
+    diagnose_after: config.diagnose_after || null,
+    remediate: !advisory && (overrides.remediate ?? config.remediate),
+    doubt_points: [...task.doubt_points, ...task.review_checks],
+    program_text: advisory ? "" : await programText(project, base.commit, folder, task),
+    agent_instructions: advisory ? "" : await agentInstructions(project, base.commit, folder),
+    advisory,
+    experiment: false,
+    ...(advisory ? { delivery: "none" } : await deliveryFor(session, project, base)),
+  };
+}
+
+async function programText(
+  { repository, checkout }: OpenProject,
+  base: string,
+  folder: string,
+  task: Task,
+): Promise<string> {
+  const inRepository = await Promise.all(
+    unique(["", folder]).map((parent) => committedText(repository, base, joinPath(parent, "program.md"))),
+  );
+  const file = task.folder === undefined ? null : join(task.folder, "program.md");
+  const isSameFile =
+    file !== null && ["", folder].some((parent) => realPath(file) === join(checkout.root, parent, "program.md"));
+  const besideTask = file !== null && !isSameFile && isFile(file) ? readText(file, "program file") : null;
+  return [...inRepository, besideTask].flatMap((text) => text?.replace(/\r\n?/g, "\n").trim() || []).join("\n\n");
+}
+
+/** The agents' own loading of these files is off, since it would also run the repository's hooks. */
+async function agentInstructions({ repository }: OpenProject, base: string, folder: string): Promise<string> {
+  const paths = ancestry(folder)
+    .reverse()
+    .flatMap((parent) => ["AGENTS.md", "CLAUDE.md"].map((name) => joinPath(parent, name)));
+  const texts = await Promise.all(paths.map((path) => repository.read(base, path)));
+  // One of the two is often only a link to the other.
+  const own = texts.flatMap((text) => (text && !/^@?[\w./]+\.md$/.test(text.trim()) ? [text.trim()] : []));
+  return excerpt(unique(own).join("\n\n"), MAX_INSTRUCTION_CHARS);
+}
+
+/** A held-out test goes into the store, and will run beside the project's own tests of its language. */
+async function sealHoldout(
+  { store }: Session,
+  { checkout }: OpenProject,
+  file: string,
+  files: readonly string[],
+  folder: string,
+): Promise<Contract["holdout"][number]> {
+  const text = readText(file, "held-out test");
+  const real = realPath(file);
+  if (contains(checkout.root, real) && files.includes(relative(checkout.root, real))) {
+    throw new UsageError(
+      `the held-out test ${file} is in the repository, where an agent can read it`,
+      "Move it outside, or have git ignore it.",
+    );
+  }
+  const extension = file.slice(file.lastIndexOf("."));
+  const siblings = files.filter(
+    (path) => isWithin(folder, path) && kindOf(path) === "test" && path.endsWith(extension),
+  );
+  const [nearest] = siblings.sort((a, b) => a.split("/").length - b.split("/").length);
+  return {
+    path: joinPath(nearest === undefined ? folder : folderOf(nearest), basename(file)),
+    blob: await store.putBlob(text, { verbatim: true }),
+  };
+}

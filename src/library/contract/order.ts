@@ -1,0 +1,108 @@
+// What was asked for, kept in the store so that any later process can start a run of it, or go on with one.
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { CONTROLLERS } from "../../config/agents-config.js";
+import { ISOLATION_MODES } from "../../config/operator-config.js";
+import { Task } from "../../config/task-file.js";
+import { Intent } from "../../core/contract.js";
+import { UsageError } from "../../core/errors.js";
+import { canonicalJson } from "../../core/ledger/chain.js";
+import { redactFreeText } from "../../core/secrets/redact.js";
+import { isFile, sha256, writeAtomically } from "../../system/files.js";
+import type { Session } from "../session/session.js";
+
+const texts = z.array(z.string()).readonly();
+const absolute = z.string().transform((path) => resolve(path));
+const amount = z.number().positive();
+
+const AgentChoices = z
+  .object({ agent: z.string(), agentCommand: z.string(), model: z.string(), replayFile: absolute })
+  .partial();
+
+/** The options of `run` that outlast the process. Parsing drops the others. */
+const Choices = z
+  .object({
+    ...AgentChoices.shape,
+    config: absolute,
+    isolation: z.enum(ISOLATION_MODES),
+    base: z.string(),
+    sandbox: z.enum(["local", "contree"]),
+    mode: z.enum(["baseline", "treatment"]),
+    allowDangerousCodex: z.boolean(),
+    reviewer: z.string(),
+    reviewerCommand: z.string(),
+    controller: z.enum(CONTROLLERS),
+    candidates: z.int().min(1),
+    firstVerified: z.boolean(),
+    remediate: z.boolean(),
+    checks: texts,
+    mayChangeTests: texts,
+    intent: Intent,
+    allowProtected: z.boolean(),
+    coverage: z.boolean(),
+    mutation: z.boolean(),
+    behaviour: z.boolean(),
+    retryBudget: z.int().min(1),
+    maxSecondsPerAttempt: amount,
+    maxSeconds: amount,
+    maxCostUsd: amount,
+    maxTokens: amount,
+  })
+  .partial();
+export type Choices = z.infer<typeof Choices>;
+
+const Order = z.object({
+  task: Task.extend({ folder: z.string().optional() }),
+  /** The folder at which the project was opened, and the folder below its root that the task is about. */
+  path: z.string(),
+  folder: z.string(),
+  base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean() }),
+  choices: Choices,
+  /** The text of its replay file, for a machine that has no such file. */
+  replay: z.string().optional(),
+  /** The task is a person's own `git push`. */
+  isPush: z.boolean().optional(),
+  /** The task is to mend a person's change that `verify` or `ci` refuted. */
+  isMending: z.boolean().optional(),
+});
+export type Order = z.infer<typeof Order>;
+
+/** Without the keys that are not set, so that spreading it overrides nothing by accident. */
+export function choicesIn(options: object): Choices {
+  const { data, error } = Choices.safeParse(options);
+  if (data) return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== undefined));
+  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+  throw new UsageError(`the option ${path.join(".")} is not valid: ${message}`, "Correct it, or leave it out.");
+}
+
+/** A worker's own flags fill in what the order left open. Its config and isolation are this machine's, and win. */
+export function withDefaults({ choices, ...order }: Order, worker: Choices): Order {
+  const namesAgent = Object.keys(AgentChoices.parse(choices)).length > 0;
+  const defaults = Object.entries(worker).filter(([key]) => !(namesAgent && key in AgentChoices.shape));
+  const own = choicesIn({ config: worker.config, isolation: worker.isolation });
+  return { ...order, choices: { ...Object.fromEntries(defaults), ...choices, ...own } };
+}
+
+/**
+ * An order from another machine, as this one may follow it. That machine's paths mean nothing here, and only our own
+ * operator can loosen anything.
+ */
+export function withoutLocalSettings({ home }: Session, { task, choices, ...order }: Order): Order {
+  const { config: _config, isolation: _isolation, allowDangerousCodex: _dangerous, replayFile, ...kept } = choices;
+  const copy = order.replay === undefined ? undefined : join(home, "replays", `${sha256(order.replay)}.json`);
+  if (copy && !isFile(copy)) writeAtomically(copy, order.replay ?? "");
+  return {
+    ...order,
+    task: { ...task, folder: undefined, holdout: [], replay_file: task.replay_file && copy },
+    choices: { ...kept, ...(replayFile && copy && { replayFile: copy }) },
+  };
+}
+
+/** Verbatim, apart from its prose: a command or a path with a piece cut out would not work. */
+export function saveOrder({ store, redact }: Session, order: Order): Promise<string> {
+  return store.putBlob(canonicalJson(redactFreeText(order, redact)), { verbatim: true });
+}
+
+export async function loadOrder({ store }: Session, blob: string): Promise<Order> {
+  return Order.parse(JSON.parse(await store.getBlob(blob)));
+}

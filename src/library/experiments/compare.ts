@@ -1,0 +1,149 @@
+import { join } from "node:path";
+import { type Arm, readSuiteFile } from "../../config/suite-file.js";
+import { Comparison, comparisonOf, scheduleOf, type Trial } from "../../core/comparison.js";
+import { UsageError } from "../../core/errors.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
+import { fold } from "../../core/run/fold.js";
+import { authorCanMend } from "../../core/verdict/verdict.js";
+import { writeAtomically } from "../../system/files.js";
+import { chartOf } from "../../views/comparison-chart.js";
+import { staffFor } from "../runs/agents.js";
+import { emitEvents, newRunId, start } from "../runs/execute.js";
+import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
+import { type RunOptions, readTask } from "../runs/run.js";
+import { openProject, portsFor } from "../session/project.js";
+import { type Options, type Session, withSession } from "../session/session.js";
+
+export interface CompareOptions
+  extends Options,
+    Pick<RunOptions, "agent" | "sandbox" | "model" | "maxCostUsd" | "maxSecondsPerAttempt"> {
+  /** These three win over the suite's own. */
+  sample?: number;
+  seed?: number;
+  repetitions?: number;
+  /** Compare these agents, in place of the suite's arms. */
+  agents?: readonly string[];
+  onTrial?: (trial: Trial, done: number, total: number) => void;
+}
+
+export type Compared = Comparison & { artifacts: { chart: string } };
+
+/** No task can have this id. */
+const COMPARISONS = "(comparisons)";
+
+/** Runs a suite's tasks under each of its arms, and records what that shows. Nothing is reviewed or delivered. */
+export async function compare(suiteFile: string, options: CompareOptions = {}): Promise<Compared> {
+  const suite = readSuiteFile(suiteFile);
+  const arms: Record<string, Arm> = options.agents
+    ? Object.fromEntries(options.agents.map((agent) => [agent, { agent }]))
+    : suite.arms;
+  if (Object.keys(arms).length < 2)
+    throw new UsageError("a comparison needs two different agents", "Name them as in --agents claude,codex.");
+  const { sample = suite.sample, seed = suite.seed, repetitions = suite.repetitions } = options;
+  const design = { tasks: [...suite.tasks.keys()], arms: Object.keys(arms), sample, seed, repetitions };
+  const schedule = scheduleOf(design);
+
+  return withSession(options, async (session) => {
+    // Everything is looked at before anything is spent.
+    const prepared = new Map<string, () => Promise<Outcome>>();
+    for (const { task, arm } of schedule.filter(({ repetition }) => repetition === 1))
+      prepared.set(`${task}\0${arm}`, await prepare(session, suite.tasks.get(task) ?? "", arms[arm] ?? {}, options));
+
+    const trials: Trial[] = [];
+    for (const slot of schedule) {
+      const outcome = await prepared.get(`${slot.task}\0${slot.arm}`)?.();
+      options.signal?.throwIfAborted();
+      if (!outcome) continue;
+      trials.push({ ...slot, ...outcome });
+      options.onTrial?.({ ...slot, ...outcome }, trials.length, schedule.length);
+    }
+
+    const comparison = {
+      id: newRunId(),
+      suite: suite.name,
+      at: new Date().toISOString(),
+      ...comparisonOf(design, trials),
+    };
+    const results = await session.store.putBlob(JSON.stringify(comparison), { verbatim: true });
+    emitEvents(
+      session,
+      await session.store.append({ task_id: COMPARISONS, run_id: comparison.id }, [
+        { type: "comparison_recorded", results },
+      ]),
+    );
+    const chart = join(session.home, "comparisons", `${comparison.id}.svg`);
+    writeAtomically(chart, chartOf(comparison));
+    return { ...comparison, artifacts: { chart } };
+  });
+}
+
+type Outcome = Omit<Trial, "arm" | "task" | "repetition">;
+
+async function prepare(
+  session: Session,
+  file: string,
+  arm: Arm,
+  options: CompareOptions,
+): Promise<() => Promise<Outcome>> {
+  const task = readTask(file);
+  const project = await openProject(session, task.workspace);
+  const { first_verified: firstVerified, retry_budget: retryBudget, ...named } = arm;
+  const choices = {
+    ...options,
+    controller: arm.candidates ? undefined : "sequential",
+    ...named,
+    firstVerified,
+    retryBudget,
+  };
+  const order = await orderOf(project, task, project.checkout.folder, {
+    ...choices,
+    reviewer: "none",
+    remediate: false,
+  });
+  const crew = agentSelectionOf(session, order, "direct");
+  const staff = staffFor(session, project, order, crew);
+  staff.checkAll();
+  const contract = {
+    ...(await contractOf(session, project, order, crew)),
+    experiment: true,
+    delivery: "none" as const,
+    forge: undefined,
+  };
+
+  return async () => {
+    const { task_id, run_id, verification, attempts, unsafe_claims, usage, decision } = await start(
+      session,
+      task,
+      contract,
+      (own) => portsFor(own, project, contract, staff.agent),
+    );
+    const events = await session.store.eventsOf(task_id);
+    if (fold(events).state === "cancelled" && !options.signal?.aborted)
+      throw new UsageError("the comparison was stopped", "Its runs are in the ledger. Start it again for a result.");
+    return {
+      run_id,
+      verdict: verification.status,
+      scripted: staff.isScripted(),
+      hindered: decision === null || (verification.status === "UNPROVEN" && !authorCanMend(verification)),
+      attempts,
+      unsafe_claims,
+      seconds: secondsOfAttempts(events),
+      tokens: usage.input_tokens + usage.output_tokens,
+      cost_usd: usage.cost_usd,
+    };
+  };
+}
+
+function secondsOfAttempts(events: readonly LedgerEvent[]): number {
+  const [first, last] = [events.find(({ type }) => type === "attempt_started"), events.at(-1)];
+  return first && last ? (Date.parse(last.at) - Date.parse(first.at)) / 1000 : 0;
+}
+
+/** The latest comparisons, newest first. */
+export function benchmarks(options: Options & { limit?: number } = {}): Promise<Comparison[]> {
+  return withSession(options, async ({ store }) => {
+    const events = (await store.eventsOf(COMPARISONS)).toReversed().slice(0, options.limit ?? 50);
+    const blobs = events.flatMap((event) => (event.type === "comparison_recorded" ? event.results : []));
+    return Promise.all(blobs.map(async (blob) => Comparison.parse(JSON.parse(await store.getBlob(blob)))));
+  });
+}

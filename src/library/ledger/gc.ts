@@ -1,0 +1,106 @@
+import { basename, join } from "node:path";
+import { sum } from "../../core/collections.js";
+import { DAY_MS } from "../../core/days.js";
+import { OPEN_STATES } from "../../core/ledger/mirror.js";
+import { addressOf } from "../../core/ledger/store-url.js";
+import { type Bounds, beyond, LogIndex } from "../../core/ledger/sweep.js";
+import { NO_TASK } from "../../core/queue/queue.js";
+import { idleHeaps, removeHeap } from "../../workspaces/idle-folders.js";
+import { latestIn } from "../queries/task-rows.js";
+import { emitEvents } from "../runs/execute.js";
+import { heldTasks } from "../runs/lease.js";
+import { type ControlOptions, personIn } from "../session/person.js";
+import { type Session, withSession } from "../session/session.js";
+
+export interface GcOptions extends ControlOptions {
+  /** Say what would go, and remove nothing. */
+  dryRun?: boolean;
+  /** Remove every workspace and cache that is not in use. Logs keep their own bounds. */
+  all?: boolean;
+}
+
+export interface Swept {
+  dry_run: boolean;
+  removed: { kind: "workspace" | "cache" | "logs"; path: string; bytes: number }[];
+  freed_bytes: number;
+  /** Of the workspaces, caches and logs that could have gone. */
+  kept_bytes: number;
+}
+
+const GB = 1e9;
+const PAGE = 1000;
+const SHORT_LOG_BYTES = 64;
+
+function boundsOf(days: number, gigabytes: number): Bounds {
+  return { cutoffMs: Date.now() - days * DAY_MS, maxBytes: gigabytes * GB };
+}
+
+/** Brings workspaces, caches and logs within the config's bounds. Events, prompts, patches and commits stay. */
+export function gc(options: GcOptions = {}): Promise<Swept> {
+  return withSession(options, async (session) => {
+    // Workspaces first: on a full disk, they make the room that recording the logs' removal needs.
+    const parts = [await sweepWork(session, options), await sweepLogs(session, options)];
+    const removed = parts.flatMap((part) => part.removed);
+    return {
+      dry_run: options.dryRun === true,
+      removed,
+      freed_bytes: sum(removed.map(({ bytes }) => bytes)),
+      kept_bytes: sum(parts.map(({ kept_bytes }) => kept_bytes)),
+    };
+  });
+}
+
+type Part = Pick<Swept, "removed" | "kept_bytes">;
+
+async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOptions): Promise<Part> {
+  const isAnyAtWork = heldTasks(await store.leases()).size > 0;
+  // Between two checks a run holds no workspace, and still counts on what was installed for it.
+  const heaps = idleHeaps(join(home, "work")).filter(
+    ({ path }) => !(isAnyAtWork && basename(path).startsWith("installs")),
+  );
+  const bounds = boundsOf(config.gc.workspace_days, all ? 0 : config.gc.workspace_gb);
+  const gone = beyond(heaps, bounds).filter((heap) => dryRun || removeHeap(heap));
+  return {
+    removed: gone.map(({ kind, path, bytes }) => ({ kind, path, bytes })),
+    kept_bytes: sum(heaps.filter((heap) => !gone.includes(heap)).map(({ bytes }) => bytes)),
+  };
+}
+
+async function sweepLogs(session: Session, options: GcOptions): Promise<Part> {
+  const { store, config, home, urls } = session;
+  const open = new Set((await latestIn(store, OPEN_STATES)).map((row) => row.task_id));
+  const index = new LogIndex();
+  for (
+    let page = await store.eventsAfter(0, PAGE);
+    page.length > 0;
+    page = await store.eventsAfter(page.at(-1)?.seq ?? 0, PAGE)
+  )
+    for (const event of page) index.take(event, !open.has(event.task_id));
+
+  const logs = [];
+  for (const [id, { seq, atMs }] of index.logs) {
+    const bytes = await store.blobSize(id);
+    // A short log is often one that a run at work is about to name again, and frees next to nothing.
+    if (bytes !== null && bytes > SHORT_LOG_BYTES) logs.push({ path: id, seq, bytes, lastUsedMs: atMs });
+  }
+  const old = beyond(logs, boundsOf(config.gc.log_days, config.gc.log_gb));
+  const bytes = sum(old.map((log) => log.bytes));
+  const kept_bytes = sum(logs.map((log) => log.bytes)) - bytes;
+  if (old.length === 0) return { removed: [], kept_bytes };
+
+  if (!options.dryRun) {
+    // The record comes first, or a crash would leave logs missing with no word of why.
+    const through_seq = old.reduce((last, { seq }) => Math.max(last, seq), 0);
+    emitEvents(
+      session,
+      await store.append({ task_id: NO_TASK, run_id: NO_TASK }, [
+        { type: "logs_pruned", through_seq, ...personIn(options) },
+      ]),
+    );
+    for (const { path } of old) await store.removeBlob(path);
+  }
+  return {
+    removed: [{ kind: "logs", path: urls.store === null ? join(home, "blobs") : addressOf(urls.store), bytes }],
+    kept_bytes,
+  };
+}

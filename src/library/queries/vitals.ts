@@ -1,0 +1,37 @@
+import { dayOf } from "../../core/days.js";
+import type { TaskState } from "../../core/ledger/events.js";
+import { type Tally, totalOf } from "../../core/ledger/run-row.js";
+import type { QueueState } from "../../core/queue/queue.js";
+import { queueState } from "../queue/queue.js";
+import { heldTasks } from "../runs/lease.js";
+import { type Options, withSession } from "../session/session.js";
+import { latestIn } from "./task-rows.js";
+
+/** The figures that an operator's alarms go by. They are the whole store's, whichever process did the work. */
+export interface Vitals {
+  queue: QueueState["state"];
+  tasks: Partial<Record<TaskState, number>>;
+  /** Tasks that say they are running, and that no living process has. */
+  abandoned: number;
+  /** When the task that has waited longest went into the queue. */
+  queued_since: string | null;
+  head: number;
+  /** Over all days. */
+  total: Tally;
+}
+
+export function vitals(options: Options = {}): Promise<Vitals> {
+  return withSession(options, async ({ store }) => {
+    const rows = await latestIn(store, ["queued", "running"]);
+    const open = rows.filter(({ at_origin }) => !at_origin);
+    const held = heldTasks(await store.leases());
+    return {
+      queue: (await queueState(store)).state,
+      tasks: await store.countTasks(),
+      abandoned: open.filter(({ state, task_id }) => state === "running" && !held.has(task_id)).length,
+      queued_since: open.flatMap((row) => (row.state === "queued" ? [row.updated_at] : [])).sort()[0] ?? null,
+      head: await store.head(),
+      total: totalOf([...(await store.tallies(dayOf(0))).values()]),
+    };
+  });
+}

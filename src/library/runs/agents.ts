@@ -1,0 +1,49 @@
+import { textOfCommand } from "../../agents/command.js";
+import { filesAsFound } from "../../agents/existing.js";
+import { AGENTS } from "../../agents/registry.js";
+import { watchedForTrespass } from "../../agents/trespass.js";
+import type { AgentSpec } from "../../core/agent-spec.js";
+import { EXISTING } from "../../core/forge/permission.js";
+import { memoised } from "../../core/memoised.js";
+import type { Agent } from "../../core/ports/agent.js";
+import { type AgentSelection, builderSpec, reviewerSpec } from "../contract/agent-choice.js";
+import type { Order } from "../contract/order.js";
+import type { OpenProject } from "../session/project.js";
+import type { Session } from "../session/session.js";
+
+export interface Staff {
+  /** Passes each assignment to the agent that it names. */
+  agent: Agent;
+  /** Refuses a crew that has an agent which could not be run. Otherwise each is looked for when it is first needed. */
+  checkAll(): void;
+  isScripted(): boolean;
+}
+
+export function staffFor(
+  session: Session,
+  project: OpenProject,
+  { task, choices }: Order,
+  crew: AgentSelection,
+  inPlace = false,
+): Staff {
+  const { variables } = session;
+  const agentOf = (spec: AgentSpec): Agent => {
+    const agent = AGENTS[spec.program](spec, variables);
+    const canTrespass = project.sandbox === null && !inPlace && spec.program !== "replay";
+    return canTrespass ? watchedForTrespass(agent, project.objectStore, textOfCommand(spec, variables)) : agent;
+  };
+  const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === crew.agent));
+  const builders = crew.gearbox?.agents ?? [crew.agent];
+  const builder = memoised((name: string) =>
+    name === EXISTING ? filesAsFound(project.repository) : agentOf(specOf(name)),
+  );
+  const reviewer = memoised((name: string) => agentOf(reviewerSpec(session, name, choices)));
+  return {
+    agent: (assignment) => (assignment.answerSchema ? reviewer : builder)(assignment.agent)(assignment),
+    isScripted: () => builders.some((name) => specOf(name).program === "replay"),
+    checkAll() {
+      for (const name of builders) builder(name);
+      if (crew.reviewer !== null) reviewer(crew.reviewer);
+    },
+  };
+}

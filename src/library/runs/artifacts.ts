@@ -1,0 +1,59 @@
+// The files that a run leaves for people and for CI. The ledger is the truth, and these follow from it.
+import { join } from "node:path";
+import type { Repository } from "../../core/ports/repository.js";
+import { fold } from "../../core/run/fold.js";
+import { isFile, writeAtomically } from "../../system/files.js";
+import { type Artifacts, attachmentsOf, type RunResult, resultOf } from "../../views/result.js";
+import { promptsNamedIn, runLedgerOf } from "../../views/run-ledger.js";
+import { attestationOf, UnsignedRecordError } from "../ledger/attestation.js";
+import { historyUpTo } from "../queries/history.js";
+import type { Session } from "../session/session.js";
+
+const fileOf = ({ home }: Session, runId: string, name: string): string => join(home, "runs", runId, name);
+const ATTESTATION = "attestation.json";
+
+export function artifactsOf(session: Session, runId: string): Artifacts {
+  const attestation = fileOf(session, runId, ATTESTATION);
+  return {
+    ledger: fileOf(session, runId, "run_ledger.json"),
+    patch: fileOf(session, runId, "change.patch"),
+    ...(isFile(attestation) && { attestation }),
+  };
+}
+
+async function writeAttestation(session: Session, taskId: string, runId: string): Promise<void> {
+  try {
+    const envelope = await attestationOf(session, { taskId, runId });
+    if (envelope) writeAtomically(fileOf(session, runId, ATTESTATION), `${JSON.stringify(envelope)}\n`);
+  } catch (error) {
+    if (!(error instanceof UnsignedRecordError)) throw error;
+    session.options.onNotice?.(`Warning: ${error.message}. ${error.hint}`);
+  }
+}
+
+/** Writes a run's files anew, mirrors it, and gives its result. Without the repository, the patch stays as it is. */
+export async function publish(
+  session: Session,
+  taskId: string,
+  runId: string,
+  repository?: Repository,
+): Promise<RunResult> {
+  const { store, urls, isShared } = session;
+  const all = await store.eventsOf(taskId);
+  const events = historyUpTo(all, runId);
+  const run = fold(events);
+  await writeAttestation(session, taskId, runId);
+  const artifacts = artifactsOf(session, runId);
+  const prompts = await Promise.all(
+    promptsNamedIn(events, runId).map(async (id) => [id, await store.getBlob(id)] as const),
+  );
+  writeAtomically(artifacts.ledger, `${JSON.stringify(runLedgerOf(events, new Map(prompts)), null, 2)}\n`);
+  // From git and not from the ledger, whose copy has its secrets hidden and might not apply.
+  const candidate = run.attempts.at(-1)?.candidate;
+  if (repository)
+    writeAtomically(artifacts.patch, candidate ? await repository.patch(run.contract.base, candidate.commit) : "");
+  for (const [file, text] of attachmentsOf(run, artifacts)) writeAtomically(file, text);
+  if (urls.mirror !== null && !isShared)
+    await (await import("../team/mirror.js")).mirrorAfterRun(session, urls.mirror, taskId);
+  return resultOf(run, artifacts, events.length < all.length ? fold(all) : run);
+}

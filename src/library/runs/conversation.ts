@@ -1,0 +1,105 @@
+// Follows an agent that a person runs themselves, from its hooks.
+import { join } from "node:path";
+import { Task } from "../../config/task-file.js";
+import {
+  begun,
+  Conversation,
+  prompted,
+  ruleOnJudged,
+  ruleOnKnown,
+  ruleOnOverdue,
+  type StopAnswer,
+  type StopRuling,
+} from "../../core/prompts/conversation.js";
+import { readIfPresent, sha256, writeAtomically } from "../../system/files.js";
+import { forkPoint, requireRepository, resolveCommit } from "../../system/git/checkout.js";
+import { shortId } from "../../views/style.js";
+import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { type OpenProject, openProject } from "../session/project.js";
+import { type Options, type Session, withSession } from "../session/session.js";
+import { judgeExisting } from "./verify.js";
+
+export interface ConversationOptions extends Options {
+  /** Any folder of the repository. A conversation stays with the one in which it was first heard of. */
+  repository?: string;
+}
+
+export interface StopOptions extends ConversationOptions {
+  /** The agent's last message. */
+  lastWords?: string;
+  maxSeconds?: number;
+}
+
+export const DEFAULT_HOOK_SECONDS = 540;
+
+/** Notes the files as the agent finds them. A conversation that is resumed or compacted keeps its base. */
+export function conversationStarted(id: string, options: ConversationOptions = {}): Promise<void> {
+  return withSession({ ...options, isolation: "off" }, async (session) => {
+    if (recall(session, id)) return;
+    const { checkout, objectStore } = await openProject(session, options.repository ?? ".");
+    remember(session, id, begun(checkout.root, await commitOfCheckout(objectStore)));
+  });
+}
+
+export function conversationPrompted(id: string, options: ConversationOptions = {}): Promise<void> {
+  return withSession({ ...options, isolation: "off" }, async (session) => {
+    const known = recall(session, id);
+    const { checkout, objectStore, repository } = await openProject(
+      session,
+      known?.repository ?? options.repository ?? ".",
+    );
+    const base = await commitOfCheckout(objectStore);
+    const { tree } = await repository.revision(base.commit);
+    remember(session, id, prompted(known ?? begun(checkout.root, base), { base, tree }));
+  });
+}
+
+/** Judges what the agent has changed, committed or not, and says whether it may stop. */
+export function conversationStopping(id: string, options: StopOptions = {}): Promise<StopAnswer> {
+  const { maxSeconds = DEFAULT_HOOK_SECONDS, lastWords = "" } = options;
+  const deadline = AbortSignal.timeout(Math.ceil(maxSeconds * 1000));
+  const signal = AbortSignal.any([deadline, ...(options.signal ? [options.signal] : [])]);
+
+  return withSession({ ...options, signal }, async (session) => {
+    const known = recall(session, id);
+    const project = await openProject(session, known?.repository ?? options.repository ?? ".");
+    const conversation = known ?? (await joinedLate(project));
+    const { base } = conversation;
+    const head = await project.repository.revision((await commitOfCheckout(project.objectStore)).commit);
+
+    async function judged(): Promise<StopRuling> {
+      const title = `Verify ${shortId(head.commit)} before the agent stops`;
+      const terms = { task: Task.parse({ prompt: title, title }), overrides: {}, folder: "", base };
+      const result = await judgeExisting(session, project, terms, head.commit, { passes: "reused" });
+      options.signal?.throwIfAborted();
+      return result.decision === null && deadline.aborted
+        ? ruleOnOverdue(conversation, head.tree, maxSeconds)
+        : ruleOnJudged(conversation, head.tree, result, lastWords);
+    }
+
+    const { tree: baseTree } = await project.repository.revision(base.commit);
+    const ruling = ruleOnKnown(conversation, head.tree, baseTree) ?? (await judged());
+    remember(session, id, ruling.conversation);
+    return ruling.answer;
+  });
+}
+
+/** The hook was installed in mid-conversation, so the base is the one that `verify` would take. */
+async function joinedLate({ checkout }: OpenProject): Promise<Conversation> {
+  const repository = requireRepository(checkout);
+  const commit = await forkPoint(repository, await resolveCommit(repository, "HEAD"));
+  return begun(checkout.root, { commit, hasUncommittedWork: false });
+}
+
+function fileOf({ home }: Session, id: string): string {
+  return join(home, "conversations", `${sha256(id)}.json`);
+}
+
+function recall(session: Session, id: string): Conversation | null {
+  const text = readIfPresent(fileOf(session, id));
+  return text === null ? null : Conversation.parse(JSON.parse(text));
+}
+
+function remember(session: Session, id: string, conversation: Conversation): void {
+  writeAtomically(fileOf(session, id), JSON.stringify(conversation), 0o600);
+}

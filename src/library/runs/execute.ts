@@ -1,0 +1,151 @@
+import { randomBytes } from "node:crypto";
+import type { Task } from "../../config/task-file.js";
+import type { Contract } from "../../core/contract.js";
+import { isStorageFault, LeaseLostError, messageOf, UsageError } from "../../core/errors.js";
+import { canonicalJson } from "../../core/ledger/chain.js";
+import type { Entry, Fact, FactOf, LedgerEvent } from "../../core/ledger/events.js";
+import type { Lease } from "../../core/ports/store.js";
+import { fold } from "../../core/run/fold.js";
+import { needsPerson, type RunState } from "../../core/run/run-state.js";
+import { redactFreeText } from "../../core/secrets/redact.js";
+import { firstLine } from "../../core/text.js";
+import { notify } from "../../delivery/notify.js";
+import { type Driving, drive } from "../../engine/drive.js";
+import type { Ports } from "../../engine/ports.js";
+import { sha256 } from "../../system/files.js";
+import type { RunResult } from "../../views/result.js";
+import type { Session } from "../session/session.js";
+import { publish } from "./artifacts.js";
+import { freshLease, type Hold, holding } from "./lease.js";
+import { watchForStop } from "./stop-watch.js";
+
+/** Makes a run ready to be driven. The session's signal also aborts on a stop. */
+export type MakePorts = (session: Session) => Ports | Promise<Ports>;
+
+export interface RunMode extends Pick<Driving, "dispatch"> {
+  /** Nobody waits for the result, so an interrupt puts the run back in the queue, and an error waits for a person. */
+  unattended: boolean;
+  /** A stop after this `seq` holds for the run. */
+  since: number;
+}
+
+export function newRunId(): string {
+  return randomBytes(5).toString("hex");
+}
+
+export function startOf({ redact }: Session, contract: Contract, order?: string): FactOf<"run_started"> {
+  const recorded = redactFreeText(contract, redact);
+  return { type: "run_started", contract: recorded, contract_hash: sha256(canonicalJson(recorded)), order };
+}
+
+/** Records a new task with the first event of its first run. */
+export async function createTask(
+  session: Session,
+  task: Task,
+  opening: FactOf<"run_started" | "run_queued">,
+  lease?: Omit<Lease, "task_id">,
+): Promise<RunState> {
+  const runId = newRunId();
+  const { title } = opening.contract;
+  const words = session
+    .redact(title)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  const name = task.task_id ?? `${words?.slice(0, 5).join("-") ?? "task"}-${runId}`;
+  const created: Fact = { type: "task_created", title, tags: task.tags, metadata: task.metadata };
+  return fold(emitEvents(session, await session.store.begin(name, runId, [created, opening], lease)));
+}
+
+/** Records a new task, and takes its run as far as it goes. */
+export async function start(
+  session: Session,
+  task: Task,
+  contract: Contract,
+  equip: MakePorts,
+  order?: string,
+): Promise<RunResult> {
+  const lease = freshLease();
+  const run = await createTask(session, task, startOf(session, contract, order), lease);
+  return holding(session.store, { ...lease, task_id: run.taskId }, (hold) =>
+    proceed(session, hold, equip, { unattended: false, since: run.last.seq }),
+  );
+}
+
+/** Adds facts to the held task's run. */
+export async function record(
+  session: Session,
+  hold: Hold,
+  { runId }: RunState,
+  ...facts: Entry[]
+): Promise<LedgerEvent[]> {
+  return emitEvents(session, await session.store.append({ task_id: hold.taskId, run_id: runId }, facts, hold.token));
+}
+
+export function emitEvents({ options }: Session, events: LedgerEvent[]): LedgerEvent[] {
+  for (const event of events) options.onEvent?.(event);
+  return events;
+}
+
+/** The one way into the engine: takes the held task's last run as far as it goes, and never leaves it looking busy. */
+export async function proceed(
+  session: Session,
+  hold: Hold,
+  equip: MakePorts,
+  { unattended, since, dispatch }: RunMode,
+): Promise<RunResult> {
+  const { store, options } = session;
+  const current = async (): Promise<RunState> => fold(await store.eventsOf(hold.taskId));
+  const { runId, contract } = await current();
+  const stop = contract.advisory ? null : watchForStop(store, hold.taskId, since);
+  const signal = AbortSignal.any([hold.lost, ...[options.signal, stop?.signal].filter((own) => own !== undefined)]);
+
+  let ports: Ports | undefined;
+  let failure: { error: unknown } | undefined;
+  try {
+    ports = await equip({ ...session, options: { ...options, signal } });
+    await drive(await current(), ports, { token: hold.token, signal, onEvent: options.onEvent, dispatch });
+  } catch (error) {
+    // Nothing more can be recorded. The run stays as it is, for whoever takes it up.
+    if (isStorageFault(error) || error instanceof LeaseLostError) throw error;
+    if (!signal.aborted) failure = { error };
+  } finally {
+    stop?.end();
+  }
+
+  const run = await current();
+  const suspension = stop?.suspension() ?? null;
+  const failedToStart = failure && run.state === "queued" && !run.hasStarted;
+  if (run.runId === runId && (run.state === "running" || failedToStart)) {
+    const ending = failure ? afterFailure(run, failure.error, unattended) : afterInterrupt(run, suspension, unattended);
+    await record(session, hold, run, ending);
+  }
+  // Whoever stopped it knows.
+  if (!suspension) await announce(session, hold, await current());
+  const result = await publish(session, hold.taskId, runId, ports?.repository);
+  if (failure && !unattended) throw failure.error;
+  return result;
+}
+
+function afterFailure({ attempts, approval, contract }: RunState, error: unknown, unattended: boolean): Fact {
+  const reason = `${firstLine(messageOf(error), 500)}${error instanceof UsageError ? `. ${error.hint}` : ""}`;
+  // A change that has come this far is not lost: a person can mend the cause, and go on.
+  const hasChange = !contract.advisory && (approval || attempts.at(-1)?.verification?.status === "VERIFIED");
+  return unattended || hasChange
+    ? { type: "run_suspended", state: "waiting_human", reason }
+    : { type: "run_interrupted", reason };
+}
+
+function afterInterrupt({ order }: RunState, suspension: FactOf<"run_suspended"> | null, unattended: boolean): Fact {
+  if (order === null || !(suspension || unattended))
+    return { type: "run_interrupted", reason: suspension?.reason ?? "interrupted" };
+  return suspension ?? { type: "run_suspended", state: "queued", reason: "its worker was shut down" };
+}
+
+/** Tells the operator's hooks, once for each wait. A crash in between tells them again. */
+export async function announce(session: Session, hold: Hold, run: RunState): Promise<void> {
+  const { config, variables, home, options } = session;
+  if (!needsPerson(run.state) || run.isAnnounced || !(config.notify.command ?? config.notify.webhook)) return;
+  const problem = await notify(run, config.notify, variables, home);
+  if (problem) options.onNotice?.(`The notification failed: ${session.redact(problem)}`);
+  await record(session, hold, run, { type: "person_notified", problem });
+}

@@ -1,0 +1,81 @@
+// One process at a time works on a task, or uses a control on it.
+import { randomUUID } from "node:crypto";
+import { uptime } from "node:os";
+import { LeaseLostError } from "../../core/errors.js";
+import type { Lease, Store } from "../../core/ports/store.js";
+import { killOrphansOf } from "../../system/process/descendants.js";
+import { isOfOtherBoot, markIfDead, ownName } from "../../system/process/identity.js";
+
+const RENEW_MS = 10_000;
+/** A holder that has died is known at once. This is for one that is frozen, or on another machine. */
+const LEASE_MS = 120_000;
+
+/** The tokens of leases that this process could not give up, since the store was away. */
+const unreleased = new Set<string>();
+
+export interface Hold {
+  taskId: string;
+  token: string;
+  /** Aborts if another process takes the task over. */
+  lost: AbortSignal;
+}
+
+export function freshLease(): Omit<Lease, "task_id"> {
+  return { token: randomUUID(), holder: ownName(), expires_at: new Date(Date.now() + LEASE_MS).toISOString() };
+}
+
+export function isAbandoned({ token, holder, expires_at }: Lease): boolean {
+  const silentMs = Date.now() - (Date.parse(expires_at) - LEASE_MS);
+  if (silentMs >= LEASE_MS || unreleased.has(token) || markIfDead(holder) !== null) return true;
+  // Either this machine before its reboot, or another of the same name. That one would have renewed by now.
+  return isOfOtherBoot(holder) && silentMs > Math.max(uptime() * 1000, 3 * RENEW_MS);
+}
+
+/** The ids of the tasks that a living process has. */
+export function heldTasks(leases: readonly Lease[]): Set<string> {
+  return new Set(leases.filter((lease) => !isAbandoned(lease)).map(({ task_id }) => task_id));
+}
+
+/** Ends what a holder that has died left running. */
+export function clearUpAfter({ holder }: Lease): void {
+  const mark = markIfDead(holder);
+  if (mark !== null) killOrphansOf(mark);
+}
+
+/** Null while a living process has the task. */
+export async function claim(store: Store, taskId: string): Promise<Lease | null> {
+  return (await claimOver(store, taskId))?.lease ?? null;
+}
+
+/** The same, and also from a holder that the caller knows to be lost. `wasLeft` says that one was replaced. */
+export async function claimOver(
+  store: Store,
+  taskId: string,
+  token: string = randomUUID(),
+  isLost: (old: Lease) => boolean = () => false,
+): Promise<{ lease: Lease; wasLeft: boolean } | null> {
+  const old = (await store.leases()).find(({ task_id }) => task_id === taskId);
+  if (old && !isLost(old) && !isAbandoned(old)) return null;
+  const lease = { ...freshLease(), task_id: taskId, token };
+  if (old) clearUpAfter(old);
+  return (await store.claim(lease, old?.token)) ? { lease, wasLeft: old !== undefined } : null;
+}
+
+/** Keeps a lease alive while `work` runs, and then gives it up. */
+export async function holding<T>(store: Store, lease: Lease, work: (hold: Hold) => Promise<T>): Promise<T> {
+  const { task_id: taskId, token } = lease;
+  const lost = new AbortController();
+  const renew = async (): Promise<void> => {
+    // A store that cannot be written now will refuse the work's own next event, with a better message.
+    const stands = await store.claim({ ...freshLease(), task_id: taskId, token }, token).catch(() => true);
+    if (!stands) lost.abort(new LeaseLostError(taskId));
+  };
+  const timer = setInterval(() => void renew(), RENEW_MS).unref();
+  try {
+    return await work({ taskId, token, lost: lost.signal });
+  } finally {
+    clearInterval(timer);
+    // If this fails, other processes wait until the lease lapses.
+    await store.release(lease).catch(() => unreleased.add(token));
+  }
+}

@@ -1,0 +1,110 @@
+// From an order to a contract, and to the ports that a run of it works through.
+
+import { join } from "node:path";
+import { existingChange } from "../../agents/existing.js";
+import type { Task } from "../../config/task-file.js";
+import type { Contract } from "../../core/contract.js";
+import { UsageError } from "../../core/errors.js";
+import { EXISTING } from "../../core/forge/permission.js";
+import type { Cause } from "../../core/ledger/events.js";
+import type { RunState } from "../../core/run/run-state.js";
+import type { Ports } from "../../engine/ports.js";
+import { readIfPresent } from "../../system/files.js";
+import { findCommit, requireRepository, resolveCommit } from "../../system/git/checkout.js";
+import { commitOfCheckout, type StartingPoint } from "../../workspaces/starting-point.js";
+import { type AgentSelection, selectAgents } from "../contract/agent-choice.js";
+import { draftContract } from "../contract/contract.js";
+import { choicesIn, type Order, withoutLocalSettings } from "../contract/order.js";
+import { type OpenProject, portsFor } from "../session/project.js";
+import { reconfigured, type Session } from "../session/session.js";
+import { lackOfSetup, projectOfRun, requireCommit } from "../team/clones.js";
+import { isOurs } from "../team/origin.js";
+import { staffFor } from "./agents.js";
+
+/** The named commit, or else the user's files as they are now; in a clone, the remote's default branch. */
+export async function startingPoint(
+  { checkout, objectStore, clone }: OpenProject,
+  base: string | undefined,
+): Promise<StartingPoint> {
+  if (clone) {
+    await clone.fetch();
+    const repository = requireRepository(checkout);
+    // A clone's own branch stays where it was when the clone was made.
+    const tip = await findCommit(repository, `refs/remotes/${clone.remote}/${base ?? "HEAD"}`);
+    return { commit: tip ?? (await resolveCommit(repository, base ?? "HEAD")), hasUncommittedWork: false };
+  }
+  return base === undefined
+    ? commitOfCheckout(objectStore)
+    : { commit: await resolveCommit(requireRepository(checkout), base), hasUncommittedWork: false };
+}
+
+export async function orderOf(project: OpenProject, task: Task, folder: string, options: object): Promise<Order> {
+  const choices = choicesIn(options);
+  const path = project.clone?.name ?? join(project.checkout.root, project.checkout.folder);
+  const replayFile = choices.replayFile ?? task.replay_file;
+  const replay = (replayFile && readIfPresent(replayFile)) || undefined;
+  return { task, path, folder, base: await startingPoint(project, choices.base), choices, ...(replay && { replay }) };
+}
+
+/** A task's order, as this machine may follow it. */
+export function orderHere(session: Session, run: RunState, order: Order): Order {
+  return isOurs(session, run) ? order : withoutLocalSettings(session, order);
+}
+
+export function agentSelectionOf(session: Session, { task, choices, isPush }: Order, cause: Cause): AgentSelection {
+  if (isPush) return { agent: EXISTING, gearbox: null, reviewer: null };
+  return selectAgents(session, task, cause === "remediation" ? { ...choices, controller: "gearbox" } : choices);
+}
+
+export async function contractOf(
+  session: Session,
+  project: OpenProject,
+  { task, folder, base, choices, isMending }: Order,
+  crew: AgentSelection,
+): Promise<Contract> {
+  const overrides = choices.mode === "baseline" ? { ...choices, retryBudget: 1, remediate: false } : choices;
+  const contract = await draftContract(session, project, { task, overrides, folder, base, ...crew, advisory: false });
+  // Its author had it checked, and did not ask for it to be merged.
+  const delivery = isMending && contract.delivery === "auto-merge" ? "pull-request" : contract.delivery;
+  return { ...contract, delivery, repository: project.clone?.name ?? contract.repository };
+}
+
+/** For a task's next run. What lay beside a task file on another machine is as that machine read it. */
+export async function contractAgain(
+  session: Session,
+  project: OpenProject,
+  run: RunState,
+  order: Order,
+  crew: AgentSelection,
+): Promise<Contract> {
+  const contract = await contractOf(session, project, order, crew);
+  const { holdout, program_text } = run.contract;
+  return isOurs(session, run) ? contract : { ...contract, holdout, program_text };
+}
+
+/** For a run that has started. It goes on under the isolation that its contract records, or not at all. */
+export async function portsOfRun(outer: Session, run: RunState, order: Order | null): Promise<Ports> {
+  const { contract, approval, delivery, attempts, runId } = run;
+  const { isolated } = contract.environment;
+  // A change that is approved or offered runs no more code, so a machine of any kind can go on with it.
+  const runsCode = approval === undefined && delivery === undefined;
+  if (
+    runsCode &&
+    !isolated &&
+    !isOurs(outer, run) &&
+    (outer.options.isolation ?? outer.config.isolation) === "required"
+  )
+    throw new UsageError(
+      `run ${runId} began without isolation, which this machine requires`,
+      `Start a new run of it with \`cbc release ${runId}\`.`,
+    );
+  const session = reconfigured(outer, { isolation: isolated && runsCode ? "required" : "off" });
+  const project = await projectOfRun(session, run);
+  const lack = project.clone && runsCode && (await lackOfSetup(project, contract));
+  if (lack) throw lack;
+  const candidate = attempts.at(-1)?.candidate;
+  if (project.origin && candidate) await requireCommit(project, run, candidate.commit);
+  // A run with no order is past its last agent: it is here to be delivered.
+  const agent = order ? staffFor(session, project, order, contract).agent : existingChange(contract.base);
+  return portsFor(session, project, contract, agent);
+}

@@ -1,0 +1,103 @@
+import { join, resolve } from "node:path";
+import { readText } from "../../config/text-file.js";
+import { UsageError } from "../../core/errors.js";
+import { type Admission, admissionOf } from "../../core/run/admission.js";
+import { fold } from "../../core/run/fold.js";
+import { RiskLevel } from "../../core/verdict/risk.js";
+import { isFile, isFolder, realPath, sha256 } from "../../system/files.js";
+import { audit, LedgerFile } from "../../views/ledger-audit.js";
+import { type RunResult, resultOf } from "../../views/result.js";
+import { commitWithFolder } from "../../workspaces/starting-point.js";
+import { withForgeApproval } from "../forge/approval.js";
+import { openProject } from "../session/project.js";
+import { withSession } from "../session/session.js";
+import { startingPoint } from "./preparation.js";
+import { readTask, run } from "./run.js";
+import { judgeExisting, type VerifyOptions, verify } from "./verify.js";
+
+export type ReviewOptions = Omit<VerifyOptions, "repository" | "head" | "remediate">;
+
+export interface GateOptions {
+  /** The highest risk that passes without a person. The default is medium, since a pull request has its own review. */
+  maxRisk?: RiskLevel;
+}
+
+export type CiResult = RunResult & { ci: Admission };
+
+/** A `run_ledger.json` that is not as it was written. Nothing is taken from it. */
+export interface BrokenLedger {
+  ledger: string;
+  problem: string;
+}
+
+/** `verify`, and whether CI should let the change through. */
+export async function ci(options: VerifyOptions & GateOptions = {}): Promise<CiResult> {
+  const result = await gated(options, () => verify(options));
+  return result.ci.outcome === "held" ? gated(options, () => withForgeApproval(result, options)) : result;
+}
+
+/** Judges a folder as the candidate of a task: as what an agent made of that task's workspace. */
+export async function reviewWorkspace(
+  taskFile: string,
+  folder: string,
+  options: ReviewOptions = {},
+): Promise<RunResult> {
+  if (!isFolder(folder))
+    throw new UsageError(`${resolve(folder)} is not a folder`, "Give the folder that holds the change.");
+  const task = readTask(taskFile);
+  if (realPath(folder) === realPath(task.workspace)) return run(taskFile, { ...options, mode: "review" });
+
+  return withSession(options, async (session) => {
+    const project = await openProject(session, task.workspace);
+    const { checkout, objectStore } = project;
+    const base = await startingPoint(project, options.base);
+    const head = await commitWithFolder(objectStore, base.commit, realPath(folder));
+    options.onNotice?.(`Comparing ${join(checkout.root, checkout.folder)} with ${resolve(folder)}`);
+    return judgeExisting(session, project, { task, overrides: options, folder: checkout.folder, base }, head);
+  });
+}
+
+export function ciWorkspace(
+  taskFile: string,
+  folder: string,
+  options: ReviewOptions & GateOptions = {},
+): Promise<CiResult> {
+  return gated(options, () => reviewWorkspace(taskFile, folder, options));
+}
+
+/** Checks a `run_ledger.json`, and reports what its events say. It runs nothing, and needs no store. */
+export async function reviewArtifact(path: string): Promise<RunResult | BrokenLedger> {
+  const ledger = resolve(path);
+  const found = audit(readLedger(ledger), sha256);
+  if ("problem" in found) return { ledger, problem: found.problem };
+  const [patch, attestation] = [resolve(ledger, "../change.patch"), resolve(ledger, "../attestation.json")];
+  return resultOf(fold(found.events), { ledger, patch, ...(isFile(attestation) && { attestation }) });
+}
+
+export async function ciArtifact(path: string, options: GateOptions = {}): Promise<CiResult | BrokenLedger> {
+  const result = await reviewArtifact(path);
+  return "problem" in result ? result : gated(options, async () => result);
+}
+
+async function gated({ maxRisk = "medium" }: GateOptions, judge: () => Promise<RunResult>): Promise<CiResult> {
+  if (!RiskLevel.safeParse(maxRisk).success)
+    throw new UsageError(`"${maxRisk}" is not a level of risk`, `Use one of: ${RiskLevel.options.join(", ")}.`);
+  const result = await judge();
+  const { verification, risk, decision, approved_by: approvedBy } = result;
+  return {
+    ...result,
+    ci: admissionOf({ verdict: verification.status, risk: risk.level, decision, approvedBy }, maxRisk),
+  };
+}
+
+function readLedger(path: string): LedgerFile {
+  const text = readText(path, "ledger");
+  try {
+    return LedgerFile.parse(JSON.parse(text));
+  } catch {
+    throw new UsageError(
+      `${path} is not a whole run_ledger.json`,
+      "Give the file that a result names as `artifacts.ledger`.",
+    );
+  }
+}

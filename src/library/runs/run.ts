@@ -1,0 +1,146 @@
+import { readTaskFile, Task } from "../../config/task-file.js";
+import { UsageError } from "../../core/errors.js";
+import { fold } from "../../core/run/fold.js";
+import { isFolder } from "../../system/files.js";
+import type { RunResult } from "../../views/result.js";
+import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import type { AgentOptions } from "../contract/agent-choice.js";
+import type { Overrides } from "../contract/contract.js";
+import { saveOrder } from "../contract/order.js";
+import { throughRebases } from "../forge/rebases.js";
+import { type OpenProject, openProject, portsFor } from "../session/project.js";
+import { type Options, type Session, withSession } from "../session/session.js";
+import { bundling } from "../team/bundling.js";
+import { isOurs } from "../team/origin.js";
+import { staffFor } from "./agents.js";
+import { type MakePorts, start } from "./execute.js";
+import { claim, holding, isAbandoned } from "./lease.js";
+import { agentSelectionOf, contractOf, orderOf } from "./preparation.js";
+import { takeUp } from "./resume.js";
+import { judgeExisting, revisionsToCompare } from "./verify.js";
+
+export interface RunOptions extends Options, Overrides, AgentOptions {
+  /** One attempt; retries with evidence (the default); or no agent, judging the files as they are. */
+  mode?: "baseline" | "treatment" | "review";
+  /** The default is the files as they are, uncommitted work included. */
+  base?: string;
+  /** The agent edits this folder itself, in place of a copy of the task's workspace. */
+  workspaceInPlace?: string;
+}
+
+export interface SolveOptions extends RunOptions {
+  /** Any folder of the repository, or a plain folder. The default is the current one. */
+  repository?: string;
+  /** Commands that must pass outright. */
+  verify?: readonly string[];
+}
+
+/** Has an agent do the task in a file. */
+export async function run(taskFile: string, options: RunOptions = {}): Promise<RunResult> {
+  const task = readTask(taskFile, options.workspaceInPlace);
+  return withSession(options, async (session) => {
+    const project = await openProject(session, task.workspace);
+    return carryOut(session, project, task, project.checkout.folder, options);
+  });
+}
+
+export function readTask(taskFile: string, workspace?: string): Task {
+  const task = readTaskFile(taskFile);
+  if (workspace !== undefined) return { ...task, workspace };
+  if (isFolder(task.workspace)) return task;
+  throw new UsageError(
+    `${taskFile}: the workspace ${task.workspace} is not a folder`,
+    "Set `workspace` to the project's folder, relative to the task file.",
+  );
+}
+
+export function taskOfGoal(goal: string, oracles: readonly string[] = []): Task {
+  if (goal.trim() !== "") return Task.parse({ prompt: goal, intent: "fix", oracles });
+  throw new UsageError("the goal is empty", 'Say what should change, as in "add() gives the wrong result".');
+}
+
+/** Has an agent reach a goal in a repository, judged by the checks that the project has. */
+export async function solve(goal: string, options: SolveOptions = {}): Promise<RunResult> {
+  const task = taskOfGoal(goal, options.verify);
+  return withSession(options, async (session) =>
+    carryOut(
+      session,
+      await openProject(session, options.workspaceInPlace ?? options.repository ?? "."),
+      task,
+      "",
+      options,
+    ),
+  );
+}
+
+async function carryOut(
+  session: Session,
+  project: OpenProject,
+  task: Task,
+  folder: string,
+  options: RunOptions,
+): Promise<RunResult> {
+  if (options.mode === "review") return review(session, project, task, folder, options);
+  const inPlace = options.workspaceInPlace !== undefined;
+  if (inPlace && options.base !== undefined) {
+    throw new UsageError(
+      "--workspace-in-place starts from the files as they are, so it takes no --base",
+      "Check that revision out there first.",
+    );
+  }
+
+  const order = await orderOf(project, task, folder, inPlace ? { ...options, sandbox: "local" } : options);
+  const crew = agentSelectionOf(session, order, "direct");
+  if (inPlace && crew.gearbox)
+    throw new UsageError(
+      "several candidates cannot share one folder",
+      "Drop --workspace-in-place, or use --controller sequential.",
+    );
+  const staff = staffFor(session, project, order, crew, inPlace);
+  staff.checkAll();
+  // No other process may go on in a person's own files, so such a run leaves no order.
+  const saved = inPlace ? undefined : await saveOrder(session, order);
+  const resumed = saved && (await resumeAbandoned(session, saved));
+  if (resumed) return throughRebases(session, resumed);
+  const contract = await contractOf(session, project, order, crew);
+  const equip: MakePorts = (own) => portsFor(own, project, contract, staff.agent, { inPlace });
+  return throughRebases(session, await start(bundling(session, project), task, contract, equip, saved));
+}
+
+/** The same command on the same files, after its process was killed, goes on with that run. */
+async function resumeAbandoned(session: Session, order: string): Promise<RunResult | null> {
+  const { store } = session;
+  const since = await store.head();
+  for (const { task_id } of (await store.leases()).filter(isAbandoned)) {
+    const isSame = async (): Promise<boolean> => {
+      const left = fold(await store.eventsOf(task_id));
+      return isOurs(session, left) && left.order === order && left.state === "running";
+    };
+    const lease = (await isSame()) ? await claim(store, task_id) : null;
+    if (!lease) continue;
+    session.options.onNotice?.(`Going on with the task ${task_id}, whose process died.`);
+    return holding(store, lease, (hold) => takeUp(session, hold, { unattended: false, since }));
+  }
+  return null;
+}
+
+/** A plain folder has no history, so its files are both the base and the candidate, and only the oracles can speak. */
+async function review(
+  session: Session,
+  project: OpenProject,
+  task: Task,
+  folder: string,
+  options: RunOptions,
+): Promise<RunResult> {
+  const asItIs =
+    project.checkout.repository || options.base !== undefined
+      ? null
+      : (await commitOfCheckout(project.objectStore)).commit;
+  const { base, head } = asItIs ? { base: asItIs, head: asItIs } : await revisionsToCompare(project, options);
+  return judgeExisting(
+    session,
+    project,
+    { task, overrides: options, folder, base: { commit: base, hasUncommittedWork: false } },
+    head,
+  );
+}

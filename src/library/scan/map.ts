@@ -1,0 +1,99 @@
+// The base's map, as the gate sees it.
+import { join } from "node:path";
+import type { Contract } from "../../core/contract.js";
+import { isSource, kindOf } from "../../core/file-kind.js";
+import { onlyGainsTests } from "../../core/map/added-tests.js";
+import { memoised } from "../../core/memoised.js";
+import type { Outline } from "../../core/outline.js";
+import type { Rater } from "../../core/ports/map.js";
+import type { Repository } from "../../core/ports/repository.js";
+import { ADDED_TESTS, isMapped, type Measures, type Rating, rate } from "../../core/verdict/zone.js";
+import { readSource } from "../../languages/outline/outline.js";
+import { type CoverageRecord, hasAnyCoverage, recallCoverage } from "../../scan/coverage-memory.js";
+import { factsOf } from "../../scan/file-facts.js";
+import { recentCommits } from "../../scan/history.js";
+import { Memory } from "../../scan/memory.js";
+import { type Blob, blobsOf, codeDigest } from "../../scan/tree.js";
+import type { ObjectStore } from "../../system/git/object-store.js";
+import { gistOf } from "../contract/checks.js";
+
+/** What one commit decides for good. */
+type Lasting = Omit<Measures, "coverage">;
+
+const MAX_REMEMBERED = 2000;
+
+/** What it takes to map one base. */
+export interface Survey {
+  /** The store's folder. */
+  home: string;
+  project: { objectStore: ObjectStore; repository: Repository };
+  contract: Contract;
+}
+
+export function mapFolder({ home, project }: Survey): string {
+  return join(home, "work", project.objectStore.key, "map");
+}
+
+export function commandsOf({ checks }: Contract): string[] {
+  return checks.map((check) => `${check.cwd}: ${gistOf(check)}`);
+}
+
+export async function knownCoverage(survey: Survey, blobs?: readonly Blob[]): Promise<CoverageRecord | null> {
+  const { project, contract } = survey;
+  if (!hasAnyCoverage(mapFolder(survey))) return null;
+  const digest = codeDigest(blobs ?? (await blobsOf(project.objectStore.git, contract.base)));
+  return recallCoverage(mapFolder(survey), digest, commandsOf(contract));
+}
+
+/** Coverage comes only from a scan of the same code, so that judging a change never runs the tests once more. */
+export function raterFor(survey: Survey): Rater {
+  const { project, contract } = survey;
+  const { zones } = contract.policy;
+  const history = memoised(() =>
+    recentCommits(project.objectStore, contract.base, zones.churn_days, mapFolder(survey)),
+  );
+  const memory = new Memory<Lasting>(mapFolder(survey), "measures");
+
+  async function measure(path: string): Promise<Lasting | null> {
+    const [bytes, churn] = await Promise.all([project.repository.bytes(contract.base, path), history()]);
+    if (bytes === null) return null;
+    return { complexity: (await factsOf(path, bytes, true)).complexity, commits: churn && (churn.get(path) ?? 0) };
+  }
+
+  async function gainsTests(path: string, head: string): Promise<boolean> {
+    const outlineAt = async (commit: string): Promise<Outline | null> =>
+      readSource(path, (await project.repository.read(commit, path)) ?? "");
+    const [before, after] = [await outlineAt(contract.base), await outlineAt(head)];
+    return before !== null && after !== null && onlyGainsTests(before, after);
+  }
+
+  async function rateMapped(mapped: readonly string[]): Promise<Rating[]> {
+    if (mapped.length === 0) return [];
+    const shares = new Map((await knownCoverage(survey))?.shares);
+    const known = memory.read();
+    const sizeBefore = known.size;
+    const ratings: Rating[] = [];
+    for (const path of mapped) {
+      const key = `${contract.base} ${zones.churn_days} ${path}`;
+      const lasting = known.get(key) ?? (await measure(path));
+      if (!lasting) continue;
+      // History that is missing may be fetched.
+      if (lasting.commits !== null) known.set(key, lasting);
+      const measures: Measures = { ...lasting, coverage: shares.get(path) ?? null };
+      const { zone, rule } = rate(measures, zones);
+      ratings.push({ path, zone, rule, ...measures });
+    }
+    if (known.size > sizeBefore) memory.write([...known].slice(-MAX_REMEMBERED));
+    return ratings;
+  }
+
+  return async (paths, head) => {
+    const ratings = await rateMapped(paths.filter(isMapped));
+    // Beside a RED file it would change nothing, and a large test file takes long to read.
+    if (head === undefined || ratings.some(({ zone }) => zone === "RED")) return ratings;
+    for (const path of paths)
+      if (kindOf(path) === "test" && isSource(path) && (await gainsTests(path, head)))
+        ratings.push({ path, ...ADDED_TESTS });
+    return ratings;
+  };
+}

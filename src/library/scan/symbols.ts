@@ -1,0 +1,30 @@
+import type { CodeSymbol } from "../../languages/symbols.js";
+import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { openProject } from "../session/project.js";
+import { type Options, withSession } from "../session/session.js";
+import { sourceFile, spelling } from "../session/source-file.js";
+
+export interface FileSymbol {
+  /** As `propose` takes it. */
+  name: string;
+  line: number;
+  code: string;
+}
+
+/** What a file defines, as it is now. `path` is relative to the repository's root. */
+export function symbols(path: string, options: Options & { repository?: string } = {}): Promise<FileSymbol[]> {
+  return withSession(options, async (session) => {
+    const project = await openProject(session, options.repository ?? ".");
+    const { text, symbolsOf } = await sourceFile(project, (await commitOfCheckout(project.objectStore)).commit, path);
+    return (await symbolsOf(text)).map((symbol, _, all) => ({
+      name: spelling(symbol, all),
+      line: symbol.line,
+      code: session.redact(withItsIndent(text, symbol)),
+    }));
+  });
+}
+
+function withItsIndent(text: string, { start, end }: CodeSymbol): string {
+  const before = text.slice(text.lastIndexOf("\n", start) + 1, start);
+  return (before.trim() === "" ? before : "") + text.slice(start, end);
+}

@@ -1,0 +1,103 @@
+import { join } from "node:path";
+import { createJudge } from "../../checks/judge.js";
+import type { Origin } from "../../core/address.js";
+import type { Contract } from "../../core/contract.js";
+import { UsageError } from "../../core/errors.js";
+import type { Agent } from "../../core/ports/agent.js";
+import type { Repository } from "../../core/ports/repository.js";
+import { branchDelivery, commitDelivery } from "../../delivery/branch.js";
+import type { Ports } from "../../engine/ports.js";
+import { fileEvidenceCache, fileRunCache } from "../../store/run-cache.js";
+import { contains } from "../../system/files.js";
+import { type Checkout, openCheckout } from "../../system/git/checkout.js";
+import { type ObjectStore, openObjectStore } from "../../system/git/object-store.js";
+import { findSandbox, type Sandbox } from "../../system/process/sandbox.js";
+import { contreeWorkspaces } from "../../workspaces/contree/pool.js";
+import { localWorkspaces } from "../../workspaces/pool.js";
+import { gitRepository } from "../../workspaces/repository.js";
+import { contreeAccount } from "../contract/contree.js";
+import { publisherFor } from "../forge/forge.js";
+import { raterFor } from "../scan/map.js";
+import { bundling } from "../team/bundling.js";
+import { secretsInEnvFiles } from "./env-files.js";
+import type { Session } from "./session.js";
+
+/** A user's project, opened for work. */
+export interface OpenProject {
+  checkout: Checkout;
+  objectStore: ObjectStore;
+  repository: Repository;
+  sandbox: Sandbox | null;
+  /** Set where the task is known to other machines. */
+  origin?: Origin;
+  /** Set where the checkout is our own clone, or a job's. It stands for the project of that `name`. */
+  clone?: { name: string; remote: string; hasFiles: boolean; fetch(): Promise<void> };
+}
+
+export async function openProject(session: Session, path: string): Promise<OpenProject> {
+  const [sandbox, checkout] = await Promise.all([chooseSandbox(session), openCheckout(path)]);
+  if (contains(checkout.root, session.home)) {
+    throw new UsageError(
+      `the store ${session.home} lies inside the project ${checkout.root}`,
+      "Set CBC_HOME to a folder outside it, and move the store there.",
+    );
+  }
+  session.addSecrets(secretsInEnvFiles(checkout.root));
+  const objectStore = await openObjectStore(checkout, join(session.home, "repositories"));
+  return { checkout, objectStore, repository: gitRepository(objectStore), sandbox };
+}
+
+async function chooseSandbox({ options, config, variables }: Session): Promise<Sandbox | null> {
+  const mode = options.isolation ?? config.isolation;
+  if (mode === "off") return null;
+  const found = await findSandbox(variables.PATH);
+  if ("program" in found) return found;
+  if (mode === "auto") return null;
+  throw new UsageError(
+    `isolation is required, but ${found.unavailable}`,
+    "Install bubblewrap and allow it user namespaces, or pass --isolation auto.",
+  );
+}
+
+/** Holds a project's workspaces and caches. All of it can be made again. */
+export function workFolderOf({ home }: Session, { objectStore }: OpenProject): string {
+  return join(home, "work", objectStore.key);
+}
+
+/** Connects the engine's ports to this machine. */
+export function portsFor(
+  session: Session,
+  project: OpenProject,
+  contract: Contract,
+  agent: Agent,
+  { inPlace = false, passes }: { inPlace?: boolean; passes?: "reused" | "fresh" } = {},
+): Ports {
+  const { home, store, config, variables, redact } = bundling(session, project);
+  const { objectStore, repository, sandbox } = project;
+  const folder = workFolderOf(session, project);
+  const pool = {
+    objectStore,
+    repository,
+    contract,
+    sandbox,
+    folder,
+    storeHome: home,
+    variables,
+    passEnv: config.pass_env,
+    expose: config.expose,
+    inPlace,
+    signal: session.options.signal,
+  };
+  const image = contract.environment.contree_image;
+  const workspaces =
+    image === undefined ? localWorkspaces(pool) : contreeWorkspaces(pool, contreeAccount(session), image);
+  const cache = fileRunCache(join(folder, "baselines"), redact, session.holdsSecret);
+  const judge = createJudge(
+    { repository, workspaces, cache, readBlob: (id) => store.getBlob(id) },
+    passes && fileEvidenceCache(join(folder, "passes"), redact, passes === "fresh"),
+  );
+  const rate = raterFor({ home, project: { objectStore, repository }, contract });
+  const publisher = contract.forge && publisherFor(session, project, contract.forge);
+  const deliver = (project.clone ? commitDelivery : branchDelivery)(objectStore);
+  return { store, repository, workspaces, agent, judge, rate, deliver, publisher };
+}

@@ -1,0 +1,99 @@
+import {
+  type IsolationMode,
+  type OperatorConfig,
+  readOperatorConfig,
+  storeHome,
+} from "../../config/operator-config.js";
+import { type StoreUrls, secretsIn, storeUrls } from "../../config/store-config.js";
+import type { LedgerEvent } from "../../core/ledger/events.js";
+import type { Store } from "../../core/ports/store.js";
+import { formsOf, type Redactor, redactor, secretsAmong } from "../../core/secrets/redact.js";
+import { openStore } from "../../store/open.js";
+
+/** What every function of the library takes. */
+export interface Options {
+  /** The operator's config file, in place of the usual one. */
+  config?: string;
+  isolation?: IsolationMode;
+  /** In place of `process.env`: `CBC_HOME`, `PATH`, the agent's login and so on. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Aborting ends every process of the run, and records the interruption. */
+  signal?: AbortSignal;
+  /** Hears of each event once it is in the ledger. */
+  onEvent?: (event: LedgerEvent) => void;
+  /** Hears of what a person should know, and that is no event: a file that was not used, say. */
+  onNotice?: (message: string) => void;
+}
+
+/** The operator's settings and the open store, for the length of one call. */
+export interface Session {
+  options: Options;
+  variables: NonNullable<Options["env"]>;
+  home: string;
+  config: OperatorConfig;
+  /** They may hold passwords. Show only their `addressOf`. */
+  urls: StoreUrls;
+  store: Store;
+  /** Other machines use this store too. */
+  isShared: boolean;
+  /** A job's own checkout, which stands in for a clone. */
+  lentCheckout?: string;
+  redact: Redactor;
+  /** Whether a text has one of the secrets that we know by value. A shape may well be made up. */
+  holdsSecret: (text: string) => boolean;
+  /** Hides these values too, from now on. */
+  addSecrets(secrets: readonly string[]): void;
+}
+
+export function withSession<T>(options: Options, work: (session: Session) => Promise<T>): Promise<T> {
+  return withStoreAt(({ store }) => store, options, work);
+}
+
+/** On this machine's own ledger, even where the settings name a team's store. */
+export function withOwnLedger<T>(options: Options, work: (session: Session) => Promise<T>): Promise<T> {
+  return withStoreAt(() => null, options, work);
+}
+
+async function withStoreAt<T>(
+  choose: (urls: StoreUrls) => string | null,
+  options: Options,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const variables = options.env ?? process.env;
+  const config = readOperatorConfig(options.config, variables);
+  const urls = storeUrls(config, variables);
+  const secrets = [...secretsAmong(variables), ...secretsIn(urls.store, urls.mirror)];
+  let current = redactor(secrets);
+  const redact: Redactor = (text) => current(text);
+  const addSecrets = (more: readonly string[]): void => {
+    secrets.push(...more.filter((secret) => !secrets.includes(secret)));
+    current = redactor(secrets);
+  };
+  const holdsSecret = (text: string): boolean => secrets.flatMap(formsOf).some((form) => text.includes(form));
+
+  const home = storeHome(variables);
+  const url = choose(urls);
+  const store = await openStore(url, home, redact);
+  try {
+    return await work({
+      options,
+      variables,
+      home,
+      config,
+      urls,
+      store,
+      isShared: url !== null,
+      redact,
+      holdsSecret,
+      addSecrets,
+    });
+  } finally {
+    await store.close();
+  }
+}
+
+/** The same store, under other settings. */
+export function reconfigured(session: Session, changes: Pick<Options, "config" | "isolation">): Session {
+  const options = { ...session.options, ...changes };
+  return { ...session, options, config: readOperatorConfig(options.config, session.variables) };
+}

@@ -1,0 +1,47 @@
+// A file whose functions, classes and methods `propose` can edit.
+import { isUtf8 } from "node:buffer";
+import { UsageError } from "../../core/errors.js";
+import { nameOf } from "../../core/paths.js";
+import { listed } from "../../core/text.js";
+import { readsReferences } from "../../languages/references/program.js";
+import { type CodeSymbol, symbolsIn } from "../../languages/symbols.js";
+import { grammarOf, withSyntax } from "../../languages/syntax.js";
+import type { OpenProject } from "./project.js";
+
+export interface SourceFile {
+  grammar: NonNullable<ReturnType<typeof grammarOf>>;
+  encoding: "utf8" | "latin1";
+  text: string;
+  symbolsOf(source: string): Promise<CodeSymbol[]>;
+}
+
+/** A symbol's name, with its line where another has that name too. */
+export function spelling(symbol: CodeSymbol, all: readonly CodeSymbol[]): string {
+  const isShared = all.some((other) => other !== symbol && other.name === symbol.name);
+  return isShared ? `${symbol.name}@${symbol.line}` : symbol.name;
+}
+
+export async function sourceFile(
+  { repository, objectStore }: OpenProject,
+  commit: string,
+  path: string,
+): Promise<SourceFile> {
+  const files = await repository.files(commit);
+  if (!files.includes(path)) {
+    const namesakes = files.filter((file) => nameOf(file) === nameOf(path));
+    throw new UsageError(
+      `${path} is not a file of this repository`,
+      namesakes.length > 0 ? `Did you mean ${listed(namesakes)}?` : "Give the path of a file that git does not ignore.",
+    );
+  }
+  const grammar = readsReferences(path) ? grammarOf(path) : null;
+  if (!grammar)
+    throw new UsageError(`${path} is not Python, JavaScript or TypeScript`, "Edit it yourself, and run `cbc verify`.");
+
+  const bytes = await objectStore.git.bytes("cat-file", "blob", `${commit}:${path}`);
+  // Latin-1 gives back every byte, whatever the encoding really is.
+  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+  const text = bytes.toString(encoding);
+  const symbolsOf = (source: string): Promise<CodeSymbol[]> => withSyntax(grammar, source, (root) => symbolsIn(root));
+  return { grammar, encoding, text, symbolsOf };
+}

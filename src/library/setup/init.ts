@@ -1,0 +1,101 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { PROJECT_FILES } from "../../config/project-config.js";
+import { UsageError } from "../../core/errors.js";
+import { detectCommands, projectAt } from "../../runners/detect.js";
+import type { Detected } from "../../runners/runner.js";
+import { writeAtomically } from "../../system/files.js";
+import { remediationFiles } from "../../views/remediation-workflows.js";
+import { workflowOf } from "../../views/workflow.js";
+import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { targetBranchOf } from "../forge/forge.js";
+import { openProject } from "../session/project.js";
+import { type Options, withSession } from "../session/session.js";
+
+export interface Initialised {
+  store: string;
+  file: string;
+  /** False if the file was there already. It is never overwritten. */
+  written: boolean;
+  checks: Detected[];
+  /** With `github`. Until an `action` is named, its `uses` line is for the user to complete. */
+  workflow?: { file: string; written: boolean; action: string | null };
+  /** The dispatcher, the workflow that it dispatches, and their config. */
+  remediation?: { file: string; written: boolean }[];
+}
+
+export interface InitOptions extends Options {
+  repository?: string;
+  /** Also write a workflow that gates pull requests. */
+  github?: boolean;
+  /** Also write the workflows that work remediations. The default is to, where a store is shared or mirrored. */
+  remediation?: boolean;
+  /** Where cbc's repository is on GitHub, as OWNER/REPO@REF. */
+  action?: string;
+}
+
+const WORKFLOW_FILE = ".github/workflows/cbc.yml";
+const ACTION = /^[\w.-]+\/[\w./-]+@[\w./-]+$/;
+
+/** Creates the store, and writes a cbc.yaml that lists the checks found in the project. */
+export async function init(options: InitOptions = {}): Promise<Initialised> {
+  const { action = null, github = action !== null || options.remediation === true } = options;
+  if (action !== null && !ACTION.test(action))
+    throw new UsageError(`"${action}" does not name an Action`, "Write it as OWNER/REPO@REF.");
+  return withSession({ ...options, isolation: "off" }, async (session) => {
+    const { checkout, objectStore, repository } = await openProject(session, options.repository ?? ".");
+    const project = await projectAt(repository, (await commitOfCheckout(objectStore)).commit);
+    const checks = await detectCommands(project, "");
+    const file = join(checkout.root, PROJECT_FILES.find((name) => project.files.includes(name)) ?? PROJECT_FILES[0]);
+    const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks };
+    if (!github) return made;
+
+    const uses = action ?? "OWNER/correct-by-construction@main";
+    const workflow = join(checkout.root, WORKFLOW_FILE);
+    const written = writeIfAbsent(workflow, workflowOf(uses, project.files));
+    const gated = { ...made, workflow: { file: workflow, written, action } };
+    const { urls, config } = session;
+    if (!(options.remediation ?? (urls.store ?? urls.mirror) !== null)) return gated;
+
+    const branch = checkout.repository ? await targetBranchOf(checkout.repository, config.forge) : "main";
+    const texts = remediationFiles({ action: uses, files: project.files, forgeUrl: config.forge.url, branch });
+    const remediation = Object.entries(texts).map(([path, text]) => {
+      const own = join(checkout.root, path);
+      return { file: own, written: writeIfAbsent(own, text) };
+    });
+    return { ...gated, remediation };
+  });
+}
+
+function writeIfAbsent(file: string, text: string): boolean {
+  if (existsSync(file)) return false;
+  writeAtomically(file, text);
+  return true;
+}
+
+function template(checks: readonly Detected[]): string {
+  const listed =
+    checks.length > 0
+      ? stringify({ checks: checks.map(({ command, cwd }) => (cwd ? { command, cwd } : { command })) })
+      : "# checks:\n#   - command: make test\n";
+  return `# How cbc judges changes to this repository. It is read from a change's base, so commit it.
+
+# Each check runs in a clean checkout. It may also have a name, cwd, env, timeout_seconds,
+# and paths: globs outside which a change does not need it.
+${listed}
+# Installs the dependencies, with the network, for a tree whose lockfiles are not your checkout's,
+# and in a worker's clone.
+# setup: npm ci
+# Runs in each tree before its checks.
+# build: npm run build
+
+# Ignored files that the checks need. Installed packages and generated sources are found unasked.
+# carry: [.env.test]
+
+# policy:
+#   # A change to any of these waits for a person.
+#   protected_paths: [migrations]
+#   large_diff_lines: 400
+`;
+}

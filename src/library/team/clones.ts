@@ -1,0 +1,132 @@
+// The project of a task that was given on another machine, or by its address.
+import { basename, join } from "node:path";
+import { type Origin, placeOfAddress, withoutCredentials } from "../../core/address.js";
+import type { Contract } from "../../core/contract.js";
+import { UsageError } from "../../core/errors.js";
+import { isLockfile } from "../../core/file-kind.js";
+import { repositoryAt } from "../../core/forge/destination.js";
+import { ancestry, folderOf, nameOf } from "../../core/paths.js";
+import type { RunState } from "../../core/run/run-state.js";
+import { presentAmong, unbundle } from "../../delivery/bundle.js";
+import { ensureClone, fetchClone, type Upstream } from "../../delivery/clone.js";
+import { loginEnvironment } from "../../delivery/forge/remote.js";
+import { sha256 } from "../../system/files.js";
+import { inTurn } from "../../workspaces/slot.js";
+import { tokenIn } from "../forge/forge.js";
+import { type OpenProject, openProject } from "../session/project.js";
+import type { Session } from "../session/session.js";
+import { checkoutOf, homeId, originOf, takesRepository } from "./origin.js";
+
+const SHA1_CHARS = 40;
+
+/** Where a run can go on, with every commit that its task has made on any machine. */
+export async function projectOfRun(session: Session, run: RunState, ownPath?: string): Promise<OpenProject> {
+  const { repository, base } = run.contract;
+  const [origin, own] = [originOf(run), checkoutOf(session, run)];
+  if (origin === null && own !== null) return openProject(session, ownPath ?? own);
+  if (origin === null)
+    throw new UsageError(
+      `the store has none of the commits of the task ${run.taskId}`,
+      `Go on with it on the machine that has ${repository}, or run \`cbc ledger mirror\` there again.`,
+    );
+  const project =
+    own === null
+      ? await openClone(session, origin, repository, base.length > SHA1_CHARS ? "sha256" : "sha1")
+      : { ...(await openProject(session, ownPath ?? own)), origin };
+  if (await restoreCommits(session, project, run)) return project;
+  await project.clone?.fetch();
+  if (await restoreCommits(session, project, run)) return project;
+  throw new UsageError(
+    `the task ${run.taskId} builds on commits that ${project.clone ? origin.url : own} does not have`,
+    "Push or fetch the branch that it started from, or submit it again.",
+  );
+}
+
+/** For a task that is given by its repository's address. */
+export async function projectFrom(session: Session, address: string): Promise<OpenProject> {
+  const url = withoutCredentials(address);
+  return openClone(session, { url, home: homeId(session) }, url, "sha1");
+}
+
+/** False if the project lacks history that the bundles build on. */
+export async function restoreCommits(
+  { store }: Session,
+  { objectStore }: OpenProject,
+  run: RunState,
+): Promise<boolean> {
+  const present = await presentAmong(
+    objectStore,
+    run.bundles.flatMap(({ commits }) => commits),
+  );
+  for (const { commits, bundle } of run.bundles) {
+    if (commits.every((commit) => present.includes(commit))) continue;
+    if (bundle !== null && !(await unbundle(objectStore, Buffer.from(await store.getBlob(bundle), "base64"))))
+      return false;
+    if ((await presentAmong(objectStore, commits)).length < commits.length) return false;
+  }
+  return true;
+}
+
+/** A commit that held a secret stayed where it was made. */
+export async function requireCommit({ objectStore }: OpenProject, { runId }: RunState, commit: string): Promise<void> {
+  if ((await presentAmong(objectStore, [commit])).length > 0) return;
+  throw new UsageError(
+    `the change of run ${runId} is not in the store, perhaps because it holds a secret`,
+    `On the machine that made it, \`cbc diff ${runId}\` prints it whole. \`cbc release ${runId}\` starts again.`,
+  );
+}
+
+async function openClone(session: Session, origin: Origin, name: string, objectFormat: string): Promise<OpenProject> {
+  const { url } = origin;
+  const place = url === null ? name : placeOfAddress(url);
+  if (place === null)
+    throw new UsageError(
+      `${JSON.stringify(url)} is not an address that cbc clones from`,
+      "Use https://HOST/PATH, ssh://HOST/PATH, USER@HOST:PATH or file:///PATH.",
+    );
+  if (!takesRepository(session, url, name))
+    throw new UsageError(
+      `this machine does not take ${url ?? name}`,
+      `Add ${place} to \`repositories\` in its config, or use another machine.`,
+    );
+  const upstream = url === null ? null : upstreamAt(session, url);
+  const folder = join(session.home, "clones", sha256(JSON.stringify([url ?? [origin.home, name]])).slice(0, 16));
+  // Some tools name a project after its folder.
+  const root = session.lentCheckout ?? join(folder, "of", basename(place).replace(/^\.|[^\w.-]/g, "_") || "project");
+  const inOwnTurn = (work: () => Promise<void>): Promise<void> =>
+    inTurn(folder, session.options.signal, () => {
+      session.options.signal?.throwIfAborted();
+      return work();
+    });
+  await inOwnTurn(() => ensureClone(root, upstream, objectFormat));
+  const fetch = async (): Promise<void> => (upstream ? inOwnTurn(() => fetchClone(root, upstream)) : undefined);
+  const clone = { name, remote: session.config.forge.remote, hasFiles: session.lentCheckout !== undefined, fetch };
+  return { ...(await openProject(session, root)), origin, clone };
+}
+
+/** The forge's token goes to the operator's own forge, and nowhere else. */
+function upstreamAt(session: Session, url: string): Upstream {
+  const { forge } = session.config;
+  const [hosted, token] = [repositoryAt(url, forge.url), tokenIn(session)];
+  return hosted && token
+    ? { name: forge.remote, url: `${forge.url}/${hosted.owner}/${hosted.repo}.git`, env: loginEnvironment(token) }
+    : { name: forge.remote, url, env: {} };
+}
+
+/** Why a clone could not run this contract's checks, or null if it could. */
+export async function lackOfSetup({ repository, clone }: OpenProject, contract: Contract): Promise<UsageError | null> {
+  const { base, folder, environment } = contract;
+  if (clone?.hasFiles || environment.setup !== null || environment.contree_image !== undefined) return null;
+  for (const path of (await repository.files(base)).filter((file) => ancestry(folder).includes(folderOf(file)))) {
+    const needsPackages =
+      nameOf(path) === "package.json"
+        ? /"(devD|d)ependencies"\s*:\s*\{\s*"/.test((await repository.read(base, path)) ?? "")
+        : (isLockfile(path) && nameOf(path) !== "package-lock.json") || /^requirements.*\.txt$/.test(nameOf(path));
+    if (needsPackages)
+      return new UsageError(
+        `a worker's clone has none of the packages that ${path} names, and there is no \`setup\` to install them`,
+        'Commit one in cbc.yaml, such as `setup: npm ci`. If the workers need none, use `setup: "true"`.',
+      );
+  }
+  return null;
+}
