@@ -22,6 +22,16 @@ const englishOnly = {
   },
 };
 
+/** Secretlint loads a megabyte of cryptography on demand, for a rule that we do not run. */
+const withoutP12Reader = {
+  name: "without-p12-reader",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/index-/ }, ({ kind, importer }) =>
+      kind === "dynamic-import" && importer.includes("@secretlint") ? { external: true } : undefined,
+    );
+  },
+};
+
 /** A command uses one or two of the library's functions, so each export starts its module only when it is asked for. */
 const lazyLibrary = {
   name: "lazy-library",
@@ -57,7 +67,7 @@ const common = {
   minifySyntax: true,
   lineLimit: 200,
   metafile: true,
-  plugins: [englishOnly, listInputs],
+  plugins: [englishOnly, withoutP12Reader, listInputs],
   logLevel: "warning",
 };
 
