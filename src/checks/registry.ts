@@ -1,6 +1,7 @@
 import { outOfScope, uninstalledLockfiles } from "../core/evidence/scope.js";
 import { mergeEvidence } from "../core/verdict/verdict.js";
 import { inspectBehaviour } from "./behaviour/inspect.js";
+import { inspectContent } from "./content/inspect.js";
 import { inspectContracts } from "./contracts/inspect.js";
 import { inspectCoverage } from "./coverage/inspect.js";
 import { inspectDiagnostics } from "./diagnostics/inspect.js";
@@ -25,7 +26,7 @@ const inspectSyntaxAndTests: Inspection = async (inquiry) => {
 
 /** In order. Those of one stage all run; a later stage runs only while nothing blocks the change. */
 export const STAGES: readonly (readonly Inspection[])[] = [
-  [inspectScope, inspectReferences, inspectSyntaxAndTests],
+  [inspectScope, inspectContent, inspectReferences, inspectSyntaxAndTests],
   [inspectSuppressions, inspectDiagnostics],
   [inspectContracts, inspectProperties, inspectBehaviour],
   [inspectCoverage],

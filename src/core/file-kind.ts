@@ -1,3 +1,4 @@
+import { instructsAgent } from "./agent-files.js";
 import { nameOf } from "./paths.js";
 
 /** `support` is what is neither shipped nor steers a test run: examples, benchmarks, data and tool config. */
@@ -34,11 +35,11 @@ const TEST_NAME =
 
 const DOCS_NAME =
   /\.(md|mdx|rst|adoc)$|^(README|LICEN[CS]E|COPYING|NOTICE|CHANGE(S|LOG)|HISTORY|AUTHORS|CONTRIBUTORS)(\.txt)?$/i;
-/** Markdown that agents obey is not documentation. */
-const INSTRUCTIONS = /^(AGENTS|CLAUDE|GEMINI|SKILL|program)\.md$/;
+/** A hidden folder belongs to some tool, which reads the Markdown in it. These few hold pages for people. */
+const TOOL_FOLDER = /(^|\/)\.(?!changeset\/|git(hub|lab|ea)\/([^/]+$|\w+_templates?\/))[^/]+\//i;
 
 const SUPPORT_PATH =
-  /(^|\/)(docs?|examples?|bench(es|marks?)?|\.[^/]+)\/|^(scripts?|tools|demos?|samples?|playground|website|perf|profil(er|ing)|fuzz)\//;
+  /(^|\/)(docs?|examples?|bench(es|marks?)?|\.[^/]+)\/|^(scripts?|tools|demos?|samples?|playground|website|perf|fuzz)\//;
 const SUPPORT_NAME =
   /^\.|\.(config|conf|bench|stories)\.[cm]?[jt]sx?$|^(setup|noxfile|tasks|fabfile|hatch_build)\.py$|^(gulpfile|gruntfile)\./i;
 
@@ -47,14 +48,17 @@ const MANIFEST =
 const LOCKFILE =
   /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm|Pipfile|Cargo|Gemfile|composer)\.lock|go\.sum)$/;
 const CI_PATH =
-  /^(\.github\/(workflows|actions)\/|\.(gitea|circleci|buildkite|ci)\/|\.gitlab-ci\.yml$|\.travis\.yml$|Jenkinsfile$|azure-pipelines\.yml$)/;
+  /^(\.github\/(workflows|actions)\/|\.gitlab\/ci\/|\.(gitea|forgejo|circleci|buildkite|woodpecker|teamcity|tekton|semaphore|ci)\/|Jenkinsfile$|\.?(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|(azure|bitbucket)-pipelines|cloudbuild|buildspec)\.ya?ml$)/;
+const RUNS_UNASKED =
+  /(^|\/)(build\.rs|binding\.gyp|extconf\.rb|(hatch|pdm)_build\.py|[^/]*\.(pth|gemspec)|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.[cm]?js|envrc|pre-commit-config\.yaml)|\.?lefthook\.ya?ml)$|(^|\/)\.(husky|githooks|devcontainer|yarn|mvn)\//;
 
 /** A file's kind, as far as its path tells. */
 export function kindOf(path: string): FileKind {
   const name = nameOf(path);
   if (HARNESS_NAME.test(name) || HARNESS_PATH.test(path)) return "harness";
+  if (instructsAgent(path) && !isSource(path)) return "support";
   if (TEST_FOLDER.test(path) || TEST_NAME.test(name)) return "test";
-  if (DOCS_NAME.test(name) && !INSTRUCTIONS.test(name)) return "docs";
+  if (DOCS_NAME.test(name) && !TOOL_FOLDER.test(path)) return "docs";
   // A Java or Kotlin package may well be called `example`.
   const ownFolders = path.replace(/(^|\/)src\/main\/.*/, "");
   return isSource(path) && !SUPPORT_PATH.test(ownFolders) && !SUPPORT_NAME.test(name) ? "shipped" : "support";
@@ -75,6 +79,11 @@ export function isLockfile(path: string): boolean {
 
 export function declaresDependencies(path: string): boolean {
   return MANIFEST.test(nameOf(path)) || isLockfile(path);
+}
+
+/** Files that run when the project is installed, opened or committed to. Manifests are `declaresDependencies`. */
+export function runsAtInstall(path: string): boolean {
+  return RUNS_UNASKED.test(path);
 }
 
 /** Files that decide how changes are judged: cbc's own settings, and CI. */

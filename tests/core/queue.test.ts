@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { resetTimeIn } from "../../src/agents/codex.js";
+import { instructsAgent } from "../../src/core/agent-files.js";
 import { beyond } from "../../src/core/ledger/sweep.js";
-import { Review, readAnswer, steersAnAgent } from "../../src/core/prompts/review.js";
+import { Review, readAnswer } from "../../src/core/prompts/review.js";
 import { readyAmong } from "../../src/core/queue/queue.js";
 import { MAX_WAITS, waitFor } from "../../src/core/run/capacity.js";
 
@@ -82,7 +83,7 @@ test("a reviewer's copy lacks what would steer it, and nothing else", () => {
     "a/.codex/hooks.json",
     ".claude",
   ];
-  expect([...steering, "docs/my-agents.md", "src/claude.ts", "src/agents/a.md"].filter(steersAnAgent)).toEqual(
+  expect([...steering, "docs/my-agents.md", "src/claude.ts", "src/agents/a.md"].filter(instructsAgent)).toEqual(
     steering,
   );
 });

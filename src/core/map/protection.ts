@@ -1,3 +1,4 @@
+import { unique } from "../collections.js";
 import type { Contract } from "../contract.js";
 import { governsJudging, kindOf } from "../file-kind.js";
 import { matcher } from "../paths.js";
@@ -13,10 +14,30 @@ const SECRET =
 export function protectedBy({
   protected_paths,
 }: Pick<Contract["policy"], "protected_paths">): (path: string) => boolean {
-  const isListed = matcher(protected_paths);
+  // `Docs` was meant for `docs/`, and on some file systems is that folder.
+  const isListed = matcher(protected_paths.map(folded));
   const byDefault = (path: string): boolean =>
     (MIGRATION.test(path) || SECRET.test(path)) && !["test", "docs"].includes(kindOf(path));
-  return (path) => isListed(path) || governsJudging(path) || byDefault(path);
+  return (path) => isListed(folded(path)) || governsJudging(path) || byDefault(path);
+}
+
+function folded(path: string): string {
+  return path.normalize("NFC").toLowerCase();
+}
+
+/** A sentence for each protected path that matches no file as it is written. */
+export function unmatchedProtection(
+  { protected_paths }: Pick<Contract["policy"], "protected_paths">,
+  files: readonly string[],
+): string[] {
+  return unique(protected_paths)
+    .filter((pattern) => !files.some(matcher([pattern])))
+    .map((pattern) => {
+      const meant = files.map(folded).findIndex(matcher([folded(pattern)]));
+      return meant === -1
+        ? `The protected path ${pattern} matches no file. Check its spelling in \`policy.protected_paths\`.`
+        : `The protected path ${pattern} matches no file as it is written. It is taken to cover ${files[meant]}.`;
+    });
 }
 
 /** Why no agent may start on a task, given the base's files and the ratings of its targets. */

@@ -34,11 +34,3 @@ export function readAnswer<T>(reply: string, schema: AnswerSchema<T>): { answer:
     problem: `its answer does not follow the schema: ${firstLine([z.core.toDotPath(path), message].filter(Boolean).join(": "))}`,
   };
 }
-
-const STEERS_AN_AGENT =
-  /(^|\/)((AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md|\.mcp\.json|\.(agents|claude|codex|gemini)(\/.*)?)$/i;
-
-/** Instructions, skills and hooks. The builder could have written them, so a reviewer's copy has none. */
-export function steersAnAgent(path: string): boolean {
-  return STEERS_AN_AGENT.test(path);
-}

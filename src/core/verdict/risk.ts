@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { instructsAgent } from "../agent-files.js";
 import { type FileChange, touchedPaths } from "../change.js";
 import { groupBy, sum, unique } from "../collections.js";
 import type { Contract, Intent } from "../contract.js";
-import { declaresDependencies } from "../file-kind.js";
+import { declaresDependencies, runsAtInstall } from "../file-kind.js";
 import { protectedBy } from "../map/protection.js";
 import { listed } from "../text.js";
 import { placeOf } from "./finding.js";
@@ -65,13 +66,16 @@ function zoneConcerns(
 
 function diffConcerns(changes: readonly FileChange[], policy: Contract["policy"]): Concern[] {
   const paths = touchedPaths(changes);
-  const guarded = paths.filter(protectedBy(policy));
-  const manifests = paths.filter(declaresDependencies);
+  const touching = (level: RiskLevel, what: string, test: (path: string) => boolean): Concern[] => {
+    const found = paths.filter(test);
+    return found.length > 0 ? [{ level, reason: `${what}: ${listed(found)}` }] : [];
+  };
   const lines = sum(changes.map((change) => change.lines));
-
-  const concerns: Concern[] = [];
-  if (guarded.length > 0) concerns.push({ level: "high", reason: `protected: ${listed(guarded)}` });
-  if (manifests.length > 0) concerns.push({ level: "medium", reason: `dependencies may change: ${listed(manifests)}` });
-  if (lines > policy.large_diff_lines) concerns.push({ level: "medium", reason: `a large diff: ${lines} lines` });
-  return concerns;
+  return [
+    ...touching("high", "protected", protectedBy(policy)),
+    ...touching("medium", "dependencies may change", declaresDependencies),
+    ...touching("medium", "instructs an agent", instructsAgent),
+    ...touching("medium", "runs at install time", runsAtInstall),
+    ...(lines > policy.large_diff_lines ? [{ level: "medium" as const, reason: `a large diff: ${lines} lines` }] : []),
+  ];
 }

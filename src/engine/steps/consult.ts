@@ -1,5 +1,6 @@
+import { instructsAgent } from "../../core/agent-files.js";
 import type { FactOf } from "../../core/ledger/events.js";
-import { type AnswerSchema, Diagnosis, Review, readAnswer, steersAnAgent } from "../../core/prompts/review.js";
+import { type AnswerSchema, Diagnosis, Review, readAnswer } from "../../core/prompts/review.js";
 import { diagnosisPrompt, jsonSchemaOf, MAX_REVIEWED_CHARS, reviewPrompt } from "../../core/prompts/review-prompt.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
@@ -45,7 +46,8 @@ async function ask<T>(
   context: StepContext,
 ): Promise<Outcome<T>> {
   const { repository, store } = context;
-  const steering = (await repository.files(candidate.commit)).filter(steersAnAgent);
+  // The builder could have written them, so a reviewer's copy has none.
+  const steering = (await repository.files(candidate.commit)).filter(instructsAgent);
   const parent = await repository.edit(
     candidate.commit,
     steering.map((path) => ({ path, content: null })),

@@ -4,6 +4,7 @@ import { PROJECT_FILES } from "../../config/project-config.js";
 import type { Task } from "../../config/task-file.js";
 import { committedText, readText } from "../../config/text-file.js";
 import { thresholdsFrom } from "../../config/zones-config.js";
+import { INSTRUCTION_FILES } from "../../core/agent-files.js";
 import { unique } from "../../core/collections.js";
 import type { Contract, Intent } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
@@ -163,9 +164,9 @@ async function programText(
 async function agentInstructions({ repository }: OpenProject, base: string, folder: string): Promise<string> {
   const paths = ancestry(folder)
     .reverse()
-    .flatMap((parent) => ["AGENTS.md", "CLAUDE.md"].map((name) => joinPath(parent, name)));
+    .flatMap((parent) => INSTRUCTION_FILES.map((name) => joinPath(parent, name)));
   const texts = await Promise.all(paths.map((path) => repository.read(base, path)));
-  // One of the two is often only a link to the other.
+  // One is often only a link to another.
   const own = texts.flatMap((text) => (text && !/^@?[\w./]+\.md$/.test(text.trim()) ? [text.trim()] : []));
   return excerpt(unique(own).join("\n\n"), MAX_INSTRUCTION_CHARS);
 }
