@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { namesInFolder, remove } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
-import { claim } from "./slot.js";
+import { claim } from "../system/locks.js";
 
 /** Lets go of these runs' candidates, and empties the agents' workspaces that nobody is using. */
 export async function discardWorkOf({ git }: ObjectStore, pool: string, runIds: readonly string[]): Promise<void> {

@@ -3,7 +3,7 @@ import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Heap } from "../core/ledger/sweep.js";
 import { namesInFolder, remove } from "../system/files.js";
-import { claim, isClaimed, isClaimFile } from "./slot.js";
+import { claim, isClaimed, isClaimFile } from "../system/locks.js";
 
 export interface WorkHeap extends Heap {
   kind: "workspace" | "cache";

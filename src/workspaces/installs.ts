@@ -14,8 +14,8 @@ import {
   writeAtomically,
 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
+import { inTurn } from "../system/locks.js";
 import { type Dependency, dependenciesAmong, ignoredFiles } from "./dependencies.js";
-import { inTurn } from "./slot.js";
 
 /** What a tree's commands need and git does not hold. */
 export interface Dependencies {

@@ -8,6 +8,7 @@ import { type Purpose, SetupError, type Workspace, type Workspaces } from "../co
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { VERSION } from "../system/installation.js";
+import { claimSlot } from "../system/locks.js";
 import { findProgram } from "../system/process/process.js";
 import type { Sandbox } from "../system/process/sandbox.js";
 import { checkoutDependencies, installTimes } from "./dependencies.js";
@@ -15,7 +16,6 @@ import { environmentFor, type Machine, outerPrefixes, passedVariables } from "./
 import { stageInPlace } from "./in-place.js";
 import { checkoutServes, type Dependencies, type Installer, install } from "./installs.js";
 import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
-import { claimSlot } from "./slot.js";
 import { type PooledStage, type Stage, stage } from "./stage.js";
 import { privateCaches } from "./tool-settings.js";
 import { localWorkspace } from "./workspace.js";

@@ -4,7 +4,7 @@ import { sum } from "../core/collections.js";
 import type { Command, Exit, Workspace } from "../core/ports/workspace.js";
 import { readUntrusted, sha256 } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
-import { inTurn } from "./slot.js";
+import { inTurn } from "../system/locks.js";
 
 export interface Host extends Pick<Workspace, "root" | "scratch" | "run"> {
   hasNetwork: boolean;

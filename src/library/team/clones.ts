@@ -11,7 +11,7 @@ import { presentAmong, unbundle } from "../../delivery/bundle.js";
 import { ensureClone, fetchClone, type Upstream } from "../../delivery/clone.js";
 import { loginEnvironment } from "../../delivery/forge/remote.js";
 import { sha256 } from "../../system/files.js";
-import { inTurn } from "../../workspaces/slot.js";
+import { inTurn } from "../../system/locks.js";
 import { tokenIn } from "../forge/forge.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import type { Session } from "../session/session.js";

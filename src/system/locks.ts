@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { namesInFolder } from "../system/files.js";
-import { killOrphansOf } from "../system/process/descendants.js";
-import { isRunning, OWN_MARK } from "../system/process/identity.js";
+import { namesInFolder } from "./files.js";
+import { killOrphansOf } from "./process/descendants.js";
+import { isRunning, OWN_MARK } from "./process/identity.js";
 
 /** A folder of the pool that one user holds at a time. */
 export interface Slot {
