@@ -11,6 +11,7 @@ const REVIEW_STATES = { APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED
 export class Repository {
   required = [];
   allowsAutoMerge = true;
+  hasMergeQueue = false;
   all = [];
   workflows = [];
   dispatched = [];
@@ -72,8 +73,15 @@ export class Repository {
   settle() {
     for (const pull of this.all.filter(({ state }) => state === "open")) {
       pull.head = this.git("for-each-ref", "--format=%(objectname)", `refs/heads/${pull.branch}`) || pull.head;
-      if (pull.armed && ["clean", "unstable"].includes(this.mergeState(pull))) this.merge(pull, pull.armed.commitBody);
+      if (!pull.armed || !["clean", "unstable"].includes(this.mergeState(pull))) continue;
+      // A pull request that enters the queue loses its auto-merge.
+      if (this.hasMergeQueue) Object.assign(pull, { armed: null, isQueued: true });
+      else this.merge(pull, pull.armed.commitBody);
     }
+  }
+
+  runMergeQueue() {
+    for (const pull of this.all) if (pull.isQueued && pull.state === "open") this.merge(pull);
   }
 
   setStatus(sha, status) {

@@ -134,7 +134,14 @@ export async function startGitHub() {
     const [repo, number] = id.split("#");
     return [repositories.get(repo), repositories.get(repo).all[number - 1]];
   }
-  const mutations = {
+  const resolvers = {
+    node: ({ id }) => ({ __typename: "PullRequest", isInMergeQueue: pullAt(id)[1].isQueued === true }),
+    dequeuePullRequest({ input }) {
+      const [, pull] = pullAt(input.id);
+      if (!pull.isQueued) throw new Error("Pull request is not in the merge queue");
+      pull.isQueued = false;
+      return {};
+    },
     enablePullRequestAutoMerge({ input }) {
       const [own, pull] = pullAt(input.pullRequestId);
       const state = own.mergeState(pull);
@@ -145,7 +152,9 @@ export async function startGitHub() {
       return {};
     },
     disablePullRequestAutoMerge({ input }) {
-      pullAt(input.pullRequestId)[1].armed = null;
+      const [, pull] = pullAt(input.pullRequestId);
+      if (!pull.armed) throw new Error("Can't disable auto-merge for this pull request");
+      pull.armed = null;
       return {};
     },
   };
@@ -204,7 +213,7 @@ export async function startGitHub() {
         return { status: 401, body: { message: "Bad credentials" } };
       const body = request.body.length > 0 ? JSON.parse(request.body) : undefined;
       return request.url.pathname === "/api/graphql"
-        ? { status: 200, body: await execute(body, mutations) }
+        ? { status: 200, body: await execute(body, resolvers) }
         : rest(request, body);
     } catch (error) {
       violations.push(error.message);

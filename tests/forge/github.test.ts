@@ -69,7 +69,8 @@ describe("GitHub's errors", () => {
     [{ message: "Resource not accessible by integration" }, "Refusal"],
     [{ type: "RATE_LIMITED", message: "API rate limit exceeded" }, "ForgeBusyError"],
   ])("arming that is answered with %o is %s", async (error, expected) => {
-    answering("/graphql", { status: 200, body: { errors: [error] } });
+    server.front.intercept = ({ body }) =>
+      body.includes("mutation") ? { status: 200, body: { errors: [error] } } : null;
     expect(
       await project.forge.arm(request).then(
         ({ outcome }) => outcome,
@@ -189,6 +190,42 @@ describe("a task", () => {
     expect((await project.drain()).map(({ pull_request }) => pull_request.auto_merge)).toEqual([true, true, true]);
     for (const [index, control] of controls.entries()) await control(results[index].run_id, project.options);
     expect(project.hosted.all).toMatchObject(["open", "open", "closed"].map((state) => ({ state, armed: null })));
+  });
+
+  test("is taken out of the merge queue by each control, or the control says that this failed", async () => {
+    const project = await hostedProject(server, { forge: { poll_seconds: 600 } });
+    const { hosted, options } = project;
+    hosted.hasMergeQueue = true;
+    const controls = [cbc.stopTask, (id) => cbc.goal(id, "Another goal", options), cbc.reject];
+    for (const _ of [...controls, cbc.stop]) await project.submit(FIX, APPROVE);
+    const results = await project.drain({ parallel: 1 });
+    for (const { delivery } of results) await hosted.report(delivery.commit, "success");
+    expect(hosted.all).toMatchObject(results.map(() => ({ armed: null, isQueued: true })));
+    // As after a crash that lost the answer to the first request.
+    expect(await project.forge.arm({ number: 1, commit: hosted.all[0].head })).toMatchObject({ outcome: "armed" });
+
+    server.front.intercept = ({ body }) =>
+      body.includes("dequeue") ? { status: 200, body: { errors: [{ message: "The entry is locked" }] } } : null;
+    await expect(cbc.stopTask(results[0].run_id, options)).rejects.toThrow("still in the merge queue");
+    await expect(cbc.stop(options)).rejects.toThrow(/queue is stopped, but .*pull\/4.* still in the merge queue/);
+
+    server.front.intercept = null;
+    for (const [index, control] of controls.entries()) await control(results[index].run_id, options);
+    expect(hosted.all.map(({ isQueued }) => isQueued)).toEqual([false, false, false, true]);
+    await cbc.stop(options);
+    hosted.runMergeQueue();
+    expect(hosted.all.map(({ state }) => state)).toEqual(["open", "open", "closed", "open"]);
+  });
+
+  test("is taken out of a merge queue that it enters while it is being disarmed", async () => {
+    const project = await hostedProject(server);
+    project.hosted.hasMergeQueue = true;
+    const { run_id, delivery } = await project.solve();
+    server.front.intercept = async ({ body }) => {
+      if (body.includes("disablePull")) await project.hosted.report(delivery.commit, "success");
+    };
+    await cbc.stopTask(run_id, project.options);
+    expect(project.hosted.all).toMatchObject([{ state: "open", armed: null, isQueued: false }]);
   });
 
   test("cannot be rolled back once the forge has merged it, or while the forge cannot be told", async () => {

@@ -27,7 +27,7 @@ export class Refusal extends UsageError {
   readonly status: number;
 
   constructor(message: string, status: number) {
-    super(message, REMEDIES[status] ?? "Mend that on the forge, then resume the task.");
+    super(message, REMEDIES[status] ?? "Fix that on the forge, then resume the task.");
     this.status = status;
   }
 }

@@ -17,11 +17,22 @@ interface Review {
   commit_id: string | null;
 }
 
+interface GraphQlReply {
+  data?: { node?: { isInMergeQueue?: boolean } | null } | null;
+  errors?: { type?: string; message: string; extensions?: { code?: string } }[];
+}
+
 const ARM = `mutation ($input: EnablePullRequestAutoMergeInput!) {
   enablePullRequestAutoMerge(input: $input) { clientMutationId }
 }`;
 const DISARM = `mutation ($input: DisablePullRequestAutoMergeInput!) {
   disablePullRequestAutoMerge(input: $input) { clientMutationId }
+}`;
+const DEQUEUE = `mutation ($input: DequeuePullRequestInput!) {
+  dequeuePullRequest(input: $input) { clientMutationId }
+}`;
+const IS_QUEUED = `query ($id: ID!) {
+  node(id: $id) { ... on PullRequest { isInMergeQueue } }
 }`;
 
 const NOTHING_REQUIRED = /is in (clean|unstable|has_hooks) status|protected branch rules not configured/i;
@@ -53,18 +64,27 @@ export function github(access: Access): Forge {
   const pull = async (number: number): Promise<GitHubPull> =>
     (await api.call<GitHubPull>(`GET ${PULL}`, { number })).data;
 
-  /** What went wrong, or null. GraphQL's errors come with status 200. */
-  async function mutate(query: string, input: object): Promise<string | null> {
-    const { data, headers } = await api.call<{ errors?: { type?: string; message: string }[] }>(
-      `POST ${endpoints.graphql}`,
-      { query, variables: { input } },
-    );
-    if (!data.errors?.length) return null;
-    if (data.errors.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw rateLimited(headers);
-    const problem = firstLine(data.errors.map(({ message }) => message).join("; "), 300);
+  /** GraphQL's errors come with status 200. `problem` is what went wrong, or null. */
+  async function graphql(query: string, variables: object): Promise<GraphQlReply & { problem: string | null }> {
+    const { data: reply, headers } = await api.call<GraphQlReply>(`POST ${endpoints.graphql}`, { query, variables });
+    if (!reply.errors?.length) return { ...reply, problem: null };
+    if (reply.errors.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw rateLimited(headers);
+    const problem = firstLine(reply.errors.map(({ message }) => message).join("; "), 300);
     if (/not accessible by/i.test(problem))
       throw new Refusal(`the forge refused to change auto-merge: ${problem}`, 403);
-    return problem;
+    return { ...reply, problem };
+  }
+
+  const mutate = async (query: string, input: object): Promise<string | null> =>
+    (await graphql(query, { input })).problem;
+
+  /** A pull request that enters a merge queue loses its `auto_merge`, and the REST API shows no sign of the queue. */
+  async function isQueued(id: string): Promise<boolean> {
+    const { data, errors, problem } = await graphql(IS_QUEUED, { id });
+    // An Enterprise Server from before merge queues.
+    if (errors?.some(({ extensions }) => extensions?.code === "undefinedField")) return false;
+    if (data?.node?.isInMergeQueue !== undefined) return data.node.isInMergeQueue;
+    throw new ForgeBusyError(`GitHub did not say whether the pull request is in a merge queue: ${problem}`);
   }
 
   return {
@@ -94,13 +114,15 @@ export function github(access: Access): Forge {
     },
 
     async arm({ number, commit, message }): Promise<Arming> {
+      const { node_id } = await pull(number);
       const problem = await mutate(ARM, {
-        pullRequestId: (await pull(number)).node_id,
+        pullRequestId: node_id,
         mergeMethod: access.merge_method.toUpperCase(),
         expectedHeadOid: commit,
         commitBody: message,
       });
-      if (problem === null || /already enabled/i.test(problem)) return { outcome: "armed", reason: "" };
+      if (problem === null || /already enabled/i.test(problem) || (await isQueued(node_id)))
+        return { outcome: "armed", reason: "" };
       if (NOTHING_REQUIRED.test(problem)) return { outcome: "unguarded", reason: problem };
       if (PASSING.test(problem)) throw new ForgeBusyError(`auto-merge cannot be armed yet: ${problem}`);
       return { outcome: "refused", reason: `GitHub says: ${problem}` };
@@ -108,8 +130,14 @@ export function github(access: Access): Forge {
 
     async disarm(number) {
       const { node_id, auto_merge, state } = await pull(number);
-      const problem = auto_merge && state === "open" ? await mutate(DISARM, { pullRequestId: node_id }) : null;
-      if (problem) throw new ForgeBusyError(`auto-merge could not be disarmed: ${problem}`);
+      if (state !== "open") return;
+      // Auto-merge goes first, since it can put the pull request in the queue at any moment.
+      const armed = auto_merge && (await mutate(DISARM, { pullRequestId: node_id }));
+      if (armed && (await pull(number)).auto_merge)
+        throw new ForgeBusyError(`auto-merge could not be disarmed: ${armed}`);
+      const queued = (await isQueued(node_id)) && (await mutate(DEQUEUE, { id: node_id }));
+      if (queued && (await isQueued(node_id)))
+        throw new ForgeBusyError(`pull request #${number} is still in the merge queue: ${queued}`);
     },
 
     async merge({ number, commit, message }) {

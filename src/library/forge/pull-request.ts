@@ -28,9 +28,10 @@ export async function disarm(session: Session, hold: Hold, run: RunState): Promi
   await requireUnmerged(session, hold, run, publisher);
 }
 
-/** For a stop of the whole queue, which one forge that does not answer must not hold up. */
+/** For a stop of the whole queue, so one failure does not keep the others armed. It rejects once all were tried. */
 export async function disarmAll(session: Session): Promise<void> {
-  const { store, options } = session;
+  const { store } = session;
+  const failures: string[] = [];
   const states = ["queued", "running", "waiting_capacity", "waiting_human"] as const;
   for (const { task_id } of await latestIn(store, states)) {
     const current = async (): Promise<RunState> => fold(await store.eventsOf(task_id));
@@ -38,13 +39,18 @@ export async function disarmAll(session: Session): Promise<void> {
     if (!mayBeArmed) continue;
     try {
       const lease = await claim(store, task_id);
-      if (!lease) throw new UsageError("another process has its task", `Run \`cbc stop ${task_id}\`.`);
+      if (!lease) throw new UsageError("another process has its task", "Wait for it.");
       await holding(store, lease, async (hold) => disarm(session, hold, await current()));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      options.onNotice?.(`${pull?.url} was not held back: ${session.redact(error.message)}. ${error.hint}`);
+      failures.push(`${pull?.url} was not held back: ${session.redact(error.message)}`);
     }
   }
+  if (failures.length > 0)
+    throw new UsageError(
+      `the queue is stopped, but ${failures.join("; ")}`,
+      "What is still open can merge. Run `cbc stop` again, or hold it back on the forge.",
+    );
 }
 
 export async function closePullRequest(

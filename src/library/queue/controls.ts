@@ -122,7 +122,8 @@ export function rollback(id: string, options: ControlOptions = {}): Promise<RunR
 export function stopTask(id: string, options: ControlOptions = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
     const run = await latestRun(session, id);
-    requireApplies("stop", run);
+    // A stop that the forge did not hear has left the task waiting, and must be repeatable.
+    if (!run.landing.mayBeArmed) requireApplies("stop", run);
     const request: FactOf<"stop_requested"> = { type: "stop_requested", ...personIn(options) };
     emitEvents(session, await session.store.append({ task_id: run.taskId, run_id: run.runId }, [request]));
     return holding(session.store, await claimInTime(session, run), async (hold) => {
