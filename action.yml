@@ -15,8 +15,8 @@ inputs:
     description: What the change claims (change, fix, refactor or delete).
     default: change
   isolation:
-    description: With auto, checks run under bubblewrap where the runner allows that. Or required, or off.
-    default: auto
+    description: With auto, checks run under bubblewrap where the runner allows that. Or required, or off. The default is that of the operator's config, or else auto.
+    default: ""
   arguments:
     description: Further arguments of `cbc ci`, one a line.
     default: ""

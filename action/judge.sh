@@ -6,7 +6,8 @@ scratch=$(mktemp -d "$RUNNER_TEMP/cbc.XXXXXX")
 reports=$scratch/reports
 export CBC_HOME=${CBC_HOME:-$scratch/store}
 
-arguments=(--base "$BASE" --head HEAD --max-risk "$MAX_RISK" --intent "$INTENT" --isolation "$ISOLATION")
+arguments=(--base "$BASE" --head HEAD --max-risk "$MAX_RISK" --intent "$INTENT")
+if [ -n "$ISOLATION" ]; then arguments+=(--isolation "$ISOLATION"); fi
 while IFS= read -r line; do
   if [ -n "$line" ]; then arguments+=("$line"); fi
 done <<<"$ARGUMENTS"

@@ -1,19 +1,25 @@
 import { type Document, isMap, isScalar, type Pair } from "yaml";
 import type { z } from "zod";
+import type { Layer } from "./layers.js";
 import { explain, keysIn, mostSpecific } from "./schema-faults.js";
 import { readYaml, refuseRepeatedKey, startOf, type Yaml } from "./yaml.js";
 
 /** Parses YAML, or JSON, against a schema. A fault is reported with its line. */
-export function parseFile<T>(
+export function parseFile<T>(...args: Parameters<typeof parseLayer<T>>): T {
+  return parseLayer(...args).value;
+}
+
+export function parseLayer<T>(
   text: string,
   file: string,
   schema: z.ZodType<T>,
   advise = (hint: string, _path: readonly PropertyKey[]): string => hint,
-): T {
+): Layer<T> {
   const yaml = readYaml(text, file);
   for (;;) {
-    const parsed = schema.safeParse(yaml.value() ?? {}, { reportInput: true });
-    if (parsed.success) return parsed.data;
+    const written = yaml.value() ?? {};
+    const parsed = schema.safeParse(written, { reportInput: true });
+    if (parsed.success) return { value: parsed.data, written };
     const issues = parsed.error.issues.flatMap(mostSpecific);
     if (respellKeys(yaml, issues, schema)) continue;
     // A misspelt key is the cause of the missing one.

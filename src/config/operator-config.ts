@@ -1,12 +1,14 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
+import { unique } from "../core/collections.js";
 import { DELIVERY_LEVELS } from "../core/forge/destination.js";
 import { isFile, realPath } from "../system/files.js";
 import { agentKeys } from "./agents-config.js";
-import { parseFile } from "./document.js";
+import { parseLayer } from "./document.js";
 import { amount, anyPath, choice, count, filled, flag, namesOf, webAddress } from "./fields.js";
 import { ForgeConfig, passedVariable } from "./forge-config.js";
+import { addLayer, type Layer } from "./layers.js";
 import { ProjectConfig } from "./project-config.js";
 import { storeSetting } from "./store-config.js";
 import { TemporalConfig } from "./temporal-config.js";
@@ -64,13 +66,25 @@ export function defaultConfigFile(variables: Variables): string {
   return ["config.yaml", "config.yml"].map((name) => join(folder, name)).find(isFile) ?? join(folder, "config.yaml");
 }
 
-/** The named file, or else the usual one if it exists. */
-export function readOperatorConfig(named: string | undefined, variables: Variables): OperatorConfig {
-  const file = named ?? defaultConfigFile(variables);
-  const config =
-    named !== undefined || isFile(file)
-      ? parseFile(readText(file, "config file"), file, OperatorConfig)
-      : OperatorConfig.parse({});
+/** The usual file, if it exists, with the named ones added to it in turn. */
+export function readOperatorConfig(
+  named: string | undefined | readonly (string | undefined)[],
+  variables: Variables,
+  onNotice?: (message: string) => void,
+): OperatorConfig {
+  const files = [...[defaultConfigFile(variables)].filter(isFile), ...[named].flat().flatMap((file) => file ?? [])];
+  let config: Layer<OperatorConfig> = { value: OperatorConfig.parse({}), written: undefined };
+  for (const [index, file] of files.entries()) {
+    const earlier = unique(files.slice(0, index)).join(" or ");
+    config = addLayer(config, readLayer(file, variables), (key) =>
+      onNotice?.(`${file} cannot loosen ${key}, so the stricter value holds. To loosen it, edit ${earlier}.`),
+    );
+  }
+  return config.value;
+}
+
+function readLayer(file: string, variables: Variables): Layer<OperatorConfig> {
+  const { value: config, written } = parseLayer(readText(file, "config file"), file, OperatorConfig);
   const absolute = (path: string): string =>
     resolve(
       dirname(file),
@@ -80,5 +94,5 @@ export function readOperatorConfig(named: string | undefined, variables: Variabl
   for (const holder of [config, ...Object.values(config.agents)]) holder.expose = holder.expose.map(absolute);
   for (const agent of Object.values(config.agents))
     if (agent.executable?.includes("/")) agent.executable = absolute(agent.executable);
-  return config;
+  return { value: config, written };
 }

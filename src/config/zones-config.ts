@@ -18,13 +18,24 @@ export const Zones = z
   })
   .partial();
 
+/** Which of two values puts more files in a redder zone. */
+export const STRICTER_THRESHOLD: Record<keyof Thresholds, (...values: number[]) => number> = {
+  green_complexity: Math.min,
+  green_coverage: Math.max,
+  green_commits: Math.min,
+  red_complexity: Math.min,
+  red_coverage: Math.max,
+  red_commits: Math.min,
+  max_complexity: Math.min,
+  churn_days: Math.max,
+};
+
 /** A repository sets its own thresholds, but can only tighten one that the operator has set. */
 export function thresholdsFrom(operator: Partial<Thresholds>, repository: Partial<Thresholds> = {}): Thresholds {
   const thresholds = { ...DEFAULT_THRESHOLDS };
   for (const key of Object.keys(thresholds) as (keyof Thresholds)[]) {
     const given = [operator[key], repository[key]].filter((value) => value !== undefined);
-    const stricter = /coverage|days/.test(key) ? Math.max : Math.min;
-    if (given.length > 0) thresholds[key] = stricter(...given);
+    if (given.length > 0) thresholds[key] = STRICTER_THRESHOLD[key](...given);
   }
   return thresholds;
 }

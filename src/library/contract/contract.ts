@@ -22,6 +22,7 @@ import { budgetFor } from "./budget.js";
 import { checksFrom } from "./checks.js";
 import { remoteFrom } from "./contree.js";
 import { preparationFrom } from "./environment.js";
+import { loosenedLimits } from "./loosened-limits.js";
 import { probingFrom } from "./probing.js";
 
 /** What the operator said for this run alone. It wins over the task and the config. */
@@ -80,9 +81,10 @@ export async function draftContract(
   const unused = PROJECT_FILES.find((name) => !found && isFile(join(project.checkout.root, folder, name)));
   if (unused && session.options.config === undefined) {
     session.options.onNotice?.(
-      `${unused} is not in the base commit, so it is not used. Commit it there. To try it in place of your own config, pass --config ${unused}.`,
+      `${unused} is not in the base commit, so it is not used. Commit it there. To try it first, pass --config ${unused}.`,
     );
   }
+  for (const notice of loosenedLimits(session, overrides)) session.options.onNotice?.(notice);
   const fromRepository = (paths: readonly string[] = []): string[] =>
     paths.map((path) => joinPath(found?.folder ?? "", path));
   const intent = overrides.intent ?? task.intent;

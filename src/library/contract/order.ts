@@ -75,11 +75,11 @@ export function choicesIn(options: object): Choices {
   throw new UsageError(`the option ${path.join(".")} is not valid: ${message}`, "Correct it, or leave it out.");
 }
 
-/** A worker's own flags fill in what the order left open. Its config and isolation are this machine's, and win. */
+/** A worker's own flags fill in what the order left open. Its isolation is this machine's, and wins. */
 export function withDefaults({ choices, ...order }: Order, worker: Choices): Order {
   const namesAgent = Object.keys(AgentChoices.parse(choices)).length > 0;
   const defaults = Object.entries(worker).filter(([key]) => !(namesAgent && key in AgentChoices.shape));
-  const own = choicesIn({ config: worker.config, isolation: worker.isolation });
+  const own = choicesIn({ isolation: worker.isolation });
   return { ...order, choices: { ...Object.fromEntries(defaults), ...choices, ...own } };
 }
 

@@ -98,8 +98,7 @@ async function requireUnmerged(session: Session, hold: Hold, run: RunState, publ
 
 async function publisherOfRun(outer: Session, run: RunState, forge: Destination): Promise<Publisher> {
   const order = run.order !== null && isOurs(outer, run) ? await loadOrder(outer, run.order) : null;
-  const config = outer.options.config ?? order?.choices.config;
-  const session = reconfigured(outer, { config, isolation: "off" });
+  const session = reconfigured(outer, { config: order?.choices.config, isolation: "off" });
   return publisherFor(session, await projectOfRun(session, run), forge)();
 }
 

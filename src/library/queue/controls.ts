@@ -210,11 +210,11 @@ async function queueAgain(
   amend: (order: Order) => Order,
 ): Promise<RunResult> {
   const old = amend(await loadOrder(outer, run.order ?? ""));
-  const config = isOurs(outer, run) ? outer.options.config : undefined;
+  const config = isOurs(outer, run) ? (old.choices.config ?? outer.options.config) : undefined;
   const choices = { ...old.choices, ...choicesIn({ maxCostUsd, maxTokens, maxSeconds, config }) };
   const here = orderHere(outer, run, { ...old, choices });
   const session = reconfigured(outer, {
-    config: outer.options.config ?? here.choices.config,
+    config: here.choices.config,
     isolation: here.choices.isolation,
   });
   const project = await projectOfRun(session, run, old.path);

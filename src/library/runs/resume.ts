@@ -58,7 +58,7 @@ async function underOwnSettings(
   const { config, isolation } = order.choices;
   const isNew = run.state === "queued" && !run.hasStarted;
   return [
-    reconfigured(outer, { config: outer.options.config ?? config, isolation }),
+    reconfigured(outer, { config, isolation }),
     (session) => (isNew ? begin(session, hold, run, order, kept) : portsOfRun(session, run, order)),
   ];
 }

@@ -12,7 +12,7 @@ import { openStore } from "../../store/open.js";
 
 /** What every function of the library takes. */
 export interface Options {
-  /** The operator's config file, in place of the usual one. */
+  /** A config file that adds to the operator's usual one. It cannot loosen a limit that is set there. */
   config?: string;
   isolation?: IsolationMode;
   /** In place of `process.env`: `CBC_HOME`, `PATH`, the agent's login and so on. */
@@ -23,6 +23,8 @@ export interface Options {
   onEvent?: (event: LedgerEvent) => void;
   /** Hears of what a person should know, and that is no event: a file that was not used, say. */
   onNotice?: (message: string) => void;
+  /** Narrows the store that the call works with, as a server does to its own repositories. */
+  scope?: (session: Session) => Store;
 }
 
 /** The operator's settings and the open store, for the length of one call. */
@@ -75,7 +77,7 @@ async function withStoreAt<T>(
   const url = choose(urls);
   const store = await openStore(url, home, redact);
   try {
-    return await work({
+    const session: Session = {
       options,
       variables,
       home,
@@ -86,14 +88,19 @@ async function withStoreAt<T>(
       redact,
       holdsSecret,
       addSecrets,
-    });
+    };
+    return await work({ ...session, store: options.scope?.(session) ?? store });
   } finally {
     await store.close();
   }
 }
 
-/** The same store, under other settings. */
+/** The same store, under a task's settings. Its config file goes between the usual one and this process's own. */
 export function reconfigured(session: Session, changes: Pick<Options, "config" | "isolation">): Session {
-  const options = { ...session.options, ...changes };
-  return { ...session, options, config: readOperatorConfig(options.config, session.variables) };
+  const { config: own, isolation } = session.options;
+  return {
+    ...session,
+    options: { ...session.options, config: own ?? changes.config, isolation: changes.isolation ?? isolation },
+    config: "config" in changes ? readOperatorConfig([changes.config, own], session.variables) : session.config,
+  };
 }
