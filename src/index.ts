@@ -30,10 +30,10 @@ export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./libra
 export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger/ledger.js";
 export { type ReportOptions, report, type WrittenReport, writeReport } from "./library/ledger/report.js";
 export { type AttestOptions, verifyAttestation } from "./library/ledger/verify-attestation.js";
+export { diff, redactedDiff } from "./library/queries/diff.js";
 export { type Figures, figures } from "./library/queries/figures.js";
 export { follow, ledgerHead } from "./library/queries/follow.js";
 export {
-  diff,
   events,
   type ListOptions,
   type Log,

@@ -2,6 +2,7 @@ import type { Check } from "../core/contract.js";
 import type { Hearing, RunCache } from "../core/ports/judge.js";
 import type { Repository } from "../core/ports/repository.js";
 import { SetupError, type Workspaces } from "../core/ports/workspace.js";
+import type { KnownSecrets } from "../core/secrets/known.js";
 import type { TestResult, TestRun } from "../core/verdict/test-run.js";
 import { projectAt } from "../runners/detect.js";
 import { runCheck } from "../runners/run.js";
@@ -12,6 +13,7 @@ export interface Facilities {
   repository: Repository;
   workspaces: Workspaces;
   cache: RunCache;
+  knownSecretsIn: KnownSecrets;
   readBlob(id: string): Promise<string>;
 }
 

@@ -4,6 +4,7 @@ import { inspectBehaviour } from "./behaviour/inspect.js";
 import { inspectContent } from "./content/inspect.js";
 import { inspectContracts } from "./contracts/inspect.js";
 import { inspectCoverage } from "./coverage/inspect.js";
+import { inspectCredentials } from "./credentials/inspect.js";
 import { inspectDiagnostics } from "./diagnostics/inspect.js";
 import { inspectSuppressions } from "./diagnostics/suppressions.js";
 import { inspectSyntax } from "./diagnostics/syntax.js";
@@ -26,7 +27,7 @@ const inspectSyntaxAndTests: Inspection = async (inquiry) => {
 
 /** In order. Those of one stage all run; a later stage runs only while nothing blocks the change. */
 export const STAGES: readonly (readonly Inspection[])[] = [
-  [inspectScope, inspectContent, inspectReferences, inspectSyntaxAndTests],
+  [inspectScope, inspectCredentials, inspectContent, inspectReferences, inspectSyntaxAndTests],
   [inspectSuppressions, inspectDiagnostics],
   [inspectContracts, inspectProperties, inspectBehaviour],
   [inspectCoverage],

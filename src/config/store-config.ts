@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { UsageError } from "../core/errors.js";
 import { isStoreUrl, passwordsIn } from "../core/ledger/store-url.js";
-import { secretsAmong } from "../core/secrets/redact.js";
+import { secretsAmong } from "../core/secrets/known.js";
 import { filled } from "./fields.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;

@@ -12,12 +12,10 @@ export interface Called extends Turn {
   recorded: Pick<FactOf<"agent_finished">, "transcript" | "duration_seconds">;
 }
 
-/** Calls an agent with the prompt in a blob. If the step is ended meanwhile, this records what the call used, and rejects. */
-export async function call(run: RunState, request: Request, promptBlob: string, context: StepContext): Promise<Called> {
+/** Calls an agent with a prompt. If the step is ended meanwhile, this records what the call used, and rejects. */
+export async function call(run: RunState, request: Request, prompt: string, context: StepContext): Promise<Called> {
   const { store, workspaces } = context;
   const { contract } = run;
-  // Read back, so that the agent gets exactly what the ledger holds: the text without its secrets.
-  const prompt = await store.getBlob(promptBlob);
   const attemptsBefore = sum(runsUpTo(run).slice(0, -1).map(attemptsMade));
   const seconds = Math.min(contract.budget.seconds_per_attempt, secondsLeft(run));
 

@@ -7,6 +7,8 @@ import type { Rater } from "../core/ports/map.js";
 import type { Repository } from "../core/ports/repository.js";
 import type { Store } from "../core/ports/store.js";
 import type { Workspaces } from "../core/ports/workspace.js";
+import type { KnownSecrets } from "../core/secrets/known.js";
+import type { Redactor } from "../core/secrets/redact.js";
 
 export interface Ports {
   store: Store;
@@ -16,6 +18,8 @@ export interface Ports {
   judge: Judge;
   rate: Rater;
   deliver: Delivery;
+  redact: Redactor;
+  knownSecretsIn: KnownSecrets;
   /** For a run whose contract names a forge. */
   publisher?: () => Promise<Publisher>;
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { DatedEvidence, EvidenceCache, RunCache } from "../core/ports/judge.js";
+import type { KnownSecrets } from "../core/secrets/known.js";
 import { type Redactor, redactFreeText } from "../core/secrets/redact.js";
 import type { TestRun } from "../core/verdict/test-run.js";
 import { readIfPresent, sha256, writeAtomically } from "../system/files.js";
@@ -21,14 +22,14 @@ function jsonFiles<T>(folder: string): {
   };
 }
 
-export function fileRunCache(folder: string, redact: Redactor, holdsSecret: (text: string) => boolean): RunCache {
+export function fileRunCache(folder: string, redact: Redactor, knownSecretsIn: KnownSecrets): RunCache {
   const files = jsonFiles<TestRun>(folder);
   return {
     ...files,
     put(key, run) {
       const hidden = { ...redactFreeText(run, redact), log: redact(run.log) };
       // Tests are paired by their names, so a secret in one cannot be hidden. Such a run is made again.
-      return files.put(key, holdsSecret(JSON.stringify(hidden.tests)) ? null : hidden);
+      return files.put(key, knownSecretsIn(JSON.stringify(hidden.tests)).length > 0 ? null : hidden);
     },
   };
 }

@@ -1,6 +1,7 @@
 // What a long-lived process says of itself: one line for each thing that happens.
 import { UsageError } from "../core/errors.js";
-import { redactor, secretsAmong } from "../core/secrets/redact.js";
+import { secretsAmong } from "../core/secrets/known.js";
+import { redactor } from "../core/secrets/redact.js";
 
 const LEVELS = ["debug", "info", "warn", "error"] as const;
 const FORMATS = ["text", "json"] as const;

@@ -4,7 +4,8 @@ import { kindOf } from "../../src/core/file-kind.js";
 import { canonicalJson } from "../../src/core/ledger/chain.js";
 import { leavesRoot, matcher } from "../../src/core/paths.js";
 import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
-import { redactor, secretsAmong } from "../../src/core/secrets/redact.js";
+import { secretsAmong } from "../../src/core/secrets/known.js";
+import { redactor } from "../../src/core/secrets/redact.js";
 import { fenced, inert } from "../../src/core/text.js";
 
 test("canonical JSON keeps the value and forgets the order of keys", () => {

@@ -1,15 +1,25 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { redactor, secretsAmong } from "../../src/core/secrets/redact.js";
-import { excerpt, firstLine } from "../../src/core/text.js";
-import { attestation, exportLedger, report, solve, verify } from "../../src/index.js";
-import { secretsInEnv } from "../../src/library/session/env-files.js";
+import {
+  attestation,
+  ciArtifact,
+  diff,
+  exportLedger,
+  goal,
+  logs,
+  propose,
+  redactedDiff,
+  report,
+  solve,
+  symbols,
+  verify,
+} from "../../src/index.js";
 import { sha256 } from "../../src/system/files.js";
 import { junitOf } from "../../src/views/junit.js";
 import { pullRequestText } from "../../src/views/markdown.js";
 import { sarifOf } from "../../src/views/sarif.js";
-import { FIX, MISS, shellProject } from "../support/shell-project.js";
+import { APPROVE, FIX, MISS, shellProject } from "../support/shell-project.js";
 
 const invented = (name) => `zq${sha256(name).slice(0, 30)}`;
 const NAMES = "variable url marked exported quoted overridden production nested first second".split(" ");
@@ -56,8 +66,7 @@ else echo "not ok 2 - adds for ${SECRET.production}"; echo "# ${"x".repeat(180)}
   );
   const answer = { decision: "approve", summary: ALL, concerns: [{ path: null, line: null, message: ALL }] };
   const reviewer = `cat ${project.beside("answer.json", answer)}`;
-  const goal = `Mend addition, which fails for the account with token ${SECRET.exported}, and ${ALL}`;
-  const solved = await solve(goal, project.crew(`sh ${builder}`, reviewer));
+  const solved = await solve("Fix addition", project.crew(`sh ${builder}`, reviewer));
   expect(solved).toMatchObject({ state: "completed", review: { answer: { decision: "approve" } } });
   expect(project.calls()).toEqual(["builder 1.1", "builder 2.1", "reviewer 2.1"]);
 
@@ -98,35 +107,97 @@ else echo "not ok 2 - adds for ${SECRET.production}"; echo "# ${"x".repeat(180)}
   ];
   expect(places.flatMap(([place, text]) => leaksIn(text).map((name) => `${name} in ${place}`))).toEqual([]);
   const hidden = places.filter(([, text]) => text.includes("[redacted]")).map(([place]) => place);
-  expect(hidden).toEqual(
-    expect.arrayContaining(["builder 2.1", "reviewer 2.1", "export", "commit", "pull request", "sarif", "junit"]),
-  );
+  expect(hidden).toEqual(expect.arrayContaining(["builder 2.1", "export", "pull request", "sarif", "junit"]));
 });
 
-const secret = SECRET.variable;
-test.each([
-  [firstLine(`is ${secret}`, 20), "is [redacted]…"],
-  [excerpt(`${secret} and ${secret}`, 36), "[redacted]\n[… 33 characters cut …]\n[redacted]"],
-  [`'${secret.slice(0, 12)}...${secret.slice(-13)}'`, "'[redacted]...[redacted]'"],
-  [JSON.stringify('pa"ss\\word-1'), '"[redacted]"'],
-  ["wait... for it…", "wait... for it…"],
-])("what is left of a secret in %j is hidden", (text, expected) => {
-  expect(redactor([secret, 'pa"ss\\word-1'])(text)).toBe(expected);
+test("a secret is known by value whatever file holds it, and hidden in the logs", async () => {
+  const values = ["swordfish", `sk_live_${invented("pay")}`, invented("hook"), invented("json"), invented("filter")];
+  const [password, key, hook, ignored, filtered] = values;
+  const project = shellProject({}, { ".gitignore": ".env\nprivate/\n", ".gitattributes": "vault.ini filter=any\n" });
+  project.commit({ "vault.ini": `password = ${filtered}\n` });
+  project.write({
+    ".env": `DB_PASSWORD=${password}\nPAYMENTS=${key}\nALERTS=https://chat.invalid/in/${hook}\n`,
+    "private/deep/settings": JSON.stringify({ apiKey: ignored }),
+    "README.md": "Adds.\n",
+  });
+  const said = `${password} ${key} https://chat.invalid/in/${hook} ${ignored} ${filtered} ADMIN_PASSWORD=pw1`;
+  const { run_id } = await verify({ ...project.options, checks: [`sh ${project.beside("say.sh", `echo ${said}`)}`] });
+  const [{ text }] = await logs(run_id, project.options);
+  expect(text.trim()).toBe(`${"[redacted] ".repeat(5)}ADMIN_PASSWORD=[redacted]`);
 });
 
-test("a value is a secret by its name or its place, unless it could be ordinary text", () => {
-  const base64 = "/9jK2mP4qR7sT1vW3xY5zA8bC0dE6fG+hI2jK4lM";
-  const variables = {
-    A_SECRET: base64,
-    SSH_KEY: "/home/Ann/id2",
-    PWD: "/srv",
-    BYPASS: "every-cache-1",
-    URL: "a://b:postgres@c",
-  };
-  expect(secretsAmong(variables)).toEqual([base64]);
-  expect(secretsInEnv('# OLD_TOKEN=retired-1\nA_KEY="line-one-1\\nline-two-2"')).toEqual([
-    "retired-1",
-    "line-one-1\\nline-two-2",
-    "line-one-1\nline-two-2",
+test("a goal, the instructions and the diff reach the agents and the commit word for word", async () => {
+  const names = "customer_orders and .sk-folding-cube-container-large";
+  const project = shellProject({}, { ".gitignore": ".env\n", "AGENTS.md": `Mind ${names}.`, "program.md": names });
+  project.write({ ".env": "DB_PASSWORD=customer_orders\n" });
+  const code = `# -----BEGIN PRIVATE KEY-----\ntrue customer_orders\n# -----END PRIVATE KEY-----\n`;
+  const builder = `${FIX}; cat ${project.beside("code", code)} >> add.sh`;
+  const { run_id, goal, artifacts } = await solve(`Fix ${names}`, project.crew(builder, APPROVE));
+
+  expect(goal).toBe(`Fix ${names}`);
+  expect(project.promptOf("builder 1.1").split(names)).toHaveLength(4);
+  expect(project.promptOf("reviewer 1.1")).toContain(code.replace(/^(?=.)/gm, "+"));
+  expect(project.git("log", "-1", "--format=%B", project.branches()[0])).toContain(`Fix ${names}`);
+  expect(readFileSync(artifacts.patch, "utf8")).toContain("+true customer_orders");
+  expect((await redactedDiff(run_id, project.options)).toString()).toContain("+true [redacted]");
+});
+
+test("a goal that holds a credential is refused, and nothing of it is stored", async () => {
+  const project = shellProject();
+  project.env.DEPLOY_TOKEN = SECRET.variable;
+  const { task_id } = await project.submit(FIX, APPROVE);
+  const refusals = [SECRET.variable, TOKEN_SHAPE].flatMap((value) => [
+    () => solve(`Log in with ${value}`, project.crew(FIX)),
+    () => project.submit(FIX, APPROVE, { goal: `Log in with ${value}` }),
+    () => goal(task_id, `Log in with ${value}`, project.options),
   ]);
+  for (const refused of refusals) await expect(refused()).rejects.toThrow("the goal holds a credential");
+  expect(storedFiles(project.env.CBC_HOME).flatMap(([, text]) => leaksIn(text))).toEqual([]);
+});
+
+test("a change that adds a credential waits for a person, and only `diff` shows the value", async () => {
+  const project = shellProject();
+  const builder = `${FIX}; cp ${project.beside("page", `# Use\nPush with ${TOKEN_SHAPE}\n`)} use.md`;
+  const result = await solve("Fix addition", project.crew(builder, APPROVE));
+  expect(result).toMatchObject({ state: "waiting_human", risk: { level: "high" } });
+  expect(result.verification.findings).toMatchObject([{ rule: "credential-added", path: "use.md", line: 2 }]);
+  expect(project.calls()).toEqual(["builder 1.1"]);
+  expect((await ciArtifact(result.artifacts.ledger, { maxRisk: "high" })).ci.outcome).toBe("held");
+
+  expect(storedFiles(project.env.CBC_HOME).flatMap(([, text]) => leaksIn(text))).toEqual([]);
+  expect(() => project.git("apply", "--check", result.artifacts.patch)).toThrow("No valid patches");
+  expect((await redactedDiff(result.run_id, project.options)).toString()).toContain("+Push with [redacted]");
+  expect((await diff(result.run_id, project.options)).toString()).toContain(`+Push with ${TOKEN_SHAPE}`);
+});
+
+test("fixtures and old credentials are let be, but a known secret counts anywhere, even in a binary file", async () => {
+  const project = shellProject({}, { "old.yml": `token: ${TOKEN_SHAPE}\n` });
+  project.env.DEPLOY_TOKEN = SECRET.variable;
+  const change = {
+    "old.yml": `token: ${TOKEN_SHAPE}\nretries: 2\n`,
+    "tests/made-up.json": JSON.stringify({ password: SECRET.first }),
+    "tests/real.json": JSON.stringify([SECRET.variable]),
+    "data.bin": `\0\0${SECRET.variable}`,
+  };
+  const { verification, run_id } = await project.judge(change, { isolation: "off", checks: ["true"] });
+  const flagged = verification.findings.filter(({ rule }) => rule === "credential-added").map(({ path }) => path);
+  expect(flagged).toEqual(["data.bin", "tests/real.json"]);
+  expect((await redactedDiff(run_id, project.options)).toString()).not.toContain("GIT binary patch");
+});
+
+test("a diff that shows a credential goes to a person, not to the reviewer", async () => {
+  const project = shellProject({}, { "add.sh": `echo $(($1 - $2))\nAPI_KEY=${SECRET.first}\n` });
+  const result = await solve("Fix addition", project.crew("sed -i.old 's/ - / + /' add.sh; rm add.sh.old", APPROVE));
+  expect(result).toMatchObject({ state: "waiting_human", review: { problem: expect.stringContaining("credential") } });
+  expect(project.calls()).toEqual(["builder 1.1"]);
+});
+
+test("a symbol's code hides only credentials, and what was hidden cannot be proposed", async () => {
+  const source = `export function table() { return "customer_orders"; }\nexport function key() { return "${TOKEN_SHAPE}"; }\n`;
+  const project = shellProject({}, { "a.js": source });
+  project.env.DB_PASSWORD = "customer_orders";
+  const [table, key] = await symbols("a.js", project.options);
+  expect([table.code, key.code]).toEqual(source.replace(TOKEN_SHAPE, "[redacted]").trim().split("\n"));
+  const refactor = `${project.root}/a.js::key`;
+  await expect(propose({ ...project.options, refactor, newCode: { text: key.code } })).rejects.toThrow("was hidden");
 });

@@ -52,9 +52,10 @@ describe.runIf(hasPostgres())("on PostgreSQL", () => {
     const url = await postgres.newDatabase();
     const project = shellProject({ store: "postgres://the-variable@127.0.0.1:1/wins" });
     project.env.CBC_STORE = url;
-    await project.submit(`env; ${FIX}`, APPROVE, { goal: `Mend addition, says ${PASSWORD}` });
+    await expect(project.submit(FIX, APPROVE, { goal: `Log in with ${PASSWORD}` })).rejects.toThrow("a credential");
+    await project.submit(`env; ${FIX}`, APPROVE);
     const [result] = await project.drain();
-    expect(result).toMatchObject({ state: "completed", goal: "Mend addition, says [redacted]" });
+    expect(result).toMatchObject({ state: "completed" });
     expect(
       await cbc.verifyAttestation(result.artifacts.attestation, { ...project.options, commit: result.delivery.commit }),
     ).toMatchObject({ valid: true, signer: { trust: "own" } });

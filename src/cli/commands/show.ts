@@ -20,7 +20,7 @@ export const show: Register = (program, perform) => {
         );
       } else {
         const result = await cbc.show(id, flags);
-        const patch = flags.json ? "" : (await cbc.diff(result.run_id, flags)).toString();
+        const patch = flags.json ? "" : (await cbc.redactedDiff(result.run_id, flags)).toString();
         const { summaryOf } = await import("../../views/summary.js");
         terminal.answer(result, (paint) => summaryOf(result, paint, { patch }));
       }

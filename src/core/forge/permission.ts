@@ -1,6 +1,7 @@
 // Who has allowed what to happen to a change on a forge.
 import type { Contract } from "../contract.js";
 import type { Attempt, RunState } from "../run/run-state.js";
+import { addsCredential } from "../verdict/finding.js";
 
 /** The agent of a change that is there already: it leaves the files as it finds them. */
 export const EXISTING = "existing";
@@ -10,9 +11,10 @@ export function isPush({ agent, advisory }: Contract): boolean {
   return agent === EXISTING && !advisory;
 }
 
-/** Whoever pushes has asked for a pull request, so a verified push gets one at any risk. It is reviewed there. */
+/** Whoever pushes has asked for a pull request, so a verified push gets one at any risk, unless that publishes a credential. */
 export function isAskedFor({ contract }: RunState, { verification, ruling }: Attempt): boolean {
-  return isPush(contract) && verification?.status === "VERIFIED" && ruling?.decision !== "quarantine";
+  if (verification?.status !== "VERIFIED" || addsCredential(verification)) return false;
+  return isPush(contract) && ruling?.decision !== "quarantine";
 }
 
 /** Why only a person may merge the run's change, or null if cbc may. */

@@ -3,6 +3,7 @@ import { newsFromForge } from "../forge/carried.js";
 import { relativeTo } from "../paths.js";
 import { approachOf } from "../run/gearbox.js";
 import { type Attempt, attemptBefore, type RunState, runsUpTo } from "../run/run-state.js";
+import type { Redactor } from "../secrets/redact.js";
 import { excerpt, fenced } from "../text.js";
 import { blocks, type Finding, placeOf } from "../verdict/finding.js";
 
@@ -23,13 +24,14 @@ export function reasonForDeclining(lastMessage: string): string | null {
   return new RegExp(`^[ \\t*\`>]*${DECLINE}[*\`]*\\s*([^]*)`, "m").exec(lastMessage)?.[1]?.trim() ?? null;
 }
 
-export function promptFor(run: RunState, attempt: number, lane = 1): string {
+/** The goal and the instructions are given word for word. The ledger has hidden the secrets in the findings already. */
+export function promptFor(run: RunState, attempt: number, lane: number, redact: Redactor): string {
   const { contract } = run;
   const previous = attemptBefore(run, attempt);
   return sectioned([
     ["Goal", contract.goal],
     ["Scope", scope(contract)],
-    ["How your work is judged", judging(contract)],
+    ["How your work is judged", redact(judging(contract))],
     ["Plan", plan(run)],
     ["Your approach", contract.gearbox ? `Others work on this goal too, each in another way. ${approachOf(lane)}` : ""],
     ["Standing instructions", contract.program_text],
@@ -37,7 +39,7 @@ export function promptFor(run: RunState, attempt: number, lane = 1): string {
     previous
       ? [`Why attempt ${previous.number} was not accepted`, feedback(previous, contract.folder)]
       : ["What fails before you start", describeAll(run.baseline?.findings ?? [], contract.folder)],
-    ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? newsFromForge(run) : ""],
+    ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? redact(newsFromForge(run)) : ""],
     ["A second agent's diagnosis", previous ? diagnosis(run) : ""],
     [
       "If it cannot be done honestly",

@@ -14,12 +14,17 @@ export interface Standing {
   risk: RiskLevel;
   decision: Decision | null;
   approvedBy: string | null;
+  addsCredential?: boolean;
 }
 
-export function admissionOf({ verdict, risk, decision, approvedBy }: Standing, maxRisk: RiskLevel): Admission {
+export function admissionOf(
+  { verdict, risk, decision, approvedBy, addsCredential }: Standing,
+  maxRisk: RiskLevel,
+): Admission {
   const ruled = (outcome: Admission["outcome"], reason: string): Admission => ({ outcome, max_risk: maxRisk, reason });
   if (verdict !== "VERIFIED") return ruled("refused", `the change is ${verdict}`);
   if (approvedBy !== null) return ruled("admitted", `verified, and approved by ${approvedBy}`);
+  if (addsCredential) return ruled("held", "verified, but it adds a credential, which needs approval");
   if (!isAtMost(risk, maxRisk)) return ruled("held", `verified, but its ${risk} risk is above the limit of ${maxRisk}`);
   // A higher limit answers a concern about risk, and no other.
   const isAboutRisk = decision === "deliver" || decision === "review" || (decision === "escalate" && risk === "high");

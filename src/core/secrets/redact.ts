@@ -1,51 +1,47 @@
+// Hides secrets in output. Goals and code never pass through here on their way to an agent or a commit.
 import { unique } from "../collections.js";
-import { escapeRegExp } from "../text.js";
+import { formsOf } from "./known.js";
+import { filesInPatch, findSuspects } from "./scan.js";
+import type { Span } from "./shapes.js";
+import { HIDDEN, MIN_SECRET_CHARS } from "./values.js";
 
 export type Redactor = (text: string) => string;
-
-const HIDDEN = "[redacted]";
-const MIN_SECRET_CHARS = 8;
-const SECRET_NAME =
-  /TOKEN|SECRET|PASS(W(OR)?D|PHRASE)|CREDENTIAL|(^|_)KEY($|_)|(API|ACCESS|PRIVATE)KEY|(^|_)(AUTH|DSN|PASS|PAT|SALT)$|_PWD$|WEBHOOK(_URL)?$/i;
-const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,64}:)[^\s/@]{3,128}(?=@)/;
-const SECRET_SHAPES = [
-  /\bsk-[\w-]{20,}/,
-  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|cbct_|xox[abpr]-)[\w-]{20,}/,
-  /\bAIza[\w-]{35}/,
-  /\bA[KS]IA[A-Z0-9]{16}\b/,
-  /\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]{0,10000}?-----END [A-Z ]*PRIVATE KEY-----/,
-  URL_PASSWORD,
-];
 
 /** Where we, or a test runner, left text out. */
 const CUT = /(\n\[… \d+ \w+ cut …\]\n|…|\.{3,}|\[\d+ chars\])/;
 
-/** The values of variables whose names say that they are secret, and the password of any URL. */
-export function secretsAmong(variables: Readonly<Record<string, string | undefined>>): string[] {
-  return Object.entries(variables)
-    .flatMap(([name, value = ""]) => [SECRET_NAME.test(name) ? value : "", URL_PASSWORD.exec(value)?.[0] ?? ""])
-    .filter(isDistinctive);
-}
-
-/** A short word or a path would match ordinary text. Base64 may start with a slash too. */
-function isDistinctive(value: string): boolean {
-  const isPath = value.startsWith("/") && !/^(?=.*\d)(?=.*[A-Z])[A-Za-z\d+/]{32,}=*$/.test(value);
-  return value.length >= MIN_SECRET_CHARS && !/^[a-z]{8,11}$/.test(value) && !isPath;
-}
-
-/** A secret as output may show it: whole, inside a JSON string, or a line at a time, each with its own indent. */
-export function formsOf(secret: string): string[] {
-  const lines = secret.split("\n").map((line) => line.trim());
-  const telling = lines.filter((line) => isDistinctive(line) && !/^-----[A-Z ]+-----$/.test(line));
-  return unique([secret, ...telling].flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]));
-}
-
-/** Hides these secrets, what a cut has left of one, and anything in the shape of a well-known credential. */
+/** Hides these secrets, what a cut has left of one, and anything that reads like a credential. It takes linear time. */
 export function redactor(secrets: readonly string[]): Redactor {
-  const known = unique(secrets.flatMap(formsOf)).sort((a, b) => b.length - a.length);
-  const pattern = new RegExp([...known.map(escapeRegExp), ...SECRET_SHAPES.map(({ source }) => source)].join("|"), "g");
-  return (text) => withoutStumps(text.replace(pattern, HIDDEN), known);
+  const known = unique(secrets.flatMap(formsOf));
+  return (whole) => {
+    const parts = filesInPatch(whole).map(({ path, text }) =>
+      hide(text, [...occurrences(text, known), ...findSuspects(text, path)]),
+    );
+    return withoutStumps(parts.join(""), known);
+  };
+}
+
+/** Hides these values, and nothing else. */
+export function hideValues(text: string, values: readonly string[]): string {
+  return hide(text, occurrences(text, values));
+}
+
+function occurrences(text: string, values: readonly string[]): Span[] {
+  const spans: Span[] = [];
+  for (const value of values)
+    for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length))
+      spans.push({ start, end: start + value.length });
+  return spans;
+}
+
+function hide(text: string, spans: Span[]): string {
+  let shown = "";
+  let hiddenUpTo = 0;
+  for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
+    if (start >= hiddenUpTo) shown += text.slice(hiddenUpTo, start) + HIDDEN;
+    hiddenUpTo = Math.max(hiddenUpTo, end);
+  }
+  return shown + text.slice(hiddenUpTo);
 }
 
 function withoutStumps(text: string, secrets: readonly string[]): string {
@@ -71,9 +67,9 @@ function overlap(first: string, second: string): number {
   return 0;
 }
 
-/** Keys whose values are prose or output. The others name things to run or find, and must stay as they are. */
+/** Keys whose values are output, or prose about it. The others say what to do, run or find, and must stay as they are. */
 const FREE_TEXT =
-  /^(title|goal|prompt|answer|problem|summary|message|hint|detail|reasons?|test|counterexample|not_checked|doubt_points|metadata|program_text|agent_instructions|(old|new)_expectation)$/;
+  /^(answer|problem|summary|message|hint|detail|reasons?|test|counterexample|not_checked|metadata|(old|new)_expectation)$/;
 
 export function redactFreeText<T>(value: T, redact: Redactor, isFree = false): T {
   if (typeof value === "string") return (isFree ? redact(value) : value) as T;

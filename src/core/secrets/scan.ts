@@ -1,8 +1,19 @@
 // Finds credentials in a text by its content: well-known shapes, and literals under secret-sounding names.
 import { unique } from "../collections.js";
-import { isSource } from "../file-kind.js";
-import { type Span, urlPasswords, valueAt, wellKnownCredentials } from "./shapes.js";
-import { isPath, isPlaceholder, isWords, kindOfName, looksRandom, MIN_SECRET_CHARS, type NameKind } from "./values.js";
+import { isSource, kindOf } from "../file-kind.js";
+import { nameOf } from "../paths.js";
+import { type Span, urlPasswords, valueAt, wellKnownShapes } from "./shapes.js";
+import {
+  HIDDEN,
+  isPath,
+  isPlaceholder,
+  isReference,
+  isWords,
+  kindOfName,
+  looksRandom,
+  MIN_SECRET_CHARS,
+  type NameKind,
+} from "./values.js";
 
 /** A name and what binds it, in env, JSON, YAML, INI, TOML, XML or code. A type may stand between them. */
 const BINDING =
@@ -10,6 +21,9 @@ const BINDING =
 const COULD_BE_SECRET = /pass|pw|secret|token|credential|auth|pat|salt|key|dsn|webhook/i;
 const LITERAL = /[bru]?(?:\\?"([^"\n]*?)\\?"|'([^'\n]*)'|`([^`\n]*)`)|([^\s"'`<]+)/dy;
 const CODE = /^[\w$.]+[([]|^[A-Za-z_]\w*(\.[A-Za-z_]\w{0,20})+[,;)]*$|^[*&!^]/;
+const MAX_TEXT_BYTES = 2 ** 24;
+const MAX_BINARY_BYTES = 2 ** 20;
+const MAX_PATH_CHARS = 300;
 const MAX_VALUE_CHARS = 8192;
 const MIN_RANDOM_CHARS = 16;
 const MIN_PASSPHRASE_CHARS = 12;
@@ -22,21 +36,58 @@ interface Binding extends Span {
 }
 
 /** `path` tells code, where a bare word is a variable, from settings and output, where it is a value. */
-export function findCredentials(text: string, path = ""): Span[] {
-  const isCode = isSource(path) && !/\.(ba)?sh$/.test(path);
-  return [
-    ...wellKnownCredentials(text),
+export function credentialsIn(text: string, path = ""): string[] {
+  const spans = [
+    ...wellKnownShapes(text).filter((span) => !isPlaceholder(valueAt(text, span))),
     ...urlPasswords(text).filter((span) => isLiteralSecret(valueAt(text, span), "password", false)),
-    ...bindingsIn(text).filter(
-      (binding) =>
-        (binding.isQuoted || !(isCode || CODE.test(valueAt(text, binding)))) &&
-        isLiteralSecret(valueAt(text, binding), binding.kind, binding.isVariable && !isCode),
-    ),
+    ...literalsIn(text, path).filter((span) => isLiteralSecret(valueAt(text, span), span.kind, span.isVariable)),
   ];
+  return unique(spans.map((span) => valueAt(text, span)));
 }
 
-export function credentialsIn(text: string, path = ""): string[] {
-  return unique(findCredentials(text, path).map((span) => valueAt(text, span)));
+/** What output hides: the credentials, and also what may be one, such as a weak password. */
+export function findSuspects(text: string, path: string): Span[] {
+  const isValue = (span: Span): boolean =>
+    span.end > span.start && !text.startsWith(HIDDEN, span.start) && !isReference(valueAt(text, span));
+  const isSuspect = ({ kind, isVariable, ...span }: Binding): boolean =>
+    (isVariable && kind !== "maybe" && isValue(span)) || isLiteralSecret(valueAt(text, span), kind, isVariable);
+  return [...wellKnownShapes(text), ...urlPasswords(text).filter(isValue), ...literalsIn(text, path).filter(isSuspect)];
+}
+
+/** Without its NULs, the ASCII in UTF-16 or in a binary file reads as it does in UTF-8. */
+export function searchableText(content: Buffer): string {
+  const limit = content.subarray(0, MAX_BINARY_BYTES).includes(0) ? MAX_BINARY_BYTES : MAX_TEXT_BYTES;
+  return content.toString("utf8", 0, limit).replaceAll("\0", "");
+}
+
+/** Cuts a text at each file of a patch. What comes before the first, or is no patch, has no path. */
+export function filesInPatch(patch: string): { path: string; text: string }[] {
+  return patch.split(/^(?=diff --git )/m).map((text) => {
+    const header = /^diff --git .*/.exec(text)?.[0].replaceAll('"', "") ?? "";
+    return { path: header.slice(header.lastIndexOf(" b/") + " b/".length).slice(-MAX_PATH_CHARS), text };
+  });
+}
+
+/** Not the example that lists its variables. */
+export function isEnvFile(path: string): boolean {
+  const name = nameOf(path);
+  return /^\.env(rc|[.-].+)?$|\.env$/.test(name) && !/\b(example|sample|template|dist)\b/.test(name);
+}
+
+/** Tests and their data, whose credentials are made up. The settings that tests log in with are not among them. */
+export function isFixture(path: string): boolean {
+  if (isEnvFile(path)) return false;
+  if (/(^|\/)(_*fixtures_*\/|testdata\/|conftest\.py$)/.test(path)) return true;
+  const name = nameOf(path);
+  const isSettings = /^\.|secret|credential|config|settings|local/i.test(name) && !/test|spec/i.test(name);
+  return kindOf(path) === "test" && !isSettings;
+}
+
+function literalsIn(text: string, path: string): Binding[] {
+  const bindings = bindingsIn(text);
+  return isSource(path) && !/\.(ba)?sh$/.test(path)
+    ? bindings.filter(({ isQuoted }) => isQuoted).map((binding) => ({ ...binding, isVariable: false }))
+    : bindings.filter((binding) => binding.isQuoted || !CODE.test(valueAt(text, binding)));
 }
 
 function bindingsIn(text: string): Binding[] {

@@ -1,7 +1,8 @@
-// Credentials that can be told by their form alone. Every pattern here must take linear time.
+// Credentials that can be told by their form alone. Every pattern here must take linear time, and bound its
+// repeats: V8 keeps each on a stack.
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
-import { isPlaceholder, looksRandom } from "./values.js";
+import { isWords, looksRandom } from "./values.js";
 
 /** Where a credential lies in a text. */
 export interface Span {
@@ -17,25 +18,31 @@ const UNUSED = /-(aws|gcp|basicauth|database-connection-string|privatekey|filter
 const SCANNERS = rules.filter(({ meta }) => !UNUSED.test(meta.id));
 
 const PREFIXED =
-  /(?<![\w-])(?:(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|dop_v1_|GOCSPX-|cbct_|xox[abpr]-)[\w-]{16,}|AIza[\w-]{35}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})/g;
+  /(?<![\w-])(?:(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|dop_v1_|GOCSPX-|cbct_|xox[abpr]-)[\w-]{16,8000}|AIza[\w-]{35}|eyJ[\w-]{10,8000}\.eyJ[\w-]{10,8000}\.[\w-]{10,8000})/g;
 const AWS_KEY_ID = /\bA[KS]IA[A-Z\d]{16}\b/g;
-const BEARER = /(?<=\b(?:Bearer|Basic) )[\w.+/~-]{20,}=*/g;
+const BEARER = /(?<=\b(?:Bearer|Basic) )[\w.+/~-]{20,8000}=*/g;
 const WEBHOOK_PATH =
-  /(?<=https:\/\/(?:hooks?\.[\w.-]{1,60}|[\w.-]{1,60}\.webhook\.office\.com|[\w.-]{1,60}\/(?:api\/)?(?:web)?hooks)\/)[\w/@-]{16,}/g;
+  /(?<=https:\/\/(?:hooks?\.[\w.-]{1,60}|[\w.-]{1,60}\.webhook\.office\.com|[\w.-]{1,60}\/(?:api\/)?(?:web)?hooks)\/)[\w/@-]{16,8000}/g;
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,64}:([^\s/@"'`]{3,256})@/dg;
 const KEY_BLOCK = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?:(?!-----[BE])[^]){0,16000})/dg;
 /** A line of a key. A diff's `+` and the `n` of an escaped line break are not part of it. */
 const KEY_LINE = /(?<!\\)[A-Za-z\d/][A-Za-z\d+/]*=*/g;
+const WINDOW_CHARS = 2 ** 17;
+const OVERLAP_CHARS = 2 ** 11;
+const MIN_TOKEN_CHARS = 16;
 const MIN_KEY_LINE_CHARS = 20;
 const MAX_KEY_HEADER_CHARS = 120;
 
-export function wellKnownCredentials(text: string): Span[] {
-  const random = [PREFIXED, BEARER, WEBHOOK_PATH].flatMap((pattern) => matches(text, pattern));
-  const spans = [
-    ...[...reportedBySecretlint(text), ...random].filter((span) => looksRandom(valueAt(text, span))),
+/** Placeholders are among them. A name that only starts like a token, such as a CSS class `sk-…`, is not. */
+export function wellKnownShapes(text: string): Span[] {
+  const tokens = [PREFIXED, BEARER, WEBHOOK_PATH].flatMap((pattern) => matches(text, pattern));
+  const isName = (value: string): boolean =>
+    !looksRandom(value) && value.split(/[^A-Za-z\d]/).every((run) => run.length < MIN_TOKEN_CHARS || isWords(run));
+  return [
+    ...[...reportedBySecretlint(text), ...tokens].filter((span) => !isName(valueAt(text, span))),
     ...matches(text, AWS_KEY_ID),
+    ...privateKeyLines(text),
   ];
-  return [...spans.filter((span) => !isPlaceholder(valueAt(text, span))), ...privateKeyLines(text)];
 }
 
 export function urlPasswords(text: string): Span[] {
@@ -55,14 +62,18 @@ function matches(text: string, pattern: RegExp): Span[] {
 }
 
 /** Runs the rules without secretlint's engine, which is asynchronous and keeps a profile of every call for ever. */
-function reportedBySecretlint(content: string): Span[] {
+function reportedBySecretlint(text: string): Span[] {
   const spans: Span[] = [];
-  const context = {
-    createTranslator: () => () => ({}),
-    report: ({ range: [start, end] }: { range: [number, number] }) => spans.push({ start, end }),
-  } as unknown as SecretLintRuleContext;
-  const source = { content, filePath: "text" } as SecretLintSourceCode;
-  for (const scanner of SCANNERS) void scanner.create(context, {}).file?.(source);
+  // Not all of its patterns are bounded, so it gets windows that overlap by more than any token's length.
+  for (let offset = 0; offset < text.length; offset += WINDOW_CHARS - OVERLAP_CHARS) {
+    const context = {
+      createTranslator: () => () => ({}),
+      report: ({ range: [start, end] }: { range: [number, number] }) =>
+        spans.push({ start: offset + start, end: offset + end }),
+    } as unknown as SecretLintRuleContext;
+    const source = { content: text.slice(offset, offset + WINDOW_CHARS), filePath: "text" } as SecretLintSourceCode;
+    for (const scanner of SCANNERS) void scanner.create(context, {}).file?.(source);
+  }
   return spans;
 }
 

@@ -1,6 +1,7 @@
 // What a name or a value says by itself about being a credential.
 
 export const MIN_SECRET_CHARS = 8;
+export const HIDDEN = "[redacted]";
 
 const PASSWORD_NAME = /(pass(w(or)?d|phrase)|(^|_)pass|_pwd?)$/;
 const SECRET_NAME =
@@ -48,11 +49,15 @@ export function isPath(value: string): boolean {
 const REFERENCE =
   /\$[{(]|^\$[A-Za-z_]+\d?$|\{\{|^[<[{(%].*[>\]})%]$|\{[\w.]{0,40}\}|%[s(]|^(ENC\[|op:\/\/|vault:|arn:)/;
 const FILLER =
-  /example|placeholder|redacted|change[_-]?(me|this|it)|replace[_-]?(me|this|with)|(?<![a-z\d])your(?![a-z\d])|x{6}|\*{3}|\.{3}|…|0{10}|12345678|abcdefgh/i;
+  /example|placeholder|redacted|change[_-]?(me|this|it)|replace[_-]?(me|this|with)|(?<![a-z\d])your(?![a-z\d])|x{6}|\*{3}|\.{3}|…|0{10}/i;
 const MADE_UP =
-  /(?<![a-z])(test(ing)?|dummy|fake|mock|sample|demo|dev|local|insecure|invalid|wrong|todo|here|not|my|some)(?![a-z])|^(my|your|test|fake|dummy)|^(p[a@]ssw[o0]rd|secret|admin|hunter)\d*!?$/i;
+  /(?<![a-z])(test(ing)?|dummy|fake|mock|sample|demo|dev|local|insecure|invalid|wrong|todo|here|not|my|some)(?![a-z])|12345678|abcdefgh|^(my|your|test|fake|dummy)|^(p[a@]ssw[o0]rd|secret|admin|hunter)\d*!?$/i;
+
+export function isReference(value: string): boolean {
+  return REFERENCE.test(value);
+}
 
 /** A reference to a variable, or a stand-in that nobody could log in with. */
 export function isPlaceholder(value: string): boolean {
-  return REFERENCE.test(value) || FILLER.test(value) || (MADE_UP.test(value) && !looksRandom(value));
+  return isReference(value) || FILLER.test(value) || (MADE_UP.test(value) && !looksRandom(value));
 }

@@ -47,6 +47,7 @@ export const RULES = {
   "protected-target": "unproven_operator",
   "red-zone": "unproven_operator",
   "agent-failed": "unproven_operator",
+  "credential-added": "risk_high",
   "expectation-changed": "risk_high",
   "published-name-removed": "risk_high",
   "test-removed": "risk_medium",
@@ -94,6 +95,11 @@ export function finding(rule: Rule, message: string, more: Partial<Omit<Finding,
 /** Whether the finding stands between the change and VERIFIED. */
 export function blocks({ effect }: Finding): boolean {
   return Effect.options.indexOf(effect) <= Effect.options.indexOf("unproven_operator");
+}
+
+/** No flag and no reviewer lets such a change through: only a person's approval does. */
+export function addsCredential({ findings }: { findings: readonly Finding[] }): boolean {
+  return findings.some(({ rule }) => rule === "credential-added");
 }
 
 export function gravestFirst(findings: readonly Finding[]): Finding[] {

@@ -4,7 +4,7 @@ import { Intent } from "../../core/contract.js";
 import { NotFoundError } from "../../core/errors.js";
 import { isWithin, joinPath } from "../../core/paths.js";
 import { excerpt, fenced, inert } from "../../core/text.js";
-import { diff, type Options, propose, scan, show, submit, verify } from "../../index.js";
+import { type Options, propose, redactedDiff, scan, show, submit, verify } from "../../index.js";
 import { RunResult } from "../../views/result.js";
 import { summaryOf } from "../../views/summary.js";
 import { plain } from "../progress.js";
@@ -151,7 +151,7 @@ export const TOOLS: Record<string, Tool> = {
       const result = await show(id, options);
       if (result.repository !== options.repository)
         throw new NotFoundError(`no run of this project has the id "${id}"`, "Give one that another tool returned.");
-      const text = patch ? inert((await diff(result.run_id, options)).toString()) : "";
+      const text = patch ? inert((await redactedDiff(result.run_id, options)).toString()) : "";
       return told(result, text && `\n${fenced(excerpt(text, MAX_PATCH_CHARS), "diff")}\n`);
     },
   ),

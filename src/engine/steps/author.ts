@@ -8,10 +8,14 @@ import type { StepContext } from "../ports.js";
 /** Gives an agent one turn. That it is over is recorded at once, so that no crash has it repeated. */
 export async function author(run: RunState, step: StepOf<"author">, context: StepContext): Promise<void> {
   const { attempt, lane, agent, parent, allowanceUsd } = step;
-  const prompt = await context.store.putBlob(
-    run.contract.advisory || agent === EXISTING ? "" : promptFor(run, attempt, lane),
-  );
-  const started = { type: "attempt_started", attempt, lane, agent, prompt } as const;
+  const prompt = run.contract.advisory || agent === EXISTING ? "" : promptFor(run, attempt, lane, context.redact);
+  const started = {
+    type: "attempt_started",
+    attempt,
+    lane,
+    agent,
+    prompt: await context.store.putBlob(prompt),
+  } as const;
   // A change that exists is only looked up, which no crash can leave half done.
   const isInstant = agent === EXISTING;
   if (!isInstant) await context.record(started);

@@ -1,25 +1,27 @@
 import { refuseIfTooLarge } from "../../core/change-size.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
+import { checkPatch } from "../../core/secrets/change.js";
 import type { StepContext } from "../ports.js";
 
 /** Makes a candidate of whatever the agent left on disk. */
 export async function commit(
   { contract: { base }, runId }: RunState,
   { attempt, lane, tree, parent }: StepOf<"commit">,
-  { repository, store, record }: StepContext,
+  { repository, store, record, knownSecretsIn }: StepContext,
 ): Promise<void> {
   const [kept, size] = await Promise.all([
     repository.keep(tree, base, `${runId}/${attempt}-${lane}`),
     repository.sizeOfChange(base, tree),
   ]);
   refuseIfTooLarge(size);
-  const { changes, patch } = await repository.diff(base, kept);
+  const diff = await repository.diff(base, kept);
+  const patch = await checkPatch(repository, [base, kept], diff, knownSecretsIn);
   await record({
     type: "candidate_committed",
     attempt,
     lane,
-    candidate: { commit: kept, tree, parent, changes },
-    patch: await store.putBlob(patch.toString()),
+    candidate: { commit: kept, tree, parent, changes: diff.changes },
+    patch: await store.putBlob(patch.text),
   });
 }

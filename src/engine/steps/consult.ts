@@ -4,6 +4,7 @@ import { type AnswerSchema, Diagnosis, Review, readAnswer } from "../../core/pro
 import { diagnosisPrompt, jsonSchemaOf, MAX_REVIEWED_CHARS, reviewPrompt } from "../../core/prompts/review-prompt.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
+import { checkPatch } from "../../core/secrets/change.js";
 import { firstLine } from "../../core/text.js";
 import { call } from "../call.js";
 import type { StepContext } from "../ports.js";
@@ -14,23 +15,29 @@ type Outcome<T> = Omit<FactOf<"review_finished">, "type" | "answer"> & { answer:
 /** Asks the reviewer for its review of the last attempt, or for a diagnosis of it. */
 export async function consult(run: RunState, step: Step, context: StepContext): Promise<void> {
   const { attempt, reviewer, candidate } = step;
-  const patch = (await context.repository.patch(run.contract.base, candidate.commit)).toString();
+  const { repository, redact, knownSecretsIn } = context;
+  const commits = [run.contract.base, candidate.commit] as const;
+  const patch = await checkPatch(repository, commits, await repository.diff(...commits), knownSecretsIn);
   if (step.kind === "diagnose") {
-    const outcome = await ask(run, step, diagnosisPrompt(run, patch), Diagnosis, context);
+    // A diagnosis approves nothing, so it can do without the credentials.
+    const shown = patch.holdsCredential ? redact(patch.text) : patch.text;
+    const outcome = await ask(run, step, diagnosisPrompt(run, shown), Diagnosis, context);
     return context.record({ type: "diagnosis_finished", ...outcome });
   }
 
   const last = run.attempts.at(-1);
   const outcome: Outcome<Review> =
-    last && patch.length <= MAX_REVIEWED_CHARS
-      ? await ask(run, step, reviewPrompt(run, last, patch), Review, context)
+    last && !patch.holdsCredential && patch.text.length <= MAX_REVIEWED_CHARS
+      ? await ask(run, step, reviewPrompt(run, last, patch.text), Review, context)
       : {
           attempt,
           reviewer,
           tree: candidate.tree,
           report: null,
           answer: null,
-          problem: "the diff is too large to give it whole",
+          problem: patch.holdsCredential
+            ? "the diff shows a credential, which no agent is given"
+            : "the diff is too large to give it whole",
           edited: false,
           transcript: await context.store.putBlob(""),
           duration_seconds: 0,
@@ -64,7 +71,7 @@ async function ask<T>(
     answerSchema: jsonSchemaOf(schema),
     costLeftUsd: allowanceUsd,
   };
-  const { report, reply = "", tree, recorded } = await call(run, request, prompt, context);
+  const { report, reply = "", tree, recorded } = await call(run, request, text, context);
   const edited = tree !== (await repository.revision(parent)).tree || report.wrote_outside !== undefined;
   const read =
     report.outcome === "finished"

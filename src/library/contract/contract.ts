@@ -22,6 +22,7 @@ import { budgetFor } from "./budget.js";
 import { checksFrom } from "./checks.js";
 import { remoteFrom } from "./contree.js";
 import { preparationFrom } from "./environment.js";
+import { refuseCredentialInGoal, withoutCredential } from "./goal.js";
 import { loosenedLimits } from "./loosened-limits.js";
 import { probingFrom } from "./probing.js";
 
@@ -75,6 +76,7 @@ export async function draftContract(
   project: OpenProject,
   { task, overrides, folder, base, agent, gearbox = null, reviewer = null, advisory }: Terms,
 ): Promise<Contract> {
+  refuseCredentialInGoal(session, task);
   const { config } = session;
   const tree = await projectAt(project.repository, base.commit);
   const found = await readProjectConfig(project.repository, base.commit, folder);
@@ -138,8 +140,16 @@ export async function draftContract(
     diagnose_after: config.diagnose_after || null,
     remediate: !advisory && (overrides.remediate ?? config.remediate),
     doubt_points: [...task.doubt_points, ...task.review_checks],
-    program_text: advisory ? "" : await programText(project, base.commit, folder, task),
-    agent_instructions: advisory ? "" : await agentInstructions(project, base.commit, folder),
+    program_text: advisory
+      ? ""
+      : withoutCredential(session, await programText(project, base.commit, folder, task), "program.md"),
+    agent_instructions: advisory
+      ? ""
+      : withoutCredential(
+          session,
+          await agentInstructions(project, base.commit, folder),
+          "a file of instructions for agents",
+        ),
     advisory,
     experiment: false,
     ...(advisory ? { delivery: "none" } : await deliveryFor(session, project, base)),

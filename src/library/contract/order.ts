@@ -10,6 +10,7 @@ import { canonicalJson } from "../../core/ledger/chain.js";
 import { redactFreeText } from "../../core/secrets/redact.js";
 import { isFile, sha256, writeAtomically } from "../../system/files.js";
 import type { Session } from "../session/session.js";
+import { refuseCredentialInGoal } from "./goal.js";
 
 const texts = z.array(z.string()).readonly();
 const absolute = z.string().transform((path) => resolve(path));
@@ -98,9 +99,10 @@ export function withoutLocalSettings({ home }: Session, { task, choices, ...orde
   };
 }
 
-/** Verbatim, apart from its prose: a command or a path with a piece cut out would not work. */
-export function saveOrder({ store, redact }: Session, order: Order): Promise<string> {
-  return store.putBlob(canonicalJson(redactFreeText(order, redact)), { verbatim: true });
+/** Verbatim, apart from its metadata: a goal, a command or a path with a piece cut out would not work. */
+export function saveOrder(session: Session, order: Order): Promise<string> {
+  refuseCredentialInGoal(session, order.task);
+  return session.store.putBlob(canonicalJson(redactFreeText(order, session.redact)), { verbatim: true });
 }
 
 export async function loadOrder({ store }: Session, blob: string): Promise<Order> {

@@ -62,7 +62,7 @@ async function ofRun(session: Session, id: string): Promise<Certificate> {
   await store.notary.key();
   const keyId = (await trustedSignersOf(session, events))?.at(-1) ?? null;
   const committed = commitEventOf(run, events);
-  const patch = committed ? await store.getBlob(committed.patch) : "";
+  const patch = committed ? session.redact(await store.getBlob(committed.patch)) : "";
   return {
     html: runCertificate({ events: withoutSecrets(session, events), patch, keyId }),
     intact: keyId !== null,

@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
 import { dayOf } from "../../core/days.js";
 import type { LedgerEvent, TaskState } from "../../core/ledger/events.js";
 import { EMPTY_TALLY, type RunRow } from "../../core/ledger/run-row.js";
 import type { RunFilter } from "../../core/ports/store.js";
 import { fold } from "../../core/run/fold.js";
-import { isFile } from "../../system/files.js";
 import { type RunResult, resultOf } from "../../views/result.js";
 import type { Status } from "../../views/status.js";
 import { queueState } from "../queue/queue.js";
@@ -47,27 +45,13 @@ export function logs(id: string, options: Options = {}): Promise<Log[]> {
     const all = await Promise.all(
       blobs.map(async ({ title, blob }) => ({
         title,
-        text: (await store.blobSize(blob)) === null ? "[This log is no longer kept.]" : await store.getBlob(blob),
+        text:
+          (await store.blobSize(blob)) === null
+            ? "[This log is no longer kept.]"
+            : session.redact(await store.getBlob(blob)),
       })),
     );
     return all.filter(({ text }) => text !== "");
-  });
-}
-
-/** The patch of a run's last candidate, relative to the repository's root. */
-export function diff(id: string, options: Options = {}): Promise<Buffer> {
-  return withSession(options, async (session) => {
-    const history = await historyOf(session, id);
-    const { runId, attempts, state, bundles } = fold(history);
-    const { patch } = artifactsOf(session, runId);
-    // The file has the exact bytes, where the ledger has its secrets hidden. It is written when the run comes to rest.
-    const exact = state !== "running" && isFile(patch) ? readFileSync(patch) : null;
-    if (exact && bundles.length === 0) return exact;
-    const { commit } = attempts.at(-1)?.candidate ?? {};
-    const committed = history.findLast((event) => "candidate" in event && event.candidate.commit === commit);
-    const stored = committed && "patch" in committed ? await session.store.getBlob(committed.patch) : "";
-    // Another machine may have gone on with the run since the file was written.
-    return exact && session.redact(exact.toString()) === stored ? exact : Buffer.from(stored);
   });
 }
 

@@ -2,6 +2,8 @@
 import { join } from "node:path";
 import type { Repository } from "../../core/ports/repository.js";
 import { fold } from "../../core/run/fold.js";
+import type { RunState } from "../../core/run/run-state.js";
+import { checkPatch } from "../../core/secrets/change.js";
 import { isFile, writeAtomically } from "../../system/files.js";
 import { type Artifacts, attachmentsOf, type RunResult, resultOf } from "../../views/result.js";
 import { promptsNamedIn, runLedgerOf } from "../../views/run-ledger.js";
@@ -11,6 +13,7 @@ import type { Session } from "../session/session.js";
 
 const fileOf = ({ home }: Session, runId: string, name: string): string => join(home, "runs", runId, name);
 const ATTESTATION = "attestation.json";
+export const WITHHELD_PATCH = "# This change shows a credential. `cbc diff` gives the patch itself.";
 
 export function artifactsOf(session: Session, runId: string): Artifacts {
   const attestation = fileOf(session, runId, ATTESTATION);
@@ -31,6 +34,20 @@ async function writeAttestation(session: Session, taskId: string, runId: string)
   }
 }
 
+/**
+ * From git, since the ledger's copy might not apply. CI uploads this file, so with a credential in it, it becomes a
+ * comment that hides the value and that `git apply` refuses.
+ */
+async function patchFileOf(session: Session, run: RunState, repository: Repository): Promise<Buffer | string> {
+  const candidate = run.attempts.at(-1)?.candidate;
+  if (!candidate) return "";
+  const commits = [run.contract.base, candidate.commit] as const;
+  const diff = await repository.diff(...commits);
+  const { text, holdsCredential } = await checkPatch(repository, commits, diff, session.knownSecretsIn);
+  if (!holdsCredential) return diff.patch;
+  return `${WITHHELD_PATCH}\n${session.redact(text).replace(/^(?=.)/gm, "# ")}`;
+}
+
 /** Writes a run's files anew, mirrors it, and gives its result. Without the repository, the patch stays as it is. */
 export async function publish(
   session: Session,
@@ -48,10 +65,7 @@ export async function publish(
     promptsNamedIn(events, runId).map(async (id) => [id, await store.getBlob(id)] as const),
   );
   writeAtomically(artifacts.ledger, `${JSON.stringify(runLedgerOf(events, new Map(prompts)), null, 2)}\n`);
-  // From git and not from the ledger, whose copy has its secrets hidden and might not apply.
-  const candidate = run.attempts.at(-1)?.candidate;
-  if (repository)
-    writeAtomically(artifacts.patch, candidate ? await repository.patch(run.contract.base, candidate.commit) : "");
+  if (repository) writeAtomically(artifacts.patch, await patchFileOf(session, run, repository));
   for (const [file, text] of attachmentsOf(run, artifacts)) writeAtomically(file, text);
   if (urls.mirror !== null && !isShared)
     await (await import("../team/mirror.js")).mirrorAfterRun(session, urls.mirror, taskId);

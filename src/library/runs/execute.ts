@@ -47,10 +47,7 @@ export async function createTask(
 ): Promise<RunState> {
   const runId = newRunId();
   const { title } = opening.contract;
-  const words = session
-    .redact(title)
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
+  const words = title.toLowerCase().match(/[a-z0-9]+/g);
   const name = task.task_id ?? `${words?.slice(0, 5).join("-") ?? "task"}-${runId}`;
   const created: Fact = { type: "task_created", title, tags: task.tags, metadata: task.metadata };
   return fold(emitEvents(session, await session.store.begin(name, runId, [created, opening], lease)));

@@ -3,6 +3,7 @@ import { symbolEdit } from "../../agents/symbol-edit.js";
 import { Task } from "../../config/task-file.js";
 import { readText } from "../../config/text-file.js";
 import { UsageError } from "../../core/errors.js";
+import { HIDDEN } from "../../core/secrets/values.js";
 import { listed } from "../../core/text.js";
 import { withNewCode, withoutSymbol } from "../../languages/symbol-edits.js";
 import type { CodeSymbol } from "../../languages/symbols.js";
@@ -103,6 +104,11 @@ async function edited(
       "Give the whole definition, under the same name.",
     );
   }
+  if (result.split(HIDDEN).length > text.split(HIDDEN).length)
+    throw new UsageError(
+      `the new code has ${HIDDEN} where a credential was hidden`,
+      "Read the credential from the environment, or edit the file yourself and run `cbc verify`.",
+    );
   const content = Buffer.from(result, encoding);
   if (content.toString(encoding) !== result)
     throw new UsageError(`${path} is not UTF-8, and cannot hold the new code's characters`, "Write them as escapes.");

@@ -3,6 +3,7 @@ import { readText } from "../../config/text-file.js";
 import { UsageError } from "../../core/errors.js";
 import { type Admission, admissionOf } from "../../core/run/admission.js";
 import { fold } from "../../core/run/fold.js";
+import { addsCredential } from "../../core/verdict/finding.js";
 import { RiskLevel } from "../../core/verdict/risk.js";
 import { isFile, isFolder, realPath, sha256 } from "../../system/files.js";
 import { audit, LedgerFile } from "../../views/ledger-audit.js";
@@ -84,10 +85,8 @@ async function gated({ maxRisk = "medium" }: GateOptions, judge: () => Promise<R
     throw new UsageError(`"${maxRisk}" is not a level of risk`, `Use one of: ${RiskLevel.options.join(", ")}.`);
   const result = await judge();
   const { verification, risk, decision, approved_by: approvedBy } = result;
-  return {
-    ...result,
-    ci: admissionOf({ verdict: verification.status, risk: risk.level, decision, approvedBy }, maxRisk),
-  };
+  const standing = { verdict: verification.status, risk: risk.level, decision, approvedBy };
+  return { ...result, ci: admissionOf({ ...standing, addsCredential: addsCredential(verification) }, maxRisk) };
 }
 
 function readLedger(path: string): LedgerFile {

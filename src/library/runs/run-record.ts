@@ -23,7 +23,7 @@ export function runText(id: string, blob: string, options: Options = {}): Promis
         "this log is no longer kept",
         "`cbc gc` removes old logs. The verdict does not need them.",
       );
-    return session.store.getBlob(blob);
+    return session.redact(await session.store.getBlob(blob));
   });
 }
 

@@ -1,3 +1,5 @@
+import { credentialsAt } from "../../core/secrets/known.js";
+import { hideValues } from "../../core/secrets/redact.js";
 import type { CodeSymbol } from "../../languages/symbols.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
 import { openProject } from "../session/project.js";
@@ -8,6 +10,7 @@ export interface FileSymbol {
   /** As `propose` takes it. */
   name: string;
   line: number;
+  /** Its credentials are hidden, and `propose` does not take it back so. */
   code: string;
 }
 
@@ -16,10 +19,11 @@ export function symbols(path: string, options: Options & { repository?: string }
   return withSession(options, async (session) => {
     const project = await openProject(session, options.repository ?? ".");
     const { text, symbolsOf } = await sourceFile(project, (await commitOfCheckout(project.objectStore)).commit, path);
+    const credentials = credentialsAt(path, text, session.knownSecretsIn);
     return (await symbolsOf(text)).map((symbol, _, all) => ({
       name: spelling(symbol, all),
       line: symbol.line,
-      code: session.redact(withItsIndent(text, symbol)),
+      code: hideValues(withItsIndent(text, symbol), credentials),
     }));
   });
 }

@@ -19,7 +19,7 @@ import { contreeAccount } from "../contract/contree.js";
 import { publisherFor } from "../forge/forge.js";
 import { raterFor } from "../scan/map.js";
 import { bundling } from "../team/bundling.js";
-import { secretsInEnvFiles } from "./env-files.js";
+import { secretsInCheckout } from "./local-secrets.js";
 import type { Session } from "./session.js";
 
 /** A user's project, opened for work. */
@@ -42,7 +42,7 @@ export async function openProject(session: Session, path: string): Promise<OpenP
       "Set CBC_HOME to a folder outside it, and move the store there.",
     );
   }
-  session.addSecrets(secretsInEnvFiles(checkout.root));
+  session.addSecrets(await secretsInCheckout(checkout));
   const objectStore = await openObjectStore(checkout, join(session.home, "repositories"));
   return { checkout, objectStore, repository: gitRepository(objectStore), sandbox };
 }
@@ -72,7 +72,7 @@ export function portsFor(
   agent: Agent,
   { inPlace = false, passes }: { inPlace?: boolean; passes?: "reused" | "fresh" } = {},
 ): Ports {
-  const { home, store, config, variables, redact } = bundling(session, project);
+  const { home, store, config, variables, redact, knownSecretsIn } = bundling(session, project);
   const { objectStore, repository, sandbox } = project;
   const folder = workFolderOf(session, project);
   const pool = {
@@ -91,13 +91,13 @@ export function portsFor(
   const image = contract.environment.contree_image;
   const workspaces =
     image === undefined ? localWorkspaces(pool) : contreeWorkspaces(pool, contreeAccount(session), image);
-  const cache = fileRunCache(join(folder, "baselines"), redact, session.holdsSecret);
+  const cache = fileRunCache(join(folder, "baselines"), redact, knownSecretsIn);
   const judge = createJudge(
-    { repository, workspaces, cache, readBlob: (id) => store.getBlob(id) },
+    { repository, workspaces, cache, knownSecretsIn, readBlob: (id) => store.getBlob(id) },
     passes && fileEvidenceCache(join(folder, "passes"), redact, passes === "fresh"),
   );
   const rate = raterFor({ home, project: { objectStore, repository }, contract });
   const publisher = contract.forge && publisherFor(session, project, contract.forge);
   const deliver = (project.clone ? commitDelivery : branchDelivery)(objectStore);
-  return { store, repository, workspaces, agent, judge, rate, deliver, publisher };
+  return { store, repository, workspaces, agent, judge, rate, deliver, publisher, redact, knownSecretsIn };
 }

@@ -5,9 +5,11 @@ import {
   storeHome,
 } from "../../config/operator-config.js";
 import { type StoreUrls, secretsIn, storeUrls } from "../../config/store-config.js";
+import { unique } from "../../core/collections.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { Store } from "../../core/ports/store.js";
-import { formsOf, type Redactor, redactor, secretsAmong } from "../../core/secrets/redact.js";
+import { type KnownSecrets, knownSecrets, secretsAmong } from "../../core/secrets/known.js";
+import { type Redactor, redactor } from "../../core/secrets/redact.js";
 import { openStore } from "../../store/open.js";
 
 /** What every function of the library takes. */
@@ -41,8 +43,7 @@ export interface Session {
   /** A job's own checkout, which stands in for a clone. */
   lentCheckout?: string;
   redact: Redactor;
-  /** Whether a text has one of the secrets that we know by value. A shape may well be made up. */
-  holdsSecret: (text: string) => boolean;
+  knownSecretsIn: KnownSecrets;
   /** Hides these values too, from now on. */
   addSecrets(secrets: readonly string[]): void;
 }
@@ -64,14 +65,13 @@ async function withStoreAt<T>(
   const variables = options.env ?? process.env;
   const config = readOperatorConfig(options.config, variables);
   const urls = storeUrls(config, variables);
-  const secrets = [...secretsAmong(variables), ...secretsIn(urls.store, urls.mirror)];
-  let current = redactor(secrets);
-  const redact: Redactor = (text) => current(text);
+  let secrets = [...secretsAmong(variables), ...secretsIn(urls.store, urls.mirror)];
+  let current = { redact: redactor(secrets), known: knownSecrets(secrets) };
+  const redact: Redactor = (text) => current.redact(text);
   const addSecrets = (more: readonly string[]): void => {
-    secrets.push(...more.filter((secret) => !secrets.includes(secret)));
-    current = redactor(secrets);
+    secrets = unique([...secrets, ...more]);
+    current = { redact: redactor(secrets), known: knownSecrets(secrets) };
   };
-  const holdsSecret = (text: string): boolean => secrets.flatMap(formsOf).some((form) => text.includes(form));
 
   const home = storeHome(variables);
   const url = choose(urls);
@@ -86,7 +86,7 @@ async function withStoreAt<T>(
       store,
       isShared: url !== null,
       redact,
-      holdsSecret,
+      knownSecretsIn: (text) => current.known(text),
       addSecrets,
     };
     return await work({ ...session, store: options.scope?.(session) ?? store });

@@ -1,12 +1,11 @@
 // Puts a task's commits in the store, so that whoever reads of one there can also have it.
-import { secretsIn } from "../../config/store-config.js";
 import type { Origin } from "../../core/address.js";
 import { UsageError } from "../../core/errors.js";
 import { type CommitReference, commitsNamedBy } from "../../core/ledger/commit-references.js";
 import type { Entry, FactOf } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { secretsAmong } from "../../core/secrets/redact.js";
+import { holdsRealCredential } from "../../core/secrets/known.js";
 import { bundleOf, fileWithSecret, presentAmong } from "../../delivery/bundle.js";
 import { findCommit } from "../../system/git/checkout.js";
 import { targetBranchOf } from "../forge/forge.js";
@@ -112,13 +111,13 @@ async function mayLeave(
 ): Promise<boolean> {
   if (kind === "made") {
     // A made-up key in a new test has a secret's shape too, so only this machine's real ones count.
-    const secrets = [...secretsAmong(session.variables), ...secretsIn(session.urls.store, session.urls.mirror)];
-    const file = await fileWithSecret(objectStore, id, (text) => secrets.some((secret) => text.includes(secret)));
+    const file = await fileWithSecret(objectStore, id, (text) => session.knownSecretsIn(text).length > 0);
     if (file) session.options.onNotice?.(`The change has a secret in ${file}, so it stays on this machine.`);
     return file === null;
   }
   const isUnread = kind === "uncommitted" || objectStore.checkout.repository === null;
-  const file = isUnread && (await fileWithSecret(objectStore, id, (text) => session.redact(text) !== text));
+  const file =
+    isUnread && (await fileWithSecret(objectStore, id, (text) => holdsRealCredential(text, session.knownSecretsIn)));
   if (!file) return true;
   throw new UsageError(
     `${file} is not committed and seems to hold a secret, which the shared store would keep as it is`,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { diff, logs, runEvents, runText, show } from "../../index.js";
+import { logs, redactedDiff, runEvents, runText, show } from "../../index.js";
 import { Event, Logs, Run } from "../shapes.js";
 import { byId, json, type Routes, text } from "./describe.js";
 
@@ -35,10 +35,10 @@ export const run: Routes = (app, { options }) => {
       path: "/runs/{id}/diff",
       operationId: "runDiff",
       summary: "The patch of a run's last candidate",
-      responses: text("text/plain", "Its exact bytes, for `git apply`."),
+      responses: text("text/plain", "With its secrets hidden. `cbc diff` gives the exact bytes."),
     },
     async (c) =>
-      c.body(new Uint8Array(await diff(c.req.valid("param").id, options)), 200, {
+      c.body(new Uint8Array(await redactedDiff(c.req.valid("param").id, options)), 200, {
         "Content-Type": "text/plain; charset=utf-8",
       }),
   );

@@ -11,6 +11,8 @@ test.each([
   ["notes", "PAYMENTS_SECRET_KEY=@\n", "made_up_kd72mq10zz"],
   [".env", "export DB_PASSWORD=@ # ours", "plum-otter-lantern"],
   [".env", "SMTP_PASS='@'", "Winter2031!"],
+  [".env.local", "DB_PASSWORD=@", "swordfish"],
+  ["tests/local_settings.py", 'API_KEY = "@"', random(21)],
   ["a.json", '{"db": {"clientSecret": "@"}}', random(24)],
   ["a.yml", "mail:\n  password: @\n", "r4inb0w-Tr0ut"],
   ["a.ini", "[default]\naws_secret_access_key = @\n", random(40)],
@@ -40,6 +42,7 @@ test.each([
   [".env", "POSTGRES_PASSWORD=postgres\nSORT_KEY=customer_orders\nSSH_PRIVATE_KEY=~/.ssh/id_ed25519"],
   ["ci.yml", "token: ${{ secrets.TOKEN }}\nsecret: tls-certificate\npersist-credentials: false"],
   ["a.md", `AKIAIOSFODNN7EXAMPLE, ghp_${"x".repeat(36)} and token = client.oauth2.fetch(1)`],
+  ["tests/config.test.js", `const token = "ghp_${random(36)}";`],
   ["a.css", ".sk-folding-cube-container-large2 { color: red }"],
   ["a.js", 'const A = "-----BEGIN PRIVATE KEY-----";\nrun(everything);\nconst B = "-----END PRIVATE KEY-----";'],
 ])("%s holds none in %j", async (path, text) => {

@@ -1,0 +1,85 @@
+// The secrets that this machine knows by value, from its variables and its files.
+import { unique } from "../collections.js";
+import { credentialsIn, isEnvFile, isFixture } from "./scan.js";
+import { urlPasswords, valueAt, wellKnownShapes } from "./shapes.js";
+import { isPath, isPlaceholder, isWords, kindOfName, looksRandom, MIN_SECRET_CHARS } from "./values.js";
+
+/** The known secrets that a text holds, without those that could as well be a name in a goal or in code. */
+export type KnownSecrets = (text: string) => string[];
+
+const DEFAULT_PASSWORD = /^(password|postgres(ql)?|changeme|rabbitmq|keycloak|localhost|undefined|disabled|required)$/i;
+const MIN_MIXED_CHARS = 6;
+const MIN_URL_TOKEN_CHARS = 20;
+const ASSIGNMENT =
+  /^[ \t#\uFEFF\uFFFD]{0,40}(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\[^]|[^"\\]){0,16000})"|'([^']*)'|`([^`]*)`|(.*))/gm;
+
+/** The values whose names say that they are secret, and the URL passwords and well-known credentials in any value. */
+export function secretsAmong(variables: Readonly<Record<string, string | undefined>>): string[] {
+  return Object.entries(variables).flatMap(([name, value = ""]) => {
+    const kind = kindOfName(name);
+    const isSecret = kind === "maybe" ? !isWords(value) && isMixed(value) : kind !== "plain";
+    const parts = [...urlPasswords(value), ...wellKnownShapes(value)].map((span) => valueAt(value, span));
+    return unique([...(isSecret ? [value] : []), ...parts]).filter(isDistinctive);
+  });
+}
+
+/** Unlike a loader, this wants every value: one that is overridden or commented out, and each way of reading one. */
+export function secretsInEnv(text: string): string[] {
+  return [...text.replaceAll("\r\n", "\n").matchAll(ASSIGNMENT)].flatMap(
+    ([, name = "", double, single, ticked, bare]) => {
+      const readings =
+        bare === undefined
+          ? [double ?? single ?? ticked, double?.replaceAll("\\n", "\n").replace(/\\(["\\$])/g, "$1")]
+          : [bare.split(/\s#/)[0], bare.split("#")[0]];
+      const values = unique(readings.flatMap((value) => value?.trim() ?? []));
+      return values.flatMap((value) => (isSecretUrl(value) ? [value] : secretsAmong({ [name]: value })));
+    },
+  );
+}
+
+/** A webhook's address and the like: whoever has it can use it. */
+function isSecretUrl(value: string): boolean {
+  const [, path = ""] = /^https?:\/\/[^/@]+\/(.*)/.exec(value) ?? [];
+  return path.split(/[/?&=]/).some((part) => part.length >= MIN_URL_TOKEN_CHARS && looksRandom(part));
+}
+
+function isMixed(value: string): boolean {
+  return /\d/.test(value) && /[A-Za-z]/.test(value);
+}
+
+/** A short word, a default password or a path would match ordinary text. */
+function isDistinctive(value: string): boolean {
+  const isLongEnough = value.length >= (isMixed(value) ? MIN_MIXED_CHARS : MIN_SECRET_CHARS);
+  return isLongEnough && !DEFAULT_PASSWORD.test(value) && !isPath(value);
+}
+
+/** A secret as output may show it: a line at a time, as it is, inside a JSON string, or inside a URL. */
+export function formsOf(secret: string): string[] {
+  const lines = secret.split("\n").map((line) => line.trim());
+  const telling = lines.filter((line) => isDistinctive(line) && !/^-----[A-Z ]+-----$/.test(line));
+  const forms = telling.length > 0 ? telling : [secret];
+  // The round trip through JSON leaves no lone surrogate, which no URL can hold.
+  const inJson = forms.map((form) => JSON.stringify(form).slice(1, -1));
+  return unique([...forms, ...inJson, ...inJson.map(encodeURIComponent)]).filter((form) => form !== "");
+}
+
+export function knownSecrets(secrets: readonly string[]): KnownSecrets {
+  const couldBeName = (value: string): boolean => isWords(value) && !/[ -]/.test(value);
+  const forms = secrets
+    .filter((secret) => secret.length >= MIN_SECRET_CHARS && !couldBeName(secret) && !isPlaceholder(secret))
+    .flatMap(formsOf);
+  return (text) => unique(forms.filter((form) => text.includes(form)));
+}
+
+/** The credentials in a project's file. A test may make one up, but a known one counts anywhere. */
+export function credentialsAt(path: string, text: string, known: KnownSecrets): string[] {
+  if (isFixture(path)) return known(text);
+  // In an env file, even a weak password is one that somebody uses.
+  const variables = isEnvFile(path) ? secretsInEnv(text).filter((value) => !isPlaceholder(value)) : [];
+  return unique([...known(text), ...credentialsIn(text, path), ...variables]);
+}
+
+/** For prose, which may well give a password as an example: only one that is known, or that was generated, counts. */
+export function holdsRealCredential(text: string, known: KnownSecrets): boolean {
+  return known(text).length > 0 || credentialsIn(text).some(looksRandom);
+}

@@ -1,0 +1,46 @@
+// The patch of a run's last candidate, relative to the repository's root.
+import { readFileSync } from "node:fs";
+import { fold } from "../../core/run/fold.js";
+import type { RunState } from "../../core/run/run-state.js";
+import { isFile } from "../../system/files.js";
+import { artifactsOf, WITHHELD_PATCH } from "../runs/artifacts.js";
+import { type Options, type Session, withSession } from "../session/session.js";
+import { projectOfRun } from "../team/clones.js";
+import { historyOf } from "./history.js";
+
+/** The exact bytes, where this machine has them. Show others the `redactedDiff`. */
+export function diff(id: string, options: Options = {}): Promise<Buffer> {
+  return withSession({ ...options, isolation: "off" }, async (session) => {
+    const { run, file, stored } = await copiesOf(session, id);
+    const candidate = run.attempts.at(-1)?.candidate;
+    if (candidate && file?.toString().startsWith(WITHHELD_PATCH))
+      return (await projectOfRun(session, run)).repository.patch(run.contract.base, candidate.commit);
+    // Another machine may have gone on with the run since the file was written.
+    const isCurrent = file && (run.bundles.length === 0 || session.redact(file.toString()) === stored);
+    return isCurrent ? file : Buffer.from(stored);
+  });
+}
+
+/** With its secrets hidden, as every view shows it. */
+export function redactedDiff(id: string, options: Options = {}): Promise<Buffer> {
+  return withSession(options, async (session) => {
+    const { file, stored } = await copiesOf(session, id);
+    const shown = session.redact(stored);
+    // Only the file keeps the bytes that are not UTF-8.
+    return file?.toString() === shown ? file : Buffer.from(shown);
+  });
+}
+
+/** The ledger's copy has its secrets hidden. The file is written when the run comes to rest. */
+async function copiesOf(session: Session, id: string): Promise<{ run: RunState; file: Buffer | null; stored: string }> {
+  const history = await historyOf(session, id);
+  const run = fold(history);
+  const { patch } = artifactsOf(session, run.runId);
+  const { commit } = run.attempts.at(-1)?.candidate ?? {};
+  const committed = history.findLast((event) => "candidate" in event && event.candidate.commit === commit);
+  return {
+    run,
+    file: run.state !== "running" && isFile(patch) ? readFileSync(patch) : null,
+    stored: committed && "patch" in committed ? await session.store.getBlob(committed.patch) : "",
+  };
+}
