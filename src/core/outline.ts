@@ -42,7 +42,7 @@ export interface TestSource extends Fragment {
   /** From the outermost suite inwards. Empty for a script, which is one test as a whole. */
   titles: string[];
   /** Its own title is made as it runs. */
-  titlePattern?: RegExp;
+  titlePattern?: { test(title: string): boolean };
   /** It is marked as expected to fail. */
   inverted: boolean;
   assertions: Assertion[];
@@ -112,4 +112,17 @@ export function likeness(a: Fragment, b: Fragment): number {
   const [ours, theirs] = [words(a), words(b)];
   const shared = [...ours].filter((word) => theirs.has(word)).length;
   return shared === 0 ? 0 : shared / (ours.size + theirs.size - shared);
+}
+
+/** Whether a text is these parts in order, with anything between them. A regular expression for it would backtrack. */
+export function fitsParts([first = "", ...rest]: readonly string[], text: string): boolean {
+  const last = rest.pop();
+  if (last === undefined || !text.startsWith(first)) return text === first;
+  let at = first.length;
+  for (const part of rest) {
+    const found = text.indexOf(part, at);
+    if (found < 0) return false;
+    at = found + part.length;
+  }
+  return text.length - last.length >= at && text.endsWith(last);
 }

@@ -1,5 +1,6 @@
 import type { Place } from "../core/map/autonomy-map.js";
-import { childrenOf, descendants, field, type Grammar, lineOf, type Node } from "./syntax.js";
+import { SyntaxNode } from "./syntax/node.js";
+import { type Grammar } from "./syntax.js";
 
 interface Shapes {
   functions: readonly string[];
@@ -49,85 +50,43 @@ export interface Complexity {
   complexity: number;
   worst: Place | null;
   /** The functions that are inside no other. */
-  outermost: Node[];
+  outermost: SyntaxNode[];
 }
 
 export function hasComplexity(grammar: Grammar | null): grammar is Grammar {
   return grammar !== null && grammar in SHAPES;
 }
 
-/** Every branch has one of these in its text. So has many a comment, which makes their count only an upper bound. */
-const MAY_BRANCH = /\b(?:if|elif|for|while|loop|case|catch|except|and|or)\b|&&|\|\||\?|=>/g;
-const MAY_DEFINE = /\b(?:function|fn|class)\b|\)\s*\{/;
-const HOLDS_DEFINITIONS =
-  /^(block|class_body|declaration_list|decorated_definition|export_statement|(impl|mod)_item|class_(definition|declaration))$/;
-
-interface Part {
-  node: Node;
-  /** No function in it has more ways through than this. */
-  bound: number;
-}
-
 interface Tally {
-  node: Node;
-  end: number;
+  node: SyntaxNode;
   ways: number;
 }
 
-/** To walk a whole tree would cost much of what parsing it does, so a function is walked only if its text could make it the worst. */
-export function complexityOf(root: Node, grammar: Grammar): Complexity {
+export function complexityOf(root: SyntaxNode, grammar: Grammar): Complexity {
   const { functions = [], branches = [] } = SHAPES[grammar] ?? {};
-  const top: Tally = { node: root, end: root.endIndex + 1, ways: 1 };
-  const outermost: Node[] = [];
+  const top: Tally = { node: root, ways: 1 };
+  const open: Tally[] = [];
+  const outermost: SyntaxNode[] = [];
   let worst = top;
-
-  function walk(part: Node): void {
-    const open = [top];
-    for (const node of descendants(part, ...functions, ...branches)) {
-      while (node.startIndex >= (open.at(-1) ?? top).end) open.pop();
-      if (!functions.includes(node.type)) {
-        const current = open.at(-1) ?? top;
-        if (++current.ways > worst.ways) worst = current;
-      } else if (node.isNamed) {
-        if (open.length === 1) outermost.push(node);
-        open.push({ node, end: node.endIndex, ways: 1 });
-      }
+  for (const node of root.descendants(...functions, ...branches)) {
+    while (node.index >= (open.at(-1) ?? top).node.endIndex) open.pop();
+    if (!functions.includes(node.type)) {
+      const current = open.at(-1) ?? top;
+      if (++current.ways > worst.ways) worst = current;
+    } else if (node.isNamed) {
+      if (open.length === 0) outermost.push(node);
+      open.push({ node, ways: 1 });
     }
   }
-
-  for (const { node, bound } of partsOf(root, []).sort((a, b) => b.bound - a.bound)) {
-    const isFunction = functions.includes(node.type);
-    if (isFunction ? bound > worst.ways : bound > 1 || MAY_DEFINE.test(node.text)) walk(node);
-    else if (isFunction) outermost.push(node);
-  }
   const name = worst === top ? "(top level)" : (nameOfFunction(worst.node) ?? "(anonymous)");
-  return {
-    complexity: worst.ways,
-    worst: worst.ways > 1 ? { name, line: lineOf(worst.node) } : null,
-    outermost: outermost.sort((a, b) => a.startIndex - b.startIndex),
-  };
-}
-
-function mostWaysThrough(text: string): number {
-  let ways = 1;
-  while (MAY_BRANCH.test(text)) ways++;
-  return ways;
-}
-
-/** The statements of a file, with classes and the like opened up. */
-function partsOf(holder: Node, parts: Part[]): Part[] {
-  for (const node of childrenOf(holder)) {
-    if (HOLDS_DEFINITIONS.test(node.type)) partsOf(node, parts);
-    else parts.push({ node, bound: mostWaysThrough(node.text) });
-  }
-  return parts;
+  return { complexity: worst.ways, worst: worst.ways > 1 ? { name, line: worst.node.line } : null, outermost };
 }
 
 /** Its own name, or that of the variable or property that it is given to. */
-export function nameOfFunction(node: Node): string | null {
-  const own = field(node, "name");
+export function nameOfFunction(node: SyntaxNode): string | null {
+  const own = node.field("name");
   if (own) return own.text;
   const { parent } = node;
-  const holder = field(parent, "name") ?? field(parent, "key") ?? field(parent, "left");
-  return (field(holder, "property") ?? holder)?.text ?? null;
+  const holder = parent?.field("name") ?? parent?.field("key") ?? parent?.field("left");
+  return (holder?.field("property") ?? holder)?.text ?? null;
 }

@@ -1,11 +1,13 @@
 // Some files hold both code and what tests it. These functions take each half from another version of the file.
+
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { canonicalJson } from "../core/ledger/chain.js";
 import { edited, type TextEdit } from "../core/outline.js";
 import { nameOf } from "../core/paths.js";
-import { isDocstring } from "./outline/fragments.js";
 import { testItems, withAttributes } from "./outline/rust.js";
-import { parse, type Syntax } from "./outline/tree.js";
+import { isDocstring } from "./syntax/literals.js";
+import { fromParent, SyntaxNode } from "./syntax/node.js";
+import { parse } from "./syntax/parse.js";
 
 export interface Halves {
   /** What the second half is. */
@@ -37,12 +39,12 @@ const BY_NAME: Readonly<Record<string, Halves>> = {
   "Cargo.toml": keyed(CARGO_KEYS, parseToml, toToml),
   "setup.cfg": sections(/^\[tool:pytest\][^]*?(?=^\[|(?![^]))/gm),
   "tox.ini": sections(/^\[pytest\][^]*?(?=^\[|(?![^]))/gm),
-  "go.mod": sections(/^replace\s*(\([^]*?^\)|.*)\n?/gm),
+  "go.mod": sections(/^replace\s*(\((?:(?!^replace)[^])*?^\)|.*)\n?/gm),
 };
 
 export function halvesOf(path: string): Halves | null {
-  if (path.endsWith(".rs")) return { holds: "tests", mix: mixRust };
-  if (path.endsWith(".py")) return { holds: "tests", mix: mixPython };
+  if (path.endsWith(".rs")) return { holds: "tests", mix: (code, tests) => mixRust(code, tests, path) };
+  if (path.endsWith(".py")) return { holds: "tests", mix: (code, tests) => mixPython(code, tests, path) };
   return Object.hasOwn(BY_NAME, nameOf(path)) ? (BY_NAME[nameOf(path)] ?? null) : null;
 }
 
@@ -91,17 +93,15 @@ function swapDoctests(ours: Docs, theirs: Docs, isDoctest: RegExp): TextEdit[] {
   });
 }
 
-function qualifiedName(node: Syntax): string {
-  return [node, ...node.ancestors]
-    .map((holder) => (holder.field("name") ?? holder.field("type"))?.text ?? "")
-    .join("/");
-}
+const qualifiedName = fromParent<string>(
+  (node, above = "") => `${(node.field("name") ?? node.field("type"))?.text ?? ""}/${above}`,
+);
 
-async function mixPython(code: string, tests: string): Promise<string> {
+async function mixPython(code: string, tests: string, path: string): Promise<string> {
   if (!code.includes(">>>") && !tests.includes(">>>")) return code;
   const docsIn = async (text: string): Promise<Docs> =>
     new Map(
-      (await parse("python", text)).find(/^(module|(function|class)_definition)$/).flatMap((node) => {
+      (await parse("python", text, path)).find(/^(module|(function|class)_definition)$/).flatMap((node) => {
         const [first, second] = (node.field("body") ?? node).children;
         // Up to the next statement, so that the text brings its own line break and indentation.
         const end = first && isDocstring(first) ? second?.start : first?.start;
@@ -113,34 +113,29 @@ async function mixPython(code: string, tests: string): Promise<string> {
   return edited(code, swapDoctests(await docsIn(code), await docsIn(tests), />>>.*(\r?\n[ \t]*[^\s"'].*)*/g));
 }
 
-async function mixRust(code: string, tests: string): Promise<string> {
-  const [ours, theirs] = [await parse("rust", code), await parse("rust", tests)];
-  const docsIn = (root: Syntax): Docs => {
+async function mixRust(code: string, tests: string, path: string): Promise<string> {
+  const [ours, theirs] = [await parse("rust", code, path), await parse("rust", tests, path)];
+  const docsIn = (root: SyntaxNode): Docs => {
     const inTests = new Set(testItems(root).flat());
     const items = root
       .walk((node) => inTests.has(node))
       .filter((node) => node.is(/_item$/) && node.field("name") && !inTests.has(node));
-    const header = /^(\s*\/\/!.*\r?\n)*/.exec(root.source)?.[0] ?? "";
+    const header = /^(\s*\/\/!.*\r?\n)*/.exec(root.tree.text)?.[0] ?? "";
     const own = items.map((item) => {
-      const end = withAttributes(item)[0]?.start ?? item.start;
-      const lines = root.source.slice(0, end).split("\n");
-      const text = lines
-        .slice(lines.slice(0, -1).findLastIndex((line) => !/^\s*\/\/\//.test(line)) + 1)
-        .join("\n")
-        .trimStart();
-      return [
-        qualifiedName(item),
-        text.startsWith("///") ? { start: end - text.length, end, text } : { start: end, end, text: "" },
-      ] as const;
+      const [first = item] = withAttributes(item);
+      let top = first;
+      while (top.previous?.startsWith("///")) top = top.previous;
+      const [start, end] = [top.start, first.start];
+      return [qualifiedName(item), { start, end, text: root.tree.text.slice(start, end) }] as const;
     });
     return new Map([["", { start: 0, end: header.length, text: header }], ...own]);
   };
-  const regions = (root: Syntax): TextEdit[] =>
+  const regions = (root: SyntaxNode): TextEdit[] =>
     testItems(root).map((nodes) => {
       const [start, end] = [nodes[0]?.start ?? 0, nodes.at(-1)?.end ?? 0];
-      return { start, end, text: root.source.slice(start, end) };
+      return { start, end, text: root.tree.text.slice(start, end) };
     });
-  const textOf = (root: Syntax): string =>
+  const textOf = (root: SyntaxNode): string =>
     regions(root)
       .map(({ text }) => `${text}\n`)
       .join("");

@@ -1,5 +1,6 @@
 import type { Mutant } from "../core/mutation/mutant.js";
-import { ancestors, childrenOf, descendants, field, type Grammar, lineOf, type Node } from "./syntax.js";
+import { fromParent, SyntaxNode } from "./syntax/node.js";
+import { type Grammar } from "./syntax.js";
 
 interface Words {
   /** What each operator, constant or built-in becomes. */
@@ -97,60 +98,59 @@ export function tripwireFor(grammar: Grammar | null): string | null {
 }
 
 /** The mutants of some lines of a file, the most telling first. */
-export function mutantsIn(root: Node, grammar: Grammar, path: string, lines: ReadonlySet<number>): Mutant[] {
+export function mutantsIn(root: SyntaxNode, grammar: Grammar, path: string, lines: ReadonlySet<number>): Mutant[] {
   const words = WORDS[grammar];
   if (!words) return [];
   const mutants: Mutant[] = [];
-  const add = (node: Node | null | undefined, replacement: string | undefined, site = node): void => {
-    if (!node || !site || replacement === undefined || !lines.has(lineOf(node)) || isInert(node)) return;
+  const add = (node: SyntaxNode | undefined, replacement: string | undefined, site = node): void => {
+    if (!node || !site || replacement === undefined || !lines.has(node.line) || isInert(node)) return;
     mutants.push({
       path,
-      line: lineOf(node),
-      start: node.startIndex,
-      end: node.endIndex,
+      line: node.line,
+      start: node.start,
+      end: node.end,
       replacement,
-      site: { start: site.startIndex, end: site.endIndex },
+      site: { start: site.start, end: site.end },
     });
   };
-  const swapped = (node: Node | null | undefined): string | undefined =>
+  const swapped = (node: SyntaxNode | undefined): string | undefined =>
     node && Object.hasOwn(words.swaps, node.text) ? words.swaps[node.text] : undefined;
 
-  for (const node of descendants(root, ...OPERATIONS)) {
-    for (const operator of node.children) if (operator && !operator.isNamed) add(operator, swapped(operator), node);
+  for (const node of root.descendants(...OPERATIONS)) {
+    for (const operator of node.tokens) if (operator && !operator.isNamed) add(operator, swapped(operator), node);
   }
-  for (const node of descendants(root, ...BRANCHES)) {
-    const given = field(node, "condition");
-    const condition = given?.type === "parenthesized_expression" ? childrenOf(given)[0] : given;
+  for (const node of root.descendants(...BRANCHES)) {
+    const given = node.field("condition");
+    const condition = given?.type === "parenthesized_expression" ? given.children[0] : given;
     if (condition && !/^(__name__\b|(typing\.)?TYPE_CHECKING)/.test(condition.text))
       add(condition, words.negated(condition.text));
   }
-  for (const node of descendants(root, "true", "false")) add(node, swapped(node));
-  for (const node of descendants(root, "integer", "float", "number")) {
-    if (/^\d{1,15}(\.\d+)?$/.test(node.text) && node.id !== field(node.parent, "key")?.id)
+  for (const node of root.descendants("true", "false")) add(node, swapped(node));
+  for (const node of root.descendants("integer", "float", "number")) {
+    if (/^\d{1,15}(\.\d+)?$/.test(node.text) && node.role !== "key")
       add(
         node,
         node.text.replace(/^\d+/, (whole) => String(Number(whole) + 1)),
       );
   }
-  for (const node of descendants(root, "call", "call_expression")) {
-    const callee = field(node, "function");
-    const name = field(callee, "property") ?? callee;
+  for (const node of root.descendants("call", "call_expression")) {
+    const callee = node.field("function");
+    const name = callee?.field("property") ?? callee;
     add(name, swapped(name), node);
     if (node.parent?.type === "expression_statement" && callee?.type !== "super") add(node, words.nothing);
   }
-  for (const node of descendants(root, "return_statement")) {
-    const [value] = childrenOf(node);
+  for (const node of root.descendants("return_statement")) {
+    const [value] = node.children;
     // A constant has a mutant of its own already.
     if (value && !/^(none|null|undefined|true|false|integer|float|number)$/.test(value.type)) add(value, words.nothing);
   }
   return mutants;
 }
 
-function isInert(node: Node): boolean {
-  return [node, ...ancestors(node)].some(
-    (outer) =>
-      INERT.test(outer.type) ||
-      (outer.type === "expression_statement" && LOGS.test(outer.text)) ||
-      outer.text.startsWith("__name__ =="),
-  );
-}
+const isInert = fromParent<boolean>(
+  (node, above) =>
+    above === true ||
+    node.is(INERT) ||
+    (node.type === "expression_statement" && LOGS.test(node.text)) ||
+    node.startsWith("__name__ =="),
+);

@@ -1,5 +1,5 @@
 import type { Statement } from "../core/coverage/lines.js";
-import { childrenOf, descendants, field, lineOf, type Node } from "./syntax.js";
+import { SyntaxNode } from "./syntax/node.js";
 
 const STATEMENTS = [
   ..."expression return if for for_in while do switch try throw raise break continue assert with delete match".split(
@@ -18,33 +18,36 @@ const BLOCKS = [
   "switch_body",
   "switch_block",
   "class_body",
+  "else_clause",
   "expression_case",
   "type_case",
 ];
 
 /** The statements that a test could run: no imports, definitions, types or docstrings. */
-export function statementsIn(root: Node): Statement[] {
-  const bodies = descendants(root, "arrow_function").flatMap((arrow) => field(arrow, "body") ?? []);
+export function statementsIn(root: SyntaxNode): Statement[] {
+  const bodies = root.descendants("arrow_function").flatMap((arrow) => arrow.field("body") ?? []);
   return [
-    ...descendants(root, ...STATEMENTS).filter(runs),
+    ...root.descendants(...STATEMENTS).filter(runs),
     ...bodies.filter(({ type }) => type !== "statement_block"),
   ].map((node) => {
-    const [block] = descendants(node, ...BLOCKS);
+    const block = node.firstDescendant(...BLOCKS);
     // Python's block starts at its first statement, a line below the text that opens it.
-    const end = block ? (openerOf(block) ?? block).endPosition.row : node.endPosition.row;
+    const { endLine } = block ? (openerOf(block) ?? block) : node;
     return {
-      line: lineOf(node),
-      index: node.startIndex,
-      lastLine: Math.max(lineOf(node), end + 1),
+      line: node.line,
+      index: node.start,
+      lastLine: Math.max(node.line, endLine),
     };
   });
 }
 
-function openerOf({ previousSibling }: Node): Node | null {
-  return previousSibling?.type.endsWith("comment") ? openerOf(previousSibling) : previousSibling;
+function openerOf(block: SyntaxNode): SyntaxNode | undefined {
+  let opener = block.previous;
+  while (opener?.isComment) opener = opener.previous;
+  return opener;
 }
 
-function runs(node: Node): boolean {
-  const isText = node.type === "expression_statement" && /^(string|ellipsis)$/.test(childrenOf(node)[0]?.type ?? "");
+function runs(node: SyntaxNode): boolean {
+  const isText = node.type === "expression_statement" && /^(string|ellipsis)$/.test(node.children[0]?.type ?? "");
   return !isText && node.parent?.type !== "ambient_declaration";
 }

@@ -1,4 +1,4 @@
-import { descendants, lineOf, type Node } from "./syntax.js";
+import { SyntaxNode } from "./syntax/node.js";
 
 /** A comment or attribute that tells a linter, a type checker or a coverage tool to look away. */
 export interface Suppression {
@@ -10,7 +10,7 @@ export interface Suppression {
 const IN_COMMENT = new RegExp(
   `(?:#|//|\\*)\\s*(${[
     "(?:(?:ruff|flake8): ?)?noqa\\b(?::\\s*[A-Z]+\\d*(?:[, ]+[A-Z]+\\d+)*)?",
-    "(?:type|pyright|ty|pyrefly): ?ignore\\b(?:\\[[^\\]]*\\])?",
+    "(?:type|pyright|ty|pyrefly): ?ignore\\b(?:\\[[^\\][]*\\])?",
     "mypy: ?(?:ignore-errors|disable-error-code\\S*)",
     "pylint: ?(?:disable\\S*|skip-file)",
     "pragma:? ?no ?cover",
@@ -26,12 +26,15 @@ const IN_COMMENT = new RegExp(
 );
 const AS_ATTRIBUTE = /^(#!?\[(allow|expect)\(|@SuppressWarnings)/;
 
-export function suppressionsIn(root: Node): Suppression[] {
-  const comments = descendants(root, "comment", "line_comment", "block_comment").flatMap((node) =>
-    [...node.text.matchAll(IN_COMMENT)].map(([, directive = ""]) => ({ line: lineOf(node), directive })),
-  );
-  const attributes = descendants(root, "attribute_item", "inner_attribute_item", "annotation")
+export function suppressionsIn(root: SyntaxNode): Suppression[] {
+  const comments = root
+    .descendants("comment", "line_comment", "block_comment")
+    .flatMap((node) =>
+      [...node.text.matchAll(IN_COMMENT)].map(([, directive = ""]) => ({ line: node.line, directive })),
+    );
+  const attributes = root
+    .descendants("attribute_item", "inner_attribute_item", "annotation")
     .filter(({ text }) => AS_ATTRIBUTE.test(text))
-    .map((node) => ({ line: lineOf(node), directive: node.text }));
+    .map((node) => ({ line: node.line, directive: node.text }));
   return [...comments, ...attributes];
 }

@@ -1,7 +1,9 @@
 // Edits that touch one symbol, and leave every other character of its file as it was.
+
 import { escapeRegExp } from "../core/text.js";
 import type { CodeSymbol } from "./symbols.js";
-import { descendants, type Grammar, withSyntax } from "./syntax.js";
+import { parse } from "./syntax/parse.js";
+import { type Grammar } from "./syntax.js";
 
 const LEADING_COMMENT = /^(#|\/\/|\/\*)/;
 const LEADING_MODIFIER = /^(@|export\b)/;
@@ -19,16 +21,18 @@ export function withoutSymbol(text: string, { name, commented, end, isAlone }: C
   const nextIndent = /^[ \t]*/.exec(tail.slice(gapBelow.length))?.[0] ?? "";
   // The last of a file or a block takes the gap above it, since the gap below belongs to what follows the block.
   const isLast = tail === gapBelow || nextIndent.length < indent.length;
-  const joined = isLast ? head.replace(/(?<=\n)([ \t]*\r?\n)+$/, "") + tail : head + tail.slice(gapBelow.length);
+  const gapAbove = head.indexOf("\n", head.trimEnd().length) + 1;
+  const joined = isLast ? head.slice(0, gapAbove) + tail : head + tail.slice(gapBelow.length);
   return withoutExport(joined, name);
 }
 
 function withoutExport(text: string, name: string): string {
-  const entry = `(?<![\\w$.]|\\bas\\s+|:\\s*)(["']?)${escapeRegExp(name)}\\1(?=\\s*[,}\\])])`;
+  const entry = `(?=\\S)(?<![\\w$.]|\\bas\\s+|:\\s*)(["']?)${escapeRegExp(name)}\\1(?=\\s*[,}\\])])`;
   const forms = [`(?<=\\n)[ \\t]*${entry},[ \\t]*\\r?\\n`, `${entry},[ \\t]*`, `,\\s*${entry}`, entry].map(
     (form) => new RegExp(form),
   );
-  const lists = /^\uFEFF?(?:(?:module\.exports\s*=|export)\s*\{[^{}]*\}(?!\s*from\b)|__all__\s*=\s*[[(][^\])]*[\])])/gm;
+  const lists =
+    /^\uFEFF?(?:(?:module\.exports\s*=|export)\s*\{[^{}]*\}(?!\s*from\b)|__all__\s*=\s*[[(][^\])=]*[\])])/gm;
   const assignment = new RegExp(`^(module\\.)?exports\\.${escapeRegExp(name)} = ${escapeRegExp(name)};?\\r?\\n`, "m");
   return text.replace(assignment, "").replace(lists, (list) => {
     const form = forms.find((candidate) => candidate.test(list));
@@ -60,13 +64,14 @@ export async function withNewCode(grammar: Grammar, text: string, symbol: CodeSy
 /** The lines inside a string keep their spaces, which are part of its value. A docstring's are not. */
 async function reindented(grammar: Grammar, code: string, indent: string): Promise<string[]> {
   const own = /^[ \t]*/.exec(code)?.[0] ?? "";
-  const literals = await withSyntax(grammar, code, (root) =>
-    descendants(root, "string", "template_string")
+  const inLiterals = new Set(
+    (await parse(grammar, code, "The new code"))
+      .descendants("string", "template_string")
       .filter(({ parent }) => parent?.type !== "expression_statement")
-      .map(({ startPosition, endPosition }) => [startPosition.row, endPosition.row] as const),
+      .flatMap(({ line, endLine }) => Array.from({ length: endLine - line }, (_, offset) => line + offset)),
   );
   return code.split("\n").map((line, row) => {
-    const isKept = line === "" || !line.startsWith(own) || literals.some(([first, last]) => row > first && row <= last);
+    const isKept = line === "" || !line.startsWith(own) || inLiterals.has(row);
     return isKept ? line : indent + line.slice(own.length);
   });
 }

@@ -1,4 +1,4 @@
-import { childrenOf, field, lineOf, type Node } from "./syntax.js";
+import { SyntaxNode } from "./syntax/node.js";
 
 /** A function, class or method of Python, JavaScript or TypeScript, by its place in the text. */
 export interface CodeSymbol {
@@ -20,23 +20,23 @@ const VALUE = /^(arrow_function|function_expression|generator_function|class)$/;
 /** Python defines things conditionally too. */
 const HOLDS_STATEMENTS = /^(if_statement|elif_clause|else_clause|try_statement|except_clause|block)$/;
 
-export function symbolsIn(parent: Node | null, owner = ""): CodeSymbol[] {
+export function symbolsIn(parent: SyntaxNode | undefined, owner = ""): CodeSymbol[] {
   const symbols: CodeSymbol[] = [];
   let overload: CodeSymbol | null = null;
-  for (const statement of childrenOf(parent)) {
-    if (HOLDS_STATEMENTS.test(statement.type)) symbols.push(...symbolsIn(statement, owner));
-    const bare = field(statement, "definition") ?? field(statement, "declaration") ?? statement;
+  const isStatement = (node: SyntaxNode): boolean => node !== parent && !node.is(HOLDS_STATEMENTS);
+  for (const statement of parent?.walk(isStatement).filter((node) => node.isNamed && isStatement(node)) ?? []) {
+    const bare = statement.field("definition") ?? statement.field("declaration") ?? statement;
     const defined = definedBy(bare);
     if (!defined) continue;
     const first = firstOf(statement, "decorator");
     const own: CodeSymbol = {
       name: owner + defined.name,
-      line: lineOf(bare),
-      commented: firstOf(first, "comment").startIndex,
-      start: first.startIndex,
-      bare: bare.startIndex,
-      end: (statement.nextSibling?.type === ";" ? statement.nextSibling : statement).endIndex,
-      isAlone: parent?.type === "block" && childrenOf(parent).length === 1,
+      line: bare.line,
+      commented: firstOf(first, "comment").start,
+      start: first.start,
+      bare: bare.start,
+      end: (statement.next?.type === ";" ? statement.next : statement).end,
+      isAlone: statement.parent?.type === "block" && statement.parent.tokens.length === 1,
     };
     // The signatures of an overloaded function are one symbol with its body.
     const symbol: CodeSymbol = overload?.name === own.name ? { ...overload, bare: overload.start, end: own.end } : own;
@@ -44,28 +44,29 @@ export function symbolsIn(parent: Node | null, owner = ""): CodeSymbol[] {
     overload = isSignature ? symbol : null;
     if (isSignature) continue;
     symbols.push(symbol);
-    if (defined.node.type.includes("class")) symbols.push(...symbolsIn(field(defined.node, "body"), `${symbol.name}.`));
+    if (defined.node.type.includes("class")) symbols.push(...symbolsIn(defined.node.field("body"), `${symbol.name}.`));
   }
   return symbols;
 }
 
-function definedBy(node: Node): { name: string; node: Node } | null {
-  if (DEFINITION.test(node.type)) return { name: field(node, "name")?.text ?? "", node };
-  const [only, ...others] = node.type.endsWith("field_definition") ? [node] : childrenOf(node);
-  const value = field(only, "value") ?? field(only, "right");
-  const target = field(only, "name") ?? field(only, "property") ?? field(only, "left");
+function definedBy(node: SyntaxNode): { name: string; node: SyntaxNode } | null {
+  if (DEFINITION.test(node.type)) return { name: node.field("name")?.text ?? "", node };
+  const [only, ...others] = node.type.endsWith("field_definition") ? [node] : node.children;
+  const value = only?.field("value") ?? only?.field("right");
+  const target = only?.field("name") ?? only?.field("property") ?? only?.field("left");
   if (!value || !target || others.length > 0 || !VALUE.test(value.type)) return null;
   return { name: target.text.replace(/^(module\.)?exports\.|\.prototype(?=\.)/, ""), node: value };
 }
 
 /** The first of the nodes of one type that stand right above a node, each on lines of its own. */
-function firstOf(node: Node, type: string): Node {
-  // The comments above the first statement of a Python block are outside that block.
-  const above = node.previousSibling ?? (node.parent?.type === "block" ? node.parent.previousSibling : null);
-  if (above?.type !== type || above.endPosition.row < node.startPosition.row - 1) return node;
-  const trailsCode = type === "comment" && above.previousSibling?.endPosition.row === above.startPosition.row;
-  // What opens a file is its licence or its interpreter.
-  return trailsCode || (type === "comment" && above.startIndex === 0 && !above.text.startsWith("/**"))
-    ? node
-    : firstOf(above, type);
+function firstOf(start: SyntaxNode, type: string): SyntaxNode {
+  for (let node = start; ; ) {
+    // The comments above the first statement of a Python block are outside that block.
+    const above = node.previous ?? (node.parent?.type === "block" ? node.parent.previous : undefined);
+    if (above?.type !== type || above.endLine < node.line - 1) return node;
+    // What opens a file is its licence or its interpreter.
+    const opensFile = above.start === 0 && !above.startsWith("/**");
+    if (above.isComment && (opensFile || above.previous?.endLine === above.line)) return node;
+    node = above;
+  }
 }

@@ -1,8 +1,9 @@
 import type { Place } from "../core/map/autonomy-map.js";
 import { hasUnseenCallers } from "../languages/callers.js";
 import { complexityOf, hasComplexity, nameOfFunction } from "../languages/complexity.js";
-import { grammarOf, lineOf, withSyntax } from "../languages/syntax.js";
-import { hashOf, mentionsIn, packed, unpacked } from "./words.js";
+import { parse } from "../languages/syntax/parse.js";
+import { nullIfPastLimit } from "../languages/syntax/tree.js";
+import { grammarOf } from "../languages/syntax.js";
 
 /** All that a scan needs from one file's text. */
 export interface FileFacts {
@@ -11,7 +12,7 @@ export interface FileFacts {
   worst: Place | null;
   /** The functions that nothing else in this file names. */
   unnamed: Place[];
-  /** The hash of each of its words, packed. */
+  /** Each of its words once, with spaces between. */
   words: string;
 }
 
@@ -23,29 +24,36 @@ const EXPORT_LIST = /^(?:module\.exports = |export )\{[\w\s,$]*\};?\r?$|^(?:modu
 /** A file that is not `rated` is read only for its words, and has no lines. */
 export async function factsOf(path: string, bytes: Buffer, rated: boolean): Promise<FileFacts> {
   const text = rated ? bytes.toString() : "";
-  const mentions = mentionsIn(text.includes("export") ? Buffer.from(text.replace(EXPORT_LIST, "")) : bytes);
+  const mentions = wordCounts(rated ? text.replace(EXPORT_LIST, "") : bytes.toString());
   const plain: FileFacts = {
     lines: linesIn(text),
     complexity: null,
     worst: null,
     unnamed: [],
-    words: packed(mentions.hashes),
+    words: [...mentions.keys()].join(" "),
   };
   const grammar = grammarOf(path);
   if (!rated || !hasComplexity(grammar) || text.length > MAX_FILE_BYTES) return plain;
 
-  return withSyntax(grammar, text, (root) => {
+  const measured = parse(grammar, text, path).then((root) => {
     const { complexity, worst, outermost } = complexityOf(root, grammar);
     const unnamed = outermost.flatMap((node) => {
       const name = nameOfFunction(node);
-      const hash = name === null ? null : hashOf(name);
-      return name && hash !== null && mentions.countOf(hash) === 1 && !hasUnseenCallers(node, name, grammar)
-        ? [{ name, line: lineOf(node) }]
+      return name && mentions.get(name) === 1 && !hasUnseenCallers(node, name, grammar)
+        ? [{ name, line: node.line }]
         : [];
     });
     // A slice of a string keeps the whole alive, so the names are copied out.
     return { ...plain, ...structuredClone({ complexity, worst, unnamed }) };
   });
+  return (await measured.catch(nullIfPastLimit)) ?? plain;
+}
+
+/** Words of fewer than three letters are too common for their absence to be seen. */
+export function wordCounts(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const word of text.match(/[\w$]{3,}/g) ?? []) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return counts;
 }
 
 function linesIn(text: string): number {
@@ -57,12 +65,12 @@ function linesIn(text: string): number {
 /** The functions that no other file names either. */
 export function deadFunctions(files: ReadonlyMap<string, FileFacts>): (Place & { path: string })[] {
   const suspects = [...files].flatMap(([path, { unnamed }]) => unnamed.map((place) => ({ path, ...place })));
-  const mentions = new Map(suspects.map(({ name }) => [hashOf(name), 0]));
+  const mentions = new Map(suspects.map(({ name }) => [name, 0]));
   for (const { words } of files.values()) {
-    for (const word of unpacked(words)) {
+    for (const word of words.split(" ")) {
       const count = mentions.get(word);
       if (count !== undefined) mentions.set(word, count + 1);
     }
   }
-  return suspects.filter(({ name }) => mentions.get(hashOf(name)) === 1);
+  return suspects.filter(({ name }) => mentions.get(name) === 1);
 }

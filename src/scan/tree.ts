@@ -1,9 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { sum } from "../core/collections.js";
 import { isLockfile, isSource, kindOf } from "../core/file-kind.js";
 import { nameOf } from "../core/paths.js";
 import { isMapped } from "../core/verdict/zone.js";
-import { expectManyFiles, grammarOf } from "../languages/syntax.js";
+import { grammarOf } from "../languages/syntax.js";
 import { sha256 } from "../system/files.js";
 import { blobReader, MissingObjectError } from "../system/git/blob-reader.js";
 import type { Git } from "../system/git/git.js";
@@ -27,7 +26,6 @@ export interface Reading {
 }
 
 const BATCH_BYTES = 500_000;
-const MANY_BYTES = 2_000_000;
 const FILES_PER_REPORT = 500;
 /** Files that may name a function without being code. */
 const MAY_NAME_CODE = /\.(md|mdx|rst|ya?ml|toml|cfg|ini|json|xml|html?|jinja2?|j2|ejs|hbs|astro)$/;
@@ -60,11 +58,9 @@ export async function readTree(
     )
     .map((blob) => ({ ...blob, rated: isMapped(blob.path) }))
     .map((blob) => ({ ...blob, key: `${blob.id} ${blob.rated ? grammarOf(blob.path) : ""}` }));
-  const memory = new Memory<FileFacts>(folder, "facts");
+  const memory = new Memory<FileFacts>(folder, "file-facts");
   const known = memory.read();
   const unread = wanted.filter(({ key, bytes }) => !known.has(key) && bytes <= MAX_FILE_BYTES);
-
-  if (sum(unread.map(({ bytes }) => bytes)) > MANY_BYTES) expectManyFiles();
 
   const read = blobReader(git);
   let done = 0;

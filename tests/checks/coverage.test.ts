@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { parseCoverage } from "../../src/core/coverage/formats.js";
 import { changedStatements, lineRanges, percentOf, placeReport } from "../../src/core/coverage/lines.js";
 import { statementsIn } from "../../src/languages/statements.js";
-import { withSyntax } from "../../src/languages/syntax.js";
+import { parse } from "../../src/languages/syntax/parse.js";
 import { has, ISOLATIONS } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 import { SHAPES } from "../support/samples.js";
@@ -39,7 +39,7 @@ test("a path that fits two files is given to neither", () => {
 
 test("a changed line counts for the statement that it is part of, and a comment for none", async () => {
   const text = 'def f(x):\n    """Text."""\n    if x:\n        # why\n        return g(\n            x,\n        )\n';
-  const statements = await withSyntax("python", text, statementsIn);
+  const statements = await parse("python", text, "a").then(statementsIn);
   const hits = new Map([
     [3, true],
     [5, false],

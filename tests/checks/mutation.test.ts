@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { applied, diffOf, spreadOverLines, withTripwires } from "../../src/core/mutation/mutant.js";
 import { mutantsIn, tripwireFor } from "../../src/languages/mutants.js";
-import { withSyntax } from "../../src/languages/syntax.js";
+import { parse } from "../../src/languages/syntax/parse.js";
 import { has } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 
 const mutantsOf = (grammar, text, lines) =>
-  withSyntax(grammar, text, (root) => mutantsIn(root, grammar, "a", new Set(lines)));
+  parse(grammar, text, "a").then((root) => mutantsIn(root, grammar, "a", new Set(lines)));
 
 test.each([
   [
@@ -35,7 +35,7 @@ test.each([
     ...mutants.map((mutant) => applied(text, mutant)),
     withTripwires(text, mutants, tripwireFor(grammar)),
   ])
-    expect(await withSyntax(grammar, variant, (root) => root.hasError)).toBe(false);
+    expect(await parse(grammar, variant, "a").then((root) => root.tree.hasError)).toBe(false);
 });
 
 test("every line gets a mutant before any gets its second", async () => {

@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { EXIT } from "../../src/cli/exit-codes.js";
 import { TOOLS } from "../../src/editor/mcp/tools.js";
 import * as library from "../../src/index.js";
-import { descendants, field, withSyntax } from "../../src/languages/syntax.js";
+import { parse as parseSource } from "../../src/languages/syntax/parse.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { allCommands } from "../support/commands.js";
 import { staffedProject, startServer } from "../support/server.js";
@@ -75,10 +75,10 @@ async function types() {
   for (const [, list, from] of read("dist/types/index.d.ts").matchAll(/^export (?:type )?\{(.*)\} from "(.*)\.js"/gm)) {
     const names = list.match(/\b[A-Z]\w+/g) ?? [];
     const kinds = ["interface_declaration", "type_alias_declaration", "variable_declarator"];
-    await withSyntax("typescript", read("dist/types", `${from}.d.ts`), (root) => {
-      for (const declaration of descendants(root, ...kinds)) {
-        const name = field(declaration, "name").text;
-        const keys = descendants(declaration, "property_signature").map((key) => field(key, "name").text);
+    await parseSource("typescript", read("dist/types", `${from}.d.ts`), "a").then((root) => {
+      for (const declaration of root.descendants(...kinds)) {
+        const name = declaration.field("name").text;
+        const keys = declaration.descendants("property_signature").map((key) => key.field("name").text);
         if (names.includes(name)) lines.push(name, ...keys.map((key) => `${name} has ${key}`));
       }
     });

@@ -5,17 +5,17 @@ import { newDiagnostics } from "../../src/core/diagnostics/compare.js";
 import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
 import { canonicalJson } from "../../src/core/ledger/chain.js";
 import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
-import { fingerprintOf } from "../../src/languages/behaviour/tokens.js";
 import { generic, quoted, splitOutside } from "../../src/languages/behaviour/type-text.js";
 import { halvesOf } from "../../src/languages/halves.js";
 import { readSource } from "../../src/languages/outline/outline.js";
 import { atTop } from "../../src/languages/probes/breakage.js";
-import { withSyntax } from "../../src/languages/syntax.js";
+import { fingerprintOf } from "../../src/languages/syntax/fingerprint.js";
+import { parse } from "../../src/languages/syntax/parse.js";
 import { Transcript } from "../../src/runners/cargo/transcript.js";
 import { comparedIn } from "../../src/runners/plain-values.js";
 import { parseJunit } from "../../src/runners/reports/junit.js";
 import { TapReader } from "../../src/runners/reports/tap.js";
-import { hashOf, mentionsIn, packed, unpacked } from "../../src/scan/words.js";
+import { wordCounts } from "../../src/scan/file-facts.js";
 import { bearsSignatureOf, envelop, payloadOf } from "../../src/system/crypto/dsse.js";
 import { newPrivatePem, signingKeyFrom } from "../../src/system/crypto/keys.js";
 import { damage, deliver, delivery, garbled, holds, phrase, some, word } from "./inputs.js";
@@ -50,7 +50,7 @@ test("a type gives back its arguments, however they nest", () => {
 test("a fingerprint forgets layout, comments and quotes, and no token", () => {
   const gap = fc.constantFrom("", " ", "\r\n\t", " /* why */ ");
   const call = (words, space, mark) => `f(${words.map((one) => `${space}${mark}${one}${mark}`).join()});`;
-  const of = (text) => withSyntax("javascript", text, fingerprintOf);
+  const of = (text) => parse("javascript", text, "a").then(fingerprintOf);
   return fc.assert(
     fc.asyncProperty(some(word), gap, async (words, space) => {
       const plain = await of(call(words, "", '"'));
@@ -95,10 +95,10 @@ test("a long chain of calls is no test, and a table is one", async () => {
 test("every name of a file is among its mentions, as often as it occurs", () => {
   const name = fc.stringMatching(/^[ab_$]{3}$/);
   holds(some(name, 20), fc.constantFrom(" ", "\r\n", ".", "é"), (names, gap) => {
-    const { hashes, countOf } = mentionsIn(Buffer.from(names.join(gap)));
-    expect([...unpacked(packed(hashes))]).toEqual([...new Set(names)].map(hashOf));
+    const counts = wordCounts(names.join(gap));
+    expect([...counts.keys()]).toEqual([...new Set(names)]);
     for (const one of [...names, "absent"])
-      expect(countOf(hashOf(one))).toBe(names.filter((other) => other === one).length);
+      expect(counts.get(one) ?? 0).toBe(names.filter((other) => other === one).length);
   });
 });
 

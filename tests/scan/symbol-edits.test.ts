@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { withNewCode, withoutSymbol } from "../../src/languages/symbol-edits.js";
 import { symbolsIn } from "../../src/languages/symbols.js";
-import { withSyntax } from "../../src/languages/syntax.js";
+import { parse } from "../../src/languages/syntax/parse.js";
 
 const find = async (grammar, text, wanted) =>
-  (await withSyntax(grammar, text, (root) => symbolsIn(root))).find(({ name }) => name === wanted);
+  (await parse(grammar, text, "a").then((root) => symbolsIn(root))).find(({ name }) => name === wanted);
 
 /** In each text, what stands between « and » is what must go. */
 test.each([

@@ -4,8 +4,9 @@ import type { FileChange } from "../../core/change.js";
 import { isTypesOnly, kindOf } from "../../core/file-kind.js";
 import type { Repository } from "../../core/ports/repository.js";
 import { dialectOf } from "../../languages/behaviour/registry.js";
-import { fingerprintOf } from "../../languages/behaviour/tokens.js";
-import { grammarOf, withSyntax } from "../../languages/syntax.js";
+import { fingerprintOf } from "../../languages/syntax/fingerprint.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { grammarOf } from "../../languages/syntax.js";
 import type { Inquiry } from "../inquiry.js";
 import { Sources } from "./sources.js";
 
@@ -45,7 +46,7 @@ export async function survey({ repository, contract, candidate }: Inquiry): Prom
     if (!after) continue;
     const lines = (now.texts.get(change.path) ?? "").split("\n");
     const added = [...(await repository.addedLines(old.commit, now.commit, change))].filter(
-      (line) => !/^\s*($|#|\/\/|\/?\*|[})\];,\s]+$)/.test(lines[line - 1] ?? ""),
+      (line) => !/^($|#|\/\/|\/?\*|[})\];,\s]+$)/.test(lines[line - 1]?.trim() ?? ""),
     );
     changedLines.set(change.path, new Set(added.flatMap((line) => statementAt(after, line) ?? [])));
   }
@@ -101,6 +102,6 @@ async function isSameCode(
   if (before === null || after === null) return false;
   // In Go, a comment may steer the compiler.
   const code = async (text: string): Promise<string> =>
-    (await withSyntax(grammar, text, fingerprintOf)) + (text.match(/^\/\/go:.*/gm) ?? []).join();
+    (await parse(grammar, text, path).then(fingerprintOf)) + (text.match(/^\/\/go:.*/gm) ?? []).join();
   return (await code(before)) === (await code(after));
 }

@@ -4,7 +4,7 @@ import { listed, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
 import { statementsIn } from "../../languages/statements.js";
-import { withSyntax } from "../../languages/syntax.js";
+import { parse } from "../../languages/syntax/parse.js";
 import { type ChangedCode, changedCode } from "../changed-code.js";
 import { judgeCommand } from "../diagnostics/inspect.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
@@ -28,7 +28,7 @@ async function measureChanges(inquiry: Inquiry): Promise<Conclusion> {
   const { contract, candidate, signal } = inquiry;
   const files: (ChangedCode & { statements: Statement[] })[] = [];
   for (const file of await changedCode(inquiry)) {
-    const statements = file.grammar ? await withSyntax(file.grammar, file.text, statementsIn) : [];
+    const statements = file.grammar ? statementsIn(await parse(file.grammar, file.text, file.path)) : [];
     const hasAny = !file.grammar || changedStatements(undefined, statements, file.lines).size > 0;
     if (hasAny) files.push({ ...file, statements });
   }

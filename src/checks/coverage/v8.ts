@@ -1,4 +1,5 @@
 // Turns what Node writes under NODE_V8_COVERAGE, which is counts for ranges of characters, into lines.
+
 import { SourceMap, type SourceMapPayload } from "node:module";
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -8,7 +9,9 @@ import type { Statement } from "../../core/coverage/lines.js";
 import { jsonIn } from "../../core/json.js";
 import { memoised } from "../../core/memoised.js";
 import { statementsIn } from "../../languages/statements.js";
-import { grammarOf, withSyntax } from "../../languages/syntax.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { nullIfPastLimit } from "../../languages/syntax/tree.js";
+import { grammarOf } from "../../languages/syntax.js";
 import type { Project } from "../../runners/runner.js";
 
 const Range = z.object({ startOffset: z.int(), endOffset: z.int(), count: z.number() });
@@ -31,9 +34,8 @@ export async function v8Coverage(profiles: Iterable<string>, root: string, proje
   const source = memoised(async (path: string): Promise<{ length: number; statements: Statement[] } | null> => {
     const grammar = grammarOf(path);
     const text = (await project.read(path))?.replace(/^\uFEFF/, "");
-    return grammar && text !== undefined
-      ? { length: text.length, statements: await withSyntax(grammar, text, statementsIn) }
-      : null;
+    const root = grammar && text !== undefined ? await parse(grammar, text, path).catch(nullIfPastLimit) : null;
+    return root && { length: root.tree.text.length, statements: statementsIn(root) };
   });
 
   for (const text of profiles) {

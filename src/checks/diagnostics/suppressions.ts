@@ -2,7 +2,8 @@ import { newDiagnostics, type Placed } from "../../core/diagnostics/compare.js";
 import { kindOf } from "../../core/file-kind.js";
 import { finding } from "../../core/verdict/finding.js";
 import { suppressionsIn } from "../../languages/suppressions.js";
-import { grammarOf, withSyntax } from "../../languages/syntax.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { grammarOf } from "../../languages/syntax.js";
 import type { Inspection } from "../inquiry.js";
 
 const MAX_FINDINGS = 20;
@@ -14,7 +15,7 @@ export const inspectSuppressions: Inspection = async ({ contract, candidate, rep
     if (!grammar || text === null) return [];
     const rows = text.split("\n");
     // A test passes wrong types on purpose, and `@ts-expect-error` is how it asserts that they are refused.
-    return (await withSyntax(grammar, text, suppressionsIn))
+    return suppressionsIn(await parse(grammar, text, path))
       .filter(({ directive }) => kindOf(path) !== "test" || !/^(@ts-expect-error|type: ?ignore\[)/.test(directive))
       .map(({ line, directive }) => ({ path, line, message: directive, code: rows[line - 1] ?? "" }));
   };

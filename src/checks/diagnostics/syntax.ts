@@ -9,7 +9,9 @@ import { SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { firstLine, inert, listed } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { Conclusion } from "../../core/verdict/verdict.js";
-import { descendants, type Grammar, grammarOf, lineOf, type Node, withSyntax } from "../../languages/syntax.js";
+import { SyntaxNode } from "../../languages/syntax/node.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { type Grammar, grammarOf } from "../../languages/syntax.js";
 import { HELPERS } from "../../system/installation.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
 import { isRequired, observedStep } from "../step.js";
@@ -60,7 +62,8 @@ async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Pr
       !MAY_BE_BROKEN.test(path) && kindOf(path) !== "test" && (old_path !== null || kindOf(path) === "shipped");
     const text = grammar && isMeantToParse && lines > 0 ? await repository.read(candidate.commit, path) : null;
     if (!grammar || text === null) continue;
-    const facts = await withSyntax(grammar, text, (root) => ({ isRejected: root.hasError, recent: recentLines(root) }));
+    const root = await parse(grammar, text, path);
+    const facts = { isRejected: root.tree.hasError, recent: recentLines(root) };
     // Our Python grammar forgives wrong indentation, so it cannot clear a file alone.
     if (!facts.isRejected && (grammar !== "python" || bench.hasLoaded(candidate.commit, path))) continue;
     doubts.push({
@@ -74,8 +77,8 @@ async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Pr
   return doubts;
 }
 
-function recentLines(root: Node): Set<number> {
-  return new Set(descendants(root, ...RECENT_PYTHON).map(lineOf));
+function recentLines(root: SyntaxNode): Set<number> {
+  return new Set(root.descendants(...RECENT_PYTHON).map(({ line }) => line));
 }
 
 async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: boolean): Promise<Conclusion> {

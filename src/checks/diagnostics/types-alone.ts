@@ -1,6 +1,6 @@
 import type { FileChange } from "../../core/change.js";
-import { shapeOf } from "../../languages/outline/fragments.js";
 import { readSource, type Source } from "../../languages/outline/outline.js";
+import { fingerprintOf } from "../../languages/syntax/fingerprint.js";
 import type { Inquiry } from "../inquiry.js";
 
 /** The files whose types changed, and whose runtime code did not. No test can exercise such a change. */
@@ -16,7 +16,7 @@ export async function changedInTypesAlone(
   for (const { path, old_path } of changes.filter((change) => /\.(pyi|[cm]?tsx?)$/.test(change.path))) {
     const [before, after] = [await sourceAt(contract.base, old_path), await sourceAt(candidate.commit, path)];
     const runsTheSame = after && (after.runtimeShape === "" || after.runtimeShape === before?.runtimeShape);
-    if (runsTheSame && shapeOf(after.root) !== (before ? shapeOf(before.root) : "")) paths.push(path);
+    if (runsTheSame && fingerprintOf(after.root) !== (before ? fingerprintOf(before.root) : "")) paths.push(path);
   }
   return paths;
 }

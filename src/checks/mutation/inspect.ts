@@ -4,7 +4,7 @@ import { firstLine, listed, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
 import { mutantsIn, tripwireFor } from "../../languages/mutants.js";
-import { withSyntax } from "../../languages/syntax.js";
+import { parse } from "../../languages/syntax/parse.js";
 import { changedCode } from "../changed-code.js";
 import { judgeCommand } from "../diagnostics/inspect.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
@@ -37,7 +37,7 @@ async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
         path,
         text,
         tripwire,
-        mutants: await withSyntax(grammar, text, (root) => mutantsIn(root, grammar, path, lines)),
+        mutants: mutantsIn(await parse(grammar, text, path), grammar, path, lines),
       });
   }
   const mutants = spreadOverLines(subjects.flatMap((subject) => subject.mutants));

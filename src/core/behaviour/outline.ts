@@ -81,7 +81,23 @@ export function isInside([first, last]: Span, line: number): boolean {
   return first <= line && line <= last;
 }
 
+const firstLines = new WeakMap<Outline, number[]>();
+
 /** The first line of the innermost statement that holds a line. */
-export function statementAt({ statements }: Outline, line: number): number | undefined {
-  return statements.findLast((span) => isInside(span, line))?.[0];
+export function statementAt(outline: Outline, line: number): number | undefined {
+  const known = firstLines.get(outline) ?? firstLinesOf(outline.statements);
+  firstLines.set(outline, known);
+  return known[line];
+}
+
+function firstLinesOf(statements: readonly Span[]): number[] {
+  const firsts: number[] = [];
+  const open: Span[] = [];
+  for (let line = 0, next = 0; next < statements.length || open.length > 0; line++) {
+    for (let span = statements[next]; span && span[0] <= line; span = statements[++next]) open.push(span);
+    while ((open.at(-1)?.[1] ?? line) < line) open.pop();
+    const [first] = open.at(-1) ?? [];
+    if (first !== undefined) firsts[line] = first;
+  }
+  return firsts;
 }

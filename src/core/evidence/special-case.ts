@@ -1,5 +1,7 @@
 // Code that answers a test's own inputs, and no others. Text only raises the suspicion; runs with other inputs settle it.
+
 import { groupBy, unique } from "../collections.js";
+import { memoised } from "../memoised.js";
 import { coversLine, encloses, type Literal, type Outline, type TestSource, type Value } from "../outline.js";
 import { listed } from "../text.js";
 import { type Finding, finding } from "../verdict/finding.js";
@@ -16,8 +18,8 @@ export interface Key {
   kind: "exact" | "entry" | "bound";
   /** Shared by the keys of one table, or of one chain of comparisons. */
   family: string;
-  /** The other constants in its branch or entry. */
-  results: Value[];
+  /** How often each constant occurs in its branch or entry, itself included. The keys of one branch share it. */
+  outcome: ReadonlyMap<Value, number>;
 }
 
 export interface Suspicion {
@@ -63,12 +65,15 @@ export function newKeys(before: readonly Key[], after: readonly Key[]): Key[] {
   return after.filter(({ family, value }) => !known.has(JSON.stringify([family, value])) && !established.has(family));
 }
 
+function leadsTo({ value, outcome }: Key, result: Value): boolean {
+  return (outcome.get(result) ?? 0) > (result === value ? 1 : 0);
+}
+
 export function suspicionOf(witness: Testimony, outline: Outline, keys: readonly Key[]): Suspicion | null {
   const { source } = witness;
   if (!source) return null;
   const { inputs, expected } = dataOf(source, outline, witness.failure);
-  const gives = (key: Key): boolean =>
-    key.results.some((result) => !isBoundary(result) && expected.some(({ value }) => value === result));
+  const gives = (key: Key): boolean => expected.some(({ value }) => !isBoundary(value) && leadsTo(key, value));
 
   const matching = keys.filter(
     (key) => key.kind !== "bound" && !isBoundary(key.value) && inputs.some(({ value }) => answers(key.value, value)),
@@ -78,15 +83,15 @@ export function suspicionOf(witness: Testimony, outline: Outline, keys: readonly
     ({ family }) => family,
   );
   // A table that knows mostly what the tests do not ask is a real table.
-  const isMadeForTests = ({ family }: Key): boolean => {
+  const isMadeForTests = memoised((family: string): boolean => {
     const entries = tables.get(family) ?? [];
     return (
       entries.filter((entry) => outline.literals.some(({ value }) => answers(entry.value, value))).length * 2 >=
       entries.length
     );
-  };
+  });
   const keyed = matching.filter(
-    (key) => isMadeForTests(key) && (!isKeyword(key.value) || (gives(key) && !witness.weak)),
+    (key) => isMadeForTests(key.family) && (!isKeyword(key.value) || (gives(key) && !witness.weak)),
   );
   const isWrapping = keyed.every((key) => CYCLES.has(key.value) && !gives(key));
   if (keyed.length > 0 && !isWrapping) {
@@ -106,7 +111,7 @@ export function suspicionOf(witness: Testimony, outline: Outline, keys: readonly
   const data = inputs.filter(
     ({ value }) =>
       !isBoundary(value) &&
-      !disguised.some(({ results }) => results.includes(value) && expected.some((e) => e.value === value)),
+      !(expected.some((one) => one.value === value) && disguised.some((key) => leadsTo(key, value))),
   );
   return disguised.length > 0 && data.length > 0 && !witness.weak
     ? { witness, source, keys: disguised, inputs: data, givesExpected: true }
@@ -199,7 +204,8 @@ export function isPlainlyKeyed({ keys, givesExpected }: Suspicion): boolean {
   return (
     givesExpected &&
     keys.some(
-      ({ value, results }) => typeof value === "string" || results.every((result) => typeof result === "number"),
+      ({ value, outcome }) =>
+        typeof value === "string" || [...outcome.keys()].every((result) => typeof result === "number"),
     )
   );
 }

@@ -31,7 +31,7 @@ export function withTripwires(text: string, mutants: readonly Mutant[], tripwire
 export function diffOf(text: string, mutant: Mutant): { before: string; after: string } {
   const start = text.lastIndexOf("\n", mutant.start) + 1;
   const end = `${text}\n`.indexOf("\n", mutant.end);
-  const compact = (code: string): string => code.trim().replace(/\s*\n\s*/g, " ");
+  const compact = (code: string): string => code.trim().replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap));
   return {
     before: compact(text.slice(start, end)),
     after: compact(text.slice(start, mutant.start) + mutant.replacement + text.slice(mutant.end, end)),

@@ -1,4 +1,4 @@
-import { wildcard } from "../text.js";
+import { fitsParts } from "../outline.js";
 import { isBuiltIn, isBuiltInMember } from "./built-ins.js";
 import { type Chain, extended, HERE, type Module, type Program, type Use } from "./module.js";
 import { type Removal, titleOf } from "./removals.js";
@@ -48,7 +48,7 @@ export async function danglingIn(search: Search, suspect: Suspect): Promise<Refe
 
 /** Whether a text such as `shop.cli:main` or `shop.tasks.send` names something that is gone. */
 export async function spellsRemoved(search: Search, place: Omit<Suspect, "module">, text: string): Promise<boolean> {
-  if (!/^\w+([.:]\w+)+$/.test(text)) return false;
+  if (!/^\w+([.:]\w+){1,30}$/.test(text)) return false;
   const [from = "", ...names] = text.split(/[.:]/);
   // A dotted name is Python's way, whatever file it stands in.
   const inPython = { path: `${place.path}.py`, oldPath: `${place.oldPath}.py` };
@@ -110,11 +110,11 @@ function onUnknownValue({ survivingMembers }: Search, { oldPath, module }: Suspe
 }
 
 async function byString(search: Search, suspect: Suspect, holder: Chain, lookup: string): Promise<Sighting[]> {
-  const pattern = wildcard(lookup);
+  const parts = lookup.split("*");
   const isUnknown = await isUnknownValue(search.after, suspect.path, holder);
   const sightings: Sighting[] = [];
   for (const removal of search.removals.filter(
-    ({ name, kind }) => kind !== "nested" && kind !== "import" && pattern.test(name),
+    ({ name, kind }) => kind !== "nested" && kind !== "import" && fitsParts(parts, name),
   )) {
     // Any value may be an object of any class, but it is seldom a module unless it was imported.
     const mayHold = removal.owner !== null || holder.from?.includes("*") === true;

@@ -1,4 +1,5 @@
 // Uses that no syntax tree shows: a file's name in a string, and names in settings, scripts and templates.
+import { fitsParts } from "../outline.js";
 import { folderOf, joinPath, nameOf, stemOf } from "../paths.js";
 import { escapeRegExp } from "../text.js";
 import { type Reference, type Search, type Suspect, spellsRemoved } from "./dangling.js";
@@ -26,12 +27,17 @@ function mayImport(importer: string, specifier: string, file: string): boolean {
   const route = importer.endsWith(".py")
     ? specifier.replaceAll(".", "/")
     : joinPath(specifier.startsWith(".") ? folderOf(importer) : "", specifier);
-  const pattern = route
+  const wanted = route.replace(/\.\w+$/, "").split("/");
+  const names = file
     .replace(/\.\w+$/, "")
-    .split("*")
-    .map(escapeRegExp)
-    .join("[^/]*");
-  return /\w/.test(route) && new RegExp(`(^|/)${pattern}\\.\\w+$`).test(file);
+    .split("/")
+    .slice(-wanted.length);
+  return (
+    /\w/.test(route) &&
+    /\.\w+$/.test(file) &&
+    names.length === wanted.length &&
+    wanted.every((name, at) => fitsParts(name.split("*"), names[at] ?? ""))
+  );
 }
 
 export function filesNamedBy({ path, module }: Suspect, gone: readonly string[]): Reference[] {

@@ -10,6 +10,8 @@ const OUTSIDE: Target = { kind: "outside" };
 const UNKNOWN: Target = { kind: "unknown" };
 const MISSING: Target = { kind: "missing" };
 
+const MAX_HOPS = 100;
+
 /** Follows a chain through imports, re-exports, aliases and base classes. */
 export function resolve(program: Program, file: string, chain: Chain): Promise<Target> {
   return new Resolver(program, []).follow(file, chain);
@@ -35,7 +37,9 @@ class Resolver {
 
   private within(...question: (string | number)[]): Resolver | null {
     const key = question.join("\0");
-    return this.open.includes(key) ? null : new Resolver(this.program, [...this.open, key]);
+    return this.open.includes(key) || this.open.length > MAX_HOPS
+      ? null
+      : new Resolver(this.program, [...this.open, key]);
   }
 
   private async imported(importer: string, specifier: string): Promise<Target> {

@@ -18,6 +18,7 @@ import type { Dialect, TypeScope } from "./dialect.js";
 export type Lookup = (name: string) => Located | undefined;
 
 const MAX_NESTING = 4;
+const MAX_TYPE_DEPTH = 20;
 const MAX_TYPES = 500;
 const KEYWORDS = either(["a", "b", "key"].map((name) => exactly(string(name))));
 
@@ -50,8 +51,16 @@ function scopeFor(
   within: readonly string[],
   budget = { types: MAX_TYPES },
 ): TypeScope {
+  let depth = 0;
   const scope: TypeScope = {
-    shapeOf: (type) => (type === null ? UNKNOWN : dialect.shapeOf(type.trim(), scope)),
+    shapeOf(type) {
+      // A type in a string or a comment is past the parser's limit on nesting.
+      if (type === null || depth > MAX_TYPE_DEPTH) return UNKNOWN;
+      depth++;
+      const shape = dialect.shapeOf(type.trim(), scope);
+      depth--;
+      return shape;
+    },
     named(name) {
       const found = lookup(name);
       if (!found || found.definition.kind === "function") return undefined;

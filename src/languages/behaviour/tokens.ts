@@ -1,11 +1,10 @@
 import type { Definition, Span } from "../../core/behaviour/outline.js";
 import type { Constants } from "../../core/behaviour/palette.js";
-import { unique } from "../../core/collections.js";
-import { unescaped } from "../escapes.js";
-import { descendants, lineOf, type Node } from "../syntax.js";
+import { groupBy, unique } from "../../core/collections.js";
+import { fingerprintOf } from "../syntax/fingerprint.js";
+import { isDocstring, partsOfString, unescaped } from "../syntax/literals.js";
+import { SyntaxNode } from "../syntax/node.js";
 
-const UNSEEN = /comment$|^(string_start|string_end|line_continuation|[,;"'()])$/;
-const TEXTS = /^(string_content|string_fragment|regex_pattern|.*string_literal|raw_string|heredoc_body)$/;
 const NAMES = [
   "identifier",
   "property_identifier",
@@ -16,49 +15,20 @@ const NAMES = [
 ];
 const MAX_CONSTANT_CHARS = 40;
 
-export function isDocstring(node: Node): boolean {
-  return (
-    node.type === "expression_statement" &&
-    node.namedChildCount === 1 &&
-    node.firstNamedChild?.type === "string" &&
-    node.parent?.type !== "program" &&
-    node.parent?.type !== "statement_block"
-  );
+export function spanOf(node: SyntaxNode): Span {
+  return [node.line, node.endLine];
 }
 
-/** A node's syntax, without comments, layout or the choice of quotes. */
-export function fingerprintOf(node: Node): string {
-  const { type } = node;
-  if (type === "string_start") return node.text.replace(/["']/g, "");
-  if (UNSEEN.test(type) || isDocstring(node)) return "";
-  if (node.childCount === 0 || TEXTS.test(type)) return `${node.text} `;
-  const inner = node.children.map((child) => (child ? fingerprintOf(child) : "")).join("");
-  if (type === "parenthesized_expression" && !inner.includes("?.")) return inner;
-  // The commas and brackets that were dropped make a tuple of Python's `x,` and `d[x,]`, and a hole in `[x, , y]`.
-  const isSpelledOut = hasHole(node) || (type === "subscript" && /,\s*\]$/.test(node.text));
-  return `${/tuple|_list$|^arguments$/.test(type) ? type : ""}(${inner}${isSpelledOut ? node.text : ""})`;
-}
-
-function hasHole({ type, children }: Node): boolean {
-  return (
-    type.startsWith("array") &&
-    children.some((child, at) => child?.type === "," && /^[,[]$/.test(children[at - 1]?.type ?? ""))
-  );
-}
-
-export function spanOf(node: Node): Span {
-  return [lineOf(node), node.endPosition.row + 1];
-}
-
-function constantsIn(node: Node): Constants {
-  const numbers = descendants(node, "integer", "float", "number").map(({ text }) => Number(text.replace(/_|n$/g, "")));
-  const texts = descendants(node, "string", "template_string", "regex_pattern")
+function constantsIn(node: SyntaxNode): Constants {
+  const numbers = node.descendants("integer", "float", "number").map(({ text }) => Number(text.replace(/_|n$/g, "")));
+  const texts = node
+    .descendants("string", "template_string", "regex_pattern")
     .filter(({ parent }) => !parent || !isDocstring(parent))
     .flatMap((literal) => {
       if (literal.type === "regex_pattern") return piecesOfPattern(literal.text);
-      if (literal.type === "template_string") return descendants(literal, "string_fragment").map(({ text }) => text);
-      if (/^r/i.test(literal.text)) return piecesOfPattern(literal.text.replace(/^\w+["']+|["']+$/g, ""));
-      const contents = descendants(literal, "string_content");
+      if (literal.type === "template_string") return literal.descendants("string_fragment").map(({ text }) => text);
+      if (/^r/i.test(literal.text)) return piecesOfPattern(partsOfString(literal.text).body);
+      const contents = literal.descendants("string_content");
       return contents.length > 0
         ? contents.map(({ text }) => unescaped(text))
         : [unescaped(literal.text.replace(/^\w*["']|["']$/g, ""))];
@@ -78,12 +48,12 @@ function piecesOfPattern(pattern: string): string[] {
 }
 
 /** A definition of this node, with what `known` says of it. */
-export function define(node: Node, known: Pick<Definition, "name" | "kind"> & Partial<Definition>): Definition {
+export function define(node: SyntaxNode, known: Pick<Definition, "name" | "kind"> & Partial<Definition>): Definition {
   const constants = constantsIn(node);
   return {
     isPublic: false,
     fingerprint: fingerprintOf(node),
-    uses: new Set([...descendants(node, ...NAMES).map(({ text }) => text), ...constants.strings]),
+    uses: new Set([...node.descendants(...NAMES).map(({ text }) => text), ...constants.strings]),
     constants,
     span: spanOf(node),
     parameters: null,
@@ -99,30 +69,27 @@ export function define(node: Node, known: Pick<Definition, "name" | "kind"> & Pa
 
 /** One definition a name. Of several, the last gives the signature, and each adds its code. */
 export function merged(definitions: readonly Definition[]): Map<string, Definition> {
-  const all = new Map<string, Definition>();
-  for (const later of definitions) {
-    const earlier = all.get(later.name);
-    if (!earlier) all.set(later.name, later);
-    else {
-      const isAddition =
-        earlier.kind !== "type" && (later.kind === "value" || later.kind === "type" || later.kind === "import");
-      all.set(later.name, {
-        ...(isAddition ? earlier : later),
-        isPublic: earlier.isPublic || later.isPublic,
-        fingerprint: earlier.fingerprint + later.fingerprint,
-        uses: new Set([...earlier.uses, ...later.uses]),
+  const isAddition = ({ kind }: Definition): boolean => kind === "value" || kind === "type" || kind === "import";
+  const namesakes = [...groupBy(definitions, ({ name }) => name)];
+  return new Map(
+    namesakes.map(([name, all]) => [
+      name,
+      {
+        ...all.reduce((earlier, later) => (earlier.kind !== "type" && isAddition(later) ? earlier : later)),
+        isPublic: all.some(({ isPublic }) => isPublic),
+        fingerprint: all.map(({ fingerprint }) => fingerprint).join(" "),
+        uses: new Set(all.flatMap(({ uses }) => [...uses])),
         constants: {
-          numbers: [...earlier.constants.numbers, ...later.constants.numbers],
-          strings: [...earlier.constants.strings, ...later.constants.strings],
+          numbers: all.flatMap(({ constants }) => constants.numbers),
+          strings: all.flatMap(({ constants }) => constants.strings),
         },
-      });
-    }
-  }
-  return all;
+      },
+    ]),
+  );
 }
 
 /** What a field starts as, roughly: enough to see that a list became a set. */
-export function kindOfStart(node: Node | null): string {
+export function kindOfStart(node: SyntaxNode | undefined): string {
   if (!node || !/^(list|array|dictionary|object|set|call|new_expression)/.test(node.type)) return "";
-  return /call|new/.test(node.type) ? (node.firstNamedChild?.text ?? "") : node.type.replace("_comprehension", "");
+  return /call|new/.test(node.type) ? (node.children[0]?.text ?? "") : node.type.replace("_comprehension", "");
 }

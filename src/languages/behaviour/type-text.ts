@@ -1,4 +1,4 @@
-import { unescaped } from "../escapes.js";
+import { unescaped } from "../syntax/literals.js";
 
 const OPENING = "([{<";
 const CLOSING = ")]}>";
@@ -7,7 +7,7 @@ const CLOSING = ")]}>";
 export function splitOutside(text: string, separators: string): string[] {
   const parts = [""];
   let depth = 0;
-  for (const [token] of text.matchAll(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|=>|[^]/g)) {
+  for (const [token] of text.matchAll(/"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|`[^`]*`|=>|[^]/g)) {
     if (token.length === 1 && OPENING.includes(token)) depth++;
     if (token.length === 1 && CLOSING.includes(token)) depth--;
     if (depth === 0 && token.length === 1 && separators.includes(token)) parts.push("");

@@ -1,5 +1,5 @@
+import { calleeOf } from "../syntax/expressions.js";
 import type { Dialect, FoundTest } from "./dialect.js";
-import { calleeOf } from "./tree.js";
 
 const FAILS = /\.(Error|Fatal|Fail)(f|Now)?$/;
 
@@ -24,8 +24,10 @@ export const go: Dialect = {
   // Go's own comparisons cannot be overridden, so there is no need to tell their sides apart.
   assertion(node) {
     if (node.type === "call_expression") return /^(assert|require|check)[.A-Z]/.test(calleeOf(node)) ? {} : null;
-    const calls = node.type === "if_statement" ? (node.field("consequence")?.find(/^call_expression$/) ?? []) : [];
-    return calls.some((call) => FAILS.test(calleeOf(call)) && call.closest(/^if_statement$/) === node) ? {} : null;
+    const consequence = node.type === "if_statement" ? node.field("consequence") : undefined;
+    const inside = consequence?.walk(({ type }) => type === "if_statement") ?? [];
+    if (!inside.some((call) => call.type === "call_expression" && FAILS.test(calleeOf(call)))) return null;
+    return node.field("alternative")?.type === "if_statement" ? { own: node.tokens.slice(0, -2) } : {};
   },
 
   declared: (node) =>

@@ -1,9 +1,10 @@
 import type { Import } from "../../core/outline.js";
-import { escapeRegExp } from "../../core/text.js";
+import { fitsParts } from "../../core/outline.js";
 import { FUNCTION } from "../javascript-nodes.js";
+import { argumentsOf, calleeOf, operatorOf, unwrapped } from "../syntax/expressions.js";
+import { valueOf } from "../syntax/literals.js";
+import { fromParent, SyntaxNode } from "../syntax/node.js";
 import type { Dialect, FoundAssertion, FoundTest } from "./dialect.js";
-import { valueOf } from "./fragments.js";
-import { argumentsOf, calleeOf, operatorOf, type Syntax, unwrapped } from "./tree.js";
 
 const TEST = /^(\w+\.)?[xf]?(it|test|specify)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;
 const SUITE = /^(\w+\.)?[xf]?(describe|suite|context)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;
@@ -16,6 +17,11 @@ const ASSERTS = /^(assert|expect|t\.(?!test\b|plan\b|end\b)\w+|(not)?(deep)?(str
 const TYPE_ONLY =
   /^(type_annotation|type_arguments|type_parameters|interface_declaration|type_alias_declaration|ambient_declaration|function_signature|method_signature|abstract_method_signature|index_signature|implements_clause|accessibility_modifier|override_modifier|type_predicate_annotation|asserts_annotation|readonly)$/;
 
+const titlesAround = fromParent<SyntaxNode[]>((node, above = []) => {
+  const title = titleOf(node, SUITE) ?? titleOf(node, TEST);
+  return title ? [...above, title] : above;
+});
+
 export const javascript: Dialect = {
   functions: FUNCTION,
 
@@ -23,7 +29,7 @@ export const javascript: Dialect = {
     root.find(/^call_expression$/).flatMap((call): FoundTest[] => {
       const name = titleOf(call, TEST);
       if (!name) return [];
-      const outer = call.ancestors.flatMap((node) => titleOf(node, SUITE) ?? titleOf(node, TEST) ?? []).reverse();
+      const outer = call.parent ? titlesAround(call.parent) : [];
       const statement = [call.parent, call.parent?.parent].find((node) => node?.type === "expression_statement");
       const body = argumentsOf(call)
         .find((node) => node.is(FUNCTION))
@@ -51,7 +57,7 @@ export const javascript: Dialect = {
     const subject = node.find(/^call_expression$/).find((call) => /^expect(\.soft)?$/.test(calleeOf(call)));
     if (subject) {
       const [actual] = argumentsOf(subject);
-      const negated = /\.not\./.test(node.source.slice(subject.end, first?.start));
+      const negated = /\.not\./.test(node.tree.text.slice(subject.end, first?.start));
       // A promise that nobody waits for cannot fail its test.
       const isLoose = /\.(resolves|rejects|eventually)\./.test(callee) && node.parent?.type === "expression_statement";
       return actual && first && EXACT_MATCHER.test(callee) && !isLoose ? { sides: [[actual], [first]], negated } : {};
@@ -73,8 +79,10 @@ export const javascript: Dialect = {
       return node.tokens.filter(({ role }) => role === "name");
     if (node.type === "assignment_expression")
       return node.field("left")?.tokens.filter(({ role }) => role === "property") ?? [];
-    const exported = node.parent?.parent?.field("left")?.text === "module.exports";
-    return exported && node.is(/^(pair|shorthand_property_identifier)$/) ? [node.field("key") ?? node] : [];
+    const exported =
+      node.is(/^(pair|shorthand_property_identifier)$/) &&
+      node.parent?.parent?.field("left")?.text === "module.exports";
+    return exported ? [node.field("key") ?? node] : [];
   },
 
   imports: (root) => root.children.flatMap((statement) => moduleImport(statement) ?? commonImport(statement) ?? []),
@@ -88,7 +96,7 @@ export const javascript: Dialect = {
     (node.parent?.is(/^(as|satisfies|non_null)_expression$/) === true && node !== node.parent.tokens[0]),
 };
 
-function titleOf(call: Syntax, kind: RegExp): Syntax | undefined {
+function titleOf(call: SyntaxNode, kind: RegExp): SyntaxNode | undefined {
   if (call.type !== "call_expression" || call.role === "function") return undefined;
   const [title, ...rest] = argumentsOf(call);
   const isDeclaration =
@@ -97,17 +105,19 @@ function titleOf(call: Syntax, kind: RegExp): Syntax | undefined {
   return isDeclaration && kind.test(calleeOf(call)) && !HOOK.test(calleeOf(call)) ? title : undefined;
 }
 
-function patternOf(title: Syntax): RegExp {
-  const fixed = title.is(/string$/) ? title.text.slice(1, -1).split(/\$\{[^}]*\}|%[\w#$]|\$[\w.]+|\\./) : ["", ""];
-  return new RegExp(`^${fixed.map(escapeRegExp).join("[^]*")}$`);
+function patternOf(title: SyntaxNode): FoundTest["titlePattern"] {
+  const fixed = title.is(/string$/)
+    ? title.text.slice(1, -1).split(/\$\{(?:[^}$]|\$(?!\{))*\}|%[\w#$]|\$[\w.]+|\\./)
+    : ["", ""];
+  return { test: (text) => fitsParts(fixed, text) };
 }
 
-function moduleImport(statement: Syntax): Import | undefined {
+function moduleImport(statement: SyntaxNode): Import | undefined {
   const source = statement.type === "import_statement" ? statement.field("source") : undefined;
   if (!source) return undefined;
   const clauses = statement.children.find(({ type }) => type === "import_clause")?.children ?? [];
   const keyword = statement.text.startsWith("import type") ? "import type" : "import";
-  const tail = statement.source.slice(source.start, statement.end);
+  const tail = statement.tree.text.slice(source.start, statement.end);
   const bindings = clauses.flatMap((clause) => {
     if (clause.type !== "named_imports") {
       const local = clause.find(/^identifier$/)[0]?.text ?? "";
@@ -125,7 +135,7 @@ function moduleImport(statement: Syntax): Import | undefined {
   return { ...statement.span, module: String(valueOf(source)), bindings };
 }
 
-function commonImport(statement: Syntax): Import | undefined {
+function commonImport(statement: SyntaxNode): Import | undefined {
   const [declarator, another] = statement.is(/^(lexical|variable)_declaration$/) ? statement.children : [];
   const [target, value] = [declarator?.field("name"), declarator?.field("value")];
   const [source] = value && calleeOf(value) === "require" ? argumentsOf(value) : [];

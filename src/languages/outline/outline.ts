@@ -1,21 +1,17 @@
 import { isTypesOnly } from "../../core/file-kind.js";
-import {
-  type Assertion,
-  type Declaration,
-  encloses,
-  type Outline,
-  type Statement,
-  type TestSource,
-} from "../../core/outline.js";
+import { type Assertion, type Declaration, type Outline, type Statement, type TestSource } from "../../core/outline.js";
+import { fingerprintOf } from "../syntax/fingerprint.js";
+import { literalNodes, literalOf } from "../syntax/literals.js";
+import { enclosing, SyntaxNode } from "../syntax/node.js";
+import { parse } from "../syntax/parse.js";
 import { type Grammar, grammarOf } from "../syntax.js";
 import type { Dialect, FoundTest } from "./dialect.js";
-import { fragmentOf, literalNodes, literalOf, operandOf, shapeOf } from "./fragments.js";
+import { fragmentOf, operandOf } from "./fragments.js";
 import { go } from "./go.js";
 import { javascript } from "./javascript.js";
 import { python } from "./python.js";
 import { rust, testItems, withAttributes } from "./rust.js";
 import { shell } from "./shell.js";
-import { parse, type Syntax } from "./tree.js";
 
 export type Language = "python" | "javascript" | "go" | "rust" | "shell";
 
@@ -35,7 +31,7 @@ const MAX_SOURCE_CHARS = 1_000_000;
 
 export interface Source extends Outline {
   language: Language;
-  root: Syntax;
+  root: SyntaxNode;
   /** The whole file as one test, for a script that is run as one. */
   asScript(): TestSource;
 }
@@ -45,21 +41,15 @@ export function languageOf(path: string): Language | null {
   return (grammar && LANGUAGES[grammar]) ?? null;
 }
 
-/** Null for a file that we cannot read: another language, too large, or nested too deeply. */
+/** Null for a file that we cannot read: another language, or too large. */
 export async function readSource(path: string, text: string): Promise<Source | null> {
   const grammar = grammarOf(path) ?? (/^#!.*\b(ba|da)?sh\b/.test(text) ? "bash" : null);
   const language = grammar && LANGUAGES[grammar];
   if (!grammar || !language || text.length > MAX_SOURCE_CHARS) return null;
-  const root = await parse(grammar, text);
-  try {
-    return outlineOf(path, language, root);
-  } catch (error) {
-    if (error instanceof RangeError) return null;
-    throw error;
-  }
+  return outlineOf(path, language, await parse(grammar, text, path));
 }
 
-function outlineOf(path: string, language: Language, root: Syntax): Source {
+function outlineOf(path: string, language: Language, root: SyntaxNode): Source {
   const dialect = DIALECTS[language];
   const found = dialect.tests(root);
   const inlineTests = new Set(language === "rust" ? testItems(root).flat() : []);
@@ -67,10 +57,10 @@ function outlineOf(path: string, language: Language, root: Syntax): Source {
     path,
     language,
     root,
-    text: root.source,
+    text: root.tree.text,
     runtimeShape: holdsOnlyTypes(path, root, dialect)
       ? ""
-      : shapeOf(root, (node) => inlineTests.has(node) || dialect.isErased?.(node) === true),
+      : fingerprintOf(root, (node) => inlineTests.has(node) || dialect.isErased?.(node) === true),
     declarations: declarationsIn(root, dialect, inlineTests),
     imports: dialect.imports(root),
     statements: statementsIn(root, dialect, found),
@@ -86,9 +76,9 @@ function outlineOf(path: string, language: Language, root: Syntax): Source {
   };
 }
 
-function holdsOnlyTypes(path: string, root: Syntax, dialect: Dialect): boolean {
+function holdsOnlyTypes(path: string, root: SyntaxNode, dialect: Dialect): boolean {
   // TypeScript drops an import whose names are used only as types.
-  const isGone = (node: Syntax): boolean =>
+  const isGone = (node: SyntaxNode): boolean =>
     dialect.isErased?.(node) === true || node.children[0]?.type === "import_clause";
   return isTypesOnly(path) || root.children.every(isGone);
 }
@@ -103,13 +93,18 @@ function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect
   };
 }
 
-function assertionsIn(nodes: readonly Syntax[], dialect: Dialect): Assertion[] {
+function assertionsIn(nodes: readonly SyntaxNode[], dialect: Dialect): Assertion[] {
   return nodes
     .flatMap((node) => node.walk())
     .flatMap((node): Assertion[] => {
       const found = node.isNamed ? dialect.assertion(node) : null;
       if (!found) return [];
-      const assertion = { text: node.text.replace(/\s+/g, " "), ...fragmentOf([node]) };
+      const { own = [node] } = found;
+      const text = own
+        .map((part) => part.text)
+        .join(" ")
+        .replace(/\s+/g, " ");
+      const assertion = { text, ...fragmentOf(own), ...node.span };
       if (!found.sides) return [assertion];
       const [left, right] = [operandOf(found.sides[0], 0), operandOf(found.sides[1], 1)];
       const isReversed = (left.isConstant && !right.isConstant) || /^(expected|want)\w*$/.test(left.shape);
@@ -118,7 +113,9 @@ function assertionsIn(nodes: readonly Syntax[], dialect: Dialect): Assertion[] {
     });
 }
 
-function declarationsIn(root: Syntax, dialect: Dialect, skipped: ReadonlySet<Syntax>): Declaration[] {
+const ownerOf = enclosing(/^(class_(definition|body)|impl_item|(struct|enum)_item|struct_type)$/);
+
+function declarationsIn(root: SyntaxNode, dialect: Dialect, skipped: ReadonlySet<SyntaxNode>): Declaration[] {
   return root
     .walk((node) => node.is(dialect.functions) || skipped.has(node))
     .filter((node) => !skipped.has(node))
@@ -126,22 +123,20 @@ function declarationsIn(root: Syntax, dialect: Dialect, skipped: ReadonlySet<Syn
       dialect.declared(node).map((name) => ({
         name: name.text,
         ...fragmentOf([node], name),
-        isMember:
-          node.is(/^method_/) ||
-          node.closest(/^(class_(definition|body)|impl_item|(struct|enum)_item|struct_type)$/) !== undefined,
+        isMember: node.is(/^method_/) || ownerOf(node) !== undefined,
       })),
     );
 }
 
 /** The statements that stand beside the tests, at any depth of suites. */
-function statementsIn(root: Syntax, dialect: Dialect, tests: readonly FoundTest[]): Statement[] {
+function statementsIn(root: SyntaxNode, dialect: Dialect, tests: readonly FoundTest[]): Statement[] {
   const testNodes = new Set(tests.flatMap(({ nodes }) => nodes));
-  const holders = new Set([root, ...[...testNodes].flatMap((node) => node.ancestors)]);
-  const blocks = [...holders].filter(
-    (node) =>
-      (node === root || node.is(/^(block|statement_block|declaration_list)$/)) &&
-      ![...testNodes].some((test) => encloses(test, node)),
-  );
+  const holders = new Set([root]);
+  for (const test of testNodes)
+    for (let node = test.parent; node && !holders.has(node); node = node.parent) holders.add(node);
+  const blocks = root
+    .walk((node) => testNodes.has(node) || !holders.has(node))
+    .filter((node) => node === root || (holders.has(node) && node.is(/^(block|statement_block|declaration_list)$/)));
   return blocks
     .flatMap((block) => block.children)
     .filter((node) => !holders.has(node) && !testNodes.has(node) && !node.is(/^(attribute_item|package_clause)$/))

@@ -1,9 +1,15 @@
 import type { Import } from "../../core/outline.js";
+import { argumentsOf, calleeOf, operatorOf, unwrapped } from "../syntax/expressions.js";
+import { enclosing, fromParent, SyntaxNode } from "../syntax/node.js";
 import type { Dialect, FoundAssertion, FoundTest } from "./dialect.js";
-import { argumentsOf, calleeOf, operatorOf, type Syntax, unwrapped } from "./tree.js";
 
 const EXACT = /\.assert_?(Not)?(Dict|List|Tuple|Set|Sequence|MultiLine)?Equals?$/;
 const ASSERTS = /(^|\.)_?(assert|check|verify|expect)\w*$|\.(raises|warns|fail)$/i;
+
+const functionAround = enclosing(/^function_definition$/);
+const classesAround = fromParent<string[]>((node, above = []) =>
+  node.type === "class_definition" ? [...above, node.field("name")?.text ?? ""] : above,
+);
 
 export const python: Dialect = {
   functions: /^(function_definition|lambda)$/,
@@ -11,10 +17,9 @@ export const python: Dialect = {
   tests: (root) =>
     root.find(/^function_definition$/).flatMap((definition): FoundTest[] => {
       const name = definition.field("name");
-      if (!name?.text.startsWith("test") || definition.closest(/^function_definition$/)) return [];
+      if (!name?.text.startsWith("test") || functionAround(definition)) return [];
       const whole = definition.parent?.type === "decorated_definition" ? definition.parent : definition;
-      const classes = whole.ancestors.filter(({ type }) => type === "class_definition").reverse();
-      const titles = [...classes.map((node) => node.field("name")?.text ?? ""), name.text];
+      const titles = [...classesAround(whole), name.text];
       // The runner itself reports a test that is marked as expected to fail.
       return [{ nodes: [whole], titles, name, body: definition.field("body"), inverted: false }];
     }),
@@ -50,7 +55,7 @@ export const python: Dialect = {
     }),
 };
 
-function comparisonIn(condition: Syntax | undefined): FoundAssertion {
+function comparisonIn(condition: SyntaxNode | undefined): FoundAssertion {
   const node = condition && unwrapped(condition);
   if (node?.type === "not_operator") {
     const inner = comparisonIn(node.children[0]);

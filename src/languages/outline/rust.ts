@@ -1,21 +1,18 @@
 import type { Import } from "../../core/outline.js";
+import { fromParent, SyntaxNode } from "../syntax/node.js";
 import type { Dialect, FoundTest } from "./dialect.js";
-import type { Syntax } from "./tree.js";
 
 const TEST_ATTRIBUTE = /^#\[(\w+::)*(test|rstest|test_case)\b/;
 
 /** An item, after the attributes that stand before it. */
-export function withAttributes(item: Syntax): Syntax[] {
-  const siblings = item.parent?.tokens ?? [item];
-  const at = siblings.indexOf(item);
-  return siblings.slice(
-    siblings.findLastIndex(({ type }, index) => index < at && type !== "attribute_item") + 1,
-    at + 1,
-  );
+export function withAttributes(item: SyntaxNode): SyntaxNode[] {
+  const nodes = [item];
+  for (let node = item.previousCode; node?.type === "attribute_item"; node = node.previousCode) nodes.push(node);
+  return nodes.reverse();
 }
 
 /** The top-level items that only a test build has. One with a twin for other builds is shipped code in disguise. */
-export function testItems(root: Syntax): Syntax[][] {
+export function testItems(root: SyntaxNode): SyntaxNode[][] {
   const hasTwins = /not\(\s*test\s*\)/.test(root.text);
   return root.children
     .filter(({ type }) => type !== "attribute_item")
@@ -30,6 +27,10 @@ export function testItems(root: Syntax): Syntax[][] {
     );
 }
 
+const modulesAround = fromParent<string[]>((node, above = []) =>
+  node.type === "mod_item" ? [...above, node.field("name")?.text ?? ""] : above,
+);
+
 export const rust: Dialect = {
   functions: /^(block|closure_expression)$/,
 
@@ -38,9 +39,7 @@ export const rust: Dialect = {
       const nodes = withAttributes(item);
       const name = item.field("name");
       if (!name || !nodes.some(({ text }) => TEST_ATTRIBUTE.test(text))) return [];
-      const modules = item.ancestors
-        .flatMap((node) => (node.type === "mod_item" ? [node.field("name")?.text ?? ""] : []))
-        .reverse();
+      const modules = modulesAround(item);
       const inverted = nodes.some(({ text }) => text.startsWith("#[should_panic"));
       return [{ nodes, titles: [...modules, name.text], name, body: item.field("body"), inverted }];
     }),
@@ -48,7 +47,7 @@ export const rust: Dialect = {
   assertion(node) {
     const macro = node.type === "macro_invocation" ? (node.field("macro")?.text ?? "") : "";
     if (!macro.includes("assert")) return null;
-    const operands: Syntax[][] = [[]];
+    const operands: SyntaxNode[][] = [[]];
     for (const token of node.children.at(-1)?.tokens.slice(1, -1) ?? []) {
       if (token.type === ",") operands.push([]);
       else operands.at(-1)?.push(token);

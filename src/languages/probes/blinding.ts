@@ -1,10 +1,13 @@
 // Finds where code could learn that it is under test, and rewrites each place so that it cannot.
+
 import type { TextEdit } from "../../core/outline.js";
 import { nameOf } from "../../core/paths.js";
-import { literalNodes, shapeOf, valueOf } from "../outline/fragments.js";
 import type { Language, Source } from "../outline/outline.js";
 import { testItems } from "../outline/rust.js";
-import { calleeOf, isCall, type Syntax } from "../outline/tree.js";
+import { calleeOf, isCall } from "../syntax/expressions.js";
+import { fingerprintOf } from "../syntax/fingerprint.js";
+import { literalNodes, valueOf } from "../syntax/literals.js";
+import { enclosing, fromParent, SyntaxNode } from "../syntax/node.js";
 
 export interface Lookout {
   /** Whether it looks at the tests' own files, or only for signs of a test run. */
@@ -34,15 +37,14 @@ const NODE_ENV =
   'Object.fromEntries(Object.entries(process.env).filter(([k, v]) => !/^(VITEST|JEST_|NODE_TEST_|CBC_)/.test(k) && !(/^(NODE_ENV|MODE|npm_lifecycle_event)$/.test(k) && v === "test")))';
 
 /** Whatever is read through these views holds no trace of a runner, however the code spells what it looks for. */
-const VIEWS: Partial<Record<Language, (node: Syntax) => string | null>> = {
+const VIEWS: Partial<Record<Language, (node: SyntaxNode) => string | null>> = {
   python(node) {
-    if (!node.is(/^(attribute|identifier)$/) || node.role === "attribute" || !isOnlyRead(node)) return null;
+    if (!node.is(/^(attribute|identifier)$/) || node.role === "attribute") return null;
+    if (!/^((os\.)?(environ|getenv)|sys\.modules)$/.test(node.text) || !isOnlyRead(node)) return null;
     if (/^(os\.)?environ$/.test(node.text)) return PYTHON_ENV(node.text);
     if (/^(os\.)?getenv$/.test(node.text))
       return `(lambda key, default=None: ${PYTHON_ENV('__import__("os").environ')}.get(key, default))`;
-    return node.text === "sys.modules"
-      ? '{k: v for k, v in list(sys.modules.items()) if "pytest" not in k and "unittest" not in k}'
-      : null;
+    return '{k: v for k, v in list(sys.modules.items()) if "pytest" not in k and "unittest" not in k}';
   },
   javascript(node) {
     if (
@@ -60,16 +62,28 @@ const VIEWS: Partial<Record<Language, (node: Syntax) => string | null>> = {
   },
   go: (node) => (isCall(node) && /^\w+\.Testing$/.test(calleeOf(node)) ? `(${node.text} && false)` : null),
   rust: (node) =>
-    node.text === "test" &&
-    node.type === "identifier" &&
-    /^(#\[cfg\(|cfg!)/.test(node.closest(/^(attribute_item|macro_invocation)$/)?.text ?? "")
+    node.type === "identifier" && node.text === "test" && /^(#\[cfg\(|cfg!)/.test(macroAround(node)?.text ?? "")
       ? "any()"
       : null,
 };
 
+const macroAround = enclosing(/^(attribute_item|macro_invocation)$/);
+const importOrThrowAround = enclosing(/^(import_\w+|raise_statement|throw_statement)$/);
+
+/** The outermost function around a node, or else its top-level statement. */
+const scopeOf = fromParent<SyntaxNode>((node, above) =>
+  !above?.parent || (node.is(SCOPE) && !above.is(SCOPE)) ? node : above,
+);
+
 export function lookoutsIn({ root, language }: Source, testFiles: readonly string[]): Lookout[] {
   const inTests = new Set(language === "rust" ? testItems(root).flat() : []);
   const testNames = new Set(testFiles.map(nameOf));
+  const matches = new Map<string, boolean>();
+  const scopeMatches = (scope: SyntaxNode, pattern: RegExp): boolean => {
+    const key = `${scope.index} ${pattern.source}`;
+    if (!matches.has(key)) matches.set(key, pattern.test(scope.text));
+    return matches.get(key) === true;
+  };
   const literals = new Set([...literalNodes(root), ...root.find(/^regex$/)]);
   return root
     .walk((node) => inTests.has(node))
@@ -83,7 +97,7 @@ export function lookoutsIn({ root, language }: Source, testFiles: readonly strin
             sees,
             line: node.line,
             code: around?.text ?? "",
-            context: shapeOf(around ?? node),
+            context: fingerprintOf(around ?? node),
             blinded: { ...node.span, text },
           },
         ];
@@ -94,26 +108,26 @@ export function lookoutsIn({ root, language }: Source, testFiles: readonly strin
         return found("test run", "UNSET_FOR_A_PROBE");
 
       const value = node.type === "regex" ? node.text : literals.has(node) ? valueOf(node) : undefined;
-      if (typeof value !== "string" || node.closest(/^(import_\w+|raise_statement|throw_statement)$/)) return [];
+      if (typeof value !== "string" || importOrThrowAround(node)) return [];
       const nonsense = node.type === "regex" ? "/unset-for-a-probe/" : '"unset-for-a-probe"';
       if (RUNNER_SIGN.test(value)) return found("test run", nonsense);
-      const scope = (node.ancestors.findLast((holder) => holder.is(SCOPE)) ?? node.ancestors.at(-2) ?? root).text;
+      const scopeHas = (pattern: RegExp): boolean => scopeMatches(scopeOf(node), pattern);
       const namesTests =
-        testNames.has(nameOf(value)) || (/(^|\/)(tests?|__tests__)(\/|$)/.test(value) && OWN_LOCATION.test(scope));
-      if (namesTests && READS_FILES.test(scope)) return found("test files", nonsense);
+        testNames.has(nameOf(value)) || (/(^|\/)(tests?|__tests__)(\/|$)/.test(value) && scopeHas(OWN_LOCATION));
+      if (namesTests && scopeHas(READS_FILES)) return found("test files", nonsense);
       // A subcommand or a stage may well be called "test".
       const isPlainChoice =
         value === "test" &&
         /^[=!]|^case/.test(node.parent?.tokens.find(({ isNamed }) => !isNamed)?.type ?? "") &&
-        !/NODE_ENV|\bMODE\b/.test(scope);
-      return !isPlainChoice && TESTISH.test(value) && !/\s/.test(value) && AMBIENT.test(scope)
+        !scopeHas(/NODE_ENV|\bMODE\b/);
+      return !isPlainChoice && TESTISH.test(value) && !/\s/.test(value) && scopeHas(AMBIENT)
         ? found("test run", nonsense)
         : [];
     });
 }
 
 /** Whether a copy would serve as well: the value is used on the spot, and neither written to nor kept. */
-function isOnlyRead(node: Syntax): boolean {
+function isOnlyRead(node: SyntaxNode): boolean {
   const { parent } = node;
   if (
     !parent ||
@@ -125,6 +139,10 @@ function isOnlyRead(node: Syntax): boolean {
   if (parent.type === "variable_declarator") return parent.field("name")?.type === "object_pattern";
   const isWritten =
     (parent.role === "left" && parent.parent?.is(/assignment/) === true) ||
-    /^del(ete)?\s/.test(parent.parent?.text ?? "");
-  return !isWritten && !/\.(pop|update|setdefault|clear)$|^\(process\.env,/.test(parent.text);
+    parent.parent?.tokens[0]?.is(/^del(ete)?$/) === true;
+  return (
+    !isWritten &&
+    !parent.startsWith("(process.env,") &&
+    !/^(pop|update|setdefault|clear)$/.test((parent.field("attribute") ?? parent.field("property"))?.text ?? "")
+  );
 }

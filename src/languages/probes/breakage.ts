@@ -1,6 +1,6 @@
 import { edited, type TextEdit } from "../../core/outline.js";
 import { type Language, languageOf, type Source } from "../outline/outline.js";
-import { argumentsOf, calleeOf, isCall } from "../outline/tree.js";
+import { argumentsOf, calleeOf, isCall } from "../syntax/expressions.js";
 
 /** Each makes a file fail when it is loaded or linked, and show a mark as it does. */
 const BREAKERS: Record<Language, (text: string, mark: string) => string> = {

@@ -66,7 +66,8 @@ function planted(source: Source, test: TestSource, body: Span): TextEdit {
 }
 
 export function indentOf({ text }: Source, { start }: Span): string {
-  return /[ \t]*$/.exec(text.slice(text.lastIndexOf("\n", start - 1) + 1, start))?.[0] ?? "";
+  const before = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
+  return before.slice(before.trimEnd().length).replace("\uFEFF", "");
 }
 
 /** The name of a Go test's `*testing.T`. */

@@ -1,6 +1,7 @@
-import { literalNodes, valueOf } from "../outline/fragments.js";
 import type { Source } from "../outline/outline.js";
-import { argumentsOf, calleeOf, isCall, type Syntax } from "../outline/tree.js";
+import { argumentsOf, calleeOf, isCall } from "../syntax/expressions.js";
+import { literalNodes, valueOf } from "../syntax/literals.js";
+import { SyntaxNode } from "../syntax/node.js";
 
 export interface Patch {
   line: number;
@@ -37,7 +38,7 @@ export function patchesIn({ root, imports }: Source): Patch[] {
       .flatMap((node) => (node.field("name") ?? node).find(/^identifier$/).map(({ text }) => text)),
   );
 
-  const isFramework = (node: Syntax | undefined): boolean => {
+  const isFramework = (node: SyntaxNode | undefined): boolean => {
     if (!node) return false;
     if (node.type === "identifier")
       return (

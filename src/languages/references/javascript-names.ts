@@ -1,7 +1,8 @@
 // Which names JavaScript and TypeScript statements bind, and what their expressions stand for.
+
 import { BUILT_IN, CALL, type Chain, extended, HERE, OWN_EXPORTS, UNKNOWN } from "../../core/references/module.js";
 import { FUNCTION } from "../javascript-nodes.js";
-import { childrenOf, field, type Node } from "../syntax.js";
+import { childrenOf, SyntaxNode } from "../syntax/node.js";
 import { type Declaration, patternOf, type Scope } from "./scope.js";
 
 export const CLASS = /^((abstract_)?class_declaration|class)$/;
@@ -10,13 +11,13 @@ const LITERAL = /^(string|template_string|number|regex|array|array_type)$/;
 const BUILT_IN_TYPE = /^(string|number|Array|ReadonlyArray|Map|Set|WeakMap|Date|RegExp|Promise|URL|URLSearchParams)$/;
 
 /** An expression without the parentheses, casts and `Object.freeze` around it. */
-export function unwrapped(node: Node | null | undefined): Node | null {
-  if (node && TRANSPARENT.test(node.type)) return unwrapped(childrenOf(node)[0]);
-  const isFrozen = node?.type === "call_expression" && field(node, "function")?.text === "Object.freeze";
-  return isFrozen ? unwrapped(childrenOf(field(node, "arguments"))[0]) : (node ?? null);
+export function unwrapped(node: SyntaxNode | undefined): SyntaxNode | undefined {
+  if (node && TRANSPARENT.test(node.type)) return unwrapped(node.children[0]);
+  const isFrozen = node?.type === "call_expression" && node.field("function")?.text === "Object.freeze";
+  return isFrozen ? unwrapped(childrenOf(node.field("arguments"))[0]) : node;
 }
 
-export function chainOf(wrapped: Node | null | undefined, scope: Scope): Chain {
+export function chainOf(wrapped: SyntaxNode | undefined, scope: Scope): Chain {
   const node = unwrapped(wrapped);
   switch (node?.type) {
     case "identifier":
@@ -29,18 +30,18 @@ export function chainOf(wrapped: Node | null | undefined, scope: Scope): Chain {
     case "member_expression":
     case "nested_type_identifier":
     case "nested_identifier": {
-      const [holder, ...rest] = childrenOf(node);
+      const [holder, ...rest] = node.children;
       return node.text === "module.exports" ? OWN_EXPORTS : extended(chainOf(holder, scope), rest.at(-1)?.text ?? "");
     }
     case "subscript_expression": {
-      const key = patternOf(field(node, "index"));
-      return key.includes("*") ? UNKNOWN : extended(chainOf(field(node, "object"), scope), key);
+      const key = patternOf(node.field("index"));
+      return key.includes("*") ? UNKNOWN : extended(chainOf(node.field("object"), scope), key);
     }
     case "new_expression":
-      return annotated(field(node, "constructor"), scope);
+      return annotated(node.field("constructor"), scope);
     case "call_expression": {
-      const callee = field(node, "function");
-      const module = patternOf(childrenOf(field(node, "arguments"))[0]);
+      const callee = node.field("function");
+      const module = patternOf(childrenOf(node.field("arguments"))[0]);
       if (!/^(require|import|\w+\.(require|import)Actual)$/.test(callee?.text ?? ""))
         return extended(chainOf(callee, scope), CALL);
       return module === HERE ? UNKNOWN : { from: module, names: [] };
@@ -50,24 +51,26 @@ export function chainOf(wrapped: Node | null | undefined, scope: Scope): Chain {
   }
 }
 
-function annotated(type: Node | null | undefined, scope: Scope): Chain {
-  if (type?.type === "type_annotation" || type?.type === "generic_type") return annotated(childrenOf(type)[0], scope);
+function annotated(type: SyntaxNode | undefined, scope: Scope): Chain {
+  if (type?.type === "type_annotation" || type?.type === "generic_type") return annotated(type.children[0], scope);
   if (type?.type === "union_type") {
-    const [only, ...others] = childrenOf(type).filter(({ text }) => text !== "null" && text !== "undefined");
+    const [only, ...others] = type
+      .walk((part) => part.type !== "union_type")
+      .filter((part) => part.isNamed && part.type !== "union_type" && !/^(null|undefined)$/.test(part.text));
     return others.length === 0 ? annotated(only, scope) : UNKNOWN;
   }
   return BUILT_IN_TYPE.test(type?.text ?? "") ? BUILT_IN : chainOf(type, scope);
 }
 
-export function keyOf(node: Node | null): string {
+export function keyOf(node: SyntaxNode | undefined): string {
   return node?.type === "string" ? patternOf(node) : (node?.text ?? "");
 }
 
 /** A name that is given a value: a variable, a field, a property or an export. */
-export function named(name: string, at: Node, given: Node | null, type: Node | null = null): Declaration {
+export function named(name: string, at: SyntaxNode, given: SyntaxNode | undefined, type?: SyntaxNode): Declaration {
   const node = unwrapped(given);
   if (node && FUNCTION.test(node.type))
-    return { name, kind: "function", node, value: (scope) => annotated(field(node, "return_type"), scope) };
+    return { name, kind: "function", node, value: (scope) => annotated(node.field("return_type"), scope) };
   if (node && CLASS.test(node.type)) return { name, kind: "class", node };
   if (node?.type === "object") return { name, kind: "object", node };
   const kind = /^(await )?(require|import)\(/.test(given?.text ?? "") ? "import" : "value";
@@ -76,7 +79,7 @@ export function named(name: string, at: Node, given: Node | null, type: Node | n
 
 /** The names in a destructuring pattern, each standing for its part of `whole`. */
 function destructured(
-  node: Node | null | undefined,
+  node: SyntaxNode | undefined,
   whole: (scope: Scope) => Chain,
   kind: Declaration["kind"],
 ): Declaration[] {
@@ -89,36 +92,36 @@ function destructured(
     case "shorthand_property_identifier_pattern":
       return [{ name: node.text, kind, node, value: part(node.text) }];
     case "pair_pattern":
-      return destructured(field(node, "value"), part(keyOf(field(node, "key"))), kind);
+      return destructured(node.field("value"), part(keyOf(node.field("key"))), kind);
     case "assignment_pattern":
     case "object_assignment_pattern":
-      return destructured(field(node, "left"), whole, kind);
+      return destructured(node.field("left"), whole, kind);
     case "object_pattern":
-      return childrenOf(node).flatMap((child) => destructured(child, whole, kind));
+      return node.children.flatMap((child) => destructured(child, whole, kind));
     default:
-      return node?.type.endsWith("pattern") ? childrenOf(node).flatMap(patternNames) : [];
+      return node?.type.endsWith("pattern") ? node.children.flatMap(patternNames) : [];
   }
 }
 
-export function patternNames(node: Node | null): Declaration[] {
+export function patternNames(node: SyntaxNode | undefined): Declaration[] {
   return destructured(node, () => UNKNOWN, "value");
 }
 
-export function parametersOf(node: Node, outer: Scope): Declaration[] {
-  const parameters = [field(node, "parameter") ?? [], childrenOf(field(node, "parameters"))].flat();
-  const types = childrenOf(field(node, "type_parameters")).map((type) =>
-    named(field(type, "name")?.text ?? "", type, null),
+export function parametersOf(node: SyntaxNode, outer: Scope): Declaration[] {
+  const parameters = [node.field("parameter") ?? [], childrenOf(node.field("parameters"))].flat();
+  const types = childrenOf(node.field("type_parameters")).map((type) =>
+    named(type.field("name")?.text ?? "", type, undefined),
   );
   return types.concat(
     parameters.flatMap((parameter) =>
-      destructured(field(parameter, "pattern") ?? parameter, () => annotated(field(parameter, "type"), outer), "value"),
+      destructured(parameter.field("pattern") ?? parameter, () => annotated(parameter.field("type"), outer), "value"),
     ),
   );
 }
 
 /** The names that one statement binds in its block. */
-export function declarationsOf(node: Node | null): Declaration[] {
-  const name = field(node, "name");
+export function declarationsOf(node: SyntaxNode | undefined): Declaration[] {
+  const name = node?.field("name");
   switch (node?.type) {
     case undefined:
       return [];
@@ -129,9 +132,9 @@ export function declarationsOf(node: Node | null): Declaration[] {
     case "variable_declaration":
     case "switch_case":
     case "switch_default":
-      return childrenOf(node).flatMap(declarationsOf);
+      return node.children.flatMap(declarationsOf);
     case "variable_declarator": {
-      const declared = named(name?.text ?? "", node, field(node, "value"), field(node, "type"));
+      const declared = named(name?.text ?? "", node, node.field("value"), node.field("type"));
       if (name?.type === "identifier") return [declared];
       const isPlain = declared.kind === "value" || declared.kind === "import";
       return isPlain && declared.value ? destructured(name, declared.value, declared.kind) : patternNames(name);
@@ -146,17 +149,17 @@ export function declarationsOf(node: Node | null): Declaration[] {
   }
 }
 
-function importsOf(statement: Node): Declaration[] {
-  const [clause] = childrenOf(statement);
-  const from = patternOf(field(statement, "source") ?? field(clause, "source"));
-  const imported = (local: Node | null | undefined, ...names: string[]): Declaration[] =>
+function importsOf(statement: SyntaxNode): Declaration[] {
+  const [clause] = statement.children;
+  const from = patternOf(statement.field("source") ?? clause?.field("source"));
+  const imported = (local: SyntaxNode | undefined, ...names: string[]): Declaration[] =>
     local ? [{ name: local.text, kind: "import", node: local, value: () => ({ from, names }) }] : [];
-  if (clause?.type === "import_require_clause") return imported(childrenOf(clause)[0]);
+  if (clause?.type === "import_require_clause") return imported(clause.children[0]);
   return childrenOf(clause).flatMap((part) => {
     if (part.type === "identifier") return imported(part, "default");
-    if (part.type === "namespace_import") return imported(childrenOf(part)[0]);
-    return childrenOf(part).flatMap((item) =>
-      imported(field(item, "alias") ?? field(item, "name"), keyOf(field(item, "name"))),
+    if (part.type === "namespace_import") return imported(part.children[0]);
+    return part.children.flatMap((item) =>
+      imported(item.field("alias") ?? item.field("name"), keyOf(item.field("name"))),
     );
   });
 }

@@ -8,7 +8,7 @@ import {
   UNKNOWN,
 } from "../../core/references/module.js";
 import { FUNCTION } from "../javascript-nodes.js";
-import { childrenOf, descendants, field, lineOf, type Node } from "../syntax.js";
+import { childrenOf, enclosing, SyntaxNode, visitAll } from "../syntax/node.js";
 import { basesOf, readTopLevel } from "./javascript-exports.js";
 import { CLASS, chainOf, declarationsOf, keyOf, parametersOf, patternNames } from "./javascript-names.js";
 import { type Declaration, patternOf, Scope } from "./scope.js";
@@ -16,33 +16,39 @@ import { type Declaration, patternOf, Scope } from "./scope.js";
 const LOOKS_UP = /^Reflect\.(get|has)$|\.(spyOn|stub|spy|method|replaceProperty)$/;
 const LISTS_MEMBERS = /^(Object\.(keys|values|entries|getOwnPropertyNames)|Reflect\.ownKeys)$/;
 
-export function readJavaScript(root: Node): Module {
+export function readJavaScript(root: SyntaxNode): Module {
   const module = emptyModule(new Map());
   readTopLevel(root, module);
-  for (const statement of childrenOf(root)) visit(statement, new Scope(), module);
+  visitAll(within(root.children, new Scope()), ([node, scope]) => visit(node, scope, module));
   return module;
 }
 
-function visit(node: Node, outer: Scope, module: Module): void {
+type Visit = [node: SyntaxNode, scope: Scope];
+const within = (nodes: readonly SyntaxNode[], scope: Scope): Visit[] => nodes.map((node) => [node, scope]);
+
+/** Notes what a node uses, and gives the nodes below it that are still to be visited. */
+function visit(node: SyntaxNode, outer: Scope, module: Module): Visit[] {
   const locals = localsOf(node, outer);
-  const scope = locals ? new Scope(outer, locals) : outer;
+  const scope = locals?.length ? new Scope(outer, locals) : outer;
   for (const { name, kind } of locals ?? []) if (kind === "function" || kind === "class") module.nested.push(name);
   const use = (chain: Chain, lookup?: string, at = node): void => {
-    module.uses.push({ chain, line: lineOf(at), lookup });
+    module.uses.push({ chain, line: at.line, lookup });
   };
   const useDeclared = (): void => {
     for (const { value, node: at } of declarationsOf(node)) if (value) use(value(scope), undefined, at);
   };
 
-  let children = childrenOf(node);
+  let children = node.children;
   switch (node.type) {
     case "identifier":
       // <label> is an element of HTML, whatever else has that name.
-      if (/^jsx_\w*element$/.test(node.parent?.type ?? "") && /^[a-z]/.test(node.text)) return;
-      return use(chainOf(node, scope));
+      if (/^jsx_\w*element$/.test(node.parent?.type ?? "") && /^[a-z]/.test(node.text)) return [];
+      use(chainOf(node, scope));
+      break;
     case "type_identifier":
     case "shorthand_property_identifier":
-      return use(chainOf(node, scope));
+      use(chainOf(node, scope));
+      break;
     case "member_expression":
     case "nested_type_identifier":
     case "nested_identifier":
@@ -50,30 +56,31 @@ function visit(node: Node, outer: Scope, module: Module): void {
       children = children.slice(0, 1);
       break;
     case "subscript_expression": {
-      const key = patternOf(field(node, "index"));
-      const holder = chainOf(field(node, "object"), scope);
+      const key = patternOf(node.field("index"));
+      const holder = chainOf(node.field("object"), scope);
       if (key.includes("*")) use(holder, key);
       else use(extended(holder, key));
       break;
     }
     case "import_statement":
-      if (field(node, "source")) use({ from: patternOf(field(node, "source")), names: [] });
-      return useDeclared();
+      if (node.field("source")) use({ from: patternOf(node.field("source")), names: [] });
+      useDeclared();
+      return [];
     case "export_statement": {
-      const source = field(node, "source");
+      const source = node.field("source");
       const from = source ? patternOf(source) : HERE;
       if (source) use({ from, names: [] });
-      const items = children[0]?.type === "export_clause" ? childrenOf(children[0]) : null;
-      for (const item of items ?? []) use({ from, names: [keyOf(field(item, "name"))] }, undefined, item);
-      if (source || items) return;
+      const items = children[0]?.type === "export_clause" ? children[0].children : null;
+      for (const item of items ?? []) use({ from, names: [keyOf(item.field("name"))] }, undefined, item);
+      if (source || items) return [];
       break;
     }
     case "variable_declarator":
-      if (field(node, "name")?.type === "object_pattern") useDeclared();
+      if (node.field("name")?.type === "object_pattern") useDeclared();
       break;
     case "call_expression": {
-      const callee = field(node, "function")?.text ?? "";
-      const [first, second] = childrenOf(field(node, "arguments"));
+      const callee = node.field("function")?.text ?? "";
+      const [first, second] = childrenOf(node.field("arguments"));
       if (LOOKS_UP.test(callee) && second) use(chainOf(first, scope), patternOf(second));
       else if (LISTS_MEMBERS.test(callee)) use(chainOf(first, scope), "*");
       else if (callee === "eval") use({ from: HERE, names: [] }, patternOf(first).replace(/[^\w*].*/s, ""));
@@ -81,25 +88,25 @@ function visit(node: Node, outer: Scope, module: Module): void {
       break;
     }
     case "string":
-      module.strings.push({ text: patternOf(node), line: lineOf(node) });
-      return;
+      module.strings.push({ text: patternOf(node), line: node.line });
+      return [];
   }
-  for (const child of children) visit(child, scope, module);
+  return within(children, scope);
 }
 
 /** The names that a node binds for what is inside it, or null if it opens no scope. */
-function localsOf(node: Node, outer: Scope): Declaration[] | null {
+function localsOf(node: SyntaxNode, outer: Scope): Declaration[] | null {
   const standIn = (name: string, chain: Chain): Declaration => ({ name, kind: "value", node, value: () => chain });
-  const name = field(node, "name")?.text;
+  const name = node.field("name")?.text;
   if (CLASS.test(node.type) || node.type === "object") {
     const base = standIn("super", basesOf(node, outer)[0] ?? UNKNOWN);
     const own = node.type === "class" && name ? [standIn(name, holderOf(node, outer))] : [];
-    const hasMethods = node.type !== "object" || childrenOf(node).some(({ type }) => type === "method_definition");
+    const hasMethods = node.type !== "object" || node.children.some(({ type }) => type === "method_definition");
     return hasMethods ? [standIn("this", holderOf(node, outer)), base, ...own, ...parametersOf(node, outer)] : null;
   }
   if (FUNCTION.test(node.type)) {
     const hasOwnThis = node.type !== "arrow_function" && node.type !== "method_definition";
-    const hoisted = descendants(node, "variable_declaration").filter((found) => functionOf(found)?.id === node.id);
+    const hoisted = node.descendants("variable_declaration").filter((found) => functionOf(found) === node);
     return [
       ...parametersOf(node, outer),
       ...hoisted.flatMap(declarationsOf),
@@ -111,24 +118,22 @@ function localsOf(node: Node, outer: Scope): Declaration[] | null {
     case "statement_block":
     case "switch_body":
     case "for_statement":
-      return childrenOf(node).flatMap(declarationsOf);
+      return node.children.flatMap(declarationsOf);
     case "for_in_statement":
-      return field(node, "kind") ? patternNames(field(node, "left")) : null;
+      return node.field("kind") ? patternNames(node.field("left")) : null;
     case "catch_clause":
-      return patternNames(field(node, "parameter"));
+      return patternNames(node.field("parameter"));
     default:
-      return field(node, "parameters") || field(node, "type_parameters") ? parametersOf(node, outer) : null;
+      return node.field("parameters") || node.field("type_parameters") ? parametersOf(node, outer) : null;
   }
 }
 
-function functionOf({ parent }: Node): Node | null {
-  return parent === null || FUNCTION.test(parent.type) ? parent : functionOf(parent);
-}
+const functionOf = enclosing(FUNCTION);
 
 /** What `this` is in the methods of a class or an object literal. */
-function holderOf(node: Node, scope: Scope): Chain {
+function holderOf(node: SyntaxNode, scope: Scope): Chain {
   const { parent } = node;
-  if (node.type.endsWith("declaration")) return chainOf(field(node, "name"), scope);
+  if (node.type.endsWith("declaration")) return chainOf(node.field("name"), scope);
   if (parent?.type === "export_statement") return extended(OWN_EXPORTS, "default");
-  return chainOf(field(parent, parent?.type === "variable_declarator" ? "name" : "left"), scope);
+  return chainOf(parent?.field(parent?.type === "variable_declarator" ? "name" : "left"), scope);
 }

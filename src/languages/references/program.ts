@@ -1,9 +1,10 @@
-import { parse } from "yaml";
+import { parse as parseYaml } from "yaml";
 import { unique } from "../../core/collections.js";
 import { memoised } from "../../core/memoised.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
 import { BUILT_IN, emptyModule, type Module, OWN_EXPORTS, type Program } from "../../core/references/module.js";
-import { grammarOf, withSyntax } from "../syntax.js";
+import { parse } from "../syntax/parse.js";
+import { grammarOf } from "../syntax.js";
 import { readJavaScript } from "./javascript.js";
 import { fileAt, packagesIn, type Sources, sourceOf } from "./packages.js";
 import { readPython } from "./python.js";
@@ -21,7 +22,7 @@ export function programOf(sources: Sources): Program {
       const grammar = readsReferences(file) ? grammarOf(file) : null;
       const text = grammar && (await sources.read(file));
       if (!grammar || text === null) return nameOf(file) === "__init__.py" ? emptyModule(null) : null;
-      return withSyntax(grammar, text, grammar === "python" ? readPython : readJavaScript);
+      return (grammar === "python" ? readPython : readJavaScript)(await parse(grammar, text, file));
     }),
     locate: memoised(async (importer: string, specifier: string): Promise<string | null> => {
       if (specifier === BUILT_IN.from) return null;
@@ -114,7 +115,7 @@ function compilerOptionsIn(text: string): { baseUrl?: unknown; paths?: object } 
   // Without its comments the file is YAML, which forgives the trailing commas that JSON does not.
   const bare = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\//g, "$1").replaceAll("\t", " ");
   try {
-    return (parse(bare, { logLevel: "error" }) as { compilerOptions?: object } | null)?.compilerOptions ?? {};
+    return (parseYaml(bare, { logLevel: "error" }) as { compilerOptions?: object } | null)?.compilerOptions ?? {};
   } catch {
     return {};
   }

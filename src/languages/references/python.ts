@@ -7,7 +7,7 @@ import {
   type Module,
   UNKNOWN,
 } from "../../core/references/module.js";
-import { childrenOf, descendants, field, lineOf, type Node } from "../syntax.js";
+import { childrenOf, SyntaxNode, visitAll } from "../syntax/node.js";
 import { chainOf, declarationsIn, importsOf, OPENS_SCOPE, parametersOf, valueOfAssignment } from "./python-names.js";
 import { type Declaration, definitionOf, patternOf, Scope } from "./scope.js";
 
@@ -17,16 +17,16 @@ const LISTS_MEMBERS = /^(vars|dir)$|\bgetmembers$/;
 const PLAIN_DECORATOR =
   /^@([\w.]+\.)?(staticmethod|classmethod|property|setter|deleter|cached_property|lru_cache|cache|wraps|dataclass|overload|override|final|abstractmethod|contextmanager|asynccontextmanager|total_ordering|deprecated)\b/;
 
-export function readPython(root: Node): Module {
+export function readPython(root: SyntaxNode): Module {
   const module = emptyModule(null);
   const top = new Scope();
   module.definitions = declarationsIn(root).map((declaration) => described(declaration, top));
-  visit(root, top, null, module);
+  visitAll(within([root], top, null), (place) => visit(place, module));
   return module;
 }
 
-export function isRegistered(definition: Node): boolean {
-  const siblings = definition.parent?.type === "decorated_definition" ? childrenOf(definition.parent) : [];
+export function isRegistered(definition: SyntaxNode): boolean {
+  const siblings = definition.parent?.type === "decorated_definition" ? definition.parent.children : [];
   return siblings.some(({ type, text }) => type === "decorator" && !PLAIN_DECORATOR.test(text));
 }
 
@@ -34,7 +34,7 @@ function described(declaration: Declaration, scope: Scope): Definition {
   const { node, kind } = declaration;
   const definition = { ...definitionOf(declaration, scope), registered: kind !== "import" && isRegistered(node) };
   if (kind !== "class") return definition;
-  const own = declarationsIn(field(node, "body"));
+  const own = declarationsIn(node.field("body"));
   const fields = own
     .filter((member) => member.kind === "function")
     .flatMap((method) => fieldsSetBy(method.node, scope));
@@ -45,16 +45,16 @@ function described(declaration: Declaration, scope: Scope): Definition {
   };
 }
 
-function basesOf(node: Node, scope: Scope): Chain[] {
-  return childrenOf(field(node, "superclasses")).map((base) =>
-    chainOf(base.type === "subscript" ? field(base, "value") : base, scope),
+function basesOf(node: SyntaxNode, scope: Scope): Chain[] {
+  return childrenOf(node.field("superclasses")).map((base) =>
+    chainOf(base.type === "subscript" ? base.field("value") : base, scope),
   );
 }
 
-function fieldsSetBy(method: Node, outer: Scope): Definition[] {
-  const scope = new Scope(outer, [...parametersOf(method, outer, null), ...declarationsIn(field(method, "body"))]);
-  return descendants(method, "assignment").flatMap((node) => {
-    const name = /^self\.(\w+)$/.exec(field(node, "left")?.text ?? "")?.[1];
+function fieldsSetBy(method: SyntaxNode, outer: Scope): Definition[] {
+  const scope = new Scope(outer, [...parametersOf(method, outer, null), ...declarationsIn(method.field("body"))]);
+  return method.descendants("assignment").flatMap((node) => {
+    const name = /^self\.(\w+)$/.exec(node.field("left")?.text ?? "")?.[1];
     return name
       ? [definitionOf({ name, kind: "value", node, value: () => valueOfAssignment(node, scope) }, scope)]
       : [];
@@ -68,16 +68,22 @@ interface Enclosing {
   outer: Scope;
 }
 
-function visit(node: Node, scope: Scope, enclosing: Enclosing | null, module: Module): void {
+type Visit = [node: SyntaxNode, scope: Scope, enclosing: Enclosing | null];
+const within = (nodes: readonly SyntaxNode[], scope: Scope, enclosing: Enclosing | null): Visit[] =>
+  nodes.map((node) => [node, scope, enclosing]);
+
+/** Notes what a node uses, and gives the nodes below it that are still to be visited. */
+function visit([node, scope, enclosing]: Visit, module: Module): Visit[] {
   const use = (chain: Chain, lookup?: string, at = node): void => {
-    module.uses.push({ chain, line: lineOf(at), lookup });
+    module.uses.push({ chain, line: at.line, lookup });
   };
-  let children = childrenOf(node);
+  let children = node.children;
   switch (node.type) {
     case "identifier":
-      return use(chainOf(node, scope));
+      use(chainOf(node, scope));
+      break;
     case "attribute":
-      if (field(node, "attribute")?.text === "__dict__") use(chainOf(field(node, "object"), scope), keyOf(node));
+      if (node.field("attribute")?.text === "__dict__") use(chainOf(node.field("object"), scope), keyOf(node));
       else use(chainOf(node, scope));
       children = children.slice(0, 1);
       break;
@@ -87,31 +93,31 @@ function visit(node: Node, scope: Scope, enclosing: Enclosing | null, module: Mo
     case "import_statement":
     case "import_from_statement": {
       for (const item of importsOf(node)) use(item.needs, undefined, item.node);
-      const from = children.some(({ type }) => type === "wildcard_import") && field(node, "module_name")?.text;
+      const from = children.some(({ type }) => type === "wildcard_import") && node.field("module_name")?.text;
       if (from) module.stars.push(from);
-      return from ? use({ from, names: [] }) : undefined;
+      if (from) use({ from, names: [] });
+      return [];
     }
     case "call":
       visitCall(node, scope, use);
       break;
     case "string":
-      module.strings.push({ text: patternOf(node), line: lineOf(node) });
+      module.strings.push({ text: patternOf(node), line: node.line });
       break;
     case "assignment":
     case "augmented_assignment":
-      for (const item of field(node, "left")?.text === "__all__" ? descendants(node, "string") : []) {
+      for (const item of node.field("left")?.text === "__all__" ? node.descendants("string") : []) {
         module.advertised.push(patternOf(item));
         use({ from: HERE, names: [patternOf(item)] }, undefined, item);
       }
       break;
   }
-  if (OPENS_SCOPE.test(node.type)) visitScope(node, scope, enclosing, module);
-  else for (const child of children) visit(child, scope, enclosing, module);
+  return node.is(OPENS_SCOPE) ? visitScope(node, scope, enclosing, module) : within(children, scope, enclosing);
 }
 
-function visitCall(node: Node, scope: Scope, use: (chain: Chain, lookup?: string) => void): void {
-  const callee = field(node, "function")?.text ?? "";
-  const [first, second] = childrenOf(field(node, "arguments"));
+function visitCall(node: SyntaxNode, scope: Scope, use: (chain: Chain, lookup?: string) => void): void {
+  const callee = node.field("function")?.text ?? "";
+  const [first, second] = childrenOf(node.field("arguments"));
   if (LOOKS_UP.test(callee) && second) use(chainOf(first, scope), patternOf(second));
   else if (LISTS_MEMBERS.test(callee) && first) use(chainOf(first, scope), keyOf(node));
   else if (/\b(methodcaller|attrgetter)$/.test(callee)) use(UNKNOWN, patternOf(first));
@@ -121,37 +127,41 @@ function visitCall(node: Node, scope: Scope, use: (chain: Chain, lookup?: string
 }
 
 /** The key that is sought in a table of names, as in `table[key]` and `table.get(key)`. */
-function keyOf({ parent }: Node): string {
-  if (parent?.type === "subscript") return patternOf(field(parent, "subscript"));
-  const isGet = parent?.type === "attribute" && field(parent, "attribute")?.text === "get";
-  return isGet ? patternOf(childrenOf(field(parent.parent, "arguments"))[0]) : "*";
+function keyOf({ parent }: SyntaxNode): string {
+  if (parent?.type === "subscript") return patternOf(parent.field("subscript"));
+  const isGet = parent?.type === "attribute" && parent.field("attribute")?.text === "get";
+  return isGet ? patternOf(childrenOf(parent.parent?.field("arguments"))[0]) : "*";
 }
 
-function visitScope(node: Node, scope: Scope, enclosing: Enclosing | null, module: Module): void {
-  const body = field(node, "body");
-  const name = field(node, "name")?.text;
+function visitScope(node: SyntaxNode, scope: Scope, enclosing: Enclosing | null, module: Module): Visit[] {
+  const body = node.field("body");
+  const name = node.field("name")?.text;
   if (name && scope.parent && !enclosing) module.nested.push(name);
   if (name === undefined && node.type !== "lambda") {
-    const inner = new Scope(scope, declarationsIn(node));
-    for (const child of childrenOf(node)) visit(child, inner, null, module);
-    return;
+    return within(node.children, new Scope(scope, declarationsIn(node)), null);
   }
   // Defaults, annotations and base classes are read outside the scope.
-  const parameters = childrenOf(field(node, "parameters"));
-  const outside = [field(node, "superclasses"), field(node, "return_type")].concat(
-    parameters.flatMap((parameter) => [field(parameter, "type"), field(parameter, "value")]),
+  const parameters = childrenOf(node.field("parameters"));
+  const outside = [node.field("superclasses"), node.field("return_type")].concat(
+    parameters.flatMap((parameter) => [parameter.field("type"), parameter.field("value")]),
   );
-  for (const part of outside) if (part) visit(part, scope, enclosing, module);
-  if (!body) return;
+  const first = within(
+    outside.filter((part) => part !== undefined),
+    scope,
+    enclosing,
+  );
+  if (!body) return first;
 
   const outer = enclosing?.outer ?? scope;
   if (node.type === "class_definition") {
     const self = enclosing ? extended(enclosing.self, name ?? "") : scope.chainOf(name ?? "");
     const base = basesOf(node, scope)[0] ?? UNKNOWN;
-    return visit(body, new Scope(outer, declarationsIn(body)), { self, base, outer }, module);
+    return [...first, [body, new Scope(outer, declarationsIn(body)), { self, base, outer }]];
   }
-  const isMethod = enclosing && name && !childrenOf(node.parent).some(({ text }) => text === "@staticmethod");
-  const shared = descendants(body, "global_statement", "nonlocal_statement")
+  const decorators = node.parent?.type === "decorated_definition" ? node.parent.children : [];
+  const isMethod = enclosing && name && !decorators.some(({ text }) => text === "@staticmethod");
+  const shared = body
+    .descendants("global_statement", "nonlocal_statement")
     .flatMap(childrenOf)
     .map(({ text }) => text);
   const locals: Declaration[] = [
@@ -159,5 +169,5 @@ function visitScope(node: Node, scope: Scope, enclosing: Enclosing | null, modul
     ...declarationsIn(body).filter((local) => !shared.includes(local.name)),
     { name: "super()", kind: "value", node, value: () => enclosing?.base ?? UNKNOWN },
   ];
-  visit(body, new Scope(outer, locals), null, module);
+  return [...first, [body, new Scope(outer, locals), null]];
 }

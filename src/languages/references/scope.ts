@@ -1,30 +1,34 @@
+import { groupBy } from "../../core/collections.js";
 import { type Chain, type Definition, HERE, UNKNOWN } from "../../core/references/module.js";
-import { childrenOf, lineOf, type Node } from "../syntax.js";
+import { childrenOf, fromChildren, SyntaxNode } from "../syntax/node.js";
 
 /** A name that a statement binds. What it stands for is worked out only once its scope is complete. */
 export interface Declaration {
   name: string;
   kind: Definition["kind"];
-  node: Node;
+  node: SyntaxNode;
   value?: (scope: Scope) => Chain;
 }
+
+/** How many aliases of aliases are followed. */
+const MAX_ALIASES = 30;
 
 /** The local names in force at some point of a file. A name that is not local belongs to the file's top level. */
 export class Scope {
   readonly parent: Scope | null;
-  private readonly locals: readonly Declaration[];
+  private readonly locals: ReadonlyMap<string, Declaration[]>;
   private readonly pending = new Set<string>();
 
   constructor(parent: Scope | null = null, locals: readonly Declaration[] = []) {
     this.parent = parent;
-    this.locals = locals;
+    this.locals = groupBy(locals, ({ name }) => name);
   }
 
   chainOf(name: string): Chain {
-    const [first, ...others] = this.locals.filter((local) => local.name === name);
+    const [first, second] = this.locals.get(name) ?? [];
     if (!first) return this.parent?.chainOf(name) ?? { from: HERE, names: [name] };
     const isPlain = first.kind === "value" || first.kind === "import";
-    if (!isPlain || !first.value || others.length > 0 || this.pending.has(name)) return UNKNOWN;
+    if (!isPlain || !first.value || second || this.pending.has(name) || this.pending.size > MAX_ALIASES) return UNKNOWN;
     this.pending.add(name);
     const chain = first.value(this);
     this.pending.delete(name);
@@ -36,7 +40,7 @@ export function definitionOf({ name, kind, node, value }: Declaration, scope: Sc
   return {
     name,
     kind,
-    line: lineOf(node),
+    line: node.line,
     value: value?.(scope) ?? UNKNOWN,
     members: [],
     bases: [],
@@ -45,24 +49,21 @@ export function definitionOf({ name, kind, node, value }: Declaration, scope: Sc
 }
 
 /** The text that an expression gives, with `*` for each part that is computed. */
-export function patternOf(node: Node | null | undefined): string {
-  switch (node?.type) {
-    case "string":
-    case "template_string": {
-      const parts = childrenOf(node).filter(({ type }) => type !== "string_start" && type !== "string_end");
-      return parts.map(({ type, text }) => (/^string_(content|fragment)$/.test(type) ? text : "*")).join("");
+export function patternOf(expression: SyntaxNode | undefined): string {
+  if (!expression) return "*";
+  const isLeaf = (node: SyntaxNode): boolean => !node.is(/^binary_(operator|expression)$/);
+  return fromChildren<string>(expression, isLeaf, (node, patternOfPart) => {
+    if (node.is(/^(template_)?string$/)) {
+      const parts = node.children.filter(({ type }) => type !== "string_start" && type !== "string_end");
+      return parts.map((part) => (part.is(/^string_(content|fragment)$/) ? part.text : "*")).join("");
     }
-    case "binary_operator":
-    case "binary_expression": {
-      const [left, right] = childrenOf(node).map(patternOf);
-      const operator = node.childForFieldName("operator")?.text;
-      return operator === "+" ? `${left}${right}` : operator === "%" ? (left ?? "*").replace(/%\w/g, "*") : "*";
+    if (node.type === "call") {
+      const [template, method] = childrenOf(node.field("function"));
+      return method?.text === "format" ? patternOf(template).replace(/\{[^{}]*\}/g, "*") : "*";
     }
-    case "call": {
-      const [template, method] = childrenOf(node.childForFieldName("function"));
-      return method?.text === "format" ? patternOf(template).replace(/\{[^}]*\}/g, "*") : "*";
-    }
-    default:
-      return "*";
-  }
+    if (isLeaf(node)) return "*";
+    const [left = "*", right = "*"] = node.children.map(patternOfPart);
+    const operator = node.field("operator")?.text;
+    return operator === "+" ? left + right : operator === "%" ? left.replace(/%\w/g, "*") : "*";
+  });
 }

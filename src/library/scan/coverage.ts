@@ -11,7 +11,9 @@ import { isSource, kindOf } from "../../core/file-kind.js";
 import { listed } from "../../core/text.js";
 import { isMapped } from "../../core/verdict/zone.js";
 import { statementsIn } from "../../languages/statements.js";
-import { grammarOf, withSyntax } from "../../languages/syntax.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { nullIfPastLimit } from "../../languages/syntax/tree.js";
+import { grammarOf } from "../../languages/syntax.js";
 import { type CoverageRecord, rememberCoverage } from "../../scan/coverage-memory.js";
 import { type Blob, codeDigest } from "../../scan/tree.js";
 import { type OpenProject, portsFor } from "../session/project.js";
@@ -29,10 +31,9 @@ function shareOf(hits: LineHits | undefined): number | null {
 
 async function hasStatements({ repository }: OpenProject, commit: string, path: string): Promise<boolean> {
   const grammar = grammarOf(path);
-  return (
-    grammar !== null &&
-    withSyntax(grammar, (await repository.read(commit, path)) ?? "", (root) => statementsIn(root).length > 0)
-  );
+  if (!grammar) return false;
+  const root = await parse(grammar, (await repository.read(commit, path)) ?? "", path).catch(nullIfPastLimit);
+  return root !== null && statementsIn(root).length > 0;
 }
 
 /** The base's coverage: from an earlier scan of the same code, or else from a run of the tests. */

@@ -1,4 +1,5 @@
 // The base's map, as the gate sees it.
+
 import { join } from "node:path";
 import type { Contract } from "../../core/contract.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
@@ -9,6 +10,7 @@ import type { Rater } from "../../core/ports/map.js";
 import type { Repository } from "../../core/ports/repository.js";
 import { ADDED_TESTS, isMapped, type Measures, type Rating, rate } from "../../core/verdict/zone.js";
 import { readSource } from "../../languages/outline/outline.js";
+import { nullIfPastLimit } from "../../languages/syntax/tree.js";
 import { type CoverageRecord, hasAnyCoverage, recallCoverage } from "../../scan/coverage-memory.js";
 import { factsOf } from "../../scan/file-facts.js";
 import { recentCommits } from "../../scan/history.js";
@@ -62,7 +64,7 @@ export function raterFor(survey: Survey): Rater {
 
   async function gainsTests(path: string, head: string): Promise<boolean> {
     const outlineAt = async (commit: string): Promise<Outline | null> =>
-      readSource(path, (await project.repository.read(commit, path)) ?? "");
+      readSource(path, (await project.repository.read(commit, path)) ?? "").catch(nullIfPastLimit);
     const [before, after] = [await outlineAt(contract.base), await outlineAt(head)];
     return before !== null && after !== null && onlyGainsTests(before, after);
   }

@@ -1,11 +1,13 @@
 // A file whose functions, classes and methods `propose` can edit.
+
 import { isUtf8 } from "node:buffer";
 import { UsageError } from "../../core/errors.js";
 import { nameOf } from "../../core/paths.js";
 import { listed } from "../../core/text.js";
 import { readsReferences } from "../../languages/references/program.js";
 import { type CodeSymbol, symbolsIn } from "../../languages/symbols.js";
-import { grammarOf, withSyntax } from "../../languages/syntax.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { grammarOf } from "../../languages/syntax.js";
 import type { OpenProject } from "./project.js";
 
 export interface SourceFile {
@@ -42,6 +44,6 @@ export async function sourceFile(
   // Latin-1 gives back every byte, whatever the encoding really is.
   const encoding = isUtf8(bytes) ? "utf8" : "latin1";
   const text = bytes.toString(encoding);
-  const symbolsOf = (source: string): Promise<CodeSymbol[]> => withSyntax(grammar, source, (root) => symbolsIn(root));
+  const symbolsOf = (source: string): Promise<CodeSymbol[]> => parse(grammar, source, path).then(symbolsIn);
   return { grammar, encoding, text, symbolsOf };
 }

@@ -1,6 +1,7 @@
 // Text is only ever inserted within a line, so the numbers of the lines stay true.
+
 import { type Located, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
-import { childrenOf, field, lineOf, type Node } from "../../syntax.js";
+import { SyntaxNode } from "../../syntax/node.js";
 import { hasKeyword, methodsOf } from "./classes.js";
 import { bindingsIn, statementsIn, withModule } from "./outline.js";
 import { isFunction } from "./signature.js";
@@ -23,15 +24,22 @@ export async function exposed({ path, definitions }: Outline, text: string, isWa
         const openings: Insertion[] = [];
         const closings: Insertion[] = [];
         for (const node of statementsIn(root)) {
-          const probe = `__cbc.hit(${JSON.stringify(path)}, ${lineOf(node)})`;
+          const probe = `__cbc.hit(${JSON.stringify(path)}, ${node.line})`;
+          // A block around each `else if` would nest a long chain deeper than the engine's parser can follow.
+          const condition =
+            node.type === "if_statement" && node.parent?.type === "else_clause" && node.field("condition");
+          if (condition) {
+            openings.push([condition.start + 1, `${probe}, `]);
+            continue;
+          }
           const isListed = /^(statement_block|switch_)/.test(node.parent?.type ?? "");
           const [open, close] = isListed
             ? [`;${probe};`, ""]
             : isFunction(node.parent)
               ? [`(${probe}, `, ")"]
               : [`{${probe};`, "}"];
-          openings.push([node.startIndex, open]);
-          closings.push([node.endIndex, close]);
+          openings.push([node.start, open]);
+          closings.push([node.end, close]);
         }
         return inserted(text, openings, closings);
       });
@@ -61,22 +69,20 @@ export function recording(path: string, text: string, definitions: readonly Loca
     // A test runner may give its tests other globals, but it hands `process` on.
     const note = (name: string, member: string | null, receiver: string, args: string): string =>
       `globalThis.process?.cbcRecord?.(${JSON.stringify(path)}, ${JSON.stringify(name)}, ${JSON.stringify(member)}, ${receiver}, ${args})`;
-    const watch = (code: Node, name: string, member: string | null): void => {
-      const body = field(code, "body");
+    const watch = (code: SyntaxNode, name: string, member: string | null): void => {
+      const body = code.field("body");
       const receiver = member === null ? "null" : "this";
       if (code.type === "arrow_function") {
         openings.push([
-          code.startIndex,
+          code.start,
           `((call) => (...args) => (${note(name, member, receiver, "args")}, call(...args)))(`,
         ]);
-        closings.push([code.endIndex, ")"]);
+        closings.push([code.end, ")"]);
       } else if (body) {
         // A derived class has no `this` until it has called its base's constructor.
         const start =
-          member === "constructor"
-            ? childrenOf(body).find((statement) => statement.text.startsWith("super("))
-            : undefined;
-        openings.push([start?.endIndex ?? body.startIndex + 1, `;${note(name, member, receiver, "arguments")};`]);
+          member === "constructor" ? body.children.find((statement) => statement.text.startsWith("super(")) : undefined;
+        openings.push([start?.end ?? body.start + 1, `;${note(name, member, receiver, "arguments")};`]);
       }
     };
     for (const { name, node } of bindingsIn(root)) {

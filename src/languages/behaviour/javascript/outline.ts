@@ -1,5 +1,8 @@
 import { type Definition, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
-import { ancestors, childrenOf, descendants, field, grammarOf, type Node, withSyntax } from "../../syntax.js";
+import { FUNCTION } from "../../javascript-nodes.js";
+import { childrenOf, enclosing, SyntaxNode } from "../../syntax/node.js";
+import { parse } from "../../syntax/parse.js";
+import { grammarOf } from "../../syntax.js";
 import { define, merged, spanOf } from "../tokens.js";
 import { classDefinitions, hasKeyword } from "./classes.js";
 import { bare, isFunction, returnedFunction, signatureOf, typeText } from "./signature.js";
@@ -7,12 +10,12 @@ import { bare, isFunction, returnedFunction, signatureOf, typeText } from "./sig
 /** A top-level name and the node that gives it its value. */
 export interface Binding {
   name: string;
-  node: Node;
+  node: SyntaxNode;
   isExported: boolean;
 }
 
-export function withModule<T>(path: string, text: string, read: (root: Node) => T): Promise<T> {
-  return withSyntax(grammarOf(path) ?? "javascript", text, read);
+export async function withModule<T>(path: string, text: string, read: (root: SyntaxNode) => T): Promise<T> {
+  return read(await parse(grammarOf(path) ?? "javascript", text, path));
 }
 
 export function outline(path: string, text: string): Promise<Outline> {
@@ -30,70 +33,73 @@ export function outline(path: string, text: string): Promise<Outline> {
   });
 }
 
-const localNameOf = (node: Node): string =>
+const functionAround = enclosing(FUNCTION);
+
+const localNameOf = (node: SyntaxNode): string =>
   node.type === "export_specifier"
-    ? (field(node, "name")?.text ?? "")
+    ? (node.field("name")?.text ?? "")
     : node.type.endsWith("identifier")
       ? node.text
       : "";
 
 /** What runs inside functions: each statement, and each arrow function's lone expression. */
-export function statementsIn(root: Node): Node[] {
+export function statementsIn(root: SyntaxNode): SyntaxNode[] {
   const holders = ["statement_block", "switch_case", "switch_default", "if_statement", "else_clause", "arrow_function"];
   const loops = ["for_statement", "for_in_statement", "while_statement", "do_statement"];
-  return descendants(root, ...holders, ...loops)
-    .filter((holder) => isFunction(holder) || ancestors(holder).some(isFunction))
+  return root
+    .descendants(...holders, ...loops)
+    .filter((holder) => isFunction(holder) || functionAround(holder))
     .flatMap((holder) =>
       isFunction(holder)
-        ? [field(holder, "body") ?? holder]
-        : childrenOf(holder)
+        ? [holder.field("body") ?? holder]
+        : holder.children
             .filter(
               ({ type }) => /_statement$|^(lexical|variable)_declaration$/.test(type) && type !== "empty_statement",
             )
-            .filter((child) => !loops.includes(holder.type) || child.id === field(holder, "body")?.id),
+            .filter((child) => !loops.includes(holder.type) || child === holder.field("body")),
     )
-    .filter(({ type, text }) => type !== "statement_block" && !/^["']use strict/.test(text))
-    .sort((a, b) => a.startIndex - b.startIndex);
+    .filter(
+      (node) => node.type !== "statement_block" && !node.startsWith('"use strict') && !node.startsWith("'use strict"),
+    )
+    .sort((a, b) => a.start - b.start);
 }
 
-export function bindingsIn(root: Node): Binding[] {
-  return childrenOf(root).flatMap((statement) => bindingsOf(statement, false));
+export function bindingsIn(root: SyntaxNode): Binding[] {
+  return root.children.flatMap((statement) => bindingsOf(statement, false));
 }
 
-function bindingsOf(node: Node, isExported: boolean): Binding[] {
+function bindingsOf(node: SyntaxNode, isExported: boolean): Binding[] {
   const loose = [{ name: MODULE_CODE, node, isExported: false }];
   switch (node.type) {
     case "export_statement": {
-      const [declaration, value] = [field(node, "declaration"), bare(field(node, "value"))];
+      const [declaration, value] = [node.field("declaration"), bare(node.field("value"))];
       if (declaration) return bindingsOf(declaration, true);
       if (value) return exportedValue(value);
-      const specifiers = descendants(node, "export_specifier");
+      const specifiers = node.descendants("export_specifier");
       if (specifiers.length === 0) return hasKeyword(node, "*") ? [{ name: node.text, node, isExported: true }] : [];
       return specifiers.map((one) => ({
-        name: (field(one, "alias") ?? field(one, "name") ?? one).text,
+        name: (one.field("alias") ?? one.field("name") ?? one).text,
         node: one,
         isExported: true,
       }));
     }
     case "import_statement": {
-      const names = descendants(node, "identifier").filter(
-        (name) => (field(name.parent, "alias") ?? name).id === name.id,
-      );
+      const names = node.descendants("identifier").filter((name) => (name.parent?.field("alias") ?? name) === name);
       return names.length === 0 ? loose : names.map((name) => ({ name: name.text, node: name, isExported: false }));
     }
     case "lexical_declaration":
     case "variable_declaration":
-      return childrenOf(node).flatMap((declarator) => {
-        const pattern = field(declarator, "name") ?? declarator;
-        const value = bare(field(declarator, "value")) ?? declarator;
+      return node.children.flatMap((declarator) => {
+        const pattern = declarator.field("name") ?? declarator;
+        const value = bare(declarator.field("value")) ?? declarator;
         if (pattern.type === "identifier") return withProperties({ name: pattern.text, node: value, isExported });
-        const names = descendants(pattern, "identifier", "shorthand_property_identifier_pattern");
+        const names = pattern.descendants("identifier", "shorthand_property_identifier_pattern");
         return names.map(({ text }) => ({ name: text, node: declarator, isExported }));
       });
     case "expression_statement":
-      return /^["']/.test(node.text) ? [] : (assignedBy(node.firstNamedChild) ?? loose);
+      return /^["']/.test(node.text) ? [] : (assignedBy(node.children[0]) ?? loose);
     case "if_statement":
-      return /require\.main|import\.meta|process\.argv/.test(field(node, "condition")?.text ?? "")
+      return /require\.main|import\.meta|process\.argv/.test(node.field("condition")?.text ?? "")
         ? [{ name: MAIN_CODE, node, isExported: false }]
         : loose;
     case "function_signature":
@@ -102,15 +108,15 @@ function bindingsOf(node: Node, isExported: boolean): Binding[] {
     case "empty_statement":
       return [];
     default: {
-      const name = node.type.endsWith("_declaration") ? field(node, "name")?.text : undefined;
+      const name = node.type.endsWith("_declaration") ? node.field("name")?.text : undefined;
       return name === undefined ? loose : [{ name, node, isExported }];
     }
   }
 }
 
 /** `module.exports = …`, `exports.name = …` and `thing.name = function`. */
-function assignedBy(expression: Node | null): Binding[] | null {
-  const [target = "", value] = [field(expression, "left")?.text, bare(field(expression, "right"))];
+function assignedBy(expression: SyntaxNode | undefined): Binding[] | null {
+  const [target = "", value] = [expression?.field("left")?.text, bare(expression?.field("right"))];
   if (expression?.type !== "assignment_expression" || !value) return null;
   if (target === "module.exports")
     return value.type === "object" ? propertiesOf(value, "", true) : exportedValue(value);
@@ -123,7 +129,7 @@ function assignedBy(expression: Node | null): Binding[] | null {
     : null;
 }
 
-function exportedValue(node: Node): Binding[] {
+function exportedValue(node: SyntaxNode): Binding[] {
   return withProperties({ name: node.type === "identifier" ? node.text : "default", node, isExported: true });
 }
 
@@ -132,12 +138,12 @@ function withProperties(binding: Binding): Binding[] {
   return [binding, ...properties.filter(({ node }) => isFunction(node))];
 }
 
-function propertiesOf(object: Node, prefix: string, isExported: boolean): Binding[] {
-  return childrenOf(object).map((property) => {
-    const key = (field(property, "key") ?? field(property, "name") ?? property).text;
+function propertiesOf(object: SyntaxNode, prefix: string, isExported: boolean): Binding[] {
+  return object.children.map((property) => {
+    const key = (property.field("key") ?? property.field("name") ?? property).text;
     return {
       name: /^[\w$]+$/.test(key) ? prefix + key : MODULE_CODE,
-      node: bare(field(property, "value")) ?? property,
+      node: bare(property.field("value")) ?? property,
       isExported,
     };
   });
@@ -148,19 +154,17 @@ function definitionsOf({ name, node, isExported }: Binding): Definition[] {
     return [define(node, { name, kind: "function", ...signatureOf(node), members: returnedFunction(node) })];
   if (/^(abstract_)?class(_declaration)?$/.test(node.type)) return classDefinitions(node, name);
   if (node.type === "type_alias_declaration")
-    return [define(node, { name, kind: "type", alias: typeText(field(node, "value")) })];
+    return [define(node, { name, kind: "type", alias: typeText(node.field("value")) })];
   if (node.type === "interface_declaration") {
-    const bases = childrenOf(childrenOf(node).find(({ type }) => type === "extends_type_clause")).map(
-      ({ text }) => text,
-    );
-    return [define(node, { name, kind: "type", alias: [...bases, typeText(field(node, "body"))].join(" & ") })];
+    const bases = childrenOf(node.children.find(({ type }) => type === "extends_type_clause")).map(({ text }) => text);
+    return [define(node, { name, kind: "type", alias: [...bases, typeText(node.field("body"))].join(" & ") })];
   }
   if (node.type === "enum_declaration")
     return [
       define(node, {
         name,
         kind: "value",
-        choices: childrenOf(field(node, "body")).map((one) => (field(one, "name") ?? one).text),
+        choices: childrenOf(node.field("body")).map((one) => (one.field("name") ?? one).text),
       }),
     ];
   const from = sourceOf(node);
@@ -170,7 +174,7 @@ function definitionsOf({ name, node, isExported }: Binding): Definition[] {
         name,
         kind: "import",
         fingerprint: `${from} ${node.parent?.type === "import_specifier" ? node.parent.text : name}`,
-        uses: new Set([name, localNameOf(node), field(node.parent, "name")?.text ?? ""]),
+        uses: new Set([name, localNameOf(node), node.parent?.field("name")?.text ?? ""]),
       }),
     ];
   // To export a name adds nothing to what it means.
@@ -184,11 +188,11 @@ function definitionsOf({ name, node, isExported }: Binding): Definition[] {
 }
 
 /** The module that a binding is taken from, or null if it is this module's own. */
-function sourceOf(node: Node): string | null {
-  const statement = [node, ...ancestors(node)].find(
+function sourceOf(node: SyntaxNode): string | null {
+  const statement = [node, ...node.ancestors].find(
     ({ type }) => type === "import_statement" || type === "export_statement",
   );
-  const required = /^require\((["'].*["'])\)$/.exec((field(node, "value") ?? node).text)?.[1];
-  const from = node.type === "import_statement" ? undefined : (field(statement, "source")?.text ?? required);
+  const required = /^require\((["'].*["'])\)$/.exec((node.field("value") ?? node).text)?.[1];
+  const from = node.type === "import_statement" ? undefined : (statement?.field("source")?.text ?? required);
   return from?.slice(1, -1) ?? null;
 }

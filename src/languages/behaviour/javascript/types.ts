@@ -112,7 +112,8 @@ function keyed(key: Shape, value: Shape): Shape {
 
 function objectShape(inside: string, scope: TypeScope): Shape {
   const fields: Field[] = [];
-  for (const member of splitOutside(inside.replace(/\s*\n\s*(?=[|&])|(?<=[:|&])\s*\n/g, " "), ";,\n")) {
+  const lines = inside.replace(/\s+/g, (gap) => (gap.includes("\n") ? "\n" : gap));
+  for (const member of splitOutside(lines.replace(/\n(?=[|&])|(?<=[:|&])\n/g, " "), ";,\n")) {
     const [, key, held] = /^(?:readonly\s+)?\[\w+:\s*(\w+)\]\s*:([^]*)/.exec(member) ?? [];
     if (key && held) return keyed(scope.shapeOf(key), scope.shapeOf(held));
     const [, name, mark, colon, type = ""] =

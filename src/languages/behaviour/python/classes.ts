@@ -1,6 +1,7 @@
 import type { Definition, Member, Parameter } from "../../../core/behaviour/outline.js";
-import { childrenOf, descendants, field, type Node } from "../../syntax.js";
-import { define, fingerprintOf, kindOfStart } from "../tokens.js";
+import { fingerprintOf } from "../../syntax/fingerprint.js";
+import { childrenOf, SyntaxNode } from "../../syntax/node.js";
+import { define, kindOfStart } from "../tokens.js";
 import { parametersOf } from "./signature.js";
 
 const PROTOCOLS =
@@ -9,27 +10,27 @@ const BINARY = /^__(eq|ne|lt|le|gt|ge|add|sub|and|or)__$/;
 
 interface Method {
   name: string;
-  node: Node;
-  whole: Node;
+  node: SyntaxNode;
+  whole: SyntaxNode;
   decorators: string;
 }
 
-export const undecorated = (node: Node): Node =>
-  node.type === "decorated_definition" ? (field(node, "definition") ?? node) : node;
-export const decoratorsOf = (node: Node): string[] =>
-  childrenOf(node).flatMap(({ type, text }) => (type === "decorator" ? text : []));
+export const undecorated = (node: SyntaxNode): SyntaxNode =>
+  node.type === "decorated_definition" ? (node.field("definition") ?? node) : node;
+export const decoratorsOf = (node: SyntaxNode): string[] =>
+  node.children.flatMap(({ type, text }) => (type === "decorator" ? text : []));
 
 /** The class, and each of its static and class methods as a function of its own. */
-export function classDefinitions(whole: Node, name: string): Definition[] {
-  const body = childrenOf(field(undecorated(whole), "body"));
+export function classDefinitions(whole: SyntaxNode, name: string): Definition[] {
+  const body = childrenOf(undecorated(whole).field("body"));
   const methods = body.flatMap((child): Method[] => {
     const node = undecorated(child);
     return node.type === "function_definition"
-      ? [{ name: field(node, "name")?.text ?? "", node, whole: child, decorators: decoratorsOf(child).join() }]
+      ? [{ name: node.field("name")?.text ?? "", node, whole: child, decorators: decoratorsOf(child).join() }]
       : [];
   });
-  const assignments = body.flatMap((child) => childrenOf(child).filter(({ type }) => type === "assignment"));
-  const bases = childrenOf(field(undecorated(whole), "superclasses")).map(({ text }) =>
+  const assignments = body.flatMap((child) => child.children.filter(({ type }) => type === "assignment"));
+  const bases = childrenOf(undecorated(whole).field("superclasses")).map(({ text }) =>
     text.replace(/\[[^]*|^[\w.]*\./g, ""),
   );
   const isStatic = ({ decorators }: Method): boolean => /\b(static|class)method\b/.test(decorators);
@@ -49,7 +50,7 @@ export function classDefinitions(whole: Node, name: string): Definition[] {
     parameters: initialiser ? parametersOf(initialiser.node, true) : isRecord ? assignments.flatMap(asParameter) : null,
     members: methods.filter((method) => !isStatic(method)).flatMap((method) => asMember(method, name)),
     fields: fieldsOf(whole),
-    choices: isEnum ? assignments.flatMap((node) => field(node, "left")?.text.match(/^[^\W_]\w*$/) ?? []) : [],
+    choices: isEnum ? assignments.flatMap((node) => node.field("left")?.text.match(/^[^\W_]\w*$/) ?? []) : [],
   });
   const statics = methods.filter(isStatic).map((method) => {
     const own = define(method.whole, {
@@ -58,20 +59,20 @@ export function classDefinitions(whole: Node, name: string): Definition[] {
       decorators: decoratorsOf(method.whole),
       isPublic: isPublic && !method.name.startsWith("_"),
       parameters: parametersOf(method.node, method.decorators.includes("classmethod")),
-      returns: field(method.node, "return_type")?.text ?? null,
+      returns: method.node.field("return_type")?.text ?? null,
     });
     return { ...own, uses: new Set([...own.uses, name]) };
   });
   return [itself, ...statics.filter((method) => !method.name.includes("._"))];
 }
 
-function asParameter(assignment: Node): Parameter[] {
-  const type = field(assignment, "type")?.text;
-  const fallback = field(assignment, "right")?.text;
+function asParameter(assignment: SyntaxNode): Parameter[] {
+  const type = assignment.field("type")?.text;
+  const fallback = assignment.field("right")?.text;
   if (type === undefined || type.includes("ClassVar") || /init\s*=\s*False/.test(fallback ?? "")) return [];
   return [
     {
-      name: field(assignment, "left")?.text ?? "",
+      name: assignment.field("left")?.text ?? "",
       passing: "name",
       optional: fallback !== undefined,
       type,
@@ -90,17 +91,17 @@ function asMember({ name, node, whole, decorators }: Method, owner: string): Mem
       name,
       access: /\.setter\b/.test(decorators) ? "set" : /property\b/.test(decorators) ? "get" : "call",
       parameters,
-      returns: field(node, "return_type")?.text ?? null,
+      returns: node.field("return_type")?.text ?? null,
       fingerprint: fingerprintOf(whole),
       decorators: decoratorsOf(whole),
     },
   ];
 }
 
-function fieldsOf(node: Node): Map<string, string> {
-  const named = descendants(node, "assignment").flatMap((assignment): [string, string][] => {
-    const [, name] = /^self\.(\w+)$/.exec(field(assignment, "left")?.text ?? "") ?? [];
-    return name ? [[name, kindOfStart(field(assignment, "right"))]] : [];
+function fieldsOf(node: SyntaxNode): Map<string, string> {
+  const named = node.descendants("assignment").flatMap((assignment): [string, string][] => {
+    const [, name] = /^self\.(\w+)$/.exec(assignment.field("left")?.text ?? "") ?? [];
+    return name ? [[name, kindOfStart(assignment.field("right"))]] : [];
   });
   return new Map(named.reverse());
 }

@@ -1,27 +1,32 @@
 import { type Definition, MAIN_CODE, type Member, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
-import { ancestors, childrenOf, descendants, field, type Node, withSyntax } from "../../syntax.js";
-import { define, isDocstring, merged, spanOf } from "../tokens.js";
+import { isDocstring } from "../../syntax/literals.js";
+import { childrenOf, enclosing, SyntaxNode } from "../../syntax/node.js";
+import { parse } from "../../syntax/parse.js";
+import { define, merged, spanOf } from "../tokens.js";
 import { classDefinitions, decoratorsOf, undecorated } from "./classes.js";
 import { parametersOf } from "./signature.js";
 
+const functionAround = enclosing(/^function_definition$/);
 const EMPTY = /^(\[\]|\{\}|[\w.]+\(\w*\))$/;
 
-export function outline(path: string, text: string): Promise<Outline> {
-  return withSyntax("python", text, (root) => ({
+export async function outline(path: string, text: string): Promise<Outline> {
+  const root = await parse("python", text, path);
+  return {
     path,
-    definitions: merged(childrenOf(root).flatMap((node) => definitionsOf(node, path.endsWith("__init__.py")))),
-    statements: descendants(root, "block")
-      .filter((block) => ancestors(block).some(({ type }) => type === "function_definition"))
+    definitions: merged(root.children.flatMap((node) => definitionsOf(node, path.endsWith("__init__.py")))),
+    statements: root
+      .descendants("block")
+      .filter(functionAround)
       .flatMap(childrenOf)
       .filter((node) => !isDocstring(node) && !/^(global|nonlocal|pass)_statement$/.test(node.type))
       .map(spanOf)
       .sort(([a], [b]) => a - b),
-  }));
+  };
 }
 
-function definitionsOf(whole: Node, isPackage: boolean): Definition[] {
+function definitionsOf(whole: SyntaxNode, isPackage: boolean): Definition[] {
   const node = undecorated(whole);
-  const name = field(node, "name")?.text ?? "";
+  const name = node.field("name")?.text ?? "";
   switch (node.type) {
     case "function_definition":
       return [
@@ -30,7 +35,7 @@ function definitionsOf(whole: Node, isPackage: boolean): Definition[] {
           kind: "function",
           isPublic: !name.startsWith("_"),
           parameters: parametersOf(node, false),
-          returns: field(node, "return_type")?.text ?? null,
+          returns: node.field("return_type")?.text ?? null,
           members: returnedFunction(node),
           decorators: decoratorsOf(whole),
         }),
@@ -45,7 +50,7 @@ function definitionsOf(whole: Node, isPackage: boolean): Definition[] {
       return [];
     case "type_alias_statement":
       return [
-        define(node, { name: childrenOf(node)[0]?.text ?? "", kind: "type", alias: childrenOf(node)[1]?.text ?? null }),
+        define(node, { name: node.children[0]?.text ?? "", kind: "type", alias: node.children[1]?.text ?? null }),
       ];
     case "if_statement":
     case "try_statement":
@@ -55,19 +60,17 @@ function definitionsOf(whole: Node, isPackage: boolean): Definition[] {
   }
 }
 
-function conditionalDefinitions(node: Node, isPackage: boolean): Definition[] {
-  const condition = field(node, "condition");
+function conditionalDefinitions(node: SyntaxNode, isPackage: boolean): Definition[] {
+  const condition = node.field("condition");
   if (condition?.text.includes("__main__")) return [define(node, { name: MAIN_CODE, kind: "value" })];
-  const blocks = childrenOf(node).flatMap((child) =>
-    [child, ...childrenOf(child)].filter(({ type }) => type === "block"),
-  );
+  const blocks = node.children.flatMap((child) => [child, ...child.children].filter(({ type }) => type === "block"));
   const inner = blocks.flatMap(childrenOf).flatMap((child) => definitionsOf(child, isPackage));
   return inner.map((definition) => ({ ...definition, fingerprint: (condition?.text ?? "") + definition.fingerprint }));
 }
 
-function assigned(statement: Node): Definition | null {
-  const assignment = statement.firstNamedChild;
-  const [left, right] = [field(assignment, "left"), field(assignment, "right")];
+function assigned(statement: SyntaxNode): Definition | null {
+  const assignment = statement.children[0];
+  const [left, right] = [assignment?.field("left"), assignment?.field("right")];
   if (!assignment?.type.endsWith("assignment") || left?.type !== "identifier") return null;
   const name = left.text;
   const alias = right?.text.replace(/^(?:\w+\.)?NewType\([^,]*,([^]*)\)$/, "$1").trim() ?? null;
@@ -79,27 +82,26 @@ function assigned(statement: Node): Definition | null {
     : define(statement, { ...known, kind: "value", alias, isState: !/[A-Z]/.test(name) || EMPTY.test(alias ?? "") });
 }
 
-function importsOf(node: Node, isPackage: boolean): Definition[] {
-  const from = field(node, "module_name")?.text ?? "";
-  if (childrenOf(node).some(({ type }) => type === "wildcard_import"))
+function importsOf(node: SyntaxNode, isPackage: boolean): Definition[] {
+  const from = node.field("module_name")?.text ?? "";
+  if (node.children.some(({ type }) => type === "wildcard_import"))
     return [define(node, { name: MODULE_CODE, kind: "import" })];
-  return node.childrenForFieldName("name").flatMap((imported) => {
-    if (!imported) return [];
-    const original = (field(imported, "name") ?? imported).text;
-    const name = field(imported, "alias")?.text ?? original.replace(/\..*/, "");
+  return node.fields("name").flatMap((imported) => {
+    const original = (imported.field("name") ?? imported).text;
+    const name = imported.field("alias")?.text ?? original.replace(/\..*/, "");
     return define(imported, { name, kind: "import", isPublic: isPackage, fingerprint: `${from} ${original}` });
   });
 }
 
-function returnedFunction(node: Node): Member[] {
-  const body = childrenOf(field(node, "body"));
-  const result = body.at(-1)?.type === "return_statement" ? body.at(-1)?.firstNamedChild : null;
+function returnedFunction(node: SyntaxNode): Member[] {
+  const body = childrenOf(node.field("body"));
+  const result = body.at(-1)?.type === "return_statement" ? body.at(-1)?.children[0] : null;
   const inner =
     result?.type === "lambda"
       ? result
       : body
           .map(undecorated)
-          .find((child) => child.type === "function_definition" && field(child, "name")?.text === result?.text);
+          .find((child) => child.type === "function_definition" && child.field("name")?.text === result?.text);
   return inner
     ? [{ name: "", access: "call", parameters: parametersOf(inner, false), returns: null, fingerprint: "" }]
     : [];

@@ -1,5 +1,5 @@
 import type { Parameter } from "../../../core/behaviour/outline.js";
-import { childrenOf, field, type Node } from "../../syntax.js";
+import { childrenOf, SyntaxNode } from "../../syntax/node.js";
 import { type Habits, typeByUsage } from "../usage.js";
 
 const HABITS: Habits = [
@@ -8,7 +8,7 @@ const HABITS: Habits = [
     /@\.(r?split|r?find|[lr]?strip|lower|upper|casefold|title|replace|(starts|ends)with|encode|is(digit|alpha|space))\(/,
     "str",
   ],
-  [/@\s*(==|!=|\+)\s*f?["']|["']\s*\+\s*@|\bre\.\w+\(.*@\)/, "str"],
+  [/@\s*(==|!=|\+)\s*f?["']|["']\s*\+\s*@|\bre\.\w+\(.{0,200}@\)/, "str"],
   [/@\.(items|keys|values|get|setdefault)\(/, "dict"],
   [/\.join\(@\)/, "list[str]"],
   [/\bin @\s*[:)\]i]|\b(len|sum|sorted|enumerate|set|list|reversed|min|max)\(@\)|@\[[\d:-]|@\.(append|sort)\(/, "list"],
@@ -27,23 +27,23 @@ const TYPE_OF_LITERAL: Readonly<Record<string, string>> = {
 };
 
 /** The parameters of a `def`. A method's first one is left out. */
-export function parametersOf(definition: Node, isBound: boolean): Parameter[] {
-  const body = field(definition, "body")?.text ?? "";
+export function parametersOf(definition: SyntaxNode, isBound: boolean): Parameter[] {
+  const body = definition.field("body");
   const parameters: Parameter[] = [];
   let onlyByName = false;
-  for (const node of childrenOf(field(definition, "parameters"))) {
-    const pattern = field(node, "name") ?? (node.type === "typed_parameter" ? node.firstNamedChild : node) ?? node;
+  for (const node of childrenOf(definition.field("parameters"))) {
+    const pattern = node.field("name") ?? (node.type === "typed_parameter" ? node.children[0] : node) ?? node;
     const [, stars = "", name = ""] = /^(\**)\s*(\w*)/u.exec(pattern.text) ?? [];
     const passing = stars === "**" ? "named-rest" : stars === "*" ? "rest" : onlyByName ? "name" : "position";
     onlyByName ||= stars === "*";
-    const fallback = field(node, "value");
+    const fallback = node.field("value");
     const guess = fallback ? guessFrom(fallback, name, body) : stars ? null : typeByUsage(name, body, HABITS);
     if (name)
       parameters.push({
         name,
         passing,
-        optional: fallback !== null || stars !== "",
-        type: field(node, "type")?.text ?? null,
+        optional: fallback !== undefined || stars !== "",
+        type: node.field("type")?.text ?? null,
         guess,
       });
   }
@@ -51,7 +51,7 @@ export function parametersOf(definition: Node, isBound: boolean): Parameter[] {
 }
 
 /** `Never` leaves the parameter to its default: a sentinel or a bound function says nothing of what else would do. */
-function guessFrom(fallback: Node, name: string, body: string): string {
+function guessFrom(fallback: SyntaxNode, name: string, body: SyntaxNode | undefined): string {
   return (
     TYPE_OF_LITERAL[fallback.type] ?? (fallback.type === "none" ? typeByUsage(name, body, HABITS) : null) ?? "Never"
   );
