@@ -45,7 +45,9 @@ async function cbc(home, ...args) {
 }
 
 async function serve(home) {
-  const child = spawn(process.execPath, commandOf(["serve", "--port", "0", "--no-work"]), {
+  const { tasks } = await cbc(small, "status");
+  const projects = [...new Set(tasks.map(({ repository }) => repository))].flatMap((path) => ["--repository", path]);
+  const child = spawn(process.execPath, commandOf(["serve", "--port", "0", "--no-work", ...projects]), {
     env: envOf(home),
     cwd: scratch,
   });

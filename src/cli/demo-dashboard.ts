@@ -48,7 +48,12 @@ export async function serveDemo(
     options.signal?.throwIfAborted();
   }
 
-  const { url, link, closed } = await serve({ ...options, repositories: [join(folder, "shop")] });
+  // The store is the demo's own, so all of it is shown.
+  const { url, link, closed } = await serve({
+    ...options,
+    scope: ({ store }) => store,
+    repositories: [join(folder, "shop")],
+  });
   terminal.answer(
     { url, link },
     (paint) => `Dashboard  ${paint("cyan", link)}

@@ -13,10 +13,11 @@ import { atModestRate } from "./rate.js";
 import { json } from "./routes/describe.js";
 import { ROUTES } from "./routes/registry.js";
 import type { Service } from "./service.js";
+import type { Token } from "./token.js";
 
 export interface Access {
   /** Null where only named tokens count. */
-  token: string | null;
+  token: Token | null;
   /** The address that the server is bound to. */
   host: string;
   allowHosts: readonly string[];

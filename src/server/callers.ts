@@ -2,12 +2,15 @@
 import { timingSafeEqual } from "node:crypto";
 import type { Context, MiddlewareHandler } from "hono";
 import { allows, type Role } from "../core/access.js";
+import { signatureOfToken } from "../core/tokens.js";
 import { holderOfToken, type NamedToken, type Options } from "../index.js";
+import { everHadTokens } from "../library/team/tokens.js";
 import { sha256 } from "../system/files.js";
 import { Refusal } from "./problems.js";
+import type { Token } from "./token.js";
 
 /** The server's own token has no name, and may do everything. */
-export type Caller = NamedToken | { name: null; role: "approver" };
+export type Caller = NamedToken | { name: null; role: "approver"; isGenerated: boolean };
 
 declare module "hono" {
   interface ContextVariableMap {
@@ -27,13 +30,14 @@ export function tokenIn(c: Context): string | undefined {
   return /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
 }
 
-/** Named tokens are looked up for each request, so a revoked one ends at once. */
-export function bearer(ownToken: string | null, options: Options): MiddlewareHandler {
+/** The ledger is asked for each request, so a revoked token ends at once, and a generated one with the first named token. */
+export function bearer(own: Token | null, options: Options): MiddlewareHandler {
   const digest = (text: string): Buffer => Buffer.from(sha256(text));
-  const identify = async (given: string): Promise<Caller | null> =>
-    ownToken !== null && timingSafeEqual(digest(given), digest(ownToken))
-      ? { name: null, role: "approver" }
-      : holderOfToken(given, options);
+  async function identify(given: string): Promise<Caller | null> {
+    if (own === null || !timingSafeEqual(digest(given), digest(own.value))) return holderOfToken(given, options);
+    const { isGenerated } = own;
+    return isGenerated && (await everHadTokens(options)) ? null : { name: null, role: "approver", isGenerated };
+  }
 
   return async (c, next) => {
     const given = tokenIn(c);
@@ -43,7 +47,7 @@ export function bearer(ownToken: string | null, options: Options): MiddlewareHan
       throw new Refusal(
         401,
         given === undefined ? "this request has no token" : "the token is wrong",
-        "Send `Authorization: Bearer TOKEN`, with your own token, CBC_API_TOKEN, or the one in the link that `cbc serve` printed.",
+        "Send `Authorization: Bearer TOKEN`, with your own token, CBC_API_TOKEN, or, until someone has a named token, the one in the link that `cbc serve` printed.",
       );
     }
     c.set("caller", caller);
@@ -60,6 +64,6 @@ export function bearer(ownToken: string | null, options: Options): MiddlewareHan
 /** What the ledger says of who asked. Only a named token proves a name. */
 export function signatureOf({ name }: Caller, claimed?: string): string {
   if (name === null) return claimed ? `${claimed} (API)` : "the API";
-  if (claimed === undefined || claimed === name) return `${name} (token)`;
+  if (claimed === undefined || claimed === name) return signatureOfToken(name);
   throw new Refusal(403, `the token of ${name} cannot act in another's name`, "Leave `by` out.");
 }

@@ -8,7 +8,7 @@ export interface Subscription {
   /** Sent before all else. */
   first?: readonly Frame[];
   /** Which of the tail's frames to send, and whether the stream then ends. The default is all, for ever. */
-  sift?: (frames: Frame[]) => { frames: Frame[]; isOver: boolean };
+  sift?: (frames: Frame[]) => Promise<{ frames: Frame[]; isOver: boolean }>;
   /** The stream ends after `first`. */
   isOver?: boolean;
 }
@@ -21,13 +21,14 @@ const OPENING = Buffer.from("retry: 1000\n\n");
 const joined = (frames: readonly Frame[]): Buffer => Buffer.concat(frames.map(({ bytes }) => bytes));
 
 function revokes({ event }: Frame, reader: Caller | undefined): boolean {
-  if (!reader || reader.name === null) return false;
+  if (!reader) return false;
+  if (reader.name === null) return reader.isGenerated && event.type === "token_added";
   return event.type === "token_revoked" && event.name === reader.name && event.seq > reader.seq;
 }
 
 /** Server-sent events. The tail is read only when the connection has taken what came before. */
 export function eventStream(tail: Tail, subscription: Subscription, closing: AbortSignal): Response {
-  const { reader, first = [], sift = (frames) => ({ frames, isOver: false }) } = subscription;
+  const { reader, first = [], sift = async (frames) => ({ frames, isOver: false }) } = subscription;
   let { after: cursor, isOver = false } = subscription;
   let waiting: AbortController | undefined;
   let isCancelled = false;
@@ -41,7 +42,7 @@ export function eventStream(tail: Tail, subscription: Subscription, closing: Abo
       while (!patience.signal.aborted) {
         const page = await tail.after(cursor, patience.signal);
         cursor = page.at(-1)?.event.seq ?? cursor;
-        const sifted = page.some((frame) => revokes(frame, reader)) ? { frames: [], isOver: true } : sift(page);
+        const sifted = page.some((frame) => revokes(frame, reader)) ? { frames: [], isOver: true } : await sift(page);
         ({ isOver } = sifted);
         if (isOver || sifted.frames.length > 0) return joined(sifted.frames);
       }

@@ -3,7 +3,8 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, UsageError } from "../core/errors.js";
-import { ledgerHead, listTokens, type Options, type WorkOptions } from "../index.js";
+import { ledgerHead, type Options, type WorkOptions } from "../index.js";
+import { everHadTokens } from "../library/team/tokens.js";
 import { type Log, SILENT } from "../system/log.js";
 import { createApp } from "./app.js";
 import { DASHBOARD_PATH } from "./dashboard.js";
@@ -16,7 +17,7 @@ export interface ServeOptions extends Options {
   host?: string;
   /** 0 takes any that is free. */
   port?: number;
-  /** The projects that a request may name, as folders or addresses. The default is the repository of the current folder. */
+  /** The projects that a request may see or name, as folders or addresses. The default is the repository of the current folder. */
   repositories?: readonly string[];
   /** Names that the server answers to, beyond its own address. */
   allowHosts?: readonly string[];
@@ -52,20 +53,21 @@ export async function serve(settings: ServeOptions = {}): Promise<Serving> {
     isolation,
     onEvent,
     onNotice,
+    scope,
   } = settings;
   const { env = process.env, signal = new AbortController().signal } = settings;
   const allowOrigins = (settings.allowOrigins ?? []).map(originOf);
   const repositories = await rootsOf(settings.repositories);
   // A bad config or store is told now, and not at the first request.
   const head = await ledgerHead({ config, env });
-  const token = tokenFor(env, (await listTokens({ config, env })).length > 0);
+  const token = tokenFor(env, await everHadTokens({ config, env }));
   // Among the variables, the token is hidden from the ledger like any other secret.
   const options = { config, isolation, onEvent, onNotice, signal, env: { ...env, CBC_API_TOKEN: token?.value } };
 
   // No task is taken up before the port is ours.
   const server = await listening(host, port);
-  const service = startService(options, repositories, work || null, head, log);
-  const app = createApp(service, { token: token?.value ?? null, host, allowHosts, allowOrigins });
+  const service = startService({ ...options, scope }, repositories, work || null, head, log);
+  const app = createApp(service, { token, host, allowHosts, allowOrigins });
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   server.on("request", (request, response) => void answer(request, response));
   if (!isLoopback(host))

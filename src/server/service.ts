@@ -3,14 +3,19 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
 import { follow, type Options, type WorkOptions, work } from "../index.js";
+import { scopeOf } from "../library/team/scope.js";
 import type { Log } from "../system/log.js";
 import { type RequestTimes, requestTimes } from "./metrics.js";
 import type { Worker } from "./shapes.js";
 import { Tail } from "./tail.js";
+import { type Visibility, visibility } from "./visible.js";
 
 export interface Service {
-  /** For every call of the library. Its signal aborts when the server closes. */
+  /** For calls of the library, which then know only of this server's repositories. Its signal aborts when the server closes. */
   options: Options & { signal: AbortSignal };
+  /** The same for the whole store: the queue and the daily budget belong to all repositories. */
+  unscoped: Service["options"];
+  visible: Visibility;
   /** The roots of the projects that a request may name. */
   repositories: readonly string[];
   /** Aborts a little later, so that a control which is under way can finish. */
@@ -27,7 +32,7 @@ export interface Service {
 
 const GRACE_MS = 20_000;
 const RETRY_MS = 2000;
-/** A job that has gone on this long has got over its last fault. */
+/** A job that has gone on this long has recovered from its last fault. */
 const RECOVERED_MS = 1000;
 
 /** It follows the ledger on from `head`. With `working`, it works the queue under those options. */
@@ -70,8 +75,11 @@ export function startService(
 
   persist("read the ledger", () => follow(tail.head, (page) => tail.add(page), options));
   const fault = working && persist("work the queue", () => work({ ...working, ...options }));
+  const scoped = { ...options, scope: options.scope ?? scopeOf(repositories) };
   return {
-    options,
+    options: scoped,
+    unscoped: options,
+    visible: visibility(scoped),
     repositories,
     lastCall: lastCall.signal,
     log,

@@ -11,15 +11,15 @@ export interface Token {
 }
 
 /**
- * A generated token is kept beside the ledger, so that an open dashboard outlasts a restart. Where people have tokens
- * of their own there is none, since it would be printed into a shared server's log.
+ * A generated token is kept beside the ledger, so that an open dashboard outlasts a restart. Once anyone has had
+ * a named token there is none, since it would be printed into a shared server's log.
  */
-export function tokenFor(variables: Readonly<Record<string, string | undefined>>, hasNamed: boolean): Token | null {
+export function tokenFor(variables: Readonly<Record<string, string | undefined>>, hadNamed: boolean): Token | null {
   const own = variables.CBC_API_TOKEN;
   if (own && !/^[!-~]+$/.test(own))
     throw new UsageError("CBC_API_TOKEN cannot be sent in a header", "Use printable ASCII, with no spaces.");
   if (own) return { value: own, isGenerated: false };
-  if (hasNamed) return null;
+  if (hadNamed) return null;
 
   const file = join(storeHome(variables), "api-token");
   const kept = readIfPresent(file)?.trim();

@@ -199,4 +199,19 @@ describe.runIf(hasPostgres())("a mirror", () => {
       await server.stop();
     }
   });
+
+  test("a team's server shows the mirrored tasks of the addresses that it lists", async () => {
+    const team = await newTeam();
+    const runs = [];
+    for (const name of ["shop", "payroll"]) {
+      const project = shellProject({ mirror: team.url, reviewer: "none" });
+      project.git("remote", "add", "origin", `git@example.invalid:acme/${name}.git`);
+      runs.push(await project.judge({ "README.md": "Read me\n" }, { config: project.options.config }));
+      await cbc.mirror(project.options);
+    }
+    const env = { ...team.options.env, CBC_API_TOKEN: TOKEN };
+    const server = await startServer(team, { env, work: false, repositories: ["https://example.invalid/acme/shop"] });
+    const { body } = await server.get("/runs").finally(server.stop);
+    expect(body.runs).toMatchObject([{ run_id: runs[0].run_id }]);
+  });
 });

@@ -29,7 +29,7 @@ export interface CompareOptions
 export type Compared = Comparison & { artifacts: { chart: string } };
 
 /** No task can have this id. */
-const COMPARISONS = "(comparisons)";
+export const COMPARISONS = "(comparisons)";
 
 /** Runs a suite's tasks under each of its arms, and records what that shows. Nothing is reviewed or delivered. */
 export async function compare(suiteFile: string, options: CompareOptions = {}): Promise<Compared> {

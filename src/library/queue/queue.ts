@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DamagedStoreError, isStorageFault, LeaseLostError } from "../../core/errors.js";
+import type { FactOf, LedgerEvent } from "../../core/ledger/events.js";
 import type { RunRow } from "../../core/ledger/run-row.js";
 import type { Lease, Store } from "../../core/ports/store.js";
 import { NO_TASK, type QueueState, queueStateOf, readyAmong, suspensionOwed } from "../../core/queue/queue.js";
 import { fold } from "../../core/run/fold.js";
+import { suspensionAfterRevoking } from "../../core/tokens.js";
 import type { RunResult } from "../../views/result.js";
 import { type Choices, choicesIn } from "../contract/order.js";
 import { latestIn, latestRow } from "../queries/task-rows.js";
@@ -50,7 +52,7 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
     const results: RunResult[] = [];
     const busy = new Set<Promise<void>>();
 
-    async function suffer(error: unknown): Promise<void> {
+    async function handleFault(error: unknown): Promise<void> {
       if (!options.onOutage || !isStorageFault(error) || error instanceof DamagedStoreError) return fault.abort(error);
       options.onOutage(error);
       await sleep(OUTAGE_PAUSE_MS, null, { signal }).catch(() => {});
@@ -63,7 +65,7 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
         options.onResult?.(result);
       } catch (error) {
         if (error instanceof LeaseLostError) options.onNotice?.(`Let go: ${error.message}.`);
-        else await suffer(error);
+        else await handleFault(error);
       }
     }
 
@@ -79,7 +81,7 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
         } else if (options.once && wasIdle) break;
         else await anyOrPause(busy, signal);
       } catch (error) {
-        await suffer(error);
+        await handleFault(error);
       }
     }
     await Promise.all(busy);
@@ -96,15 +98,24 @@ async function anyOrPause(jobs: ReadonlySet<Promise<void>>, signal: AbortSignal)
 }
 
 /** Takes a claimed task up, and gives its lease back. */
-export function workOn(session: Session, lease: Lease, manner: RunMode, defaults: Choices): Promise<RunResult> {
+export function workOn(session: Session, lease: Lease, mode: RunMode, defaults: Choices): Promise<RunResult> {
   return holding(session.store, lease, async (hold) => {
     const events = await session.store.eventsOf(hold.taskId);
     const run = fold(events);
-    const suspension = OPEN.some((state) => state === run.state) && suspensionOwed(events);
-    if (!suspension) return takeUp(session, hold, manner, defaults);
+    const suspension = OPEN.some((state) => state === run.state) && (await suspensionDue(session.store, events));
+    if (!suspension) return takeUp(session, hold, mode, defaults);
     await record(session, hold, run, suspension);
     return publish(session, run.taskId, run.runId);
   });
+}
+
+/** A change that is on the forge already is only followed, whoever asked for it. */
+export async function suspensionDue(
+  store: Store,
+  events: readonly LedgerEvent[],
+): Promise<FactOf<"run_suspended"> | null> {
+  const isOffered = fold(events).landing.offeredAt !== null;
+  return suspensionOwed(events) ?? (isOffered ? null : suspensionAfterRevoking(events, await store.eventsOf(NO_TASK)));
 }
 
 /** The tasks that need a worker and have none, in the order in which they are to be taken. */

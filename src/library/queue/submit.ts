@@ -40,7 +40,7 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
     const place = taskFile === undefined ? (repository ?? ".") : task.workspace;
     const project = await (looksLikeAddress(place) && !isFolder(place) ? projectFrom : openProject)(session, place);
     const order = await orderOf(project, task, taskFile === undefined ? "" : project.checkout.folder, options);
-    const contract = await contractOf(session, project, order, likelyCrew(session, order));
+    const contract = await contractOf(session, project, order, likelyAgents(session, order));
     if (contract.forge && tokenIn(session) === null)
       options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
     const lack = (session.isShared || project.clone) && (await lackOfSetup(project, contract));
@@ -61,7 +61,7 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
 }
 
 /** The worker may have an agent where this process has none. */
-function likelyCrew(session: Session, order: Order): AgentSelection {
+function likelyAgents(session: Session, order: Order): AgentSelection {
   try {
     return agentSelectionOf(session, order, "submitted");
   } catch (error) {

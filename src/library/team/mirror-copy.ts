@@ -18,7 +18,7 @@ import { readSigned } from "../ledger/stored-chain.js";
 import { taskHistory } from "../queries/history.js";
 import { latestRow } from "../queries/task-rows.js";
 import type { Session } from "../session/session.js";
-import { bundleTask } from "./bundle-task.js";
+import { bundleTask, recordOrigin } from "./bundle-task.js";
 
 export interface Copied {
   task_id: string;
@@ -70,6 +70,7 @@ export async function copyTask(session: Session, team: SharedStore, taskId: stri
   const row = await latestRow(store, taskId);
   // Nobody goes on with a task that is done, and its patch says what it changed.
   if (row && row.state !== "completed") await bundleTask(session, taskId);
+  await recordOrigin(session, taskId);
 
   const events = eventsFor(team.id, await taskHistory(session, taskId));
   const [first, ...rest] = await copiesOf(store, events);

@@ -3,8 +3,14 @@ import { randomBytes } from "node:crypto";
 import { ROLES, type Role } from "../../core/access.js";
 import { NotFoundError, UsageError } from "../../core/errors.js";
 import { NO_TASK } from "../../core/queue/queue.js";
+import { fold } from "../../core/run/fold.js";
 import { type Grant, grantsIn } from "../../core/tokens.js";
 import { sha256 } from "../../system/files.js";
+import { latestIn } from "../queries/task-rows.js";
+import { suspensionDue } from "../queue/queue.js";
+import { publish } from "../runs/artifacts.js";
+import { record } from "../runs/execute.js";
+import { claim, holding } from "../runs/lease.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 
@@ -51,8 +57,33 @@ export function revokeToken(name: string, options: ControlOptions = {}): Promise
     const grant = (await grants(session)).find((own) => own.name === name);
     if (!grant) throw new NotFoundError(`there is no token named "${name}"`, "`cbc token list` shows those there are.");
     await session.store.append(KEY, [{ type: "token_revoked", name, ...personIn(options) }]);
+    await suspendWaiting(session);
     return described(grant);
   });
+}
+
+/** So that they show as waiting at once. A worker makes the same check for any task that this misses. */
+async function suspendWaiting(session: Session): Promise<void> {
+  const { store } = session;
+  for (const { task_id, at_origin } of await latestIn(store, ["queued", "waiting_capacity"])) {
+    const lease =
+      !at_origin && (await suspensionDue(store, await store.eventsOf(task_id))) && (await claim(store, task_id));
+    if (!lease) continue;
+    await holding(store, lease, async (hold) => {
+      const events = await store.eventsOf(task_id);
+      const [run, suspension] = [fold(events), await suspensionDue(store, events)];
+      if (!suspension || !["queued", "waiting_capacity"].includes(run.state)) return;
+      await record(session, hold, run, suspension);
+      await publish(session, task_id, run.runId);
+    });
+  }
+}
+
+/** Revoked ones count too. */
+export function everHadTokens(options: Options): Promise<boolean> {
+  return withSession(options, async ({ store }) =>
+    (await store.eventsOf(NO_TASK)).some(({ type }) => type === "token_added"),
+  );
 }
 
 export function listTokens(options: Options = {}): Promise<NamedToken[]> {

@@ -22,9 +22,9 @@ const QUEUE_CONTROLS = [
   ["stop", cbc.stop, "Pause the queue, and end every running agent and check"],
 ] as const;
 
-export const controls: Routes = (app, { options, lastCall }) => {
-  const signed = (caller: Caller, { by, reason }: Person): cbc.ControlOptions => ({
-    ...options,
+export const controls: Routes = (app, { options, unscoped, lastCall }) => {
+  const signed = (caller: Caller, { by, reason }: Person, within = options): cbc.ControlOptions => ({
+    ...within,
     signal: lastCall,
     by: signatureOf(caller, by),
     reason,
@@ -76,6 +76,10 @@ export const controls: Routes = (app, { options, lastCall }) => {
         request: { body: body(Person, false) },
         responses: json(QueueReport),
       },
-      async (c) => c.json(await act(signed(c.get("caller"), c.req.valid("json"))), 200),
+      async (c) => {
+        const { queue, running } = await act(signed(c.get("caller"), c.req.valid("json"), unscoped));
+        const ours = await cbc.runs({ ...options, states: ["running"], limit: Number.MAX_SAFE_INTEGER });
+        return c.json({ queue, running: running.filter(({ seq }) => ours.some((row) => row.seq === seq)) }, 200);
+      },
     );
 };

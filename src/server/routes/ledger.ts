@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { events, ledgerHead, verifyLedger } from "../../index.js";
+import { events, type LedgerEvent, ledgerHead, verifyLedger } from "../../index.js";
 import { Event, LedgerReport } from "../shapes.js";
 import { json, type Routes, whole } from "./describe.js";
 
-export const ledger: Routes = (app, { options, keep }) => {
+export const ledger: Routes = (app, { options, visible, keep }) => {
   app.openapi(
     {
       method: "get",
@@ -15,7 +15,14 @@ export const ledger: Routes = (app, { options, keep }) => {
     },
     async (c) => {
       const { after, limit } = c.req.valid("query");
-      return c.json({ events: await events(after, { ...options, limit }), head: await ledgerHead(options) }, 200);
+      const found: LedgerEvent[] = [];
+      for (let cursor = after; found.length < limit; ) {
+        const page = await events(cursor, { ...options, limit: cursor === after ? limit : undefined });
+        if (page.length === 0) break;
+        found.push(...page.filter(await visible(page)));
+        cursor = page.at(-1)?.seq ?? cursor;
+      }
+      return c.json({ events: found.slice(0, limit), head: await ledgerHead(options) }, 200);
     },
   );
 

@@ -15,7 +15,7 @@ const STREAM = text("text/event-stream", "Each message's `id` is a `seq`, and it
 
 const isAtRest = ({ state }: RunState): boolean => !["queued", "running", "waiting_capacity"].includes(state);
 
-export const streams: Routes = (app, { options, tail }) => {
+export const streams: Routes = (app, { options, visible, tail }) => {
   app.openapi(
     {
       method: "get",
@@ -30,7 +30,11 @@ export const streams: Routes = (app, { options, tail }) => {
       // Such a cursor is from another store. Waiting for it would pass over events in silence.
       if (after > tail.head && after > (await ledgerHead(options)))
         throw new Refusal(409, `this ledger has no event ${after}`, "Start again from the `head` in GET /status.");
-      return eventStream(tail, { after, reader: c.get("caller") }, options.signal);
+      const sift: Subscription["sift"] = async (page) => {
+        const isVisible = await visible(page.map(({ event }) => event));
+        return { frames: page.filter(({ event }) => isVisible(event)), isOver: false };
+      };
+      return eventStream(tail, { after, reader: c.get("caller"), sift }, options.signal);
     },
   );
 
@@ -52,7 +56,7 @@ export const streams: Routes = (app, { options, tail }) => {
       // It tells an EventSource not to connect again.
       if (isAtRest(run) && first.length === 0) return c.body(null, 204);
 
-      const sift: Subscription["sift"] = (page) => {
+      const sift: Subscription["sift"] = async (page) => {
         const frames = page.filter(({ event }) => event.run_id === run.runId);
         for (const { event } of frames) run = apply(run, event) ?? run;
         return { frames: frames.filter(({ event }) => event.seq > seen), isOver: isAtRest(run) };

@@ -26,7 +26,7 @@ const Proposal = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("refactor"), ...target, new_code: z.string().min(1) }),
 ]);
 
-export const submissions: Routes = (app, { options, repositories, keep, lastCall }) => {
+export const submissions: Routes = (app, { unscoped: options, repositories, keep, lastCall }) => {
   async function requireNamed(agent: string): Promise<void> {
     const agents = await namedAgents(options);
     if (agents.includes(agent)) return;
