@@ -15,9 +15,15 @@ import {
   type NameKind,
 } from "./values.js";
 
-/** A name and what binds it, in env, JSON, YAML, INI, TOML, XML or code. A type may stand between them. */
-const BINDING =
-  /(?<![\w.-])([\w.-]{2,80})(?:(?<=<[\w.-]+)>|\\?["']?\]?[ \t]{0,40}(?::[ \t]?&?\w{1,10}[ \t]?=|:=|=>|[:=])(?![=:])[ \t]{0,40})/g;
+/** The token in the address of a badge is public. */
+const NAME = /(?<![\w.-]|\.svg\?)([\w.-]{2,80})/;
+/** As in env, JSON, YAML, INI, TOML, code and XML. A type may come first, and a string may be on the next line. */
+const ASSIGNS =
+  /\\?["']?\]?[ \t]{0,40}(?::[ \t]?&?\w{1,10}[ \t]?=|:=|=>|[:=])(?![=:])(?:\s{0,40}(?=["'])|[ \t]{0,40})|(?<=<[\w.-]+)>/;
+/** As in `get("NAME", "…")`, `env.NAME || "…"`, `setName("…")`, a `value` attribute or key, and `.netrc`. */
+const PRECEDES =
+  /(?:["'], ?| (?:\|\||\?\?) |\()(?=["'])|["']?\s{1,40}value(?:=|: )|(?<=\slogin \S{1,80}\s{1,9}password) /;
+const BINDING = new RegExp(`${NAME.source}(?:${ASSIGNS.source}|(${PRECEDES.source}))`, "g");
 const COULD_BE_SECRET = /pass|pw|secret|token|credential|auth|pat|salt|key|dsn|webhook/i;
 const LITERAL = /[bru]?(?:\\?"([^"\n]*?)\\?"|'([^'\n]*)'|`([^`\n]*)`)|([^\s"'`<]+)/dy;
 const CODE = /^[\w$.]+[([]|^[A-Za-z_]\w*(\.[A-Za-z_]\w{0,20})+[,;)]*$|^[*&!^]/;
@@ -93,10 +99,12 @@ function literalsIn(text: string, path: string): Binding[] {
 function bindingsIn(text: string): Binding[] {
   const bindings: Binding[] = [];
   let readUpTo = 0;
-  for (const { 0: bound, 1: name = "", index } of text.matchAll(BINDING)) {
+  for (const { 0: bound, 1: name = "", 2: precedes, index } of text.matchAll(BINDING)) {
     if (index < readUpTo || !COULD_BE_SECRET.test(name)) continue;
-    const kind = kindOfName(name);
-    if (kind === "plain") continue;
+    const named = kindOfName(name);
+    if (named === "plain") continue;
+    // What merely follows a name is often something else.
+    const kind = precedes ? "maybe" : named;
     LITERAL.lastIndex = index + bound.length;
     const literal = LITERAL.exec(text);
     const [start, end] = literal?.indices?.slice(1).find(Boolean) ?? [0, 0];
