@@ -1,5 +1,7 @@
 // Text as a person saved it: UTF-8 or, if its byte-order mark says so, UTF-16.
+import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
+import { decode } from "../core/decode.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import type { Repository } from "../core/ports/repository.js";
 import { isFile } from "../system/files.js";
@@ -35,18 +37,14 @@ function refuseIfLarge(bytes: number, name: string, maxMib: number): void {
 }
 
 function decoded(bytes: Buffer, name: string): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  const lineOf = (text: string, character: string): number => text.slice(0, text.indexOf(character)).split("\n").length;
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    const line = lineOf(new TextDecoder(encoding).decode(bytes), "\uFFFD");
-    throw new UsageError(`${name}:${line}: this line is not ${encoding.toUpperCase()}`, SAVE_AS_UTF8);
-  }
-  if (!text.includes("\0")) return text;
-  throw new UsageError(
-    `${name}:${lineOf(text, "\0")}: there is a NUL here, as in UTF-16 without a byte-order mark`,
-    SAVE_AS_UTF8,
-  );
+  const text = decode(bytes);
+  const lineOf = (character: string): number => text.slice(0, text.indexOf(character)).split("\n").length;
+  if (text.includes("\uFFFD") && !isUtf8(bytes))
+    throw new UsageError(`${name}:${lineOf("\uFFFD")}: this line is not UTF-8`, SAVE_AS_UTF8);
+  if (text.includes("\0"))
+    throw new UsageError(
+      `${name}:${lineOf("\0")}: there is a NUL here, as in UTF-16 without a byte-order mark`,
+      SAVE_AS_UTF8,
+    );
+  return text;
 }

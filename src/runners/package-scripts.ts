@@ -27,7 +27,7 @@ const FANS_OUT =
 
 export async function readManifest(project: Project, folder: string): Promise<Manifest | null> {
   const text = (await project.read(joinPath(folder, "package.json"))) ?? "";
-  return Manifest.safeParse(jsonIn(text.replace(/^\uFEFF/, ""))).data ?? null;
+  return Manifest.safeParse(jsonIn(text)).data ?? null;
 }
 
 /** Linters, formatters and type checkers: a test script often runs them, and they run no test. */

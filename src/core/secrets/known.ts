@@ -11,7 +11,7 @@ const DEFAULT_PASSWORD = /^(password|postgres(ql)?|changeme|rabbitmq|keycloak|lo
 const MIN_MIXED_CHARS = 6;
 const MIN_URL_TOKEN_CHARS = 20;
 const ASSIGNMENT =
-  /^[ \t#\uFEFF\uFFFD]{0,40}(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\[^]|[^"\\]){0,16000})"|'([^']*)'|`([^`]*)`|(.*))/gm;
+  /^[ \t#]{0,40}(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\[^]|[^"\\]){0,16000})"|'([^']*)'|`([^`]*)`|(.*))/gm;
 
 /** The values whose names say that they are secret, and the URL passwords and well-known credentials in any value. */
 export function secretsAmong(variables: Readonly<Record<string, string | undefined>>): string[] {

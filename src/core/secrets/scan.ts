@@ -1,5 +1,6 @@
 // Finds credentials in a text by its content: well-known shapes, and literals under secret-sounding names.
 import { unique } from "../collections.js";
+import { decode } from "../decode.js";
 import { isSource, kindOf } from "../file-kind.js";
 import { nameOf } from "../paths.js";
 import { type Span, urlPasswords, valueAt, wellKnownShapes } from "./shapes.js";
@@ -25,7 +26,7 @@ const PRECEDES =
   /(?:["'], ?| (?:\|\||\?\?) |\()(?=["'])|["']?\s{1,40}value(?:=|: )|(?<=\slogin \S{1,80}\s{1,9}password) /;
 const BINDING = new RegExp(`${NAME.source}(?:${ASSIGNS.source}|(${PRECEDES.source}))`, "g");
 const COULD_BE_SECRET = /pass|pw|secret|token|credential|auth|pat|salt|key|dsn|webhook/i;
-const LITERAL = /[bru]?(?:\\?"([^"\n]*?)\\?"|'([^'\n]*)'|`([^`\n]*)`)|([^\s"'`<]+)/dy;
+const LITERAL = /[bru]?(?:\\?"([^"\n]*?)\\?"|'([^'\n]*)'|`([^`\n]*)`)|([^\s"'`<\0]+)/dy;
 const CODE = /^[\w$.]+[([]|^[A-Za-z_]\w*(\.[A-Za-z_]\w{0,20})+[,;)]*$|^[*&!^]/;
 const MAX_TEXT_BYTES = 2 ** 24;
 const MAX_BINARY_BYTES = 2 ** 20;
@@ -60,10 +61,10 @@ export function findSuspects(text: string, path: string): Span[] {
   return [...wellKnownShapes(text), ...urlPasswords(text).filter(isValue), ...literalsIn(text, path).filter(isSuspect)];
 }
 
-/** Without its NULs, the ASCII in UTF-16 or in a binary file reads as it does in UTF-8. */
+/** The start of a file, as text. In a binary one, the strings that it holds can still be read. */
 export function searchableText(content: Buffer): string {
   const limit = content.subarray(0, MAX_BINARY_BYTES).includes(0) ? MAX_BINARY_BYTES : MAX_TEXT_BYTES;
-  return content.toString("utf8", 0, limit).replaceAll("\0", "");
+  return decode(content.subarray(0, limit));
 }
 
 /** Cuts a text at each file of a patch. What comes before the first, or is no patch, has no path. */
