@@ -28,7 +28,7 @@ export const flag: z.ZodType<boolean> = z.preprocess(
   z.boolean(),
 );
 
-const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$|^0x[\da-f]+$|^0o[0-7]+$/i;
+const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$|^0x[\da-f]+$|^0o[0-7]+$/i;
 
 export function numeric(schema: z.ZodType<number>): z.ZodType<number> {
   return z.preprocess(
@@ -45,8 +45,11 @@ export function choice<const T extends readonly [string, ...string[]]>(values: T
   return z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(values));
 }
 
-export function listOf<T>(item: z.ZodType<T>): z.ZodDefault<z.ZodType<T[]>> {
-  const list: z.ZodType<T[]> = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+export function listOf<T>(item: z.ZodType<T>, max?: number): z.ZodDefault<z.ZodType<T[]>> {
+  const list: z.ZodType<T[]> = z.preprocess(
+    (value) => (Array.isArray(value) ? value : [value]),
+    max ? z.array(item).max(max) : z.array(item),
+  );
   shorthands.add(list, { form: "item" });
   return list.default([]);
 }
@@ -64,8 +67,14 @@ export function namesOf<T>(item: z.ZodType<T>): z.ZodDefault<z.ZodType<T[]>> {
   return list.default([]);
 }
 
+const MAX_PATH_CHARS = 4096;
+
 /** A path anywhere, relative to the file that holds it. */
 export const anyPath: z.ZodType<string> = filled
+  .refine((path) => path.length <= MAX_PATH_CHARS, {
+    error: `the path has more than ${MAX_PATH_CHARS} characters`,
+    params: { hint: "Write each path as an item of its own." },
+  })
   .transform((path) => path.trim().replaceAll("\\", "/"))
   .refine((path) => !/\p{Cc}|[\u2028\u2029]/u.test(path), {
     error: 'the path holds a line break or the like, as "\\n" or "\\t" in double quotes does',

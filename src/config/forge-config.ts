@@ -25,7 +25,7 @@ export const ForgeConfig = z
         error: "it holds a login",
         params: { hint: "Leave that out, and set CBC_FORGE_TOKEN." },
       })
-      .transform((url) => url.replace(/\/+$/, ""))
+      .transform((url) => url.replace(/(?<!\/)\/+$/, ""))
       .default("https://github.com"),
     remote: filled.default("origin"),
     branch: filled.optional(),

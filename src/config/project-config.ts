@@ -4,6 +4,8 @@ import { count, filled, innerPath, listOf, namesOf, numeric, positive, shorthand
 import { probingKeys } from "./probing-config.js";
 import { Zones } from "./zones-config.js";
 
+export const MAX_CHECKS = 500;
+
 export const exitCodes: z.ZodType<number[]> = listOf(numeric(z.int().min(0).max(255))).transform((codes) =>
   codes.length > 0 ? codes : [0],
 );
@@ -36,7 +38,7 @@ const ServiceEntry = z.strictObject({
 
 /** What a repository says about judging it. The operator's config may say the same things. */
 export const ProjectConfig = z.strictObject({
-  checks: listOf(CheckEntry),
+  checks: listOf(CheckEntry, MAX_CHECKS),
   setup: filled.optional(),
   build: filled.optional(),
   services: z.record(z.string(), ServiceEntry.prefault({})).default({}),

@@ -1,5 +1,6 @@
 // What a schema has against a file, in words for whoever wrote the file.
 import { z } from "zod";
+import { firstLine } from "../core/text.js";
 import { nearest } from "./nearest.js";
 
 /** Of the forms that a value may take, the one that it came closest to. */
@@ -25,19 +26,21 @@ export function explain(
     const [key = ""] = issue.keys;
     return {
       path: [...path, key],
-      problem: `unknown key "${key}"`,
+      problem: `unknown key "${firstLine(key, 100)}"`,
       hint: `The nearest known key is "${nearest(key, keysIn(schema))}".`,
     };
   }
   if (issue.code === "invalid_value") {
     return {
       path,
-      problem: `${name} cannot be ${JSON.stringify(issue.input)}`,
+      problem: `${name} cannot be ${firstLine(String(JSON.stringify(issue.input)), 100)}`,
       hint: `Use one of: ${issue.values.join(", ")}.`,
     };
   }
   if (issue.code === "custom")
     return { path, problem: `${name}: ${issue.message}`, hint: String(issue.params?.hint ?? "Correct that value.") };
+  if (issue.code === "too_big" && issue.origin === "array")
+    return { path, problem: `${name} has more than ${issue.maximum} items`, hint: "Put several in one script." };
   if (issue.input === undefined) return { path, problem: `${name} is missing`, hint: "Add it." };
   return {
     path,

@@ -47,8 +47,8 @@ export function readSuiteFile(file: string): Suite {
     const path = resolve(dirname(file), task);
     return isFolder(path) ? join(path, "task.yaml") : path;
   };
-  const files = suite.tasks.map(fileOf);
-  const repeated = suite.tasks.find((task, index) => files.indexOf(fileOf(task)) < index);
+  const files = new Set<string>();
+  const repeated = suite.tasks.find((task) => files.size === files.add(fileOf(task)).size);
   if (repeated !== undefined)
     throw new UsageError(
       `${file}: the task ${repeated} is listed twice`,

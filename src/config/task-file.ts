@@ -16,7 +16,7 @@ import {
   text,
 } from "./fields.js";
 import { PropertyEntry } from "./probing-config.js";
-import { exitCodes } from "./project-config.js";
+import { exitCodes, MAX_CHECKS } from "./project-config.js";
 import { readText } from "./text-file.js";
 
 const Oracle = z.preprocess(
@@ -85,7 +85,7 @@ export const Task = z.strictObject({
   workspace: anyPath.default("."),
   intent: choice(INTENTS).default("change"),
   allowed_files: namesOf(innerPath),
-  oracles: listOf(Oracle),
+  oracles: listOf(Oracle, MAX_CHECKS),
   required_checks: namesOf(filled),
   may_change_tests: namesOf(testName),
   holdout: namesOf(anyPath),

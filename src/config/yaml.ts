@@ -1,9 +1,11 @@
 // YAML as people type it. Where it would be read otherwise than it was meant, that is put right or refused.
 import {
   type Document,
-  isMap,
+  isAlias,
+  isCollection,
   isPair,
   isScalar,
+  Lexer,
   LineCounter,
   type Node,
   type Pair,
@@ -15,13 +17,19 @@ import { messageOf, UsageError } from "../core/errors.js";
 import { firstLine } from "../core/text.js";
 
 const MAX_DEPTH = 100;
-/** As the `yaml` library counts them: an alias inside what is itself an alias counts once for each use. */
 const MAX_ALIASES = 1000;
+/** These two hold with every alias written out. */
+const MAX_VALUES = 100_000;
+const MAX_TEXT_MIB = 16;
+/** Signs, spaces and comments count too. The parser keeps some hundred bytes for each. */
+const MAX_TOKENS = 10 * MAX_VALUES;
+const SHORTEN = "Shorten it: name folders or globs in place of long lists, and use a large anchor less often.";
 const PROSE_KEYS = ["title", "prompt", "doubt_points", "review_checks"];
 /** Any JSON may stand below these, so a number there is a number. */
 const FREE_KEYS = ["metadata", "config_overrides", "cases", "notes"];
 
-const MEND = 'Mend the syntax there. Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
+const FIX_SYNTAX =
+  'Fix the syntax there. Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
 const BACKSLASH = "Write a path with / between its folders, or put the text in single quotes.";
 /** What comes along when a file is copied from a page, and which the parser's own message does not name. */
 const STRAYS: readonly (readonly [sign: RegExp, problem: string, hint: string])[] = [
@@ -41,19 +49,65 @@ export interface Yaml {
 export function readYaml(text: string, file: string): Yaml {
   // YAML counts a lone carriage return as the end of a line too; our parser does not.
   const plain = text.replace(/\r(?!\n)/g, "\n");
+  refuseLongText(plain, file);
   const strict = parsed(plain, file);
   const yaml = strict.document.errors.length > 0 ? (withTabsAsSpaces(plain, file) ?? strict) : strict;
   const [syntax] = yaml.document.errors;
   if (syntax) throw syntaxFault(yaml, plain, syntax);
+  refuseLargeValue(yaml);
   review(yaml);
   return yaml;
+}
+
+/** Before parsing, which would take all memory. */
+function refuseLongText(text: string, file: string): void {
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text))
+    if (++tokens > MAX_TOKENS) throw new UsageError(`${file} has more than ${MAX_VALUES} values or lines`, SHORTEN);
+}
+
+/** An anchor is measured once, however often it is used. */
+function refuseLargeValue(yaml: Yaml): void {
+  const total = { values: 0, characters: 0, aliases: 0 };
+  const anchors = new Map<string, { values: number; characters: number; height: number }>();
+
+  /** Adds a node to the total, and gives how deeply it is nested inside. */
+  function measure(node: unknown, depth: number): number {
+    if (isPair(node)) return Math.max(measure(node.key, depth), measure(node.value, depth));
+    const before = { ...total };
+    const { anchor } = (node ?? {}) as { anchor?: string };
+    // An anchor that holds an alias of itself has no end.
+    if (anchor) anchors.set(anchor, { values: Number.POSITIVE_INFINITY, characters: 0, height: 0 });
+    const own = { values: 1, characters: isScalar(node) ? (node.source?.length ?? 0) : 0, height: 0 };
+    let { values, characters, height } = (isAlias(node) && anchors.get(node.source)) || own;
+    total.values += values;
+    total.characters += characters;
+    total.aliases += Number(isAlias(node));
+
+    const refuse = (what: string): UsageError => yaml.fault(startOf(node), `the file has more than ${what}`, SHORTEN);
+    if (depth + height > MAX_DEPTH) throw tooDeep(yaml, startOf(node));
+    if (total.aliases > MAX_ALIASES) throw refuse(`${MAX_ALIASES} aliases`);
+    if (total.values > MAX_VALUES) throw refuse(`${MAX_VALUES} values, counting each use of an alias`);
+    if (total.characters > MAX_TEXT_MIB * 2 ** 20)
+      throw refuse(`${MAX_TEXT_MIB} MiB of text, counting each use of an alias`);
+
+    for (const item of isCollection(node) ? node.items : []) height = Math.max(height, 1 + measure(item, depth + 1));
+    if (anchor)
+      anchors.set(anchor, {
+        values: total.values - before.values,
+        characters: total.characters - before.characters,
+        height,
+      });
+    return height;
+  }
+  measure(yaml.document.contents, 0);
 }
 
 function syntaxFault(yaml: Yaml, text: string, { code, pos: [offset], message }: YAMLError): UsageError {
   if (code === "RESOURCE_EXHAUSTION") return tooDeep(yaml, offset);
   if (code === "MULTIPLE_DOCS") return yaml.fault(offset, "a second document starts here", 'Remove the "---".');
   const line = text.split("\n")[yaml.lineAt(offset) - 1] ?? "";
-  const [, problem = firstLine(message), hint = MEND] = STRAYS.find(([sign]) => sign.test(line)) ?? [];
+  const [, problem = firstLine(message), hint = FIX_SYNTAX] = STRAYS.find(([sign]) => sign.test(line)) ?? [];
   return yaml.fault(offset, problem, code === "BAD_DQ_ESCAPE" ? BACKSLASH : hint);
 }
 
@@ -75,7 +129,8 @@ function parsed(text: string, file: string): Yaml {
     value() {
       try {
         return document.toJS({
-          maxAliasCount: MAX_ALIASES,
+          // `refuseLargeValue` has measured what the aliases come to.
+          maxAliasCount: -1,
           // A key with nothing after it is as good as absent.
           reviver: (key, value) => (value === null && !/^\d*$/.test(String(key)) ? undefined : value),
         }) as unknown;
@@ -118,14 +173,11 @@ function review(yaml: Yaml): void {
   const keysAbove = (path: readonly unknown[]): string[] =>
     path.filter(isPair).map(({ key }) => String(key).toLowerCase());
   visit(yaml.document, {
-    Collection(_, node, path) {
-      if (path.filter((outer) => !isPair(outer)).length > MAX_DEPTH) throw tooDeep(yaml, startOf(node));
-      if (isMap(node)) refuseRepeatedKey(yaml, node.items);
-    },
+    Map: (_, node) => refuseRepeatedKey(yaml, node.items),
     Scalar(role, node, path) {
       const { type, comment, value, source = "" } = node;
       if (role === "key") return;
-      // In `prompt: Mend issue #12`, the "#12" is hardly meant as a comment.
+      // In `prompt: Fix issue #12`, the "#12" is hardly meant as a comment.
       if (type === "PLAIN" && /^[^\s#]/.test(comment ?? "") && PROSE_KEYS.includes(keysAbove(path).join("."))) {
         throw yaml.fault(
           startOf(node),

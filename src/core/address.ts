@@ -37,7 +37,7 @@ export function withoutCredentials(address: string): string {
 export function placeOfAddress(address: string): string | null {
   const [, host, path] = FORMS.map((form) => form.exec(address)).find((found) => found !== null) ?? [];
   if (host === undefined || path === undefined || /(^|\/)\.\.?(\/|$)|%2[ef]/i.test(path)) return null;
-  return `${host.toLowerCase()}/${path.replace(/\/+$/, "").replace(/\/?\.git$/, "")}`;
+  return `${host.toLowerCase()}/${path.replace(/(?<!\/)\/+$/, "").replace(/\/?\.git$/, "")}`;
 }
 
 /** The operator's list holds addresses, places, or globs of places. With no list, every repository is taken. */

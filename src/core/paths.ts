@@ -1,5 +1,5 @@
 // Paths inside a repository: relative to its root, with forward slashes. The root itself is "".
-import picomatch from "picomatch/posix.js";
+import { globMatcher } from "./glob.js";
 
 export function joinPath(...parts: readonly string[]): string {
   const names: string[] = [];
@@ -43,10 +43,6 @@ export function leavesRoot(path: string): boolean {
 
 /** Tests paths against globs. A pattern also matches itself as written, and all that is below a folder of that name. */
 export function matcher(patterns: readonly string[]): (path: string) => boolean {
-  const globs = patterns.filter((pattern) => pattern !== "");
-  const matchesGlob = picomatch(
-    globs.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true, nonegate: true },
-  );
-  return (path) => patterns.some((pattern) => isWithin(pattern, path)) || matchesGlob(path);
+  const globs = patterns.filter((pattern) => /[\\*?[{(]/.test(pattern)).map(globMatcher);
+  return (path) => patterns.some((pattern) => isWithin(pattern, path)) || globs.some((matches) => matches(path));
 }

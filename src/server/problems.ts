@@ -3,6 +3,7 @@ import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { messageOf, NotFoundError, StoreError, UsageError } from "../core/errors.js";
+import { firstLine } from "../core/text.js";
 import type { Problem } from "./shapes.js";
 
 /** A fault of the request, with the status that says so. */
@@ -19,7 +20,7 @@ export const SEE_OPENAPI = "GET /openapi.json describes every route, and what it
 
 export function invalid({ issues }: z.ZodError): Refusal {
   const faults = issues.map(({ path, message }) => [z.core.toDotPath(path), message].filter(Boolean).join(": "));
-  return new Refusal(400, `the request is not valid: ${faults.join("; ")}`, SEE_OPENAPI);
+  return new Refusal(400, `the request is not valid: ${firstLine(faults.join("; "), 1000)}`, SEE_OPENAPI);
 }
 
 /** The answer to any error. One that is our own bug is also given to `report`. */

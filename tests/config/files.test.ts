@@ -136,7 +136,7 @@ test.each([
   [
     "aliases",
     `prompt: a\nmetadata:\n  a0: &a0 x\n${Array.from({ length: 30 }, (_, n) => `  a${n + 1}: &a${n + 1} [*a${n}, *a${n}]\n`).join("")}`,
-    "Excessive alias count",
+    "each use of an alias",
   ],
   ["size", `prompt: ${"a".repeat(2 ** 24)}`, "is larger than 16 MiB"],
 ])("a file past the limit of %s is refused", (_, content, fault) => {

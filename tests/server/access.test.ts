@@ -150,3 +150,15 @@ test("`cbc api` listens on loopback, says where, and ends in order on a signal",
   child.kill("SIGTERM");
   expect((await finished).code).toBe(0);
 });
+
+test.each([
+  ["nested deeply", `{"goal":${"[".repeat(100_000)}${"]".repeat(100_000)}}`],
+  ["full of unknown keys", JSON.stringify(Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`k${n}`, 0])))],
+])("a body that is %s gets a short refusal", async (_, body) => {
+  const response = await server.call("/tasks", {
+    method: "POST",
+    body,
+    headers: { "content-type": "application/json" },
+  });
+  expect([response.status, (await response.text()).length < 2000]).toEqual([400, true]);
+});

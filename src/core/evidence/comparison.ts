@@ -1,6 +1,6 @@
 import type { Check, Contract } from "../contract.js";
+import { matchesWildcard } from "../glob.js";
 import { matcher } from "../paths.js";
-import { wildcard } from "../text.js";
 import { type TestResult, type TestRun, titleOf } from "../verdict/test-run.js";
 import type { ApiChange } from "./api-change.js";
 import type { Suite } from "./suite.js";
@@ -33,6 +33,6 @@ export function mayChange({ may_change_tests, folder }: Comparison["contract"], 
   const file = test.file?.slice(folder === "" ? 0 : folder.length + 1) ?? "";
   const routes = test.titles.map((_, depth) => [file, ...test.titles.slice(0, depth + 1)].join("::"));
   const names = [titleOf(test), ...test.titles, ...routes, `${file}::${titleOf(test)}`];
-  const fits = (glob: string): boolean => names.some((name) => wildcard(glob).test(name));
+  const fits = (glob: string): boolean => names.some((name) => matchesWildcard(glob, name));
   return (file !== "" && matcher(may_change_tests)(file)) || may_change_tests.some(fits);
 }
