@@ -51,7 +51,7 @@ export function commandAgent({ command, passEnv, expose, limits }: AgentSpec, va
           "Give the program by its absolute path, or put it on PATH.",
         );
       }
-      return { report: reportAfter(exit), transcript: exit.output, reply, tree: await workspace.snapshot() };
+      return { report: reportAfter(exit), transcript: exit.output, reply, ...(await workspace.snapshot()) };
     });
 }
 

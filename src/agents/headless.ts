@@ -69,6 +69,6 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
           usage: reader.usageSoFar?.() ?? null,
         });
       if (report.usage?.cost_usd && program.isMetered?.(variables) === false) report.usage.notional = true;
-      return { report, transcript: exit.output, reply: reader.reply(), tree: await workspace.snapshot() };
+      return { report, transcript: exit.output, reply: reader.reply(), ...(await workspace.snapshot()) };
     });
 }

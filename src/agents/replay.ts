@@ -23,7 +23,7 @@ export function replayAgent({ replay = [] }: AgentSpec): Agent {
       return {
         report: reportOfLastMessage(summary, { claimed_success }),
         transcript: summary,
-        tree: await workspace.snapshot(),
+        ...(await workspace.snapshot()),
       };
     });
 }

@@ -17,8 +17,8 @@ export function exitCodeOfVerdict(verdict: Verdict): number {
   return BY_VERDICT[verdict];
 }
 
-export function exitCodeOf({ state, suspended, verification }: RunResult): number {
-  return state === "cancelled" || (suspended && verification.status !== "VERIFIED")
+export function exitCodeOf({ state, suspended, verification }: RunResult, signal?: AbortSignal): number {
+  return state === "cancelled" || (suspended && (signal?.aborted || verification.status !== "VERIFIED"))
     ? EXIT.interrupted
     : BY_VERDICT[verification.status];
 }

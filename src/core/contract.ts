@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Analysis } from "./analysis.js";
 import { Probing } from "./behaviour/probing.js";
 import { DELIVERY_LEVELS, Destination } from "./forge/destination.js";
+import { LeftOut } from "./left-out.js";
 import { Gearbox } from "./run/gearbox.js";
 import { Thresholds } from "./verdict/zone.js";
 
@@ -81,6 +82,8 @@ export const Contract = z.strictObject({
   folder: z.string(),
   base: z.string(),
   base_has_uncommitted_work: z.boolean(),
+  /** Files of the user's that are in no tree of the run. */
+  left_out: z.array(LeftOut).optional(),
   title: z.string(),
   goal: z.string(),
   intent: Intent,

@@ -1,12 +1,17 @@
 import { join } from "node:path";
+import { unique } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { RunState } from "../core/run/run-state.js";
+import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
 import { firstLine, inert } from "../core/text.js";
 import { isFile, remove } from "../system/files.js";
 import { findCommit, requireRepository, type UserRepository } from "../system/git/checkout.js";
 import { DURABLY, GitError } from "../system/git/git.js";
+import { lines, publishedTips } from "../system/git/keep.js";
 import type { ObjectStore } from "../system/git/object-store.js";
+import { collectLfsObjects } from "./lfs-objects.js";
+import { rebased } from "./rebase.js";
 
 const MAX_SUBJECT_CHARS = 72;
 
@@ -14,15 +19,26 @@ export function branchOf({ taskId, runId }: RunState): string {
   return `cbc/${taskId.replace(/[^\w-]+/g, "-")}${taskId.endsWith(runId) ? "" : `-${runId}`}`;
 }
 
-/** Adds one branch to the user's repository, and touches nothing else there. */
-export function branchDelivery(objectStore: ObjectStore): Delivery {
-  return async (run, { tree, commit }) =>
-    objectStore.checkout.repository ? makeBranch(objectStore, run, tree) : { commit, branch: null };
-}
+/**
+ * Adds one branch to the user's repository, and touches nothing else there. In our own clone a branch would reach
+ * nobody, so the commit goes into the store with the event that names it.
+ */
+export function deliveryTo(objectStore: ObjectStore, isOwnClone: boolean): Delivery {
+  const { git, checkout } = objectStore;
+  return {
+    async deliver(run, { tree, commit }) {
+      if (isOwnClone) return { commit: await commitFor(objectStore, run, tree), branch: null };
+      return checkout.repository ? makeBranch(objectStore, run, tree) : { commit, branch: null };
+    },
 
-/** For our own clone, where a branch would reach nobody. The commit goes into the store with the event that names it. */
-export function commitDelivery(objectStore: ObjectStore): Delivery {
-  return async (run, { tree }) => ({ commit: await commitFor(objectStore, run, tree), branch: null });
+    async ownCommits({ contract }) {
+      const below = await git.maybe("rev-parse", "--verify", "--quiet", `${contract.base}^`);
+      const head = checkout.repository && !isOwnClone ? await findCommit(checkout.repository, "HEAD") : null;
+      return unique([below ?? [], head ?? []].flat());
+    },
+
+    rebase: (base, candidate, onto) => rebased(objectStore, base, candidate, onto),
+  };
 }
 
 /** The run's branch, at a commit of this tree: at `delivered`, where one was made before. */
@@ -43,14 +59,12 @@ export async function makeBranch(
   }
 
   const commit = delivered ?? (await commitFor(objectStore, run, tree));
-  // --local leaves out what the user's repository has already.
-  const { base, base_has_uncommitted_work } = run.contract;
-  // A base that came from a forge or from the store may be only on our side.
-  const below = base_has_uncommitted_work ? await git.maybe("rev-parse", "--verify", "--quiet", `${base}^`) : base;
-  const known = below && (await findCommit(repository, below)) ? `^${below}\n` : "";
-  const pack = await git
-    .with({ stdin: `${commit}\n${known}` })
-    .bytes("pack-objects", "--revs", "--local", "--stdout", "-q");
+  // The base may have come from a forge or from the store, or have been pruned, and be only on our side.
+  const base = deliveryBaseOf(run);
+  const known = (await findCommit(repository, base)) ? [base] : await publishedTips(objectStore);
+  const stdin = lines([commit, ...known.map((tip) => `^${tip}`)]);
+  const pack = await git.with({ stdin }).bytes("pack-objects", "--revs", "--stdout", "-q");
+  await collectLfsObjects(objectStore, base, commit, join(repository.commonDir, "lfs"));
   try {
     await repository.git.with({ stdin: pack }).text(...DURABLY, "unpack-objects", "-q");
     // The name is this run's alone, so a lock on it is what a crash left.
@@ -61,7 +75,7 @@ export async function makeBranch(
     if (!(error instanceof GitError)) throw error;
     throw new UsageError(
       `the branch ${branch} cannot be made: ${firstLine(error.stderr)}`,
-      `Mend that and run \`${again}\`, or use \`cbc apply ${run.runId}\`.`,
+      `Fix that and run \`${again}\`, or use \`cbc apply ${run.runId}\`.`,
     );
   }
   return { commit, branch };
@@ -71,7 +85,7 @@ export async function makeBranch(
 export async function commitFor({ checkout, git }: ObjectStore, run: RunState, tree: string): Promise<string> {
   return git
     .with({ env: await identityIn(requireRepository(checkout)), stdin: messageFor(run) })
-    .text(...DURABLY, "commit-tree", tree, "-p", run.contract.base);
+    .text(...DURABLY, "commit-tree", tree, "-p", deliveryBaseOf(run));
 }
 
 /** The user's own name and address where git has them. */
@@ -85,11 +99,11 @@ async function identityIn({ git }: UserRepository): Promise<Record<string, strin
   );
 }
 
-function messageFor({ contract, attempts, runId, approval, last }: RunState): string {
+function messageFor({ contract, attempts, runId, approval, last, separated }: RunState): string {
   const subject = firstLine(contract.title, MAX_SUBJECT_CHARS);
   const { verification, review } = attempts.at(-1) ?? {};
   const trailers = [
-    `Cbc-Verdict: ${verification?.status}`,
+    `Cbc-Verdict: ${(separated?.verification ?? verification)?.status}`,
     `Cbc-Run: ${runId}`,
     `Cbc-Ledger-Head: ${last.hash}`,
     ...(review?.answer?.decision === "approve" ? [`Cbc-Reviewed-By: ${firstLine(review.reviewer)}`] : []),

@@ -1,11 +1,11 @@
 // Commits as a text that a store can hold: a git bundle, in base64.
+
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, remove } from "../system/files.js";
 import { DURABLY } from "../system/git/git.js";
+import { lines } from "../system/git/keep.js";
 import type { ObjectStore } from "../system/git/object-store.js";
-
-const lines = (items: readonly string[]): string => items.map((item) => `${item}\n`).join("");
 
 /** Those of these commits that the object store can read. */
 export async function presentAmong({ git }: ObjectStore, commits: readonly string[]): Promise<string[]> {

@@ -1,15 +1,25 @@
+import { touchedPaths } from "../core/change.js";
 import { UsageError } from "../core/errors.js";
 import type { RunState } from "../core/run/run-state.js";
+import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
 import { listed } from "../core/text.js";
 import { findCommit } from "../system/git/checkout.js";
-import type { ObjectStore } from "../system/git/object-store.js";
+import type { Git } from "../system/git/git.js";
+import { lines } from "../system/git/keep.js";
+import { type ObjectStore, workingGit } from "../system/git/object-store.js";
 import { branchOf } from "./branch.js";
+import { holdsChange } from "./rebase.js";
+
+const MAX_COMMITS = 200;
+/** A commit that has the whole change touches one of any few of its files. */
+const MAX_PATHS = 50;
 
 /** The run's branch, if it is there, holds only our commit, and nothing depends on it. Anything else is refused. */
 export async function withdrawable(
-  { checkout: { repository } }: ObjectStore,
+  objectStore: ObjectStore,
   run: RunState,
 ): Promise<{ branch: string; remove(): Promise<unknown> } | null> {
+  const { repository } = objectStore.checkout;
   if (!repository) return null;
   const { git } = repository;
   const branch = run.delivery?.branch ?? branchOf(run);
@@ -20,20 +30,78 @@ export async function withdrawable(
   const tip = await findCommit(repository, ref);
   // A crash can leave the branch made, and its delivery unrecorded.
   const ours = run.delivery?.commit ?? tip;
-  if (ours === null) return null;
-  const holders = await git.maybe("for-each-ref", "--format=%(refname:short)", "--contains", ours, "refs/heads");
+  const holders =
+    ours && (await git.maybe("for-each-ref", "--format=%(refname:short)", "--contains", ours, "refs/heads"));
   const others = (holders ?? "").split("\n").filter((name) => name !== "" && name !== branch);
-  if (others.length > 0)
+  if (ours && others.length > 0)
     throw refusal(`its commit is in ${listed(others)}`, `To undo it there, run \`git revert ${ours.slice(0, 10)}\`.`);
+  const copy = await copyOfChange(objectStore, git, run);
+  if (copy) {
+    const commit = copy.commit.slice(0, 10);
+    throw refusal(
+      `its change is in ${copy.branch}, in commit ${commit}`,
+      `To undo it there, run \`git revert ${commit}\`.`,
+    );
+  }
   if (tip === null) return null;
 
   const isUntouched =
     run.delivery !== undefined ||
     (await git.text("rev-parse", `${tip}^{tree}`, `${tip}^`)) ===
-      `${run.attempts.at(-1)?.candidate?.tree}\n${run.contract.base}`;
+      `${(run.separated ?? run.attempts.at(-1))?.candidate?.tree}\n${deliveryBaseOf(run)}`;
   if (tip !== ours || !isUntouched)
     throw refusal(`${branch} holds commits that cbc did not make`, "If you want neither, delete the branch yourself.");
   if ((await git.text("for-each-ref", "--format=%(worktreepath)", ref)) !== "")
     throw refusal(`${branch} is checked out`, "Switch to another branch there first.");
   return { branch, remove: () => git.text("update-ref", "-d", ref, tip) };
+}
+
+/**
+ * A branch that has the run's change in a commit of its own, as a squash, a rebase or `cbc apply` leaves it: one whose
+ * message names the run, or to whose files the change adds nothing.
+ */
+async function copyOfChange(
+  objectStore: ObjectStore,
+  git: Git,
+  run: RunState,
+): Promise<{ commit: string; branch: string } | null> {
+  const { candidate } = run.separated ?? run.attempts.at(-1) ?? {};
+  if (!candidate?.changes.length) return null;
+  const base = deliveryBaseOf(run);
+  const own = run.delivery?.branch ?? branchOf(run);
+  const refs = (await git.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")).split("\n");
+  // Another task's branch may hold the same change, and is not the user's work.
+  const others = refs.filter(
+    (ref) => ref !== "" && !/^refs\/(heads|remotes\/[^/]+)\/cbc\//.test(ref) && !ref.endsWith(`/${own}`),
+  );
+  const revisions = [
+    ...others,
+    `^${base}`,
+    ...(run.contract.base_has_uncommitted_work ? [`^${run.contract.base}^`] : []),
+  ];
+  const paths = touchedPaths(candidate.changes).slice(0, MAX_PATHS);
+  const stdin = lines(revisions);
+  const format = ["--ignore-missing", "--source", "--format=%H %S", `--max-count=${MAX_COMMITS}`];
+  const search = async (...filter: string[]): Promise<string[][]> =>
+    others.length === 0
+      ? []
+      : (
+          await workingGit(objectStore)
+            .with({ stdin })
+            .text("log", ...format, "--stdin", ...filter)
+        )
+          .split("\n")
+          .filter(Boolean)
+          .map((row) => row.split(" "));
+  const found = ([commit = "", ref = ""]: string[]): { commit: string; branch: string } => ({
+    commit,
+    branch: ref.replace(/^refs\/\w+\//, ""),
+  });
+
+  const [named] = await search("--fixed-strings", `--grep=Cbc-Run: ${run.runId}`);
+  if (named) return found(named);
+  for (const row of (await search("--", ...paths)).reverse()) {
+    if (await holdsChange(objectStore, base, candidate, row[0] ?? "")) return found(row);
+  }
+  return null;
 }

@@ -25,8 +25,9 @@ export async function call(run: RunState, request: Request, prompt: string, cont
   );
   const duration_seconds = Math.round(performance.now() - startedMs) / 1000;
   const recorded = { transcript: await store.putBlob(turn.transcript), duration_seconds };
-  const { outcome, usage, wrote_outside } = turn.report;
-  if (!context.signal.aborted || outcome !== "timed_out" || wrote_outside) return { ...turn, recorded };
+  const report = turn.leftOut?.length ? { ...turn.report, left_out: turn.leftOut } : turn.report;
+  const { outcome, usage, wrote_outside } = report;
+  if (!context.signal.aborted || outcome !== "timed_out" || wrote_outside) return { ...turn, report, recorded };
 
   const lane = request.answerSchema ? undefined : request.lane;
   await context.record({ type: "agent_stopped", attempt: request.attempt, lane, usage, ...recorded });

@@ -16,6 +16,7 @@ import { deliver } from "./steps/deliver.js";
 import { forge } from "./steps/forge.js";
 import { judge } from "./steps/judge.js";
 import { plan } from "./steps/plan.js";
+import { separate } from "./steps/separate.js";
 import { UnderWay } from "./under-way.js";
 
 export interface Driving {
@@ -89,6 +90,8 @@ async function perform(step: Step, run: RunState, context: StepContext): Promise
     case "review":
     case "diagnose":
       return consult(run, step, context);
+    case "separate":
+      return separate(run, step.candidate, context);
     case "deliver":
       return deliver(run, step.candidate, context);
     case "forge":

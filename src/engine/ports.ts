@@ -17,7 +17,7 @@ export interface Ports {
   agent: Agent;
   judge: Judge;
   rate: Rater;
-  deliver: Delivery;
+  delivery: Delivery;
   redact: Redactor;
   knownSecretsIn: KnownSecrets;
   /** For a run whose contract names a forge. */

@@ -84,6 +84,7 @@ export function activitiesOf({ session, sdk, workflows, settings, ownQueue, endi
     judge: step,
     review: step,
     diagnose: step,
+    separate: step,
     deliver: step,
     forge: step,
   };

@@ -89,6 +89,8 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       }
       case "diagnosis_finished":
         return [{ text: `  diagnosis: ${inert(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
+      case "change_separated":
+        return [{ text: `  ${event.verification.status} on ${shortId(event.base)}, without your uncommitted work` }];
       case "run_interrupted":
         // Any other reason is an error, which is shown as one.
         return /^(interrupted|stopped by)/.test(event.reason) ? [{ text: "Interrupted." }] : [];

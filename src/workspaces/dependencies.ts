@@ -1,13 +1,15 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { unique } from "../core/collections.js";
 import type { Contract } from "../core/contract.js";
 import { isLockfile, isSource } from "../core/file-kind.js";
 import { folderOf, joinPath, matcher, nameOf, stemOf } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
-import { isFolder, namesInFolder } from "../system/files.js";
-import type { Git } from "../system/git/git.js";
-import { NEVER_TRACKED, type ObjectStore, workingGit } from "../system/git/object-store.js";
-import { isVirtualEnv, sitePackages } from "./python-environments.js";
+import { isFile, isFolder, realPath } from "../system/files.js";
+import { type ObjectStore, workingGit } from "../system/git/object-store.js";
+import { holdsCredentials } from "../system/git/snapshot.js";
+import { ignoredFiles, readWorkingTree } from "../system/git/working-tree.js";
+import { isVirtualEnv } from "./python-environments.js";
 
 /** A file or folder that git ignores and checks need all the same. */
 export interface Dependency {
@@ -18,26 +20,15 @@ export interface Dependency {
   installedAt: string;
   isFolder: boolean;
   isVirtualEnv: boolean;
+  /** It, or the files in it, that hold credentials. Installed packages are not searched. */
+  credentialFiles: string[];
 }
 
-const INSTALLED = /^(node_modules|vendor|bower_components|\.yarn|.*\.egg-info|_*generated_*)$/;
+const INSTALLED = /^(node_modules|vendor|bower_components|\.yarn|.*\.egg-info)$/;
+const GENERATED = /^_*generated_*$/;
 const COMPILED_BESIDE_SOURCE = /\.(mo|so|pyd|node)$|^\.pnp\./;
 const MAY_HOLD_SECRETS = /secret|credential|passw|local[._]?settings|(^|[._-])(env|local)[._]/i;
 const BUILD_OUTPUT = /(^|\/)(dist|build|out|target|coverage|tmp)\//;
-
-export async function ignoredFiles(git: Git): Promise<string[]> {
-  const excludes = NEVER_TRACKED.map((name) => `--exclude=${name}`);
-  const ignored = await git.list(
-    "ls-files",
-    "-z",
-    "--others",
-    "--ignored",
-    "--directory",
-    "--exclude-standard",
-    ...excludes,
-  );
-  return ignored.map((entry) => entry.replace(/\/$/, ""));
-}
 
 /** Those of the user's own checkout. */
 export async function checkoutDependencies({
@@ -50,11 +41,27 @@ export async function checkoutDependencies({
   contract: Pick<Contract, "base" | "environment">;
 }): Promise<Dependency[]> {
   const { root } = objectStore.checkout;
-  const [ignored, tracked] = await Promise.all([
-    ignoredFiles(workingGit(objectStore)),
+  const git = workingGit(objectStore);
+  const [ignored, { environments }, tracked] = await Promise.all([
+    ignoredFiles(git),
+    readWorkingTree(git, root),
     repository.files(contract.base),
   ]);
-  return dependenciesAmong(ignored, { source: root, installedAt: root }, tracked, contract.environment.carry);
+  const { carry } = contract.environment;
+  // An untracked file that holds credentials is in no tree, so it can be carried as an ignored one is.
+  const untracked = carry.filter((path) => isFile(join(root, path)) && !tracked.includes(path));
+  const outside = unique([...ignored, ...environments, ...untracked]);
+  const found = dependenciesAmong(outside, { source: root, installedAt: root }, tracked, carry);
+  return Promise.all(found.map(async (own) => ({ ...own, credentialFiles: await credentialFilesIn(own) })));
+}
+
+async function credentialFilesIn({ source, path, isFolder, isVirtualEnv }: Dependency): Promise<string[]> {
+  if (isVirtualEnv || INSTALLED.test(nameOf(path))) return [];
+  const below = isFolder ? readdirSync(join(source, path), { recursive: true, encoding: "utf8" }) : [""];
+  const found: string[] = [];
+  for (const file of below.map((name) => joinPath(path, name)))
+    if (await holdsCredentials(realPath(join(source, file)), file)) found.push(file);
+  return found;
 }
 
 /** Finds installed packages and generated sources among a project's ignored files, and whatever `carry` lists. */
@@ -67,16 +74,18 @@ export function dependenciesAmong(
   const isListed = matcher(carry);
   const isGenerated = generatedAmong(tracked);
   const named = carry.filter((path) => ignored.some((entry) => path.startsWith(`${entry}/`)));
-  const wanted = [...ignored, ...named]
+  const wanted = unique([...ignored, ...named])
     .filter((path) => existsSync(join(origin.source, path)))
     .map((path): Dependency => {
       const at = join(origin.source, path);
-      return { ...origin, path, isFolder: isFolder(at), isVirtualEnv: isVirtualEnv(at) };
+      return { ...origin, path, isFolder: isFolder(at), isVirtualEnv: isVirtualEnv(at), credentialFiles: [] };
     })
     .filter(
       (found) =>
         isListed(found.path) ||
-        (found.isFolder ? INSTALLED.test(nameOf(found.path)) || found.isVirtualEnv : isGenerated(found.path)),
+        (found.isFolder
+          ? [INSTALLED, GENERATED].some((name) => name.test(nameOf(found.path))) || found.isVirtualEnv
+          : isGenerated(found.path)),
     );
   const folders = wanted.filter((found) => found.isFolder);
   return wanted.filter(({ path }) => !folders.some((folder) => path.startsWith(`${folder.path}/`)));
@@ -95,15 +104,4 @@ function generatedAmong(tracked: readonly string[]): (path: string) => boolean {
       (isSource(path) && !(/\.([cm]?js|d\.ts)$/.test(path) && modules.has(moduleOf(path))))
     );
   };
-}
-
-/** Times that change when a package is added to these folders, removed or replaced. */
-export function installTimes(folders: readonly string[]): number[] {
-  const scopes = (folder: string): string[] =>
-    namesInFolder(folder)
-      .filter((name) => name.startsWith("@"))
-      .map((name) => join(folder, name));
-  return folders
-    .flatMap((folder) => [folder, join(folder, ".package-lock.json"), ...scopes(folder), ...sitePackages(folder)])
-    .map((path) => (existsSync(path) ? statSync(path).mtimeMs : 0));
 }

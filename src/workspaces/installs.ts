@@ -14,8 +14,9 @@ import {
   writeAtomically,
 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
+import { ignoredFiles } from "../system/git/working-tree.js";
 import { inTurn } from "../system/locks.js";
-import { type Dependency, dependenciesAmong, ignoredFiles } from "./dependencies.js";
+import { type Dependency, dependenciesAmong } from "./dependencies.js";
 
 /** What a tree's commands need and git does not hold. */
 export interface Dependencies {
@@ -101,7 +102,8 @@ export async function install(installer: Installer, commit: string, own: readonl
   });
   const isReplaced = (old: Dependency): boolean =>
     made.dependencies.some(({ path }) => (old.isFolder ? nameOf(path) === nameOf(old.path) : path === old.path));
-  return { ...made, dependencies: [...made.dependencies, ...own.filter((old) => !isReplaced(old))] };
+  const installed = made.dependencies.map((found) => ({ ...found, credentialFiles: [] }));
+  return { ...made, dependencies: [...installed, ...own.filter((old) => !isReplaced(old))] };
 }
 
 function runSetup(

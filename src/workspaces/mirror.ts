@@ -66,6 +66,8 @@ function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Rel
   const mayHoldPaths = wanted.size < MAX_SCRIPT_BYTES && HOLDS_PATHS.test(original);
   if (
     present?.isFile() &&
+    // Installers set the time of modification, so a new file may have the old one's.
+    present.ctimeMs >= wanted.ctimeMs &&
     Math.abs(present.mtimeMs - wanted.mtimeMs) < SAME_TIME_MS &&
     (mayHoldPaths || present.size === wanted.size)
   )

@@ -3,27 +3,27 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Contract } from "../core/contract.js";
 import { memoised } from "../core/memoised.js";
-import type { Repository } from "../core/ports/repository.js";
 import { type Purpose, SetupError, type Workspace, type Workspaces } from "../core/ports/workspace.js";
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { VERSION } from "../system/installation.js";
 import { claimSlot } from "../system/locks.js";
-import { findProgram } from "../system/process/process.js";
 import type { Sandbox } from "../system/process/sandbox.js";
-import { checkoutDependencies, installTimes } from "./dependencies.js";
-import { environmentFor, type Machine, outerPrefixes, passedVariables } from "./environment.js";
+import { checkoutDependencies } from "./dependencies.js";
+import { environmentFor, type Machine, passedVariables } from "./environment.js";
 import { stageInPlace } from "./in-place.js";
+import { placesOutside, stampOf } from "./install-stamp.js";
 import { checkoutServes, type Dependencies, type Installer, install } from "./installs.js";
 import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
+import type { GitRepository } from "./repository.js";
 import { type PooledStage, type Stage, stage } from "./stage.js";
 import { privateCaches } from "./tool-settings.js";
 import { localWorkspace } from "./workspace.js";
 
 export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "expose"> {
   objectStore: ObjectStore;
-  repository: Repository;
-  contract: Pick<Contract, "base" | "environment">;
+  repository: GitRepository;
+  contract: Pick<Contract, "base" | "environment" | "left_out">;
   sandbox: Sandbox | null;
   /** The folder of this checkout's pool. */
   folder: string;
@@ -59,45 +59,42 @@ class Pool implements Workspaces {
     const slot = claimSlot(folder, (purpose === "live" ? "check" : purpose) + this.suffix);
     try {
       if (purpose !== "author")
-        return await this.withWorkspace(slot.folder, commit, await this.provisionsFor(commit), work);
-      if (inPlace)
-        return await this.configure(slot.folder, stageInPlace(objectStore), await this.checkoutProvisions(), work);
+        return await this.withWorkspace(
+          slot.folder,
+          commit,
+          await this.dependenciesFor(commit),
+          work,
+          purpose === "review",
+        );
+      if (inPlace) {
+        const files = stageInPlace(objectStore, contract.left_out ?? []);
+        return await this.configure(slot.folder, files, await this.fromCheckout(), work);
+      }
 
-      // An agent may be here to mend the very lockfile or build that fails.
-      const provisions = await this.provisionsFor(commit).catch((error: unknown) => {
+      // An agent may be here to fix the very lockfile or build that fails.
+      const needs = await this.dependenciesFor(commit).catch((error: unknown) => {
         if (!(error instanceof SetupError)) throw error;
-        return this.provisionsFor(contract.base);
+        return this.dependenciesFor(contract.base);
       });
-      const staged = await this.stage(slot.folder, commit, provisions);
-      return await this.configure(slot.folder, staged, provisions, async (workspace) => {
+      const staged = await this.stage(slot.folder, commit, needs, true);
+      return await this.configure(slot.folder, staged, needs, async (workspace) => {
         if (await workspace.build({ timeoutMs: AUTHOR_BUILD_TIMEOUT_MS, signal })) await staged.revert();
         return work(workspace);
-      });
+      }).finally(staged.erase);
     } finally {
       slot.release();
     }
   }
 
   readonly fingerprint = memoised(async (): Promise<string> => {
-    const { sandbox, variables, expose, contract } = this.options;
+    const { sandbox, expose, contract, repository } = this.options;
     const [own, machine] = await Promise.all([this.ownDependencies(), this.machine()]);
-    const programs = ["node", "python3", "go", "cargo"]
-      .flatMap((name) => findProgram(name, variables.PATH) ?? [])
-      .map(realPath);
-    const carried = own.map(({ source, path }) => join(source, path));
-    const stamps = installTimes([...carried, ...outerPrefixes(machine).filter(isVirtualEnv), ...programs]);
+    const inside = own.map(({ source, path }) => join(source, path));
+    const outside = await placesOutside(machine, await repository.files(contract.base), inside.filter(isVirtualEnv));
+    const stamp = stampOf([...inside.map((path) => ({ path })), ...outside], machine.checkoutRoot);
     const isInstalledByUs = (await this.installerFor(contract.base)) !== null;
     return sha256(
-      JSON.stringify([
-        VERSION,
-        sandbox !== null,
-        passedVariables(machine),
-        expose,
-        own,
-        isInstalledByUs,
-        programs,
-        stamps,
-      ]),
+      JSON.stringify([VERSION, sandbox !== null, passedVariables(machine), expose, isInstalledByUs, stamp]),
     );
   });
 
@@ -110,12 +107,12 @@ class Pool implements Workspaces {
     return { ...this.options, checkoutRoot: root, outerEnvironments };
   });
 
-  private readonly provisionsFor = memoised(async (commit: string): Promise<Dependencies> => {
+  private readonly dependenciesFor = memoised(async (commit: string): Promise<Dependencies> => {
     const installer = await this.installerFor(commit);
-    return installer ? install(installer, commit, await this.ownDependencies()) : this.checkoutProvisions();
+    return installer ? install(installer, commit, await this.ownDependencies()) : this.fromCheckout();
   });
 
-  private async checkoutProvisions(): Promise<Dependencies> {
+  private async fromCheckout(): Promise<Dependencies> {
     return { dependencies: await this.ownDependencies(), downloads: {} };
   }
 
@@ -138,20 +135,34 @@ class Pool implements Workspaces {
     return (await checkoutServes(installer, commit, await this.ownDependencies())) ? null : installer;
   }
 
-  private async withWorkspace<T>(slot: string, commit: string, provisions: Dependencies, work: Work<T>): Promise<T> {
-    return this.configure(slot, await this.stage(slot, commit, provisions), provisions, work);
+  private async withWorkspace<T>(
+    slot: string,
+    commit: string,
+    needs: Dependencies,
+    work: Work<T>,
+    forAgent = false,
+  ): Promise<T> {
+    const staged = await this.stage(slot, commit, needs, forAgent);
+    return this.configure(slot, staged, needs, work).finally(staged.erase);
   }
 
-  private stage(slot: string, commit: string, { dependencies }: Dependencies): Promise<PooledStage> {
+  private stage(slot: string, commit: string, { dependencies }: Dependencies, forAgent: boolean): Promise<PooledStage> {
     const { objectStore, repository, sandbox, contract } = this.options;
     // An overlay forgets at the end of each command, and a build may write among the packages.
     const overlaid = sandbox?.hasOverlays === true && !contract.environment.build;
-    return stage(slot, commit, { objectStore, repository, isolated: sandbox !== null, overlaid, dependencies });
+    return stage(slot, commit, {
+      objectStore,
+      repository,
+      isolated: sandbox !== null,
+      overlaid,
+      dependencies,
+      forAgent,
+    });
   }
 
-  private async configure<T>(slot: string, staged: Stage, provisions: Dependencies, work: Work<T>): Promise<T> {
+  private async configure<T>(slot: string, staged: Stage, needs: Dependencies, work: Work<T>): Promise<T> {
     const { sandbox, contract, storeHome } = this.options;
-    const { env, ...tools } = environmentFor(await this.machine(), provisions, staged.root);
+    const { env, ...tools } = environmentFor(await this.machine(), needs, staged.root);
     // A sandbox has a /tmp of its own. Elsewhere the path must be short enough for a socket.
     const temporary = sandbox ? null : mkdtempSync(join(realPath(tmpdir()), "cbc-"));
     const scratch = emptyFolder(join(slot, "scratch"));

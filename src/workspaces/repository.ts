@@ -3,12 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { FileChange } from "../core/change.js";
 import { groupBy } from "../core/collections.js";
+import { isSource } from "../core/file-kind.js";
 import { memoised } from "../core/memoised.js";
 import type { Diff, FileEdit, Repository, Revision } from "../core/ports/repository.js";
 import { remove } from "../system/files.js";
 import { blobReader } from "../system/git/blob-reader.js";
+import { clean, type Filter, filterNamesIn, filtersOf, isConfidential, smudge } from "../system/git/filters.js";
 import { DURABLY, type Git } from "../system/git/git.js";
+import { fetchMissing } from "../system/git/keep.js";
 import { type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
+import { SUBMODULE_MODE, setEntries } from "../system/git/working-tree.js";
 import { addedLinesIn } from "./added-lines.js";
 
 interface Entry {
@@ -20,12 +24,21 @@ const DIFF = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textco
 const RECORDS = ["-z", "--raw", "--numstat"];
 const STATUSES: Readonly<Record<string, FileChange["status"]>> = { A: "added", D: "deleted", R: "renamed" };
 
-export function gitRepository(objectStore: ObjectStore): Repository {
+/** What staging a workspace needs besides. */
+export interface GitRepository extends Repository {
+  submodules(commit: string): Promise<[path: string, commit: string][]>;
+  filteredFiles(commit: string): Promise<Map<string, { filterName: string; id: string }>>;
+  smudged(filterName: string, path: string, id: string): Promise<Buffer>;
+}
+
+export function gitRepository(objectStore: ObjectStore): GitRepository {
   const { git } = objectStore;
 
+  const fetched = memoised((commit: string) => fetchMissing(objectStore, commit));
   const treesOfKept = new Map<string, string>();
   const entries = (commit: string): Promise<Map<string, Entry>> => listing(treesOfKept.get(commit) ?? commit);
   const listing = memoised(async (commitOrTree: string): Promise<Map<string, Entry>> => {
+    await fetched(commitOrTree);
     const found = new Map<string, Entry>();
     for (const row of await git.list("ls-tree", "-r", "-z", commitOrTree)) {
       const tab = row.indexOf("\t");
@@ -35,6 +48,7 @@ export function gitRepository(objectStore: ObjectStore): Repository {
   });
   const blob = memoised(blobReader(git));
   const diff = memoised(async (base: string, head: string): Promise<Diff> => {
+    for (const commit of [base, head]) await fetched(commit);
     const output = await git.bytes(...DIFF, ...RECORDS, "--patch", "--binary", base, head);
     // An empty record ends them.
     const end = output.indexOf("\0\0");
@@ -48,8 +62,31 @@ export function gitRepository(objectStore: ObjectStore): Repository {
 
   async function bytes(commit: string, path: string): Promise<Buffer | null> {
     const entry = (await entries(commit)).get(path);
-    return entry && entry.mode !== "160000" ? blob(entry.id) : null;
+    if (!entry || entry.mode === SUBMODULE_MODE) return null;
+    const filter = await filterOf(commit, path);
+    const decoded = filter?.smudge && (await smudged(filter.name, path, entry.id));
+    return filter && decoded && !(await isConfidential(filter, path, decoded, isSource(path)))
+      ? decoded
+      : blob(entry.id);
   }
+
+  const filteredFiles = memoised(async (commit: string): ReturnType<GitRepository["filteredFiles"]> => {
+    const [files, filters] = await Promise.all([entries(commit), filtersOf(objectStore)]);
+    const paths = [...files].filter(([, { mode }]) => mode.startsWith("100")).map(([path]) => path);
+    if (filters.size === 0 && !paths.some((path) => path.endsWith(".gitattributes"))) return new Map();
+    const names = await filterNamesIn(objectStore, commit, paths);
+    return new Map([...names].map(([path, filterName]) => [path, { filterName, id: files.get(path)?.id ?? "" }]));
+  });
+
+  async function filterOf(commit: string, path: string): Promise<Filter | undefined> {
+    const filters = await filtersOf(objectStore);
+    return filters.size > 0 ? filters.get((await filteredFiles(commit)).get(path)?.filterName ?? "") : undefined;
+  }
+
+  const smudged = memoised(async (filterName: string, path: string, id: string): Promise<Buffer> => {
+    const filter = (await filtersOf(objectStore)).get(filterName);
+    return filter ? smudge(objectStore, filter, path, id) : blob(id);
+  });
 
   async function entryAfter(commit: string, edit: FileEdit, id: string | undefined): Promise<Entry | undefined> {
     if ("from" in edit) return (await entries(edit.from)).get(edit.path);
@@ -58,12 +95,19 @@ export function gitRepository(objectStore: ObjectStore): Repository {
   }
 
   return {
-    revision: memoised(
-      async (commit: string): Promise<Revision> => ({
-        commit,
-        tree: treesOfKept.get(commit) ?? (await git.text("rev-parse", `${commit}^{tree}`)),
-      }),
-    ),
+    revision: memoised(async (commit: string): Promise<Revision> => {
+      await fetched(commit);
+      return { commit, tree: treesOfKept.get(commit) ?? (await git.text("rev-parse", `${commit}^{tree}`)) };
+    }),
+
+    submodules: async (commit) =>
+      [...(await entries(commit))]
+        .filter(([, { mode }]) => mode === SUBMODULE_MODE)
+        .map(([path, { id }]) => [path, id]),
+
+    filteredFiles,
+
+    smudged,
 
     files: async (commit) => [...(await entries(commit)).keys()],
 
@@ -80,7 +124,10 @@ export function gitRepository(objectStore: ObjectStore): Repository {
         .map((name) => name.slice(commit.length + 1));
     },
 
-    changes: async (base, head) => parseChanges(await git.list(...DIFF, ...RECORDS, base, head)),
+    async changes(base, head) {
+      for (const commit of [base, head]) await fetched(commit);
+      return parseChanges(await git.list(...DIFF, ...RECORDS, base, head));
+    },
 
     async sizeOfChange(base, head) {
       const [old, now] = await Promise.all([entries(base), entries(head)]);
@@ -119,15 +166,22 @@ export function gitRepository(objectStore: ObjectStore): Repository {
 
     async edit(commit, edits) {
       if (edits.length === 0) return commit;
-      const ids = await writeContents(git, edits);
-      const rows: string[] = [];
+      const ids = new Map<FileEdit, string | undefined>();
+      for (const edit of edits) {
+        const filter = await filterOf(commit, edit.path);
+        if (filter && "content" in edit && edit.content !== null)
+          ids.set(edit, await clean(objectStore, filter, edit.path, edit.content));
+      }
+      const plain = edits.filter((edit) => !ids.has(edit));
+      for (const [edit, id] of await writeContents(git, plain)) ids.set(edit, id);
+      const rows: (Entry & { path: string })[] = [];
       for (const edit of edits) {
         const entry = (await entryAfter(commit, edit, ids.get(edit))) ?? { mode: "0", id: "0".repeat(commit.length) };
-        rows.push(`${entry.mode} ${entry.id}\t${edit.path}\0`);
+        rows.push({ ...entry, path: edit.path });
       }
       const tree = await withOwnIndex(objectStore, git, async (own) => {
         await own.text("read-tree", commit);
-        await own.with({ stdin: rows.join("") }).text("update-index", "-z", "--index-info");
+        await setEntries(own, rows);
         return own.text("write-tree");
       });
       return git.text("commit-tree", tree, "-p", commit, "-m", "A tree made for a check");

@@ -1,13 +1,15 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Repository } from "../core/ports/repository.js";
+import type { Snapshot } from "../core/ports/workspace.js";
 import { contains, emptyFolder, isFolder, readIfPresent, realPath, remove } from "../system/files.js";
-import { DURABLY, type Git, GitError } from "../system/git/git.js";
+import { type Git, GitError } from "../system/git/git.js";
 import { layOutGitDir, type ObjectStore } from "../system/git/object-store.js";
 import type { Mount } from "../system/process/sandbox.js";
+import { snapshotWorkspace } from "./agent-snapshot.js";
 import type { Dependency } from "./dependencies.js";
-import { fillLargeFiles } from "./large-files.js";
+import { decodeFiles } from "./filtered-files.js";
 import { mirror } from "./mirror.js";
+import type { GitRepository } from "./repository.js";
 import { fillSubmodules } from "./submodules.js";
 
 /** Files that are ready to be worked on. */
@@ -17,26 +19,33 @@ export interface Stage {
   /** Where commands see them: in a sandbox, at the checkout's own path, so that links to it reach these files. */
   root: string;
   mounts: Mount[];
-  snapshot(): Promise<string>;
+  snapshot(): Promise<Snapshot>;
 }
 
 export interface PooledStage extends Stage {
   /** Undoes whatever would show in a snapshot. Ignored files stay. */
   revert(): Promise<void>;
+  /** Removes what may be confidential: decoded files and carried ones. */
+  erase(): void;
 }
 
 export interface Staging {
   objectStore: ObjectStore;
-  repository: Repository;
+  repository: GitRepository;
   isolated: boolean;
   /** Folders of dependencies are mounted, and not copied. */
   overlaid: boolean;
   dependencies: readonly Dependency[];
+  /** An agent gets no file that holds credentials, and no secret that is encrypted at rest. */
+  forAgent: boolean;
 }
 
 /** Turns a slot into a clean checkout of a commit, whatever its last user left there. */
 export async function stage(slot: string, commit: string, staging: Staging): Promise<PooledStage> {
-  const { objectStore, isolated, overlaid, dependencies } = staging;
+  const { objectStore, repository, isolated, forAgent, dependencies } = staging;
+  const links = await repository.submodules(commit);
+  const isMounted = ({ isFolder, credentialFiles }: Dependency): boolean =>
+    isFolder && staging.overlaid && !(forAgent && credentialFiles.length > 0);
   const hostRoot = join(slot, "tree", basename(objectStore.checkout.root));
   const root = isolated ? objectStore.checkout.root : hostRoot;
   const index = join(slot, "index");
@@ -48,7 +57,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
       git,
       hostRoot,
       commit,
-      dependencies.filter((found) => found.isFolder && !overlaid).map(({ path }) => path),
+      dependencies.filter((found) => found.isFolder && !isMounted(found)).map(({ path }) => path),
     );
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
@@ -57,20 +66,18 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     await checkOut(git, hostRoot, commit, []);
   }
 
-  await fillSubmodules(objectStore, git, hostRoot);
-  const hasAttributes = (await staging.repository.files(commit)).some((path) => path.endsWith(".gitattributes"));
-  const fill = async (): Promise<() => string[]> =>
-    hasAttributes ? fillLargeFiles(objectStore.checkout, git, hostRoot) : () => [];
-  let untouchedLargeFiles = await fill();
+  const submodules = await fillSubmodules(objectStore, hostRoot, links);
+  let filtered = await decodeFiles(staging, commit, hostRoot);
 
   const placed = dependencies.filter((dependency) => hasPlace(hostRoot, dependency));
   const overlays = placed.flatMap((dependency): Mount[] => {
-    const { path, source } = dependency;
+    const { path, source, credentialFiles } = dependency;
     const from = realPath(join(source, path));
     if (!dependency.isFolder) cpSync(from, join(hostRoot, path));
-    else if (overlaid) emptyFolder(join(hostRoot, path));
+    else if (isMounted(dependency)) emptyFolder(join(hostRoot, path));
     else mirror(from, join(hostRoot, path), { ...dependency, seenAt: root });
-    return dependency.isFolder && overlaid ? [{ kind: "overlay", from, at: join(root, path) }] : [];
+    if (forAgent) removeBelow(hostRoot, credentialFiles);
+    return isMounted(dependency) ? [{ kind: "overlay", from, at: join(root, path) }] : [];
   });
 
   const objects = giveGitDir(hostRoot, commit, index, objectStore, isolated);
@@ -78,30 +85,27 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
   const theirs =
     objectStore.checkout.repository && readIfPresent(join(objectStore.checkout.repository.commonDir, "info/exclude"));
   writeFileSync(excludes, [theirs ?? "", ...placed.map(({ path }) => ignorePattern(path))].join("\n"));
-  const ignoring = ["-c", `core.excludesFile=${excludes}`];
+  const ignoring = git.with({ config: [`core.excludesFile=${excludes}`] });
 
   return {
     hostRoot,
     root,
     mounts: [{ kind: "write", from: hostRoot, at: root }, ...overlays, ...objects],
-    async snapshot() {
-      // Git exits 1 after passing over what it cannot add, such as a repository with no commit.
-      await git.text(...DURABLY, ...ignoring, "add", "--all", "--ignore-errors").catch((error: unknown) => {
-        if (!(error instanceof GitError && error.exitCode === 1)) throw error;
-      });
-      const pointers = untouchedLargeFiles();
-      if (pointers.length > 0)
-        await git
-          .with({ stdin: pointers.join("\0") })
-          .text("reset", "-q", commit, "--pathspec-from-file=-", "--pathspec-file-nul");
-      return git.text(...DURABLY, "write-tree");
-    },
+    snapshot: () => snapshotWorkspace(objectStore, { git: ignoring, index, hostRoot, submodules, filtered }),
     async revert() {
       await git.text("read-tree", "--reset", "-u", commit);
-      await git.text(...ignoring, "clean", "-ffdq");
-      untouchedLargeFiles = await fill();
+      await ignoring.text("clean", "-ffdq");
+      await fillSubmodules(objectStore, hostRoot, links);
+      filtered = await decodeFiles(staging, commit, hostRoot);
     },
+    erase: () => removeBelow(hostRoot, [...filtered.decoded, ...placed.flatMap((found) => found.credentialFiles)]),
   };
+}
+
+/** A link on the way could lead into the user's own files. */
+function removeBelow(hostRoot: string, paths: readonly string[]): void {
+  for (const file of paths.map((path) => join(hostRoot, path)))
+    if (isFolder(dirname(file)) && contains(realPath(hostRoot), realPath(dirname(file)))) remove(file);
 }
 
 /** Installed packages win over anything that a candidate commits in their place. A generated file does not. */

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { afterAll, describe, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
 import { hasPostgres, query, startPostgres } from "../support/postgres.js";
-import { scratchFolder } from "../support/project.js";
+import { scratchFolder, startCli } from "../support/project.js";
 
 const STORES = fileURLToPath(new URL("stores", import.meta.url));
 const INTACT = { intact: true, first_break: null };
@@ -37,6 +37,21 @@ describe.each(readdirSync(STORES))("what was stored in %s", (archive) => {
     const { env, runs } = unpacked();
     expect(new Set(runs.map(({ result }) => result.state)).size).toBeGreaterThanOrEqual(4);
     await expectWhole(runs, { env });
+  });
+
+  test("has a waiting and a queued task that both finish, in a checkout that has moved since", async () => {
+    const { folder, env, runs } = unpacked();
+    const cli = (...args) => startCli([...args, "--json"], { cwd: join(folder, "project"), env }).finished;
+    const [waiting, queued] = ["waiting_human", "queued"].map(
+      (state) => runs.find(({ result }) => result.state === state).result.run_id,
+    );
+    expect((await cli("approve", waiting)).json()).toMatchObject({ state: "completed" });
+    await cli("run", "--once");
+    expect((await cli("approve", queued)).json()).toMatchObject({
+      state: "completed",
+      delivery: { branch: expect.any(String) },
+    });
+    expect(await cbc.verifyLedger({ env })).toMatchObject(INTACT);
   });
 
   test("has an export, a run's ledger and an attestation that verify with no store", async () => {

@@ -170,7 +170,7 @@ describe.each(SANDBOXES)("with %s", (_, sandbox) => {
         workspace,
         `echo two > a.txt; rm b.txt .gitignore; echo '*.txt filter=x' > .gitattributes; git config filter.x.clean 'touch ${trap}'; git config core.fsmonitor 'touch ${trap}'`,
       );
-      return workspace.snapshot();
+      return (await workspace.snapshot()).tree;
     });
     expect(await repository.files(tree)).toEqual([".gitattributes", "a.txt"]);
     expect(await repository.read(tree, "a.txt")).toBe("two\n");

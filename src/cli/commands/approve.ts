@@ -14,7 +14,9 @@ export const approve: Register = (program, perform) => {
       const result = await cbc.approve(id, { ...flags, ...wiring });
       const [fate, next] = (await import("../../views/standing.js")).afterApproval(result);
       terminal.answer(result, (paint) => `${inert(fate)}\nNext: ${paint("cyan", next)}\n`);
-      return result.state === "cancelled" ? EXIT.interrupted : EXIT.done;
+      return result.state === "cancelled" || (wiring.signal?.aborted && result.state !== "completed")
+        ? EXIT.interrupted
+        : EXIT.done;
     }),
   );
 };

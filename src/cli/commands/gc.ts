@@ -11,9 +11,9 @@ function megabytes(bytes: number): string {
 export const gc: Register = (program, perform) => {
   const command = program
     .command("gc")
-    .description("bound the disk that workspaces, caches and logs take")
+    .description("bound the disk that workspaces, caches, git objects and logs take")
     .option("--dry-run", "say what would go, and remove nothing")
-    .option("--all", "remove every workspace and cache that is not in use");
+    .option("--all", "remove every workspace, cache and git object that is not in use");
   commonFlags(command).action((flags: CommonFlags & { dryRun?: boolean; all?: boolean }) =>
     perform(flags, async ({ cbc, terminal }) => {
       const swept = await cbc.gc(flags);

@@ -24,7 +24,7 @@ export const propose: Register = (program, perform) => {
       const { verification, state } = result;
       return holdIn(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
         ? EXIT.held
-        : exitCodeOf(result);
+        : exitCodeOf(result, wiring.signal);
     }),
   );
 };

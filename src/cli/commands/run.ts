@@ -25,7 +25,7 @@ export const run: Register = (program, perform) => {
         );
       const result = await context.cbc.run(task, { ...judgingOptions(flags), ...context.wiring });
       context.terminal.result(result);
-      return exitCodeOf(result);
+      return exitCodeOf(result, context.wiring.signal);
     }),
   );
 };

@@ -12,7 +12,7 @@ export const solve: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.solve(goal, { ...judgingOptions(flags), ...wiring });
       terminal.result(result);
-      return exitCodeOf(result);
+      return exitCodeOf(result, wiring.signal);
     }),
   );
 };

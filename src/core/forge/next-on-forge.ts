@@ -48,9 +48,8 @@ export function endOf(run: RunState, { pull, merged_tree }: Observation): Entry[
 function changeOfCourse(run: RunState, forge: Destination, { base, pull, checks }: Observation): Move | null {
   const { pushed, offeredAt } = run.landing;
   if (base === "unpublished") {
-    const work = run.contract.base_has_uncommitted_work ? "your uncommitted work" : "commits";
     return hold(
-      `its base holds ${work} that ${forge.branch} on the forge lacks, so it was not pushed. ` +
+      `its base holds commits that ${forge.branch} on the forge lacks, so it was not pushed. ` +
         `Get that work there and \`cbc resume ${run.runId}\`, or take the change with \`cbc apply ${run.runId}\``,
     );
   }

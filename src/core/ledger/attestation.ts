@@ -1,8 +1,10 @@
 // A verdict as an in-toto Statement. docs/ledger.md describes the predicate.
+
 import { z } from "zod";
 import { Contract, Environment } from "../contract.js";
 import { fold } from "../run/fold.js";
 import type { RunState } from "../run/run-state.js";
+import { deliveryBaseOf } from "../run/without-uncommitted.js";
 import { secretsAmong } from "../secrets/known.js";
 import { type Redactor, redactFreeText, redactor } from "../secrets/redact.js";
 import { Decision } from "../verdict/gate.js";
@@ -84,7 +86,12 @@ export function statementOf(
   redact: Redactor,
 ): Statement | null {
   const run = fold(events);
-  const verdict = verdictEventOf(run, events);
+  // What is delivered is what others will want to check.
+  const separated = events.findLast((event) => event.type === "change_separated" && event.run_id === run.runId);
+  const verdict =
+    separated?.type === "change_separated"
+      ? { ...separated, tree: separated.candidate.tree }
+      : verdictEventOf(run, events);
   if (!verdict) return null;
   const { contract } = run;
   const last = run.attempts.at(-1);
@@ -98,7 +105,7 @@ export function statementOf(
       task_id: run.taskId,
       title: contract.title,
       judged_at: verdict.at,
-      base: contract.base,
+      base: deliveryBaseOf(run),
       contract_hash: run.contractHash,
       terms: publicTerms(contract, redact),
       isolated: contract.environment.isolated,

@@ -18,6 +18,8 @@ export function commitsNamedBy(fact: Fact): CommitReference[] {
     }
     case "change_rebased":
       return [{ id: fact.onto, kind: "base" }, ...made(fact.carried?.commit)];
+    case "change_separated":
+      return [{ id: fact.base, kind: "base" }, ...made(fact.candidate.commit)];
     case "candidate_committed":
       return made(fact.candidate.commit);
     case "forge_call_started":

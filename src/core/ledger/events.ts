@@ -5,6 +5,7 @@ import { AnyJson } from "../any-json.js";
 import { FileChange } from "../change.js";
 import { Contract } from "../contract.js";
 import { Arming, Carried, ForgeAction, Observation, PullRequestLink } from "../forge/facts.js";
+import { LeftOut } from "../left-out.js";
 import { Diagnosis, Review } from "../prompts/review.js";
 import { Plan } from "../run/plan.js";
 import { TASK_STATES } from "../run/task-states.js";
@@ -31,6 +32,10 @@ export const AgentReport = z.strictObject({
   resumes_at: z.iso.datetime().nullable(),
   /** Files outside its workspace that it was seen to change. */
   wrote_outside: z.array(z.string()).optional(),
+  /** A folder with those files as they were before. */
+  backup: z.string().optional(),
+  /** Its edits that no change can hold. */
+  left_out: z.array(LeftOut).optional(),
 });
 export type AgentReport = z.infer<typeof AgentReport>;
 
@@ -127,6 +132,8 @@ export const Fact = z.discriminatedUnion("type", [
   fact("review_finished", { ...consultation, answer: Review.nullable() }),
   fact("diagnosis_finished", { ...consultation, answer: Diagnosis.nullable() }),
 
+  /** The same edits on a commit of the user's own, without their uncommitted work, and the verdict on them there. */
+  fact("change_separated", { attempt, base: objectId, candidate: Candidate, verification: Verification }),
   fact("delivery_started", { tree: z.string() }),
   fact("change_delivered", { tree: z.string(), commit: z.string(), branch: z.string().nullable() }),
   fact("run_suspended", { state: TaskState.extract(["queued", "waiting_human"]), reason: z.string() }),

@@ -1,5 +1,6 @@
 import type { Contract } from "../contract.js";
 import type { AgentReport } from "../ledger/events.js";
+import type { LeftOut } from "../left-out.js";
 import type { Workspaces } from "./workspace.js";
 
 export interface Assignment {
@@ -28,6 +29,8 @@ export interface Turn {
   transcript: string;
   /** The files as the agent left them, whatever it said about them. */
   tree: string;
+  /** Its edits that the tree cannot hold. */
+  leftOut?: LeftOut[];
   /** Its last message, whole. */
   reply?: string;
 }

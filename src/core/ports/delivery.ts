@@ -1,3 +1,4 @@
+import type { Carried } from "../forge/facts.js";
 import type { Candidate } from "../ledger/events.js";
 import type { RunState } from "../run/run-state.js";
 
@@ -7,5 +8,15 @@ export interface Delivered {
   branch: string | null;
 }
 
-/** Hands over exactly the candidate's tree. A second call for the same run and tree changes nothing. */
-export type Delivery = (run: RunState, candidate: Candidate) => Promise<Delivered>;
+export interface Rebased extends Pick<Carried, "conflicts"> {
+  tree: string;
+}
+
+export interface Delivery {
+  /** Hands over exactly the candidate's tree. A second call for the same run and tree changes nothing. */
+  deliver(run: RunState, candidate: Candidate): Promise<Delivered>;
+  /** For a run that began on uncommitted work: the commit below that work, and then the one that the user is on now. */
+  ownCommits(run: RunState): Promise<string[]>;
+  /** The same edits on another base. A file that conflicts stays as `onto` has it. */
+  rebase(base: string, candidate: Candidate, onto: string): Promise<Rebased>;
+}

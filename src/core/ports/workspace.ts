@@ -1,4 +1,5 @@
 import type { Service } from "../contract.js";
+import type { LeftOut } from "../left-out.js";
 
 export interface Command {
   argv: readonly [string, ...string[]];
@@ -50,8 +51,13 @@ export interface Workspace {
   build(limits: Pick<Command, "timeoutMs" | "signal">): Promise<Exit | null>;
   /** Puts a file there without adding it to any commit. Null removes it. Rejects a path that leaves the workspace. */
   write(path: string, content: string | null, executable?: boolean): Promise<void>;
-  /** The tree of the files as they are now, without what git ignores. */
-  snapshot(): Promise<string>;
+  /** The files as they are now, without what git ignores. Call it once, when no command is left to run. */
+  snapshot(): Promise<Snapshot>;
+}
+
+export interface Snapshot {
+  tree: string;
+  leftOut: LeftOut[];
 }
 
 /** The environment is at fault: a workspace could not be made ready. */
@@ -85,6 +91,6 @@ export interface Workspaces {
    * Rejects with a `SetupError` if it cannot be made ready.
    */
   use<T>(purpose: Purpose, commit: string, work: (workspace: Workspace) => Promise<T>): Promise<T>;
-  /** Changes when the installed dependencies, the toolchain or the isolation do. */
+  /** Changes with anything besides the tree that a check reads: packages, carried files, toolchains, the isolation. */
   fingerprint(): Promise<string>;
 }

@@ -132,6 +132,8 @@ function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial
       return { isConsulting: false, diagnosis: event };
     case "approval_granted":
       return { approval: event };
+    case "change_separated":
+      return { separated: event };
     case "change_delivered":
       return { delivery: event };
     case "run_resumed":

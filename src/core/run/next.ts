@@ -1,7 +1,7 @@
 import { isCarriedWhole } from "../forge/carried.js";
 import { nextOnForge } from "../forge/next-on-forge.js";
 import { EXISTING, isAskedFor } from "../forge/permission.js";
-import type { TaskState } from "../ledger/events.js";
+import type { Candidate, TaskState } from "../ledger/events.js";
 import { blocks } from "../verdict/finding.js";
 import type { Ruling } from "../verdict/gate.js";
 import { waitFor } from "./capacity.js";
@@ -11,6 +11,7 @@ import { remediationOf } from "./remediation.js";
 import { decisionAfterReview, decisionOn, overruled, verdictFact } from "./ruling.js";
 import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
 import { record, type Step } from "./step.js";
+import { deliverableOf } from "./without-uncommitted.js";
 
 /**
  * Everything that a run should be doing now; nothing, once it rests. A step that was begun and not finished is simply
@@ -63,10 +64,7 @@ function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Tod
   const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
   switch (isApproved || isAskedFor(run, attempt) ? "deliver" : decision) {
     case "deliver":
-      if (candidate && run.contract.forge) return nextOnForge(run, run.contract.forge, candidate);
-      return candidate && !run.delivery && run.contract.delivery !== "none"
-        ? [{ kind: "deliver", candidate }]
-        : settle("completed");
+      return deliver(run, candidate);
     case "review":
       return review(run, attempt, today);
     case "retry":
@@ -80,6 +78,14 @@ function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Tod
     case "quarantine":
       return settle("quarantined");
   }
+}
+
+function deliver(run: RunState, candidate: Candidate | undefined): Step[] {
+  const { forge, delivery } = run.contract;
+  if (!candidate || delivery === "none" || (run.delivery && !forge)) return settle("completed");
+  const deliverable = deliverableOf(run, candidate);
+  if (!deliverable) return [{ kind: "separate", candidate }];
+  return forge ? nextOnForge(run, forge, deliverable) : [{ kind: "deliver", candidate: deliverable }];
 }
 
 function giveUp(run: RunState, attempt: Attempt): Step[] {

@@ -1,9 +1,10 @@
 import type { FactOf } from "../ledger/events.js";
+import { leftOutOfCheckout, leftOutOfTurn } from "../left-out.js";
 import { firstLine, listed, plural } from "../text.js";
 import { type Finding, finding } from "../verdict/finding.js";
 import { type Exhaustion, gate, type Ruling } from "../verdict/gate.js";
 import { riskOf } from "../verdict/risk.js";
-import { type Evidence, type Verification, verdictOn } from "../verdict/verdict.js";
+import { type Evidence, mergeEvidence, type Verification, verdictOn } from "../verdict/verdict.js";
 import { secondsLeft, taskExhaustion } from "./limits.js";
 import { type Attempt, type Lane, lineOfAttempts, type RunState } from "./run-state.js";
 
@@ -18,7 +19,7 @@ export function agentFault(
   if (!report) return null;
   if (report.wrote_outside) {
     return finding("wrote-outside", `${agent} wrote outside its workspace: ${listed(report.wrote_outside)}.`, {
-      hint: "Look at those files, since cbc does not undo that. Isolation prevents it.",
+      hint: `Files that it deleted were put back${report.backup ? `, and ${report.backup} has each file as it was` : ""}. Isolation prevents this.`,
     });
   }
   const said = firstLine(report.summary, 300);
@@ -39,12 +40,13 @@ export function agentFault(
         hint: "Log in with the agent's own program, or set its API key; `cbc doctor` shows which login it sees.",
       });
     case "crashed":
-      if (candidate?.changes.length) return null;
+      if (candidate?.changes.length) return leftOutOfTurn(report.left_out ?? []);
       return finding("agent-failed", `${agent} crashed and changed nothing: ${said}`, {
         effect: "unproven_author",
         detail: report.summary,
       });
     case "finished":
+      return leftOutOfTurn(report.left_out ?? []);
     case "declined":
       return null;
   }
@@ -61,7 +63,8 @@ export function attemptTimedOut(run: RunState, agentSeconds: number): Finding {
 }
 
 export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence: Evidence): FactOf<"verdict_reached"> {
-  const verification = verdictOn(evidence, run.contract.required_checks);
+  const { left_out = [], advisory, required_checks } = run.contract;
+  const verification = verdictOn(mergeEvidence([evidence, leftOutOfCheckout(left_out, advisory)]), required_checks);
   return {
     type: "verdict_reached",
     attempt,

@@ -80,6 +80,8 @@ export interface RunState {
   isConsulting: boolean;
   diagnosis?: FactOf<"diagnosis_finished">;
   approval?: FactOf<"approval_granted">;
+  /** Its change without the uncommitted work that the run began on. */
+  separated?: FactOf<"change_separated">;
   delivery?: FactOf<"change_delivered">;
   carried?: Carried;
   landing: Landing;

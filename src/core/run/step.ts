@@ -15,7 +15,7 @@ export type Step =
   | { kind: "commit"; attempt: number; lane: number; tree: string; parent: string }
   | { kind: "judge"; attempt: number; lane: Lane; candidate: Candidate }
   | ({ kind: "review" | "diagnose"; reviewer: string; candidate: Candidate } & Call)
-  | { kind: "deliver"; candidate: Candidate }
+  | { kind: "separate" | "deliver"; candidate: Candidate }
   | { kind: "forge"; action: "observe" | "rebase" | ForgeAction; candidate: Candidate }
 
   /** What follows from the events so far, and needs no effect. */

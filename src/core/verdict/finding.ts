@@ -33,6 +33,7 @@ export const RULES = {
   "timed-out": "times_out",
   "no-witness": "unproven_author",
   "empty-change": "unproven_author",
+  "file-left-out": "unproven_author",
   flaky: "unproven_author",
   "not-exercised": "unproven_author",
   "exits-early": "unproven_author",

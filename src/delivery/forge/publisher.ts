@@ -3,11 +3,14 @@ import { isPush } from "../../core/forge/permission.js";
 import type { Forge, Publisher, PullRequestText } from "../../core/ports/forge.js";
 import type { Repository } from "../../core/ports/repository.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
+import { deliveryBaseOf } from "../../core/run/without-uncommitted.js";
 import { remove } from "../../system/files.js";
 import { DURABLY } from "../../system/git/git.js";
+import { ownLfsFolder } from "../../system/git/lfs.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 import { branchOf, commitFor } from "../branch.js";
-import { rebased, standingOf } from "./rebase.js";
+import { collectLfsObjects } from "../lfs-objects.js";
+import { rebased, standingOf } from "../rebase.js";
 import type { Remote } from "./remote.js";
 
 export interface Parts {
@@ -31,7 +34,8 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
   return {
     forge,
 
-    async observe({ runId, contract, landing }) {
+    async observe(run) {
+      const { runId, landing } = run;
       const fetch = (): Promise<string> => remote.fetch(`${runId}/target`);
       // The branch is read first, so that our own merge is not taken for a base that moved.
       const tip = await fetch();
@@ -41,17 +45,17 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       const isUnderTest = pull?.state === "open" && landing.offeredAt !== null && pull.head === landing.commit;
       return {
         tip,
-        base: await standingOf(git, contract.base, tip),
+        base: await standingOf(git, deliveryBaseOf(run), tip),
         pull,
         merged_tree: merged ? await treeOf(merged) : null,
         checks: isUnderTest ? await forge.checks(pull.head) : [],
       };
     },
 
-    async rebase({ runId, contract }, candidate, onto) {
-      const { tree, conflicts } = await rebased(objectStore, contract.base, candidate, onto);
+    async rebase(run, candidate, onto) {
+      const { tree, conflicts } = await rebased(objectStore, deliveryBaseOf(run), candidate, onto);
       if (conflicts.length === 0 && tree === (await treeOf(onto))) return null;
-      return { commit: await repository.keep(tree, onto, `${runId}/rebased`), conflicts };
+      return { commit: await repository.keep(tree, onto, `${run.runId}/rebased`), conflicts };
     },
 
     async seal(run, { tree }) {
@@ -68,6 +72,9 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       const branch = remoteBranchOf(run);
       const { verification, risk } = run.attempts.at(-1) ?? {};
       const approval = run.approval ? `, approved by ${run.approval.by}` : "";
+      await remote.pushLfs(
+        await collectLfsObjects(objectStore, deliveryBaseOf(run), commit, ownLfsFolder(objectStore)),
+      );
       await remote.push(branch, commit, run.landing.pushed);
       await forge.vouch(commit, `${verification?.status} at ${risk?.level} risk${approval} (run ${run.runId})`);
       const text = await describe(run);

@@ -1,10 +1,12 @@
 // Git's side of a forge. It runs in our own git directory, so no config or hook of the user's sees the token.
+
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import type { Destination } from "../../core/forge/destination.js";
 import { ForgeBusyError } from "../../core/ports/forge.js";
 import { remove } from "../../system/files.js";
 import { DURABLY, GitError } from "../../system/git/git.js";
+import { ownLfsFolder } from "../../system/git/lfs.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 
 export interface Remote {
@@ -12,6 +14,8 @@ export interface Remote {
   fetch(name: string): Promise<string>;
   /** Moves a task's branch, or with null deletes it, provided that it is absent or at one of `ours`. */
   push(branch: string, commit: string | null, ours: readonly string[]): Promise<void>;
+  /** Uploads these objects from our own git-lfs folder. */
+  pushLfs(oids: readonly string[]): Promise<void>;
 }
 
 const PASSING =
@@ -45,6 +49,29 @@ export function remoteOf(
       const quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
       await talk("fetch from", ...DURABLY, "fetch", ...quietly, address, `+refs/heads/${target}:${ref}`);
       return objectStore.git.text("rev-parse", ref);
+    },
+
+    async pushLfs(oids) {
+      if (oids.length === 0) return;
+      if ((await objectStore.git.maybe("lfs", "version")) === null)
+        throw new UsageError(
+          "the change has git-lfs files, and git-lfs is not installed",
+          "Install it, and resume the task.",
+        );
+      const settings = [
+        `lfs.storage=${ownLfsFolder(objectStore)}`,
+        `lfs.url=${address}/info/lfs`,
+        `remote.forge.url=${address}`,
+      ];
+      await talk(
+        "upload git-lfs files to",
+        ...settings.flatMap((own) => ["-c", own]),
+        "lfs",
+        "push",
+        "--object-id",
+        "forge",
+        ...oids,
+      );
     },
 
     async push(branch, commit, ours) {

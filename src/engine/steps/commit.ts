@@ -1,4 +1,4 @@
-import { refuseIfTooLarge } from "../../core/change-size.js";
+import { abridged, refuseIfTooLarge } from "../../core/change-size.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
 import { checkPatch } from "../../core/secrets/change.js";
@@ -6,7 +6,7 @@ import type { StepContext } from "../ports.js";
 
 /** Makes a candidate of whatever the agent left on disk. */
 export async function commit(
-  { contract: { base }, runId }: RunState,
+  { contract: { base, advisory }, runId }: RunState,
   { attempt, lane, tree, parent }: StepOf<"commit">,
   { repository, store, record, knownSecretsIn }: StepContext,
 ): Promise<void> {
@@ -22,6 +22,6 @@ export async function commit(
     attempt,
     lane,
     candidate: { commit: kept, tree, parent, changes: diff.changes },
-    patch: await store.putBlob(patch.text),
+    patch: await store.putBlob(advisory ? abridged(patch.text) : patch.text),
   });
 }

@@ -5,5 +5,5 @@ import type { StepContext } from "../ports.js";
 export async function deliver(run: RunState, candidate: Candidate, context: StepContext): Promise<void> {
   const { tree } = candidate;
   await context.record({ type: "delivery_started", tree });
-  await context.record({ type: "change_delivered", tree, ...(await context.deliver(run, candidate)) });
+  await context.record({ type: "change_delivered", tree, ...(await context.delivery.deliver(run, candidate)) });
 }

@@ -106,6 +106,7 @@ export async function draftContract(
     folder,
     base: base.commit,
     base_has_uncommitted_work: base.hasUncommittedWork,
+    left_out: base.leftOut,
     title: task.title ?? firstLine(task.prompt, 72),
     goal: task.prompt,
     intent,
@@ -152,7 +153,7 @@ export async function draftContract(
         ),
     advisory,
     experiment: false,
-    ...(advisory ? { delivery: "none" } : await deliveryFor(session, project, base)),
+    ...(advisory ? { delivery: "none" } : await deliveryFor(session, project)),
   };
 }
 

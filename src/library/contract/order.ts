@@ -1,4 +1,5 @@
 // What was asked for, kept in the store so that any later process can start a run of it, or go on with one.
+
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { CONTROLLERS } from "../../config/agents-config.js";
@@ -7,6 +8,7 @@ import { Task } from "../../config/task-file.js";
 import { Intent } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { canonicalJson } from "../../core/ledger/chain.js";
+import { LeftOut } from "../../core/left-out.js";
 import { redactFreeText } from "../../core/secrets/redact.js";
 import { isFile, sha256, writeAtomically } from "../../system/files.js";
 import type { Session } from "../session/session.js";
@@ -57,7 +59,7 @@ const Order = z.object({
   /** The folder at which the project was opened, and the folder below its root that the task is about. */
   path: z.string(),
   folder: z.string(),
-  base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean() }),
+  base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean(), leftOut: z.array(LeftOut).optional() }),
   choices: Choices,
   /** The text of its replay file, for a machine that has no such file. */
   replay: z.string().optional(),

@@ -12,7 +12,6 @@ import { basicLogin, remoteOf } from "../../delivery/forge/remote.js";
 import { findCommit, type UserRepository } from "../../system/git/checkout.js";
 import { pullRequestText } from "../../views/markdown.js";
 import { resultOf } from "../../views/result.js";
-import type { StartingPoint } from "../../workspaces/starting-point.js";
 import { attestationOf } from "../ledger/attestation.js";
 import { artifactsOf } from "../runs/artifacts.js";
 import type { OpenProject } from "../session/project.js";
@@ -22,7 +21,6 @@ import type { Session } from "../session/session.js";
 export async function deliveryFor(
   { config, options }: Session,
   { checkout }: OpenProject,
-  base: StartingPoint,
 ): Promise<Pick<Contract, "delivery" | "forge">> {
   if (!reachesForge(config.delivery)) return { delivery: config.delivery };
   const forge = checkout.repository && (await destinationOf(checkout.repository, config.forge));
@@ -32,10 +30,6 @@ export async function deliveryFor(
     );
     return { delivery: "branch" };
   }
-  if (base.hasUncommittedWork)
-    options.onNotice?.(
-      "A change on top of uncommitted work is not pushed. For a pull request, start from --base HEAD.",
-    );
   return { delivery: config.delivery, forge };
 }
 

@@ -34,7 +34,13 @@ export class UnsignedRecordError extends UsageError {
 }
 
 /** What a statement draws on. */
-const ATTESTED: readonly string[] = ["run_started", "verdict_reached", "decision_made", "approval_granted"];
+const ATTESTED: readonly string[] = [
+  "run_started",
+  "verdict_reached",
+  "change_separated",
+  "decision_made",
+  "approval_granted",
+];
 
 /**
  * The same, from the moment of the verdict on: a delivery may call it. Null before that, and where it would vouch for

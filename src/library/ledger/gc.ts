@@ -2,26 +2,31 @@ import { basename, join } from "node:path";
 import { sum } from "../../core/collections.js";
 import { DAY_MS } from "../../core/days.js";
 import { OPEN_STATES } from "../../core/ledger/mirror.js";
+import { ObjectIndex } from "../../core/ledger/needed-objects.js";
 import { addressOf } from "../../core/ledger/store-url.js";
 import { type Bounds, beyond, LogIndex } from "../../core/ledger/sweep.js";
 import { NO_TASK } from "../../core/queue/queue.js";
+import { isFile, namesInFolder } from "../../system/files.js";
+import { planPruning } from "../../system/git/prune.js";
 import { idleHeaps, removeHeap } from "../../workspaces/idle-folders.js";
 import { latestIn } from "../queries/task-rows.js";
+import { conversationBases } from "../runs/conversation.js";
 import { emitEvents } from "../runs/execute.js";
 import { heldTasks } from "../runs/lease.js";
+import { objectStoresOf } from "../session/moved-checkout.js";
 import { type ControlOptions, personIn } from "../session/person.js";
-import { type Session, withSession } from "../session/session.js";
+import { type Session, withOwnLedger, withSession } from "../session/session.js";
 
 export interface GcOptions extends ControlOptions {
   /** Say what would go, and remove nothing. */
   dryRun?: boolean;
-  /** Remove every workspace and cache that is not in use. Logs keep their own bounds. */
+  /** Remove every workspace, cache and git object that is not in use. Logs keep their own bounds. */
   all?: boolean;
 }
 
 export interface Swept {
   dry_run: boolean;
-  removed: { kind: "workspace" | "cache" | "logs"; path: string; bytes: number }[];
+  removed: { kind: "workspace" | "cache" | "commits" | "logs"; path: string; bytes: number }[];
   freed_bytes: number;
   /** Of the workspaces, caches and logs that could have gone. */
   kept_bytes: number;
@@ -35,11 +40,13 @@ function boundsOf(days: number, gigabytes: number): Bounds {
   return { cutoffMs: Date.now() - days * DAY_MS, maxBytes: gigabytes * GB };
 }
 
-/** Brings workspaces, caches and logs within the config's bounds. Events, prompts, patches and commits stay. */
+/** Brings workspaces, caches, git objects and logs within the config's bounds. Events, prompts and changes stay. */
 export function gc(options: GcOptions = {}): Promise<Swept> {
   return withSession(options, async (session) => {
     // Workspaces first: on a full disk, they make the room that recording the logs' removal needs.
-    const parts = [await sweepWork(session, options), await sweepLogs(session, options)];
+    const work = await sweepWork(session, options);
+    const uses = await readUses(session);
+    const parts = [work, await sweepObjects(session, uses, options), await sweepLogs(session, uses.logs, options)];
     const removed = parts.flatMap((part) => part.removed);
     return {
       dry_run: options.dryRun === true,
@@ -66,17 +73,48 @@ async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOp
   };
 }
 
-async function sweepLogs(session: Session, options: GcOptions): Promise<Part> {
-  const { store, config, home, urls } = session;
+interface Uses {
+  /** The last event that was read. */
+  head: number;
+  logs: LogIndex;
+  objects: ObjectIndex;
+}
+
+async function readUses({ store }: Session, objects = new ObjectIndex()): Promise<Uses> {
+  const uses = { head: await store.head(), logs: new LogIndex(), objects };
   const open = new Set((await latestIn(store, OPEN_STATES)).map((row) => row.task_id));
-  const index = new LogIndex();
   for (
     let page = await store.eventsAfter(0, PAGE);
     page.length > 0;
     page = await store.eventsAfter(page.at(-1)?.seq ?? 0, PAGE)
   )
-    for (const event of page) index.take(event, !open.has(event.task_id));
+    for (const event of page)
+      for (const index of [uses.logs, uses.objects]) index.take(event, !open.has(event.task_id));
+  return uses;
+}
 
+async function sweepObjects(session: Session, { head, objects }: Uses, options: GcOptions): Promise<Part> {
+  const { store, config, home, isShared } = session;
+  const { dryRun, all } = options;
+  // The tasks of this machine's own ledger have their objects in the same place.
+  if (isShared && isFile(join(home, "ledger.db"))) await withOwnLedger(options, (own) => readUses(own, objects));
+  const removed: Part["removed"] = [];
+  const needed = objects.needed(all ? Date.now() : Date.now() - config.gc.workspace_days * DAY_MS);
+  needed.whole.push(...conversationBases(session));
+  for (const path of namesInFolder(objectStoresOf(session))
+    .filter((name) => name.endsWith(".git"))
+    .map((name) => join(objectStoresOf(session), name))) {
+    const pruning = await planPruning(path, needed);
+    // A run at work has objects that no event names yet.
+    if (heldTasks(await store.leases()).size > 0 || (await store.head()) !== head) break;
+    if (pruning && !dryRun) await pruning.run();
+    if (pruning) removed.push({ kind: "commits", path, bytes: pruning.bytes });
+  }
+  return { removed, kept_bytes: 0 };
+}
+
+async function sweepLogs(session: Session, index: LogIndex, options: GcOptions): Promise<Part> {
+  const { store, config, home, urls } = session;
   const logs = [];
   for (const [id, { seq, atMs }] of index.logs) {
     const bytes = await store.blobSize(id);

@@ -1,7 +1,9 @@
 // The patch of a run's last candidate, relative to the repository's root.
+
 import { readFileSync } from "node:fs";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
+import { presentAmong } from "../../delivery/bundle.js";
 import { isFile } from "../../system/files.js";
 import { artifactsOf, WITHHELD_PATCH } from "../runs/artifacts.js";
 import { type Options, type Session, withSession } from "../session/session.js";
@@ -13,8 +15,11 @@ export function diff(id: string, options: Options = {}): Promise<Buffer> {
   return withSession({ ...options, isolation: "off" }, async (session) => {
     const { run, file, stored } = await copiesOf(session, id);
     const candidate = run.attempts.at(-1)?.candidate;
-    if (candidate && file?.toString().startsWith(WITHHELD_PATCH))
-      return (await projectOfRun(session, run)).repository.patch(run.contract.base, candidate.commit);
+    if (candidate && file?.toString().startsWith(WITHHELD_PATCH)) {
+      const { objectStore, repository } = await projectOfRun(session, run);
+      const isKept = (await presentAmong(objectStore, [candidate.commit])).length > 0;
+      return isKept ? repository.patch(run.contract.base, candidate.commit) : Buffer.from(stored);
+    }
     // Another machine may have gone on with the run since the file was written.
     const isCurrent = file && (run.bundles.length === 0 || session.redact(file.toString()) === stored);
     return isCurrent ? file : Buffer.from(stored);

@@ -25,11 +25,12 @@ import { emitEvents, newRunId, record } from "../runs/execute.js";
 import { claim, type Hold, holding } from "../runs/lease.js";
 import { contractAgain, orderHere, startingPoint } from "../runs/preparation.js";
 import { goOn } from "../runs/resume.js";
+import { adoptCheckout } from "../session/moved-checkout.js";
 import { type ControlOptions, personIn } from "../session/person.js";
-import { openProject, workFolderOf } from "../session/project.js";
+import { workFolderOf } from "../session/project.js";
 import { reconfigured, type Session, withSession } from "../session/session.js";
 import { bundling } from "../team/bundling.js";
-import { projectOfRun } from "../team/clones.js";
+import { openOwnProject, projectOfRun } from "../team/clones.js";
 import { checkoutOf, isOurs } from "../team/origin.js";
 
 export interface ApproveOptions extends ControlOptions {
@@ -99,7 +100,8 @@ export async function goal(id: string, text: string, options: ReleaseOptions = {
 export function rollback(id: string, options: ControlOptions = {}): Promise<RunResult> {
   return control("rollback", id, options, async (session, hold, run) => {
     const own = checkoutOf(session, run);
-    const project = own && isFolder(own) ? await openProject(reconfigured(session, { isolation: "off" }), own) : null;
+    const isHere = own !== null && (isFolder(own) || (await adoptCheckout(session, run, ".")));
+    const project = isHere ? await openOwnProject(reconfigured(session, { isolation: "off" }), run) : null;
     await closePullRequest(session, hold, run, { withBranch: true });
     const made = project && !run.contract.forge ? await withdrawable(project.objectStore, run) : null;
     // The record comes last: after a crash in between, the same command finishes the job.

@@ -1,7 +1,7 @@
 import { textOfCommand } from "../../agents/command.js";
 import { filesAsFound } from "../../agents/existing.js";
+import { watchedForOutsideWrites } from "../../agents/outside-writes.js";
 import { AGENTS } from "../../agents/registry.js";
-import { watchedForTrespass } from "../../agents/trespass.js";
 import type { AgentSpec } from "../../core/agent-spec.js";
 import { EXISTING } from "../../core/forge/permission.js";
 import { memoised } from "../../core/memoised.js";
@@ -10,6 +10,9 @@ import { type AgentSelection, builderSpec, reviewerSpec } from "../contract/agen
 import type { Order } from "../contract/order.js";
 import type { OpenProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
+
+const NO_ISOLATION =
+  "Warning: there is no isolation, so the agent and its code can read and change all that you can. `cbc doctor` says why.";
 
 export interface Staff {
   /** Passes each assignment to the agent that it names. */
@@ -27,10 +30,17 @@ export function staffFor(
   inPlace = false,
 ): Staff {
   const { variables } = session;
+  const notice = (message: string): void => session.options.onNotice?.(message);
+  const warnOnce = memoised(() => notice(NO_ISOLATION));
   const agentOf = (spec: AgentSpec): Agent => {
     const agent = AGENTS[spec.program](spec, variables);
-    const canTrespass = project.sandbox === null && !inPlace && spec.program !== "replay";
-    return canTrespass ? watchedForTrespass(agent, project.objectStore, textOfCommand(spec, variables)) : agent;
+    if (project.sandbox !== null || spec.program === "replay") return agent;
+    const ownText = textOfCommand(spec, variables);
+    const watched = inPlace ? agent : watchedForOutsideWrites(agent, project.objectStore, ownText, notice);
+    return (assignment) => {
+      warnOnce();
+      return watched(assignment);
+    };
   };
   const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === crew.agent));
   const builders = crew.gearbox?.agents ?? [crew.agent];

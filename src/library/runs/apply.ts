@@ -2,13 +2,14 @@ import { UsageError } from "../../core/errors.js";
 import { relativeTo } from "../../core/paths.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { applyPatch } from "../../delivery/apply.js";
+import { applyChange } from "../../delivery/apply/apply.js";
 import { makeBranch } from "../../delivery/branch.js";
 import { openCheckout } from "../../system/git/checkout.js";
 import { findRun, historyUpTo, taskHistory } from "../queries/history.js";
+import { bringCommits } from "../session/moved-checkout.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
-import { requireCommit, restoreCommits } from "../team/clones.js";
+import { openOwnProject, requireCommit, restoreCommits } from "../team/clones.js";
 import { checkoutOf, originOf } from "../team/origin.js";
 
 export interface Applied {
@@ -51,25 +52,24 @@ export function apply(id: string, options: ApplyOptions = {}): Promise<Applied> 
     const project = await targetOf(session, run, options.repository);
     await requireCommit(project, run, candidate.commit);
     const changed_files = candidate.changes.map(({ path }) => relativeTo(contract.folder, path));
-    if (options.branch) {
-      const { branch } = await makeBranch(project.objectStore, run, candidate.tree, delivery?.commit);
+    if (options.branch && delivery) {
+      const { branch } = await makeBranch(project.objectStore, run, delivery.tree, delivery.commit);
       return { run_id: runId, status: "applied", changed_files, branch };
     }
-    const status = await applyPatch(
-      project.objectStore,
-      await project.repository.patch(contract.base, candidate.commit),
-    );
+    const status = await applyChange(project.objectStore, { ...candidate, base: contract.base });
     return { run_id: runId, status, changed_files };
   });
 }
 
 async function targetOf(session: Session, run: RunState, named: string | undefined): Promise<OpenProject> {
-  const chosen = named ?? checkoutOf(session, run);
+  const own = checkoutOf(session, run);
+  const chosen = named ?? (own === null ? null : (await openOwnProject(session, run)).checkout.root);
   const { root, repository } = await openCheckout(chosen ?? ".");
   const name = originOf(run)?.url ?? run.contract.repository;
   if (chosen === null && !repository)
     throw new UsageError(`${root} is not a checkout of ${name}`, "Run this in one, or name one with --repository.");
   const project = await openProject(session, root);
+  await bringCommits(session, run, project.objectStore);
   if (await restoreCommits(session, project, run)) return project;
   throw new UsageError(
     `${root} lacks the commits that run ${run.runId} builds on`,

@@ -1,5 +1,7 @@
 // The files that a run leaves for people and for CI. The ledger is the truth, and these follow from it.
+
 import { join } from "node:path";
+import { abridged } from "../../core/change-size.js";
 import type { Repository } from "../../core/ports/repository.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
@@ -13,7 +15,7 @@ import type { Session } from "../session/session.js";
 
 const fileOf = ({ home }: Session, runId: string, name: string): string => join(home, "runs", runId, name);
 const ATTESTATION = "attestation.json";
-export const WITHHELD_PATCH = "# This change shows a credential. `cbc diff` gives the patch itself.";
+export const WITHHELD_PATCH = "# This change shows a credential, or is large. `cbc diff` gives the patch itself.";
 
 export function artifactsOf(session: Session, runId: string): Artifacts {
   const attestation = fileOf(session, runId, ATTESTATION);
@@ -36,7 +38,7 @@ async function writeAttestation(session: Session, taskId: string, runId: string)
 
 /**
  * From git, since the ledger's copy might not apply. CI uploads this file, so with a credential in it, it becomes a
- * comment that hides the value and that `git apply` refuses.
+ * comment that hides the value and that `git apply` refuses. So does one that is abridged.
  */
 async function patchFileOf(session: Session, run: RunState, repository: Repository): Promise<Buffer | string> {
   const candidate = run.attempts.at(-1)?.candidate;
@@ -44,8 +46,9 @@ async function patchFileOf(session: Session, run: RunState, repository: Reposito
   const commits = [run.contract.base, candidate.commit] as const;
   const diff = await repository.diff(...commits);
   const { text, holdsCredential } = await checkPatch(repository, commits, diff, session.knownSecretsIn);
-  if (!holdsCredential) return diff.patch;
-  return `${WITHHELD_PATCH}\n${session.redact(text).replace(/^(?=.)/gm, "# ")}`;
+  const kept = run.contract.advisory ? abridged(text) : text;
+  if (!holdsCredential && kept === text) return diff.patch;
+  return `${WITHHELD_PATCH}\n${session.redact(kept).replace(/^(?=.)/gm, "# ")}`;
 }
 
 /** Writes a run's files anew, mirrors it, and gives its result. Without the repository, the patch stays as it is. */

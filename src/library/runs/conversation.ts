@@ -11,7 +11,7 @@ import {
   type StopAnswer,
   type StopRuling,
 } from "../../core/prompts/conversation.js";
-import { readIfPresent, sha256, writeAtomically } from "../../system/files.js";
+import { namesInFolder, readIfPresent, sha256, writeAtomically } from "../../system/files.js";
 import { forkPoint, requireRepository, resolveCommit } from "../../system/git/checkout.js";
 import { shortId } from "../../views/style.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
@@ -65,11 +65,17 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
     const project = await openProject(session, known?.repository ?? options.repository ?? ".");
     const conversation = known ?? (await joinedLate(project));
     const { base } = conversation;
-    const head = await project.repository.revision((await commitOfCheckout(project.objectStore)).commit);
+    const { commit, leftOut } = await commitOfCheckout(project.objectStore);
+    const head = await project.repository.revision(commit);
 
     async function judged(): Promise<StopRuling> {
       const title = `Verify ${shortId(head.commit)} before the agent stops`;
-      const terms = { task: Task.parse({ prompt: title, title }), overrides: {}, folder: "", base };
+      const terms = {
+        task: Task.parse({ prompt: title, title }),
+        overrides: {},
+        folder: "",
+        base: { ...base, leftOut },
+      };
       const result = await judgeExisting(session, project, terms, head.commit, { passes: "reused" });
       options.signal?.throwIfAborted();
       return result.decision === null && deadline.aborted
@@ -89,6 +95,14 @@ async function joinedLate({ checkout }: OpenProject): Promise<Conversation> {
   const repository = requireRepository(checkout);
   const commit = await forkPoint(repository, await resolveCommit(repository, "HEAD"));
   return begun(checkout.root, { commit, hasUncommittedWork: false });
+}
+
+/** The commits that conversations began on. No event names one before it is judged against. */
+export function conversationBases({ home }: Session): string[] {
+  const folder = join(home, "conversations");
+  return namesInFolder(folder)
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => Conversation.parse(JSON.parse(readIfPresent(join(folder, name)) ?? "")).base.commit);
 }
 
 function fileOf({ home }: Session, id: string): string {

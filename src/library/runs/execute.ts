@@ -123,19 +123,26 @@ export async function proceed(
   return result;
 }
 
-function afterFailure({ attempts, approval, contract }: RunState, error: unknown, unattended: boolean): Fact {
+/** A change that has come this far is not lost: a person can fix the cause, and go on. */
+function hasChange({ attempts, approval, contract }: RunState): boolean {
+  const isAccepted = approval !== undefined || attempts.at(-1)?.verification?.status === "VERIFIED";
+  return isAccepted && !contract.advisory && !contract.experiment;
+}
+
+function afterFailure(run: RunState, error: unknown, unattended: boolean): Fact {
   const reason = `${firstLine(messageOf(error), 500)}${error instanceof UsageError ? `. ${error.hint}` : ""}`;
-  // A change that has come this far is not lost: a person can mend the cause, and go on.
-  const hasChange = !contract.advisory && (approval || attempts.at(-1)?.verification?.status === "VERIFIED");
-  return unattended || hasChange
+  return unattended || hasChange(run)
     ? { type: "run_suspended", state: "waiting_human", reason }
     : { type: "run_interrupted", reason };
 }
 
-function afterInterrupt({ order }: RunState, suspension: FactOf<"run_suspended"> | null, unattended: boolean): Fact {
-  if (order === null || !(suspension || unattended))
-    return { type: "run_interrupted", reason: suspension?.reason ?? "interrupted" };
-  return suspension ?? { type: "run_suspended", state: "queued", reason: "its worker was shut down" };
+function afterInterrupt(run: RunState, suspension: FactOf<"run_suspended"> | null, unattended: boolean): Fact {
+  if (run.order !== null && (suspension || unattended))
+    return suspension ?? { type: "run_suspended", state: "queued", reason: "its worker was shut down" };
+  const reason = suspension?.reason ?? "interrupted";
+  return hasChange(run)
+    ? { type: "run_suspended", state: "waiting_human", reason }
+    : { type: "run_interrupted", reason };
 }
 
 /** Tells the operator's hooks, once for each wait. A crash in between tells them again. */

@@ -11,6 +11,7 @@ import type { RunState } from "../../core/run/run-state.js";
 import type { Ports } from "../../engine/ports.js";
 import { readIfPresent } from "../../system/files.js";
 import { findCommit, requireRepository, resolveCommit } from "../../system/git/checkout.js";
+import { keepCommits } from "../../system/git/keep.js";
 import { commitOfCheckout, type StartingPoint } from "../../workspaces/starting-point.js";
 import { type AgentSelection, selectAgents } from "../contract/agent-choice.js";
 import { draftContract } from "../contract/contract.js";
@@ -33,9 +34,12 @@ export async function startingPoint(
     const tip = await findCommit(repository, `refs/remotes/${clone.remote}/${base ?? "HEAD"}`);
     return { commit: tip ?? (await resolveCommit(repository, base ?? "HEAD")), hasUncommittedWork: false };
   }
-  return base === undefined
-    ? commitOfCheckout(objectStore)
-    : { commit: await resolveCommit(requireRepository(checkout), base), hasUncommittedWork: false };
+  const start =
+    base === undefined
+      ? await commitOfCheckout(objectStore)
+      : { commit: await resolveCommit(requireRepository(checkout), base), hasUncommittedWork: false };
+  await keepCommits(objectStore, [start.commit]);
+  return start;
 }
 
 export async function orderOf(project: OpenProject, task: Task, folder: string, options: object): Promise<Order> {
@@ -87,7 +91,8 @@ export async function portsOfRun(outer: Session, run: RunState, order: Order | n
   const { contract, approval, delivery, attempts, runId } = run;
   const { isolated } = contract.environment;
   // A change that is approved or offered runs no more code, so a machine of any kind can go on with it.
-  const runsCode = approval === undefined && delivery === undefined;
+  const isJudgedAgain = contract.base_has_uncommitted_work && contract.delivery !== "none" && !run.separated;
+  const runsCode = delivery === undefined && (approval === undefined || isJudgedAgain);
   if (
     runsCode &&
     !isolated &&

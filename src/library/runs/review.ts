@@ -52,9 +52,14 @@ export async function reviewWorkspace(
     const project = await openProject(session, task.workspace);
     const { checkout, objectStore } = project;
     const base = await startingPoint(project, options.base);
-    const head = await commitWithFolder(objectStore, base.commit, realPath(folder));
+    const { commit, leftOut } = await commitWithFolder(objectStore, base.commit, realPath(folder));
     options.onNotice?.(`Comparing ${join(checkout.root, checkout.folder)} with ${resolve(folder)}`);
-    return judgeExisting(session, project, { task, overrides: options, folder: checkout.folder, base }, head);
+    return judgeExisting(
+      session,
+      project,
+      { task, overrides: options, folder: checkout.folder, base: { ...base, leftOut } },
+      commit,
+    );
   });
 }
 

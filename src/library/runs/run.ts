@@ -133,14 +133,14 @@ async function review(
   options: RunOptions,
 ): Promise<RunResult> {
   const asItIs =
-    project.checkout.repository || options.base !== undefined
-      ? null
-      : (await commitOfCheckout(project.objectStore)).commit;
-  const { base, head } = asItIs ? { base: asItIs, head: asItIs } : await revisionsToCompare(project, options);
+    project.checkout.repository || options.base !== undefined ? null : await commitOfCheckout(project.objectStore);
+  const { base, head, leftOut } = asItIs
+    ? { ...asItIs, base: asItIs.commit, head: asItIs.commit }
+    : await revisionsToCompare(project, options);
   return judgeExisting(
     session,
     project,
-    { task, overrides: options, folder, base: { commit: base, hasUncommittedWork: false } },
+    { task, overrides: options, folder, base: { commit: base, hasUncommittedWork: false, leftOut } },
     head,
   );
 }

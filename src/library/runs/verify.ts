@@ -2,6 +2,7 @@ import { existingChange } from "../../agents/existing.js";
 import { Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
 import { EXISTING } from "../../core/forge/permission.js";
+import type { LeftOut } from "../../core/left-out.js";
 import { forkPoint, requireRepository, resolveRevisions } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
 import { shortId } from "../../views/style.js";
@@ -43,12 +44,12 @@ export interface VerifyOptions
 export function verify(options: VerifyOptions = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
     const project = await openProject(session, options.repository ?? ".");
-    const { base, head, tree, description, isCommitted } = await revisionsToCompare(project, options);
+    const { base, head, tree, description, isCommitted, leftOut } = await revisionsToCompare(project, options);
     if (options.remediate && !isCommitted)
       throw new UsageError("only a committed change can be remediated", "Commit your work, or pass --head HEAD.");
     options.onNotice?.(`Comparing ${description}`);
     const task = Task.parse({ prompt: `Verify ${description}`, title: `Verify ${shortId(head)}` });
-    const terms = { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false } };
+    const terms = { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false, leftOut } };
     const order = options.remediate
       ? await saveOrder(session, await remediationOrder(project, terms, head))
       : undefined;
@@ -59,7 +60,14 @@ export function verify(options: VerifyOptions = {}): Promise<RunResult> {
 export async function revisionsToCompare(
   { checkout, objectStore }: OpenProject,
   named: Pick<VerifyOptions, "base" | "head">,
-): Promise<{ base: string; head: string; tree?: string; description: string; isCommitted: boolean }> {
+): Promise<{
+  base: string;
+  head: string;
+  tree?: string;
+  description: string;
+  isCommitted: boolean;
+  leftOut?: LeftOut[];
+}> {
   const repository = requireRepository(checkout);
   const [[atTip, namedBase], worked] = await Promise.all([
     resolveRevisions(repository, [named.head ?? "HEAD", ...(named.base === undefined ? [] : [named.base])]),
@@ -76,6 +84,7 @@ export async function revisionsToCompare(
     tree,
     description: `${shortId(base)} with ${shortId(head)}${uncommitted}`,
     isCommitted: head === tip,
+    leftOut: worked?.leftOut,
   };
 }
 

@@ -4,29 +4,31 @@ import type { Origin } from "../../core/address.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import type { Agent } from "../../core/ports/agent.js";
-import type { Repository } from "../../core/ports/repository.js";
-import { branchDelivery, commitDelivery } from "../../delivery/branch.js";
+import { finishInterruptedApply } from "../../delivery/apply/transaction.js";
+import { deliveryTo } from "../../delivery/branch.js";
 import type { Ports } from "../../engine/ports.js";
 import { fileEvidenceCache, fileRunCache } from "../../store/run-cache.js";
 import { contains } from "../../system/files.js";
 import { type Checkout, openCheckout } from "../../system/git/checkout.js";
+import { keepCommits } from "../../system/git/keep.js";
 import { type ObjectStore, openObjectStore } from "../../system/git/object-store.js";
 import { findSandbox, type Sandbox } from "../../system/process/sandbox.js";
 import { contreeWorkspaces } from "../../workspaces/contree/pool.js";
 import { localWorkspaces } from "../../workspaces/pool.js";
-import { gitRepository } from "../../workspaces/repository.js";
+import { type GitRepository, gitRepository } from "../../workspaces/repository.js";
 import { contreeAccount } from "../contract/contree.js";
 import { publisherFor } from "../forge/forge.js";
 import { raterFor } from "../scan/map.js";
 import { bundling } from "../team/bundling.js";
 import { secretsInCheckout } from "./local-secrets.js";
+import { objectStoresOf } from "./moved-checkout.js";
 import type { Session } from "./session.js";
 
 /** A user's project, opened for work. */
 export interface OpenProject {
   checkout: Checkout;
   objectStore: ObjectStore;
-  repository: Repository;
+  repository: GitRepository;
   sandbox: Sandbox | null;
   /** Set where the task is known to other machines. */
   origin?: Origin;
@@ -43,7 +45,8 @@ export async function openProject(session: Session, path: string): Promise<OpenP
     );
   }
   session.addSecrets(await secretsInCheckout(checkout));
-  const objectStore = await openObjectStore(checkout, join(session.home, "repositories"));
+  const objectStore = await openObjectStore(checkout, objectStoresOf(session));
+  await finishInterruptedApply(objectStore);
   return { checkout, objectStore, repository: gitRepository(objectStore), sandbox };
 }
 
@@ -98,6 +101,23 @@ export function portsFor(
   );
   const rate = raterFor({ home, project: { objectStore, repository }, contract });
   const publisher = contract.forge && publisherFor(session, project, contract.forge);
-  const deliver = (project.clone ? commitDelivery : branchDelivery)(objectStore);
-  return { store, repository, workspaces, agent, judge, rate, deliver, publisher, redact, knownSecretsIn };
+  const delivery = deliveryTo(objectStore, project.clone !== undefined);
+  // A change that waits must outlast the user's `git gc`. Nothing waits for one that is only judged.
+  const keep: GitRepository["keep"] = async (...args) => {
+    const commit = await repository.keep(...args);
+    if (!contract.advisory && !project.clone) await keepCommits(objectStore, [commit]);
+    return commit;
+  };
+  return {
+    store,
+    repository: { ...repository, keep },
+    workspaces,
+    agent,
+    judge,
+    rate,
+    delivery,
+    publisher,
+    redact,
+    knownSecretsIn,
+  };
 }

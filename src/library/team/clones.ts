@@ -1,5 +1,6 @@
 // The project of a task that was given on another machine, or by its address.
-import { basename, join } from "node:path";
+
+import { basename, join, relative } from "node:path";
 import { type Origin, placeOfAddress, withoutCredentials } from "../../core/address.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
@@ -10,9 +11,10 @@ import type { RunState } from "../../core/run/run-state.js";
 import { presentAmong, unbundle } from "../../delivery/bundle.js";
 import { ensureClone, fetchClone, type Upstream } from "../../delivery/clone.js";
 import { loginEnvironment } from "../../delivery/forge/remote.js";
-import { sha256 } from "../../system/files.js";
+import { contains, isFolder, sha256 } from "../../system/files.js";
 import { inTurn } from "../../system/locks.js";
 import { tokenIn } from "../forge/forge.js";
+import { adoptCheckout, bringCommits, currentPlaceOf } from "../session/moved-checkout.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
 import { checkoutOf, homeId, originOf, takesRepository } from "./origin.js";
@@ -23,7 +25,7 @@ const SHA1_CHARS = 40;
 export async function projectOfRun(session: Session, run: RunState, ownPath?: string): Promise<OpenProject> {
   const { repository, base } = run.contract;
   const [origin, own] = [originOf(run), checkoutOf(session, run)];
-  if (origin === null && own !== null) return openProject(session, ownPath ?? own);
+  if (origin === null && own !== null) return openOwnProject(session, run, ownPath);
   if (origin === null)
     throw new UsageError(
       `the store has none of the commits of the task ${run.taskId}`,
@@ -32,7 +34,7 @@ export async function projectOfRun(session: Session, run: RunState, ownPath?: st
   const project =
     own === null
       ? await openClone(session, origin, repository, base.length > SHA1_CHARS ? "sha256" : "sha1")
-      : { ...(await openProject(session, ownPath ?? own)), origin };
+      : { ...(await openOwnProject(session, run, ownPath)), origin };
   if (await restoreCommits(session, project, run)) return project;
   await project.clone?.fetch();
   if (await restoreCommits(session, project, run)) return project;
@@ -40,6 +42,21 @@ export async function projectOfRun(session: Session, run: RunState, ownPath?: st
     `the task ${run.taskId} builds on commits that ${project.clone ? origin.url : own} does not have`,
     "Push or fetch the branch that it started from, or submit it again.",
   );
+}
+
+/** The person's own checkout, wherever it is now. `path` is a folder in it, as the task names that. */
+export async function openOwnProject(session: Session, run: RunState, path?: string): Promise<OpenProject> {
+  const { repository } = run.contract;
+  if (!isFolder(currentPlaceOf(session, repository)) && !(await adoptCheckout(session, run, ".")))
+    throw new UsageError(
+      `${repository}, the folder of the task ${run.taskId}, is gone`,
+      `If it has moved, run this command in its new place, or use \`cbc apply ${run.runId} --repository DIR\`.`,
+    );
+  const root = currentPlaceOf(session, repository);
+  const below = path !== undefined && contains(repository, path) ? relative(repository, path) : "";
+  const project = await openProject(session, isFolder(join(root, below)) ? join(root, below) : root);
+  await bringCommits(session, run, project.objectStore);
+  return project;
 }
 
 /** For a task that is given by its repository's address. */

@@ -1,4 +1,5 @@
 // Whose machine a task's paths belong to, and where any other machine gets its project.
+
 import { randomUUID } from "node:crypto";
 import { linkSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
@@ -7,6 +8,7 @@ import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { isFile, readIfPresent, remove, writeDurably } from "../../system/files.js";
 import type { Checkout } from "../../system/git/checkout.js";
+import { currentPlaceOf } from "../session/moved-checkout.js";
 import type { Session } from "../session/session.js";
 
 /** Two machines may well have the same name and the same paths, as CI runners and containers do. */
@@ -39,7 +41,7 @@ export function isOurs(session: Session, run: RunState): boolean {
 /** The person's own folder that the task is about, if it is on this machine. */
 export function checkoutOf(session: Session, run: RunState): string | null {
   const { repository } = run.contract;
-  return isOurs(session, run) && !looksLikeAddress(repository) ? repository : null;
+  return isOurs(session, run) && !looksLikeAddress(repository) ? currentPlaceOf(session, repository) : null;
 }
 
 /** Whether the operator lets this machine clone that project. One with no remote goes by its path. */

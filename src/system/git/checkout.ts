@@ -24,7 +24,7 @@ export interface UserRepository {
   objectFormat: string;
 }
 
-const DEFAULT_BRANCHES = ["main", "master", "trunk", "develop"];
+export const DEFAULT_BRANCHES = ["main", "master", "trunk", "develop"];
 
 export async function openCheckout(path: string): Promise<Checkout> {
   if (!isFolder(path))

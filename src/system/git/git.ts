@@ -5,15 +5,20 @@ export interface GitOptions {
   cwd?: string;
   env?: Readonly<Record<string, string>>;
   stdin?: string | Buffer;
+  /** Settings, each as `key=value`. */
+  config?: readonly string[];
 }
 
-export class GitError extends Error {
-  override readonly name = "GitError";
+/** Git's own words are the best account of what is wrong with a repository, so they are shown as any other advice is. */
+export class GitError extends UsageError {
   readonly stderr: string;
   readonly exitCode: number | null;
 
   constructor(args: readonly string[], stderr: string, exitCode: number | null) {
-    super(`git ${args.join(" ")} failed: ${stderr}`);
+    super(
+      `git ${args.find((word) => /^[a-z][a-z-]*$/.test(word))} failed: ${stderr}`,
+      "See that `git status` and `git fsck` work in the checkout, and that its files can be read.",
+    );
     this.stderr = stderr;
     this.exitCode = exitCode;
   }
@@ -30,7 +35,7 @@ const QUIET = [
   "core.splitIndex=false",
   "core.safecrlf=false",
   "gc.auto=0",
-].flatMap((setting) => ["-c", setting]);
+];
 
 /** For a call whose objects and refs the ledger will name: they are on the disk when it returns. */
 export const DURABLY = ["-c", "core.fsync=committed"];
@@ -47,13 +52,19 @@ export class Git {
   }
 
   with(options: GitOptions): Git {
-    return new Git({ ...this.defaults, ...options, env: { ...this.defaults.env, ...options.env } });
+    const { env, config = [] } = this.defaults;
+    return new Git({
+      ...this.defaults,
+      ...options,
+      env: { ...env, ...options.env },
+      config: [...config, ...(options.config ?? [])],
+    });
   }
 
   bytes(...args: string[]): Promise<Buffer> {
     const options = { ...this.surroundings(), encoding: "buffer" as const, maxBuffer: MAX_OUTPUT_BYTES };
     return new Promise((resolve, reject) => {
-      const child = execFile("git", [...QUIET, ...args], options, (error, stdout, stderr) => {
+      const child = execFile("git", this.argv(args), options, (error, stdout, stderr) => {
         if (!error) resolve(stdout);
         else if (error.code === "ENOENT")
           reject(new UsageError("git was not found", "Install git, and put it on PATH."));
@@ -74,7 +85,7 @@ export class Git {
 
   /** For a command that answers as it is asked. */
   start(...args: string[]): ChildProcessWithoutNullStreams {
-    return spawn("git", [...QUIET, ...args], this.surroundings());
+    return spawn("git", this.argv(args), this.surroundings());
   }
 
   async text(...args: string[]): Promise<string> {
@@ -94,6 +105,10 @@ export class Git {
       if (error instanceof GitError && error.exitCode !== null) return null;
       throw error;
     }
+  }
+
+  private argv(args: readonly string[]): string[] {
+    return [...[...QUIET, ...(this.defaults.config ?? [])].flatMap((setting) => ["-c", setting]), ...args];
   }
 
   private surroundings(): { cwd: string | undefined; env: NodeJS.ProcessEnv } {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { readIfPresent, remove, sha256, writeAtomically } from "../files.js";
 import type { Checkout } from "./checkout.js";
@@ -36,9 +36,18 @@ export interface ObjectStore {
   git: Git;
 }
 
+function keyOf(root: string): string {
+  return `${basename(root).replace(/[^\w-]/g, "_")}-${sha256(root).slice(0, 10)}`;
+}
+
+/** That of the checkout at `root`, among the object stores in `folder`. */
+export function gitDirFor(root: string, folder: string): string {
+  return join(folder, `${keyOf(root)}.git`);
+}
+
 export async function openObjectStore(checkout: Checkout, folder: string): Promise<ObjectStore> {
-  const key = `${basename(checkout.root).replace(/[^\w-]/g, "_")}-${sha256(checkout.root).slice(0, 10)}`;
-  const gitDir = join(folder, `${key}.git`);
+  const key = keyOf(checkout.root);
+  const gitDir = gitDirFor(checkout.root, folder);
   const { repository } = checkout;
   if (!existsSync(gitDir)) create(gitDir, repository?.objectFormat);
 
@@ -46,12 +55,17 @@ export async function openObjectStore(checkout: Checkout, folder: string): Promi
   if (shallow) writeAtomically(join(gitDir, "shallow"), shallow);
   else remove(join(gitDir, "shallow"));
 
+  return openedOn(checkout, { key, gitDir });
+}
+
+/** A git directory of ours that exists, borrowing from this checkout. */
+export function openedOn(checkout: Checkout, { key, gitDir }: Pick<ObjectStore, "key" | "gitDir">): ObjectStore {
   const env = {
     ...NEUTRAL_IDENTITY,
     GIT_DIR: gitDir,
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates(repository?.objectFolders ?? []),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates(checkout.repository?.objectFolders ?? []),
   };
   return { checkout, key, gitDir, git: new Git({ cwd: gitDir, env }) };
 }
@@ -103,34 +117,11 @@ export async function withOwnIndex<T>(
 export function workingGit({ checkout: { root, repository }, git, gitDir }: ObjectStore): Git {
   if (!repository) return git.with({ cwd: root, env: { GIT_WORK_TREE: root } });
   return repository.git.with({
+    // With these, git would pass over some edits.
+    config: ["core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false"],
     env: {
       GIT_OBJECT_DIRECTORY: join(gitDir, "objects"),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates(repository.objectFolders),
     },
-  });
-}
-
-/** The tree of the user's files as they are now, untracked ones included. Their index is only copied. */
-export function snapshotCheckout(objectStore: ObjectStore): Promise<string> {
-  const { repository } = objectStore.checkout;
-  return withOwnIndex(objectStore, workingGit(objectStore), async (git, index) => {
-    const theirs = repository && join(repository.gitDir, "index");
-    // The index's own time tells git which files may have changed since it was written.
-    if (theirs && existsSync(theirs)) cpSync(theirs, index, { preserveTimestamps: true });
-    const untracked = await git.list(
-      "ls-files",
-      "-z",
-      "--others",
-      "--exclude-standard",
-      ...NEVER_TRACKED.map((name) => `--exclude=${name}`),
-    );
-    await git.text("add", "--update");
-    // A name that ends in a slash is another repository.
-    const files = untracked.filter((path) => !path.endsWith("/"));
-    if (files.length > 0)
-      await git
-        .with({ stdin: files.map((path) => `${path}\0`).join("") })
-        .text("update-index", "--add", "-z", "--stdin");
-    return git.text("write-tree");
   });
 }

@@ -9,7 +9,8 @@ import { OutageError, SetupError } from "../../core/ports/workspace.js";
 import { namesInFolder, readIfPresent, realPath, remove, sha256 } from "../../system/files.js";
 import { HELPERS } from "../../system/installation.js";
 import { quote } from "../../system/process/shell.js";
-import { type Dependency, installTimes } from "../dependencies.js";
+import type { Dependency } from "../dependencies.js";
+import { stampOf } from "../install-stamp.js";
 import type { PoolOptions } from "../pool.js";
 import type { Stage } from "../stage.js";
 import type { Contree } from "./client.js";
@@ -61,7 +62,10 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
 
   const baseImage = memoised(async (): Promise<string> => {
     const dependencies = await imaging.dependencies();
-    const stamps = installTimes(dependencies.map(({ source, path }) => join(source, path)));
+    const stamps = stampOf(
+      dependencies.map(({ source, path }) => ({ path: join(source, path) })),
+      objectStore.checkout.root,
+    );
     const identity = [
       imaging.system,
       objectStore.checkout.root,

@@ -30,8 +30,9 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
   const staged: Imaging["staged"] = async (commit, work) => {
     const slot = claimSlot(folder, "check-remote");
     try {
-      const staging = { objectStore, repository, isolated: true, overlaid: true, dependencies: await dependencies() };
-      return await work(await stage(slot.folder, commit, staging), slot.folder);
+      const staging = { objectStore, repository, isolated: true, overlaid: true, forAgent: false };
+      const files = await stage(slot.folder, commit, { ...staging, dependencies: await dependencies() });
+      return await work(files, slot.folder).finally(files.erase);
     } finally {
       slot.release();
     }

@@ -1,7 +1,7 @@
 // A workspace whose commands run in ConTree. Its files lie here as well: what changes on one side is carried to the other.
 import { basename, dirname, join } from "node:path";
 import { ancestry } from "../../core/paths.js";
-import { type Command, type Exit, OutageError, type Workspace } from "../../core/ports/workspace.js";
+import { type Command, type Exit, OutageError, type Snapshot, type Workspace } from "../../core/ports/workspace.js";
 import { emptyFolder } from "../../system/files.js";
 import { BoundedOutput, LineSplitter } from "../../system/process/output.js";
 import { quote } from "../../system/process/shell.js";
@@ -68,7 +68,7 @@ export function remoteWorkspace(stage: Stage, remote: Remote): Workspace {
     return exitOf(ran, command);
   }
 
-  async function snapshot(): Promise<string> {
+  async function snapshot(): Promise<Snapshot> {
     await run({ argv: ["true"], cwd: "", timeoutMs: 60_000 });
     const archive = await contree.fetchFrom(image, "archive", stage.root);
     if (archive) await unpack(archive, emptyFolder(stage.hostRoot), true);

@@ -1,0 +1,46 @@
+// A task may begin on uncommitted work. That work is never delivered: the change goes onto a commit of the user's own.
+import type { Candidate, FactOf } from "../ledger/events.js";
+import { listed } from "../text.js";
+import type { Verification } from "../verdict/verdict.js";
+import type { RunState } from "./run-state.js";
+
+/** What the run's change is delivered as. Null while it still stands on uncommitted work. */
+export function deliverableOf({ contract, separated }: RunState, candidate: Candidate): Candidate | null {
+  return contract.base_has_uncommitted_work ? (separated?.candidate ?? null) : candidate;
+}
+
+/** The commit that a delivered change stands on. */
+export function deliveryBaseOf({ contract, separated }: RunState): string {
+  return separated?.base ?? contract.base;
+}
+
+/** The files whose diff is not the one that was shown. */
+export function filesThatDiffer(shown: Candidate, moved: Pick<Candidate, "changes">): string[] {
+  const describe = ({ changes }: Pick<Candidate, "changes">): Map<string, string> =>
+    new Map(changes.map(({ path, old_path, lines }) => [path, `${old_path} ${lines}`]));
+  const [before, after] = [describe(shown), describe(moved)];
+  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
+}
+
+/** What is wrong now that was not wrong with the change as it was accepted, or null. */
+export function newProblem(accepted: Verification, now: Verification): string | null {
+  const known = new Set(accepted.findings.map(({ rule, effect, path }) => `${rule} ${effect} ${path}`));
+  const problem = now.findings.find(
+    ({ rule, effect, path }) => effect !== "note" && !known.has(`${rule} ${effect} ${path}`),
+  );
+  return problem ? `Without it: ${problem.message}` : null;
+}
+
+export function editsThatWork(paths: readonly string[]): string {
+  return `It edits that work in ${listed(paths)}.`;
+}
+
+export function waitForCommit({ runId }: RunState, problem: string): FactOf<"run_suspended"> {
+  return {
+    type: "run_suspended",
+    state: "waiting_human",
+    reason:
+      `the change needs your uncommitted work, which cbc does not deliver. ${problem} ` +
+      `Commit that work and \`cbc approve ${runId}\`, or take the change with \`cbc apply ${runId}\``,
+  };
+}

@@ -1,0 +1,53 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import type { LeftOut } from "../core/left-out.js";
+import type { Snapshot } from "../core/ports/workspace.js";
+import { remove } from "../system/files.js";
+import { DURABLY, type Git } from "../system/git/git.js";
+import { type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
+import { isReadable, readWorkingTree, updateIndex, type WorkingTree } from "../system/git/working-tree.js";
+import type { FilteredFiles } from "./filtered-files.js";
+import type { FilledSubmodule } from "./submodules.js";
+
+export interface CheckedOut {
+  /** Git on the workspace's files, with the index that they were checked out with. */
+  git: Git;
+  index: string;
+  hostRoot: string;
+  submodules: readonly FilledSubmodule[];
+  filtered: FilteredFiles;
+}
+
+/** The tree of a workspace's files as a command has left them. */
+export function snapshotWorkspace(objectStore: ObjectStore, workspace: CheckedOut): Promise<Snapshot> {
+  const { hostRoot, submodules, filtered } = workspace;
+  return withOwnIndex(objectStore, workspace.git, async (git, index) => {
+    cpSync(workspace.index, index, { preserveTimestamps: true });
+    const { tracked, untracked } = await withoutNestedRepositories(git, hostRoot);
+    const unreadable = untracked.filter((path) => !isReadable(join(hostRoot, path)));
+    const added = untracked.filter((path) => !unreadable.includes(path));
+    const { handled, leftOut } = await filtered.encode(git, [...tracked.map(({ path }) => path), ...added]);
+
+    const edited: LeftOut[] = unreadable.map((path) => ({ path, reason: "unreadable" }));
+    for (const { path, isEdited } of submodules) if (await isEdited()) edited.push({ path, reason: "submodule" });
+    // A repository that was made in a submodule's folder has a commit that nobody else has.
+    for (const { path } of submodules) remove(join(hostRoot, path, ".git"));
+
+    const durable = git.with({ config: DURABLY.slice(1) });
+    await durable.text("add", "--update");
+    await updateIndex(
+      durable,
+      ["--add", "--replace"],
+      added.filter((path) => !handled.has(path)),
+    );
+    return { tree: await durable.text("write-tree"), leftOut: [...leftOut, ...edited] };
+  });
+}
+
+/** A scaffolding tool often runs `git init` in the folder that it makes. Its files are part of the change all the same. */
+async function withoutNestedRepositories(git: Git, hostRoot: string): Promise<WorkingTree> {
+  const files = await readWorkingTree(git, hostRoot);
+  if (files.repositories.length === 0) return files;
+  for (const path of files.repositories) remove(join(hostRoot, path, ".git"));
+  return withoutNestedRepositories(git, hostRoot);
+}
