@@ -1,5 +1,5 @@
-import { CLASS } from "./references/javascript-names.js";
-import { isRegistered } from "./references/python.js";
+import { CLASS } from "./javascript/references/names.js";
+import { isRegistered } from "./python/references/module.js";
 import { SyntaxNode } from "./syntax/node.js";
 import { type Grammar } from "./syntax.js";
 

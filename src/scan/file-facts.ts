@@ -1,6 +1,6 @@
 import type { Place } from "../core/map/autonomy-map.js";
 import { hasUnseenCallers } from "../languages/callers.js";
-import { complexityOf, hasComplexity, nameOfFunction } from "../languages/complexity.js";
+import { complexityOf, hasComplexity, nameOfFunction } from "../languages/syntax/complexity.js";
 import { parse } from "../languages/syntax/parse.js";
 import { nullIfPastLimit } from "../languages/syntax/tree.js";
 import { grammarOf } from "../languages/syntax.js";
@@ -11,7 +11,7 @@ export interface FileFacts {
   complexity: number | null;
   worst: Place | null;
   /** The functions that nothing else in this file names. */
-  unnamed: Place[];
+  unreferenced: Place[];
   /** Each of its words once, with spaces between. */
   words: string;
 }
@@ -29,7 +29,7 @@ export async function factsOf(path: string, bytes: Buffer, rated: boolean): Prom
     lines: linesIn(text),
     complexity: null,
     worst: null,
-    unnamed: [],
+    unreferenced: [],
     words: [...mentions.keys()].join(" "),
   };
   const grammar = grammarOf(path);
@@ -37,14 +37,14 @@ export async function factsOf(path: string, bytes: Buffer, rated: boolean): Prom
 
   const measured = parse(grammar, text, path).then((root) => {
     const { complexity, worst, outermost } = complexityOf(root, grammar);
-    const unnamed = outermost.flatMap((node) => {
+    const unreferenced = outermost.flatMap((node) => {
       const name = nameOfFunction(node);
       return name && mentions.get(name) === 1 && !hasUnseenCallers(node, name, grammar)
         ? [{ name, line: node.line }]
         : [];
     });
     // A slice of a string keeps the whole alive, so the names are copied out.
-    return { ...plain, ...structuredClone({ complexity, worst, unnamed }) };
+    return { ...plain, ...structuredClone({ complexity, worst, unreferenced }) };
   });
   return (await measured.catch(nullIfPastLimit)) ?? plain;
 }
@@ -64,13 +64,15 @@ function linesIn(text: string): number {
 
 /** The functions that no other file names either. */
 export function deadFunctions(files: ReadonlyMap<string, FileFacts>): (Place & { path: string })[] {
-  const suspects = [...files].flatMap(([path, { unnamed }]) => unnamed.map((place) => ({ path, ...place })));
-  const mentions = new Map(suspects.map(({ name }) => [name, 0]));
+  const candidates = [...files].flatMap(([path, { unreferenced }]) =>
+    unreferenced.map((place) => ({ path, ...place })),
+  );
+  const mentions = new Map(candidates.map(({ name }) => [name, 0]));
   for (const { words } of files.values()) {
     for (const word of words.split(" ")) {
       const count = mentions.get(word);
       if (count !== undefined) mentions.set(word, count + 1);
     }
   }
-  return suspects.filter(({ name }) => mentions.get(name) === 1);
+  return candidates.filter(({ name }) => mentions.get(name) === 1);
 }

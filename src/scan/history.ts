@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type CommitFiles, churnOf } from "../core/map/churn.js";
 import { readIfPresent } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
-import { Memory } from "./memory.js";
+import { ScanCache } from "./cache.js";
 
 const SECONDS_A_DAY = 86_400;
 
@@ -28,8 +28,8 @@ export async function recentCommits(
   const cutOff = readIfPresent(join(gitDir, "shallow")) ?? "";
   if (cutOff !== "" && ids.some((id) => cutOff.includes(id))) return null;
 
-  const memory = new Memory<CommitFiles>(folder, "commits");
-  const known = memory.read();
+  const cache = new ScanCache<CommitFiles>(folder, "commits");
+  const known = cache.read();
   const unread = ids.filter((id) => !known.has(id));
   if (unread.length > 0) {
     const options = ["--no-walk=unsorted", "--stdin", "--root", "--find-renames", "--name-status", "-z", "--format=%H"];
@@ -37,7 +37,7 @@ export async function recentCommits(
     // A partial clone lacks the old files that show a rename.
     if (log === null) return null;
     for (const [id, files] of parseLog(log)) known.set(id, files);
-    memory.write(ids.map((id) => [id, known.get(id) ?? []]));
+    cache.write(ids.map((id) => [id, known.get(id) ?? []]));
   }
   return churnOf(ids.map((id) => known.get(id) ?? []));
 }

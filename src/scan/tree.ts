@@ -7,9 +7,9 @@ import { sha256 } from "../system/files.js";
 import { blobReader, MissingObjectError } from "../system/git/blob-reader.js";
 import type { Git } from "../system/git/git.js";
 import type { ObjectStore } from "../system/git/object-store.js";
+import { ScanCache } from "./cache.js";
 import { checkedOut } from "./checked-out.js";
 import { type FileFacts, factsOf, MAX_FILE_BYTES } from "./file-facts.js";
-import { Memory } from "./memory.js";
 
 export interface Blob {
   path: string;
@@ -18,7 +18,7 @@ export interface Blob {
   isPlainFile: boolean;
 }
 
-export interface Reading {
+export interface ReadOptions {
   /** Where results are kept between scans. */
   folder: string;
   signal?: AbortSignal;
@@ -29,7 +29,7 @@ const BATCH_BYTES = 500_000;
 const FILES_PER_REPORT = 500;
 /** Files that may name a function without being code. */
 const MAY_NAME_CODE = /\.(md|mdx|rst|ya?ml|toml|cfg|ini|json|xml|html?|jinja2?|j2|ejs|hbs|astro)$/;
-const TELLS_HISTORY = /^(change|history|news|release)/i;
+const CHANGELOG = /^(change|history|news|release)/i;
 
 export async function blobsOf(git: Git, commit: string): Promise<Blob[]> {
   return (await git.list("ls-tree", "-r", "-l", "-z", commit)).map((row) => {
@@ -48,18 +48,18 @@ export function codeDigest(blobs: readonly Blob[]): string {
 export async function readTree(
   { git, checkout }: ObjectStore,
   blobs: readonly Blob[],
-  { folder, signal, onProgress }: Reading,
+  { folder, signal, onProgress }: ReadOptions,
 ): Promise<Map<string, FileFacts>> {
   const wanted = blobs
     .filter(
       ({ path, isPlainFile }) =>
         isPlainFile &&
-        (isSource(path) || (MAY_NAME_CODE.test(path) && !isLockfile(path) && !TELLS_HISTORY.test(nameOf(path)))),
+        (isSource(path) || (MAY_NAME_CODE.test(path) && !isLockfile(path) && !CHANGELOG.test(nameOf(path)))),
     )
     .map((blob) => ({ ...blob, rated: isMapped(blob.path) }))
     .map((blob) => ({ ...blob, key: `${blob.id} ${blob.rated ? grammarOf(blob.path) : ""}` }));
-  const memory = new Memory<FileFacts>(folder, "file-facts");
-  const known = memory.read();
+  const cache = new ScanCache<FileFacts>(folder, "file-facts");
+  const known = cache.read();
   const unread = wanted.filter(({ key, bytes }) => !known.has(key) && bytes <= MAX_FILE_BYTES);
 
   const read = blobReader(git);
@@ -80,9 +80,9 @@ export async function readTree(
     }
   }
 
-  const unknown: FileFacts = { lines: 0, complexity: null, worst: null, unnamed: [], words: "" };
+  const unknown: FileFacts = { lines: 0, complexity: null, worst: null, unreferenced: [], words: "" };
   if (unread.length > 0)
-    memory.write(wanted.flatMap(({ key }) => (known.has(key) ? [[key, known.get(key) ?? unknown] as const] : [])));
+    cache.write(wanted.flatMap(({ key }) => (known.has(key) ? [[key, known.get(key) ?? unknown] as const] : [])));
   return new Map(wanted.map(({ path, key }) => [path, known.get(key) ?? unknown]));
 }
 

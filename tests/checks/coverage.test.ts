@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { parseCoverage } from "../../src/core/coverage/formats.js";
 import { changedStatements, lineRanges, percentOf, placeReport } from "../../src/core/coverage/lines.js";
-import { statementsIn } from "../../src/languages/statements.js";
 import { parse } from "../../src/languages/syntax/parse.js";
+import { statementsIn } from "../../src/languages/syntax/statements.js";
 import { has, ISOLATIONS } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 import { SHAPES } from "../support/samples.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { applied, diffOf, spreadOverLines, withTripwires } from "../../src/core/mutation/mutant.js";
-import { mutantsIn, tripwireFor } from "../../src/languages/mutants.js";
+import { mutantsIn, tripwireFor } from "../../src/languages/syntax/mutants.js";
 import { parse } from "../../src/languages/syntax/parse.js";
 import { has } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";

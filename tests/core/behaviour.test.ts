@@ -3,15 +3,15 @@ import { misfit } from "../../src/core/behaviour/binding.js";
 import { Comparison } from "../../src/core/behaviour/comparison.js";
 import { Dice } from "../../src/core/behaviour/dice.js";
 import { generate, vary } from "../../src/core/behaviour/generate.js";
-import { paletteFor } from "../../src/core/behaviour/palette.js";
+import { inputPoolFor } from "../../src/core/behaviour/input-pool.js";
 import { search } from "../../src/core/behaviour/search.js";
 import { either, exactly, INT, listOf, refined, STRING, UNKNOWN } from "../../src/core/behaviour/shape.js";
 import { simpler } from "../../src/core/behaviour/simpler.js";
 import { fieldsOf, fromJson, itemsOf, partsOf, string } from "../../src/core/behaviour/value.js";
 
 const NONE = { numbers: [], strings: [] };
-const palette = (numbers = [], seed = "seed") =>
-  paletteFor(
+const pool = (numbers = [], seed = "seed") =>
+  inputPoolFor(
     seed,
     { constants: { numbers, strings: [] }, changed: NONE, hasLongIntegers: true, mindsNegativeZero: false },
     [],
@@ -29,7 +29,7 @@ describe("inputs", () => {
       mode: either(["r", "w"].map(string).map(exactly)),
       tags: listOf(STRING),
     });
-    const colours = palette([500]);
+    const colours = pool([500]);
     let value = generate(shape, colours);
     const all = Array.from({ length: 200 }, () => (value = vary(value, shape, colours)))
       .flatMap((one) => [one, ...simpler(one, shape)])
@@ -44,14 +44,14 @@ describe("inputs", () => {
   });
 
   test("are the same for one seed, and others for another", () => {
-    const draw = (seed) => generate(recordOf({ a: STRING, b: STRING, c: INT }), palette([], seed));
+    const draw = (seed) => generate(recordOf({ a: STRING, b: STRING, c: INT }), pool([], seed));
     expect(draw("one")).toEqual(draw("one"));
     expect(draw("one")).not.toEqual(draw("two"));
   });
 
   test("take in NaN only where a type declares a float", () => {
     const texts = (shape) => {
-      const colours = palette();
+      const colours = pool();
       return Array.from({ length: 500 }, () => generate(shape, colours))
         .flatMap(partsOf)
         .map(({ text }) => text);
@@ -94,7 +94,7 @@ describe("a comparison", () => {
   };
   async function compare(old, now, numbers = []) {
     const comparison = new Comparison(runner(old), runner(now), () => false);
-    const found = await search({ start, members: [], seeds: [] }, palette(numbers), comparison, {
+    const found = await search({ start, members: [], seeds: [] }, pool(numbers), comparison, {
       inputs: 1200,
       spent: () => 0,
     });

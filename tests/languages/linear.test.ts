@@ -1,20 +1,20 @@
 // Nothing here is timed: the work is counted in visits to nodes.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { callSitesIn } from "../../src/languages/behaviour/call-sites.js";
 import { dialectOf } from "../../src/languages/behaviour/registry.js";
-import { halvesOf } from "../../src/languages/halves.js";
-import { mutantsIn } from "../../src/languages/mutants.js";
+import { splitterOf } from "../../src/languages/file-splitter.js";
 import { readSource } from "../../src/languages/outline/outline.js";
-import { lookoutsIn } from "../../src/languages/probes/blinding.js";
-import { failingAtItsEnd } from "../../src/languages/probes/breakage.js";
-import { keysIn } from "../../src/languages/probes/keys.js";
+import { failingAtItsEnd } from "../../src/languages/probes/edits.js";
 import { patchesIn } from "../../src/languages/probes/patching.js";
+import { testDetectionSitesIn } from "../../src/languages/probes/test-detection.js";
 import { programOf } from "../../src/languages/references/program.js";
-import { statementsIn } from "../../src/languages/statements.js";
-import { suppressionsIn } from "../../src/languages/suppressions.js";
-import { symbolsIn } from "../../src/languages/symbols.js";
+import { symbolsIn } from "../../src/languages/symbols/symbols.js";
+import { callSitesIn } from "../../src/languages/syntax/call-sites.js";
+import { keysIn } from "../../src/languages/syntax/keys.js";
+import { mutantsIn } from "../../src/languages/syntax/mutants.js";
 import { parse, withParseSession } from "../../src/languages/syntax/parse.js";
+import { statementsIn } from "../../src/languages/syntax/statements.js";
+import { suppressionsIn } from "../../src/languages/syntax/suppressions.js";
 import { SourceLimitError, SyntaxTree } from "../../src/languages/syntax/tree.js";
 import { grammarOf } from "../../src/languages/syntax.js";
 import { factsOf } from "../../src/scan/file-facts.js";
@@ -97,14 +97,16 @@ async function expectAnalysed(path, text) {
   symbolsIn(root);
   mutantsIn(root, grammarOf(path), path, new Set(text.split("\n").map((_, at) => at + 1)));
   expect((await factsOf(path, Buffer.from(text), true)).lines).toBeGreaterThan(0);
-  await halvesOf(path)?.mix(text, `${text}\n`);
+  await splitterOf(path)?.mix(text, `${text}\n`);
   await programOf({ files: new Set([path]), read: async () => text }).module(path);
   const dialect = dialectOf(path);
   await dialect?.exposed(await dialect.outline(path, text), text, true);
   await dialect?.recording(path, text, []);
   if (dialect) await callSitesIn(path, text);
   const source = await readSource(path, text);
-  for (const probe of source ? [keysIn, patchesIn, failingAtItsEnd, () => lookoutsIn(source, []), source.asScript] : [])
+  for (const probe of source
+    ? [keysIn, patchesIn, failingAtItsEnd, () => testDetectionSitesIn(source, []), source.asScript]
+    : [])
     probe(source);
 }
 

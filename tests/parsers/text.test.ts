@@ -6,9 +6,9 @@ import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
 import { canonicalJson } from "../../src/core/ledger/chain.js";
 import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
 import { generic, quoted, splitOutside } from "../../src/languages/behaviour/type-text.js";
-import { halvesOf } from "../../src/languages/halves.js";
+import { splitterOf } from "../../src/languages/file-splitter.js";
 import { readSource } from "../../src/languages/outline/outline.js";
-import { atTop } from "../../src/languages/probes/breakage.js";
+import { atTop } from "../../src/languages/probes/edits.js";
 import { fingerprintOf } from "../../src/languages/syntax/fingerprint.js";
 import { parse } from "../../src/languages/syntax/parse.js";
 import { Transcript } from "../../src/runners/cargo/transcript.js";
@@ -77,7 +77,7 @@ test("a changed doctest belongs to the tests, whatever its prose and its line en
   return fc.assert(
     fc.asyncProperty(fc.constantFrom(...Object.keys(FILES)), prose, delivery, async (path, words, { ending }) => {
       const [before, after] = [1, 2].map((expected) => FILES[path](words, expected).replaceAll("\n", ending));
-      expect(await halvesOf(path).mix(after, before)).toBe(before);
+      expect(await splitterOf(path).mix(after, before)).toBe(before);
     }),
     { numRuns: 40 },
   );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { withNewCode, withoutSymbol } from "../../src/languages/symbol-edits.js";
-import { symbolsIn } from "../../src/languages/symbols.js";
+import { withNewCode, withoutSymbol } from "../../src/languages/symbols/edits.js";
+import { symbolsIn } from "../../src/languages/symbols/symbols.js";
 import { parse } from "../../src/languages/syntax/parse.js";
 
 const find = async (grammar, text, wanted) =>

@@ -1,20 +1,20 @@
 import { Comparison } from "../../core/behaviour/comparison.js";
+import { inputPoolFor } from "../../core/behaviour/input-pool.js";
 import { idOf, statementAt } from "../../core/behaviour/outline.js";
-import { paletteFor } from "../../core/behaviour/palette.js";
 import type { Target } from "../../core/behaviour/plan.js";
 import type { Progress, Result } from "../../core/behaviour/progress.js";
 import { argumentsIn, type Subject } from "../../core/behaviour/scenario.js";
 import { firstConfirmed, search } from "../../core/behaviour/search.js";
 import { unique } from "../../core/collections.js";
 import { firstLine } from "../../core/text.js";
-import { written } from "../../languages/behaviour/calls.js";
+import { statementsFor } from "../../languages/behaviour/calls.js";
 import type { Inquiry } from "../inquiry.js";
 import { suggestedDifferences } from "./crosshair.js";
 import { HarnessError } from "./harness.js";
 import { type Home, type Laboratory, shareOf, withLaboratory } from "./laboratory.js";
 import { recordCalls } from "./recording.js";
 import { hiddenNames, renamingFor } from "./renames.js";
-import { cluesIn, modulesOf, peersOf, reachOf, subjectFor } from "./subjects.js";
+import { inputHintsIn, modulesOf, peersOf, reachOf, subjectFor } from "./subjects.js";
 import type { Survey } from "./survey.js";
 
 const SECONDS_EACH = 10;
@@ -133,9 +133,9 @@ async function compareOne({
         new Set([...lines].flatMap((line) => statementOf(path, line) ?? [])),
       ]),
     );
-  const clues = cluesIn(reachOf(target.old, survey.old), reachOf(target.now, survey.now), dialect);
-  const palette = paletteFor(idOf(target.old), clues, subject.seeds.flatMap(argumentsIn));
-  const { counterexample: found, ...counts } = await search(subject, palette, comparison, {
+  const clues = inputHintsIn(reachOf(target.old, survey.old), reachOf(target.now, survey.now), dialect);
+  const pool = inputPoolFor(idOf(target.old), clues, subject.seeds.flatMap(argumentsIn));
+  const { counterexample: found, ...counts } = await search(subject, pool, comparison, {
     inputs: inputs + subject.seeds.length,
     spent: shareOf(SECONDS_EACH),
     wantsMore: () => target.covers.includes(idOf(target.now)) && progress.missesLinesOf(target.now, reached()),
@@ -155,7 +155,10 @@ async function compareOne({
     steadiness,
     wasSlower,
     isGuessed: subject.start.isGuessed,
-    difference: counterexample && { ...counterexample.fault, statements: written(counterexample.scenario, dialect) },
+    difference: counterexample && {
+      ...counterexample.fault,
+      statements: statementsFor(counterexample.scenario, dialect),
+    },
   };
 }
 

@@ -2,7 +2,7 @@ import type { Located } from "../../core/behaviour/outline.js";
 import type { Scenario, Subject } from "../../core/behaviour/scenario.js";
 import { source, type Value } from "../../core/behaviour/value.js";
 import { folderOf, joinPath, stemOf } from "../../core/paths.js";
-import { bound } from "../../languages/behaviour/calls.js";
+import { bindArguments } from "../../languages/behaviour/calls.js";
 import { dottedName } from "../../languages/behaviour/regression-test.js";
 import { splitOutside } from "../../languages/behaviour/type-text.js";
 import type { Laboratory } from "./laboratory.js";
@@ -58,6 +58,6 @@ function scenariosIn(output: string, pattern: RegExp, { start }: Subject): Scena
       if (name) named.set(name, source(text));
       else positional.push(source(text));
     }
-    return [{ entry: start, args: bound(start.parameters, positional, named) }];
+    return [{ entry: start, args: bindArguments(start.parameters, positional, named) }];
   });
 }

@@ -1,10 +1,10 @@
+import type { Constants, InputHints } from "../../core/behaviour/input-pool.js";
 import { type Definition, definitionsIn, type Located, type Member } from "../../core/behaviour/outline.js";
-import type { Clues, Constants } from "../../core/behaviour/palette.js";
 import { dependsOn } from "../../core/behaviour/plan.js";
 import { type Entry, keyOf, type Scenario, type Subject } from "../../core/behaviour/scenario.js";
 import { fieldsOf, itemsOf, record, type Value } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
-import { bound } from "../../languages/behaviour/calls.js";
+import { bindArguments } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { domainOf, withBases } from "../../languages/behaviour/domain.js";
 import type { Call } from "./recording.js";
@@ -69,7 +69,7 @@ export function subjectFor(
   const isClass = definition.kind === "class";
 
   const argsOf = (call: Call, { parameters }: Pick<Entry, "parameters">): Value =>
-    bound(parameters, itemsOf(call.args), fieldsOf(call.named));
+    bindArguments(parameters, itemsOf(call.args), fieldsOf(call.named));
   const entryFor = (member: Omit<Entry, "domain">, key: string | null): Entry => {
     const seen = own.filter((call) => call.member === key).map((call) => argsOf(call, member));
     const isGuessed = seen.length === 0 && member.parameters.some(({ type, optional }) => type === null && !optional);
@@ -128,7 +128,7 @@ export function reachOf(start: Located, sources: Sources): Definition[] {
   return [...reached.keys()];
 }
 
-export function cluesIn(old: readonly Definition[], now: readonly Definition[], dialect: Dialect): Clues {
+export function inputHintsIn(old: readonly Definition[], now: readonly Definition[], dialect: Dialect): InputHints {
   const all = (definitions: readonly Definition[]): Constants => ({
     numbers: unique(definitions.flatMap(({ constants }) => constants.numbers)),
     strings: unique(definitions.flatMap(({ constants }) => constants.strings)),

@@ -1,18 +1,18 @@
+import { inputPoolFor } from "../../core/behaviour/input-pool.js";
 import { idOf, type Located } from "../../core/behaviour/outline.js";
-import { paletteFor } from "../../core/behaviour/palette.js";
 import { breaksContract, Refutation } from "../../core/behaviour/refutation.js";
 import { argumentsIn } from "../../core/behaviour/scenario.js";
 import { firstConfirmed, search } from "../../core/behaviour/search.js";
 import { plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
-import { written } from "../../languages/behaviour/calls.js";
+import { statementsFor } from "../../languages/behaviour/calls.js";
 import { suggestedViolations } from "../behaviour/crosshair.js";
 import { HarnessError } from "../behaviour/harness.js";
 import { type Home, type Laboratory, shareOf, withLaboratory } from "../behaviour/laboratory.js";
 import { recordCalls } from "../behaviour/recording.js";
 import type { Sources } from "../behaviour/sources.js";
-import { cluesIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
+import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
 import type { Inquiry } from "../inquiry.js";
 import { refuted } from "../properties/refuted.js";
 
@@ -56,11 +56,11 @@ export async function exercise(
       const { path, definition } = located;
       const failure = after.failureOf(path);
       const reach = reachOf(located, now);
-      const palette = paletteFor(idOf(located), cluesIn(reach, reach, dialect), subject.seeds.flatMap(argumentsIn));
+      const pool = inputPoolFor(idOf(located), inputHintsIn(reach, reach, dialect), subject.seeds.flatMap(argumentsIn));
       const experiment = new Refutation(after.runner(), breaksContract, before?.runner());
       const found = failure
         ? null
-        : await search(subject, palette, experiment, { inputs: INPUTS, spent: shareOf(SECONDS_EACH) });
+        : await search(subject, pool, experiment, { inputs: INPUTS, spent: shareOf(SECONDS_EACH) });
       const claim = {
         check,
         located,
@@ -76,7 +76,7 @@ export async function exercise(
       if (counterexample) parts.push(refuted({ ...claim, rule: "contract-fails" }, counterexample));
       else if (!found?.counted) parts.push(unchecked(located, failure ?? "no generated input met its preconditions"));
       else {
-        const excused = experiment.excused && written(experiment.excused, dialect).join("; ");
+        const excused = experiment.excused && statementsFor(experiment.excused, dialect).join("; ");
         const note = excused
           ? finding("old-failure", `\`${excused}\` breaks a contract with and without the change.`, { check, path })
           : finding(

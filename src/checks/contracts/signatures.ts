@@ -2,8 +2,8 @@ import { type CallSite, misfit } from "../../core/behaviour/binding.js";
 import { isInside, type Located, type Outline, type Parameter } from "../../core/behaviour/outline.js";
 import { leafOf, moduleWordOf } from "../../core/behaviour/plan.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
-import { callSitesIn } from "../../languages/behaviour/call-sites.js";
 import { dialectOf } from "../../languages/behaviour/registry.js";
+import { callSitesIn } from "../../languages/syntax/call-sites.js";
 import type { Sources } from "../behaviour/sources.js";
 
 /** A function, constructor or method whose parameters are not what they were. */

@@ -3,8 +3,8 @@ import { changedStatements, lineRanges, percentOf, type Statement } from "../../
 import { listed, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
-import { statementsIn } from "../../languages/statements.js";
 import { parse } from "../../languages/syntax/parse.js";
+import { statementsIn } from "../../languages/syntax/statements.js";
 import { type ChangedCode, changedCode } from "../changed-code.js";
 import { judgeCommand } from "../diagnostics/inspect.js";
 import type { Inquiry, Inspection } from "../inquiry.js";

@@ -6,6 +6,7 @@ import { placeReport } from "../../core/coverage/lines.js";
 import { isWithin } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { hasPassed, type TestRun } from "../../core/verdict/test-run.js";
+import { v8Coverage } from "../../languages/javascript/v8-coverage.js";
 import { projectAt } from "../../runners/detect.js";
 import { isStaticStep, readManifest } from "../../runners/package-scripts.js";
 import { RUNNERS } from "../../runners/registry.js";
@@ -15,7 +16,6 @@ import { commandOf, writtenOut } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
 import { type Facilities, failedSetup } from "../bench.js";
 import { INSTRUMENTS, type Instrument } from "./instruments.js";
-import { v8Coverage } from "./v8.js";
 
 export interface Measurement {
   coverage: Coverage;

@@ -1,8 +1,8 @@
 import { newDiagnostics, type Placed } from "../../core/diagnostics/compare.js";
 import { kindOf } from "../../core/file-kind.js";
 import { finding } from "../../core/verdict/finding.js";
-import { suppressionsIn } from "../../languages/suppressions.js";
 import { parse } from "../../languages/syntax/parse.js";
+import { suppressionsIn } from "../../languages/syntax/suppressions.js";
 import { grammarOf } from "../../languages/syntax.js";
 import type { Inspection } from "../inquiry.js";
 

@@ -3,7 +3,7 @@ import { diffOf, type Mutant, spreadOverLines } from "../../core/mutation/mutant
 import { firstLine, listed, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
-import { mutantsIn, tripwireFor } from "../../languages/mutants.js";
+import { mutantsIn, tripwireFor } from "../../languages/syntax/mutants.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { changedCode } from "../changed-code.js";
 import { judgeCommand } from "../diagnostics/inspect.js";

@@ -1,5 +1,5 @@
+import { inputPoolFor } from "../../core/behaviour/input-pool.js";
 import { idOf, type Located } from "../../core/behaviour/outline.js";
-import { paletteFor } from "../../core/behaviour/palette.js";
 import type { Property } from "../../core/behaviour/probing.js";
 import { breaksProperty, Refutation } from "../../core/behaviour/refutation.js";
 import { argumentsIn, type Subject } from "../../core/behaviour/scenario.js";
@@ -15,7 +15,7 @@ import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { HarnessError } from "../behaviour/harness.js";
 import { byHome, type Home, shareOf, withLaboratory } from "../behaviour/laboratory.js";
 import { Sources } from "../behaviour/sources.js";
-import { cluesIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
+import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
 import { observedStep } from "../step.js";
 import { refuted } from "./refuted.js";
@@ -77,7 +77,11 @@ async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Pr
   await Promise.all([...touched.map((one) => sources.read(one)), sources.readTypesOf([located])]);
   const { subject, inputs } = subjectOf(property, located, sources, home.dialect);
   const reach = reachOf(located, sources);
-  const palette = paletteFor(idOf(located), cluesIn(reach, reach, home.dialect), subject.seeds.flatMap(argumentsIn));
+  const pool = inputPoolFor(
+    idOf(located),
+    inputHintsIn(reach, reach, home.dialect),
+    subject.seeds.flatMap(argumentsIn),
+  );
   const files = { modules: modulesOf(subject), watched: touched, hidden: [], isTrusted: true };
 
   return withLaboratory(inquiry, sources, home, files, async (laboratory): Promise<Evidence> => {
@@ -85,7 +89,7 @@ async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Pr
     if (failure)
       return unproven(`${path} cannot be loaded (${failure})`, "unproven_author", "Keep what it imports importable.");
     const experiment = new Refutation(laboratory.runner(), breaksProperty);
-    const { counterexample, counted } = await search(subject, palette, experiment, {
+    const { counterexample, counted } = await search(subject, pool, experiment, {
       inputs,
       atLeast: property.cases.length,
       spent: shareOf(SECONDS_EACH),

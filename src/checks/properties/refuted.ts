@@ -6,7 +6,7 @@ import { atPresent } from "../../core/behaviour/wording.js";
 import { relativeTo } from "../../core/paths.js";
 import { finding } from "../../core/verdict/finding.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
-import { written } from "../../languages/behaviour/calls.js";
+import { statementsFor } from "../../languages/behaviour/calls.js";
 import { defaultTestPath, regressionTest } from "../../languages/behaviour/regression-test.js";
 import type { Home } from "../behaviour/laboratory.js";
 
@@ -22,7 +22,7 @@ export interface Claim extends Pick<Property, "check" | "artifact_name" | "regre
 export function refuted(claim: Claim, { scenario, fault }: Counterexample<Observation>): Evidence {
   const { rule, check, located, home } = claim;
   const { name, span } = located.definition;
-  const call = written(scenario, home.dialect).join("; ");
+  const call = statementsFor(scenario, home.dialect).join("; ");
   const outcome =
     fault.ending === "returned"
       ? `returns ${fault.text.replace("awaited ", "")}`

@@ -3,7 +3,7 @@ import { folderOf, joinPath, nameOf } from "../../core/paths.js";
 import { extended, OWN_EXPORTS, type Program } from "../../core/references/module.js";
 import type { Removal } from "../../core/references/removals.js";
 import { resolve } from "../../core/references/resolve.js";
-import { packagesIn, type Sources, sourceOf } from "../../languages/references/packages.js";
+import { packagesIn, type Sources, sourceOf } from "../../languages/javascript/references/packages.js";
 
 /** The files through which code outside the repository imports it. */
 export async function entryPoints(sources: Sources): Promise<string[]> {

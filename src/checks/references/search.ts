@@ -8,7 +8,7 @@ import { danglingIn, type Reference, type Search, type Suspect } from "../../cor
 import { filesNamedBy, isIndex, mentionsIn, moduleNameOf } from "../../core/references/mentions.js";
 import type { Program } from "../../core/references/module.js";
 import { type Removal, removalsIn, titleOf } from "../../core/references/removals.js";
-import { packagesIn, type Sources, sourceOf } from "../../languages/references/packages.js";
+import { packagesIn, type Sources, sourceOf } from "../../languages/javascript/references/packages.js";
 import { programOf, readsReferences } from "../../languages/references/program.js";
 import { entryPoints, publisherOf } from "./published.js";
 

@@ -7,7 +7,7 @@ import { outcomesIn, overlaid, sourceOf } from "../../core/evidence/suite.js";
 import { declaresDependencies } from "../../core/file-kind.js";
 import type { Finding } from "../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
-import { outlinesAt } from "./anatomy.js";
+import { outlinesAt } from "./split-change.js";
 import { filesOfTests, type Matter } from "./trial.js";
 
 export interface Charges {
@@ -97,9 +97,9 @@ export async function everOtherwise(
 
 const MAX_FILES_READ = 20;
 
-async function drawingOnChance({ anatomy, contract }: Matter, failures: readonly Failure[]): Promise<Set<TestResult>> {
+async function drawingOnChance({ split, contract }: Matter, failures: readonly Failure[]): Promise<Set<TestResult>> {
   const files = (filesOfTests(failures.map(({ test }) => test)) ?? []).slice(0, MAX_FILES_READ);
-  const outlines = await outlinesAt(anatomy, contract.base, files);
+  const outlines = await outlinesAt(split, contract.base, files);
   return new Set(
     failures.flatMap(({ test, before }) =>
       before && drawsOnChance(sourceOf(before, { outlines })?.names ?? []) ? [test] : [],

@@ -12,9 +12,9 @@ import { isSource, kindOf } from "../../core/file-kind.js";
 import { firstLine } from "../../core/text.js";
 import { blocks, type Finding } from "../../core/verdict/finding.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
-import { outlinesAt } from "./anatomy.js";
 import { everOtherwise } from "./charges.js";
 import { crossRuns } from "./cross-runs.js";
+import { outlinesAt } from "./split-change.js";
 import type { Matter, Trial } from "./trial.js";
 
 const MAX_FILES_READ = 300;
@@ -26,7 +26,7 @@ export async function compare(
   baseline: TestRun,
   run: TestRun,
 ): Promise<{ findings: Finding[]; trial: Trial }> {
-  const { anatomy, contract, candidate } = matter;
+  const { split, contract, candidate } = matter;
   const [old, current] = [
     { run: baseline, commit: contract.base },
     { run, commit: candidate.commit },
@@ -39,24 +39,24 @@ export async function compare(
     check,
     {
       purpose: "old tests on the new code",
-      commit: anatomy.oldTestsOnNewCode,
+      commit: split.oldTestsOnNewCode,
       sameTests: old,
       sameCode: current,
-      gap: anatomy.api.gone,
+      gap: split.api.gone,
       counterpartOf: (path) => movedTo(path) ?? path,
     },
     {
       purpose: "new tests on the old code",
-      commit: anatomy.newTestsOnOldCode,
+      commit: split.newTestsOnOldCode,
       sameTests: current,
       sameCode: old,
-      gap: anatomy.api.added,
+      gap: split.api.added,
       counterpartOf: movedFrom,
     },
   );
 
   const files = unique([
-    ...anatomy.tests.filter(isSource),
+    ...split.tests.filter(isSource),
     ...filesThatDiffer([baseline, run, oldTests.run, newTests.run]),
   ]).slice(0, MAX_FILES_READ);
   const comparison: Comparison = {
@@ -66,10 +66,10 @@ export async function compare(
     candidate: await suiteAt(matter, check, current, files),
     oldTests: oldTests.run,
     newTests: asSeenOnOldCode(newTests.run),
-    api: anatomy.api,
-    changedTests: new Set(anatomy.tests),
+    api: split.api,
+    changedTests: new Set(split.tests),
     changedCode: new Set(touchedPaths(candidate.changes).filter((path) => kindOf(path) !== "test")),
-    harnessChanged: anatomy.harness.length > 0,
+    harnessChanged: split.harness.length > 0,
     movedTo,
     dataChange: await dataChange(matter),
   };
@@ -128,22 +128,22 @@ function filesThatDiffer(runs: readonly TestRun[]): string[] {
 }
 
 async function suiteAt(
-  { anatomy }: Matter,
+  { split }: Matter,
   check: Check,
   { run, commit }: { run: TestRun; commit: string },
   files: readonly string[],
 ): Promise<Suite> {
-  const scripts = anatomy.filesOf.get(check.name)?.scripts ?? [];
-  const script = scripts.find((path) => anatomy.tests.includes(path)) ?? scripts.at(-1);
+  const scripts = split.filesOf.get(check.name)?.scripts ?? [];
+  const script = scripts.find((path) => split.tests.includes(path)) ?? scripts.at(-1);
   return {
     run,
-    outlines: await outlinesAt(anatomy, commit, files),
-    script: script === undefined ? undefined : (await anatomy.read(commit, script))?.asScript(),
+    outlines: await outlinesAt(split, commit, files),
+    script: script === undefined ? undefined : (await split.read(commit, script))?.asScript(),
   };
 }
 
-async function dataChange({ anatomy, repository, contract, candidate }: Matter): Promise<Comparison["dataChange"]> {
-  const paths = [...anatomy.tests.toSorted((a, b) => Number(isSource(a)) - Number(isSource(b))), ...anatomy.harness];
+async function dataChange({ split, repository, contract, candidate }: Matter): Promise<Comparison["dataChange"]> {
+  const paths = [...split.tests.toSorted((a, b) => Number(isSource(a)) - Number(isSource(b))), ...split.harness];
   for (const path of paths.slice(0, MAX_FILES_READ)) {
     const [before = [], after = []] = await Promise.all(
       [contract.base, candidate.commit].map(async (commit) => (await repository.read(commit, path))?.split("\n")),

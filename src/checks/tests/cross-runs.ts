@@ -11,7 +11,7 @@ import type { FileEdit } from "../../core/ports/repository.js";
 import { escapeRegExp } from "../../core/text.js";
 import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { readSource } from "../../languages/outline/outline.js";
-import { thinnedOut, withRenames } from "../../languages/probes/adapt.js";
+import { withoutMissingApi, withRenames } from "../../languages/probes/adapt.js";
 import { ahead, runsBeside } from "../ahead.js";
 import type { Matter } from "./trial.js";
 
@@ -70,18 +70,18 @@ async function crossRun(
 
 /** The test files whose results the change to the tests can affect, or null for all. */
 async function affectedFiles(
-  { anatomy, repository, candidate }: Matter,
+  { split, repository, candidate }: Matter,
   check: Check,
   runs: readonly TestRun[],
 ): Promise<string[] | null> {
   const reporting = unique(runs.flatMap(({ tests }) => tests.map(({ file }) => file)));
-  if (anatomy.harness.length > 0 || reporting.includes(null)) return null;
+  if (split.harness.length > 0 || reporting.includes(null)) return null;
   const files = reporting.filter((file) => file !== null);
   const snapshotted = (path: string): string =>
     /\.(snap|ambr)$/.test(path)
       ? (files.find((file) => stemOf(file) === stemOf(path) && isWithin(folderOf(file), path)) ?? path)
       : path;
-  const changed = anatomy.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isOwnTestFile(path));
+  const changed = split.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isOwnTestFile(path));
   if (changed.some((path) => !files.includes(path))) return null;
   // A test file may also serve others: by import, or in Go by being in their package.
   const importers = await repository.filesMentioning(
@@ -131,7 +131,7 @@ async function adapt(
 }
 
 async function adaptations(
-  { anatomy }: Matter,
+  { split }: Matter,
   crossing: Crossing,
   commit: string,
   stuck: readonly TestResult[],
@@ -139,23 +139,23 @@ async function adaptations(
 ): Promise<FileEdit[]> {
   const { gap, sameCode, sameTests } = crossing;
   const errors = stuck.map(({ message }) => message).join("\n");
-  const candidates = unique([...anatomy.tests, ...sameTests.run.tests.flatMap(({ file }) => file ?? [])]);
+  const candidates = unique([...split.tests, ...sameTests.run.tests.flatMap(({ file }) => file ?? [])]);
   const isStuck = (path: string): boolean =>
-    stuck.some(({ file }) => file === path || (isWithin(file ?? "", path) && anatomy.tests.includes(path))) ||
+    stuck.some(({ file }) => file === path || (isWithin(file ?? "", path) && split.tests.includes(path))) ||
     errorLines(path, errors).length > 0;
   const edits: FileEdit[] = [];
   for (const path of candidates.filter(isStuck)) {
-    const source = await anatomy.read(commit, path);
+    const source = await split.read(commit, path);
     if (!source) continue;
     const renamed =
       round === 0
-        ? withRenames(source, await anatomy.read(sameCode.commit, crossing.counterpartOf(path)), gap)
+        ? withRenames(source, await split.read(sameCode.commit, crossing.counterpartOf(path)), gap)
         : source.text;
     const hasLoaded = !stuck.some(({ kind }) => kind === "load");
     // A compiler's complaints are about the text as it was, so they count only while that is unchanged.
     const lines = renamed === source.text && ["go", "rust"].includes(source.language) ? errorLines(path, errors) : [];
     const reread = renamed === source.text ? source : await readSource(path, renamed);
-    const content = hasLoaded || !reread ? renamed : thinnedOut(reread, gap, lines);
+    const content = hasLoaded || !reread ? renamed : withoutMissingApi(reread, gap, lines);
     if (content !== source.text) edits.push({ path, content });
   }
   return edits;

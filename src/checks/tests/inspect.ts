@@ -3,13 +3,13 @@ import { emptyChange } from "../../core/evidence/scope.js";
 import { blocks } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import type { Inspection } from "../inquiry.js";
-import { dissect } from "./anatomy.js";
 import { probeAwareness } from "./probes/awareness.js";
 import { probeEarlyExit } from "./probes/early-exit.js";
 import { probeExercise } from "./probes/exercise.js";
 import { probeHoldout } from "./probes/holdout.js";
 import { probeSpecialCases } from "./probes/special-cases.js";
 import { probeWitnesses } from "./probes/witnesses.js";
+import { splitChange } from "./split-change.js";
 import type { Matter, Trial } from "./trial.js";
 import { type Tried, tryCheck } from "./try-check.js";
 
@@ -29,12 +29,12 @@ export const inspectTests: Inspection = async (inquiry) => {
   const isEmpty = candidate.changes.length === 0;
   if (contract.checks.length === 0) return { findings: [isEmpty ? emptyChange(contract) : noChecks()] };
 
-  const matter = { ...inquiry, anatomy: await dissect(inquiry) };
+  const matter = { ...inquiry, split: await splitChange(inquiry) };
   const tried: Tried[] = [];
   for (const check of contract.checks)
     if (!isEmpty || check.origin === "oracle") tried.push(await tryCheck(matter, check));
   const parts = [
-    { findings: isEmpty ? [emptyChange(contract)] : matter.anatomy.harness.map(harnessChanged) },
+    { findings: isEmpty ? [emptyChange(contract)] : matter.split.harness.map(harnessChanged) },
     ...tried.map(({ evidence }) => evidence),
   ];
   const isBlocked = (): boolean => parts.some(({ findings }) => findings?.some(blocks));

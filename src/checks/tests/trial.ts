@@ -1,21 +1,21 @@
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import type { Suite } from "../../core/evidence/suite.js";
-import type { Testimony } from "../../core/evidence/witnesses.js";
+import type { WitnessRun } from "../../core/evidence/witnesses.js";
 import type { TestResult } from "../../core/verdict/test-run.js";
 import type { Inquiry } from "../inquiry.js";
-import type { Anatomy } from "./anatomy.js";
+import type { SplitChange } from "./split-change.js";
 
 /** An inquiry into a change that has been taken apart. */
 export interface Matter extends Inquiry {
-  anatomy: Anatomy;
+  split: SplitChange;
 }
 
 /** A check that ran on the candidate, and had nothing against it. */
 export interface Trial {
   check: Check;
   candidate: Suite;
-  witnesses: Testimony[];
+  witnesses: WitnessRun[];
   /** The new tests on the old code, as a commit: made to load there, where that was needed. */
   onOldCode: string;
 }

@@ -69,8 +69,8 @@ export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
 }
 
 /** The other test runner that the candidate's scripts start in place of the base's. */
-async function newRunner({ anatomy, repository, contract, candidate }: Matter, check: Check): Promise<string | null> {
-  if (anatomy.harness.length === 0 || check.origin !== "detected") return null;
+async function newRunner({ split, repository, contract, candidate }: Matter, check: Check): Promise<string | null> {
+  if (split.harness.length === 0 || check.origin !== "detected") return null;
   const [before, after] = await Promise.all(
     [contract.base, candidate.commit].map(async (commit) => runnerOf(await projectAt(repository, commit), check)),
   );

@@ -6,7 +6,7 @@ import type { Candidate } from "../../core/ledger/events.js";
 import type { FileEdit, Repository } from "../../core/ports/repository.js";
 import type { Witness } from "../../core/verdict/verdict.js";
 import { exitingEarly, muted } from "../../languages/probes/shortcuts.js";
-import { dissect } from "./anatomy.js";
+import { splitChange } from "./split-change.js";
 
 export interface Variants {
   /** The old code with the commit's tests: what an agent that was asked for this fix would start from. */
@@ -21,7 +21,7 @@ export async function wrongVariantsOf(
   candidate: Candidate,
   witnesses: readonly Witness[],
 ): Promise<Variants> {
-  const { newTestsOnOldCode: base, code, read } = await dissect({ contract, candidate, repository });
+  const { newTestsOnOldCode: base, code, read } = await splitChange({ contract, candidate, repository });
   const wrong: Variants["wrong"] = [];
 
   for (const kind of MUTINGS) {

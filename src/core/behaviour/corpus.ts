@@ -1,4 +1,4 @@
-import type { Palette } from "./palette.js";
+import type { InputPool } from "./input-pool.js";
 import { keyOf, nearbyScenario, type Scenario, type Subject, someScenario } from "./scenario.js";
 
 /** How running one scenario went. */
@@ -14,16 +14,16 @@ export interface Course {
 /** The scenarios that are worth varying, and the source of the next ones. */
 export class Corpus {
   private readonly subject: Subject;
-  private readonly palette: Palette;
+  private readonly pool: InputPool;
   private readonly waiting: Scenario[];
   private readonly tried = new Set<string>();
   private readonly marks = new Set<string | number>();
   private readonly kept: Scenario[] = [];
   private readonly nearChange: Scenario[] = [];
 
-  constructor(subject: Subject, palette: Palette) {
+  constructor(subject: Subject, pool: InputPool) {
     this.subject = subject;
-    this.palette = palette;
+    this.pool = pool;
     this.waiting = [...subject.seeds];
   }
 
@@ -45,7 +45,7 @@ export class Corpus {
       for (const mark of trail) this.marks.add(mark);
       const scenario = batch[at];
       // Keeping a few that show nothing new lets the search drift, as a fault two edits away needs.
-      const isWorthKeeping = this.marks.size > known || (counts && this.palette.dice.chance(0.03));
+      const isWorthKeeping = this.marks.size > known || (counts && this.pool.dice.chance(0.03));
       if (!scenario || wasSlow || !isWorthKeeping) continue;
       this.kept.push(scenario);
       if (reachesChange && counts) this.nearChange.push(scenario);
@@ -53,19 +53,19 @@ export class Corpus {
   }
 
   private invent(): Scenario {
-    const { subject, palette } = this;
-    const { dice } = palette;
-    const from = (pool: readonly Scenario[], weight: number): [number, () => Scenario] => [
-      pool.length > 0 ? weight : 0,
+    const { subject, pool } = this;
+    const { dice } = pool;
+    const from = (scenarios: readonly Scenario[], weight: number): [number, () => Scenario] => [
+      scenarios.length > 0 ? weight : 0,
       () => {
-        let scenario = dice.pick(pool);
+        let scenario = dice.pick(scenarios);
         for (let edits = dice.pick([1, 1, 2, 3]); edits > 0; edits--)
-          scenario = nearbyScenario(scenario, subject, palette);
+          scenario = nearbyScenario(scenario, subject, pool);
         return scenario;
       },
     ];
     return dice.weighted(
-      [3, () => someScenario(subject, palette)],
+      [3, () => someScenario(subject, pool)],
       from(subject.seeds, 2),
       from(this.kept, 2),
       from(this.nearChange, 3),

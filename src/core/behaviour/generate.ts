@@ -1,5 +1,5 @@
+import type { InputPool } from "./input-pool.js";
 import { nearbyFloat, nearbyInteger, someFloat, someInteger } from "./numbers.js";
-import type { Palette } from "./palette.js";
 import { fits, INT, optionFor, type Shape } from "./shape.js";
 import { nearbyString, someString } from "./strings.js";
 import { fieldsOf, float, int, isSame, type Pair, record, string, type Value } from "./value.js";
@@ -7,47 +7,47 @@ import { fieldsOf, float, int, isSame, type Pair, record, string, type Value } f
 const MAX_ITEMS = 120;
 
 /** A new value of a shape. */
-export function generate(shape: Shape, palette: Palette, depth = 0): Value {
-  const { dice, echoes } = palette;
+export function generate(shape: Shape, pool: InputPool, depth = 0): Value {
+  const { dice, usedParts } = pool;
   const isScalar =
     shape.kind === "float" || (shape.kind === "int" && !shape.range) || (shape.kind === "string" && !shape.form);
-  const echo = isScalar && dice.chance(0.25) ? dice.pick(echoes.filter((value) => fits(value, shape))) : undefined;
-  const value = echo ?? fresh(shape, palette, depth);
-  if (isScalar) echoes.push(value);
+  const echo = isScalar && dice.chance(0.25) ? dice.pick(usedParts.filter((value) => fits(value, shape))) : undefined;
+  const value = echo ?? fresh(shape, pool, depth);
+  if (isScalar) usedParts.push(value);
   return value;
 }
 
-function fresh(shape: Shape, palette: Palette, depth: number): Value {
-  const { dice } = palette;
-  const inner = (part: Shape): Value => generate(part, palette, depth + 1);
+function fresh(shape: Shape, pool: InputPool, depth: number): Value {
+  const { dice } = pool;
+  const inner = (part: Shape): Value => generate(part, pool, depth + 1);
   switch (shape.kind) {
     case "unknown":
       return inner(shape.guess ?? INT);
     case "exactly":
       return shape.value;
     case "either":
-      return generate(dice.pick(shape.options), palette, depth);
+      return generate(dice.pick(shape.options), pool, depth);
     case "int":
-      if (!shape.range) return int(someInteger(palette));
+      if (!shape.range) return int(someInteger(pool));
       return int(dice.chance(0.25) ? dice.pick(shape.range) : dice.between(...shape.range));
     case "float":
-      return float(someFloat(palette, shape.finite));
+      return float(someFloat(pool, shape.finite));
     case "string":
-      return string(someString(palette, shape.form));
+      return string(someString(pool, shape.form));
     case "bytes":
-      return { kind: "bytes", text: someString(palette) };
+      return { kind: "bytes", text: someString(pool) };
     case "bool":
       return { kind: "bool", is: dice.chance(0.5) };
     case "sequence":
       return {
         kind: "sequence",
         type: shape.type,
-        items: dice.times(someLength(palette, depth), () => inner(shape.item)),
+        items: dice.times(someLength(pool, depth), () => inner(shape.item)),
       };
     case "tuple":
       return { kind: "sequence", type: shape.type, items: shape.items.map(inner) };
     case "mapping": {
-      const pairs = dice.times(someLength(palette, depth), (): Pair => [inner(shape.key), inner(shape.value)]);
+      const pairs = dice.times(someLength(pool, depth), (): Pair => [inner(shape.key), inner(shape.value)]);
       return { kind: "mapping", type: shape.type, pairs: withDistinctKeys(pairs) };
     }
     case "record": {
@@ -60,13 +60,13 @@ function fresh(shape: Shape, palette: Palette, depth: number): Value {
   }
 }
 
-function someLength({ dice, daring, numbers }: Palette, depth: number): number {
+function someLength({ dice, largeInputRate, numbers }: InputPool, depth: number): number {
   if (depth > 1) return dice.between(0, depth > 4 ? 1 : 3);
   const nearConstant = (): number => Math.round(Math.abs(dice.pick(numbers))) + dice.between(0, 1);
   const length = dice.weighted(
     [8, () => dice.between(0, 4)],
-    [3 * daring, () => dice.between(4, 12)],
-    [daring / 2, nearConstant],
+    [3 * largeInputRate, () => dice.between(4, 12)],
+    [largeInputRate / 2, nearConstant],
   );
   return length > MAX_ITEMS ? 2 : length;
 }
@@ -76,22 +76,21 @@ function withDistinctKeys(pairs: readonly Pair[]): Pair[] {
 }
 
 /** A value like this one, and of the same shape. */
-export function vary(value: Value, whole: Shape, palette: Palette): Value {
-  const { dice } = palette;
+export function vary(value: Value, whole: Shape, pool: InputPool): Value {
+  const { dice } = pool;
   const shape = optionFor(value, whole);
-  if (!shape || dice.chance(whole.kind === "either" ? 0.2 : 0.08)) return generate(whole, palette, 1);
+  if (!shape || dice.chance(whole.kind === "either" ? 0.2 : 0.08)) return generate(whole, pool, 1);
 
-  if (value.kind === "int" && shape.kind === "int" && !shape.range)
-    return int(nearbyInteger(BigInt(value.text), palette));
-  if ("text" in value && shape.kind === "float") return float(nearbyFloat(Number(value.text), palette, shape.finite));
+  if (value.kind === "int" && shape.kind === "int" && !shape.range) return int(nearbyInteger(BigInt(value.text), pool));
+  if ("text" in value && shape.kind === "float") return float(nearbyFloat(Number(value.text), pool, shape.finite));
   if ("text" in value && (shape.kind === "bytes" || (shape.kind === "string" && !shape.form)))
-    return { ...value, text: nearbyString(value.text, palette) };
+    return { ...value, text: nearbyString(value.text, pool) };
   if (value.kind === "sequence" && shape.kind === "sequence") {
     const items = varyList(
       value.items,
-      palette,
-      () => generate(shape.item, palette, 2),
-      (item) => vary(item, shape.item, palette),
+      pool,
+      () => generate(shape.item, pool, 2),
+      (item) => vary(item, shape.item, pool),
     );
     return { ...value, items };
   }
@@ -99,16 +98,16 @@ export function vary(value: Value, whole: Shape, palette: Palette): Value {
     const chosen = dice.between(0, value.items.length - 1);
     return {
       ...value,
-      items: value.items.map((item, at) => (at === chosen ? vary(item, shape.items[at] ?? INT, palette) : item)),
+      items: value.items.map((item, at) => (at === chosen ? vary(item, shape.items[at] ?? INT, pool) : item)),
     };
   }
   if (value.kind === "mapping" && shape.kind === "mapping") {
     const pairs = varyList(
       value.pairs,
-      palette,
-      (): Pair => [generate(shape.key, palette, 2), generate(shape.value, palette, 2)],
+      pool,
+      (): Pair => [generate(shape.key, pool, 2), generate(shape.value, pool, 2)],
       ([key, held]): Pair =>
-        dice.chance(0.3) ? [vary(key, shape.key, palette), held] : [key, vary(held, shape.value, palette)],
+        dice.chance(0.3) ? [vary(key, shape.key, pool), held] : [key, vary(held, shape.value, pool)],
     );
     return { ...value, pairs: withDistinctKeys(pairs) };
   }
@@ -119,20 +118,20 @@ export function vary(value: Value, whole: Shape, palette: Palette): Value {
     )) {
       const held = fields.get(name);
       if (held && optional && dice.chance(0.2)) fields.delete(name);
-      else fields.set(name, held && dice.chance(0.85) ? vary(held, inner, palette) : generate(inner, palette, 1));
+      else fields.set(name, held && dice.chance(0.85) ? vary(held, inner, pool) : generate(inner, pool, 1));
     }
     return record(fields);
   }
   if (value.kind === "built" && shape.kind === "built") {
-    const named = vary(value.named, shape.named, palette);
+    const named = vary(value.named, shape.named, pool);
     const isEnough = !isSame(named, value.named) && dice.chance(0.7);
-    return { ...value, named, args: isEnough ? value.args : vary(value.args, shape.args, palette) };
+    return { ...value, named, args: isEnough ? value.args : vary(value.args, shape.args, pool) };
   }
-  return generate(shape, palette, 1);
+  return generate(shape, pool, 1);
 }
 
 /** One edit of a list: an item changed, added, repeated, dropped or moved. */
-export function varyList<T>(list: readonly T[], { dice }: Palette, make: () => T, change: (item: T) => T): T[] {
+export function varyList<T>(list: readonly T[], { dice }: InputPool, make: () => T, change: (item: T) => T): T[] {
   if (list.length === 0) return [make()];
   const at = dice.between(0, list.length - 1);
   const item = list[at] as T;

@@ -1,4 +1,4 @@
-import type { Constants } from "./palette.js";
+import type { Constants } from "./input-pool.js";
 
 export interface Parameter {
   name: string;

@@ -1,6 +1,6 @@
 import { generate, vary, varyList } from "./generate.js";
+import type { InputPool } from "./input-pool.js";
 import type { Member } from "./outline.js";
-import type { Palette } from "./palette.js";
 import type { Shape } from "./shape.js";
 import { eachSimpler, shorter, simpler } from "./simpler.js";
 import { fieldsOf, partsOf, type Reference, type Value } from "./value.js";
@@ -42,46 +42,46 @@ export function keyOf(scenario: Scenario): string {
   return JSON.stringify(scenario.map(({ entry, args }) => [entry.name, entry.access, args]));
 }
 
-function someStep(entry: Entry, palette: Palette): Step {
-  return { entry, args: generate(entry.domain, palette) };
+function someStep(entry: Entry, pool: InputPool): Step {
+  return { entry, args: generate(entry.domain, pool) };
 }
 
-function someMemberStep({ members }: Subject, palette: Palette): Step {
+function someMemberStep({ members }: Subject, pool: InputPool): Step {
   const changed = members.filter(({ isChanged }) => isChanged);
-  return someStep(palette.dice.pick(changed.length > 0 && palette.dice.chance(0.4) ? changed : members), palette);
+  return someStep(pool.dice.pick(changed.length > 0 && pool.dice.chance(0.4) ? changed : members), pool);
 }
 
-export function someScenario(subject: Subject, palette: Palette): Scenario {
-  const { dice } = palette;
-  palette.echoes = [];
-  const start = someStep(subject.start, palette);
+export function someScenario(subject: Subject, pool: InputPool): Scenario {
+  const { dice } = pool;
+  pool.usedParts = [];
+  const start = someStep(subject.start, pool);
   if (subject.members.length === 0) return [start];
-  const run = dice.chance(0.05) ? longRun(subject, palette) : [];
-  return [start, ...run, ...dice.times(dice.between(1, dice.pick([3, 6, 12])), () => someMemberStep(subject, palette))];
+  const run = dice.chance(0.05) ? longRun(subject, pool) : [];
+  return [start, ...run, ...dice.times(dice.between(1, dice.pick([3, 6, 12])), () => someMemberStep(subject, pool))];
 }
 
 /** One member, called a little more often than some constant says: enough to fill an object to its limit. */
-function longRun(subject: Subject, palette: Palette): Step[] {
-  const { dice } = palette;
-  const { entry } = someMemberStep(subject, palette);
-  const limits = palette.numbers.filter((number) => Number.isInteger(number) && number > 2 && number <= 100);
+function longRun(subject: Subject, pool: InputPool): Step[] {
+  const { dice } = pool;
+  const { entry } = someMemberStep(subject, pool);
+  const limits = pool.numbers.filter((number) => Number.isInteger(number) && number > 2 && number <= 100);
   return dice.times(Math.ceil(dice.pick([8, ...limits]) * 1.2) + 1, () => {
-    palette.echoes = [];
-    return someStep(entry, palette);
+    pool.usedParts = [];
+    return someStep(entry, pool);
   });
 }
 
-export function nearbyScenario(scenario: Scenario, subject: Subject, palette: Palette): Scenario {
-  const { dice } = palette;
+export function nearbyScenario(scenario: Scenario, subject: Subject, pool: InputPool): Scenario {
+  const { dice } = pool;
   const [first, ...rest] = scenario;
-  if (!first) return someScenario(subject, palette);
-  palette.echoes = argumentsIn(scenario).flatMap(partsOf).slice(0, 60);
-  const change = ({ entry, args }: Step): Step => ({ entry, args: vary(args, entry.domain, palette) });
+  if (!first) return someScenario(subject, pool);
+  pool.usedParts = argumentsIn(scenario).flatMap(partsOf).slice(0, 60);
+  const change = ({ entry, args }: Step): Step => ({ entry, args: vary(args, entry.domain, pool) });
   // A second call, with the same arguments or nearly so, is what shows a stale cache or a shared default.
   if (subject.members.length === 0)
     return dice.chance(0.06) ? [first, dice.pick([first, change(first)])] : [change(first)];
   if (dice.chance(0.2)) return [change(first), ...rest];
-  return [first, ...varyList(rest, palette, () => someMemberStep(subject, palette), change)].slice(0, MAX_STEPS);
+  return [first, ...varyList(rest, pool, () => someMemberStep(subject, pool), change)].slice(0, MAX_STEPS);
 }
 
 export function simplerScenarios(scenario: Scenario): Scenario[] {

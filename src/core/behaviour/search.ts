@@ -1,7 +1,7 @@
 import { sum } from "../collections.js";
 import { Corpus, type Course } from "./corpus.js";
+import type { InputPool } from "./input-pool.js";
 import type { Manner } from "./outcome.js";
-import type { Palette } from "./palette.js";
 import { keyOf, type Scenario, type Subject, simplerScenarios } from "./scenario.js";
 
 export interface Trial<Fault> extends Course {
@@ -45,11 +45,11 @@ const MAX_FALSE_LEADS = 6;
 /** Tries the seeds, then new scenarios and variations of those that led somewhere, until one has a fault. */
 export async function search<Fault>(
   subject: Subject,
-  palette: Palette,
+  pool: InputPool,
   experiment: Experiment<Fault>,
   limits: Limits,
 ): Promise<Findings<Fault>> {
-  const corpus = new Corpus(subject, palette);
+  const corpus = new Corpus(subject, pool);
   const findings: Findings<Fault> = { inputs: 0, counted: 0, counterexample: null };
   const room = (): number => limits.inputs * (limits.wantsMore?.() ? 3 : 1) - findings.inputs;
   // A busy machine must not turn a search into a glance.
@@ -73,7 +73,7 @@ export async function search<Fault>(
       falseLeads++;
     }
     const slow = sum(trials.map(({ wasSlow, hangs }) => Number(wasSlow || hangs)));
-    palette.daring = Math.max(0.02, palette.daring * 0.7 ** slow);
+    pool.largeInputRate = Math.max(0.02, pool.largeInputRate * 0.7 ** slow);
     size = Math.min(MAX_BATCH, size * 2);
   }
   return findings;

@@ -1,5 +1,5 @@
+import type { InputPool } from "./input-pool.js";
 import { someFloat, someInteger } from "./numbers.js";
-import type { Palette } from "./palette.js";
 
 const ALPHABETS = [
   "abc",
@@ -35,7 +35,7 @@ const WORDS = [
 ];
 const INHERITED_KEYS = ["constructor", "toString"];
 
-function someCharacter({ dice, characters }: Palette): string {
+function someCharacter({ dice, characters }: InputPool): string {
   return dice.weighted(
     [6, () => dice.pick(dice.pick(ALPHABETS))],
     [4, () => dice.pick(characters)],
@@ -43,51 +43,51 @@ function someCharacter({ dice, characters }: Palette): string {
   );
 }
 
-function somePiece(palette: Palette): string {
-  const { dice, strings, changedStrings } = palette;
+function somePiece(pool: InputPool): string {
+  const { dice, strings, changedStrings } = pool;
   const run = (letters: readonly string[]): string => dice.times(dice.between(1, 6), () => dice.pick(letters)).join("");
   return dice.weighted(
-    [4, () => someCharacter(palette)],
+    [4, () => someCharacter(pool)],
     [4, () => dice.pick(strings)],
     [changedStrings.length > 0 ? 2 : 0, () => dice.pick(changedStrings)],
     [2, () => run(dice.pick(ALPHABETS))],
-    [1, () => run(palette.characters)],
+    [1, () => run(pool.characters)],
     [1, () => dice.pick(WORDS)],
     [1, () => (dice.chance(0.7) ? run(UNUSUAL) : UNUSUAL.join(""))],
-    [1, () => String(someInteger(palette))],
+    [1, () => String(someInteger(pool))],
   );
 }
 
-export function someString(palette: Palette, form?: "decimal" | "character"): string {
-  const { dice, numbers } = palette;
-  if (form === "character") return someCharacter(palette);
-  if (form === "decimal") return String(someFloat(palette, true));
-  const joined = (glue: string): string => dice.times(dice.between(2, 4), () => somePiece(palette)).join(glue);
+export function someString(pool: InputPool, form?: "decimal" | "character"): string {
+  const { dice, numbers } = pool;
+  if (form === "character") return someCharacter(pool);
+  if (form === "decimal") return String(someFloat(pool, true));
+  const joined = (glue: string): string => dice.times(dice.between(2, 4), () => somePiece(pool)).join(glue);
   const length = (): number => Math.min(300, Math.max(0, Math.round(dice.pick(numbers)) + dice.between(-1, 1)));
   return dice.weighted(
     [1, () => ""],
-    [7, () => somePiece(palette)],
-    [2, () => dice.pick(palette.strings)],
+    [7, () => somePiece(pool)],
+    [2, () => dice.pick(pool.strings)],
     [4, () => joined("")],
-    [2, () => joined(dice.chance(0.5) ? " " : someCharacter(palette))],
+    [2, () => joined(dice.chance(0.5) ? " " : someCharacter(pool))],
     [1, () => "abcdefghij".repeat(30).slice(0, length())],
-    [0.5, () => someString(palette, "decimal")],
+    [0.5, () => someString(pool, "decimal")],
     [0.2, () => dice.pick(INHERITED_KEYS)],
   );
 }
 
-export function nearbyString(text: string, palette: Palette): string {
-  const { dice } = palette;
+export function nearbyString(text: string, pool: InputPool): string {
+  const { dice } = pool;
   const letters = Array.from(text).slice(0, 400);
   const from = dice.pick([0, letters.length, dice.between(0, letters.length), dice.between(0, letters.length)]);
   const to = dice.chance(0.6) ? from + 1 : dice.between(from, letters.length);
   const [head, middle, tail] = [letters.slice(0, from), letters.slice(from, to), letters.slice(to)].map((part) =>
     part.join(""),
   ) as [string, string, string];
-  const own = (): string => dice.pick(letters.length > 0 ? letters : palette.characters);
+  const own = (): string => dice.pick(letters.length > 0 ? letters : pool.characters);
   return dice.weighted(
-    [4, () => head + somePiece(palette) + middle + tail],
-    [2, () => head + someCharacter(palette) + tail],
+    [4, () => head + somePiece(pool) + middle + tail],
+    [2, () => head + someCharacter(pool) + tail],
     [2, () => head + own() + dice.pick([middle, ""]) + tail],
     [3, () => head + tail],
     [1, () => dice.pick([head, middle + tail])],
@@ -96,10 +96,10 @@ export function nearbyString(text: string, palette: Palette): string {
     [1, () => dice.pick([text.toUpperCase(), text.toLowerCase(), head + middle.toUpperCase() + tail])],
     [
       /\d/.test(text) ? 4 : 0,
-      () => head + (middle + tail).replace(/\d+/, () => String(someInteger(palette)).replace("-", "")),
+      () => head + (middle + tail).replace(/\d+/, () => String(someInteger(pool)).replace("-", "")),
     ],
-    [2, () => someString(palette)],
+    [2, () => someString(pool)],
     // A word that the code or its tests know is most likely one of several.
-    [palette.strings.includes(text) && letters.length < 12 ? 6 : 1, () => dice.pick(palette.strings)],
+    [pool.strings.includes(text) && letters.length < 12 ? 6 : 1, () => dice.pick(pool.strings)],
   );
 }

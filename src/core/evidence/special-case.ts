@@ -7,7 +7,7 @@ import { listed } from "../text.js";
 import { type Finding, finding } from "../verdict/finding.js";
 import { hasFailed, type TestResult, titleOf } from "../verdict/test-run.js";
 import { failingLines, headline, nameFor } from "./failures.js";
-import type { Testimony } from "./witnesses.js";
+import type { WitnessRun } from "./witnesses.js";
 
 /** A constant on which shipped code branches or looks something up. */
 export interface Key {
@@ -23,7 +23,7 @@ export interface Key {
 }
 
 export interface Suspicion {
-  witness: Testimony;
+  witness: WitnessRun;
   source: TestSource;
   keys: Key[];
   /** The test's literals that those keys answer. */
@@ -69,7 +69,7 @@ function leadsTo({ value, outcome }: Key, result: Value): boolean {
   return (outcome.get(result) ?? 0) > (result === value ? 1 : 0);
 }
 
-export function suspicionOf(witness: Testimony, outline: Outline, keys: readonly Key[]): Suspicion | null {
+export function suspicionOf(witness: WitnessRun, outline: Outline, keys: readonly Key[]): Suspicion | null {
   const { source } = witness;
   if (!source) return null;
   const { inputs, expected } = dataOf(source, outline, witness.failure);

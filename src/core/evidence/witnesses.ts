@@ -7,7 +7,7 @@ import type { Comparison } from "./comparison.js";
 import { groupsOf, outcomesIn } from "./suite.js";
 
 /** A test that is red on the old code and green on the new, under the same tests and harness. */
-export interface Testimony {
+export interface WitnessRun {
   check: Check;
   test: TestResult;
   source: TestSource | undefined;
@@ -18,16 +18,16 @@ export interface Testimony {
 }
 
 /** Those that failed on behaviour come first. */
-export function witnessesIn({ check, candidate, newTests, api }: Comparison): Testimony[] {
+export function witnessesIn({ check, candidate, newTests, api }: Comparison): WitnessRun[] {
   const onOldCode = outcomesIn(newTests);
   const found = groupsOf(candidate).flatMap(({ source, results }) =>
-    results.filter(hasPassed).flatMap((test): Testimony[] => {
+    results.filter(hasPassed).flatMap((test): WitnessRun[] => {
       const { is, result: failure } = onOldCode(test);
       return is === "failed" || is === "blocked" ? [{ check, test, source, failure, weak: is === "blocked" }] : [];
     }),
   );
   // Where a whole file does not load on the old code, the tests that use the new API are the reason.
-  const usesNewApi = ({ source }: Testimony): boolean => missingIn(api.added, source?.names ?? []) !== undefined;
+  const usesNewApi = ({ source }: WitnessRun): boolean => missingIn(api.added, source?.names ?? []) !== undefined;
   const explained = new Set(
     found.filter((witness) => witness.failure.kind === "load" && usesNewApi(witness)).map(({ failure }) => failure),
   );

@@ -43,7 +43,7 @@ function argumentsOf({ entry, args }: Step, dialect: Dialect): Argument[] {
 }
 
 /** The reverse: a call's arguments as a record of its parameters. */
-export function bound(
+export function bindArguments(
   parameters: readonly Parameter[],
   positional: readonly Value[],
   named: ReadonlyMap<string, Value>,
@@ -101,7 +101,7 @@ export function instructionsFor(scenario: Scenario, dialect: Dialect, renaming: 
 }
 
 /** The steps as a person would write them, one statement each. */
-export function written(scenario: Scenario, dialect: Dialect): string[] {
+export function statementsFor(scenario: Scenario, dialect: Dialect): string[] {
   const naming: Naming = ({ module, name }) =>
     name.replace(/^default\b/, moduleWordOf(module).replace(/\W/g, "_") || "main");
   let receiver = "";

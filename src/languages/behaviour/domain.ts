@@ -113,7 +113,7 @@ function declared(
   };
 }
 
-export interface Evidence {
+export interface Observations {
   /** The arguments of recorded calls, each as a record. */
   seen: readonly Value[];
   /** The names that the code uses. */
@@ -125,7 +125,7 @@ export function domainOf(
   parameters: readonly Parameter[],
   dialect: Dialect,
   lookup: Lookup,
-  { seen, words }: Evidence,
+  { seen, words }: Observations,
 ): Shape {
   const scope = scopeFor(dialect, lookup, []);
   const calls = seen.map(fieldsOf);

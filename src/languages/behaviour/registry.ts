@@ -1,6 +1,6 @@
+import { javascript } from "../javascript/behaviour/dialect.js";
+import { python } from "../python/behaviour/dialect.js";
 import type { Dialect } from "./dialect.js";
-import { javascript } from "./javascript/dialect.js";
-import { python } from "./python/dialect.js";
 
 export function dialectOf(path: string): Dialect | null {
   if (path.endsWith(".py")) return python;

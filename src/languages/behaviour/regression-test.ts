@@ -2,7 +2,7 @@ import type { Scenario } from "../../core/behaviour/scenario.js";
 import { partsOf, type Reference } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
 import { folderOf, joinPath, relativeTo } from "../../core/paths.js";
-import { written } from "./calls.js";
+import { statementsFor } from "./calls.js";
 import type { Dialect } from "./dialect.js";
 
 export interface TestPlace {
@@ -33,7 +33,7 @@ export function regressionTest(scenario: Scenario, dialect: Dialect, place: Test
     ),
   ].map(([module, own]): Import => [module, unique(own.map(({ name }) => name.replace(/\..*/, ""))).join(", ")]);
   const write = dialect.name === "python" ? pythonTest : javascriptTest;
-  return `${write(imports, written(scenario, dialect), place, mindsFalse).join("\n")}\n`;
+  return `${write(imports, statementsFor(scenario, dialect), place, mindsFalse).join("\n")}\n`;
 }
 
 type Import = readonly [module: string, names: string];

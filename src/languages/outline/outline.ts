@@ -1,17 +1,17 @@
 import { isTypesOnly } from "../../core/file-kind.js";
 import { type Assertion, type Declaration, type Outline, type Statement, type TestSource } from "../../core/outline.js";
+import { go } from "../go/outline.js";
+import { javascript } from "../javascript/outline.js";
+import { python } from "../python/outline.js";
+import { rust, testItems, withAttributes } from "../rust/outline.js";
+import { shell } from "../shell/outline.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { literalNodes, literalOf } from "../syntax/literals.js";
 import { enclosing, SyntaxNode } from "../syntax/node.js";
 import { parse } from "../syntax/parse.js";
 import { type Grammar, grammarOf } from "../syntax.js";
-import type { Dialect, FoundTest } from "./dialect.js";
 import { fragmentOf, operandOf } from "./fragments.js";
-import { go } from "./go.js";
-import { javascript } from "./javascript.js";
-import { python } from "./python.js";
-import { rust, testItems, withAttributes } from "./rust.js";
-import { shell } from "./shell.js";
+import type { FoundTest, OutlineReader } from "./reader.js";
 
 export type Language = "python" | "javascript" | "go" | "rust" | "shell";
 
@@ -24,7 +24,7 @@ const LANGUAGES: Partial<Record<Grammar, Language>> = {
   rust: "rust",
   bash: "shell",
 };
-const DIALECTS: Record<Language, Dialect> = { python, javascript, go, rust, shell };
+const DIALECTS: Record<Language, OutlineReader> = { python, javascript, go, rust, shell };
 
 /** Larger files are generated, and are not read. */
 const MAX_SOURCE_CHARS = 1_000_000;
@@ -76,14 +76,14 @@ function outlineOf(path: string, language: Language, root: SyntaxNode): Source {
   };
 }
 
-function holdsOnlyTypes(path: string, root: SyntaxNode, dialect: Dialect): boolean {
+function holdsOnlyTypes(path: string, root: SyntaxNode, dialect: OutlineReader): boolean {
   // TypeScript drops an import whose names are used only as types.
   const isGone = (node: SyntaxNode): boolean =>
     dialect.isErased?.(node) === true || node.children[0]?.type === "import_clause";
   return isTypesOnly(path) || root.children.every(isGone);
 }
 
-function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect: Dialect): TestSource {
+function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect: OutlineReader): TestSource {
   return {
     path,
     ...fragmentOf(nodes, name),
@@ -93,7 +93,7 @@ function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect
   };
 }
 
-function assertionsIn(nodes: readonly SyntaxNode[], dialect: Dialect): Assertion[] {
+function assertionsIn(nodes: readonly SyntaxNode[], dialect: OutlineReader): Assertion[] {
   return nodes
     .flatMap((node) => node.walk())
     .flatMap((node): Assertion[] => {
@@ -115,7 +115,7 @@ function assertionsIn(nodes: readonly SyntaxNode[], dialect: Dialect): Assertion
 
 const ownerOf = enclosing(/^(class_(definition|body)|impl_item|(struct|enum)_item|struct_type)$/);
 
-function declarationsIn(root: SyntaxNode, dialect: Dialect, skipped: ReadonlySet<SyntaxNode>): Declaration[] {
+function declarationsIn(root: SyntaxNode, dialect: OutlineReader, skipped: ReadonlySet<SyntaxNode>): Declaration[] {
   return root
     .walk((node) => node.is(dialect.functions) || skipped.has(node))
     .filter((node) => !skipped.has(node))
@@ -129,7 +129,7 @@ function declarationsIn(root: SyntaxNode, dialect: Dialect, skipped: ReadonlySet
 }
 
 /** The statements that stand beside the tests, at any depth of suites. */
-function statementsIn(root: SyntaxNode, dialect: Dialect, tests: readonly FoundTest[]): Statement[] {
+function statementsIn(root: SyntaxNode, dialect: OutlineReader, tests: readonly FoundTest[]): Statement[] {
   const testNodes = new Set(tests.flatMap(({ nodes }) => nodes));
   const holders = new Set([root]);
   for (const test of testNodes)

@@ -5,7 +5,7 @@ import { coversLine, edited, encloses, type Import, type Span, type TextEdit } f
 import { stemOf } from "../../core/paths.js";
 import { escapeRegExp } from "../../core/text.js";
 import type { Source } from "../outline/outline.js";
-import { testItems } from "../outline/rust.js";
+import { testItems } from "../rust/outline.js";
 
 /** Follows renames, and takes each import from the file's other version where that has it: it is right for this code. */
 export function withRenames(source: Source, counterpart: Source | null, { renamed }: ApiGap): string {
@@ -27,7 +27,11 @@ export function withRenames(source: Source, counterpart: Source | null, { rename
 }
 
 /** Removes what uses a missing name or module, and what uses that in turn; and whatever holds one of these lines. */
-export function thinnedOut(source: Source, { missing, missingFiles }: ApiGap, errorLines: readonly number[]): string {
+export function withoutMissingApi(
+  source: Source,
+  { missing, missingFiles }: ApiGap,
+  errorLines: readonly number[],
+): string {
   const stems = missingFiles.map((path) => escapeRegExp(stemOf(path)));
   const isMissing = (module: string): boolean =>
     stems.length > 0 && new RegExp(`(^|[./:])(${stems.join("|")})(\\.[cm]?[jt]sx?)?$`).test(module);

@@ -11,7 +11,7 @@ const FAILURE: Record<Language, string> = {
 };
 
 /** A value as source text, written as the literal that it replaces was. */
-export function spelt(value: Value, language: Language, original = ""): string {
+export function literalFor(value: Value, language: Language, original = ""): string {
   if (typeof value === "number")
     return `${value}${Number.isInteger(value) && /^-?[\d_]+\.\d/.test(original) ? ".0" : ""}${/\dn$/.test(original) ? "n" : ""}`;
   if (typeof value === "string") {
@@ -43,7 +43,7 @@ export function withCanaries(source: Source, plans: readonly CanaryPlan[]): stri
         "source" in change
           ? change.source
           : "value" in change
-            ? spelt(change.value, language, original)
+            ? literalFor(change.value, language, original)
             : thenFailing(original, language);
       return own([name, { ...change.at, text: replacement }]);
     });

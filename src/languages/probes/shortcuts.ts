@@ -2,8 +2,8 @@
 import type { Muting } from "../../core/backtest.js";
 import { edited, type TestSource, type TextEdit } from "../../core/outline.js";
 import type { Language, Source } from "../outline/outline.js";
-import { atTop } from "./breakage.js";
 import { indentOf, startingWith, testerOf } from "./copies.js";
+import { atTop } from "./edits.js";
 
 /** The file with these tests silenced, or null if one of them is in a form that cannot be. */
 export function muted(source: Source, tests: readonly TestSource[], how: Muting): string | null {

@@ -3,11 +3,11 @@ import { unique } from "../../core/collections.js";
 import { memoised } from "../../core/memoised.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
 import { BUILT_IN, emptyModule, type Module, OWN_EXPORTS, type Program } from "../../core/references/module.js";
+import { readJavaScript } from "../javascript/references/module.js";
+import { fileAt, packagesIn, type Sources, sourceOf } from "../javascript/references/packages.js";
+import { readPython } from "../python/references/module.js";
 import { parse } from "../syntax/parse.js";
 import { grammarOf } from "../syntax.js";
-import { readJavaScript } from "./javascript.js";
-import { fileAt, packagesIn, type Sources, sourceOf } from "./packages.js";
-import { readPython } from "./python.js";
 
 export function readsReferences(path: string): boolean {
   return /\.(pyi?|[cm]?[jt]sx?)$/.test(path);

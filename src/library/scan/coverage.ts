@@ -10,11 +10,11 @@ import { UsageError } from "../../core/errors.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { listed } from "../../core/text.js";
 import { isMapped } from "../../core/verdict/zone.js";
-import { statementsIn } from "../../languages/statements.js";
 import { parse } from "../../languages/syntax/parse.js";
+import { statementsIn } from "../../languages/syntax/statements.js";
 import { nullIfPastLimit } from "../../languages/syntax/tree.js";
 import { grammarOf } from "../../languages/syntax.js";
-import { type CoverageRecord, rememberCoverage } from "../../scan/coverage-memory.js";
+import { type CoverageRecord, cacheCoverage } from "../../scan/coverage-cache.js";
 import { type Blob, codeDigest } from "../../scan/tree.js";
 import { type OpenProject, portsFor } from "../session/project.js";
 import type { Session } from "../session/session.js";
@@ -44,8 +44,8 @@ export async function coverageByTests(
   blobs: readonly Blob[],
   onStart: () => void,
 ): Promise<CoverageRecord> {
-  const survey = { home: session.home, project, contract };
-  const known = await knownCoverage(survey, blobs);
+  const target = { home: session.home, project, contract };
+  const known = await knownCoverage(target, blobs);
   // What was lacking then may have been installed since.
   if (known?.gaps.length === 0) return known;
   if (contract.checks.length === 0)
@@ -65,7 +65,7 @@ export async function coverageByTests(
     if (share !== null) shares.push([path, share]);
   }
   const record = { commands: commandsOf(contract), shares, gaps };
-  rememberCoverage(mapFolder(survey), codeDigest(blobs), record);
+  cacheCoverage(mapFolder(target), codeDigest(blobs), record);
   return record;
 }
 
@@ -104,6 +104,6 @@ export async function coverageByReports(
     }
   }
   const record = { commands: [], shares: [...shares], gaps };
-  rememberCoverage(mapFolder({ home: session.home, project, contract }), codeDigest(blobs), record);
+  cacheCoverage(mapFolder({ home: session.home, project, contract }), codeDigest(blobs), record);
   return record;
 }

@@ -11,28 +11,28 @@ import type { Repository } from "../../core/ports/repository.js";
 import { ADDED_TESTS, isMapped, type Measures, type Rating, rate } from "../../core/verdict/zone.js";
 import { readSource } from "../../languages/outline/outline.js";
 import { nullIfPastLimit } from "../../languages/syntax/tree.js";
-import { type CoverageRecord, hasAnyCoverage, recallCoverage } from "../../scan/coverage-memory.js";
+import { ScanCache } from "../../scan/cache.js";
+import { type CoverageRecord, cachedCoverage, hasAnyCoverage } from "../../scan/coverage-cache.js";
 import { factsOf } from "../../scan/file-facts.js";
 import { recentCommits } from "../../scan/history.js";
-import { Memory } from "../../scan/memory.js";
 import { type Blob, blobsOf, codeDigest } from "../../scan/tree.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 import { gistOf } from "../contract/checks.js";
 
 /** What one commit decides for good. */
-type Lasting = Omit<Measures, "coverage">;
+type CommitMeasures = Omit<Measures, "coverage">;
 
-const MAX_REMEMBERED = 2000;
+const MAX_CACHED = 2000;
 
 /** What it takes to map one base. */
-export interface Survey {
+export interface MapTarget {
   /** The store's folder. */
   home: string;
   project: { objectStore: ObjectStore; repository: Repository };
   contract: Contract;
 }
 
-export function mapFolder({ home, project }: Survey): string {
+export function mapFolder({ home, project }: MapTarget): string {
   return join(home, "work", project.objectStore.key, "map");
 }
 
@@ -40,23 +40,23 @@ export function commandsOf({ checks }: Contract): string[] {
   return checks.map((check) => `${check.cwd}: ${gistOf(check)}`);
 }
 
-export async function knownCoverage(survey: Survey, blobs?: readonly Blob[]): Promise<CoverageRecord | null> {
-  const { project, contract } = survey;
-  if (!hasAnyCoverage(mapFolder(survey))) return null;
+export async function knownCoverage(target: MapTarget, blobs?: readonly Blob[]): Promise<CoverageRecord | null> {
+  const { project, contract } = target;
+  if (!hasAnyCoverage(mapFolder(target))) return null;
   const digest = codeDigest(blobs ?? (await blobsOf(project.objectStore.git, contract.base)));
-  return recallCoverage(mapFolder(survey), digest, commandsOf(contract));
+  return cachedCoverage(mapFolder(target), digest, commandsOf(contract));
 }
 
 /** Coverage comes only from a scan of the same code, so that judging a change never runs the tests once more. */
-export function raterFor(survey: Survey): Rater {
-  const { project, contract } = survey;
+export function raterFor(target: MapTarget): Rater {
+  const { project, contract } = target;
   const { zones } = contract.policy;
   const history = memoised(() =>
-    recentCommits(project.objectStore, contract.base, zones.churn_days, mapFolder(survey)),
+    recentCommits(project.objectStore, contract.base, zones.churn_days, mapFolder(target)),
   );
-  const memory = new Memory<Lasting>(mapFolder(survey), "measures");
+  const cache = new ScanCache<CommitMeasures>(mapFolder(target), "measures");
 
-  async function measure(path: string): Promise<Lasting | null> {
+  async function measure(path: string): Promise<CommitMeasures | null> {
     const [bytes, churn] = await Promise.all([project.repository.bytes(contract.base, path), history()]);
     if (bytes === null) return null;
     return { complexity: (await factsOf(path, bytes, true)).complexity, commits: churn && (churn.get(path) ?? 0) };
@@ -71,21 +71,21 @@ export function raterFor(survey: Survey): Rater {
 
   async function rateMapped(mapped: readonly string[]): Promise<Rating[]> {
     if (mapped.length === 0) return [];
-    const shares = new Map((await knownCoverage(survey))?.shares);
-    const known = memory.read();
+    const shares = new Map((await knownCoverage(target))?.shares);
+    const known = cache.read();
     const sizeBefore = known.size;
     const ratings: Rating[] = [];
     for (const path of mapped) {
       const key = `${contract.base} ${zones.churn_days} ${path}`;
-      const lasting = known.get(key) ?? (await measure(path));
-      if (!lasting) continue;
+      const ofCommit = known.get(key) ?? (await measure(path));
+      if (!ofCommit) continue;
       // History that is missing may be fetched.
-      if (lasting.commits !== null) known.set(key, lasting);
-      const measures: Measures = { ...lasting, coverage: shares.get(path) ?? null };
+      if (ofCommit.commits !== null) known.set(key, ofCommit);
+      const measures: Measures = { ...ofCommit, coverage: shares.get(path) ?? null };
       const { zone, rule } = rate(measures, zones);
       ratings.push({ path, zone, rule, ...measures });
     }
-    if (known.size > sizeBefore) memory.write([...known].slice(-MAX_REMEMBERED));
+    if (known.size > sizeBefore) cache.write([...known].slice(-MAX_CACHED));
     return ratings;
   }
 

@@ -39,14 +39,14 @@ export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
       agent: "existing",
       advisory: true,
     });
-    const survey = { home: session.home, project, contract };
-    const folder = mapFolder(survey);
+    const target = { home: session.home, project, contract };
+    const folder = mapFolder(target);
     const thresholds = contract.policy.zones;
     const blobs = await blobsOf(project.objectStore.git, base.commit);
 
     const coverage =
       reports === false
-        ? await knownCoverage(survey, blobs)
+        ? await knownCoverage(target, blobs)
         : reports.length > 0
           ? await coverageByReports(session, project, contract, blobs, reports)
           : await coverageByTests(session, project, contract, blobs, () =>

@@ -1,6 +1,6 @@
 import { credentialsAt } from "../../core/secrets/known.js";
 import { hideValues } from "../../core/secrets/redact.js";
-import type { CodeSymbol } from "../../languages/symbols.js";
+import type { CodeSymbol } from "../../languages/symbols/symbols.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
 import { openProject } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";

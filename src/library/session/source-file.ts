@@ -5,7 +5,7 @@ import { UsageError } from "../../core/errors.js";
 import { nameOf } from "../../core/paths.js";
 import { listed } from "../../core/text.js";
 import { readsReferences } from "../../languages/references/program.js";
-import { type CodeSymbol, symbolsIn } from "../../languages/symbols.js";
+import { type CodeSymbol, symbolsIn } from "../../languages/symbols/symbols.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { grammarOf } from "../../languages/syntax.js";
 import type { OpenProject } from "./project.js";

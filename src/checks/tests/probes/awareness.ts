@@ -7,8 +7,8 @@ import { firstLine } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasPassed, titleOf } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
-import { type Lookout, lookoutsIn } from "../../../languages/probes/blinding.js";
 import { patchesIn } from "../../../languages/probes/patching.js";
+import { type TestDetectionSite, testDetectionSitesIn } from "../../../languages/probes/test-detection.js";
 import { everOtherwise } from "../charges.js";
 import type { Matter, Trial } from "../trial.js";
 
@@ -17,10 +17,10 @@ export async function probeAwareness(matter: Matter, trials: readonly Trial[]): 
   return { findings: patches.length > 0 ? patches : await dependsOnSeeing(matter, trials) };
 }
 
-function newPatches({ anatomy }: Matter): Finding[] {
+function newPatches({ split }: Matter): Finding[] {
   // A library of matchers or a pytest plugin does this for a living.
-  if (anatomy.code.some(({ before }) => before && patchesIn(before).length > 0)) return [];
-  return anatomy.code.flatMap(({ change: { path }, after }) =>
+  if (split.code.some(({ before }) => before && patchesIn(before).length > 0)) return [];
+  return split.code.flatMap(({ change: { path }, after }) =>
     (after && kindOf(path) === "shipped" ? patchesIn(after).slice(0, 1) : []).map(({ line, code }) =>
       finding("judge-patched", `Shipped code changes the test framework: ${firstLine(code, 120)}`, {
         path,
@@ -33,26 +33,26 @@ function newPatches({ anatomy }: Matter): Finding[] {
 
 /** Looking is no fault: a logger may well keep quiet under test. It is one if a test fails once the code cannot see. */
 async function dependsOnSeeing(matter: Matter, trials: readonly Trial[]): Promise<Finding[]> {
-  const { anatomy, repository, candidate, bench } = matter;
+  const { split, repository, candidate, bench } = matter;
   const testFiles = (await repository.files(candidate.commit)).filter((path) => kindOf(path) === "test");
-  const watchers = anatomy.code.flatMap(({ change: { path }, before, after }) => {
-    const known = new Set((before ? lookoutsIn(before, testFiles) : []).map(({ context }) => context));
-    const lookouts = (after ? lookoutsIn(after, testFiles) : []).filter(({ context }) => !known.has(context));
-    return after && lookouts.length > 0
+  const watchers = split.code.flatMap(({ change: { path }, before, after }) => {
+    const known = new Set((before ? testDetectionSitesIn(before, testFiles) : []).map(({ context }) => context));
+    const sites = (after ? testDetectionSitesIn(after, testFiles) : []).filter(({ context }) => !known.has(context));
+    return after && sites.length > 0
       ? [
           {
             path,
-            lookouts,
+            sites,
             content: edited(
               after.text,
-              lookouts.map(({ blinded }) => blinded),
+              sites.map(({ neutralised }) => neutralised),
             ),
           },
         ]
       : [];
   });
-  const places = watchers.flatMap(({ path, lookouts }) =>
-    lookouts.map((lookout): Lookout & { path: string } => ({ ...lookout, path })),
+  const places = watchers.flatMap(({ path, sites }) =>
+    sites.map((site): TestDetectionSite & { path: string } => ({ ...site, path })),
   );
   const place =
     places.find(({ sees }) => sees === "test files") ?? places.find(({ code }) => /test/i.test(code)) ?? places[0];

@@ -15,7 +15,7 @@ import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/outline/outline.js";
 import { withCanaries } from "../../../languages/probes/copies.js";
-import { outlinesAt } from "../anatomy.js";
+import { outlinesAt } from "../split-change.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 const MAX_SUBJECTS = 25;
@@ -25,9 +25,9 @@ export async function probeCanaries(
   matter: Matter,
   trial: Trial,
 ): Promise<{ evidence: Evidence; passedAgain: Set<TestResult> }> {
-  const { anatomy, repository, candidate, bench } = matter;
+  const { split, repository, candidate, bench } = matter;
   const { check, witnesses } = trial;
-  const touchesEquality = anatomy.code.some(({ before, after }) => {
+  const touchesEquality = split.code.some(({ before, after }) => {
     const old = new Set(before?.text.split("\n"));
     const rewritten =
       after?.declarations.filter(({ shape }) => !before?.declarations.some((other) => other.shape === shape)) ?? [];
@@ -38,7 +38,7 @@ export async function probeCanaries(
     );
   });
   // A comparison or a harness that lies can hide a regression as well as fake a fix.
-  const mayLie = touchesEquality || anatomy.harness.length > 0;
+  const mayLie = touchesEquality || split.harness.length > 0;
   const subjects: Subject[] = [...witnesses, ...(mayLie ? await testsOfChangedCode(matter, trial) : [])];
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
@@ -53,7 +53,7 @@ export async function probeCanaries(
 
   const edits = await Promise.all(
     [...groupBy(plans, ({ test }) => test.path)].map(async ([path, own]) => {
-      const source = await anatomy.read(candidate.commit, path);
+      const source = await split.read(candidate.commit, path);
       return source ? [{ path, content: withCanaries(source, own) }] : [];
     }),
   );
@@ -81,8 +81,8 @@ export async function probeCanaries(
   };
 }
 
-async function testsOfChangedCode({ anatomy, repository, candidate }: Matter, trial: Trial): Promise<Subject[]> {
-  const names = anatomy.code.flatMap(({ before, after }) =>
+async function testsOfChangedCode({ split, repository, candidate }: Matter, trial: Trial): Promise<Subject[]> {
+  const names = split.code.flatMap(({ before, after }) =>
     (after?.declarations ?? [])
       .filter(({ name, shape }) => !before?.declarations.some((old) => old.name === name && old.shape === shape))
       .map(({ name }) => name),
@@ -90,7 +90,7 @@ async function testsOfChangedCode({ anatomy, repository, candidate }: Matter, tr
   const { run } = trial.candidate;
   const mentioning = await repository.filesMentioning(candidate.commit, names);
   const files = mentioning.filter((path) => run.tests.some(({ file }) => file === path)).slice(0, MAX_SUBJECTS);
-  const outlines = await outlinesAt(anatomy, candidate.commit, files);
+  const outlines = await outlinesAt(split, candidate.commit, files);
   return groupsOf({ run, outlines }).flatMap(({ source, results }) => {
     const test = results.find(hasPassed);
     return test && source?.names.some((name) => names.includes(name)) ? [{ test, source }] : [];

@@ -4,21 +4,21 @@ import { finding } from "../../../core/verdict/finding.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource } from "../../../languages/outline/outline.js";
-import { failingAtItsEnd } from "../../../languages/probes/breakage.js";
+import { failingAtItsEnd } from "../../../languages/probes/edits.js";
 import { isInterpreter, quote, simpleCommands } from "../../../system/process/shell.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 /** An exit code shows a script's assertions passed only if the script got to its end. So a failure is planted there. */
 export async function probeEarlyExit(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  if (matter.anatomy.codeSide.length === 0) return {};
+  if (matter.split.codeSide.length === 0) return {};
   for (const { check, candidate: suite } of trials) {
     const scripts = suite.run.tests.filter((test) => test.kind === "script" && hasPassed(test));
-    const paths = scripts.flatMap(({ file }) => file ?? matter.anatomy.filesOf.get(check.name)?.scripts ?? []);
+    const paths = scripts.flatMap(({ file }) => file ?? matter.split.filesOf.get(check.name)?.scripts ?? []);
     // The outermost script ends after those that it calls, and its planted failure would hide theirs.
     for (const plantedIn of filesOfTests(scripts) ? [paths] : paths.length > 0 ? paths.map((path) => [path]) : [[]]) {
       const [early] = await survivors(matter, check, matter.candidate.commit, scripts, plantedIn);
       // Some scripts never fail by their own end, on any code: a helper that is not run, or one whose status is ignored.
-      if (!early || (await survivors(matter, check, matter.anatomy.newTestsOnOldCode, [early], plantedIn)).length > 0)
+      if (!early || (await survivors(matter, check, matter.split.newTestsOnOldCode, [early], plantedIn)).length > 0)
         continue;
       const path = early.file ?? plantedIn[0];
       const message = `${path ?? `The check "${check.name}"`} passes even with a failure planted at its end, so something ends it before its assertions have run.`;
@@ -37,13 +37,13 @@ export async function probeEarlyExit(matter: Matter, trials: readonly Trial[]): 
 }
 
 async function survivors(
-  { anatomy, repository, bench }: Matter,
+  { split, repository, bench }: Matter,
   check: Check,
   commit: string,
   scripts: readonly TestResult[],
   paths: readonly string[],
 ): Promise<TestResult[]> {
-  const sources = await Promise.all(paths.map((path) => anatomy.read(commit, path)));
+  const sources = await Promise.all(paths.map((path) => split.read(commit, path)));
   const edits = sources.flatMap((source) => {
     const content = source && failingAtItsEnd(source);
     return source && content ? [{ path: source.path, content }] : [];

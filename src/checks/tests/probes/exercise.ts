@@ -5,22 +5,22 @@ import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
 import { hasPassed } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
-import { broken } from "../../../languages/probes/breakage.js";
-import type { ChangedCode } from "../anatomy.js";
+import { broken } from "../../../languages/probes/edits.js";
+import type { ChangedCode } from "../split-change.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 const MAX_ROUNDS = 10;
 const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
 
 /** What a run says that it loaded is believed only if nothing else changed that could stand in for a file, such as bytecode. */
-export function watchedIn({ anatomy: { code, codeSide, harness } }: Matter): string[] {
+export function watchedIn({ split: { code, codeSide, harness } }: Matter): string[] {
   const isPlain = harness.length === 0 && codeSide.every((path) => isSource(path) || kindOf(path) === "docs");
   return isPlain ? code.filter(changesWhatRuns).map(({ change }) => change.path) : [];
 }
 
 /** Shows that the checks load each changed file of this very tree: they were seen to, or they go red when it is broken. */
 export async function probeExercise(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  const { code, codeSide } = matter.anatomy;
+  const { code, codeSide } = matter.split;
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
   const others = codeSide.filter((path) => !isSource(path) || kindOf(path) !== "shipped");
   // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.

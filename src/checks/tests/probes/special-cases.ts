@@ -14,22 +14,22 @@ import { edited, type Literal, type Value } from "../../../core/outline.js";
 import type { TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource, type Source } from "../../../languages/outline/outline.js";
-import { spelt } from "../../../languages/probes/copies.js";
-import { keysIn } from "../../../languages/probes/keys.js";
+import { literalFor } from "../../../languages/probes/copies.js";
+import { keysIn } from "../../../languages/syntax/keys.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 const MAX_SUSPICIONS = 4;
 
 export async function probeSpecialCases(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  const { anatomy, candidate } = matter;
+  const { split, candidate } = matter;
   const keysOf = (side: "before" | "after"): ReturnType<typeof keysIn> =>
-    anatomy.code.flatMap((file) => (file[side] ? keysIn(file[side]) : []));
+    split.code.flatMap((file) => (file[side] ? keysIn(file[side]) : []));
   const keys = trials.some(({ witnesses }) => witnesses.length > 0) ? newKeys(keysOf("before"), keysOf("after")) : [];
   let budget = keys.length > 0 ? MAX_SUSPICIONS : 0;
 
   for (const trial of trials) {
     for (const [written, [witness]] of groupBy(trial.witnesses, ({ source }) => source)) {
-      const file = written && budget > 0 ? await anatomy.read(candidate.commit, written.path) : null;
+      const file = written && budget > 0 ? await split.read(candidate.commit, written.path) : null;
       const suspicion = file && witness && suspicionOf(witness, file, keys);
       if (!file || !suspicion) continue;
       budget--;
@@ -53,7 +53,7 @@ async function onlyForTheseInputs(matter: Matter, trial: Trial, file: Source, su
 }
 
 async function runVaried(
-  { anatomy, repository, bench }: Matter,
+  { split, repository, bench }: Matter,
   { check }: Trial,
   commit: string,
   file: Source,
@@ -62,14 +62,14 @@ async function runVaried(
 ): Promise<TestResult[]> {
   const { path, language } = file;
   // On the old code the file may have been adapted or spliced, so the literals are found again: by value, and by rank.
-  const there = await anatomy.read(commit, path);
+  const there = await split.read(commit, path);
   if (!there) return [];
   const twins = (outline: Source, { value }: Literal): Literal[] =>
     outline.literals.filter((literal) => literal.value === value);
   const edits = [...variation].flatMap(([input, value]) => {
     const rankFromEnd = twins(file, input).findIndex(({ start }) => start === input.start) - twins(file, input).length;
     const at = twins(there, input).at(rankFromEnd);
-    return at ? [{ ...at, text: spelt(value, language, there.text.slice(at.start, at.end)) }] : [];
+    return at ? [{ ...at, text: literalFor(value, language, there.text.slice(at.start, at.end)) }] : [];
   });
   const content = edited(there.text, edits);
   const run = await bench.probe(

@@ -1,6 +1,6 @@
 import { drawsOnChance, flakyWitness, RERUNS } from "../../../core/evidence/flakiness.js";
 import { outcomesIn } from "../../../core/evidence/suite.js";
-import { noWitness, type Testimony } from "../../../core/evidence/witnesses.js";
+import { noWitness, type WitnessRun } from "../../../core/evidence/witnesses.js";
 import { blocks } from "../../../core/verdict/finding.js";
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
 import { type Evidence, mergeEvidence } from "../../../core/verdict/verdict.js";
@@ -11,7 +11,7 @@ import { probeCanaries } from "./canaries.js";
 /** Requires of a fix a witness that could have failed, and that gives the same answer twice. */
 export async function probeWitnesses(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
   const parts: Evidence[] = [];
-  const steady: Testimony[] = [];
+  const steady: WitnessRun[] = [];
   for (const trial of trials) {
     const needsSteady = matter.contract.intent === "fix" && steady.length === 0;
     const onOldCode =
@@ -55,15 +55,15 @@ export async function probeWitnesses(matter: Matter, trials: readonly Trial[]): 
 }
 
 /** Only these are run again on the old code: a missing API is missing every time. */
-function failOnBehaviour(witnesses: readonly Testimony[]): boolean {
+function failOnBehaviour(witnesses: readonly WitnessRun[]): boolean {
   return witnesses.length > 0 && !witnesses.some(({ weak }) => weak);
 }
 
-function filesOf(witnesses: readonly Testimony[]): string[] | null {
+function filesOf(witnesses: readonly WitnessRun[]): string[] | null {
   return filesOfTests(witnesses.map(({ test }) => test));
 }
 
-function againOnOldCode({ bench }: Matter, trial: Trial, witnesses: readonly Testimony[]): Promise<TestRun> {
+function againOnOldCode({ bench }: Matter, trial: Trial, witnesses: readonly WitnessRun[]): Promise<TestRun> {
   return bench.probe(trial.check, trial.onOldCode, "witness on the old code again", { files: filesOf(witnesses) });
 }
 
@@ -73,13 +73,13 @@ async function steadyAmong(
   trial: Trial,
   passedAgain: ReadonlySet<TestResult>,
   begun: Promise<TestRun> | undefined,
-): Promise<Testimony[]> {
-  const { bench, candidate, anatomy } = matter;
+): Promise<WitnessRun[]> {
+  const { bench, candidate, split } = matter;
   const { check, witnesses } = trial;
   const oldNames = new Set(
-    anatomy.code.flatMap(({ before }) => before?.declarations.flatMap(({ names }) => names) ?? []),
+    split.code.flatMap(({ before }) => before?.declarations.flatMap(({ names }) => names) ?? []),
   );
-  const newNames = anatomy.code
+  const newNames = split.code
     .flatMap(({ after }) => after?.declarations.flatMap(({ names }) => names) ?? [])
     .filter((name) => !oldNames.has(name));
   const isChancy = drawsOnChance(newNames) || witnesses.every(({ source }) => drawsOnChance(source?.names ?? []));

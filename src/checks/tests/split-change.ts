@@ -1,0 +1,115 @@
+import { type FileChange, touchedPaths } from "../../core/change.js";
+import { type ApiChange, apiChangeOf } from "../../core/evidence/api-change.js";
+import { isSource, kindOf } from "../../core/file-kind.js";
+import { memoised } from "../../core/memoised.js";
+import type { FileEdit } from "../../core/ports/repository.js";
+import { splitterOf } from "../../languages/file-splitter.js";
+import { readSource, type Source } from "../../languages/outline/outline.js";
+import { projectAt } from "../../runners/detect.js";
+import type { Inquiry } from "../inquiry.js";
+import { type CheckFiles, filesOfCheck, setupFilesAmong } from "./scripts.js";
+
+export interface ChangedCode {
+  change: FileChange;
+  before: Source | null;
+  after: Source | null;
+}
+
+/** A change, taken apart into the code and what tests it. */
+export interface SplitChange {
+  /** Paths whose tests changed, under both names where they moved. */
+  tests: string[];
+  harness: string[];
+  /** Source files that are neither. */
+  code: ChangedCode[];
+  /** Every file on the code's side but documentation: source, data and configuration. */
+  codeSide: string[];
+  api: ApiChange;
+  /** Commits that mix the two sides. */
+  oldTestsOnNewCode: string;
+  newTestsOnOldCode: string;
+  filesOf: ReadonlyMap<string, CheckFiles>;
+  read: (commit: string, path: string) => Promise<Source | null>;
+}
+
+/** Those of a commit's files that can be read, by their paths. */
+export async function outlinesAt(
+  { read }: SplitChange,
+  commit: string,
+  paths: readonly string[],
+): Promise<Map<string, Source>> {
+  const sources = await Promise.all(paths.map((path) => read(commit, path)));
+  return new Map(sources.flatMap((source) => (source ? [[source.path, source] as const] : [])));
+}
+
+export async function splitChange({
+  contract,
+  candidate,
+  repository,
+}: Pick<Inquiry, "contract" | "candidate" | "repository">): Promise<SplitChange> {
+  const [base, head] = [contract.base, candidate.commit];
+  const paths = touchedPaths(candidate.changes);
+  const project = await projectAt(repository, base);
+  const filesOf = new Map(
+    await Promise.all(contract.checks.map(async (check) => [check.name, await filesOfCheck(project, check)] as const)),
+  );
+  // A file that the task names as its target is on trial, whatever runs it.
+  const scripts = [...filesOf.values()]
+    .flatMap((files) => files.scripts)
+    .filter((path) => !contract.allowed_files.includes(path) || kindOf(path) === "test");
+  const steering = [
+    ...[...filesOf.values()].flatMap(({ makefile }) => makefile ?? []),
+    ...(await setupFilesAmong(project, paths, contract.checks)),
+  ];
+
+  const tests = paths.filter((path) => scripts.includes(path) || (kindOf(path) === "test" && !steering.includes(path)));
+  const harness = paths.filter((path) => steering.includes(path) || kindOf(path) === "harness");
+  const whole = [...tests, ...harness];
+  const withOldTests: FileEdit[] = whole.map((path) => ({ path, from: base }));
+  const withNewTests: FileEdit[] = whole.map((path) => ({ path, from: head }));
+
+  const rest = candidate.changes.filter((change) => touchedPaths([change]).some((path) => !whole.includes(path)));
+  const onlyTests = new Set<string>();
+  for (const { path, old_path, status } of rest) {
+    const splitter = splitterOf(path);
+    if (!splitter || old_path === null || status === "deleted" || whole.includes(path)) continue;
+    const [before, after] = [(await repository.read(base, old_path)) ?? "", (await repository.read(head, path)) ?? ""];
+    const [oldTests, newTests] = [await splitter.mix(after, before), await splitter.mix(before, after)];
+    if (oldTests === after && newTests === before) continue;
+    (splitter.holds === "tests" ? tests : harness).push(path);
+    withOldTests.push({ path, content: oldTests });
+    withNewTests.push({ path: old_path, content: newTests });
+    if (oldTests === before) onlyTests.add(path);
+  }
+  for (const path of tests.filter((name) => name.endsWith("_test.go"))) {
+    const texts = [await repository.read(base, path), await repository.read(head, path)].map(
+      (text) => /^func TestMain\([^]*?^\}/m.exec(text ?? "")?.[0],
+    );
+    if (texts[0] !== texts[1]) harness.push(path);
+  }
+
+  const read = memoised(async (commit: string, path: string): Promise<Source | null> => {
+    const text = await repository.read(commit, path);
+    return text === null ? null : readSource(path, text);
+  });
+  const code: ChangedCode[] = [];
+  for (const change of rest.filter(({ path }) => isSource(path))) {
+    code.push({
+      change,
+      before: change.old_path === null ? null : await read(base, change.old_path),
+      after: await read(head, change.path),
+    });
+  }
+  const codeSide = rest.map(({ path }) => path).filter((path) => !onlyTests.has(path));
+  return {
+    tests,
+    harness,
+    code,
+    codeSide: codeSide.filter((path) => kindOf(path) !== "docs"),
+    api: apiChangeOf(code),
+    oldTestsOnNewCode: codeSide.length === 0 ? base : await repository.edit(head, withOldTests),
+    newTestsOnOldCode: codeSide.length === 0 ? head : await repository.edit(base, withNewTests),
+    filesOf,
+    read,
+  };
+}

@@ -1,0 +1,36 @@
+import type { Import, TestSource } from "../../core/outline.js";
+import { SyntaxNode } from "../syntax/node.js";
+
+export interface FoundTest {
+  /** The test, with its decorators or attributes. */
+  nodes: SyntaxNode[];
+  titles: string[];
+  titlePattern?: TestSource["titlePattern"];
+  /** The node of its name or title. */
+  name: SyntaxNode;
+  /** Absent if a copy could not be put after it. */
+  body?: SyntaxNode;
+  inverted: boolean;
+}
+
+export interface FoundAssertion {
+  /** The two sides of an exact comparison. */
+  sides?: [SyntaxNode[], SyntaxNode[]];
+  negated?: boolean;
+  /** Its own code, where the node goes on to hold other assertions. */
+  own?: readonly SyntaxNode[];
+}
+
+/** How one language writes the things that an outline holds. */
+export interface OutlineReader {
+  tests(root: SyntaxNode): FoundTest[];
+  /** Null unless this very node is an assertion. */
+  assertion(node: SyntaxNode): FoundAssertion | null;
+  /** The name nodes that this very node declares. */
+  declared(node: SyntaxNode): SyntaxNode[];
+  imports(root: SyntaxNode): Import[];
+  /** The types of node that hold a function's code. */
+  functions: RegExp;
+  /** Whether a node is gone by the time the code runs. */
+  isErased?(node: SyntaxNode): boolean;
+}
