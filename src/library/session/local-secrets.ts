@@ -2,7 +2,6 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isSource } from "../../core/file-kind.js";
-import { joinPath, nameOf } from "../../core/paths.js";
 import { secretsInEnv } from "../../core/secrets/known.js";
 import { credentialsIn, isEnvFile, isFixture, searchableText } from "../../core/secrets/scan.js";
 import type { Checkout, UserRepository } from "../../system/git/checkout.js";
@@ -14,17 +13,17 @@ const VARIABLE_LINE = /^(?:export )?[A-Z][A-Z\d_]*=.*/gm;
 const MAX_FOLDERS = 2000;
 const MAX_FILES = 1000;
 const MAX_FILE_BYTES = 2 ** 18;
-const MAX_TOTAL_CHARS = 2 ** 21;
+const MAX_TOTAL_CHARS = 2 ** 20;
 
 export async function secretsInCheckout({ root, repository }: Checkout): Promise<string[]> {
   const files = filesBelow(root);
   const published = repository ? await storedAsTheyAre(repository, root, files) : new Set<string>();
-  const envFiles = files.filter(isEnvFile);
-  const others = files.filter((path) => !published.has(path) && !isEnvFile(path) && !isFixture(path));
+  const envFiles = files.filter((path) => path.includes(".env") && isEnvFile(path));
+  const others = files.filter((path) => !published.has(path)).slice(0, MAX_FILES);
 
   const secrets: string[][] = [];
   let charsLeft = MAX_TOTAL_CHARS;
-  for (const path of [...envFiles, ...others].slice(0, MAX_FILES)) {
+  for (const path of new Set([...envFiles, ...others.filter((other) => !isFixture(other))])) {
     if (charsLeft <= 0) break;
     const text = textOf(join(root, path));
     charsLeft -= text.length;
@@ -40,7 +39,7 @@ async function storedAsTheyAre(
   root: string,
   files: readonly string[],
 ): Promise<Set<string>> {
-  const attributes = files.filter((path) => nameOf(path) === ".gitattributes").map((path) => join(root, path));
+  const attributes = files.filter((path) => path.endsWith(".gitattributes")).map((path) => join(root, path));
   const hasFilters = [...attributes, join(commonDir, "info/attributes")].some((file) =>
     textOf(file).includes("filter="),
   );
@@ -58,9 +57,9 @@ function filesBelow(root: string): string[] {
     const entries = entriesOf(join(root, folder));
     if (folder !== "" && entries.some(({ name }) => name === "pyvenv.cfg")) continue;
     for (const entry of entries) {
-      const path = joinPath(folder, entry.name);
+      const path = folder + entry.name;
       if (!entry.isDirectory()) files.push(path);
-      else if (folders.length < MAX_FOLDERS && !INSTALLED_OR_BUILT.test(entry.name)) folders.push(path);
+      else if (folders.length < MAX_FOLDERS && !INSTALLED_OR_BUILT.test(entry.name)) folders.push(`${path}/`);
     }
   }
   return files;

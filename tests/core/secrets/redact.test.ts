@@ -63,7 +63,9 @@ const noise = (maxLength) => fc.array(fc.constantFrom(...PIECES), { maxLength })
 
 test("a known secret is hidden whatever surrounds it", () => {
   fc.assert(
-    fc.property(noise(12), noise(12), (before, after) => !redact(before + secret + after).includes(secret)),
+    fc.property(noise(12), noise(12), (before, after) => {
+      expect(redact(before + secret + after)).not.toContain(secret);
+    }),
     { seed: 1, numRuns: 2000 },
   );
 });
