@@ -17,7 +17,7 @@ const ASSIGNMENT =
 export function secretsAmong(variables: Readonly<Record<string, string | undefined>>): string[] {
   return Object.entries(variables).flatMap(([name, value = ""]) => {
     const kind = kindOfName(name);
-    const isSecret = kind === "maybe" ? !isWords(value) && isMixed(value) : kind !== "plain";
+    const isSecret = kind === "maybe" ? couldBeKey(value) : kind !== "plain";
     const parts = [...urlPasswords(value), ...wellKnownShapes(value)].map((span) => valueAt(value, span));
     return unique([...(isSecret ? [value] : []), ...parts]).filter(isDistinctive);
   });
@@ -41,6 +41,11 @@ export function secretsInEnv(text: string): string[] {
 function isSecretUrl(value: string): boolean {
   const [, path = ""] = /^https?:\/\/[^/@]+\/(.*)/.exec(value) ?? [];
   return path.split(/[/?&=]/).some((part) => part.length >= MIN_URL_TOKEN_CHARS && looksRandom(part));
+}
+
+/** Neither a number, nor plain words, nor an ordinary address. */
+function couldBeKey(value: string): boolean {
+  return isWords(value) ? isMixed(value) && !value.includes("://") : /[A-Za-z]/.test(value);
 }
 
 function isMixed(value: string): boolean {
