@@ -5,7 +5,7 @@ import { isListed, looksLikeAddress, placeOfAddress, withoutCredentials } from "
 import { apply, approve, diff, events, release, show, submit, work } from "../src/index.js";
 import { withSession } from "../src/library/session/session.js";
 import { bundleTask } from "../src/library/team/bundle-task.js";
-import { siteAt } from "../src/library/team/clones.js";
+import { projectFrom } from "../src/library/team/clones.js";
 import { fingerprintOf, makeProject, scratchFolder, writeFiles } from "./support/project.js";
 import { entry } from "./support/samples.js";
 
@@ -147,7 +147,7 @@ test("a shallow checkout's task makes a worker fetch the history below it, and r
   const project = makeProject({ ...FILES, "cbc.yaml": setup, "package-lock.json": "{}" });
   const repository = `file://${withRemote(project)}`;
   const worker = { env: { ...project.env, CBC_HOME: join(scratchFolder(), "store") } };
-  await withSession(worker, (session) => siteAt(session, repository));
+  await withSession(worker, (session) => projectFrom(session, repository));
   project.git("switch", "--quiet", "--create", "topic");
   for (const name of ["one", "two"]) project.commit({ [name]: "" });
   project.git("push", "--quiet", "origin", "topic");

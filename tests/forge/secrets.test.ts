@@ -132,9 +132,12 @@ if [ "$CBC_ATTEMPT" = 1 ]; then ${MISS}; else ${FIX}; fi`;
 test("a push that adds a credential stays on this machine until a person approves it", async () => {
   const project = await hostedProject(forge, { files: { "add.sh": "echo $(($1 + $2))\n" } });
   const before = project.git("rev-parse", "HEAD");
-  const head = project.commit({ "README.md": `Pay with sk_live_${SECRET.payments}\n` });
-  const updates = `refs/heads/main ${head} refs/heads/main ${before}\n`;
-  const { result } = await cbc.divertPush({ ...project.options, remote: "origin", updates });
+  const push = (readme) => {
+    const updates = `refs/heads/main ${project.commit({ "README.md": readme })} refs/heads/main ${before}\n`;
+    return cbc.divertPush({ ...project.options, remote: "origin", updates });
+  };
+  const { result } = await push(`Pay with sk_live_${SECRET.payments}\n`);
   expect(result).toMatchObject({ state: "waiting_human", verification: { status: "VERIFIED" } });
+  await expect(push("Pay with your key.\n")).rejects.toThrow("adds a credential to README.md, which stays");
   expect(await project.remoteBranches()).toEqual(["main"]);
 });

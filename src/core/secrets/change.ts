@@ -37,6 +37,14 @@ export async function checkPatch(
   return { text, holdsCredential };
 }
 
+/** The first file to which a series of patches adds a credential that their `sum` no longer shows. */
+export function fileWithDroppedCredential(series: string, sum: string, known: KnownSecrets): string | undefined {
+  return filesInPatch(series).find(({ path, text }) => {
+    const added = text.match(/(?<=^\+).*/gm)?.join("\n") ?? "";
+    return credentialsAt(path, added, known).some((value) => !sum.includes(value));
+  })?.path;
+}
+
 async function isInBinaryFile(
   repository: Repository,
   [base, head]: readonly [string, string],

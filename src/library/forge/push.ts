@@ -6,6 +6,7 @@ import { isPush } from "../../core/forge/permission.js";
 import type { Fact, FactOf } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
+import { fileWithDroppedCredential } from "../../core/secrets/change.js";
 import { firstLine } from "../../core/text.js";
 import { findCommit, requireRepository, type UserRepository } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
@@ -74,6 +75,7 @@ export function divertPush(options: PushOptions): Promise<Diverted | null> {
 async function carry(session: Session, project: OpenProject, base: string, head: string): Promise<RunResult> {
   const { store, options } = session;
   const repository = requireRepository(project.checkout);
+  await refuseCredentialInHistory(session, project, base, head);
   const messages = await repository.git.list("log", "-z", "--reverse", "--format=%B", `${base}..${head}`, "--");
   const prompt = messages.map((message) => message.trim()).join("\n\n") || "A push";
   const task = Task.parse({ prompt, title: firstLine(prompt, 72) });
@@ -95,6 +97,22 @@ async function carry(session: Session, project: OpenProject, base: string, head:
   const lease = freshLease();
   const { taskId } = await createTask(session, task, opening, lease);
   return holding(store, { ...lease, task_id: taskId }, (hold) => takeUp(session, hold, manner));
+}
+
+/** The checks see only the sum of the commits, and the forge gets each of them. */
+async function refuseCredentialInHistory(
+  { knownSecretsIn }: Session,
+  { objectStore, repository }: OpenProject,
+  base: string,
+  head: string,
+): Promise<void> {
+  const series = await objectStore.git.text("log", "--patch", "--format=", `${base}..${head}`, "--");
+  const file = fileWithDroppedCredential(series, (await repository.patch(base, head)).toString(), knownSecretsIn);
+  if (file !== undefined)
+    throw new UsageError(
+      `one of these commits adds a credential to ${file}, which stays in the history though a later one removes it`,
+      `Squash the commits. ${OVERRIDE}`,
+    );
 }
 
 /** More commits on top of an open pull request's go to that one. Null if it turns out to be open no longer. */
