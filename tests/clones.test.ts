@@ -100,7 +100,7 @@ test("a worker needs nothing of the submitter's machine, and the submitter gets 
   project.commit({ "unpushed.txt": "1\n" });
   project.write({ "uncommitted.txt": "2\n" });
   project.beside("task/program.md", "Keep it short.");
-  const oracles = ["sh check.sh && test -f unpushed.txt && test -f uncommitted.txt"];
+  const oracles = ["sh check.sh && test -f unpushed.txt"];
   const config = project.beside("task/config.yaml", "{}");
   const id = await handedOver(project, { taskFile: taskIn(project, RIGHT, { oracles }), config });
   rmSync(join(project.outside, "task"), { recursive: true });
@@ -112,6 +112,7 @@ test("a worker needs nothing of the submitter's machine, and the submitter gets 
   expect(result.delivery).toMatchObject({ branch: null, in_store: true });
   expect(fingerprintOf(project.root)).toEqual(before);
   const started = (await events(0, worker)).find(({ type }) => type === "run_started");
+  expect(started.contract.base_has_uncommitted_work).toBe(true);
   expect(started.contract.program_text).toBe("Keep it short.");
 
   copyLedger(worker.env, project.env);
@@ -119,6 +120,7 @@ test("a worker needs nothing of the submitter's machine, and the submitter gets 
   expect((await diff(id, here)).toString()).toContain("+right");
   const { branch } = await apply(id, { ...here, branch: true });
   expect(project.git("rev-parse", branch)).toBe(result.delivery.commit);
+  expect(project.git("diff", "--name-only", "HEAD", branch)).toBe("word.txt");
   project.git("fsck", "--connectivity-only");
   await apply(id, here);
   expect(project.read("word.txt")).toBe("right\n");

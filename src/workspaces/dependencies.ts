@@ -7,7 +7,7 @@ import { folderOf, joinPath, matcher, nameOf, stemOf } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { isFile, isFolder, realPath } from "../system/files.js";
 import { type ObjectStore, workingGit } from "../system/git/object-store.js";
-import { holdsCredentials } from "../system/git/snapshot.js";
+import { credentialsOnDisk } from "../system/git/snapshot.js";
 import { ignoredFiles, readWorkingTree } from "../system/git/working-tree.js";
 import { isVirtualEnv } from "./python-environments.js";
 
@@ -24,6 +24,9 @@ export interface Dependency {
   credentialFiles: string[];
 }
 
+/** Hears of the credentials that a check can read, so that output hides them. */
+export type SecretListener = (secrets: readonly string[]) => void;
+
 const INSTALLED = /^(node_modules|vendor|bower_components|\.yarn|.*\.egg-info)$/;
 const GENERATED = /^_*generated_*$/;
 const COMPILED_BESIDE_SOURCE = /\.(mo|so|pyd|node)$|^\.pnp\./;
@@ -35,10 +38,12 @@ export async function checkoutDependencies({
   objectStore,
   repository,
   contract,
+  onSecrets,
 }: {
   objectStore: ObjectStore;
   repository: Repository;
   contract: Pick<Contract, "base" | "environment">;
+  onSecrets?: SecretListener;
 }): Promise<Dependency[]> {
   const { root } = objectStore.checkout;
   const git = workingGit(objectStore);
@@ -52,15 +57,22 @@ export async function checkoutDependencies({
   const untracked = carry.filter((path) => isFile(join(root, path)) && !tracked.includes(path));
   const outside = unique([...ignored, ...environments, ...untracked]);
   const found = dependenciesAmong(outside, { source: root, installedAt: root }, tracked, carry);
-  return Promise.all(found.map(async (own) => ({ ...own, credentialFiles: await credentialFilesIn(own) })));
+  return Promise.all(found.map(async (own) => ({ ...own, credentialFiles: await credentialFilesIn(own, onSecrets) })));
 }
 
-async function credentialFilesIn({ source, path, isFolder, isVirtualEnv }: Dependency): Promise<string[]> {
+async function credentialFilesIn(
+  { source, path, isFolder, isVirtualEnv }: Dependency,
+  onSecrets?: SecretListener,
+): Promise<string[]> {
   if (isVirtualEnv || INSTALLED.test(nameOf(path))) return [];
   const below = isFolder ? readdirSync(join(source, path), { recursive: true, encoding: "utf8" }) : [""];
   const found: string[] = [];
-  for (const file of below.map((name) => joinPath(path, name)))
-    if (await holdsCredentials(realPath(join(source, file)), file)) found.push(file);
+  for (const file of below.map((name) => joinPath(path, name))) {
+    const secrets = await credentialsOnDisk(realPath(join(source, file)), file);
+    if (secrets.length === 0) continue;
+    onSecrets?.(secrets);
+    found.push(file);
+  }
   return found;
 }
 

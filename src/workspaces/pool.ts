@@ -9,7 +9,7 @@ import type { ObjectStore } from "../system/git/object-store.js";
 import { VERSION } from "../system/installation.js";
 import { claimSlot } from "../system/locks.js";
 import type { Sandbox } from "../system/process/sandbox.js";
-import { checkoutDependencies } from "./dependencies.js";
+import { checkoutDependencies, type SecretListener } from "./dependencies.js";
 import { environmentFor, type Machine, passedVariables } from "./environment.js";
 import { stageInPlace } from "./in-place.js";
 import { placesOutside, stampOf } from "./install-stamp.js";
@@ -33,6 +33,7 @@ export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "ex
   inPlace: boolean;
   /** Ends `setup`, and an agent's build. */
   signal?: AbortSignal;
+  onSecrets?: SecretListener;
 }
 
 type Work<T> = (workspace: Workspace) => Promise<T>;

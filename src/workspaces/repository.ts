@@ -1,4 +1,4 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { FileChange } from "../core/change.js";
@@ -6,11 +6,12 @@ import { groupBy } from "../core/collections.js";
 import { isSource } from "../core/file-kind.js";
 import { memoised } from "../core/memoised.js";
 import type { Diff, FileEdit, Repository, Revision } from "../core/ports/repository.js";
-import { remove } from "../system/files.js";
+import { MAX_UNTRUSTED_BYTES, remove } from "../system/files.js";
 import { blobReader } from "../system/git/blob-reader.js";
 import { clean, type Filter, filterNamesIn, filtersOf, isConfidential, smudge } from "../system/git/filters.js";
 import { DURABLY, type Git } from "../system/git/git.js";
 import { fetchMissing } from "../system/git/keep.js";
+import { findLfsContent, MAX_POINTER_BYTES, oidIn } from "../system/git/lfs.js";
 import { type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
 import { SUBMODULE_MODE, setEntries } from "../system/git/working-tree.js";
 import { addedLinesIn } from "./added-lines.js";
@@ -64,10 +65,14 @@ export function gitRepository(objectStore: ObjectStore): GitRepository {
     const entry = (await entries(commit)).get(path);
     if (!entry || entry.mode === SUBMODULE_MODE) return null;
     const filter = await filterOf(commit, path);
-    const decoded = filter?.smudge && (await smudged(filter.name, path, entry.id));
-    return filter && decoded && !(await isConfidential(filter, path, decoded, isSource(path)))
-      ? decoded
-      : blob(entry.id);
+    if (filter?.smudge) {
+      const decoded = await smudged(filter.name, path, entry.id);
+      if (!(await isConfidential(filter, path, decoded, isSource(path)))) return decoded;
+    }
+    const stored = await blob(entry.id);
+    const oid = stored.length <= MAX_POINTER_BYTES && oidIn(stored.toString());
+    const content = oid && findLfsContent(objectStore, oid, path);
+    return content && statSync(content).size <= MAX_UNTRUSTED_BYTES ? readFileSync(content) : stored;
   }
 
   const filteredFiles = memoised(async (commit: string): ReturnType<GitRepository["filteredFiles"]> => {

@@ -87,11 +87,12 @@ test("whatever both sides did, and wherever it is interrupted, the checkout ends
 
       const plan = await planChange(objectStore, change).catch((error) => error);
       expect(filesOf(project.root)).toEqual(before);
-      if (plan instanceof Error) {
-        expect(plan.message).toMatch(/^the change conflicts with your files in .*: \w/);
-        expect(ours).not.toEqual([]);
-        return void seen.conflicts++;
-      }
+      const conflict = plan instanceof Error ? plan.message : null;
+      const isAsExpected =
+        conflict === null || (ours.length > 0 && /^the change conflicts with your files in .*: \w/.test(conflict));
+      expect({ conflict, isAsExpected }).toMatchObject({ isAsExpected: true });
+      seen.conflicts += Number(conflict !== null);
+      if (conflict) return;
 
       const stoppingAt = (last, isDead) => {
         let calls = 0;
@@ -120,10 +121,8 @@ test("whatever both sides did, and wherever it is interrupted, the checkout ends
       for (const end of ends) expect(withoutFolders(end)).toEqual(withoutFolders(whole));
       expect(userLines()).toEqual(usersWork);
       expect(await applyChange(objectStore, change)).toBe("already_applied");
-      if (ours.length === 0) {
-        project.git("add", "--all");
-        expect(project.git("diff", "--cached", change.commit)).toBe("");
-      }
+      project.git("add", "--all");
+      expect(ours.length === 0 ? project.git("diff", "--cached", change.commit) : "").toBe("");
       expect(readdirSync(join(project.root, ".git")).filter((name) => name.includes("cbc"))).toEqual([]);
       seen.applied++;
     },
@@ -199,7 +198,7 @@ test("a command that is killed while it writes still leaves the whole change", a
     const deadline = Date.now() + 60_000;
     statSync(join(project.root, names[0]), { throwIfNoEntry: false })?.ino === ino && Date.now() < deadline;
   );
-  process.kill(-child.pid, "SIGKILL");
+  process.kill(-Number(child.pid), "SIGKILL");
   await finished;
   await until(() => !readdirSync(join(project.root, ".git")).some((name) => name.includes("cbc")));
   expect(new Set(names.map(project.read))).toEqual(new Set(["new\n"]));

@@ -275,13 +275,14 @@ test("gc keeps within its bounds, and loses nothing of the record", async () => 
   const talking = (words) => `seq 100 | sed 's/^/${words}/'; ${FIX}`;
   const done = await cbc.solve("Mend addition", project.crew(talking("done"), APPROVE));
   const held = await cbc.solve("Mend addition", project.crew(talking("held")));
-  expect(await cbc.gc(project.options)).toMatchObject({ removed: [] });
+  const atOnce = await cbc.gc({ ...project.options, dryRun: true });
+  expect(atOnce.removed.filter(({ kind }) => kind !== "commits")).toEqual([]);
 
   later(100 * 86_400_000);
   const files = () => ["work", "blobs"].flatMap((name) => fingerprintOf(join(project.env.CBC_HOME, name)));
   const before = files();
   const planned = await cbc.gc({ ...project.options, dryRun: true });
-  expect(new Set(planned.removed.map(({ kind }) => kind))).toEqual(new Set(["workspace", "cache", "logs"]));
+  expect(new Set(planned.removed.map(({ kind }) => kind))).toEqual(new Set(["workspace", "cache", "commits", "logs"]));
   expect(files()).toEqual(before);
   expect(await cbc.gc(project.options)).toEqual({ ...planned, dry_run: false });
   expect(await cbc.gc(project.options)).toMatchObject({ removed: [], kept_bytes: 0 });

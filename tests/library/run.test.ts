@@ -61,9 +61,10 @@ test("a refuted claim goes back to the agent, and the verified change waits for 
 
 test("approval adds one branch with exactly the verified tree, and runs no hook", async () => {
   const project = makeProject(FAILING);
-  project.write({ "draft.md": "Uncommitted", ".git/hooks/reference-transaction": "#!/bin/sh\nexit 1" });
+  project.write({ ".git/hooks/reference-transaction": "#!/bin/sh\nexit 1" });
   chmodSync(join(project.root, ".git/hooks/reference-transaction"), 0o755);
   const { run_id, tree } = await runTask(project, [entry(TRIANGLE_FIX)]);
+  project.write({ "draft.md": "Uncommitted" });
   const { state, delivery } = await approve(run_id, { ...project.options, by: "operator" });
 
   expect(state).toBe("completed");
@@ -164,7 +165,7 @@ test("a plain folder is only read, until the change is applied", async () => {
   expect((await diff("area", project.options)).toString()).toContain("+  return (base * height) / 2;");
 
   project.write(TRIANGLE_MISS);
-  await expect(apply("area", project.options)).rejects.toThrow("no longer fits");
+  await expect(apply("area", project.options)).rejects.toThrow(/conflicts .*: src.shapes.js/);
   project.write(SHAPES);
   expect([(await apply("area", project.options)).status, (await apply("area", project.options)).status]).toEqual([
     "applied",

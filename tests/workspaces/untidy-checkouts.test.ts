@@ -163,6 +163,7 @@ test.runIf(has("git-lfs"))(
     expect(project.git("show", `${branch}:table.dat`)).toMatch(/^version https/);
     await apply(run_id, project.options);
     expect(project.read("table.dat")).toBe("one\ntwo\n");
+    expect(outcome(await change(project, `echo API_TOKEN=${SECRET} > keys.dat`))).toBe("VERIFIED credential-added");
     rmSync(join(project.root, "table.dat"));
     project.git("checkout", "--force", branch);
     expect(project.read("table.dat")).toBe("one\ntwo\n");

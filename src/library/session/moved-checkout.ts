@@ -26,14 +26,14 @@ export async function adoptCheckout(session: Session, run: RunState, path: strin
   const { repository: oldRoot, base, base_has_uncommitted_work } = run.contract;
   const checkout = await openCheckout(path);
   const old = objectStoreOfRun(session, run, checkout);
-  if (!checkout.repository || !isFolder(old.gitDir)) return false;
+  const { repository } = checkout;
+  if (!repository || !isFolder(old.gitDir)) return false;
   const below = base_has_uncommitted_work ? await old.git.maybe("rev-parse", "--verify", "--quiet", `${base}^`) : base;
   const [first] = (await old.git.maybe("rev-list", "--max-parents=0", below ?? base, "--"))?.split("\n") ?? [];
   // By the first commit too, since the one that it began on may have been amended since.
-  const found = await Promise.all(
-    [below, first].map((commit) => (commit && checkout.repository ? findCommit(checkout.repository, commit) : null)),
-  );
-  if (!found.some(Boolean)) return false;
+  const has = async (commit?: string | null): Promise<boolean> =>
+    Boolean(commit && (await findCommit(repository, commit)));
+  if (!(await has(below)) && !(await has(first))) return false;
   writeAtomically(noteOf(session, oldRoot), checkout.root);
   session.options.onNotice?.(`${oldRoot} is gone, so its tasks go on in ${checkout.root}.`);
   return true;

@@ -90,6 +90,7 @@ export function portsFor(
     expose: config.expose,
     inPlace,
     signal: session.options.signal,
+    onSecrets: session.addSecrets,
   };
   const image = contract.environment.contree_image;
   const workspaces =

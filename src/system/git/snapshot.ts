@@ -50,6 +50,9 @@ export async function snapshotFolder(objectStore: ObjectStore, indexed: Git, roo
   const git = withRequiredFilters(indexed, filters, "clean");
   refuseConflicts(tracked, repository);
 
+  const holdsCredentials = async (path: string): Promise<boolean> =>
+    (await credentialsOnDisk(join(root, path), path)).length > 0;
+
   // In a sparse checkout a flagged file is absent, and that is no edit.
   const flagged = tracked.filter(({ path, isFlagged }) => isFlagged && isPresent(join(root, path)));
   const leftOut: LeftOut[] = repositories
@@ -57,11 +60,11 @@ export async function snapshotFolder(objectStore: ObjectStore, indexed: Git, roo
     .map((path) => ({ path, reason: "repository" }));
   for (const path of untracked) {
     if (!isReadable(join(root, path))) leftOut.push({ path, reason: "unreadable" });
-    else if (await holdsCredentials(join(root, path), path)) leftOut.push({ path, reason: "credentials" });
+    else if (await holdsCredentials(path)) leftOut.push({ path, reason: "credentials" });
   }
   // People flag a tracked file in order to keep their own credentials in it.
   for (const { path, id } of flagged) {
-    if ((await holdsCredentials(join(root, path), path)) && (await git.text("hash-object", "--", path)) !== id)
+    if ((await holdsCredentials(path)) && (await git.text("hash-object", "--", path)) !== id)
       leftOut.push({ path, reason: "credentials" });
   }
   const excluded = new Set(leftOut.map(({ path }) => path));
@@ -97,10 +100,10 @@ function refuseConflicts(tracked: readonly IndexEntry[], repository: UserReposit
 }
 
 /** `path` is the file's name in the project. */
-export async function holdsCredentials(file: string, path: string): Promise<boolean> {
+export async function credentialsOnDisk(file: string, path: string): Promise<string[]> {
   const stats = isReadable(file) ? lstatSync(file) : null;
-  if (!stats?.isFile() || stats.size > MAX_UNTRUSTED_BYTES) return false;
-  return (await credentialsInFile(path, readFileSync(file))).length > 0;
+  if (!stats?.isFile() || stats.size > MAX_UNTRUSTED_BYTES) return [];
+  return credentialsInFile(path, readFileSync(file));
 }
 
 /** Another checkout of the same repository, as agents make them. It is no edit of this one. */
