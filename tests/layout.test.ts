@@ -58,7 +58,7 @@ test("only system starts processes", () => {
   expect(imports.filter(({ from, to }) => to === "node:child_process" && from !== "system")).toEqual([]);
 });
 
-test("`cbc --help` loads no library but the parser of its arguments", () => {
+test("`cbc --help` loads no library but those that describe its arguments", () => {
   const loaded = new Set(["cli/main.ts"]);
   const packages = new Set();
   for (const path of loaded) {
@@ -68,5 +68,5 @@ test("`cbc --help` loads no library but the parser of its arguments", () => {
       else packages.add(target);
     }
   }
-  expect(packages).toEqual(new Set(["commander", "node:fs", "node:path", "node:url"]));
+  expect(packages).toEqual(new Set(["commander", "zod", "node:fs", "node:path", "node:url"]));
 });

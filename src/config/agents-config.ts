@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AGENT_PROGRAMS, ROLES, TOOLS } from "../core/agent-spec.js";
+import { CONTROLLERS } from "../core/options.js";
 import { amount, anyPath, choice, count, filled, flag, listOf, numeric, positive } from "./fields.js";
 import { passedVariable } from "./forge-config.js";
 
@@ -17,7 +18,6 @@ export const AgentEntry = z.strictObject({
 });
 export type AgentEntry = z.infer<typeof AgentEntry>;
 
-export const CONTROLLERS = ["sequential", "gearbox"] as const;
 export const MAX_CANDIDATES = 16;
 
 const weight = amount.optional();

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { unique } from "../core/collections.js";
 import { DELIVERY_LEVELS } from "../core/forge/destination.js";
+import { ISOLATION_MODES } from "../core/options.js";
 import { isFile, realPath } from "../system/files.js";
 import { agentKeys } from "./agents-config.js";
 import { parseLayer } from "./document.js";
@@ -16,7 +17,6 @@ import { readText } from "./text-file.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
-export const ISOLATION_MODES = ["auto", "required", "off"] as const;
 export type IsolationMode = (typeof ISOLATION_MODES)[number];
 
 /** The only place that can loosen anything. */

@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../core/errors.js";
+import { CONTROLLERS } from "../core/options.js";
 import { stemOf } from "../core/paths.js";
 import { isFolder } from "../system/files.js";
-import { CONTROLLERS } from "./agents-config.js";
 import { parseFile } from "./document.js";
 import { anyPath, choice, count, filled, flag, namesOf, numeric } from "./fields.js";
 import { readText } from "./text-file.js";

@@ -1,19 +1,20 @@
+import { JudgingOptions } from "../../core/options.js";
 import { backtestLine, backtestSummary } from "../../views/backtest.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
-import { commonFlags, count, isolationFlag, type JudgingFlags, judgingOptions, repeated } from "../flags.js";
+import { addFlags, commonFlags, count, isolationFlag, type JudgingFlags } from "../flags.js";
 
 export const backtest: Register = (program, perform) => {
   const command = program
     .command("backtest")
     .description("see the verdicts on this repository's recent commits, and on wrong variants of them")
     .option("--last <n>", "how many commits that change code or tests (default: 20)", count)
-    .option("--head <rev>", "the newest commit (default: HEAD)")
-    .option("--check <command>", "a test command, in place of those in cbc.yaml or detected; repeatable", repeated);
+    .option("--head <rev>", "the newest commit (default: HEAD)");
+  addFlags(command, JudgingOptions.pick({ checks: true }));
   commonFlags(isolationFlag(command)).action((flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, wiring: { signal } }) => {
       const result = await cbc.backtest({
-        ...judgingOptions(flags),
+        ...flags,
         signal,
         onEvent(event) {
           if (event.type === "task_created") terminal.progress({ text: event.title, pending: true });

@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/errors.js";
 import type { Register } from "../context.js";
-import { changeFlags, type JudgingFlags, judgingFlags, judgingOptions } from "../flags.js";
+import { changeFlags, type JudgingFlags, judgingFlags } from "../flags.js";
 import { conclude, maxRiskFlag, outputFlags, type ReviewFlags } from "../review-output.js";
 
 type Flags = JudgingFlags & ReviewFlags & { head?: string; remediate?: boolean };
@@ -14,7 +14,7 @@ export const ci: Register = (program, perform) => {
   judgingFlags(outputFlags(maxRiskFlag(changeFlags(command)))).action(
     (task: string | undefined, dir: string | undefined, flags: Flags) =>
       perform(flags, async ({ cbc, terminal, wiring }) => {
-        const options = { ...judgingOptions(flags), ...wiring };
+        const options = { ...flags, ...wiring };
         if (task === undefined) return conclude(await cbc.ci(options), flags, terminal);
         if (dir === undefined || flags.head !== undefined)
           throw new UsageError(

@@ -1,5 +1,5 @@
 import type { Register } from "../context.js";
-import { type JudgingFlags, judgingFlags, judgingOptions } from "../flags.js";
+import { type JudgingFlags, judgingFlags } from "../flags.js";
 import { conclude, outputFlags, type ReviewFlags } from "../review-output.js";
 
 export const reviewWorkspace: Register = (program, perform) => {
@@ -11,7 +11,7 @@ export const reviewWorkspace: Register = (program, perform) => {
     .option("--base <rev>", "what it is compared with (default: the task's workspace as it is)");
   judgingFlags(outputFlags(command)).action((task: string, dir: string, flags: JudgingFlags & ReviewFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) =>
-      conclude(await cbc.reviewWorkspace(task, dir, { ...judgingOptions(flags), ...wiring }), flags, terminal),
+      conclude(await cbc.reviewWorkspace(task, dir, { ...flags, ...wiring }), flags, terminal),
     ),
   );
 };

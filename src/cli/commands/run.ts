@@ -4,7 +4,7 @@ import type { RunOptions } from "../../index.js";
 import { describeQueue } from "../../views/status.js";
 import type { Context, Register } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
-import { agentFlags, count, type JudgingFlags, judgingOptions } from "../flags.js";
+import { agentFlags, count, type JudgingFlags } from "../flags.js";
 
 type Flags = JudgingFlags & Pick<RunOptions, "mode" | "workspaceInPlace"> & { once?: boolean; parallel?: number };
 
@@ -23,7 +23,7 @@ export const run: Register = (program, perform) => {
           "--once and --parallel are for the queue",
           `Leave them out, or queue it: cbc submit ${task}`,
         );
-      const result = await context.cbc.run(task, { ...judgingOptions(flags), ...context.wiring });
+      const result = await context.cbc.run(task, { ...flags, ...context.wiring });
       context.terminal.result(result);
       return exitCodeOf(result, context.wiring.signal);
     }),
@@ -44,7 +44,7 @@ async function workQueue(flags: Flags, { cbc, terminal, wiring }: Context): Prom
   if (!flags.once) say(`${describeQueue(queue)} Waiting for tasks; Ctrl-C puts those at work back in it.`);
 
   const worked = await cbc.work({
-    ...judgingOptions(flags),
+    ...flags,
     ...wiring,
     ...(!flags.stream && { onEvent: (event) => say(queueLine(event, terminal.paintProgress)) }),
     onResult: (result) => say(flags.once ? null : resultLine(result, terminal.paintProgress)),

@@ -1,6 +1,6 @@
 import type { Register } from "../context.js";
 import { exitCodeOf } from "../exit-codes.js";
-import { agentFlags, type JudgingFlags, judgingOptions, repeated } from "../flags.js";
+import { agentFlags, type JudgingFlags, repeated } from "../flags.js";
 
 export const solve: Register = (program, perform) => {
   const command = program
@@ -10,7 +10,7 @@ export const solve: Register = (program, perform) => {
     .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
   agentFlags(command).action((goal: string, flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
-      const result = await cbc.solve(goal, { ...judgingOptions(flags), ...wiring });
+      const result = await cbc.solve(goal, { ...flags, ...wiring });
       terminal.result(result);
       return exitCodeOf(result, wiring.signal);
     }),

@@ -2,7 +2,7 @@ import { inert } from "../../core/text.js";
 import { shortId } from "../../views/style.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
-import { type JudgingFlags, judgingOptions, repeated, taskFlags } from "../flags.js";
+import { type JudgingFlags, repeated, taskFlags } from "../flags.js";
 
 export const submit: Register = (program, perform) => {
   const command = program
@@ -14,7 +14,7 @@ export const submit: Register = (program, perform) => {
     .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
   taskFlags(command).action((taskFile: string | undefined, flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
-      const result = await cbc.submit({ ...judgingOptions(flags), ...wiring, taskFile });
+      const result = await cbc.submit({ ...flags, ...wiring, taskFile });
       const from = `${shortId(result.base)}${result.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
       const { queue } = await cbc.status({ config: flags.config, limit: 1 });
       const next = queue.state === "open" ? "cbc run" : "cbc resume && cbc run";

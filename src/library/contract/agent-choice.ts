@@ -8,28 +8,10 @@ import { AGENT_PROGRAMS, type AgentSpec, type Role, rightsWidenedBy, TOOLS } fro
 import { unique } from "../../core/collections.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
+import type { AgentOptions } from "../../core/options.js";
 import { DEFAULT_WEIGHTS } from "../../core/run/gearbox.js";
 import { findProgram } from "../../system/process/process.js";
 import type { Session } from "../session/session.js";
-
-export interface AgentOptions {
-  /** A program, or an agent that the operator's config names. Several, with commas between, share the gearbox's lanes. */
-  agent?: string;
-  /** The shell command of the `command` agent. */
-  agentCommand?: string;
-  model?: string;
-  replayFile?: string;
-  allowDangerousCodex?: boolean;
-  /** The agent that reviews a change of medium risk, or "none" to leave that to a person. */
-  reviewer?: string;
-  /** Any program as the reviewer. */
-  reviewerCommand?: string;
-  controller?: "sequential" | "gearbox";
-  /** How many candidates each attempt has. More than one implies the gearbox. */
-  candidates?: number;
-  /** The first VERIFIED candidate of an attempt ends the others. */
-  firstVerified?: boolean;
-}
 
 /** Who works on a run. */
 export type AgentSelection = Pick<Contract, "agent" | "gearbox" | "reviewer">;

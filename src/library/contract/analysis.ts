@@ -1,6 +1,7 @@
 import type { FoundConfig, ProjectConfig } from "../../config/project-config.js";
 import type { Task } from "../../config/task-file.js";
 import { ANALYSES, type Analysis, type AnalysisName } from "../../core/analysis.js";
+import { timeoutSecondsFrom } from "./budget.js";
 
 export interface AnalysisSources {
   task: Task;
@@ -11,7 +12,7 @@ export interface AnalysisSources {
   repository: FoundConfig | null;
 }
 
-const DEFAULTS = { timeoutSeconds: 900, mutationSeconds: 120 };
+const DEFAULT_MUTATION_SECONDS = 120;
 
 /** What is analysed, and which checks must pass. Of two thresholds, the stricter holds. */
 export function analysisFrom({ task, folder, flags, operator, repository }: AnalysisSources): {
@@ -65,12 +66,8 @@ export function analysisFrom({ task, folder, flags, operator, repository }: Anal
       coverage: asked("coverage"),
       mutation: asked("mutation"),
       env: { ...repository?.config.env, ...operator.env },
-      timeout_seconds:
-        task.timeout_seconds ??
-        operator.timeout_seconds ??
-        repository?.config.timeout_seconds ??
-        DEFAULTS.timeoutSeconds,
-      mutation_seconds: operator.mutation_seconds ?? repository?.config.mutation_seconds ?? DEFAULTS.mutationSeconds,
+      timeout_seconds: timeoutSecondsFrom({ task, operator, repository }),
+      mutation_seconds: operator.mutation_seconds ?? repository?.config.mutation_seconds ?? DEFAULT_MUTATION_SECONDS,
       ...thresholds,
     },
   };

@@ -1,9 +1,10 @@
 import type { OperatorConfig } from "../../config/operator-config.js";
+import type { FoundConfig, ProjectConfig } from "../../config/project-config.js";
 import type { Task } from "../../config/task-file.js";
 import type { Budget } from "../../core/contract.js";
-import type { Overrides } from "./contract.js";
+import type { Overrides } from "../../core/options.js";
 
-const DEFAULTS = { attempts: 3, secondsPerAttempt: 3600 };
+const DEFAULTS = { attempts: 3, secondsPerAttempt: 3600, secondsPerCheck: 900 };
 /** So that a limit in dollars also binds an agent that reports no cost, where the operator has set none in tokens. */
 const TOKENS_PER_USD = 250_000;
 const NO_TOTALS = { cost_usd: null, tokens: null, seconds: null, daily_cost_usd: null, daily_tokens: null };
@@ -14,6 +15,18 @@ function tightest(...limits: (number | undefined)[]): number | undefined {
 
 function tokensFor(usd: number | undefined): number | null {
   return usd === undefined ? null : Math.ceil(usd * TOKENS_PER_USD);
+}
+
+/** How long one run of a check may take. */
+export function timeoutSecondsFrom(sources: {
+  task: Task;
+  operator: ProjectConfig;
+  repository: FoundConfig | null;
+}): number {
+  const { task, operator, repository } = sources;
+  return (
+    task.timeout_seconds ?? operator.timeout_seconds ?? repository?.config.timeout_seconds ?? DEFAULTS.secondsPerCheck
+  );
 }
 
 /** A task can only tighten a limit that the operator has set. Judging an existing change spends nothing. */

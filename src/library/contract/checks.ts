@@ -9,6 +9,7 @@ import { exitCode } from "../../runners/exit-code.js";
 import { RUNNERS } from "../../runners/registry.js";
 import { reports } from "../../runners/reports/reports.js";
 import type { Project } from "../../runners/runner.js";
+import { timeoutSecondsFrom } from "./budget.js";
 import { servicesFor } from "./environment.js";
 
 export interface CheckSources {
@@ -26,7 +27,6 @@ interface Draft {
   origin: Check["origin"];
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 900;
 const ORACLE_PREFIX = { shell: "", pytest: "python3 -m pytest ", python: "python3 " };
 const MAX_NAME_CHARS = 40;
 
@@ -105,12 +105,7 @@ async function complete(
     paths: entry.paths,
     env: { ...repository?.config.env, ...operator.env, ...entry.env },
     success_exit_codes: entry.success_exit_codes,
-    timeout_seconds:
-      entry.timeout_seconds ??
-      task.timeout_seconds ??
-      operator.timeout_seconds ??
-      repository?.config.timeout_seconds ??
-      DEFAULT_TIMEOUT_SECONDS,
+    timeout_seconds: entry.timeout_seconds ?? timeoutSecondsFrom({ task, operator, repository }),
     reports: entry.reports.map((glob) => joinPath(entry.cwd, glob)),
     services: servicesFor(entry.services, { operator, repository }),
   };

@@ -9,6 +9,7 @@ import { unique } from "../../core/collections.js";
 import type { Contract, Intent } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { kindOf } from "../../core/file-kind.js";
+import type { Overrides } from "../../core/options.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../../core/paths.js";
 import { excerpt, firstLine } from "../../core/text.js";
 import { projectAt } from "../../runners/detect.js";
@@ -25,31 +26,6 @@ import { preparationFrom } from "./environment.js";
 import { refuseCredentialInGoal, withoutCredential } from "./goal.js";
 import { loosenedLimits } from "./loosened-limits.js";
 import { probingFrom } from "./probing.js";
-
-/** What the operator said for this run alone. It wins over the task and the config. */
-export interface Overrides {
-  checks?: readonly string[];
-  mayChangeTests?: readonly string[];
-  intent?: Intent;
-  /** Where checks run. */
-  sandbox?: "local" | "contree";
-  /** Let an agent start on a task that aims at a protected path. */
-  allowProtected?: boolean;
-  /** Measure which of the changed lines the tests run. */
-  coverage?: boolean;
-  /** See whether the tests notice small wrong edits of the changed lines. */
-  mutation?: boolean;
-  /** Show where the old and the new code differ, whatever the intent. */
-  behaviour?: boolean;
-  retryBudget?: number;
-  maxSecondsPerAttempt?: number;
-  /** These three hold for the whole task. Tokens count where an agent reports no cost. */
-  maxCostUsd?: number;
-  maxTokens?: number;
-  maxSeconds?: number;
-  /** Queue a run that is refuted to the end once more, under the gearbox. */
-  remediate?: boolean;
-}
 
 export interface Terms extends Partial<Pick<Contract, "gearbox" | "reviewer">> {
   task: Task;

@@ -1,6 +1,6 @@
 import { readOperatorConfig } from "../../config/operator-config.js";
+import type { Overrides } from "../../core/options.js";
 import type { Session } from "../session/session.js";
-import type { Overrides } from "./contract.js";
 
 const BUDGET_FLAGS = [
   ["retryBudget", "attempts"],

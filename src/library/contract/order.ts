@@ -2,56 +2,27 @@
 
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { CONTROLLERS } from "../../config/agents-config.js";
-import { ISOLATION_MODES } from "../../config/operator-config.js";
 import { Task } from "../../config/task-file.js";
-import { Intent } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { canonicalJson } from "../../core/ledger/chain.js";
 import { LeftOut } from "../../core/left-out.js";
+import { BuilderOptions, TaskOptions } from "../../core/options.js";
 import { redactFreeText } from "../../core/secrets/redact.js";
 import { isFile, sha256, writeAtomically } from "../../system/files.js";
 import type { Session } from "../session/session.js";
 import { refuseCredentialInGoal } from "./goal.js";
 
-const texts = z.array(z.string()).readonly();
-const absolute = z.string().transform((path) => resolve(path));
-const amount = z.number().positive();
-
-const AgentChoices = z
-  .object({ agent: z.string(), agentCommand: z.string(), model: z.string(), replayFile: absolute })
-  .partial();
+const absolute = z
+  .string()
+  .transform((path) => resolve(path))
+  .optional();
 
 /** The options of `run` that outlast the process. Parsing drops the others. */
-const Choices = z
-  .object({
-    ...AgentChoices.shape,
-    config: absolute,
-    isolation: z.enum(ISOLATION_MODES),
-    base: z.string(),
-    sandbox: z.enum(["local", "contree"]),
-    mode: z.enum(["baseline", "treatment"]),
-    allowDangerousCodex: z.boolean(),
-    reviewer: z.string(),
-    reviewerCommand: z.string(),
-    controller: z.enum(CONTROLLERS),
-    candidates: z.int().min(1),
-    firstVerified: z.boolean(),
-    remediate: z.boolean(),
-    checks: texts,
-    mayChangeTests: texts,
-    intent: Intent,
-    allowProtected: z.boolean(),
-    coverage: z.boolean(),
-    mutation: z.boolean(),
-    behaviour: z.boolean(),
-    retryBudget: z.int().min(1),
-    maxSecondsPerAttempt: amount,
-    maxSeconds: amount,
-    maxCostUsd: amount,
-    maxTokens: amount,
-  })
-  .partial();
+const Choices = TaskOptions.extend({
+  config: absolute,
+  replayFile: absolute,
+  mode: z.enum(["baseline", "treatment"]).optional(),
+});
 export type Choices = z.infer<typeof Choices>;
 
 const Order = z.object({
@@ -80,8 +51,8 @@ export function choicesIn(options: object): Choices {
 
 /** A worker's own flags fill in what the order left open. Its isolation is this machine's, and wins. */
 export function withDefaults({ choices, ...order }: Order, worker: Choices): Order {
-  const namesAgent = Object.keys(AgentChoices.parse(choices)).length > 0;
-  const defaults = Object.entries(worker).filter(([key]) => !(namesAgent && key in AgentChoices.shape));
+  const namesAgent = Object.keys(BuilderOptions.parse(choices)).length > 0;
+  const defaults = Object.entries(worker).filter(([key]) => !(namesAgent && key in BuilderOptions.shape));
   const own = choicesIn({ isolation: worker.isolation });
   return { ...order, choices: { ...Object.fromEntries(defaults), ...choices, ...own } };
 }

@@ -9,7 +9,7 @@ import type { RunState } from "../../core/run/run-state.js";
 import { publisherOf } from "../../delivery/forge/publisher.js";
 import { FORGES } from "../../delivery/forge/registry.js";
 import { basicLogin, remoteOf } from "../../delivery/forge/remote.js";
-import { findCommit, type UserRepository } from "../../system/git/checkout.js";
+import { DEFAULT_BRANCHES, findCommit, type UserRepository } from "../../system/git/checkout.js";
 import { pullRequestText } from "../../views/markdown.js";
 import { resultOf } from "../../views/result.js";
 import { attestationOf } from "../ledger/attestation.js";
@@ -48,7 +48,7 @@ export async function targetBranchOf(repository: UserRepository, { remote, branc
   const known = `refs/remotes/${remote}/`;
   const named = branch ?? (await repository.git.maybe("symbolic-ref", "--quiet", `${known}HEAD`))?.slice(known.length);
   if (named) return named;
-  for (const name of ["main", "master", "trunk"]) if (await findCommit(repository, known + name)) return name;
+  for (const name of DEFAULT_BRANCHES) if (await findCommit(repository, known + name)) return name;
   return "main";
 }
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { looksLikeAddress } from "../../core/address.js";
 import { UsageError } from "../../core/errors.js";
 import type { FactOf } from "../../core/ledger/events.js";
+import { LimitOptions } from "../../core/options.js";
 import type { Lease } from "../../core/ports/store.js";
 import { suspensionAfter } from "../../core/queue/queue.js";
 import { approvalOf } from "../../core/run/approval.js";
@@ -39,11 +40,7 @@ export interface ApproveOptions extends ControlOptions {
 }
 
 /** Limits hold for the whole task, so a further run may need a higher one. */
-export interface ReleaseOptions extends ControlOptions {
-  maxCostUsd?: number;
-  maxTokens?: number;
-  maxSeconds?: number;
-}
+export interface ReleaseOptions extends ControlOptions, LimitOptions {}
 
 /** Long enough for a holder that is only tidying up, or that has been told to stop. */
 const PATIENCE_MS = 30_000;
@@ -207,13 +204,13 @@ async function queueAgain(
   outer: Session,
   hold: Hold,
   run: RunState,
-  { maxCostUsd, maxTokens, maxSeconds }: ReleaseOptions,
+  options: ReleaseOptions,
   closing: FactOf<"task_released" | "goal_changed">,
   amend: (order: Order) => Order,
 ): Promise<RunResult> {
   const old = amend(await loadOrder(outer, run.order ?? ""));
   const config = isOurs(outer, run) ? (old.choices.config ?? outer.options.config) : undefined;
-  const choices = { ...old.choices, ...choicesIn({ maxCostUsd, maxTokens, maxSeconds, config }) };
+  const choices = { ...old.choices, ...choicesIn({ ...LimitOptions.parse(choicesIn(options)), config }) };
   const here = orderHere(outer, run, { ...old, choices });
   const session = reconfigured(outer, {
     config: here.choices.config,

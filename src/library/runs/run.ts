@@ -1,11 +1,10 @@
 import { readTaskFile, Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
+import type { ModeOptions, TaskOptions } from "../../core/options.js";
 import { fold } from "../../core/run/fold.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
-import type { AgentOptions } from "../contract/agent-choice.js";
-import type { Overrides } from "../contract/contract.js";
 import { saveOrder } from "../contract/order.js";
 import { throughRebases } from "../forge/rebases.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
@@ -19,14 +18,7 @@ import { agentSelectionOf, contractOf, orderOf } from "./preparation.js";
 import { takeUp } from "./resume.js";
 import { judgeExisting, revisionsToCompare } from "./verify.js";
 
-export interface RunOptions extends Options, Overrides, AgentOptions {
-  /** One attempt; retries with evidence (the default); or no agent, judging the files as they are. */
-  mode?: "baseline" | "treatment" | "review";
-  /** The default is the files as they are, uncommitted work included. */
-  base?: string;
-  /** The agent edits this folder itself, in place of a copy of the task's workspace. */
-  workspaceInPlace?: string;
-}
+export interface RunOptions extends Options, TaskOptions, ModeOptions {}
 
 export interface SolveOptions extends RunOptions {
   /** Any folder of the repository, or a plain folder. The default is the current one. */

@@ -3,11 +3,12 @@ import { Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
 import { EXISTING } from "../../core/forge/permission.js";
 import type { LeftOut } from "../../core/left-out.js";
+import type { ChangeOptions, JudgingOptions } from "../../core/options.js";
 import { forkPoint, requireRepository, resolveRevisions } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
 import { shortId } from "../../views/style.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
-import { draftContract, type Overrides, type Terms } from "../contract/contract.js";
+import { draftContract, type Terms } from "../contract/contract.js";
 import { saveOrder } from "../contract/order.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
@@ -15,29 +16,9 @@ import { bundling } from "../team/bundling.js";
 import { type MakePorts, start } from "./execute.js";
 import { remediationOrder } from "./remediation.js";
 
-export interface VerifyOptions
-  extends Options,
-    Pick<
-      Overrides,
-      | "intent"
-      | "sandbox"
-      | "coverage"
-      | "mutation"
-      | "behaviour"
-      | "checks"
-      | "mayChangeTests"
-      | "maxSecondsPerAttempt"
-    > {
+export interface VerifyOptions extends Options, JudgingOptions, ChangeOptions {
   /** Any folder of the repository. The default is the current one. */
   repository?: string;
-  /** The default is where the change left the default branch. */
-  base?: string;
-  /** The default is the working tree, with its uncommitted and untracked files. */
-  head?: string;
-  /** Run the checks even if they passed on this tree, under the same terms, in the last day. */
-  fresh?: boolean;
-  /** If it is refuted, queue a run in which an agent mends it. The config's `remediate` does not turn this on. */
-  remediate?: boolean;
 }
 
 /** Judges a change that exists. No agent is called, and nothing is delivered. */
