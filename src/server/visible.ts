@@ -13,11 +13,18 @@ export type Visibility = (events: readonly LedgerEvent[]) => Promise<(event: Led
 export function visibility(scoped: Options): Visibility {
   const known = new Set([NO_TASK, COMPARISONS]);
   return async (events) => {
-    const others = unique(events.map(({ task_id }) => task_id)).filter((id) => !known.has(id));
+    const others = unique(events.flatMap((event) => (isDamaged(event) ? [] : event.task_id))).filter(
+      (id) => !known.has(id),
+    );
     if (others.length > 0)
       await withSession(scoped, async ({ store }) => {
         for (const id of others) if (await latestRow(store, id)) known.add(id);
       });
-    return ({ task_id }) => known.has(task_id);
+    return (event) => isDamaged(event) || known.has(event.task_id);
   };
+}
+
+/** A row that no longer reads as an event names no task. It is shown, as the place where the chain breaks. */
+function isDamaged({ task_id }: LedgerEvent): boolean {
+  return typeof task_id !== "string";
 }

@@ -178,7 +178,7 @@ describe.runIf(has("chromium"))("the dashboard", () => {
     const folder = scratchFolder();
     const task = {
       prompt: "Say yes",
-      workspace: "files",
+      workspace: project.root,
       oracles: ["grep -q yes answer"],
       adapter: "replay",
       replay_file: "replay.json",
@@ -187,7 +187,6 @@ describe.runIf(has("chromium"))("the dashboard", () => {
       "suite.yaml": "tasks: [task.yaml]\n",
       "task.yaml": JSON.stringify(task),
       "replay.json": JSON.stringify([entry({ answer: "maybe\n" }), entry({ answer: "yes\n" })]),
-      "files/answer": "no\n",
     });
     const [{ run_id }] = (await compare(join(folder, "suite.yaml"), project.options)).trials;
 

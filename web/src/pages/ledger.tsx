@@ -96,6 +96,8 @@ function Chain({ head, broken }: { head: number; broken?: number }): ReactNode {
   const query = useQuery({
     queryKey: ["ledger", top, broken],
     queryFn: () => getExact<{ events: LedgerEvent[] }>(`/ledger?after=${after}&limit=${Math.max(1, top - after)}`),
+    // Other repositories' entries are left out, so the answer can reach past this page.
+    select: ({ events }) => ({ events: events.filter(({ seq }) => seq <= top) }),
     placeholderData: (previous) => previous,
     staleTime: 0,
   });
@@ -119,7 +121,10 @@ function Chain({ head, broken }: { head: number; broken?: number }): ReactNode {
               ))}
             </ol>
           ) : (
-            <Empty icon={Link2} title="The ledger is empty" />
+            <Empty
+              icon={Link2}
+              title={head > 0 ? "These entries belong to other repositories" : "The ledger is empty"}
+            />
           )
         }
       </Loaded>
