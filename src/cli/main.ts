@@ -1,7 +1,6 @@
 import type { Perform } from "./context.js";
 import { reportError } from "./errors.js";
 import { EXIT } from "./exit-codes.js";
-import { keepHeapSmall } from "./heap.js";
 import { programOf } from "./program.js";
 
 export async function main(args: readonly string[]): Promise<number> {
@@ -12,17 +11,10 @@ export async function main(args: readonly string[]): Promise<number> {
 
   let exitCode: number = EXIT.done;
   const perform: Perform = async (flags, body) => {
-    // Compiling a schema pays only after more uses than a command makes of it.
-    (await import("zod")).config({ jitless: true });
     const [cbc, { Terminal }] = await Promise.all([import("../index.js"), import("./terminal.js")]);
     const terminal = new Terminal(flags);
-    const { listeners } = terminal;
-    const onEvent: typeof listeners.onEvent = (event) => {
-      if (event.type === "check_started") void keepHeapSmall();
-      listeners.onEvent?.(event);
-    };
     try {
-      exitCode = await body({ cbc, terminal, wiring: { signal: interrupt.signal, ...listeners, onEvent } });
+      exitCode = await body({ cbc, terminal, wiring: { signal: interrupt.signal, ...terminal.listeners } });
     } finally {
       terminal.clearPending();
     }

@@ -48,12 +48,15 @@ test("a blob has its secrets hidden, and is refused once changed", async () => {
   await expect(store.getBlob(id)).rejects.toThrow("was changed");
 });
 
-test("a store from a newer version is refused, untouched", async () => {
+test.each([
+  [999, "newer version"],
+  [2, "unreleased version"],
+])("a store of format %i is refused, untouched", async (version, problem) => {
   const { store, database, home, verify } = await filledStore();
   await store.close();
-  database.script("PRAGMA user_version = 999");
+  database.script(`PRAGMA user_version = ${version}`);
   database.close();
   const before = readFileSync(join(home, "ledger.db"));
-  await expect(verify()).rejects.toThrow("newer version");
+  await expect(verify()).rejects.toThrow(problem);
   expect(readFileSync(join(home, "ledger.db")).equals(before)).toBe(true);
 });

@@ -191,18 +191,12 @@ test("a log may be missing only once a later event says that it was pruned", asy
   expect((await store.verify()).intact).toBe(false);
 });
 
-test("a store from before checkpoints verifies, and is signed from its next event on", async () => {
+test("a store with every trace of its key removed is broken, and no append signs it again", async () => {
   const store = copy();
   store.remove("signing");
-  store.sql("DROP TABLE signing; PRAGMA user_version = 2");
-  expect(await store.verify()).toMatchObject({
-    intact: true,
-    signed: null,
-    not_shown: [expect.stringContaining("not signed")],
-  });
+  store.sql("DELETE FROM signing");
+  expect(await store.verify()).toMatchObject({ intact: false, first_break: { seq: 1 } });
   await store.append(NOTE);
-  expect((await store.verify()).not_shown).toContainEqual(expect.stringContaining(`first ${end} events`));
-  store.sql(`DELETE FROM events WHERE seq > ${end}`);
   expect((await store.verify()).intact).toBe(false);
 });
 

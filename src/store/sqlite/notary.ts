@@ -21,9 +21,9 @@ export function sqliteNotary(database: Database, home: string): SqliteNotary {
   const folder = new SigningFolder(home);
   const last = (): Place => placeOf(headOf(database));
   const isMarked = (): boolean => database.all("SELECT 1 FROM signing").length > 0;
-  // Files of runs beside an empty ledger are what is left of a store that was emptied.
+  // Only a new store has no key. Files of runs beside an empty ledger mean that the ledger was emptied.
   const expectsHead = (): boolean =>
-    isMarked() || folder.exists() || (last().seq === 0 && namesInFolder(join(home, "runs")).length > 0);
+    isMarked() || folder.exists() || last().seq > 0 || namesInFolder(join(home, "runs")).length > 0;
 
   function begin(): void {
     if (isMarked()) return;
