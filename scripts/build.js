@@ -32,7 +32,7 @@ const withoutP12Reader = {
 };
 
 const { metafile } = await build({
-  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts" },
+  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts", schemas: "src/library/setup/schemas.ts" },
   outdir: "dist",
   bundle: true,
   // What a command imports dynamically, such as a server, is read only when it is needed.

@@ -1,6 +1,6 @@
 // Writes schemas/ from the schemas that the code itself checks against. Build first.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { jsonSchemas } from "../dist/index.js";
+import { jsonSchemas } from "../dist/schemas.js";
 
 const folder = new URL("../schemas/", import.meta.url);
 mkdirSync(folder, { recursive: true });

@@ -1,13 +1,12 @@
+// The library: a function for each command, what the user docs name, and the types of their options and results.
 export type { HookedAgent } from "./agents/hook-settings.js";
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Comparison } from "./core/comparison.js";
-export type { Contract, Intent } from "./core/contract.js";
+export type { Intent } from "./core/contract.js";
 export { UsageError } from "./core/errors.js";
 export type { Statement } from "./core/ledger/attestation.js";
 export type { LedgerEvent, TaskState } from "./core/ledger/events.js";
-export type { RunRow, Tally } from "./core/ledger/run-row.js";
 export type { AutonomyMap, MappedFile } from "./core/map/autonomy-map.js";
-export type { StopAnswer } from "./core/prompts/conversation.js";
 export type { Review } from "./core/prompts/review.js";
 export type { QueueState } from "./core/queue/queue.js";
 export type { Admission } from "./core/run/admission.js";
@@ -19,10 +18,8 @@ export type { Risk, RiskLevel } from "./core/verdict/risk.js";
 export type { CheckSummary, Verdict, Verification } from "./core/verdict/verdict.js";
 export type { Rating, Zone } from "./core/verdict/zone.js";
 export type { HookChange } from "./delivery/git-hook.js";
-export { namedAgents } from "./library/contract/named-agents.js";
 export { type BacktestOptions, backtest } from "./library/experiments/backtest.js";
-export { benchmarks, type Compared, type CompareOptions, compare } from "./library/experiments/compare.js";
-export { type Diverted, divertPush, type PushOptions } from "./library/forge/push.js";
+export { type Compared, type CompareOptions, compare } from "./library/experiments/compare.js";
 export { attestation } from "./library/ledger/attestation.js";
 export { exportLedger } from "./library/ledger/export.js";
 export { type GcOptions, gc, type Swept } from "./library/ledger/gc.js";
@@ -30,20 +27,9 @@ export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./libra
 export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger/ledger.js";
 export { type ReportOptions, report, type WrittenReport, writeReport } from "./library/ledger/report.js";
 export { type AttestOptions, verifyAttestation } from "./library/ledger/verify-attestation.js";
-export { diff, redactedDiff } from "./library/queries/diff.js";
-export { type Figures, figures } from "./library/queries/figures.js";
-export { follow, ledgerHead } from "./library/queries/follow.js";
-export {
-  events,
-  type ListOptions,
-  type Log,
-  logs,
-  runs,
-  show,
-  status,
-} from "./library/queries/queries.js";
+export { diff } from "./library/queries/diff.js";
+export { events, type Log, logs, show, status } from "./library/queries/queries.js";
 export { trends } from "./library/queries/trends.js";
-export { type Vitals, vitals } from "./library/queries/vitals.js";
 export {
   type ApproveOptions,
   approve,
@@ -59,13 +45,6 @@ export { type Worked, type WorkOptions, work } from "./library/queue/queue.js";
 export { pause, type QueueReport, resume, stop } from "./library/queue/queue-controls.js";
 export { type SubmitOptions, submit } from "./library/queue/submit.js";
 export { type Applied, type ApplyOptions, apply } from "./library/runs/apply.js";
-export {
-  type ConversationOptions,
-  conversationPrompted,
-  conversationStarted,
-  conversationStopping,
-  type StopOptions,
-} from "./library/runs/conversation.js";
 export { type ProposeOptions, propose } from "./library/runs/propose.js";
 export {
   type BrokenLedger,
@@ -79,28 +58,18 @@ export {
   reviewWorkspace,
 } from "./library/runs/review.js";
 export { type RunOptions, run, type SolveOptions, solve } from "./library/runs/run.js";
-export { runEvents, runText } from "./library/runs/run-record.js";
 export { type VerifyOptions, verify } from "./library/runs/verify.js";
 export { type ScanOptions, scan } from "./library/scan/scan.js";
-export { type FileSymbol, symbols } from "./library/scan/symbols.js";
 export type { ControlOptions } from "./library/session/person.js";
 export type { Options } from "./library/session/session.js";
-export {
-  type ChangedLine,
-  defaultBase,
-  filesDiffering,
-  firstChangedLines,
-  projectRoot,
-} from "./library/session/working-files.js";
 export { type Diagnosis, doctor } from "./library/setup/doctor.js";
 export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/setup/git-hook.js";
 export { type Initialised, type InitOptions, init } from "./library/setup/init.js";
-export { jsonSchemas } from "./library/setup/schemas.js";
 export { installStopHook, type StopHookOptions, uninstallStopHook } from "./library/setup/stop-hook.js";
 export { type Dispatched, type DispatchOptions, dispatch } from "./library/team/actions-dispatcher.js";
 export { type JobOptions, workTask } from "./library/team/actions-job.js";
 export { type Mirrored, type MirrorOptions, mirror } from "./library/team/mirror.js";
-export { addToken, holderOfToken, listTokens, type NamedToken, revokeToken } from "./library/team/tokens.js";
+export { addToken, listTokens, type NamedToken, revokeToken } from "./library/team/tokens.js";
 export type { DsseEnvelope } from "./system/crypto/dsse.js";
 export type { AttestationReport } from "./views/attestation.js";
 export { markdownOf } from "./views/markdown.js";

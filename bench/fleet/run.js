@@ -5,8 +5,9 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { follow, pause, resume, submit, verifyLedger } from "../../dist/index.js";
+import { events, pause, resume, submit, verifyLedger } from "../../dist/index.js";
 import { startTemporal, startWorker } from "../../tests/fleet/processes.js";
 import { freePort, startPostgres } from "../../tests/support/postgres.js";
 
@@ -51,15 +52,14 @@ const megabytesOf = ({ pid }) => Number(execFileSync("ps", ["-o", "rss=", "-p", 
 /** When each of the first `count` tasks came to rest, and how much CPU the machine had used by then. */
 async function completions(count, options) {
   const ends = [];
-  const enough = new AbortController();
-  const hear = (events) => {
-    for (const { type, state, at, reason } of events) {
+  for (let after = 0; ends.length < count; await setTimeout(250)) {
+    for (const { seq, type, state, at, reason } of await events(after, options)) {
+      after = seq;
       if (type !== "run_settled" && type !== "run_suspended") continue;
       assert.equal(state, "completed", reason);
-      if (ends.push({ atMs: Date.parse(at), cpuMs: busyMs() }) === count) enough.abort();
+      ends.push({ atMs: Date.parse(at), cpuMs: busyMs() });
     }
-  };
-  await follow(0, hear, { ...options, signal: enough.signal });
+  }
   return ends.slice(0, count);
 }
 

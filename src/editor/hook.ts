@@ -4,7 +4,12 @@ import { HOOK_DIALECTS, type HookedAgent } from "../agents/hook-settings.js";
 import { jsonIn } from "../core/json.js";
 import { answerWithoutVerdict, type StopAnswer } from "../core/prompts/conversation.js";
 import { inert } from "../core/text.js";
-import { conversationPrompted, conversationStarted, conversationStopping, type StopOptions } from "../index.js";
+import {
+  conversationPrompted,
+  conversationStarted,
+  conversationStopping,
+  type StopOptions,
+} from "../library/runs/conversation.js";
 import { complaintOf } from "./complaint.js";
 
 const HookCall = z.object({

@@ -2,7 +2,7 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import { TaskState } from "../core/ledger/events.js";
 import type { Tally } from "../core/ledger/run-row.js";
-import type { Vitals } from "../index.js";
+import type { Vitals } from "../library/queries/vitals.js";
 import type { Worker } from "./shapes.js";
 
 export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;

@@ -2,7 +2,8 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
-import { follow, type Options, type WorkOptions, work } from "../index.js";
+import { type Options, type WorkOptions, work } from "../index.js";
+import { follow } from "../library/queries/follow.js";
 import { scopeOf } from "../library/team/scope.js";
 import type { Log } from "../system/log.js";
 import { type RequestTimes, requestTimes } from "./metrics.js";

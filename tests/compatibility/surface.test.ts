@@ -1,11 +1,24 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { groupBy } from "../../src/core/collections.js";
 import { surface } from "./surface.js";
 
-test("nothing that was ever public is gone, and `npm run generate` has recorded what is new", async () => {
-  const present = await surface();
-  const recorded = readFileSync(new URL("surface.txt", import.meta.url), "utf8").match(/.+/g) ?? [];
-  // This comes first, so that an update of the record cannot drop a line.
-  expect(recorded.filter((line) => !present.has(line))).toEqual([]);
-  await expect(`${[...present].sort((a, b) => (a < b ? -1 : 1)).join("\n")}\n`).toMatchFileSnapshot("surface.txt");
+/** Each line of the record is an owner, a colon, and its members. */
+const pairsIn = (text) =>
+  [...text.matchAll(/^(.+?): (.+)$/gm)].flatMap(([, owner, members]) => members.split(" ").map((one) => [owner, one]));
+
+function recordOf(pairs) {
+  const lines = [...groupBy(pairs, ([owner]) => owner)].map(
+    ([owner, own]) => `${owner}: ${[...new Set(own.map(([, member]) => member))].sort().join(" ")}\n`,
+  );
+  return lines.sort().join("");
+}
+
+test("nothing that was ever documented is gone, and `npm run generate` has recorded what is new", async () => {
+  const { present, documented } = await surface();
+  const recorded = pairsIn(readFileSync(new URL("surface.txt", import.meta.url), "utf8"));
+  const known = new Set(present.map(String));
+  // This comes first, so that an update of the record cannot drop anything.
+  expect(recorded.filter((pair) => !known.has(String(pair)))).toEqual([]);
+  await expect(recordOf([...recorded, ...documented])).toMatchFileSnapshot("surface.txt");
 });

@@ -1,4 +1,4 @@
-// All that a program may rely on, a line for each thing.
+// What the user docs show a program, as pairs of an owner and one of its members.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
@@ -12,94 +12,127 @@ import { staffedProject, startServer } from "../support/server.js";
 
 const read = (...path) => readFileSync(join(PACKAGE_ROOT, ...path), "utf8");
 
+/** Every word that the user docs print as code. */
+const DOCUMENTED = new Set(
+  ["README.md", ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`)]
+    .filter((path) => path.endsWith(".md") && path !== "docs/architecture.md")
+    .flatMap((path) => read(path).match(/```[^]*?```|`[^`\n]+`/g) ?? [])
+    .flatMap((code) => code.match(/[\w-]+/g) ?? []),
+);
+
+const membersOf = (owner, members) => members.map((member) => [owner, member]);
+
 function commands() {
-  return allCommands().flatMap(({ path, command }) => {
-    const withChoices = (name, { argChoices = [] }) => [name, ...argChoices.map((choice) => [name, choice].join(" "))];
-    return [
-      path,
-      ...command.aliases().map((alias) => path.replace(/\S+$/, alias)),
-      ...command.registeredArguments.flatMap((argument, index) => withChoices(`${path} $${index + 1}`, argument)),
-      ...command.options.flatMap((option) => withChoices(`${path} ${option.long}`, option)),
-    ];
-  });
+  const withChoices = (name, { argChoices = [] }) => [name, ...argChoices.map((choice) => `${name}=${choice}`)];
+  return allCommands().flatMap(({ path, command }) => [
+    ...membersOf(`commands of ${path.replace(/ \S+$/, "")}`, [command.name(), ...command.aliases()]),
+    ...membersOf(path, [
+      ...command.registeredArguments.flatMap((argument, index) => withChoices(`$${index + 1}`, argument)),
+      ...command.options.flatMap((option) => withChoices(option.long, option)),
+    ]),
+  ]);
 }
 
-/** The paths of a JSON Schema's keys, and the words that they may hold. `follow` gives the schema that a `$ref` names. */
+/** A JSON Schema's keys, and the words that they may hold. `follow` gives those of the schema that a `$ref` names. */
 function keysOf(schema, path, follow) {
   if (typeof schema !== "object" || schema === null) return [];
   const { $ref, properties = {}, items, additionalProperties, anyOf = [], oneOf = [], allOf = [] } = schema;
   const own = properties.type?.const ? `${path}(${properties.type.const})` : path;
   return [
     ...($ref ? follow($ref, path) : []),
-    ...(schema.enum ?? []).map((word) => `${path} = ${word}`),
-    ...Object.entries(properties).flatMap(([key, inner]) => [
-      `${own}.${key}`,
-      ...keysOf(inner, `${own}.${key}`, follow),
-    ]),
+    ...membersOf(
+      path,
+      (schema.enum ?? []).map((word) => `=${word}`.replaceAll(" ", "_")),
+    ),
+    ...Object.entries(properties).flatMap(([key, inner]) => [[own, key], ...keysOf(inner, `${own}.${key}`, follow)]),
     ...[items, additionalProperties, ...anyOf, ...oneOf, ...allOf].flatMap((inner) => keysOf(inner, path, follow)),
   ];
 }
 
-function schemas() {
+function schemaKeys() {
   return readdirSync(join(PACKAGE_ROOT, "schemas")).flatMap((file) => {
     const schema = JSON.parse(read("schemas", file));
     const within = (seen) => (ref, path) =>
       seen.includes(ref) ? [] : keysOf(schema.$defs?.[ref.split("/").at(-1)], path, within([...seen, ref]));
-    return keysOf(schema, file.split(".")[0], within([]));
+    return keysOf(schema, `schema ${file.split(".")[0]}`, within([]));
   });
 }
 
-async function routes() {
+async function http() {
   const server = await startServer(staffedProject());
   const { body } = await server.get("/openapi.json").finally(() => server.stop());
-  const named = (ref, path) => [`${path} is ${ref.split("/").at(-1)}`];
+  const named = (ref, path) => [[path, `#${ref.split("/").at(-1)}`]];
   const inContent = ({ content = {} } = {}, path) => keysOf(content["application/json"]?.schema, path, named);
   const operations = Object.entries(body.paths).flatMap(([path, methods]) =>
-    Object.entries(methods).flatMap(([method, { parameters = [], requestBody, responses }]) => {
-      const route = `${method.toUpperCase()} ${path}`;
-      const [, answer] = Object.entries(responses).find(([status]) => status.startsWith("2")) ?? [];
-      return [
-        route,
-        ...parameters.map(({ name }) => `${route} ?${name}`),
-        ...inContent(requestBody, `${route} body`),
-        ...inContent(answer, `${route} answer`),
-      ];
-    }),
+    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })),
   );
-  return [...operations, ...Object.entries(body.components.schemas).flatMap(([name, one]) => keysOf(one, name, named))];
+  const keys = operations.flatMap(({ method, path, parameters = [], requestBody, responses }) => {
+    const [, answer] = Object.entries(responses).find(([status]) => status.startsWith("2")) ?? [];
+    return [
+      ...membersOf(
+        `${method} ${path} parameters`,
+        parameters.map(({ name }) => name),
+      ),
+      ...inContent(requestBody, `${method} ${path} body`),
+      ...inContent(answer, `${method} ${path} answer`),
+    ];
+  });
+  // These two are in schemas/ as well.
+  const shared = Object.entries(body.components.schemas)
+    .filter(([name]) => name !== "Event" && name !== "Run")
+    .flatMap(([name, one]) => keysOf(one, `http #${name}`, named));
+  return { routes: operations.map(({ method, path }) => [method, path]), keys: [...keys, ...shared] };
 }
 
-/** The exported types with their keys, which are the options of each function and the keys of what --json prints. */
-async function types() {
-  const lines = [];
+/** The keys of the exported types, which are the options of each function and the keys of what --json prints. */
+async function typeKeys() {
+  const keys = [];
   for (const [, list, from] of read("dist/types/index.d.ts").matchAll(/^export (?:type )?\{(.*)\} from "(.*)\.js"/gm)) {
-    const names = list.match(/\b[A-Z]\w+/g) ?? [];
-    const kinds = ["interface_declaration", "type_alias_declaration", "variable_declarator"];
-    await parseSource("typescript", read("dist/types", `${from}.d.ts`), "a").then((root) => {
-      for (const declaration of root.descendants(...kinds)) {
-        const name = declaration.field("name").text;
-        const keys = declaration.descendants("property_signature").map((key) => key.field("name").text);
-        if (names.includes(name)) lines.push(name, ...keys.map((key) => `${name} has ${key}`));
-      }
-    });
+    const root = await parseSource("typescript", read("dist/types", `${from}.d.ts`), "a");
+    for (const declaration of root.descendants(
+      "interface_declaration",
+      "type_alias_declaration",
+      "variable_declarator",
+    )) {
+      const name = declaration.field("name").text;
+      if (!list.match(/\w+/g).includes(name)) continue;
+      for (const key of declaration.descendants("property_signature"))
+        keys.push([`type ${name}`, key.field("name").text]);
+    }
   }
-  return lines;
+  return keys;
 }
 
+/** A key is documented if the docs show it and each key above it. */
+function isDocumented([owner, member]) {
+  const above = owner.match(/(?<=[.(])\w+/g) ?? [];
+  return [...above, member.replace(/^=/, "")].every((word) => DOCUMENTED.has(word) || word.startsWith("#"));
+}
+
+/** All that the product has, and the part of it that programs may rely on. */
 export async function surface() {
   const action = parse(read("action.yml"));
-  const parts = {
-    command: commands(),
-    exit: Object.entries(EXIT).map(([name, code]) => `${code} ${name}`),
-    export: Object.keys(library),
-    type: await types(),
-    schema: schemas(),
-    http: await routes(),
-    mcp: Object.entries(TOOLS).flatMap(([name, { input }]) => [
-      name,
-      ...Object.keys(input.shape ?? input).map((key) => `${name}.${key}`),
+  const { routes, keys: httpKeys } = await http();
+  const names = [
+    ...commands(),
+    ...membersOf(
+      "exit codes",
+      Object.entries(EXIT).map(([name, code]) => `${code}=${name}`),
+    ),
+    ...membersOf("library functions", Object.keys(library)),
+    ...membersOf(
+      "library types",
+      read("src/index.ts")
+        .replace(/\/\/.*|".*"/g, "")
+        .match(/\b[A-Z]\w+/g),
+    ),
+    ...routes,
+    ...Object.entries(TOOLS).flatMap(([name, { input }]) => [
+      ["mcp tools", name],
+      ...membersOf(`mcp ${name}`, Object.keys(input.shape ?? input)),
     ]),
-    action: ["inputs", "outputs"].flatMap((side) => Object.keys(action[side]).map((name) => `${side}.${name}`)),
-  };
-  return new Set(Object.entries(parts).flatMap(([part, lines]) => lines.map((line) => `${part}: ${line}`)));
+    ...["inputs", "outputs"].flatMap((side) => membersOf(`action ${side}`, Object.keys(action[side]))),
+  ];
+  const keys = [...schemaKeys(), ...httpKeys, ...(await typeKeys())];
+  return { present: [...names, ...keys], documented: [...names, ...keys.filter(isDocumented)] };
 }

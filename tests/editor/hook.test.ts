@@ -5,7 +5,8 @@ import { begun, MAX_BLOCKS, prompted, ruleOnJudged, ruleOnKnown } from "../../sr
 import { finding } from "../../src/core/verdict/finding.js";
 import { verdictOn } from "../../src/core/verdict/verdict.js";
 import { answerHook } from "../../src/editor/hook.js";
-import { installStopHook, runs, uninstallStopHook } from "../../src/index.js";
+import { installStopHook, uninstallStopHook } from "../../src/index.js";
+import { runs } from "../../src/library/queries/queries.js";
 import { makeProject, processesWith } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
 

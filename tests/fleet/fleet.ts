@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as cbc from "../../src/index.js";
+import { follow } from "../../src/library/queries/follow.js";
 import { withSession } from "../../src/library/session/session.js";
 import { freePort, startPostgres } from "../support/postgres.js";
 import { scratchFolder } from "../support/project.js";
@@ -75,7 +76,7 @@ export async function startFleet() {
         if (ids.every((id) => states.get(id) === state)) isThere.abort();
       };
       const signal = AbortSignal.any([isThere.signal, AbortSignal.timeout(120_000)]);
-      await cbc.follow(0, hear, { ...options, signal });
+      await follow(0, hear, { ...options, signal });
       if (!isThere.signal.aborted) throw new Error(`${ids.join(" and ")} never became ${state}`);
     },
 

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
+import { runs } from "../../src/library/queries/queries.js";
 import { canIsolate, has } from "../support/needs.js";
 import { startCli } from "../support/project.js";
 import { APPROVE, FIX, MISS } from "../support/shell-project.js";
@@ -108,7 +109,7 @@ describe.runIf(has(GITEA))("Gitea", () => {
     expect(await hosted.pulls()).toMatchObject([{ state: "open", head }]);
 
     await hosted.report(head, "success");
-    const [task] = await cbc.runs({ ...options, limit: 1 });
+    const [task] = await runs({ ...options, limit: 1 });
     expect((await project.workUntil(task, isOver)).pull_request).toMatchObject({
       state: "merged",
       merged_as_verified: true,

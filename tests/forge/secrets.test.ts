@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
+import { divertPush } from "../../src/library/forge/push.js";
 import { withSession } from "../../src/library/session/session.js";
 import { bundleTask } from "../../src/library/team/bundle-task.js";
 import { sha256 } from "../../src/system/files.js";
@@ -134,7 +135,7 @@ test("a push that adds a credential stays on this machine until a person approve
   const before = project.git("rev-parse", "HEAD");
   const push = (readme) => {
     const updates = `refs/heads/main ${project.commit({ "README.md": readme })} refs/heads/main ${before}\n`;
-    return cbc.divertPush({ ...project.options, remote: "origin", updates });
+    return divertPush({ ...project.options, remote: "origin", updates });
   };
   const { result } = await push(`Pay with sk_live_${SECRET.payments}\n`);
   expect(result).toMatchObject({ state: "waiting_human", verification: { status: "VERIFIED" } });

@@ -17,7 +17,7 @@ const faultsOf = (name, value) => (ajv.validate(published[name], value) ? [] : a
 
 test("schemas/ is what `npm run schemas` writes", () => {
   // In a process of its own, since the server annotates some of these schemas for OpenAPI.
-  const script = 'import("./dist/index.js").then((cbc) => console.log(JSON.stringify(cbc.jsonSchemas())))';
+  const script = 'import("./dist/schemas.js").then((cbc) => console.log(JSON.stringify(cbc.jsonSchemas())))';
   expect(published).toEqual(JSON.parse(execFileSync(process.execPath, ["-e", script], { cwd: PACKAGE_ROOT })));
 });
 

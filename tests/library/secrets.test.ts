@@ -9,12 +9,12 @@ import {
   goal,
   logs,
   propose,
-  redactedDiff,
   report,
   solve,
-  symbols,
   verify,
 } from "../../src/index.js";
+import { redactedDiff } from "../../src/library/queries/diff.js";
+import { symbols } from "../../src/library/scan/symbols.js";
 import { sha256 } from "../../src/system/files.js";
 import { junitOf } from "../../src/views/junit.js";
 import { pullRequestText } from "../../src/views/markdown.js";

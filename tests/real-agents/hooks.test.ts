@@ -1,6 +1,6 @@
 // A person's own run of each real program, in a project that has the Stop hook.
 import { expect, test } from "vitest";
-import { runs } from "../../src/index.js";
+import { runs } from "../../src/library/queries/queries.js";
 import { runProcess } from "../../src/system/process/process.js";
 import { makeProject } from "../support/project.js";
 import { SHAPES, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";

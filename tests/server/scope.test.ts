@@ -1,5 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
+import { runEvents } from "../../src/library/runs/run-record.js";
+import { holderOfToken } from "../../src/library/team/tokens.js";
 import { eventsIn, startServer, TOKEN } from "../support/server.js";
 import { FIX, shellProject } from "../support/shell-project.js";
 
@@ -16,7 +18,7 @@ afterAll(() => server.stop());
 
 test("no route shows or changes a run of a repository that the server does not list", async () => {
   const { paths } = (await server.get("/openapi.json")).body;
-  const { patch } = (await cbc.runEvents(theirs.run_id, options)).find((event) => "patch" in event);
+  const { patch } = (await runEvents(theirs.run_id, options)).find((event) => "patch" in event);
   const { seq: head } = (await cbc.events(0, options)).at(-1);
   const bodies = { goal: { goal: "Another goal" }, tasks: { goal: "A goal", repository: unlisted.root } };
   let walked = 0;
@@ -31,7 +33,7 @@ test("no route shows or changes a run of a repository that the server does not l
         if (id) expect([route, response.status]).toEqual([route, route.endsWith("/mirror") ? 409 : 404]);
         else if (route === "/events") {
           const { token } = await cbc.addToken("marks-the-end", "viewer", options);
-          const { seq } = await cbc.holderOfToken(token, options);
+          const { seq } = await holderOfToken(token, options);
           expect(new Set((await eventsIn(response, seq)).map(({ task_id }) => task_id))).toEqual(
             new Set([ours.task_id, ""]),
           );
@@ -54,7 +56,7 @@ test("lists, pages and figures are those of the listed repositories", async () =
   expect((await server.get("/status")).body.counts).toEqual({ [ours.state]: 1 });
   expect((await server.get("/figures")).body.total).toMatchObject({ runs: 1, judged: 1 });
   expect(await (await server.call("/metrics")).text()).toContain("cbc_runs_total 1\n");
-  const { seq } = (await cbc.runEvents(ours.run_id, options)).at(-1);
+  const { seq } = (await runEvents(ours.run_id, options)).at(-1);
   await cbc.stop(options);
   expect((await server.get(`/ledger?after=${seq}&limit=1`)).body.events).toMatchObject([{ task_id: "" }]);
 });

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { exitCodeOf } from "../../src/cli/exit-codes.js";
 import { copyOf } from "../../src/core/ledger/mirror.js";
 import * as cbc from "../../src/index.js";
+import { runs } from "../../src/library/queries/queries.js";
 import { freshLease } from "../../src/library/runs/lease.js";
 import { openSharedStore } from "../../src/store/open.js";
 import { openDatabase } from "../../src/store/sqlite/database.js";
@@ -194,7 +195,7 @@ describe.runIf(hasPostgres())("a mirror", () => {
       project.beside("config.yaml", { mirror: team.url });
       expect((await server.post(path, { to: postgres.url })).status).toBe(400);
       expect(await server.post(path)).toMatchObject({ status: 200, body: { tasks: [{ task_id: asked.task_id }] } });
-      expect((await cbc.runs(team.options)).map(({ run_id }) => run_id)).toEqual([asked.run_id]);
+      expect((await runs(team.options)).map(({ run_id }) => run_id)).toEqual([asked.run_id]);
     } finally {
       await server.stop();
     }

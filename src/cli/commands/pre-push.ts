@@ -1,5 +1,5 @@
 import { inert } from "../../core/text.js";
-import type { Diverted } from "../../index.js";
+import type { Diverted } from "../../library/forge/push.js";
 import type { Register } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, isolationFlag } from "../flags.js";
@@ -8,9 +8,10 @@ import { type CommonFlags, commonFlags, isolationFlag } from "../flags.js";
 export const prePush: Register = (group, perform) => {
   const command = group.command("pre-push", { hidden: true }).argument("<remote>").argument("[address]");
   commonFlags(isolationFlag(command)).action((remote: string, _address: string | undefined, flags: CommonFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
+    perform(flags, async ({ terminal, wiring }) => {
       const { text } = await import("node:stream/consumers");
-      const diverted = await cbc.divertPush({ ...flags, ...wiring, remote, updates: await text(process.stdin) });
+      const { divertPush } = await import("../../library/forge/push.js");
+      const diverted = await divertPush({ ...flags, ...wiring, remote, updates: await text(process.stdin) });
       if (!diverted) return EXIT.done;
       terminal.result(diverted.result);
       terminal.progress({

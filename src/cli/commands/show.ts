@@ -20,7 +20,8 @@ export const show: Register = (program, perform) => {
         );
       } else {
         const result = await cbc.show(id, flags);
-        const patch = flags.json ? "" : (await cbc.redactedDiff(result.run_id, flags)).toString();
+        const { redactedDiff } = await import("../../library/queries/diff.js");
+        const patch = flags.json ? "" : (await redactedDiff(result.run_id, flags)).toString();
         const { summaryOf } = await import("../../views/summary.js");
         terminal.answer(result, (paint) => summaryOf(result, paint, { patch }));
       }

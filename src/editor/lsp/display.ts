@@ -5,15 +5,8 @@ import { unique } from "../../core/collections.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { firstLine } from "../../core/text.js";
-import {
-  type AutonomyMap,
-  type ChangedLine,
-  filesDiffering,
-  firstChangedLines,
-  type LedgerEvent,
-  type Options,
-  scan,
-} from "../../index.js";
+import { type AutonomyMap, type LedgerEvent, type Options, scan } from "../../index.js";
+import { type ChangedLine, filesDiffering, firstChangedLines } from "../../library/session/working-files.js";
 import { complaintOf } from "../complaint.js";
 import { Buffers } from "./buffers.js";
 import { badgesOf, diagnosticsOf, type Judgement } from "./marks.js";

@@ -3,7 +3,8 @@ import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserve
 import { groupBy } from "../../core/collections.js";
 import { excerpt, inert } from "../../core/text.js";
 import { blocks, type Finding } from "../../core/verdict/finding.js";
-import type { ChangedLine, Verification } from "../../index.js";
+import type { Verification } from "../../index.js";
+import type { ChangedLine } from "../../library/session/working-files.js";
 import type { Badge } from "./protocol.js";
 
 export interface Judgement {

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { projectRoot } from "../../index.js";
+import { projectRoot } from "../../library/session/working-files.js";
 import { contains, realPath } from "../../system/files.js";
 
 /** The project that an editor has open. The editor may know it by way of a link, where runs name its real path. */

@@ -1,4 +1,7 @@
-import { follow, type LedgerEvent, ledgerHead, type Options, runEvents, runs } from "../../index.js";
+import type { LedgerEvent, Options } from "../../index.js";
+import { follow, ledgerHead } from "../../library/queries/follow.js";
+import { runs } from "../../library/queries/queries.js";
+import { runEvents } from "../../library/runs/run-record.js";
 
 const KEPT = 10;
 

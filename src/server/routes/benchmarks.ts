@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Comparison } from "../../core/comparison.js";
-import * as cbc from "../../index.js";
+import * as experiments from "../../library/experiments/compare.js";
 import { json, type Routes, whole } from "./describe.js";
 
 export const benchmarks: Routes = (app, { options }) => {
@@ -13,6 +13,6 @@ export const benchmarks: Routes = (app, { options }) => {
       request: { query: z.object({ limit: whole(1, 500).default(20) }) },
       responses: json(z.object({ benchmarks: z.array(Comparison) })),
     },
-    async (c) => c.json({ benchmarks: await cbc.benchmarks({ ...options, ...c.req.valid("query") }) }, 200),
+    async (c) => c.json({ benchmarks: await experiments.benchmarks({ ...options, ...c.req.valid("query") }) }, 200),
   );
 };

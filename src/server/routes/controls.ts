@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { TaskControl } from "../../core/run/controls.js";
 import * as cbc from "../../index.js";
+import { runs } from "../../library/queries/queries.js";
 import { type Caller, signatureOf } from "../callers.js";
 import { QueueReport, Run } from "../shapes.js";
 import { body, byId, json, type Routes } from "./describe.js";
@@ -78,7 +79,7 @@ export const controls: Routes = (app, { options, unscoped, lastCall }) => {
       },
       async (c) => {
         const { queue, running } = await act(signed(c.get("caller"), c.req.valid("json"), unscoped));
-        const ours = await cbc.runs({ ...options, states: ["running"], limit: Number.MAX_SAFE_INTEGER });
+        const ours = await runs({ ...options, states: ["running"], limit: Number.MAX_SAFE_INTEGER });
         return c.json({ queue, running: running.filter(({ seq }) => ours.some((row) => row.seq === seq)) }, 200);
       },
     );

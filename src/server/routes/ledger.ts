@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { events, type LedgerEvent, ledgerHead, verifyLedger } from "../../index.js";
+import { events, type LedgerEvent, verifyLedger } from "../../index.js";
+import { ledgerHead } from "../../library/queries/follow.js";
 import { Event, LedgerReport } from "../shapes.js";
 import { json, type Routes, whole } from "./describe.js";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { unique } from "../../core/collections.js";
 import { Cause, TaskState } from "../../core/ledger/events.js";
 import { Verdict } from "../../core/verdict/verdict.js";
-import { runs } from "../../index.js";
+import { runs } from "../../library/queries/queries.js";
 import { RunPage, TaskPage } from "../shapes.js";
 import { json, type Routes, whole } from "./describe.js";
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { scan, symbols } from "../../index.js";
+import { scan } from "../../index.js";
+import { symbols } from "../../library/scan/symbols.js";
 import { chosenFolder } from "../repositories.js";
 import { AutonomyMap, Symbols } from "../shapes.js";
 import { body, filePath, json, type Routes, repositoryName } from "./describe.js";

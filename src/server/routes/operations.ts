@@ -1,5 +1,5 @@
 import { StoreError } from "../../core/errors.js";
-import { vitals } from "../../index.js";
+import { vitals } from "../../library/queries/vitals.js";
 import { exposition, METRICS_TYPE } from "../metrics.js";
 import { Me } from "../shapes.js";
 import { json, type Routes, text } from "./describe.js";

@@ -1,5 +1,8 @@
 import { z } from "zod";
-import { figures, ledgerHead, namedAgents, status } from "../../index.js";
+import { status } from "../../index.js";
+import { namedAgents } from "../../library/contract/named-agents.js";
+import { figures } from "../../library/queries/figures.js";
+import { ledgerHead } from "../../library/queries/follow.js";
 import { Choices, Figures, Status } from "../shapes.js";
 import { json, type Routes, whole } from "./describe.js";
 

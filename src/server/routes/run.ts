@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { logs, redactedDiff, runEvents, runText, show } from "../../index.js";
+import { logs, show } from "../../index.js";
+import { redactedDiff } from "../../library/queries/diff.js";
+import { runEvents, runText } from "../../library/runs/run-record.js";
 import { Event, Logs, Run } from "../shapes.js";
 import { byId, json, type Routes, text } from "./describe.js";
 

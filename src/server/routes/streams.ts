@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { apply, fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { ledgerHead, runEvents } from "../../index.js";
+import { ledgerHead } from "../../library/queries/follow.js";
+import { runEvents } from "../../library/runs/run-record.js";
 import { eventStream, type Subscription } from "../event-stream.js";
 import { Refusal } from "../problems.js";
 import { frameOf } from "../tail.js";

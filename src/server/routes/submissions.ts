@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { Intent } from "../../core/contract.js";
 import { messageOf } from "../../core/errors.js";
-import { type LedgerEvent, namedAgents, propose, submit } from "../../index.js";
+import { type LedgerEvent, propose, submit } from "../../index.js";
+import { namedAgents } from "../../library/contract/named-agents.js";
 import { signatureOf } from "../callers.js";
 import { Refusal } from "../problems.js";
 import { chosenFolder, chosenRepository } from "../repositories.js";
