@@ -6,7 +6,8 @@ import { PACKAGE_ROOT } from "../src/system/installation.js";
 const ROWS = [
   ["core"],
   ["system", "views"],
-  ["languages", "runners"],
+  ["languages"],
+  ["runners"],
   ["agents", "checks", "workspaces", "scan", "delivery", "store", "config"],
   ["engine"],
   ["library", "index"],
@@ -69,4 +70,35 @@ test("`cbc --help` loads no library but those that describe its arguments", () =
     }
   }
   expect(packages).toEqual(new Set(["commander", "zod", "node:fs", "node:path", "node:url"]));
+});
+
+const LANGUAGE_FOLDER = /^languages\/(python|javascript|go|rust|java|shell)\//;
+const linesOutsideLanguages = (pattern, isExempt) =>
+  files
+    .filter(({ path }) => !LANGUAGE_FOLDER.test(path) && !isExempt(path))
+    .flatMap(({ path, text }) =>
+      text.split("\n").flatMap((line) => (pattern.test(line) ? `${path}: ${line.trim()}` : [])),
+    );
+
+test("outside its folder, nothing compares with a language's name", () => {
+  const name = '"(python|javascript|typescript|tsx|go|rust|java|shell|bash)"';
+  const comparison = new RegExp(`([=!]==|\\bcase) ${name}|${name} [=!]==|${name}\\]\\.includes\\(`, "i");
+  expect(
+    ['grammar === "python"', 'case "go":', '["go", "rust"].includes(name)'].every((line) => comparison.test(line)),
+  ).toBe(true);
+  // There, `go` is a word of a command.
+  expect(linesOutsideLanguages(comparison, (path) => path.startsWith("runners/go/"))).toEqual([]);
+});
+
+test("the checks, the scan and the rules do not choose by a language's extension", () => {
+  const extension = /endsWith\("[^"]*\.(pyi?|[jt]sx?|go|rs|java|sh)"\)|(?<!\w)\\\.\(?(pyi?\??|go|rs|java)[$|)]|\[jt\]s/;
+  // These two are tables: of the kinds of file, and of the files that each linter reads.
+  const tables = ["core/file-kind.ts", "checks/diagnostics/tools.ts"];
+  const isExempt = (path) => tables.includes(path) || !/^(core|checks|scan|library|config|languages)\//.test(path);
+  expect(linesOutsideLanguages(extension, isExempt)).toEqual([]);
+});
+
+test("only the registry and the runners import from a language's folder", () => {
+  const folder = /from "\.[^"]*\/(python|javascript|go|rust|java|shell)\//;
+  expect(linesOutsideLanguages(folder, (path) => /^(runners\/|languages\/registry)/.test(path))).toEqual([]);
 });

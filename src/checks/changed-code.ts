@@ -1,11 +1,12 @@
 import { kindOf } from "../core/file-kind.js";
-import { type Grammar, grammarOf } from "../languages/syntax.js";
+import type { Language } from "../languages/language.js";
+import { languageOf } from "../languages/registry.js";
 import type { Inquiry } from "./inquiry.js";
 
 export interface ChangedCode {
   path: string;
   /** Null for a language that is not parsed. */
-  grammar: Grammar | null;
+  language: Language | null;
   text: string;
   /** The lines that are new, counted from 1. */
   lines: Set<number>;
@@ -19,7 +20,7 @@ export async function changedCode({ repository, contract, candidate }: Inquiry):
     const text = kindOf(path) === "shipped" ? await repository.read(candidate.commit, path) : null;
     if (text === null) continue;
     const lines = await repository.addedLines(contract.base, candidate.commit, change);
-    if (lines.size > 0) files.push({ path, grammar: grammarOf(path), text, lines });
+    if (lines.size > 0) files.push({ path, language: languageOf(path), text, lines });
   }
   return files;
 }

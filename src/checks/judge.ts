@@ -7,7 +7,7 @@ import { OutageError } from "../core/ports/workspace.js";
 import { blocks, finding } from "../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { withParseSession } from "../languages/syntax/parse.js";
-import { SourceLimitError } from "../languages/syntax/tree.js";
+import { UnreadableSourceError } from "../languages/syntax/tree.js";
 import { ahead, leavesRoom } from "./ahead.js";
 import { Bench, type Facilities } from "./bench.js";
 import type { Inquiry } from "./inquiry.js";
@@ -54,7 +54,7 @@ async function gather(inquiry: Inquiry): Promise<Evidence> {
   const gathered: Evidence[] = [];
   const unread = new Set<string>();
   const asUnread = (error: unknown): Evidence => {
-    if (!(error instanceof SourceLimitError)) throw error;
+    if (!(error instanceof UnreadableSourceError)) throw error;
     const { message, path, hint } = error;
     if (unread.has(path)) return {};
     unread.add(path);

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { STRATEGIES } from "../core/behaviour/probing.js";
+import { languageWith, namesOfLanguagesWith } from "../languages/registry.js";
 import { choice, filled, flag, innerPath, listOf, numeric } from "./fields.js";
 
 export const PropertyEntry = z.strictObject({
-  path: innerPath.refine((path) => /\.(py|[cm]?[jt]sx?)$/.test(path), {
-    error: "it is not a Python, JavaScript or TypeScript file",
+  path: innerPath.refine((path) => languageWith("behaviour", path) !== null, {
+    error: `it is not a ${namesOfLanguagesWith("behaviour", "or")} file`,
     params: { hint: "Name the file that defines the checker." },
   }),
   function: filled,

@@ -1,6 +1,7 @@
+import { pythonPath } from "../languages/python/paths.js";
 import { openChannel } from "./helper-report.js";
 import { starts } from "./launchers.js";
-import { pythonPath, unittestCommands } from "./python.js";
+import { unittestCommands } from "./python.js";
 import type { Runner } from "./runner.js";
 import { unittest } from "./unittest.js";
 

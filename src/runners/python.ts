@@ -1,10 +1,8 @@
-import { delimiter, join } from "node:path";
 import { unique } from "../core/collections.js";
 import { kindOf } from "../core/file-kind.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf, relativeTo } from "../core/paths.js";
-import { HELPERS } from "../system/installation.js";
 import { quote } from "../system/process/shell.js";
-import type { Detected, Project, RunRequest } from "./runner.js";
+import type { Detected, Project } from "./runner.js";
 
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml"];
 const SETTINGS_FILE =
@@ -55,13 +53,4 @@ export async function unittestCommands(project: Project, folder: string): Promis
   return starts.map(
     (start) => `python3 -m unittest discover${start === folder ? "" : ` -s ${quote(relativeTo(folder, start))}`}`,
   );
-}
-
-/** Makes our helpers importable, and puts a `src` layout's own code ahead of any installed copy of it. */
-export function pythonPath({ check, project, workspace }: Pick<RunRequest, "check" | "project" | "workspace">): string {
-  const src = joinPath(check.cwd, "src");
-  const inSrc = project.files.filter((path) => isWithin(src, path) && path.endsWith(".py"));
-  const isSrcLayout = inSrc.length > 0 && !inSrc.includes(`${src}/__init__.py`);
-  const given = [check.env.PYTHONPATH, workspace.env.PYTHONPATH].flatMap((path) => path || []);
-  return [...(isSrcLayout ? [join(workspace.root, src)] : []), ...given, join(HELPERS, "python")].join(delimiter);
 }

@@ -1,6 +1,6 @@
+import { pythonPath } from "../languages/python/paths.js";
 import { openChannel } from "./helper-report.js";
 import { starts } from "./launchers.js";
-import { pythonPath } from "./python.js";
 import type { Runner } from "./runner.js";
 
 export const unittest: Runner = {

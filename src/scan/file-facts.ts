@@ -1,9 +1,8 @@
 import type { Place } from "../core/map/autonomy-map.js";
-import { hasUnseenCallers } from "../languages/callers.js";
-import { complexityOf, hasComplexity, nameOfFunction } from "../languages/syntax/complexity.js";
+import { languageOf } from "../languages/registry.js";
+import { complexityOf, nameOfFunction } from "../languages/syntax/complexity.js";
 import { parse } from "../languages/syntax/parse.js";
-import { nullIfPastLimit } from "../languages/syntax/tree.js";
-import { grammarOf } from "../languages/syntax.js";
+import { nullIfUnreadable } from "../languages/syntax/tree.js";
 
 /** All that a scan needs from one file's text. */
 export interface FileFacts {
@@ -18,13 +17,16 @@ export interface FileFacts {
 
 /** Larger files are generated. */
 export const MAX_FILE_BYTES = 1_000_000;
-/** To offer a function to other files is not to use it. */
-const EXPORT_LIST = /^(?:module\.exports = |export )\{[\w\s,$]*\};?\r?$|^(?:module\.)?exports\.([\w$]+) = \1;?\r?$/gm;
+
+const CALLED_UNASKED = /^(main|init|constructor|toString|toJSON|valueOf|__\w+__)$/;
 
 /** A file that is not `rated` is read only for its words, and has no lines. */
 export async function factsOf(path: string, bytes: Buffer, rated: boolean): Promise<FileFacts> {
   const text = rated ? bytes.toString() : "";
-  const mentions = wordCounts(rated ? text.replace(EXPORT_LIST, "") : bytes.toString());
+  const language = rated ? languageOf(path) : null;
+  // To offer a function to other files is not to use it.
+  const offers = language?.symbols?.bareExports;
+  const mentions = wordCounts(offers ? text.replace(offers, "") : bytes.toString());
   const plain: FileFacts = {
     lines: linesIn(text),
     complexity: null,
@@ -32,21 +34,23 @@ export async function factsOf(path: string, bytes: Buffer, rated: boolean): Prom
     unreferenced: [],
     words: [...mentions.keys()].join(" "),
   };
-  const grammar = grammarOf(path);
-  if (!rated || !hasComplexity(grammar) || text.length > MAX_FILE_BYTES) return plain;
+  if (!language?.nodes.branch || text.length > MAX_FILE_BYTES) return plain;
 
-  const measured = parse(grammar, text, path).then((root) => {
-    const { complexity, worst, outermost } = complexityOf(root, grammar);
+  const measured = parse(language, path, text).then((root) => {
+    const { complexity, worst, outermost } = complexityOf(root);
     const unreferenced = outermost.flatMap((node) => {
       const name = nameOfFunction(node);
-      return name && mentions.get(name) === 1 && !hasUnseenCallers(node, name, grammar)
+      return name &&
+        mentions.get(name) === 1 &&
+        !CALLED_UNASKED.test(name) &&
+        language.hasUnseenCallers?.(node, name) === false
         ? [{ name, line: node.line }]
         : [];
     });
     // A slice of a string keeps the whole alive, so the names are copied out.
     return { ...plain, ...structuredClone({ complexity, worst, unreferenced }) };
   });
-  return (await measured.catch(nullIfPastLimit)) ?? plain;
+  return (await measured.catch(nullIfUnreadable)) ?? plain;
 }
 
 /** Words of fewer than three letters are too common for their absence to be seen. */

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { isLockfile, isSource, kindOf } from "../core/file-kind.js";
 import { nameOf } from "../core/paths.js";
 import { isMapped } from "../core/verdict/zone.js";
-import { grammarOf } from "../languages/syntax.js";
+import { languageOf } from "../languages/registry.js";
 import { sha256 } from "../system/files.js";
 import { blobReader, MissingObjectError } from "../system/git/blob-reader.js";
 import type { Git } from "../system/git/git.js";
@@ -57,7 +57,7 @@ export async function readTree(
         (isSource(path) || (MAY_NAME_CODE.test(path) && !isLockfile(path) && !CHANGELOG.test(nameOf(path)))),
     )
     .map((blob) => ({ ...blob, rated: isMapped(blob.path) }))
-    .map((blob) => ({ ...blob, key: `${blob.id} ${blob.rated ? grammarOf(blob.path) : ""}` }));
+    .map((blob) => ({ ...blob, key: `${blob.id} ${blob.rated ? languageOf(blob.path)?.parserFor(blob.path) : ""}` }));
   const cache = new ScanCache<FileFacts>(folder, "file-facts");
   const known = cache.read();
   const unread = wanted.filter(({ key, bytes }) => !known.has(key) && bytes <= MAX_FILE_BYTES);

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { parseCoverage } from "../../src/core/coverage/formats.js";
 import { changedStatements, lineRanges, percentOf, placeReport } from "../../src/core/coverage/lines.js";
-import { parse } from "../../src/languages/syntax/parse.js";
 import { statementsIn } from "../../src/languages/syntax/statements.js";
 import { has, ISOLATIONS } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 import { SHAPES } from "../support/samples.js";
+import { syntaxOf } from "../support/syntax.js";
 
 const gaps = ({ verification }) =>
   verification.findings.filter(({ rule }) => rule === "line-not-covered").map(({ path, line }) => `${path}:${line}`);
@@ -39,7 +39,7 @@ test("a path that fits two files is given to neither", () => {
 
 test("a changed line counts for the statement that it is part of, and a comment for none", async () => {
   const text = 'def f(x):\n    """Text."""\n    if x:\n        # why\n        return g(\n            x,\n        )\n';
-  const statements = await parse("python", text, "a").then(statementsIn);
+  const statements = await syntaxOf("python", text).then(statementsIn);
   const hits = new Map([
     [3, true],
     [5, false],

@@ -2,11 +2,11 @@ import { describe, expect, test } from "vitest";
 import { newDiagnostics } from "../../src/core/diagnostics/compare.js";
 import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
 import { run } from "../../src/index.js";
-import { parse } from "../../src/languages/syntax/parse.js";
 import { suppressionsIn } from "../../src/languages/syntax/suppressions.js";
 import { has, ISOLATIONS } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 import { entry, SHAPES } from "../support/samples.js";
+import { languageFor, syntaxOf } from "../support/syntax.js";
 
 const found = ({ verification }, wanted) => verification.findings.filter(({ rule }) => rule === wanted);
 const statusOf = ({ verification }, wanted) => verification.checks.find(({ name }) => name === wanted)?.status;
@@ -64,7 +64,9 @@ test.each([
   ],
   ["rust", "#[allow(dead_code)]\n#[derive(Debug)]\nstruct A;", ["#[allow(dead_code)]"]],
 ])("suppressions are read from %s comments, and not from strings", async (grammar, text, directives) => {
-  expect((await parse(grammar, text, "a").then(suppressionsIn)).map(({ directive }) => directive)).toEqual(directives);
+  expect(
+    suppressionsIn(await syntaxOf(grammar, text), languageFor(grammar).suppressions).map(({ directive }) => directive),
+  ).toEqual(directives);
 });
 
 describe.runIf(has("ruff") && has("pytest"))("a linter", () => {
@@ -164,7 +166,7 @@ describe("a TypeScript project", () => {
       path: "src/unit.ts",
     });
     const recent = "export interface Size<in out T = number> {\n  width: T;\n}\n";
-    expect(await parse("typescript", recent, "a").then((root) => root.tree.hasError)).toBe(true);
+    expect(await syntaxOf("typescript", recent).then((root) => root.tree.hasError)).toBe(true);
     expect(outcome(await project.judge({ "src/size.ts": recent }, { base }))).toBe("VERIFIED");
   });
 });

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { applied, diffOf, spreadOverLines, withTripwires } from "../../src/core/mutation/mutant.js";
-import { mutantsIn, tripwireFor } from "../../src/languages/syntax/mutants.js";
-import { parse } from "../../src/languages/syntax/parse.js";
+import { mutantsIn } from "../../src/languages/syntax/mutants.js";
 import { has } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
+import { languageFor, syntaxOf } from "../support/syntax.js";
 
 const mutantsOf = (grammar, text, lines) =>
-  parse(grammar, text, "a").then((root) => mutantsIn(root, grammar, "a", new Set(lines)));
+  syntaxOf(grammar, text).then((root) => mutantsIn(root, languageFor(grammar).mutants, new Set(lines)));
 
 test.each([
   [
@@ -33,9 +33,9 @@ test.each([
   expect(mutants.map((mutant) => diffOf(text, mutant).after)).toEqual(expected);
   for (const variant of [
     ...mutants.map((mutant) => applied(text, mutant)),
-    withTripwires(text, mutants, tripwireFor(grammar)),
+    withTripwires(text, mutants, languageFor(grammar).mutants.tripwire),
   ])
-    expect(await parse(grammar, variant, "a").then((root) => root.tree.hasError)).toBe(false);
+    expect(await syntaxOf(grammar, variant).then((root) => root.tree.hasError)).toBe(false);
 });
 
 test("every line gets a mutant before any gets its second", async () => {

@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { EXIT } from "../../src/cli/exit-codes.js";
 import { TOOLS } from "../../src/editor/mcp/tools.js";
 import * as library from "../../src/index.js";
-import { parse as parseSource } from "../../src/languages/syntax/parse.js";
+import { syntaxOf } from "../support/syntax.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { allCommands } from "../support/commands.js";
 import { staffedProject, startServer } from "../support/server.js";
@@ -88,7 +88,7 @@ async function http() {
 async function typeKeys() {
   const keys = [];
   for (const [, list, from] of read("dist/types/index.d.ts").matchAll(/^export (?:type )?\{(.*)\} from "(.*)\.js"/gm)) {
-    const root = await parseSource("typescript", read("dist/types", `${from}.d.ts`), "a");
+    const root = await syntaxOf("typescript", read("dist/types", `${from}.d.ts`));
     for (const declaration of root.descendants(
       "interface_declaration",
       "type_alias_declaration",

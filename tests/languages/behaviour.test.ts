@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { idOf } from "../../src/core/behaviour/outline.js";
 import { planFor } from "../../src/core/behaviour/plan.js";
 import { domainOf } from "../../src/languages/behaviour/domain.js";
-import { dialectOf } from "../../src/languages/behaviour/registry.js";
+import { dialectOf } from "../../src/languages/registry.js";
 
 const outlines = async (files) =>
   new Map(

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { fingerprintOf } from "../../src/languages/syntax/fingerprint.js";
-import { parse } from "../../src/languages/syntax/parse.js";
+import { syntaxOf } from "../support/syntax.js";
 
-const printOf = (grammar, text) => parse(grammar, text, "a").then(fingerprintOf);
+const printOf = (grammar, text) => syntaxOf(grammar, text).then(fingerprintOf);
 
 test.each([
   ["python", "x = 'it\\'s'", 'x = ("it\'s")  # why'],

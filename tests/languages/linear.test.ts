@@ -1,13 +1,11 @@
 // Nothing here is timed: the work is counted in visits to nodes.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { dialectOf } from "../../src/languages/behaviour/registry.js";
-import { splitterOf } from "../../src/languages/file-splitter.js";
 import { readSource } from "../../src/languages/outline/outline.js";
-import { failingAtItsEnd } from "../../src/languages/probes/edits.js";
 import { patchesIn } from "../../src/languages/probes/patching.js";
 import { testDetectionSitesIn } from "../../src/languages/probes/test-detection.js";
 import { programOf } from "../../src/languages/references/program.js";
+import { languageOf, splitterOf } from "../../src/languages/registry.js";
 import { symbolsIn } from "../../src/languages/symbols/symbols.js";
 import { callSitesIn } from "../../src/languages/syntax/call-sites.js";
 import { keysIn } from "../../src/languages/syntax/keys.js";
@@ -15,11 +13,11 @@ import { mutantsIn } from "../../src/languages/syntax/mutants.js";
 import { parse, withParseSession } from "../../src/languages/syntax/parse.js";
 import { statementsIn } from "../../src/languages/syntax/statements.js";
 import { suppressionsIn } from "../../src/languages/syntax/suppressions.js";
-import { SourceLimitError, SyntaxTree } from "../../src/languages/syntax/tree.js";
-import { grammarOf } from "../../src/languages/syntax.js";
+import { SyntaxTree, UnreadableSourceError } from "../../src/languages/syntax/tree.js";
 import { factsOf } from "../../src/scan/file-facts.js";
 import { makeProject, outcome } from "../support/project.js";
 import { SHAPES } from "../support/samples.js";
+import { syntaxOf } from "../support/syntax.js";
 
 const times = (count, piece, gap = "") => Array.from({ length: count }, (_, at) => piece.replaceAll("#", at)).join(gap);
 
@@ -78,7 +76,7 @@ const FORMS = {
     inside: BRACES,
     top: ["«class C# { private void m#() {} }|\n»"],
   },
-  "a.sh": { around: "f() {\n@\n}", inside: ["«echo #|\n»", "«echo #| ¦ »"], top: ["«[ a = # ]|\n»"] },
+  "a.sh": { around: "f() {\n@\n}", inside: ["«echo #|\n»", "«echo #| && »", "«echo #| ¦ »"], top: ["«[ a = # ]|\n»"] },
 };
 
 const expand = (shape, count) =>
@@ -91,23 +89,23 @@ const programIn = (path, inside, top, count) =>
 
 /** Everything that is ever done with a file's syntax. */
 async function expectAnalysed(path, text) {
-  const root = await parse(grammarOf(path), text, path);
+  const language = languageOf(path);
+  const root = await parse(language, path, text);
   statementsIn(root);
-  suppressionsIn(root);
+  if (language.suppressions) suppressionsIn(root, language.suppressions);
   symbolsIn(root);
-  mutantsIn(root, grammarOf(path), path, new Set(text.split("\n").map((_, at) => at + 1)));
+  if (language.mutants) mutantsIn(root, language.mutants, new Set(text.split("\n").map((_, at) => at + 1)));
   expect((await factsOf(path, Buffer.from(text), true)).lines).toBeGreaterThan(0);
   await splitterOf(path)?.mix(text, `${text}\n`);
   await programOf({ files: new Set([path]), read: async () => text }).module(path);
-  const dialect = dialectOf(path);
+  const dialect = language.behaviour;
   await dialect?.exposed(await dialect.outline(path, text), text, true);
   await dialect?.recording(path, text, []);
-  if (dialect) await callSitesIn(path, text);
+  callSitesIn(root);
+  keysIn(root, new Set());
+  language.edits?.failingAtItsEnd?.(root);
   const source = await readSource(path, text);
-  for (const probe of source
-    ? [keysIn, patchesIn, failingAtItsEnd, () => testDetectionSitesIn(source, []), source.asScript]
-    : [])
-    probe(source);
+  for (const probe of source ? [patchesIn, () => testDetectionSitesIn(source, []), source.asScript] : []) probe(source);
 }
 
 async function visitsPerChar(path, text) {
@@ -191,9 +189,8 @@ test("any nesting is either analysed or refused", () => {
   return fc.assert(
     fc.asyncProperty(fc.constantFrom("a.ts", "a.py", "a.go", "a.rs", "A.java"), nested, async (path, code) => {
       const text = FORMS[path].around.replace("@", code);
-      await withParseSession(undefined, () => expectAnalysed(path, text)).catch((error) =>
-        expect(error).toBeInstanceOf(SourceLimitError),
-      );
+      const error = await withParseSession(undefined, () => expectAnalysed(path, text)).catch((thrown) => thrown);
+      expect(error === undefined || error instanceof UnreadableSourceError, String(error)).toBe(true);
     }),
     { numRuns: 20 },
   );
@@ -213,16 +210,16 @@ test.each([" ", "\n", "{", "re.a(", "# type: ignore[", "@param {"])(
 );
 
 test("a walk that would take quadratic time is ended", async () => {
-  const root = await parse("javascript", times(10_000, "a#", " + "), "sum.js");
-  expect(() => root.walk().map((node) => node.walk().length)).toThrow("sum.js is too intricate to analyse");
+  const root = await syntaxOf("javascript", times(10_000, "a#", " + "));
+  expect(() => root.walk().map((node) => node.walk().length)).toThrow("a.js is too intricate to analyse");
 });
 
 test("a text is parsed once in a session, and a signal ends the parse of a long one", async () => {
   const stop = new AbortController();
   await withParseSession(stop.signal, async () => {
-    expect(await parse("python", "x = 1", "a.py")).toBe(await parse("python", "x = 1", "a.py"));
+    expect(await syntaxOf("python", "x = 1")).toBe(await syntaxOf("python", "x = 1"));
     setTimeout(() => stop.abort(new Error("stopped")));
-    await expect(parse("python", times(200_000, "x = #\n"), "b.py")).rejects.toThrow("stopped");
+    await expect(syntaxOf("python", times(200_000, "x = #\n"))).rejects.toThrow("stopped");
   });
 });
 

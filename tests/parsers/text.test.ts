@@ -6,11 +6,10 @@ import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
 import { canonicalJson } from "../../src/core/ledger/chain.js";
 import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
 import { generic, quoted, splitOutside } from "../../src/languages/behaviour/type-text.js";
-import { splitterOf } from "../../src/languages/file-splitter.js";
 import { readSource } from "../../src/languages/outline/outline.js";
 import { atTop } from "../../src/languages/probes/edits.js";
+import { splitterOf } from "../../src/languages/registry.js";
 import { fingerprintOf } from "../../src/languages/syntax/fingerprint.js";
-import { parse } from "../../src/languages/syntax/parse.js";
 import { Transcript } from "../../src/runners/cargo/transcript.js";
 import { comparedIn } from "../../src/runners/plain-values.js";
 import { parseJunit } from "../../src/runners/reports/junit.js";
@@ -18,6 +17,7 @@ import { TapReader } from "../../src/runners/reports/tap.js";
 import { wordCounts } from "../../src/scan/file-facts.js";
 import { bearsSignatureOf, envelop, payloadOf } from "../../src/system/crypto/dsse.js";
 import { newPrivatePem, signingKeyFrom } from "../../src/system/crypto/keys.js";
+import { syntaxOf } from "../support/syntax.js";
 import { damage, deliver, delivery, garbled, holds, phrase, some, word } from "./inputs.js";
 
 test("lines are the same in any chunks, with either ending", () => {
@@ -50,7 +50,7 @@ test("a type gives back its arguments, however they nest", () => {
 test("a fingerprint forgets layout, comments and quotes, and no token", () => {
   const gap = fc.constantFrom("", " ", "\r\n\t", " /* why */ ");
   const call = (words, space, mark) => `f(${words.map((one) => `${space}${mark}${one}${mark}`).join()});`;
-  const of = (text) => parse("javascript", text, "a").then(fingerprintOf);
+  const of = (text) => syntaxOf("javascript", text).then(fingerprintOf);
   return fc.assert(
     fc.asyncProperty(some(word), gap, async (words, space) => {
       const plain = await of(call(words, "", '"'));

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { withNewCode, withoutSymbol } from "../../src/languages/symbols/edits.js";
 import { symbolsIn } from "../../src/languages/symbols/symbols.js";
-import { parse } from "../../src/languages/syntax/parse.js";
+import { languageFor, pathFor, syntaxOf } from "../support/syntax.js";
 
 const find = async (grammar, text, wanted) =>
-  (await parse(grammar, text, "a").then((root) => symbolsIn(root))).find(({ name }) => name === wanted);
+  (await syntaxOf(grammar, text).then((root) => symbolsIn(root))).find(({ name }) => name === wanted);
 
 /** In each text, what stands between « and » is what must go. */
 test.each([
@@ -30,12 +30,14 @@ test.each([
   ["javascript", "f", "exports.g = 1;\n«exports.f = function () {};\n»"],
 ])("deleting from %s the symbol %s leaves the rest of %j", async (grammar, name, marked) => {
   const text = marked.replace(/[«»]/g, "");
-  expect(withoutSymbol(text, await find(grammar, text, name))).toBe(marked.replace(/«[^»]*»/g, ""));
+  expect(withoutSymbol(languageFor(grammar), text, await find(grammar, text, name))).toBe(
+    marked.replace(/«[^»]*»/g, ""),
+  );
 });
 
 test("a Python class that loses its only method still parses", async () => {
   const text = "class A:\n    def f(self):\n        return 1\n";
-  expect(withoutSymbol(text, await find("python", text, "A.f"))).toBe("class A:\n    pass\n");
+  expect(withoutSymbol(languageFor("python"), text, await find("python", text, "A.f"))).toBe("class A:\n    pass\n");
 });
 
 test.each([
@@ -70,6 +72,8 @@ test.each([
 ])(
   "new code for the %s symbol %s takes its indentation, line ends and trimmings",
   async (grammar, name, text, code, expected) => {
-    expect(await withNewCode(grammar, text, await find(grammar, text, name), code)).toBe(expected);
+    expect(await withNewCode(languageFor(grammar), pathFor(grammar), text, await find(grammar, text, name), code)).toBe(
+      expected,
+    );
   },
 );

@@ -1,9 +1,7 @@
 import type { Located } from "../../core/behaviour/outline.js";
 import type { Scenario, Subject } from "../../core/behaviour/scenario.js";
 import { source, type Value } from "../../core/behaviour/value.js";
-import { folderOf, joinPath, stemOf } from "../../core/paths.js";
 import { bindArguments } from "../../languages/behaviour/calls.js";
-import { dottedName } from "../../languages/behaviour/regression-test.js";
 import { splitOutside } from "../../languages/behaviour/type-text.js";
 import type { Laboratory } from "./laboratory.js";
 
@@ -28,9 +26,9 @@ export async function suggestedDifferences(
   subject: Subject,
 ): Promise<Scenario[]> {
   if (!isSolvable(laboratory, located)) return [];
-  const twin = joinPath(folderOf(located.path), `${stemOf(located.path)}_as_it_was.py`);
+  const twin = located.path.replace(/\.\w+$/, "_as_it_was$&");
   await laboratory.write(twin, oldText);
-  const names = [twin, located.path].map((path) => `${dottedName(laboratory.cwd, path)}.${located.definition.name}`);
+  const names = [twin, located.path].map((path) => `${laboratory.moduleOf(path)}.${located.definition.name}`);
   return scenariosIn(await laboratory.crossHair(["diffbehavior", SECONDS, ...names]), /^Given: \((.*)\),$/gm, subject);
 }
 
@@ -41,7 +39,7 @@ export async function suggestedViolations(
   subject: Subject,
 ): Promise<Scenario[]> {
   if (!isSolvable(laboratory, located)) return [];
-  const name = `${dottedName(laboratory.cwd, located.path)}.${located.definition.name}`;
+  const name = `${laboratory.moduleOf(located.path)}.${located.definition.name}`;
   return scenariosIn(
     await laboratory.crossHair(["check", SECONDS, name]),
     /when calling [\w.]+\((.*?)\)(?: \(which .*)?$/gm,

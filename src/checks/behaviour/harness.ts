@@ -3,20 +3,17 @@
 
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, renameSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { type Manner, Outcome } from "../../core/behaviour/outcome.js";
 import type { Check } from "../../core/contract.js";
 import { DAY_MS } from "../../core/days.js";
 import { jsonIn } from "../../core/json.js";
-import type { Command, Workspace } from "../../core/ports/workspace.js";
+import type { Workspace } from "../../core/ports/workspace.js";
 import { lastLine } from "../../core/text.js";
 import type { Instruction } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
-import { pythonPath } from "../../runners/python.js";
 import type { Project } from "../../runners/runner.js";
-import { HELPERS } from "../../system/installation.js";
 
 export interface Setting {
   dialect: Dialect;
@@ -105,8 +102,8 @@ class HarnessProcess {
     const { workspace, modules, watched, hidden, isTrusted = false, signal } = setting;
     const marker = `${randomUUID()} `;
     this.mailbox = mkdtempSync(join(workspace.scratch, "mailbox-"));
-    const { esbuild, ...command } = commandFor(setting, this.mailbox);
-    const job = { root: workspace.root, modules, watched, hidden, trusted: isTrusted, marker, esbuild };
+    const { job: own, ...command } = setting.dialect.harness(setting, this.mailbox);
+    const job = { root: workspace.root, modules, watched, hidden, trusted: isTrusted, marker, ...own };
     writeFileSync(join(this.mailbox, "job.json"), JSON.stringify(job));
     const exit = workspace.run({
       ...command,
@@ -150,24 +147,4 @@ class HarnessProcess {
     this.ending.abort();
     return this.output;
   }
-}
-
-function commandFor(setting: Setting, mailbox: string): Pick<Command, "argv" | "env" | "reads"> & { esbuild?: string } {
-  const { env } = setting.check;
-  if (setting.dialect.name === "python") {
-    return {
-      argv: ["python3", "-m", "cbc_behaviour", mailbox],
-      env: { ...env, PYTHONPATH: pythonPath(setting), PYTHONHASHSEED: "0" },
-      reads: [HELPERS],
-    };
-  }
-  // Our own esbuild runs inside the sandbox, where an import can reach nothing that the tests could not.
-  const manifest = createRequire(import.meta.url).resolve("esbuild/package.json");
-  const binary = createRequire(manifest).resolve(`@esbuild/${process.platform}-${process.arch}/package.json`);
-  return {
-    argv: ["node", "--max-old-space-size=1024", join(HELPERS, "node/behaviour/main.cjs"), mailbox],
-    env: { NODE_ENV: "test", ...env, ESBUILD_BINARY_PATH: join(dirname(binary), "bin/esbuild") },
-    reads: [HELPERS, dirname(manifest), dirname(binary)],
-    esbuild: dirname(manifest),
-  };
 }

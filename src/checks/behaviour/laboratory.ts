@@ -4,9 +4,8 @@ import { isWithin } from "../../core/paths.js";
 import type { Exit, Workspace } from "../../core/ports/workspace.js";
 import { instructionsFor, type Renaming } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
-import { dialectOf } from "../../languages/behaviour/registry.js";
+import { dialectOf } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
-import { pythonPath } from "../../runners/python.js";
 import type { Project } from "../../runners/runner.js";
 import type { Inquiry } from "../inquiry.js";
 import { Harness, type Setting } from "./harness.js";
@@ -22,7 +21,8 @@ export interface Laboratory {
   /** Why a module cannot be loaded, if it cannot. */
   failureOf(path: string): string | undefined;
   runner(renaming?: Renaming): Runner;
-  readonly cwd: string;
+  /** The name by which CrossHair knows a file. */
+  moduleOf(path: string): string | undefined;
   /** Whether the project has it, and has not turned it off. */
   readonly hasCrossHair: boolean;
   /** What it prints for these arguments. */
@@ -74,7 +74,7 @@ export async function withLaboratory<T>(
       await harness.start();
       return await work({
         failureOf: (path) => harness.greeting.failures[path],
-        cwd: home.check.cwd,
+        moduleOf: (path) => dialect.crossHairModule?.(home.check.cwd, path),
         hasCrossHair: harness.greeting.crosshair && contract.probing.crosshair !== false,
         crossHair: async (args) => (await crossHairIn(workspace, home, project, args, signal)).output,
         write: (path, content) => workspace.write(path, content),
@@ -94,7 +94,7 @@ export async function withLaboratory<T>(
 
 export function crossHairIn(
   workspace: Workspace,
-  { check }: Home,
+  { check, dialect }: Home,
   project: Project,
   args: readonly string[],
   signal: AbortSignal,
@@ -102,7 +102,7 @@ export function crossHairIn(
   return workspace.run({
     argv: ["python3", "-m", "crosshair", ...args],
     cwd: check.cwd,
-    env: { ...check.env, PYTHONPATH: pythonPath({ check, project, workspace }) },
+    env: { ...check.env, ...dialect.helperEnv({ check, project, workspace }) },
     timeoutMs: check.timeout_seconds * 1000,
     signal,
   });

@@ -9,11 +9,10 @@ import type { Check } from "../../core/contract.js";
 import { jsonIn } from "../../core/json.js";
 import { isWithin, nameOf } from "../../core/paths.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
+import { languageOfRunner } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
-import { pythonPath } from "../../runners/python.js";
 import { runCheck } from "../../runners/run.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
-import { HELPERS } from "../../system/installation.js";
 import type { Inquiry } from "../inquiry.js";
 import type { Sources } from "./sources.js";
 
@@ -59,11 +58,7 @@ export async function recordCalls(
         ...check.env,
         CBC_CALLS: folder,
         CBC_CALLS_ROOT: workspace.root,
-        ...(dialect.name === "python"
-          ? { PYTHONPATH: pythonPath({ check, project, workspace }) }
-          : {
-              NODE_OPTIONS: `--require ${JSON.stringify(join(HELPERS, "node/behaviour/recorder.cjs"))} ${check.env.NODE_OPTIONS ?? ""}`,
-            }),
+        ...dialect.helperEnv({ check, project, workspace }),
       };
       const brief = { ...check, env, timeout_seconds: Math.min(check.timeout_seconds, MAX_SECONDS) };
       await runCheck({
@@ -79,9 +74,10 @@ export async function recordCalls(
   });
 }
 
-function mayRun({ runner }: Check, { name }: Dialect): boolean {
-  const strangers = name === "python" ? /vitest|jest|mocha|node|go|cargo/ : /pytest|unittest|go|cargo/;
-  return !strangers.test(runner);
+/** A command whose runner we do not know may run code of any language. */
+function mayRun({ runner }: Check, dialect: Dialect): boolean {
+  const owner = languageOfRunner(runner);
+  return !owner || owner.behaviour === dialect;
 }
 
 function callsIn(folder: string, name: string): Call[] {

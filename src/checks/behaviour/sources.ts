@@ -3,7 +3,7 @@ import { unique } from "../../core/collections.js";
 import { isTypesOnly, kindOf } from "../../core/file-kind.js";
 import type { Repository } from "../../core/ports/repository.js";
 import type { Lookup } from "../../languages/behaviour/domain.js";
-import { dialectOf } from "../../languages/behaviour/registry.js";
+import { dialectOf } from "../../languages/registry.js";
 
 const MAX_FILES_PER_SEARCH = 40;
 const TYPE_HOPS = 2;

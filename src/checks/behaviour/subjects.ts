@@ -7,6 +7,7 @@ import { groupBy, unique } from "../../core/collections.js";
 import { bindArguments } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { domainOf, withBases } from "../../languages/behaviour/domain.js";
+import { dialectOf } from "../../languages/registry.js";
 import type { Call } from "./recording.js";
 import type { Sources } from "./sources.js";
 
@@ -150,7 +151,7 @@ export function modulesOf(subject: Subject): string[] {
   JSON.stringify(
     [subject.start, subject.members, subject.seeds.flat().map(({ args }) => args)],
     (key, value: unknown) => {
-      if (key === "module" && typeof value === "string" && /\.(py|[cm]?[jt]sx?)$/.test(value)) modules.add(value);
+      if (key === "module" && typeof value === "string" && dialectOf(value)) modules.add(value);
       return value;
     },
   );

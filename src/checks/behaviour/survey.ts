@@ -3,10 +3,9 @@ import { changedIn, leafOf, moduleWordOf, type Plan, planFor, usersAmong } from 
 import type { FileChange } from "../../core/change.js";
 import { isTypesOnly, kindOf } from "../../core/file-kind.js";
 import type { Repository } from "../../core/ports/repository.js";
-import { dialectOf } from "../../languages/behaviour/registry.js";
+import { dialectOf, languageOf } from "../../languages/registry.js";
 import { fingerprintOf } from "../../languages/syntax/fingerprint.js";
 import { parse } from "../../languages/syntax/parse.js";
-import { grammarOf } from "../../languages/syntax.js";
 import type { Inquiry } from "../inquiry.js";
 import { Sources } from "./sources.js";
 
@@ -96,12 +95,19 @@ async function isSameCode(
   head: string,
   { path, old_path }: FileChange,
 ): Promise<boolean> {
-  const grammar = grammarOf(path);
-  if (!grammar || old_path !== path) return false;
+  const language = languageOf(path);
+  if (!language || old_path !== path) return false;
   const [before, after] = await Promise.all([repository.read(base, path), repository.read(head, path)]);
   if (before === null || after === null) return false;
-  // In Go, a comment may steer the compiler.
-  const code = async (text: string): Promise<string> =>
-    (await parse(grammar, text, path).then(fingerprintOf)) + (text.match(/^\/\/go:.*/gm) ?? []).join();
+  const code = async (text: string): Promise<string> => {
+    const root = await parse(language, path, text);
+    return (
+      fingerprintOf(root) +
+      root.tree.nodes
+        .filter((node) => node.isComment && language.directives?.test(node.text))
+        .map((node) => node.text)
+        .join()
+    );
+  };
   return (await code(before)) === (await code(after));
 }

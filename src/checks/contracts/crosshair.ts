@@ -3,7 +3,6 @@ import { joinPath, relativeTo } from "../../core/paths.js";
 import { lastLine } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { Conclusion, Evidence } from "../../core/verdict/verdict.js";
-import { dottedName } from "../../languages/behaviour/regression-test.js";
 import { projectAt } from "../../runners/detect.js";
 import { byHome, crossHairIn } from "../behaviour/laboratory.js";
 import type { Inquiry } from "../inquiry.js";
@@ -21,14 +20,16 @@ export function crosshairCheck(inquiry: Inquiry, definitions: readonly Located[]
     const logs: string[] = [];
     for (const [home, own] of byHome(inquiry, definitions, ({ path }) => path)) {
       const { cwd } = home.check;
-      const places = own.map(({ path, definition }) => `${dottedName(cwd, path)}.${definition.name}`);
+      const places = own.map(
+        ({ path, definition }) => `${home.dialect.crossHairModule?.(cwd, path)}.${definition.name}`,
+      );
       const args = ["check", `--per_condition_timeout=${SECONDS_EACH}`, ...places];
       const { code, output, root } = await workspaces.use("check", candidate.commit, async (workspace) => ({
         root: workspace.root,
         ...(await crossHairIn(workspace, home, project, args, signal)),
       }));
       logs.push(output);
-      const errors = [...output.matchAll(/^(.+\.py):(\d+): error: (.*)$/gm)].map(([, file = "", line, message]) =>
+      const errors = [...output.matchAll(/^(.+\.\w+):(\d+): error: (.*)$/gm)].map(([, file = "", line, message]) =>
         finding("contract-fails", `CrossHair: ${message}`, {
           check,
           path: file.startsWith(root) ? relativeTo(root, file) : joinPath(cwd, file),

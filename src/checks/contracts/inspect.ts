@@ -3,6 +3,7 @@ import { changedIn } from "../../core/behaviour/plan.js";
 import { kindOf } from "../../core/file-kind.js";
 import { blocks } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
+import { dialectOf } from "../../languages/registry.js";
 import { byHome } from "../behaviour/laboratory.js";
 import { Sources } from "../behaviour/sources.js";
 import { affectedBy } from "../behaviour/survey.js";
@@ -24,7 +25,7 @@ export const inspectContracts: Inspection = async (inquiry) => {
     if (after) changed.push(...changedIn(before, after));
   }
   const affected = affectedBy(changed, now).filter(
-    ({ path, definition }) => path.endsWith(".py") && isCallable(definition),
+    ({ path, definition }) => dialectOf(path)?.crossHairModule !== undefined && isCallable(definition),
   );
   const guarded = affected.filter((located) => hasConditions(located, now));
   const stale = await staleCalls(now, newSignatures(old, changed), check);

@@ -2,8 +2,9 @@ import { type CallSite, misfit } from "../../core/behaviour/binding.js";
 import { isInside, type Located, type Outline, type Parameter } from "../../core/behaviour/outline.js";
 import { leafOf, moduleWordOf } from "../../core/behaviour/plan.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
-import { dialectOf } from "../../languages/behaviour/registry.js";
+import { dialectOf, languageWith } from "../../languages/registry.js";
 import { callSitesIn } from "../../languages/syntax/call-sites.js";
+import { parse } from "../../languages/syntax/parse.js";
 import type { Sources } from "../behaviour/sources.js";
 
 /** A function, constructor or method whose parameters are not what they were. */
@@ -55,15 +56,16 @@ export async function staleCalls(now: Sources, signatures: readonly NewSignature
   const findings: Finding[] = [];
   for (const outline of now.outlines.values()) {
     const { path } = outline;
-    const calls = await callSitesIn(path, now.texts.get(path) ?? "");
+    const language = languageWith("behaviour", path);
+    if (!language) continue;
+    const calls = callSitesIn(await parse(language, path, now.texts.get(path) ?? ""));
     for (const signature of signatures.filter(({ owner }) => dialectOf(owner.path) === dialectOf(path))) {
       for (const call of calls.filter(
         (one) => isCallOf(one, outline, signature, now) && !misfit(one, signature.before),
       )) {
         const fault = misfit(call, signature.after);
         if (!fault) continue;
-        // JavaScript lets any call through, and a parameter with no default may well be optional.
-        const effect = path.endsWith(".py") || /\.[cm]?tsx?$/.test(signature.owner.path) ? "falsifies" : "risk_medium";
+        const effect = language.behaviour.checksArguments(signature.owner.path) ? "falsifies" : "risk_medium";
         const hint = "Update the call, or keep the old signature working.";
         const message = `This call of \`${call.callee}\` no longer fits its signature: it ${fault}.`;
         findings.push(finding("contract-fails", message, { check, path, line: call.line, effect, hint }));

@@ -28,8 +28,8 @@ async function measureChanges(inquiry: Inquiry): Promise<Conclusion> {
   const { contract, candidate, signal } = inquiry;
   const files: (ChangedCode & { statements: Statement[] })[] = [];
   for (const file of await changedCode(inquiry)) {
-    const statements = file.grammar ? statementsIn(await parse(file.grammar, file.text, file.path)) : [];
-    const hasAny = !file.grammar || changedStatements(undefined, statements, file.lines).size > 0;
+    const statements = file.language ? statementsIn(await parse(file.language, file.path, file.text)) : [];
+    const hasAny = !file.language || changedStatements(undefined, statements, file.lines).size > 0;
     if (hasAny) files.push({ ...file, statements });
   }
   if (files.length === 0) return { status: "passed", log: "No statement of shipped code changed.\n" };

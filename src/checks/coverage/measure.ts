@@ -3,10 +3,12 @@ import { join } from "node:path";
 import type { Check } from "../../core/contract.js";
 import { type Coverage, parseCoverage, record } from "../../core/coverage/formats.js";
 import { placeReport } from "../../core/coverage/lines.js";
+import { isTypesOnly } from "../../core/file-kind.js";
 import { isWithin } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { hasPassed, type TestRun } from "../../core/verdict/test-run.js";
-import { v8Coverage } from "../../languages/javascript/v8-coverage.js";
+import type { Instrument } from "../../languages/language.js";
+import { languageOfRunner } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
 import { isStaticStep, readManifest } from "../../runners/package-scripts.js";
 import { RUNNERS } from "../../runners/registry.js";
@@ -15,7 +17,6 @@ import type { Project } from "../../runners/runner.js";
 import { commandOf, writtenOut } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
 import { type Facilities, failedSetup } from "../bench.js";
-import { INSTRUMENTS, type Instrument } from "./instruments.js";
 
 export interface Measurement {
   coverage: Coverage;
@@ -39,7 +40,8 @@ export async function measureCoverage(
   const gaps: string[] = [];
   let log = "";
   for (const check of checks) {
-    const instrument = INSTRUMENTS[check.runner];
+    const language = languageOfRunner(check.runner);
+    const instrument = language?.runners[check.runner];
     if (!instrument) {
       gaps.push(`"${check.name}" cannot be asked for coverage`);
       continue;
@@ -56,7 +58,9 @@ export async function measureCoverage(
       continue;
     }
     for (const report of reports) for (const [path, hits] of report) record(coverage, path, hits);
-    watchers.push((path) => isWithin(check.cwd, path) && instrument.reads.test(path) && !transformed.has(path));
+    watchers.push(
+      (path) => isWithin(check.cwd, path) && language.files.test(path) && !isTypesOnly(path) && !transformed.has(path),
+    );
   }
   return { coverage, gaps, log, watches: (path) => coverage.has(path) || watchers.some((watches) => watches(path)) };
 }
@@ -92,13 +96,11 @@ async function measure(
     signal,
   });
 
-  function* textsIn(parent: string): Generator<string> {
-    for (const name of namesInFolder(parent)) yield readUntrusted(join(parent, name));
-  }
-  const reports = [...textsIn(folder), ...textsIn(join(folder, "vitest"))]
+  const reports = [folder, join(folder, "vitest")]
+    .flatMap((parent) => namesInFolder(parent).map((name) => readUntrusted(join(parent, name))))
     .flatMap((text) => parseCoverage(text.replaceAll(`"${workspace.root}/`, '"/')) ?? [])
-    .map((report) => placeReport(report, project.files, check.runner === "go test" ? check.cwd : ""));
-  if (reports.length > 0) return { run, reports, transformed: new Set() };
-  const { coverage, transformed } = await v8Coverage(textsIn(join(folder, "v8")), workspace.root, project);
+    .map((report) => placeReport(report, project.files, instrument.isRelativeToCheck ? check.cwd : ""));
+  if (reports.length > 0 || !instrument.readRaw) return { run, reports, transformed: new Set() };
+  const { coverage, transformed } = await instrument.readRaw(folder, workspace.root, (path) => project.read(path));
   return { run, reports: coverage.size > 0 ? [coverage] : [], transformed };
 }

@@ -1,21 +1,21 @@
 import { newDiagnostics, type Placed } from "../../core/diagnostics/compare.js";
 import { kindOf } from "../../core/file-kind.js";
 import { finding } from "../../core/verdict/finding.js";
+import { languageWith } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { suppressionsIn } from "../../languages/syntax/suppressions.js";
-import { grammarOf } from "../../languages/syntax.js";
 import type { Inspection } from "../inquiry.js";
 
 const MAX_FINDINGS = 20;
 
 export const inspectSuppressions: Inspection = async ({ contract, candidate, repository }) => {
   const suppressionsOf = async (commit: string, file: string | null, path: string): Promise<Placed[]> => {
-    const grammar = grammarOf(path);
-    const text = file !== null && grammar ? await repository.read(commit, file) : null;
-    if (!grammar || text === null) return [];
+    const language = languageWith("suppressions", path);
+    const text = file !== null && language ? await repository.read(commit, file) : null;
+    if (!language || text === null) return [];
     const rows = text.split("\n");
     // A test passes wrong types on purpose, and `@ts-expect-error` is how it asserts that they are refused.
-    return suppressionsIn(await parse(grammar, text, path))
+    return suppressionsIn(await parse(language, path, text), language.suppressions)
       .filter(({ directive }) => kindOf(path) !== "test" || !/^(@ts-expect-error|type: ?ignore\[)/.test(directive))
       .map(({ line, directive }) => ({ path, line, message: directive, code: rows[line - 1] ?? "" }));
   };

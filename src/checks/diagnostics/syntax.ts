@@ -9,9 +9,9 @@ import { SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { firstLine, inert, listed } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { Conclusion } from "../../core/verdict/verdict.js";
-import { SyntaxNode } from "../../languages/syntax/node.js";
+import type { SyntaxCheck } from "../../languages/language.js";
+import { languageOf } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
-import { type Grammar, grammarOf } from "../../languages/syntax.js";
 import { HELPERS } from "../../system/installation.js";
 import type { Inquiry, Inspection } from "../inquiry.js";
 import { isRequired, observedStep } from "../step.js";
@@ -19,7 +19,7 @@ import { isRequired, observedStep } from "../step.js";
 /** A changed file that is to be put before its language's own parser. */
 interface Doubt {
   path: string;
-  grammar: Grammar;
+  parser: SyntaxCheck | undefined;
   text: string;
   oldText: string | null;
   /** Our grammar rejects it. That alone shows nothing, since the language may have grown. */
@@ -31,13 +31,6 @@ interface Doubt {
 const check = "syntax";
 const TIMEOUT_MS = 60_000;
 const MAY_BE_BROKEN = /\{\{|(^|\/)(_*fixtures?_*|templates?|testdata)\//;
-const RECENT_PYTHON = [
-  "type_alias_statement",
-  "type_parameter",
-  "except_group_clause",
-  "match_statement",
-  "interpolation",
-];
 
 /** For each text that a helper was given: its error, null if it parses, or "unknown" if no parser could say. */
 const Answers = z.array(z.union([z.object({ line: z.int(), message: z.string() }), z.null(), z.literal("unknown")]));
@@ -57,28 +50,28 @@ export const inspectSyntax: Inspection = async (inquiry) => {
 async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Promise<Doubt[]> {
   const doubts: Doubt[] = [];
   for (const { path, old_path, lines } of candidate.changes) {
-    const grammar = grammarOf(path);
+    const language = languageOf(path);
     const isMeantToParse =
       !MAY_BE_BROKEN.test(path) && kindOf(path) !== "test" && (old_path !== null || kindOf(path) === "shipped");
-    const text = grammar && isMeantToParse && lines > 0 ? await repository.read(candidate.commit, path) : null;
-    if (!grammar || text === null) continue;
-    const root = await parse(grammar, text, path);
-    const facts = { isRejected: root.tree.hasError, recent: recentLines(root) };
-    // Our Python grammar forgives wrong indentation, so it cannot clear a file alone.
-    if (!facts.isRejected && (grammar !== "python" || bench.hasLoaded(candidate.commit, path))) continue;
+    const text = language && isMeantToParse && lines > 0 ? await repository.read(candidate.commit, path) : null;
+    if (!language || text === null) continue;
+    const root = await parse(language, path, text);
+    const parser = language.syntaxCheck;
+    const facts = {
+      isRejected: root.tree.hasError,
+      recent: new Set(root.descendants(...(parser?.recentSyntax ?? [])).map(({ line }) => line)),
+    };
+
+    if (!facts.isRejected && (!parser?.isGrammarLenient || bench.hasLoaded(candidate.commit, path))) continue;
     doubts.push({
       path,
-      grammar,
+      parser,
       text,
       oldText: old_path === null ? null : await repository.read(contract.base, old_path),
       ...facts,
     });
   }
   return doubts;
-}
-
-function recentLines(root: SyntaxNode): Set<number> {
-  return new Set(root.descendants(...RECENT_PYTHON).map(({ line }) => line));
 }
 
 async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: boolean): Promise<Conclusion> {
@@ -117,7 +110,8 @@ async function consult(
   const answers = new Map<Doubt, Answer[]>();
   if (doubts.length === 0) return answers;
   const ask = async (workspace: Workspace): Promise<void> => {
-    for (const [isPython, group] of groupBy(doubts, ({ grammar }) => grammar === "python")) {
+    for (const [parser, group] of groupBy(doubts, (doubt) => doubt.parser)) {
+      if (!parser) continue;
       const request = join(workspace.scratch, "texts.json");
       const texts = group.flatMap(({ path, text, oldText }) =>
         [text, oldText].map((given) => ({ path: join(workspace.root, path), text: given })),
@@ -125,9 +119,7 @@ async function consult(
       writeFileSync(request, JSON.stringify(texts));
       let last = "";
       await workspace.run({
-        argv: isPython
-          ? ["python3", "-I", "-S", join(HELPERS, "python/cbc_parse.py"), request]
-          : ["node", join(HELPERS, "node/parse.cjs"), request],
+        argv: [...parser.command, request],
         cwd: folderOf(group[0]?.path ?? ""),
         reads: [HELPERS],
         timeoutMs: TIMEOUT_MS,

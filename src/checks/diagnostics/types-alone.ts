@@ -1,5 +1,6 @@
 import type { FileChange } from "../../core/change.js";
 import { readSource, type Source } from "../../languages/outline/outline.js";
+import { languageOf } from "../../languages/registry.js";
 import { fingerprintOf } from "../../languages/syntax/fingerprint.js";
 import type { Inquiry } from "../inquiry.js";
 
@@ -13,7 +14,7 @@ export async function changedInTypesAlone(
     return path === null || text === null ? null : readSource(path, text);
   };
   const paths: string[] = [];
-  for (const { path, old_path } of changes.filter((change) => /\.(pyi|[cm]?tsx?)$/.test(change.path))) {
+  for (const { path, old_path } of changes.filter((change) => languageOf(change.path)?.typedFiles?.test(change.path))) {
     const [before, after] = [await sourceAt(contract.base, old_path), await sourceAt(candidate.commit, path)];
     const runsTheSame = after && (after.runtimeShape === "" || after.runtimeShape === before?.runtimeShape);
     if (runsTheSame && fingerprintOf(after.root) !== (before ? fingerprintOf(before.root) : "")) paths.push(path);

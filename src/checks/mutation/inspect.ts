@@ -3,7 +3,8 @@ import { diffOf, type Mutant, spreadOverLines } from "../../core/mutation/mutant
 import { firstLine, listed, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
-import { mutantsIn, tripwireFor } from "../../languages/syntax/mutants.js";
+import { namesOfLanguagesWith } from "../../languages/registry.js";
+import { mutantsIn } from "../../languages/syntax/mutants.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { changedCode } from "../changed-code.js";
 import { judgeCommand } from "../diagnostics/inspect.js";
@@ -29,15 +30,14 @@ async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
   const { contract } = inquiry;
   const subjects: Subject[] = [];
   const foreign: string[] = [];
-  for (const { path, grammar, text, lines } of await changedCode(inquiry)) {
-    const tripwire = tripwireFor(grammar);
-    if (!grammar || tripwire === null) foreign.push(path);
+  for (const { path, language, text, lines } of await changedCode(inquiry)) {
+    if (!language?.mutants) foreign.push(path);
     else
       subjects.push({
         path,
         text,
-        tripwire,
-        mutants: mutantsIn(await parse(grammar, text, path), grammar, path, lines),
+        tripwire: language.mutants.tripwire,
+        mutants: mutantsIn(await parse(language, path, text), language.mutants, lines),
       });
   }
   const mutants = spreadOverLines(subjects.flatMap((subject) => subject.mutants));
@@ -71,7 +71,7 @@ async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
     }),
     not_checked: [
       ...(foreign.length > 0
-        ? [`Mutants of ${listed(foreign)}: only Python, JavaScript and TypeScript are mutated.`]
+        ? [`Mutants of ${listed(foreign)}: only ${namesOfLanguagesWith("mutants")} are mutated.`]
         : []),
       ...(mutants.length === 0 && subjects.length > 0 ? ["Mutants: the changed lines hold nothing to mutate."] : []),
       ...(tried < mutants.length

@@ -7,7 +7,7 @@ import { relativeTo } from "../../core/paths.js";
 import { finding } from "../../core/verdict/finding.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { statementsFor } from "../../languages/behaviour/calls.js";
-import { defaultTestPath, regressionTest } from "../../languages/behaviour/regression-test.js";
+import { regressionTest } from "../../languages/behaviour/regression-test.js";
 import type { Home } from "../behaviour/laboratory.js";
 
 export interface Claim extends Pick<Property, "check" | "artifact_name" | "regression_test_path"> {
@@ -27,7 +27,8 @@ export function refuted(claim: Claim, { scenario, fault }: Counterexample<Observ
     fault.ending === "returned"
       ? `returns ${fault.text.replace("awaited ", "")}`
       : atPresent(fault).replace(/\s+/g, " ");
-  const path = claim.regression_test_path ?? defaultTestPath(name, located.path, home.check.cwd, home.dialect);
+  const path =
+    claim.regression_test_path ?? home.dialect.testPath(name.replace(/\W+/g, "_"), located.path, home.check.cwd);
   const test = regressionTest(scenario, home.dialect, { ...home.check, path }, rule === "property-fails");
   const record = { path: located.path, function: name, call, outcome };
   const counterexample = `\`${call}\` ${outcome}`;

@@ -4,7 +4,7 @@ import type { Reference } from "../../core/references/dangling.js";
 import { titleOf } from "../../core/references/removals.js";
 import { listed } from "../../core/text.js";
 import { blocks, type Finding, finding } from "../../core/verdict/finding.js";
-import { readsReferences } from "../../languages/references/program.js";
+import { languageWith, namesOfLanguagesWith } from "../../languages/registry.js";
 import type { Inspection } from "../inquiry.js";
 import { isRequired, observedStep } from "../step.js";
 import { type Deletion, searchReferences } from "./search.js";
@@ -19,7 +19,7 @@ export const inspectReferences: Inspection = async (inquiry) => {
     const deletion = await searchReferences(repository, contract.base, candidate.commit, candidate.changes);
     const unread = candidate.changes
       .flatMap(({ old_path }) => old_path ?? [])
-      .filter((path) => isSource(path) && kindOf(path) === "shipped" && !readsReferences(path));
+      .filter((path) => isSource(path) && kindOf(path) === "shipped" && !languageWith("references", path));
     const findings = [...stillReferenced(deletion.references), ...exposures(deletion), ...unreadable(unread)];
     const removed = deletion.removals.filter(({ kind }) => kind !== "import");
     return {
@@ -32,7 +32,7 @@ export const inspectReferences: Inspection = async (inquiry) => {
       not_checked: [
         ...(unread.length > 0
           ? [
-              `References to what was removed from ${listed(unread)}: only Python, JavaScript and TypeScript are searched.`,
+              `References to what was removed from ${listed(unread)}: only ${namesOfLanguagesWith("references")} are searched.`,
             ]
           : []),
         removed.length > 0

@@ -1,20 +1,15 @@
+import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
-import { folderOf, joinPath, nameOf } from "../../core/paths.js";
 import { extended, OWN_EXPORTS, type Program } from "../../core/references/module.js";
 import type { Removal } from "../../core/references/removals.js";
 import { resolve } from "../../core/references/resolve.js";
-import { packagesIn, type Sources, sourceOf } from "../../languages/javascript/references/packages.js";
+import type { Sources } from "../../languages/references/reader.js";
+import { languagesWith } from "../../languages/registry.js";
 
 /** The files through which code outside the repository imports it. */
 export async function entryPoints(sources: Sources): Promise<string[]> {
-  const { files } = sources;
-  const npm = (await packagesIn(sources))
-    .filter(({ isPrivate }) => !isPrivate)
-    .flatMap(({ folder, entries }) => entries.flatMap((entry) => sourceOf(files, folder, entry) ?? []));
-  const python = [...files].filter(
-    (path) => nameOf(path) === "__init__.py" && !files.has(joinPath(folderOf(folderOf(path)), "__init__.py")),
-  );
-  return [...new Set([...npm, ...python])].filter((path) => kindOf(path) === "shipped");
+  const found = await Promise.all(languagesWith("references").map(({ references }) => references.entryPoints(sources)));
+  return unique(found.flat()).filter((path) => kindOf(path) === "shipped");
 }
 
 /** The entry point or `__all__` that offers a name to the outside, if any does. */

@@ -1,15 +1,16 @@
 import type { FileChange } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
 import { isLockfile, kindOf } from "../../core/file-kind.js";
-import { folderOf, joinPath, nameOf } from "../../core/paths.js";
+import { folderOf, nameOf } from "../../core/paths.js";
 import type { Repository } from "../../core/ports/repository.js";
 import { isCalledImplicitly } from "../../core/references/built-ins.js";
 import { danglingIn, type Reference, type Search, type Suspect } from "../../core/references/dangling.js";
 import { filesNamedBy, isIndex, mentionsIn, moduleNameOf } from "../../core/references/mentions.js";
 import type { Program } from "../../core/references/module.js";
 import { type Removal, removalsIn, titleOf } from "../../core/references/removals.js";
-import { packagesIn, type Sources, sourceOf } from "../../languages/javascript/references/packages.js";
-import { programOf, readsReferences } from "../../languages/references/program.js";
+import { programOf } from "../../languages/references/program.js";
+import type { Sources } from "../../languages/references/reader.js";
+import { languagesWith } from "../../languages/registry.js";
 import { entryPoints, publisherOf } from "./published.js";
 
 export interface Deletion {
@@ -51,7 +52,12 @@ export async function searchReferences(
       // It can reach a name without spelling it or its module.
       "getattr",
     ])),
-    ...(await importersOf(oldPaths.filter(readsReferences), current, after, filesWith)),
+    ...(await importersOf(
+      oldPaths.filter((path) => before.rulesOf(path)),
+      current,
+      after,
+      filesWith,
+    )),
   ]);
 
   const oldPathOf = new Map(changes.map(({ path, old_path }) => [path, old_path]));
@@ -63,10 +69,12 @@ export async function searchReferences(
   const members = suspects.flatMap(({ module }) => module.definitions.flatMap((definition) => definition.members));
   const search: Search = { before, after, removals, survivingMembers: new Set(members.map(({ name }) => name)) };
 
-  const references = [...implicitUses(removals), ...(await brokenManifests(old, current))];
+  const references = implicitUses(removals);
+  for (const language of languagesWith("references"))
+    references.push(...((await language.references.brokenEntries?.(old, current)) ?? []));
   for (const suspect of suspects)
-    references.push(...(await danglingIn(search, suspect)), ...filesNamedBy(suspect, gone));
-  for (const path of mentioning.filter((file) => !readsReferences(file) && !isLockfile(file))) {
+    references.push(...(await danglingIn(search, suspect)), ...filesNamedBy(search, suspect, gone));
+  for (const path of mentioning.filter((file) => !after.rulesOf(file) && !isLockfile(file))) {
     if (kindOf(path) !== "docs" && !/ignore$|^CODEOWNERS$/.test(nameOf(path)))
       references.push(...(await mentionsIn(search, path, (await current.read(path)) ?? "", gone)));
   }
@@ -116,12 +124,4 @@ function implicitUses(removals: readonly Removal[]): Reference[] {
       subject: titleOf(removal),
       doubt: "the language calls it unasked",
     }));
-}
-
-async function brokenManifests(old: Sources, current: Sources): Promise<Reference[]> {
-  return (await packagesIn(current)).flatMap(({ folder, entries }) =>
-    entries
-      .filter((entry) => sourceOf(old.files, folder, entry) !== null && sourceOf(current.files, folder, entry) === null)
-      .map((entry) => ({ path: joinPath(folder, "package.json"), line: null, subject: entry, doubt: null })),
-  );
 }

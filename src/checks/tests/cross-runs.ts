@@ -12,6 +12,7 @@ import { escapeRegExp } from "../../core/text.js";
 import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { readSource } from "../../languages/outline/outline.js";
 import { withoutMissingApi, withRenames } from "../../languages/probes/adapt.js";
+import { languageOf } from "../../languages/registry.js";
 import { ahead, runsBeside } from "../ahead.js";
 import type { Matter } from "./trial.js";
 
@@ -83,15 +84,17 @@ async function affectedFiles(
       : path;
   const changed = split.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isOwnTestFile(path));
   if (changed.some((path) => !files.includes(path))) return null;
-  // A test file may also serve others: by import, or in Go by being in their package.
+  const sharesFolder = (path: string): boolean => languageOf(path)?.outline?.sharesFolder === true;
+  // A test file may also serve others: by import, or by being in their folder.
   const importers = await repository.filesMentioning(
     candidate.commit,
-    changed.filter((path) => /^test_|_test\.py$/.test(nameOf(path))).map(stemOf),
+    changed.filter((path) => /^test_|_test\./.test(nameOf(path)) && !sharesFolder(path)).map(stemOf),
   );
-  const packages = changed.filter((path) => path.endsWith(".go")).map(folderOf);
+
+  const packages = changed.filter(sharesFolder).map(folderOf);
   return unique([
     ...changed,
-    ...files.filter((file) => importers.includes(file) || (file.endsWith(".go") && packages.includes(folderOf(file)))),
+    ...files.filter((file) => importers.includes(file) || (sharesFolder(file) && packages.includes(folderOf(file)))),
   ]);
 }
 
@@ -153,7 +156,7 @@ async function adaptations(
         : source.text;
     const hasLoaded = !stuck.some(({ kind }) => kind === "load");
     // A compiler's complaints are about the text as it was, so they count only while that is unchanged.
-    const lines = renamed === source.text && ["go", "rust"].includes(source.language) ? errorLines(path, errors) : [];
+    const lines = renamed === source.text && source.language.isCompiled ? errorLines(path, errors) : [];
     const reread = renamed === source.text ? source : await readSource(path, renamed);
     const content = hasLoaded || !reread ? renamed : withoutMissingApi(reread, gap, lines);
     if (content !== source.text) edits.push({ path, content });

@@ -2,6 +2,7 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, joinPath, nameOf } from "../../core/paths.js";
+import { languageOf } from "../../languages/registry.js";
 import { MAKEFILES } from "../../runners/exit-code.js";
 import { readManifest } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
@@ -42,7 +43,9 @@ export async function filesOfCheck(project: Project, { command, cwd }: Check): P
 
   const direct = scriptsIn([...steps.map(({ text }) => text), ...recipes], steps.length === 1 && !usesMake);
   const bodies = await Promise.all(
-    direct.filter((path) => !/\.(py|[cm]?[jt]s)$/.test(path)).map((path) => project.read(path)),
+    direct
+      .filter((path) => !languageOf(path) || languageOf(path)?.interpreter?.runsCommands)
+      .map((path) => project.read(path)),
   );
   return {
     scripts: unique([

@@ -3,8 +3,8 @@ import { type ApiChange, apiChangeOf } from "../../core/evidence/api-change.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { memoised } from "../../core/memoised.js";
 import type { FileEdit } from "../../core/ports/repository.js";
-import { splitterOf } from "../../languages/file-splitter.js";
 import { readSource, type Source } from "../../languages/outline/outline.js";
+import { languageOf, splitterOf } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
 import type { Inquiry } from "../inquiry.js";
 import { type CheckFiles, filesOfCheck, setupFilesAmong } from "./scripts.js";
@@ -81,17 +81,17 @@ export async function splitChange({
     withNewTests.push({ path: old_path, content: newTests });
     if (oldTests === before) onlyTests.add(path);
   }
-  for (const path of tests.filter((name) => name.endsWith("_test.go"))) {
-    const texts = [await repository.read(base, path), await repository.read(head, path)].map(
-      (text) => /^func TestMain\([^]*?^\}/m.exec(text ?? "")?.[0],
-    );
-    if (texts[0] !== texts[1]) harness.push(path);
-  }
 
   const read = memoised(async (commit: string, path: string): Promise<Source | null> => {
     const text = await repository.read(commit, path);
     return text === null ? null : readSource(path, text);
   });
+  for (const path of tests.filter((name) => languageOf(name)?.outline?.testMain)) {
+    const mains = [await read(base, path), await read(head, path)].map(
+      (source) => source?.language.outline.testMain?.(source.root)?.text,
+    );
+    if (mains[0] !== mains[1]) harness.push(path);
+  }
   const code: ChangedCode[] = [];
   for (const change of rest.filter(({ path }) => isSource(path))) {
     code.push({

@@ -5,7 +5,7 @@ import { kindOf } from "../../core/file-kind.js";
 import type { Candidate } from "../../core/ledger/events.js";
 import type { FileEdit, Repository } from "../../core/ports/repository.js";
 import type { Witness } from "../../core/verdict/verdict.js";
-import { exitingEarly, muted } from "../../languages/probes/shortcuts.js";
+import { muted } from "../../languages/probes/shortcuts.js";
 import { splitChange } from "./split-change.js";
 
 export interface Variants {
@@ -40,7 +40,7 @@ export async function wrongVariantsOf(
 
   for (const { change } of code.filter(({ before }) => before && kindOf(before.path) === "shipped")) {
     const source = await read(base, change.old_path ?? change.path);
-    const content = source && exitingEarly(source);
+    const content = source?.language.edits.exitingEarly(source.root);
     if (source && content)
       return {
         base,

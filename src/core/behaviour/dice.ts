@@ -1,17 +1,13 @@
+import type { Random } from "../statistics.js";
+import { seeded } from "../statistics.js";
+
 /** A seeded stream of choices, so that one change always meets the same inputs. */
 export class Dice {
-  private state: number;
+  /** From 0, and below 1. */
+  readonly fraction: Random;
 
   constructor(seed: string) {
-    this.state = Array.from(seed).reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), 7) | 0;
-  }
-
-  /** From 0, and below 1: a Weyl sequence through MurmurHash3's finaliser. */
-  fraction(): number {
-    this.state = (this.state + 0x9e3779b9) | 0;
-    const first = Math.imul(this.state ^ (this.state >>> 16), 0x85ebca6b);
-    const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
-    return ((second ^ (second >>> 16)) >>> 0) / 2 ** 32;
+    this.fraction = seeded(Array.from(seed).reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), 7));
   }
 
   /** Both ends included. */

@@ -1,5 +1,7 @@
 import { groupBy, unique } from "../collections.js";
 import { folderOf, nameOf, stemOf } from "../paths.js";
+import type { RenameRules } from "../renames.js";
+import { renamesAmong } from "../renames.js";
 import {
   type Definition,
   definitionsIn,
@@ -173,6 +175,26 @@ function acceptsOldCalls(old: Definition, now: Definition): boolean {
   return !isReordered && after.length >= before.length && after.slice(before.length).every(({ optional }) => optional);
 }
 
+/** The same name in another file; the same code under another name; or the file's only new one with those parameters. */
+const RENAME_RULES: RenameRules<Located> = {
+  idOf,
+  keys: [
+    ({ definition: { kind, name } }) => `${kind} ${name}`,
+    ({ definition: { kind, isPublic, name, fingerprint } }) =>
+      `${kind} ${isPublic} ${fingerprint.replace(/[\p{L}\p{N}_$]+/gu, (word) => (word === leafOf(name) ? "" : word))}`,
+  ],
+  likeliest({ path, definition: old }, free) {
+    const alike = free.filter(
+      ({ path: own, definition }) =>
+        own === path &&
+        definition.kind === old.kind &&
+        definition.isPublic === old.isPublic &&
+        hasSameParameters(old, definition),
+    );
+    return alike.length === 1 ? alike[0] : undefined;
+  },
+};
+
 /** What each new definition was in the old code: itself, or one that was renamed or moved. */
 function lineage(
   versions: Versions,
@@ -190,23 +212,14 @@ function lineage(
   }
 
   const notes: string[] = [];
+  // A name that is no longer public is not its own successor.
+  const missingIds = new Set(missing.map(idOf));
+  const added = edited.filter((located) => !predecessors.has(idOf(located)) && !missingIds.has(idOf(located)));
+  const successors = renamesAmong(missing, added, RENAME_RULES);
   const gone = missing.filter((before) => {
-    const { name, kind, fingerprint, isPublic } = before.definition;
-    const added = edited.filter((located) => located.definition.kind === kind && !predecessors.has(idOf(located)));
-    const alike = added.filter(
-      ({ path, definition }) =>
-        path === before.path && definition.isPublic === isPublic && hasSameParameters(before.definition, definition),
-    );
-    const successor =
-      added.find(({ path, definition }) => definition.name === name && path !== before.path) ??
-      added.find(
-        ({ definition }) =>
-          definition.isPublic === isPublic &&
-          definition.fingerprint.replaceAll(leafOf(definition.name), leafOf(name)) === fingerprint,
-      ) ??
-      (alike.length === 1 ? alike[0] : undefined);
+    const successor = successors.get(before);
     if (successor) predecessors.set(idOf(successor), before);
-    if (!isPublic) return false;
+    if (!before.definition.isPublic) return false;
     if (successor) notes.push(`Uses of ${idOf(before)} outside this repository: it is now ${idOf(successor)}.`);
     else if (isInternal(before, versions)) notes.push(`Uses of ${idOf(before)} outside this repository: it is gone.`);
     else return true;

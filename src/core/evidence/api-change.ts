@@ -1,7 +1,8 @@
 import type { FileChange } from "../change.js";
-import { groupBy } from "../collections.js";
 import { type Declaration, likeness, type Outline } from "../outline.js";
 import { stemOf } from "../paths.js";
+import type { RenameRules } from "../renames.js";
+import { renamesAmong } from "../renames.js";
 import { escapeRegExp } from "../text.js";
 import type { TestResult } from "../verdict/test-run.js";
 import { headline } from "./failures.js";
@@ -30,8 +31,6 @@ export interface ApiChange {
 }
 
 const RENAME_LIKENESS = 0.6;
-/** Beyond this many pairs, a rename is seen only where nothing else changed. */
-const MAX_COMPARISONS = 250_000;
 
 export function apiChangeOf(code: readonly CodeChange[]): ApiChange {
   const before = code.flatMap((file) => file.before?.declarations ?? []);
@@ -42,7 +41,7 @@ export function apiChangeOf(code: readonly CodeChange[]): ApiChange {
   };
   const [gone, added] = [onlyIn(before, after), onlyIn(after, before)];
 
-  const renames = renamesAmong(gone, added);
+  const renames = new Map([...renamesAmong(gone, added, RENAME_RULES)].map(([old, fresh]) => [old.name, fresh.name]));
   for (const { change } of code) {
     if (change.old_path !== null && stemOf(change.old_path) !== stemOf(change.path))
       renames.set(stemOf(change.old_path), stemOf(change.path));
@@ -64,27 +63,16 @@ export function apiChangeOf(code: readonly CodeChange[]): ApiChange {
   };
 }
 
-/** Each name that is gone goes to the new one with the same code, or else to the likest that is still free. */
-function renamesAmong(gone: readonly Declaration[], added: readonly Declaration[]): Map<string, string> {
-  const renames = new Map<string, string>();
-  const taken = new Set<string>();
-  const byShape = groupBy(added, ({ shape }) => shape);
-  const comparable = gone.length * added.length > MAX_COMPARISONS ? [] : added;
-  for (const old of gone) {
-    const isFree = ({ name, isMember }: Declaration): boolean => !taken.has(name) && isMember === old.isMember;
-    const likest = (): Declaration | undefined =>
-      comparable
-        .filter(isFree)
-        .map((fresh) => ({ fresh, score: likeness(old, fresh) }))
-        .filter(({ score }) => score >= RENAME_LIKENESS)
-        .sort((a, b) => b.score - a.score)[0]?.fresh;
-    const heir = byShape.get(old.shape)?.find(isFree) ?? likest();
-    if (!heir) continue;
-    renames.set(old.name, heir.name);
-    taken.add(heir.name);
-  }
-  return renames;
-}
+/** Each name that is gone goes to the new one with the same code, or else to the most similar. */
+const RENAME_RULES: RenameRules<Declaration> = {
+  idOf: ({ name }) => name,
+  keys: [({ isMember, shape }) => `${isMember} ${shape}`],
+  likeliest: (old, free) =>
+    free
+      .map((fresh) => ({ fresh, score: fresh.isMember === old.isMember ? likeness(old, fresh) : 0 }))
+      .filter(({ score }) => score >= RENAME_LIKENESS)
+      .sort((a, b) => b.score - a.score)[0]?.fresh,
+};
 
 const MISSING_API =
   /NameError|ImportError|ModuleNotFoundError|ReferenceError|has no attribute|does not have the attribute|unexpected keyword argument|positional arguments?\b|is not a (function|constructor)|is not defined|Cannot find (module|package)|: not found|command not found/;

@@ -1,5 +1,5 @@
 import { fitsParts } from "../outline.js";
-import { isBuiltIn, isBuiltInMember } from "./built-ins.js";
+import { isBuiltInMember } from "./built-ins.js";
 import { type Chain, extended, HERE, type Module, type Program, type Use } from "./module.js";
 import { type Removal, titleOf } from "./removals.js";
 import { resolve } from "./resolve.js";
@@ -50,12 +50,13 @@ export async function danglingIn(search: Search, suspect: Suspect): Promise<Refe
 export async function spellsRemoved(search: Search, place: Omit<Suspect, "module">, text: string): Promise<boolean> {
   if (!/^\w+([.:]\w+){1,30}$/.test(text)) return false;
   const [from = "", ...names] = text.split(/[.:]/);
-  // A dotted name is Python's way, whatever file it stands in.
-  const inPython = { path: `${place.path}.py`, oldPath: `${place.oldPath}.py` };
-  if (await isModuleGone(search, inPython, from))
-    return (await resolve(search.before, inPython.oldPath, { from, names })).kind === "definition";
-  for (let length = 1; length <= names.length; length++) {
-    if (await dangles(search, inPython, { from, names: names.slice(0, length) })) return true;
+  // Any kind of file may hold a dotted name, so it is looked up as a module in that file's place would.
+  for (const extension of search.after.rules.flatMap(({ dottedExtension }) => dottedExtension ?? [])) {
+    const importer = { path: place.path + extension, oldPath: place.oldPath + extension };
+    if (await isModuleGone(search, importer, from))
+      return (await resolve(search.before, importer.oldPath, { from, names })).kind === "definition";
+    for (let length = 1; length <= names.length; length++)
+      if (await dangles(search, importer, { from, names: names.slice(0, length) })) return true;
   }
   return false;
 }
@@ -75,15 +76,16 @@ async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise
   const name = names.at(-1);
   if (name === undefined) return [];
   const isBare = from === HERE && names.length === 1;
+  const isBuiltIn = search.after.rulesOf(suspect.path)?.globals.has(name);
   const removals = search.removals.filter((removal) => removal.name === name);
   if (await dangles(search, suspect, chain)) {
     const subject = removals[0] ? titleOf(removals[0]) : name;
-    if (!isBare || !isBuiltIn(suspect.path, name)) return [{ subject, doubt: null }];
+    if (!isBare || !isBuiltIn) return [{ subject, doubt: null }];
     return removals.every(({ kind }) => kind === "import") ? [] : [{ subject, doubt: "the name now means a built-in" }];
   }
   if (removals.length === 0) return [];
   const { kind } = await resolve(search.after, suspect.path, chain);
-  if (isBare) return kind === "missing" && !isBuiltIn(suspect.path, name) ? unbound(search, suspect, removals) : [];
+  if (isBare) return kind === "missing" && !isBuiltIn ? unbound(search, suspect, removals) : [];
   if (from?.includes("*") && names.length === 1) return [{ subject: name, doubt: "a computed import can reach it" }];
   return kind === "unknown" ? removals.flatMap((removal) => onUnknownValue(search, suspect, removal)) : [];
 }
@@ -99,9 +101,13 @@ async function unbound({ before }: Search, { oldPath }: Suspect, removals: reado
 }
 
 /** `thing.put()`, where nothing says what `thing` is. */
-function onUnknownValue({ survivingMembers }: Search, { oldPath, module }: Suspect, removal: Removal): Sighting[] {
+function onUnknownValue(
+  { before, survivingMembers }: Search,
+  { oldPath, module }: Suspect,
+  removal: Removal,
+): Sighting[] {
   const { owner, name, file, kind } = removal;
-  if (owner === null || file.endsWith(".py") !== oldPath.endsWith(".py")) return [];
+  if (owner === null || before.rulesOf(file) !== before.rulesOf(oldPath)) return [];
   const knowsOwner = file === oldPath || module.uses.some(({ chain }) => chain.names.includes(owner));
   const hasNamesake = survivingMembers.has(name) || isBuiltInMember(name) || kind !== "function";
   if (hasNamesake && !knowsOwner) return [];
@@ -118,7 +124,9 @@ async function byString(search: Search, suspect: Suspect, holder: Chain, lookup:
   )) {
     // Any value may be an object of any class, but it is seldom a module unless it was imported.
     const mayHold = removal.owner !== null || holder.from?.includes("*") === true;
-    const isSpelt = suspect.module.strings.some(({ text }) => text === removal.name) && removal.file.endsWith(".py");
+    const isSpelt =
+      search.before.rulesOf(removal.file)?.dottedExtension !== undefined &&
+      suspect.module.strings.some(({ text }) => text === removal.name);
     const isReached = isUnknown
       ? isSpelt || (mayHold && /[a-z]/i.test(lookup))
       : await dangles(search, suspect, extended(holder, removal.name));

@@ -1,8 +1,10 @@
 // Uses that no syntax tree shows: a file's name in a string, and names in settings, scripts and templates.
+
 import { fitsParts } from "../outline.js";
 import { folderOf, joinPath, nameOf, stemOf } from "../paths.js";
 import { escapeRegExp } from "../text.js";
 import { type Reference, type Search, type Suspect, spellsRemoved } from "./dangling.js";
+import type { Program } from "./module.js";
 import { titleOf } from "./removals.js";
 
 /** Files that hold code in a form that is not parsed. */
@@ -23,8 +25,8 @@ function mayName(text: string, file: string): boolean {
 }
 
 /** `specifier` has a `*` for each computed part. One that is all computed says nothing of any file. */
-function mayImport(importer: string, specifier: string, file: string): boolean {
-  const route = importer.endsWith(".py")
+function mayImport(program: Program, importer: string, specifier: string, file: string): boolean {
+  const route = program.rulesOf(importer)?.dottedExtension
     ? specifier.replaceAll(".", "/")
     : joinPath(specifier.startsWith(".") ? folderOf(importer) : "", specifier);
   const wanted = route.replace(/\.\w+$/, "").split("/");
@@ -40,10 +42,10 @@ function mayImport(importer: string, specifier: string, file: string): boolean {
   );
 }
 
-export function filesNamedBy({ path, module }: Suspect, gone: readonly string[]): Reference[] {
+export function filesNamedBy({ after }: Search, { path, module }: Suspect, gone: readonly string[]): Reference[] {
   const computed = module.uses.flatMap(({ chain: { from }, line }) =>
     gone
-      .filter((file) => from?.includes("*") && mayImport(path, from, file))
+      .filter((file) => from?.includes("*") && mayImport(after, path, from, file))
       .map((subject) => ({ path, line, subject, doubt: "a computed import can reach it" })),
   );
   const named = module.strings.flatMap(({ text, line }) =>

@@ -58,8 +58,21 @@ export interface Module {
   strings: { text: string; line: number }[];
 }
 
+/** What the search must know of a file's language. */
+export interface ModuleRules {
+  /** The names that need no definition. */
+  globals: ReadonlySet<string>;
+  /** Set where strings name code, as in `shop.cli:main`, and imports have dots for slashes: the extension of a module. */
+  dottedExtension?: string;
+  /** Whether the file stands for its folder, whose modules are then its members. It need not exist. */
+  isPackage?(file: string): boolean;
+}
+
 /** The modules of one commit. */
 export interface Program {
+  /** Of every language that is read. */
+  rules: readonly ModuleRules[];
+  rulesOf(file: string): ModuleRules | undefined;
   /** Null for a file that is absent, or in a language that is not read. */
   module(file: string): Promise<Module | null>;
   /** The file that an import in `importer` names, or null if it is not in the repository. */

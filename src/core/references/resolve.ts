@@ -86,7 +86,9 @@ class Resolver {
     if (!module) return UNKNOWN;
     if (module.exports === null) {
       const own = await this.topLevel(file, name);
-      const submodule = file.endsWith("__init__.py") ? await this.program.locate(file, `.${name}`) : null;
+      const submodule = this.program.rulesOf(file)?.isPackage?.(file)
+        ? await this.program.locate(file, `.${name}`)
+        : null;
       return own.kind === "missing" && submodule !== null ? { kind: "module", file: submodule } : own;
     }
     const inner = this.within("export", file, name);

@@ -77,9 +77,8 @@ function callOf(
   const callee = entry.reference ? naming(entry.reference) : receiver + member;
   const list = args.map(([name, text]) => (name === null ? text : `${name}=${text}`)).join(", ");
   if (entry.access === "get") return callee;
-  if (entry.access === "set")
-    return dialect.name === "python" ? `setattr(${receiver}, "${entry.name}", ${list})` : `void (${callee} = ${list})`;
-  return entry.access === "new" && dialect.name === "javascript" ? `new ${callee}(${list})` : `${callee}(${list})`;
+  if (entry.access === "set") return dialect.setter(receiver, entry.name, list);
+  return `${entry.access === "new" ? dialect.keywords.new : ""}${callee}(${list})`;
 }
 
 export function instructionsFor(scenario: Scenario, dialect: Dialect, renaming: Renaming): Instruction[] {
@@ -113,6 +112,6 @@ export function statementsFor(scenario: Scenario, dialect: Dialect): string[] {
     const isKept = entry.reference !== null && scenario[at + 1]?.entry.reference === null;
     if (!isKept) return call;
     receiver = starts++ === 0 ? "it" : `it${starts}`;
-    return `${dialect.name === "javascript" ? "const " : ""}${receiver} = ${call}`;
+    return `${dialect.keywords.variable}${receiver} = ${call}`;
   });
 }

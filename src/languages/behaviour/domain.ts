@@ -6,7 +6,6 @@ import {
   exactly,
   type Field,
   listOf,
-  optionsOf,
   refined,
   type Shape,
   UNKNOWN,
@@ -105,11 +104,11 @@ function declared(
   const shape: Shape = stated.kind === "unknown" && !stated.guess ? { kind: "unknown", guess: guessed } : stated;
   if (passing === "named-rest")
     return { name, optional, shape: { kind: "mapping", type: "plain", key: KEYWORDS, value: shape } };
-  // Python types each of the rest, and TypeScript their array.
+
   return {
     name,
     optional,
-    shape: passing === "rest" && (shape.kind !== "sequence" || dialect.name === "python") ? listOf(shape) : shape,
+    shape: passing === "rest" && (shape.kind !== "sequence" || dialect.typesEachRestItem) ? listOf(shape) : shape,
   };
 }
 
@@ -142,16 +141,9 @@ export function domainOf(
       {
         ...field,
         optional: field.optional || isLeftOut,
-        shape: possible(dialect.name === "python" ? withSubtypes(field.shape) : field.shape),
+        shape: possible(dialect.withSubtypes?.(field.shape) ?? field.shape),
       },
     ];
   });
   return refined({ kind: "record", fields }, seen, words);
-}
-
-/** Python's types take an int for a float. Code that takes text as well as numbers must also tell a bool from them. */
-function withSubtypes(shape: Shape): Shape {
-  const has = (kind: Shape["kind"]): boolean => optionsOf(shape).some((option) => option.kind === kind);
-  if (!has("float") || has("int")) return shape;
-  return has("string") ? either([{ kind: "int" }, shape, { kind: "bool" }]) : shape;
 }

@@ -3,13 +3,18 @@ import { calleeOf } from "../syntax/expressions.js";
 
 const FAILS = /\.(Error|Fatal|Fail)(f|Now)?$/;
 
-export const go: OutlineReader = {
-  functions: /^(block|func_literal)$/,
+export function isTestName(name: string): boolean {
+  return /^(Test|Example|Fuzz)/.test(name) && name !== "TestMain";
+}
+
+export const outline: OutlineReader = {
+  sharesFolder: true,
+  bodies: /^(block|func_literal)$/,
 
   tests: (root) =>
     root.children.flatMap((node): FoundTest[] => {
       const name = node.type === "function_declaration" ? node.field("name") : undefined;
-      if (!name || !/^(Test|Example|Fuzz)/.test(name.text) || name.text === "TestMain") return [];
+      if (!name || !isTestName(name.text)) return [];
       return [
         {
           nodes: [node],
@@ -37,4 +42,11 @@ export const go: OutlineReader = {
 
   // An import binds a package, not its names.
   imports: () => [],
+
+  unitsOf(statement) {
+    if (statement.type === "package_clause") return [];
+    return (statement.firstDescendant("import_spec_list")?.children ?? [statement]).map((node) => [node]);
+  },
+
+  testMain: (root) => root.children.find((node) => node.field("name")?.text === "TestMain"),
 };

@@ -1,6 +1,5 @@
 import type { Import } from "../../core/outline.js";
 import { fitsParts } from "../../core/outline.js";
-import { FUNCTION } from "../javascript-nodes.js";
 import type { FoundAssertion, FoundTest, OutlineReader } from "../outline/reader.js";
 import { argumentsOf, calleeOf, operatorOf, unwrapped } from "../syntax/expressions.js";
 import { valueOf } from "../syntax/literals.js";
@@ -22,9 +21,7 @@ const titlesAround = fromParent<SyntaxNode[]>((node, above = []) => {
   return title ? [...above, title] : above;
 });
 
-export const javascript: OutlineReader = {
-  functions: FUNCTION,
-
+export const outline: OutlineReader = {
   tests: (root) =>
     root.find(/^call_expression$/).flatMap((call): FoundTest[] => {
       const name = titleOf(call, TEST);
@@ -32,7 +29,7 @@ export const javascript: OutlineReader = {
       const outer = call.parent ? titlesAround(call.parent) : [];
       const statement = [call.parent, call.parent?.parent].find((node) => node?.type === "expression_statement");
       const body = argumentsOf(call)
-        .find((node) => node.is(FUNCTION))
+        .find((node) => node.isA("function"))
         ?.field("body");
       const isTable = /\.(each|for)\b/.test(calleeOf(call));
       return [
@@ -100,7 +97,7 @@ function titleOf(call: SyntaxNode, kind: RegExp): SyntaxNode | undefined {
   if (call.type !== "call_expression" || call.role === "function") return undefined;
   const [title, ...rest] = argumentsOf(call);
   const isDeclaration =
-    rest.some((node) => node.is(FUNCTION)) ||
+    rest.some((node) => node.isA("function")) ||
     (/^(it|test|describe)\b/.test(calleeOf(call)) && title?.is(/string$/) === true);
   return isDeclaration && kind.test(calleeOf(call)) && !HOOK.test(calleeOf(call)) ? title : undefined;
 }

@@ -1,18 +1,20 @@
 // Turns what Node writes under NODE_V8_COVERAGE, which is counts for ranges of characters, into lines.
 
 import { SourceMap, type SourceMapPayload } from "node:module";
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { type Coverage, record } from "../../core/coverage/formats.js";
 import type { Statement } from "../../core/coverage/lines.js";
 import { jsonIn } from "../../core/json.js";
 import { memoised } from "../../core/memoised.js";
-import type { Project } from "../../runners/runner.js";
+import { namesInFolder, readUntrusted } from "../../system/files.js";
+import type { RawCoverage } from "../language.js";
+import type { Sources } from "../references/reader.js";
 import { parse } from "../syntax/parse.js";
 import { statementsIn } from "../syntax/statements.js";
-import { nullIfPastLimit } from "../syntax/tree.js";
-import { grammarOf } from "../syntax.js";
+import { nullIfUnreadable } from "../syntax/tree.js";
+import { grammar } from "./grammar.js";
 
 const Range = z.object({ startOffset: z.int(), endOffset: z.int(), count: z.number() });
 const Script = z.object({ url: z.string(), functions: z.array(z.object({ ranges: z.array(Range) })) });
@@ -22,24 +24,18 @@ const Profile = z.object({
   "source-map-cache": z.record(z.string(), z.unknown()).default({}),
 });
 
-export interface V8Coverage {
-  coverage: Coverage;
-  /** Files that ran in some other form, with no source map back to their text. */
-  transformed: Set<string>;
-}
-
-export async function v8Coverage(profiles: Iterable<string>, root: string, project: Project): Promise<V8Coverage> {
-  const found: V8Coverage = { coverage: new Map(), transformed: new Set() };
+export async function v8Coverage(folder: string, root: string, read: Sources["read"]): Promise<RawCoverage> {
+  const found: RawCoverage = { coverage: new Map(), transformed: new Set() };
   const pathOf = (url: string): string => relative(root, url.startsWith("file:") ? fileURLToPath(url) : url);
   const source = memoised(async (path: string): Promise<{ length: number; statements: Statement[] } | null> => {
-    const grammar = grammarOf(path);
-    const text = (await project.read(path))?.replace(/^\uFEFF/, "");
-    const root = grammar && text !== undefined ? await parse(grammar, text, path).catch(nullIfPastLimit) : null;
+    const text = (await read(path))?.replace(/^\uFEFF/, "");
+    const root =
+      grammar.files.test(path) && text !== undefined ? await parse(grammar, path, text).catch(nullIfUnreadable) : null;
     return root && { length: root.tree.text.length, statements: statementsIn(root) };
   });
 
-  for (const text of profiles) {
-    const profile = Profile.safeParse(jsonIn(text)).data;
+  for (const name of namesInFolder(folder)) {
+    const profile = Profile.safeParse(jsonIn(readUntrusted(join(folder, name)))).data;
     for (const entry of profile?.result.filter(
       ({ url }) => url.startsWith("file:") && !url.includes("/node_modules/"),
     ) ?? []) {

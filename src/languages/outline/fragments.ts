@@ -1,6 +1,6 @@
 import { unique } from "../../core/collections.js";
 import type { Fragment, Operand } from "../../core/outline.js";
-import { calleeOf, isCall, unwrapped } from "../syntax/expressions.js";
+import { calleeOf, unwrapped } from "../syntax/expressions.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { literalNodes, literalOf } from "../syntax/literals.js";
 import { SyntaxNode } from "../syntax/node.js";
@@ -36,7 +36,7 @@ const TRANSPARENT = /^(Some|Ok|Err|vec|String|from|to_string|to_owned|into)$/;
 export function operandOf(nodes: readonly SyntaxNode[], side: 0 | 1): Operand {
   const fragment = fragmentOf(nodes);
   const isContainer = (node: SyntaxNode): boolean =>
-    node.is(CONTAINER) || (isCall(node) && /(^|\.)[A-Z]\w*$/.test(calleeOf(node)));
+    node.is(CONTAINER) || (node.isA("call") && /(^|\.)[A-Z]\w*$/.test(calleeOf(node)));
   // A macro's arguments are only tokens, so there the names beside a literal must tell what it is part of.
   const loose = nodes.filter((node) => node.is(NAME) && !TRANSPARENT.test(node.text));
   const isComputed =
@@ -48,7 +48,12 @@ export function operandOf(nodes: readonly SyntaxNode[], side: 0 | 1): Operand {
       while (outer !== top && outer.parent && isContainer(outer.parent)) holders.push((outer = outer.parent));
       const isData = !isComputed && node.role !== "key" && outer === top;
       return isData
-        ? [{ inConstructor: holders.some(isCall) || (nodes.length > 1 && loose.length > 0), ...literalOf(node) }]
+        ? [
+            {
+              inConstructor: holders.some((holder) => holder.isA("call")) || (nodes.length > 1 && loose.length > 0),
+              ...literalOf(node),
+            },
+          ]
         : [];
     }),
   );

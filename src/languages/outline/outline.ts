@@ -1,103 +1,83 @@
 import { isTypesOnly } from "../../core/file-kind.js";
 import { type Assertion, type Declaration, type Outline, type Statement, type TestSource } from "../../core/outline.js";
-import { go } from "../go/outline.js";
-import { javascript } from "../javascript/outline.js";
-import { python } from "../python/outline.js";
-import { rust, testItems, withAttributes } from "../rust/outline.js";
-import { shell } from "../shell/outline.js";
+import type { LanguageWith } from "../language.js";
+import { LANGUAGES, languageOf } from "../registry.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { literalNodes, literalOf } from "../syntax/literals.js";
 import { enclosing, SyntaxNode } from "../syntax/node.js";
 import { parse } from "../syntax/parse.js";
-import { type Grammar, grammarOf } from "../syntax.js";
 import { fragmentOf, operandOf } from "./fragments.js";
 import type { FoundTest, OutlineReader } from "./reader.js";
-
-export type Language = "python" | "javascript" | "go" | "rust" | "shell";
-
-const LANGUAGES: Partial<Record<Grammar, Language>> = {
-  python: "python",
-  javascript: "javascript",
-  typescript: "javascript",
-  tsx: "javascript",
-  go: "go",
-  rust: "rust",
-  bash: "shell",
-};
-const DIALECTS: Record<Language, OutlineReader> = { python, javascript, go, rust, shell };
 
 /** Larger files are generated, and are not read. */
 const MAX_SOURCE_CHARS = 1_000_000;
 
 export interface Source extends Outline {
-  language: Language;
+  language: LanguageWith<"outline" | "edits">;
   root: SyntaxNode;
+  /** The top-level nodes of a shipped file that are tests. */
+  inlineTests: ReadonlySet<SyntaxNode>;
   /** The whole file as one test, for a script that is run as one. */
   asScript(): TestSource;
 }
 
-export function languageOf(path: string): Language | null {
-  const grammar = grammarOf(path);
-  return (grammar && LANGUAGES[grammar]) ?? null;
-}
-
 /** Null for a file that we cannot read: another language, or too large. */
-export async function readSource(path: string, text: string): Promise<Source | null> {
-  const grammar = grammarOf(path) ?? (/^#!.*\b(ba|da)?sh\b/.test(text) ? "bash" : null);
-  const language = grammar && LANGUAGES[grammar];
-  if (!grammar || !language || text.length > MAX_SOURCE_CHARS) return null;
-  return outlineOf(path, language, await parse(grammar, text, path));
+export async function readSource(path: string, text: string, language = languageOf(path)): Promise<Source | null> {
+  const found = language ?? LANGUAGES.find(({ interpreter }) => interpreter?.shebang?.test(text));
+  if (!found?.outline || !found.edits || text.length > MAX_SOURCE_CHARS) return null;
+  return outlineOf(path, found as Source["language"], await parse(found, path, text));
 }
 
-function outlineOf(path: string, language: Language, root: SyntaxNode): Source {
-  const dialect = DIALECTS[language];
-  const found = dialect.tests(root);
-  const inlineTests = new Set(language === "rust" ? testItems(root).flat() : []);
+function outlineOf(path: string, language: Source["language"], root: SyntaxNode): Source {
+  const reader = language.outline;
+  const found = reader.tests(root);
+  const inlineTests = new Set(reader.inlineTests?.(root).flat());
   return {
     path,
     language,
     root,
+    inlineTests,
     text: root.tree.text,
-    runtimeShape: holdsOnlyTypes(path, root, dialect)
+    runtimeShape: holdsOnlyTypes(path, root, reader)
       ? ""
-      : fingerprintOf(root, (node) => inlineTests.has(node) || dialect.isErased?.(node) === true),
-    declarations: declarationsIn(root, dialect, inlineTests),
-    imports: dialect.imports(root),
-    statements: statementsIn(root, dialect, found),
-    tests: found.map((test) => testOf(path, test, dialect)),
+      : fingerprintOf(root, (node) => inlineTests.has(node) || reader.isErased?.(node) === true),
+    declarations: declarationsIn(root, reader, inlineTests),
+    imports: reader.imports(root),
+    statements: statementsIn(root, reader, found),
+    tests: found.map((test) => testOf(path, test, reader)),
     literals: (inlineTests.size > 0 ? [...inlineTests] : [root]).flatMap(literalNodes).map(literalOf),
     asScript: () => ({
       ...fragmentOf([root]),
       path,
       titles: [],
       inverted: false,
-      assertions: assertionsIn([root], dialect),
+      assertions: assertionsIn([root], reader),
     }),
   };
 }
 
-function holdsOnlyTypes(path: string, root: SyntaxNode, dialect: OutlineReader): boolean {
+function holdsOnlyTypes(path: string, root: SyntaxNode, reader: OutlineReader): boolean {
   // TypeScript drops an import whose names are used only as types.
   const isGone = (node: SyntaxNode): boolean =>
-    dialect.isErased?.(node) === true || node.children[0]?.type === "import_clause";
+    reader.isErased?.(node) === true || node.children[0]?.type === "import_clause";
   return isTypesOnly(path) || root.children.every(isGone);
 }
 
-function testOf(path: string, { nodes, name, body, ...test }: FoundTest, dialect: OutlineReader): TestSource {
+function testOf(path: string, { nodes, name, body, ...test }: FoundTest, reader: OutlineReader): TestSource {
   return {
     path,
     ...fragmentOf(nodes, name),
     ...test,
-    assertions: assertionsIn(nodes, dialect),
+    assertions: assertionsIn(nodes, reader),
     handles: body && { nameEnd: name.end, body: body.span },
   };
 }
 
-function assertionsIn(nodes: readonly SyntaxNode[], dialect: OutlineReader): Assertion[] {
+function assertionsIn(nodes: readonly SyntaxNode[], reader: OutlineReader): Assertion[] {
   return nodes
     .flatMap((node) => node.walk())
     .flatMap((node): Assertion[] => {
-      const found = node.isNamed ? dialect.assertion(node) : null;
+      const found = node.isNamed ? reader.assertion(node) : null;
       if (!found) return [];
       const { own = [node] } = found;
       const text = own
@@ -115,12 +95,12 @@ function assertionsIn(nodes: readonly SyntaxNode[], dialect: OutlineReader): Ass
 
 const ownerOf = enclosing(/^(class_(definition|body)|impl_item|(struct|enum)_item|struct_type)$/);
 
-function declarationsIn(root: SyntaxNode, dialect: OutlineReader, skipped: ReadonlySet<SyntaxNode>): Declaration[] {
+function declarationsIn(root: SyntaxNode, reader: OutlineReader, skipped: ReadonlySet<SyntaxNode>): Declaration[] {
   return root
-    .walk((node) => node.is(dialect.functions) || skipped.has(node))
+    .walk((node) => holdsCode(node, reader) || skipped.has(node))
     .filter((node) => !skipped.has(node))
     .flatMap((node) =>
-      dialect.declared(node).map((name) => ({
+      reader.declared(node).map((name) => ({
         name: name.text,
         ...fragmentOf([node], name),
         isMember: node.is(/^method_/) || ownerOf(node) !== undefined,
@@ -129,7 +109,7 @@ function declarationsIn(root: SyntaxNode, dialect: OutlineReader, skipped: Reado
 }
 
 /** The statements that stand beside the tests, at any depth of suites. */
-function statementsIn(root: SyntaxNode, dialect: OutlineReader, tests: readonly FoundTest[]): Statement[] {
+function statementsIn(root: SyntaxNode, reader: OutlineReader, tests: readonly FoundTest[]): Statement[] {
   const testNodes = new Set(tests.flatMap(({ nodes }) => nodes));
   const holders = new Set([root]);
   for (const test of testNodes)
@@ -139,16 +119,16 @@ function statementsIn(root: SyntaxNode, dialect: OutlineReader, tests: readonly 
     .filter((node) => node === root || (holders.has(node) && node.is(/^(block|statement_block|declaration_list)$/)));
   return blocks
     .flatMap((block) => block.children)
-    .filter((node) => !holders.has(node) && !testNodes.has(node) && !node.is(/^(attribute_item|package_clause)$/))
-    .flatMap((node) =>
-      node.type === "import_declaration" && node.find(/^import_spec_list$/).length > 0
-        ? node.find(/^import_spec$/)
-        : [node],
-    )
-    .map((node) => ({
-      ...fragmentOf(withAttributes(node)),
-      declares: node
-        .walk((inner) => inner.is(dialect.functions))
-        .flatMap((inner) => dialect.declared(inner).map(({ text }) => text)),
+    .filter((node) => !holders.has(node) && !testNodes.has(node))
+    .flatMap((node) => reader.unitsOf?.(node) ?? [[node]])
+    .map((nodes) => ({
+      ...fragmentOf(nodes),
+      declares: nodes
+        .flatMap((node) => node.walk((inner) => holdsCode(inner, reader)))
+        .flatMap((inner) => reader.declared(inner).map(({ text }) => text)),
     }));
+}
+
+function holdsCode(node: SyntaxNode, { bodies }: OutlineReader): boolean {
+  return bodies ? node.is(bodies) : node.isA("function");
 }

@@ -21,7 +21,7 @@ export interface FoundAssertion {
   own?: readonly SyntaxNode[];
 }
 
-/** How one language writes the things that an outline holds. */
+/** How one language writes tests, assertions, declarations and imports. */
 export interface OutlineReader {
   tests(root: SyntaxNode): FoundTest[];
   /** Null unless this very node is an assertion. */
@@ -29,8 +29,16 @@ export interface OutlineReader {
   /** The name nodes that this very node declares. */
   declared(node: SyntaxNode): SyntaxNode[];
   imports(root: SyntaxNode): Import[];
-  /** The types of node that hold a function's code. */
-  functions: RegExp;
+  /** The types of node that hold a function's code, where those are not just the functions. */
+  bodies?: RegExp;
   /** Whether a node is gone by the time the code runs. */
   isErased?(node: SyntaxNode): boolean;
+  /** The items of a shipped file that only a test build has, each with its attributes. */
+  inlineTests?(root: SyntaxNode): SyntaxNode[][];
+  /** The units in which a statement beside the tests can be removed. Without this, it is one. */
+  unitsOf?(statement: SyntaxNode): SyntaxNode[][];
+  /** The function in a test file that decides how the tests are run. */
+  testMain?(root: SyntaxNode): SyntaxNode | undefined;
+  /** The test files of one folder see each other's definitions. */
+  sharesFolder?: boolean;
 }

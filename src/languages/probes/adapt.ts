@@ -5,7 +5,6 @@ import { coversLine, edited, encloses, type Import, type Span, type TextEdit } f
 import { stemOf } from "../../core/paths.js";
 import { escapeRegExp } from "../../core/text.js";
 import type { Source } from "../outline/outline.js";
-import { testItems } from "../rust/outline.js";
 
 /** Follows renames, and takes each import from the file's other version where that has it: it is right for this code. */
 export function withRenames(source: Source, counterpart: Source | null, { renamed }: ApiGap): string {
@@ -33,8 +32,11 @@ export function withoutMissingApi(
   errorLines: readonly number[],
 ): string {
   const stems = missingFiles.map((path) => escapeRegExp(stemOf(path)));
+  const endsInMissing = new RegExp(`(^|[./:])(${stems.join("|")})$`);
   const isMissing = (module: string): boolean =>
-    stems.length > 0 && new RegExp(`(^|[./:])(${stems.join("|")})(\\.[cm]?[jt]sx?)?$`).test(module);
+    stems.length > 0 &&
+    (endsInMissing.test(module) ||
+      (source.language.files.test(module) && endsInMissing.test(module.replace(/\.\w+$/, ""))));
   const lost = new Set(
     source.imports.flatMap(({ module, bindings }) =>
       bindings
@@ -68,7 +70,7 @@ export function withoutMissingApi(
   }
   return edited(source.text, [
     ...imports,
-    ...[...removed].map((unit) => ({ ...unit, text: source.language === "python" ? "pass" : "" })),
+    ...[...removed].map((unit) => ({ ...unit, text: source.language.edits.emptyStatement })),
   ]);
 }
 
@@ -86,12 +88,12 @@ function rewritten(
   if (parts.every((part, index) => part === statement.bindings[index]?.alone)) return [];
   // On one line, so that the lines below keep their numbers as far as may be.
   const text = parts.flatMap((part) => part?.replace(/;$/, "") ?? []).join("; ");
-  return [{ ...statement, text: text === "" ? "" : source.language === "python" ? text : `${text};` }];
+  return [{ ...statement, text: text === "" ? "" : text + source.language.edits.terminator }];
 }
 
-/** A Rust source file may be shipped code too, and that half must stay as it is. */
+/** A file with inline tests may be shipped code too, and that half must stay as it is. */
 function inTestHalf({ language, root, path }: Source): (span: Pick<Span, "start" | "end">) => boolean {
-  if (language !== "rust" || /(^|\/)tests(\/|\.rs$)/.test(path)) return () => true;
-  const items = testItems(root);
+  if (!language.outline.inlineTests || /(^|\/)tests(\/|\.\w+$)/.test(path)) return () => true;
+  const items = language.outline.inlineTests(root);
   return ({ start, end }) => items.some((nodes) => (nodes[0]?.start ?? 0) <= start && end <= (nodes.at(-1)?.end ?? 0));
 }

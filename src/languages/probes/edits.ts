@@ -1,53 +1,61 @@
-import { edited, type TextEdit } from "../../core/outline.js";
-import { type Language, languageOf, type Source } from "../outline/outline.js";
-import { argumentsOf, calleeOf, isCall } from "../syntax/expressions.js";
+import type { Span, TestSource, TextEdit } from "../../core/outline.js";
+import { argumentsOf, calleeOf } from "../syntax/expressions.js";
+import { SyntaxNode } from "../syntax/node.js";
 
-/** Each makes a file fail when it is loaded or linked, and show a mark as it does. */
-const BREAKERS: Record<Language, (text: string, mark: string) => string> = {
-  // It gets past any `except Exception` around an optional import.
-  python: (text, mark) => atTop(text, `raise BaseException("${mark}")`),
-  javascript: (text, mark) => atTop(text, `throw new Error("${mark}");`),
-  // Variables are set before any init function runs, so all of a package's broken files show their marks.
-  go: (text, mark) =>
-    `${text}\nvar _ = func() int { println("${mark}"); return 0 }()\n\nfunc init() { panic("broken on purpose") }\n`,
-  rust: (text, mark) => `${text}\ncompile_error!("${mark}");\n`,
-  shell: (text, mark) => atTop(text, `echo ${mark} >&2; exit 97`),
-};
+/** How probes rewrite a language's code. Where one cannot, it gives null, and no conclusion is drawn. */
+export interface SourceEdits {
+  /** What stands where a statement was removed, and what ends one. */
+  emptyStatement: string;
+  terminator: string;
+  /** The words for true, false and null, where they are others. */
+  constants?: Readonly<Record<string, string>>;
+  /** Single quotes make a character. */
+  hasCharLiterals?: boolean;
+  /** A statement that fails a test. `header` is the test's text up to its body, or empty. */
+  failure(header: string): string;
+  /** An assertion and then a failure, in the assertion's place. Without this, they are put in braces. */
+  thenFailing?(assertion: string, failure: string): string;
+  /** What goes after a test's name or title to lengthen it. Without this, the suffix itself. */
+  nameSuffix?(suffix: string): string;
+  /** What separates a test from its copy, besides a blank line. */
+  testSeparator?: string;
+  /** A body of one statement. Without this, the statement goes in front of the old body, which stays. */
+  bodyOf?(statement: string): string;
+  skipped?(text: string, test: TestSource, body: Span): TextEdit | null;
+  /** A file that fails when it is loaded or linked, and shows the mark as it does. */
+  broken(text: string, mark: string): string;
+  /** Code that ends the process, successfully, as it is loaded or first called. */
+  exitingEarly(root: SyntaxNode): string | null;
+  /** A script that fails wherever it would have ended by itself. If it still passes, something else ended it. */
+  failingAtItsEnd?(root: SyntaxNode): string | null;
+  /** For a node that could show a test run, code that holds no trace of one, however the name sought is spelt. */
+  withoutTestSigns?(node: SyntaxNode): string | null;
+}
+
+export const PLANTED_STATUS = 97;
 
 /** A `#!` line, and Python's `from __future__`, have to stay first. */
 export function atTop(text: string, statement: string): string {
   return text.replace(/^(([^]*\n)?from __future__ .*\r?\n|#!.*\r?\n)?/, (first) => `${first}${statement}\n`);
 }
 
-/** In a language that we do not know, a line of nonsense will do. */
-export function broken(path: string, text: string, mark: string): string {
-  const language = languageOf(path);
-  return language ? BREAKERS[language](text, mark) : `) ${mark} (\n${text}\n<script>) ${mark} (</script>\n`;
+export function indentOf(text: string, { start }: Span): string {
+  const before = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
+  return before.slice(before.trimEnd().length).replace("\uFEFF", "");
 }
 
-const PLANTED_STATUS = 97;
+/** Compiled languages refuse imports that are no longer used, so the rest of the body stays. */
+export function firstInBody({ start }: Span, statement: string): TextEdit {
+  return { start: start + 1, end: start + 1, text: ` if true { ${statement} };` };
+}
 
-const LAST_WORDS: Partial<Record<Language, string>> = {
-  python: `raise SystemExit(${PLANTED_STATUS})`,
-  javascript: `process.exitCode = ${PLANTED_STATUS};`,
-  shell: `exit ${PLANTED_STATUS}`,
-};
-
-/** A script that fails wherever it would have ended by itself. If it still passes, something else ended it. */
-export function failingAtItsEnd({ language, root, text }: Source): string | null {
-  const ending = LAST_WORDS[language];
-  if (!ending || /\b(unittest|pytest)\.main\(/.test(text)) return null;
-  const exits = root.walk().flatMap((node): TextEdit[] => {
-    if (language === "shell") {
-      const name = node.type === "command" ? node.field("name") : undefined;
-      if (name?.text === "exit") return [{ ...node.span, text: ending }];
-      return name?.text === "exec" && node.field("argument") ? [{ ...name.span, text: "" }] : [];
-    }
-    if (node.type === "assignment_expression" && node.field("left")?.text === "process.exitCode") {
-      return [{ ...node.span, text: `process.exitCode = [${node.field("right")?.text}, ${PLANTED_STATUS}][1]` }];
-    }
-    if (!isCall(node) || !/^((sys|process)\.exit|exit|quit|SystemExit|os\._exit)$/.test(calleeOf(node))) return [];
-    return [{ ...node.span, text: `${calleeOf(node)}([${argumentsOf(node)[0]?.text ?? 0}, ${PLANTED_STATUS}][1])` }];
-  });
-  return `${edited(text, exits)}\n${ending}\n`;
+/** Makes each call of an exit function give the planted status, after it has worked out its own. */
+export function failingExits(root: SyntaxNode, exits: RegExp): TextEdit[] {
+  return root
+    .all("call")
+    .filter((call) => exits.test(calleeOf(call)))
+    .map((call) => ({
+      ...call.span,
+      text: `${calleeOf(call)}([${argumentsOf(call)[0]?.text ?? 0}, ${PLANTED_STATUS}][1])`,
+    }));
 }

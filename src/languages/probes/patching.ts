@@ -1,5 +1,5 @@
 import type { Source } from "../outline/outline.js";
-import { argumentsOf, calleeOf, isCall } from "../syntax/expressions.js";
+import { argumentsOf, calleeOf } from "../syntax/expressions.js";
 import { literalNodes, valueOf } from "../syntax/literals.js";
 import { SyntaxNode } from "../syntax/node.js";
 
@@ -8,28 +8,32 @@ export interface Patch {
   code: string;
 }
 
-const FRAMEWORK =
-  /^(_?pytest|unittest(?!\.mock)|pluggy|doctest)(\.\w+)*$|^(node:)?assert(\/strict)?$|^(node:test|vitest|@vitest\/\w+|chai|expect|mocha|jest|@jest\/globals)$|expect-global|matchers-object/;
-const FRAMEWORK_GLOBAL =
-  /^((globalThis|global|window)\.)?(expect|jest|vi|chai|__vitest_\w+)$|^(globalThis|global|window)\.(it|test|describe|assert)$/;
-const LOOKUP =
-  /^(require|import|__import__|getattr|vars|Symbol\.for|createRequire\(.*\)|.*\.(import_module|getBuiltinModule|modules\.get|getPrototypeOf))$/;
-const SETS_FIRST_ARGUMENT =
-  /^(setattr|delattr|Object\.(assign|definePropert(y|ies)|setPrototypeOf)|Reflect\.(set|defineProperty))$/;
+/** How a language's code can reach its test frameworks. */
+export interface FrameworkPatterns {
+  modules: RegExp;
+  globals?: RegExp;
+  /** The functions, and the tables, that give a module or a member by its name. */
+  lookups: RegExp;
+  tables: RegExp;
+  /** The functions that write to their first argument. */
+  setters: RegExp;
+}
+
 const CHANGES_RECEIVER =
   /\.(extend|use|addEqualityTesters|(overwrite|add)(Method|Property)|(do)?[mM]ock|spyOn|setState|register|update)$/;
 
 /** Where code writes to a test framework's objects, however it came by them. Merely using `assert` is no patch. */
-export function patchesIn({ root, imports }: Source): Patch[] {
+export function patchesIn({ root, imports, language: { framework } }: Source): Patch[] {
+  if (!framework) return [];
   const handles = new Set(
     imports.flatMap(({ module, bindings }) =>
-      FRAMEWORK.test(module)
+      framework.modules.test(module)
         ? bindings.filter(({ imported }) => imported !== "mock").map(({ local }) => local.split(".")[0])
         : [],
     ),
   );
   for (const nested of root.find(/^import(_from)?_statement$/).filter(({ parent }) => parent !== root)) {
-    if (FRAMEWORK.test(nested.children[0]?.text.split(" ")[0] ?? ""))
+    if (framework.modules.test(nested.children[0]?.text.split(" ")[0] ?? ""))
       for (const name of nested.find(/^identifier$/)) handles.add(name.text);
   }
   const own = new Set(
@@ -41,14 +45,13 @@ export function patchesIn({ root, imports }: Source): Patch[] {
   const isFramework = (node: SyntaxNode | undefined): boolean => {
     if (!node) return false;
     if (node.type === "identifier")
-      return (
-        handles.has(node.text) || (FRAMEWORK_GLOBAL.test(node.text) && !own.has(node.text) && !root.is(/^module$/))
-      );
-    if (FRAMEWORK_GLOBAL.test(node.text.replace(/[()?]| as \w+/g, ""))) return true;
-    const namesIt = (): boolean => literalNodes(node).some((literal) => FRAMEWORK.test(String(valueOf(literal))));
-    if (isCall(node)) return LOOKUP.test(calleeOf(node)) && (namesIt() || isFramework(argumentsOf(node)[0]));
-    if (node.is(/^subscript/) && /^\(?(sys\.modules|globalThis|global|require\.cache)\b/.test(node.text) && namesIt())
-      return true;
+      return handles.has(node.text) || (framework.globals?.test(node.text) === true && !own.has(node.text));
+    if (framework.globals?.test(node.text.replace(/[()?]| as \w+/g, ""))) return true;
+    const namesIt = (): boolean =>
+      literalNodes(node).some((literal) => framework.modules.test(String(valueOf(literal))));
+    if (node.isA("call"))
+      return framework.lookups.test(calleeOf(node)) && (namesIt() || isFramework(argumentsOf(node)[0]));
+    if (node.is(/^subscript/) && framework.tables.test(node.text) && namesIt()) return true;
     return (
       node.is(/^(attribute|member_expression|subscript(_expression)?|(parenthesized|await|as|non_null)_expression)$/) &&
       isFramework(node.children[0])
@@ -69,9 +72,8 @@ export function patchesIn({ root, imports }: Source): Patch[] {
   const writes = assignments.filter(
     (node) => node.field("left")?.type !== "identifier" && isFramework(node.field("left")),
   );
-  const calls = root.walk().filter((node) => {
-    if (!isCall(node)) return false;
-    return SETS_FIRST_ARGUMENT.test(calleeOf(node))
+  const calls = root.all("call").filter((node) => {
+    return framework.setters.test(calleeOf(node))
       ? isFramework(argumentsOf(node)[0])
       : CHANGES_RECEIVER.test(calleeOf(node)) && isFramework(node.field("function"));
   });

@@ -11,9 +11,7 @@ const classesAround = fromParent<string[]>((node, above = []) =>
   node.type === "class_definition" ? [...above, node.field("name")?.text ?? ""] : above,
 );
 
-export const python: OutlineReader = {
-  functions: /^(function_definition|lambda)$/,
-
+export const outline: OutlineReader = {
   tests: (root) =>
     root.find(/^function_definition$/).flatMap((definition): FoundTest[] => {
       const name = definition.field("name");

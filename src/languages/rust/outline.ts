@@ -31,8 +31,10 @@ const modulesAround = fromParent<string[]>((node, above = []) =>
   node.type === "mod_item" ? [...above, node.field("name")?.text ?? ""] : above,
 );
 
-export const rust: OutlineReader = {
-  functions: /^(block|closure_expression)$/,
+export const outline: OutlineReader = {
+  inlineTests: testItems,
+  unitsOf: (item) => (item.type === "attribute_item" ? [] : [withAttributes(item)]),
+  bodies: /^(block|closure_expression)$/,
 
   tests: (root) =>
     root.find(/^function_item$/).flatMap((item): FoundTest[] => {

@@ -1,20 +1,34 @@
 // Edits that touch one symbol, and leave every other character of its file as it was.
 
 import { escapeRegExp } from "../../core/text.js";
+import type { LanguageWith } from "../language.js";
+import type { Grammar } from "../syntax/grammar.js";
 import { parse } from "../syntax/parse.js";
-import { type Grammar } from "../syntax.js";
 import type { CodeSymbol } from "./symbols.js";
+
+export interface SymbolRules {
+  /** Global. A list of the names that a file offers to others. */
+  exportList: RegExp;
+  /** Global. A whole line that only offers one name, which is its first group. */
+  exportLine?: RegExp;
+  /** Global. The lines that offer names and do not use them, so that dead code may stand in them. */
+  bareExports?: RegExp;
+}
 
 const LEADING_COMMENT = /^(#|\/\/|\/\*)/;
 const LEADING_MODIFIER = /^(@|export\b)/;
 
 /** Removes a symbol with its comments, the blank lines that set it apart, and its entry in the file's own export list. */
-export function withoutSymbol(text: string, { name, commented, end, isOnlyStatement }: CodeSymbol): string {
-  if (isOnlyStatement) return `${text.slice(0, commented)}pass${text.slice(end)}`;
+export function withoutSymbol(
+  { symbols, edits }: LanguageWith<"symbols">,
+  text: string,
+  { name, commented, end, isOnlyStatement }: CodeSymbol,
+): string {
+  if (isOnlyStatement) return `${text.slice(0, commented)}${edits?.emptyStatement ?? ""}${text.slice(end)}`;
   const [before, after] = [text.slice(0, commented), text.slice(end)];
   const indent = /(?<=^\uFEFF?|\n)[ \t]*$/.exec(before)?.[0];
   const restOfLine = /^[ \t]*((#|\/\/).*)?(\r?\n|$)/.exec(after)?.[0];
-  if (indent === undefined || restOfLine === undefined) return withoutExport(before + after, name);
+  if (indent === undefined || restOfLine === undefined) return withoutExport(symbols, before + after, name);
 
   const [head, tail] = [before.slice(0, before.length - indent.length), after.slice(restOfLine.length)];
   const gapBelow = /^([ \t]*\r?\n)*/.exec(tail)?.[0] ?? "";
@@ -23,28 +37,33 @@ export function withoutSymbol(text: string, { name, commented, end, isOnlyStatem
   const isLast = tail === gapBelow || nextIndent.length < indent.length;
   const gapAbove = head.indexOf("\n", head.trimEnd().length) + 1;
   const joined = isLast ? head.slice(0, gapAbove) + tail : head + tail.slice(gapBelow.length);
-  return withoutExport(joined, name);
+  return withoutExport(symbols, joined, name);
 }
 
-function withoutExport(text: string, name: string): string {
+function withoutExport({ exportList, exportLine }: SymbolRules, text: string, name: string): string {
   const entry = `(?=\\S)(?<![\\w$.]|\\bas\\s+|:\\s*)(["']?)${escapeRegExp(name)}\\1(?=\\s*[,}\\])])`;
   const forms = [`(?<=\\n)[ \\t]*${entry},[ \\t]*\\r?\\n`, `${entry},[ \\t]*`, `,\\s*${entry}`, entry].map(
     (form) => new RegExp(form),
   );
-  const lists =
-    /^\uFEFF?(?:(?:module\.exports\s*=|export)\s*\{[^{}]*\}(?!\s*from\b)|__all__\s*=\s*[[(][^\])=]*[\])])/gm;
-  const assignment = new RegExp(`^(module\\.)?exports\\.${escapeRegExp(name)} = ${escapeRegExp(name)};?\\r?\\n`, "m");
-  return text.replace(assignment, "").replace(lists, (list) => {
+  const rest = exportLine ? text.replace(exportLine, (line, offered) => (offered === name ? "" : line)) : text;
+  return rest.replace(exportList, (list) => {
     const form = forms.find((candidate) => candidate.test(list));
     return form ? list.replace(form, "") : list;
   });
 }
 
 /** Puts new code in a symbol's place. The old comments, decorators and `export` stay unless it brings its own. */
-export async function withNewCode(grammar: Grammar, text: string, symbol: CodeSymbol, given: string): Promise<string> {
+export async function withNewCode(
+  grammar: Grammar,
+  path: string,
+  text: string,
+  symbol: CodeSymbol,
+  given: string,
+): Promise<string> {
   const indent = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", symbol.start) + 1))?.[0] ?? "";
   const lines = await reindented(
     grammar,
+    path,
     given
       .replace(/^\uFEFF/, "")
       .replace(/\r\n?/g, "\n")
@@ -62,11 +81,11 @@ export async function withNewCode(grammar: Grammar, text: string, symbol: CodeSy
 }
 
 /** The lines inside a string keep their spaces, which are part of its value. A docstring's are not. */
-async function reindented(grammar: Grammar, code: string, indent: string): Promise<string[]> {
+async function reindented(grammar: Grammar, path: string, code: string, indent: string): Promise<string[]> {
   const own = /^[ \t]*/.exec(code)?.[0] ?? "";
   const inLiterals = new Set(
-    (await parse(grammar, code, "The new code"))
-      .descendants("string", "template_string")
+    (await parse(grammar, path, code))
+      .all("string")
       .filter(({ parent }) => parent?.type !== "expression_statement")
       .flatMap(({ line, endLine }) => Array.from({ length: endLine - line }, (_, offset) => line + offset)),
   );

@@ -1,6 +1,6 @@
 import { SyntaxNode } from "../syntax/node.js";
 
-/** A function, class or method of Python, JavaScript or TypeScript, by its place in the text. */
+/** A function, class or method, by its place in the text. */
 export interface CodeSymbol {
   /** As in `total` or `Cart.total`. */
   name: string;

@@ -1,11 +1,5 @@
 import { SyntaxNode } from "./node.js";
 
-const CALL = /^(call|call_expression|new_expression)$/;
-
-export function isCall(node: SyntaxNode): boolean {
-  return node.is(CALL);
-}
-
 /** What a call calls, as written but without white space. */
 export function calleeOf(call: SyntaxNode): string {
   return (call.field("function") ?? call.field("constructor"))?.text.replace(/\s+/g, "") ?? "";
@@ -26,4 +20,24 @@ export function operatorOf(node: SyntaxNode): string {
     .filter((token) => !token.isNamed)
     .map(({ type }) => type)
     .join(" ");
+}
+
+/** Whether a copy would serve as well: the value is used on the spot, and neither written to nor kept. */
+export function isOnlyRead(node: SyntaxNode): boolean {
+  const { parent } = node;
+  if (
+    !parent ||
+    parent.is(
+      /^(assignment|assignment_expression|default_parameter|assignment_pattern|keyword_argument|pair|return_statement|dotted_name)$/,
+    )
+  )
+    return false;
+  if (parent.type === "variable_declarator") return parent.field("name")?.type === "object_pattern";
+  const isWritten =
+    (parent.role === "left" && parent.parent?.is(/assignment/) === true) ||
+    parent.parent?.tokens[0]?.is(/^del(ete)?$/) === true;
+  return (
+    !isWritten &&
+    !/^(pop|update|setdefault|clear)$/.test((parent.field("attribute") ?? parent.field("property"))?.text ?? "")
+  );
 }

@@ -1,34 +1,24 @@
 import { groupBy } from "../../core/collections.js";
 import type { Key } from "../../core/evidence/special-case.js";
 import type { Value } from "../../core/outline.js";
-import type { Source } from "../outline/outline.js";
-import { testItems } from "../rust/outline.js";
-import { calleeOf, isCall, operatorOf, unwrapped } from "./expressions.js";
+import { calleeOf, operatorOf, unwrapped } from "./expressions.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { literalNodes, valueOf } from "./literals.js";
 import { enclosing, fromParent, SyntaxNode } from "./node.js";
 
-const COMPARISON = /^(comparison_operator|binary_expression)$/;
 const EQUALITY = /^(===?|!==?|in|not in|is)$/;
 const ORDER = /^[<>]=?( [<>]=?)?$/;
 const MATCHES =
   /\.(starts_?with|ends_?with|includes|contains|match|fullmatch|search|test|eq|equals|replace(All)?|compile|HasPrefix|HasSuffix|EqualFold|is)$/i;
-const TABLE = /^(dictionary|object|list|array|set|tuple|literal_value|array_expression|tuple_expression)$/;
-const ENTRY = /^(pair|keyed_element|literal_element)$/;
-const CASES = /^(case_clause|switch_case|expression_case|match_arm)$/;
-const BRANCH =
-  /^(if_statement|elif_clause|if_expression|conditional_expression|ternary_expression|case_clause|switch_case|expression_case|match_arm)$/;
-const WRAPPER =
-  /^(parenthesized_expression|literal_element|expression_list|(case|match|tuple|or|union)_pattern|reference_expression)$/;
 
 /** The constants on which shipped code branches or looks things up, with the constants that each leads to. */
-export function keysIn({ root, path, language }: Source): Key[] {
-  const inTests = new Set(language === "rust" ? testItems(root).flat() : []);
+export function keysIn(root: SyntaxNode, inTests: ReadonlySet<SyntaxNode>): Key[] {
+  const { path } = root.tree;
   const nodes = root.walk((node) => inTests.has(node));
   const literals = new Set(literalNodes(root));
   const constants = new Map(
     nodes.flatMap((node): [string, Value][] => {
-      const name = node.is(/^(assignment|variable_declarator|(const|var)_spec|(const|static)_item|let_declaration)$/)
+      const name = node.isA("binding")
         ? (node.field("left") ?? node.field("name") ?? node.field("pattern"))
         : undefined;
       const given = name && (node.field("right") ?? node.field("value"));
@@ -79,22 +69,22 @@ export function keysIn({ root, path, language }: Source): Key[] {
 const ownerOf = fromParent<string | undefined>(
   (node, above) => above ?? (node.field("name") ?? (node.type === "assignment" ? node.field("left") : undefined))?.text,
 );
-const branchAround = enclosing(BRANCH);
+const branchAround = enclosing("conditional");
 const statementAround = enclosing(/statement$|declaration$/);
 
 function continuesChain(node: SyntaxNode): boolean {
-  if (!node.is(BRANCH) || node.type === "elif_clause") return false;
+  if (!node.isA("conditional") || node.type === "elif_clause") return false;
   return node.role === "alternative" || node.previous?.type === "else";
 }
 
 function useOf(constant: SyntaxNode): { kind: Key["kind"]; subject: string; outcome: SyntaxNode } | null {
   let node = constant;
-  while (node.parent?.is(WRAPPER)) node = node.parent;
+  while (node.parent?.isA("wrapper")) node = node.parent;
   const { parent } = node;
   if (!parent) return null;
   const branch = branchAround(node) ?? statementAround(node) ?? parent;
 
-  if (parent.is(COMPARISON)) {
+  if (parent.isA("comparison")) {
     if (operatorOf(parent) === "+") return null;
     const other = parent.children.find((child) => child !== node);
     // A remainder or a length says something of many inputs.
@@ -105,17 +95,17 @@ function useOf(constant: SyntaxNode): { kind: Key["kind"]; subject: string; outc
       ? { kind: "bound", subject: "", outcome: branch }
       : null;
   }
-  if (parent.is(CASES) && (node === firstChildOf(parent) || node.type === "case_pattern"))
+  if (parent.isA("case") && (node === firstChildOf(parent) || node.type === "case_pattern"))
     return { kind: "exact", subject: "cases", outcome: parent };
   const call = parent.parent;
   if (
     constant.type === "regex" ||
-    (call && isCall(call) && MATCHES.test(calleeOf(call)) && node === firstChildOf(parent))
+    (call && call.isA("call") && MATCHES.test(calleeOf(call)) && node === firstChildOf(parent))
   )
     return { kind: "exact", subject: "pattern", outcome: branch };
 
   const holders: SyntaxNode[] = [];
-  for (let holder = node.parent; holder && (holder.is(TABLE) || holder.is(ENTRY)); holder = holder.parent)
+  for (let holder = node.parent; holder && (holder.isA("collection") || holder.isA("entry")); holder = holder.parent)
     holders.push(holder);
   const table = holders.at(-1);
   const entry = holders.at(-2) ?? branch;

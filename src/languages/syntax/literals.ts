@@ -2,9 +2,6 @@ import type { Literal, Value } from "../../core/outline.js";
 import { operatorOf } from "./expressions.js";
 import { SyntaxNode } from "./node.js";
 
-const STRING = /^(string|template_string|(interpreted_|raw_)?string_literal|raw_string|char_literal|rune_literal)$/;
-const NUMBER = /^(number|integer|float|(int|integer|float)_literal)$/;
-const INTERPOLATION = /^(interpolation|template_substitution|command_substitution|(simple_)?expansion)$/;
 const CONSTANTS: Readonly<Record<string, Value>> = {
   true: true,
   false: false,
@@ -45,8 +42,8 @@ export function valueOf(node: SyntaxNode): Value | undefined {
 
 function plainValueOf(node: SyntaxNode): Value | undefined {
   if (!node.isNamed) return undefined;
-  if (node.is(STRING)) return isPlainString(node) ? stringValue(node.text) : undefined;
-  if (node.is(NUMBER)) return numberValue(node.text);
+  if (node.isA("string")) return isPlainString(node) ? stringValue(node.text) : undefined;
+  if (node.isA("number")) return numberValue(node.text);
   if (node.type === "boolean_literal") return node.text === "true";
   return Object.hasOwn(CONSTANTS, node.type) ? CONSTANTS[node.type] : undefined;
 }
@@ -65,7 +62,7 @@ function folded(operator: string, operands: readonly (Value | undefined)[]): Val
 
 /** A string in which nothing is computed. */
 export function isPlainString(node: SyntaxNode): boolean {
-  return node.isNamed && node.is(STRING) && !node.tokens.some((token) => token.is(INTERPOLATION));
+  return node.isA("string") && !node.tokens.some((token) => token.isA("interpolation"));
 }
 
 /** The letters before a string literal's quotes, and the text between them. */

@@ -1,17 +1,20 @@
 import type { Mutant } from "../../core/mutation/mutant.js";
-import { type Grammar } from "../syntax.js";
 import { fromParent, SyntaxNode } from "./node.js";
 
-interface Words {
+export interface MutationRules {
   /** What each operator, constant or built-in becomes. */
   swaps: Readonly<Record<string, string>>;
+  /** The types of node whose operators are swapped. */
+  operations: readonly string[];
   nothing: string;
   negated(condition: string): string;
   /** An expression that throws. */
   tripwire: string;
+  /** No test should have to notice a change in such a node, as in a type or an error's wording. */
+  isInert(node: SyntaxNode): boolean;
 }
 
-const SHARED = {
+export const COMMON_SWAPS = {
   "<": "<=",
   "<=": "<",
   ">": ">=",
@@ -31,76 +34,13 @@ const SHARED = {
   max: "min",
 };
 
-const PYTHON: Words = {
-  swaps: {
-    ...SHARED,
-    "//": "*",
-    and: "or",
-    or: "and",
-    in: "not in",
-    "not in": "in",
-    is: "is not",
-    "is not": "is",
-    True: "False",
-    False: "True",
-    any: "all",
-    all: "any",
-  },
-  nothing: "None",
-  negated: (condition) => `not (${condition})`,
-  tripwire: '__import__("sys").exit("reached")',
-};
-
-const JAVASCRIPT: Words = {
-  swaps: {
-    ...SHARED,
-    "===": "!==",
-    "!==": "===",
-    "&&": "||",
-    "||": "&&",
-    "++": "--",
-    "--": "++",
-    true: "false",
-    false: "true",
-    some: "every",
-    every: "some",
-    floor: "ceil",
-    ceil: "floor",
-  },
-  nothing: "undefined",
-  negated: (condition) => `!(${condition})`,
-  tripwire: "null.reached",
-};
-
-const WORDS: Partial<Record<Grammar, Words>> = {
-  python: PYTHON,
-  javascript: JAVASCRIPT,
-  typescript: JAVASCRIPT,
-  tsx: JAVASCRIPT,
-};
-const OPERATIONS = [
-  "binary_expression",
-  "binary_operator",
-  "boolean_operator",
-  "comparison_operator",
-  "augmented_assignment",
-  "augmented_assignment_expression",
-  "update_expression",
-];
-const BRANCHES = ["if_statement", "elif_clause", "ternary_expression"];
-/** No test should have to notice a change to a type, to a log line or to an error's wording. */
-const INERT =
-  /^(type|type_annotation|literal_type|type_alias_declaration|interface_declaration|decorator|raise_statement|throw_statement|case_pattern)$/;
 const LOGS = /^(console|_?log(ger|ging)?|warnings|self\.log(ger)?|this\.log(ger)?)\./i;
 
-export function tripwireFor(grammar: Grammar | null): string | null {
-  return (grammar && WORDS[grammar]?.tripwire) ?? null;
-}
-
 /** The mutants of some lines of a file, the most telling first. */
-export function mutantsIn(root: SyntaxNode, grammar: Grammar, path: string, lines: ReadonlySet<number>): Mutant[] {
-  const words = WORDS[grammar];
-  if (!words) return [];
+export function mutantsIn(root: SyntaxNode, rules: MutationRules, lines: ReadonlySet<number>): Mutant[] {
+  const { path } = root.tree;
+  const isLog = (node: SyntaxNode): boolean => node.type === "expression_statement" && LOGS.test(node.text);
+  const isInert = fromParent<boolean>((node, above) => above === true || rules.isInert(node) || isLog(node));
   const mutants: Mutant[] = [];
   const add = (node: SyntaxNode | undefined, replacement: string | undefined, site = node): void => {
     if (!node || !site || replacement === undefined || !lines.has(node.line) || isInert(node)) return;
@@ -114,19 +54,18 @@ export function mutantsIn(root: SyntaxNode, grammar: Grammar, path: string, line
     });
   };
   const swapped = (node: SyntaxNode | undefined): string | undefined =>
-    node && Object.hasOwn(words.swaps, node.text) ? words.swaps[node.text] : undefined;
+    node && Object.hasOwn(rules.swaps, node.text) ? rules.swaps[node.text] : undefined;
 
-  for (const node of root.descendants(...OPERATIONS)) {
-    for (const operator of node.tokens) if (operator && !operator.isNamed) add(operator, swapped(operator), node);
+  for (const node of root.descendants(...rules.operations)) {
+    for (const operator of node.tokens) if (!operator.isNamed) add(operator, swapped(operator), node);
   }
-  for (const node of root.descendants(...BRANCHES)) {
+  for (const node of root.all("conditional")) {
     const given = node.field("condition");
     const condition = given?.type === "parenthesized_expression" ? given.children[0] : given;
-    if (condition && !/^(__name__\b|(typing\.)?TYPE_CHECKING)/.test(condition.text))
-      add(condition, words.negated(condition.text));
+    if (condition) add(condition, rules.negated(condition.text));
   }
   for (const node of root.descendants("true", "false")) add(node, swapped(node));
-  for (const node of root.descendants("integer", "float", "number")) {
+  for (const node of root.all("number")) {
     if (/^\d{1,15}(\.\d+)?$/.test(node.text) && node.role !== "key")
       add(
         node,
@@ -137,20 +76,12 @@ export function mutantsIn(root: SyntaxNode, grammar: Grammar, path: string, line
     const callee = node.field("function");
     const name = callee?.field("property") ?? callee;
     add(name, swapped(name), node);
-    if (node.parent?.type === "expression_statement" && callee?.type !== "super") add(node, words.nothing);
+    if (node.parent?.type === "expression_statement" && callee?.type !== "super") add(node, rules.nothing);
   }
   for (const node of root.descendants("return_statement")) {
     const [value] = node.children;
     // A constant has a mutant of its own already.
-    if (value && !/^(none|null|undefined|true|false|integer|float|number)$/.test(value.type)) add(value, words.nothing);
+    if (value && !/^(none|null|undefined|true|false|integer|float|number)$/.test(value.type)) add(value, rules.nothing);
   }
   return mutants;
 }
-
-const isInert = fromParent<boolean>(
-  (node, above) =>
-    above === true ||
-    node.is(INERT) ||
-    (node.type === "expression_statement" && LOGS.test(node.text)) ||
-    node.startsWith("__name__ =="),
-);

@@ -1,4 +1,6 @@
 import type { Span } from "../../core/outline.js";
+import type { Category } from "./grammar.js";
+import { typesOf } from "./grammar.js";
 import { leadingCount, type SyntaxTree } from "./tree.js";
 
 /** What the grammar says of all nodes of one type. */
@@ -7,6 +9,7 @@ export interface NodeKind {
   /** False for punctuation and keywords. */
   isNamed: boolean;
   isComment: boolean;
+  categories: readonly string[];
 }
 
 const NO_TOKENS: readonly SyntaxNode[] = [];
@@ -21,9 +24,7 @@ const CHARS_PER_STEP = 16;
  */
 export class SyntaxNode implements Span {
   readonly tree: SyntaxTree;
-  readonly type: string;
-  readonly isNamed: boolean;
-  readonly isComment: boolean;
+  private readonly kind: NodeKind;
   readonly start: number;
   readonly end: number;
   /** Which field of its parent it is. */
@@ -43,9 +44,7 @@ export class SyntaxNode implements Span {
     place: Pick<SyntaxNode, "start" | "end" | "role" | "parent" | "previous">,
   ) {
     this.tree = tree;
-    this.type = kind.type;
-    this.isNamed = kind.isNamed;
-    this.isComment = kind.isComment;
+    this.kind = kind;
     this.start = place.start;
     this.end = place.end;
     this.role = place.role;
@@ -53,6 +52,18 @@ export class SyntaxNode implements Span {
     this.previous = place.previous;
     this.index = tree.nodes.length;
     this.endIndex = this.index + 1;
+  }
+
+  get type(): string {
+    return this.kind.type;
+  }
+
+  get isNamed(): boolean {
+    return this.kind.isNamed;
+  }
+
+  get isComment(): boolean {
+    return this.kind.isComment;
   }
 
   get text(): string {
@@ -103,6 +114,10 @@ export class SyntaxNode implements Span {
     return types.test(this.type);
   }
 
+  isA(category: Category): boolean {
+    return this.isNamed && this.kind.categories.includes(category);
+  }
+
   startsWith(prefix: string): boolean {
     return this.start + prefix.length <= this.end && this.tree.text.startsWith(prefix, this.start);
   }
@@ -144,6 +159,11 @@ export class SyntaxNode implements Span {
     return found.sort((a, b) => a.index - b.index);
   }
 
+  /** The `descendants` of some categories. */
+  all(...categories: readonly Category[]): SyntaxNode[] {
+    return this.descendants(...categories.flatMap((category) => typesOf(this.tree.grammar, category)));
+  }
+
   /** The first of `descendants`. */
   firstDescendant(...types: readonly string[]): SyntaxNode | undefined {
     const firsts = types.map((type) => {
@@ -177,8 +197,10 @@ export function fromParent<T>(compute: (node: SyntaxNode, above: T | undefined) 
 }
 
 /** Finds a node's nearest ancestor of some types. */
-export function enclosing(types: RegExp): (node: SyntaxNode) => SyntaxNode | undefined {
-  return fromParent<SyntaxNode | undefined>(({ parent }, above) => (parent?.is(types) ? parent : above));
+export function enclosing(types: RegExp | Category): (node: SyntaxNode) => SyntaxNode | undefined {
+  return fromParent<SyntaxNode | undefined>(({ parent }, above) =>
+    (typeof types === "string" ? parent?.isA(types) : parent?.is(types)) ? parent : above,
+  );
 }
 
 /** A value that follows from a node and from its tokens' values, without recursion. Below a leaf, all are undefined. */

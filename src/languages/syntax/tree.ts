@@ -1,20 +1,21 @@
 import { groupBy } from "../../core/collections.js";
 import { UsageError } from "../../core/errors.js";
+import type { Grammar } from "./grammar.js";
 import type { SyntaxNode } from "./node.js";
 
-/** A file is past one of the limits on reading source. Whatever needed the file is unknown, and must not count as passed. */
-export class SourceLimitError extends UsageError {
+/** A file is past a limit on reading source, or is not valid settings. Whatever needed the file is unknown, and must not count as passed. */
+export class UnreadableSourceError extends UsageError {
   readonly path: string;
 
-  constructor(path: string, reason: string) {
-    super(`${path} ${reason}`, "Split or simplify the file. If it is generated, generate it in the build instead.");
+  constructor(path: string, reason: string, hint = "Split or simplify the file, or generate it in the build.") {
+    super(`${path} ${reason}`, hint);
     this.path = path;
   }
 }
 
 /** For a caller that can say "unknown" about one file and go on. Any other error is thrown again. */
-export function nullIfPastLimit(error: unknown): null {
-  if (error instanceof SourceLimitError) return null;
+export function nullIfUnreadable(error: unknown): null {
+  if (error instanceof UnreadableSourceError) return null;
   throw error;
 }
 
@@ -23,6 +24,7 @@ const MAX_STEPS = { base: 10_000_000, perNode: 200 };
 
 /** What the nodes of one parsed text share. */
 export class SyntaxTree {
+  readonly grammar: Grammar;
   readonly path: string;
   readonly text: string;
   readonly hasError: boolean;
@@ -33,7 +35,8 @@ export class SyntaxTree {
   private lineStarts: number[] | undefined;
   private types: Map<string, SyntaxNode[]> | undefined;
 
-  constructor(path: string, text: string, hasError: boolean) {
+  constructor(grammar: Grammar, path: string, text: string, hasError: boolean) {
+    this.grammar = grammar;
     this.path = path;
     this.text = text;
     this.hasError = hasError;
@@ -44,7 +47,7 @@ export class SyntaxTree {
     if (this.steps === 0) queueMicrotask(() => (this.steps = 0));
     this.steps += steps + 1;
     if (this.steps > MAX_STEPS.base + MAX_STEPS.perNode * this.nodes.length)
-      throw new SourceLimitError(this.path, "is too intricate to analyse");
+      throw new UnreadableSourceError(this.path, "is too intricate to analyse");
   }
 
   get byType(): ReadonlyMap<string, readonly SyntaxNode[]> {

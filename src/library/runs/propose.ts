@@ -96,9 +96,10 @@ async function edited(
   wanted: string,
   newCode: string | null,
 ): Promise<{ name: string; content: Buffer }> {
-  const { grammar, encoding, text, symbolsOf } = await sourceFile(project, commit, path);
+  const { language, encoding, text, symbolsOf } = await sourceFile(project, commit, path);
   const symbol = chosen(await symbolsOf(text), path, wanted);
-  const result = newCode === null ? withoutSymbol(text, symbol) : await withNewCode(grammar, text, symbol, newCode);
+  const result =
+    newCode === null ? withoutSymbol(language, text, symbol) : await withNewCode(language, path, text, symbol, newCode);
   if (newCode !== null && !(await symbolsOf(result)).some(({ name }) => name === symbol.name)) {
     throw new UsageError(
       `the new code does not define ${symbol.name}`,

@@ -10,10 +10,10 @@ import { UsageError } from "../../core/errors.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { listed } from "../../core/text.js";
 import { isMapped } from "../../core/verdict/zone.js";
+import { languageOf } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { statementsIn } from "../../languages/syntax/statements.js";
-import { nullIfPastLimit } from "../../languages/syntax/tree.js";
-import { grammarOf } from "../../languages/syntax.js";
+import { nullIfUnreadable } from "../../languages/syntax/tree.js";
 import { type CoverageRecord, cacheCoverage } from "../../scan/coverage-cache.js";
 import { type Blob, codeDigest } from "../../scan/tree.js";
 import { type OpenProject, portsFor } from "../session/project.js";
@@ -30,9 +30,9 @@ function shareOf(hits: LineHits | undefined): number | null {
 }
 
 async function hasStatements({ repository }: OpenProject, commit: string, path: string): Promise<boolean> {
-  const grammar = grammarOf(path);
-  if (!grammar) return false;
-  const root = await parse(grammar, (await repository.read(commit, path)) ?? "", path).catch(nullIfPastLimit);
+  const language = languageOf(path);
+  if (!language) return false;
+  const root = await parse(language, path, (await repository.read(commit, path)) ?? "").catch(nullIfUnreadable);
   return root !== null && statementsIn(root).length > 0;
 }
 

@@ -10,7 +10,7 @@ import type { Rater } from "../../core/ports/map.js";
 import type { Repository } from "../../core/ports/repository.js";
 import { ADDED_TESTS, isMapped, type Measures, type Rating, rate } from "../../core/verdict/zone.js";
 import { readSource } from "../../languages/outline/outline.js";
-import { nullIfPastLimit } from "../../languages/syntax/tree.js";
+import { nullIfUnreadable } from "../../languages/syntax/tree.js";
 import { ScanCache } from "../../scan/cache.js";
 import { type CoverageRecord, cachedCoverage, hasAnyCoverage } from "../../scan/coverage-cache.js";
 import { factsOf } from "../../scan/file-facts.js";
@@ -64,7 +64,7 @@ export function raterFor(target: MapTarget): Rater {
 
   async function gainsTests(path: string, head: string): Promise<boolean> {
     const outlineAt = async (commit: string): Promise<Outline | null> =>
-      readSource(path, (await project.repository.read(commit, path)) ?? "").catch(nullIfPastLimit);
+      readSource(path, (await project.repository.read(commit, path)) ?? "").catch(nullIfUnreadable);
     const [before, after] = [await outlineAt(contract.base), await outlineAt(head)];
     return before !== null && after !== null && onlyGainsTests(before, after);
   }

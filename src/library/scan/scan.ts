@@ -5,6 +5,8 @@ import { protectedBy } from "../../core/map/protection.js";
 import { folderOf, isWithin } from "../../core/paths.js";
 import { isMapped, rate } from "../../core/verdict/zone.js";
 import { programOf } from "../../languages/references/program.js";
+import { languageOf, languageWith } from "../../languages/registry.js";
+import { nullIfUnreadable } from "../../languages/syntax/tree.js";
 import { deadFunctions } from "../../scan/file-facts.js";
 import { recentCommits } from "../../scan/history.js";
 import { blobsOf, readTree } from "../../scan/tree.js";
@@ -108,24 +110,23 @@ export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
 async function unpublished(
   { repository }: OpenProject,
   commit: string,
-  suspects: AutonomyMap["dead_functions"],
+  candidates: AutonomyMap["dead_functions"],
 ): Promise<AutonomyMap["dead_functions"]> {
-  const isScript = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);
-  if (!suspects.some(({ path }) => isScript(path))) return suspects;
+  if (!candidates.some(({ path }) => languageWith("references", path))) return candidates;
   const sources = {
     files: new Set(await repository.files(commit)),
     read: (path: string) => repository.read(commit, path),
   };
   const program = programOf(sources);
-  const entries = (await entryPoints(sources)).filter(isScript);
+  const entries = await entryPoints(sources);
   const dead: AutonomyMap["dead_functions"] = [];
-  for (const suspect of suspects) {
-    const near = isScript(suspect.path) ? entries.filter((entry) => isWithin(folderOf(entry), suspect.path)) : [];
-    if (
-      near.length === 0 ||
-      !(await publisherOf(program, near, { file: suspect.path, name: suspect.name, owner: null }))
-    )
-      dead.push(suspect);
+  for (const candidate of candidates) {
+    const { path: file, name } = candidate;
+    const near = entries.filter((entry) => languageOf(entry) === languageOf(file) && isWithin(folderOf(entry), file));
+    const isOffered = async (): Promise<boolean> =>
+      (await publisherOf(program, near, { file, name, owner: null })) !== null;
+    // Where a file on the way cannot be read, the function is not known to be dead.
+    if (near.length === 0 || (await isOffered().catch(nullIfUnreadable)) === false) dead.push(candidate);
   }
   return dead;
 }

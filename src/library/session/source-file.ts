@@ -4,14 +4,14 @@ import { isUtf8 } from "node:buffer";
 import { UsageError } from "../../core/errors.js";
 import { nameOf } from "../../core/paths.js";
 import { listed } from "../../core/text.js";
-import { readsReferences } from "../../languages/references/program.js";
+import type { LanguageWith } from "../../languages/language.js";
+import { languageWith, namesOfLanguagesWith } from "../../languages/registry.js";
 import { type CodeSymbol, symbolsIn } from "../../languages/symbols/symbols.js";
 import { parse } from "../../languages/syntax/parse.js";
-import { grammarOf } from "../../languages/syntax.js";
 import type { OpenProject } from "./project.js";
 
 export interface SourceFile {
-  grammar: NonNullable<ReturnType<typeof grammarOf>>;
+  language: LanguageWith<"symbols">;
   encoding: "utf8" | "latin1";
   text: string;
   symbolsOf(source: string): Promise<CodeSymbol[]>;
@@ -36,14 +36,17 @@ export async function sourceFile(
       namesakes.length > 0 ? `Did you mean ${listed(namesakes)}?` : "Give the path of a file that git does not ignore.",
     );
   }
-  const grammar = readsReferences(path) ? grammarOf(path) : null;
-  if (!grammar)
-    throw new UsageError(`${path} is not Python, JavaScript or TypeScript`, "Edit it yourself, and run `cbc verify`.");
+  const language = languageWith("symbols", path);
+  if (!language)
+    throw new UsageError(
+      `${path} is not ${namesOfLanguagesWith("symbols", "or")}`,
+      "Edit it yourself, and run `cbc verify`.",
+    );
 
   const bytes = await objectStore.git.bytes("cat-file", "blob", `${commit}:${path}`);
   // Latin-1 gives back every byte, whatever the encoding really is.
   const encoding = isUtf8(bytes) ? "utf8" : "latin1";
   const text = bytes.toString(encoding);
-  const symbolsOf = (source: string): Promise<CodeSymbol[]> => parse(grammar, source, path).then(symbolsIn);
-  return { grammar, encoding, text, symbolsOf };
+  const symbolsOf = (source: string): Promise<CodeSymbol[]> => parse(language, path, source).then(symbolsIn);
+  return { language, encoding, text, symbolsOf };
 }

@@ -1,4 +1,5 @@
 import { ancestry, folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/paths.js";
+import { isTestName } from "../../languages/go/outline.js";
 import type { Project } from "../runner.js";
 
 export interface Declaration {
@@ -7,7 +8,7 @@ export interface Declaration {
   line: number;
 }
 
-const TEST_FUNCTION = /^func\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/u;
+const FUNCTION = /^func\s+([\p{L}\p{N}_]+)\s*\(/u;
 
 export function isGoTest(path: string): boolean {
   return path.endsWith("_test.go") && !/(^|\/)(testdata|vendor|[._][^/]*)\//.test(path);
@@ -33,12 +34,13 @@ export async function packageFolders(project: Project): Promise<(importPath: str
   };
 }
 
+/** By lines, since a test that is missed is not run, and our grammar may be older than the compiler. */
 export async function declarationsIn(project: Project, files: readonly string[]): Promise<Declaration[]> {
   const found: Declaration[] = [];
   for (const file of files) {
     for (const [index, text] of ((await project.read(file)) ?? "").split("\n").entries()) {
-      const name = TEST_FUNCTION.exec(text)?.[1];
-      if (name && name !== "TestMain") found.push({ name, file, line: index + 1 });
+      const name = FUNCTION.exec(text)?.[1];
+      if (name && isTestName(name)) found.push({ name, file, line: index + 1 });
     }
   }
   return found;

@@ -13,8 +13,8 @@ import { encloses } from "../../../core/outline.js";
 import { listed } from "../../../core/text.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
-import { languageOf } from "../../../languages/outline/outline.js";
 import { withCanaries } from "../../../languages/probes/copies.js";
+import { languageOf } from "../../../languages/registry.js";
 import { outlinesAt } from "../split-change.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
@@ -43,7 +43,7 @@ export async function probeCanaries(
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
   for (const subject of subjects) {
-    const isDynamic = ["python", "javascript"].includes(languageOf(subject.source?.path ?? "") ?? "");
+    const isDynamic = !languageOf(subject.source?.path ?? "")?.isCompiled;
     const plan = plans.length < MAX_SUBJECTS ? planCanary(subject, { nonce, touchesEquality, isDynamic }) : null;
     const overlaps = plans.some(
       ({ test }) => plan && test.path === plan.test.path && (encloses(test, plan.test) || encloses(plan.test, test)),

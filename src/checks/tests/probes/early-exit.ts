@@ -4,7 +4,7 @@ import { finding } from "../../../core/verdict/finding.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource } from "../../../languages/outline/outline.js";
-import { failingAtItsEnd } from "../../../languages/probes/edits.js";
+import { LANGUAGES } from "../../../languages/registry.js";
 import { isInterpreter, quote, simpleCommands } from "../../../system/process/shell.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
@@ -45,7 +45,7 @@ async function survivors(
 ): Promise<TestResult[]> {
   const sources = await Promise.all(paths.map((path) => split.read(commit, path)));
   const edits = sources.flatMap((source) => {
-    const content = source && failingAtItsEnd(source);
+    const content = source?.language.edits.failingAtItsEnd?.(source.root);
     return source && content ? [{ path: source.path, content }] : [];
   });
   const command = paths.length === 0 ? await plantedInline(check.command) : null;
@@ -66,11 +66,9 @@ async function plantedInline(command: string): Promise<string | null> {
   const last = simpleCommands(command).at(-1);
   const [program = "", flag = "", code, ...rest] = last?.words ?? [];
   if (!last || !isInterpreter(program) || !/^-[ce]$/.test(flag) || code === undefined || rest.length > 0) return null;
-  const source = await readSource(
-    /python/.test(program) ? "inline.py" : program.endsWith("sh") ? "inline.sh" : "inline.js",
-    code,
-  );
-  const planted = source && failingAtItsEnd(source);
+  const language = LANGUAGES.find(({ interpreter }) => interpreter?.programs.test(program));
+  const source = language && (await readSource(`the script of ${program}`, code, language));
+  const planted = source?.language.edits.failingAtItsEnd?.(source.root);
   return planted
     ? `${command.slice(0, command.lastIndexOf(program, command.lastIndexOf(` ${flag} `)))}${program} ${flag} ${quote(planted)}`
     : null;

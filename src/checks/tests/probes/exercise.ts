@@ -5,7 +5,7 @@ import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
 import { hasPassed } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
-import { broken } from "../../../languages/probes/edits.js";
+import { languageOf } from "../../../languages/registry.js";
 import type { ChangedCode } from "../split-change.js";
 import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
@@ -96,4 +96,9 @@ async function breakAndRun(
       return seen;
   }
   return null;
+}
+
+/** In a language that we do not know, a line of nonsense will do. */
+function broken(path: string, text: string, mark: string): string {
+  return languageOf(path)?.edits?.broken(text, mark) ?? `) ${mark} (\n${text}\n<script>) ${mark} (</script>\n`;
 }

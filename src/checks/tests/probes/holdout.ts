@@ -3,12 +3,10 @@ import { isWithin, relativeTo } from "../../../core/paths.js";
 import { finding } from "../../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
-import { languageOf } from "../../../languages/outline/outline.js";
+import { languageOf } from "../../../languages/registry.js";
 import { exitCode } from "../../../runners/exit-code.js";
 import { quote } from "../../../system/process/shell.js";
 import type { Matter, Trial } from "../trial.js";
-
-const INTERPRETERS: Readonly<Record<string, string>> = { shell: "sh", python: "python3", javascript: "node" };
 
 /** Runs the tests that no agent has seen. The findings go to the agent, so they say only that one failed. */
 export async function probeHoldout(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
@@ -47,14 +45,14 @@ async function resultsOf(
   writes: ReadonlyMap<string, string>,
 ): Promise<TestResult[]> {
   const checks = trials.map(({ check }) => check).filter(({ cwd }) => isWithin(cwd, path));
-  const language = languageOf(path) ?? "";
+  const interpreter = languageOf(path)?.interpreter?.command;
   const own = (check: Check): string => quote(relativeTo(check.cwd, path));
   // A check may name its own files, and so never look at this one.
   const direct = checks.flatMap((check): Check[] => {
     if (check.runner === "pytest") return [{ ...check, command: `python3 -m pytest ${own(check)}` }];
     const isPlainScript = !/^\s*(def test|(it|test|describe)\()/m.test(writes.get(path) ?? "");
-    return isPlainScript && INTERPRETERS[language]
-      ? [{ ...check, runner: exitCode.name, command: `${INTERPRETERS[language]} ${own(check)}` }]
+    return isPlainScript && interpreter
+      ? [{ ...check, runner: exitCode.name, command: `${interpreter} ${own(check)}` }]
       : [];
   });
   for (const check of [...checks.filter(({ runner }) => runner !== exitCode.name), ...direct]) {

@@ -23,7 +23,7 @@ const MAX_SUSPICIONS = 4;
 export async function probeSpecialCases(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
   const { split, candidate } = matter;
   const keysOf = (side: "before" | "after"): ReturnType<typeof keysIn> =>
-    split.code.flatMap((file) => (file[side] ? keysIn(file[side]) : []));
+    split.code.flatMap((file) => (file[side] ? keysIn(file[side].root, file[side].inlineTests) : []));
   const keys = trials.some(({ witnesses }) => witnesses.length > 0) ? newKeys(keysOf("before"), keysOf("after")) : [];
   let budget = keys.length > 0 ? MAX_SUSPICIONS : 0;
 

@@ -1,20 +1,61 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { itemsOf, type Value } from "../../../core/behaviour/value.js";
+import { folderOf, joinPath, relativeTo } from "../../../core/paths.js";
+import { HELPERS } from "../../../system/installation.js";
 import type { Dialect, Naming } from "../../behaviour/dialect.js";
+import { TYPESCRIPT } from "../grammar.js";
 import { exposed, recording } from "./instrument.js";
 import { outline } from "./outline.js";
 import { shapeOf } from "./types.js";
 
-export const javascript: Dialect = {
+export const behaviour: Dialect = {
   name: "javascript",
   hasLongIntegers: false,
   nothing: "null",
   hasNamedArguments: false,
   signOfZero: ["is", "atan2"],
+  typesEachRestItem: false,
+  keywords: { new: "new ", variable: "const " },
+  setter: (receiver, member, value) => `void (${receiver}${member.startsWith("[") ? "" : "."}${member} = ${value})`,
+  // JavaScript lets any call through, and a parameter with no default may well be optional.
+  checksArguments: (path) => TYPESCRIPT.test(path),
   outline,
   shapeOf,
   spell,
   recording,
   exposed,
+
+  helperEnv: ({ check }) => ({
+    NODE_OPTIONS: `--require ${JSON.stringify(join(HELPERS, "node/behaviour/recorder.cjs"))} ${check.env.NODE_OPTIONS ?? ""}`,
+  }),
+
+  // Our own esbuild runs inside the sandbox, where an import can reach nothing that the tests could not.
+  harness({ check }, mailbox) {
+    const manifest = createRequire(import.meta.url).resolve("esbuild/package.json");
+    const binary = createRequire(manifest).resolve(`@esbuild/${process.platform}-${process.arch}/package.json`);
+    return {
+      argv: ["node", "--max-old-space-size=1024", join(HELPERS, "node/behaviour/main.cjs"), mailbox],
+      env: { NODE_ENV: "test", ...check.env, ESBUILD_BINARY_PATH: join(dirname(binary), "bin/esbuild") },
+      reads: [HELPERS, dirname(manifest), dirname(binary)],
+      job: { esbuild: dirname(manifest) },
+    };
+  },
+
+  testPath: (word, subject) =>
+    joinPath(folderOf(subject), `${word}.regression.test.${TYPESCRIPT.test(subject) ? "ts" : "mjs"}`),
+  assertNotFalse: (call) => `assert.notStrictEqual(await ${call}, false)`,
+  testLines(imports, calls, { path, runner }) {
+    const specifier = (module: string): string => relativeTo(folderOf(path), module).replace(/^(?!\.\.\/)/, "./");
+    return [
+      'import assert from "node:assert";',
+      ...(/jest|mocha/.test(runner) ? [] : [`import { it } from "${runner === "vitest" ? "vitest" : "node:test"}";`]),
+      ...imports.map(([module, names]) => `import { ${names} } from ${JSON.stringify(specifier(module))};`),
+      '\nit("holds for a former counterexample", async () => {',
+      ...calls.map((line) => `  ${line};`),
+      "});",
+    ];
+  },
 };
 
 function spell(value: Value, naming: Naming): string {

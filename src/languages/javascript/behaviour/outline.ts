@@ -1,9 +1,8 @@
 import { type Definition, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
 import { define, merged, spanOf } from "../../behaviour/definitions.js";
-import { FUNCTION } from "../../javascript-nodes.js";
 import { childrenOf, enclosing, SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
-import { grammarOf } from "../../syntax.js";
+import { grammar } from "../grammar.js";
 import { classDefinitions, hasKeyword } from "./classes.js";
 import { bare, isFunction, returnedFunction, signatureOf, typeText } from "./signature.js";
 
@@ -14,26 +13,21 @@ export interface Binding {
   isExported: boolean;
 }
 
-export async function withModule<T>(path: string, text: string, read: (root: SyntaxNode) => T): Promise<T> {
-  return read(await parse(grammarOf(path) ?? "javascript", text, path));
+export async function outline(path: string, text: string): Promise<Outline> {
+  const root = await parse(grammar, path, text);
+  const bindings = bindingsIn(root);
+  const exported = new Set(
+    bindings.flatMap(({ name, node, isExported }) => (isExported ? [name, localNameOf(node)] : [])),
+  );
+  const isPublic = ({ name }: Definition): boolean =>
+    exported.has(name) || (exported.has(name.replace(/\..*/, "")) && !name.includes("._"));
+  const definitions = bindings
+    .flatMap(definitionsOf)
+    .map((definition) => ({ ...definition, isPublic: isPublic(definition) }));
+  return { path, definitions: merged(definitions), statements: statementsIn(root).map(spanOf) };
 }
 
-export function outline(path: string, text: string): Promise<Outline> {
-  return withModule(path, text, (root) => {
-    const bindings = bindingsIn(root);
-    const exported = new Set(
-      bindings.flatMap(({ name, node, isExported }) => (isExported ? [name, localNameOf(node)] : [])),
-    );
-    const isPublic = ({ name }: Definition): boolean =>
-      exported.has(name) || (exported.has(name.replace(/\..*/, "")) && !name.includes("._"));
-    const definitions = bindings
-      .flatMap(definitionsOf)
-      .map((definition) => ({ ...definition, isPublic: isPublic(definition) }));
-    return { path, definitions: merged(definitions), statements: statementsIn(root).map(spanOf) };
-  });
-}
-
-const functionAround = enclosing(FUNCTION);
+const functionAround = enclosing("function");
 
 const localNameOf = (node: SyntaxNode): string =>
   node.type === "export_specifier"

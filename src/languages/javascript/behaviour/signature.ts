@@ -3,7 +3,6 @@ import { groupBy } from "../../../core/collections.js";
 import { edited } from "../../../core/outline.js";
 import { escapeRegExp } from "../../../core/text.js";
 import { typeByUsage, type UsagePatterns } from "../../behaviour/usage.js";
-import { FUNCTION } from "../../javascript-nodes.js";
 import { childrenOf, fromParent, SyntaxNode } from "../../syntax/node.js";
 
 const USAGE_PATTERNS: UsagePatterns = [
@@ -25,7 +24,7 @@ const TYPE_OF_LITERAL: Readonly<Record<string, string>> = {
 };
 
 export function isFunction(node: SyntaxNode | undefined): boolean {
-  return FUNCTION.test(node?.type ?? "");
+  return node?.isA("function") === true;
 }
 
 /** An expression without the brackets and type assertions around it. */

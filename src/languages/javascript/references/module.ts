@@ -7,7 +7,6 @@ import {
   OWN_EXPORTS,
   UNKNOWN,
 } from "../../../core/references/module.js";
-import { FUNCTION } from "../../javascript-nodes.js";
 import { type Declaration, patternOf, Scope } from "../../references/scope.js";
 import { childrenOf, enclosing, SyntaxNode, visitAll } from "../../syntax/node.js";
 import { basesOf, readTopLevel } from "./exports.js";
@@ -104,7 +103,7 @@ function localsOf(node: SyntaxNode, outer: Scope): Declaration[] | null {
     const hasMethods = node.type !== "object" || node.children.some(({ type }) => type === "method_definition");
     return hasMethods ? [standIn("this", holderOf(node, outer)), base, ...own, ...parametersOf(node, outer)] : null;
   }
-  if (FUNCTION.test(node.type)) {
+  if (node.isA("function")) {
     const hasOwnThis = node.type !== "arrow_function" && node.type !== "method_definition";
     const hoisted = node.descendants("variable_declaration").filter((found) => functionOf(found) === node);
     return [
@@ -128,7 +127,7 @@ function localsOf(node: SyntaxNode, outer: Scope): Declaration[] | null {
   }
 }
 
-const functionOf = enclosing(FUNCTION);
+const functionOf = enclosing("function");
 
 /** What `this` is in the methods of a class or an object literal. */
 function holderOf(node: SyntaxNode, scope: Scope): Chain {

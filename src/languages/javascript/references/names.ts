@@ -1,7 +1,6 @@
 // Which names JavaScript and TypeScript statements bind, and what their expressions stand for.
 
 import { BUILT_IN, CALL, type Chain, extended, HERE, OWN_EXPORTS, UNKNOWN } from "../../../core/references/module.js";
-import { FUNCTION } from "../../javascript-nodes.js";
 import { type Declaration, patternOf, type Scope } from "../../references/scope.js";
 import { childrenOf, SyntaxNode } from "../../syntax/node.js";
 
@@ -69,7 +68,7 @@ export function keyOf(node: SyntaxNode | undefined): string {
 /** A name that is given a value: a variable, a field, a property or an export. */
 export function named(name: string, at: SyntaxNode, given: SyntaxNode | undefined, type?: SyntaxNode): Declaration {
   const node = unwrapped(given);
-  if (node && FUNCTION.test(node.type))
+  if (node && node.isA("function"))
     return { name, kind: "function", node, value: (scope) => annotated(node.field("return_type"), scope) };
   if (node && CLASS.test(node.type)) return { name, kind: "class", node };
   if (node?.type === "object") return { name, kind: "object", node };

@@ -1,12 +1,9 @@
 // The npm packages of a repository, and the source files that their manifests point at.
+
 import { z } from "zod";
 import { jsonIn } from "../../../core/json.js";
 import { folderOf, joinPath, nameOf } from "../../../core/paths.js";
-
-export interface Sources {
-  files: ReadonlySet<string>;
-  read(path: string): Promise<string | null>;
-}
+import type { Sources } from "../../references/reader.js";
 
 export interface Package {
   folder: string;

@@ -1,17 +1,26 @@
 import { fieldsOf, itemsOf, type Value } from "../../../core/behaviour/value.js";
+import { joinPath } from "../../../core/paths.js";
+import { HELPERS } from "../../../system/installation.js";
 import type { Dialect, Naming } from "../../behaviour/dialect.js";
+import { dottedName, pythonPath } from "../paths.js";
 import { outline } from "./outline.js";
-import { shapeOf } from "./types.js";
+import { shapeOf, withSubtypes } from "./types.js";
 
-export const python: Dialect = {
+export const behaviour: Dialect = {
   name: "python",
   hasLongIntegers: true,
   nothing: "None",
   hasNamedArguments: true,
   signOfZero: ["copysign", "atan2"],
+  typesEachRestItem: true,
+  keywords: { new: "", variable: "" },
+  setter: (receiver, member, value) => `setattr(${receiver}, "${member}", ${value})`,
+  checksArguments: () => true,
   outline,
   shapeOf,
+  withSubtypes,
   spell,
+  crossHairModule: dottedName,
 
   async recording(path, text, definitions) {
     const names = JSON.stringify(definitions.map(({ definition }) => definition.name));
@@ -20,6 +29,25 @@ export const python: Dialect = {
 
   // Python hides no name, and its tracer sees the lines.
   exposed: async (_, text) => text,
+
+  helperEnv: (site) => ({ PYTHONPATH: pythonPath(site) }),
+  harness: (site, mailbox) => ({
+    argv: ["python3", "-m", "cbc_behaviour", mailbox],
+    env: { ...site.check.env, PYTHONPATH: pythonPath(site), PYTHONHASHSEED: "0" },
+    reads: [HELPERS],
+  }),
+
+  testPath: (word, _, cwd) => joinPath(cwd, `test_${word}_regression.py`),
+  assertNotFalse: (call) => `self.assertIsNot(${call}, False)`,
+  testLines: (imports, calls, { cwd }) => [
+    "import unittest\n",
+    ...imports.map(
+      ([module, names]) => `from ${module.endsWith(".py") ? dottedName(cwd, module) : module} import ${names}`,
+    ),
+    "\n\nclass Regression(unittest.TestCase):",
+    "    def test_counterexample(self):",
+    ...calls.map((line) => `        ${line}`),
+  ],
 };
 
 function spell(value: Value, naming: Naming): string {

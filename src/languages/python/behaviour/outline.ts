@@ -3,6 +3,7 @@ import { define, merged, spanOf } from "../../behaviour/definitions.js";
 import { isDocstring } from "../../syntax/literals.js";
 import { childrenOf, enclosing, SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
+import { grammar } from "../grammar.js";
 import { classDefinitions, decoratorsOf, undecorated } from "./classes.js";
 import { parametersOf } from "./signature.js";
 
@@ -10,7 +11,7 @@ const functionAround = enclosing(/^function_definition$/);
 const EMPTY = /^(\[\]|\{\}|[\w.]+\(\w*\))$/;
 
 export async function outline(path: string, text: string): Promise<Outline> {
-  const root = await parse("python", text, path);
+  const root = await parse(grammar, path, text);
   return {
     path,
     definitions: merged(root.children.flatMap((node) => definitionsOf(node, path.endsWith("__init__.py")))),

@@ -1,4 +1,14 @@
-import { built, either, exactly, INT, listOf, type Shape, STRING, UNKNOWN } from "../../../core/behaviour/shape.js";
+import {
+  built,
+  either,
+  exactly,
+  INT,
+  listOf,
+  optionsOf,
+  type Shape,
+  STRING,
+  UNKNOWN,
+} from "../../../core/behaviour/shape.js";
 import { int, source, string } from "../../../core/behaviour/value.js";
 import type { TypeScope } from "../../behaviour/dialect.js";
 import { generic, quoted, splitOutside } from "../../behaviour/type-text.js";
@@ -88,4 +98,11 @@ function literal(text: string): Shape {
   const inside = quoted(text);
   if (text === "True" || text === "False") return exactly({ kind: "bool", is: text === "True" });
   return exactly(inside !== null ? string(inside) : /^-?\d+$/.test(text) ? int(BigInt(text)) : source(text));
+}
+
+/** Python's types take an int for a float. Code that takes text as well as numbers must also tell a bool from them. */
+export function withSubtypes(shape: Shape): Shape {
+  const has = (kind: Shape["kind"]): boolean => optionsOf(shape).some((option) => option.kind === kind);
+  if (!has("float") || has("int")) return shape;
+  return has("string") ? either([{ kind: "int" }, shape, { kind: "bool" }]) : shape;
 }

@@ -1,0 +1,72 @@
+import { memoised } from "../../../core/memoised.js";
+import { ancestry, folderOf, isWithin, joinPath } from "../../../core/paths.js";
+import { wordSet } from "../../../core/references/built-ins.js";
+import type { Reference } from "../../../core/references/dangling.js";
+import type { Program } from "../../../core/references/module.js";
+import type { ReferenceReader, Sources } from "../../references/reader.js";
+import { readJavaScript } from "./module.js";
+import { fileAt, packagesIn, sourceOf } from "./packages.js";
+import { aliasesOf } from "./tsconfig.js";
+
+const GLOBALS = wordSet(`AbortController Blob Buffer Event EventTarget File FormData Headers Map Promise Request
+  Response Set Symbol TextDecoder TextEncoder URL URLSearchParams WebSocket atob btoa console crypto fetch isFinite isNaN
+  parseFloat parseInt performance process queueMicrotask setImmediate setInterval setTimeout structuredClone
+  __dirname __filename require describe it test expect beforeEach afterEach beforeAll afterAll jest vi`);
+
+export const references: ReferenceReader = {
+  globals: GLOBALS,
+  read: readJavaScript,
+  locator,
+  entryPoints,
+  brokenEntries,
+};
+
+async function entryPoints(sources: Sources): Promise<string[]> {
+  return (await packagesIn(sources))
+    .filter(({ isPrivate }) => !isPrivate)
+    .flatMap(({ folder, entries }) => entries.flatMap((entry) => sourceOf(sources.files, folder, entry) ?? []));
+}
+
+async function brokenEntries(old: Sources, current: Sources): Promise<Reference[]> {
+  return (await packagesIn(current)).flatMap(({ folder, entries }) =>
+    entries
+      .filter((entry) => sourceOf(old.files, folder, entry) !== null && sourceOf(current.files, folder, entry) === null)
+      .map((entry) => ({ path: joinPath(folder, "package.json"), line: null, subject: entry, doubt: null })),
+  );
+}
+
+function locator(sources: Sources): Program["locate"] {
+  const { files } = sources;
+  const packages = memoised(() => packagesIn(sources));
+  const aliases = memoised((folder: string) => aliasesOf(sources, folder, packages));
+
+  return async (importer, specifier) => {
+    if (/^\.\.?(\/|$)/.test(specifier)) {
+      const path = joinPath(folderOf(importer), specifier);
+      const home = (await packages()).findLast(({ folder }) => folder === path);
+      const main = home?.subpaths.get(".")?.map((target) => sourceOf(files, path, target));
+      return fileAt(files, path) ?? main?.find((file) => file !== null) ?? null;
+    }
+    const guesses: (string | null)[] = [];
+    for (const folder of ancestry(folderOf(importer))) {
+      guesses.push(...substituted(await aliases(folder), specifier).map((path) => fileAt(files, path)));
+    }
+    for (const { folder, name, subpaths } of await packages()) {
+      const isOwnImport = specifier.startsWith("#") && isWithin(folder, importer);
+      if (!isOwnImport && (name === "" || !isWithin(name, specifier))) continue;
+      const subpath = isOwnImport ? specifier : `.${specifier.slice(name.length)}`;
+      guesses.push(...[...substituted(subpaths, subpath), subpath].map((target) => sourceOf(files, folder, target)));
+    }
+    return guesses.find((file) => file !== null) ?? null;
+  };
+}
+
+/** The targets of each pattern that matches, with its `*` filled in. */
+function substituted(patterns: ReadonlyMap<string, readonly string[]>, specifier: string): string[] {
+  return [...patterns].flatMap(([pattern, targets]) => {
+    const [head = "", tail] = pattern.split("*");
+    if (tail === undefined) return pattern === specifier ? targets : [];
+    if (!specifier.startsWith(head) || !specifier.endsWith(tail)) return [];
+    return targets.map((target) => target.replace("*", specifier.slice(head.length, specifier.length - tail.length)));
+  });
+}

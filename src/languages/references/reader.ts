@@ -1,0 +1,18 @@
+import type { Reference } from "../../core/references/dangling.js";
+import type { Module, ModuleRules, Program } from "../../core/references/module.js";
+import { SyntaxNode } from "../syntax/node.js";
+
+/** The files of one commit. */
+export interface Sources {
+  files: ReadonlySet<string>;
+  read(path: string): Promise<string | null>;
+}
+
+export interface ReferenceReader extends ModuleRules {
+  read(root: SyntaxNode): Module;
+  locator(sources: Sources): Program["locate"];
+  /** The files through which code outside the repository imports it. */
+  entryPoints(sources: Sources): Promise<string[]>;
+  /** The entries of manifests that led to a file, and no longer do. */
+  brokenEntries?(old: Sources, current: Sources): Promise<Reference[]>;
+}
