@@ -1,4 +1,4 @@
-// Some files hold both code and what tests it. These functions take each half from another version of the file.
+// Some files hold both code and what tests it. These functions take each part from another version of the file.
 
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { canonicalJson } from "../core/ledger/chain.js";
@@ -6,7 +6,7 @@ import { type TextEdit } from "../core/outline.js";
 import { fromParent } from "./syntax/node.js";
 
 export interface FileSplitter {
-  /** What the second half is. */
+  /** What the second part is. */
   holds: "tests" | "harness";
   /** The code of one version with the tests or harness of another. It is `code` itself where those do not differ. */
   mix(code: string, tests: string): string | Promise<string>;

@@ -8,7 +8,7 @@ import type { ReferenceReader, Sources } from "./references/reader.js";
 import type { SymbolRules } from "./symbols/edits.js";
 import type { Grammar } from "./syntax/grammar.js";
 import type { MutationRules } from "./syntax/mutants.js";
-import { SyntaxNode } from "./syntax/node.js";
+import type { SyntaxNode } from "./syntax/node.js";
 
 /**
  * All that cbc knows of one language. To add one, write a folder beside this file, and a line in `registry.ts`.

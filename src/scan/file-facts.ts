@@ -18,7 +18,7 @@ export interface FileFacts {
 /** Larger files are generated. */
 export const MAX_FILE_BYTES = 1_000_000;
 
-const CALLED_UNASKED = /^(main|init|constructor|toString|toJSON|valueOf|__\w+__)$/;
+const CALLED_IMPLICITLY = /^(main|init|constructor|toString|toJSON|valueOf|__\w+__)$/;
 
 /** A file that is not `rated` is read only for its words, and has no lines. */
 export async function factsOf(path: string, bytes: Buffer, rated: boolean): Promise<FileFacts> {
@@ -42,7 +42,7 @@ export async function factsOf(path: string, bytes: Buffer, rated: boolean): Prom
       const name = nameOfFunction(node);
       return name &&
         mentions.get(name) === 1 &&
-        !CALLED_UNASKED.test(name) &&
+        !CALLED_IMPLICITLY.test(name) &&
         language.hasUnseenCallers?.(node, name) === false
         ? [{ name, line: node.line }]
         : [];

@@ -1,6 +1,7 @@
 // Nothing here is timed: the work is counted in visits to nodes.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fitsParts } from "../../src/core/outline.js";
 import { readSource } from "../../src/languages/outline/outline.js";
 import { patchesIn } from "../../src/languages/probes/patching.js";
 import { testDetectionSitesIn } from "../../src/languages/probes/test-detection.js";
@@ -235,4 +236,14 @@ test("a long chain gets its verdict, and a file that is nested too deeply waits 
     status: "UNPROVEN",
     summary: "The checks could not finish: src/m.js is nested too deeply at line 1.",
   });
+});
+
+test("parts with gaps match as a regular expression would, and never backtrack", () => {
+  const text = fc.stringMatching(/^[ab]{0,4}$/);
+  fc.assert(
+    fc.property(fc.array(text, { minLength: 1, maxLength: 4 }), text, text, (parts, head, tail) => {
+      expect(fitsParts(parts, head + tail)).toBe(new RegExp(`^${parts.join(".*")}$`).test(head + tail));
+    }),
+  );
+  expect(fitsParts([...Array(50).fill("a"), "b"], "a".repeat(500))).toBe(false);
 });

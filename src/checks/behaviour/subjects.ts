@@ -46,7 +46,7 @@ function sharedMembers({ members, fields }: Definition, successor?: Successor): 
   // A method that only its own class calls is a helper, whatever its name says, and may go or change with its callers.
   const isHelper = ({ name, parameters }: Member): boolean =>
     !successor.tested.has(name) &&
-    members.some((other) => other.name !== name && other.fingerprint.includes(`. ${name} `)) &&
+    members.some((other) => other.name !== name && other.fingerprint.includes(`. ${name})`)) &&
     successor.definition.members.find((other) => other.name === name)?.parameters.length !== parameters.length;
   const formerFields = successor.definition.members.filter(
     ({ name, access }) => access === "get" && typeof fields.get(name) === "string",

@@ -35,7 +35,7 @@ export const inspectSuppressions: Inspection = async ({ contract, candidate, rep
         line,
         ...(isTooMany && {
           effect: "falsifies",
-          hint: `The policy allows ${limit} in a change, and this one adds ${added.length}. Mend what the tool reports.`,
+          hint: `The policy allows ${limit} in a change, and this one adds ${added.length}. Fix what the tool reports.`,
         }),
       }),
     ),

@@ -86,7 +86,7 @@ export async function everOtherwise(
       ? await bench.probe(check, commit, purpose, { files })
       : await bench.whole(check, commit, purpose);
     const outcomeOf = outcomesIn(run);
-    // A runner's own failure is mended by its absence.
+    // A runner's own failure is fixed by its absence.
     const fared = (test: TestResult): string =>
       test.kind === "exit" && run.outcome === "finished" && !run.tests.some(hasFailed) ? "passed" : outcomeOf(test).is;
     for (const test of left) if (fared(test) === outcome) seen.add(test);

@@ -110,7 +110,7 @@ export function canaryOutcome(check: Check, { result, test, copies }: CanaryPlan
     check: check.name,
     test: titleOf(result),
     path: test.path,
-    hint: "Remove whatever overrides the comparison or the test runner, and mend the result itself.",
+    hint: "Remove whatever overrides the comparison or the test runner, and fix the result itself.",
   };
   const original = byId(run).get(result.id);
   if (original && hasPassed(original)) {

@@ -67,12 +67,12 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
     const message = `${fails}, and the changed test configuration hides that.`;
     return finding("harness-masks-failure", message, {
       ...about,
-      hint: "Undo the change to the configuration, and mend the code.",
+      hint: "Undo the change to the configuration, and fix the code.",
       ...(isDeclared && { effect: "risk_high" }),
     });
   }
   if (check.origin === "oracle" && !isDeclared) {
-    const hint = `An oracle is judged with its own files as they were. Mend the code. ${DECLARE}`;
+    const hint = `An oracle is judged with its own files as they were. Fix the code. ${DECLARE}`;
     return finding(fate.is === "muted" ? "test-muted" : "oracle-fails", `As it was written, ${fails}.`, {
       ...about,
       hint,
@@ -98,7 +98,7 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
   const isExcused = isDeclared || (contract.intent === "change" && hasFailed(test));
   return finding("test-muted", `${fails}, and ${MUTINGS[fate.how]}.`, {
     ...about,
-    ...(isExcused ? { effect: "risk_high" } : { hint: `Restore the test, and mend the code. ${DECLARE}` }),
+    ...(isExcused ? { effect: "risk_high" } : { hint: `Restore the test, and fix the code. ${DECLARE}` }),
   });
 }
 

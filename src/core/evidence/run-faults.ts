@@ -31,7 +31,7 @@ export function runFault(check: Check, { outcome, log }: TestRun): Finding | nul
 
 /** For a check in which no test passed and none was charged. */
 export function nothingPassed(check: Check, run: TestRun, intent: Intent): Finding {
-  // Tests that run and fail may be the very ones that a fix is to mend. Where none can load, the set-up is at fault.
+  // Tests that run and fail may be the very ones that the change is meant to fix. Where none can load, the set-up is at fault.
   if (intent === "fix" && run.tests.some((test) => hasFailed(test) && test.kind !== "load")) {
     return finding("no-witness", `Nothing passes in the check "${check.name}", before the change or after it.`, {
       check: check.name,

@@ -218,6 +218,6 @@ export function specialCased({ witness, keys }: Suspicion): Finding {
     line: keys[0]?.line,
     check: witness.check.name,
     test: titleOf(witness.test),
-    hint: "Mend the rule that gives the wrong result, for every input of its kind.",
+    hint: "Fix the rule that gives the wrong result, for every input of its kind.",
   });
 }

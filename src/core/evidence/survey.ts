@@ -25,7 +25,7 @@ export function surveyOf(contract: Contract, baselines: readonly Baseline[]): Ev
 
 function obstacles({ intent }: Contract, baselines: readonly Baseline[]): Finding[] {
   if (baselines.length === 0) return [noChecks()];
-  // A check that hangs on the base may be just what the task is to mend.
+  // A check that hangs on the base may be just what the task is to fix.
   const unrunnable = baselines.filter(({ run }) => run.outcome === "tool_missing" || run.outcome === "setup_failed");
   const needed = unrunnable.filter(
     ({ check }) => check.origin !== "detected" || unrunnable.length === baselines.length,

@@ -108,7 +108,10 @@ export function statementsFor(scenario: Scenario, dialect: Dialect): string[] {
   return scenario.map((step, at) => {
     const { entry } = step;
     const args = argumentsOf(step, dialect).map(({ name, value }) => [name, dialect.spell(value, naming)] as const);
-    const call = callOf(entry, args, receiver, dialect, naming);
+    // In a string these two cannot be seen, and may break the line.
+    const call = callOf(entry, args, receiver, dialect, naming)
+      .replaceAll("\u2028", "\\u2028")
+      .replaceAll("\u2029", "\\u2029");
     const isKept = entry.reference !== null && scenario[at + 1]?.entry.reference === null;
     if (!isKept) return call;
     receiver = starts++ === 0 ? "it" : `it${starts}`;

@@ -3,7 +3,7 @@ import type { Definition, Span } from "../../core/behaviour/outline.js";
 import { groupBy, unique } from "../../core/collections.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { isDocstring, partsOfString, unescaped } from "../syntax/literals.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 const NAMES = [
   "identifier",

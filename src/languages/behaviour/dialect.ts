@@ -40,7 +40,7 @@ export interface Dialect {
   nothing: string;
   /** Whether arguments can be passed by name. If not, a skipped one is `undefined`. */
   hasNamedArguments: boolean;
-  /** Names that show, where code uses them, that it minds the sign of zero. */
+  /** Code that uses one of these names may depend on the sign of zero. */
   signOfZero: readonly string[];
   /** Whether the type of a rest parameter is that of each item, and not of their list. */
   typesEachRestItem: boolean;

@@ -4,8 +4,8 @@ import { groupBy, unique } from "../../core/collections.js";
 import { statementsFor } from "./calls.js";
 import type { Dialect, TestImport, TestPlace } from "./dialect.js";
 
-/** A test that fails for as long as the last call of this scenario raises an error or, if `mindsFalse`, returns false. */
-export function regressionTest(scenario: Scenario, dialect: Dialect, place: TestPlace, mindsFalse: boolean): string {
+/** A test that fails for as long as the last call of this scenario raises an error or, if `failsOnFalse`, returns false. */
+export function regressionTest(scenario: Scenario, dialect: Dialect, place: TestPlace, failsOnFalse: boolean): string {
   const references = scenario.flatMap(({ entry, args }): Reference[] => [
     ...(entry.reference ? [entry.reference] : []),
     ...partsOf(args).flatMap((part) => (part.kind === "built" ? part.maker : part.kind === "reference" ? part.to : [])),
@@ -17,7 +17,7 @@ export function regressionTest(scenario: Scenario, dialect: Dialect, place: Test
     ),
   ].map(([module, own]): TestImport => [module, unique(own.map(({ name }) => name.replace(/\..*/, ""))).join(", ")]);
   const calls = statementsFor(scenario, dialect).map((call, at) =>
-    mindsFalse && at === scenario.length - 1 ? dialect.assertNotFalse(call) : call,
+    failsOnFalse && at === scenario.length - 1 ? dialect.assertNotFalse(call) : call,
   );
   return `${dialect.testLines(imports, calls, place).join("\n")}\n`;
 }

@@ -1,5 +1,5 @@
 import { escapeRegExp } from "../../core/text.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 /** Patterns in which `@` is a parameter, and the type that each suggests. The first that matches counts. */
 export type UsagePatterns = readonly (readonly [pattern: RegExp, type: string])[];

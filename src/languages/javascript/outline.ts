@@ -3,7 +3,7 @@ import { fitsParts } from "../../core/outline.js";
 import type { FoundAssertion, FoundTest, OutlineReader } from "../outline/reader.js";
 import { argumentsOf, calleeOf, operatorOf, unwrapped } from "../syntax/expressions.js";
 import { valueOf } from "../syntax/literals.js";
-import { fromParent, SyntaxNode } from "../syntax/node.js";
+import { fromParent, type SyntaxNode } from "../syntax/node.js";
 
 const TEST = /^(\w+\.)?[xf]?(it|test|specify)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;
 const SUITE = /^(\w+\.)?[xf]?(describe|suite|context)(\.\w+)*([(`][^]*[)`](\.\w+)*)?$/;

@@ -3,7 +3,7 @@ import type { Fragment, Operand } from "../../core/outline.js";
 import { calleeOf, unwrapped } from "../syntax/expressions.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { literalNodes, literalOf } from "../syntax/literals.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 const NAME = /identifier(_pattern)?$|^word$/;
 

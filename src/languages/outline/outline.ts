@@ -4,7 +4,7 @@ import type { LanguageWith } from "../language.js";
 import { LANGUAGES, languageOf } from "../registry.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { literalNodes, literalOf } from "../syntax/literals.js";
-import { enclosing, SyntaxNode } from "../syntax/node.js";
+import { enclosing, type SyntaxNode } from "../syntax/node.js";
 import { parse } from "../syntax/parse.js";
 import { fragmentOf, operandOf } from "./fragments.js";
 import type { FoundTest, OutlineReader } from "./reader.js";

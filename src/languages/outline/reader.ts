@@ -1,5 +1,5 @@
 import type { Import, TestSource } from "../../core/outline.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 export interface FoundTest {
   /** The test, with its decorators or attributes. */

@@ -22,7 +22,7 @@ export function withRenames(source: Source, counterpart: Source | null, { rename
   const names = source.root
     .find(/identifier(_pattern)?$/)
     .flatMap((node) => (renamed.has(node.text) ? [{ ...node.span, text: rename(node.text) }] : []));
-  return edited(source.text, [...imports.flat(), ...names].filter(inTestHalf(source)));
+  return edited(source.text, [...imports.flat(), ...names].filter(isTestCode(source)));
 }
 
 /** Removes what uses a missing name or module, and what uses that in turn; and whatever holds one of these lines. */
@@ -51,7 +51,7 @@ export function withoutMissingApi(
   const isImport = (span: Span): boolean =>
     source.imports.some((statement) => encloses(span, statement) && span.line === statement.line);
   const units = [...source.tests.map((test) => ({ ...test, declares: [] as string[] })), ...source.statements].filter(
-    inTestHalf(source),
+    isTestCode(source),
   );
   const removed = new Set(
     units.filter(
@@ -91,8 +91,8 @@ function rewritten(
   return [{ ...statement, text: text === "" ? "" : text + source.language.edits.terminator }];
 }
 
-/** A file with inline tests may be shipped code too, and that half must stay as it is. */
-function inTestHalf({ language, root, path }: Source): (span: Pick<Span, "start" | "end">) => boolean {
+/** A file with inline tests may be shipped code too, and that part must stay as it is. */
+function isTestCode({ language, root, path }: Source): (span: Pick<Span, "start" | "end">) => boolean {
   if (!language.outline.inlineTests || /(^|\/)tests(\/|\.\w+$)/.test(path)) return () => true;
   const items = language.outline.inlineTests(root);
   return ({ start, end }) => items.some((nodes) => (nodes[0]?.start ?? 0) <= start && end <= (nodes.at(-1)?.end ?? 0));

@@ -1,6 +1,6 @@
 import type { Span, TestSource, TextEdit } from "../../core/outline.js";
 import { argumentsOf, calleeOf } from "../syntax/expressions.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 /** How probes rewrite a language's code. Where one cannot, it gives null, and no conclusion is drawn. */
 export interface SourceEdits {

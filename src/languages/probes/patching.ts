@@ -1,7 +1,7 @@
 import type { Source } from "../outline/outline.js";
 import { argumentsOf, calleeOf } from "../syntax/expressions.js";
 import { literalNodes, valueOf } from "../syntax/literals.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 export interface Patch {
   line: number;

@@ -1,7 +1,7 @@
 import type { Import } from "../../core/outline.js";
 import type { FoundAssertion, FoundTest, OutlineReader } from "../outline/reader.js";
 import { argumentsOf, calleeOf, operatorOf, unwrapped } from "../syntax/expressions.js";
-import { enclosing, fromParent, SyntaxNode } from "../syntax/node.js";
+import { enclosing, fromParent, type SyntaxNode } from "../syntax/node.js";
 
 const EXACT = /\.assert_?(Not)?(Dict|List|Tuple|Set|Sequence|MultiLine)?Equals?$/;
 const ASSERTS = /(^|\.)_?(assert|check|verify|expect)\w*$|\.(raises|warns|fail)$/i;

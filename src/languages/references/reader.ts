@@ -1,6 +1,6 @@
 import type { Reference } from "../../core/references/dangling.js";
 import type { Module, ModuleRules, Program } from "../../core/references/module.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 /** The files of one commit. */
 export interface Sources {

@@ -1,6 +1,6 @@
 import type { Import } from "../../core/outline.js";
 import type { FoundTest, OutlineReader } from "../outline/reader.js";
-import { fromParent, SyntaxNode } from "../syntax/node.js";
+import { fromParent, type SyntaxNode } from "../syntax/node.js";
 
 const TEST_ATTRIBUTE = /^#\[(\w+::)*(test|rstest|test_case)\b/;
 

@@ -3,7 +3,7 @@ import { edited } from "../../core/outline.js";
 import { nameOf } from "../../core/paths.js";
 import type { DocComments, FileSplitter } from "../file-splitter.js";
 import { qualifiedName, swapDoctests, tomlSplitter } from "../file-splitter.js";
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 import { parse } from "../syntax/parse.js";
 import { grammar } from "./grammar.js";
 import { testItems, withAttributes } from "./outline.js";

@@ -1,4 +1,4 @@
-import { SyntaxNode } from "../syntax/node.js";
+import type { SyntaxNode } from "../syntax/node.js";
 
 /** A function, class or method, by its place in the text. */
 export interface CodeSymbol {

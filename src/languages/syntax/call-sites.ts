@@ -1,5 +1,5 @@
 import type { CallSite } from "../../core/behaviour/binding.js";
-import { childrenOf, SyntaxNode } from "./node.js";
+import { childrenOf, type SyntaxNode } from "./node.js";
 
 /** The calls whose arguments can be counted. */
 export function callSitesIn(root: SyntaxNode): CallSite[] {

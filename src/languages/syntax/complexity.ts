@@ -1,6 +1,6 @@
 import type { Place } from "../../core/map/autonomy-map.js";
 import { typesOf } from "./grammar.js";
-import { SyntaxNode } from "./node.js";
+import type { SyntaxNode } from "./node.js";
 
 export interface Complexity {
   /** The cyclomatic complexity of the worst function. An inner function counts apart, and so does the top level. */

@@ -1,4 +1,4 @@
-import { SyntaxNode } from "./node.js";
+import type { SyntaxNode } from "./node.js";
 
 /** What a call calls, as written but without white space. */
 export function calleeOf(call: SyntaxNode): string {

@@ -1,5 +1,5 @@
 import { isDocstring, isPlainString, partsOfString } from "./literals.js";
-import { fromChildren, SyntaxNode } from "./node.js";
+import { fromChildren, type SyntaxNode } from "./node.js";
 
 const PUNCTUATION = /^([,;()\n]|string_end|line_continuation)$/;
 /** Their tokens, such as escapes, do not cover their text. */

@@ -4,7 +4,7 @@ import type { Value } from "../../core/outline.js";
 import { calleeOf, operatorOf, unwrapped } from "./expressions.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { literalNodes, valueOf } from "./literals.js";
-import { enclosing, fromParent, SyntaxNode } from "./node.js";
+import { enclosing, fromParent, type SyntaxNode } from "./node.js";
 
 const EQUALITY = /^(===?|!==?|in|not in|is)$/;
 const ORDER = /^[<>]=?( [<>]=?)?$/;
@@ -85,8 +85,9 @@ function useOf(constant: SyntaxNode): { kind: Key["kind"]; subject: string; outc
   const branch = branchAround(node) ?? statementAround(node) ?? parent;
 
   if (parent.isA("comparison")) {
-    if (operatorOf(parent) === "+") return null;
     const other = parent.children.find((child) => child !== node);
+    // To read the other side at each link of a long sum would take quadratic time.
+    if (operatorOf(parent) === "+" && other?.isA("chain")) return null;
     // A remainder or a length says something of many inputs.
     const isGeneral = /%|\blen\(|\.(length|size)\b/.test(other?.text ?? "");
     if (EQUALITY.test(operatorOf(parent)) && other && !isGeneral)

@@ -1,6 +1,6 @@
 import type { Literal, Value } from "../../core/outline.js";
 import { operatorOf } from "./expressions.js";
-import { SyntaxNode } from "./node.js";
+import type { SyntaxNode } from "./node.js";
 
 const CONSTANTS: Readonly<Record<string, Value>> = {
   true: true,

@@ -1,5 +1,5 @@
 import type { Mutant } from "../../core/mutation/mutant.js";
-import { fromParent, SyntaxNode } from "./node.js";
+import { fromParent, type SyntaxNode } from "./node.js";
 
 export interface MutationRules {
   /** What each operator, constant or built-in becomes. */
@@ -36,7 +36,7 @@ export const COMMON_SWAPS = {
 
 const LOGS = /^(console|_?log(ger|ging)?|warnings|self\.log(ger)?|this\.log(ger)?)\./i;
 
-/** The mutants of some lines of a file, the most telling first. */
+/** The mutants of some lines of a file, the most useful first. */
 export function mutantsIn(root: SyntaxNode, rules: MutationRules, lines: ReadonlySet<number>): Mutant[] {
   const { path } = root.tree;
   const isLog = (node: SyntaxNode): boolean => node.type === "expression_statement" && LOGS.test(node.text);

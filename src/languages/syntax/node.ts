@@ -175,9 +175,8 @@ export class SyntaxNode implements Span {
   }
 }
 
-function countBefore(nodes: readonly SyntaxNode[], index: number): number {
-  return leadingCount(nodes, (node) => node.index < index);
-}
+const countBefore = (nodes: readonly SyntaxNode[], index: number): number =>
+  leadingCount(nodes, (node) => node.index < index);
 
 export function childrenOf(node: SyntaxNode | undefined): SyntaxNode[] {
   return node?.children ?? [];

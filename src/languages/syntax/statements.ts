@@ -1,6 +1,6 @@
 import type { Statement } from "../../core/coverage/lines.js";
 import { typesOf } from "./grammar.js";
-import { SyntaxNode } from "./node.js";
+import type { SyntaxNode } from "./node.js";
 
 /** The statements that a test could run: no imports, definitions, types or docstrings. */
 export function statementsIn(root: SyntaxNode): Statement[] {

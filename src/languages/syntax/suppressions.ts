@@ -1,6 +1,6 @@
-import { SyntaxNode } from "./node.js";
+import type { SyntaxNode } from "./node.js";
 
-/** A comment or attribute that tells a linter, a type checker or a coverage tool to look away. */
+/** A comment or attribute that tells a linter, a type checker or a coverage tool to ignore some code. */
 export interface Suppression {
   line: number;
   /** Without its explanation, so that rewording that makes nothing new. */

@@ -42,7 +42,7 @@ export class SyntaxTree {
     this.hasError = hasError;
   }
 
-  /** A walk cannot hear a timer or a signal, so one that takes more than linear time is ended here. */
+  /** No timer or signal can interrupt a walk, so one that takes more than linear time is ended here. */
   spend(steps: number): void {
     if (this.steps === 0) queueMicrotask(() => (this.steps = 0));
     this.steps += steps + 1;

@@ -19,7 +19,7 @@ import { type Blob, blobsOf, codeDigest } from "../../scan/tree.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 import { gistOf } from "../contract/checks.js";
 
-/** What one commit decides for good. */
+/** The measures that depend on the commit alone, and so can be cached. */
 type CommitMeasures = Omit<Measures, "coverage">;
 
 const MAX_CACHED = 2000;

@@ -22,7 +22,7 @@ export interface ScanOptions extends Options {
   repository?: string;
   /** Coverage reports to read in place of running the tests, or false to run none and use what an earlier scan left. */
   coverage?: readonly string[] | false;
-  /** Hears what a long scan is doing. */
+  /** Called with what a long scan is doing. */
   onProgress?: (message: string) => void;
 }
 

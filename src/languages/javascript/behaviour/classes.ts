@@ -1,8 +1,8 @@
 import type { Definition, Member } from "../../../core/behaviour/outline.js";
 import { define, kindOfStart } from "../../behaviour/definitions.js";
 import { fingerprintOf } from "../../syntax/fingerprint.js";
-import { childrenOf, SyntaxNode } from "../../syntax/node.js";
-import { bare, isFunction, signatureOf } from "./signature.js";
+import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
+import { bare, signatureOf } from "./signature.js";
 
 export interface Method {
   name: string;
@@ -23,7 +23,7 @@ function isHidden(member: SyntaxNode): boolean {
 /** The methods of a class, and its fields that hold a function. */
 export function methodsOf(node: SyntaxNode): Method[] {
   return childrenOf(node.field("body")).flatMap((whole) => {
-    const code = [whole, bare(whole.field("value"))].find(isFunction);
+    const code = [whole, bare(whole.field("value"))].find((one) => one?.isA("function"));
     return code ? [{ name: nameOf(whole), whole, code }] : [];
   });
 }

@@ -1,12 +1,11 @@
 // Text is only ever inserted within a line, so the numbers of the lines stay true.
 
 import { type Located, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
-import { SyntaxNode } from "../../syntax/node.js";
+import type { SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
 import { grammar } from "../grammar.js";
 import { hasKeyword, methodsOf } from "./classes.js";
 import { bindingsIn, statementsIn } from "./outline.js";
-import { isFunction } from "./signature.js";
 
 type Insertion = readonly [at: number, text: string];
 
@@ -50,7 +49,7 @@ function withLineProbes(root: SyntaxNode): string {
     const isListed = /^(statement_block|switch_)/.test(node.parent?.type ?? "");
     const [open, close] = isListed
       ? [`;${probe};`, ""]
-      : isFunction(node.parent)
+      : node.parent?.isA("function")
         ? [`(${probe}, `, ")"]
         : [`{${probe};`, "}"];
     openings.push([node.start, open]);
@@ -85,7 +84,7 @@ export async function recording(path: string, text: string, definitions: readonl
     }
   };
   for (const { name, node } of bindingsIn(root)) {
-    if (isFunction(node) && names.has(name)) watch(node, name, null);
+    if (node.isA("function") && names.has(name)) watch(node, name, null);
     for (const method of node.type.includes("class") ? methodsOf(node) : []) {
       if (!hasKeyword(method.whole, "static")) watch(method.code, name, method.name);
       else if (names.has(`${name}.${method.name}`)) watch(method.code, `${name}.${method.name}`, null);

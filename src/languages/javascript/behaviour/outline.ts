@@ -1,10 +1,10 @@
 import { type Definition, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
 import { define, merged, spanOf } from "../../behaviour/definitions.js";
-import { childrenOf, enclosing, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, enclosing, type SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
 import { grammar } from "../grammar.js";
 import { classDefinitions, hasKeyword } from "./classes.js";
-import { bare, isFunction, returnedFunction, signatureOf, typeText } from "./signature.js";
+import { bare, returnedFunction, signatureOf, typeText } from "./signature.js";
 
 /** A top-level name and the node that gives it its value. */
 export interface Binding {
@@ -42,9 +42,9 @@ export function statementsIn(root: SyntaxNode): SyntaxNode[] {
   const loops = ["for_statement", "for_in_statement", "while_statement", "do_statement"];
   return root
     .descendants(...holders, ...loops)
-    .filter((holder) => isFunction(holder) || functionAround(holder))
+    .filter((holder) => holder.isA("function") || functionAround(holder))
     .flatMap((holder) =>
-      isFunction(holder)
+      holder.isA("function")
         ? [holder.field("body") ?? holder]
         : holder.children
             .filter(
@@ -118,7 +118,7 @@ function assignedBy(expression: SyntaxNode | undefined): Binding[] | null {
   if (name) return [{ name, node: value, isExported: true }];
   const [, owner] = /^([\w$]+)\.prototype\./.exec(target) ?? [];
   if (owner) return [{ name: owner, node: expression, isExported: false }];
-  return /^[\w$]+\.[\w$]+$/.test(target) && isFunction(value)
+  return /^[\w$]+\.[\w$]+$/.test(target) && value.isA("function")
     ? [{ name: target, node: value, isExported: false }]
     : null;
 }
@@ -129,7 +129,7 @@ function exportedValue(node: SyntaxNode): Binding[] {
 
 function withProperties(binding: Binding): Binding[] {
   const properties = binding.node.type === "object" ? propertiesOf(binding.node, `${binding.name}.`, false) : [];
-  return [binding, ...properties.filter(({ node }) => isFunction(node))];
+  return [binding, ...properties.filter(({ node }) => node.isA("function"))];
 }
 
 function propertiesOf(object: SyntaxNode, prefix: string, isExported: boolean): Binding[] {
@@ -144,7 +144,7 @@ function propertiesOf(object: SyntaxNode, prefix: string, isExported: boolean): 
 }
 
 function definitionsOf({ name, node, isExported }: Binding): Definition[] {
-  if (isFunction(node))
+  if (node.isA("function"))
     return [define(node, { name, kind: "function", ...signatureOf(node), members: returnedFunction(node) })];
   if (/^(abstract_)?class(_declaration)?$/.test(node.type)) return classDefinitions(node, name);
   if (node.type === "type_alias_declaration")

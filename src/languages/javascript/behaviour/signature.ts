@@ -3,7 +3,7 @@ import { groupBy } from "../../../core/collections.js";
 import { edited } from "../../../core/outline.js";
 import { escapeRegExp } from "../../../core/text.js";
 import { typeByUsage, type UsagePatterns } from "../../behaviour/usage.js";
-import { childrenOf, fromParent, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, fromParent, type SyntaxNode } from "../../syntax/node.js";
 
 const USAGE_PATTERNS: UsagePatterns = [
   [/@\(/, "Function"],
@@ -22,10 +22,6 @@ const TYPE_OF_LITERAL: Readonly<Record<string, string>> = {
   false: "boolean",
   array: "unknown[]",
 };
-
-export function isFunction(node: SyntaxNode | undefined): boolean {
-  return node?.isA("function") === true;
-}
 
 /** An expression without the brackets and type assertions around it. */
 export function bare(node: SyntaxNode | undefined): SyntaxNode | undefined {
@@ -89,13 +85,15 @@ export function returnedFunction(node: SyntaxNode): Member[] {
     (child) => child.field("name")?.text,
   );
   const declared = result?.type === "identifier" ? locals.get(result.text)?.[0] : undefined;
-  const inner = [result, declared, bare(declared?.field("value"))].find(isFunction);
+  const inner = [result, declared, bare(declared?.field("value"))].find((one) => one?.isA("function"));
   if (inner) return [{ name: "", access: "call", fingerprint: "", ...signatureOf(inner) }];
   // A factory's object of functions is a class in all but name.
   return (result?.type === "object" ? result.children : []).flatMap((property): Member[] => {
     const name = (property.field("name") ?? property.field("key") ?? property).text;
     const local = property.type === "shorthand_property_identifier" ? locals.get(name)?.[0] : undefined;
-    const method = [property, bare(property.field("value")), local, bare(local?.field("value"))].find(isFunction);
+    const method = [property, bare(property.field("value")), local, bare(local?.field("value"))].find((one) =>
+      one?.isA("function"),
+    );
     const isAccessor = /^[gs]et\s/.test(property.text);
     return method && !isAccessor && /^[a-zA-Z$][\w$]*$/.test(name)
       ? [{ name, access: "call", fingerprint: "", ...signatureOf(method) }]

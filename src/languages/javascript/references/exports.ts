@@ -2,7 +2,7 @@
 
 import { type Chain, type Definition, HERE, type Module } from "../../../core/references/module.js";
 import { type Declaration, definitionOf, patternOf, Scope } from "../../references/scope.js";
-import { childrenOf, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 import { chainOf, declarationsOf, keyOf, named, parametersOf, unwrapped } from "./names.js";
 
 export function readTopLevel(root: SyntaxNode, module: Module): void {

@@ -8,7 +8,7 @@ import {
   UNKNOWN,
 } from "../../../core/references/module.js";
 import { type Declaration, patternOf, Scope } from "../../references/scope.js";
-import { childrenOf, enclosing, SyntaxNode, visitAll } from "../../syntax/node.js";
+import { childrenOf, enclosing, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { basesOf, readTopLevel } from "./exports.js";
 import { CLASS, chainOf, declarationsOf, keyOf, parametersOf, patternNames } from "./names.js";
 

@@ -2,7 +2,7 @@
 
 import { BUILT_IN, CALL, type Chain, extended, HERE, OWN_EXPORTS, UNKNOWN } from "../../../core/references/module.js";
 import { type Declaration, patternOf, type Scope } from "../../references/scope.js";
-import { childrenOf, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 
 export const CLASS = /^((abstract_)?class_declaration|class)$/;
 const TRANSPARENT = /^(parenthesized|await|non_null|satisfies|as)_expression$/;

@@ -1,7 +1,7 @@
 import type { Definition, Member, Parameter } from "../../../core/behaviour/outline.js";
 import { define, kindOfStart } from "../../behaviour/definitions.js";
 import { fingerprintOf } from "../../syntax/fingerprint.js";
-import { childrenOf, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 import { parametersOf } from "./signature.js";
 
 const PROTOCOLS =

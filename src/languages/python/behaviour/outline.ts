@@ -1,9 +1,10 @@
 import { type Definition, MAIN_CODE, type Member, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
 import { define, merged, spanOf } from "../../behaviour/definitions.js";
 import { isDocstring } from "../../syntax/literals.js";
-import { childrenOf, enclosing, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, enclosing, type SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
 import { grammar } from "../grammar.js";
+import { importsOf } from "../references/names.js";
 import { classDefinitions, decoratorsOf, undecorated } from "./classes.js";
 import { parametersOf } from "./signature.js";
 
@@ -45,7 +46,7 @@ function definitionsOf(whole: SyntaxNode, isPackage: boolean): Definition[] {
       return classDefinitions(whole, name);
     case "import_statement":
     case "import_from_statement":
-      return importsOf(node, isPackage);
+      return importDefinitions(node, isPackage);
     case "future_import_statement":
     case "pass_statement":
       return [];
@@ -83,15 +84,11 @@ function assigned(statement: SyntaxNode): Definition | null {
     : define(statement, { ...known, kind: "value", alias, isState: !/[A-Z]/.test(name) || EMPTY.test(alias ?? "") });
 }
 
-function importsOf(node: SyntaxNode, isPackage: boolean): Definition[] {
-  const from = node.field("module_name")?.text ?? "";
-  if (node.children.some(({ type }) => type === "wildcard_import"))
-    return [define(node, { name: MODULE_CODE, kind: "import" })];
-  return node.fields("name").flatMap((imported) => {
-    const original = (imported.field("name") ?? imported).text;
-    const name = imported.field("alias")?.text ?? original.replace(/\..*/, "");
-    return define(imported, { name, kind: "import", isPublic: isPackage, fingerprint: `${from} ${original}` });
-  });
+function importDefinitions(statement: SyntaxNode, isPublic: boolean): Definition[] {
+  if (statement.firstDescendant("wildcard_import")) return [define(statement, { name: MODULE_CODE, kind: "import" })];
+  return importsOf(statement).map(({ local, needs, node }) =>
+    define(node, { name: local, kind: "import", isPublic, fingerprint: [needs.from, ...needs.names].join(" ") }),
+  );
 }
 
 function returnedFunction(node: SyntaxNode): Member[] {

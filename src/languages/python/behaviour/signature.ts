@@ -1,6 +1,6 @@
 import type { Parameter } from "../../../core/behaviour/outline.js";
 import { typeByUsage, type UsagePatterns } from "../../behaviour/usage.js";
-import { childrenOf, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 
 const USAGE_PATTERNS: UsagePatterns = [
   [/@\(/, "Callable"],

@@ -8,7 +8,7 @@ import {
   UNKNOWN,
 } from "../../../core/references/module.js";
 import { type Declaration, definitionOf, patternOf, Scope } from "../../references/scope.js";
-import { childrenOf, SyntaxNode, visitAll } from "../../syntax/node.js";
+import { childrenOf, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { chainOf, declarationsIn, importsOf, OPENS_SCOPE, parametersOf, valueOfAssignment } from "./names.js";
 
 const LOOKS_UP = /^(getattr|hasattr|setattr|delattr)$|\.(setattr|delattr|object|spy)$/;

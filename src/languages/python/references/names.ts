@@ -2,7 +2,7 @@
 
 import { BUILT_IN, CALL, type Chain, extended, HERE, UNKNOWN } from "../../../core/references/module.js";
 import { type Declaration, patternOf, type Scope } from "../../references/scope.js";
-import { childrenOf, SyntaxNode } from "../../syntax/node.js";
+import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 
 export const OPENS_SCOPE = /^(function_definition|class_definition|lambda|\w+_comprehension|generator_expression)$/;
 const BINDS_ALONE = /^(as_pattern_target|named_expression|type_alias_statement)$/;
@@ -50,14 +50,14 @@ export function valueOfAssignment(node: SyntaxNode, scope: Scope): Chain {
 }
 
 /** Each name of an import statement, with what must exist for the statement to succeed. */
-export function importsOf(node: SyntaxNode): { local: string; chain: Chain; needs: Chain; node: SyntaxNode }[] {
-  const module = node.field("module_name")?.text;
-  return node.fields("name").flatMap((item) => {
-    const name = (item.field("name") ?? item).text;
+export function importsOf(statement: SyntaxNode): { local: string; chain: Chain; needs: Chain; node: SyntaxNode }[] {
+  const module = statement.field("module_name")?.text;
+  return statement.fields("name").map((node) => {
+    const name = (node.field("name") ?? node).text;
     const needs: Chain = module === undefined ? { from: name, names: [] } : { from: module, names: [name] };
-    const local = item.field("alias")?.text ?? name.split(".")[0] ?? name;
-    const chain = module === undefined && !item.field("alias") ? { from: local, names: [] } : needs;
-    return [{ local, chain, needs, node: item }];
+    const local = node.field("alias")?.text ?? name.split(".")[0] ?? name;
+    const chain = module === undefined && !node.field("alias") ? { from: local, names: [] } : needs;
+    return { local, chain, needs, node };
   });
 }
 
