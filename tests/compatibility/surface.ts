@@ -5,10 +5,10 @@ import { parse } from "yaml";
 import { EXIT } from "../../src/cli/exit-codes.js";
 import { TOOLS } from "../../src/editor/mcp/tools.js";
 import * as library from "../../src/index.js";
-import { syntaxOf } from "../support/syntax.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { allCommands } from "../support/commands.js";
 import { staffedProject, startServer } from "../support/server.js";
+import { syntaxOf } from "../support/syntax.js";
 
 const read = (...path) => readFileSync(join(PACKAGE_ROOT, ...path), "utf8");
 
