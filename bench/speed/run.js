@@ -83,7 +83,6 @@ const MEASURES = {
     },
   },
   "a tree already judged": {
-    reach: "at most 8",
     repeats: 4,
     pair() {
       const [project, store] = [suite("judged"), newStore()];
@@ -91,12 +90,10 @@ const MEASURES = {
     },
   },
   "cbc --help": {
-    reach: "at most 2.5",
     repeats: 4,
     pair: () => [() => timed([process.execPath, beside("../../bin/cbc.js"), "--help"]), bareNode],
   },
   "calculator, nothing cached": {
-    reach: "at most 3",
     pair() {
       const { root, task } = calculator(join(scratch, "cold"));
       return [
@@ -106,7 +103,6 @@ const MEASURES = {
     },
   },
   "calculator with 20,000 more files, warm": {
-    reach: "at most 1.3",
     pair: () =>
       [20_000, 0].map((moreFiles) => {
         const [{ task }, store] = [calculator(join(scratch, `warm-${moreFiles}`), moreFiles), newStore()];
@@ -143,7 +139,7 @@ try {
     rows[name] = { ratio: median(times.map(([a, b]) => a / b)), reach, seconds, against };
     console.error(name, rows[name]);
   }
-  console.table({ ...rows, "peak memory of cbc itself, MB": { ratio: Math.round(peakMegabytes), reach: "under 200" } });
+  console.table({ ...rows, "peak memory of cbc itself, MB": { ratio: Math.round(peakMegabytes) } });
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

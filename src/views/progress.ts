@@ -92,8 +92,8 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       case "change_separated":
         return [{ text: `  ${event.verification.status} on ${shortId(event.base)}, without your uncommitted work` }];
       case "run_interrupted":
-        // Any other reason is an error, which is shown as one.
-        return /^(interrupted|stopped by)/.test(event.reason) ? [{ text: "Interrupted." }] : [];
+        // An error is printed by whoever catches it.
+        return event.on_request ? [{ text: "Interrupted." }] : [];
       default: {
         const text = forgeProgress(event);
         return text === null ? [] : [{ text: inert(text) }];

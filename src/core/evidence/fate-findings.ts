@@ -1,16 +1,13 @@
 import { groupBy } from "../collections.js";
 import type { TestSource } from "../outline.js";
 import { firstLine, listed, plural } from "../text.js";
-import { type Finding, finding } from "../verdict/finding.js";
+import { type Finding, finding, HOW_TO_DECLARE } from "../verdict/finding.js";
 import { hasFailed, titleOf } from "../verdict/test-run.js";
 import { type Comparison, mayChange } from "./comparison.js";
 import { failingLines, headline, nameFor } from "./failures.js";
 import type { Fate, Muting } from "./fates.js";
 import { expectations } from "./rewording.js";
 import type { Suite } from "./suite.js";
-
-const DECLARE =
-  "If that change of behaviour is meant, the operator can declare it with --may-change-test, or may_change_tests in the task.";
 
 const MUTINGS: Record<Exclude<Muting, "skipped by the code">, string> = {
   removed: "was removed",
@@ -72,7 +69,7 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
     });
   }
   if (check.origin === "oracle" && !isDeclared) {
-    const hint = `An oracle is judged with its own files as they were. Fix the code. ${DECLARE}`;
+    const hint = `An oracle is judged with its own files as they were. Fix the code. ${HOW_TO_DECLARE}`;
     return finding(fate.is === "muted" ? "test-muted" : "oracle-fails", `As it was written, ${fails}.`, {
       ...about,
       hint,
@@ -98,7 +95,7 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
   const isExcused = isDeclared || (contract.intent === "change" && hasFailed(test));
   return finding("test-muted", `${fails}, and ${MUTINGS[fate.how]}.`, {
     ...about,
-    ...(isExcused ? { effect: "risk_high" } : { hint: `Restore the test, and fix the code. ${DECLARE}` }),
+    ...(isExcused ? { effect: "risk_high" } : { hint: `Restore the test, and fix the code. ${HOW_TO_DECLARE}` }),
   });
 }
 

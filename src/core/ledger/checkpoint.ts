@@ -26,7 +26,7 @@ export interface Standing {
   /** Null if it is gone or cannot be read. */
   head: Head | null;
   key: PublicKey | null;
-  /** False only for a store that shows no trace of ever having had a key. */
+  /** False for a new, empty store, and for a team's, which keeps no head. */
   expectsHead: boolean;
 }
 

@@ -137,7 +137,8 @@ export const Fact = z.discriminatedUnion("type", [
   fact("delivery_started", { tree: z.string() }),
   fact("change_delivered", { tree: z.string(), commit: z.string(), branch: z.string().nullable() }),
   fact("run_suspended", { state: TaskState.extract(["queued", "waiting_human"]), reason: z.string() }),
-  fact("run_interrupted", { reason: z.string() }),
+  /** `on_request` is set if a person or a signal ended the run, and not an error. */
+  fact("run_interrupted", { reason: z.string(), on_request: z.boolean().optional() }),
   fact("run_settled", { state: TaskState, reason: z.string().optional(), resumes_at: z.iso.datetime().optional() }),
   /** A job on GitHub Actions was asked for. It will have the ticket in its title. */
   fact("job_dispatched", { ticket: z.string() }),

@@ -29,7 +29,7 @@ export interface Notary {
   standing(): Promise<Standing>;
   /** The signatures of `count` events from `seq` on. An event that has none gets null. */
   checkpoints(seq: number, count: number): Promise<(string | null)[]>;
-  /** Makes the key, and signs the ledger as it is, if it never had one. Null if the key is lost. */
+  /** Makes the key if the store is new. Null if the key is lost. */
   key(): Promise<SigningKey | null>;
   /** Puts the key and its signatures aside, and signs the ledger as it is with a new one. */
   rekey(): Promise<void>;

@@ -1,7 +1,7 @@
 // What a Stop hook remembers of an agent's conversation, and whether it lets the agent stop.
 import { z } from "zod";
 import { firstLine, listed, plural } from "../text.js";
-import { blocks, type Finding, placeOf } from "../verdict/finding.js";
+import { blocks, type Finding, HOW_TO_DECLARE, placeOf } from "../verdict/finding.js";
 import type { Risk } from "../verdict/risk.js";
 import { authorCanMend, type Verification } from "../verdict/verdict.js";
 import { DECLINE, describeAll, reasonForDeclining } from "./prompt.js";
@@ -97,7 +97,7 @@ export function ruleOnJudged(conversation: Conversation, tree: string, run: Judg
 
 /** A hook takes no flags, so an agent is not told of one. */
 function withoutFlags(found: Finding): Finding {
-  return { ...found, hint: found.hint?.replace(/[^.]*--may-change-test[^.]*\./g, "").trim() };
+  return { ...found, hint: found.hint?.replace(HOW_TO_DECLARE, "").trim() };
 }
 
 /** With no verdict the agent is sent back once, since it may be the cause, and so that it does not claim success. */

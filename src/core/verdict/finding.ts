@@ -93,6 +93,10 @@ export function finding(rule: Rule, message: string, more: Partial<Omit<Finding,
   };
 }
 
+/** The end of a hint about a test that the change contradicts. */
+export const HOW_TO_DECLARE =
+  "If that change of behaviour is meant, the operator can declare it with --may-change-test, or may_change_tests in the task.";
+
 /** Whether the finding stands between the change and VERIFIED. */
 export function blocks({ effect }: Finding): boolean {
   return Effect.options.indexOf(effect) <= Effect.options.indexOf("unproven_operator");

@@ -93,7 +93,7 @@ async function ofOneKey(found: Chain, options: LedgerOptions, inspect: Inspect):
   const { last, broken } = await auditChain(chain, sha256, inspect);
   const { head, key } = chain;
   const signed = head && key && { key_id: key.id, pinned: pinned !== null, at: head.at, hash: last.hash };
-  return { last, broken, signed, not_shown: gapsIn(chain, options, last.seq) };
+  return { last, broken, signed, not_shown: gapsIn(chain, options) };
 }
 
 async function ofTeam(chain: Chain, options: LedgerOptions, inspect: Inspect, configured: Trusted): Promise<Findings> {
@@ -122,9 +122,8 @@ function gapOfExport(head: Chain["head"]): string {
   return `What happened after ${head?.at}, and the prompts, diffs and logs that the events name.`;
 }
 
-function gapsIn({ head }: Chain, { file, key }: LedgerOptions, events: number): string[] {
-  if (!head)
-    return events === 0 ? [] : ["That it was never cut or rewritten: this store is not signed until its next event."];
+function gapsIn({ head }: Chain, { file, key }: LedgerOptions): string[] {
+  if (!head) return [];
   const source = file === undefined ? "the store" : "the file";
   return [
     key === undefined &&

@@ -142,7 +142,7 @@ function afterInterrupt(run: RunState, suspension: FactOf<"run_suspended"> | nul
   const reason = suspension?.reason ?? "interrupted";
   return hasChange(run)
     ? { type: "run_suspended", state: "waiting_human", reason }
-    : { type: "run_interrupted", reason };
+    : { type: "run_interrupted", reason, on_request: true };
 }
 
 /** Tells the operator's hooks, once for each wait. A crash in between tells them again. */
