@@ -76,9 +76,7 @@ const LANGUAGE_FOLDER = /^languages\/(python|javascript|go|rust|java|shell)\//;
 const linesOutsideLanguages = (pattern, isExempt) =>
   files
     .filter(({ path }) => !LANGUAGE_FOLDER.test(path) && !isExempt(path))
-    .flatMap(({ path, text }) =>
-      text.split("\n").flatMap((line) => (pattern.test(line) ? `${path}: ${line.trim()}` : [])),
-    );
+    .flatMap(({ path, text }) => text.split("\n").flatMap((line) => (pattern.test(line) ? { path, line } : [])));
 
 test("outside its folder, nothing compares with a language's name", () => {
   const name = '"(python|javascript|typescript|tsx|go|rust|java|shell|bash)"';

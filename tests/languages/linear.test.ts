@@ -191,7 +191,7 @@ test("any nesting is either analysed or refused", () => {
     fc.asyncProperty(fc.constantFrom("a.ts", "a.py", "a.go", "a.rs", "A.java"), nested, async (path, code) => {
       const text = FORMS[path].around.replace("@", code);
       const error = await withParseSession(undefined, () => expectAnalysed(path, text)).catch((thrown) => thrown);
-      expect(error === undefined || error instanceof UnreadableSourceError, String(error)).toBe(true);
+      expect(error instanceof UnreadableSourceError ? undefined : error).toBeUndefined();
     }),
     { numRuns: 20 },
   );
