@@ -79,9 +79,10 @@ function refuseLargeValue(yaml: Yaml): void {
     // An anchor that holds an alias of itself has no end.
     if (anchor) anchors.set(anchor, { values: Number.POSITIVE_INFINITY, characters: 0, height: 0 });
     const own = { values: 1, characters: isScalar(node) ? (node.source?.length ?? 0) : 0, height: 0 };
-    let { values, characters, height } = (isAlias(node) && anchors.get(node.source)) || own;
-    total.values += values;
-    total.characters += characters;
+    const size = (isAlias(node) && anchors.get(node.source)) || own;
+    let { height } = size;
+    total.values += size.values;
+    total.characters += size.characters;
     total.aliases += Number(isAlias(node));
 
     const refuse = (what: string): UsageError => yaml.fault(startOf(node), `the file has more than ${what}`, SHORTEN);

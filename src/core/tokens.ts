@@ -31,10 +31,12 @@ export function suspensionAfterRevoking(
   return { type: "run_suspended", state: "waiting_human", reason: `${request?.by} asked for it, and is revoked` };
 }
 
-function requestIn(event: LedgerEvent): { by: unknown; seq: number }[] {
+function requestIn(event: LedgerEvent): { by: string; seq: number }[] {
   switch (event.type) {
     case "task_created":
-      return [{ by: event.metadata.submitted_by, seq: event.seq }];
+      return typeof event.metadata.submitted_by === "string"
+        ? [{ by: event.metadata.submitted_by, seq: event.seq }]
+        : [];
     case "task_released":
     case "task_resumed":
     case "goal_changed":

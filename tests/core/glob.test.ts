@@ -15,7 +15,7 @@ test("globs match what picomatch matches, and what is below it", () => {
     const compared = paths.filter(
       (path) => !glob.endsWith("/**") || reference(path) || !matcher([glob.replace(/(\/\*\*)+$/, "")])(path),
     );
-    expect(compared.filter(matcher([glob])), glob).toEqual(compared.filter((path) => reference(path)));
+    expect([glob, compared.filter(matcher([glob]))]).toEqual([glob, compared.filter((path) => reference(path))]);
   }
 });
 

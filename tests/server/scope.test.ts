@@ -1,7 +1,6 @@
 import { afterAll, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
 import { runEvents } from "../../src/library/runs/run-record.js";
-import { holderOfToken } from "../../src/library/team/tokens.js";
 import { eventsIn, startServer, TOKEN } from "../support/server.js";
 import { FIX, shellProject } from "../support/shell-project.js";
 
@@ -21,30 +20,30 @@ test("no route shows or changes a run of a repository that the server does not l
   const { patch } = (await runEvents(theirs.run_id, options)).find((event) => "patch" in event);
   const { seq: head } = (await cbc.events(0, options)).at(-1);
   const bodies = { goal: { goal: "Another goal" }, tasks: { goal: "A goal", repository: unlisted.root } };
-  let walked = 0;
+  const signs = new RegExp(`${theirs.run_id}|${unlisted.root}|Unlisted`, "i");
+  const answers = [];
+  async function textOf(response) {
+    if (response.headers.get("content-type") !== "text/event-stream") return response.text();
+    const { seq } = await cbc.addToken(`marks-the-end-${answers.length}`, "viewer", options);
+    return JSON.stringify(await eventsIn(response, seq));
+  }
   for (const [route, methods] of Object.entries(paths)) {
     for (const method of Object.keys(methods)) {
       for (const id of route.includes("{id}") ? [theirs.run_id, theirs.task_id] : [null]) {
         const body = method === "post" ? JSON.stringify(bodies[route.split("/").at(-1)] ?? {}) : undefined;
         const path = route.replace("{id}", id).replace("{hash}", patch) + (route === "/ledger" ? "?limit=1000" : "");
         const response = await server.call(path, { method, body, headers: { "content-type": "application/json" } });
-        walked++;
-        // With no mirror set, that route refuses before it looks for the run.
-        if (id) expect([route, response.status]).toEqual([route, route.endsWith("/mirror") ? 409 : 404]);
-        else if (route === "/events") {
-          const { token } = await cbc.addToken("marks-the-end", "viewer", options);
-          const { seq } = await holderOfToken(token, options);
-          expect(new Set((await eventsIn(response, seq)).map(({ task_id }) => task_id))).toEqual(
-            new Set([ours.task_id, ""]),
-          );
-        } else if (response.ok)
-          expect(await response.text(), route).not.toMatch(
-            new RegExp(`${theirs.run_id}|${unlisted.root}|Unlisted`, "i"),
-          );
+        answers.push({ route, id, status: response.status, text: response.ok ? await textOf(response) : "" });
       }
     }
   }
-  expect(walked).toBeGreaterThan(50);
+  expect(answers.length).toBeGreaterThan(50);
+  expect(answers.filter(({ text }) => signs.test(text))).toEqual([]);
+  expect(answers.find(({ route }) => route === "/events").text).toContain(ours.run_id);
+  // With no mirror set, that route refuses before it looks for the run.
+  expect(answers.filter(({ id, route, status }) => id && status !== (route.endsWith("/mirror") ? 409 : 404))).toEqual(
+    [],
+  );
   expect((await cbc.events(head, options)).filter(({ task_id }) => task_id !== "")).toEqual([]);
 });
 
