@@ -1,5 +1,7 @@
 // One reader of the ledger for all clients. Each has only a cursor, so a slow one costs no memory and holds up nobody.
+
 import { EventEmitter, once } from "node:events";
+import { publicEvent } from "../core/ledger/attestation.js";
 import { events, type LedgerEvent, type Options } from "../index.js";
 
 /** An event, and its text in a stream: made once, however many clients there are. */
@@ -12,7 +14,7 @@ const KEPT_FRAMES = 2000;
 const PAGE = 200;
 
 export function frameOf(event: LedgerEvent): Frame {
-  return { event, bytes: Buffer.from(`id: ${event.seq}\ndata: ${JSON.stringify(event)}\n\n`) };
+  return { event, bytes: Buffer.from(`id: ${event.seq}\ndata: ${JSON.stringify(publicEvent(event))}\n\n`) };
 }
 
 export class Tail {

@@ -14,7 +14,7 @@ const read = (path) => readFileSync(join(PACKAGE_ROOT, path), "utf8");
 const DOCS = readdirSync(join(PACKAGE_ROOT, "docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
-const PAGES = ["README.md", "CONTRIBUTING.md", "SECURITY.md", ...DOCS];
+const PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", ...DOCS];
 
 /** Each match in each page that `isRight` refuses. */
 const wrong = (pattern, isRight) =>

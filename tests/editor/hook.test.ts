@@ -35,6 +35,7 @@ describe("the ruling", () => {
   test("repeats its warning while the files stay as they were, and blocks again when they change", () => {
     expect(ruleOnKnown(givenUp(), "tree", "base").answer.forPerson).toContain("NOT verified");
     expect(ruleOnKnown(givenUp(), "other", "base")).toBeNull();
+    expect(ruleOnKnown({ ...givenUp(), inputs: "old packages" }, "tree", "base", "new packages")).toBeNull();
     expect(stop(givenUp(), BROKEN).answer.forAgent).toBeDefined();
   });
 

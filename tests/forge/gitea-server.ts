@@ -22,6 +22,7 @@ HTTP_ADDR = ${folder}/socket
 ROOT_URL = ${url}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL

@@ -22,6 +22,27 @@ describe.runIf(has(GITEA))("Gitea", () => {
 
   forgeContract(() => server);
 
+  test.runIf(has("git-lfs"))(
+    "a git-lfs file is pushed with its object, and uncommitted work is not pushed",
+    async () => {
+      const files = { ".gitattributes": "*.dat filter=lfs diff=lfs merge=lfs -text\n" };
+      const project = await hostedProject(server, { delivery: "pull-request", files });
+      project.write({ "draft.txt": "private\n" });
+      const { delivery } = await project.solve(`${FIX}; echo table > sums.dat`);
+      const [branch] = (await project.remoteBranches()).filter((name) => name !== "main");
+
+      project.git("lfs", "install", "--local");
+      await project.online("fetch", "--quiet", "origin");
+      await project.online("checkout", "--quiet", branch);
+      expect(project.git("rev-parse", "HEAD")).toBe(delivery.commit);
+      expect(project.git("diff", "--name-only", "main", branch)).toBe("add.sh\nsums.dat");
+      expect([project.git("show", "HEAD:sums.dat"), project.read("sums.dat")]).toEqual([
+        expect.stringMatching(/^version https/),
+        "table\n",
+      ]);
+    },
+  );
+
   test("a run that fails is remediated, verified, offered and merged, with nobody involved", async () => {
     const isolation = canIsolate ? "required" : "off";
     const forge = { merge_without_isolation: !canIsolate };

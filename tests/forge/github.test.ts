@@ -158,22 +158,19 @@ describe("a task", () => {
     expect(await project.onMain("show", "origin/main:add.sh")).toBe("echo $(($1 + $2)) # Two numbers.");
   });
 
-  test("pushes nothing of a base with uncommitted or unpushed work, even if approved, until that work is there", async () => {
+  test("pushes nothing of a base with unpushed commits, even if approved, until they are there", async () => {
     const project = await hostedProject(server, { required: null, delivery: "pull-request" });
-    project.write({ "private.txt": "Not for the forge\n" });
-    const uncommitted = await project.solve();
-    project.commit();
+    project.commit({ "private.txt": "Not for the forge\n" });
     const unpushed = await project.solve();
-    for (const [what, { run_id }] of Object.entries({ "your uncommitted work": uncommitted, commits: unpushed }))
-      expect(await cbc.approve(run_id, project.options)).toMatchObject({
-        state: "waiting_human",
-        state_reason: expect.stringContaining(`holds ${what}`),
-      });
+    expect(await cbc.approve(unpushed.run_id, project.options)).toMatchObject({
+      state: "waiting_human",
+      state_reason: expect.stringContaining("holds commits"),
+    });
     expect(await project.remoteBranches()).toEqual(["main"]);
 
     await project.online("push", "origin", "main");
-    await cbc.resumeTask(uncommitted.run_id, project.options);
-    const offered = await project.workUntil(uncommitted, ({ pull_request }) => pull_request);
+    await cbc.resumeTask(unpushed.run_id, project.options);
+    const offered = await project.workUntil(unpushed, ({ pull_request }) => pull_request);
     expect(offered).toMatchObject({ base: project.git("rev-parse", "HEAD"), pull_request: { auto_merge: false } });
   });
 

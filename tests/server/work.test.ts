@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "vitest";
+import { verify } from "../../src/index.js";
 import { Run, RunPage } from "../../src/server/shapes.js";
 import { SHAPES, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";
 import { eventsIn, staffedProject, startServer } from "../support/server.js";
@@ -80,4 +81,17 @@ test("a paused queue holds tasks, each control applies, and lists come in pages"
   expect((await server.post("/queue/stop")).body.queue.state).toBe("stopped");
   expect((await server.post("/queue/resume")).body.queue.state).toBe("open");
   expect((await server.get("/ledger/verification")).body).toMatchObject({ intact: true, first_break: null });
+});
+
+test("no event shows a secret that was written into a check", async () => {
+  const secret = "invented_Qw82Lk40Zp";
+  const { run_id } = await verify({ ...project.options, checks: [`API_TOKEN=${secret} true`] });
+  const replies = [
+    await followed(run_id),
+    await server.get(`/runs/${run_id}/events`),
+    await server.get("/ledger?limit=1000"),
+  ];
+  for (const reply of replies)
+    expect(JSON.stringify(reply).match(/API_TOKEN=[^ ]+ true/g)).toContain("API_TOKEN=[redacted] true");
+  expect(JSON.stringify(replies)).not.toContain(secret);
 });

@@ -129,3 +129,17 @@ export function publicTerms(contract: Contract, redact: Redactor): JudgingTerms 
   const terms = JudgingTerms.parse({ ...contract, ...contract.environment });
   return redactFreeText(terms, publicRedactor(contract, redact), true);
 }
+
+/** An event as a server shows it. Its hash no longer fits where a secret was hidden. */
+export function publicEvent(event: LedgerEvent): LedgerEvent {
+  // A row that was tampered with may lack anything.
+  const contract = "contract" in event ? Contract.safeParse(event.contract).data : undefined;
+  if (!contract || !("contract" in event)) return event;
+  const { checks, analysis, environment } = event.contract;
+  const hidden = redactFreeText(
+    { checks, analysis, environment },
+    publicRedactor(contract, (text) => text),
+    true,
+  );
+  return { ...event, contract: { ...event.contract, ...hidden } };
+}

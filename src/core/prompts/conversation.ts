@@ -18,6 +18,8 @@ export const Conversation = z.object({
   blocked: z.string().nullable(),
   /** The tree on which it was last let go, and what the person was told if that was not VERIFIED. */
   left: z.object({ tree: z.string(), warning: z.string().nullable() }).nullable(),
+  /** The fingerprint of what the checks read besides the tree, when it was last judged. */
+  inputs: z.string().optional(),
 });
 export type Conversation = z.infer<typeof Conversation>;
 
@@ -53,9 +55,15 @@ export function prompted(conversation: Conversation, now: { base: Conversation["
 }
 
 /** The ruling on a tree that needs no judging, or null if it does. */
-export function ruleOnKnown(conversation: Conversation, tree: string, baseTree: string): StopRuling | null {
+export function ruleOnKnown(
+  conversation: Conversation,
+  tree: string,
+  baseTree: string,
+  inputs: string,
+): StopRuling | null {
   if (tree === baseTree) return letGo(conversation, tree, null);
-  return conversation.left?.tree === tree ? letGo(conversation, tree, conversation.left.warning) : null;
+  const { left } = conversation;
+  return left?.tree === tree && conversation.inputs === inputs ? letGo(conversation, tree, left.warning) : null;
 }
 
 export function ruleOnJudged(conversation: Conversation, tree: string, run: Judged, lastWords: string): StopRuling {

@@ -17,7 +17,7 @@ import { shortId } from "../../views/style.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
-import { judgeExisting } from "./verify.js";
+import { fingerprintFor, judgeExisting } from "./verify.js";
 
 export interface ConversationOptions extends Options {
   /** Any folder of the repository. A conversation stays with the one in which it was first heard of. */
@@ -68,14 +68,15 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
     const { commit, leftOut } = await commitOfCheckout(project.objectStore);
     const head = await project.repository.revision(commit);
 
+    const title = `Verify ${shortId(head.commit)} before the agent stops`;
+    const terms = {
+      task: Task.parse({ prompt: title, title }),
+      overrides: {},
+      folder: "",
+      base: { ...base, leftOut },
+    };
+
     async function judged(): Promise<StopRuling> {
-      const title = `Verify ${shortId(head.commit)} before the agent stops`;
-      const terms = {
-        task: Task.parse({ prompt: title, title }),
-        overrides: {},
-        folder: "",
-        base: { ...base, leftOut },
-      };
       const result = await judgeExisting(session, project, terms, head.commit, { passes: "reused" });
       options.signal?.throwIfAborted();
       return result.decision === null && deadline.aborted
@@ -84,8 +85,9 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
     }
 
     const { tree: baseTree } = await project.repository.revision(base.commit);
-    const ruling = ruleOnKnown(conversation, head.tree, baseTree) ?? (await judged());
-    remember(session, id, ruling.conversation);
+    const inputs = head.tree === baseTree ? "" : await fingerprintFor(session, project, terms);
+    const ruling = ruleOnKnown(conversation, head.tree, baseTree, inputs) ?? (await judged());
+    remember(session, id, { ...ruling.conversation, inputs });
     return ruling.answer;
   });
 }

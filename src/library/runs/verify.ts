@@ -85,3 +85,14 @@ export async function judgeExisting(
   const equip: MakePorts = (own) => portsFor(own, project, contract, existingChange(tree), { passes });
   return start(order ? bundling(session, project) : session, terms.task, contract, equip, order);
 }
+
+/** Changes with anything besides the tree that `judgeExisting` would have the checks read. */
+export async function fingerprintFor(
+  session: Session,
+  project: OpenProject,
+  terms: Omit<Terms, "agent" | "advisory">,
+): Promise<string> {
+  const silent = { ...session, options: { ...session.options, onNotice: undefined } };
+  const contract = await draftContract(silent, project, { ...terms, agent: EXISTING, advisory: true });
+  return portsFor(silent, project, contract, existingChange(contract.base)).workspaces.fingerprint();
+}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { publicEvent } from "../../core/ledger/attestation.js";
 import { events, type LedgerEvent, verifyLedger } from "../../index.js";
 import { ledgerHead } from "../../library/queries/follow.js";
 import { Event, LedgerReport } from "../shapes.js";
@@ -23,7 +24,7 @@ export const ledger: Routes = (app, { options, visible, keep }) => {
         found.push(...page.filter(await visible(page)));
         cursor = page.at(-1)?.seq ?? cursor;
       }
-      return c.json({ events: found.slice(0, limit), head: await ledgerHead(options) }, 200);
+      return c.json({ events: found.slice(0, limit).map(publicEvent), head: await ledgerHead(options) }, 200);
     },
   );
 

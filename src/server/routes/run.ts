@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { publicEvent } from "../../core/ledger/attestation.js";
 import { logs, show } from "../../index.js";
 import { redactedDiff } from "../../library/queries/diff.js";
 import { runEvents, runText } from "../../library/runs/run-record.js";
@@ -28,7 +29,7 @@ export const run: Routes = (app, { options }) => {
       summary: "A run's events, oldest first",
       responses: json(z.object({ events: z.array(Event) })),
     },
-    async (c) => c.json({ events: await runEvents(c.req.valid("param").id, options) }, 200),
+    async (c) => c.json({ events: (await runEvents(c.req.valid("param").id, options)).map(publicEvent) }, 200),
   );
 
   app.openapi(
