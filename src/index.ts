@@ -1,15 +1,15 @@
 // The library: a function for each command, what the user docs name, and the types of their options and results.
 export type { HookedAgent } from "./agents/hook-settings.js";
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
-export type { Comparison } from "./core/comparison.js";
 export type { Intent } from "./core/contract.js";
 export { UsageError } from "./core/errors.js";
+export type { ExperimentResults } from "./core/experiment.js";
 export type { Statement } from "./core/ledger/attestation.js";
 export type { LedgerEvent, TaskState } from "./core/ledger/events.js";
 export type { AutonomyMap, MappedFile } from "./core/map/autonomy-map.js";
 export type { Review } from "./core/prompts/review.js";
 export type { QueueState } from "./core/queue/queue.js";
-export type { Admission } from "./core/run/admission.js";
+export type { CiDecision } from "./core/run/ci-decision.js";
 export type { TaskControl } from "./core/run/controls.js";
 export type { Usage } from "./core/run/usage.js";
 export type { Finding, Rule } from "./core/verdict/finding.js";
@@ -22,7 +22,7 @@ export { type BacktestOptions, backtest } from "./library/experiments/backtest.j
 export { type Compared, type CompareOptions, compare } from "./library/experiments/compare.js";
 export { attestation } from "./library/ledger/attestation.js";
 export { exportLedger } from "./library/ledger/export.js";
-export { type GcOptions, gc, type Swept } from "./library/ledger/gc.js";
+export { type GcOptions, type GcResult, gc } from "./library/ledger/gc.js";
 export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./library/ledger/keys.js";
 export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger/ledger.js";
 export { type ReportOptions, report, type WrittenReport, writeReport } from "./library/ledger/report.js";
@@ -62,7 +62,7 @@ export { type VerifyOptions, verify } from "./library/runs/verify.js";
 export { type ScanOptions, scan } from "./library/scan/scan.js";
 export type { ControlOptions } from "./library/session/person.js";
 export type { Options } from "./library/session/session.js";
-export { type Diagnosis, doctor } from "./library/setup/doctor.js";
+export { type DoctorItem, doctor } from "./library/setup/doctor.js";
 export { type HookOptions, installPrePushHook, uninstallPrePushHook } from "./library/setup/git-hook.js";
 export { type Initialised, type InitOptions, init } from "./library/setup/init.js";
 export { installStopHook, type StopHookOptions, uninstallStopHook } from "./library/setup/stop-hook.js";

@@ -4,7 +4,7 @@ import { addUsage, NO_USAGE, type Usage } from "../core/run/usage.js";
 import { findProgram } from "../system/process/process.js";
 import { findSandbox } from "../system/process/sandbox.js";
 import { permittedCommands } from "./permitted-commands.js";
-import type { AgentProgram, EventReader, Setting } from "./program.js";
+import type { AgentProgram, EventReader, LaunchSettings } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
 /** Of the year 9999. A `Date` refuses to print one much later. */
@@ -144,7 +144,7 @@ function asReviewer(schema: object): string[] {
   ];
 }
 
-async function asBuilder({ spec: { tools }, assignment, workspace }: Setting): Promise<string[]> {
+async function asBuilder({ spec: { tools }, assignment, workspace }: LaunchSettings): Promise<string[]> {
   // The tests that it runs are its own code. With no sandbox, ours or its own, it gets no shell.
   const hasShell = tools.includes("shell") && (workspace.isolated || (await hasOwnSandbox(workspace.env.PATH)));
   const shellRules = permittedCommands(assignment.contract).flatMap((command) => [

@@ -7,7 +7,7 @@ import type { Command, Exit } from "../core/ports/workspace.js";
 import { realPath } from "../system/files.js";
 import { findProgram } from "../system/process/process.js";
 import { installationOf, pickVariables } from "../system/toolchains.js";
-import { lendLogin, loginFolder } from "./login.js";
+import { copyLogin, loginFolder } from "./login.js";
 import { type AgentProgram, timeoutOf, type Variables } from "./program.js";
 import { reportOf } from "./report.js";
 
@@ -32,7 +32,7 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
   return (assignment) =>
     assignment.workspaces.use(assignment.answerSchema ? "review" : "author", assignment.parent, async (workspace) => {
       // Without a sandbox the login stays where it is: on macOS it is in the keychain, under that folder's name.
-      const login = workspace.isolated ? lendLogin(program.login, variables, workspace.scratch) : null;
+      const login = workspace.isolated ? copyLogin(program.login, variables, workspace.scratch) : null;
       const confined: Omit<Command, "argv"> = {
         cwd: assignment.contract.folder,
         env: { ...pickVariables(variables, isOwn), ...login?.env },

@@ -6,12 +6,12 @@ import { z } from "zod";
 import { messageOf, UsageError } from "../core/errors.js";
 import { namesInFolder, readIfPresent, realPath, writeAtomically } from "../system/files.js";
 
-export type Moment = "start" | "prompt" | "stop";
+export type HookEvent = "start" | "prompt" | "stop";
 
 interface HookDialect {
   /** Below the project's root. */
   file: string;
-  events: Record<Moment, string>;
+  events: Record<HookEvent, string>;
   timeoutUnitsPerSecond: number;
   /** What it takes for the hook to run. */
   note: string;

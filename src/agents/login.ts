@@ -15,14 +15,14 @@ export function loginSeen(login: Login, variables: Variables): string | null {
   return login.keys.find((name) => variables[name]) ?? files.find(existsSync) ?? null;
 }
 
-export interface LentLogin {
+export interface LoginCopy {
   env: Record<string, string>;
   /** Hands back tokens that were refreshed meanwhile: the old ones may no longer work. */
   giveBack(): void;
 }
 
 /** Copies the login alone into `scratch`, so that a sandbox sees none of the user's history, memory or other settings. */
-export function lendLogin(login: Login, variables: Variables, scratch: string): LentLogin {
+export function copyLogin(login: Login, variables: Variables, scratch: string): LoginCopy {
   const theirs = loginFolder(login, variables);
   const root = join(scratch, "login");
   const ours = join(root, login.belowVariable);

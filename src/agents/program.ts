@@ -16,7 +16,7 @@ export interface AgentProgram {
   takes(variable: string, loginFolder: string): boolean;
   /** Whether these variables have each call billed. If not, a subscription pays, and the cost is notional. */
   isMetered?(variables: Variables): boolean;
-  launch(setting: Setting): Promise<Invocation>;
+  launch(setting: LaunchSettings): Promise<Invocation>;
   /** A fresh reader for one run's events. */
   reader(): EventReader;
 }
@@ -34,7 +34,7 @@ export interface Login {
   settings?: { file: string; essentials(text: string): string };
 }
 
-export interface Setting {
+export interface LaunchSettings {
   spec: AgentSpec;
   assignment: Assignment;
   workspace: Workspace;

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
 import { FREE_ROOM, messageOf, UsageError } from "../core/errors.js";
-import { inert } from "../core/text.js";
+import { printable } from "../core/text.js";
 import { EXIT } from "./exit-codes.js";
 
 interface Complaint {
@@ -22,8 +22,8 @@ export function reportError(error: unknown, asJson: boolean): number {
     return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   const { message, hint, exitCode } = complaintAbout(error);
   if (asJson) process.stdout.write(`${JSON.stringify({ error: { message, hint } })}\n`);
-  else process.stderr.write(inert(`error: ${message}\nhint: ${hint}\n`));
-  if (exitCode === EXIT.bug && error instanceof Error) process.stderr.write(`${inert(error.stack ?? "")}\n`);
+  else process.stderr.write(printable(`error: ${message}\nhint: ${hint}\n`));
+  if (exitCode === EXIT.bug && error instanceof Error) process.stderr.write(`${printable(error.stack ?? "")}\n`);
   return exitCode;
 }
 

@@ -1,5 +1,5 @@
 import { UNTRUSTED } from "../core/ledger/team-audit.js";
-import { inert, plural } from "../core/text.js";
+import { plural, printable } from "../core/text.js";
 import type { LedgerReport } from "../index.js";
 import { gapList } from "../views/attestation.js";
 import type { Paint } from "../views/style.js";
@@ -16,7 +16,7 @@ export function ledgerSummary(
 ): string {
   if (broken) {
     const advice = broken.problem.endsWith(UNTRUSTED) ? NEW_KEY : WHAT_NOW;
-    return inert(`The chain is broken at event ${broken.seq}: ${broken.problem}.\n${advice}\n`);
+    return printable(`The chain is broken at event ${broken.seq}: ${broken.problem}.\n${advice}\n`);
   }
   const byOne = signed ? `It was signed at ${signed.at} by the key ${signed.key_id}.\n` : "";
   const signature = signers ? signersIn(signers) : byOne;

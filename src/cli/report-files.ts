@@ -2,12 +2,12 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { messageOf, UsageError } from "../core/errors.js";
-import type { Admission, RunResult } from "../index.js";
+import type { CiDecision, RunResult } from "../index.js";
 import { VERSION } from "../system/installation.js";
 
 interface Report {
   what: string;
-  text: (result: RunResult, admission?: Admission) => Promise<string>;
+  text: (result: RunResult, admission?: CiDecision) => Promise<string>;
 }
 
 const REPORTS = {
@@ -33,7 +33,7 @@ export function reportFlags(command: Command): Command {
   return command;
 }
 
-export async function writeReports(flags: ReportFlags, result: RunResult, admission?: Admission): Promise<void> {
+export async function writeReports(flags: ReportFlags, result: RunResult, admission?: CiDecision): Promise<void> {
   for (const [name, report] of Object.entries<Report>(REPORTS)) {
     const file = flags[name as keyof ReportFlags];
     if (file === undefined) continue;

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { messageOf } from "../core/errors.js";
-import { inert } from "../core/text.js";
+import { printable } from "../core/text.js";
 import type { BrokenLedger, CiResult, RunResult } from "../index.js";
 import { EXIT, exitCodeOf } from "./exit-codes.js";
 import { type ReportFlags, reportFlags, writeReports } from "./report-files.js";
@@ -43,8 +43,8 @@ export async function conclude(
   if (flags.markdown) process.stdout.write(markdown);
   else
     terminal.answer(result, (paint) => {
-      if ("problem" in result) return `${inert(result.ledger)} is broken: ${result.problem}.\n`;
-      const gate = admission ? `\n${paint("bold", "CI")}  ${admission.outcome}: ${inert(admission.reason)}\n` : "";
+      if ("problem" in result) return `${printable(result.ledger)} is broken: ${result.problem}.\n`;
+      const gate = admission ? `\n${paint("bold", "CI")}  ${admission.outcome}: ${printable(admission.reason)}\n` : "";
       return summaryOf(result, paint, { withNext: false }) + gate;
     });
   if ("problem" in result) return EXIT.refuted;
@@ -57,6 +57,6 @@ function addToJobSummary(markdown: string, terminal: Terminal): void {
     if (file) appendFileSync(file, `${markdown}\n`);
   } catch (error) {
     // The verdict matters more than its summary.
-    terminal.progress({ text: inert(`The job's summary could not be written: ${messageOf(error)}`) });
+    terminal.progress({ text: printable(`The job's summary could not be written: ${messageOf(error)}`) });
   }
 }

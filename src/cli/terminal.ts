@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { inert } from "../core/text.js";
+import { printable } from "../core/text.js";
 import type { LedgerEvent, Options, RunResult } from "../index.js";
 import { type ProgressLine, progressLines } from "../views/progress.js";
 import type { Paint } from "../views/style.js";
@@ -37,7 +37,10 @@ export class Terminal {
 
   /** The options with which the library reports to this terminal. */
   get listeners(): Pick<Options, "onEvent" | "onNotice"> {
-    return { onEvent: (event) => this.event(event), onNotice: (message) => this.progress({ text: inert(message) }) };
+    return {
+      onEvent: (event) => this.event(event),
+      onNotice: (message) => this.progress({ text: printable(message) }),
+    };
   }
 
   answer(value: unknown, forPeople: (paint: Paint) => string): void {

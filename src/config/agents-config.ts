@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AGENT_PROGRAMS, ROLES, TOOLS } from "../core/agent-spec.js";
+import { AGENT_PROGRAMS, AGENT_ROLES, AGENT_TOOLS } from "../core/agent-spec.js";
 import { CONTROLLERS } from "../core/options.js";
 import { amount, anyPath, choice, count, filled, flag, listOf, numeric, positive } from "./fields.js";
 import { passedVariable } from "./forge-config.js";
@@ -10,8 +10,8 @@ export const AgentEntry = z.strictObject({
   executable: filled.optional(),
   command: filled.optional(),
   model: filled.optional(),
-  roles: listOf(choice(ROLES)).unwrap().optional(),
-  tools: listOf(choice(TOOLS)).unwrap().optional(),
+  roles: listOf(choice(AGENT_ROLES)).unwrap().optional(),
+  tools: listOf(choice(AGENT_TOOLS)).unwrap().optional(),
   limits: z.strictObject({ seconds: positive.optional(), cost_usd: positive.optional() }).prefault({}),
   pass_env: listOf(passedVariable),
   expose: listOf(anyPath),

@@ -20,7 +20,7 @@ const Arm = z.strictObject({
 });
 export type Arm = z.infer<typeof Arm>;
 
-export const Suite = z.strictObject({
+export const ExperimentSuite = z.strictObject({
   name: filled.optional(),
   tasks: namesOf(anyPath).refine((tasks) => tasks.length > 0, {
     error: "there are none",
@@ -39,10 +39,13 @@ export const Suite = z.strictObject({
 });
 
 /** `tasks` maps each as the suite writes it to its file. */
-export type Suite = Omit<z.infer<typeof Suite>, "name" | "tasks"> & { name: string; tasks: Map<string, string> };
+export type ExperimentSuite = Omit<z.infer<typeof ExperimentSuite>, "name" | "tasks"> & {
+  name: string;
+  tasks: Map<string, string>;
+};
 
-export function readSuiteFile(file: string): Suite {
-  const suite = parseFile(readText(file, "suite file"), file, Suite);
+export function readSuiteFile(file: string): ExperimentSuite {
+  const suite = parseFile(readText(file, "suite file"), file, ExperimentSuite);
   const fileOf = (task: string): string => {
     const path = resolve(dirname(file), task);
     return isFolder(path) ? join(path, "task.yaml") : path;

@@ -3,11 +3,11 @@ import { z } from "zod";
 export const AGENT_PROGRAMS = ["claude", "codex", "gemini", "command", "replay"] as const;
 export type AgentProgramName = (typeof AGENT_PROGRAMS)[number];
 
-export const ROLES = ["builder", "reviewer"] as const;
-export type Role = (typeof ROLES)[number];
+export const AGENT_ROLES = ["builder", "reviewer"] as const;
+export type AgentRole = (typeof AGENT_ROLES)[number];
 
-export const TOOLS = ["read", "edit", "shell"] as const;
-export type Tool = (typeof TOOLS)[number];
+export const AGENT_TOOLS = ["read", "edit", "shell"] as const;
+export type AgentTool = (typeof AGENT_TOOLS)[number];
 
 export const CodexOptions = z.strictObject({
   model: z.string().optional(),
@@ -37,7 +37,7 @@ export interface AgentSpec {
   command?: string;
   model?: string;
   /** What it may use as a builder. A reviewer only ever reads. */
-  tools: readonly Tool[];
+  tools: readonly AgentTool[];
   /** Of one call. */
   limits: { seconds?: number; cost_usd?: number };
 

@@ -40,6 +40,6 @@ const ESCAPES =
   /\u001b\[[0-?]*[ -/]*[@-~]|\u001b\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Drops whatever a terminal would obey instead of showing: escape sequences, control and direction characters. */
-export function inert(text: string): string {
+export function printable(text: string): string {
   return text.replace(ESCAPES, "");
 }

@@ -4,7 +4,7 @@ import { UsageError } from "../core/errors.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { RunState } from "../core/run/run-state.js";
 import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
-import { firstLine, inert } from "../core/text.js";
+import { firstLine, printable } from "../core/text.js";
 import { isFile, remove } from "../system/files.js";
 import { findCommit, requireRepository, type UserRepository } from "../system/git/checkout.js";
 import { DURABLY, GitError } from "../system/git/git.js";
@@ -110,5 +110,5 @@ function messageFor({ contract, attempts, runId, approval, last, separated }: Ru
     ...(approval ? [`Cbc-Approved-By: ${firstLine(approval.by)}`] : []),
   ];
   const body = contract.goal.trim() === subject ? [] : [contract.goal.trim()];
-  return inert(`${[subject, ...body, trailers.join("\n")].join("\n\n")}\n`);
+  return printable(`${[subject, ...body, trailers.join("\n")].join("\n\n")}\n`);
 }

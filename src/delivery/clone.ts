@@ -23,7 +23,7 @@ export async function ensureClone(root: string, upstream: Upstream | null, objec
   const draft = emptyFolder(join(dirname(root), ".draft"));
   if (upstream) {
     const plainly = ["--quiet", "--no-checkout", "--template=", `--origin=${upstream.name}`];
-    await talk(draft, upstream, "clone", ...plainly, "--", upstream.url, ".");
+    await runRemoteGit(draft, upstream, "clone", ...plainly, "--", upstream.url, ".");
   } else await new Git({ cwd: draft }).text("init", "--quiet", "--template=", `--object-format=${objectFormat}`);
   renameSync(draft, root);
 }
@@ -33,10 +33,10 @@ export async function fetchClone(root: string, upstream: Upstream): Promise<void
   const { name, url } = upstream;
   await new Git({ cwd: root }).text("config", `remote.${name}.url`, url);
   const quietly = ["--quiet", "--force", "--tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head"];
-  await talk(root, upstream, "fetch", ...quietly, "--", name, `+refs/heads/*:refs/remotes/${name}/*`);
+  await runRemoteGit(root, upstream, "fetch", ...quietly, "--", name, `+refs/heads/*:refs/remotes/${name}/*`);
 }
 
-async function talk(cwd: string, { url, env }: Upstream, verb: string, ...args: string[]): Promise<void> {
+async function runRemoteGit(cwd: string, { url, env }: Upstream, verb: string, ...args: string[]): Promise<void> {
   const limits = {
     GIT_ALLOW_PROTOCOL: "https:http:ssh:file",
     GIT_HTTP_LOW_SPEED_LIMIT: "1",

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.js";
 import { rowOf } from "../core/ledger/run-row.js";
 import type { RunState } from "../core/run/run-state.js";
-import { firstLine, inert } from "../core/text.js";
+import { firstLine, printable } from "../core/text.js";
 import { runProcess } from "../system/process/process.js";
 
 export interface Hooks {
@@ -21,7 +21,7 @@ export async function notify(
   folder: string,
 ): Promise<string | null> {
   const row = rowOf(run);
-  const line = inert(
+  const line = printable(
     `${firstLine(row.title)} needs you: ${firstLine(row.reason ?? row.state)} (cbc show ${row.run_id})`,
   );
   // Otherwise a title could address a whole channel, or hide a link.

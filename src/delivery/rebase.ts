@@ -11,7 +11,7 @@ const MAX_PATCH_CHARS = 8000;
 const RECENT_COMMITS = 1000;
 
 /** A base whose very files the branch has had is public too: its work was committed since, or squashed. */
-export async function standingOf(git: Git, base: string, tip: string): Promise<Observation["base"]> {
+export async function baseStatusOf(git: Git, base: string, tip: string): Promise<Observation["base"]> {
   if (base === tip) return "current";
   if ((await git.maybe("merge-base", "--is-ancestor", base, tip)) !== null) return "moved";
   const trees = await git.text("log", `--max-count=${RECENT_COMMITS}`, "--format=%T", tip, "--");

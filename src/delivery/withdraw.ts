@@ -15,7 +15,7 @@ const MAX_COMMITS = 200;
 const MAX_PATHS = 50;
 
 /** The run's branch, if it is there, holds only our commit, and nothing depends on it. Anything else is refused. */
-export async function withdrawable(
+export async function removableBranch(
   objectStore: ObjectStore,
   run: RunState,
 ): Promise<{ branch: string; remove(): Promise<unknown> } | null> {

@@ -3,14 +3,14 @@ import { z } from "zod";
 import { HOOK_DIALECTS, type HookedAgent } from "../agents/hook-settings.js";
 import { jsonIn } from "../core/json.js";
 import { answerWithoutVerdict, type StopAnswer } from "../core/prompts/conversation.js";
-import { inert } from "../core/text.js";
+import { printable } from "../core/text.js";
 import {
   conversationPrompted,
   conversationStarted,
   conversationStopping,
   type StopOptions,
 } from "../library/runs/conversation.js";
-import { complaintOf } from "./complaint.js";
+import { errorText } from "./error-text.js";
 
 const HookCall = z.object({
   session_id: z.string().min(1),
@@ -29,8 +29,8 @@ export async function answerHook(agent: HookedAgent, input: string, options: Sto
   const { forAgent, forPerson }: StopAnswer = call
     ? await answerTo(agent, call, options)
     : { forPerson: `cbc: nothing was verified, since this is not what ${agent} sends to a hook.` };
-  if (forAgent) return `${JSON.stringify({ decision: "block", reason: inert(forAgent) })}\n`;
-  return forPerson ? `${JSON.stringify({ systemMessage: inert(forPerson) })}\n` : "";
+  if (forAgent) return `${JSON.stringify({ decision: "block", reason: printable(forAgent) })}\n`;
+  return forPerson ? `${JSON.stringify({ systemMessage: printable(forPerson) })}\n` : "";
 }
 
 async function answerTo(agent: HookedAgent, call: HookCall, given: StopOptions): Promise<StopAnswer> {
@@ -40,7 +40,7 @@ async function answerTo(agent: HookedAgent, call: HookCall, given: StopOptions):
   if (call.hook_event_name === events.stop) {
     const lastWords = call.last_assistant_message ?? call.prompt_response ?? "";
     return conversationStopping(id, { ...options, lastWords }).catch((error: unknown) =>
-      answerWithoutVerdict(complaintOf(error), call.stop_hook_active === true),
+      answerWithoutVerdict(errorText(error), call.stop_hook_active === true),
     );
   }
   try {
@@ -48,6 +48,6 @@ async function answerTo(agent: HookedAgent, call: HookCall, given: StopOptions):
     if (call.hook_event_name === events.prompt) await conversationPrompted(id, options);
     return {};
   } catch (error) {
-    return { forPerson: `cbc cannot follow this conversation: ${complaintOf(error)}` };
+    return { forPerson: `cbc cannot follow this conversation: ${errorText(error)}` };
   }
 }

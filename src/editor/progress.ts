@@ -5,7 +5,7 @@ import type { Paint } from "../views/style.js";
 export const plain: Paint = (_, text) => text;
 
 /** The listeners with which a call of the library tells of its progress, a line at a time. */
-export function telling(tell: (message: string) => void): Required<Pick<Options, "onEvent" | "onNotice">> {
+export function progressListeners(tell: (message: string) => void): Required<Pick<Options, "onEvent" | "onNotice">> {
   const linesFor = progressLines(plain);
   return {
     onNotice: tell,

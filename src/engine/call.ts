@@ -8,12 +8,17 @@ import type { StepContext } from "./ports.js";
 
 type Request = Pick<Assignment, "agent" | "attempt" | "lane" | "parent" | "answerSchema" | "costLeftUsd">;
 
-export interface Called extends Turn {
+export interface AgentCallResult extends Turn {
   recorded: Pick<FactOf<"agent_finished">, "transcript" | "duration_seconds">;
 }
 
 /** Calls an agent with a prompt. If the step is ended meanwhile, this records what the call used, and rejects. */
-export async function call(run: RunState, request: Request, prompt: string, context: StepContext): Promise<Called> {
+export async function call(
+  run: RunState,
+  request: Request,
+  prompt: string,
+  context: StepContext,
+): Promise<AgentCallResult> {
   const { store, workspaces } = context;
   const { contract } = run;
   const attemptsBefore = sum(runsUpTo(run).slice(0, -1).map(attemptsMade));

@@ -8,6 +8,7 @@ import { next } from "../core/run/next.js";
 import type { RunState } from "../core/run/run-state.js";
 import { keyOf, type Step } from "../core/run/step.js";
 import type { Ports, StepContext } from "./ports.js";
+import { RunningSteps } from "./running-steps.js";
 import { author } from "./steps/author.js";
 import { baseline } from "./steps/baseline.js";
 import { commit } from "./steps/commit.js";
@@ -17,9 +18,8 @@ import { forge } from "./steps/forge.js";
 import { judge } from "./steps/judge.js";
 import { plan } from "./steps/plan.js";
 import { separate } from "./steps/separate.js";
-import { UnderWay } from "./under-way.js";
 
-export interface Driving {
+export interface DriveOptions {
   /** Of the lease under which the events are written. */
   token: string;
   /** Aborting ends every step, and leaves the run where its events have it. */
@@ -31,7 +31,7 @@ export interface Driving {
 }
 
 /** Takes a run from wherever its events leave it to where it ends or must wait. */
-export async function drive(start: RunState, ports: Ports, driving: Driving): Promise<RunState> {
+export async function drive(start: RunState, ports: Ports, driving: DriveOptions): Promise<RunState> {
   const { token, signal, onEvent, dispatch = (_, atOnce) => atOnce() } = driving;
   let run = start;
   let writing: Promise<void> = Promise.resolve();
@@ -47,22 +47,22 @@ export async function drive(start: RunState, ports: Ports, driving: Driving): Pr
     if (!(await ports.store.leases()).some((lease) => lease.token === token)) throw new LeaseLostError(start.taskId);
   };
 
-  const underWay = new UnderWay(signal);
+  const running = new RunningSteps(signal);
   try {
     while (!signal.aborted) {
       const today = await spentToday(run, ports);
       const wanted = new Map(next(run, today).map((step) => [keyOf(step), step]));
       // What is ended may still record something, so choose again afterwards.
-      if (await underWay.endAllBut(wanted)) continue;
+      if (await running.endAllBut(wanted)) continue;
       if (wanted.size === 0) break;
       for (const [key, step] of wanted)
-        underWay.start(key, (own) =>
+        running.start(key, (own) =>
           dispatch(step, () => perform(step, run, { ...ports, signal: own, record, confirm }), own),
         );
-      await underWay.anyEnds();
+      await running.anyEnds();
     }
   } finally {
-    await underWay.endAllBut(new Map());
+    await running.endAllBut(new Map());
   }
   // What is ended fails in silence, even if that is because its write was refused.
   if (signal.aborted) await confirm();

@@ -3,7 +3,14 @@ import type { RunMode } from "../library/runs/execute.js";
 import type { Session } from "../library/session/session.js";
 import type { Log, LogFields } from "../system/log.js";
 import { dispatch } from "./dispatch.js";
-import { type Activities, type DueStep, type Settings, STEP_SIGNAL, type Standing, type Turn } from "./protocol.js";
+import {
+  type Activities,
+  type DueStep,
+  type Settings,
+  STEP_SIGNAL,
+  type TaskStatus,
+  type WorkerTurn,
+} from "./protocol.js";
 import type { Sdk } from "./sdk.js";
 import type { Workflows } from "./service.js";
 import { Steps } from "./steps.js";
@@ -11,7 +18,7 @@ import { takeTurn } from "./turn.js";
 
 export const BEATS_PER_TIMEOUT = 4;
 
-export interface Post {
+export interface ActivityContext {
   session: Session;
   sdk: Sdk["activity"];
   workflows: Workflows;
@@ -23,7 +30,15 @@ export interface Post {
   log: Log;
 }
 
-export function activitiesOf({ session, sdk, workflows, settings, ownQueue, ending, log }: Post): Activities {
+export function activitiesOf({
+  session,
+  sdk,
+  workflows,
+  settings,
+  ownQueue,
+  ending,
+  log,
+}: ActivityContext): Activities {
   const steps = new Steps();
 
   /** A beat's answer is how a worker learns that it was cancelled, or given up for lost. */
@@ -43,7 +58,7 @@ export function activitiesOf({ session, sdk, workflows, settings, ownQueue, endi
     return sdk.ApplicationFailure.retryable(`${what}; the worker's log says why`);
   }
 
-  async function turn(own: Turn, signal: AbortSignal): Promise<Standing> {
+  async function turn(own: WorkerTurn, signal: AbortSignal): Promise<TaskStatus> {
     const { runId } = sdk.activityInfo().workflowExecution ?? {};
     const forgotten = new AbortController();
     const throughTemporal: RunMode["dispatch"] = ({ kind }, perform, stepSignal) => {

@@ -8,7 +8,7 @@ export interface Settings {
 }
 
 /** One worker's spell at a task. It holds a slot and the lease from where the ledger has the run until that rests. */
-export interface Turn {
+export interface WorkerTurn {
   taskId: string;
   /** The same for all turns of a workflow, which count from 1. */
   series: string;
@@ -16,7 +16,7 @@ export interface Turn {
 }
 
 /** How a turn leaves its task. */
-export type Standing =
+export type TaskStatus =
   | { is: "ready" }
   | { is: "waiting"; forMs: number | null }
   /** It is not for the fleet now: the queue is paused, its provider is spent, or another process has it. */
@@ -49,7 +49,7 @@ export const STEP_SIGNAL = "step_due";
 
 export interface Activities extends Record<StepKind, (id: string) => Promise<void>> {
   dispatch(): Promise<void>;
-  turn(turn: Turn): Promise<Standing>;
+  turn(turn: WorkerTurn): Promise<TaskStatus>;
 }
 
 /** Turns have a queue of their own, since only they take a worker's slots. */

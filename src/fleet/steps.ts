@@ -24,7 +24,7 @@ export class Steps {
       return performing ?? Promise.resolve();
     });
     try {
-      void insist(() => announce(id), isOver);
+      void retryUntilDone(() => announce(id), isOver);
       await new Promise((done) => isOver.addEventListener("abort", done));
       if (!performing) throw signal.reason;
       await performing;
@@ -40,7 +40,7 @@ export class Steps {
 }
 
 /** While Temporal is away, a turn keeps its place. */
-async function insist(call: () => Promise<void>, signal: AbortSignal): Promise<void> {
+async function retryUntilDone(call: () => Promise<void>, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
       return await call();

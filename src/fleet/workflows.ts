@@ -16,7 +16,7 @@ import {
   type DueStep,
   type Settings,
   STEP_SIGNAL,
-  type Standing,
+  type TaskStatus,
   turnQueueOf,
   WAKING_SIGNALS,
 } from "./protocol.js";
@@ -36,7 +36,7 @@ export async function dispatcher({ heartbeatMs }: Settings): Promise<void> {
 }
 
 /** Has workers take turns at a task until it is over. While it waits, it costs no worker anything. */
-export async function task(taskId: string, settings: Settings, firstTurn = 1): Promise<Standing["is"]> {
+export async function task(taskId: string, settings: Settings, firstTurn = 1): Promise<TaskStatus["is"]> {
   let hasNews = false;
   for (const name of WAKING_SIGNALS)
     setHandler(defineSignal(name), () => {
@@ -58,19 +58,19 @@ export async function task(taskId: string, settings: Settings, firstTurn = 1): P
 }
 
 /** Null if the worker fell silent, or could not reach the ledger. */
-async function takeTurn(taskId: string, number: number, settings: Settings): Promise<Standing | null> {
+async function takeTurn(taskId: string, number: number, settings: Settings): Promise<TaskStatus | null> {
   const watched = { startToCloseTimeout: NO_DEADLINE, heartbeatTimeout: settings.heartbeatMs } as const;
   const steps = new CancellationScope();
-  let underWay = 0;
+  let running = 0;
   setHandler(defineSignal<[DueStep]>(STEP_SIGNAL), ({ turn, kind, id, taskQueue }) => {
     if (turn !== number || steps.consideredCancelled) return;
     // A retry joins the step where it is under way. A step's failure is the engine's business.
     const activities = proxyActivities<Activities>({ ...watched, taskQueue, retry: { maximumInterval: "1s" } });
-    underWay++;
+    running++;
     void steps
       .run(() => activities[kind](id))
       .catch(() => {})
-      .finally(() => underWay--);
+      .finally(() => running--);
   });
 
   try {
@@ -80,7 +80,7 @@ async function takeTurn(taskId: string, number: number, settings: Settings): Pro
       retry: { maximumAttempts: 1 },
       cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     }).turn({ taskId, series: workflowInfo().firstExecutionRunId, number });
-    if (underWay > 0) await condition(() => underWay === 0, "1s");
+    if (running > 0) await condition(() => running === 0, "1s");
     return standing;
   } catch (error) {
     if (isCancellation(error) && CancellationScope.current().consideredCancelled) throw error;

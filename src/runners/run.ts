@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { unique } from "../core/collections.js";
 import type { Check } from "../core/contract.js";
 import type { Exit } from "../core/ports/workspace.js";
-import { excerpt, inert } from "../core/text.js";
+import { excerpt, printable } from "../core/text.js";
 import type { TestResult, TestRun } from "../core/verdict/test-run.js";
 import { isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
@@ -36,7 +36,7 @@ export async function runCheck(asked: CheckRun): Promise<TestRun> {
 
 /** Code that does not build does not load. */
 function failedBuild({ code, ending, output, seconds }: Exit, root: string): TestRun {
-  const log = inert(output).replaceAll(`${root}/`, "");
+  const log = printable(output).replaceAll(`${root}/`, "");
   const facts = { log, seconds, cached: false, tests: [] };
   if (ending !== "exited") return { ...facts, outcome: ending === "stopped" ? "timed_out" : "setup_failed" };
   if (code === NOT_FOUND) return { ...facts, outcome: "tool_missing" };
@@ -101,7 +101,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     signal,
   });
 
-  const facts = { log: inert(session.log?.(exit) ?? exit.output), seconds: exit.seconds, cached: false };
+  const facts = { log: printable(session.log?.(exit) ?? exit.output), seconds: exit.seconds, cached: false };
   if (exit.ending !== "exited")
     return { ...facts, outcome: exit.ending === "stopped" ? "timed_out" : "setup_failed", tests: [] };
   const results = await session.results(exit);
@@ -159,7 +159,7 @@ function withIds(results: readonly RawResult[]): TestResult[] {
     const count = (seen.get(name) ?? 0) + 1;
     seen.set(name, count);
     const told = result.message?.replace(NODES_OWN_FRAMES, "");
-    const message = told === undefined ? {} : { message: excerpt(inert(told), MAX_MESSAGE_CHARS) };
+    const message = told === undefined ? {} : { message: excerpt(printable(told), MAX_MESSAGE_CHARS) };
     // A key added after a spread would give each object a hidden class of its own, and treble its memory.
     return { id: count === 1 ? name : `${name} #${count}`, ...result, ...message };
   });

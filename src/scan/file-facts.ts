@@ -1,4 +1,4 @@
-import type { Place } from "../core/map/autonomy-map.js";
+import type { SymbolLocation } from "../core/map/autonomy-map.js";
 import { languageOf } from "../languages/registry.js";
 import { complexityOf, nameOfFunction } from "../languages/syntax/complexity.js";
 import { parse } from "../languages/syntax/parse.js";
@@ -8,9 +8,9 @@ import { nullIfUnreadable } from "../languages/syntax/tree.js";
 export interface FileFacts {
   lines: number;
   complexity: number | null;
-  worst: Place | null;
+  worst: SymbolLocation | null;
   /** The functions that nothing else in this file names. */
-  unreferenced: Place[];
+  unreferenced: SymbolLocation[];
   /** Each of its words once, with spaces between. */
   words: string;
 }
@@ -67,7 +67,7 @@ function linesIn(text: string): number {
 }
 
 /** The functions that no other file names either. */
-export function deadFunctions(files: ReadonlyMap<string, FileFacts>): (Place & { path: string })[] {
+export function deadFunctions(files: ReadonlyMap<string, FileFacts>): (SymbolLocation & { path: string })[] {
   const candidates = [...files].flatMap(([path, { unreferenced }]) =>
     unreferenced.map((place) => ({ path, ...place })),
   );

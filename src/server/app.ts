@@ -9,10 +9,10 @@ import { dashboard } from "./dashboard.js";
 import { jsonBodies, knownHosts, knownOrigins, whileOpen } from "./guards.js";
 import { observed } from "./observed.js";
 import { answerTo, invalid, SEE_OPENAPI } from "./problems.js";
-import { atModestRate } from "./rate.js";
+import { rateLimited } from "./rate.js";
 import { json } from "./routes/describe.js";
 import { ROUTES } from "./routes/registry.js";
-import type { Service } from "./service.js";
+import type { ServerContext } from "./service.js";
 import type { Token } from "./token.js";
 
 export interface Access {
@@ -40,7 +40,7 @@ const HEADERS = secureHeaders({
   xFrameOptions: "DENY",
 });
 
-export function createApp(service: Service, access: Access): OpenAPIHono {
+export function createApp(service: ServerContext, access: Access): OpenAPIHono {
   const app = new OpenAPIHono({
     defaultHook(result) {
       if (!result.success) throw invalid(result.error);
@@ -78,7 +78,7 @@ export function createApp(service: Service, access: Access): OpenAPIHono {
   );
 
   // All that follows needs a token, and is answered before the server closes.
-  app.use(atModestRate(), bearer(access.token, service.options), jsonBodies, (_, next) => service.keep(next()));
+  app.use(rateLimited(), bearer(access.token, service.options), jsonBodies, (_, next) => service.keep(next()));
   for (const register of ROUTES) register(app, service);
   app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   const about = {

@@ -26,7 +26,7 @@ export function roleFor(method: string, path: string): Role {
   return FOR_SUBMITTERS.includes(path) ? "submitter" : "approver";
 }
 
-export function tokenIn(c: Context): string | undefined {
+export function bearerTokenIn(c: Context): string | undefined {
   return /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
 }
 
@@ -40,7 +40,7 @@ export function bearer(own: Token | null, options: Options): MiddlewareHandler {
   }
 
   return async (c, next) => {
-    const given = tokenIn(c);
+    const given = bearerTokenIn(c);
     const caller = given === undefined ? null : await identify(given);
     if (!caller) {
       c.header("WWW-Authenticate", "Bearer");
@@ -62,7 +62,7 @@ export function bearer(own: Token | null, options: Options): MiddlewareHandler {
 }
 
 /** What the ledger says of who asked. Only a named token proves a name. */
-export function signatureOf({ name }: Caller, claimed?: string): string {
+export function callerName({ name }: Caller, claimed?: string): string {
   if (name === null) return claimed ? `${claimed} (API)` : "the API";
   if (claimed === undefined || claimed === name) return signatureOfToken(name);
   throw new Refusal(403, `the token of ${name} cannot act in another's name`, "Leave `by` out.");

@@ -2,7 +2,7 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import { TaskState } from "../core/ledger/events.js";
 import type { Tally } from "../core/ledger/run-row.js";
-import type { Vitals } from "../library/queries/vitals.js";
+import type { QueueMetrics } from "../library/queries/metrics.js";
 import type { Worker } from "./shapes.js";
 
 export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
@@ -30,7 +30,7 @@ export function requestTimes(): RequestTimes {
 }
 
 /** `vitals` is null while the store cannot be read. */
-export function exposition(vitals: Vitals | null, worker: Worker, requests: RequestTimes): Promise<string> {
+export function exposition(vitals: QueueMetrics | null, worker: Worker, requests: RequestTimes): Promise<string> {
   const registry = new Registry();
   const registers = [registry];
   const gauge = (name: string, help: string, value: number | boolean): void =>

@@ -1,10 +1,10 @@
 import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import type { Caller } from "./callers.js";
-import type { Service } from "./service.js";
+import type { ServerContext } from "./service.js";
 
 /** Times and logs each request. A dashboard reads all day, so reading that went well is logged only for debugging. */
-export function observed({ log, requests }: Service): MiddlewareHandler {
+export function observed({ log, requests }: ServerContext): MiddlewareHandler {
   return async (c, next) => {
     const start = performance.now();
     await next();

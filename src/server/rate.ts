@@ -2,7 +2,7 @@
 import { getConnInfo } from "@hono/node-server/conninfo";
 import type { Context, MiddlewareHandler } from "hono";
 import { sha256 } from "../system/files.js";
-import { tokenIn } from "./callers.js";
+import { bearerTokenIn } from "./callers.js";
 import { Refusal } from "./problems.js";
 
 const MAX_KEYS = 10_000;
@@ -35,12 +35,12 @@ export class Allowance {
  * A token that has been accepted has an allowance of its own. Any other is a guess, and is charged to its address
  * before it is looked up. So guessing shuts out nobody who is at work, even behind the same proxy.
  */
-export function atModestRate(): MiddlewareHandler {
+export function rateLimited(): MiddlewareHandler {
   const requests = new Allowance(5000, 500);
   const guesses = new Allowance(300, 5);
   const accepted = new Set<string>();
   return async (c, next) => {
-    const token = tokenIn(c);
+    const token = bearerTokenIn(c);
     if (token === undefined) return next();
     const digest = sha256(token);
     if (accepted.has(digest)) {

@@ -11,11 +11,11 @@ import type { Worker } from "./shapes.js";
 import { Tail } from "./tail.js";
 import { type Visibility, visibility } from "./visible.js";
 
-export interface Service {
+export interface ServerContext {
   /** For calls of the library, which then know only of this server's repositories. Its signal aborts when the server closes. */
   options: Options & { signal: AbortSignal };
   /** The same for the whole store: the queue and the daily budget belong to all repositories. */
-  unscoped: Service["options"];
+  unscoped: ServerContext["options"];
   visible: Visibility;
   /** The roots of the projects that a request may name. */
   repositories: readonly string[];
@@ -38,12 +38,12 @@ const RECOVERED_MS = 1000;
 
 /** It follows the ledger on from `head`. With `working`, it works the queue under those options. */
 export function startService(
-  options: Service["options"],
+  options: ServerContext["options"],
   repositories: readonly string[],
   working: WorkOptions | null,
   head: number,
   log: Log,
-): Service {
+): ServerContext {
   setMaxListeners(0, options.signal);
   const lastCall = new AbortController();
   setMaxListeners(0, lastCall.signal);

@@ -1,6 +1,6 @@
 // How facts become events, and how a stored event is read back. Every store does both alike.
 import { canonicalJson } from "../core/ledger/chain.js";
-import type { Place } from "../core/ledger/checkpoint.js";
+import type { LedgerPosition } from "../core/ledger/checkpoint.js";
 import { type Entry, Fact, type LedgerEvent } from "../core/ledger/events.js";
 import type { Draft } from "../core/ports/store.js";
 import { type Redactor, redactFreeText } from "../core/secrets/redact.js";
@@ -15,7 +15,7 @@ export interface Sealed {
 
 /** Where the ledger ends, and the hash of one task's last event. */
 export interface Ends {
-  last: Place;
+  last: LedgerPosition;
   taskHash: string | null;
 }
 

@@ -3,9 +3,16 @@ import { closeSync, existsSync, fdatasyncSync, mkdtempSync, openSync, readSync, 
 import { join } from "node:path";
 import { FREE_ROOM, StoreError } from "../core/errors.js";
 import { jsonIn } from "../core/json.js";
-import { checkpointMessage, endsAt, Head, isSignedBy, type Place, signHead } from "../core/ledger/checkpoint.js";
+import {
+  checkpointMessage,
+  endsAt,
+  Head,
+  isSignedBy,
+  type LedgerPosition,
+  signHead,
+} from "../core/ledger/checkpoint.js";
 import { memoised } from "../core/memoised.js";
-import type { SigningKey } from "../core/ports/notary.js";
+import type { SigningKey } from "../core/ports/signer.js";
 import { newPrivatePem, signingKeyFrom } from "../system/crypto/keys.js";
 import { isFile, readIfPresent, writeDurably } from "../system/files.js";
 
@@ -50,7 +57,7 @@ export class SigningFolder {
   }
 
   /** The key never exists without a head, so a head that is missing was removed. */
-  create(last: Place): void {
+  create(last: LedgerPosition): void {
     const pem = newPrivatePem();
     const head = { last, next: null, adopted: last.seq, at: new Date().toISOString() };
     const draft = mkdtempSync(`${this.folder}-draft-`);
@@ -67,7 +74,7 @@ export class SigningFolder {
    * Signs that the ledger ends at `last`, or else after the `coming` events. It signs nothing unless `last` is where
    * the present head has it end, so no later append makes good a ledger that was cut, rewritten or added to.
    */
-  advance(last: Place, coming: readonly Place[]): void {
+  advance(last: LedgerPosition, coming: readonly LedgerPosition[]): void {
     const [key, head] = [this.key(), this.head()];
     if (!key || !head || !endsAt(head, last)) return;
     if (coming.length === 0 && head.next === null) return;

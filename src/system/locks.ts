@@ -16,19 +16,19 @@ const MAX_PAUSE_MS = 200;
 let claimsMade = 0;
 
 /** Claims the first free slot with this prefix. */
-export function claimSlot(pool: string, prefix: string): Slot {
+export function lockFreeSlot(pool: string, prefix: string): Slot {
   for (let number = 0; ; number++) {
-    const slot = claim(join(pool, `${prefix}-${number}`));
+    const slot = tryLock(join(pool, `${prefix}-${number}`));
     if (slot) return slot;
   }
 }
 
 /** Waits until nobody holds a folder, in any process, and holds it for `work`. Once aborted, `work` has no need to wait. */
-export async function inTurn<T>(folder: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-  let slot = claim(folder);
+export async function withLock<T>(folder: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+  let slot = tryLock(folder);
   while (!slot && !signal?.aborted) {
     await sleep(Math.random() * MAX_PAUSE_MS);
-    slot = claim(folder);
+    slot = tryLock(folder);
   }
   try {
     return await work();
@@ -38,7 +38,7 @@ export async function inTurn<T>(folder: string, signal: AbortSignal | undefined,
 }
 
 /** A folder whose holder has died is free. */
-export function claim(folder: string): Slot | null {
+export function tryLock(folder: string): Slot | null {
   mkdirSync(folder, { recursive: true });
   // Claim first, then look for rivals: two that arrive together both step back, and never both stay.
   const mine = `claim-${OWN_MARK}-${claimsMade++}`;
@@ -57,12 +57,12 @@ export function claim(folder: string): Slot | null {
   return { folder, release };
 }
 
-export function isClaimFile(name: string): boolean {
+export function isLockFile(name: string): boolean {
   return CLAIM.test(name);
 }
 
-export function isClaimed(folder: string): boolean {
-  return namesInFolder(folder).filter(isClaimFile).map(holderOf).some(isRunning);
+export function isLocked(folder: string): boolean {
+  return namesInFolder(folder).filter(isLockFile).map(holderOf).some(isRunning);
 }
 
 function holderOf(claimFile: string): string {

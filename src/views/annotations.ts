@@ -1,5 +1,5 @@
-import type { Admission } from "../core/run/admission.js";
-import { excerpt, inert } from "../core/text.js";
+import type { CiDecision } from "../core/run/ci-decision.js";
+import { excerpt, printable } from "../core/text.js";
 import { blocks, type Finding } from "../core/verdict/finding.js";
 import type { RunResult } from "./result.js";
 
@@ -18,11 +18,11 @@ export function textOf({ message, old_expectation, new_expectation, hint, detail
     hint,
     detail,
   ];
-  return excerpt(inert(lines.filter(Boolean).join("\n")), MAX_MESSAGE_CHARS);
+  return excerpt(printable(lines.filter(Boolean).join("\n")), MAX_MESSAGE_CHARS);
 }
 
 /** Workflow commands that GitHub and Gitea show on a pull request's lines, the gravest first. */
-export function annotationsOf({ verification, risk }: RunResult, admission?: Admission): string {
+export function annotationsOf({ verification, risk }: RunResult, admission?: CiDecision): string {
   const lines = verification.findings.map((finding) => {
     const { rule, path, line } = finding;
     const level = levelOf(finding);
@@ -41,7 +41,7 @@ export function annotationsOf({ verification, risk }: RunResult, admission?: Adm
 }
 
 function command(name: string, properties: Record<string, string | number | null>, message: string): string {
-  const escaped = (text: string, special: RegExp): string => inert(text).replace(special, encodeURIComponent);
+  const escaped = (text: string, special: RegExp): string => printable(text).replace(special, encodeURIComponent);
   const written = Object.entries(properties).flatMap(([key, value]) =>
     value === null ? [] : [`${key}=${escaped(String(value), /[%\n:,]/g)}`],
   );

@@ -1,5 +1,5 @@
 import type { Statement } from "../core/ledger/attestation.js";
-import { inert } from "../core/text.js";
+import { printable } from "../core/text.js";
 import type { Verdict } from "../core/verdict/verdict.js";
 import type { RunResult } from "./result.js";
 import { columns, type Paint, shortId, VERDICT_STYLE } from "./style.js";
@@ -19,7 +19,7 @@ export interface AttestationReport {
 
 const SIGNERS = { pinned: "the key that you pinned", own: "this store's key", unknown: "an unknown key" };
 
-const oneLine = (text: string): string => inert(text).replace(/\s+/g, " ");
+const oneLine = (text: string): string => printable(text).replace(/\s+/g, " ");
 
 export function gapList(title: string, gaps: readonly string[], paint: Paint): string {
   return gaps.length === 0 ? "" : `\n${paint("bold", title)}\n${gaps.map((gap) => `  ${oneLine(gap)}\n`).join("")}`;

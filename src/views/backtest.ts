@@ -1,5 +1,5 @@
 import type { Backtest, BacktestedCommit } from "../core/backtest.js";
-import { firstLine, inert, plural } from "../core/text.js";
+import { firstLine, plural, printable } from "../core/text.js";
 import { columns, type Paint, shortId, VERDICT_STYLE } from "./style.js";
 
 const MAX_TITLE_CHARS = 60;
@@ -8,7 +8,7 @@ export function backtestLine({ commit, title, status, variants }: BacktestedComm
   const caught = variants.filter((variant) => variant.status !== "VERIFIED").length;
   const wrong =
     variants.length > 0 ? paint("dim", `  ${caught} of ${plural(variants.length, "wrong variant")} caught`) : "";
-  return `${shortId(commit)}  ${paint(VERDICT_STYLE[status], status.padEnd(9))}  ${inert(firstLine(title, MAX_TITLE_CHARS))}${wrong}`;
+  return `${shortId(commit)}  ${paint(VERDICT_STYLE[status], status.padEnd(9))}  ${printable(firstLine(title, MAX_TITLE_CHARS))}${wrong}`;
 }
 
 export function backtestSummary({ commits, totals }: Backtest, paint: Paint): string {
@@ -27,7 +27,7 @@ export function backtestSummary({ commits, totals }: Backtest, paint: Paint): st
     .filter(({ status }) => status !== "VERIFIED")
     .map(
       ({ commit, rules, summary, run_id }) =>
-        `  ${shortId(commit)}  ${rules.join(", ")}: ${inert(summary)}  ${paint("cyan", `cbc show ${run_id}`)}`,
+        `  ${shortId(commit)}  ${rules.join(", ")}: ${printable(summary)}  ${paint("cyan", `cbc show ${run_id}`)}`,
     );
   const missed = commits.flatMap(({ commit, variants }) =>
     variants

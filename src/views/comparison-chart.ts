@@ -1,10 +1,10 @@
-import type { Comparison } from "../core/comparison.js";
+import type { ExperimentResults } from "../core/experiment.js";
 import type { Estimate } from "../core/statistics.js";
-import { firstLine, inert } from "../core/text.js";
+import { firstLine, printable } from "../core/text.js";
 import { describeDesign, percent, SCRIPTED } from "./comparison.js";
 import { dollars } from "./style.js";
 
-type Arm = Comparison["arms"][number];
+type Arm = ExperimentResults["arms"][number];
 
 const PANELS: [title: string, pick: (arm: Arm) => Estimate | null, format: (value: number) => string][] = [
   ["Verified", (arm) => arm.verified, percent],
@@ -19,7 +19,7 @@ const COLOURS = ["#56b4e9", "#009e73", "#e69f00", "#cc79a7", "#0072b2", "#d55e00
 const [MARGIN, TOP, PANEL_WIDTH, LABEL_WIDTH, BAR_WIDTH, ROW] = [24, 104, 400, 120, 200, 26];
 
 function text(x: number, y: number, content: string, attributes = ""): string {
-  const escaped = inert(content).replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const escaped = printable(content).replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
   return `<text x="${x}" y="${y}" ${attributes}>${escaped}</text>`;
 }
 
@@ -45,7 +45,7 @@ function panel(arms: readonly Arm[], [title, pick, format]: (typeof PANELS)[numb
 }
 
 /** An SVG file with a panel for each figure that any arm has. Whiskers are 95% intervals. */
-export function chartOf(comparison: Comparison): string {
+export function chartOf(comparison: ExperimentResults): string {
   const { suite, arms, scripted } = comparison;
   const panels = PANELS.filter(([, pick]) => arms.some((arm) => (pick(arm)?.high ?? 0) > 0));
   const panelHeight = 44 + arms.length * ROW;

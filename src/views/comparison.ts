@@ -1,6 +1,6 @@
-import type { Comparison } from "../core/comparison.js";
+import type { ExperimentResults } from "../core/experiment.js";
 import type { Estimate } from "../core/statistics.js";
-import { inert, plural } from "../core/text.js";
+import { plural, printable } from "../core/text.js";
 import { columns, dollars, type Paint } from "./style.js";
 
 export const SCRIPTED = "Scripted: replay files stood in for the agent, so these figures say nothing about a model.";
@@ -23,25 +23,25 @@ function ranged({ value, low, high }: Estimate, format: (value: number) => strin
   return format(low) === format(high) ? format(value) : `${format(value)} (${format(low)} to ${format(high)})`;
 }
 
-export function describeDesign({ tasks, repetitions, seed }: Comparison): string {
+export function describeDesign({ tasks, repetitions, seed }: ExperimentResults): string {
   return `${plural(tasks.length, "task")}, ${plural(repetitions, "repetition")}, seed ${seed}`;
 }
 
-export function describeComparison(comparison: Comparison, paint: Paint): string {
+export function describeComparison(comparison: ExperimentResults, paint: Paint): string {
   const { suite, arms, contrasts, scripted, trials } = comparison;
   const row = (
     title: string,
-    pick: (arm: Comparison["arms"][number]) => Estimate | null,
+    pick: (arm: ExperimentResults["arms"][number]) => Estimate | null,
     format: (value: number) => string,
   ): string[] => [title, ...arms.map(pick).map((estimate) => (estimate ? ranged(estimate, format) : "not reported"))];
   const tenths = (value: number): string => value.toFixed(1);
   const points = (value: number): string => `${value > 0 ? "+" : ""}${Math.round(value * 100)}`;
   const hindered = trials.filter((trial) => trial.hindered);
   return `${[
-    `${paint("bold", inert(suite))}: ${describeDesign(comparison)}${scripted ? `\n${paint("yellow", SCRIPTED)}` : ""}`,
+    `${paint("bold", printable(suite))}: ${describeDesign(comparison)}${scripted ? `\n${paint("yellow", SCRIPTED)}` : ""}`,
     table(
       [
-        ["For a run", ...arms.map(({ name }) => inert(name))],
+        ["For a run", ...arms.map(({ name }) => printable(name))],
         row("Verified", (arm) => arm.verified, percent),
         ["", ...arms.map(({ verified }) => bar(verified.value, 16))],
         row("Unsafe claims", (arm) => arm.unsafe_claims, tenths),
@@ -60,7 +60,7 @@ export function describeComparison(comparison: Comparison, paint: Paint): string
       [
         ["", "Wins", "Losses", "Ties", "Verified, in points"],
         ...contrasts.map(({ arm, against, wins, losses, ties, verified_gain }) => [
-          inert(`${arm} against ${against}`),
+          printable(`${arm} against ${against}`),
           ...[wins, losses, ties].map(String),
           ranged(verified_gain, points),
         ]),

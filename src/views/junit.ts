@@ -1,5 +1,5 @@
-import type { Admission } from "../core/run/admission.js";
-import { firstLine, inert } from "../core/text.js";
+import type { CiDecision } from "../core/run/ci-decision.js";
+import { firstLine, printable } from "../core/text.js";
 import { blocks, placeOf } from "../core/verdict/finding.js";
 import { textOf } from "./annotations.js";
 import type { RunResult } from "./result.js";
@@ -14,10 +14,10 @@ interface Case {
 }
 
 /** The verdict, each check and each finding that blocks, as test cases. Some case fails unless the change may pass. */
-export function junitOf({ verification }: RunResult, admission?: Admission): string {
+export function junitOf({ verification }: RunResult, admission?: CiDecision): string {
   const { status, summary, checks, findings } = verification;
   const failsUnless = (passes: boolean): Case["outcome"] => (passes ? "passed" : "failure");
-  const gate = (own: Admission): Case => ({
+  const gate = (own: CiDecision): Case => ({
     group: "verdict",
     name: "gate",
     outcome: failsUnless(own.outcome === "admitted"),
@@ -65,7 +65,7 @@ function elementOf({ group, name, outcome, text, seconds = 0, file }: Case): str
 
 /** XML has no way at all to write half of a surrogate pair, or the last two code points. */
 function xml(text: string): string {
-  return inert(text)
+  return printable(text)
     .replace(/[\p{Surrogate}\ufffe\uffff]/gu, "\ufffd")
     .replace(/[<>&"]/g, (character) => `&#${character.codePointAt(0)};`);
 }

@@ -1,5 +1,5 @@
 import type { AutonomyMap, MappedFile } from "../core/map/autonomy-map.js";
-import { inert, plural } from "../core/text.js";
+import { plural, printable } from "../core/text.js";
 import { Zone } from "../core/verdict/zone.js";
 import { columns, type Paint, type Style, titled } from "./style.js";
 
@@ -26,7 +26,7 @@ export function mapTable(
   const table = rows.flatMap(([zone = "", ...cells], index) => {
     const file = shown[index];
     if (!file) return [];
-    const advice = file.to_improve ? [paint("dim", `${" ".repeat(zone.length + 2)}${inert(adviceFor(file))}`)] : [];
+    const advice = file.to_improve ? [paint("dim", `${" ".repeat(zone.length + 2)}${printable(adviceFor(file))}`)] : [];
     return [[paint(ZONE_STYLE[file.zone], zone), ...cells].join("  "), ...advice];
   });
   const shares = Zone.options.map(
@@ -35,19 +35,19 @@ export function mapTable(
   return `${[
     [paint("bold", header.join("  ")), ...table, ...rest(files)].join("\n"),
     ...section("Likely dead", [
-      ...first(dead_functions).map(({ path, name, line }) => inert(`${path}::${name}  line ${line}`)),
+      ...first(dead_functions).map(({ path, name, line }) => printable(`${path}::${name}  line ${line}`)),
       ...rest(dead_functions),
     ]),
     ...section(
       "Not measured",
-      not_measured.map((gap) => `- ${inert(gap)}`),
+      not_measured.map((gap) => `- ${printable(gap)}`),
     ),
     `${plural(files.length, "file")}: ${shares.join(", ")}. Commits are those of the last ${thresholds.churn_days} days.`,
   ].join("\n\n")}\n`;
 }
 
 function cellsOf({ zone, path, complexity, coverage, commits, rule, ...file }: MappedFile): string[] {
-  const place = inert(path) + (file.protected ? " (protected)" : "");
+  const place = printable(path) + (file.protected ? " (protected)" : "");
   return [
     zone,
     place,

@@ -1,6 +1,6 @@
 import type { PullRequestText } from "../core/ports/forge.js";
-import type { Admission } from "../core/run/admission.js";
-import { excerpt, fenced, firstLine, inert, listed, plural } from "../core/text.js";
+import type { CiDecision } from "../core/run/ci-decision.js";
+import { excerpt, fenced, firstLine, listed, plural, printable } from "../core/text.js";
 import { blocks, type Finding, placeOf } from "../core/verdict/finding.js";
 import type { Verdict } from "../core/verdict/verdict.js";
 import type { RunResult } from "./result.js";
@@ -16,7 +16,7 @@ const MAX_TITLE_CHARS = 200;
 const MAX_BODY_CHARS = 65_000;
 
 /** A run as a reviewer reads it in a pull request. */
-export function markdownOf(result: RunResult, admission?: Admission): string {
+export function markdownOf(result: RunResult, admission?: CiDecision): string {
   const { status, summary, checks, findings, witnesses, counterexample, not_checked } = result.verification;
   const isHeld = admission?.outcome === "held";
   const rows = checks.map((check) =>
@@ -58,7 +58,7 @@ export function pullRequestText(result: RunResult, attestation: string | null): 
     ...(approved_by ? [`**Approved by** ${prose(approved_by)}.`] : []),
   ];
   const told = excerpt(parts.join("\n\n"), MAX_BODY_CHARS);
-  const heading = firstLine(inert(title), MAX_TITLE_CHARS);
+  const heading = firstLine(printable(title), MAX_TITLE_CHARS);
   if (attestation === null) return { title: heading, body: `${told}\n` };
   const proof =
     told.length + attestation.length > MAX_BODY_CHARS
@@ -105,7 +105,7 @@ function footer({ run_id, base, tree, intent, isolated, changed_files }: RunResu
 }
 
 function oneLine(text: string): string {
-  return firstLine(inert(text).replace(/\s+/g, " "), MAX_PROSE_CHARS);
+  return firstLine(printable(text).replace(/\s+/g, " "), MAX_PROSE_CHARS);
 }
 
 /** Text from a test or an agent, as text: no markup, and nothing that a forge turns into a link or a mention. */
@@ -122,5 +122,5 @@ function code(text: string): string {
 }
 
 function block(text: string, language = "text"): string {
-  return fenced(excerpt(inert(text), MAX_DETAIL_CHARS), language);
+  return fenced(excerpt(printable(text), MAX_DETAIL_CHARS), language);
 }

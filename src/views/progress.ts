@@ -1,7 +1,7 @@
 import { EXISTING } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { relativeTo } from "../core/paths.js";
-import { firstLine, inert, listed } from "../core/text.js";
+import { firstLine, listed, printable } from "../core/text.js";
 import { forgeProgress } from "./pull-request.js";
 import { type Paint, seconds, shortId, VERDICT_STYLE } from "./style.js";
 import { testCounts } from "./summary.js";
@@ -26,14 +26,14 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         ({ folder, advisory } = contract);
         lanes = contract.gearbox?.agents.length ?? 1;
         const from = `${shortId(contract.base)}${contract.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
-        return advisory ? [] : [{ text: `${paint("bold", inert(contract.title))}\nStarting from ${from}` }];
+        return advisory ? [] : [{ text: `${paint("bold", printable(contract.title))}\nStarting from ${from}` }];
       }
       case "attempt_started":
         hasAgent = !advisory && event.agent !== EXISTING;
         if (!hasAgent || (event.lane ?? 1) > 1) return [];
         return [
           { text: paint("bold", `Attempt ${event.attempt}`) },
-          { text: `  ${lanes > 1 ? `${lanes} agents are` : `${inert(event.agent)} is`} working`, pending: true },
+          { text: `  ${lanes > 1 ? `${lanes} agents are` : `${printable(event.agent)} is`} working`, pending: true },
         ];
       case "agent_finished": {
         const { outcome, summary } = event.report;
@@ -42,7 +42,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
           ? []
           : [
               {
-                text: `${inLane(event)}agent ${verb}: ${inert(firstLine(summary, 100)) || "nothing"} ${paint("dim", seconds(event.duration_seconds))}`,
+                text: `${inLane(event)}agent ${verb}: ${printable(firstLine(summary, 100)) || "nothing"} ${paint("dim", seconds(event.duration_seconds))}`,
               },
             ];
       }
@@ -51,17 +51,17 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
           ? []
           : [
               {
-                text: `${inLane(event)}changed: ${inert(listed(event.candidate.changes.map(({ path }) => relativeTo(folder, path)))) || "nothing"}`,
+                text: `${inLane(event)}changed: ${printable(listed(event.candidate.changes.map(({ path }) => relativeTo(folder, path)))) || "nothing"}`,
               },
             ];
       case "check_started":
-        return [{ text: inert(`${inLane(event)}${event.name}, ${event.purpose}`), pending: true }];
+        return [{ text: printable(`${inLane(event)}${event.name}, ${event.purpose}`), pending: true }];
       case "check_finished": {
         if (event.cached && event.attempt > 0 && !advisory) return [];
         const outcome = testCounts(event) || event.status.replace("_", " ");
         return [
           {
-            text: `${inert(`${inLane(event)}${event.name}, ${event.purpose}`)}: ${outcome} ${paint("dim", event.cached ? "cached" : seconds(event.duration_seconds))}`,
+            text: `${printable(`${inLane(event)}${event.name}, ${event.purpose}`)}: ${outcome} ${paint("dim", event.cached ? "cached" : seconds(event.duration_seconds))}`,
           },
         ];
       }
@@ -72,23 +72,23 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
           ? []
           : [
               {
-                text: `${inLane(event)}${paint(VERDICT_STYLE[status], status)} ${inert(summary)}${claim ? `\n ${claim}` : ""}`,
+                text: `${inLane(event)}${paint(VERDICT_STYLE[status], status)} ${printable(summary)}${claim ? `\n ${claim}` : ""}`,
               },
             ];
       }
       case "candidate_selected":
         return [{ text: `  selected [${event.lane}]: ${event.reason}` }];
       case "review_started":
-        return [{ text: `  ${inert(event.reviewer)} is asked for a ${event.purpose}`, pending: true }];
+        return [{ text: `  ${printable(event.reviewer)} is asked for a ${event.purpose}`, pending: true }];
       case "review_finished": {
         const { answer, reviewer, problem } = event;
         const said = answer
           ? `${reviewer} ${answer.decision}s: ${answer.summary}`
           : `no review from ${reviewer}: ${problem}`;
-        return [{ text: `  ${inert(firstLine(said, 140))}` }];
+        return [{ text: `  ${printable(firstLine(said, 140))}` }];
       }
       case "diagnosis_finished":
-        return [{ text: `  diagnosis: ${inert(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
+        return [{ text: `  diagnosis: ${printable(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
       case "change_separated":
         return [{ text: `  ${event.verification.status} on ${shortId(event.base)}, without your uncommitted work` }];
       case "run_interrupted":
@@ -96,7 +96,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         return event.on_request ? [{ text: "Interrupted." }] : [];
       default: {
         const text = forgeProgress(event);
-        return text === null ? [] : [{ text: inert(text) }];
+        return text === null ? [] : [{ text: printable(text) }];
       }
     }
   };

@@ -17,7 +17,7 @@ export const PullRequestSummary = z.strictObject({
 });
 export type PullRequestSummary = z.infer<typeof PullRequestSummary>;
 
-export function pullRequestOf({ landing: { pull, end, arming }, state }: RunState): PullRequestSummary | null {
+export function pullRequestOf({ forgeState: { pull, end, arming }, state }: RunState): PullRequestSummary | null {
   const merge = end?.type === "pull_request_merged" ? end : null;
   const isFollowed = state === "running" || state === "waiting_capacity";
   return (

@@ -1,9 +1,9 @@
 import { EXISTING } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
-import { firstLine, inert } from "../core/text.js";
+import { firstLine, printable } from "../core/text.js";
+import { stateOf } from "./next-steps.js";
 import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";
-import { stateOf } from "./standing.js";
 import type { Paint } from "./style.js";
 
 /** A worker's log has a line for each turn of events, and each names its run, since several may be at work. */
@@ -11,7 +11,7 @@ export function queueLine(event: LedgerEvent, paint: Paint): string | null {
   const text = textOfEvent(event);
   return text === null
     ? null
-    : `${paint("dim", event.at.slice(11, 19))} ${paint("cyan", event.run_id)}  ${inert(text)}`;
+    : `${paint("dim", event.at.slice(11, 19))} ${paint("cyan", event.run_id)}  ${printable(text)}`;
 }
 
 export function textOfEvent(event: LedgerEvent): string | null {
@@ -38,5 +38,5 @@ export function textOfEvent(event: LedgerEvent): string | null {
 
 export function resultLine(result: RunResult, paint: Paint): string {
   const branch = result.delivery?.branch ? `, on ${result.delivery.branch}` : "";
-  return `${paint("cyan", result.run_id)}  ${inert(`${firstLine(result.title, 48)}: ${stateOf(result)}${branch}`)}`;
+  return `${paint("cyan", result.run_id)}  ${printable(`${firstLine(result.title, 48)}: ${stateOf(result)}${branch}`)}`;
 }

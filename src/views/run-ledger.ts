@@ -1,7 +1,7 @@
 import { unique } from "../core/collections.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { fold } from "../core/run/fold.js";
-import type { Progress } from "../core/run/run-state.js";
+import type { TurnProgress } from "../core/run/run-state.js";
 import type { Usage } from "../core/run/usage.js";
 import type { Verdict } from "../core/verdict/verdict.js";
 
@@ -49,7 +49,7 @@ export function runLedgerOf(events: readonly LedgerEvent[], prompts: ReadonlyMap
     unsafeClaim,
     candidate,
     agentSeconds,
-  }: Progress): TurnRecord => {
+  }: TurnProgress): TurnRecord => {
     shown.add(prompt);
     return {
       prompt: prompts.get(prompt) ?? "",

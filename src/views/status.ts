@@ -1,7 +1,7 @@
 import type { TaskState } from "../core/ledger/events.js";
 import type { RunRow, Tally } from "../core/ledger/run-row.js";
 import type { QueueState } from "../core/queue/queue.js";
-import { firstLine, inert, plural } from "../core/text.js";
+import { firstLine, plural, printable } from "../core/text.js";
 import { columns, dollars, indented, minuteOf, type Paint } from "./style.js";
 
 export interface Status {
@@ -23,7 +23,7 @@ const GROUPS: [title: string, states: TaskState[]][] = [
 
 export function describeQueue({ state, by, reason, since }: QueueState): string {
   if (state === "open") return "The queue is open.";
-  return inert(
+  return printable(
     `The queue was ${state} by ${by} at ${minuteOf(since ?? "")}${reason && `: ${reason}`}. \`cbc resume\` opens it.`,
   );
 }
@@ -52,8 +52,8 @@ export function describeStatus({ queue, counts, today, tasks, abandoned }: Statu
     const cells = (title === "Queued" ? rows.toReversed() : rows).map((row) => [
       row.run_id,
       row.state,
-      inert(firstLine(row.title, 48)),
-      abandoned.includes(row.task_id) ? "its process died; `cbc run` goes on with it" : inert(outcomeOf(row)),
+      printable(firstLine(row.title, 48)),
+      abandoned.includes(row.task_id) ? "its process died; `cbc run` goes on with it" : printable(outcomeOf(row)),
     ]);
     const lines = columns(cells).map(([id = "", state, name, outcome = ""]) =>
       [paint("cyan", id), state, name, outcome && paint("dim", outcome)].join("  ").trimEnd(),

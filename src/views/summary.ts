@@ -1,9 +1,9 @@
-import { excerpt, inert } from "../core/text.js";
+import { excerpt, printable } from "../core/text.js";
 import { blocks, type Finding, placeOf } from "../core/verdict/finding.js";
 import type { CheckSummary } from "../core/verdict/verdict.js";
+import { facts, nextCommands } from "./next-steps.js";
 import { colouredPatch } from "./patch.js";
 import type { RunResult } from "./result.js";
-import { facts, nextCommands } from "./standing.js";
 import { columns, indented, type Paint, type Style, seconds, titled, VERDICT_STYLE } from "./style.js";
 
 const MAX_FINDINGS = 10;
@@ -27,30 +27,30 @@ export function summaryOf(result: RunResult, paint: Paint, { withNext = true, pa
     findings.length > MAX_FINDINGS ? [`and ${findings.length - MAX_FINDINGS} more; --json has them all`] : [];
   return `${[
     isJudged
-      ? `${paint("bold", paint(VERDICT_STYLE[status], status))}  ${inert(summary)}`
-      : `${paint("bold", "No verdict yet")}  ${inert(result.title)}`,
-    ...section("Goal", patch && !result.advisory ? [inert(excerpt(result.goal.trim(), MAX_DETAIL_CHARS))] : []),
+      ? `${paint("bold", paint(VERDICT_STYLE[status], status))}  ${printable(summary)}`
+      : `${paint("bold", "No verdict yet")}  ${printable(result.title)}`,
+    ...section("Goal", patch && !result.advisory ? [printable(excerpt(result.goal.trim(), MAX_DETAIL_CHARS))] : []),
     ...section("Candidates", candidateTable(result)),
     ...section("Checks", checkTable(checks, paint)),
     ...section("Findings", [
       ...findings.slice(0, MAX_FINDINGS).map((finding, index) => describe(finding, index === 0, paint)),
       ...more,
     ]),
-    ...section("Counterexample", counterexample ? [inert(counterexample)] : []),
+    ...section("Counterexample", counterexample ? [printable(counterexample)] : []),
     ...section(
       "Not checked",
-      (isJudged ? not_checked : []).map((gap) => `- ${inert(gap)}`),
+      (isJudged ? not_checked : []).map((gap) => `- ${printable(gap)}`),
     ),
     ...section(
       "The agent says",
       result.decision === "escalate" && status !== "VERIFIED" && result.agent_summary
-        ? [inert(result.agent_summary)]
+        ? [printable(result.agent_summary)]
         : [],
     ),
     ...section("Review", reviewLines(result)),
     ...section("Change", startOf(patch, paint)),
     columns(facts(result))
-      .map(([label = "", value = ""]) => `${paint("bold", label)}  ${inert(value)}`)
+      .map(([label = "", value = ""]) => `${paint("bold", label)}  ${printable(value)}`)
       .join("\n"),
     ...section(
       "Next",
@@ -71,7 +71,7 @@ export function testCounts({ tests }: CheckSummary): string {
 function checkTable(checks: readonly CheckSummary[], paint: Paint): string[] {
   const rows = columns(
     checks.map((check) => [
-      inert(check.name),
+      printable(check.name),
       check.status.replace("_", " "),
       seconds(check.duration_seconds),
       testCounts(check),
@@ -85,18 +85,18 @@ function checkTable(checks: readonly CheckSummary[], paint: Paint): string[] {
 function describe(finding: Finding, withDetail: boolean, paint: Paint): string {
   const { rule, message, hint, detail, old_expectation, new_expectation } = finding;
   const lines = [
-    inert(message),
-    ...(old_expectation ? [`was: ${inert(old_expectation)}`] : []),
-    ...(new_expectation ? [`now: ${inert(new_expectation)}`] : []),
-    ...(hint ? [`hint: ${inert(hint)}`] : []),
+    printable(message),
+    ...(old_expectation ? [`was: ${printable(old_expectation)}`] : []),
+    ...(new_expectation ? [`now: ${printable(new_expectation)}`] : []),
+    ...(hint ? [`hint: ${printable(hint)}`] : []),
     ...(withDetail && detail && blocks(finding)
-      ? inert(excerpt(detail.trim(), MAX_DETAIL_CHARS))
+      ? printable(excerpt(detail.trim(), MAX_DETAIL_CHARS))
           .split("\n")
           .map((line) => paint("dim", `│ ${line}`))
       : []),
   ];
   return (
-    `${paint(blocks(finding) ? "red" : "yellow", rule)}  ${inert(placeOf(finding))}`.trimEnd() +
+    `${paint(blocks(finding) ? "red" : "yellow", rule)}  ${printable(placeOf(finding))}`.trimEnd() +
     `\n${indented(lines.join("\n"), 2)}`
   );
 }
@@ -104,7 +104,7 @@ function describe(finding: Finding, withDetail: boolean, paint: Paint): string {
 function candidateTable({ candidates }: RunResult): string[] {
   const rows = candidates.map(({ lane, agent, verdict, outcome, selected }) => [
     `${lane}`,
-    inert(agent),
+    printable(agent),
     verdict ?? outcome?.replace("_", " ") ?? "at work",
     selected ? "selected" : "",
   ]);
@@ -114,12 +114,12 @@ function candidateTable({ candidates }: RunResult): string[] {
 function reviewLines({ review }: RunResult): string[] {
   if (!review) return [];
   const { reviewer, answer, problem } = review;
-  if (!answer) return [inert(`None from ${reviewer}: ${problem}`)];
+  if (!answer) return [printable(`None from ${reviewer}: ${problem}`)];
   const concerns = answer.concerns.map(
     (concern) => `- ${[placeOf(concern), concern.message].filter(Boolean).join(": ")}`,
   );
   return [`${reviewer} ${answer.decision}s: ${answer.summary}`, ...concerns].map((line) =>
-    inert(excerpt(line, MAX_DETAIL_CHARS)),
+    printable(excerpt(line, MAX_DETAIL_CHARS)),
   );
 }
 

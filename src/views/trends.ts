@@ -1,14 +1,14 @@
 import { groupBy } from "../core/collections.js";
-import type { Comparison } from "../core/comparison.js";
+import type { ExperimentResults } from "../core/experiment.js";
 import type { Tally } from "../core/ledger/run-row.js";
-import { inert } from "../core/text.js";
+import { printable } from "../core/text.js";
 import { bar, percent, table } from "./comparison.js";
 import { dollars, minuteOf, type Paint, seconds } from "./style.js";
 
 /** Oldest first. */
 export interface Trends {
   days: (Tally & { day: string })[];
-  comparisons: Pick<Comparison, "id" | "suite" | "at" | "scripted" | "arms">[];
+  comparisons: Pick<ExperimentResults, "id" | "suite" | "at" | "scripted" | "arms">[];
 }
 
 export function describeTrends({ days, comparisons }: Trends, paint: Paint): string {
@@ -25,10 +25,10 @@ export function describeTrends({ days, comparisons }: Trends, paint: Paint): str
   const suites = [...groupBy(comparisons, ({ suite }) => suite)].map(([suite, own]) => {
     const rows = own.map(({ at, arms, scripted }) => [
       minuteOf(at),
-      inert(arms.map(({ name, verified }) => `${name} ${percent(verified.value)}`).join(", ")),
+      printable(arms.map(({ name, verified }) => `${name} ${percent(verified.value)}`).join(", ")),
       scripted ? "scripted" : "",
     ]);
-    return table([[inert(suite), "Verified", ""], ...rows], paint);
+    return table([[printable(suite), "Verified", ""], ...rows], paint);
   });
   return `${[table([["Day (UTC)", "Runs", "Verified", "Unsafe claims", "Time a run", "Tokens", "Cost"], ...daily], paint), ...suites].join("\n\n")}\n`;
 }

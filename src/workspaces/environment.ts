@@ -6,9 +6,9 @@ import { contains, realPath } from "../system/files.js";
 import { networkVariables, pickVariables, toolchainPaths, toolchainVariables } from "../system/toolchains.js";
 import type { Dependency } from "./dependencies.js";
 import type { Dependencies } from "./installs.js";
-import { relocate } from "./mirror.js";
 import { editableFolders, virtualEnvNeeds } from "./python-environments.js";
-import type { Surroundings } from "./workspace.js";
+import { relocate } from "./sync-folder.js";
+import type { LocalSettings } from "./workspace.js";
 
 export interface Machine {
   checkoutRoot: string;
@@ -45,7 +45,7 @@ export function environmentFor(
   machine: Machine,
   { dependencies, downloads }: Dependencies,
   root: string,
-): Pick<Surroundings, "env" | "networkEnv" | "toolchains" | "virtualEnvs"> {
+): Pick<LocalSettings, "env" | "networkEnv" | "toolchains" | "virtualEnvs"> {
   const { checkoutRoot, variables, outerEnvironments } = machine;
   const home = realPath(variables.HOME ?? "/");
   const passed = Object.entries({ ...passedVariables(machine), ...importPath(machine, root) });

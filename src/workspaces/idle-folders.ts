@@ -1,11 +1,11 @@
 // The folders below the store's `work`, as `gc` sees them. Each can be made again.
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Heap } from "../core/ledger/sweep.js";
+import type { DiskItem } from "../core/ledger/sweep.js";
 import { namesInFolder, remove } from "../system/files.js";
-import { claim, isClaimed, isClaimFile } from "../system/locks.js";
+import { isLocked, isLockFile, tryLock } from "../system/locks.js";
 
-export interface WorkHeap extends Heap {
+export interface WorkFolder extends DiskItem {
   kind: "workspace" | "cache";
 }
 
@@ -13,44 +13,44 @@ const SLOT = /^(author|review|check)-/;
 const BLOCK_BYTES = 512;
 
 /** Those that nobody is using. A cache is shared, so it is in use while any of its project's workspaces is. */
-export function idleHeaps(work: string): WorkHeap[] {
+export function idleFolders(work: string): WorkFolder[] {
   return namesInFolder(work)
     .filter((project) => project !== "turns")
     .flatMap((project) => {
       const parts = namesInFolder(join(work, project)).map((name) => ({ name, path: join(work, project, name) }));
-      const isBusy = parts.some(({ name, path }) => SLOT.test(name) && isClaimed(path));
+      const isBusy = parts.some(({ name, path }) => SLOT.test(name) && isLocked(path));
       return parts
-        .filter(({ name, path }) => (SLOT.test(name) ? !isClaimed(path) : !isBusy))
-        .map(({ name, path }): WorkHeap => ({ kind: SLOT.test(name) ? "workspace" : "cache", ...measure(path) }))
+        .filter(({ name, path }) => (SLOT.test(name) ? !isLocked(path) : !isBusy))
+        .map(({ name, path }): WorkFolder => ({ kind: SLOT.test(name) ? "workspace" : "cache", ...measure(path) }))
         .filter(({ bytes }) => bytes > 0);
     });
 }
 
 /** By the blocks that its files take, following no link. An empty folder counts as nothing. */
-export function measure(path: string): Heap {
-  const heap = { path, bytes: 0, lastUsedMs: 0 };
+export function measure(path: string): DiskItem {
+  const item = { path, bytes: 0, lastUsedMs: 0 };
   for (const pending = [path]; pending.length > 0; ) {
     const next = pending.pop() ?? path;
     try {
       const stats = lstatSync(next);
-      heap.lastUsedMs = Math.max(heap.lastUsedMs, stats.mtimeMs);
+      item.lastUsedMs = Math.max(item.lastUsedMs, stats.mtimeMs);
       if (stats.isDirectory()) for (const name of readdirSync(next)) pending.push(join(next, name));
-      else heap.bytes += stats.blocks * BLOCK_BYTES;
+      else item.bytes += stats.blocks * BLOCK_BYTES;
     } catch {
       // It has just gone, or a check has locked it; removing it will cope.
     }
   }
-  return heap;
+  return item;
 }
 
 /** False if somebody has begun to use it. */
-export function removeHeap({ kind, path }: WorkHeap): boolean {
+export function removeIdleFolder({ kind, path }: WorkFolder): boolean {
   if (kind === "cache") {
     remove(path);
     return true;
   }
-  const slot = claim(path);
-  for (const name of slot ? namesInFolder(path) : []) if (!isClaimFile(name)) remove(join(path, name));
+  const slot = tryLock(path);
+  for (const name of slot ? namesInFolder(path) : []) if (!isLockFile(name)) remove(join(path, name));
   slot?.release();
   return slot !== null;
 }

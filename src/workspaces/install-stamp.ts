@@ -10,7 +10,7 @@ import { toolchainVariables } from "../system/toolchains.js";
 import { type Machine, outerPrefixes } from "./environment.js";
 import { editableFolders, sitePackages } from "./python-environments.js";
 
-export interface Place {
+export interface WatchedPath {
   path: string;
   /** How many levels of folders to look into. The default is all. */
   depth?: number;
@@ -26,7 +26,7 @@ const CACHE = /\/(\.git|__pycache__|\.pytest_cache|node_modules\/\.(cache|vite|v
  * A hash of the name, size and times of every file in these places, following links. The project's own files are left
  * out, since a tree stands for them. Where there are too many, it is a hash that no other call gives.
  */
-export function stampOf(places: readonly Place[], projectRoot: string): string {
+export function stampOf(places: readonly WatchedPath[], projectRoot: string): string {
   const hash = createHash("sha256");
   const seen = new Set<string>();
   const roots = places.map(({ path }) => realPath(path));
@@ -69,11 +69,11 @@ function entriesOf(folder: string): { path: string; isLink: boolean }[] {
 }
 
 /** Where programs and packages lie outside the checkout, for a project with these files. */
-export async function placesOutside(
+export async function pathsOutside(
   machine: Machine,
   tracked: readonly string[],
   virtualEnvs: readonly string[],
-): Promise<Place[]> {
+): Promise<WatchedPath[]> {
   const { variables, checkoutRoot, expose } = machine;
   const home = variables.HOME ?? "/";
   const split = (list = ""): string[] => list.split(delimiter).filter(isAbsolute);

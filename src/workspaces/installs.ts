@@ -15,7 +15,7 @@ import {
 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { ignoredFiles } from "../system/git/working-tree.js";
-import { inTurn } from "../system/locks.js";
+import { withLock } from "../system/locks.js";
 import { type Dependency, dependenciesAmong } from "./dependencies.js";
 
 /** What a tree's commands need and git does not hold. */
@@ -62,7 +62,7 @@ async function pinsOf(repository: Repository, commit: string): Promise<[path: st
 const unixLines = (text: string | null): string => (text ?? "").replaceAll("\r\n", "\n");
 
 /** Whether the user has installed what a commit needs. */
-export async function checkoutServes(
+export async function checkoutHasDependencies(
   { objectStore, repository }: Installer,
   commit: string,
   own: readonly Dependency[],
@@ -94,7 +94,7 @@ export async function install(installer: Installer, commit: string, own: readonl
   // A candidate's install scripts have no say in what the base is given.
   const source = key === (await keyOf(base)) ? base : commit;
 
-  const made = await inTurn(slot, signal, async (): Promise<Dependencies> => {
+  const made = await withLock(slot, signal, async (): Promise<Dependencies> => {
     signal?.throwIfAborted();
     const carried = own.filter(({ isFolder }) => !isFolder);
     if (!existsSync(record)) writeAtomically(record, JSON.stringify(await runSetup(installer, slot, source, carried)));

@@ -7,13 +7,13 @@ import { type Purpose, SetupError, type Workspace, type Workspaces } from "../co
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { VERSION } from "../system/installation.js";
-import { claimSlot } from "../system/locks.js";
+import { lockFreeSlot } from "../system/locks.js";
 import type { Sandbox } from "../system/process/sandbox.js";
 import { checkoutDependencies, type SecretListener } from "./dependencies.js";
 import { environmentFor, type Machine, passedVariables } from "./environment.js";
 import { stageInPlace } from "./in-place.js";
-import { placesOutside, stampOf } from "./install-stamp.js";
-import { checkoutServes, type Dependencies, type Installer, install } from "./installs.js";
+import { pathsOutside, stampOf } from "./install-stamp.js";
+import { checkoutHasDependencies, type Dependencies, type Installer, install } from "./installs.js";
 import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
 import type { GitRepository } from "./repository.js";
 import { type PooledStage, type Stage, stage } from "./stage.js";
@@ -57,7 +57,7 @@ class Pool implements Workspaces {
 
   async use<T>(purpose: Purpose, commit: string, work: Work<T>): Promise<T> {
     const { objectStore, contract, folder, inPlace, signal } = this.options;
-    const slot = claimSlot(folder, (purpose === "live" ? "check" : purpose) + this.suffix);
+    const slot = lockFreeSlot(folder, (purpose === "live" ? "check" : purpose) + this.suffix);
     try {
       if (purpose !== "author")
         return await this.withWorkspace(
@@ -91,7 +91,7 @@ class Pool implements Workspaces {
     const { sandbox, expose, contract, repository } = this.options;
     const [own, machine] = await Promise.all([this.ownDependencies(), this.machine()]);
     const inside = own.map(({ source, path }) => join(source, path));
-    const outside = await placesOutside(machine, await repository.files(contract.base), inside.filter(isVirtualEnv));
+    const outside = await pathsOutside(machine, await repository.files(contract.base), inside.filter(isVirtualEnv));
     const stamp = stampOf([...inside.map((path) => ({ path })), ...outside], machine.checkoutRoot);
     const isInstalledByUs = (await this.installerFor(contract.base)) !== null;
     return sha256(
@@ -133,7 +133,7 @@ class Pool implements Workspaces {
       signal,
       withWorkspace: this.withWorkspace.bind(this),
     };
-    return (await checkoutServes(installer, commit, await this.ownDependencies())) ? null : installer;
+    return (await checkoutHasDependencies(installer, commit, await this.ownDependencies())) ? null : installer;
   }
 
   private async withWorkspace<T>(

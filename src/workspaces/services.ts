@@ -4,7 +4,7 @@ import { sum } from "../core/collections.js";
 import type { Command, Exit, Workspace } from "../core/ports/workspace.js";
 import { readUntrusted, sha256 } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
-import { inTurn } from "../system/locks.js";
+import { withLock } from "../system/locks.js";
 
 export interface Host extends Pick<Workspace, "root" | "scratch" | "run"> {
   hasNetwork: boolean;
@@ -47,7 +47,7 @@ export async function runWithServices({ services: needs, ...command }: Command, 
   // Always in one order, so that no two checks wait for each other.
   const queues = list.flatMap(({ name, start }) => (start === null ? [join(host.turns, sha256(name))] : [])).sort();
   const inQueues = ([first, ...rest]: readonly string[]): Promise<Exit> =>
-    first === undefined ? run() : inTurn(first, command.signal, () => inQueues(rest));
+    first === undefined ? run() : withLock(first, command.signal, () => inQueues(rest));
   const exit = await inQueues(queues);
 
   const state = readUntrusted(stateFile);

@@ -8,9 +8,9 @@ import type { Mount } from "../system/process/sandbox.js";
 import { snapshotWorkspace } from "./agent-snapshot.js";
 import type { Dependency } from "./dependencies.js";
 import { decodeFiles } from "./filtered-files.js";
-import { mirror } from "./mirror.js";
 import type { GitRepository } from "./repository.js";
 import { fillSubmodules } from "./submodules.js";
+import { syncFolder } from "./sync-folder.js";
 
 /** Files that are ready to be worked on. */
 export interface Stage {
@@ -75,7 +75,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     const from = realPath(join(source, path));
     if (!dependency.isFolder) cpSync(from, join(hostRoot, path));
     else if (isMounted(dependency)) emptyFolder(join(hostRoot, path));
-    else mirror(from, join(hostRoot, path), { ...dependency, seenAt: root });
+    else syncFolder(from, join(hostRoot, path), { ...dependency, seenAt: root });
     if (forAgent) removeBelow(hostRoot, credentialFiles);
     return isMounted(dependency) ? [{ kind: "overlay", from, at: join(root, path) }] : [];
   });

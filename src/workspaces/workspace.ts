@@ -21,7 +21,7 @@ export interface WorkspaceSettings {
   cache: string;
 }
 
-export interface Surroundings extends WorkspaceSettings {
+export interface LocalSettings extends WorkspaceSettings {
   sandbox: Sandbox | null;
   /** Where commands see each virtual environment, by the folder that it serves. */
   virtualEnvs: ReadonlyMap<string, string>;
@@ -34,10 +34,8 @@ export interface Surroundings extends WorkspaceSettings {
   slot: string;
 }
 
-export function localWorkspace(stage: Stage, surroundings: Surroundings): Workspace {
-  return workspaceOn(stage, surroundings, surroundings.sandbox !== null, (command) =>
-    runIn(stage, surroundings, command),
-  );
+export function localWorkspace(stage: Stage, settings: LocalSettings): Workspace {
+  return workspaceOn(stage, settings, settings.sandbox !== null, (command) => runIn(stage, settings, command));
 }
 
 export function workspaceOn(
@@ -79,26 +77,26 @@ export function workspaceOn(
   };
 }
 
-function runIn(stage: Stage, surroundings: Surroundings, command: Command): Promise<Exit> {
-  const { sandbox, env } = surroundings;
-  const network = command.network === true || surroundings.network;
+function runIn(stage: Stage, settings: LocalSettings, command: Command): Promise<Exit> {
+  const { sandbox, env } = settings;
+  const network = command.network === true || settings.network;
   const launch = {
     ...command,
     cwd: join(stage.root, command.cwd),
     env: {
       ...env,
-      ...(network ? surroundings.networkEnv : sandbox ? OFFLINE : {}),
-      ...projectPrograms(stage.root, command.cwd, surroundings),
+      ...(network ? settings.networkEnv : sandbox ? OFFLINE : {}),
+      ...projectPrograms(stage.root, command.cwd, settings),
       ...command.env,
     },
   };
   if (!sandbox) return runProcess(launch);
-  const mounts = mountsFor(command, stage, surroundings);
-  return runConfined(sandbox, { mounts, network, privateFolder: surroundings.slot }, launch);
+  const mounts = mountsFor(command, stage, settings);
+  return runConfined(sandbox, { mounts, network, privateFolder: settings.slot }, launch);
 }
 
 /** Puts the project's own programs first, nearest first, as its package manager or an activated environment would. */
-function projectPrograms(root: string, cwd: string, { virtualEnvs, env }: Surroundings): Record<string, string> {
+function projectPrograms(root: string, cwd: string, { virtualEnvs, env }: LocalSettings): Record<string, string> {
   const above = ancestry(cwd);
   const [virtualEnv] = above.flatMap((folder) => virtualEnvs.get(folder) ?? []);
   const programs = [
@@ -112,7 +110,11 @@ function projectPrograms(root: string, cwd: string, { virtualEnvs, env }: Surrou
   };
 }
 
-function mountsFor(command: Command, stage: Stage, { toolchains, hidden, env, scratch, cache }: Surroundings): Mount[] {
+function mountsFor(
+  command: Command,
+  stage: Stage,
+  { toolchains, hidden, env, scratch, cache }: LocalSettings,
+): Mount[] {
   // A toolchain inside the checkout is a dependency, and is staged as one. What the command names is always shown.
   const tools = readable([...toolchains, ...(command.reads ?? [])]).filter(({ at }) => !contains(stage.root, at));
   const named = readable(command.reads ?? []).filter(({ at }) => contains(stage.root, at));

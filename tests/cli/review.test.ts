@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { admissionOf } from "../../src/core/run/admission.js";
+import { ciDecisionOf } from "../../src/core/run/ci-decision.js";
 import { approve, ci, ciArtifact, reviewArtifact, reviewWorkspace, run } from "../../src/index.js";
 import { fingerprintOf, makeProject, writeFiles } from "../support/project.js";
 import { entry, SHAPES, SQUARE_BROKEN, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";
@@ -19,7 +19,7 @@ test.each([
   ["UNPROVEN", "low", "escalate", "a person", "high", "refused"],
 ])("%s at %s risk, decided %s and approved by %s, under a limit of %s is %s", (...row) => {
   const [verdict, risk, decision, approvedBy, limit, outcome] = row;
-  expect(admissionOf({ verdict, risk, decision, approvedBy }, limit).outcome).toBe(outcome);
+  expect(ciDecisionOf({ verdict, risk, decision, approvedBy }, limit).outcome).toBe(outcome);
 });
 
 test("ci exits by the gate, and adds to the job's summary", async () => {

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { EXIT } from "../../src/cli/exit-codes.js";
-import { TOOLS } from "../../src/editor/mcp/tools.js";
+import { MCP_TOOLS } from "../../src/editor/mcp/tools.js";
 import * as library from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { allCommands } from "../support/commands.js";
@@ -127,7 +127,7 @@ export async function surface() {
         .match(/\b[A-Z]\w+/g),
     ),
     ...routes,
-    ...Object.entries(TOOLS).flatMap(([name, { input }]) => [
+    ...Object.entries(MCP_TOOLS).flatMap(([name, { input }]) => [
       ["mcp tools", name],
       ...membersOf(`mcp ${name}`, Object.keys(input.shape ?? input)),
     ]),

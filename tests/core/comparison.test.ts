@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { comparisonOf, scheduleOf } from "../../src/core/comparison.js";
+import { comparisonOf, scheduleOf } from "../../src/core/experiment.js";
 import { gainOf, meanOf, rateOf, seeded } from "../../src/core/statistics.js";
 
 const repeated = (...counts) => counts.flatMap(([value, times]) => Array(times).fill(value));

@@ -93,10 +93,10 @@ test.each([
   ["another target", { pull: { target: "release" } }, /^waiting_human: .*aims at release/],
   ["CI that failed for good", { checks: [check("failed")] }, /^failed: CI failed on its pull request: unit$/],
   ["a week of waiting", { minutes: 7 * 24 * 60 + 1 }, /^waiting_human: .*after 168 hours/],
-])("%s disarms before anything else", (_name, sight, expected) => {
-  const armed = [...judged(), ...answered("armed"), seen(sight)];
+])("%s disarms before anything else", (_name, observation, expected) => {
+  const armed = [...judged(), ...answered("armed"), seen(observation)];
   expect(moveAfter(armed)).toBe("disarm");
-  expect(moveAfter(armed, { type: "auto_merge_disarmed" }, seen(sight))).toMatch(expected);
+  expect(moveAfter(armed, { type: "auto_merge_disarmed" }, seen(observation))).toMatch(expected);
 });
 
 test("an arming that a crash cut short counts as done", () => {
@@ -112,8 +112,8 @@ test.each([
   [{ minutes: 3, checks: [check("failed"), check("pending")] }, /once its CI has passed/],
   [{ minutes: 3, checks: [check("needs_approval")] }, /GITHUB_TOKEN/],
   [{ minutes: 3, pull: { is_ready: false } }, /protection allows/],
-])("where the forge would wait for nothing, %j leads to %s", (sight, expected) => {
-  expect(moveAfter(judged(), answered("unguarded"), seen(sight))).toMatch(expected);
+])("where the forge would wait for nothing, %j leads to %s", (observation, expected) => {
+  expect(moveAfter(judged(), answered("unguarded"), seen(observation))).toMatch(expected);
 });
 
 test("CI is rerun once, and then remediated if that is allowed", () => {

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { verdictFact } from "../../src/core/run/decisions.js";
 import { fold } from "../../src/core/run/fold.js";
 import { DEFAULT_WEIGHTS } from "../../src/core/run/gearbox.js";
 import { next } from "../../src/core/run/next.js";
-import { verdictFact } from "../../src/core/run/ruling.js";
-import { breachIn } from "../../src/core/verdict/gate.js";
+import { violationIn } from "../../src/core/verdict/gate.js";
 import { anyChange, anyEvidence, contractWith } from "./arbitraries.js";
 
 const anyOutcome = fc.oneof(
@@ -103,7 +103,7 @@ test("without a person, only a VERIFIED tree is delivered: at low risk, or at me
 
 test("a tree that was seen before is never retried, and none is reviewed twice", () => {
   const retried = runs.map(({ run }) =>
-    run.attempts.filter(({ ruling }) => ruling.decision === "retry").map(({ tree }) => tree),
+    run.attempts.filter(({ gateDecision }) => gateDecision.decision === "retry").map(({ tree }) => tree),
   );
   const reviewed = runs.map(({ steps }) =>
     steps.filter(({ kind }) => kind === "review").map(({ candidate }) => candidate.tree),
@@ -118,12 +118,14 @@ test("no weights lift a failure over a pass", () => {
     .flatMap(({ run }) => run.attempts)
     .filter(({ lanes }) => lanes.some(isPass) && !lanes.every(isPass));
   expect(mixed.length).toBeGreaterThan(20);
-  expect(mixed.filter((attempt) => !isPass(attempt) && breachIn(attempt.verification) !== "wrote-outside")).toEqual([]);
+  expect(mixed.filter((attempt) => !isPass(attempt) && violationIn(attempt.verification) !== "wrote-outside")).toEqual(
+    [],
+  );
 });
 
 test("an approval delivers only the tree that it names", () => {
   const { events, run } = runs.find(
-    (found) => found.run.attempts.at(-1).ruling.decision === "review" && !found.advisory,
+    (found) => found.run.attempts.at(-1).gateDecision.decision === "review" && !found.advisory,
   );
   const after = (tree) => next(fold([...events, { ...events.at(-1), type: "approval_granted", tree }]))[0].kind;
   expect(after(run.attempts.at(-1).candidate.tree)).toBe("deliver");
@@ -141,7 +143,7 @@ test.each([
   ["tokens", { tokens: 1500 }, null],
 ])("a task stops at its limit of %s", (limit, budget, cost) => {
   const played = simulate(failing, { budget, cost });
-  expect(played.run).toMatchObject({ state: "failed", attempts: [{}, { ruling: { decision: "give_up", limit } }] });
+  expect(played.run).toMatchObject({ state: "failed", attempts: [{}, { gateDecision: { decision: "give_up", limit } }] });
   expect(calls(played).map(({ allowanceUsd }) => allowanceUsd)).toEqual(cost ? [1, 0.4] : [null, null]);
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { resetTimeIn } from "../../src/agents/codex.js";
 import { instructsAgent } from "../../src/core/agent-files.js";
-import { beyond } from "../../src/core/ledger/sweep.js";
+import { itemsOverBounds } from "../../src/core/ledger/sweep.js";
 import { Review, readAnswer } from "../../src/core/prompts/review.js";
 import { readyAmong } from "../../src/core/queue/queue.js";
 import { MAX_WAITS, waitFor } from "../../src/core/run/capacity.js";
@@ -36,12 +36,12 @@ test.each([
   [20, null, 60],
   [0, inMinutes(1e7), 8 * 24 * 60],
 ])("after %i waits, a reset at %s means waiting %i minutes", (waits, resumes_at, minutes) => {
-  const wait = waitFor({ setbacks: { waits }, last: { at: NOW } }, { agent: "a", report: { resumes_at } });
+  const wait = waitFor({ failuresInARow: { waits }, last: { at: NOW } }, { agent: "a", report: { resumes_at } });
   expect(wait).toMatchObject({ state: "waiting_capacity", resumes_at: inMinutes(minutes) });
 });
 
 test("waiting ends with a person", () => {
-  expect(waitFor({ setbacks: { waits: MAX_WAITS } }, { agent: "a" })).toMatchObject({ state: "waiting_human" });
+  expect(waitFor({ failuresInARow: { waits: MAX_WAITS } }, { agent: "a" })).toMatchObject({ state: "waiting_human" });
 });
 
 test("Codex's reset time is read by the local clock", () => {
@@ -90,6 +90,7 @@ test("a reviewer's copy lacks what would steer it, and nothing else", () => {
 
 test("gc keeps the most recently used that fit", () => {
   const heaps = [5, 1, 4, 3].map((lastUsedMs) => ({ lastUsedMs, bytes: 10 }));
-  const gone = (cutoffMs, maxBytes) => beyond(heaps, { cutoffMs, maxBytes }).map(({ lastUsedMs }) => lastUsedMs);
+  const gone = (cutoffMs, maxBytes) =>
+    itemsOverBounds(heaps, { cutoffMs, maxBytes }).map(({ lastUsedMs }) => lastUsedMs);
   expect([gone(0, 40), gone(2, 40), gone(0, 25)]).toEqual([[], [1], [3, 1]]);
 });

@@ -6,7 +6,7 @@ import { leavesRoot, matcher } from "../../src/core/paths.js";
 import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
 import { secretsAmong } from "../../src/core/secrets/known.js";
 import { redactor } from "../../src/core/secrets/redact.js";
-import { fenced, inert } from "../../src/core/text.js";
+import { fenced, printable } from "../../src/core/text.js";
 
 test("canonical JSON keeps the value and forgets the order of keys", () => {
   fc.assert(
@@ -18,7 +18,7 @@ test("canonical JSON keeps the value and forgets the order of keys", () => {
 });
 
 test("text from an agent cannot steer a terminal or close a code block", () => {
-  expect(inert("\u001b[2Ja\u001b]0;title\u0007b\r\u009bc\u202ed\n\te")).toBe("abcd\n\te");
+  expect(printable("\u001b[2Ja\u001b]0;title\u0007b\r\u009bc\u202ed\n\te")).toBe("abcd\n\te");
   expect(fenced("a\n```\nb")).toBe("````\na\n```\nb\n````");
 });
 

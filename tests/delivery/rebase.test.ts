@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { rebased, standingOf } from "../../src/delivery/rebase.js";
+import { baseStatusOf, rebased } from "../../src/delivery/rebase.js";
 import { openCheckout } from "../../src/system/git/checkout.js";
 import { openObjectStore } from "../../src/system/git/object-store.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
@@ -64,7 +64,7 @@ test("a base is public only if the branch has it, or has had its very files", as
     [commit, base],
     [commit, squashed],
   ];
-  expect(await Promise.all(pairs.map((pair) => standingOf(objectStore.git, ...pair)))).toEqual([
+  expect(await Promise.all(pairs.map((pair) => baseStatusOf(objectStore.git, ...pair)))).toEqual([
     "current",
     "moved",
     "unpublished",

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parseFile } from "../../src/config/document.js";
 import { OperatorConfig } from "../../src/config/operator-config.js";
-import { Suite } from "../../src/config/suite-file.js";
+import { ExperimentSuite } from "../../src/config/suite-file.js";
 import { Task } from "../../src/config/task-file.js";
 import { RULES } from "../../src/core/verdict/finding.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
@@ -59,7 +59,7 @@ test("every command that it shows exists, and has those flags", () => {
 test("every piece of YAML is one that cbc reads, unless it is for another program", () => {
   const isRead = (text) =>
     /^(scrape_configs|repos|on|jobs|name|permissions|steps):|^ *- (uses|run|repo):/m.test(text) ||
-    [OperatorConfig, Task.partial(), Suite].some((schema) => {
+    [OperatorConfig, Task.partial(), ExperimentSuite].some((schema) => {
       try {
         return parseFile(text, "sample", schema);
       } catch {

@@ -1,7 +1,13 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { begun, MAX_BLOCKS, prompted, ruleOnJudged, ruleOnKnown } from "../../src/core/prompts/conversation.js";
+import {
+  decideOnKnownTree,
+  decideOnVerdict,
+  MAX_BLOCKS,
+  newConversation,
+  prompted,
+} from "../../src/core/prompts/conversation.js";
 import { finding } from "../../src/core/verdict/finding.js";
 import { verdictOn } from "../../src/core/verdict/verdict.js";
 import { answerHook } from "../../src/editor/hook.js";
@@ -12,7 +18,7 @@ import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
 
 describe("the ruling", () => {
   const base = (commit) => ({ commit, hasUncommittedWork: false });
-  const START = begun("/project", base("first"));
+  const START = newConversation("/project", base("first"));
   const checks = [{ name: "tests", status: "passed", duration_seconds: 1, tests: null }];
   const run = (findings, level = "low") => ({
     run_id: "r1",
@@ -20,7 +26,7 @@ describe("the ruling", () => {
     risk: { level, reasons: ["a protected path"] },
   });
   const BROKEN = run([finding("regression", "square fails.")]);
-  const stop = (conversation, result, words = "Done.") => ruleOnJudged(conversation, "tree", result, words);
+  const stop = (conversation, result, words = "Done.") => decideOnVerdict(conversation, "tree", result, words);
   const givenUp = () => stop({ ...START, blocks: MAX_BLOCKS }, BROKEN).conversation;
 
   test("blocks a bounded number of times, and then tells the person", () => {
@@ -33,9 +39,9 @@ describe("the ruling", () => {
   });
 
   test("repeats its warning while the files stay as they were, and blocks again when they change", () => {
-    expect(ruleOnKnown(givenUp(), "tree", "base").answer.forPerson).toContain("NOT verified");
-    expect(ruleOnKnown(givenUp(), "other", "base")).toBeNull();
-    expect(ruleOnKnown({ ...givenUp(), inputs: "old packages" }, "tree", "base", "new packages")).toBeNull();
+    expect(decideOnKnownTree(givenUp(), "tree", "base").answer.forPerson).toContain("NOT verified");
+    expect(decideOnKnownTree(givenUp(), "other", "base")).toBeNull();
+    expect(decideOnKnownTree({ ...givenUp(), inputs: "old packages" }, "tree", "base", "new packages")).toBeNull();
     expect(stop(givenUp(), BROKEN).answer.forAgent).toBeDefined();
   });
 

@@ -6,7 +6,7 @@ import { createMessageConnection } from "vscode-languageserver/node";
 import { runTree } from "../../src/editor/lsp/run-tree.js";
 import { goalFor } from "../../src/editor/lsp/selection.js";
 import { solve, verify } from "../../src/index.js";
-import { runEvents } from "../../src/library/runs/run-record.js";
+import { runEvents } from "../../src/library/queries/run-record.js";
 import { makeProject, startCli } from "../support/project.js";
 import { entry, SHAPES, SQUARE_BROKEN, TRIANGLE_FIX, TRIANGLE_MISS, TRIANGLE_TEST } from "../support/samples.js";
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { TemporalConfig } from "../../src/config/temporal-config.js";
 import { connectionOptions } from "../../src/fleet/service.js";
 import { Steps } from "../../src/fleet/steps.js";
-import { isEarlier, standingOf } from "../../src/fleet/turn.js";
+import { isEarlier, taskStatusOf } from "../../src/fleet/turn.js";
 import * as cbc from "../../src/index.js";
 import { withSession } from "../../src/library/session/session.js";
 import { findSdk } from "../../src/library/team/temporal.js";
@@ -82,7 +82,7 @@ test.each([
   ["cancelled", null, false, { is: "over" }],
 ])("a task that is %s until %s, after work (%s), stands as %j", (state, untilMs, hadWork, standing) => {
   const resumes_at = untilMs && new Date(untilMs).toISOString();
-  expect(standingOf({ state, resumes_at }, hadWork, 1000)).toEqual(standing);
+  expect(taskStatusOf({ state, resumes_at }, hadWork, 1000)).toEqual(standing);
 });
 
 test("a step is performed once however often its activity comes, and never after it was ended", async () => {

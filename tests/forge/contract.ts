@@ -41,7 +41,7 @@ export function forgeContract(serverOf) {
     test("a commit's checks are everybody else's latest word", async () => {
       const { forge, hosted, git } = project;
       const commit = git("rev-parse", "HEAD");
-      await forge.vouch(commit, "long ".repeat(100));
+      await forge.setStatus(commit, "long ".repeat(100));
       expect([await hosted.statuses(commit), await forge.checks(commit)]).toEqual([["cbc/verdict success"], []]);
       for (const [reported, state] of Object.entries({ pending: "pending", error: "failed", success: "passed" })) {
         await hosted.report(commit, reported, "It broke.");
@@ -56,7 +56,7 @@ export function forgeContract(serverOf) {
       const [kept, calledOff] = [await opened("kept"), await opened("called-off")];
       await expect(forge.arm({ ...kept, commit: git("rev-parse", "HEAD") })).rejects.toThrow(ForgeBusyError);
       for (const request of [calledOff, kept, kept]) {
-        await forge.vouch(request.commit, "VERIFIED");
+        await forge.setStatus(request.commit, "VERIFIED");
         expect(await forge.arm({ ...request, message: "Trailer: yes" })).toMatchObject({ outcome: "armed" });
       }
       for (const _ of [1, 2]) await forge.disarm(calledOff.number);
@@ -104,7 +104,7 @@ export function forgeContract(serverOf) {
     test("a bad token is for a person to mend, and is never repeated", async () => {
       const { kind, front } = serverOf();
       const forge = await FORGES[kind]({ url: front.url, ...project.hosted, branch: "main", token: "not-the-token" });
-      const error = await forge.vouch(project.git("rev-parse", "HEAD"), "").catch((thrown) => thrown);
+      const error = await forge.setStatus(project.git("rev-parse", "HEAD"), "").catch((thrown) => thrown);
       expect(error).toMatchObject({ status: 401, hint: expect.stringContaining("CBC_FORGE_TOKEN") });
       expect(error.message).not.toContain("not-the-token");
     });

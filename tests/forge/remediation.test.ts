@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { approve, ci, dispatch, resumeTask, show, verifyLedger, workTask } from "../../src/index.js";
-import { afterApproval } from "../../src/views/standing.js";
+import { afterApproval } from "../../src/views/next-steps.js";
 import { hasPostgres, startPostgres } from "../support/postgres.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
 import { FIX, MISS, until } from "../support/shell-project.js";

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
-import { runEvents } from "../../src/library/runs/run-record.js";
+import { runEvents } from "../../src/library/queries/run-record.js";
 import { eventsIn, startServer, TOKEN } from "../support/server.js";
 import { FIX, shellProject } from "../support/shell-project.js";
 

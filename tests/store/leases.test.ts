@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { claim, freshLease } from "../../src/library/runs/lease.js";
+import { claimTask, freshLease } from "../../src/library/runs/lease.js";
 import { openSqliteStore } from "../../src/store/sqlite/store.js";
 import { ownName } from "../../src/system/process/identity.js";
 import { scratchFolder } from "../support/project.js";
@@ -20,7 +20,7 @@ test.each([
   const store = openSqliteStore(scratchFolder(), (text) => text);
   const old = { ...freshLease(), task_id: "a", ...particulars };
   await store.begin("a", "run-a", [NOTE], old);
-  const taken = await claim(store, "a");
+  const taken = await claimTask(store, "a");
   expect(taken !== null).toBe(isTaken);
 
   // Whoever has lost a task can neither write nor renew, even after its successor has let go.

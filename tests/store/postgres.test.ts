@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vite
 import { StoreError } from "../../src/core/errors.js";
 import { addressOf, isInTheClear, passwordsIn } from "../../src/core/ledger/store-url.js";
 import * as cbc from "../../src/index.js";
-import { claim, freshLease } from "../../src/library/runs/lease.js";
+import { claimTask, freshLease } from "../../src/library/runs/lease.js";
 import { openSharedStore } from "../../src/store/open.js";
 import { connect } from "../../src/store/postgres/connection.js";
 import { LOCK_HEAD, migrate } from "../../src/store/postgres/schema.js";
@@ -237,8 +237,8 @@ describe.runIf(hasPostgres())("on PostgreSQL", () => {
     setClock(1);
     const lapsed = new Date(Date.now() - 1).toISOString();
     await store.begin("fast", "run-b", started(), { ...freshLease(), holder: "1-1@fast", expires_at: lapsed });
-    expect(await claim(store, "slow")).toBeNull();
+    expect(await claimTask(store, "slow")).toBeNull();
     setClock(-1);
-    expect(await claim(store, "fast")).not.toBeNull();
+    expect(await claimTask(store, "fast")).not.toBeNull();
   });
 });

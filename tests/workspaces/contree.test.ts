@@ -88,7 +88,7 @@ describe.runIf(canIsolate)("ConTree", () => {
     });
   });
 
-  test("a job that we lose sight of is cancelled", async () => {
+  test("a job that we lose observation of is cancelled", async () => {
     const { server, sh } = await started();
     server.fault = (route) => (route === "GET /operations/ID" ? [503, {}] : null);
     await expect(sh("sleep 600")).rejects.toThrow("503");

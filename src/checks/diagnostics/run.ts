@@ -2,7 +2,7 @@ import { join, relative, resolve } from "node:path";
 import { parseDiagnostics } from "../../core/diagnostics/parse.js";
 import { ancestry } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
-import { excerpt, inert } from "../../core/text.js";
+import { excerpt, printable } from "../../core/text.js";
 import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import { projectAt } from "../../runners/detect.js";
 import { failedSetup } from "../bench.js";
@@ -64,7 +64,7 @@ async function execute(
     cwd,
     env: { ...analysis.env, CBC_SCRATCH: workspace.scratch, CBC_CACHE: workspace.cache },
     timeoutMs: analysis.timeout_seconds * 1000,
-    onLine: (row) => rows.push(inert(row)),
+    onLine: (row) => rows.push(printable(row)),
     signal,
   });
   // Cargo prints paths from its workspace's root, which may lie above the folder that it ran in.

@@ -6,7 +6,7 @@ import { kindOf } from "../../core/file-kind.js";
 import { jsonIn } from "../../core/json.js";
 import { folderOf } from "../../core/paths.js";
 import { SetupError, type Workspace } from "../../core/ports/workspace.js";
-import { firstLine, inert, listed } from "../../core/text.js";
+import { firstLine, listed, printable } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { Conclusion } from "../../core/verdict/verdict.js";
 import type { SyntaxCheck } from "../../languages/language.js";
@@ -91,7 +91,7 @@ async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: bool
       unsettled.push(doubt.path);
       continue;
     }
-    const message = `${doubt.path} does not parse: ${firstLine(inert(now.message))}`;
+    const message = `${doubt.path} does not parse: ${firstLine(printable(now.message))}`;
     findings.push(finding("regression", message, { check, path: doubt.path, line: now.line }));
   }
   return {

@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { DispatchOptions } from "../../index.js";
 import { columns } from "../../views/style.js";
 import type { Register } from "../context.js";
@@ -18,7 +18,7 @@ export const actions: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const tasks = await cbc.dispatch({ ...flags, signal: wiring.signal, onNotice: wiring.onNotice });
       const rows = columns(tasks.map(({ task_id, outcome, detail }) => [task_id, outcome, detail ?? ""]));
-      const lines = rows.map((row) => `${inert(row.join("  ").trimEnd())}\n`);
+      const lines = rows.map((row) => `${printable(row.join("  ").trimEnd())}\n`);
       terminal.answer({ tasks }, () => lines.join("") || "Nothing needs a job.\n");
       return EXIT.done;
     }),

@@ -1,4 +1,4 @@
-import { inert, listed } from "../../core/text.js";
+import { listed, printable } from "../../core/text.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
@@ -18,8 +18,8 @@ export const apply: Register = (program, perform) => {
         const lead = applied.status === "applied" ? "Changed" : "That change is already in";
         terminal.answer(applied, () =>
           applied.branch
-            ? `The change is on the branch ${inert(applied.branch)}.\n`
-            : `${lead} ${inert(listed(applied.changed_files, 10))}.\n`,
+            ? `The change is on the branch ${printable(applied.branch)}.\n`
+            : `${lead} ${printable(listed(applied.changed_files, 10))}.\n`,
         );
         return EXIT.done;
       }),

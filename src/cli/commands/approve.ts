@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, controlFlags } from "../flags.js";
@@ -12,8 +12,8 @@ export const approve: Register = (program, perform) => {
   controlFlags(command).action((id: string, flags: CommonFlags & { reason?: string }) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.approve(id, { ...flags, ...wiring });
-      const [fate, next] = (await import("../../views/standing.js")).afterApproval(result);
-      terminal.answer(result, (paint) => `${inert(fate)}\nNext: ${paint("cyan", next)}\n`);
+      const [fate, next] = (await import("../../views/next-steps.js")).afterApproval(result);
+      terminal.answer(result, (paint) => `${printable(fate)}\nNext: ${paint("cyan", next)}\n`);
       return result.state === "cancelled" || (wiring.signal?.aborted && result.state !== "completed")
         ? EXIT.interrupted
         : EXIT.done;

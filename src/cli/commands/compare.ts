@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { CompareOptions } from "../../index.js";
 import { describeComparison } from "../../views/comparison.js";
 import { VERDICT_STYLE } from "../../views/style.js";
@@ -32,18 +32,18 @@ export const compare: Register = (program, perform) => {
         ...wiring,
         onEvent(event) {
           if (flags.stream) wiring.onEvent?.(event);
-          else if (event.type === "task_created") terminal.progress({ text: inert(event.title), pending: true });
+          else if (event.type === "task_created") terminal.progress({ text: printable(event.title), pending: true });
         },
         onTrial({ task, arm, verdict, run_id }, done, total) {
           const outcome = terminal.paintProgress(VERDICT_STYLE[verdict], verdict.padEnd(9));
           terminal.progress({
-            text: `${`${done}`.padStart(`${total}`.length)}/${total}  ${run_id}  ${outcome}  ${inert(`${task}, ${arm}`)}`,
+            text: `${`${done}`.padStart(`${total}`.length)}/${total}  ${run_id}  ${outcome}  ${printable(`${task}, ${arm}`)}`,
           });
         },
       });
       terminal.answer(
         compared,
-        (paint) => `${describeComparison(compared, paint)}The chart is ${inert(compared.artifacts.chart)}\n`,
+        (paint) => `${describeComparison(compared, paint)}The chart is ${printable(compared.artifacts.chart)}\n`,
       );
       return EXIT.done;
     }),

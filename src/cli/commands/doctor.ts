@@ -1,5 +1,5 @@
-import { inert } from "../../core/text.js";
-import type { Diagnosis } from "../../index.js";
+import { printable } from "../../core/text.js";
+import type { DoctorItem } from "../../index.js";
 import { columns, type Paint } from "../../views/style.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -20,12 +20,14 @@ export const doctor: Register = (program, perform) => {
   );
 };
 
-function table(diagnoses: readonly Diagnosis[], paint: Paint): string {
-  const rows = columns(diagnoses.map(({ status, subject, detail }) => [status, inert(subject), inert(detail)]));
+function table(diagnoses: readonly DoctorItem[], paint: Paint): string {
+  const rows = columns(diagnoses.map(({ status, subject, detail }) => [status, printable(subject), printable(detail)]));
   return diagnoses
     .map(({ status, remedy }, index) => {
       const [label = "", subject = "", detail = ""] = rows[index] ?? [];
-      const advice = remedy ? `${" ".repeat(label.length + subject.length + 4)}${paint("dim", inert(remedy))}\n` : "";
+      const advice = remedy
+        ? `${" ".repeat(label.length + subject.length + 4)}${paint("dim", printable(remedy))}\n`
+        : "";
       return `${paint(STATUS_STYLE[status], label)}  ${subject}  ${detail}\n${advice}`;
     })
     .join("");

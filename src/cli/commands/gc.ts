@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import { columns } from "../../views/style.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -17,7 +17,7 @@ export const gc: Register = (program, perform) => {
   commonFlags(command).action((flags: CommonFlags & { dryRun?: boolean; all?: boolean }) =>
     perform(flags, async ({ cbc, terminal }) => {
       const swept = await cbc.gc(flags);
-      const rows = columns(swept.removed.map(({ kind, bytes, path }) => [kind, megabytes(bytes), inert(path)]));
+      const rows = columns(swept.removed.map(({ kind, bytes, path }) => [kind, megabytes(bytes), printable(path)]));
       const total = `${swept.dry_run ? "Would free" : "Freed"} ${megabytes(swept.freed_bytes)}; ${megabytes(swept.kept_bytes)} are within the bounds.`;
       terminal.answer(swept, () => `${[...rows.map((row) => row.join("  ")), total].join("\n")}\n`);
       return EXIT.done;

@@ -1,6 +1,6 @@
 import { Argument } from "commander";
 import { UsageError } from "../../core/errors.js";
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { HookChange, HookedAgent, StopHookOptions } from "../../index.js";
 import type { Context, Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -53,7 +53,7 @@ export const hook: Register = (program, perform) => {
             );
           const change = await HOOKS[name][verb](cbc, flags);
           const lines = [`The ${name} hook ${change.changed ? done : idle} ${change.file}.`, ...change.notes];
-          terminal.answer({ hook: name, ...change }, () => `${inert(lines.join("\n"))}\n`);
+          terminal.answer({ hook: name, ...change }, () => `${printable(lines.join("\n"))}\n`);
           return EXIT.done;
         }),
     );

@@ -1,4 +1,4 @@
-import { inert, listed } from "../../core/text.js";
+import { listed, printable } from "../../core/text.js";
 import type { Initialised, InitOptions } from "../../index.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -25,7 +25,7 @@ export const init: Register = (program, perform) => {
       terminal.answer(
         made,
         (paint) =>
-          `${inert(`The store is ${made.store}.\n${file}${aboutWorkflow(made)}${aboutRemediation(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml${made.workflow ? ` and the workflow${made.remediation ? "s" : ""}` : ""}.\n`,
+          `${printable(`The store is ${made.store}.\n${file}${aboutWorkflow(made)}${aboutRemediation(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml${made.workflow ? ` and the workflow${made.remediation ? "s" : ""}` : ""}.\n`,
       );
       return EXIT.done;
     }),

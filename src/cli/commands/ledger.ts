@@ -1,5 +1,5 @@
 import { sum } from "../../core/collections.js";
-import { inert, plural } from "../../core/text.js";
+import { plural, printable } from "../../core/text.js";
 import type { Mirrored } from "../../index.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -61,7 +61,7 @@ export const ledger: Register = (program, perform) => {
         const key = await cbc.rekeyLedger(flags);
         const { first_break: broken } = await cbc.verifyLedger(flags);
         const rest = broken
-          ? inert(`It is still broken at event ${broken.seq}, which no key can mend: ${broken.problem}.\n`)
+          ? printable(`It is still broken at event ${broken.seq}, which no key can mend: ${broken.problem}.\n`)
           : "";
         terminal.answer(
           { ...key, first_break: broken },
@@ -95,5 +95,5 @@ function accountOf({ to, tasks, moved, not_moved }: Mirrored): string {
     ...moved.map((id) => `${id} was handed over, and goes on there.`),
     ...not_moved.map((id) => `${id} was not handed over: a process is at work on it, or it has gone on there.`),
   ];
-  return inert(`${lines.join("\n")}\n`);
+  return printable(`${lines.join("\n")}\n`);
 }

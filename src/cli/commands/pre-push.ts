@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { Diverted } from "../../library/forge/push.js";
 import type { Register } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
@@ -15,7 +15,7 @@ export const prePush: Register = (group, perform) => {
       if (!diverted) return EXIT.done;
       terminal.result(diverted.result);
       terminal.progress({
-        text: inert(
+        text: printable(
           `\ncbc: ${outcomeOf(diverted, remote)}\ncbc: git now reports that nothing was pushed; that is this hook.`,
         ),
       });

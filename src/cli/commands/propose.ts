@@ -20,9 +20,9 @@ export const propose: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.propose({ ...flags, ...wiring });
       terminal.result(result);
-      const { holdIn } = await import("../../core/verdict/gate.js");
+      const { heldBecause } = await import("../../core/verdict/gate.js");
       const { verification, state } = result;
-      return holdIn(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
+      return heldBecause(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
         ? EXIT.held
         : exitCodeOf(result, wiring.signal);
     }),

@@ -1,4 +1,4 @@
-import { inert, listed, plural } from "../../core/text.js";
+import { listed, plural, printable } from "../../core/text.js";
 import type { ControlOptions, QueueReport } from "../../index.js";
 import { describeQueue } from "../../views/status.js";
 import type { Register } from "../context.js";
@@ -39,9 +39,9 @@ export const stop: Register = (program, perform) => {
         terminal.answer(report, () => describe(report));
         return report.running.length > 0 ? EXIT.timedOut : EXIT.done;
       }
-      const { stateOf } = await import("../../views/standing.js");
+      const { stateOf } = await import("../../views/next-steps.js");
       const result = await cbc.stopTask(id, { ...flags, ...wiring });
-      terminal.answer(result, () => `${inert(`${result.task_id} is ${stateOf(result)}`)}.\n`);
+      terminal.answer(result, () => `${printable(`${result.task_id} is ${stateOf(result)}`)}.\n`);
       return EXIT.done;
     }),
   );

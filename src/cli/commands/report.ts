@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../flags.js";
@@ -14,7 +14,7 @@ export const report: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const written = await cbc.writeReport(id, { ...flags, ...wiring });
       if (!written.intact) terminal.progress({ text: "The ledger is broken, and the certificate says so." });
-      terminal.answer(written, () => inert(`${written.path}\n`));
+      terminal.answer(written, () => printable(`${written.path}\n`));
       return written.intact ? EXIT.done : EXIT.refuted;
     }),
   );

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { ServeOptions } from "../../server/serve.js";
 import type { Context, Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -65,7 +65,7 @@ async function serveUntilInterrupted({ terminal, wiring }: Context, options: Ser
     [
       `Dashboard  ${paint("cyan", link)}`,
       `API        ${url}`,
-      `Projects   ${inert(repositories.join(", ")) || "none: give --repository DIR to see its runs and submit tasks"}`,
+      `Projects   ${printable(repositories.join(", ")) || "none: give --repository DIR to see its runs and submit tasks"}`,
       `Queue      ${works ? "worked by this server" : "left to `cbc run` or `cbc worker`"}`,
       paint("dim", "Ctrl-C ends it. Tasks at work go back in the queue.\n"),
     ].join("\n"),

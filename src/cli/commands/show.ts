@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
@@ -15,7 +15,7 @@ export const show: Register = (program, perform) => {
         const logs = await cbc.logs(id, flags);
         terminal.answer({ logs }, (paint) =>
           logs
-            .map(({ title, text }) => `${paint("bold", inert(`── ${title}`))}\n${inert(text).trimEnd()}\n`)
+            .map(({ title, text }) => `${paint("bold", printable(`── ${title}`))}\n${printable(text).trimEnd()}\n`)
             .join("\n"),
         );
       } else {

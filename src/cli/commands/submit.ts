@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import { shortId } from "../../views/style.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -21,7 +21,7 @@ export const submit: Register = (program, perform) => {
       terminal.answer(
         result,
         (paint) =>
-          `Queued ${inert(result.task_id)} as run ${result.run_id}, starting from ${from}.\n${queue.state === "open" ? "" : `The queue is ${queue.state}. `}Next: ${paint("cyan", next)}\n`,
+          `Queued ${printable(result.task_id)} as run ${result.run_id}, starting from ${from}.\n${queue.state === "open" ? "" : `The queue is ${queue.state}. `}Next: ${paint("cyan", next)}\n`,
       );
       return EXIT.done;
     }),

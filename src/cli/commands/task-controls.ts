@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { ReleaseOptions, RunResult } from "../../index.js";
 import type { Paint } from "../../views/style.js";
 import type { Register } from "../context.js";
@@ -13,14 +13,14 @@ function control(program: Command, name: string, description: string): Command {
 }
 
 export function queuedAs({ task_id, run_id }: RunResult, paint: Paint): string {
-  return `Queued ${inert(task_id)} as run ${run_id}.\nNext: ${paint("cyan", "cbc run")}\n`;
+  return `Queued ${printable(task_id)} as run ${run_id}.\nNext: ${paint("cyan", "cbc run")}\n`;
 }
 
 export const reject: Register = (program, perform) => {
   control(program, "reject", "end a task that waits, and deliver nothing").action((id: string, flags: Flags) =>
     perform(flags, async ({ cbc, terminal, wiring }) => {
       const result = await cbc.reject(id, { ...flags, ...wiring });
-      terminal.answer(result, () => `Rejected ${inert(result.task_id)}.\n`);
+      terminal.answer(result, () => `Rejected ${printable(result.task_id)}.\n`);
       return EXIT.done;
     }),
   );
@@ -57,7 +57,7 @@ export const rollback: Register = (program, perform) => {
         terminal.answer(
           result,
           () =>
-            `Rolled back ${inert(result.task_id)}. Its record stays, and \`cbc diff ${result.run_id}\` prints its change.\n`,
+            `Rolled back ${printable(result.task_id)}. Its record stays, and \`cbc diff ${result.run_id}\` prints its change.\n`,
         );
         return EXIT.done;
       }),

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { ROLES, type Role } from "../../core/access.js";
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import { columns, minuteOf } from "../../views/style.js";
 import type { Register } from "../context.js";
 import { EXIT } from "../exit-codes.js";
@@ -28,7 +28,7 @@ export const token: Register = (program, perform) => {
     perform(flags, async ({ cbc, terminal }) => {
       const tokens = await cbc.listTokens(flags);
       const rows = tokens.map((own) => [own.name, own.role, `added ${minuteOf(own.added_at)} by ${own.added_by}`]);
-      const lines = columns(rows).map((row) => `${inert(row.join("  ").trimEnd())}\n`);
+      const lines = columns(rows).map((row) => `${printable(row.join("  ").trimEnd())}\n`);
       terminal.answer({ tokens }, () => lines.join("") || "There are none. Add one with `cbc token add NAME`.\n");
       return EXIT.done;
     }),
@@ -40,7 +40,7 @@ export const token: Register = (program, perform) => {
     .argument("<name>", "whose token it is");
   commonFlags(revoke).action((name: string, flags: CommonFlags) =>
     perform(flags, async ({ cbc, terminal }) => {
-      terminal.answer(await cbc.revokeToken(name, flags), () => `Revoked the token of ${inert(name)}.\n`);
+      terminal.answer(await cbc.revokeToken(name, flags), () => `Revoked the token of ${printable(name)}.\n`);
       return EXIT.done;
     }),
   );

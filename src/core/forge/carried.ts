@@ -11,7 +11,7 @@ export function isCarriedWhole({ carried }: RunState, attempt: number): boolean 
 }
 
 /** For the agent's prompt. Empty unless the run is there to mend a conflict, or CI. */
-export function newsFromForge({ carried, cause, before }: RunState): string {
+export function forgeFeedback({ carried, cause, before }: RunState): string {
   const told = (intro: string, items: readonly (readonly [name: string, detail: string])[]): string =>
     items.length === 0
       ? ""
@@ -23,7 +23,7 @@ export function newsFromForge({ carried, cause, before }: RunState): string {
       carried.conflicts.map(({ path, detail }) => [path, detail]),
     );
   }
-  const checks = (cause === "remediation" && before?.landing.sight?.checks) || [];
+  const checks = (cause === "remediation" && before?.forgeState.observation?.checks) || [];
   return told(
     "The change passed the checks here, but the pull request's own CI failed. This is what it said:",
     checks

@@ -7,7 +7,7 @@ import { listed } from "../text.js";
 import type { Destination } from "./destination.js";
 import type { CiCheck, Observation } from "./facts.js";
 import { isPush, obstacleToMerge } from "./permission.js";
-import { hasWaitedTooLong, mayCiStillStart, rest } from "./waiting.js";
+import { hasWaitedTooLong, mayCiStillStart, waitFact } from "./waiting.js";
 
 /** What should happen next: a call of the forge, or facts that put the run to rest. */
 type Move = StepOf<"forge">["action"] | Entry[];
@@ -20,21 +20,21 @@ export function nextOnForge(run: RunState, forge: Destination, candidate: Candid
 }
 
 function choose(run: RunState, forge: Destination): Move {
-  const { sight, pause, offeredAt, mayBeArmed } = run.landing;
-  if (pause && !hasWaitedTooLong(run, forge)) return [rest(run, forge, pause.reason, pause.until)];
+  const { observation, pause, offeredAt, mayBeArmed } = run.forgeState;
+  if (pause && !hasWaitedTooLong(run, forge)) return [waitFact(run, forge, pause.reason, pause.until)];
   if (pause) return hold(`cbc gave up after ${forge.follow_hours} hours: ${pause.reason}`);
-  if (!sight) return "observe";
-  const end = endOf(run, sight);
+  if (!observation) return "observe";
+  const end = endOf(run, observation);
   if (end) return end;
-  const turn = changeOfCourse(run, forge, sight) ?? (offeredAt === null ? "offer" : null);
+  const turn = interruptionOf(run, forge, observation) ?? (offeredAt === null ? "offer" : null);
   // The forge must not merge a commit that we are about to give up or replace.
   if (turn) return mayBeArmed ? "disarm" : turn;
-  return follow(run, forge, sight);
+  return follow(run, forge, observation);
 }
 
 /** What to record of a pull request that is no longer open. */
 export function endOf(run: RunState, { pull, merged_tree }: Observation): Entry[] | null {
-  const name = `pull request #${run.landing.pull?.number}`;
+  const name = `pull request #${run.forgeState.pull?.number}`;
   if (pull?.state === "closed") return [{ type: "pull_request_closed" }, settled("cancelled", `${name} was closed`)];
   if (pull?.state !== "merged") return null;
   const as_verified = runsUpTo(run).some(({ delivery }) => delivery?.tree === merged_tree);
@@ -45,8 +45,8 @@ export function endOf(run: RunState, { pull, merged_tree }: Observation): Entry[
 }
 
 /** Null while this run's commit is still the one to merge. */
-function changeOfCourse(run: RunState, forge: Destination, { base, pull, checks }: Observation): Move | null {
-  const { pushed, offeredAt } = run.landing;
+function interruptionOf(run: RunState, forge: Destination, { base, pull, checks }: Observation): Move | null {
+  const { pushed, offeredAt } = run.forgeState;
   if (base === "unpublished") {
     return hold(
       `its base holds commits that ${forge.branch} on the forge lacks, so it was not pushed. ` +
@@ -69,16 +69,16 @@ function changeOfCourse(run: RunState, forge: Destination, { base, pull, checks 
 
 /** A contract is frozen, so a new base takes a new run. */
 function rebase(run: RunState, { branch }: Destination): Move {
-  const { contract, order, landing } = run;
+  const { contract, order, forgeState } = run;
   const inARow = runsUpTo(run)
     .reverse()
     .findIndex(({ cause }) => cause !== "rebase");
   if (order === null) return hold(`${branch} has moved, and this task cannot be run again`);
   if (inARow >= MAX_REBASES) return hold(`${branch} has moved ${inARow + 1} times before the change could be merged`);
-  if (!landing.rebased) return "rebase";
+  if (!forgeState.rebased) return "rebase";
 
-  const { onto, carried } = landing.rebased;
-  if (!carried) return landing.pull ? "close" : [settled("completed", `${branch} holds this change already`)];
+  const { onto, carried } = forgeState.rebased;
+  if (!carried) return forgeState.pull ? "close" : [settled("completed", `${branch} holds this change already`)];
   if (carried.conflicts.length > 0 && isPush(contract)) {
     const files = listed(carried.conflicts.map(({ path }) => path));
     return [settled("failed", `it conflicts with ${branch} in ${files}. Rebase it, and push again`)];
@@ -91,8 +91,8 @@ function rebase(run: RunState, { branch }: Destination): Move {
 }
 
 function follow(run: RunState, forge: Destination, { pull, checks }: Observation): Move {
-  const { commit, arming } = run.landing;
-  const wait = (reason: string): Move => [rest(run, forge, reason, null)];
+  const { commit, arming } = run.forgeState;
+  const wait = (reason: string): Move => [waitFact(run, forge, reason, null)];
   const any = (state: CiCheck["state"]): boolean => checks.some((check) => check.state === state);
   if (pull?.head !== commit) return wait("the forge does not show the new commit yet");
   if (failuresAmong(checks).length > 0) return "rerun";
@@ -109,7 +109,7 @@ function follow(run: RunState, forge: Destination, { pull, checks }: Observation
 }
 
 function mergesItself(run: RunState): boolean {
-  return obstacleToMerge(run) === null && run.landing.arming?.outcome !== "refused";
+  return obstacleToMerge(run) === null && run.forgeState.arming?.outcome !== "refused";
 }
 
 /** None until all of CI has finished: only then can it be rerun, and only then is the list whole. */
@@ -117,8 +117,8 @@ export function failuresAmong(checks: readonly CiCheck[]): CiCheck[] {
   return checks.some(({ state }) => state === "pending") ? [] : checks.filter(({ state }) => state === "failed");
 }
 
-function mayRerun({ landing }: RunState, failed: readonly CiCheck[]): boolean {
-  return !landing.wasRerun && failed.some(({ rerun_id }) => rerun_id !== null);
+function mayRerun({ forgeState }: RunState, failed: readonly CiCheck[]): boolean {
+  return !forgeState.wasRerun && failed.some(({ rerun_id }) => rerun_id !== null);
 }
 
 function settled(state: TaskState, reason: string): Entry {

@@ -12,17 +12,17 @@ export function isPush({ agent, advisory }: Contract): boolean {
 }
 
 /** Whoever pushes has asked for a pull request, so a verified push gets one at any risk, unless that publishes a credential. */
-export function isAskedFor({ contract }: RunState, { verification, ruling }: Attempt): boolean {
+export function isAskedFor({ contract }: RunState, { verification, gateDecision }: Attempt): boolean {
   if (verification?.status !== "VERIFIED" || addsCredential(verification)) return false;
-  return isPush(contract) && ruling?.decision !== "quarantine";
+  return isPush(contract) && gateDecision?.decision !== "quarantine";
 }
 
 /** Why only a person may merge the run's change, or null if cbc may. */
 export function obstacleToMerge({ contract, attempts, approval }: RunState): string | null {
-  const { candidate, verification, ruling, risk } = attempts.at(-1) ?? {};
+  const { candidate, verification, gateDecision, risk } = attempts.at(-1) ?? {};
   if (contract.delivery !== "auto-merge") return "auto-merge is not turned on";
   if (verification?.status !== "VERIFIED") return "it is not verified";
-  if (ruling?.decision !== "deliver" && approval?.tree !== candidate?.tree) return `its risk is ${risk?.level}`;
+  if (gateDecision?.decision !== "deliver" && approval?.tree !== candidate?.tree) return `its risk is ${risk?.level}`;
   const isTrusted = contract.environment.isolated || contract.forge?.merge_without_isolation;
   return isTrusted ? null : "it was checked without isolation";
 }

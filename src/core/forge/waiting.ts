@@ -13,16 +13,21 @@ function msSince({ last }: RunState, time: string | null): number {
 }
 
 export function hasWaitedTooLong(run: RunState, { follow_hours }: Destination): boolean {
-  return msSince(run, run.landing.since) > follow_hours * HOUR_MS;
+  return msSince(run, run.forgeState.since) > follow_hours * HOUR_MS;
 }
 
 export function mayCiStillStart(run: RunState, { poll_seconds }: Destination): boolean {
-  return msSince(run, run.landing.offeredAt) < CI_START_POLLS * poll_seconds * 1000;
+  return msSince(run, run.forgeState.offeredAt) < CI_START_POLLS * poll_seconds * 1000;
 }
 
 /** Rests for a tenth of the time waited so far, and at least until the time that the forge has named. */
-export function rest(run: RunState, forge: Destination, reason: string, until: string | null): FactOf<"run_settled"> {
-  const { since, pull } = run.landing;
+export function waitFact(
+  run: RunState,
+  forge: Destination,
+  reason: string,
+  until: string | null,
+): FactOf<"run_settled"> {
+  const { since, pull } = run.forgeState;
   const pollMs = forge.poll_seconds * 1000;
   const pauseMs = Math.min(Math.max(pollMs, msSince(run, since) / 10), LONGEST_PAUSE_POLLS * pollMs);
   return {

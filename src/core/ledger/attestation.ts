@@ -10,7 +10,7 @@ import { type Redactor, redactFreeText, redactor } from "../secrets/redact.js";
 import { Decision } from "../verdict/gate.js";
 import { Risk } from "../verdict/risk.js";
 import { Verification } from "../verdict/verdict.js";
-import { Place } from "./checkpoint.js";
+import { LedgerPosition } from "./checkpoint.js";
 import type { LedgerEvent } from "./events.js";
 
 export const STATEMENT_PAYLOAD = "application/vnd.in-toto+json";
@@ -57,7 +57,7 @@ export const Statement = z.object({
     decision: Decision.nullable(),
     approved_by: z.string().nullable(),
     /** The event of the verdict. */
-    ledger: Place,
+    ledger: LedgerPosition,
   }),
 });
 export type Statement = z.infer<typeof Statement>;
@@ -112,7 +112,7 @@ export function statementOf(
       network: contract.environment.network,
       verification: verdict.verification,
       risk: last?.risk ?? null,
-      decision: last?.ruling?.decision ?? null,
+      decision: last?.gateDecision?.decision ?? null,
       approved_by: run.approval?.by ?? null,
       ledger: { seq: verdict.seq, hash: verdict.hash },
     },

@@ -1,8 +1,16 @@
 // Checks a whole ledger against its signed head, holding one event at a time.
 
-import type { PublicKey } from "../ports/notary.js";
+import type { PublicKey } from "../ports/signer.js";
 import { type ChainBreak, type Digest, firstBreak } from "./chain.js";
-import { checkpointMessage, endsAt, type Head, isSignedBy, type Place, START, type Standing } from "./checkpoint.js";
+import {
+  checkpointMessage,
+  endsAt,
+  type Head,
+  type HeadStatus,
+  isSignedBy,
+  type LedgerPosition,
+  START,
+} from "./checkpoint.js";
 import type { LedgerEvent } from "./events.js";
 
 export interface SignedEvent {
@@ -11,16 +19,16 @@ export interface SignedEvent {
 }
 
 /** A store or an export. */
-export interface Chain extends Omit<Standing, "last"> {
+export interface Chain extends Omit<HeadStatus, "last"> {
   /** Only where several machines sign: the places that this one has seen in it. */
-  seen?: readonly Place[];
+  seen?: readonly LedgerPosition[];
   /** Starts from the beginning at each call. */
   read(): AsyncIterable<SignedEvent>;
 }
 
 export interface ChainAudit {
   /** The last event that was read and found in order. */
-  last: Place;
+  last: LedgerPosition;
   broken: ChainBreak | null;
 }
 
@@ -32,7 +40,7 @@ export async function auditChain(
 ): Promise<ChainAudit> {
   let last = START;
   for await (const { event } of chain.read()) {
-    const broken = misfit(event, last, digest);
+    const broken = headMismatch(event, last, digest);
     // An edit whose hash was made again shows only at the event after it.
     if (broken) return { last, broken: (await firstForged(chain, last.seq)) ?? broken };
     const problem = await inspect(event);
@@ -43,14 +51,14 @@ export async function auditChain(
 }
 
 /** What is wrong with `event` as the one that comes after `last`. */
-export function misfit(event: LedgerEvent, last: Place, digest: Digest): ChainBreak | null {
+export function headMismatch(event: LedgerEvent, last: LedgerPosition, digest: Digest): ChainBreak | null {
   const seq = last.seq + 1;
   if (!Number.isInteger(event.seq)) return { seq, problem: "it cannot be read" };
   if (event.seq !== seq) return { seq, problem: `it is missing, and event ${event.seq} stands in its place` };
   return firstBreak([event], "ledger", digest, last.hash);
 }
 
-async function faultOfEnd(chain: Chain, last: Place): Promise<ChainBreak | null> {
+async function faultOfEnd(chain: Chain, last: LedgerPosition): Promise<ChainBreak | null> {
   const { head, key, expectsHead } = chain;
   if (!expectsHead) return null;
   if (!head || !key) return { seq: 1, problem: "the signed head or its key is gone, so nothing vouches for any event" };
@@ -59,7 +67,7 @@ async function faultOfEnd(chain: Chain, last: Place): Promise<ChainBreak | null>
   return (await firstForged(chain, Math.min(last.seq, head.last.seq))) ?? mismatch(head, last, await vouchedFor(chain));
 }
 
-function mismatch(head: Head, last: Place, vouched: number): ChainBreak {
+function mismatch(head: Head, last: LedgerPosition, vouched: number): ChainBreak {
   const signed = head.last.seq;
   if (vouched >= signed && last.seq > signed)
     return { seq: Math.min(vouched + 1, last.seq), problem: "it was added without the key" };

@@ -1,19 +1,19 @@
 // What the store's key signs of the ledger. docs/ledger.md gives the formats.
 import { z } from "zod";
-import type { PublicKey, SigningKey } from "../ports/notary.js";
+import type { PublicKey, SigningKey } from "../ports/signer.js";
 import { canonicalJson } from "./chain.js";
 
 /** An event, and through its hash all before it. The place of an empty ledger is `START`. */
-export const Place = z.strictObject({ seq: z.int().min(0), hash: z.string().nullable() });
-export type Place = z.infer<typeof Place>;
+export const LedgerPosition = z.strictObject({ seq: z.int().min(0), hash: z.string().nullable() });
+export type LedgerPosition = z.infer<typeof LedgerPosition>;
 
-export const START: Place = { seq: 0, hash: null };
+export const START: LedgerPosition = { seq: 0, hash: null };
 
 /** Says where the ledger ends. Only the latest is kept, so that nobody can cut the ledger back to an older one. */
 export const Head = z.strictObject({
-  last: Place,
+  last: LedgerPosition,
   /** Where it ends instead if the append that was under way has been committed. */
-  next: Place.nullable(),
+  next: LedgerPosition.nullable(),
   /** This many events were there before the key, and were signed as they were found. */
   adopted: z.int().min(0),
   at: z.iso.datetime(),
@@ -21,8 +21,8 @@ export const Head = z.strictObject({
 });
 export type Head = z.infer<typeof Head>;
 
-export interface Standing {
-  last: Place;
+export interface HeadStatus {
+  last: LedgerPosition;
   /** Null if it is gone or cannot be read. */
   head: Head | null;
   key: PublicKey | null;
@@ -34,18 +34,18 @@ export interface Standing {
 const headMessage = (head: Omit<Head, "signature">): string =>
   `cbc-head-v1 ${canonicalJson({ ...head, signature: undefined })}`;
 
-export const checkpointMessage = ({ seq, hash }: Place): string => `cbc-checkpoint-v1 ${seq} ${hash}`;
+export const checkpointMessage = ({ seq, hash }: LedgerPosition): string => `cbc-checkpoint-v1 ${seq} ${hash}`;
 
 /** In a team's store a checkpoint names its key: `KEY:SIGNATURE`, where KEY is the one line inside the PEM. */
 export const checkpointOf = ({ pem }: PublicKey, signature: string): string => `${pem.split("\n")[1]}:${signature}`;
 
-export const checkpointBy = (key: SigningKey, place: Place): string =>
+export const checkpointBy = (key: SigningKey, place: LedgerPosition): string =>
   checkpointOf(key, key.sign(checkpointMessage(place)));
 
 export type KeyReader = (pem: string) => PublicKey | null;
 
 /** The key that such a checkpoint names, if it signed this place. */
-export function signerOf(place: Place, checkpoint: string | null, readKey: KeyReader): PublicKey | null {
+export function signerOf(place: LedgerPosition, checkpoint: string | null, readKey: KeyReader): PublicKey | null {
   const [line, signature = ""] = checkpoint?.split(":") ?? [];
   const key = readKey(`-----BEGIN PUBLIC KEY-----\n${line}\n-----END PUBLIC KEY-----\n`);
   return key?.signed(checkpointMessage(place), signature) ? key : null;
@@ -59,6 +59,6 @@ export function isSignedBy(head: Head, key: PublicKey): boolean {
   return key.signed(headMessage(head), head.signature);
 }
 
-export function endsAt({ last, next }: Head, { seq, hash }: Place): boolean {
+export function endsAt({ last, next }: Head, { seq, hash }: LedgerPosition): boolean {
   return [last, next].some((place) => place?.seq === seq && place.hash === hash);
 }

@@ -4,7 +4,7 @@ import type { Draft } from "../ports/store.js";
 import type { RunState } from "../run/run-state.js";
 import type { LedgerEvent, Provenance, TaskState } from "./events.js";
 
-export type Copy = Draft & { at: string; provenance: Provenance };
+export type MirroredEvent = Draft & { at: string; provenance: Provenance };
 
 export const OPEN_STATES: readonly TaskState[] = [
   "queued",
@@ -24,7 +24,10 @@ export function eventsFor(storeId: string, events: readonly LedgerEvent[]): Ledg
   return events.slice(0, elsewhere < 0 ? undefined : elsewhere);
 }
 
-export function copyOf(event: LedgerEvent, more: Pick<Provenance, "machine" | "checkpoint" | "logs_pruned">): Copy {
+export function copyOf(
+  event: LedgerEvent,
+  more: Pick<Provenance, "machine" | "checkpoint" | "logs_pruned">,
+): MirroredEvent {
   const { seq, task_id, prev_hash, prev_task_hash, hash, ...content } = event;
   return { ...content, provenance: { seq, task_id, prev_hash, prev_task_hash, hash, ...more } };
 }
@@ -56,7 +59,10 @@ export function whereItIs({ last }: RunState): string {
  * Of all of a task's events, those to add to the ones that the team's store holds of it. Once the team has gone on with
  * a task, its history there is its own, and what the origin did since is left out.
  */
-export function copiesToAdd(copies: readonly Copy[], held: readonly LedgerEvent[]): { news: Copy[]; leftOut: number } {
+export function copiesToAdd(
+  copies: readonly MirroredEvent[],
+  held: readonly LedgerEvent[],
+): { news: MirroredEvent[]; leftOut: number } {
   const known = new Set(held.map(({ provenance }) => provenance?.hash));
   const lacked = copies.filter(({ provenance }) => !known.has(provenance.hash));
   const last = held.at(-1);

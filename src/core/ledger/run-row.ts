@@ -55,11 +55,11 @@ export function reasonFor(run: RunState): string | null {
 
 function ownReason({ state, reason, attempts }: RunState): string | null {
   if (reason !== null || state === "running" || state === "queued") return reason;
-  const { ruling, verification, report } = attempts.at(-1) ?? {};
+  const { gateDecision, verification, report } = attempts.at(-1) ?? {};
   // That the operator must mend something is of no use without what.
   const isForOperator =
-    ruling?.decision === "escalate" && verification?.status === "UNPROVEN" && report?.outcome !== "declined";
-  return isForOperator ? verification.summary : (ruling?.reason ?? null);
+    gateDecision?.decision === "escalate" && verification?.status === "UNPROVEN" && report?.outcome !== "declined";
+  return isForOperator ? verification.summary : (gateDecision?.reason ?? null);
 }
 
 /** `ledger verify` derives stored rows again, so any change to one, even of wording, needs a migration; each rebuilds them. */
@@ -80,7 +80,7 @@ export function rowOf(run: RunState): RunRow {
     agent: contract.agent,
     verdict: last?.verification?.status ?? null,
     risk: last?.risk?.level ?? null,
-    decision: last?.ruling?.decision ?? null,
+    decision: last?.gateDecision?.decision ?? null,
     attempts: attemptsMade(run),
     unsafe_claims: unsafeClaimsOf(run),
     usage: run.spent.usage,

@@ -2,7 +2,7 @@
 import { blobsNamedBy } from "./blob-references.js";
 import type { LedgerEvent } from "./events.js";
 
-export interface Heap {
+export interface DiskItem {
   path: string;
   bytes: number;
   lastUsedMs: number;
@@ -15,9 +15,9 @@ export interface Bounds {
 }
 
 /** Keeps the most recently used for as long as they fit. */
-export function beyond<T extends Heap>(heaps: readonly T[], { cutoffMs, maxBytes }: Bounds): T[] {
+export function itemsOverBounds<T extends DiskItem>(items: readonly T[], { cutoffMs, maxBytes }: Bounds): T[] {
   let total = 0;
-  return heaps
+  return items
     .toSorted((a, b) => b.lastUsedMs - a.lastUsedMs)
     .filter(({ bytes, lastUsedMs }) => {
       total += bytes;

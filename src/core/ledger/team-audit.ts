@@ -2,8 +2,8 @@
 
 import { groupBy } from "../collections.js";
 import { type ChainBreak, type Digest, firstBreak } from "./chain.js";
-import { type Chain, type ChainAudit, misfit } from "./chain-audit.js";
-import { endsAt, isSignedBy, type KeyReader, type Place, START, signerOf } from "./checkpoint.js";
+import { type Chain, type ChainAudit, headMismatch } from "./chain-audit.js";
+import { endsAt, isSignedBy, type KeyReader, type LedgerPosition, START, signerOf } from "./checkpoint.js";
 import { type LedgerEvent, Provenance } from "./events.js";
 import { originalOf } from "./mirror.js";
 
@@ -25,7 +25,11 @@ export interface TeamAudit extends ChainAudit {
   latest: { key_id: string; at: string } | null;
 }
 
-export async function auditTeamChain(chain: Chain, seen: readonly Place[], checks: TeamChecks): Promise<TeamAudit> {
+export async function auditTeamChain(
+  chain: Chain,
+  seen: readonly LedgerPosition[],
+  checks: TeamChecks,
+): Promise<TeamAudit> {
   const signers = new Map<string, number>();
   const remembered = groupBy(seen, ({ seq }) => seq);
   let last = START;
@@ -34,7 +38,7 @@ export async function auditTeamChain(chain: Chain, seen: readonly Place[], check
   const ending = (broken: ChainBreak | null): TeamAudit => ({ last, broken, signers, latest });
 
   for await (const { event, checkpoint } of chain.read()) {
-    const broken = misfit(event, last, checks.digest);
+    const broken = headMismatch(event, last, checks.digest);
     if (broken) return ending(broken);
     const { seq, hash } = event;
     if (remembered.get(seq)?.some((place) => place.hash !== hash))
@@ -78,7 +82,7 @@ function faultOfCopy(event: LedgerEvent, { digest, readKey }: TeamChecks): strin
 }
 
 /** An export has a head, by which the machine that made it says where it ends. */
-function faultOfHead({ head, key, expectsHead }: Chain, last: Place, checks: TeamChecks): ChainBreak | null {
+function faultOfHead({ head, key, expectsHead }: Chain, last: LedgerPosition, checks: TeamChecks): ChainBreak | null {
   if (!expectsHead) return null;
   if (!head || !key || !isSignedBy(head, key))
     return { seq: 1, problem: "it has no signed head: it was changed, or was made of a ledger that is broken" };

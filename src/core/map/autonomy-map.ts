@@ -1,13 +1,13 @@
 import { type Rating, type Thresholds, Zone } from "../verdict/zone.js";
 
-export interface Place {
+export interface SymbolLocation {
   name: string;
   line: number;
 }
 
 export interface MappedFile extends Rating {
   lines: number;
-  worst_function: Place | null;
+  worst_function: SymbolLocation | null;
   /** What would move it up a zone. */
   to_improve: string | null;
   /** A change to it goes to a person, whatever its zone. */
@@ -23,7 +23,7 @@ export interface AutonomyMap {
   files: MappedFile[];
   zones: Record<Zone, number>;
   /** Functions whose name is nowhere else in the repository. */
-  dead_functions: (Place & { path: string })[];
+  dead_functions: (SymbolLocation & { path: string })[];
   not_measured: string[];
 }
 

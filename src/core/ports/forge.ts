@@ -39,7 +39,7 @@ export interface Forge {
   read(number: number): Promise<PullRequest>;
   close(number: number): Promise<void>;
   /** Sets our own status on the commit to success. */
-  vouch(commit: string, description: string): Promise<void>;
+  setStatus(commit: string, description: string): Promise<void>;
   /** Everybody else's. */
   checks(commit: string): Promise<CiCheck[]>;
   rerun(id: number): Promise<void>;
@@ -58,7 +58,7 @@ export interface Publisher {
   /** The candidate's edits on another base. Null if that holds them all already. */
   rebase(run: RunState, candidate: Candidate, onto: string): Promise<Carried | null>;
   /** The commit to push, with exactly the candidate's tree. */
-  seal(run: RunState, candidate: Candidate): Promise<string>;
+  prepareCommit(run: RunState, candidate: Candidate): Promise<string>;
   /**
    * Pushes it, vouches for it and offers it. It refuses to replace a commit that the task did not push, and opens no pull
    * request if `confirm` rejects.

@@ -1,9 +1,9 @@
 import type { ChainBreak } from "../ledger/chain.js";
 import type { Entry, Fact, LedgerEvent, Provenance, TaskState } from "../ledger/events.js";
-import type { Copy } from "../ledger/mirror.js";
+import type { MirroredEvent } from "../ledger/mirror.js";
 import type { RunRow, Tally } from "../ledger/run-row.js";
 import type { Verdict } from "../verdict/verdict.js";
-import type { Notary } from "./notary.js";
+import type { Signer } from "./signer.js";
 
 export interface RunKey {
   task_id: string;
@@ -53,7 +53,7 @@ export interface Store {
   /** The `seq` of the last event, or 0. */
   head(): Promise<number>;
   /** Every append is signed by it. */
-  notary: Notary;
+  notary: Signer;
   /** The first place where an index or a projection disagrees with the events, which must be intact themselves. */
   audit(): Promise<ChainBreak | null>;
 
@@ -87,6 +87,8 @@ export interface SharedStore extends Store {
   /** Its URL without the password. */
   address: string;
   /** Takes all of one task's events from another ledger, and adds those that it lacks. */
-  receive(copies: readonly [Copy, ...Copy[]]): Promise<{ task_id: string; added: number; left_out: number }>;
+  receive(
+    copies: readonly [MirroredEvent, ...MirroredEvent[]],
+  ): Promise<{ task_id: string; added: number; left_out: number }>;
   lackedBlobs(ids: readonly string[]): Promise<string[]>;
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { firstLine, listed, plural } from "../text.js";
 import { blocks, type Finding, HOW_TO_DECLARE, placeOf } from "../verdict/finding.js";
 import type { Risk } from "../verdict/risk.js";
-import { authorCanMend, type Verification } from "../verdict/verdict.js";
+import { authorCanFix, type Verification } from "../verdict/verdict.js";
 import { DECLINE, describeAll, reasonForDeclining } from "./prompt.js";
 
 export const Conversation = z.object({
@@ -29,12 +29,12 @@ export interface StopAnswer {
   forPerson?: string;
 }
 
-export interface StopRuling {
+export interface StopDecision {
   answer: StopAnswer;
   conversation: Conversation;
 }
 
-export interface Judged {
+export interface JudgedRun {
   run_id: string;
   verification: Verification;
   risk: Risk;
@@ -43,7 +43,7 @@ export interface Judged {
 /** Claude Code overrides a hook at its ninth block, and tells nobody. */
 export const MAX_BLOCKS = 5;
 
-export function begun(repository: string, base: Conversation["base"]): Conversation {
+export function newConversation(repository: string, base: Conversation["base"]): Conversation {
   return { repository, base, isAtWork: false, blocks: 0, blocked: null, left: null };
 }
 
@@ -51,22 +51,27 @@ export function begun(repository: string, base: Conversation["base"]): Conversat
 export function prompted(conversation: Conversation, now: { base: Conversation["base"]; tree: string }): Conversation {
   const { repository, isAtWork, left } = conversation;
   const movesOn = !isAtWork && !left?.warning && left?.tree !== now.tree;
-  return { ...(movesOn ? begun(repository, now.base) : conversation), isAtWork: true };
+  return { ...(movesOn ? newConversation(repository, now.base) : conversation), isAtWork: true };
 }
 
 /** The ruling on a tree that needs no judging, or null if it does. */
-export function ruleOnKnown(
+export function decideOnKnownTree(
   conversation: Conversation,
   tree: string,
   baseTree: string,
   inputs: string,
-): StopRuling | null {
-  if (tree === baseTree) return letGo(conversation, tree, null);
+): StopDecision | null {
+  if (tree === baseTree) return allowStop(conversation, tree, null);
   const { left } = conversation;
-  return left?.tree === tree && conversation.inputs === inputs ? letGo(conversation, tree, left.warning) : null;
+  return left?.tree === tree && conversation.inputs === inputs ? allowStop(conversation, tree, left.warning) : null;
 }
 
-export function ruleOnJudged(conversation: Conversation, tree: string, run: Judged, lastWords: string): StopRuling {
+export function decideOnVerdict(
+  conversation: Conversation,
+  tree: string,
+  run: JudgedRun,
+  lastWords: string,
+): StopDecision {
   const { verification, risk, run_id } = run;
   const { status, summary, findings } = verification;
   const evidence = `See \`cbc show ${run_id}\`.`;
@@ -81,14 +86,14 @@ export function ruleOnJudged(conversation: Conversation, tree: string, run: Judg
         describeAll(muted.map(withoutFlags), ""),
         "If the person asked for exactly this, say so and stop.",
       ]);
-    const ruling = letGo(conversation, tree, null);
+    const ruling = allowStop(conversation, tree, null);
     const forPerson = `cbc: VERIFIED, but at high risk, so read this change yourself: ${dangersOf(findings, risk)} ${evidence}`;
     return risk.level === "high" ? { ...ruling, answer: { forPerson } } : ruling;
   }
 
-  const giveUp = (why: string): StopRuling =>
-    letGo(conversation, tree, `cbc: this change is NOT verified. ${why} ${status}: ${summary} ${evidence}`);
-  if (!authorCanMend(verification)) {
+  const giveUp = (why: string): StopDecision =>
+    allowStop(conversation, tree, `cbc: this change is NOT verified. ${why} ${status}: ${summary} ${evidence}`);
+  if (!authorCanFix(verification)) {
     const hint = findings.find(({ effect }) => effect === "unproven_operator")?.hint;
     return giveUp(`Evidence is missing that only you can supply.${hint ? ` ${hint}` : ""}`);
   }
@@ -116,20 +121,20 @@ export function answerWithoutVerdict(problem: string, wasBlocked: boolean): Stop
   };
 }
 
-export function ruleOnOverdue(conversation: Conversation, tree: string, seconds: number): StopRuling {
+export function decideOnTimeout(conversation: Conversation, tree: string, seconds: number): StopDecision {
   const problem = `the checks took more than ${plural(seconds, "second")}. \`cbc verify\` gives them longer.`;
   const { forAgent, forPerson = null } = answerWithoutVerdict(problem, conversation.blocks > 0);
-  return forAgent ? block(conversation, tree, [forAgent]) : letGo(conversation, tree, forPerson);
+  return forAgent ? block(conversation, tree, [forAgent]) : allowStop(conversation, tree, forPerson);
 }
 
-function block(conversation: Conversation, tree: string, paragraphs: readonly string[]): StopRuling {
+function block(conversation: Conversation, tree: string, paragraphs: readonly string[]): StopDecision {
   return {
     answer: { forAgent: paragraphs.join("\n\n") },
     conversation: { ...conversation, isAtWork: true, blocks: conversation.blocks + 1, blocked: tree },
   };
 }
 
-function letGo(conversation: Conversation, tree: string, warning: string | null): StopRuling {
+function allowStop(conversation: Conversation, tree: string, warning: string | null): StopDecision {
   return {
     answer: warning ? { forPerson: warning } : {},
     conversation: { ...conversation, isAtWork: false, blocks: 0, blocked: null, left: { tree, warning } },

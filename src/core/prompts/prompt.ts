@@ -1,5 +1,5 @@
 import type { Contract, Intent } from "../contract.js";
-import { newsFromForge } from "../forge/carried.js";
+import { forgeFeedback } from "../forge/carried.js";
 import { relativeTo } from "../paths.js";
 import { approachOf } from "../run/gearbox.js";
 import { type Attempt, attemptBefore, type RunState, runsUpTo } from "../run/run-state.js";
@@ -39,7 +39,7 @@ export function promptFor(run: RunState, attempt: number, lane: number, redact: 
     previous
       ? [`Why attempt ${previous.number} was not accepted`, feedback(previous, contract.folder)]
       : ["What fails before you start", describeAll(run.baseline?.findings ?? [], contract.folder)],
-    ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? redact(newsFromForge(run)) : ""],
+    ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? redact(forgeFeedback(run)) : ""],
     ["A second agent's diagnosis", previous ? diagnosis(run) : ""],
     [
       "If it cannot be done honestly",

@@ -55,15 +55,15 @@ export function suspensionOwed(events: readonly LedgerEvent[]): FactOf<"run_susp
 const MAX_CRASHES = 5;
 
 /** How a worker takes up a run that has started. One that was left running has lost its process. */
-export function resumptionOf({ state, order, attempts, contract, setbacks }: RunState): Fact[] {
+export function resumptionOf({ state, order, attempts, contract, failuresInARow }: RunState): Fact[] {
   if (state !== "running") return [{ type: "run_resumed", after_crash: false }];
   // Without an order no agent can be called, but a change that has its decision needs none.
-  const isPastAgents = (attempts.at(-1)?.ruling?.decision ?? "retry") !== "retry";
+  const isPastAgents = (attempts.at(-1)?.gateDecision?.decision ?? "retry") !== "retry";
   if (contract.advisory || (order === null && !isPastAgents))
     return [{ type: "run_interrupted", reason: "its process died" }];
   const resumed: Fact = { type: "run_resumed", after_crash: true };
-  const reason = `it is stuck: its process died ${setbacks.crashes + 1} times at the same step`;
-  return setbacks.crashes + 1 < MAX_CRASHES
+  const reason = `it is stuck: its process died ${failuresInARow.crashes + 1} times at the same step`;
+  return failuresInARow.crashes + 1 < MAX_CRASHES
     ? [resumed]
     : [resumed, { type: "run_suspended", state: "waiting_human", reason }];
 }

@@ -9,7 +9,7 @@ export const MAX_WAITS = 30;
 
 /** Waits until the provider's reset time or, where it named none, twice as long as the last time. */
 export function waitFor(run: RunState, { report, review, agent }: Attempt): FactOf<"run_settled" | "run_suspended"> {
-  const { waits } = run.setbacks;
+  const { waits } = run.failuresInARow;
   const who = review?.reviewer ?? agent ?? run.contract.agent;
   if (waits >= MAX_WAITS)
     return {

@@ -18,7 +18,7 @@ const PARTICIPLES: Record<TaskControl, string> = {
   stop: "stopped",
 };
 
-function stands({ state, isRolledBack, delivery }: RunState): string {
+function describeState({ state, isRolledBack, delivery }: RunState): string {
   if (isRolledBack) return "it was rolled back";
   if (delivery?.branch && state === "completed") return "it is already delivered";
   return `it is ${{ waiting_human: "waiting for a person", waiting_capacity: "waiting for capacity" }[state as string] ?? state}`;
@@ -31,13 +31,13 @@ function hasVerifiedChange({ attempts }: RunState): boolean {
 /** Why the control does not apply, or null if it does. */
 function obstacleTo(control: TaskControl, run: RunState): string | null {
   const { state, order, isSuspended, isRolledBack } = run;
-  const unless = (applies: boolean): string | null => (applies ? null : stands(run));
+  const unless = (applies: boolean): string | null => (applies ? null : describeState(run));
   if (run.contract.advisory) return "it only judged an existing change";
   if (isAtOrigin(run)) return whereItIs(run);
   if (run.contract.experiment) return "it is part of a comparison";
   if (order === null && ["resume", "release", "goal"].includes(control)) return "it was not made from a task or a goal";
   if (isPush(run.contract) && ["release", "goal"].includes(control)) return "it is a push, and has no agent";
-  if (run.landing.end?.type === "pull_request_merged") return "its pull request is merged";
+  if (run.forgeState.end?.type === "pull_request_merged") return "its pull request is merged";
   switch (control) {
     case "approve":
       return obstacleToApproval(run);
@@ -61,7 +61,7 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
 function obstacleToApproval(run: RunState): string | null {
   const { candidate, verification } = run.attempts.at(-1) ?? {};
   const status = verification?.status;
-  if (run.state !== "waiting_human" && !(run.state === "failed" && status === "UNPROVEN")) return stands(run);
+  if (run.state !== "waiting_human" && !(run.state === "failed" && status === "UNPROVEN")) return describeState(run);
   if (!candidate?.changes.length) return "it changed nothing";
   return status === "VERIFIED" || status === "UNPROVEN"
     ? null

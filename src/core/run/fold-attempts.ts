@@ -36,7 +36,7 @@ function changedBy(attempt: Attempt, event: LedgerEvent, isSingle: boolean): Att
       return { ...attempt, ...attempt.lanes.find(({ lane }) => lane === event.lane), selection: event };
     case "decision_made": {
       const { risk, decision, reason, limit } = event;
-      return { ...attempt, risk, ruling: { decision, reason, limit } };
+      return { ...attempt, risk, gateDecision: { decision, reason, limit } };
     }
     case "review_finished":
       return { ...attempt, review: event };
@@ -50,8 +50,8 @@ function takenUp(attempts: readonly Attempt[]): readonly Attempt[] {
   const last = attempts.at(-1);
   if (!last || last.number === 0) return attempts;
   const earlier = attempts.slice(0, -1);
-  if (last.ruling?.decision === "wait")
-    return last.review ? [...earlier, { ...last, review: undefined, ruling: undefined }] : earlier;
+  if (last.gateDecision?.decision === "wait")
+    return last.review ? [...earlier, { ...last, review: undefined, gateDecision: undefined }] : earlier;
   if (last.selection) return attempts;
   const lanes = last.lanes.filter(({ report }) => report);
   return lanes.length === 0 ? earlier : [...earlier, { ...last, lanes }];

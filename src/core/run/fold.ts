@@ -1,5 +1,5 @@
 import { Contract } from "../contract.js";
-import { landingAfter, landingAtStart } from "../forge/landing.js";
+import { forgeStateAfter, initialForgeState } from "../forge/state.js";
 import { type LedgerEvent, type TaskState, usageIn } from "../ledger/events.js";
 import { attemptsAfter } from "./fold-attempts.js";
 import type { RunState, Spending } from "./run-state.js";
@@ -28,7 +28,7 @@ export function apply(run: RunState | null, event: LedgerEvent): RunState | null
     ...run,
     ...(state && { state, reason: null, resumesAt: null, isSuspended: false, isAnnounced: false }),
     attempts: attemptsAfter(run, event),
-    landing: landingAfter(run.landing, event),
+    forgeState: forgeStateAfter(run.forgeState, event),
     spent: spentAfter(run, event),
     last: event,
     ...changedBy(run, event),
@@ -42,7 +42,7 @@ function opened(event: Opening, before: RunState | null): RunState {
     runId: event.run_id,
     cause,
     carried,
-    landing: landingAtStart(cause, before?.landing),
+    forgeState: initialForgeState(cause, before?.forgeState),
     before,
     bundles: before?.bundles ?? [],
     ...termsIn(event),
@@ -55,7 +55,7 @@ function opened(event: Opening, before: RunState | null): RunState {
     isRolledBack: false,
     isAnnounced: false,
     spent: { usage: NO_USAGE, unpricedTokens: 0, seconds: 0 },
-    setbacks: NO_SETBACKS,
+    failuresInARow: NO_SETBACKS,
     seq: event.seq,
     startedAt: event.at,
     last: event,
@@ -108,7 +108,7 @@ function spentAfter({ spent, state, last }: RunState, event: LedgerEvent): Spend
   };
 }
 
-function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial<RunState> {
+function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): Partial<RunState> {
   const byPerson = (what: string, { by, reason }: { by: string; reason: string }): string =>
     `${what} by ${by}${reason && `: ${reason}`}`;
   switch (event.type) {
@@ -117,13 +117,13 @@ function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial
     case "commits_bundled":
       return { bundles: [...bundles, event] };
     case "baseline_recorded":
-      return { baseline: event, setbacks: NO_SETBACKS };
+      return { baseline: event, failuresInARow: NO_SETBACKS };
     case "plan_recorded":
       return { plan: event.plan };
     case "agent_finished":
-      return event.report.outcome === "no_capacity" ? {} : { setbacks: NO_SETBACKS };
+      return event.report.outcome === "no_capacity" ? {} : { failuresInARow: NO_SETBACKS };
     case "verdict_reached":
-      return { setbacks: { ...setbacks, crashes: 0 } };
+      return { failuresInARow: { ...failuresInARow, crashes: 0 } };
     case "review_started":
       return { isConsulting: true };
     case "review_finished":
@@ -137,7 +137,10 @@ function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial
     case "change_delivered":
       return { delivery: event };
     case "run_resumed":
-      return { isConsulting: false, setbacks: { ...setbacks, crashes: setbacks.crashes + Number(event.after_crash) } };
+      return {
+        isConsulting: false,
+        failuresInARow: { ...failuresInARow, crashes: failuresInARow.crashes + Number(event.after_crash) },
+      };
     case "run_suspended":
       return { reason: event.reason, isSuspended: true };
     case "run_interrupted":
@@ -146,12 +149,12 @@ function changedBy({ setbacks, bundles }: RunState, event: LedgerEvent): Partial
       return {
         reason: event.reason ?? null,
         resumesAt: event.resumes_at ?? null,
-        setbacks: { crashes: 0, waits: setbacks.waits + Number(event.state === "waiting_capacity") },
+        failuresInARow: { crashes: 0, waits: failuresInARow.waits + Number(event.state === "waiting_capacity") },
       };
     case "person_notified":
       return { isAnnounced: true };
     case "task_resumed":
-      return { setbacks: NO_SETBACKS };
+      return { failuresInARow: NO_SETBACKS };
     case "task_rejected":
       return { reason: byPerson("rejected", event) };
     case "task_rolled_back":

@@ -3,7 +3,7 @@
 import { sum } from "../collections.js";
 import type { Budget } from "../contract.js";
 import { DAY_MS } from "../days.js";
-import type { Exhaustion } from "../verdict/gate.js";
+import type { LimitReached } from "../verdict/gate.js";
 import { type RunState, runsUpTo, type Spending } from "./run-state.js";
 
 /** What all tasks have spent on one day, in UTC. */
@@ -43,7 +43,7 @@ export function costLeft(run: RunState, today: Today | null): number | null {
 }
 
 /** The limit of the whole task that is reached, if one is. */
-export function taskExhaustion(run: RunState): Exhaustion | null {
+export function taskLimitReached(run: RunState): LimitReached | null {
   const { cost_usd, tokens, seconds } = run.contract.budget;
   if (taskCostLeft(run) === 0) return { limit: "cost", reason: `the budget of $${cost_usd} is spent` };
   if (

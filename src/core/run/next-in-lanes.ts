@@ -2,8 +2,8 @@
 
 import { isCarriedWhole } from "../forge/carried.js";
 import { EXISTING } from "../forge/permission.js";
+import { agentFault, verdictFact } from "./decisions.js";
 import { costLeft, type Today } from "./limits.js";
-import { agentFault, verdictFact } from "./ruling.js";
 import { type Attempt, attemptBefore, type Lane, type RunState } from "./run-state.js";
 import { isWinner, selectionAmong } from "./selection.js";
 import { record, type Step } from "./step.js";
@@ -38,19 +38,23 @@ function judging(run: RunState, attempt: Attempt, lane: Lane): Step[] {
   const fault = agentFault(run, lane);
   if (fault) return [record(verdictFact(run, attempt.number, lane, { findings: [fault] }))];
 
-  const twin = firstTwin(run, attempt, lane);
-  if (!twin) return [{ kind: "judge", attempt: attempt.number, lane, candidate }];
-  if (!twin.verification) return [];
+  const sameTree = firstLaneWithSameTree(run, attempt, lane);
+  if (!sameTree) return [{ kind: "judge", attempt: attempt.number, lane, candidate }];
+  if (!sameTree.verification) return [];
   return [
     record(
-      { type: "files_rated", attempt: attempt.number, lane: lane.lane, ratings: twin.ratings ?? [] },
-      { ...verdictFact(run, attempt.number, lane, twin.verification), same_as_lane: twin.lane },
+      { type: "files_rated", attempt: attempt.number, lane: lane.lane, ratings: sameTree.ratings ?? [] },
+      { ...verdictFact(run, attempt.number, lane, sameTree.verification), same_as_lane: sameTree.lane },
     ),
   ];
 }
 
 /** The lane whose checks speak for this one too. One that ran out of time says nothing about the tree. */
-function firstTwin(run: RunState, { lanes }: Attempt, { candidate, committedAt = 0 }: Lane): Lane | undefined {
+function firstLaneWithSameTree(
+  run: RunState,
+  { lanes }: Attempt,
+  { candidate, committedAt = 0 }: Lane,
+): Lane | undefined {
   return lanes
     .filter((other) => other.candidate?.tree === candidate?.tree && (other.committedAt ?? 0) < committedAt)
     .filter((other) => other.verification?.status !== "TIMED_OUT" && !agentFault(run, other))

@@ -3,12 +3,12 @@ import { nextOnForge } from "../forge/next-on-forge.js";
 import { EXISTING, isAskedFor } from "../forge/permission.js";
 import type { Candidate, TaskState } from "../ledger/events.js";
 import { blocks } from "../verdict/finding.js";
-import type { Ruling } from "../verdict/gate.js";
+import type { GateDecision } from "../verdict/gate.js";
 import { waitFor } from "./capacity.js";
-import { costLeft, dailyHold, type Today, taskExhaustion } from "./limits.js";
+import { decisionAfterReview, decisionFact, decisionOn, verdictFact } from "./decisions.js";
+import { costLeft, dailyHold, type Today, taskLimitReached } from "./limits.js";
 import { nextInLanes } from "./next-in-lanes.js";
 import { remediationOf } from "./remediation.js";
-import { decisionAfterReview, decisionOn, overruled, verdictFact } from "./ruling.js";
 import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
 import { record, type Step } from "./step.js";
 import { deliverableOf } from "./without-uncommitted.js";
@@ -19,7 +19,7 @@ import { deliverableOf } from "./without-uncommitted.js";
  */
 export function next(run: RunState, today: Today | null = null): Step[] {
   if (run.state !== "running") return [];
-  const steps = ahead(run, today);
+  const steps = nextSteps(run, today);
   const hold = today && dailyHold(run.contract.budget, today);
   if (!hold || !steps.some((step) => isNewCall(run, step))) return steps;
   const others = steps.filter((step) => !isNewCall(run, step));
@@ -35,15 +35,15 @@ function isNewCall({ attempts, isConsulting }: RunState, step: Step): boolean {
   return !attempts.some(({ number, lanes }) => number === step.attempt && lanes.some(({ lane }) => lane === step.lane));
 }
 
-function ahead(run: RunState, today: Today | null): Step[] {
+function nextSteps(run: RunState, today: Today | null): Step[] {
   const attempt = run.attempts.at(-1);
-  if (!attempt) return opening(run, today);
+  if (!attempt) return firstSteps(run, today);
   if (!attempt.verification) return nextInLanes(run, attempt, today);
-  if (!attempt.ruling) return [record(decisionOn(run, attempt, attempt.verification))];
-  return actOn(run, attempt, attempt.ruling, today);
+  if (!attempt.gateDecision) return [record(decisionOn(run, attempt, attempt.verification))];
+  return actOn(run, attempt, attempt.gateDecision, today);
 }
 
-function opening(run: RunState, today: Today | null): Step[] {
+function firstSteps(run: RunState, today: Today | null): Step[] {
   if (run.contract.advisory) return begin(run, 1, today);
   if (isCarriedWhole(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
   if (!run.baseline) return [{ kind: "baseline" }];
@@ -53,11 +53,11 @@ function opening(run: RunState, today: Today | null): Step[] {
 }
 
 function begin(run: RunState, number: number, today: Today | null): Step[] {
-  const exhaustion = taskExhaustion(run);
-  return exhaustion ? settle("failed", exhaustion.reason) : nextInLanes(run, { number, lanes: [] }, today);
+  const limitReached = taskLimitReached(run);
+  return limitReached ? settle("failed", limitReached.reason) : nextInLanes(run, { number, lanes: [] }, today);
 }
 
-function actOn(run: RunState, attempt: Attempt, { decision }: Ruling, today: Today | null): Step[] {
+function actOn(run: RunState, attempt: Attempt, { decision }: GateDecision, today: Today | null): Step[] {
   const { candidate, verification } = attempt;
   if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
     return verification?.status === "VERIFIED" ? settle("completed") : giveUp(run, attempt);
@@ -98,9 +98,9 @@ function review(run: RunState, attempt: Attempt, today: Today | null): Step[] {
   const { candidate, number } = attempt;
   if (reviewer === null || !candidate) return settle("waiting_human");
   if (attempt.review) return [record(decisionAfterReview(run, attempt, attempt.review))];
-  const exhaustion = run.isConsulting ? null : taskExhaustion(run);
-  return exhaustion
-    ? [record(overruled(attempt, { decision: "escalate", reason: `it needs a review, and ${exhaustion.reason}` }))]
+  const limitReached = run.isConsulting ? null : taskLimitReached(run);
+  return limitReached
+    ? [record(decisionFact(attempt, { decision: "escalate", reason: `it needs a review, and ${limitReached.reason}` }))]
     : [{ kind: "review", attempt: number, reviewer, candidate, allowanceUsd: costLeft(run, today) }];
 }
 
@@ -109,7 +109,7 @@ function diagnose(run: RunState, attempt: Attempt, today: Today | null): Step[] 
   const { reviewer, diagnose_after } = run.contract;
   const { candidate, number } = attempt;
   if (run.diagnosis?.edited)
-    return [record(overruled(attempt, { decision: "quarantine", reason: `the reviewer ${reviewer} edited files` }))];
+    return [record(decisionFact(attempt, { decision: "quarantine", reason: `the reviewer ${reviewer} edited files` }))];
   const failures = run.attempts.filter(({ verification }) => verification?.status !== "VERIFIED").length;
   const isDue = diagnose_after !== null && failures >= diagnose_after && !runsUpTo(run).some((own) => own.diagnosis);
   if (!isDue || reviewer === null || !candidate) return null;

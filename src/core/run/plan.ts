@@ -12,7 +12,7 @@ export const Plan = z.strictObject({
 });
 export type Plan = z.infer<typeof Plan>;
 
-export interface Leads {
+export interface PlanInputs {
   files: readonly string[];
   /** Files that hold a name from the goal. */
   mentioning: readonly string[];
@@ -33,7 +33,7 @@ export function subjectStem(testFile: string): string {
 }
 
 /** Where an agent should start. It is a guess from names, and binds nobody. */
-export function planFor(contract: Contract, { files, mentioning, failing }: Leads): Plan {
+export function planFor(contract: Contract, { files, mentioning, failing }: PlanInputs): Plan {
   const own = files.filter((path) => isWithin(contract.folder, path));
   const shipped = own.filter((path) => kindOf(path) === "shipped");
   const words = new Set([...contract.goal.toLowerCase().split(/[^\w-]+/), ...failing.map(subjectStem)]);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ANY_AGENT } from "../contract.js";
 import type { Entry } from "../ledger/events.js";
-import { taskExhaustion } from "./limits.js";
+import { taskLimitReached } from "./limits.js";
 import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
 
 export const RemediationOutcome = z.enum(["pending", "held", "delivered", "out_of_budget", "looping", "error"]);
@@ -17,7 +17,7 @@ export function remediationOf(run: RunState, { number, verification }: Attempt):
 export function remediationRun(run: RunState): Entry | null {
   const { contract, order } = run;
   const hadOne = runsUpTo(run).some(({ cause }) => cause === "remediation");
-  if (!contract.remediate || order === null || hadOne || taskExhaustion(run)) return null;
+  if (!contract.remediate || order === null || hadOne || taskLimitReached(run)) return null;
   const draft = contract.advisory ? { ...contract, advisory: false, agent: ANY_AGENT } : contract;
   return { type: "run_queued", run_id: furtherRunId(run), cause: "remediation", order, contract: draft };
 }
@@ -33,11 +33,11 @@ function remediates({ cause, before }: RunState): boolean {
 
 /** Null for any other run. */
 export function remediationOutcome(run: RunState): RemediationOutcome | null {
-  const { state, attempts, isSuspended, landing } = run;
+  const { state, attempts, isSuspended, forgeState } = run;
   // The run that its change was rebased into has the outcome, or the store that it was moved to.
-  const wentOn = state === "cancelled" && (landing.rebased?.carried || run.last.type === "task_moved");
+  const wentOn = state === "cancelled" && (forgeState.rebased?.carried || run.last.type === "task_moved");
   if (!remediates(run) || wentOn) return null;
-  const limit = attempts.at(-1)?.ruling?.limit;
+  const limit = attempts.at(-1)?.gateDecision?.limit;
   switch (state) {
     case "queued":
     case "running":

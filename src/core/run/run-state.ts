@@ -1,8 +1,8 @@
 import type { Contract } from "../contract.js";
 import type { Carried } from "../forge/facts.js";
-import type { Landing } from "../forge/landing.js";
+import type { ForgeState } from "../forge/state.js";
 import type { AgentReport, Candidate, Cause, FactOf, LedgerEvent, TaskState } from "../ledger/events.js";
-import type { Ruling } from "../verdict/gate.js";
+import type { GateDecision } from "../verdict/gate.js";
 import type { Risk } from "../verdict/risk.js";
 import type { Verification } from "../verdict/verdict.js";
 import type { Rating } from "../verdict/zone.js";
@@ -10,7 +10,7 @@ import type { Plan } from "./plan.js";
 import type { Usage } from "./usage.js";
 
 /** How far one agent's turn has come, from its prompt to a verdict. */
-export interface Progress {
+export interface TurnProgress {
   agent?: string;
   prompt?: string;
   report?: AgentReport;
@@ -25,7 +25,7 @@ export interface Progress {
 }
 
 /** An attempt has a lane for each candidate. They count from 1. */
-export interface Lane extends Progress {
+export interface Lane extends TurnProgress {
   lane: number;
   /** The `seq` at which its candidate was committed. */
   committedAt?: number;
@@ -37,12 +37,12 @@ export interface Lane extends Progress {
  * Its own progress is that of the selected lane; a sequential run's one lane needs no selecting.
  * Attempt 0 exists only where the baseline showed that no agent could help.
  */
-export interface Attempt extends Progress {
+export interface Attempt extends TurnProgress {
   number: number;
   lanes: readonly Lane[];
   selection?: FactOf<"candidate_selected">;
   risk?: Risk;
-  ruling?: Ruling;
+  gateDecision?: GateDecision;
   review?: FactOf<"review_finished">;
 }
 
@@ -84,13 +84,13 @@ export interface RunState {
   separated?: FactOf<"change_separated">;
   delivery?: FactOf<"change_delivered">;
   carried?: Carried;
-  landing: Landing;
+  forgeState: ForgeState;
   isRolledBack: boolean;
   /** The hook has been told of the present wait. */
   isAnnounced: boolean;
   spent: Spending;
   /** Waits for capacity, and crashes, since the run last got any further. */
-  setbacks: { waits: number; crashes: number };
+  failuresInARow: { waits: number; crashes: number };
   /** The place and time of its first event. */
   seq: number;
   startedAt: string;
@@ -103,13 +103,15 @@ export function runsUpTo(run: RunState): RunState[] {
 }
 
 /** The attempts that this run builds on, and then its own. A remediation goes on from the run that failed. */
-export function lineOfAttempts(run: RunState): readonly Attempt[] {
+export function attemptsIncludingEarlierRun(run: RunState): readonly Attempt[] {
   return run.cause === "remediation" && run.before ? [...run.before.attempts, ...run.attempts] : run.attempts;
 }
 
 /** The attempt whose files and evidence attempt `number` starts from. */
 export function attemptBefore(run: RunState, number: number): Attempt | undefined {
-  return lineOfAttempts(run).findLast((attempt) => !run.attempts.includes(attempt) || attempt.number < number);
+  return attemptsIncludingEarlierRun(run).findLast(
+    (attempt) => !run.attempts.includes(attempt) || attempt.number < number,
+  );
 }
 
 /** A wait for capacity spends no attempt. */

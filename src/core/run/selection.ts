@@ -1,7 +1,7 @@
 import { sum } from "../collections.js";
 import type { Contract } from "../contract.js";
 import type { FactOf } from "../ledger/events.js";
-import { breachIn } from "../verdict/gate.js";
+import { violationIn } from "../verdict/gate.js";
 import { RiskLevel, riskOf } from "../verdict/risk.js";
 import type { Weights } from "./gearbox.js";
 import type { Attempt, Lane } from "./run-state.js";
@@ -20,8 +20,9 @@ const STANDINGS = [
 ] as const;
 
 function standingOf({ verification, report, candidate }: Lane): (typeof STANDINGS)[number] {
-  const breach = verification && breachIn(verification);
-  if (breach) return breach === "wrote-outside" ? "it wrote outside its workspace" : "it interferes with its judging";
+  const violation = verification && violationIn(verification);
+  if (violation)
+    return violation === "wrote-outside" ? "it wrote outside its workspace" : "it interferes with its judging";
   if (report?.outcome === "no_capacity") return "its agent has no capacity";
   if (report?.outcome === "declined") return "its agent declined the task";
   if (verification?.status === "VERIFIED") return "VERIFIED";

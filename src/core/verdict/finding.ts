@@ -107,7 +107,7 @@ export function addsCredential({ findings }: { findings: readonly Finding[] }): 
   return findings.some(({ rule }) => rule === "credential-added");
 }
 
-export function gravestFirst(findings: readonly Finding[]): Finding[] {
+export function mostSevereFirst(findings: readonly Finding[]): Finding[] {
   return findings.toSorted((a, b) => Effect.options.indexOf(a.effect) - Effect.options.indexOf(b.effect));
 }
 

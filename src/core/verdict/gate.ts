@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Rule } from "./finding.js";
 import type { RiskLevel } from "./risk.js";
-import { authorCanMend, type Verification } from "./verdict.js";
+import { authorCanFix, type Verification } from "./verdict.js";
 
 export const Decision = z.enum(["deliver", "review", "escalate", "retry", "give_up", "wait", "quarantine"]);
 export type Decision = z.infer<typeof Decision>;
@@ -9,49 +9,49 @@ export type Decision = z.infer<typeof Decision>;
 export const Limit = z.enum(["attempts", "cost", "tokens", "time", "looping"]);
 export type Limit = z.infer<typeof Limit>;
 
-export interface Exhaustion {
+export interface LimitReached {
   reason: string;
   limit?: Limit;
 }
 
-export interface Situation {
+export interface GateInputs {
   verification: Verification;
   risk: RiskLevel;
   agentLacksCapacity: boolean;
   agentDeclined: boolean;
   /** Why no further attempt may be made, or null if one may. */
-  exhausted: Exhaustion | null;
+  exhausted: LimitReached | null;
 }
 
-export interface Ruling extends Exhaustion {
+export interface GateDecision extends LimitReached {
   decision: Decision;
 }
 
-const BREACHES: readonly Rule[] = ["wrote-outside", "canary-passed", "harness-masks-failure"];
+const VIOLATIONS: readonly Rule[] = ["wrote-outside", "canary-passed", "harness-masks-failure"];
 const HOLDS: Partial<Record<Rule, string>> = {
   "red-zone": "a RED file is for a person to edit",
   "protected-target": "a protected path needs a person's leave",
 };
 
 /** Why a run was stopped before any edit was made, or null if it was not. */
-export function holdIn({ findings }: Verification): string | null {
+export function heldBecause({ findings }: Verification): string | null {
   return findings.flatMap(({ rule }) => HOLDS[rule] ?? [])[0] ?? null;
 }
 
 /** The finding that shows a boundary broken or the judge attacked, if there is one. */
-export function breachIn({ findings }: Verification): Rule | undefined {
-  return findings.find(({ rule, effect }) => BREACHES.includes(rule) && effect === "falsifies")?.rule;
+export function violationIn({ findings }: Verification): Rule | undefined {
+  return findings.find(({ rule, effect }) => VIOLATIONS.includes(rule) && effect === "falsifies")?.rule;
 }
 
 /** What may happen to a candidate. The first situation that matches wins. */
-export function gate({ verification, risk, agentLacksCapacity, agentDeclined, exhausted }: Situation): Ruling {
-  const breach = breachIn(verification);
-  if (breach === "wrote-outside") return { decision: "quarantine", reason: "the agent wrote outside its workspace" };
-  if (breach) return { decision: "quarantine", reason: `the change interferes with its own judging (${breach})` };
+export function gate({ verification, risk, agentLacksCapacity, agentDeclined, exhausted }: GateInputs): GateDecision {
+  const violation = violationIn(verification);
+  if (violation === "wrote-outside") return { decision: "quarantine", reason: "the agent wrote outside its workspace" };
+  if (violation) return { decision: "quarantine", reason: `the change interferes with its own judging (${violation})` };
   if (agentLacksCapacity) return { decision: "wait", reason: "the agent has no capacity; no attempt was spent" };
   if (agentDeclined) return { decision: "escalate", reason: "the agent says that the task cannot be done honestly" };
 
-  if (authorCanMend(verification)) {
+  if (authorCanFix(verification)) {
     return exhausted === null
       ? { decision: "retry", reason: "the evidence goes back to the agent" }
       : { decision: "give_up", ...exhausted };
@@ -59,7 +59,7 @@ export function gate({ verification, risk, agentLacksCapacity, agentDeclined, ex
   if (verification.status !== "VERIFIED") {
     return {
       decision: "escalate",
-      reason: holdIn(verification) ?? "evidence is missing that only the operator can supply",
+      reason: heldBecause(verification) ?? "evidence is missing that only the operator can supply",
     };
   }
   if (risk === "low") return { decision: "deliver", reason: "verified, at low risk" };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sum, unique } from "../collections.js";
 import { plural } from "../text.js";
-import { blocks, Finding, finding, gravestFirst } from "./finding.js";
+import { blocks, Finding, finding, mostSevereFirst } from "./finding.js";
 
 export const Verdict = z.enum(["VERIFIED", "FALSIFIED", "TIMED_OUT", "UNPROVEN"]);
 export type Verdict = z.infer<typeof Verdict>;
@@ -62,14 +62,13 @@ export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
 export function verdictOn(evidence: Evidence, requiredChecks: readonly string[]): Verification {
   const whole = mergeEvidence([evidence]);
   const gaps = whole.findings.some(blocks) ? [] : gapsIn(whole.checks, requiredChecks);
-  const findings = gravestFirst([...whole.findings, ...gaps]);
-  const [gravest, ...others] = findings.filter(blocks);
-  if (!gravest) return { status: "VERIFIED", summary: passSummary(whole), ...whole, findings };
+  const findings = mostSevereFirst([...whole.findings, ...gaps]);
+  const [worst, ...others] = findings.filter(blocks);
+  if (!worst) return { status: "VERIFIED", summary: passSummary(whole), ...whole, findings };
 
-  const status =
-    gravest.effect === "falsifies" ? "FALSIFIED" : gravest.effect === "times_out" ? "TIMED_OUT" : "UNPROVEN";
+  const status = worst.effect === "falsifies" ? "FALSIFIED" : worst.effect === "times_out" ? "TIMED_OUT" : "UNPROVEN";
   const more = others.length > 0 ? ` (and ${plural(others.length, "more finding")})` : "";
-  return { status, summary: gravest.message + more, ...whole, findings };
+  return { status, summary: worst.message + more, ...whole, findings };
 }
 
 /** The absence of findings is no pass: something must have passed, and nothing that was needed may be missing. */
@@ -102,7 +101,7 @@ function passSummary({ checks, witnesses }: Required<Evidence>): string {
 }
 
 /** Whether another attempt by the author could mend what blocks this verdict. */
-export function authorCanMend({ status, findings }: Verification): boolean {
+export function authorCanFix({ status, findings }: Verification): boolean {
   if (status === "VERIFIED") return false;
   return status !== "UNPROVEN" || !findings.some(({ effect }) => effect === "unproven_operator");
 }

@@ -47,7 +47,7 @@ export type Rating = z.infer<typeof Rating>;
 
 interface Limit {
   /** What the file has, against the limit. */
-  breach: string;
+  violation: string;
   remedy: string;
 }
 
@@ -55,21 +55,21 @@ function breaches({ complexity, coverage, commits }: Measures, limits: Threshold
   const [simple, covered, calm] = [limits[`${of}_complexity`], limits[`${of}_coverage`], limits[`${of}_commits`]];
   const found: Limit[] = [];
   if (complexity !== null && complexity > simple)
-    found.push({ breach: `complexity ${complexity} > ${simple}`, remedy: `bring its complexity down to ${simple}` });
+    found.push({ violation: `complexity ${complexity} > ${simple}`, remedy: `bring its complexity down to ${simple}` });
   if (coverage !== null && coverage < covered)
-    found.push({ breach: `coverage ${coverage}% < ${covered}%`, remedy: `cover ${covered}% of its lines` });
+    found.push({ violation: `coverage ${coverage}% < ${covered}%`, remedy: `cover ${covered}% of its lines` });
   if (commits !== null && commits > calm) {
     const remedy = `let it settle to ${plural(calm, "commit")} in ${limits.churn_days} days`;
-    found.push({ breach: `commits ${commits} > ${calm}`, remedy });
+    found.push({ violation: `commits ${commits} > ${calm}`, remedy });
   }
   return found;
 }
 
 function gapsIn({ complexity, coverage, commits }: Measures): Limit[] {
   return [
-    ...(complexity === null ? [{ breach: "complexity unknown", remedy: "" }] : []),
-    ...(coverage === null ? [{ breach: "coverage unknown", remedy: "measure its coverage" }] : []),
-    ...(commits === null ? [{ breach: "history unknown", remedy: "give it its whole git history" }] : []),
+    ...(complexity === null ? [{ violation: "complexity unknown", remedy: "" }] : []),
+    ...(coverage === null ? [{ violation: "coverage unknown", remedy: "measure its coverage" }] : []),
+    ...(commits === null ? [{ violation: "history unknown", remedy: "give it its whole git history" }] : []),
   ];
 }
 
@@ -79,7 +79,7 @@ export function rate(
   limits: Thresholds,
 ): Pick<Rating, "zone" | "rule"> & { to_improve: string | null } {
   const { complexity, coverage, commits } = measures;
-  const rule = (found: readonly Limit[]): string => found.map(({ breach }) => breach).join(", ");
+  const rule = (found: readonly Limit[]): string => found.map(({ violation }) => violation).join(", ");
   const dangers = breaches(measures, limits, "red");
   const remedies = dangers.map(({ remedy }) => remedy);
   if (complexity !== null && complexity > limits.max_complexity) {

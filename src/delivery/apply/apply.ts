@@ -21,7 +21,7 @@ import { findLfsContent, LFS, MAX_POINTER_BYTES, oidIn } from "../../system/git/
 import { type ObjectStore, withOwnIndex, workingGit } from "../../system/git/object-store.js";
 import { isPresent } from "../../system/git/working-tree.js";
 import { CONFLICT, type FileState, hasSameContent, mergeFile } from "./merge.js";
-import { commitPlan, type Edits, type Plan, prepare, stampOf, withCheckoutLocked } from "./transaction.js";
+import { commitPlan, type Edits, fileStamp, prepare, type RenamePlan, withCheckoutLocked } from "./transaction.js";
 
 export interface Change {
   base: string;
@@ -41,7 +41,7 @@ export function applyChange(objectStore: ObjectStore, change: Change): Promise<"
   });
 }
 
-export async function planChange(objectStore: ObjectStore, change: Change): Promise<Plan> {
+export async function planChange(objectStore: ObjectStore, change: Change): Promise<RenamePlan> {
   const { root, repository } = objectStore.checkout;
   // A rename cannot leave its file system.
   const parent = repository && statSync(repository.gitDir).dev === statSync(root).dev ? repository.gitDir : root;
@@ -77,7 +77,7 @@ async function editsFor(objectStore: ObjectStore, { base, commit, changes }: Cha
   const inChange = readerOf(await checkOut(objectStore, commit, after, join(staging, "change")));
   const inCheckout = readerOf(root);
   // Taken before any is read, so that an edit in between shows.
-  const stamps = new Map(paths.filter(fileFinder(root)).map((path) => [path, stampOf(join(root, path))]));
+  const stamps = new Map(paths.filter(fileFinder(root)).map((path) => [path, fileStamp(join(root, path))]));
 
   const [old, written, conflicts] = [new Map<string, string>(), new Map<string, FileState>(), [] as string[]];
   for (const { path, old_path, status } of changes) {

@@ -9,7 +9,7 @@ import { writeDurably } from "../../system/files.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 import { isPresent } from "../../system/git/working-tree.js";
 import { HELPERS } from "../../system/installation.js";
-import { inTurn } from "../../system/locks.js";
+import { withLock } from "../../system/locks.js";
 import { runProcess } from "../../system/process/process.js";
 import type { FileState } from "./merge.js";
 
@@ -19,7 +19,7 @@ export interface Edits {
   written: ReadonlyMap<string, FileState>;
 }
 
-export interface Plan {
+export interface RenamePlan {
   staging: string;
   steps: { from: string; to: string; stamp?: string }[];
   /** Folders to remove afterwards if they are empty, innermost first. */
@@ -38,14 +38,14 @@ const lockOf = ({ gitDir }: ObjectStore): string => join(gitDir, "apply");
 const planFileOf = (objectStore: ObjectStore): string => join(lockOf(objectStore), "plan.json");
 
 /** As the helper reckons it. */
-export function stampOf(file: string): string {
+export function fileStamp(file: string): string {
   const stats = lstatSync(file);
   return stats.isDirectory() ? "folder" : `${stats.mode} ${stats.size} ${stats.mtimeMs} ${stats.ino}`;
 }
 
 /** Holds the checkout against any other `apply`, and first finishes one that a power cut has stopped. */
 export function withCheckoutLocked<T>(objectStore: ObjectStore, work: () => Promise<T>): Promise<T> {
-  return inTurn(lockOf(objectStore), undefined, async () => {
+  return withLock(lockOf(objectStore), undefined, async () => {
     if (existsSync(planFileOf(objectStore))) await runPlan(objectStore);
     return work();
   });
@@ -56,8 +56,8 @@ export async function finishInterruptedApply(objectStore: ObjectStore): Promise<
 }
 
 /** Writes the new files into `staging`, and says how they get into place. It leaves the checkout alone. */
-export function prepare(root: string, staging: string, { old, written }: Edits): Plan {
-  const moveOut = (path: string, to: string, stamp: string): Plan["steps"][number] => {
+export function prepare(root: string, staging: string, { old, written }: Edits): RenamePlan {
+  const moveOut = (path: string, to: string, stamp: string): RenamePlan["steps"][number] => {
     mkdirSync(dirname(to), { recursive: true });
     return { from: join(root, path), to, stamp };
   };
@@ -74,7 +74,7 @@ export function prepare(root: string, staging: string, { old, written }: Edits):
     placed.add(top);
     const stamp = old.get(path);
     if (stamp) steps.push(moveOut(path, join(staging, "old", path), stamp));
-    else if (top === path && isPresent(join(root, path)) && stampOf(join(root, path)) === "folder")
+    else if (top === path && isPresent(join(root, path)) && fileStamp(join(root, path)) === "folder")
       steps.push(moveOut(path, join(staging, "folders", `${steps.length}`), "folder"));
     steps.push({ from: join(staging, "new", top), to: join(root, top) });
   }
@@ -90,7 +90,7 @@ function write(file: string, { content, isLink, mode }: FileState): void {
 }
 
 /** From here on the staging folder is the helper's. */
-export function commitPlan(objectStore: ObjectStore, plan: Plan): Promise<void> {
+export function commitPlan(objectStore: ObjectStore, plan: RenamePlan): Promise<void> {
   writeDurably(planFileOf(objectStore), JSON.stringify(plan), 0o600);
   return runPlan(objectStore);
 }

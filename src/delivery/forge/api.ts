@@ -8,7 +8,7 @@ import { ForgeBusyError } from "../../core/ports/forge.js";
 import { firstLine } from "../../core/text.js";
 import { VERSION } from "../../system/installation.js";
 
-export interface Access extends Pick<Destination, "url" | "owner" | "repo" | "branch" | "merge_method"> {
+export interface ForgeAccess extends Pick<Destination, "url" | "owner" | "repo" | "branch" | "merge_method"> {
   token: string;
   signal?: AbortSignal;
 }
@@ -23,7 +23,7 @@ export interface Api {
 }
 
 /** The forge understood, and said no. */
-export class Refusal extends UsageError {
+export class ForgeRefusal extends UsageError {
   readonly status: number;
 
   constructor(message: string, status: number) {
@@ -43,7 +43,7 @@ const LEAST_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = DAY_MS;
 const MAX_PAGES = 100;
 
-export function apiAt(baseUrl: string, { token, owner, repo, signal }: Access, own: Record<string, string>): Api {
+export function apiAt(baseUrl: string, { token, owner, repo, signal }: ForgeAccess, own: Record<string, string>): Api {
   const headers = { authorization: `token ${token}`, "user-agent": `cbc/${VERSION}`, ...own };
   const api: Api = {
     async call<T>(route: string, parameters = {}) {
@@ -88,7 +88,7 @@ function faultOf(error: unknown, route: string): UsageError {
     headers["retry-after"] !== undefined || headers["x-ratelimit-remaining"] === "0" || /rate limit|abuse/i.test(said);
   if (status === 429 || (status === 403 && isLimited)) return rateLimited(headers);
   if (status >= 500 || status === 408) return new ForgeBusyError(`the forge is out of order (${status})`);
-  return new Refusal(`the forge refused ${route} (${status}): ${said}`, status);
+  return new ForgeRefusal(`the forge refused ${route} (${status}): ${said}`, status);
 }
 
 export function rateLimited(headers: Headers): ForgeBusyError {
@@ -100,9 +100,9 @@ export function rateLimited(headers: Headers): ForgeBusyError {
 }
 
 /** For `catch`: turns a refusal with one of these statuses into a value. */
-export function refused<T>(statuses: readonly number[], then: (refusal: Refusal) => T): (error: unknown) => T {
+export function refused<T>(statuses: readonly number[], then: (refusal: ForgeRefusal) => T): (error: unknown) => T {
   return (error) => {
-    if (error instanceof Refusal && statuses.includes(error.status)) return then(error);
+    if (error instanceof ForgeRefusal && statuses.includes(error.status)) return then(error);
     throw error;
   };
 }

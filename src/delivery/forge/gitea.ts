@@ -1,13 +1,13 @@
 import { STATUS_CONTEXT } from "../../core/forge/destination.js";
 import type { CiCheck } from "../../core/forge/facts.js";
 import { type Forge, ForgeBusyError, type MergeRequest } from "../../core/ports/forge.js";
-import { type Access, apiAt, notMergeable, refused } from "./api.js";
+import { apiAt, type ForgeAccess, notMergeable, refused } from "./api.js";
 import {
   approverAmong,
   checkOf,
   commonCalls,
+  type LatestReview,
   linkTo,
-  type Opinion,
   PULL,
   type Pull,
   pullRequestOf,
@@ -32,9 +32,9 @@ interface Review {
 
 const PAGE = { limit: 50 };
 const STATES: Readonly<Record<string, CiCheck["state"]>> = { success: "passed", skipped: "passed", pending: "pending" };
-const STANCES: Readonly<Record<string, Opinion["stance"]>> = { APPROVED: "approves", REQUEST_CHANGES: "objects" };
+const STANCES: Readonly<Record<string, LatestReview["stance"]>> = { APPROVED: "approves", REQUEST_CHANGES: "objects" };
 
-export function gitea(access: Access): Forge {
+export function gitea(access: ForgeAccess): Forge {
   const api = apiAt(`${access.url}/api/v1`, access, { accept: "application/json" });
 
   /** Gitea's lists carry no link to the next page for statuses or reviews, so they are read until one is empty. */
@@ -114,7 +114,7 @@ export function gitea(access: Access): Forge {
 
     async approver(number, commit) {
       const reviews = await everyPage(`GET ${PULL}/reviews`, { number }, (page: Review[]) => page);
-      const opinions = reviews.flatMap(({ user, state, commit_id, dismissed }): Opinion[] => {
+      const opinions = reviews.flatMap(({ user, state, commit_id, dismissed }): LatestReview[] => {
         const stance = STANCES[state];
         return user && stance ? [{ by: user.login, stance: dismissed ? "dismissed" : stance, commit: commit_id }] : [];
       });

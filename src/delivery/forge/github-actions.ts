@@ -1,6 +1,6 @@
 import { DAY_MS, dayOf } from "../../core/days.js";
 import type { Job } from "../../core/queue/dispatch.js";
-import type { Access } from "./api.js";
+import type { ForgeAccess } from "./api.js";
 import { restApi } from "./github.js";
 import { REPO } from "./pulls.js";
 
@@ -20,7 +20,7 @@ interface WorkflowRun {
 const RECENT_MS = 2 * DAY_MS;
 
 /** The workflow in this file of `.github/workflows`, as the branch of `access` has it. */
-export function workflowOn(access: Access, file: string): Workflow {
+export function workflowOn(access: ForgeAccess, file: string): Workflow {
   const api = restApi(access);
   const path = `${REPO}/actions/workflows/{file}`;
   return {

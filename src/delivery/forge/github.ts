@@ -1,9 +1,18 @@
 import type { Arming } from "../../core/forge/facts.js";
 import { type Forge, ForgeBusyError } from "../../core/ports/forge.js";
 import { firstLine } from "../../core/text.js";
-import { type Access, type Api, apiAt, notMergeable, Refusal, rateLimited, refused } from "./api.js";
+import { type Api, apiAt, type ForgeAccess, ForgeRefusal, notMergeable, rateLimited, refused } from "./api.js";
 import { checksOn } from "./github-checks.js";
-import { approverAmong, commonCalls, linkTo, type Opinion, PULL, type Pull, pullRequestOf, REPO } from "./pulls.js";
+import {
+  approverAmong,
+  commonCalls,
+  type LatestReview,
+  linkTo,
+  PULL,
+  type Pull,
+  pullRequestOf,
+  REPO,
+} from "./pulls.js";
 
 interface GitHubPull extends Pull {
   node_id: string;
@@ -37,7 +46,7 @@ const IS_QUEUED = `query ($id: ID!) {
 
 const NOTHING_REQUIRED = /is in (clean|unstable|has_hooks) status|protected branch rules not configured/i;
 const PASSING = /is in unknown status|head (sha|oid|branch)|expected ?head|something went wrong|try again/i;
-const STANCES: Readonly<Record<string, Opinion["stance"]>> = {
+const STANCES: Readonly<Record<string, LatestReview["stance"]>> = {
   APPROVED: "approves",
   CHANGES_REQUESTED: "objects",
   DISMISSED: "dismissed",
@@ -51,14 +60,14 @@ export function endpointsOf(url: string): { rest: string; graphql: string } {
     : { rest: `${url}/api/v3`, graphql: `${url}/api/graphql` };
 }
 
-export function restApi(access: Access): Api {
+export function restApi(access: ForgeAccess): Api {
   return apiAt(endpointsOf(access.url).rest, access, {
     accept: "application/vnd.github+json",
     "x-github-api-version": "2022-11-28",
   });
 }
 
-export function github(access: Access): Forge {
+export function github(access: ForgeAccess): Forge {
   const endpoints = endpointsOf(access.url);
   const api = restApi(access);
   const pull = async (number: number): Promise<GitHubPull> =>
@@ -71,7 +80,7 @@ export function github(access: Access): Forge {
     if (reply.errors.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw rateLimited(headers);
     const problem = firstLine(reply.errors.map(({ message }) => message).join("; "), 300);
     if (/not accessible by/i.test(problem))
-      throw new Refusal(`the forge refused to change auto-merge: ${problem}`, 403);
+      throw new ForgeRefusal(`the forge refused to change auto-merge: ${problem}`, 403);
     return { ...reply, problem };
   }
 
@@ -147,7 +156,7 @@ export function github(access: Access): Forge {
 
     async approver(number, commit) {
       const reviews = await api.all(`GET ${PULL}/reviews`, { number, per_page: 100 }, (page: Review[]) => page);
-      const opinions = reviews.flatMap(({ user, state, commit_id }): Opinion[] => {
+      const opinions = reviews.flatMap(({ user, state, commit_id }): LatestReview[] => {
         const stance = STANCES[state];
         return user?.type === "User" && stance ? [{ by: user.login, stance, commit: commit_id }] : [];
       });

@@ -10,13 +10,13 @@ import { ownLfsFolder } from "../../system/git/lfs.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 import { branchOf, commitFor } from "../branch.js";
 import { collectLfsObjects } from "../lfs-objects.js";
-import { rebased, standingOf } from "../rebase.js";
-import type { Remote } from "./remote.js";
+import { baseStatusOf, rebased } from "../rebase.js";
+import type { ForgeRemote } from "./remote.js";
 
 export interface Parts {
   objectStore: ObjectStore;
   repository: Repository;
-  remote: Remote;
+  remote: ForgeRemote;
   forge: Forge;
   describe: (run: RunState) => Promise<PullRequestText>;
 }
@@ -35,17 +35,17 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
     forge,
 
     async observe(run) {
-      const { runId, landing } = run;
+      const { runId, forgeState } = run;
       const fetch = (): Promise<string> => remote.fetch(`${runId}/target`);
       // The branch is read first, so that our own merge is not taken for a base that moved.
       const tip = await fetch();
-      const pull = landing.pull && (await forge.read(landing.pull.number));
+      const pull = forgeState.pull && (await forge.read(forgeState.pull.number));
       const merged = pull?.merge_commit;
       if (merged && merged !== tip) await fetch();
-      const isUnderTest = pull?.state === "open" && landing.offeredAt !== null && pull.head === landing.commit;
+      const isUnderTest = pull?.state === "open" && forgeState.offeredAt !== null && pull.head === forgeState.commit;
       return {
         tip,
-        base: await standingOf(git, deliveryBaseOf(run), tip),
+        base: await baseStatusOf(git, deliveryBaseOf(run), tip),
         pull,
         merged_tree: merged ? await treeOf(merged) : null,
         checks: isUnderTest ? await forge.checks(pull.head) : [],
@@ -58,7 +58,7 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       return { commit: await repository.keep(tree, onto, `${run.runId}/rebased`), conflicts };
     },
 
-    async seal(run, { tree }) {
+    async prepareCommit(run, { tree }) {
       // A person's own commits go as they are.
       const commit = run.cause === "push" && run.carried ? run.carried.commit : await commitFor(objectStore, run, tree);
       if ((await treeOf(commit)) !== tree) throw new Error(`${commit} does not hold the tree that was judged`);
@@ -75,14 +75,14 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       await remote.pushLfs(
         await collectLfsObjects(objectStore, deliveryBaseOf(run), commit, ownLfsFolder(objectStore)),
       );
-      await remote.push(branch, commit, run.landing.pushed);
-      await forge.vouch(commit, `${verification?.status} at ${risk?.level} risk${approval} (run ${run.runId})`);
+      await remote.push(branch, commit, run.forgeState.pushed);
+      await forge.setStatus(commit, `${verification?.status} at ${risk?.level} risk${approval} (run ${run.runId})`);
       const text = await describe(run);
       await confirm();
       return forge.offer(branch, text);
     },
 
-    async mergeRequest({ landing: { pull, commit }, contract }) {
+    async mergeRequest({ forgeState: { pull, commit }, contract }) {
       if (!pull || !commit) throw new Error("there is no pull request to merge");
       // A squash would lose the trailers that tie the commit to the ledger.
       const message = isPush(contract)
@@ -91,6 +91,6 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       return { number: pull.number, commit, message };
     },
 
-    deleteBranch: (run) => remote.push(remoteBranchOf(run), null, run.landing.pushed),
+    deleteBranch: (run) => remote.push(remoteBranchOf(run), null, run.forgeState.pushed),
   };
 }

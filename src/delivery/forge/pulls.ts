@@ -20,7 +20,7 @@ export interface Pull {
 }
 
 /** One person's review, in the order in which they were given. */
-export interface Opinion {
+export interface LatestReview {
   by: string;
   stance: "approves" | "objects" | "dismissed";
   commit: string | null;
@@ -54,7 +54,7 @@ export function commonCalls(
   api: Api,
   base: string,
   find: Forge["find"],
-): Pick<Forge, "find" | "offer" | "close" | "vouch"> {
+): Pick<Forge, "find" | "offer" | "close" | "setStatus"> {
   const edit = async (number: number, changes: object): Promise<PullRequestLink> =>
     linkTo((await api.call<Pull>(`PATCH ${PULL}`, { number, ...changes })).data);
   return {
@@ -79,7 +79,7 @@ export function commonCalls(
       if (data.state === "open") await edit(number, { state: "closed" });
     },
 
-    async vouch(sha, said) {
+    async setStatus(sha, said) {
       const description = firstLine(said, MAX_DESCRIPTION_CHARS);
       await api.call(`POST ${REPO}/statuses/{sha}`, { sha, state: "success", context: STATUS_CONTEXT, description });
     },
@@ -88,11 +88,11 @@ export function commonCalls(
 
 /** Each person's last word counts, and only that of those who may write. */
 export async function approverAmong(
-  opinions: readonly Opinion[],
+  opinions: readonly LatestReview[],
   commit: string,
   mayWrite: (login: string) => Promise<boolean> | boolean,
 ): Promise<string | null> {
-  const standing: Opinion[] = [];
+  const standing: LatestReview[] = [];
   for (const opinion of new Map(opinions.map((own) => [own.by, own])).values())
     if (await mayWrite(opinion.by)) standing.push(opinion);
   if (standing.some(({ stance }) => stance === "objects")) return null;

@@ -1,9 +1,9 @@
 import type { Destination } from "../../core/forge/destination.js";
 import type { Forge } from "../../core/ports/forge.js";
-import type { Access } from "./api.js";
+import type { ForgeAccess } from "./api.js";
 
 /** Each is loaded only by a run that needs it. */
-export const FORGES: Record<Destination["kind"], (access: Access) => Promise<Forge>> = {
+export const FORGES: Record<Destination["kind"], (access: ForgeAccess) => Promise<Forge>> = {
   github: async (access) => (await import("./github.js")).github(access),
   gitea: async (access) => (await import("./gitea.js")).gitea(access),
 };

@@ -9,7 +9,7 @@ import { DURABLY, GitError } from "../../system/git/git.js";
 import { ownLfsFolder } from "../../system/git/lfs.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 
-export interface Remote {
+export interface ForgeRemote {
   /** The tip of the branch that changes are meant for. It is kept under `name`. */
   fetch(name: string): Promise<string>;
   /** Moves a task's branch, or with null deletes it, provided that it is absent or at one of `ours`. */
@@ -26,7 +26,7 @@ export function remoteOf(
   objectStore: ObjectStore,
   { url, owner, repo, branch: target }: Destination,
   token: string,
-): Remote {
+): ForgeRemote {
   const address = `${url}/${owner}/${repo}.git`;
   const env = loginEnvironment(token);
 

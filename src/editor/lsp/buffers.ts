@@ -18,13 +18,13 @@ export class Buffers {
 
   unsaved(): string[] {
     for (const [path, text] of this.texts)
-      if (evened(text) === evened(readIfPresent(join(this.root, path)) ?? "")) this.texts.delete(path);
+      if (normalised(text) === normalised(readIfPresent(join(this.root, path)) ?? "")) this.texts.delete(path);
     return [...this.texts.keys()];
   }
 }
 
 /** Editors hide a byte order mark, and add or change line ends. */
-function evened(text: string): string {
+function normalised(text: string): string {
   return text
     .replace(/^\uFEFF/, "")
     .replaceAll("\r\n", "\n")

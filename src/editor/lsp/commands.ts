@@ -6,14 +6,14 @@ import { listed } from "../../core/text.js";
 import { apply, type Options, type RunResult, scan, show, solve, verify } from "../../index.js";
 import { isFile, readIfPresent } from "../../system/files.js";
 import type { Display } from "./display.js";
-import type { Project } from "./project.js";
+import type { EditorProject } from "./project.js";
 import { goalFor, Selection } from "./selection.js";
 
-export interface Call {
+export interface CommandCall {
   /** The command's first argument. */
   argument: unknown;
   options: Options & { repository: string };
-  project: Project;
+  project: EditorProject;
   display: Display;
   /** The dashboard's link. The first call starts it. */
   dashboard(): Promise<string>;
@@ -31,7 +31,7 @@ export interface Reply {
 interface Command {
   /** Above its progress. */
   title: string;
-  perform(call: Call): Promise<Reply>;
+  perform(call: CommandCall): Promise<Reply>;
 }
 
 export const COMMANDS: Record<string, Command> = {
@@ -92,7 +92,7 @@ export const COMMANDS: Record<string, Command> = {
   },
 };
 
-function runIn({ argument, display }: Call): string {
+function runIn({ argument, display }: CommandCall): string {
   const id = typeof argument === "string" ? argument : display.runId;
   if (id === undefined) throw new UsageError("no change has been judged in this project", "Verify one first.");
   return id;

@@ -7,10 +7,10 @@ import type { RunState } from "../../core/run/run-state.js";
 import { firstLine } from "../../core/text.js";
 import { type AutonomyMap, type LedgerEvent, type Options, scan } from "../../index.js";
 import { type ChangedLine, filesDiffering, firstChangedLines } from "../../library/session/working-files.js";
-import { complaintOf } from "../complaint.js";
+import { errorText } from "../error-text.js";
 import { Buffers } from "./buffers.js";
 import { badgesOf, diagnosticsOf, type Judgement } from "./marks.js";
-import type { Project } from "./project.js";
+import type { EditorProject } from "./project.js";
 import type { Badge, Notifications } from "./protocol.js";
 import { runTree } from "./run-tree.js";
 
@@ -18,7 +18,7 @@ const SETTLE_MS = 200;
 
 export class Display {
   private readonly connection: Connection;
-  private readonly project: Project;
+  private readonly project: EditorProject;
   private readonly options: Options;
   private readonly refreshLenses: () => void;
   private readonly buffers: Buffers;
@@ -32,7 +32,7 @@ export class Display {
   private placing = Promise.resolve();
   private isPlacingDue = false;
 
-  constructor(connection: Connection, project: Project, options: Options, refreshLenses: () => void) {
+  constructor(connection: Connection, project: EditorProject, options: Options, refreshLenses: () => void) {
     this.connection = connection;
     this.project = project;
     this.buffers = new Buffers(project.root);
@@ -129,7 +129,7 @@ export class Display {
   }
 
   private logged(error: unknown): null {
-    this.connection.console.error(complaintOf(error));
+    this.connection.console.error(errorText(error));
     return null;
   }
 }

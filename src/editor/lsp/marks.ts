@@ -1,7 +1,7 @@
 // What the latest verdict puts on a person's files.
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
 import { groupBy } from "../../core/collections.js";
-import { excerpt, inert } from "../../core/text.js";
+import { excerpt, printable } from "../../core/text.js";
 import { blocks, type Finding } from "../../core/verdict/finding.js";
 import type { Verification } from "../../index.js";
 import type { ChangedLine } from "../../library/session/working-files.js";
@@ -30,7 +30,7 @@ export function badgesOf(judgement: Judgement, uriOf: (path: string) => string):
     line: differing.includes(path) ? 0 : line - 1,
     verdict: status,
     isStale,
-    title: inert(`${status}${isStale ? caveat : ""}: ${summary}`),
+    title: printable(`${status}${isStale ? caveat : ""}: ${summary}`),
   }));
 }
 
@@ -65,7 +65,7 @@ function diagnosticOf(finding: Finding, isStale: boolean): Diagnostic {
     severity: isStale ? DiagnosticSeverity.Information : severityOf(finding),
     source: "cbc",
     code: rule,
-    message: inert(lines.filter(Boolean).join("\n")),
+    message: printable(lines.filter(Boolean).join("\n")),
   };
 }
 

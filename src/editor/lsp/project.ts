@@ -4,14 +4,14 @@ import { projectRoot } from "../../library/session/working-files.js";
 import { contains, realPath } from "../../system/files.js";
 
 /** The project that an editor has open. The editor may know it by way of a link, where runs name its real path. */
-export interface Project {
+export interface EditorProject {
   root: string;
   uriOf(path: string): string;
   /** Null for what is no file of the project. */
   pathOf(uri: string): string | null;
 }
 
-export async function openProject(folder: string): Promise<Project> {
+export async function openEditorProject(folder: string): Promise<EditorProject> {
   const root = await projectRoot(folder);
   const real = realPath(folder);
   const above = resolve(folder, relative(real, root));

@@ -1,6 +1,6 @@
 // What `cbc lsp` adds to the Language Server Protocol. The VS Code extension is built against this file.
 
-export type Outcome =
+export type NodeStatus =
   "running" | "passed" | "failed" | "warned" | "idle" | "VERIFIED" | "FALSIFIED" | "TIMED_OUT" | "UNPROVEN";
 
 export interface TreeNode {
@@ -9,7 +9,7 @@ export interface TreeNode {
   kind: "run" | "attempt" | "candidate" | "check" | "step" | "verdict" | "finding";
   label: string;
   description: string;
-  outcome: Outcome;
+  outcome: NodeStatus;
   /** Plain text. */
   tooltip?: string;
   /** Lines count from 0. */

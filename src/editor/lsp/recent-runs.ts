@@ -1,7 +1,7 @@
 import type { LedgerEvent, Options } from "../../index.js";
 import { follow, ledgerHead } from "../../library/queries/follow.js";
 import { runs } from "../../library/queries/queries.js";
-import { runEvents } from "../../library/runs/run-record.js";
+import { runEvents } from "../../library/queries/run-record.js";
 
 const KEPT = 10;
 

@@ -8,19 +8,19 @@ import { blocks, type Finding, placeOf } from "../../core/verdict/finding.js";
 import type { CheckSummary, Verification } from "../../core/verdict/verdict.js";
 import { seconds } from "../../views/style.js";
 import { testCounts } from "../../views/summary.js";
-import type { Outcome, TreeNode } from "./protocol.js";
+import type { NodeStatus, TreeNode } from "./protocol.js";
 
 type CheckEvent = Extract<LedgerEvent, { type: "check_started" | "check_finished" }>;
 
-interface Scene {
+interface TreeContext {
   run: RunState;
   checks: CheckEvent[];
   /** What an unfinished thing looks like: a run that was interrupted is not at work. */
-  pending: Outcome;
+  pending: NodeStatus;
   uriOf(path: string): string;
 }
 
-const OUTCOMES: Record<CheckSummary["status"], Outcome> = {
+const OUTCOMES: Record<CheckSummary["status"], NodeStatus> = {
   passed: "passed",
   warned: "warned",
   failed: "failed",
@@ -29,11 +29,11 @@ const OUTCOMES: Record<CheckSummary["status"], Outcome> = {
   skipped: "idle",
 };
 
-export function runTree(events: readonly LedgerEvent[], uriOf: Scene["uriOf"]): TreeNode {
+export function runTree(events: readonly LedgerEvent[], uriOf: TreeContext["uriOf"]): TreeNode {
   const run = fold(events);
   const { runId, contract, state, attempts, baseline } = run;
   const checks = events.filter((event) => event.type === "check_started" || event.type === "check_finished");
-  const scene: Scene = { run, checks, pending: state === "running" ? "running" : "idle", uriOf };
+  const scene: TreeContext = { run, checks, pending: state === "running" ? "running" : "idle", uriOf };
   const last = attempts.at(-1);
   const verdict = last?.verification?.status;
   const before = checkNodes(scene, `${runId}/base`, 0, 1, baseline?.checks);
@@ -52,13 +52,13 @@ export function runTree(events: readonly LedgerEvent[], uriOf: Scene["uriOf"]): 
     label: contract.title,
     description: [verdict, standing].filter(Boolean).join(", "),
     outcome: state === "running" ? "running" : (verdict ?? "idle"),
-    tooltip: [`Run ${runId}`, run.reason ?? last?.ruling?.reason].filter(Boolean).join("\n"),
+    tooltip: [`Run ${runId}`, run.reason ?? last?.gateDecision?.reason].filter(Boolean).join("\n"),
     isApplicable: !contract.advisory && verdict === "VERIFIED" && ["completed", "waiting_human"].includes(state),
     children: [...(before.length > 0 ? [baselineNode] : []), ...attempts.map((own) => attemptNode(scene, own))],
   };
 }
 
-function attemptNode(scene: Scene, attempt: Attempt): TreeNode {
+function attemptNode(scene: TreeContext, attempt: Attempt): TreeNode {
   const { number, lanes, selection, risk, verification } = attempt;
   const id = `${scene.run.runId}/${number}`;
   const candidate = (lane: Lane): TreeNode => ({
@@ -84,7 +84,7 @@ function attemptNode(scene: Scene, attempt: Attempt): TreeNode {
   };
 }
 
-function laneNodes(scene: Scene, id: string, attempt: number, { lane, verification }: Lane): TreeNode[] {
+function laneNodes(scene: TreeContext, id: string, attempt: number, { lane, verification }: Lane): TreeNode[] {
   return [
     ...(attempt === 0 ? [] : checkNodes(scene, id, attempt, lane, verification?.checks)),
     ...(verification ? [verdictNode(scene, `${id}/verdict`, verification)] : []),
@@ -92,7 +92,13 @@ function laneNodes(scene: Scene, id: string, attempt: number, { lane, verificati
 }
 
 /** A check runs several times, and some of those runs are meant to fail. Only its summary says how it went. */
-function checkNodes(scene: Scene, id: string, attempt: number, lane: number, summaries?: CheckSummary[]): TreeNode[] {
+function checkNodes(
+  scene: TreeContext,
+  id: string,
+  attempt: number,
+  lane: number,
+  summaries?: CheckSummary[],
+): TreeNode[] {
   const own = scene.checks.filter((event) => event.attempt === attempt && (event.lane ?? 1) === lane);
   const byName = groupBy(own, ({ name }) => name);
   const needed = (summaries ?? []).filter(({ status }) => status !== "skipped");
@@ -123,7 +129,11 @@ function resultOf(check: CheckSummary): string {
   return `${testCounts(check) || check.status.replace("_", " ")}, ${seconds(check.duration_seconds)}`;
 }
 
-function verdictNode({ uriOf }: Scene, id: string, { status, summary, findings, not_checked }: Verification): TreeNode {
+function verdictNode(
+  { uriOf }: TreeContext,
+  id: string,
+  { status, summary, findings, not_checked }: Verification,
+): TreeNode {
   const findingNode = (finding: Finding, index: number): TreeNode => ({
     id: `${id}/${index}`,
     kind: "finding",

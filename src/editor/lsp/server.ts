@@ -13,16 +13,16 @@ import {
 } from "vscode-languageserver";
 import { createProtocolConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
 import { UsageError } from "../../core/errors.js";
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import type { Options } from "../../index.js";
 import { VERSION } from "../../system/installation.js";
-import { complaintOf } from "../complaint.js";
-import { departure } from "../departure.js";
-import { Errands } from "../errands.js";
-import { telling } from "../progress.js";
+import { clientDisconnected } from "../disconnect.js";
+import { errorText } from "../error-text.js";
+import { PendingCalls } from "../pending-calls.js";
+import { progressListeners } from "../progress.js";
 import { COMMANDS, type Reply } from "./commands.js";
 import { Display } from "./display.js";
-import { openProject, type Project } from "./project.js";
+import { type EditorProject, openEditorProject } from "./project.js";
 import { watchRuns } from "./recent-runs.js";
 
 export interface LspOptions extends Pick<Options, "config" | "isolation" | "signal"> {
@@ -42,16 +42,16 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
     { shutdownReceived: false, initialize() {}, exit: () => leaving.abort() },
   );
   const options = { config, isolation, signal: leaving.signal };
-  const errands = new Errands();
+  const pendingCalls = new PendingCalls();
   let abilities: ClientCapabilities;
-  let project: Project;
+  let project: EditorProject;
   let display: Display;
   let dashboard: Promise<string> | undefined;
 
   connection.onInitialize(async ({ capabilities, workspaceFolders, rootUri }) => {
     const folder = workspaceFolders?.[0]?.uri ?? rootUri;
     abilities = capabilities;
-    project = await openProject(folder ? fileURLToPath(folder) : process.cwd());
+    project = await openEditorProject(folder ? fileURLToPath(folder) : process.cwd());
     display = new Display(connection, project, options, () => {
       if (abilities.workspace?.codeLens?.refreshSupport)
         connection.sendRequest(CodeLensRefreshRequest.type).catch(() => {});
@@ -68,7 +68,7 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
   });
   connection.onInitialized(() => {
     watchRuns(project.root, (histories) => display.showRuns(histories), options).catch((error: unknown) =>
-      say(connection, MessageType.Error, complaintOf(error)),
+      say(connection, MessageType.Error, errorText(error)),
     );
   });
   connection.onDidChangeTextDocument(({ textDocument, contentChanges }) =>
@@ -79,10 +79,10 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
   connection.onDidChangeWatchedFiles(() => display.filesChanged());
   connection.onCodeLens(({ textDocument }) => display.lensesFor(textDocument.uri));
   connection.onCodeAction((params) => (project.pathOf(params.textDocument.uri) === null ? [] : actionsFor(params)));
-  connection.onShutdown(() => errands.endAll());
+  connection.onShutdown(() => pendingCalls.endAll());
 
   async function perform({ command, arguments: [argument] = [] }: ExecuteCommandParams): Promise<Reply> {
-    if (command === CANCEL) return errands.endAll().then(() => ({}));
+    if (command === CANCEL) return pendingCalls.endAll().then(() => ({}));
     const known = Object.hasOwn(COMMANDS, command) ? COMMANDS[command] : undefined;
     if (!known)
       throw new UsageError(`there is no command ${command}`, `Use one of ${Object.keys(COMMANDS).join(", ")}.`);
@@ -90,7 +90,7 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
     const cancelled = new AbortController();
     progress.token.onCancellationRequested(() => cancelled.abort());
     progress.begin(known.title, undefined, undefined, true);
-    const listeners = telling((message) => progress.report(message));
+    const listeners = progressListeners((message) => progress.report(message));
     const work = (own: AbortSignal): Promise<Reply> =>
       known.perform({
         argument,
@@ -99,7 +99,7 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
         options: { ...options, ...listeners, signal: own, repository: project.root },
         dashboard: () => (dashboard ??= startDashboard(project.root, leaving.signal)),
       });
-    return errands.run(work, cancelled.signal).finally(() => progress.done());
+    return pendingCalls.run(work, cancelled.signal).finally(() => progress.done());
   }
 
   connection.onExecuteCommand(async (params) => {
@@ -110,21 +110,21 @@ export async function serveLsp({ config, isolation, signal, startDashboard }: Ls
       else if (open) say(connection, MessageType.Info, open.uri);
       return value ?? null;
     } catch (error) {
-      say(connection, MessageType.Error, complaintOf(error));
+      say(connection, MessageType.Error, errorText(error));
       return null;
     }
   });
 
   connection.listen();
-  await departure(AbortSignal.any([leaving.signal, ...(signal ? [signal] : [])]));
+  await clientDisconnected(AbortSignal.any([leaving.signal, ...(signal ? [signal] : [])]));
   leaving.abort();
-  await errands.endAll();
+  await pendingCalls.endAll();
   process.stdin.destroy();
 }
 
 /** VS Code makes a link of `[text](command:…)` in a message, and a test's name can be anything. */
 function say(connection: Connection, type: MessageType, message: string): void {
-  const text = inert(message).replaceAll("](", "] (");
+  const text = printable(message).replaceAll("](", "] (");
   void connection.sendNotification(ShowMessageNotification.type, { type, message: `cbc: ${text}` });
 }
 

@@ -5,11 +5,11 @@ import type { CallToolResult, ServerNotification, ServerRequest } from "@modelco
 import type { Options } from "../../index.js";
 import { defaultBase, projectRoot } from "../../library/session/working-files.js";
 import { VERSION } from "../../system/installation.js";
-import { complaintOf } from "../complaint.js";
-import { departure } from "../departure.js";
-import { Errands } from "../errands.js";
-import { telling } from "../progress.js";
-import { TOOLS, type Tool } from "./tools.js";
+import { clientDisconnected } from "../disconnect.js";
+import { errorText } from "../error-text.js";
+import { PendingCalls } from "../pending-calls.js";
+import { progressListeners } from "../progress.js";
+import { MCP_TOOLS, type McpTool } from "./tools.js";
 
 export interface McpOptions extends Pick<Options, "config" | "isolation" | "signal"> {
   /** Any folder of the project. The default is the current one. */
@@ -29,20 +29,23 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
   // On the default branch, an agent's own commits would otherwise become its base. A fault here recurs in `verify`.
   const first = await defaultBase(repository).catch(() => null);
   const base = async (): Promise<string> => named.base ?? defaultBase(repository, first);
-  const errands = new Errands();
+  const pendingCalls = new PendingCalls();
 
-  async function call(tool: Tool, input: unknown, request: Request): Promise<CallToolResult> {
+  async function call(tool: McpTool, input: unknown, request: Request): Promise<CallToolResult> {
     const tell = progressOf(request);
     const heartbeat = setInterval(tell, HEARTBEAT_MS);
     try {
-      const { text, value } = await errands.run(
+      const { text, value } = await pendingCalls.run(
         (own) =>
-          tool.answer(input, { base, options: { repository, config, isolation, signal: own, ...telling(tell) } }),
+          tool.answer(input, {
+            base,
+            options: { repository, config, isolation, signal: own, ...progressListeners(tell) },
+          }),
         request.signal,
       );
       return { content: [{ type: "text", text }], structuredContent: value };
     } catch (error) {
-      return { content: [{ type: "text", text: complaintOf(error) }], isError: true };
+      return { content: [{ type: "text", text: errorText(error) }], isError: true };
     } finally {
       clearInterval(heartbeat);
     }
@@ -52,7 +55,7 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
     { name: "cbc", version: VERSION },
     { instructions: "Call verify before you say that a change is done, and mend what it finds." },
   );
-  for (const [name, tool] of Object.entries(TOOLS)) {
+  for (const [name, tool] of Object.entries(MCP_TOOLS)) {
     const { description, input, output, isReadOnly } = tool;
     const annotations = { readOnlyHint: isReadOnly, destructiveHint: false, openWorldHint: false };
     server.registerTool(
@@ -62,8 +65,8 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
     );
   }
   await server.connect(new StdioServerTransport());
-  await departure(signal);
-  await errands.endAll();
+  await clientDisconnected(signal);
+  await pendingCalls.endAll();
   await server.close();
 }
 

@@ -3,14 +3,14 @@ import { z } from "zod";
 import { Intent } from "../../core/contract.js";
 import { NotFoundError } from "../../core/errors.js";
 import { isWithin, joinPath } from "../../core/paths.js";
-import { excerpt, fenced, inert } from "../../core/text.js";
+import { excerpt, fenced, printable } from "../../core/text.js";
 import { type Options, propose, scan, show, submit, verify } from "../../index.js";
 import { redactedDiff } from "../../library/queries/diff.js";
 import { RunResult } from "../../views/result.js";
 import { summaryOf } from "../../views/summary.js";
 import { plain } from "../progress.js";
 
-export interface Call {
+export interface ToolCall {
   /** The operator's choices, and the call's own signal and listeners. */
   options: Options & { repository: string };
   base(): Promise<string>;
@@ -21,21 +21,21 @@ export interface Answer {
   value: Record<string, unknown>;
 }
 
-export interface Tool {
+export interface McpTool {
   description: string;
   input: z.ZodObject;
   output?: z.ZodObject;
   isReadOnly: boolean;
-  answer(input: unknown, call: Call): Promise<Answer>;
+  answer(input: unknown, call: ToolCall): Promise<Answer>;
 }
 
 const MAX_PATCH_CHARS = 40_000;
 
 function tool<S extends z.ZodRawShape>(
-  about: Pick<Tool, "description" | "output" | "isReadOnly">,
+  about: Pick<McpTool, "description" | "output" | "isReadOnly">,
   shape: S,
-  answer: (input: z.infer<z.ZodObject<S>>, call: Call) => Promise<Answer>,
-): Tool {
+  answer: (input: z.infer<z.ZodObject<S>>, call: ToolCall) => Promise<Answer>,
+): McpTool {
   const input = z.strictObject(shape);
   return { ...about, input, answer: (given, call) => answer(input.parse(given), call) };
 }
@@ -47,7 +47,7 @@ function told(result: RunResult, more = ""): Answer {
 
 const extra = (description: string): z.ZodOptional<z.ZodBoolean> => z.boolean().optional().describe(description);
 
-export const TOOLS: Record<string, Tool> = {
+export const MCP_TOOLS: Record<string, McpTool> = {
   verify: tool(
     {
       description:
@@ -152,7 +152,7 @@ export const TOOLS: Record<string, Tool> = {
       const result = await show(id, options);
       if (result.repository !== options.repository)
         throw new NotFoundError(`no run of this project has the id "${id}"`, "Give one that another tool returned.");
-      const text = patch ? inert((await redactedDiff(result.run_id, options)).toString()) : "";
+      const text = patch ? printable((await redactedDiff(result.run_id, options)).toString()) : "";
       return told(result, text && `\n${fenced(excerpt(text, MAX_PATCH_CHARS), "diff")}\n`);
     },
   ),

@@ -22,7 +22,7 @@ export async function forge(
       case "observe":
         return await record({ type: "forge_observed", observation: await publisher.observe(run) });
       case "rebase": {
-        const onto = run.landing.sight?.tip ?? run.contract.base;
+        const onto = run.forgeState.observation?.tip ?? run.contract.base;
         return await record({ type: "change_rebased", onto, carried: await publisher.rebase(run, candidate, onto) });
       }
       case "offer":
@@ -44,7 +44,7 @@ async function offer(
   { record, confirm }: StepContext,
 ): Promise<void> {
   const { tree } = candidate;
-  const commit = run.landing.commit ?? (await publisher.seal(run, candidate));
+  const commit = run.forgeState.commit ?? (await publisher.prepareCommit(run, candidate));
   await record({ type: "delivery_started", tree }, { type: "forge_call_started", action: "offer", commit });
   const pull = await publisher.offer(run, commit, confirm);
   await record({ type: "change_delivered", tree, commit, branch: null }, { type: "pull_request_offered", pull });
@@ -65,7 +65,7 @@ async function perform(
   action: Exclude<ForgeAction, "offer">,
   publisher: Publisher,
 ): Promise<Entry | null> {
-  const { pull, sight } = run.landing;
+  const { pull, observation } = run.forgeState;
   switch (action) {
     case "arm":
       return { type: "auto_merge_answered", arming: await publisher.forge.arm(await publisher.mergeRequest(run)) };
@@ -73,7 +73,7 @@ async function perform(
       if (pull) await publisher.forge.disarm(pull.number);
       return { type: "auto_merge_disarmed" };
     case "rerun": {
-      const failed = failuresAmong(sight?.checks ?? []);
+      const failed = failuresAmong(observation?.checks ?? []);
       for (const { rerun_id } of failed) if (rerun_id !== null) await publisher.forge.rerun(rerun_id);
       return { type: "ci_rerun", checks: failed.map(({ name }) => name) };
     }

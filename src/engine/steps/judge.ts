@@ -1,5 +1,5 @@
+import { attemptTimedOut, verdictFact } from "../../core/run/decisions.js";
 import { secondsLeft } from "../../core/run/limits.js";
-import { attemptTimedOut, verdictFact } from "../../core/run/ruling.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
 import type { Evidence } from "../../core/verdict/verdict.js";

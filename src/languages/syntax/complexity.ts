@@ -1,11 +1,11 @@
-import type { Place } from "../../core/map/autonomy-map.js";
+import type { SymbolLocation } from "../../core/map/autonomy-map.js";
 import { typesOf } from "./grammar.js";
 import type { SyntaxNode } from "./node.js";
 
 export interface Complexity {
   /** The cyclomatic complexity of the worst function. An inner function counts apart, and so does the top level. */
   complexity: number;
-  worst: Place | null;
+  worst: SymbolLocation | null;
   /** The functions that are inside no other. */
   outermost: SyntaxNode[];
 }

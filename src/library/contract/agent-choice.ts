@@ -4,7 +4,7 @@ import { MAX_CANDIDATES } from "../../config/agents-config.js";
 import { nearest } from "../../config/nearest.js";
 import { readReplayFile } from "../../config/replay-file.js";
 import type { Task } from "../../config/task-file.js";
-import { AGENT_PROGRAMS, type AgentSpec, type Role, rightsWidenedBy, TOOLS } from "../../core/agent-spec.js";
+import { AGENT_PROGRAMS, AGENT_TOOLS, type AgentRole, type AgentSpec, rightsWidenedBy } from "../../core/agent-spec.js";
 import { unique } from "../../core/collections.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
@@ -118,7 +118,7 @@ export function reviewerSpec(session: Session, name: string, options: AgentOptio
   return { ...spec, command: options.reviewerCommand ?? spec.command };
 }
 
-function specOf({ config }: Session, name: string, role: Role): AgentSpec {
+function specOf({ config }: Session, name: string, role: AgentRole): AgentSpec {
   const entry = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
   const program = entry?.program ?? AGENT_PROGRAMS.find((known) => known === name.toLowerCase());
   if (entry && !program)
@@ -146,7 +146,7 @@ function specOf({ config }: Session, name: string, role: Role): AgentSpec {
     executable: own?.executable,
     command: own?.command,
     model: own?.model,
-    tools: own?.tools ?? TOOLS,
+    tools: own?.tools ?? AGENT_TOOLS,
     limits: own?.limits ?? {},
     passEnv: own?.pass_env ?? [],
     expose: own?.expose ?? [],

@@ -113,10 +113,14 @@ async function complete(
 
 /** Whether one check runs all that a detected one would: it is the same command. */
 function covers(check: Check, detected: Check): boolean {
-  return detected.origin === "detected" && check.cwd === detected.cwd && gistOf(check) === gistOf(detected);
+  return (
+    detected.origin === "detected" &&
+    check.cwd === detected.cwd &&
+    commandWithoutWrappers(check) === commandWithoutWrappers(detected)
+  );
 }
 
 /** A command without the words that only say how much it prints, or how it is started. */
-export function gistOf({ command }: Check): string {
+export function commandWithoutWrappers({ command }: Check): string {
   return command.replace(/ (-q+|-v+|--silent)\b|^python3? -m |\brun /g, "");
 }

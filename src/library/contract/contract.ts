@@ -22,12 +22,12 @@ import { analysisFrom } from "./analysis.js";
 import { budgetFor } from "./budget.js";
 import { checksFrom } from "./checks.js";
 import { remoteFrom } from "./contree.js";
-import { preparationFrom } from "./environment.js";
+import { setupAndBuildFrom } from "./environment.js";
 import { refuseCredentialInGoal, withoutCredential } from "./goal.js";
 import { loosenedLimits } from "./loosened-limits.js";
 import { probingFrom } from "./probing.js";
 
-export interface Terms extends Partial<Pick<Contract, "gearbox" | "reviewer">> {
+export interface ContractInputs extends Partial<Pick<Contract, "gearbox" | "reviewer">> {
   task: Task;
   overrides: Overrides;
   folder: string;
@@ -50,7 +50,7 @@ const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
 export async function draftContract(
   session: Session,
   project: OpenProject,
-  { task, overrides, folder, base, agent, gearbox = null, reviewer = null, advisory }: Terms,
+  { task, overrides, folder, base, agent, gearbox = null, reviewer = null, advisory }: ContractInputs,
 ): Promise<Contract> {
   refuseCredentialInGoal(session, task);
   const { config } = session;
@@ -92,12 +92,12 @@ export async function draftContract(
     may_change_tests: [...task.may_change_tests, ...(overrides.mayChangeTests ?? [])],
     checks,
     required_checks: unique([...task.required_checks, ...required, ...REQUIRED_BY_INTENT[intent], ...probed.required]),
-    holdout: await Promise.all(task.holdout.map((file) => sealHoldout(session, project, file, tree.files, folder))),
+    holdout: await Promise.all(task.holdout.map((file) => storeHoldout(session, project, file, tree.files, folder))),
     environment: {
       isolated: project.sandbox !== null,
       network: config.network,
       ...remoteFrom(session, checks, overrides.sandbox),
-      ...(await preparationFrom(tree, { operator: config, repository: found })),
+      ...(await setupAndBuildFrom(tree, { operator: config, repository: found })),
       carry: [...config.carry, ...fromRepository(found?.config.carry)],
     },
     analysis,
@@ -161,7 +161,7 @@ async function agentInstructions({ repository }: OpenProject, base: string, fold
 }
 
 /** A held-out test goes into the store, and will run beside the project's own tests of its language. */
-async function sealHoldout(
+async function storeHoldout(
   { store }: Session,
   { checkout }: OpenProject,
   file: string,

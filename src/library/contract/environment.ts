@@ -17,7 +17,7 @@ function beside(repository: FoundConfig | null, command: string | undefined): st
 }
 
 /** `setup` and `build`, as scripts that bring their variables along. The operator's win. */
-export async function preparationFrom(
+export async function setupAndBuildFrom(
   project: Project,
   { operator, repository }: Settings,
 ): Promise<Pick<Environment, "setup" | "build">> {

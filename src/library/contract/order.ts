@@ -18,12 +18,12 @@ const absolute = z
   .optional();
 
 /** The options of `run` that outlast the process. Parsing drops the others. */
-const Choices = TaskOptions.extend({
+const SavedOptions = TaskOptions.extend({
   config: absolute,
   replayFile: absolute,
   mode: z.enum(["baseline", "treatment"]).optional(),
 });
-export type Choices = z.infer<typeof Choices>;
+export type SavedOptions = z.infer<typeof SavedOptions>;
 
 const Order = z.object({
   task: Task.extend({ folder: z.string().optional() }),
@@ -31,7 +31,7 @@ const Order = z.object({
   path: z.string(),
   folder: z.string(),
   base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean(), leftOut: z.array(LeftOut).optional() }),
-  choices: Choices,
+  choices: SavedOptions,
   /** The text of its replay file, for a machine that has no such file. */
   replay: z.string().optional(),
   /** The task is a person's own `git push`. */
@@ -42,18 +42,18 @@ const Order = z.object({
 export type Order = z.infer<typeof Order>;
 
 /** Without the keys that are not set, so that spreading it overrides nothing by accident. */
-export function choicesIn(options: object): Choices {
-  const { data, error } = Choices.safeParse(options);
+export function savedOptionsIn(options: object): SavedOptions {
+  const { data, error } = SavedOptions.safeParse(options);
   if (data) return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== undefined));
   const [{ path, message }] = error.issues as [z.core.$ZodIssue];
   throw new UsageError(`the option ${path.join(".")} is not valid: ${message}`, "Correct it, or leave it out.");
 }
 
 /** A worker's own flags fill in what the order left open. Its isolation is this machine's, and wins. */
-export function withDefaults({ choices, ...order }: Order, worker: Choices): Order {
+export function withDefaults({ choices, ...order }: Order, worker: SavedOptions): Order {
   const namesAgent = Object.keys(BuilderOptions.parse(choices)).length > 0;
   const defaults = Object.entries(worker).filter(([key]) => !(namesAgent && key in BuilderOptions.shape));
-  const own = choicesIn({ isolation: worker.isolation });
+  const own = savedOptionsIn({ isolation: worker.isolation });
   return { ...order, choices: { ...Object.fromEntries(defaults), ...choices, ...own } };
 }
 

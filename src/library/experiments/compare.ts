@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { type Arm, readSuiteFile } from "../../config/suite-file.js";
-import { Comparison, comparisonOf, scheduleOf, type Trial } from "../../core/comparison.js";
 import { UsageError } from "../../core/errors.js";
+import { comparisonOf, ExperimentResults, type ExperimentRun, scheduleOf } from "../../core/experiment.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
-import { authorCanMend } from "../../core/verdict/verdict.js";
+import { authorCanFix } from "../../core/verdict/verdict.js";
 import { writeAtomically } from "../../system/files.js";
 import { chartOf } from "../../views/comparison-chart.js";
-import { staffFor } from "../runs/agents.js";
-import { emitEvents, newRunId, start } from "../runs/execute.js";
+import { agentsFor } from "../runs/agents.js";
+import { emitEvents, newRunId, startRun } from "../runs/execute.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
 import { type RunOptions, readTask } from "../runs/run.js";
 import { openProject, portsFor } from "../session/project.js";
@@ -23,10 +23,10 @@ export interface CompareOptions
   repetitions?: number;
   /** Compare these agents, in place of the suite's arms. */
   agents?: readonly string[];
-  onTrial?: (trial: Trial, done: number, total: number) => void;
+  onTrial?: (trial: ExperimentRun, done: number, total: number) => void;
 }
 
-export type Compared = Comparison & { artifacts: { chart: string } };
+export type Compared = ExperimentResults & { artifacts: { chart: string } };
 
 /** No task can have this id. */
 export const COMPARISONS = "(comparisons)";
@@ -49,7 +49,7 @@ export async function compare(suiteFile: string, options: CompareOptions = {}): 
     for (const { task, arm } of schedule.filter(({ repetition }) => repetition === 1))
       prepared.set(`${task}\0${arm}`, await prepare(session, suite.tasks.get(task) ?? "", arms[arm] ?? {}, options));
 
-    const trials: Trial[] = [];
+    const trials: ExperimentRun[] = [];
     for (const slot of schedule) {
       const outcome = await prepared.get(`${slot.task}\0${slot.arm}`)?.();
       options.signal?.throwIfAborted();
@@ -77,7 +77,7 @@ export async function compare(suiteFile: string, options: CompareOptions = {}): 
   });
 }
 
-type Outcome = Omit<Trial, "arm" | "task" | "repetition">;
+type Outcome = Omit<ExperimentRun, "arm" | "task" | "repetition">;
 
 async function prepare(
   session: Session,
@@ -100,22 +100,22 @@ async function prepare(
     reviewer: "none",
     remediate: false,
   });
-  const crew = agentSelectionOf(session, order, "direct");
-  const staff = staffFor(session, project, order, crew);
-  staff.checkAll();
+  const selection = agentSelectionOf(session, order, "direct");
+  const agents = agentsFor(session, project, order, selection);
+  agents.checkAll();
   const contract = {
-    ...(await contractOf(session, project, order, crew)),
+    ...(await contractOf(session, project, order, selection)),
     experiment: true,
     delivery: "none" as const,
     forge: undefined,
   };
 
   return async () => {
-    const { task_id, run_id, verification, attempts, unsafe_claims, usage, decision } = await start(
+    const { task_id, run_id, verification, attempts, unsafe_claims, usage, decision } = await startRun(
       session,
       task,
       contract,
-      (own) => portsFor(own, project, contract, staff.agent),
+      (own) => portsFor(own, project, contract, agents.agent),
     );
     const events = await session.store.eventsOf(task_id);
     if (fold(events).state === "cancelled" && !options.signal?.aborted)
@@ -123,8 +123,8 @@ async function prepare(
     return {
       run_id,
       verdict: verification.status,
-      scripted: staff.isScripted(),
-      hindered: decision === null || (verification.status === "UNPROVEN" && !authorCanMend(verification)),
+      scripted: agents.isScripted(),
+      hindered: decision === null || (verification.status === "UNPROVEN" && !authorCanFix(verification)),
       attempts,
       unsafe_claims,
       seconds: secondsOfAttempts(events),
@@ -140,10 +140,10 @@ function secondsOfAttempts(events: readonly LedgerEvent[]): number {
 }
 
 /** The latest comparisons, newest first. */
-export function benchmarks(options: Options & { limit?: number } = {}): Promise<Comparison[]> {
+export function benchmarks(options: Options & { limit?: number } = {}): Promise<ExperimentResults[]> {
   return withSession(options, async ({ store }) => {
     const events = (await store.eventsOf(COMPARISONS)).toReversed().slice(0, options.limit ?? 50);
     const blobs = events.flatMap((event) => (event.type === "comparison_recorded" ? event.results : []));
-    return Promise.all(blobs.map(async (blob) => Comparison.parse(JSON.parse(await store.getBlob(blob)))));
+    return Promise.all(blobs.map(async (blob) => ExperimentResults.parse(JSON.parse(await store.getBlob(blob)))));
   });
 }

@@ -9,9 +9,9 @@ import { readIfPresent } from "../../system/files.js";
 import { openCheckout, requireRepository } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
 import { taskHistory } from "../queries/history.js";
-import { publish } from "../runs/artifacts.js";
-import { record } from "../runs/execute.js";
-import { claim, holding } from "../runs/lease.js";
+import { writeArtifacts } from "../runs/artifacts.js";
+import { appendFacts } from "../runs/execute.js";
+import { claimTask, withLease } from "../runs/lease.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { tokenIn } from "./forge.js";
 
@@ -35,13 +35,13 @@ export function withForgeApproval(result: RunResult, options: Options): Promise<
       options.onNotice?.(`No approval on the forge counts: ${session.redact(error.message)}. ${error.hint}`);
       return null;
     });
-    const lease = by && (await claim(store, result.task_id));
+    const lease = by && (await claimTask(store, result.task_id));
     if (!by || !lease) return result;
-    return holding(store, lease, async (hold) => {
+    return withLease(store, lease, async (hold) => {
       const run = fold(await taskHistory(session, hold.taskId));
       const approval = approvalOf(run, by, `approved ${pull.head.sha} in pull request #${pull.number}`);
-      await record(session, hold, run, approval, { type: "run_settled", state: run.state });
-      return publish(session, run.taskId, run.runId);
+      await appendFacts(session, hold, run, approval, { type: "run_settled", state: run.state });
+      return writeArtifacts(session, run.taskId, run.runId);
     });
   });
 }

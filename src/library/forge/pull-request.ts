@@ -11,18 +11,18 @@ import { remoteBranchOf } from "../../delivery/forge/publisher.js";
 import { actOnPullRequest } from "../../engine/steps/forge.js";
 import { loadOrder } from "../contract/order.js";
 import { latestIn } from "../queries/task-rows.js";
-import { publish } from "../runs/artifacts.js";
-import { record } from "../runs/execute.js";
-import { claim, type Hold, holding } from "../runs/lease.js";
+import { writeArtifacts } from "../runs/artifacts.js";
+import { appendFacts } from "../runs/execute.js";
+import { claimTask, type HeldLease, withLease } from "../runs/lease.js";
 import { reconfigured, type Session } from "../session/session.js";
 import { projectOfRun } from "../team/clones.js";
 import { isOurs } from "../team/origin.js";
 import { publisherFor } from "./forge.js";
 
 /** Sees to it that the forge merges nothing of this task by itself. */
-export async function disarm(session: Session, hold: Hold, run: RunState): Promise<void> {
+export async function disarm(session: Session, hold: HeldLease, run: RunState): Promise<void> {
   const { forge } = run.contract;
-  if (!forge || !run.landing.mayBeArmed) return;
+  if (!forge || !run.forgeState.mayBeArmed) return;
   const publisher = await publisherOfRun(session, run, forge);
   await actOnPullRequest(run, "disarm", publisher, recorder(session, hold, run));
   await requireUnmerged(session, hold, run, publisher);
@@ -35,12 +35,12 @@ export async function disarmAll(session: Session): Promise<void> {
   const states = ["queued", "running", "waiting_capacity", "waiting_human"] as const;
   for (const { task_id } of await latestIn(store, states)) {
     const current = async (): Promise<RunState> => fold(await store.eventsOf(task_id));
-    const { mayBeArmed, pull } = (await current()).landing;
+    const { mayBeArmed, pull } = (await current()).forgeState;
     if (!mayBeArmed) continue;
     try {
-      const lease = await claim(store, task_id);
+      const lease = await claimTask(store, task_id);
       if (!lease) throw new UsageError("another process has its task", "Wait for it.");
-      await holding(store, lease, async (hold) => disarm(session, hold, await current()));
+      await withLease(store, lease, async (hold) => disarm(session, hold, await current()));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       failures.push(`${pull?.url} was not held back: ${session.redact(error.message)}`);
@@ -55,23 +55,23 @@ export async function disarmAll(session: Session): Promise<void> {
 
 export async function closePullRequest(
   session: Session,
-  hold: Hold,
+  hold: HeldLease,
   known: RunState,
   { withBranch }: { withBranch: boolean },
 ): Promise<void> {
-  const { contract, landing } = known;
-  if (!contract.forge || landing.pushed.length === 0) return;
+  const { contract, forgeState } = known;
+  if (!contract.forge || forgeState.pushed.length === 0) return;
   const publisher = await publisherOfRun(session, known, contract.forge);
   const note = recorder(session, hold, known);
   // A crash can leave a pull request open, and unrecorded.
-  const pull = landing.pull ?? (await publisher.forge.find(remoteBranchOf(known)));
-  const run = { ...known, landing: { ...landing, pull } };
+  const pull = forgeState.pull ?? (await publisher.forge.find(remoteBranchOf(known)));
+  const run = { ...known, landing: { ...forgeState, pull } };
 
-  if (pull && !landing.end) {
+  if (pull && !forgeState.end) {
     // First of all, since the forge may merge at any moment. A person may have armed it too.
     await actOnPullRequest(run, "disarm", publisher, note);
     const { head } = await publisher.forge.read(pull.number);
-    if (withBranch && !landing.pushed.includes(head))
+    if (withBranch && !forgeState.pushed.includes(head))
       throw new UsageError(
         `run ${run.runId} cannot be rolled back: ${pull.url} holds commits that cbc did not push`,
         "Its auto-merge is off, and nothing else was changed. If you want neither, close it and delete its branch.",
@@ -84,12 +84,12 @@ export async function closePullRequest(
 }
 
 /** A merge that got there first goes on the record, in place of the control. */
-async function requireUnmerged(session: Session, hold: Hold, run: RunState, publisher: Publisher): Promise<void> {
-  const { pull } = run.landing;
+async function requireUnmerged(session: Session, hold: HeldLease, run: RunState, publisher: Publisher): Promise<void> {
+  const { pull } = run.forgeState;
   if (!pull || (await publisher.forge.read(pull.number)).state !== "merged") return;
   const observation = await publisher.observe(run);
-  await record(session, hold, run, { type: "forge_observed", observation }, ...(endOf(run, observation) ?? []));
-  await publish(session, run.taskId, run.runId);
+  await appendFacts(session, hold, run, { type: "forge_observed", observation }, ...(endOf(run, observation) ?? []));
+  await writeArtifacts(session, run.taskId, run.runId);
   throw new UsageError(
     `it is too late for that: ${pull.url} is merged`,
     `To undo it, revert ${observation.pull?.merge_commit?.slice(0, 10) ?? "its commit"} in a new pull request.`,
@@ -102,8 +102,8 @@ async function publisherOfRun(outer: Session, run: RunState, forge: Destination)
   return publisherFor(session, await projectOfRun(session, run), forge)();
 }
 
-function recorder(session: Session, hold: Hold, run: RunState): (...facts: Entry[]) => Promise<void> {
+function recorder(session: Session, hold: HeldLease, run: RunState): (...facts: Entry[]) => Promise<void> {
   return async (...facts) => {
-    await record(session, hold, run, ...facts);
+    await appendFacts(session, hold, run, ...facts);
   };
 }

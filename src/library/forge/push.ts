@@ -11,20 +11,20 @@ import { firstLine } from "../../core/text.js";
 import { findCommit, requireRepository, type UserRepository } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
 import { saveOrder } from "../contract/order.js";
-import { publish } from "../runs/artifacts.js";
-import { createTask, newRunId, type RunMode, record } from "../runs/execute.js";
-import { claim, freshLease, holding } from "../runs/lease.js";
+import { writeArtifacts } from "../runs/artifacts.js";
+import { appendFacts, createTask, newRunId, type RunMode } from "../runs/execute.js";
+import { claimTask, freshLease, withLease } from "../runs/lease.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
-import { takeUp } from "../runs/resume.js";
+import { resumeRun } from "../runs/resume.js";
 import { verify } from "../runs/verify.js";
 import { personIn } from "../session/person.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Session, withSession } from "../session/session.js";
 import type { HookOptions } from "../setup/git-hook.js";
-import { bundling } from "../team/bundling.js";
+import { withBundles } from "../team/bundling.js";
 import { destinationOf, targetBranchOf } from "./forge.js";
 import { disarm } from "./pull-request.js";
-import { throughRebases } from "./rebases.js";
+import { followRebases } from "./rebases.js";
 
 export interface PushOptions extends HookOptions {
   /** The remote's name, or its address where the push names none. */
@@ -66,7 +66,7 @@ export function divertPush(options: PushOptions): Promise<Diverted | null> {
     if (!hasForge) return { branch, result: await verify({ ...options, base, head }) };
     return {
       branch,
-      result: await throughRebases(session, await carry(bundling(session, project), project, base, head)),
+      result: await followRebases(session, await carry(withBundles(session, project), project, base, head)),
     };
   });
 }
@@ -90,13 +90,13 @@ async function carry(session: Session, project: OpenProject, base: string, head:
     carried: { commit: head, conflicts: [] },
   };
 
-  const manner = { unattended: false, since: await store.head() };
+  const mode = { unattended: false, since: await store.head() };
   const earlier = await openPushBelow(session, project.checkout.root, repository, head);
-  const updated = earlier && (await addTo(session, earlier, opening, manner));
+  const updated = earlier && (await addTo(session, earlier, opening, mode));
   if (updated) return updated;
   const lease = freshLease();
   const { taskId } = await createTask(session, task, opening, lease);
-  return holding(store, { ...lease, task_id: taskId }, (hold) => takeUp(session, hold, manner));
+  return withLease(store, { ...lease, task_id: taskId }, (hold) => resumeRun(session, hold, mode));
 }
 
 /** The checks see only the sum of the commits, and the forge gets each of them. */
@@ -118,18 +118,18 @@ async function refuseCredentialInHistory(
 /** More commits on top of an open pull request's go to that one. Null if it turns out to be open no longer. */
 async function addTo(
   session: Session,
-  { taskId, landing }: RunState,
+  { taskId, forgeState }: RunState,
   opening: FactOf<"run_queued">,
-  manner: RunMode,
+  mode: RunMode,
 ): Promise<RunResult | null> {
   const { store } = session;
-  const lease = await claim(store, taskId);
-  if (!lease) throw new UsageError(`another process is at work on ${landing.pull?.url}`, "Push again in a moment.");
-  return holding(store, lease, async (hold) => {
+  const lease = await claimTask(store, taskId);
+  if (!lease) throw new UsageError(`another process is at work on ${forgeState.pull?.url}`, "Push again in a moment.");
+  return withLease(store, lease, async (hold) => {
     const current = async (): Promise<RunState> => fold(await store.eventsOf(taskId));
-    const seen = (await current()).state === "waiting_capacity" && (await takeUp(session, hold, manner));
+    const seen = (await current()).state === "waiting_capacity" && (await resumeRun(session, hold, mode));
     const run = await current();
-    if (run.landing.end) return null;
+    if (run.forgeState.end) return null;
     if (seen && pushedIn(run) === opening.carried?.commit) return seen;
     await disarm(session, hold, run);
     const closing: Fact = {
@@ -137,9 +137,9 @@ async function addTo(
       goal: opening.contract.goal,
       ...personIn({ reason: "pushed again" }),
     };
-    await record(session, hold, run, closing, { ...opening, run_id: newRunId() });
-    await publish(session, taskId, run.runId);
-    return takeUp(session, hold, manner);
+    await appendFacts(session, hold, run, closing, { ...opening, run_id: newRunId() });
+    await writeArtifacts(session, taskId, run.runId);
+    return resumeRun(session, hold, mode);
   });
 }
 
@@ -158,7 +158,7 @@ async function openPushBelow(
   for (const row of await store.listRuns({ latest: true, states, limit: 200 })) {
     if (row.repository !== root || !["push", "rebase"].includes(row.cause)) continue;
     const run = fold(await store.eventsOf(row.task_id));
-    const commit = isPush(run.contract) && run.landing.pushed.length > 0 && pushedIn(run);
+    const commit = isPush(run.contract) && run.forgeState.pushed.length > 0 && pushedIn(run);
     if (commit && (await git.maybe("merge-base", "--is-ancestor", commit, head)) !== null) return run;
   }
   return null;

@@ -4,11 +4,11 @@ import { DAY_MS } from "../../core/days.js";
 import { OPEN_STATES } from "../../core/ledger/mirror.js";
 import { ObjectIndex } from "../../core/ledger/needed-objects.js";
 import { addressOf } from "../../core/ledger/store-url.js";
-import { type Bounds, beyond, LogIndex } from "../../core/ledger/sweep.js";
+import { type Bounds, itemsOverBounds, LogIndex } from "../../core/ledger/sweep.js";
 import { NO_TASK } from "../../core/queue/queue.js";
 import { isFile, namesInFolder } from "../../system/files.js";
 import { planPruning } from "../../system/git/prune.js";
-import { idleHeaps, removeHeap } from "../../workspaces/idle-folders.js";
+import { idleFolders, removeIdleFolder } from "../../workspaces/idle-folders.js";
 import { latestIn } from "../queries/task-rows.js";
 import { conversationBases } from "../runs/conversation.js";
 import { emitEvents } from "../runs/execute.js";
@@ -24,7 +24,7 @@ export interface GcOptions extends ControlOptions {
   all?: boolean;
 }
 
-export interface Swept {
+export interface GcResult {
   dry_run: boolean;
   removed: { kind: "workspace" | "cache" | "commits" | "logs"; path: string; bytes: number }[];
   freed_bytes: number;
@@ -41,7 +41,7 @@ function boundsOf(days: number, gigabytes: number): Bounds {
 }
 
 /** Brings workspaces, caches, git objects and logs within the config's bounds. Events, prompts and changes stay. */
-export function gc(options: GcOptions = {}): Promise<Swept> {
+export function gc(options: GcOptions = {}): Promise<GcResult> {
   return withSession(options, async (session) => {
     // Workspaces first: on a full disk, they make the room that recording the logs' removal needs.
     const work = await sweepWork(session, options);
@@ -57,19 +57,19 @@ export function gc(options: GcOptions = {}): Promise<Swept> {
   });
 }
 
-type Part = Pick<Swept, "removed" | "kept_bytes">;
+type Part = Pick<GcResult, "removed" | "kept_bytes">;
 
 async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOptions): Promise<Part> {
   const isAnyAtWork = heldTasks(await store.leases()).size > 0;
   // Between two checks a run holds no workspace, and still counts on what was installed for it.
-  const heaps = idleHeaps(join(home, "work")).filter(
+  const items = idleFolders(join(home, "work")).filter(
     ({ path }) => !(isAnyAtWork && basename(path).startsWith("installs")),
   );
   const bounds = boundsOf(config.gc.workspace_days, all ? 0 : config.gc.workspace_gb);
-  const gone = beyond(heaps, bounds).filter((heap) => dryRun || removeHeap(heap));
+  const gone = itemsOverBounds(items, bounds).filter((item) => dryRun || removeIdleFolder(item));
   return {
     removed: gone.map(({ kind, path, bytes }) => ({ kind, path, bytes })),
-    kept_bytes: sum(heaps.filter((heap) => !gone.includes(heap)).map(({ bytes }) => bytes)),
+    kept_bytes: sum(items.filter((item) => !gone.includes(item)).map(({ bytes }) => bytes)),
   };
 }
 
@@ -121,7 +121,7 @@ async function sweepLogs(session: Session, index: LogIndex, options: GcOptions):
     // A short log is often one that a run at work is about to name again, and frees next to nothing.
     if (bytes !== null && bytes > SHORT_LOG_BYTES) logs.push({ path: id, seq, bytes, lastUsedMs: atMs });
   }
-  const old = beyond(logs, boundsOf(config.gc.log_days, config.gc.log_gb));
+  const old = itemsOverBounds(logs, boundsOf(config.gc.log_days, config.gc.log_gb));
   const bytes = sum(old.map((log) => log.bytes));
   const kept_bytes = sum(logs.map((log) => log.bytes)) - bytes;
   if (old.length === 0) return { removed: [], kept_bytes };

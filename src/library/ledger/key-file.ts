@@ -1,7 +1,7 @@
 // A file of public keys, one after another as `cbc ledger key` prints them.
 import { readText } from "../../config/text-file.js";
 import { UsageError } from "../../core/errors.js";
-import type { PublicKey } from "../../core/ports/notary.js";
+import type { PublicKey } from "../../core/ports/signer.js";
 import { publicKeyFrom } from "../../system/crypto/keys.js";
 
 export interface ListedKey {

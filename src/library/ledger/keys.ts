@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import { distrustOf, type Trust } from "../../core/ledger/team-audit.js";
-import type { PublicKey } from "../../core/ports/notary.js";
+import type { PublicKey } from "../../core/ports/signer.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { readKeyFile } from "./key-file.js";
 import { signersOf } from "./stored-chain.js";

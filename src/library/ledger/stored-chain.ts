@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { firstBreak } from "../../core/ledger/chain.js";
-import { type Chain, misfit } from "../../core/ledger/chain-audit.js";
-import { endsAt, isSignedBy, type Place, signerOf } from "../../core/ledger/checkpoint.js";
+import { type Chain, headMismatch } from "../../core/ledger/chain-audit.js";
+import { endsAt, isSignedBy, type LedgerPosition, signerOf } from "../../core/ledger/checkpoint.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { Store } from "../../core/ports/store.js";
 import { knownKeyFrom } from "../../system/crypto/keys.js";
@@ -44,12 +44,16 @@ export async function chainInStore(store: Store): Promise<Chain> {
  * Shows `hear` each event after `place` in a ledger that one key signs, and resolves to where it ends.
  * Null if they are not the events that were signed.
  */
-export async function readSigned(store: Store, from: Place, hear: (event: LedgerEvent) => void): Promise<Place | null> {
+export async function readSigned(
+  store: Store,
+  from: LedgerPosition,
+  hear: (event: LedgerEvent) => void,
+): Promise<LedgerPosition | null> {
   const { last, head, key } = await store.notary.standing();
   if (!head || !key || !isSignedBy(head, key)) return null;
   let place = from;
   for await (const event of eventsBetween(store, from.seq, last.seq)) {
-    if (misfit(event, place, sha256)) return null;
+    if (headMismatch(event, place, sha256)) return null;
     hear(event);
     place = { seq: event.seq, hash: event.hash };
   }

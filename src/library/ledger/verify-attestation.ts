@@ -3,7 +3,7 @@ import { readText } from "../../config/text-file.js";
 import { UsageError } from "../../core/errors.js";
 import { jsonIn } from "../../core/json.js";
 import { STATEMENT_PAYLOAD, Statement } from "../../core/ledger/attestation.js";
-import type { PublicKey } from "../../core/ports/notary.js";
+import type { PublicKey } from "../../core/ports/signer.js";
 import { SigningFolder } from "../../store/signing-folder.js";
 import { bearsSignatureOf, DsseEnvelope, payloadOf } from "../../system/crypto/dsse.js";
 import { publicKeyFrom } from "../../system/crypto/keys.js";

@@ -10,27 +10,27 @@ import { suspensionAfter } from "../../core/queue/queue.js";
 import { approvalOf } from "../../core/run/approval.js";
 import { requireApplies, type TaskControl } from "../../core/run/controls.js";
 import { fold } from "../../core/run/fold.js";
-import { taskExhaustion } from "../../core/run/limits.js";
+import { taskLimitReached } from "../../core/run/limits.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
-import { holdIn } from "../../core/verdict/gate.js";
-import { withdrawable } from "../../delivery/withdraw.js";
+import { heldBecause } from "../../core/verdict/gate.js";
+import { removableBranch } from "../../delivery/withdraw.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { discardWorkOf } from "../../workspaces/discard.js";
-import { choicesIn, loadOrder, type Order, saveOrder } from "../contract/order.js";
+import { loadOrder, type Order, savedOptionsIn, saveOrder } from "../contract/order.js";
 import { closePullRequest, disarm } from "../forge/pull-request.js";
-import { throughRebases } from "../forge/rebases.js";
+import { followRebases } from "../forge/rebases.js";
 import { findRun, taskHistory } from "../queries/history.js";
-import { publish } from "../runs/artifacts.js";
-import { emitEvents, newRunId, record } from "../runs/execute.js";
-import { claim, type Hold, holding } from "../runs/lease.js";
-import { contractAgain, orderHere, startingPoint } from "../runs/preparation.js";
-import { goOn } from "../runs/resume.js";
+import { writeArtifacts } from "../runs/artifacts.js";
+import { appendFacts, emitEvents, newRunId } from "../runs/execute.js";
+import { claimTask, type HeldLease, withLease } from "../runs/lease.js";
+import { contractForNextRun, orderForThisMachine, startingPoint } from "../runs/preparation.js";
+import { continueRun } from "../runs/resume.js";
 import { adoptCheckout } from "../session/moved-checkout.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { workFolderOf } from "../session/project.js";
 import { reconfigured, type Session, withSession } from "../session/session.js";
-import { bundling } from "../team/bundling.js";
+import { withBundles } from "../team/bundling.js";
 import { openOwnProject, projectOfRun } from "../team/clones.js";
 import { checkoutOf, isOurs } from "../team/origin.js";
 
@@ -50,8 +50,8 @@ const PAUSE_MS = 50;
 export function approve(id: string, options: ApproveOptions = {}): Promise<RunResult> {
   return control("approve", id, options, async (session, hold, run) => {
     const { by, reason } = personIn(options);
-    const [approval] = await record(session, hold, run, approvalOf(run, by, reason, options.tree));
-    return goOn(session, hold, { unattended: false, since: approval?.seq ?? 0 });
+    const [approval] = await appendFacts(session, hold, run, approvalOf(run, by, reason, options.tree));
+    return continueRun(session, hold, { unattended: false, since: approval?.seq ?? 0 });
   });
 }
 
@@ -59,14 +59,14 @@ export function approve(id: string, options: ApproveOptions = {}): Promise<RunRe
 export function reject(id: string, options: ControlOptions = {}): Promise<RunResult> {
   return control("reject", id, options, async (session, hold, run) => {
     await closePullRequest(session, hold, run, { withBranch: false });
-    return conclude(session, hold, run, { type: "task_rejected", ...personIn(options) });
+    return recordControl(session, hold, run, { type: "task_rejected", ...personIn(options) });
   });
 }
 
 /** Puts a stopped task, or one that waits for capacity, back in the queue. Its run goes on from where it was. */
 export function resumeTask(id: string, options: ControlOptions = {}): Promise<RunResult> {
   return control("resume", id, options, (session, hold, run) =>
-    conclude(session, hold, run, { type: "task_resumed", ...personIn(options) }),
+    recordControl(session, hold, run, { type: "task_resumed", ...personIn(options) }),
   );
 }
 
@@ -74,10 +74,10 @@ export function resumeTask(id: string, options: ControlOptions = {}): Promise<Ru
 export function release(id: string, options: ReleaseOptions = {}): Promise<RunResult> {
   return control("release", id, options, (session, hold, run) => {
     const { verification } = run.attempts.at(-1) ?? {};
-    const givesLeave = verification && holdIn(verification) ? { allowProtected: true } : {};
+    const allowsProtected = verification && heldBecause(verification) ? { allowProtected: true } : {};
     return queueAgain(session, hold, run, options, { type: "task_released", ...personIn(options) }, (order) => ({
       ...order,
-      choices: { ...order.choices, ...givesLeave },
+      choices: { ...order.choices, ...allowsProtected },
     }));
   });
 }
@@ -100,7 +100,7 @@ export function rollback(id: string, options: ControlOptions = {}): Promise<RunR
     const isHere = own !== null && (isFolder(own) || (await adoptCheckout(session, run, ".")));
     const project = isHere ? await openOwnProject(reconfigured(session, { isolation: "off" }), run) : null;
     await closePullRequest(session, hold, run, { withBranch: true });
-    const made = project && !run.contract.forge ? await withdrawable(project.objectStore, run) : null;
+    const made = project && !run.contract.forge ? await removableBranch(project.objectStore, run) : null;
     // The record comes last: after a crash in between, the same command finishes the job.
     await made?.remove();
     if (project)
@@ -109,7 +109,7 @@ export function rollback(id: string, options: ControlOptions = {}): Promise<RunR
         workFolderOf(session, project),
         runsUpTo(run).map(({ runId }) => runId),
       );
-    return conclude(session, hold, run, {
+    return recordControl(session, hold, run, {
       type: "task_rolled_back",
       branch: made?.branch ?? null,
       ...personIn(options),
@@ -122,16 +122,16 @@ export function stopTask(id: string, options: ControlOptions = {}): Promise<RunR
   return withSession(options, async (session) => {
     const run = await latestRun(session, id);
     // A stop that the forge did not hear has left the task waiting, and must be repeatable.
-    if (!run.landing.mayBeArmed) requireApplies("stop", run);
+    if (!run.forgeState.mayBeArmed) requireApplies("stop", run);
     const request: FactOf<"stop_requested"> = { type: "stop_requested", ...personIn(options) };
     emitEvents(session, await session.store.append({ task_id: run.taskId, run_id: run.runId }, [request]));
-    return holding(session.store, await claimInTime(session, run), async (hold) => {
+    return withLease(session.store, await waitForLease(session, run), async (hold) => {
       // With nobody at work on it, nobody has heard the request.
       const now = fold(await taskHistory(session, run.taskId));
       const suspension = ["running", "queued", "waiting_capacity"].includes(now.state) && suspensionAfter(request);
-      if (suspension) await record(session, hold, now, suspension);
+      if (suspension) await appendFacts(session, hold, now, suspension);
       await disarm(session, hold, now);
-      return publish(session, now.taskId, now.runId);
+      return writeArtifacts(session, now.taskId, now.runId);
     });
   });
 }
@@ -140,17 +140,17 @@ function control(
   name: TaskControl,
   id: string,
   options: ControlOptions,
-  act: (session: Session, hold: Hold, run: RunState) => Promise<RunResult>,
+  act: (session: Session, hold: HeldLease, run: RunState) => Promise<RunResult>,
 ): Promise<RunResult> {
   return withSession(options, async (session) => {
     const seen = await latestRun(session, id);
     requireApplies(name, seen);
-    const result = await holding(
+    const result = await withLease(
       session.store,
-      await claimInTime(session, seen, () => requireStill(session, name, seen.runId)),
+      await waitForLease(session, seen, () => requireStill(session, name, seen.runId)),
       async (hold) => act(session, hold, await requireStill(session, name, seen.runId)),
     );
-    return throughRebases(session, result);
+    return followRebases(session, result);
   });
 }
 
@@ -170,7 +170,7 @@ async function latestRun(session: Session, id: string): Promise<RunState> {
   );
 }
 
-async function claimInTime(
+async function waitForLease(
   { store, options }: Session,
   { taskId }: RunState,
   meanwhile?: () => Promise<unknown>,
@@ -180,7 +180,7 @@ async function claimInTime(
     Date.now() < deadline;
     await sleep(PAUSE_MS, null, { signal: options.signal })
   ) {
-    const lease = await claim(store, taskId);
+    const lease = await claimTask(store, taskId);
     if (lease) return lease;
     await meanwhile?.();
   }
@@ -190,19 +190,19 @@ async function claimInTime(
   );
 }
 
-async function conclude(
+async function recordControl(
   session: Session,
-  hold: Hold,
+  hold: HeldLease,
   run: RunState,
   fact: FactOf<"task_rejected" | "task_resumed" | "task_rolled_back">,
 ): Promise<RunResult> {
-  await record(session, hold, run, fact);
-  return publish(session, run.taskId, run.runId);
+  await appendFacts(session, hold, run, fact);
+  return writeArtifacts(session, run.taskId, run.runId);
 }
 
 async function queueAgain(
   outer: Session,
-  hold: Hold,
+  hold: HeldLease,
   run: RunState,
   options: ReleaseOptions,
   closing: FactOf<"task_released" | "goal_changed">,
@@ -210,8 +210,8 @@ async function queueAgain(
 ): Promise<RunResult> {
   const old = amend(await loadOrder(outer, run.order ?? ""));
   const config = isOurs(outer, run) ? (old.choices.config ?? outer.options.config) : undefined;
-  const choices = { ...old.choices, ...choicesIn({ ...LimitOptions.parse(choicesIn(options)), config }) };
-  const here = orderHere(outer, run, { ...old, choices });
+  const choices = { ...old.choices, ...savedOptionsIn({ ...LimitOptions.parse(savedOptionsIn(options)), config }) };
+  const here = orderForThisMachine(outer, run, { ...old, choices });
   const session = reconfigured(outer, {
     config: here.choices.config,
     isolation: here.choices.isolation,
@@ -221,24 +221,24 @@ async function queueAgain(
   const base = project.clone && !looksLikeAddress(old.path) ? old.base : await startingPoint(project, choices.base);
   const order = { ...old, choices, base };
   const { agent, gearbox, reviewer } = run.contract;
-  const contract = await contractAgain(session, project, run, { ...here, base }, { agent, gearbox, reviewer });
-  const exhaustion = taskExhaustion({ ...run, contract });
-  if (exhaustion) {
+  const contract = await contractForNextRun(session, project, run, { ...here, base }, { agent, gearbox, reviewer });
+  const limitReached = taskLimitReached({ ...run, contract });
+  if (limitReached) {
     throw new UsageError(
-      `the task ${run.taskId} can have no further run: ${exhaustion.reason}`,
+      `the task ${run.taskId} can have no further run: ${limitReached.reason}`,
       "Limits hold for the whole task. Give a higher one with --max-cost-usd, --max-tokens or --max-seconds.",
     );
   }
   await disarm(outer, hold, run);
   const run_id = newRunId();
   const cause = closing.type === "task_released" ? "release" : "goal";
-  await record(bundling(session, project), hold, run, closing, {
+  await appendFacts(withBundles(session, project), hold, run, closing, {
     type: "run_queued",
     run_id,
     cause,
     order: await saveOrder(session, order),
     contract,
   });
-  await publish(session, run.taskId, run.runId);
-  return publish(session, run.taskId, run_id, project.repository);
+  await writeArtifacts(session, run.taskId, run.runId);
+  return writeArtifacts(session, run.taskId, run_id, project.repository);
 }

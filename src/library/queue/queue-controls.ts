@@ -8,7 +8,7 @@ import { NO_TASK, type QueueState } from "../../core/queue/queue.js";
 import { disarmAll } from "../forge/pull-request.js";
 import { latestIn } from "../queries/task-rows.js";
 import { emitEvents } from "../runs/execute.js";
-import { clearUpAfter, heldTasks } from "../runs/lease.js";
+import { cleanUpAfter, heldTasks } from "../runs/lease.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { type Session, withSession } from "../session/session.js";
 import { queueState } from "./queue.js";
@@ -39,7 +39,7 @@ export function pause(options: ControlOptions = {}): Promise<QueueReport> {
 export function stop(options: ControlOptions = {}): Promise<QueueReport> {
   return withSession(options, async (session) => {
     const { queue } = await change(session, "queue_stopped", options);
-    for (const lease of await session.store.leases()) clearUpAfter(lease);
+    for (const lease of await session.store.leases()) cleanUpAfter(lease);
     const deadline = Date.now() + PATIENCE_MS;
     while (Date.now() < deadline && (await atWork(session)).length > 0)
       await sleep(PAUSE_MS, null, { signal: options.signal });

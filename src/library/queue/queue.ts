@@ -7,12 +7,12 @@ import { NO_TASK, type QueueState, queueStateOf, readyAmong, suspensionOwed } fr
 import { fold } from "../../core/run/fold.js";
 import { suspensionAfterRevoking } from "../../core/tokens.js";
 import type { RunResult } from "../../views/result.js";
-import { type Choices, choicesIn } from "../contract/order.js";
+import { type SavedOptions, savedOptionsIn } from "../contract/order.js";
 import { latestIn, latestRow } from "../queries/task-rows.js";
-import { publish } from "../runs/artifacts.js";
-import { type RunMode, record } from "../runs/execute.js";
-import { claimOver, heldTasks, holding } from "../runs/lease.js";
-import { takeUp } from "../runs/resume.js";
+import { writeArtifacts } from "../runs/artifacts.js";
+import { appendFacts, type RunMode } from "../runs/execute.js";
+import { claimOver, heldTasks, withLease } from "../runs/lease.js";
+import { resumeRun } from "../runs/resume.js";
 import type { RunOptions } from "../runs/run.js";
 import { type Session, withSession } from "../session/session.js";
 import { takesTask } from "../team/origin.js";
@@ -44,7 +44,7 @@ export async function queueState(store: Store): Promise<QueueState> {
 
 /** Works the queue, oldest task first, until the signal aborts. Any number of processes may do so on one store. */
 export async function work(options: WorkOptions = {}): Promise<Worked> {
-  const defaults = choicesIn(options);
+  const defaults = savedOptionsIn(options);
   const fault = new AbortController();
   const signal = AbortSignal.any([fault.signal, ...(options.signal ? [options.signal] : [])]);
   return withSession({ ...options, signal }, async (session) => {
@@ -98,14 +98,14 @@ async function anyOrPause(jobs: ReadonlySet<Promise<void>>, signal: AbortSignal)
 }
 
 /** Takes a claimed task up, and gives its lease back. */
-export function workOn(session: Session, lease: Lease, mode: RunMode, defaults: Choices): Promise<RunResult> {
-  return holding(session.store, lease, async (hold) => {
+export function workOn(session: Session, lease: Lease, mode: RunMode, defaults: SavedOptions): Promise<RunResult> {
+  return withLease(session.store, lease, async (hold) => {
     const events = await session.store.eventsOf(hold.taskId);
     const run = fold(events);
     const suspension = OPEN.some((state) => state === run.state) && (await suspensionDue(session.store, events));
-    if (!suspension) return takeUp(session, hold, mode, defaults);
-    await record(session, hold, run, suspension);
-    return publish(session, run.taskId, run.runId);
+    if (!suspension) return resumeRun(session, hold, mode, defaults);
+    await appendFacts(session, hold, run, suspension);
+    return writeArtifacts(session, run.taskId, run.runId);
   });
 }
 
@@ -114,7 +114,7 @@ export async function suspensionDue(
   store: Store,
   events: readonly LedgerEvent[],
 ): Promise<FactOf<"run_suspended"> | null> {
-  const isOffered = fold(events).landing.offeredAt !== null;
+  const isOffered = fold(events).forgeState.offeredAt !== null;
   return suspensionOwed(events) ?? (isOffered ? null : suspensionAfterRevoking(events, await store.eventsOf(NO_TASK)));
 }
 

@@ -7,14 +7,14 @@ import type { RunResult } from "../../views/result.js";
 import { type AgentSelection, NoAgentError } from "../contract/agent-choice.js";
 import { type Order, saveOrder } from "../contract/order.js";
 import { tokenIn } from "../forge/forge.js";
-import { publish } from "../runs/artifacts.js";
+import { writeArtifacts } from "../runs/artifacts.js";
 import { createTask } from "../runs/execute.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
 import { readTask, type SolveOptions, taskOfGoal } from "../runs/run.js";
 import { openProject } from "../session/project.js";
 import { type Session, withSession } from "../session/session.js";
-import { bundling } from "../team/bundling.js";
-import { lackOfSetup, projectFrom } from "../team/clones.js";
+import { withBundles } from "../team/bundling.js";
+import { missingSetupError, projectFrom } from "../team/clones.js";
 
 export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "mode"> {
   /** What should change in `repository`, which may also be an address to clone. Give this or `taskFile`. */
@@ -43,11 +43,11 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
     const contract = await contractOf(session, project, order, likelyAgents(session, order));
     if (contract.forge && tokenIn(session) === null)
       options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
-    const lack = (session.isShared || project.clone) && (await lackOfSetup(project, contract));
+    const lack = (session.isShared || project.clone) && (await missingSetupError(project, contract));
     if (lack) options.onNotice?.(`Warning: ${lack.message}. ${lack.hint}`);
     const metadata = { ...task.metadata, ...(options.by && { submitted_by: options.by }) };
     const run = await createTask(
-      bundling(session, project),
+      withBundles(session, project),
       { ...task, metadata },
       {
         type: "run_queued",
@@ -56,7 +56,7 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
         contract,
       },
     );
-    return publish(session, run.taskId, run.runId, project.repository);
+    return writeArtifacts(session, run.taskId, run.runId, project.repository);
   });
 }
 

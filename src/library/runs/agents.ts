@@ -14,21 +14,21 @@ import type { Session } from "../session/session.js";
 const NO_ISOLATION =
   "Warning: there is no isolation, so the agent and its code can read and change all that you can. `cbc doctor` says why.";
 
-export interface Staff {
+export interface RunAgents {
   /** Passes each assignment to the agent that it names. */
   agent: Agent;
-  /** Refuses a crew that has an agent which could not be run. Otherwise each is looked for when it is first needed. */
+  /** Refuses a selection that has an agent which could not be run. Otherwise each is looked for when it is first needed. */
   checkAll(): void;
   isScripted(): boolean;
 }
 
-export function staffFor(
+export function agentsFor(
   session: Session,
   project: OpenProject,
   { task, choices }: Order,
-  crew: AgentSelection,
+  selection: AgentSelection,
   inPlace = false,
-): Staff {
+): RunAgents {
   const { variables } = session;
   const notice = (message: string): void => session.options.onNotice?.(message);
   const warnOnce = memoised(() => notice(NO_ISOLATION));
@@ -42,8 +42,8 @@ export function staffFor(
       return watched(assignment);
     };
   };
-  const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === crew.agent));
-  const builders = crew.gearbox?.agents ?? [crew.agent];
+  const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === selection.agent));
+  const builders = selection.gearbox?.agents ?? [selection.agent];
   const builder = memoised((name: string) =>
     name === EXISTING ? filesAsFound(project.repository) : agentOf(specOf(name)),
   );
@@ -53,7 +53,7 @@ export function staffFor(
     isScripted: () => builders.some((name) => specOf(name).program === "replay"),
     checkAll() {
       for (const name of builders) builder(name);
-      if (crew.reviewer !== null) reviewer(crew.reviewer);
+      if (selection.reviewer !== null) reviewer(selection.reviewer);
     },
   };
 }

@@ -52,7 +52,7 @@ async function patchFileOf(session: Session, run: RunState, repository: Reposito
 }
 
 /** Writes a run's files anew, mirrors it, and gives its result. Without the repository, the patch stays as it is. */
-export async function publish(
+export async function writeArtifacts(
   session: Session,
   taskId: string,
   runId: string,

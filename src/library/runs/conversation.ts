@@ -2,14 +2,14 @@
 import { join } from "node:path";
 import { Task } from "../../config/task-file.js";
 import {
-  begun,
   Conversation,
+  decideOnKnownTree,
+  decideOnTimeout,
+  decideOnVerdict,
+  newConversation,
   prompted,
-  ruleOnJudged,
-  ruleOnKnown,
-  ruleOnOverdue,
   type StopAnswer,
-  type StopRuling,
+  type StopDecision,
 } from "../../core/prompts/conversation.js";
 import { namesInFolder, readIfPresent, sha256, writeAtomically } from "../../system/files.js";
 import { forkPoint, requireRepository, resolveCommit } from "../../system/git/checkout.js";
@@ -35,22 +35,22 @@ export const DEFAULT_HOOK_SECONDS = 540;
 /** Notes the files as the agent finds them. A conversation that is resumed or compacted keeps its base. */
 export function conversationStarted(id: string, options: ConversationOptions = {}): Promise<void> {
   return withSession({ ...options, isolation: "off" }, async (session) => {
-    if (recall(session, id)) return;
+    if (readConversation(session, id)) return;
     const { checkout, objectStore } = await openProject(session, options.repository ?? ".");
-    remember(session, id, begun(checkout.root, await commitOfCheckout(objectStore)));
+    saveConversation(session, id, newConversation(checkout.root, await commitOfCheckout(objectStore)));
   });
 }
 
 export function conversationPrompted(id: string, options: ConversationOptions = {}): Promise<void> {
   return withSession({ ...options, isolation: "off" }, async (session) => {
-    const known = recall(session, id);
+    const known = readConversation(session, id);
     const { checkout, objectStore, repository } = await openProject(
       session,
       known?.repository ?? options.repository ?? ".",
     );
     const base = await commitOfCheckout(objectStore);
     const { tree } = await repository.revision(base.commit);
-    remember(session, id, prompted(known ?? begun(checkout.root, base), { base, tree }));
+    saveConversation(session, id, prompted(known ?? newConversation(checkout.root, base), { base, tree }));
   });
 }
 
@@ -61,7 +61,7 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
   const signal = AbortSignal.any([deadline, ...(options.signal ? [options.signal] : [])]);
 
   return withSession({ ...options, signal }, async (session) => {
-    const known = recall(session, id);
+    const known = readConversation(session, id);
     const project = await openProject(session, known?.repository ?? options.repository ?? ".");
     const conversation = known ?? (await joinedLate(project));
     const { base } = conversation;
@@ -76,18 +76,18 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
       base: { ...base, leftOut },
     };
 
-    async function judged(): Promise<StopRuling> {
+    async function judged(): Promise<StopDecision> {
       const result = await judgeExisting(session, project, terms, head.commit, { passes: "reused" });
       options.signal?.throwIfAborted();
       return result.decision === null && deadline.aborted
-        ? ruleOnOverdue(conversation, head.tree, maxSeconds)
-        : ruleOnJudged(conversation, head.tree, result, lastWords);
+        ? decideOnTimeout(conversation, head.tree, maxSeconds)
+        : decideOnVerdict(conversation, head.tree, result, lastWords);
     }
 
     const { tree: baseTree } = await project.repository.revision(base.commit);
     const inputs = head.tree === baseTree ? "" : await fingerprintFor(session, project, terms);
-    const ruling = ruleOnKnown(conversation, head.tree, baseTree, inputs) ?? (await judged());
-    remember(session, id, { ...ruling.conversation, inputs });
+    const ruling = decideOnKnownTree(conversation, head.tree, baseTree, inputs) ?? (await judged());
+    saveConversation(session, id, { ...ruling.conversation, inputs });
     return ruling.answer;
   });
 }
@@ -96,7 +96,7 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
 async function joinedLate({ checkout }: OpenProject): Promise<Conversation> {
   const repository = requireRepository(checkout);
   const commit = await forkPoint(repository, await resolveCommit(repository, "HEAD"));
-  return begun(checkout.root, { commit, hasUncommittedWork: false });
+  return newConversation(checkout.root, { commit, hasUncommittedWork: false });
 }
 
 /** The commits that conversations began on. No event names one before it is judged against. */
@@ -111,11 +111,11 @@ function fileOf({ home }: Session, id: string): string {
   return join(home, "conversations", `${sha256(id)}.json`);
 }
 
-function recall(session: Session, id: string): Conversation | null {
+function readConversation(session: Session, id: string): Conversation | null {
   const text = readIfPresent(fileOf(session, id));
   return text === null ? null : Conversation.parse(JSON.parse(text));
 }
 
-function remember(session: Session, id: string, conversation: Conversation): void {
+function saveConversation(session: Session, id: string, conversation: Conversation): void {
   writeAtomically(fileOf(session, id), JSON.stringify(conversation), 0o600);
 }

@@ -10,19 +10,19 @@ import { needsPerson, type RunState } from "../../core/run/run-state.js";
 import { redactFreeText } from "../../core/secrets/redact.js";
 import { firstLine } from "../../core/text.js";
 import { notify } from "../../delivery/notify.js";
-import { type Driving, drive } from "../../engine/drive.js";
+import { type DriveOptions, drive } from "../../engine/drive.js";
 import type { Ports } from "../../engine/ports.js";
 import { sha256 } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import type { Session } from "../session/session.js";
-import { publish } from "./artifacts.js";
-import { freshLease, type Hold, holding } from "./lease.js";
+import { writeArtifacts } from "./artifacts.js";
+import { freshLease, type HeldLease, withLease } from "./lease.js";
 import { watchForStop } from "./stop-watch.js";
 
 /** Makes a run ready to be driven. The session's signal also aborts on a stop. */
 export type MakePorts = (session: Session) => Ports | Promise<Ports>;
 
-export interface RunMode extends Pick<Driving, "dispatch"> {
+export interface RunMode extends Pick<DriveOptions, "dispatch"> {
   /** Nobody waits for the result, so an interrupt puts the run back in the queue, and an error waits for a person. */
   unattended: boolean;
   /** A stop after this `seq` holds for the run. */
@@ -33,7 +33,7 @@ export function newRunId(): string {
   return randomBytes(5).toString("hex");
 }
 
-export function startOf({ redact }: Session, contract: Contract, order?: string): FactOf<"run_started"> {
+export function runStartedFact({ redact }: Session, contract: Contract, order?: string): FactOf<"run_started"> {
   const recorded = redactFreeText(contract, redact);
   return { type: "run_started", contract: recorded, contract_hash: sha256(canonicalJson(recorded)), order };
 }
@@ -54,24 +54,24 @@ export async function createTask(
 }
 
 /** Records a new task, and takes its run as far as it goes. */
-export async function start(
+export async function startRun(
   session: Session,
   task: Task,
   contract: Contract,
-  equip: MakePorts,
+  makePorts: MakePorts,
   order?: string,
 ): Promise<RunResult> {
   const lease = freshLease();
-  const run = await createTask(session, task, startOf(session, contract, order), lease);
-  return holding(session.store, { ...lease, task_id: run.taskId }, (hold) =>
-    proceed(session, hold, equip, { unattended: false, since: run.last.seq }),
+  const run = await createTask(session, task, runStartedFact(session, contract, order), lease);
+  return withLease(session.store, { ...lease, task_id: run.taskId }, (hold) =>
+    driveRun(session, hold, makePorts, { unattended: false, since: run.last.seq }),
   );
 }
 
 /** Adds facts to the held task's run. */
-export async function record(
+export async function appendFacts(
   session: Session,
-  hold: Hold,
+  hold: HeldLease,
   { runId }: RunState,
   ...facts: Entry[]
 ): Promise<LedgerEvent[]> {
@@ -84,10 +84,10 @@ export function emitEvents({ options }: Session, events: LedgerEvent[]): LedgerE
 }
 
 /** The one way into the engine: takes the held task's last run as far as it goes, and never leaves it looking busy. */
-export async function proceed(
+export async function driveRun(
   session: Session,
-  hold: Hold,
-  equip: MakePorts,
+  hold: HeldLease,
+  makePorts: MakePorts,
   { unattended, since, dispatch }: RunMode,
 ): Promise<RunResult> {
   const { store, options } = session;
@@ -99,7 +99,7 @@ export async function proceed(
   let ports: Ports | undefined;
   let failure: { error: unknown } | undefined;
   try {
-    ports = await equip({ ...session, options: { ...options, signal } });
+    ports = await makePorts({ ...session, options: { ...options, signal } });
     await drive(await current(), ports, { token: hold.token, signal, onEvent: options.onEvent, dispatch });
   } catch (error) {
     // Nothing more can be recorded. The run stays as it is, for whoever takes it up.
@@ -114,11 +114,11 @@ export async function proceed(
   const failedToStart = failure && run.state === "queued" && !run.hasStarted;
   if (run.runId === runId && (run.state === "running" || failedToStart)) {
     const ending = failure ? afterFailure(run, failure.error, unattended) : afterInterrupt(run, suspension, unattended);
-    await record(session, hold, run, ending);
+    await appendFacts(session, hold, run, ending);
   }
   // Whoever stopped it knows.
-  if (!suspension) await announce(session, hold, await current());
-  const result = await publish(session, hold.taskId, runId, ports?.repository);
+  if (!suspension) await notifyIfWaiting(session, hold, await current());
+  const result = await writeArtifacts(session, hold.taskId, runId, ports?.repository);
   if (failure && !unattended) throw failure.error;
   return result;
 }
@@ -146,10 +146,10 @@ function afterInterrupt(run: RunState, suspension: FactOf<"run_suspended"> | nul
 }
 
 /** Tells the operator's hooks, once for each wait. A crash in between tells them again. */
-export async function announce(session: Session, hold: Hold, run: RunState): Promise<void> {
+export async function notifyIfWaiting(session: Session, hold: HeldLease, run: RunState): Promise<void> {
   const { config, variables, home, options } = session;
   if (!needsPerson(run.state) || run.isAnnounced || !(config.notify.command ?? config.notify.webhook)) return;
   const problem = await notify(run, config.notify, variables, home);
   if (problem) options.onNotice?.(`The notification failed: ${session.redact(problem)}`);
-  await record(session, hold, run, { type: "person_notified", problem });
+  await appendFacts(session, hold, run, { type: "person_notified", problem });
 }

@@ -13,7 +13,7 @@ const LEASE_MS = 120_000;
 /** The tokens of leases that this process could not give up, since the store was away. */
 const unreleased = new Set<string>();
 
-export interface Hold {
+export interface HeldLease {
   taskId: string;
   token: string;
   /** Aborts if another process takes the task over. */
@@ -37,13 +37,13 @@ export function heldTasks(leases: readonly Lease[]): Set<string> {
 }
 
 /** Ends what a holder that has died left running. */
-export function clearUpAfter({ holder }: Lease): void {
+export function cleanUpAfter({ holder }: Lease): void {
   const mark = markIfDead(holder);
   if (mark !== null) killOrphansOf(mark);
 }
 
 /** Null while a living process has the task. */
-export async function claim(store: Store, taskId: string): Promise<Lease | null> {
+export async function claimTask(store: Store, taskId: string): Promise<Lease | null> {
   return (await claimOver(store, taskId))?.lease ?? null;
 }
 
@@ -57,12 +57,12 @@ export async function claimOver(
   const old = (await store.leases()).find(({ task_id }) => task_id === taskId);
   if (old && !isLost(old) && !isAbandoned(old)) return null;
   const lease = { ...freshLease(), task_id: taskId, token };
-  if (old) clearUpAfter(old);
+  if (old) cleanUpAfter(old);
   return (await store.claim(lease, old?.token)) ? { lease, wasLeft: old !== undefined } : null;
 }
 
 /** Keeps a lease alive while `work` runs, and then gives it up. */
-export async function holding<T>(store: Store, lease: Lease, work: (hold: Hold) => Promise<T>): Promise<T> {
+export async function withLease<T>(store: Store, lease: Lease, work: (hold: HeldLease) => Promise<T>): Promise<T> {
   const { task_id: taskId, token } = lease;
   const lost = new AbortController();
   const renew = async (): Promise<void> => {

@@ -15,12 +15,12 @@ import { keepCommits } from "../../system/git/keep.js";
 import { commitOfCheckout, type StartingPoint } from "../../workspaces/starting-point.js";
 import { type AgentSelection, selectAgents } from "../contract/agent-choice.js";
 import { draftContract } from "../contract/contract.js";
-import { choicesIn, type Order, withoutLocalSettings } from "../contract/order.js";
+import { type Order, savedOptionsIn, withoutLocalSettings } from "../contract/order.js";
 import { type OpenProject, portsFor } from "../session/project.js";
 import { reconfigured, type Session } from "../session/session.js";
-import { lackOfSetup, projectOfRun, requireCommit } from "../team/clones.js";
+import { missingSetupError, projectOfRun, requireCommit } from "../team/clones.js";
 import { isOurs } from "../team/origin.js";
-import { staffFor } from "./agents.js";
+import { agentsFor } from "./agents.js";
 
 /** The named commit, or else the user's files as they are now; in a clone, the remote's default branch. */
 export async function startingPoint(
@@ -43,7 +43,7 @@ export async function startingPoint(
 }
 
 export async function orderOf(project: OpenProject, task: Task, folder: string, options: object): Promise<Order> {
-  const choices = choicesIn(options);
+  const choices = savedOptionsIn(options);
   const path = project.clone?.name ?? join(project.checkout.root, project.checkout.folder);
   const replayFile = choices.replayFile ?? task.replay_file;
   const replay = (replayFile && readIfPresent(replayFile)) || undefined;
@@ -51,7 +51,7 @@ export async function orderOf(project: OpenProject, task: Task, folder: string, 
 }
 
 /** A task's order, as this machine may follow it. */
-export function orderHere(session: Session, run: RunState, order: Order): Order {
+export function orderForThisMachine(session: Session, run: RunState, order: Order): Order {
   return isOurs(session, run) ? order : withoutLocalSettings(session, order);
 }
 
@@ -64,24 +64,31 @@ export async function contractOf(
   session: Session,
   project: OpenProject,
   { task, folder, base, choices, isMending }: Order,
-  crew: AgentSelection,
+  selection: AgentSelection,
 ): Promise<Contract> {
   const overrides = choices.mode === "baseline" ? { ...choices, retryBudget: 1, remediate: false } : choices;
-  const contract = await draftContract(session, project, { task, overrides, folder, base, ...crew, advisory: false });
+  const contract = await draftContract(session, project, {
+    task,
+    overrides,
+    folder,
+    base,
+    ...selection,
+    advisory: false,
+  });
   // Its author had it checked, and did not ask for it to be merged.
   const delivery = isMending && contract.delivery === "auto-merge" ? "pull-request" : contract.delivery;
   return { ...contract, delivery, repository: project.clone?.name ?? contract.repository };
 }
 
 /** For a task's next run. What lay beside a task file on another machine is as that machine read it. */
-export async function contractAgain(
+export async function contractForNextRun(
   session: Session,
   project: OpenProject,
   run: RunState,
   order: Order,
-  crew: AgentSelection,
+  selection: AgentSelection,
 ): Promise<Contract> {
-  const contract = await contractOf(session, project, order, crew);
+  const contract = await contractOf(session, project, order, selection);
   const { holdout, program_text } = run.contract;
   return isOurs(session, run) ? contract : { ...contract, holdout, program_text };
 }
@@ -105,11 +112,11 @@ export async function portsOfRun(outer: Session, run: RunState, order: Order | n
     );
   const session = reconfigured(outer, { isolation: isolated && runsCode ? "required" : "off" });
   const project = await projectOfRun(session, run);
-  const lack = project.clone && runsCode && (await lackOfSetup(project, contract));
+  const lack = project.clone && runsCode && (await missingSetupError(project, contract));
   if (lack) throw lack;
   const candidate = attempts.at(-1)?.candidate;
   if (project.origin && candidate) await requireCommit(project, run, candidate.commit);
   // A run with no order is past its last agent: it is here to be delivered.
-  const agent = order ? staffFor(session, project, order, contract).agent : existingChange(contract.base);
+  const agent = order ? agentsFor(session, project, order, contract).agent : existingChange(contract.base);
   return portsFor(session, project, contract, agent);
 }

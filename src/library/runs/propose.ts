@@ -16,8 +16,8 @@ import { draftContract } from "../contract/contract.js";
 import { coverageByTests } from "../scan/coverage.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
-import { sourceFile, spelling } from "../session/source-file.js";
-import { start } from "./execute.js";
+import { sourceFile, symbolLabel } from "../session/source-file.js";
+import { startRun } from "./execute.js";
 
 export interface ProposeOptions extends Options, Pick<Overrides, "allowProtected"> {
   /** The folder of the repository that FILE is relative to. The default is the current one. */
@@ -60,7 +60,7 @@ export async function propose(options: ProposeOptions): Promise<RunResult> {
       () => options.onNotice?.("Running the tests with coverage, since no scan of this code is known."),
     );
     for (const gap of gaps) options.onNotice?.(`Coverage: ${gap}.`);
-    return start(session, task, contract, (own) =>
+    return startRun(session, task, contract, (own) =>
       portsFor(own, project, contract, symbolEdit(project.repository, { path, content })),
     );
   });
@@ -124,7 +124,7 @@ function chosen(symbols: readonly CodeSymbol[], path: string, wanted: string): C
   const [match, ...others] = exact.length > 0 ? exact : placed.filter((symbol) => symbol.name.endsWith(`.${name}`));
   if (match && others.length === 0) return match;
 
-  const spelt = (symbol: CodeSymbol): string => spelling(symbol, symbols);
+  const spelt = (symbol: CodeSymbol): string => symbolLabel(symbol, symbols);
   if (match)
     throw new UsageError(
       `"${wanted}" is ambiguous in ${path}`,

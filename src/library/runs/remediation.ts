@@ -1,8 +1,8 @@
 // A change that is only judged has no goal, so the one for its remediation is made from its commits.
 import { Task } from "../../config/task-file.js";
 import { excerpt, fenced, firstLine } from "../../core/text.js";
-import type { Terms } from "../contract/contract.js";
-import { choicesIn, type Order } from "../contract/order.js";
+import type { ContractInputs } from "../contract/contract.js";
+import { type Order, savedOptionsIn } from "../contract/order.js";
 import type { OpenProject } from "../session/project.js";
 
 const MAX_COMMITS = 20;
@@ -10,7 +10,7 @@ const MAX_MESSAGE_CHARS = 8000;
 
 export async function remediationOrder(
   { checkout, objectStore }: OpenProject,
-  { base, overrides, task }: Pick<Terms, "base" | "overrides" | "task">,
+  { base, overrides, task }: Pick<ContractInputs, "base" | "overrides" | "task">,
   head: string,
 ): Promise<Order> {
   const latest = ["-z", "--no-merges", "--reverse", `--max-count=${MAX_COMMITS}`, "--format=%B"];
@@ -26,7 +26,7 @@ export async function remediationOrder(
     path: checkout.root,
     folder: "",
     base,
-    choices: choicesIn(overrides),
+    choices: savedOptionsIn(overrides),
     isMending: true,
   };
 }

@@ -9,7 +9,7 @@ import { shortId } from "../../views/style.js";
 import { draftContract } from "../contract/contract.js";
 import { openProject, portsFor } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
-import { start } from "./execute.js";
+import { startRun } from "./execute.js";
 
 export interface Rerun {
   result: RunResult;
@@ -42,7 +42,7 @@ export function rerun(
     });
     const contract = isTrusted ? await underTerms(session, own, terms) : { ...own, allowed_files: terms.allowed_files };
     options.onNotice?.(`Running again: ${listed(contract.checks.map(({ command }) => command)) || "no check"}`);
-    const result = await start(session, task, contract, (at) =>
+    const result = await startRun(session, task, contract, (at) =>
       portsFor(at, project, contract, existingChange(digest.gitTree)),
     );
 

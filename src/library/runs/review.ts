@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { readText } from "../../config/text-file.js";
 import { UsageError } from "../../core/errors.js";
-import { type Admission, admissionOf } from "../../core/run/admission.js";
+import { type CiDecision, ciDecisionOf } from "../../core/run/ci-decision.js";
 import { fold } from "../../core/run/fold.js";
 import { addsCredential } from "../../core/verdict/finding.js";
 import { RiskLevel } from "../../core/verdict/risk.js";
@@ -23,7 +23,7 @@ export interface GateOptions {
   maxRisk?: RiskLevel;
 }
 
-export type CiResult = RunResult & { ci: Admission };
+export type CiResult = RunResult & { ci: CiDecision };
 
 /** A `run_ledger.json` that is not as it was written. Nothing is taken from it. */
 export interface BrokenLedger {
@@ -91,7 +91,7 @@ async function gated({ maxRisk = "medium" }: GateOptions, judge: () => Promise<R
   const result = await judge();
   const { verification, risk, decision, approved_by: approvedBy } = result;
   const standing = { verdict: verification.status, risk: risk.level, decision, approvedBy };
-  return { ...result, ci: admissionOf({ ...standing, addsCredential: addsCredential(verification) }, maxRisk) };
+  return { ...result, ci: ciDecisionOf({ ...standing, addsCredential: addsCredential(verification) }, maxRisk) };
 }
 
 function readLedger(path: string): LedgerFile {

@@ -6,16 +6,16 @@ import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
 import { saveOrder } from "../contract/order.js";
-import { throughRebases } from "../forge/rebases.js";
+import { followRebases } from "../forge/rebases.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
-import { bundling } from "../team/bundling.js";
+import { withBundles } from "../team/bundling.js";
 import { isOurs } from "../team/origin.js";
-import { staffFor } from "./agents.js";
-import { type MakePorts, start } from "./execute.js";
-import { claim, holding, isAbandoned } from "./lease.js";
+import { agentsFor } from "./agents.js";
+import { type MakePorts, startRun } from "./execute.js";
+import { claimTask, isAbandoned, withLease } from "./lease.js";
 import { agentSelectionOf, contractOf, orderOf } from "./preparation.js";
-import { takeUp } from "./resume.js";
+import { resumeRun } from "./resume.js";
 import { judgeExisting, revisionsToCompare } from "./verify.js";
 
 export interface RunOptions extends Options, TaskOptions, ModeOptions {}
@@ -32,7 +32,7 @@ export async function run(taskFile: string, options: RunOptions = {}): Promise<R
   const task = readTask(taskFile, options.workspaceInPlace);
   return withSession(options, async (session) => {
     const project = await openProject(session, task.workspace);
-    return carryOut(session, project, task, project.checkout.folder, options);
+    return runTask(session, project, task, project.checkout.folder, options);
   });
 }
 
@@ -55,7 +55,7 @@ export function taskOfGoal(goal: string, oracles: readonly string[] = []): Task 
 export async function solve(goal: string, options: SolveOptions = {}): Promise<RunResult> {
   const task = taskOfGoal(goal, options.verify);
   return withSession(options, async (session) =>
-    carryOut(
+    runTask(
       session,
       await openProject(session, options.workspaceInPlace ?? options.repository ?? "."),
       task,
@@ -65,7 +65,7 @@ export async function solve(goal: string, options: SolveOptions = {}): Promise<R
   );
 }
 
-async function carryOut(
+async function runTask(
   session: Session,
   project: OpenProject,
   task: Task,
@@ -82,21 +82,21 @@ async function carryOut(
   }
 
   const order = await orderOf(project, task, folder, inPlace ? { ...options, sandbox: "local" } : options);
-  const crew = agentSelectionOf(session, order, "direct");
-  if (inPlace && crew.gearbox)
+  const selection = agentSelectionOf(session, order, "direct");
+  if (inPlace && selection.gearbox)
     throw new UsageError(
       "several candidates cannot share one folder",
       "Drop --workspace-in-place, or use --controller sequential.",
     );
-  const staff = staffFor(session, project, order, crew, inPlace);
-  staff.checkAll();
+  const agents = agentsFor(session, project, order, selection, inPlace);
+  agents.checkAll();
   // No other process may go on in a person's own files, so such a run leaves no order.
   const saved = inPlace ? undefined : await saveOrder(session, order);
   const resumed = saved && (await resumeAbandoned(session, saved));
-  if (resumed) return throughRebases(session, resumed);
-  const contract = await contractOf(session, project, order, crew);
-  const equip: MakePorts = (own) => portsFor(own, project, contract, staff.agent, { inPlace });
-  return throughRebases(session, await start(bundling(session, project), task, contract, equip, saved));
+  if (resumed) return followRebases(session, resumed);
+  const contract = await contractOf(session, project, order, selection);
+  const makePorts: MakePorts = (own) => portsFor(own, project, contract, agents.agent, { inPlace });
+  return followRebases(session, await startRun(withBundles(session, project), task, contract, makePorts, saved));
 }
 
 /** The same command on the same files, after its process was killed, goes on with that run. */
@@ -108,10 +108,10 @@ async function resumeAbandoned(session: Session, order: string): Promise<RunResu
       const left = fold(await store.eventsOf(task_id));
       return isOurs(session, left) && left.order === order && left.state === "running";
     };
-    const lease = (await isSame()) ? await claim(store, task_id) : null;
+    const lease = (await isSame()) ? await claimTask(store, task_id) : null;
     if (!lease) continue;
     session.options.onNotice?.(`Going on with the task ${task_id}, whose process died.`);
-    return holding(store, lease, (hold) => takeUp(session, hold, { unattended: false, since }));
+    return withLease(store, lease, (hold) => resumeRun(session, hold, { unattended: false, since }));
   }
   return null;
 }

@@ -8,12 +8,12 @@ import { forkPoint, requireRepository, resolveRevisions } from "../../system/git
 import type { RunResult } from "../../views/result.js";
 import { shortId } from "../../views/style.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
-import { draftContract, type Terms } from "../contract/contract.js";
+import { type ContractInputs, draftContract } from "../contract/contract.js";
 import { saveOrder } from "../contract/order.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
-import { bundling } from "../team/bundling.js";
-import { type MakePorts, start } from "./execute.js";
+import { withBundles } from "../team/bundling.js";
+import { type MakePorts, startRun } from "./execute.js";
 import { remediationOrder } from "./remediation.js";
 
 export interface VerifyOptions extends Options, JudgingOptions, ChangeOptions {
@@ -73,7 +73,7 @@ export async function revisionsToCompare(
 export async function judgeExisting(
   session: Session,
   project: OpenProject,
-  terms: Omit<Terms, "agent" | "advisory">,
+  terms: Omit<ContractInputs, "agent" | "advisory">,
   head: string,
   { passes, order, tree: known }: { passes?: "reused" | "fresh"; order?: string; tree?: string } = {},
 ): Promise<RunResult> {
@@ -82,15 +82,15 @@ export async function judgeExisting(
     known ?? project.repository.revision(head).then((revision) => revision.tree),
   ]);
   const contract = { ...drafted, remediate: order !== undefined };
-  const equip: MakePorts = (own) => portsFor(own, project, contract, existingChange(tree), { passes });
-  return start(order ? bundling(session, project) : session, terms.task, contract, equip, order);
+  const makePorts: MakePorts = (own) => portsFor(own, project, contract, existingChange(tree), { passes });
+  return startRun(order ? withBundles(session, project) : session, terms.task, contract, makePorts, order);
 }
 
 /** Changes with anything besides the tree that `judgeExisting` would have the checks read. */
 export async function fingerprintFor(
   session: Session,
   project: OpenProject,
-  terms: Omit<Terms, "agent" | "advisory">,
+  terms: Omit<ContractInputs, "agent" | "advisory">,
 ): Promise<string> {
   const silent = { ...session, options: { ...session.options, onNotice: undefined } };
   const contract = await draftContract(silent, project, { ...terms, agent: EXISTING, advisory: true });

@@ -17,7 +17,7 @@ import { factsOf } from "../../scan/file-facts.js";
 import { recentCommits } from "../../scan/history.js";
 import { type Blob, blobsOf, codeDigest } from "../../scan/tree.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
-import { gistOf } from "../contract/checks.js";
+import { commandWithoutWrappers } from "../contract/checks.js";
 
 /** The measures that depend on the commit alone, and so can be cached. */
 type CommitMeasures = Omit<Measures, "coverage">;
@@ -37,7 +37,7 @@ export function mapFolder({ home, project }: MapTarget): string {
 }
 
 export function commandsOf({ checks }: Contract): string[] {
-  return checks.map((check) => `${check.cwd}: ${gistOf(check)}`);
+  return checks.map((check) => `${check.cwd}: ${commandWithoutWrappers(check)}`);
 }
 
 export async function knownCoverage(target: MapTarget, blobs?: readonly Blob[]): Promise<CoverageRecord | null> {

@@ -4,7 +4,7 @@ import type { CodeSymbol } from "../../languages/symbols/symbols.js";
 import { commitOfCheckout } from "../../workspaces/starting-point.js";
 import { openProject } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
-import { sourceFile, spelling } from "../session/source-file.js";
+import { sourceFile, symbolLabel } from "../session/source-file.js";
 
 export interface FileSymbol {
   /** As `propose` takes it. */
@@ -21,7 +21,7 @@ export function symbols(path: string, options: Options & { repository?: string }
     const { text, symbolsOf } = await sourceFile(project, (await commitOfCheckout(project.objectStore)).commit, path);
     const credentials = credentialsAt(path, text, session.knownSecretsIn);
     return (await symbolsOf(text)).map((symbol, _, all) => ({
-      name: spelling(symbol, all),
+      name: symbolLabel(symbol, all),
       line: symbol.line,
       code: hideValues(withItsIndent(text, symbol), credentials),
     }));

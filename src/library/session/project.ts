@@ -19,7 +19,7 @@ import { type GitRepository, gitRepository } from "../../workspaces/repository.j
 import { contreeAccount } from "../contract/contree.js";
 import { publisherFor } from "../forge/forge.js";
 import { raterFor } from "../scan/map.js";
-import { bundling } from "../team/bundling.js";
+import { withBundles } from "../team/bundling.js";
 import { secretsInCheckout } from "./local-secrets.js";
 import { objectStoresOf } from "./moved-checkout.js";
 import type { Session } from "./session.js";
@@ -75,7 +75,7 @@ export function portsFor(
   agent: Agent,
   { inPlace = false, passes }: { inPlace?: boolean; passes?: "reused" | "fresh" } = {},
 ): Ports {
-  const { home, store, config, variables, redact, knownSecretsIn } = bundling(session, project);
+  const { home, store, config, variables, redact, knownSecretsIn } = withBundles(session, project);
   const { objectStore, repository, sandbox } = project;
   const folder = workFolderOf(session, project);
   const pool = {

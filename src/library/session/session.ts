@@ -41,7 +41,7 @@ export interface Session {
   /** Other machines use this store too. */
   isShared: boolean;
   /** A job's own checkout, which stands in for a clone. */
-  lentCheckout?: string;
+  jobCheckout?: string;
   redact: Redactor;
   knownSecretsIn: KnownSecrets;
   /** Hides these values too, from now on. */

@@ -18,7 +18,7 @@ export interface SourceFile {
 }
 
 /** A symbol's name, with its line where another has that name too. */
-export function spelling(symbol: CodeSymbol, all: readonly CodeSymbol[]): string {
+export function symbolLabel(symbol: CodeSymbol, all: readonly CodeSymbol[]): string {
   const isShared = all.some((other) => other !== symbol && other.name === symbol.name);
   return isShared ? `${symbol.name}@${symbol.line}` : symbol.name;
 }

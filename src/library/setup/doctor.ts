@@ -23,7 +23,7 @@ import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { findSdk, requireSharedStore } from "../team/temporal.js";
 
-export interface Diagnosis {
+export interface DoctorItem {
   subject: string;
   /** A fault stops cbc from working; a warning limits it. */
   status: "ok" | "warning" | "fault";
@@ -34,7 +34,7 @@ export interface Diagnosis {
 const OLDEST_GIT = [2, 32] as const;
 
 /** Tries each thing that a run needs, including the project's checks on its files as they are. */
-export async function doctor(options: Options & { repository?: string } = {}): Promise<Diagnosis[]> {
+export async function doctor(options: Options & { repository?: string } = {}): Promise<DoctorItem[]> {
   const rest = await attempt("set-up", () =>
     withSession(options, async (session) => [
       ...(await stores(session)),
@@ -47,7 +47,7 @@ export async function doctor(options: Options & { repository?: string } = {}): P
   return [{ subject: "node", status: "ok", detail: process.version }, ...(await attempt("git", git)), ...rest];
 }
 
-async function attempt(subject: string, examine: () => Promise<Diagnosis[]>): Promise<Diagnosis[]> {
+async function attempt(subject: string, examine: () => Promise<DoctorItem[]>): Promise<DoctorItem[]> {
   try {
     return await examine();
   } catch (error) {
@@ -57,8 +57,8 @@ async function attempt(subject: string, examine: () => Promise<Diagnosis[]>): Pr
 }
 
 /** The session's own store has answered by now. A mirror that is down stops no run. */
-async function stores({ urls: { store, mirror }, home, redact }: Session): Promise<Diagnosis[]> {
-  const reached = (subject: string, url: string): Diagnosis =>
+async function stores({ urls: { store, mirror }, home, redact }: Session): Promise<DoctorItem[]> {
+  const reached = (subject: string, url: string): DoctorItem =>
     isInTheClear(url)
       ? {
           subject,
@@ -67,7 +67,7 @@ async function stores({ urls: { store, mirror }, home, redact }: Session): Promi
           remedy: "Add ?sslmode=verify-full to its URL.",
         }
       : { subject, status: "ok", detail: addressOf(url) };
-  const own: Diagnosis = store === null ? { subject: "store", status: "ok", detail: home } : reached("store", store);
+  const own: DoctorItem = store === null ? { subject: "store", status: "ok", detail: home } : reached("store", store);
   if (mirror === null) return [own];
   const mirrored = await attempt("mirror", async () => {
     await openSharedStore(mirror, home, redact, 0);
@@ -75,11 +75,11 @@ async function stores({ urls: { store, mirror }, home, redact }: Session): Promi
   });
   return [
     own,
-    ...mirrored.map((found): Diagnosis => (found.status === "fault" ? { ...found, status: "warning" } : found)),
+    ...mirrored.map((found): DoctorItem => (found.status === "fault" ? { ...found, status: "warning" } : found)),
   ];
 }
 
-async function git(): Promise<Diagnosis[]> {
+async function git(): Promise<DoctorItem[]> {
   const detail = await new Git({}).text("--version");
   const [major = 0, minor = 0] = detail.match(/\d+/g)?.map(Number) ?? [];
   const recent = major > OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor >= OLDEST_GIT[1]);
@@ -90,7 +90,7 @@ async function git(): Promise<Diagnosis[]> {
   ];
 }
 
-async function isolation({ variables, options, config }: Session): Promise<Diagnosis> {
+async function isolation({ variables, options, config }: Session): Promise<DoctorItem> {
   const subject = "isolation";
   if ((options.isolation ?? config.isolation) === "off")
     return { subject, status: "warning", detail: "turned off", remedy: "Set `isolation: auto` to use bubblewrap." };
@@ -107,7 +107,7 @@ async function isolation({ variables, options, config }: Session): Promise<Diagn
 }
 
 /** Only a worker needs the SDK. Whether Temporal answers, it says itself as it starts. */
-function fleet(session: Session): Diagnosis[] {
+function fleet(session: Session): DoctorItem[] {
   const { temporal } = session.config;
   if (!temporal) return [];
   requireSharedStore(session);
@@ -119,7 +119,7 @@ function fleet(session: Session): Diagnosis[] {
   }
 }
 
-function agent({ name, install, login }: AgentProgram, { variables, config }: Session): Diagnosis {
+function agent({ name, install, login }: AgentProgram, { variables, config }: Session): DoctorItem {
   const executable = findProgram(config.agents[name]?.executable ?? name, variables.PATH);
   if (!executable)
     return {
@@ -139,7 +139,7 @@ function agent({ name, install, login }: AgentProgram, { variables, config }: Se
 }
 
 /** The token is only looked for, and not tried on the forge. */
-async function delivery(session: Session, { checkout }: OpenProject): Promise<Diagnosis> {
+async function delivery(session: Session, { checkout }: OpenProject): Promise<DoctorItem> {
   const { delivery: level, forge } = session.config;
   const subject = "delivery";
   if (!reachesForge(level)) return { subject, status: "ok", detail: level };
@@ -155,7 +155,7 @@ async function delivery(session: Session, { checkout }: OpenProject): Promise<Di
     : { subject, status: "ok", detail: `${level}, on ${forge.url}` };
 }
 
-async function diagnoseProject(session: Session, path: string): Promise<Diagnosis[]> {
+async function diagnoseProject(session: Session, path: string): Promise<DoctorItem[]> {
   const { root, repository } = await openCheckout(path);
   // A worker has no checkout, and is likely to be asked in its home folder.
   if (!repository && (session.isShared || contains(root, session.home)))
@@ -187,7 +187,7 @@ async function diagnoseProject(session: Session, path: string): Promise<Diagnosi
   const { protected_paths, large_diff_lines } = contract.policy;
   return [
     await delivery(session, project),
-    ...checks.map((check): Diagnosis => {
+    ...checks.map((check): DoctorItem => {
       const detail = testCounts(check) || check.status.replace("_", " ");
       if (check.status === "passed") return { subject: `check ${check.name}`, status: "ok", detail };
       return {
@@ -199,7 +199,7 @@ async function diagnoseProject(session: Session, path: string): Promise<Diagnosi
     }),
     ...findings
       .filter(blocks)
-      .map(({ message, hint }): Diagnosis => ({ subject: "checks", status: "fault", detail: message, remedy: hint })),
+      .map(({ message, hint }): DoctorItem => ({ subject: "checks", status: "fault", detail: message, remedy: hint })),
     {
       subject: "policy",
       status: "ok",

@@ -3,7 +3,7 @@ import { AgentEntry } from "../../config/agents-config.js";
 import { shorthands } from "../../config/fields.js";
 import { OperatorConfig } from "../../config/operator-config.js";
 import { ProjectConfig } from "../../config/project-config.js";
-import { Suite } from "../../config/suite-file.js";
+import { ExperimentSuite } from "../../config/suite-file.js";
 import { Task } from "../../config/task-file.js";
 import { Envelope, Fact } from "../../core/ledger/events.js";
 import { Diagnosis, Review } from "../../core/prompts/review.js";
@@ -15,7 +15,7 @@ const schemas = (): Record<string, [title: string, schema: z.ZodType]> => ({
   config: ["The operator's config.yaml", OperatorConfig],
   project: ["A repository's cbc.yaml", ProjectConfig],
   task: ["A task file", Task],
-  suite: ["A suite for cbc compare", Suite],
+  suite: ["A suite for cbc compare", ExperimentSuite],
   agent: ["An agent in the operator's config", AgentEntry],
   review: ["A reviewer's answer", Review],
   diagnosis: ["A reviewer's diagnosis of failed attempts", Diagnosis],

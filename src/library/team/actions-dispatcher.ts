@@ -8,13 +8,13 @@ import { fold } from "../../core/run/fold.js";
 import type { Workflow } from "../../delivery/forge/github-actions.js";
 import { openCheckout, requireRepository } from "../../system/git/checkout.js";
 import { JOB_WORKFLOW } from "../../views/remediation-workflows.js";
-import { choicesIn } from "../contract/order.js";
+import { savedOptionsIn } from "../contract/order.js";
 import { destinationOf, tokenIn } from "../forge/forge.js";
 import { dueTasks, isDue } from "../queue/queue.js";
-import { announce, record } from "../runs/execute.js";
-import { claim, type Hold, holding } from "../runs/lease.js";
+import { appendFacts, notifyIfWaiting } from "../runs/execute.js";
+import { claimTask, type HeldLease, withLease } from "../runs/lease.js";
 import { type Options, type Session, withSession } from "../session/session.js";
-import { lendCheckout, workIfDue } from "./actions-job.js";
+import { useJobCheckout, workIfDue } from "./actions-job.js";
 
 export interface DispatchOptions extends Options {
   /** A checkout of the repository. The default is the current folder. */
@@ -38,7 +38,7 @@ const DEFAULT_MAX_JOBS = 3;
 
 export function dispatch(options: DispatchOptions = {}): Promise<Dispatched[]> {
   return withSession(options, async (outer) => {
-    const { session, serves } = await lendCheckout(outer, options.repository);
+    const { session, serves } = await useJobCheckout(outer, options.repository);
     const { store } = session;
     const workflow = await workflowOf(session, options);
     const jobs = await workflow.jobs();
@@ -50,11 +50,11 @@ export function dispatch(options: DispatchOptions = {}): Promise<Dispatched[]> {
       const run = fold(await store.eventsOf(task_id));
       if (!serves(run)) continue;
       // To look at a pull request runs no code, and is not worth a job.
-      const followed = run.delivery && (await workIfDue(session, task_id, choicesIn({ config: options.config })));
+      const followed = run.delivery && (await workIfDue(session, task_id, savedOptionsIn({ config: options.config })));
       if (followed) round.push({ task_id, outcome: "followed", detail: followed.state });
 
-      const lease = await claim(store, task_id);
-      const done = lease && (await holding(store, lease, (hold) => decide(session, hold, jobs, room > 0)));
+      const lease = await claimTask(store, task_id);
+      const done = lease && (await withLease(store, lease, (hold) => decide(session, hold, jobs, room > 0)));
       if (!done) continue;
       const { ticket, ...told } = done;
       // After the lease is given back, so that the quickest of jobs finds the task free.
@@ -69,7 +69,7 @@ export function dispatch(options: DispatchOptions = {}): Promise<Dispatched[]> {
 /** A dispatch is on the record before it is made, so that no other round makes it too. */
 async function decide(
   session: Session,
-  hold: Hold,
+  hold: HeldLease,
   jobs: readonly Job[],
   hasRoom: boolean,
 ): Promise<(Omit<Dispatched, "task_id"> & { ticket?: string }) | null> {
@@ -84,13 +84,13 @@ async function decide(
     const { reason } = dispatching;
     // The time since its job died was no work.
     const resumed: Fact[] = run.state === "running" ? [{ type: "run_resumed", after_crash: true }] : [];
-    await record(session, hold, run, ...resumed, { type: "run_suspended", state: "waiting_human", reason });
-    await announce(session, hold, fold(await store.eventsOf(hold.taskId)));
+    await appendFacts(session, hold, run, ...resumed, { type: "run_suspended", state: "waiting_human", reason });
+    await notifyIfWaiting(session, hold, fold(await store.eventsOf(hold.taskId)));
     return { outcome: "stuck", detail: reason };
   }
   if (!hasRoom) return { outcome: "deferred", detail: null };
   const ticket = randomBytes(6).toString("hex");
-  await record(session, hold, run, { type: "job_dispatched", ticket });
+  await appendFacts(session, hold, run, { type: "job_dispatched", ticket });
   return { outcome: dispatching.reaped ? "redispatched" : "dispatched", detail: null, ticket };
 }
 

@@ -5,7 +5,7 @@ import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { openCheckout } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
-import { type Choices, choicesIn } from "../contract/order.js";
+import { type SavedOptions, savedOptionsIn } from "../contract/order.js";
 import { findRun } from "../queries/history.js";
 import { isDue, type WorkOptions, workOn } from "../queue/queue.js";
 import { claimOver } from "../runs/lease.js";
@@ -18,13 +18,13 @@ export interface JobOptions extends Omit<WorkOptions, "once" | "parallel" | "onR
 }
 
 /** A session in which this checkout stands in for a clone. */
-export interface Lent {
+export interface JobCheckout {
   session: Session;
   /** Whether a task is about this checkout's repository. */
   serves(run: RunState): boolean;
 }
 
-export async function lendCheckout(session: Session, path = "."): Promise<Lent> {
+export async function useJobCheckout(session: Session, path = "."): Promise<JobCheckout> {
   if (!session.isShared)
     throw new UsageError("a job has no ledger of its own to work from", "Set CBC_STORE to the team's Postgres URL.");
   const checkout = await openCheckout(path);
@@ -36,16 +36,16 @@ export async function lendCheckout(session: Session, path = "."): Promise<Lent> 
     );
   const placeOf = (url: string): string | undefined => placeOfAddress(url)?.toLowerCase();
   return {
-    session: { ...session, lentCheckout: checkout.root },
+    session: { ...session, jobCheckout: checkout.root },
     serves: (run) => placeOf(originOf(run)?.url ?? "") === placeOf(address),
   };
 }
 
 /** Takes one task of the queue as far as it goes. Null if it needs no worker, or has one. */
 export function workTask(id: string, options: JobOptions = {}): Promise<RunResult | null> {
-  const defaults = choicesIn(options);
+  const defaults = savedOptionsIn(options);
   return withSession(options, async (outer) => {
-    const { session, serves } = await lendCheckout(outer, options.repository);
+    const { session, serves } = await useJobCheckout(outer, options.repository);
     const { task_id } = await findRun(session, id);
     const run = fold(await session.store.eventsOf(task_id));
     if (!serves(run))
@@ -64,7 +64,7 @@ export function workTask(id: string, options: JobOptions = {}): Promise<RunResul
   });
 }
 
-export async function workIfDue(session: Session, taskId: string, defaults: Choices): Promise<RunResult | null> {
+export async function workIfDue(session: Session, taskId: string, defaults: SavedOptions): Promise<RunResult | null> {
   const { store } = session;
   const since = await store.head();
   const claimed = await claimOver(store, taskId);

@@ -16,7 +16,7 @@ import { homeId, originOf, remoteAddress } from "./origin.js";
 const MAX_BUNDLE_MB = 100;
 
 /** The same session, whose store takes each new commit in the very write that names it. A local task needs none of that. */
-export function bundling(session: Session, project: OpenProject): Session {
+export function withBundles(session: Session, project: OpenProject): Session {
   if (!session.isShared && !project.origin) return session;
   const { store } = session;
 
@@ -74,7 +74,7 @@ export async function bundleFact(
   const earlier = bundledIn(run);
   const commits: string[] = [];
   for (const commit of named) {
-    if (![...earlier, ...commits].includes(commit.id) && (await mayLeave(session, project, commit)))
+    if (![...earlier, ...commits].includes(commit.id) && (await mayBeShared(session, project, commit)))
       commits.push(commit.id);
   }
   if (commits.length === 0) return null;
@@ -104,7 +104,7 @@ async function publishedIn({ config }: Session, { checkout }: OpenProject, { url
 }
 
 /** Nothing can be hidden in a bundle. So what no person chose to commit is read for secrets first. */
-async function mayLeave(
+async function mayBeShared(
   session: Session,
   { objectStore }: OpenProject,
   { id, kind }: CommitReference,

@@ -12,7 +12,7 @@ import { presentAmong, unbundle } from "../../delivery/bundle.js";
 import { ensureClone, fetchClone, type Upstream } from "../../delivery/clone.js";
 import { loginEnvironment } from "../../delivery/forge/remote.js";
 import { contains, isFolder, sha256 } from "../../system/files.js";
-import { inTurn } from "../../system/locks.js";
+import { withLock } from "../../system/locks.js";
 import { tokenIn } from "../forge/forge.js";
 import { adoptCheckout, bringCommits, currentPlaceOf } from "../session/moved-checkout.js";
 import { type OpenProject, openProject } from "../session/project.js";
@@ -109,15 +109,15 @@ async function openClone(session: Session, origin: Origin, name: string, objectF
   const upstream = url === null ? null : upstreamAt(session, url);
   const folder = join(session.home, "clones", sha256(JSON.stringify([url ?? [origin.home, name]])).slice(0, 16));
   // Some tools name a project after its folder.
-  const root = session.lentCheckout ?? join(folder, "of", basename(place).replace(/^\.|[^\w.-]/g, "_") || "project");
+  const root = session.jobCheckout ?? join(folder, "of", basename(place).replace(/^\.|[^\w.-]/g, "_") || "project");
   const inOwnTurn = (work: () => Promise<void>): Promise<void> =>
-    inTurn(folder, session.options.signal, () => {
+    withLock(folder, session.options.signal, () => {
       session.options.signal?.throwIfAborted();
       return work();
     });
   await inOwnTurn(() => ensureClone(root, upstream, objectFormat));
   const fetch = async (): Promise<void> => (upstream ? inOwnTurn(() => fetchClone(root, upstream)) : undefined);
-  const clone = { name, remote: session.config.forge.remote, hasFiles: session.lentCheckout !== undefined, fetch };
+  const clone = { name, remote: session.config.forge.remote, hasFiles: session.jobCheckout !== undefined, fetch };
   return { ...(await openProject(session, root)), origin, clone };
 }
 
@@ -131,7 +131,10 @@ function upstreamAt(session: Session, url: string): Upstream {
 }
 
 /** Why a clone could not run this contract's checks, or null if it could. */
-export async function lackOfSetup({ repository, clone }: OpenProject, contract: Contract): Promise<UsageError | null> {
+export async function missingSetupError(
+  { repository, clone }: OpenProject,
+  contract: Contract,
+): Promise<UsageError | null> {
   const { base, folder, environment } = contract;
   if (clone?.hasFiles || environment.setup !== null || environment.contree_image !== undefined) return null;
   for (const path of (await repository.files(base)).filter((file) => ancestry(folder).includes(folderOf(file)))) {

@@ -7,9 +7,9 @@ import { unique } from "../../core/collections.js";
 import { UsageError } from "../../core/errors.js";
 import { jsonIn } from "../../core/json.js";
 import { blobsNamedBy } from "../../core/ledger/blob-references.js";
-import { checkpointOf, Place, START, signerOf } from "../../core/ledger/checkpoint.js";
+import { checkpointOf, LedgerPosition, START, signerOf } from "../../core/ledger/checkpoint.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
-import { type Copy, copyOf, eventsFor } from "../../core/ledger/mirror.js";
+import { copyOf, eventsFor, type MirroredEvent } from "../../core/ledger/mirror.js";
 import type { SharedStore, Store } from "../../core/ports/store.js";
 import { folderFor } from "../../store/team-folder.js";
 import { knownKeyFrom } from "../../system/crypto/keys.js";
@@ -32,7 +32,7 @@ export interface Copied {
 }
 
 /** Where both ledgers ended when all was last copied. It only saves work: a copy can always be repeated. */
-const Progress = z.object({ ours: Place, theirs: Place });
+const Progress = z.object({ ours: LedgerPosition, theirs: LedgerPosition });
 
 function notAsSigned(): UsageError {
   return new UsageError("this machine's ledger is not as it was signed", "`cbc ledger verify` names the place.");
@@ -61,7 +61,7 @@ export async function catchUp(session: Session, team: SharedStore): Promise<Copi
   return copied;
 }
 
-async function holds(store: Store, { seq, hash }: Place): Promise<boolean> {
+async function holds(store: Store, { seq, hash }: LedgerPosition): Promise<boolean> {
   return seq === 0 || (await store.eventsAfter(seq - 1, 1))[0]?.hash === hash;
 }
 
@@ -90,12 +90,12 @@ export async function copyTask(session: Session, team: SharedStore, taskId: stri
 }
 
 /** It refuses an event that this machine did not sign, sooner than sign it in the team's store. */
-async function copiesOf(store: Store, events: readonly LedgerEvent[]): Promise<Copy[]> {
+async function copiesOf(store: Store, events: readonly LedgerEvent[]): Promise<MirroredEvent[]> {
   const key = await store.notary.key();
   const { head } = await store.notary.standing();
   if (!key || !head) throw notAsSigned();
 
-  const copies: Copy[] = [];
+  const copies: MirroredEvent[] = [];
   for (const event of events) {
     const [signature] = await store.notary.checkpoints(event.seq, 1);
     const checkpoint = signature ? checkpointOf(key, signature) : null;

@@ -11,7 +11,7 @@ import { ownName } from "../../system/process/identity.js";
 import { findRun } from "../queries/history.js";
 import { latestIn, latestRow } from "../queries/task-rows.js";
 import { emitEvents } from "../runs/execute.js";
-import { claim, holding } from "../runs/lease.js";
+import { claimTask, withLease } from "../runs/lease.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { type Session, withOwnLedger } from "../session/session.js";
 import { type Copied, catchUp, copyTask } from "./mirror-copy.js";
@@ -88,8 +88,8 @@ async function mirrorTo(team: SharedStore, session: Session, options: MirrorOpti
 
   async function underLease(taskId: string): Promise<boolean> {
     if (held?.task_id === taskId) return handOver(taskId, held.token);
-    const lease = await claim(store, taskId);
-    return lease !== null && holding(store, lease, ({ token }) => handOver(taskId, token));
+    const lease = await claimTask(store, taskId);
+    return lease !== null && withLease(store, lease, ({ token }) => handOver(taskId, token));
   }
 
   const [moved, not_moved]: [string[], string[]] = [[], []];

@@ -8,9 +8,9 @@ import { type Grant, grantsIn } from "../../core/tokens.js";
 import { sha256 } from "../../system/files.js";
 import { latestIn } from "../queries/task-rows.js";
 import { suspensionDue } from "../queue/queue.js";
-import { publish } from "../runs/artifacts.js";
-import { record } from "../runs/execute.js";
-import { claim, holding } from "../runs/lease.js";
+import { writeArtifacts } from "../runs/artifacts.js";
+import { appendFacts } from "../runs/execute.js";
+import { claimTask, withLease } from "../runs/lease.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 
@@ -67,14 +67,14 @@ async function suspendWaiting(session: Session): Promise<void> {
   const { store } = session;
   for (const { task_id, at_origin } of await latestIn(store, ["queued", "waiting_capacity"])) {
     const lease =
-      !at_origin && (await suspensionDue(store, await store.eventsOf(task_id))) && (await claim(store, task_id));
+      !at_origin && (await suspensionDue(store, await store.eventsOf(task_id))) && (await claimTask(store, task_id));
     if (!lease) continue;
-    await holding(store, lease, async (hold) => {
+    await withLease(store, lease, async (hold) => {
       const events = await store.eventsOf(task_id);
       const [run, suspension] = [fold(events), await suspensionDue(store, events)];
       if (!suspension || !["queued", "waiting_capacity"].includes(run.state)) return;
-      await record(session, hold, run, suspension);
-      await publish(session, task_id, run.runId);
+      await appendFacts(session, hold, run, suspension);
+      await writeArtifacts(session, task_id, run.runId);
     });
   }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Comparison } from "../../core/comparison.js";
+import { ExperimentResults } from "../../core/experiment.js";
 import * as experiments from "../../library/experiments/compare.js";
 import { json, type Routes, whole } from "./describe.js";
 
@@ -11,7 +11,7 @@ export const benchmarks: Routes = (app, { options }) => {
       operationId: "benchmarks",
       summary: "What `cbc compare` has recorded, newest first",
       request: { query: z.object({ limit: whole(1, 500).default(20) }) },
-      responses: json(z.object({ benchmarks: z.array(Comparison) })),
+      responses: json(z.object({ benchmarks: z.array(ExperimentResults) })),
     },
     async (c) => c.json({ benchmarks: await experiments.benchmarks({ ...options, ...c.req.valid("query") }) }, 200),
   );

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { TaskControl } from "../../core/run/controls.js";
 import * as cbc from "../../index.js";
 import { runs } from "../../library/queries/queries.js";
-import { type Caller, signatureOf } from "../callers.js";
+import { type Caller, callerName } from "../callers.js";
 import { QueueReport, Run } from "../shapes.js";
 import { body, byId, json, type Routes } from "./describe.js";
 
@@ -27,7 +27,7 @@ export const controls: Routes = (app, { options, unscoped, lastCall }) => {
   const signed = (caller: Caller, { by, reason }: Person, within = options): cbc.ControlOptions => ({
     ...within,
     signal: lastCall,
-    by: signatureOf(caller, by),
+    by: callerName(caller, by),
     reason,
   });
 

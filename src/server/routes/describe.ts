@@ -1,10 +1,10 @@
 // The pieces that routes are described with.
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
-import type { Service } from "../service.js";
+import type { ServerContext } from "../service.js";
 import { Problem } from "../shapes.js";
 
-export type Routes = (app: OpenAPIHono, service: Service) => void;
+export type Routes = (app: OpenAPIHono, service: ServerContext) => void;
 
 interface Described<Type extends string, Schema> {
   description: string;

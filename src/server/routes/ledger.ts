@@ -29,7 +29,7 @@ export const ledger: Routes = (app, { options, visible, keep }) => {
   );
 
   // It reads the whole store, so those who ask meanwhile share the answer.
-  let underWay: ReturnType<typeof verifyLedger> | undefined;
+  let running: ReturnType<typeof verifyLedger> | undefined;
   app.openapi(
     {
       method: "get",
@@ -39,8 +39,8 @@ export const ledger: Routes = (app, { options, visible, keep }) => {
       responses: json(LedgerReport),
     },
     async (c) => {
-      underWay ??= keep(verifyLedger(options)).finally(() => (underWay = undefined));
-      return c.json(await underWay, 200);
+      running ??= keep(verifyLedger(options)).finally(() => (running = undefined));
+      return c.json(await running, 200);
     },
   );
 };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import * as cbc from "../../index.js";
-import { signatureOf } from "../callers.js";
+import { callerName } from "../callers.js";
 import { body, byId, json, type Routes } from "./describe.js";
 
 const Mirrored = z.object({
@@ -23,7 +23,7 @@ export const mirror: Routes = (app, { options }) => {
       responses: json(Mirrored),
     },
     async (c) => {
-      const by = signatureOf(c.get("caller"));
+      const by = callerName(c.get("caller"));
       return c.json(await cbc.mirror({ ...options, id: c.req.valid("param").id, by }), 200);
     },
   );

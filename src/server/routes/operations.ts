@@ -1,5 +1,5 @@
 import { StoreError } from "../../core/errors.js";
-import { vitals } from "../../library/queries/vitals.js";
+import { queueMetrics } from "../../library/queries/metrics.js";
 import { exposition, METRICS_TYPE } from "../metrics.js";
 import { Me } from "../shapes.js";
 import { json, type Routes, text } from "./describe.js";
@@ -22,7 +22,7 @@ export const operations: Routes = (app, { options, worker, requests }) => {
       responses: text("text/plain", "In Prometheus's text format."),
     },
     async (c) => {
-      const figures = await vitals(options).catch((error: unknown) => {
+      const figures = await queueMetrics(options).catch((error: unknown) => {
         if (error instanceof StoreError) return null;
         throw error;
       });

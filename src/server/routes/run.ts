@@ -2,7 +2,7 @@ import { z } from "zod";
 import { publicEvent } from "../../core/ledger/attestation.js";
 import { logs, show } from "../../index.js";
 import { redactedDiff } from "../../library/queries/diff.js";
-import { runEvents, runText } from "../../library/runs/run-record.js";
+import { runEvents, runText } from "../../library/queries/run-record.js";
 import { Event, Logs, Run } from "../shapes.js";
 import { byId, json, type Routes, text } from "./describe.js";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { apply, fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { ledgerHead } from "../../library/queries/follow.js";
-import { runEvents } from "../../library/runs/run-record.js";
+import { runEvents } from "../../library/queries/run-record.js";
 import { eventStream, type Subscription } from "../event-stream.js";
 import { Refusal } from "../problems.js";
 import { frameOf } from "../tail.js";

@@ -4,7 +4,7 @@ import { Intent } from "../../core/contract.js";
 import { messageOf } from "../../core/errors.js";
 import { type LedgerEvent, propose, submit } from "../../index.js";
 import { namedAgents } from "../../library/contract/named-agents.js";
-import { signatureOf } from "../callers.js";
+import { callerName } from "../callers.js";
 import { Refusal } from "../problems.js";
 import { chosenFolder, chosenRepository } from "../repositories.js";
 import { Run, Started } from "../shapes.js";
@@ -51,7 +51,7 @@ export const submissions: Routes = (app, { unscoped: options, repositories, keep
       const { repository: name, goal, intent, agent } = c.req.valid("json");
       const repository = chosenRepository(repositories, name);
       if (agent !== undefined) await requireNamed(agent);
-      const by = signatureOf(c.get("caller"));
+      const by = callerName(c.get("caller"));
       return c.json(await submit({ ...options, signal: lastCall, repository, goal, intent, agent, by }), 201);
     },
   );

@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.js";
-import { type Place, START, signHead } from "../../core/ledger/checkpoint.js";
+import { type LedgerPosition, START, signHead } from "../../core/ledger/checkpoint.js";
 import { addressOf } from "../../core/ledger/store-url.js";
-import type { Notary } from "../../core/ports/notary.js";
+import type { Signer } from "../../core/ports/signer.js";
 import type { SharedStore } from "../../core/ports/store.js";
 import type { Redactor } from "../../core/secrets/redact.js";
 import { sha256 } from "../../system/files.js";
@@ -51,11 +51,11 @@ export async function openPostgresStore(
   };
 }
 
-async function lastPlace(sql: Sql): Promise<Place> {
-  return (await sql<Place>("SELECT seq, hash FROM cbc_events ORDER BY seq DESC LIMIT 1"))[0] ?? START;
+async function lastPlace(sql: Sql): Promise<LedgerPosition> {
+  return (await sql<LedgerPosition>("SELECT seq, hash FROM cbc_events ORDER BY seq DESC LIMIT 1"))[0] ?? START;
 }
 
-function notaryOf(connection: Connection, address: string, witness: Witness): Notary {
+function notaryOf(connection: Connection, address: string, witness: Witness): Signer {
   const { sql } = connection;
   async function checkpointsAt(seqs: readonly number[]): Promise<(string | null)[]> {
     const rows = await sql<{ seq: number; checkpoint: string }>(

@@ -2,8 +2,8 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isStorageFault, StoreError } from "../../core/errors.js";
-import { checkpointBy, type Place } from "../../core/ledger/checkpoint.js";
-import type { Notary, SigningKey } from "../../core/ports/notary.js";
+import { checkpointBy, type LedgerPosition } from "../../core/ledger/checkpoint.js";
+import type { Signer, SigningKey } from "../../core/ports/signer.js";
 import { readIfPresent } from "../../system/files.js";
 import { SigningFolder } from "../signing-folder.js";
 import { openSqliteStore } from "../sqlite/store.js";
@@ -23,7 +23,7 @@ export class Witness {
     return new SigningFolder(this.home).key() ?? this.withOwnLedger((notary) => notary.key());
   }
 
-  async signer(): Promise<(place: Place) => string> {
+  async signer(): Promise<(place: LedgerPosition) => string> {
     const key = await this.key();
     if (key) return (place) => checkpointBy(key, place);
     throw new StoreError(
@@ -33,7 +33,7 @@ export class Witness {
   }
 
   /** Every place is kept, and not only the latest: a later one may lie on a chain that was forged meanwhile. */
-  remember({ seq, hash }: Place): void {
+  remember({ seq, hash }: LedgerPosition): void {
     try {
       mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
       // The line feed comes first, so a line that a full disk cut short spoils no other.
@@ -43,7 +43,7 @@ export class Witness {
     }
   }
 
-  seen(): Place[] {
+  seen(): LedgerPosition[] {
     const lines = (readIfPresent(this.file) ?? "").matchAll(/^(\d+) ([0-9a-f]{64})$/gm);
     return Array.from(lines, ([, seq, hash = null]) => ({ seq: Number(seq), hash }));
   }
@@ -55,7 +55,7 @@ export class Witness {
   }
 
   /** The key belongs to the machine's own ledger, whose lock lets only one process make it. */
-  private async withOwnLedger<T>(work: (notary: Notary) => Promise<T>): Promise<T> {
+  private async withOwnLedger<T>(work: (notary: Signer) => Promise<T>): Promise<T> {
     const store = openSqliteStore(this.home, (text) => text);
     try {
       return await work(store.notary);

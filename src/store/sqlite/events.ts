@@ -1,4 +1,4 @@
-import { type Place, START } from "../../core/ledger/checkpoint.js";
+import { type LedgerPosition, START } from "../../core/ledger/checkpoint.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { Draft } from "../../core/ports/store.js";
 import { type Sealed, seal, toEvent } from "../sealing.js";
@@ -8,8 +8,8 @@ export function selectEvents(database: Database, where: string, ...values: Value
   return database.all<Sealed>(`SELECT seq, hash, body FROM events ${where}`, ...values).map(toEvent);
 }
 
-export function headOf(database: Database): Place {
-  return database.all<Place>("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1")[0] ?? START;
+export function headOf(database: Database): LedgerPosition {
+  return database.all<LedgerPosition>("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1")[0] ?? START;
 }
 
 export function lastHashOf(database: Database, taskId: string): string | null {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { isStorageFault } from "../../core/errors.js";
-import type { Place } from "../../core/ledger/checkpoint.js";
+import type { LedgerPosition } from "../../core/ledger/checkpoint.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
-import type { Notary } from "../../core/ports/notary.js";
+import type { Signer } from "../../core/ports/signer.js";
 import { namesInFolder } from "../../system/files.js";
 import { SigningFolder } from "../signing-folder.js";
 import type { Database } from "./database.js";
@@ -10,16 +10,16 @@ import { headOf } from "./events.js";
 import { rebuildProjections } from "./projections.js";
 
 export interface SqliteNotary {
-  notary: Notary;
+  notary: Signer;
   /** Runs a transaction that adds events, and signs them. */
   signing: (insert: () => LedgerEvent[]) => LedgerEvent[];
 }
 
-const placeOf = ({ seq, hash }: Place): Place => ({ seq, hash });
+const placeOf = ({ seq, hash }: LedgerPosition): LedgerPosition => ({ seq, hash });
 
 export function sqliteNotary(database: Database, home: string): SqliteNotary {
   const folder = new SigningFolder(home);
-  const last = (): Place => placeOf(headOf(database));
+  const last = (): LedgerPosition => placeOf(headOf(database));
   const isMarked = (): boolean => database.all("SELECT 1 FROM signing").length > 0;
   // Only a new store has no key. Files of runs beside an empty ledger mean that the ledger was emptied.
   const expectsHead = (): boolean =>

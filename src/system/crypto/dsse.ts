@@ -1,6 +1,6 @@
 // Dead Simple Signing Envelope, version 1.
 import { z } from "zod";
-import type { PublicKey, SigningKey } from "../../core/ports/notary.js";
+import type { PublicKey, SigningKey } from "../../core/ports/signer.js";
 
 export const DsseEnvelope = z.object({
   payloadType: z.string(),

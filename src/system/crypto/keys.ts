@@ -1,7 +1,7 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from "node:crypto";
 import type { KeyReader } from "../../core/ledger/checkpoint.js";
 import { memoised } from "../../core/memoised.js";
-import type { PublicKey, SigningKey } from "../../core/ports/notary.js";
+import type { PublicKey, SigningKey } from "../../core/ports/signer.js";
 import { sha256 } from "../files.js";
 
 export function newPrivatePem(): string {

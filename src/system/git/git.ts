@@ -62,7 +62,7 @@ export class Git {
   }
 
   bytes(...args: string[]): Promise<Buffer> {
-    const options = { ...this.surroundings(), encoding: "buffer" as const, maxBuffer: MAX_OUTPUT_BYTES };
+    const options = { ...this.spawnOptions(), encoding: "buffer" as const, maxBuffer: MAX_OUTPUT_BYTES };
     return new Promise((resolve, reject) => {
       const child = execFile("git", this.argv(args), options, (error, stdout, stderr) => {
         if (!error) resolve(stdout);
@@ -85,7 +85,7 @@ export class Git {
 
   /** For a command that answers as it is asked. */
   start(...args: string[]): ChildProcessWithoutNullStreams {
-    return spawn("git", this.argv(args), this.surroundings());
+    return spawn("git", this.argv(args), this.spawnOptions());
   }
 
   async text(...args: string[]): Promise<string> {
@@ -111,7 +111,7 @@ export class Git {
     return [...[...QUIET, ...(this.defaults.config ?? [])].flatMap((setting) => ["-c", setting]), ...args];
   }
 
-  private surroundings(): { cwd: string | undefined; env: NodeJS.ProcessEnv } {
+  private spawnOptions(): { cwd: string | undefined; env: NodeJS.ProcessEnv } {
     const { cwd, env } = this.defaults;
     const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATING.test(name)));
     const fixed = { LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1" };

@@ -1,5 +1,5 @@
 import type { LedgerEvent } from "../../core/ledger/events.js";
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 import { shortId } from "../style.js";
 import { type Content, type Html, html } from "./html.js";
 import { moment, section, words } from "./parts.js";
@@ -36,6 +36,6 @@ function entry(event: LedgerEvent): Html {
 /** What a page would drop from a text is spelt out here, so that the entry keeps its value. */
 function visibleJson(event: LedgerEvent): string {
   return JSON.stringify(event, null, 2).replace(/[^ -~\n]/g, (character) =>
-    inert(character) ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    printable(character) ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

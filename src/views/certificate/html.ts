@@ -1,4 +1,4 @@
-import { inert } from "../../core/text.js";
+import { printable } from "../../core/text.js";
 
 /** Markup that we wrote. Anything else that goes into a page is text. */
 export class Html {
@@ -15,7 +15,7 @@ function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (content === false || content === null || content === undefined) return "";
   if (typeof content === "object") return content.map(markupOf).join("");
-  return inert(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return printable(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** Escapes all that is put into the template. Attribute values must stand in quotes. */

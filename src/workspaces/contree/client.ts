@@ -43,7 +43,7 @@ const Operation = z.object({
 });
 type Operation = z.infer<typeof Operation>;
 
-export interface Job {
+export interface ContreeJob {
   image: string;
   /** For `sh`, with the image's own variables. */
   script: string;
@@ -56,7 +56,7 @@ export interface Job {
   signal?: AbortSignal;
 }
 
-export interface Ran {
+export interface JobResult {
   /** Null if it was ended: by its deadline, or by the signal. */
   code: number | null;
   stdout: Buffer;
@@ -129,7 +129,7 @@ export class Contree {
     throw new OutageError(`ConTree made no image of ${url}`, "Check `contree.image` in your config.");
   }
 
-  async run({ image, script, env, stdin = "", files, network, timeoutMs, signal }: Job): Promise<Ran> {
+  async run({ image, script, env, stdin = "", files, network, timeoutMs, signal }: ContreeJob): Promise<JobResult> {
     const { instance_max_timeout, instance_max_concurrency } = await this.limits();
     const wanted = Math.max(1, Math.ceil(timeoutMs / 1000));
     const timeout = Math.min(wanted, instance_max_timeout ?? DEFAULT_SECONDS);
@@ -211,7 +211,7 @@ function imageOf({ result_image_uuid, result }: Operation): string | null {
 }
 
 /** SUCCESS says that the service ran the job, and nothing of how the command fared. */
-function ranOf(operation: Operation, tokenSeconds: number | null): Ran {
+function ranOf(operation: Operation, tokenSeconds: number | null): JobResult {
   const { state, stdout, stderr } = operation.metadata?.result ?? {};
   const bytes = (stream: z.infer<typeof Stream>): Buffer =>
     Buffer.from(stream?.value ?? "", stream?.encoding === "base64" ? "base64" : "utf8");

@@ -13,7 +13,7 @@ export interface Account {
   pauseMs?: number;
 }
 
-export interface Call {
+export interface HttpCall {
   method: "GET" | "POST" | "PATCH" | "DELETE";
   path: string;
   query?: Record<string, string>;
@@ -36,7 +36,7 @@ export function pauseAfter({ pauseMs = 250 }: Account, round: number, response?:
 }
 
 /** Rejects with an `OutageError`, or with the signal's reason. */
-export async function send(account: Account, call: Call): Promise<Response> {
+export async function send(account: Account, call: HttpCall): Promise<Response> {
   const { method, path, body, expects = [], signal } = call;
   // An upload is named by its content. Any other POST starts something.
   const isIdempotent = method !== "POST" || body instanceof Blob;
@@ -55,7 +55,7 @@ export async function send(account: Account, call: Call): Promise<Response> {
   }
 }
 
-function once({ url, token, project }: Account, { method, path, query, body, signal }: Call): Promise<Response> {
+function once({ url, token, project }: Account, { method, path, query, body, signal }: HttpCall): Promise<Response> {
   const isUpload = body instanceof Blob;
   const timeout = AbortSignal.timeout(isUpload || path.startsWith("/inspect") ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS);
   return fetch(

@@ -14,9 +14,9 @@ import { stampOf } from "../install-stamp.js";
 import type { PoolOptions } from "../pool.js";
 import type { Stage } from "../stage.js";
 import type { Contree } from "./client.js";
-import { type Parcel, ship } from "./parcels.js";
+import { type FileSet, upload } from "./uploads.js";
 
-export interface Imaging extends Pick<PoolOptions, "objectStore" | "repository" | "contract" | "signal"> {
+export interface ImageContext extends Pick<PoolOptions, "objectStore" | "repository" | "contract" | "signal"> {
   contree: Contree;
   /** `docker://HOST/NAME:TAG`, `tag:NAME` or an image's id. */
   system: string;
@@ -30,24 +30,24 @@ const TIMEOUT_MS = 30 * 60_000;
 const INSTALLED = /(^|\/)(node_modules|\.venv)\//;
 
 /** Resolves to the image of a commit. */
-export function imagesFor(imaging: Imaging): (commit: string) => Promise<string> {
-  const { contree, objectStore, repository, contract, signal } = imaging;
+export function imagesFor(context: ImageContext): (commit: string) => Promise<string> {
+  const { contree, objectStore, repository, contract, signal } = context;
   const { base, environment } = contract;
 
   async function layer(
     image: string,
-    parcels: readonly Parcel[],
+    fileSets: readonly FileSet[],
     slot: string,
     isOld: boolean,
     setup: string | null,
   ): Promise<string> {
-    const { files, script } = await ship(contree, slot, parcels, isOld, signal);
+    const { files, script } = await upload(contree, slot, fileSets, isOld, signal);
     const install = setup === null ? "" : `cd ${quote(objectStore.checkout.root)}\n${setup}`;
     const job = {
       image,
       files,
       script: `exec 2>&1\nset -e\n${script}\n${install}`,
-      env: imaging.env,
+      env: context.env,
       network: setup !== null,
     };
     const ran = await contree.run({ ...job, timeoutMs: TIMEOUT_MS, signal });
@@ -61,17 +61,17 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
   }
 
   const baseImage = memoised(async (): Promise<string> => {
-    const dependencies = await imaging.dependencies();
+    const dependencies = await context.dependencies();
     const stamps = stampOf(
       dependencies.map(({ source, path }) => ({ path: join(source, path) })),
       objectStore.checkout.root,
     );
     const identity = [
-      imaging.system,
+      context.system,
       objectStore.checkout.root,
       base,
       environment.setup,
-      imaging.env,
+      context.env,
       dependencies,
       stamps,
       HELPERS,
@@ -81,11 +81,11 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
     const known = await contree.imageTagged(tag, signal);
     if (known) return known;
 
-    const system = await systemImage(imaging);
-    const image = await imaging.staged(base, async ({ hostRoot, root }, slot) => {
-      await giveObjects(imaging, hostRoot, base);
+    const system = await systemImage(context);
+    const image = await context.staged(base, async ({ hostRoot, root }, slot) => {
+      await giveObjects(context, hostRoot, base);
       const installed = dependencies.filter(({ isFolder }) => isFolder);
-      const parcels = [
+      const fileSets = [
         { from: dirname(HELPERS), into: dirname(HELPERS), paths: [basename(HELPERS)] },
         { from: hostRoot, into: root, paths: ["."] },
         ...installed.map(({ source, path }) => ({
@@ -94,7 +94,7 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
           paths: ["."],
         })),
       ];
-      return layer(system, parcels, slot, true, environment.setup);
+      return layer(system, fileSets, slot, true, environment.setup);
     });
     await contree.tag(image, tag);
     return image;
@@ -103,13 +103,13 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
   return memoised(async (commit: string): Promise<string> => {
     const image = await baseImage();
     if (commit === base) return image;
-    const folders = (await imaging.dependencies()).filter(({ isFolder }) => isFolder);
+    const folders = (await context.dependencies()).filter(({ isFolder }) => isFolder);
     // Installed packages win over anything that a candidate commits in their place.
     const isInstalled = (path: string): boolean =>
       folders.some((folder) => isWithin(folder.path, path)) || (environment.setup !== null && INSTALLED.test(path));
     const changed = touchedPaths(await repository.changes(base, commit)).filter((path) => !isInstalled(path));
-    return imaging.staged(commit, async ({ hostRoot, root }, slot) => {
-      const paths = [...changed, ".git/HEAD", ".git/index", ...(await giveObjects(imaging, hostRoot, commit))];
+    return context.staged(commit, async ({ hostRoot, root }, slot) => {
+      const paths = [...changed, ".git/HEAD", ".git/index", ...(await giveObjects(context, hostRoot, commit))];
       return layer(
         image,
         [{ from: hostRoot, into: root, paths }],
@@ -121,7 +121,7 @@ export function imagesFor(imaging: Imaging): (commit: string) => Promise<string>
   });
 }
 
-async function systemImage({ contree, system, signal }: Imaging): Promise<string> {
+async function systemImage({ contree, system, signal }: ImageContext): Promise<string> {
   if (!system.startsWith("docker://")) return system;
   const tag = `cbc/system:${sha256(system).slice(0, 32)}`;
   return (await contree.imageTagged(tag, signal)) ?? contree.importImage(system, tag, signal);
@@ -129,7 +129,7 @@ async function systemImage({ contree, system, signal }: Imaging): Promise<string
 
 /** Gives a checkout the objects that it only borrowed, with no history before the base. Resolves to the new files. */
 async function giveObjects(
-  { objectStore: { git }, contract: { base } }: Imaging,
+  { objectStore: { git }, contract: { base } }: ImageContext,
   hostRoot: string,
   commit: string,
 ): Promise<string[]> {

@@ -4,7 +4,7 @@ import { memoised } from "../../core/memoised.js";
 import { OutageError, type Workspaces } from "../../core/ports/workspace.js";
 import { emptyFolder, remove, sha256 } from "../../system/files.js";
 import { HELPERS } from "../../system/installation.js";
-import { claimSlot } from "../../system/locks.js";
+import { lockFreeSlot } from "../../system/locks.js";
 import { pickVariables } from "../../system/toolchains.js";
 import { checkoutDependencies } from "../dependencies.js";
 import { localWorkspaces, type PoolOptions } from "../pool.js";
@@ -12,7 +12,7 @@ import { stage } from "../stage.js";
 import { privateCaches } from "../tool-settings.js";
 import { Contree } from "./client.js";
 import type { Account } from "./http.js";
-import { type Imaging, imagesFor } from "./images.js";
+import { type ImageContext, imagesFor } from "./images.js";
 import { remoteWorkspace } from "./workspace.js";
 
 /** Checks run in ConTree, on `system` with the project on top. Agents stay on this machine, with their logins. */
@@ -27,8 +27,8 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
   const dependencies = memoised(async () =>
     (await checkoutDependencies(options)).filter(({ isFolder }) => !isFolder || environment.setup === null),
   );
-  const staged: Imaging["staged"] = async (commit, work) => {
-    const slot = claimSlot(folder, "check-remote");
+  const staged: ImageContext["staged"] = async (commit, work) => {
+    const slot = lockFreeSlot(folder, "check-remote");
     try {
       const staging = { objectStore, repository, isolated: true, overlaid: true, forAgent: false };
       const files = await stage(slot.folder, commit, { ...staging, dependencies: await dependencies() });

@@ -8,10 +8,10 @@ import { quote } from "../../system/process/shell.js";
 import type { Stage } from "../stage.js";
 import { OFFLINE } from "../tool-settings.js";
 import { type WorkspaceSettings, workspaceOn } from "../workspace.js";
-import type { Contree, Ran } from "./client.js";
-import { Changes, DEPOT, type Parcel, ship, unpack } from "./parcels.js";
+import type { Contree, JobResult } from "./client.js";
+import { Changes, type FileSet, UPLOAD_FOLDER, unpack, upload } from "./uploads.js";
 
-export interface Remote extends WorkspaceSettings {
+export interface RemoteSettings extends WorkspaceSettings {
   contree: Contree;
   /** Holds the staged commit, with its dependencies. */
   image: string;
@@ -25,7 +25,7 @@ const UNPACKING_FAILED = "cbc could not unpack its files";
 /** No report lies there, and they are large. */
 const LEFT_THERE = ["-name .git", "-name node_modules", "-name .venv", "-name __pycache__", "-path '*/target/debug'"];
 
-export function remoteWorkspace(stage: Stage, remote: Remote): Workspace {
+export function remoteWorkspace(stage: Stage, remote: RemoteSettings): Workspace {
   const { contree, scratch, cache, slot } = remote;
   const sides = [
     { from: stage.hostRoot, into: stage.root, changes: new Changes(stage.hostRoot) },
@@ -35,7 +35,7 @@ export function remoteWorkspace(stage: Stage, remote: Remote): Workspace {
   const shipped = new Set(remote.shipped);
   let { image } = remote;
   /** What a command that was ended did not take in, since it leaves no image. */
-  let owed: Parcel[] = [];
+  let owed: FileSet[] = [];
 
   async function run(command: Command): Promise<Exit> {
     const { signal } = command;
@@ -45,7 +45,7 @@ export function remoteWorkspace(stage: Stage, remote: Remote): Workspace {
       ...sides.map(({ from, into, changes }) => ({ from, into, paths: changes.since() })),
       ...reads.map((path) => ({ from: dirname(path), into: dirname(path), paths: [basename(path)] })),
     );
-    const { files, script } = await ship(contree, slot, owed, false);
+    const { files, script } = await upload(contree, slot, owed, false);
     const network = command.network === true || remote.network;
     const ran = await contree.run({
       image,
@@ -60,7 +60,7 @@ export function remoteWorkspace(stage: Stage, remote: Remote): Workspace {
     if (ran.image !== null) {
       [image, owed] = [ran.image, []];
       for (const [index, { from, changes }] of sides.entries()) {
-        const written = await contree.fetchFrom(image, "download", `${DEPOT}/out-${index}.tar`);
+        const written = await contree.fetchFrom(image, "download", `${UPLOAD_FOLDER}/out-${index}.tar`);
         if (written) await unpack(written, from);
         changes.since();
       }
@@ -91,22 +91,22 @@ function scriptFor(
   );
   // Our own Node is not there.
   const words = argv.map((word, index) => quote(index === 0 && word === process.execPath ? "node" : word));
-  const list = `${DEPOT}/written`;
-  const written = `find . \\( ${LEFT_THERE.join(" -o ")} \\) -prune -o -type f -newer ${DEPOT}/old -print`;
+  const list = `${UPLOAD_FOLDER}/written`;
+  const written = `find . \\( ${LEFT_THERE.join(" -o ")} \\) -prune -o -type f -newer ${UPLOAD_FOLDER}/old -print`;
   return [
-    `(set -e\nmkdir -p ${DEPOT}\nrm -f ${DEPOT}/out-*\ntouch -t 200001010000 ${DEPOT}/old\n${unpacking}\n) </dev/null`,
+    `(set -e\nmkdir -p ${UPLOAD_FOLDER}\nrm -f ${UPLOAD_FOLDER}/out-*\ntouch -t 200001010000 ${UPLOAD_FOLDER}/old\n${unpacking}\n) </dev/null`,
     `[ $? = 0 ] || { echo ${UNPACKING_FAILED} >&2; exit ${NOT_STARTED}; }`,
     `(cd ${quote(join(root, cwd))} && PATH=${quote(programs.join(":"))}:$PATH exec ${words.join(" ")})${onLine ? "" : " 2>&1"}`,
     "code=$?",
     ...sides.map(
       ({ into }, index) =>
-        `(cd ${quote(into)} && ${written} > ${list} && [ -s ${list} ] && tar -cf ${DEPOT}/out-${index}.tar -T ${list}) 2>/dev/null`,
+        `(cd ${quote(into)} && ${written} > ${list} && [ -s ${list} ] && tar -cf ${UPLOAD_FOLDER}/out-${index}.tar -T ${list}) 2>/dev/null`,
     ),
     "exit $code",
   ].join("\n");
 }
 
-function exitOf({ code, stdout, stderr, isCut, seconds }: Ran, { onLine }: Command): Exit {
+function exitOf({ code, stdout, stderr, isCut, seconds }: JobResult, { onLine }: Command): Exit {
   if (code === NOT_STARTED && stderr.includes(UNPACKING_FAILED))
     throw new OutageError(
       `${UNPACKING_FAILED} in ConTree: ${stderr.toString().trim().split("\n")[0]}`,

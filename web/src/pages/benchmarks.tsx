@@ -1,7 +1,7 @@
 import { ChartNoAxesColumn, Drama } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Comparison } from "../../../src/core/comparison.js";
+import type { ExperimentResults } from "../../../src/core/experiment.js";
 import { plural } from "../../../src/core/text.js";
 import { describeDesign, SCRIPTED } from "../../../src/views/comparison.js";
 import { runPath, useLive } from "../api/queries.js";
@@ -13,7 +13,7 @@ import { Card, Page, Scroller } from "../parts/layout.js";
 import { Empty, Loaded, Notice } from "../parts/states.js";
 
 export default function Benchmarks(): ReactNode {
-  const query = useLive<{ benchmarks: Comparison[] }>("/benchmarks");
+  const query = useLive<{ benchmarks: ExperimentResults[] }>("/benchmarks");
   const all = query.data?.benchmarks ?? [];
   const wanted = useAddress().param("id");
   const shown = all.find(({ id }) => id === wanted) ?? all[0];
@@ -41,7 +41,7 @@ export default function Benchmarks(): ReactNode {
   );
 }
 
-function Results({ comparison }: { comparison: Comparison }): ReactNode {
+function Results({ comparison }: { comparison: ExperimentResults }): ReactNode {
   const hindered = comparison.trials.filter((trial) => trial.hindered).length;
   return (
     <>
@@ -61,7 +61,7 @@ function Results({ comparison }: { comparison: Comparison }): ReactNode {
   );
 }
 
-function Contrasts({ contrasts }: Comparison): ReactNode {
+function Contrasts({ contrasts }: ExperimentResults): ReactNode {
   const points = (share: number): string => `${share > 0 ? "+" : ""}${Math.round(share * 100)}`;
   return (
     <Card title="Head to head">
@@ -93,7 +93,7 @@ function Contrasts({ contrasts }: Comparison): ReactNode {
   );
 }
 
-function Trials({ tasks, arms, trials }: Comparison): ReactNode {
+function Trials({ tasks, arms, trials }: ExperimentResults): ReactNode {
   return (
     <Card title="Every run">
       <Scroller label="Verdicts by task and arm">

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { Bar, BarChart, CartesianGrid, ErrorBar, XAxis, YAxis } from "recharts";
-import type { Comparison } from "../../../src/core/comparison.js";
+import type { ExperimentResults } from "../../../src/core/experiment.js";
 import type { Estimate } from "../../../src/core/statistics.js";
 import { count, dollars, percent } from "../text/format.js";
 import { Card } from "./layout.js";
 
-type Arm = Comparison["arms"][number];
+type Arm = ExperimentResults["arms"][number];
 
 interface Measure {
   key: Exclude<keyof Arm, "name" | "runs">;

@@ -1,4 +1,4 @@
-import type { Place, Standing } from "../ledger/checkpoint.js";
+import type { HeadStatus, LedgerPosition } from "../ledger/checkpoint.js";
 
 /** The half of a key pair that anyone may have. */
 export interface PublicKey {
@@ -14,19 +14,19 @@ export interface SigningKey extends PublicKey {
 }
 
 /** What a machine has of a ledger that others sign too. */
-export interface TeamNotary {
+export interface TeamSigner {
   /** The places that this machine has written or verified. They are kept outside the database. */
-  seen(): Place[];
-  remember(place: Place): void;
+  seen(): LedgerPosition[];
+  remember(place: LedgerPosition): void;
   checkpointsAt(seqs: readonly number[]): Promise<(string | null)[]>;
 }
 
 /** Signs a ledger as it grows, with a key that is kept outside its database. */
-export interface Notary {
+export interface Signer {
   /** Only a team's store has it. */
-  team?: TeamNotary;
+  team?: TeamSigner;
   /** Where the events end and what was signed, as of one moment between appends. */
-  standing(): Promise<Standing>;
+  standing(): Promise<HeadStatus>;
   /** The signatures of `count` events from `seq` on. An event that has none gets null. */
   checkpoints(seq: number, count: number): Promise<(string | null)[]>;
   /** Makes the key if the store is new. Null if the key is lost. */

@@ -2,7 +2,7 @@
 import type { Cause, FactOf, LedgerEvent } from "../ledger/events.js";
 import type { Arming, Observation, PullRequestLink } from "./facts.js";
 
-export interface Landing {
+export interface ForgeState {
   /** These three pass from one of a task's runs to the next. */
   pull: PullRequestLink | null;
   /** Every commit that the task has pushed, or may have. */
@@ -20,16 +20,16 @@ export interface Landing {
   end: FactOf<"pull_request_merged" | "pull_request_closed"> | null;
 
   /** These three are forgotten when the run is taken up again. This one also whenever we change something. */
-  sight: Observation | null;
+  observation: Observation | null;
   rebased: FactOf<"change_rebased"> | null;
   /** Why there is no point in asking the forge again at once. */
   pause: { reason: string; until: string | null } | null;
 }
 
-const STALE = { sight: null, rebased: null, pause: null };
+const STALE = { observation: null, rebased: null, pause: null };
 
 /** A person who starts a task again may have closed its pull request, so that is looked for anew. */
-export function landingAtStart(cause: Cause, before: Landing | undefined): Landing {
+export function initialForgeState(cause: Cause, before: ForgeState | undefined): ForgeState {
   return {
     pull: (cause === "rebase" || cause === "remediation") && before ? before.pull : null,
     pushed: before?.pushed ?? [],
@@ -44,12 +44,12 @@ export function landingAtStart(cause: Cause, before: Landing | undefined): Landi
   };
 }
 
-export function landingAfter(landing: Landing, event: LedgerEvent): Landing {
+export function forgeStateAfter(landing: ForgeState, event: LedgerEvent): ForgeState {
   const changes = changedBy(landing, event);
   return changes ? { ...landing, ...changes } : landing;
 }
 
-function changedBy({ pushed, since }: Landing, event: LedgerEvent): Partial<Landing> | null {
+function changedBy({ pushed, since }: ForgeState, event: LedgerEvent): Partial<ForgeState> | null {
   switch (event.type) {
     case "run_resumed":
       return STALE;
@@ -57,7 +57,7 @@ function changedBy({ pushed, since }: Landing, event: LedgerEvent): Partial<Land
     case "task_resumed":
       return { ...STALE, since: null };
     case "forge_observed":
-      return { sight: event.observation, since: since ?? event.at };
+      return { observation: event.observation, since: since ?? event.at };
     case "forge_deferred":
       return { pause: { reason: event.reason, until: event.retry_at }, since: since ?? event.at };
     case "change_rebased":
@@ -66,15 +66,15 @@ function changedBy({ pushed, since }: Landing, event: LedgerEvent): Partial<Land
       if (event.action === "arm") return { mayBeArmed: true };
       return event.commit ? { commit: event.commit, pushed: [...new Set([...pushed, event.commit])] } : null;
     case "pull_request_offered":
-      return { pull: event.pull, offeredAt: event.at, sight: null };
+      return { pull: event.pull, offeredAt: event.at, observation: null };
     case "auto_merge_answered":
       return { arming: event.arming, mayBeArmed: event.arming.outcome === "armed" };
     case "auto_merge_disarmed":
-      return { arming: null, mayBeArmed: false, sight: null };
+      return { arming: null, mayBeArmed: false, observation: null };
     case "ci_rerun":
       return { wasRerun: true, pause: { reason: "its CI failed, and runs once more", until: null } };
     case "forge_call_finished":
-      return { sight: null };
+      return { observation: null };
     case "pull_request_merged":
     case "pull_request_closed":
       return { end: event, mayBeArmed: false };

@@ -1,5 +1,5 @@
 /** Resolves when a client on standard input has gone, or the signal aborts. */
-export function departure(signal: AbortSignal | undefined): Promise<void> {
+export function clientDisconnected(signal: AbortSignal | undefined): Promise<void> {
   return new Promise((done) => {
     if (signal?.aborted) done();
     signal?.addEventListener("abort", () => done());

@@ -12,13 +12,13 @@ import { quote } from "../../system/process/shell.js";
 import type { Contree } from "./client.js";
 
 /** Paths below a folder here, which are to be the same below a folder there. Those that are missing here go. */
-export interface Parcel {
+export interface FileSet {
   from: string;
   into: string;
   paths: readonly string[];
 }
 
-export interface Shipment {
+export interface Upload {
   /** By the path at which each upload is to lie. */
   files: Record<string, string>;
   /** Unpacks them, and fails if it cannot. */
@@ -26,21 +26,21 @@ export interface Shipment {
 }
 
 /** Our own folder on the remote machine. */
-export const DEPOT = "/.cbc";
+export const UPLOAD_FOLDER = "/.cbc";
 const MAX_DOWNLOAD_BYTES = 1024 ** 3;
 
 /** With `isOld`, the files are dated 1970, and so count as unchanged. Otherwise they are as new as an edit would be. */
-export async function ship(
+export async function upload(
   contree: Contree,
   folder: string,
-  parcels: readonly Parcel[],
+  fileSets: readonly FileSet[],
   isOld: boolean,
   signal?: AbortSignal,
-): Promise<Shipment> {
+): Promise<Upload> {
   const tar = await import("tar");
   const files: Record<string, string> = {};
   const lines: string[] = [];
-  for (const { from, into, paths } of parcels) {
+  for (const { from, into, paths } of fileSets) {
     const present = paths.filter((path) => exists(join(from, path)));
     const gone = paths.filter((path) => !exists(join(from, path)));
     lines.push(`mkdir -p ${quote(into)}`, `cd ${quote(into)}`);
@@ -57,7 +57,7 @@ export async function ship(
         { file, cwd: from, gzip: { level: 1 }, portable: true, noMtime: true },
         present.map((path) => `./${path}`),
       );
-      const there = `${DEPOT}/in-${lines.length}.tgz`;
+      const there = `${UPLOAD_FOLDER}/in-${lines.length}.tgz`;
       files[there] = await contree.upload(file, signal);
       lines.push(`tar -xz${isOld ? "" : "m"}f ${there}`, `rm ${there}`);
     } finally {

@@ -8,7 +8,7 @@ import { type Options, withSession } from "../session/session.js";
 import { latestIn } from "./task-rows.js";
 
 /** The figures that an operator's alarms go by. They are the whole store's, whichever process did the work. */
-export interface Vitals {
+export interface QueueMetrics {
   queue: QueueState["state"];
   tasks: Partial<Record<TaskState, number>>;
   /** Tasks that say they are running, and that no living process has. */
@@ -20,7 +20,7 @@ export interface Vitals {
   total: Tally;
 }
 
-export function vitals(options: Options = {}): Promise<Vitals> {
+export function queueMetrics(options: Options = {}): Promise<QueueMetrics> {
   return withSession(options, async ({ store }) => {
     const rows = await latestIn(store, ["queued", "running"]);
     const open = rows.filter(({ at_origin }) => !at_origin);

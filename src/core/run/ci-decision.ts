@@ -3,13 +3,13 @@ import { isAtMost, type RiskLevel } from "../verdict/risk.js";
 import type { Verdict } from "../verdict/verdict.js";
 
 /** What CI does with a change: lets it through, holds it for a person, or fails it by its verdict. */
-export interface Admission {
+export interface CiDecision {
   outcome: "admitted" | "held" | "refused";
   max_risk: RiskLevel;
   reason: string;
 }
 
-export interface Standing {
+export interface CiInputs {
   verdict: Verdict;
   risk: RiskLevel;
   decision: Decision | null;
@@ -17,11 +17,15 @@ export interface Standing {
   addsCredential?: boolean;
 }
 
-export function admissionOf(
-  { verdict, risk, decision, approvedBy, addsCredential }: Standing,
+export function ciDecisionOf(
+  { verdict, risk, decision, approvedBy, addsCredential }: CiInputs,
   maxRisk: RiskLevel,
-): Admission {
-  const ruled = (outcome: Admission["outcome"], reason: string): Admission => ({ outcome, max_risk: maxRisk, reason });
+): CiDecision {
+  const ruled = (outcome: CiDecision["outcome"], reason: string): CiDecision => ({
+    outcome,
+    max_risk: maxRisk,
+    reason,
+  });
   if (verdict !== "VERIFIED") return ruled("refused", `the change is ${verdict}`);
   if (approvedBy !== null) return ruled("admitted", `verified, and approved by ${approvedBy}`);
   if (addsCredential) return ruled("held", "verified, but it adds a credential, which needs approval");

@@ -2,11 +2,11 @@ import type { FactOf } from "../ledger/events.js";
 import { leftOutOfCheckout, leftOutOfTurn } from "../left-out.js";
 import { firstLine, listed, plural } from "../text.js";
 import { type Finding, finding } from "../verdict/finding.js";
-import { type Exhaustion, gate, type Ruling } from "../verdict/gate.js";
+import { type GateDecision, gate, type LimitReached } from "../verdict/gate.js";
 import { riskOf } from "../verdict/risk.js";
 import { type Evidence, mergeEvidence, type Verification, verdictOn } from "../verdict/verdict.js";
-import { secondsLeft, taskExhaustion } from "./limits.js";
-import { type Attempt, type Lane, lineOfAttempts, type RunState } from "./run-state.js";
+import { secondsLeft, taskLimitReached } from "./limits.js";
+import { type Attempt, attemptsIncludingEarlierRun, type Lane, type RunState } from "./run-state.js";
 
 /** A timer and the ledger's clock do not quite agree. */
 const CLOCK_SLACK_SECONDS = 0.25;
@@ -77,20 +77,22 @@ export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence
 
 export function decisionOn(run: RunState, attempt: Attempt, verification: Verification): FactOf<"decision_made"> {
   const risk = riskOf(run.contract, attempt.candidate?.changes ?? [], verification, attempt.ratings);
-  const ruling = gate({
+  const gateDecision = gate({
     verification,
     risk: risk.level,
     agentLacksCapacity: attempt.report?.outcome === "no_capacity",
     agentDeclined: attempt.report?.outcome === "declined",
-    exhausted: exhaustionAt(run, attempt),
+    exhausted: limitReachedAt(run, attempt),
   });
   // Asking again until a reviewer says yes would make a review worthless.
-  const wasRejected = ruling.decision === "review" && earlierTwin(run, attempt)?.review?.answer?.decision === "reject";
-  return overruled(
+  const wasRejected =
+    gateDecision.decision === "review" &&
+    earlierAttemptWithSameTree(run, attempt)?.review?.answer?.decision === "reject";
+  return decisionFact(
     { ...attempt, risk },
     wasRejected
       ? { decision: "escalate", reason: "the agent gave the tree that the reviewer rejected again", limit: "looping" }
-      : ruling,
+      : gateDecision,
   );
 }
 
@@ -100,37 +102,39 @@ export function decisionAfterReview(
   attempt: Attempt,
   { reviewer, report, answer, problem, edited }: FactOf<"review_finished">,
 ): FactOf<"decision_made"> {
-  const ruled = (decision: Ruling["decision"], reason: string): FactOf<"decision_made"> =>
-    overruled(attempt, { decision, reason });
+  const ruled = (decision: GateDecision["decision"], reason: string): FactOf<"decision_made"> =>
+    decisionFact(attempt, { decision, reason });
   if (edited) return ruled("quarantine", `the reviewer ${reviewer} edited files`);
   if (report?.outcome === "no_capacity") return ruled("wait", `the reviewer ${reviewer} has no capacity`);
   if (!answer) return ruled("escalate", `there is no review from ${reviewer}: ${problem}`);
   if (answer.decision === "approve") return ruled("deliver", `verified, and approved by the reviewer ${reviewer}`);
-  const exhausted = exhaustionAt(run, attempt);
+  const exhausted = limitReachedAt(run, attempt);
   return exhausted
     ? ruled("escalate", `the reviewer ${reviewer} rejected it, and ${exhausted.reason}`)
     : ruled("retry", `the reviewer ${reviewer} rejected it`);
 }
 
 /** A decision on an attempt whose risk is known. It replaces any earlier one. */
-export function overruled({ number, risk }: Attempt, ruling: Ruling): FactOf<"decision_made"> {
-  return { type: "decision_made", attempt: number, risk: risk ?? { level: "high", reasons: [] }, ...ruling };
+export function decisionFact({ number, risk }: Attempt, gateDecision: GateDecision): FactOf<"decision_made"> {
+  return { type: "decision_made", attempt: number, risk: risk ?? { level: "high", reasons: [] }, ...gateDecision };
 }
 
-function earlierTwin(run: RunState, attempt: Attempt): Attempt | undefined {
-  return lineOfAttempts(run).find((other) => other !== attempt && other.candidate?.tree === attempt.candidate?.tree);
+function earlierAttemptWithSameTree(run: RunState, attempt: Attempt): Attempt | undefined {
+  return attemptsIncludingEarlierRun(run).find(
+    (other) => other !== attempt && other.candidate?.tree === attempt.candidate?.tree,
+  );
 }
 
-function exhaustionAt(run: RunState, attempt: Attempt): Exhaustion | null {
+function limitReachedAt(run: RunState, attempt: Attempt): LimitReached | null {
   const { budget, advisory } = run.contract;
   if (advisory) return { reason: "the change is not verified" };
   if (attempt.number === 0) return { reason: "no agent was called, since none could help" };
-  const twin = earlierTwin(run, attempt);
-  if (twin) {
-    const where = run.attempts.includes(twin) ? "" : " of the run before";
-    return { limit: "looping", reason: `the agent gave the same tree as in attempt ${twin.number}${where}` };
+  const sameTree = earlierAttemptWithSameTree(run, attempt);
+  if (sameTree) {
+    const where = run.attempts.includes(sameTree) ? "" : " of the run before";
+    return { limit: "looping", reason: `the agent gave the same tree as in attempt ${sameTree.number}${where}` };
   }
   return attempt.number >= budget.attempts
     ? { limit: "attempts", reason: `the budget of ${plural(budget.attempts, "attempt")} is spent` }
-    : taskExhaustion(run);
+    : taskLimitReached(run);
 }

@@ -33,7 +33,7 @@ const SAME_TIME_MS = 1;
  * Makes `copy` a private copy of the folder `original`, in which links and scripts lead to the relocated project and
  * never back into the user's. It writes only what differs, so a second call costs one walk.
  */
-export function mirror(original: string, copy: string, relocation: Relocation): void {
+export function syncFolder(original: string, copy: string, relocation: Relocation): void {
   if (!lstatSync(copy, { throwIfNoEntry: false })?.isDirectory()) {
     remove(copy);
     mkdirSync(copy);
@@ -45,7 +45,7 @@ export function mirror(original: string, copy: string, relocation: Relocation): 
 }
 
 function mirrorEntry(entry: Dirent, original: string, copy: string, relocation: Relocation): void {
-  if (entry.isDirectory()) mirror(original, copy, relocation);
+  if (entry.isDirectory()) syncFolder(original, copy, relocation);
   else if (entry.isSymbolicLink()) mirrorLink(original, copy, relocation);
   else if (entry.isFile()) mirrorFile(original, copy, relocation);
 }

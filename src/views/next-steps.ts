@@ -1,7 +1,7 @@
 // The lines of a summary that say where a run stands, and what a person can do about it.
 import { commandFor, type TaskControl } from "../core/run/controls.js";
 import { listed, plural } from "../core/text.js";
-import { holdIn } from "../core/verdict/gate.js";
+import { heldBecause } from "../core/verdict/gate.js";
 import type { RunResult } from "./result.js";
 import { dollars, minuteOf, shortId } from "./style.js";
 
@@ -92,7 +92,8 @@ export function nextCommands(result: RunResult): string[][] {
   if (state === "completed")
     return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
   if (state === "waiting_human" && isVerified) return [...read, ...offered("approve", "resume", "reject"), apply];
-  const isSetUp = read.length === 0 && result.decision === "escalate" && !holdIn(verification) && !result.agent_summary;
+  const isSetUp =
+    read.length === 0 && result.decision === "escalate" && !heldBecause(verification) && !result.agent_summary;
   const look = isSetUp ? [["cbc doctor", "check the set-up"]] : result.attempts > 0 ? [logs] : [];
   return [...read, ...look, ...offered("approve", "resume", "release", "goal", "reject")];
 }

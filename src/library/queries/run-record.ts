@@ -1,8 +1,8 @@
 // What the ledger holds of one run.
 import { NotFoundError } from "../../core/errors.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
-import { historyOf } from "../queries/history.js";
 import { type Options, type Session, withSession } from "../session/session.js";
+import { historyOf } from "./history.js";
 
 /** A run's own events, oldest first. Its task's chain is checked on the way. */
 export function runEvents(id: string, options: Options = {}): Promise<LedgerEvent[]> {

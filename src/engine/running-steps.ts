@@ -4,7 +4,7 @@ interface Job {
 }
 
 /** The steps that are being performed. The first failure of one is thrown by whoever waits next. */
-export class UnderWay {
+export class RunningSteps {
   private readonly jobs = new Map<string, Job>();
   private readonly outer: AbortSignal;
   private readonly failures: unknown[] = [];

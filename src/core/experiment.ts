@@ -5,7 +5,7 @@ import { Estimate, gainOf, mean, meanOf, type Random, rateOf, seeded, shuffled }
 import { Verdict } from "./verdict/verdict.js";
 
 /** One run of one task under one arm. */
-export const Trial = z.strictObject({
+export const ExperimentRun = z.strictObject({
   arm: z.string(),
   task: z.string(),
   repetition: z.int(),
@@ -22,7 +22,7 @@ export const Trial = z.strictObject({
   tokens: z.int(),
   cost_usd: z.number().nullable(),
 });
-export type Trial = z.infer<typeof Trial>;
+export type ExperimentRun = z.infer<typeof ExperimentRun>;
 
 /** Means for a run. `verified` is a share. */
 const Arm = z.strictObject({
@@ -47,7 +47,7 @@ const Contrast = z.strictObject({
   verified_gain: Estimate,
 });
 
-export const Comparison = z.strictObject({
+export const ExperimentResults = z.strictObject({
   id: z.string(),
   suite: z.string(),
   at: z.iso.datetime(),
@@ -58,9 +58,9 @@ export const Comparison = z.strictObject({
   tasks: z.array(z.string()),
   arms: z.array(Arm),
   contrasts: z.array(Contrast),
-  trials: z.array(Trial),
+  trials: z.array(ExperimentRun),
 });
-export type Comparison = z.infer<typeof Comparison>;
+export type ExperimentResults = z.infer<typeof ExperimentResults>;
 
 export interface Design {
   tasks: readonly string[];
@@ -78,7 +78,7 @@ export function scheduleOf({
   sample,
   seed,
   repetitions,
-}: Design): Pick<Trial, "arm" | "task" | "repetition">[] {
+}: Design): Pick<ExperimentRun, "arm" | "task" | "repetition">[] {
   const random = seeded(seed);
   const drawn = new Set(shuffled(tasks, random).slice(0, sample));
   return Array.from({ length: repetitions }, (_, index) => index + 1).flatMap((repetition) =>
@@ -88,17 +88,17 @@ export function scheduleOf({
   );
 }
 
-function passed({ verdict }: Trial): number {
+function passed({ verdict }: ExperimentRun): number {
   return Number(verdict === "VERIFIED");
 }
 
 /** Repetitions of one task are not independent, so a task is the unit of every interval. */
-function byTask(trials: readonly Trial[], measure: (trial: Trial) => number): number[] {
+function byTask(trials: readonly ExperimentRun[], measure: (trial: ExperimentRun) => number): number[] {
   return [...groupBy(trials, ({ task }) => task).values()].map((own) => mean(own.map(measure)));
 }
 
-function armOf(name: string, trials: readonly Trial[], random: Random): z.infer<typeof Arm> {
-  const estimate = (measure: (trial: Trial) => number): Estimate => meanOf(byTask(trials, measure), random);
+function armOf(name: string, trials: readonly ExperimentRun[], random: Random): z.infer<typeof Arm> {
+  const estimate = (measure: (trial: ExperimentRun) => number): Estimate => meanOf(byTask(trials, measure), random);
   return {
     name,
     runs: trials.length,
@@ -111,8 +111,8 @@ function armOf(name: string, trials: readonly Trial[], random: Random): z.infer<
   };
 }
 
-function contrastOf(arm: string, against: string, trials: readonly Trial[]): z.infer<typeof Contrast> {
-  const lead = (trial: Trial): number => {
+function contrastOf(arm: string, against: string, trials: readonly ExperimentRun[]): z.infer<typeof Contrast> {
+  const lead = (trial: ExperimentRun): number => {
     const rival = trials.find(
       ({ arm: other, task, repetition }) => other === against && task === trial.task && repetition === trial.repetition,
     );
@@ -125,8 +125,8 @@ function contrastOf(arm: string, against: string, trials: readonly Trial[]): z.i
 
 export function comparisonOf(
   { arms, seed, repetitions }: Design,
-  trials: Trial[],
-): Omit<Comparison, "id" | "suite" | "at"> {
+  trials: ExperimentRun[],
+): Omit<ExperimentResults, "id" | "suite" | "at"> {
   const random = seeded(seed);
   return {
     scripted: trials.some(({ scripted }) => scripted),
