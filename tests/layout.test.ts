@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { RUNNERS } from "../src/runners/registry.js";
 import { PACKAGE_ROOT } from "../src/system/installation.js";
 
 const ROWS = [
@@ -99,4 +100,27 @@ test("the checks, the scan and the rules do not choose by a language's extension
 test("only the registry and the runners import from a language's folder", () => {
   const folder = /from "\.[^"]*\/(python|javascript|go|rust|java|shell)\//;
   expect(linesOutsideLanguages(folder, (path) => /^(runners\/|languages\/registry)/.test(path))).toEqual([]);
+});
+
+const linesOutsideRunners = (pattern) =>
+  files
+    .filter(({ path }) => moduleOf(path) !== "runners")
+    .flatMap(({ path, text }) => text.split("\n").flatMap((line) => (pattern.test(line) ? { path, line } : [])));
+
+test("outside its module, nothing compares with a runner's name", () => {
+  const name = `"(${RUNNERS.map((runner) => runner.name).join("|")})"`;
+  // A task file's oracle has a `kind`, and one of those is spelt like a runner.
+  const byName = `(?<!kind )([=!]==|\\bcase) ${name}|${name} [=!]==`;
+  const byField = String.raw`\brunner [=!]== |\.(test|includes|has)\(([\w.]+\.)?runner\)|\[[\w.]+\.runner\]`;
+  const comparison = new RegExp(`${byName}|${byField}`);
+  const samples = ['name === "go test"', 'case "jest":', "/jest|mocha/.test(runner)", "TABLE[check.runner]"];
+  expect(samples.filter((line) => !comparison.test(line))).toEqual([]);
+  expect(linesOutsideRunners(comparison)).toEqual([]);
+});
+
+test("outside runners/, a language's runner is reached only through the registry", () => {
+  const modules = files.filter(({ text }) => /^export const \w+: Runner = /m.test(text)).map(({ path }) => path);
+  expect(modules).toHaveLength(RUNNERS.length);
+  const own = modules.filter((path) => !/exit-code|reports/.test(path)).map((path) => path.replace(/ts$/, "js"));
+  expect(linesOutsideRunners(new RegExp(`/(${own.join("|")})"`))).toEqual([]);
 });

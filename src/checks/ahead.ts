@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Check, Contract } from "../core/contract.js";
 import type { CheckObserver } from "../core/ports/judge.js";
-import { RUNNERS } from "../runners/registry.js";
+import { runnerNamed } from "../runners/registry.js";
 import type { Inquiry } from "./inquiry.js";
 
 /** Work that was started before we knew that it would be needed. */
@@ -13,8 +13,11 @@ export interface Ahead<T> {
 
 /** Whether a core is free beside the checks, and a second workspace costs no second build. */
 export function leavesRoom({ checks, environment }: Contract): boolean {
-  const isLight = (check: Check): boolean => RUNNERS.some(({ name, isLight }) => name === check.runner && isLight);
-  return availableParallelism() > 1 && environment.build === null && checks.every(isLight);
+  return (
+    availableParallelism() > 1 &&
+    environment.build === null &&
+    checks.every(({ runner }) => runnerNamed(runner).isLight)
+  );
 }
 
 /** Whether two runs of a check cannot meet: each has its own ports and its own /tmp, and they share no service. */

@@ -1,10 +1,9 @@
-import type { Coverage } from "../core/coverage/formats.js";
 import type { Dialect } from "./behaviour/dialect.js";
 import type { FileSplitter } from "./file-splitter.js";
 import type { OutlineReader } from "./outline/reader.js";
 import type { SourceEdits } from "./probes/edits.js";
 import type { FrameworkPatterns } from "./probes/patching.js";
-import type { ReferenceReader, Sources } from "./references/reader.js";
+import type { ReferenceReader } from "./references/reader.js";
 import type { SymbolRules } from "./symbols/edits.js";
 import type { Grammar } from "./syntax/grammar.js";
 import type { MutationRules } from "./syntax/mutants.js";
@@ -23,8 +22,6 @@ export interface Language extends Grammar {
   /** A test file that does not compile takes others with it, and the compiler names the lines at fault. */
   isCompiled?: boolean;
   interpreter?: Interpreter;
-  /** The names of its test runners, each with how to ask it for coverage, if it can be. */
-  runners?: Readonly<Record<string, Instrument | null>>;
   /** Files that may hold types which are gone by the time the code runs. */
   typedFiles?: RegExp;
   /** The comments that steer its compiler. */
@@ -66,23 +63,4 @@ export interface SyntaxCheck {
   isGrammarLenient?: boolean;
   /** The types of node that an installed parser may be too old for. */
   recentSyntax?: readonly string[];
-}
-
-/** How a test runner is asked for coverage. A file of its language that is in no report was never loaded. */
-export interface Instrument {
-  /** Rewrites the part of the test command that starts the runner. `folder` is for reports. */
-  step?(text: string, folder: string): string;
-  env?(folder: string, root: string, given: Readonly<Record<string, string>>): Record<string, string>;
-  /** Its reports name files from the check's folder. */
-  isRelativeToCheck?: boolean;
-  /** Reads what it left in `folder`, where that is no report in a usual format. */
-  readRaw?(folder: string, root: string, read: Sources["read"]): Promise<RawCoverage>;
-  /** What to do if no report appears. */
-  remedy?: string;
-}
-
-export interface RawCoverage {
-  coverage: Coverage;
-  /** Files that ran in some other form, with no source map back to their text. */
-  transformed: Set<string>;
 }

@@ -36,7 +36,3 @@ export function dialectOf(path: string): Dialect | null {
 export function splitterOf(path: string): FileSplitter | null {
   return LANGUAGES.flatMap((language) => language.splitterOf?.(path) ?? [])[0] ?? null;
 }
-
-export function languageOfRunner(name: string): LanguageWith<"runners"> | undefined {
-  return languagesWith("runners").find(({ runners }) => Object.hasOwn(runners, name));
-}

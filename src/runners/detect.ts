@@ -1,8 +1,9 @@
+import { memoised } from "../core/memoised.js";
 import { isWithin, joinPath, relativeTo } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { exitCode } from "./exit-code.js";
 import { detectPackages, fansOut, readManifest } from "./package-scripts.js";
-import { DETECTORS, FALLBACKS, RUNNERS } from "./registry.js";
+import { RUNNERS } from "./registry.js";
 import type { Detected, Project, Runner } from "./runner.js";
 import { writtenOut } from "./script-steps.js";
 
@@ -13,16 +14,22 @@ export async function projectAt(repository: Repository, commit: string): Promise
 function projectIn(project: Project, folder: string): Project {
   return {
     files: project.files.filter((path) => isWithin(folder, path)).map((path) => relativeTo(folder, path)),
-    read: (path) => project.read(joinPath(folder, path)),
+    // Several runners read the same manifests.
+    read: memoised((path: string) => project.read(joinPath(folder, path))),
   };
 }
 
-/** The test commands of a folder and its subfolders. */
+/** The test commands of a folder and its subfolders, each once. */
 export async function detectCommands(project: Project, folder: string): Promise<Detected[]> {
   const own = projectIn(project, folder);
-  const found = (await Promise.all(DETECTORS.map((detect) => detect(own)))).flat();
-  for (const detect of FALLBACKS) if (found.length === 0) found.push(...(await detect(own)));
-  return found.map(({ command, cwd }) => ({ command, cwd: joinPath(folder, cwd) }));
+  const found = new Map<string, Detected>();
+  for (const runner of RUNNERS) {
+    // A Makefile, for one, often only wraps what the others have found.
+    if (!runner.language && found.size > 0) continue;
+    for (const { command, cwd } of (await runner.detect?.(own)) ?? [])
+      found.set(`${cwd}\0${command}`, { command, cwd: joinPath(folder, cwd) });
+  }
+  return [...found.values()];
 }
 
 /** The runner that a command starts, through whatever package scripts. */

@@ -5,6 +5,7 @@ import type { Detected, Project, Runner } from "./runner.js";
 export const exitCode: Runner = {
   name: "exit-code",
   recognises: () => false,
+  detect: detectMake,
 
   async prepare(request) {
     const { command, check } = request;
@@ -33,7 +34,7 @@ export const exitCode: Runner = {
 /** In the order in which make looks for them. */
 export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
-export async function detectMake(project: Project): Promise<Detected[]> {
+async function detectMake(project: Project): Promise<Detected[]> {
   const makefile = MAKEFILES.find((name) => project.files.includes(name));
   const text = (makefile && (await project.read(makefile))) ?? "";
   const target = ["test", "check"].find((name) =>

@@ -1,13 +1,30 @@
+// What the JavaScript runners share.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { nameOf } from "../core/paths.js";
+import { javascript } from "../languages/javascript/index.js";
 import { HELPERS } from "../system/installation.js";
 import { openChannel } from "./helper-report.js";
-import { starts } from "./launchers.js";
+import { detectPackages } from "./package-scripts.js";
 import type { Runner, RunRequest, Session } from "./runner.js";
+import { v8Coverage } from "./v8-coverage.js";
 
-/** Every JavaScript runner is reached the same way: helpers/node/preload.cjs finds it, wherever the command starts it. */
-async function prepare(request: RunRequest): Promise<Session> {
+/** Fills in the usual members. The runner's own `detect` is asked only about a project with no test script. */
+export function javascriptRunner(own: Pick<Runner, "name" | "recognises"> & Partial<Runner>): Runner {
+  return {
+    language: javascript,
+    image: "node:22",
+    coverage: v8Coverage,
+    prepare: withPreload,
+    ...own,
+    async detect(project) {
+      const scripts = await detectPackages(project);
+      return scripts.length > 0 ? scripts : ((await own.detect?.(project)) ?? []);
+    },
+  };
+}
+
+/** helpers/node/preload.cjs finds the runner wherever the command starts it, adds our reporter, and selects the files. */
+async function withPreload(request: RunRequest): Promise<Session> {
   const { command, check } = request;
   const channel = openChannel(request);
   // Node wants a destination for every reporter once there are two.
@@ -26,27 +43,3 @@ async function prepare(request: RunRequest): Promise<Session> {
     loaded: () => channel.loaded(),
   };
 }
-
-export const vitest: Runner = { name: "vitest", recognises: (words) => starts(/^vitest(\.mjs)?$/, words), prepare };
-
-export const jest: Runner = {
-  name: "jest",
-  recognises: (words) =>
-    starts(/^jest(\.js)?$/, words) ||
-    (starts(/^(react-scripts|craco|react-app-rewired)$/, words) && words.includes("test")),
-  prepare,
-};
-
-export const mocha: Runner = {
-  name: "mocha",
-  isLight: true,
-  recognises: (words) => starts(/^(_|ts-)?mocha(\.js)?$/, words),
-  prepare,
-};
-
-export const nodeTest: Runner = {
-  name: "node:test",
-  isLight: true,
-  recognises: (words) => words.includes("--test") && words.some((word) => /^(node|tsx)$/.test(nameOf(word))),
-  prepare,
-};

@@ -18,7 +18,6 @@ const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-const MAX_TESTS_READ = 12;
 const STATIC_TOOL =
   /^(eslint|prettier|biome|oxlint|xo|standard|semistandard|ts-standard|tslint|jshint|stylelint|tsd|publint|attw|knip|size-limit|dprint)$/;
 const STATIC_SCRIPT = /(^|[:_-])(lint|format|fmt|prettier|typecheck|types|type-check|spell(check)?|size)([:_-]|$)/;
@@ -84,12 +83,5 @@ export async function detectPackages(project: Project): Promise<Detected[]> {
     if (manifest.workspaces !== undefined || project.files.includes(joinPath(cwd, "pnpm-workspace.yaml")))
       roots.push(cwd);
   }
-  return found.length > 0 ? found : detectBareNode(project);
-}
-
-/** Node's own runner needs no package and no script. */
-async function detectBareNode(project: Project): Promise<Detected[]> {
-  const tests = project.files.filter((path) => kindOf(path) === "test" && /\.[cm]?js$/.test(path));
-  const texts = await Promise.all(tests.slice(0, MAX_TESTS_READ).map((path) => project.read(path)));
-  return texts.some((text) => /["']node:test["']/.test(text ?? "")) ? [{ command: "node --test", cwd: "" }] : [];
+  return found;
 }

@@ -1,14 +1,30 @@
+import { isWithin, nameOf } from "../core/paths.js";
 import { pythonPath } from "../languages/python/paths.js";
+import { quote } from "../system/process/shell.js";
 import { openChannel } from "./helper-report.js";
 import { starts } from "./launchers.js";
-import { unittestCommands } from "./python.js";
-import type { Runner } from "./runner.js";
-import { unittest } from "./unittest.js";
+import { PROJECT_FILES, PYTHON, projectFolders } from "./python.js";
+import type { Project, Runner } from "./runner.js";
+import { unittest, unittestCommands } from "./unittest.js";
+
+const COMMAND = "python3 -m pytest";
+const SETTINGS_FILE =
+  /requirements[^/]*(\/[^/]+)?\.(txt|in)$|(^|\/)(Pipfile|Makefile|noxfile\.py)$|^\.github\/workflows\//;
 
 export const pytest: Runner = {
+  ...PYTHON,
   name: "pytest",
-  isLight: true,
   recognises: (words) => starts(/^py\.?test(-3)?$/, words),
+  commandFor: (files) => [COMMAND, ...files.map(quote)].join(" "),
+
+  // A project that can do without pytest may not have it installed, so it gets unittest.
+  async detect(project) {
+    const found = projectFolders(project).map(async (cwd) => {
+      const commands = (await mentionsPytest(project, cwd)) ? [] : await unittestCommands(project, cwd);
+      return (commands.length > 0 ? commands : [COMMAND]).map((command) => ({ command, cwd }));
+    });
+    return (await Promise.all(found)).flat();
+  },
 
   async prepare(request) {
     const channel = openChannel(request);
@@ -34,3 +50,10 @@ export const pytest: Runner = {
     };
   },
 };
+
+async function mentionsPytest(project: Project, folder: string): Promise<boolean> {
+  const own = project.files.filter((path) => isWithin(folder, path));
+  if (own.some((path) => /^(conftest\.py|\.?pytest\.(ini|toml))$/.test(nameOf(path)))) return true;
+  const settings = own.filter((path) => PROJECT_FILES.includes(nameOf(path)) || SETTINGS_FILE.test(path));
+  return (await Promise.all(settings.map((path) => project.read(path)))).some((text) => text?.includes("pytest"));
+}

@@ -1,16 +1,16 @@
-import { cargoTest, detectCargo } from "./cargo/cargo-test.js";
-import { detectMake, exitCode } from "./exit-code.js";
-import { detectGo, goTest } from "./go/go-test.js";
-import { jest, mocha, nodeTest, vitest } from "./javascript.js";
-import { detectPackages } from "./package-scripts.js";
+import { cargoTest } from "./cargo/cargo-test.js";
+import { exitCode } from "./exit-code.js";
+import { goTest } from "./go/go-test.js";
+import { jest } from "./jest.js";
+import { mocha } from "./mocha.js";
+import { nodeTest } from "./node-test.js";
 import { pytest } from "./pytest.js";
-import { detectPython } from "./python.js";
-import { detectJvm, reports } from "./reports/reports.js";
-import type { Detected, Project, Runner } from "./runner.js";
+import { reports } from "./reports/reports.js";
+import type { Runner } from "./runner.js";
 import { unittest } from "./unittest.js";
+import { vitest } from "./vitest.js";
 
-type Detector = (project: Project) => Promise<Detected[]>;
-
+/** A command belongs to the first that recognises it. The generic ones come last. */
 export const RUNNERS: readonly Runner[] = [
   pytest,
   unittest,
@@ -24,8 +24,7 @@ export const RUNNERS: readonly Runner[] = [
   exitCode,
 ];
 
-/** One for each kind of project that says how it is tested. */
-export const DETECTORS: readonly Detector[] = [detectPython, detectPackages, detectGo, detectCargo];
-
-/** Tried in turn where none of those finds anything. A Makefile often only wraps what they find. */
-export const FALLBACKS: readonly Detector[] = [detectJvm, detectMake];
+/** A stored contract may name a runner that this version lacks. Its command still has an exit code. */
+export function runnerNamed(name: string): Runner {
+  return RUNNERS.find((runner) => runner.name === name) ?? exitCode;
+}

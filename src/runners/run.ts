@@ -6,9 +6,8 @@ import { excerpt, printable } from "../core/text.js";
 import type { TestResult, TestRun } from "../core/verdict/test-run.js";
 import { isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
-import { exitCode } from "./exit-code.js";
 import { isStaticStep, readManifest, usesPlugAndPlay } from "./package-scripts.js";
-import { RUNNERS } from "./registry.js";
+import { RUNNERS, runnerNamed } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
 import { commandOf, writtenOut } from "./script-steps.js";
 
@@ -79,7 +78,7 @@ function withWrittenFiles({ project, workspace, files }: CheckRun): Project {
 }
 
 async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<TestRun> {
-  const runner = RUNNERS.find(({ name }) => name === run.check.runner) ?? exitCode;
+  const runner = runnerNamed(run.check.runner);
   const script = await resolveScripts(run);
   return runSession(
     run,

@@ -1,6 +1,8 @@
 import type { Check } from "../core/contract.js";
+import type { Coverage } from "../core/coverage/formats.js";
 import type { Exit, Workspace } from "../core/ports/workspace.js";
 import type { TestResult } from "../core/verdict/test-run.js";
+import type { Language } from "../languages/language.js";
 
 /** The files of one commit. */
 export interface Project {
@@ -51,12 +53,49 @@ export interface Session {
   again?(): Promise<Session | null>;
 }
 
-/** How to get a result per test out of one test runner. It reports, and decides nothing. */
+/** How a runner is asked for coverage. A file of its language that is in no report was never loaded. */
+export interface CoverageSetup {
+  /** Rewrites the part of the test command that starts the runner, so that it writes a report into `folder`. */
+  step?(text: string, folder: string): string;
+  env?(folder: string, root: string, given: Readonly<Record<string, string>>): Record<string, string>;
+  /** The reports are in this folder below `folder`. */
+  subfolder?: string;
+  /** The reports' paths start from the check's folder. */
+  isRelativeToCheck?: boolean;
+  /** Reads what the runner left in `folder`, where that is no report in a usual format. */
+  readRaw?(folder: string, root: string, project: Project): Promise<RawCoverage>;
+  /** What to do if no report appears. */
+  remedy?: string;
+}
+
+export interface RawCoverage {
+  coverage: Coverage;
+  /** Files that ran in some other form, with no source map back to their text. */
+  transformed: Set<string>;
+}
+
+/**
+ * All that cbc knows of one test runner. It reports, and decides nothing. It starts no process: `run.ts` runs the
+ * session's command, applies the time limit, and runs it again after a crash.
+ */
 export interface Runner {
+  /** What a check's `runner` calls it. Contracts store it, so it never changes. */
   name: string;
-  /** It seldom keeps every core busy, and has no build cache to warm. */
+  /** A runner with none is generic: it may run code of any language, and is detected only where nothing else is. */
+  language?: Language;
+  /** The official Docker image that has its toolchain, for a remote sandbox. */
+  image?: string;
+  /** It seldom keeps every core busy and has no build cache to warm, so other work may run beside it. */
   isLight?: boolean;
   /** Whether one simple command, given as its words, starts this runner. */
   recognises(words: readonly string[]): boolean;
+  /** The test commands of a project that declares none. */
+  detect?(project: Project): Promise<Detected[]>;
   prepare(request: RunRequest): Promise<Session>;
+  /** Without it, coverage is listed under "not checked". */
+  coverage?: CoverageSetup;
+  /** The command for these test files, where the check's own may not collect them. Paths start from its folder. */
+  commandFor?(files: readonly string[]): string;
+  /** The imports with which a test that cbc writes gets its test function, if not its language's usual ones. */
+  testImports?: readonly string[];
 }

@@ -1,11 +1,16 @@
+import { unique } from "../core/collections.js";
+import { ancestry, folderOf, isWithin, joinPath, nameOf, relativeTo } from "../core/paths.js";
 import { pythonPath } from "../languages/python/paths.js";
+import { quote } from "../system/process/shell.js";
 import { openChannel } from "./helper-report.js";
 import { starts } from "./launchers.js";
-import type { Runner } from "./runner.js";
+import { isTestFile, PYTHON } from "./python.js";
+import type { Project, Runner } from "./runner.js";
 
+/** pytest's `detect` chooses it, since that depends on whether a project needs pytest. */
 export const unittest: Runner = {
+  ...PYTHON,
   name: "unittest",
-  isLight: true,
   recognises: (words) => starts(/^unittest$/, words) && words[words.indexOf("unittest") - 1] === "-m",
 
   async prepare(request) {
@@ -18,3 +23,20 @@ export const unittest: Runner = {
     };
   },
 };
+
+/** The commands with which unittest finds every test below a folder. None, if it would miss any. */
+export async function unittestCommands(project: Project, folder: string): Promise<string[]> {
+  const tests = project.files.filter((path) => isWithin(folder, path) && isTestFile(path));
+  for (const path of tests) {
+    const text = (await project.read(path)) ?? "";
+    const needsPytest = /^(import|from) pytest\b|^(async )?def test|^class Test\w*(\((object)?\))?:/m.test(text);
+    if (needsPytest || !nameOf(path).startsWith("test")) return [];
+  }
+  // Discovery goes down only through packages.
+  const files = new Set(project.files);
+  const isStart = (path: string): boolean => path === folder || !files.has(joinPath(path, "__init__.py"));
+  const starts = unique(tests.map((path) => ancestry(folderOf(path)).find(isStart) ?? folder));
+  return starts.map(
+    (start) => `python3 -m unittest discover${start === folder ? "" : ` -s ${quote(relativeTo(folder, start))}`}`,
+  );
+}

@@ -9,8 +9,8 @@ import type { Check } from "../../core/contract.js";
 import { jsonIn } from "../../core/json.js";
 import { isWithin, nameOf } from "../../core/paths.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
-import { languageOfRunner } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
+import { runnerNamed } from "../../runners/registry.js";
 import { runCheck } from "../../runners/run.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
 import type { Inquiry } from "../inquiry.js";
@@ -76,8 +76,8 @@ export async function recordCalls(
 
 /** A command whose runner we do not know may run code of any language. */
 function mayRun({ runner }: Check, dialect: Dialect): boolean {
-  const owner = languageOfRunner(runner);
-  return !owner || owner.behaviour === dialect;
+  const { language } = runnerNamed(runner);
+  return !language || language.behaviour === dialect;
 }
 
 function callsIn(folder: string, name: string): Call[] {

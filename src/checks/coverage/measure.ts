@@ -7,13 +7,11 @@ import { isTypesOnly } from "../../core/file-kind.js";
 import { isWithin } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { hasPassed, type TestRun } from "../../core/verdict/test-run.js";
-import type { Instrument } from "../../languages/language.js";
-import { languageOfRunner } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
 import { isStaticStep, readManifest } from "../../runners/package-scripts.js";
-import { RUNNERS } from "../../runners/registry.js";
+import { runnerNamed } from "../../runners/registry.js";
 import { runCheck } from "../../runners/run.js";
-import type { Project } from "../../runners/runner.js";
+import type { CoverageSetup, Project } from "../../runners/runner.js";
 import { commandOf, writtenOut } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
 import { type Facilities, failedSetup } from "../bench.js";
@@ -40,20 +38,18 @@ export async function measureCoverage(
   const gaps: string[] = [];
   let log = "";
   for (const check of checks) {
-    const language = languageOfRunner(check.runner);
-    const instrument = language?.runners[check.runner];
-    if (!instrument) {
+    const { language, coverage: setup } = runnerNamed(check.runner);
+    if (!language || !setup) {
       gaps.push(`"${check.name}" cannot be asked for coverage`);
       continue;
     }
     const { run, reports, transformed } = await workspaces
-      .use("check", commit, (workspace) => measure(check, instrument, project, workspace, signal))
+      .use("check", commit, (workspace) => measure(check, setup, project, workspace, signal))
       .catch((error: unknown): Measured => ({ run: failedSetup(error), reports: [], transformed: new Set() }));
     signal.throwIfAborted();
     log += run.log;
     if (run.outcome !== "finished" || !run.tests.some(hasPassed) || reports.length === 0) {
-      const why =
-        run.outcome === "timed_out" ? "it did not end in time" : (instrument.remedy ?? "see that its tests run");
+      const why = run.outcome === "timed_out" ? "it did not end in time" : (setup.remedy ?? "see that its tests run");
       gaps.push(`"${check.name}" gave no coverage: ${why}`);
       continue;
     }
@@ -73,20 +69,20 @@ interface Measured {
 
 async function measure(
   check: Check,
-  instrument: Instrument,
+  setup: CoverageSetup,
   project: Project,
   workspace: Workspace,
   signal: AbortSignal,
 ): Promise<Measured> {
   const folder = join(workspace.scratch, "coverage");
   mkdirSync(folder);
-  const runner = RUNNERS.find(({ name }) => name === check.runner);
+  const runner = runnerNamed(check.runner);
   const steps = writtenOut(check.command, await readManifest(project, check.cwd))
-    .filter((step) => !isStaticStep(step) || runner?.recognises(step.words))
+    .filter((step) => !isStaticStep(step) || runner.recognises(step.words))
     .map((step) =>
-      runner?.recognises(step.words) ? { ...step, text: instrument.step?.(step.text, folder) ?? step.text } : step,
+      runner.recognises(step.words) ? { ...step, text: setup.step?.(step.text, folder) ?? step.text } : step,
     );
-  const env = { ...check.env, ...instrument.env?.(folder, workspace.root, check.env) };
+  const env = { ...check.env, ...setup.env?.(folder, workspace.root, check.env) };
   const run = await runCheck({
     check: { ...check, command: commandOf(steps), env },
     project,
@@ -96,11 +92,12 @@ async function measure(
     signal,
   });
 
-  const reports = [folder, join(folder, "vitest")]
-    .flatMap((parent) => namesInFolder(parent).map((name) => readUntrusted(join(parent, name))))
+  const reportFolder = join(folder, setup.subfolder ?? "");
+  const reports = namesInFolder(reportFolder)
+    .map((name) => readUntrusted(join(reportFolder, name)))
     .flatMap((text) => parseCoverage(text.replaceAll(`"${workspace.root}/`, '"/')) ?? [])
-    .map((report) => placeReport(report, project.files, instrument.isRelativeToCheck ? check.cwd : ""));
-  if (reports.length > 0 || !instrument.readRaw) return { run, reports, transformed: new Set() };
-  const { coverage, transformed } = await instrument.readRaw(folder, workspace.root, (path) => project.read(path));
+    .map((report) => placeReport(report, project.files, setup.isRelativeToCheck ? check.cwd : ""));
+  if (reports.length > 0 || !setup.readRaw) return { run, reports, transformed: new Set() };
+  const { coverage, transformed } = await setup.readRaw(folder, workspace.root, project);
   return { run, reports: coverage.size > 0 ? [coverage] : [], transformed };
 }

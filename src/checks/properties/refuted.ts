@@ -8,6 +8,7 @@ import { finding } from "../../core/verdict/finding.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { statementsFor } from "../../languages/behaviour/calls.js";
 import { regressionTest } from "../../languages/behaviour/regression-test.js";
+import { runnerNamed } from "../../runners/registry.js";
 import type { Home } from "../behaviour/laboratory.js";
 
 export interface Claim extends Pick<Property, "check" | "artifact_name" | "regression_test_path"> {
@@ -29,7 +30,8 @@ export function refuted(claim: Claim, { scenario, fault }: Counterexample<Observ
       : atPresent(fault).replace(/\s+/g, " ");
   const path =
     claim.regression_test_path ?? home.dialect.testPath(name.replace(/\W+/g, "_"), located.path, home.check.cwd);
-  const test = regressionTest(scenario, home.dialect, { ...home.check, path }, rule === "property-fails");
+  const place = { path, cwd: home.check.cwd, testImports: runnerNamed(home.check.runner).testImports };
+  const test = regressionTest(scenario, home.dialect, place, rule === "property-fails");
   const record = { path: located.path, function: name, call, outcome };
   const counterexample = `\`${call}\` ${outcome}`;
   const found = finding(rule, `${counterexample}.`, {

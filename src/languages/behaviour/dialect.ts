@@ -19,7 +19,8 @@ export interface TestPlace {
   path: string;
   /** The folder that the tests run in. */
   cwd: string;
-  runner: string;
+  /** What the project's test runner needs imported, if not the usual. */
+  testImports?: readonly string[];
 }
 
 export type TestImport = readonly [module: string, names: string];

@@ -1,5 +1,4 @@
 import { nameOf } from "../../core/paths.js";
-import { quote } from "../../system/process/shell.js";
 import { sectionSplitter } from "../file-splitter.js";
 import type { Language } from "../language.js";
 import { commentDirectives } from "../syntax/suppressions.js";
@@ -33,13 +32,6 @@ export const go: Language = {
     binding: "const_spec var_spec",
   },
   isCompiled: true,
-  runners: {
-    "go test": {
-      step: (text, folder) =>
-        text.replace(/\bgo test\b/, () => `go test -coverpkg=./... -coverprofile=${quote(`${folder}/go.out`)}`),
-      isRelativeToCheck: true,
-    },
-  },
   directives: /^\/\/go:/,
   syntaxCheck: INSTALLED_PARSERS,
   suppressions: commentDirectives(/nolint\b(?::[\w,]+)?|nosec\b/),

@@ -1,7 +1,6 @@
 import { nameOf } from "../../core/paths.js";
-import { quote } from "../../system/process/shell.js";
 import { keySplitter } from "../file-splitter.js";
-import type { Instrument, Language } from "../language.js";
+import type { Language } from "../language.js";
 import { commentDirectives } from "../syntax/suppressions.js";
 import { INSTALLED_PARSERS } from "../syntax-check.js";
 import { behaviour } from "./behaviour/dialect.js";
@@ -11,36 +10,14 @@ import { mutants } from "./mutants.js";
 import { outline } from "./outline.js";
 import { references } from "./references/index.js";
 import { CLASS } from "./references/names.js";
-import { v8Coverage } from "./v8-coverage.js";
 
 const PACKAGE_KEYS = ["scripts", "jest", "mocha", "vitest", "ava", "babel", "c8", "nyc"];
 const manifestSplitter = keySplitter(PACKAGE_KEYS, JSON.parse, (table) => JSON.stringify(table, null, 2));
-
-/** nyc and c8 keep V8's counts from us, so they are asked for their own. */
-const v8: Instrument = {
-  step: (text, folder) =>
-    text.replace(/\b(nyc|c8)(?=\s)/, (name) => `${name} --reporter=json --report-dir=${quote(folder)}`),
-  env: (folder) => ({ NODE_V8_COVERAGE: `${folder}/v8` }),
-  readRaw: (folder, root, read) => v8Coverage(`${folder}/v8`, root, read),
-};
 
 export const javascript: Language = {
   ...grammar,
   names: ["JavaScript", "TypeScript"],
   interpreter: { command: "node", programs: /node|tsx|bun|deno/ },
-  runners: {
-    "node:test": v8,
-    mocha: v8,
-    vitest: {
-      step: (text, folder) =>
-        `${text.replace(/ --coverage(\.(enabled|reporter|reportsDirectory)(=\S+)?)?(?= |$)/g, "")} --coverage.enabled --coverage.reporter=json --coverage.reportOnFailure --coverage.reportsDirectory=${quote(`${folder}/vitest`)}`,
-      remedy: "install @vitest/coverage-v8",
-    },
-    jest: {
-      step: (text, folder) =>
-        `${text.replace(/ --(no-)?coverage(?= |$)/g, "")} --coverage --coverageReporters=json --coverageDirectory=${quote(folder)}`,
-    },
-  },
   typedFiles: TYPESCRIPT,
   syntaxCheck: INSTALLED_PARSERS,
   suppressions: commentDirectives(

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { HELPERS } from "../../system/installation.js";
-import type { Instrument, Language } from "../language.js";
+import type { Language } from "../language.js";
 import { commentDirectives } from "../syntax/suppressions.js";
 import { behaviour } from "./behaviour/dialect.js";
 import { edits } from "./edits.js";
@@ -11,24 +11,10 @@ import { references } from "./references/index.js";
 import { isRegistered } from "./references/module.js";
 import { splitterOf } from "./splitters.js";
 
-const tracer: Instrument = {
-  // Python has one tracer at a time, so a `coverage run` in the command makes way.
-  step: (text) =>
-    text
-      .replace(/\b(python[\d.]* -m )?coverage run\b.*?(?= -m )/, "python3")
-      .replace(/\s-m\s+unittest\b/, " -m cbc_cover$&"),
-  env: (folder, root, { PYTEST_PLUGINS }) => ({
-    CBC_COVERAGE: folder,
-    CBC_COVERAGE_ROOT: root,
-    PYTEST_PLUGINS: [PYTEST_PLUGINS ?? [], "cbc_cover"].flat().join(","),
-  }),
-};
-
 export const python: Language = {
   ...grammar,
   names: ["Python"],
   interpreter: { command: "python3", programs: /python/ },
-  runners: { pytest: tracer, unittest: tracer },
   typedFiles: /\.pyi$/,
   syntaxCheck: {
     command: ["python3", "-I", "-S", join(HELPERS, "python/cbc_parse.py")],

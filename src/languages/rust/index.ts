@@ -9,7 +9,6 @@ export const rust: Language = {
   ...grammar,
   names: ["Rust"],
   isCompiled: true,
-  runners: { "cargo test": null },
   syntaxCheck: INSTALLED_PARSERS,
   suppressions: /^(#!?\[(?:allow|expect)\([^]*)/g,
   hasUnseenCallers: ({ tokens, previousCode, ancestors }) =>

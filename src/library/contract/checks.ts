@@ -5,8 +5,7 @@ import { UsageError } from "../../core/errors.js";
 import { isWithin, joinPath, relativeTo } from "../../core/paths.js";
 import { firstLine } from "../../core/text.js";
 import { detectCommands, runnerOf } from "../../runners/detect.js";
-import { exitCode } from "../../runners/exit-code.js";
-import { RUNNERS } from "../../runners/registry.js";
+import { RUNNERS, runnerNamed } from "../../runners/registry.js";
 import { reports } from "../../runners/reports/reports.js";
 import type { Project } from "../../runners/runner.js";
 import { timeoutSecondsFrom } from "./budget.js";
@@ -95,7 +94,7 @@ async function complete(
       `Use one of: ${RUNNERS.map(({ name }) => name).join(", ")}.`,
     );
   }
-  const what = runner === exitCode.name || runner === reports.name ? firstLine(entry.command, MAX_NAME_CHARS) : runner;
+  const what = runnerNamed(runner).language ? runner : firstLine(entry.command, MAX_NAME_CHARS);
   return {
     name: entry.name ?? (entry.cwd === folder ? what : `${what} in ${relativeTo(folder, entry.cwd)}`),
     command: entry.command,

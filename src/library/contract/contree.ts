@@ -1,16 +1,12 @@
 // The settings of `--sandbox contree`.
+
 import type { Check, Environment } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
+import { runnerNamed } from "../../runners/registry.js";
 import type { Account } from "../../workspaces/contree/http.js";
 import type { Session } from "../session/session.js";
 
 const DEFAULT_URL = "https://api.tokenfactory.nebius.com/sandboxes";
-const OFFICIAL_IMAGES: readonly [runners: RegExp, image: string][] = [
-  [/^(pytest|unittest)$/, "python:3.12"],
-  [/^(vitest|jest|mocha|node:test)$/, "node:22"],
-  [/^go/, "golang:1"],
-  [/^cargo/, "rust:1"],
-];
 
 /** The variables are those that Nebius' own tools read. */
 export function contreeAccount({ config, variables }: Session): Account {
@@ -32,8 +28,6 @@ export function remoteFrom(
 ): Pick<Environment, "contree_image"> {
   if (sandbox === "local") return {};
   contreeAccount(session);
-  const [official = "buildpack-deps:stable"] = checks.flatMap(
-    ({ runner }) => OFFICIAL_IMAGES.find(([runners]) => runners.test(runner))?.[1] ?? [],
-  );
+  const [official = "buildpack-deps:stable"] = checks.flatMap(({ runner }) => runnerNamed(runner).image ?? []);
   return { contree_image: session.config.contree.image ?? `docker://docker.io/library/${official}` };
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
+import { rust } from "../../languages/rust/index.js";
 import { quote, simpleCommands } from "../../system/process/shell.js";
 import type { Detected, Project, Runner, RunRequest, Session } from "../runner.js";
 import { resultsOf } from "./results.js";
@@ -21,7 +22,10 @@ const SELECTS_TARGETS = /\s--(lib|bins?|tests?|examples?|bench(es)?|all-targets|
 
 export const cargoTest: Runner = {
   name: "cargo test",
+  language: rust,
+  image: "rust:1",
   recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
+  detect,
   prepare: async (request) => sessionFor(request, { oneThread: request.skip.length > 0, targetByTarget: false }),
 };
 
@@ -31,7 +35,7 @@ function sessionFor(request: RunRequest, approach: Approach, known: readonly Dia
   transcript.errors.push(...known);
   return {
     // Which program is running is said on one stream, and how its tests fare on the other.
-    command: `exec 2>&1\n${commandFor(request, approach)}`,
+    command: `exec 2>&1\n${withReportingFlags(request, approach)}`,
     env: {
       CARGO_TARGET_DIR: join(request.workspace.cache, "cargo"),
       CARGO_TERM_COLOR: "never",
@@ -52,7 +56,7 @@ function sessionFor(request: RunRequest, approach: Approach, known: readonly Dia
   };
 }
 
-function commandFor({ command, project, skip }: RunRequest, { targetByTarget }: Approach): string {
+function withReportingFlags({ command, project, skip }: RunRequest, { targetByTarget }: Approach): string {
   const skips = skip.map(({ titles }) => ` --skip ${quote(titles.join("::"))}`).join("");
   const targets = targetByTarget ? ["--lib", "--bins", ...integrationTests(project), "--doc"] : [""];
   const steps = simpleCommands(command).filter(({ words }) => cargoTest.recognises(words));
@@ -79,7 +83,7 @@ function integrationTests({ files }: Project): string[] {
 }
 
 /** Each workspace, and each crate that is in none. */
-export async function detectCargo(project: Project): Promise<Detected[]> {
+async function detect(project: Project): Promise<Detected[]> {
   const folders = project.files.filter((path) => nameOf(path) === "Cargo.toml").map(folderOf);
   const workspaces: string[] = [];
   const found: Detected[] = [];

@@ -2,6 +2,7 @@ import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/paths.js";
 import { escapeRegExp } from "../../core/text.js";
+import { go } from "../../languages/go/index.js";
 import { quote, simpleCommands } from "../../system/process/shell.js";
 import type { Detected, Project, Runner, RunRequest } from "../runner.js";
 import { GoEvents, readable } from "./events.js";
@@ -13,7 +14,15 @@ const EVERY_PACKAGE = /(?<=\s)\.\/\.\.\.(?=\s|$)/;
 
 export const goTest: Runner = {
   name: "go test",
+  language: go,
+  image: "golang:1",
   recognises: (words) => words.some((word, at) => nameOf(word) === "go" && words[at + 1] === "test"),
+  detect,
+  coverage: {
+    step: (text, folder) =>
+      text.replace(/\bgo test\b/, () => `go test -coverpkg=./... -coverprofile=${quote(`${folder}/go.out`)}`),
+    isRelativeToCheck: true,
+  },
 
   async prepare(request) {
     const events = new GoEvents();
@@ -50,7 +59,7 @@ async function narrowed({ command, files, project, check }: RunRequest): Promise
 }
 
 /** Each module with tests. `./...` stops at a nested one. */
-export async function detectGo(project: Project): Promise<Detected[]> {
+async function detect(project: Project): Promise<Detected[]> {
   const moduleOf = moduleFolders(project);
   const modules = unique(project.files.filter(isGoTest).flatMap((path) => moduleOf(path) ?? []));
   return modules

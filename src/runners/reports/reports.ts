@@ -9,10 +9,11 @@ export const reports: Runner = {
   name: "reports",
   recognises: ([program = "", ...rest]) =>
     ALWAYS_REPORTS.test(nameOf(program)) && rest.some((word) => /(^|:)(test|verify)$/.test(word)),
+  detect: detectJvm,
   prepare: async (request) => ({ command: request.command, env: {}, ...watchReports(request) }),
 };
 
-export async function detectJvm({ files }: Project): Promise<Detected[]> {
+async function detectJvm({ files }: Project): Promise<Detected[]> {
   const program = (wrapper: string, installed: string): string =>
     files.includes(wrapper) ? `./${wrapper}` : installed;
   if (files.includes("pom.xml"))

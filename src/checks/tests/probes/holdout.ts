@@ -5,6 +5,7 @@ import { hasFailed, hasPassed, type TestResult } from "../../../core/verdict/tes
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
 import { exitCode } from "../../../runners/exit-code.js";
+import { runnerNamed } from "../../../runners/registry.js";
 import { quote } from "../../../system/process/shell.js";
 import type { Matter, Trial } from "../trial.js";
 
@@ -46,16 +47,17 @@ async function resultsOf(
 ): Promise<TestResult[]> {
   const checks = trials.map(({ check }) => check).filter(({ cwd }) => isWithin(cwd, path));
   const interpreter = languageOf(path)?.interpreter?.command;
-  const own = (check: Check): string => quote(relativeTo(check.cwd, path));
   // A check may name its own files, and so never look at this one.
   const direct = checks.flatMap((check): Check[] => {
-    if (check.runner === "pytest") return [{ ...check, command: `python3 -m pytest ${own(check)}` }];
+    const file = relativeTo(check.cwd, path);
+    const command = runnerNamed(check.runner).commandFor?.([file]);
+    if (command) return [{ ...check, command }];
     const isPlainScript = !/^\s*(def test|(it|test|describe)\()/m.test(writes.get(path) ?? "");
     return isPlainScript && interpreter
-      ? [{ ...check, runner: exitCode.name, command: `${interpreter} ${own(check)}` }]
+      ? [{ ...check, runner: exitCode.name, command: `${interpreter} ${quote(file)}` }]
       : [];
   });
-  for (const check of [...checks.filter(({ runner }) => runner !== exitCode.name), ...direct]) {
+  for (const check of [...checks.filter(({ runner }) => runnerNamed(runner) !== exitCode), ...direct]) {
     const run = await bench.probe(check, candidate.commit, "held-out tests", { files: [path], writes });
     const results = run.tests.filter(
       ({ file, kind }) => file === path || (kind !== "test" && isWithin(file ?? "", path)),

@@ -45,11 +45,11 @@ export const behaviour: Dialect = {
   testPath: (word, subject) =>
     joinPath(folderOf(subject), `${word}.regression.test.${TYPESCRIPT.test(subject) ? "ts" : "mjs"}`),
   assertNotFalse: (call) => `assert.notStrictEqual(await ${call}, false)`,
-  testLines(imports, calls, { path, runner }) {
+  testLines(imports, calls, { path, testImports = ['import { it } from "node:test";'] }) {
     const specifier = (module: string): string => relativeTo(folderOf(path), module).replace(/^(?!\.\.\/)/, "./");
     return [
       'import assert from "node:assert";',
-      ...(/jest|mocha/.test(runner) ? [] : [`import { it } from "${runner === "vitest" ? "vitest" : "node:test"}";`]),
+      ...testImports,
       ...imports.map(([module, names]) => `import { ${names} } from ${JSON.stringify(specifier(module))};`),
       '\nit("holds for a former counterexample", async () => {',
       ...calls.map((line) => `  ${line};`),

@@ -4,17 +4,17 @@ import { SourceMap, type SourceMapPayload } from "node:module";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { type Coverage, record } from "../../core/coverage/formats.js";
-import type { Statement } from "../../core/coverage/lines.js";
-import { jsonIn } from "../../core/json.js";
-import { memoised } from "../../core/memoised.js";
-import { namesInFolder, readUntrusted } from "../../system/files.js";
-import type { RawCoverage } from "../language.js";
-import type { Sources } from "../references/reader.js";
-import { parse } from "../syntax/parse.js";
-import { statementsIn } from "../syntax/statements.js";
-import { nullIfUnreadable } from "../syntax/tree.js";
-import { grammar } from "./grammar.js";
+import { type Coverage, record } from "../core/coverage/formats.js";
+import type { Statement } from "../core/coverage/lines.js";
+import { jsonIn } from "../core/json.js";
+import { memoised } from "../core/memoised.js";
+import { grammar } from "../languages/javascript/grammar.js";
+import { parse } from "../languages/syntax/parse.js";
+import { statementsIn } from "../languages/syntax/statements.js";
+import { nullIfUnreadable } from "../languages/syntax/tree.js";
+import { namesInFolder, readUntrusted } from "../system/files.js";
+import { quote } from "../system/process/shell.js";
+import type { CoverageSetup, Project, RawCoverage } from "./runner.js";
 
 const Range = z.object({ startOffset: z.int(), endOffset: z.int(), count: z.number() });
 const Script = z.object({ url: z.string(), functions: z.array(z.object({ ranges: z.array(Range) })) });
@@ -24,11 +24,19 @@ const Profile = z.object({
   "source-map-cache": z.record(z.string(), z.unknown()).default({}),
 });
 
-export async function v8Coverage(folder: string, root: string, read: Sources["read"]): Promise<RawCoverage> {
+export const v8Coverage: CoverageSetup = {
+  // nyc and c8 take V8's counts for themselves, so they are asked for a report.
+  step: (text, folder) =>
+    text.replace(/\b(nyc|c8)(?=\s)/, (name) => `${name} --reporter=json --report-dir=${quote(folder)}`),
+  env: (folder) => ({ NODE_V8_COVERAGE: `${folder}/v8` }),
+  readRaw: (folder, root, project) => readProfiles(`${folder}/v8`, root, project),
+};
+
+async function readProfiles(folder: string, root: string, project: Project): Promise<RawCoverage> {
   const found: RawCoverage = { coverage: new Map(), transformed: new Set() };
   const pathOf = (url: string): string => relative(root, url.startsWith("file:") ? fileURLToPath(url) : url);
   const source = memoised(async (path: string): Promise<{ length: number; statements: Statement[] } | null> => {
-    const text = (await read(path))?.replace(/^\uFEFF/, "");
+    const text = (await project.read(path))?.replace(/^\uFEFF/, "");
     const root =
       grammar.files.test(path) && text !== undefined ? await parse(grammar, path, text).catch(nullIfUnreadable) : null;
     return root && { length: root.tree.text.length, statements: statementsIn(root) };
