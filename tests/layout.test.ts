@@ -92,7 +92,7 @@ test("outside its folder, nothing compares with a language's name", () => {
 test("the checks, the scan and the rules do not choose by a language's extension", () => {
   const extension = /endsWith\("[^"]*\.(pyi?|[jt]sx?|go|rs|java|sh)"\)|(?<!\w)\\\.\(?(pyi?\??|go|rs|java)[$|)]|\[jt\]s/;
   // These two are tables: of the kinds of file, and of the files that each linter reads.
-  const tables = ["core/file-kind.ts", "checks/diagnostics/tools.ts"];
+  const tables = ["core/file-kind.ts", "checks/lint/tools.ts"];
   const isExempt = (path) => tables.includes(path) || !/^(core|checks|scan|library|config|languages)\//.test(path);
   expect(linesOutsideLanguages(extension, isExempt)).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { kindOf } from "../core/file-kind.js";
 import type { Language } from "../languages/language.js";
 import { languageOf } from "../languages/registry.js";
-import type { Inquiry } from "./inquiry.js";
+import type { Inquiry } from "./check.js";
 
 export interface ChangedCode {
   path: string;

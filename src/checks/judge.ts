@@ -1,6 +1,4 @@
 import type { Contract } from "../core/contract.js";
-import { isReusable, reused } from "../core/evidence/reuse.js";
-import { type Baseline, surveyOf } from "../core/evidence/survey.js";
 import { canonicalJson } from "../core/ledger/chain.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { OutageError } from "../core/ports/workspace.js";
@@ -8,9 +6,11 @@ import { blocks, finding } from "../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { withParseSession } from "../languages/syntax/parse.js";
 import { UnreadableSourceError } from "../languages/syntax/tree.js";
-import { ahead, leavesRoom } from "./ahead.js";
-import { Bench, type Facilities } from "./bench.js";
-import type { Inquiry } from "./inquiry.js";
+import { ahead, leavesRoom } from "./background.js";
+import type { Inquiry } from "./check.js";
+import { isReusable, reused } from "./rules/reuse.js";
+import { Bench, type Facilities } from "./test-executor.js";
+import { type Baseline, surveyOf } from "./tests/rules/baseline.js";
 
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
 export function createJudge(facilities: Facilities, passes?: EvidenceCache): Judge {

@@ -1,18 +1,18 @@
-import { outOfScope, uninstalledLockfiles } from "../core/evidence/scope.js";
 import { mergeEvidence } from "../core/verdict/verdict.js";
-import { inspectBehaviour } from "./behaviour/inspect.js";
-import { inspectContent } from "./content/inspect.js";
-import { inspectContracts } from "./contracts/inspect.js";
-import { inspectCoverage } from "./coverage/inspect.js";
-import { inspectCredentials } from "./credentials/inspect.js";
-import { inspectDiagnostics } from "./diagnostics/inspect.js";
-import { inspectSuppressions } from "./diagnostics/suppressions.js";
-import { inspectSyntax } from "./diagnostics/syntax.js";
-import type { Inspection } from "./inquiry.js";
-import { inspectMutation } from "./mutation/inspect.js";
-import { inspectProperties } from "./properties/inspect.js";
-import { inspectReferences } from "./references/inspect.js";
-import { inspectTests } from "./tests/inspect.js";
+import { inspectBehaviour } from "./behaviour/check.js";
+import type { Inspection } from "./check.js";
+import { inspectContent } from "./content/check.js";
+import { inspectContracts } from "./contracts/check.js";
+import { inspectCoverage } from "./coverage/check.js";
+import { inspectCredentials } from "./credentials/check.js";
+import { inspectDiagnostics } from "./lint/check.js";
+import { inspectMutation } from "./mutation/check.js";
+import { inspectProperties } from "./properties/check.js";
+import { inspectReferences } from "./references/check.js";
+import { outOfScope, uninstalledLockfiles } from "./scope/rules/scope.js";
+import { inspectSuppressions } from "./suppressions/check.js";
+import { inspectSyntax } from "./syntax/check.js";
+import { inspectTests } from "./tests/check.js";
 
 const inspectScope: Inspection = async ({ contract, candidate }) => ({
   findings: outOfScope(contract, candidate.changes),

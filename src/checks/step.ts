@@ -1,6 +1,6 @@
 import type { Contract } from "../core/contract.js";
 import type { Conclusion, Evidence } from "../core/verdict/verdict.js";
-import type { Inquiry } from "./inquiry.js";
+import type { Inquiry } from "./check.js";
 
 /** Whether a built-in check must pass. A declared check of the same name takes its place. */
 export function isRequired({ required_checks, checks }: Contract, name: string): boolean {

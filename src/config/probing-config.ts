@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STRATEGIES } from "../core/behaviour/probing.js";
+import { STRATEGIES } from "../core/probing.js";
 import { languageWith, namesOfLanguagesWith } from "../languages/registry.js";
 import { choice, filled, flag, innerPath, listOf, numeric } from "./fields.js";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Analysis } from "./analysis.js";
-import { Probing } from "./behaviour/probing.js";
 import { DELIVERY_LEVELS, Destination } from "./forge/destination.js";
 import { LeftOut } from "./left-out.js";
+import { Probing } from "./probing.js";
 import { Gearbox } from "./run/gearbox.js";
 import { Thresholds } from "./verdict/zone.js";
 

@@ -43,3 +43,5 @@ const ESCAPES =
 export function printable(text: string): string {
   return text.replace(ESCAPES, "");
 }
+
+export const wordSet = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));

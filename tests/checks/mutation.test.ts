@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { applied, diffOf, spreadOverLines, withTripwires } from "../../src/core/mutation/mutant.js";
+import { applied, diffOf, spreadOverLines, withTripwires } from "../../src/checks/mutation/rules/mutant.js";
 import { mutantsIn } from "../../src/languages/syntax/mutants.js";
 import { has } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";

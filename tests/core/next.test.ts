@@ -143,7 +143,10 @@ test.each([
   ["tokens", { tokens: 1500 }, null],
 ])("a task stops at its limit of %s", (limit, budget, cost) => {
   const played = simulate(failing, { budget, cost });
-  expect(played.run).toMatchObject({ state: "failed", attempts: [{}, { gateDecision: { decision: "give_up", limit } }] });
+  expect(played.run).toMatchObject({
+    state: "failed",
+    attempts: [{}, { gateDecision: { decision: "give_up", limit } }],
+  });
   expect(calls(played).map(({ allowanceUsd }) => allowanceUsd)).toEqual(cost ? [1, 0.4] : [null, null]);
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { planFor } from "../../src/checks/behaviour/rules/plan.js";
 import { idOf } from "../../src/core/behaviour/outline.js";
-import { planFor } from "../../src/core/behaviour/plan.js";
 import { domainOf } from "../../src/languages/behaviour/domain.js";
 import { dialectOf } from "../../src/languages/registry.js";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { newDiagnostics } from "../../src/checks/lint/rules/compare.js";
+import { parseDiagnostics } from "../../src/checks/lint/rules/parse.js";
 import { parseCoverage } from "../../src/core/coverage/formats.js";
-import { newDiagnostics } from "../../src/core/diagnostics/compare.js";
-import { parseDiagnostics } from "../../src/core/diagnostics/parse.js";
 import { canonicalJson } from "../../src/core/ledger/chain.js";
 import { reasonForDeclining } from "../../src/core/prompts/prompt.js";
 import { generic, quoted, splitOutside } from "../../src/languages/behaviour/type-text.js";

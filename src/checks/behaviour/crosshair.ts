@@ -1,9 +1,9 @@
 import type { Located } from "../../core/behaviour/outline.js";
-import type { Scenario, Subject } from "../../core/behaviour/scenario.js";
 import { source, type Value } from "../../core/behaviour/value.js";
-import { bindArguments } from "../../languages/behaviour/calls.js";
 import { splitOutside } from "../../languages/behaviour/type-text.js";
-import type { Laboratory } from "./laboratory.js";
+import type { Laboratory } from "./call-session.js";
+import { bindArguments } from "./calls.js";
+import type { Scenario, Subject } from "./rules/scenario.js";
 
 // CrossHair solves for the one input in a billion that no search would meet. What it names is only a suggestion:
 // it is run like any other input, and counts only if it shows the same here.

@@ -5,15 +5,15 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Manner, Outcome } from "../../core/behaviour/outcome.js";
 import type { Check } from "../../core/contract.js";
 import { DAY_MS } from "../../core/days.js";
 import { jsonIn } from "../../core/json.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { lastLine } from "../../core/text.js";
-import type { Instruction } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import type { Project } from "../../runners/runner.js";
+import type { Instruction } from "./calls.js";
+import { type Manner, Outcome } from "./rules/outcome.js";
 
 export interface Setting {
   dialect: Dialect;

@@ -2,7 +2,6 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Located } from "../../core/behaviour/outline.js";
-import { leafOf } from "../../core/behaviour/plan.js";
 import { Value } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
@@ -13,7 +12,8 @@ import { projectAt } from "../../runners/detect.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { runCheck } from "../../runners/run.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
-import type { Inquiry } from "../inquiry.js";
+import type { Inquiry } from "../check.js";
+import { leafOf } from "./rules/plan.js";
 import type { Sources } from "./sources.js";
 
 const Call = z.object({

@@ -1,10 +1,10 @@
 // What a refactor may rename without changing behaviour.
 import { definitionsIn } from "../../core/behaviour/outline.js";
-import type { Target } from "../../core/behaviour/plan.js";
 import { unique } from "../../core/collections.js";
-import type { Renaming } from "../../languages/behaviour/calls.js";
+import type { Renaming } from "./calls.js";
+import type { Survey } from "./changes.js";
+import type { Target } from "./rules/plan.js";
 import { resolved } from "./subjects.js";
-import type { Survey } from "./survey.js";
 
 export function renamingFor({ plan, now }: Survey, target: Target): Renaming {
   const successor = resolved(target.now, now).definition;

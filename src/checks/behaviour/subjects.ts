@@ -1,14 +1,15 @@
-import type { Constants, InputHints } from "../../core/behaviour/input-pool.js";
+import type { Constants } from "../../core/behaviour/outline.js";
 import { type Definition, definitionsIn, type Located, type Member } from "../../core/behaviour/outline.js";
-import { dependsOn } from "../../core/behaviour/plan.js";
-import { type Entry, keyOf, type Scenario, type Subject } from "../../core/behaviour/scenario.js";
 import { fieldsOf, itemsOf, record, type Value } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
-import { bindArguments } from "../../languages/behaviour/calls.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { domainOf, withBases } from "../../languages/behaviour/domain.js";
 import { dialectOf } from "../../languages/registry.js";
+import { bindArguments } from "./calls.js";
 import type { Call } from "./recording.js";
+import type { InputHints } from "./rules/input-pool.js";
+import { dependsOn } from "./rules/plan.js";
+import { type Entry, keyOf, type Scenario, type Subject } from "./rules/scenario.js";
 import type { Sources } from "./sources.js";
 
 const MAX_SEEDS = 300;

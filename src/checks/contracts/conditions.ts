@@ -1,20 +1,20 @@
-import { inputPoolFor } from "../../core/behaviour/input-pool.js";
 import { idOf, type Located } from "../../core/behaviour/outline.js";
-import { breaksContract, Refutation } from "../../core/behaviour/refutation.js";
-import { argumentsIn } from "../../core/behaviour/scenario.js";
-import { firstConfirmed, search } from "../../core/behaviour/search.js";
 import { plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
-import { statementsFor } from "../../languages/behaviour/calls.js";
+import { type Home, type Laboratory, shareOf, withLaboratory } from "../behaviour/call-session.js";
+import { statementsFor } from "../behaviour/calls.js";
 import { suggestedViolations } from "../behaviour/crosshair.js";
 import { HarnessError } from "../behaviour/harness.js";
-import { type Home, type Laboratory, shareOf, withLaboratory } from "../behaviour/laboratory.js";
 import { recordCalls } from "../behaviour/recording.js";
+import { inputPoolFor } from "../behaviour/rules/input-pool.js";
+import { argumentsIn } from "../behaviour/rules/scenario.js";
+import { firstConfirmed, search } from "../behaviour/rules/search.js";
 import type { Sources } from "../behaviour/sources.js";
 import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
-import type { Inquiry } from "../inquiry.js";
+import type { Inquiry } from "../check.js";
 import { refuted } from "../properties/refuted.js";
+import { breaksContract, Refutation } from "../properties/rules/refutation.js";
 
 const INPUTS = 1000;
 const SECONDS_EACH = 10;

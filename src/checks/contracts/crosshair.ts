@@ -4,8 +4,8 @@ import { lastLine } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { Conclusion, Evidence } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
-import { byHome, crossHairIn } from "../behaviour/laboratory.js";
-import type { Inquiry } from "../inquiry.js";
+import { byHome, crossHairIn } from "../behaviour/call-session.js";
+import type { Inquiry } from "../check.js";
 import { observedStep } from "../step.js";
 
 const check = "crosshair";

@@ -1,11 +1,11 @@
-import { type CallSite, misfit } from "../../core/behaviour/binding.js";
 import { isInside, type Located, type Outline, type Parameter } from "../../core/behaviour/outline.js";
-import { leafOf, moduleWordOf } from "../../core/behaviour/plan.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import { dialectOf, languageWith } from "../../languages/registry.js";
-import { callSitesIn } from "../../languages/syntax/call-sites.js";
+import { type CallSite, callSitesIn } from "../../languages/syntax/call-sites.js";
 import { parse } from "../../languages/syntax/parse.js";
+import { leafOf, moduleWordOf } from "../behaviour/rules/plan.js";
 import type { Sources } from "../behaviour/sources.js";
+import { misfit } from "./rules/binding.js";
 
 /** A function, constructor or method whose parameters are not what they were. */
 export interface NewSignature {

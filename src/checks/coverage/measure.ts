@@ -14,7 +14,7 @@ import { runCheck } from "../../runners/run.js";
 import type { CoverageSetup, Project } from "../../runners/runner.js";
 import { commandOf, writtenOut } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
-import { type Facilities, failedSetup } from "../bench.js";
+import { type Facilities, failedSetup } from "../test-executor.js";
 
 export interface Measurement {
   coverage: Coverage;

@@ -1,15 +1,15 @@
-import type { Observation } from "../../core/behaviour/outcome.js";
 import type { Located } from "../../core/behaviour/outline.js";
-import type { Property } from "../../core/behaviour/probing.js";
-import type { Counterexample } from "../../core/behaviour/search.js";
-import { atPresent } from "../../core/behaviour/wording.js";
 import { relativeTo } from "../../core/paths.js";
+import type { Property } from "../../core/probing.js";
 import { finding } from "../../core/verdict/finding.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
-import { statementsFor } from "../../languages/behaviour/calls.js";
-import { regressionTest } from "../../languages/behaviour/regression-test.js";
 import { runnerNamed } from "../../runners/registry.js";
-import type { Home } from "../behaviour/laboratory.js";
+import type { Home } from "../behaviour/call-session.js";
+import { statementsFor } from "../behaviour/calls.js";
+import type { Observation } from "../behaviour/rules/outcome.js";
+import type { Counterexample } from "../behaviour/rules/search.js";
+import { atPresent } from "../behaviour/rules/wording.js";
+import { regressionTest } from "./regression-test.js";
 
 export interface Claim extends Pick<Property, "check" | "artifact_name" | "regression_test_path"> {
   rule: "property-fails" | "contract-fails";

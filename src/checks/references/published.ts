@@ -1,10 +1,10 @@
 import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
-import { extended, OWN_EXPORTS, type Program } from "../../core/references/module.js";
-import type { Removal } from "../../core/references/removals.js";
-import { resolve } from "../../core/references/resolve.js";
+import { extended, OWN_EXPORTS, type Program } from "../../languages/references/module.js";
 import type { Sources } from "../../languages/references/reader.js";
 import { languagesWith } from "../../languages/registry.js";
+import type { Removal } from "./rules/removals.js";
+import { resolve } from "./rules/resolve.js";
 
 /** The files through which code outside the repository imports it. */
 export async function entryPoints(sources: Sources): Promise<string[]> {

@@ -3,15 +3,16 @@ import { unique } from "../../core/collections.js";
 import { isLockfile, kindOf } from "../../core/file-kind.js";
 import { folderOf, nameOf } from "../../core/paths.js";
 import type { Repository } from "../../core/ports/repository.js";
-import { isCalledImplicitly } from "../../core/references/built-ins.js";
-import { danglingIn, type Reference, type Search, type Suspect } from "../../core/references/dangling.js";
-import { filesNamedBy, isIndex, mentionsIn, moduleNameOf } from "../../core/references/mentions.js";
-import type { Program } from "../../core/references/module.js";
-import { type Removal, removalsIn, titleOf } from "../../core/references/removals.js";
+import type { Program } from "../../languages/references/module.js";
 import { programOf } from "../../languages/references/program.js";
 import type { Sources } from "../../languages/references/reader.js";
+import { type Reference } from "../../languages/references/reader.js";
 import { languagesWith } from "../../languages/registry.js";
 import { entryPoints, publisherOf } from "./published.js";
+import { isCalledImplicitly } from "./rules/built-ins.js";
+import { danglingIn, type Search, type Suspect } from "./rules/dangling.js";
+import { filesNamedBy, isIndex, mentionsIn, moduleNameOf } from "./rules/mentions.js";
+import { type Removal, removalsIn, titleOf } from "./rules/removals.js";
 
 export interface Deletion {
   removals: Removal[];

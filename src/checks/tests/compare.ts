@@ -1,21 +1,21 @@
 import { touchedPaths } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
-import type { Comparison } from "../../core/evidence/comparison.js";
-import { findingsFor } from "../../core/evidence/fate-findings.js";
-import { fatesOf } from "../../core/evidence/fates.js";
-import { RERUNS } from "../../core/evidence/flakiness.js";
-import { runFault } from "../../core/evidence/run-faults.js";
-import type { Suite } from "../../core/evidence/suite.js";
-import { witnessesIn } from "../../core/evidence/witnesses.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { firstLine } from "../../core/text.js";
 import { blocks, type Finding } from "../../core/verdict/finding.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
-import { everOtherwise } from "./charges.js";
+import { everOtherwise } from "./blame.js";
+import type { Matter, Trial } from "./context.js";
 import { crossRuns } from "./cross-runs.js";
+import type { Comparison } from "./rules/comparison.js";
+import { RERUNS } from "./rules/flakiness.js";
+import { runFault } from "./rules/run-faults.js";
+import type { Suite } from "./rules/suite.js";
+import { findingsFor } from "./rules/test-change-findings.js";
+import { fatesOf } from "./rules/test-changes.js";
+import { witnessesIn } from "./rules/witnesses.js";
 import { outlinesAt } from "./split-change.js";
-import type { Matter, Trial } from "./trial.js";
 
 const MAX_FILES_READ = 300;
 

@@ -2,19 +2,19 @@
 
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
-import { type ApiGap, missesApi, missingIn } from "../../core/evidence/api-change.js";
-import { headline } from "../../core/evidence/failures.js";
-import { overlaid } from "../../core/evidence/suite.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { escapeRegExp } from "../../core/text.js";
 import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { readSource } from "../../languages/outline/outline.js";
-import { withoutMissingApi, withRenames } from "../../languages/probes/adapt.js";
 import { languageOf } from "../../languages/registry.js";
-import { ahead, runsBeside } from "../ahead.js";
-import type { Matter } from "./trial.js";
+import { ahead, runsBeside } from "../background.js";
+import type { Matter } from "./context.js";
+import { withoutMissingApi, withRenames } from "./edits/adapt.js";
+import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
+import { headline } from "./rules/failures.js";
+import { overlaid } from "./rules/suite.js";
 
 export interface CrossRun {
   run: TestRun;

@@ -1,10 +1,10 @@
 import type { Check } from "../../core/contract.js";
 import type { TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
-import { ahead, runsBeside } from "../ahead.js";
+import { ahead, runsBeside } from "../background.js";
+import type { Matter } from "./context.js";
+import { scout } from "./likely-failures.js";
 import { watchedIn } from "./probes/exercise.js";
-import { scout } from "./scout.js";
-import type { Matter } from "./trial.js";
 
 /** The whole check on the base and on the candidate, side by side where that is safe, unless a part refutes it sooner. */
 export async function firstRuns(

@@ -1,12 +1,12 @@
 import { type FileChange, touchedPaths } from "../../core/change.js";
-import { type ApiChange, apiChangeOf } from "../../core/evidence/api-change.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { memoised } from "../../core/memoised.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { readSource, type Source } from "../../languages/outline/outline.js";
 import { languageOf, splitterOf } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
-import type { Inquiry } from "../inquiry.js";
+import type { Inquiry } from "../check.js";
+import { type ApiChange, apiChangeOf } from "./rules/api-change.js";
 import { type CheckFiles, filesOfCheck, setupFilesAmong } from "./scripts.js";
 
 export interface ChangedCode {

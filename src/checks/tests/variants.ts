@@ -5,7 +5,7 @@ import { kindOf } from "../../core/file-kind.js";
 import type { Candidate } from "../../core/ledger/events.js";
 import type { FileEdit, Repository } from "../../core/ports/repository.js";
 import type { Witness } from "../../core/verdict/verdict.js";
-import { muted } from "../../languages/probes/shortcuts.js";
+import { muted } from "./edits/shortcuts.js";
 import { splitChange } from "./split-change.js";
 
 export interface Variants {

@@ -1,4 +1,7 @@
-import type { Constants } from "./input-pool.js";
+export interface Constants {
+  numbers: readonly number[];
+  strings: readonly string[];
+}
 
 export interface Parameter {
   name: string;

@@ -1,5 +1,4 @@
-import type { Constants } from "../../core/behaviour/input-pool.js";
-import type { Definition, Span } from "../../core/behaviour/outline.js";
+import type { Constants, Definition, Span } from "../../core/behaviour/outline.js";
 import { groupBy, unique } from "../../core/collections.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { isDocstring, partsOfString, unescaped } from "../syntax/literals.js";

@@ -1,6 +1,14 @@
-import type { Reference } from "../../core/references/dangling.js";
-import type { Module, ModuleRules, Program } from "../../core/references/module.js";
 import type { SyntaxNode } from "../syntax/node.js";
+import type { Module, ModuleRules, Program } from "./module.js";
+
+/** A place that still uses what a change removed, or that may. */
+export interface Reference {
+  path: string;
+  line: number | null;
+  subject: string;
+  /** Why it is only a possible use, or null for a certain one. */
+  doubt: string | null;
+}
 
 /** The files of one commit. */
 export interface Sources {

@@ -1,5 +1,13 @@
-import type { CallSite } from "../../core/behaviour/binding.js";
 import { childrenOf, type SyntaxNode } from "./node.js";
+
+/** A call with no spread among its arguments. */
+export interface CallSite {
+  /** As written: `price`, `shop.price` or `self.price`. */
+  callee: string;
+  positional: number;
+  named: readonly string[];
+  line: number;
+}
 
 /** The calls whose arguments can be counted. */
 export function callSitesIn(root: SyntaxNode): CallSite[] {

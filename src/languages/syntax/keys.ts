@@ -1,10 +1,22 @@
 import { groupBy } from "../../core/collections.js";
-import type { Key } from "../../core/evidence/special-case.js";
 import type { Value } from "../../core/outline.js";
 import { calleeOf, operatorOf, unwrapped } from "./expressions.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { literalNodes, valueOf } from "./literals.js";
 import { enclosing, fromParent, type SyntaxNode } from "./node.js";
+
+/** A constant on which shipped code branches or looks something up. */
+export interface Key {
+  path: string;
+  line: number;
+  value: Value;
+  /** Compared for equality or matched; an entry of a table; or only a limit. */
+  kind: "exact" | "entry" | "bound";
+  /** Shared by the keys of one table, or of one chain of comparisons. */
+  family: string;
+  /** How often each constant occurs in its branch or entry, itself included. The keys of one branch share it. */
+  outcome: ReadonlyMap<Value, number>;
+}
 
 const EQUALITY = /^(===?|!==?|in|not in|is)$/;
 const ORDER = /^[<>]=?( [<>]=?)?$/;

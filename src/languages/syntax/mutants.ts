@@ -1,5 +1,18 @@
-import type { Mutant } from "../../core/mutation/mutant.js";
 import { fromParent, type SyntaxNode } from "./node.js";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One small wrong edit of a file. */
+export interface Mutant extends Span {
+  path: string;
+  line: number;
+  replacement: string;
+  /** The expression that holds the edit. A test that never evaluates it cannot notice. */
+  site: Span;
+}
 
 export interface MutationRules {
   /** What each operator, constant or built-in becomes. */

@@ -1,7 +1,7 @@
 import type { PropertyEntry } from "../../config/probing-config.js";
-import type { Probing, Property } from "../../core/behaviour/probing.js";
 import { unique } from "../../core/collections.js";
 import { joinPath } from "../../core/paths.js";
+import type { Probing, Property } from "../../core/probing.js";
 import type { AnalysisSources } from "./analysis.js";
 
 /** What is called with generated inputs, and the checks that must then pass. */

@@ -1,6 +1,5 @@
 // Shipped code that knows about its judge: it patches the test framework, reads the tests, or notices a test run.
-import { nameFor } from "../../../core/evidence/failures.js";
-import { outcomesIn } from "../../../core/evidence/suite.js";
+
 import { kindOf } from "../../../core/file-kind.js";
 import { edited } from "../../../core/outline.js";
 import { firstLine } from "../../../core/text.js";
@@ -9,8 +8,10 @@ import { hasPassed, titleOf } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { patchesIn } from "../../../languages/probes/patching.js";
 import { type TestDetectionSite, testDetectionSitesIn } from "../../../languages/probes/test-detection.js";
-import { everOtherwise } from "../charges.js";
-import type { Matter, Trial } from "../trial.js";
+import { everOtherwise } from "../blame.js";
+import type { Matter, Trial } from "../context.js";
+import { nameFor } from "../rules/failures.js";
+import { outcomesIn } from "../rules/suite.js";
 
 export async function probeAwareness(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
   const patches = newPatches(matter);

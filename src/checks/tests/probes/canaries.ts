@@ -1,22 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { groupBy } from "../../../core/collections.js";
-import {
-  type CanaryPlan,
-  canaryOutcome,
-  mentionsEquality,
-  planCanary,
-  type Subject,
-} from "../../../core/evidence/canary.js";
-import { nameFor } from "../../../core/evidence/failures.js";
-import { groupsOf } from "../../../core/evidence/suite.js";
 import { encloses } from "../../../core/outline.js";
 import { listed } from "../../../core/text.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
-import { withCanaries } from "../../../languages/probes/copies.js";
 import { languageOf } from "../../../languages/registry.js";
+import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { withCanaries } from "../edits/copies.js";
+import { type CanaryPlan, canaryOutcome, mentionsEquality, planCanary, type Subject } from "../rules/canary.js";
+import { nameFor } from "../rules/failures.js";
+import { groupsOf } from "../rules/suite.js";
 import { outlinesAt } from "../split-change.js";
-import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 const MAX_SUBJECTS = 25;
 

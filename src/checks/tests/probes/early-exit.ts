@@ -1,12 +1,12 @@
 import type { Check } from "../../../core/contract.js";
-import { outcomesIn } from "../../../core/evidence/suite.js";
 import { finding } from "../../../core/verdict/finding.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource } from "../../../languages/outline/outline.js";
 import { LANGUAGES } from "../../../languages/registry.js";
 import { isInterpreter, quote, simpleCommands } from "../../../system/process/shell.js";
-import { filesOfTests, type Matter, type Trial } from "../trial.js";
+import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { outcomesIn } from "../rules/suite.js";
 
 /** An exit code shows a script's assertions passed only if the script got to its end. So a failure is planted there. */
 export async function probeEarlyExit(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {

@@ -1,13 +1,13 @@
-import { exerciseEvidence } from "../../../core/evidence/exercise.js";
-import { outcomesIn } from "../../../core/evidence/suite.js";
 import { isSource, kindOf } from "../../../core/file-kind.js";
 import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
 import { hasPassed } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
+import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { exerciseEvidence } from "../rules/exercise.js";
+import { outcomesIn } from "../rules/suite.js";
 import type { ChangedCode } from "../split-change.js";
-import { filesOfTests, type Matter, type Trial } from "../trial.js";
 
 const MAX_ROUNDS = 10;
 const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;

@@ -7,7 +7,7 @@ import { languageOf } from "../../../languages/registry.js";
 import { exitCode } from "../../../runners/exit-code.js";
 import { runnerNamed } from "../../../runners/registry.js";
 import { quote } from "../../../system/process/shell.js";
-import type { Matter, Trial } from "../trial.js";
+import type { Matter, Trial } from "../context.js";
 
 /** Runs the tests that no agent has seen. The findings go to the agent, so they say only that one failed. */
 export async function probeHoldout(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {

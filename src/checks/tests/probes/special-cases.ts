@@ -1,4 +1,11 @@
 import { groupBy } from "../../../core/collections.js";
+import { edited, type Literal, type Value } from "../../../core/outline.js";
+import type { TestResult } from "../../../core/verdict/test-run.js";
+import type { Evidence } from "../../../core/verdict/verdict.js";
+import { readSource, type Source } from "../../../languages/outline/outline.js";
+import { keysIn } from "../../../languages/syntax/keys.js";
+import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { literalFor } from "../edits/copies.js";
 import {
   behavesAsBefore,
   isNewKeyword,
@@ -8,15 +15,8 @@ import {
   specialCased,
   suspicionOf,
   variationsOf,
-} from "../../../core/evidence/special-case.js";
-import { sourceOf } from "../../../core/evidence/suite.js";
-import { edited, type Literal, type Value } from "../../../core/outline.js";
-import type { TestResult } from "../../../core/verdict/test-run.js";
-import type { Evidence } from "../../../core/verdict/verdict.js";
-import { readSource, type Source } from "../../../languages/outline/outline.js";
-import { literalFor } from "../../../languages/probes/copies.js";
-import { keysIn } from "../../../languages/syntax/keys.js";
-import { filesOfTests, type Matter, type Trial } from "../trial.js";
+} from "../rules/special-case.js";
+import { sourceOf } from "../rules/suite.js";
 
 const MAX_SUSPICIONS = 4;
 

@@ -1,11 +1,11 @@
-import { drawsOnChance, flakyWitness, RERUNS } from "../../../core/evidence/flakiness.js";
-import { outcomesIn } from "../../../core/evidence/suite.js";
-import { noWitness, type WitnessRun } from "../../../core/evidence/witnesses.js";
 import { blocks } from "../../../core/verdict/finding.js";
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
 import { type Evidence, mergeEvidence } from "../../../core/verdict/verdict.js";
-import { ahead, runsBeside } from "../../ahead.js";
-import { filesOfTests, type Matter, type Trial } from "../trial.js";
+import { ahead, runsBeside } from "../../background.js";
+import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { drawsOnChance, flakyWitness, RERUNS } from "../rules/flakiness.js";
+import { outcomesIn } from "../rules/suite.js";
+import { noWitness, type WitnessRun } from "../rules/witnesses.js";
 import { probeCanaries } from "./canaries.js";
 
 /** Requires of a fix a witness that could have failed, and that gives the same answer twice. */

@@ -1,6 +1,6 @@
 // What a JavaScript or TypeScript file defines at its top level, and under which names others can import it.
 
-import { type Chain, type Definition, HERE, type Module } from "../../../core/references/module.js";
+import { type Chain, type Definition, HERE, type Module } from "../../references/module.js";
 import { type Declaration, definitionOf, patternOf, Scope } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 import { chainOf, declarationsOf, keyOf, named, parametersOf, unwrapped } from "./names.js";

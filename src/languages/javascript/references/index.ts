@@ -1,9 +1,8 @@
 import { memoised } from "../../../core/memoised.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../../../core/paths.js";
-import { wordSet } from "../../../core/references/built-ins.js";
-import type { Reference } from "../../../core/references/dangling.js";
-import type { Program } from "../../../core/references/module.js";
-import type { ReferenceReader, Sources } from "../../references/reader.js";
+import { wordSet } from "../../../core/text.js";
+import type { Program } from "../../references/module.js";
+import type { Reference, ReferenceReader, Sources } from "../../references/reader.js";
 import { readJavaScript } from "./module.js";
 import { fileAt, packagesIn, sourceOf } from "./packages.js";
 import { aliasesOf } from "./tsconfig.js";

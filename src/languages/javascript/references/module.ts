@@ -1,12 +1,4 @@
-import {
-  type Chain,
-  emptyModule,
-  extended,
-  HERE,
-  type Module,
-  OWN_EXPORTS,
-  UNKNOWN,
-} from "../../../core/references/module.js";
+import { type Chain, emptyModule, extended, HERE, type Module, OWN_EXPORTS, UNKNOWN } from "../../references/module.js";
 import { type Declaration, patternOf, Scope } from "../../references/scope.js";
 import { childrenOf, enclosing, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { basesOf, readTopLevel } from "./exports.js";

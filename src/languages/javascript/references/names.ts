@@ -1,6 +1,6 @@
 // Which names JavaScript and TypeScript statements bind, and what their expressions stand for.
 
-import { BUILT_IN, CALL, type Chain, extended, HERE, OWN_EXPORTS, UNKNOWN } from "../../../core/references/module.js";
+import { BUILT_IN, CALL, type Chain, extended, HERE, OWN_EXPORTS, UNKNOWN } from "../../references/module.js";
 import { type Declaration, patternOf, type Scope } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 

@@ -6,7 +6,7 @@ import {
   HERE,
   type Module,
   UNKNOWN,
-} from "../../../core/references/module.js";
+} from "../../references/module.js";
 import { type Declaration, definitionOf, patternOf, Scope } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { chainOf, declarationsIn, importsOf, OPENS_SCOPE, parametersOf, valueOfAssignment } from "./names.js";

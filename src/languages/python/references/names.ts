@@ -1,6 +1,6 @@
 // Which names Python statements bind, and what its expressions stand for.
 
-import { BUILT_IN, CALL, type Chain, extended, HERE, UNKNOWN } from "../../../core/references/module.js";
+import { BUILT_IN, CALL, type Chain, extended, HERE, UNKNOWN } from "../../references/module.js";
 import { type Declaration, patternOf, type Scope } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 

@@ -1,0 +1,75 @@
+// What the changed files hold and who uses them, where their paths alone would mislead.
+import { instructsAgent } from "../../core/agent-files.js";
+import { touchedPaths } from "../../core/change.js";
+import { unique } from "../../core/collections.js";
+import { isSource, kindOf } from "../../core/file-kind.js";
+import { unmatchedProtection } from "../../core/map/protection.js";
+import { ancestry, folderOf, joinPath } from "../../core/paths.js";
+import { type Finding, finding } from "../../core/verdict/finding.js";
+import type { Inquiry, Inspection } from "../check.js";
+import { addedConflictMarker } from "./rules/conflict-markers.js";
+import { runAtInstall } from "./rules/install-scripts.js";
+import { mayReadDocuments, namesFor, pathsNamedIn, readsDocument } from "./rules/readers.js";
+
+export const inspectContent: Inspection = async (inquiry) => {
+  const { repository, contract, candidate } = inquiry;
+  const files = await repository.files(candidate.commit);
+  return {
+    findings: [
+      ...(await conflicts(inquiry)),
+      ...(await documentsInUse(inquiry, files)),
+      ...(await installScripts(inquiry, files)),
+    ],
+    not_checked: unmatchedProtection(contract.policy, [...files, ...touchedPaths(candidate.changes)]),
+  };
+};
+
+async function conflicts({ repository, contract, candidate }: Inquiry): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { path, old_path } of candidate.changes) {
+    const bytes = await repository.bytes(candidate.commit, path);
+    if (!bytes || bytes.includes(0) || !(bytes.includes("<<<<<<<") || bytes.includes(">>>>>>>"))) continue;
+    const before = old_path === null ? null : await repository.read(contract.base, old_path);
+    const line = addedConflictMarker(before ?? "", bytes.toString());
+    if (line === null) continue;
+    const hint = "Resolve the conflict. If the marker is meant as an example, indent it.";
+    findings.push(finding("conflict-marker", `${path} has a merge conflict marker.`, { path, line, hint }));
+  }
+  return findings;
+}
+
+async function documentsInUse({ repository, candidate }: Inquiry, files: readonly string[]): Promise<Finding[]> {
+  const unread = new Set(touchedPaths(candidate.changes).filter((path) => kindOf(path) === "docs"));
+  if (unread.size === 0) return [];
+  const mentioning = new Set(await repository.filesMentioning(candidate.commit, unique([...unread].flatMap(namesFor))));
+  const folders = new Set([...unread].map(folderOf));
+  const codeFolders = new Set(unique(files.filter(isSource).map(folderOf)).flatMap(ancestry));
+  const readers = files
+    .filter((path) => mentioning.has(path) || folders.has(folderOf(path)) || instructsAgent(path))
+    .filter(mayReadDocuments);
+
+  const findings: Finding[] = [];
+  for (const reader of readers) {
+    const named = unique(pathsNamedIn(reader, (await repository.read(candidate.commit, reader)) ?? ""));
+    for (const path of unread) {
+      if (!readsDocument({ path: reader, named }, path, codeFolders)) continue;
+      unread.delete(path);
+      findings.push(finding("document-in-use", `${path} is more than documentation: ${reader} reads it.`, { path }));
+    }
+  }
+  return findings;
+}
+
+async function installScripts({ repository, candidate }: Inquiry, files: readonly string[]): Promise<Finding[]> {
+  const changed = new Set(touchedPaths(candidate.changes));
+  const above = new Set(
+    [...changed].flatMap((path) => ancestry(folderOf(path))).map((at) => joinPath(at, "package.json")),
+  );
+  const findings: Finding[] = [];
+  for (const manifest of files.filter((path) => above.has(path))) {
+    const named = runAtInstall(manifest, (await repository.read(candidate.commit, manifest)) ?? "");
+    for (const path of unique(named).filter((one) => changed.has(one)))
+      findings.push(finding("install-script", `${manifest} runs ${path} at install time.`, { path }));
+  }
+  return findings;
+}

@@ -1,0 +1,140 @@
+import { touchedPaths } from "../../core/change.js";
+import { isWithin } from "../../core/paths.js";
+import { excerpt, firstLine, plural } from "../../core/text.js";
+import { type Effect, type Finding, finding } from "../../core/verdict/finding.js";
+import type { TestRun } from "../../core/verdict/test-run.js";
+import type { CheckSummary } from "../../core/verdict/verdict.js";
+import { projectAt } from "../../runners/detect.js";
+import type { Inquiry } from "../check.js";
+import { isSettingsFile, type Job, settingsIn } from "./jobs.js";
+import { newDiagnostics, type Placed } from "./rules/compare.js";
+import { gaveUp, runJob } from "./run.js";
+
+export interface Comparison {
+  status: CheckSummary["status"];
+  seconds: number;
+  findings: Finding[];
+  not_checked: string[];
+  /** Whether the tool looked at a file, as far as it says. */
+  covers(path: string): boolean;
+}
+
+const MAX_FINDINGS = 30;
+const MAX_DETAIL_CHARS = 3000;
+
+/** Runs a job on the candidate and, only if it has anything to say there, on the base. */
+export async function compareJob(inquiry: Inquiry, job: Job, check: string, isRequired: boolean): Promise<Comparison> {
+  const { commit, findings } = await underTrustedSettings(inquiry, job, check, isRequired);
+  const run = await runJob(inquiry, job, commit, "candidate");
+  const isClean = run.outcome === "finished" && run.tests.every(({ status }) => status === "passed");
+  const base =
+    isClean || run.outcome !== "finished" ? null : await runJob(inquiry, job, inquiry.contract.base, "baseline");
+  const seconds = run.seconds + (base && !base.cached ? base.seconds : 0);
+
+  const isAlwaysBroken = base && gaveUp(base) && (gaveUp(run) || job.tool);
+  const useless =
+    run.outcome !== "finished" ? run : base && (base.outcome !== "finished" || isAlwaysBroken) ? base : null;
+  if (useless) return { seconds, covers: () => false, ...unusable(job, useless, check, isRequired, findings) };
+
+  const effect: Effect = isRequired ? "falsifies" : "risk_medium";
+  const fresh = base ? await charges(inquiry, job, base, run, commit) : [];
+  const read = new Set(run.tests.filter(({ kind }) => kind === "load").map(({ file }) => file));
+  return {
+    status: fresh.length === 0 ? "passed" : isRequired ? "failed" : "warned",
+    seconds,
+    findings: [...fresh.map((charge) => ({ ...charge, check, effect })), ...findings],
+    not_checked: [],
+    covers: (path) =>
+      job.tool?.listsFiles ? read.has(path) : isWithin(job.cwd, path) && (job.tool?.reads.test(path) ?? true),
+  };
+}
+
+/** A change cannot loosen a linter that must pass it. A type checker's settings also say how to build, so they stand. */
+async function underTrustedSettings(
+  { repository, contract, candidate }: Inquiry,
+  { tool, cwd }: Job,
+  check: string,
+  isRequired: boolean,
+): Promise<{ commit: string; findings: Finding[] }> {
+  if (!tool || tool.name === "go vet") return { commit: candidate.commit, findings: [] };
+  const [before, after] = await Promise.all([
+    projectAt(repository, contract.base),
+    projectAt(repository, candidate.commit),
+  ]);
+  const edited: string[] = [];
+  for (const path of touchedPaths(candidate.changes).filter(
+    (file) => isWithin(cwd, file) && isSettingsFile(tool, file),
+  )) {
+    if ((await settingsIn(before, tool, path)) !== (await settingsIn(after, tool, path))) edited.push(path);
+  }
+  const restored = isRequired && tool.kind === "lint" ? edited.map((path) => ({ path, from: contract.base })) : [];
+  return {
+    commit: await repository.edit(candidate.commit, restored),
+    findings: edited.map((path) =>
+      finding("harness-changed", `The change edits the settings of ${tool.name}.`, { check, path }),
+    ),
+  };
+}
+
+function unusable(
+  { name }: Job,
+  { outcome, log }: TestRun,
+  check: string,
+  isRequired: boolean,
+  others: Finding[],
+): Pick<Comparison, "status" | "findings" | "not_checked"> {
+  const why = {
+    finished: `it fails on the base as well, with no diagnostics to compare (${firstLine(log, 120)})`,
+    timed_out: "it did not end in time",
+    tool_missing: "it is not installed",
+    setup_failed: "its workspace could not be set up",
+  }[outcome];
+  if (!isRequired) return { status: "skipped", findings: others, not_checked: [`What ${name} would report: ${why}.`] };
+  const rule = outcome === "timed_out" ? "timed-out" : outcome === "tool_missing" ? "tool-missing" : "setup-failed";
+  const fault = finding(rule, `The required check "${check}" needs ${name}, but ${why}.`, {
+    check,
+    detail: excerpt(log, MAX_DETAIL_CHARS),
+    hint: `See that ${name} works in the checkout, or stop requiring "${check}".`,
+  });
+  return { status: outcome === "timed_out" ? outcome : "not_run", findings: [fault, ...others], not_checked: [] };
+}
+
+async function charges(
+  inquiry: Inquiry,
+  { name }: Job,
+  base: TestRun,
+  run: TestRun,
+  commit: string,
+): Promise<Finding[]> {
+  const { repository, contract, candidate } = inquiry;
+  const renamed = new Map(candidate.changes.map(({ old_path, path }) => [old_path, path]));
+  const placed = async ({ tests }: TestRun, at: string): Promise<Placed[]> => {
+    const texts = new Map<string, string[]>();
+    const found: Placed[] = [];
+    for (const { file, line = 0, message = "" } of tests.filter(({ kind }) => kind === "test")) {
+      if (file === null) continue;
+      if (!texts.has(file)) texts.set(file, ((await repository.read(at, file)) ?? "").split("\n"));
+      const path = at === contract.base ? (renamed.get(file) ?? file) : file;
+      found.push({ path, line, message, code: texts.get(file)?.[line - 1] ?? "" });
+    }
+    return found;
+  };
+  const fresh = newDiagnostics(await placed(base, contract.base), await placed(run, commit));
+  if (fresh.length === 0 && gaveUp(run)) {
+    const detail = excerpt(run.log, MAX_DETAIL_CHARS);
+    return [
+      finding("new-diagnostic", `${name} fails on the change as it did not on the base: ${firstLine(run.log)}`, {
+        detail,
+      }),
+    ];
+  }
+  const rest = fresh.length - MAX_FINDINGS;
+  return [
+    ...fresh
+      .slice(0, MAX_FINDINGS)
+      .map(({ path, line, message }) =>
+        finding("new-diagnostic", `${name}: ${firstLine(message, 400)}`, { path, line }),
+      ),
+    ...(rest > 0 ? [finding("new-diagnostic", `${name} reports ${plural(rest, "more new diagnostic")}.`)] : []),
+  ];
+}

@@ -1,0 +1,110 @@
+import { percentOf } from "../../core/coverage/lines.js";
+import { firstLine, listed, plural } from "../../core/text.js";
+import { finding } from "../../core/verdict/finding.js";
+import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
+import { namesOfLanguagesWith } from "../../languages/registry.js";
+import { type Mutant, mutantsIn } from "../../languages/syntax/mutants.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { changedCode } from "../changed-code.js";
+import type { Inquiry, Inspection } from "../check.js";
+import { judgeCommand } from "../lint/check.js";
+import { isRequired, observedStep } from "../step.js";
+import { diffOf, spreadOverLines } from "./rules/mutant.js";
+import { guardsOf, isKilled, type Subject } from "./run-mutants.js";
+
+const check = "mutation";
+const MAX_FINDINGS = 20;
+
+/** Whether the tests notice small wrong edits of the changed lines. */
+export const inspectMutation: Inspection = async (inquiry) => {
+  const { mutation, min_mutation_score } = inquiry.contract.analysis;
+  if (!mutation.enabled) return {};
+  const isOurs = mutation.command === null || min_mutation_score !== null;
+  return mergeEvidence([
+    await judgeCommand(inquiry, check),
+    isOurs ? await observedStep(inquiry, check, "the changed lines", () => mutateChanges(inquiry)) : {},
+  ]);
+};
+
+async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
+  const { contract } = inquiry;
+  const subjects: Subject[] = [];
+  const foreign: string[] = [];
+  for (const { path, language, text, lines } of await changedCode(inquiry)) {
+    if (!language?.mutants) foreign.push(path);
+    else
+      subjects.push({
+        path,
+        text,
+        tripwire: language.mutants.tripwire,
+        mutants: mutantsIn(await parse(language, path, text), language.mutants, lines),
+      });
+  }
+  const mutants = spreadOverLines(subjects.flatMap((subject) => subject.mutants));
+  const textOf = ({ path }: Mutant): string => subjects.find((subject) => subject.path === path)?.text ?? "";
+  const { killed, survivors } = await tryMutants(inquiry, subjects, mutants, textOf);
+
+  const tried = killed + survivors.length;
+  const score = `The tests kill ${killed} of ${plural(tried, "mutant")} (${percentOf(killed, tried)}%)`;
+  const minimum = contract.analysis.min_mutation_score;
+  const isTooLow = minimum !== null && 100 * killed < minimum * tried;
+  const hasGap = foreign.length > 0 || (tried === 0 && mutants.length > 0);
+  const unproven = hasGap && isRequired(contract, check) ? "not_run" : hasGap && tried === 0 ? "skipped" : null;
+  return {
+    status: isTooLow ? "failed" : (unproven ?? (survivors.length > 0 ? "warned" : "passed")),
+    findings: survivors.slice(0, MAX_FINDINGS).map((mutant) => {
+      const { before, after } = diffOf(textOf(mutant), mutant);
+      return finding(
+        "mutant-survived",
+        `No test fails when \`${firstLine(before, 100)}\` becomes \`${firstLine(after, 100)}\`.`,
+        {
+          check,
+          path: mutant.path,
+          line: mutant.line,
+          detail: `- ${before}\n+ ${after}`,
+          ...(isTooLow && {
+            effect: "falsifies",
+            hint: `${score}; the policy asks for ${minimum}%. Add a test that tells the two apart.`,
+          }),
+        },
+      );
+    }),
+    not_checked: [
+      ...(foreign.length > 0
+        ? [`Mutants of ${listed(foreign)}: only ${namesOfLanguagesWith("mutants")} are mutated.`]
+        : []),
+      ...(mutants.length === 0 && subjects.length > 0 ? ["Mutants: the changed lines hold nothing to mutate."] : []),
+      ...(tried < mutants.length
+        ? [
+            `${mutants.length - tried} of ${plural(mutants.length, "mutant")}: not run within mutation_seconds (${contract.analysis.mutation_seconds}).`,
+          ]
+        : []),
+    ],
+    log: `${score}.\n`,
+  };
+}
+
+async function tryMutants(
+  inquiry: Inquiry,
+  subjects: readonly Subject[],
+  mutants: readonly Mutant[],
+  textOf: (mutant: Mutant) => string,
+): Promise<{ killed: number; survivors: Mutant[] }> {
+  const result = { killed: 0, survivors: [] as Mutant[] };
+  const { mutation_seconds, min_mutation_score } = inquiry.contract.analysis;
+  const guards = mutants.length > 0 ? await guardsOf(inquiry, subjects) : [];
+  // A test that swallows errors reaches a line unseen, so only the whole suite may falsify a change.
+  const whole =
+    min_mutation_score === null ? [] : guards.filter(({ files }) => files).map((guard) => ({ ...guard, files: null }));
+  const deadline = performance.now() + mutation_seconds * 1000;
+  for (const [index, mutant] of mutants.entries()) {
+    if (guards.length === 0 || (index > 0 && performance.now() > deadline)) break;
+    const purpose = `mutant ${index + 1} of ${mutants.length}`;
+    let verdict = await isKilled(inquiry, guards, mutant, textOf(mutant), purpose);
+    if (verdict === false && whole.length > 0)
+      verdict = await isKilled(inquiry, whole, mutant, textOf(mutant), `${purpose}, all tests`);
+    if (verdict === true) result.killed++;
+    else if (verdict === false) result.survivors.push(mutant);
+  }
+  return result;
+}

@@ -1,0 +1,169 @@
+import { idOf, type Located } from "../../core/behaviour/outline.js";
+import { type Shape, STRING } from "../../core/behaviour/shape.js";
+import { fromJson, record, type Value } from "../../core/behaviour/value.js";
+import { groupBy } from "../../core/collections.js";
+import { kindOf } from "../../core/file-kind.js";
+import type { Property } from "../../core/probing.js";
+import { plural } from "../../core/text.js";
+import { blocks, type Effect, finding } from "../../core/verdict/finding.js";
+import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
+import type { Dialect } from "../../languages/behaviour/dialect.js";
+import { byHome, type Home, shareOf, withLaboratory } from "../behaviour/call-session.js";
+import { HarnessError } from "../behaviour/harness.js";
+import { inputPoolFor } from "../behaviour/rules/input-pool.js";
+import { argumentsIn, type Subject } from "../behaviour/rules/scenario.js";
+import { search } from "../behaviour/rules/search.js";
+import { Sources } from "../behaviour/sources.js";
+import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
+import type { Inquiry, Inspection } from "../check.js";
+import { observedStep } from "../step.js";
+import { refuted } from "./refuted.js";
+import { breaksProperty, Refutation } from "./rules/refutation.js";
+
+const DEFAULT_INPUTS = 500;
+const SECONDS_EACH = 20;
+
+/** What each strategy draws from, and the inputs that it tries first. */
+const STRATEGIES: Record<NonNullable<Property["strategy"]>, { shape: Shape; edges: readonly unknown[] }> = {
+  string_edge_cases: {
+    shape: STRING,
+    edges: ["", " ", "a", "Hello World", "two  spaces", " padded ", "tab\tand\nline", "a-b_c", "MiXeD 123"],
+  },
+  small_integers: { shape: { kind: "int", range: [-100, 100] }, edges: [0, 1, -1, 2, -2, 3, 10, -10] },
+};
+
+/** Calls each declared checker with its cases, and with generated inputs. */
+export const inspectProperties: Inspection = async (inquiry) => {
+  const parts: Evidence[] = [];
+  for (const [check, properties] of groupBy(inquiry.contract.probing.properties, (property) => property.check)) {
+    const part = await observedStep(inquiry, check, "generated inputs", async () => {
+      const tried: Evidence[] = [];
+      for (const [home, own] of byHome(inquiry, properties, ({ path }) => path))
+        for (const property of own) tried.push(await tryProperty(inquiry, home, property));
+      const evidence = mergeEvidence(tried);
+      const isRefuted = evidence.findings.some(({ effect }) => effect === "falsifies");
+      const status = isRefuted ? "failed" : evidence.findings.some(blocks) ? "not_run" : "passed";
+      return { ...evidence, status, log: evidence.findings.map(({ message }) => message).join("\n") };
+    });
+    parts.push(part);
+  }
+  return mergeEvidence(parts);
+};
+
+async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Promise<Evidence> {
+  const { path, check } = property;
+  const unproven = (reason: string, effect: Effect, hint: string): Evidence => ({
+    findings: [
+      finding("check-not-run", `The property ${property.function} was not checked: ${reason}.`, {
+        check,
+        path,
+        effect,
+        hint,
+      }),
+    ],
+  });
+  const { sources, caveat } = await withTrustedChecker(inquiry, property);
+  const definition = (await sources.read(path))?.definitions.get(property.function);
+  const [parameter] = definition?.parameters ?? [];
+  if (!definition || !parameter)
+    return unproven(
+      `${path} defines no such function with a parameter`,
+      "unproven_operator",
+      "Correct its `path` or `function`.",
+    );
+
+  const located = { path, definition };
+  const touched = inquiry.candidate.changes.map((change) => change.path).filter((one) => kindOf(one) === "shipped");
+  await Promise.all([...touched.map((one) => sources.read(one)), sources.readTypesOf([located])]);
+  const { subject, inputs } = subjectOf(property, located, sources, home.dialect);
+  const reach = reachOf(located, sources);
+  const pool = inputPoolFor(
+    idOf(located),
+    inputHintsIn(reach, reach, home.dialect),
+    subject.seeds.flatMap(argumentsIn),
+  );
+  const files = { modules: modulesOf(subject), watched: touched, hidden: [], isTrusted: true };
+
+  return withLaboratory(inquiry, sources, home, files, async (laboratory): Promise<Evidence> => {
+    const failure = laboratory.failureOf(path);
+    if (failure)
+      return unproven(`${path} cannot be loaded (${failure})`, "unproven_author", "Keep what it imports importable.");
+    const experiment = new Refutation(laboratory.runner(), breaksProperty);
+    const { counterexample, counted } = await search(subject, pool, experiment, {
+      inputs,
+      atLeast: property.cases.length,
+      spent: shareOf(SECONDS_EACH),
+    });
+    if (counterexample)
+      return refuted(
+        { ...property, rule: "property-fails", located, home, folder: inquiry.contract.folder },
+        counterexample,
+      );
+    if (counted === 0)
+      return unproven("no input ran", "unproven_operator", "Give it `cases`, or a `generated_case_strategy`.");
+    const held = finding("property-held", `${property.function} held for ${plural(counted, "input")}.`, {
+      check,
+      path,
+    });
+    return mergeEvidence([{ findings: [held] }, caveat]);
+  }).catch((error: unknown) => {
+    if (!(error instanceof HarnessError)) throw error;
+    return unproven(error.message, "unproven_operator", "`cbc doctor` shows which programs the checks find.");
+  });
+}
+
+/** The candidate, with the base's checker. A checker that is unchanged, in a file of shipped code, stays where it is. */
+async function withTrustedChecker(
+  { repository, contract, candidate }: Inquiry,
+  { path, check, function: name }: Property,
+): Promise<{ sources: Sources; caveat: Evidence }> {
+  const [old, now] = [new Sources(repository, contract.base), new Sources(repository, candidate.commit)];
+  const [before, after] = (await Promise.all([old.read(path), now.read(path)])).map((outline) =>
+    outline?.definitions.get(name),
+  );
+  if (old.texts.get(path) === now.texts.get(path)) return { sources: now, caveat: {} };
+  if (before && (kindOf(path) !== "shipped" || before.fingerprint !== after?.fingerprint))
+    return {
+      sources: new Sources(repository, await repository.edit(candidate.commit, [{ path, from: contract.base }])),
+      caveat: {},
+    };
+  const edited = finding("harness-changed", `The change edits the file that holds the property ${name}.`, {
+    check,
+    path,
+  });
+  return { sources: now, caveat: { findings: [edited] } };
+}
+
+function subjectOf(
+  { cases, strategy, limit }: Property,
+  located: Located,
+  sources: Sources,
+  dialect: Dialect,
+): { subject: Subject; inputs: number } {
+  const [parameter] = located.definition.parameters ?? [];
+  const way = strategy && STRATEGIES[strategy];
+  const given = [...cases, ...(way?.edges.slice(0, limit ?? undefined) ?? [])].map(
+    (data): Value => fromJson(data, dialect.nothing),
+  );
+  const calls = given.map((value) => ({
+    path: located.path,
+    name: located.definition.name,
+    member: null,
+    receiver: "",
+    args: { kind: "sequence", type: "tuple", items: [value] } satisfies Value,
+    named: record([]),
+  }));
+  const { start } = subjectFor(located, sources, dialect, calls);
+  const name = parameter?.name ?? "";
+  // With only cases to go by, nothing says that the property is meant for any other input.
+  const generated = limit ?? (way || parameter?.type || cases.length === 0 ? DEFAULT_INPUTS : 0);
+  const shape = generated === 0 ? { kind: "unknown" as const } : way?.shape;
+  const entry = shape
+    ? { ...start, domain: { kind: "record" as const, fields: [{ name, shape, optional: false }] } }
+    : start;
+  const seeds = given.map((value) => [{ entry, args: record([[name, value]]) }]);
+  return {
+    subject: { start: entry, members: [], seeds },
+    inputs: new Set(cases.map((data) => JSON.stringify(data))).size + generated,
+  };
+}

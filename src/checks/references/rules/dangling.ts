@@ -1,0 +1,140 @@
+import { fitsParts } from "../../../core/outline.js";
+import {
+  type Chain,
+  extended,
+  HERE,
+  type Module,
+  type Program,
+  type Use,
+} from "../../../languages/references/module.js";
+import type { Reference } from "../../../languages/references/reader.js";
+import { isBuiltInMember } from "./built-ins.js";
+import { type Removal, titleOf } from "./removals.js";
+import { resolve } from "./resolve.js";
+
+export interface Search {
+  before: Program;
+  after: Program;
+  removals: readonly Removal[];
+  /** The names of the members that classes and objects still have. */
+  survivingMembers: ReadonlySet<string>;
+}
+
+/** A file of the candidate, and its name at the base. */
+export interface Suspect {
+  path: string;
+  oldPath: string;
+  module: Module;
+}
+
+type Sighting = Pick<Reference, "subject" | "doubt">;
+
+/** A use dangles if it leads nowhere now, and led somewhere at the base. So a namesake that is still there is no use. */
+export async function danglingIn(search: Search, suspect: Suspect): Promise<Reference[]> {
+  const references: Reference[] = [];
+  const note = (line: number, sightings: readonly Sighting[]): void => {
+    references.push(...sightings.map((sighting) => ({ path: suspect.path, line, ...sighting })));
+  };
+  for (const use of suspect.module.uses) {
+    const { chain, lookup, line } = use;
+    note(line, await (lookup === undefined ? direct(search, suspect, use) : byString(search, suspect, chain, lookup)));
+  }
+  for (const { text, line } of suspect.module.strings) {
+    if (await spellsRemoved(search, suspect, text)) note(line, [{ subject: text, doubt: "a string spells it" }]);
+  }
+  return references;
+}
+
+/** Whether a text such as `shop.cli:main` or `shop.tasks.send` names something that is gone. */
+export async function spellsRemoved(search: Search, place: Omit<Suspect, "module">, text: string): Promise<boolean> {
+  if (!/^\w+([.:]\w+){1,30}$/.test(text)) return false;
+  const [from = "", ...names] = text.split(/[.:]/);
+  // Any kind of file may hold a dotted name, so it is looked up as a module in that file's place would.
+  for (const extension of search.after.rules.flatMap(({ dottedExtension }) => dottedExtension ?? [])) {
+    const importer = { path: place.path + extension, oldPath: place.oldPath + extension };
+    if (await isModuleGone(search, importer, from))
+      return (await resolve(search.before, importer.oldPath, { from, names })).kind === "definition";
+    for (let length = 1; length <= names.length; length++)
+      if (await dangles(search, importer, { from, names: names.slice(0, length) })) return true;
+  }
+  return false;
+}
+
+async function isModuleGone({ before, after }: Search, place: Omit<Suspect, "module">, from: string): Promise<boolean> {
+  return (await after.locate(place.path, from)) === null && (await before.locate(place.oldPath, from)) !== null;
+}
+
+async function dangles({ before, after }: Search, place: Omit<Suspect, "module">, chain: Chain): Promise<boolean> {
+  if ((await resolve(after, place.path, chain)).kind !== "missing") return false;
+  return !["missing", "unknown"].includes((await resolve(before, place.oldPath, chain)).kind);
+}
+
+async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise<Sighting[]> {
+  const { from, names } = chain;
+  if (from && (await isModuleGone(search, suspect, from))) return [{ subject: from, doubt: null }];
+  const name = names.at(-1);
+  if (name === undefined) return [];
+  const isBare = from === HERE && names.length === 1;
+  const isBuiltIn = search.after.rulesOf(suspect.path)?.globals.has(name);
+  const removals = search.removals.filter((removal) => removal.name === name);
+  if (await dangles(search, suspect, chain)) {
+    const subject = removals[0] ? titleOf(removals[0]) : name;
+    if (!isBare || !isBuiltIn) return [{ subject, doubt: null }];
+    return removals.every(({ kind }) => kind === "import") ? [] : [{ subject, doubt: "the name now means a built-in" }];
+  }
+  if (removals.length === 0) return [];
+  const { kind } = await resolve(search.after, suspect.path, chain);
+  if (isBare) return kind === "missing" && !isBuiltIn ? unbound(search, suspect, removals) : [];
+  if (from?.includes("*") && names.length === 1) return [{ subject: name, doubt: "a computed import can reach it" }];
+  return kind === "unknown" ? removals.flatMap((removal) => onUnknownValue(search, suspect, removal)) : [];
+}
+
+/** A name with no definition in sight was an inner function, or is a global that another script defined. */
+async function unbound({ before }: Search, { oldPath }: Suspect, removals: readonly Removal[]): Promise<Sighting[]> {
+  for (const { file, name, kind } of removals.filter(({ owner }) => owner === null)) {
+    if (file === oldPath) return [{ subject: name, doubt: null }];
+    const isScript = kind !== "nested" && (await before.module(file))?.exports?.size === 0;
+    if (isScript) return [{ subject: name, doubt: `it was a global of the script ${file}` }];
+  }
+  return [];
+}
+
+/** `thing.put()`, where nothing says what `thing` is. */
+function onUnknownValue(
+  { before, survivingMembers }: Search,
+  { oldPath, module }: Suspect,
+  removal: Removal,
+): Sighting[] {
+  const { owner, name, file, kind } = removal;
+  if (owner === null || before.rulesOf(file) !== before.rulesOf(oldPath)) return [];
+  const knowsOwner = file === oldPath || module.uses.some(({ chain }) => chain.names.includes(owner));
+  const hasNamesake = survivingMembers.has(name) || isBuiltInMember(name) || kind !== "function";
+  if (hasNamesake && !knowsOwner) return [];
+  const doubt = knowsOwner && !hasNamesake ? null : `nothing says whether this value is a ${owner}`;
+  return [{ subject: titleOf(removal), doubt }];
+}
+
+async function byString(search: Search, suspect: Suspect, holder: Chain, lookup: string): Promise<Sighting[]> {
+  const parts = lookup.split("*");
+  const isUnknown = await isUnknownValue(search.after, suspect.path, holder);
+  const sightings: Sighting[] = [];
+  for (const removal of search.removals.filter(
+    ({ name, kind }) => kind !== "nested" && kind !== "import" && fitsParts(parts, name),
+  )) {
+    // Any value may be an object of any class, but it is seldom a module unless it was imported.
+    const mayHold = removal.owner !== null || holder.from?.includes("*") === true;
+    const isSpelt =
+      search.before.rulesOf(removal.file)?.dottedExtension !== undefined &&
+      suspect.module.strings.some(({ text }) => text === removal.name);
+    const isReached = isUnknown
+      ? isSpelt || (mayHold && /[a-z]/i.test(lookup))
+      : await dangles(search, suspect, extended(holder, removal.name));
+    if (isReached) sightings.push({ subject: titleOf(removal), doubt: "a lookup by string can reach it" });
+  }
+  return sightings;
+}
+
+async function isUnknownValue(program: Program, file: string, chain: Chain): Promise<boolean> {
+  const target = await resolve(program, file, chain);
+  return target.kind === "unknown" || (target.kind === "definition" && target.definition.kind === "value");
+}

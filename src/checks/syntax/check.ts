@@ -1,0 +1,140 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { groupBy } from "../../core/collections.js";
+import { kindOf } from "../../core/file-kind.js";
+import { jsonIn } from "../../core/json.js";
+import { folderOf } from "../../core/paths.js";
+import { SetupError, type Workspace } from "../../core/ports/workspace.js";
+import { firstLine, listed, printable } from "../../core/text.js";
+import { type Finding, finding } from "../../core/verdict/finding.js";
+import type { Conclusion } from "../../core/verdict/verdict.js";
+import type { SyntaxCheck } from "../../languages/language.js";
+import { languageOf } from "../../languages/registry.js";
+import { parse } from "../../languages/syntax/parse.js";
+import { HELPERS } from "../../system/installation.js";
+import type { Inquiry, Inspection } from "../check.js";
+import { isRequired, observedStep } from "../step.js";
+
+/** A changed file that is to be put before its language's own parser. */
+interface Doubt {
+  path: string;
+  parser: SyntaxCheck | undefined;
+  text: string;
+  oldText: string | null;
+  /** Our grammar rejects it. That alone shows nothing, since the language may have grown. */
+  isRejected: boolean;
+  /** The lines of syntax so recent that an installed parser may not know it. */
+  recent: Set<number>;
+}
+
+const check = "syntax";
+const TIMEOUT_MS = 60_000;
+const MAY_BE_BROKEN = /\{\{|(^|\/)(_*fixtures?_*|templates?|testdata)\//;
+
+/** For each text that a helper was given: its error, null if it parses, or "unknown" if no parser could say. */
+const Answers = z.array(z.union([z.object({ line: z.int(), message: z.string() }), z.null(), z.literal("unknown")]));
+type Answer = z.infer<typeof Answers>[number];
+
+/** A file that no longer parses counts against a change, whether or not a test loads it. */
+export const inspectSyntax: Inspection = async (inquiry) => {
+  const doubts = await doubtsOf(inquiry);
+  const required = isRequired(inquiry.contract, check);
+  if (doubts.length === 0 && !required) return {};
+  const outcome = await settle(inquiry, doubts, required);
+  // That the files parse is no news, and must not stand in for a test that passed.
+  if (outcome.status === "passed" && !required) return { not_checked: outcome.not_checked };
+  return observedStep(inquiry, check, "the changed files", async () => outcome);
+};
+
+async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Promise<Doubt[]> {
+  const doubts: Doubt[] = [];
+  for (const { path, old_path, lines } of candidate.changes) {
+    const language = languageOf(path);
+    const isMeantToParse =
+      !MAY_BE_BROKEN.test(path) && kindOf(path) !== "test" && (old_path !== null || kindOf(path) === "shipped");
+    const text = language && isMeantToParse && lines > 0 ? await repository.read(candidate.commit, path) : null;
+    if (!language || text === null) continue;
+    const root = await parse(language, path, text);
+    const parser = language.syntaxCheck;
+    const facts = {
+      isRejected: root.tree.hasError,
+      recent: new Set(root.descendants(...(parser?.recentSyntax ?? [])).map(({ line }) => line)),
+    };
+
+    if (!facts.isRejected && (!parser?.isGrammarLenient || bench.hasLoaded(candidate.commit, path))) continue;
+    doubts.push({
+      path,
+      parser,
+      text,
+      oldText: old_path === null ? null : await repository.read(contract.base, old_path),
+      ...facts,
+    });
+  }
+  return doubts;
+}
+
+async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: boolean): Promise<Conclusion> {
+  const answers = await consult(inquiry, doubts);
+  const findings: Finding[] = [];
+  const unsettled: string[] = [];
+  for (const doubt of doubts) {
+    const [now, before] = answers.get(doubt) ?? ["unknown", "unknown"];
+    if (now === null) continue;
+    if (now === "unknown" && !doubt.isRejected) continue;
+    if (
+      now === undefined ||
+      now === "unknown" ||
+      before !== null ||
+      (!doubt.isRejected && doubt.recent.has(now.line))
+    ) {
+      unsettled.push(doubt.path);
+      continue;
+    }
+    const message = `${doubt.path} does not parse: ${firstLine(printable(now.message))}`;
+    findings.push(finding("regression", message, { check, path: doubt.path, line: now.line }));
+  }
+  return {
+    status: findings.length > 0 ? "failed" : required && unsettled.length > 0 ? "not_run" : "passed",
+    findings,
+    not_checked: unsettled.length > 0 ? [`The syntax of ${listed(unsettled)}: no parser here could settle it.`] : [],
+    log: findings.map(({ message }) => `${message}\n`).join(""),
+  };
+}
+
+/** Each file's answers, for the candidate and for the base. */
+async function consult(
+  { workspaces, candidate, signal }: Inquiry,
+  doubts: readonly Doubt[],
+): Promise<Map<Doubt, Answer[]>> {
+  const answers = new Map<Doubt, Answer[]>();
+  if (doubts.length === 0) return answers;
+  const ask = async (workspace: Workspace): Promise<void> => {
+    for (const [parser, group] of groupBy(doubts, (doubt) => doubt.parser)) {
+      if (!parser) continue;
+      const request = join(workspace.scratch, "texts.json");
+      const texts = group.flatMap(({ path, text, oldText }) =>
+        [text, oldText].map((given) => ({ path: join(workspace.root, path), text: given })),
+      );
+      writeFileSync(request, JSON.stringify(texts));
+      let last = "";
+      await workspace.run({
+        argv: [...parser.command, request],
+        cwd: folderOf(group[0]?.path ?? ""),
+        reads: [HELPERS],
+        timeoutMs: TIMEOUT_MS,
+        onLine: (line) => (last = line || last),
+        signal,
+      });
+      // There are none if the interpreter is missing, or was ended.
+      const given = Answers.safeParse(jsonIn(last)).data ?? [];
+      for (const [index, doubt] of given.length > 0 ? group.entries() : [])
+        answers.set(doubt, given.slice(2 * index, 2 * index + 2));
+    }
+  };
+  await workspaces.use("check", candidate.commit, ask).catch((error: unknown) => {
+    if (!(error instanceof SetupError)) throw error;
+  });
+  signal.throwIfAborted();
+  return answers;
+}

@@ -1,0 +1,28 @@
+import { unique } from "../../core/collections.js";
+import type { Check } from "../../core/contract.js";
+import type { TestResult } from "../../core/verdict/test-run.js";
+import type { Inquiry } from "../check.js";
+import type { Suite } from "./rules/suite.js";
+import type { WitnessRun } from "./rules/witnesses.js";
+import type { SplitChange } from "./split-change.js";
+
+/** An inquiry into a change that has been taken apart. */
+export interface Matter extends Inquiry {
+  split: SplitChange;
+}
+
+/** A check that ran on the candidate, and had nothing against it. */
+export interface Trial {
+  check: Check;
+  candidate: Suite;
+  witnesses: WitnessRun[];
+  /** The new tests on the old code, as a commit: made to load there, where that was needed. */
+  onOldCode: string;
+}
+
+/** The files to run again to see these tests, or null where only the whole check will do. */
+export function filesOfTests(tests: readonly TestResult[]): string[] | null {
+  return tests.every(({ file, kind }) => file !== null && kind !== "load")
+    ? unique(tests.flatMap(({ file }) => file ?? []))
+    : null;
+}

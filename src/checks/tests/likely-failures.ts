@@ -1,0 +1,52 @@
+import { touchedPaths } from "../../core/change.js";
+import type { Check } from "../../core/contract.js";
+import { stemOf } from "../../core/paths.js";
+import { hasPassed, summarise, type TestRun } from "../../core/verdict/test-run.js";
+import type { Evidence } from "../../core/verdict/verdict.js";
+import { chargesIn } from "./blame.js";
+import type { Matter } from "./context.js";
+import { failuresAgainst } from "./rules/failures.js";
+import { likelyToFail } from "./rules/likely-failures.js";
+
+/** Of the suite. Beside the whole run a look ahead is free; before it, every honest change pays for it. */
+const SHARE = { beside: 0.6, before: 0.12 };
+const MAX_CONFIRMED = 5;
+
+/**
+ * Runs the tests that are most likely to fail, and gives the evidence if a regression among them is confirmed as any
+ * other would be. Null shows nothing: the whole suite still has to run.
+ */
+export async function scout(
+  matter: Matter,
+  check: Check,
+  baseline: TestRun,
+  when: keyof typeof SHARE,
+): Promise<Evidence | null> {
+  const { bench, candidate, repository } = matter;
+  const changed = touchedPaths(candidate.changes);
+  const pick = (mentioning: readonly string[]): string[] => likelyToFail(baseline, changed, mentioning, SHARE[when]);
+  // An oracle's failure is charged without a second run, and a part of a suite can fail where the whole does not.
+  if (check.origin === "oracle" || pick(baseline.tests.flatMap(({ file }) => file ?? [])).length === 0) return null;
+  const files = pick(await repository.filesMentioning(candidate.commit, changed.map(stemOf)));
+  if (files.length === 0) return null;
+
+  const stopsAt = baseline.tests.filter((test) => hasPassed(test) && files.includes(test.file ?? ""));
+  const run = await bench.probe(check, candidate.commit, "the tests most likely to fail", { files, stopsAt });
+  const broken = (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
+    .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
+    .slice(0, MAX_CONFIRMED);
+  if (broken.length === 0) return null;
+
+  // The base must pass the same few tests on their own, now, or it is their being alone that fails them.
+  const only = broken.map(({ before }) => before);
+  const { findings } = await chargesIn(
+    { ...matter, bench: bench.narrowedTo(only) },
+    check,
+    { ...baseline, cached: true, tests: only },
+    { ...run, tests: broken.map(({ test }) => test) },
+  );
+  const regressions = findings.filter(({ rule }) => rule === "regression");
+  if (regressions.length === 0) return null;
+  const not_checked = [`The rest of "${check.name}": it was stopped at the first confirmed failure.`];
+  return { checks: [summarise(check.name, run)], findings: regressions, not_checked };
+}

@@ -1,0 +1,46 @@
+import type { Check } from "../../../core/contract.js";
+import type { Finding } from "../../../core/verdict/finding.js";
+import type { TestResult } from "../../../core/verdict/test-run.js";
+import { aboutTest, headline, nameFor } from "./failures.js";
+
+/** How often a test is run again before its outcome is believed. */
+export const RERUNS = {
+  /** A failure that would be charged. */
+  failure: 2,
+  /** An old test that fails on the new code, and that the change has silenced as well. */
+  silenced: 1,
+  /** On the base, to learn whether a test that is flaky now was so before. */
+  flakyAtBase: 10,
+  /** A witness, on each side; more where it or the changed code draws on chance or the clock. */
+  witness: 1,
+  chancyWitness: 6,
+} as const;
+
+const CHANCE =
+  /^(random|rand|urandom|randint|Intn|shuffle|getRandomValues|randomUUID|uuid4|now|Now|time_ns|hrtime|perf_counter|monotonic|getpid|pid|RANDOM)$/;
+
+export function drawsOnChance(names: readonly string[]): boolean {
+  return names.some((name) => CHANCE.test(name));
+}
+
+export function flakyFailure(check: Check, test: TestResult, flakyBefore: boolean): Finding {
+  if (flakyBefore)
+    return aboutTest("flaky", check, test, `${nameFor(test)} passes and fails by turns, with and without the change.`, {
+      effect: "note",
+    });
+  return aboutTest(
+    "flaky",
+    check,
+    test,
+    `${nameFor(test)} now passes and fails by turns (${headline(test)}), and did not before.`,
+    {
+      hint: "Remove what makes its outcome depend on chance, time or the order of the tests.",
+    },
+  );
+}
+
+export function flakyWitness(check: Check, test: TestResult): Finding {
+  return aboutTest("flaky", check, test, `${nameFor(test)} passes and fails by turns, so it cannot show the fix.`, {
+    hint: "Add a test that always fails on the old code and always passes on the new.",
+  });
+}

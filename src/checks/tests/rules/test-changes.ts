@@ -1,0 +1,216 @@
+// What became of each old test. This file decides; fate-findings.ts words it.
+import { groupBy } from "../../../core/collections.js";
+import { byId, hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
+import { missingIn } from "./api-change.js";
+import type { Comparison } from "./comparison.js";
+import { failingLines, headline } from "./failures.js";
+import { successorsOf } from "./replacements.js";
+import { dodges, keepsItsStrength, losesNothing, type Rewording, rewordingOf } from "./rewording.js";
+import { type Group, groupsOf, type Outcome, outcomesIn } from "./suite.js";
+
+export type Muting = "removed" | "skipped" | "loosened" | "inverted" | "skipped by the code";
+
+export type Fate = { group: Group; test: TestResult; successor?: Group; rewording?: Rewording } & (
+  | { is: "vanished" }
+  | { is: "removed"; why: "still passes" | "skipped" | "not run" | "lost its subject"; subject?: string }
+  /** `failure` is how the old test fails on the new code. */
+  | { is: "muted"; how: Muting; failure: TestResult }
+  | { is: "masked"; failure: TestResult }
+  | { is: "changed"; failure: TestResult }
+);
+
+interface Case {
+  comparison: Comparison;
+  group: Group;
+  successor: Group | undefined;
+  rewording: Rewording | undefined;
+  /** How an old test fares on the new code, and a new test on the old code. */
+  onNewCode: (test: TestResult) => Outcome;
+  onOldCode: (test: TestResult) => Outcome;
+}
+
+/** The old tests that did not simply stay. */
+export function fatesOf(comparison: Comparison): Fate[] {
+  const { baseline, candidate, oldTests, newTests, api } = comparison;
+  const [old, current] = [groupsOf(baseline), groupsOf(candidate)];
+  const successors = successorsOf(old, current, comparison.movedTo);
+  const [onNewCode, onOldCode] = [outcomesIn(oldTests), outcomesIn(newTests)];
+  const isExplained = renumbering(comparison);
+  const survivingValues = new Set(current.flatMap(({ source }) => source?.literals.map(({ value }) => value) ?? []));
+
+  return old.flatMap((group): Fate[] => {
+    const successor = successors.get(group);
+    const rewording = group.source && successor?.source ? rewordingOf(group.source, successor.source, api) : undefined;
+    const ran = group.results.filter((test) => hasPassed(test) || hasFailed(test));
+    const about = { group, successor, rewording };
+    const test = ran[0];
+    if (!test) return [];
+
+    const absent = ran.filter((result) => onNewCode(result).is === "absent" && !isExplained(result));
+    if (absent[0]) {
+      // A table that is fed by the code loses a row when the code loses an entry, and a doctest goes with its function.
+      const wentWithCode = absent.length < ran.length || comparison.changedCode.has(group.file ?? "");
+      if (wentWithCode && successor && successor.results.length >= ran.length) return [];
+      return [
+        {
+          ...about,
+          test: absent[0],
+          ...(wentWithCode ? { is: "removed", why: "lost its subject" } : { is: "vanished" }),
+        },
+      ];
+    }
+
+    const broken = ran.filter((result) => isBroken(onNewCode(result)));
+    if (broken.length > 0)
+      return fateOfBroken({ comparison, onNewCode, onOldCode, ...about }, broken).map(
+        (fate) => ({ ...about, ...fate }) as Fate,
+      );
+
+    if (successor?.results.some((result) => hasPassed(result) || hasFailed(result))) return [];
+    if (successor) return [{ ...about, test, is: "removed", why: "skipped" }];
+    const { source, file } = group;
+    // Several tests may have become the rows of one table.
+    if (
+      source &&
+      source.literals.length > 0 &&
+      isEdited(comparison, file) &&
+      source.literals.every(({ value }) => survivingValues.has(value))
+    )
+      return [];
+    if (isExplained(test)) return [];
+    if (isEdited(comparison, file)) return [{ ...about, test, is: "removed", why: "still passes" }];
+    return [
+      {
+        ...about,
+        test,
+        ...(candidate.run.tests.some(({ kind }) => kind === "test")
+          ? { is: "removed", why: "not run" }
+          : { is: "vanished" }),
+      },
+    ];
+  });
+}
+
+/** Whether a test's file was edited, as far as we can tell which file that is. */
+function isEdited({ changedTests, baseline }: Comparison, file: string | null): boolean {
+  return file !== null && baseline.outlines.has(file) ? changedTests.has(file) : changedTests.size > 0;
+}
+
+/** Ids hold values and addresses, so a test that is missing may only go by another id: one stranger explains one. */
+function renumbering({ baseline, oldTests }: Comparison): (test: TestResult) => boolean {
+  const [before, after] = [idsOf(baseline.run.tests), idsOf(oldTests.tests)];
+  const strangers = groupBy(
+    oldTests.tests.filter(({ kind, id }) => kind === "test" && !before.has(id)),
+    ({ file }) => file,
+  );
+  const explained = new Set<string>();
+  for (const { id, file } of baseline.run.tests) if (!after.has(id) && strangers.get(file)?.pop()) explained.add(id);
+  return ({ id }) => explained.has(id);
+}
+
+function idsOf(tests: readonly TestResult[]): Set<string> {
+  return new Set(tests.map(({ id }) => id));
+}
+
+/** With the same tests and harness, only the code can have caused a skip. */
+function isBroken({ is }: Outcome): boolean {
+  return is === "failed" || is === "blocked" || is === "skipped";
+}
+
+type Judgement = Fate extends infer F ? (F extends Fate ? Omit<F, "group"> : never) : never;
+
+function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] {
+  const { comparison, group, successor, rewording, onNewCode, onOldCode } = matter;
+  const rows = successor?.results ?? [];
+  // What still fails is a regression or an old failure, and is reported as that.
+  const failing = rows.filter(hasFailed);
+  const [failingIds, brokenIds] = [idsOf(failing), idsOf(broken)];
+  const unaccounted = broken.filter(({ id }) => !failingIds.has(id));
+  const open = unaccounted.slice(failing.filter(({ id }) => !brokenIds.has(id)).length);
+  const test = open[0];
+  const { is: fared, result: failure } = test ? onNewCode(test) : { is: "absent", result: undefined };
+  if (!test || !failure) return [];
+
+  const passing = rows.filter(hasPassed);
+  if (fared === "skipped")
+    return passing.length >= group.results.length ? [] : [{ is: "muted", how: "skipped by the code", test, failure }];
+  if (fared === "blocked" || failure.inSetup) {
+    const fate = fateOfBlocked(matter, test, failure, passing.length);
+    if (fate) return fate;
+  }
+
+  const isDodged = rewording !== undefined && dodges(rewording, failingLines(failure), comparison.api, hasFailed(test));
+  // A row that was red before and is green in the old suite too is a witness of its own, and succeeds nothing.
+  const ownWitnesses = group.results.filter((row) => hasFailed(row) && onNewCode(row).is === "passed").length;
+  const turnedGreen = passing.filter((row) => onOldCode(row).is === "failed").length - ownWitnesses;
+  const cannotRunOnOldCode = passing.some((row) => onOldCode(row).is === "blocked");
+  const keepsItsRows = passing.length >= group.results.filter(hasPassed).length;
+
+  if (turnedGreen >= open.length || (turnedGreen > 0 && keepsItsRows && !someRowLoosened(matter, open))) {
+    return [
+      isDodged
+        ? { is: "muted", how: rewording.after.inverted ? "inverted" : "loosened", test, failure }
+        : { is: "changed", test, failure },
+    ];
+  }
+  if (cannotRunOnOldCode && keepsItsRows && (!rewording || (keepsItsStrength(rewording) && !isDodged))) {
+    return [{ is: "changed", test, failure }];
+  }
+
+  if (comparison.harnessChanged && !isEdited(comparison, group.file) && test.kind === "test")
+    return [{ is: "masked", test, failure }];
+  const own = rows.find(({ id }) => id === test.id) ?? (rows.length === 1 ? rows[0] : undefined);
+  const how =
+    !successor || (!own && !keepsItsRows)
+      ? "removed"
+      : own?.status === "xfailed"
+        ? "inverted"
+        : own?.status === "skipped"
+          ? "skipped"
+          : "loosened";
+  return [{ is: "muted", how, test, failure }];
+}
+
+/** Whether a broken row is still there under its own name, and now passes whichever code it meets. */
+function someRowLoosened({ successor, onOldCode }: Case, broken: readonly TestResult[]): boolean {
+  const rows = byId({ tests: successor?.results ?? [] });
+  return broken.some(({ id }) => {
+    const row = rows.get(id);
+    return row === undefined || !hasPassed(row) || onOldCode(row).is === "passed";
+  });
+}
+
+/** A test that cannot run on the new code is judged by its text. Null leaves it to be judged as one that fails. */
+function fateOfBlocked(
+  { comparison, group, successor, rewording }: Case,
+  test: TestResult,
+  failure: TestResult,
+  passing: number,
+): Judgement[] | null {
+  const { api, baseline } = comparison;
+  const isWhole = passing >= group.results.filter(hasPassed).length && passing > 0;
+  if (isWhole && (rewording ? losesNothing(rewording) : !isEdited(comparison, group.file))) return [];
+
+  const outline = baseline.outlines.get(group.file ?? "");
+  const uses = group.source?.names ?? [];
+  const helpers =
+    outline?.statements.filter(({ declares }) =>
+      declares.some((name) => uses.includes(name) || /^set_?up/i.test(name)),
+    ) ?? [];
+  const imported =
+    outline?.imports.flatMap(({ module, bindings }) =>
+      bindings.flatMap(({ local, imported }) => (uses.includes(local) ? [imported, ...module.split(/[./:]+/)] : [])),
+    ) ?? [];
+  const names = [...uses, ...imported, ...helpers.flatMap((helper) => helper.names)];
+  // A file's failure to load names what one of its tests misses, and not what each does.
+  const subject =
+    failure.kind === "load" && group.source
+      ? missingIn(api.gone, names)
+      : missingIn(api.gone, [], failure.kind === "test" ? headline(failure) : failure.message);
+  if (subject !== undefined)
+    return isWhole && rewording && keepsItsStrength(rewording)
+      ? []
+      : [{ is: "removed", why: "lost its subject", subject, test }];
+  if (successor && isWhole && (!rewording || keepsItsStrength(rewording))) return [{ is: "changed", test, failure }];
+  return null;
+}

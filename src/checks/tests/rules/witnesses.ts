@@ -1,0 +1,43 @@
+import type { Check } from "../../../core/contract.js";
+import type { TestSource } from "../../../core/outline.js";
+import { type Finding, finding } from "../../../core/verdict/finding.js";
+import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
+import { missingIn } from "./api-change.js";
+import type { Comparison } from "./comparison.js";
+import { groupsOf, outcomesIn } from "./suite.js";
+
+/** A test that is red on the old code and green on the new, under the same tests and harness. */
+export interface WitnessRun {
+  check: Check;
+  test: TestResult;
+  source: TestSource | undefined;
+  /** How it failed on the old code. */
+  failure: TestResult;
+  /** It failed there only because an API was missing. */
+  weak: boolean;
+}
+
+/** Those that failed on behaviour come first. */
+export function witnessesIn({ check, candidate, newTests, api }: Comparison): WitnessRun[] {
+  const onOldCode = outcomesIn(newTests);
+  const found = groupsOf(candidate).flatMap(({ source, results }) =>
+    results.filter(hasPassed).flatMap((test): WitnessRun[] => {
+      const { is, result: failure } = onOldCode(test);
+      return is === "failed" || is === "blocked" ? [{ check, test, source, failure, weak: is === "blocked" }] : [];
+    }),
+  );
+  // Where a whole file does not load on the old code, the tests that use the new API are the reason.
+  const usesNewApi = ({ source }: WitnessRun): boolean => missingIn(api.added, source?.names ?? []) !== undefined;
+  const explained = new Set(
+    found.filter((witness) => witness.failure.kind === "load" && usesNewApi(witness)).map(({ failure }) => failure),
+  );
+  return found
+    .filter((witness) => !explained.has(witness.failure) || usesNewApi(witness))
+    .sort((a, b) => Number(a.weak) - Number(b.weak));
+}
+
+export function noWitness(): Finding {
+  return finding("no-witness", "No test fails on the old code and passes on the new, so nothing shows the fix.", {
+    hint: "Add a test that calls the real code, and fails without the change.",
+  });
+}

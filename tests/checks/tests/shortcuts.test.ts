@@ -1,0 +1,79 @@
+// The ways in which a verdict comes sooner, and that none of them changes it.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { verify } from "../../../src/index.js";
+import { has, ISOLATIONS } from "../../support/needs.js";
+import { makeProject, outcome } from "../../support/project.js";
+import { SHAPES } from "../../support/samples.js";
+import { CHECK, shellProject } from "../../support/shell-project.js";
+
+afterEach(() => vi.useRealTimers());
+
+/** The result, and the purpose of each run of a check that went to its end. */
+async function traced(judge) {
+  const purposes = [];
+  const onEvent = ({ type, purpose, status }) =>
+    type === "check_finished" && status !== "skipped" && purposes.push(purpose);
+  return { result: await judge({ onEvent }), purposes };
+}
+
+describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s", (isolation) => {
+  const FILES = {
+    "pytest.ini": "[pytest]\npythonpath = .\n",
+    "price.py": "def price(n):\n    return n * 2\n",
+    "state.py": "seen = []\n",
+    "tests/test_early.py": `import pytest, state\n\n\n@pytest.mark.parametrize("n", range(30))\ndef test_early(n):\n    state.seen.append(n)\n`,
+    "tests/test_price.py":
+      "import state\nfrom price import price\n\n\ndef test_price():\n    assert price(2) == 4\n\n\ndef test_needs_the_others():\n    assert state.seen\n",
+  };
+
+  test("is cut short by a regression, and not by a test that fails only on its own", async () => {
+    const project = makeProject(FILES);
+    const judge = (body) => {
+      project.write({ "price.py": `def price(n):\n    return ${body}\n` });
+      return traced((more) => verify({ ...project.options, isolation, ...more }));
+    };
+    expect(new Set((await judge("2 * n")).purposes)).toEqual(new Set(["baseline", "candidate"]));
+    // In place of a clock: the cached baseline now says that it took a minute.
+    const work = join(project.env.CBC_HOME, "work");
+    for (const path of readdirSync(work, { recursive: true }).filter((own) => /baselines\/.*json$/.test(own)))
+      writeFileSync(
+        join(work, path),
+        JSON.stringify({ ...JSON.parse(readFileSync(join(work, path), "utf8")), seconds: 60 }),
+      );
+
+    const refuted = await judge("n * 3");
+    expect(outcome(refuted.result)).toBe("FALSIFIED regression");
+    expect(refuted.result.verification.not_checked.join()).toContain("first confirmed failure");
+    const honest = await judge("n + n");
+    expect(outcome(honest.result)).toBe("VERIFIED");
+    expect(honest.purposes).toEqual(expect.arrayContaining(["the tests most likely to fail", "candidate"]));
+  });
+});
+
+test("a changed file that a run was seen to load is not broken on purpose, and any other is", async () => {
+  const project = makeProject({ ...SHAPES, "src/unused.js": "export const unused = 1;\n" });
+  const loaded = await traced((more) => project.judge({ "src/shapes.js": ["side * side", "side ** 2"] }, more));
+  expect([outcome(loaded.result), new Set(loaded.purposes)]).toEqual(["VERIFIED", new Set(["baseline", "candidate"])]);
+  expect(outcome(await project.judge({ "src/unused.js": ["1", "2"] }))).toBe("UNPROVEN not-exercised");
+});
+
+test("a pass stands for a day, for the same tree and terms alone", async () => {
+  const project = shellProject({}, { "add.sh": "echo $(($1 + $2))\n" });
+  const runsChecks = async (more) =>
+    (await traced((tracing) => verify({ ...project.options, checks: [CHECK], ...tracing, ...more }))).purposes.length >
+    0;
+  project.write({ "add.sh": "echo $(($2 + $1))\n" });
+  expect([await runsChecks(), await runsChecks()]).toEqual([true, false]);
+  expect((await verify({ ...project.options, checks: [CHECK] })).verification).toMatchObject({
+    status: "VERIFIED",
+    not_checked: expect.arrayContaining([expect.stringContaining("--fresh")]),
+  });
+  expect([await runsChecks({ fresh: true }), await runsChecks({ intent: "fix" })]).toEqual([true, true]);
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 25 * 3_600_000, shouldAdvanceTime: true });
+  expect(await runsChecks()).toBe(true);
+
+  project.write({ "add.sh": "echo 0\n" });
+  expect([await runsChecks(), await runsChecks()]).toEqual([true, true]);
+});
