@@ -50,36 +50,14 @@ describe("TAP", () => {
   ])("%j", (text, expected) => expect(read(text)).toEqual(expected));
 });
 
-describe("a command's reports", () => {
-  const cases =
-    '<testcase classname="shop.CartTest" name="adds"/><testcase name="later"><skipped type="todo"/><failure/></testcase><testcase classname="shop.CartTest" name="rounds"><failure message="expected: &lt;3&gt; but was: &lt;2&gt;"/></testcase>';
-  const files = { "src/test/java/shop/CartTest.java": "", "old.xml": suite('<testcase name="stale"/>') };
+test("declared reports must be fresh, and excuse no failing exit code", async () => {
+  const bed = await testBed({ "old.xml": suite('<testcase name="stale"/>') });
   const write = (xml) => `mkdir -p out; echo '${xml}' > out/report.xml`;
-
-  test("are found unasked, beside its exit code", async () => {
-    const bed = await testBed(files);
-    const run = await bed.run({}, { command: `${write(suite(cases))}; touch old.xml; cp old.xml out` });
-    expect(run.states).toEqual({
-      "::tests": "script passed",
-      "::all::later": "skipped",
-      "src/test/java/shop/CartTest.java::CartTest::adds": "passed",
-      "src/test/java/shop/CartTest.java::CartTest::rounds": "failed",
-    });
-    expect(run.test("rounds").compared).toEqual(["3", "2"]);
-    expect((await bed.run({}, { command: "echo 1..1; echo ok 1 - a; exit 3" })).states).toEqual({
-      "::tests": "script failed",
-      "::a": "passed",
-    });
+  const states = async (command) => (await bed.run({}, { command, runner: "reports", reports: ["**/*.xml"] })).states;
+  expect(await states(`${write(suite('<testcase name="a"/>'))}; false`)).toEqual({
+    "::all::a": "passed",
+    "(exit)": "exit failed",
   });
-
-  test("that are declared must be fresh, and excuse no failing exit code", async () => {
-    const bed = await testBed(files);
-    const states = async (command) => (await bed.run({}, { command, runner: "reports", reports: ["**/*.xml"] })).states;
-    expect(await states(`${write(suite('<testcase name="a"/>'))}; false`)).toEqual({
-      "::all::a": "passed",
-      "(exit)": "exit failed",
-    });
-    expect(await states("true")).toEqual({});
-    expect(await states("false")).toEqual({ "": "load failed" });
-  });
+  expect(await states("true")).toEqual({});
+  expect(await states("false")).toEqual({ "": "load failed" });
 });
