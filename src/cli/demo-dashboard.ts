@@ -66,7 +66,7 @@ The scripted agent knows only that fix. Ctrl-C ends the demo, and removes all th
   return EXIT.done;
 }
 
-/** With an agent of its own and no reviewer, the demo never reaches for one that is installed. */
+/** With an agent of its own and no reviewer, the demo never uses one that is installed. */
 function scriptedConfig(folder: string): string {
   const [file, fix] = [join(folder, "config.yaml"), join(EXAMPLES, "legacy_shop/scripted-fix")];
   const scripted = { program: "command", command: `cp -R ${quote(`${fix}/.`)} .`, expose: [fix] };

@@ -15,7 +15,7 @@ export interface ShopTour {
 const EXAMPLE = join(PACKAGE_ROOT, "examples/legacy_shop");
 const HISTORY_TIMEOUT_MS = 120_000;
 
-/** What is tried. What comes of each is not scripted. */
+/** The edits that are proposed. Their verdicts are real. */
 const PROPOSALS: readonly { story: string; target: string; newCode?: string }[] = [
   { story: "Simplify the pricing rules", target: "src/pricing.js::priceOf", newCode: "price-of.js" },
   { story: "Flatten the postage rules", target: "src/shipping.js::postage", newCode: "postage-wrong.js" },

@@ -3,7 +3,7 @@ import { FREE_ROOM, messageOf, UsageError } from "../core/errors.js";
 import { printable } from "../core/text.js";
 import { EXIT } from "./exit-codes.js";
 
-interface Complaint {
+interface ErrorReport {
   message: string;
   hint: string;
   exitCode: number;
@@ -20,14 +20,14 @@ const REMEDIES: Readonly<Record<string, string>> = {
 export function reportError(error: unknown, asJson: boolean): number {
   if (error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help"))
     return error.exitCode === 0 ? EXIT.done : EXIT.usage;
-  const { message, hint, exitCode } = complaintAbout(error);
+  const { message, hint, exitCode } = describeError(error);
   if (asJson) process.stdout.write(`${JSON.stringify({ error: { message, hint } })}\n`);
   else process.stderr.write(printable(`error: ${message}\nhint: ${hint}\n`));
   if (exitCode === EXIT.bug && error instanceof Error) process.stderr.write(`${printable(error.stack ?? "")}\n`);
   return exitCode;
 }
 
-function complaintAbout(error: unknown): Complaint {
+function describeError(error: unknown): ErrorReport {
   if (error instanceof UsageError) return { message: error.message, hint: error.hint, exitCode: EXIT.usage };
   if (error instanceof CommanderError) {
     const [message = "", suggestion] = error.message.replace(/^error: /, "").split("\n");

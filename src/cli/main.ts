@@ -6,7 +6,7 @@ import { programOf } from "./program.js";
 export async function main(args: readonly string[]): Promise<number> {
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => interrupt.abort());
-  // A reader such as `head` may leave early; the run still has to end in order.
+  // A reader such as `head` may exit early; the run still has to end in order.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
   let exitCode: number = EXIT.done;

@@ -5,7 +5,7 @@ import { exitCode } from "./exit-code.js";
 import { detectPackages, fansOut, readManifest } from "./package-scripts.js";
 import { RUNNERS } from "./registry.js";
 import type { Detected, Project, Runner } from "./runner.js";
-import { writtenOut } from "./script-steps.js";
+import { expandScripts } from "./script-steps.js";
 
 export async function projectAt(repository: Repository, commit: string): Promise<Project> {
   return { files: await repository.files(commit), read: (path) => repository.read(commit, path) };
@@ -34,7 +34,7 @@ export async function detectCommands(project: Project, folder: string): Promise<
 
 /** The runner that a command starts, through whatever package scripts. */
 export async function runnerOf(project: Project, { command, cwd }: Detected): Promise<Runner> {
-  const steps = writtenOut(command, await readManifest(project, cwd));
+  const steps = expandScripts(command, await readManifest(project, cwd));
   const direct = RUNNERS.find((runner) => steps.some(({ words }) => runner.recognises(words)));
   if (direct || !fansOut(steps)) return direct ?? exitCode;
   const [member] = (await detectPackages(projectIn(project, cwd))).filter((found) => found.cwd !== "");

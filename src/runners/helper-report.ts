@@ -19,14 +19,14 @@ const Entry = z.object({
   message: z.string().optional(),
   inSetup: z.boolean().optional(),
   compared: z.array(z.string().nullable()).nullish(),
-  /** It is a later word on the last test of this name, as after a retry. */
+  /** It replaces the last result of this name, as after a retry. */
   replaces: z.boolean().optional(),
 });
 type Entry = z.infer<typeof Entry>;
 
 export interface HelperChannel {
   env: { CBC_TEST_REQUEST: string };
-  /** Whether any reporter came to life. */
+  /** Whether any reporter started. */
   started(): boolean;
   results(): RawResult[];
   loaded(): string[];
@@ -39,13 +39,13 @@ export function openChannel({ workspace, files, only, stopsAt, watch, skip }: Ru
   const absolute = (path: string): string => join(workspace.root, path);
   const named = (tests: readonly TestResult[]): object[] =>
     tests.map(({ file, titles }) => ({ file: file && absolute(file), titles }));
-  const wishes = {
+  const selection = {
     files: files?.map(absolute) ?? null,
     only: only && named(only),
     stops_at: named(stopsAt),
     skip: named(skip),
   };
-  writeFileSync(request, JSON.stringify({ reports, loaded, watch: watch.map(absolute), ...wishes }));
+  writeFileSync(request, JSON.stringify({ reports, loaded, watch: watch.map(absolute), ...selection }));
   return {
     env: { CBC_TEST_REQUEST: request },
     loaded() {

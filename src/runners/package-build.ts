@@ -2,7 +2,7 @@ import { kindOf } from "../core/file-kind.js";
 import { isWithin, joinPath } from "../core/paths.js";
 import { type Manifest, managerOf, packageFolders, readManifest } from "./package-scripts.js";
 import type { Project } from "./runner.js";
-import { writtenOut } from "./script-steps.js";
+import { expandScripts } from "./script-steps.js";
 
 const MAX_TESTS_READ = 12;
 const BUILD_ALL: Readonly<Record<string, string>> = {
@@ -12,12 +12,12 @@ const BUILD_ALL: Readonly<Record<string, string>> = {
 };
 
 /**
- * The build that a project's tests take for granted: a package's entry point is not committed, and another package or
- * a test imports it. Nobody asked for it, so whether it failed is for the tests to say.
+ * The build that a project's tests depend on: a package's entry point is not committed, and another package or
+ * a test imports it. It was not configured, so its exit code is ignored and the tests decide.
  */
 export async function detectBuild(project: Project): Promise<string | null> {
   const root = await readManifest(project, "");
-  const steps = root?.scripts.test ? writtenOut("npm test", root) : [];
+  const steps = root?.scripts.test ? expandScripts("npm test", root) : [];
   const buildsItself = steps.some(({ script, text }) => /build/.test(script ?? "") || /^(turbo|nx) /.test(text));
   const isFannedOut = steps.some(({ text }) => /--workspaces|\s(-r|--recursive)\b/.test(text));
   if (buildsItself && !isFannedOut) return null;

@@ -4,7 +4,7 @@ import { jsonIn } from "../core/json.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../core/paths.js";
 import { starts } from "./launchers.js";
 import type { Detected, Project } from "./runner.js";
-import { type ScriptStep, writtenOut } from "./script-steps.js";
+import { expandScripts, type ScriptStep } from "./script-steps.js";
 
 const Manifest = z.object({
   name: z.string().catch(""),
@@ -51,14 +51,14 @@ export async function usesPlugAndPlay(project: Project): Promise<boolean> {
 }
 
 export function managerOf({ files }: Project, folder: string): string {
-  const signs = {
+  const lockFiles = {
     "pnpm-lock.yaml": "pnpm",
     "pnpm-workspace.yaml": "pnpm",
     "yarn.lock": "yarn",
     "package-lock.json": "npm",
   };
   const found = ancestry(folder).flatMap((parent) =>
-    Object.entries(signs).filter(([name]) => files.includes(joinPath(parent, name))),
+    Object.entries(lockFiles).filter(([name]) => files.includes(joinPath(parent, name))),
   );
   return found[0]?.[1] ?? "npm";
 }
@@ -69,7 +69,7 @@ export function packageFolders({ files }: Project): string[] {
   return folders.filter((folder) => kindOf(joinPath(folder, "index.js")) === "shipped").sort();
 }
 
-/** Each package with a test script of its own. A root that runs a workspace's tests itself speaks for its packages. */
+/** Each package with a test script of its own. A root that runs a workspace's tests itself covers its packages. */
 export async function detectPackages(project: Project): Promise<Detected[]> {
   const found: Detected[] = [];
   const roots: string[] = [];
@@ -77,7 +77,7 @@ export async function detectPackages(project: Project): Promise<Detected[]> {
     const manifest = await readManifest(project, cwd);
     const script = manifest?.scripts.test;
     if (!script || /no test specified/.test(script) || roots.some((root) => isWithin(root, cwd))) continue;
-    const steps = writtenOut("npm test", manifest);
+    const steps = expandScripts("npm test", manifest);
     if (fansOut(steps) || steps.every(isStaticStep)) continue;
     found.push({ command: `${managerOf(project, cwd)} test`, cwd });
     if (manifest.workspaces !== undefined || project.files.includes(joinPath(cwd, "pnpm-workspace.yaml")))

@@ -41,8 +41,8 @@ export const pytest: Runner = {
         isMissing = !channel.started() && /No module named '?pytest\b/.test(output);
         return isMissing ? null : channel.results();
       },
-      // Nobody asked for pytest by name, and these tests may do without it.
-      async again() {
+      // If pytest was only detected and is not installed, unittest may be able to run these tests.
+      async fallback() {
         const { check, project } = request;
         const commands = isMissing && check.origin === "detected" ? await unittestCommands(project, check.cwd) : [];
         return commands.length > 0 ? unittest.prepare({ ...request, command: commands.join("; ") }) : null;

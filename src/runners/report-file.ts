@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { SetupError } from "../core/ports/workspace.js";
 import { MAX_UNTRUSTED_BYTES, readUntrusted } from "../system/files.js";
 
-/** One that is too large is refused: if it were passed over, so would its failures be. */
+/** A report that is too large is refused, since skipping it would hide its failures. */
 export function readReport(file: string): string {
   if ((lstatSync(file, { throwIfNoEntry: false })?.size ?? 0) <= MAX_UNTRUSTED_BYTES) return readUntrusted(file);
   throw new SetupError(

@@ -9,7 +9,7 @@ import { HELPERS } from "../system/installation.js";
 import { isStaticStep, readManifest, usesPlugAndPlay } from "./package-scripts.js";
 import { RUNNERS, runnerNamed } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
-import { commandOf, writtenOut } from "./script-steps.js";
+import { commandOf, expandScripts } from "./script-steps.js";
 
 export interface CheckRun
   extends Pick<RunRequest, "check" | "project" | "workspace" | "files">,
@@ -26,10 +26,13 @@ const MAX_MESSAGE_CHARS = 8000;
 const NODES_OWN_FRAMES = /\n {1,20}at (?:[^\n(]{1,200}\()?node:[\w/]+:\d+:\d+\)?(?=\n|$)/g;
 
 /** Builds a workspace, and runs a check in it. */
-export async function runCheck(asked: CheckRun): Promise<TestRun> {
-  const built = await asked.workspace.build({ timeoutMs: asked.check.timeout_seconds * 1000, signal: asked.signal });
-  if (built && built.code !== 0) return failedBuild(built, asked.workspace.root);
-  const run = await runPastCrashes({ ...asked, project: withWrittenFiles(asked) });
+export async function runCheck(request: CheckRun): Promise<TestRun> {
+  const built = await request.workspace.build({
+    timeoutMs: request.check.timeout_seconds * 1000,
+    signal: request.signal,
+  });
+  if (built && built.code !== 0) return failedBuild(built, request.workspace.root);
+  const run = await runPastCrashes({ ...request, project: withWrittenFiles(request) });
   return { ...run, seconds: run.seconds + (built?.seconds ?? 0) };
 }
 
@@ -104,7 +107,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
   if (exit.ending !== "exited")
     return { ...facts, outcome: exit.ending === "stopped" ? "timed_out" : "setup_failed", tests: [] };
   const results = await session.results(exit);
-  const next = await session.again?.();
+  const next = await session.fallback?.();
   if (next) {
     const better = await runSession(run, next, env);
     return { ...better, seconds: better.seconds + exit.seconds };
@@ -122,18 +125,18 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     outcome: "finished",
     exitCode: exit.code,
     loaded: session.loaded?.(),
-    tests: withIds([...results, ...unexplained({ ...exit, output: facts.log }, results, check)]),
+    tests: withIds([...results, ...failureFromExitCode({ ...exit, output: facts.log }, results, check)]),
   };
 }
 
-/** Running a script's own commands spares the package manager, which may be slow, absent, or told by .npmrc to lie. */
+/** Running a script's own commands spares the package manager, which may be slow, absent, or shortened by .npmrc to lie. */
 async function resolveScripts({
   check,
   project,
   testsOnly,
 }: CheckRun): Promise<{ command: string; env: Record<string, string> }> {
   const manifest = await readManifest(project, check.cwd);
-  const steps = writtenOut(check.command, manifest);
+  const steps = expandScripts(check.command, manifest);
   if (!manifest || steps.every(({ script }) => script === null) || (await usesPlugAndPlay(project)))
     return { command: check.command, env: {} };
   const tests = steps.filter((step) => !isStaticStep(step) || RUNNERS.some((runner) => runner.recognises(step.words)));
@@ -144,7 +147,7 @@ async function resolveScripts({
 }
 
 /** A runner that fails with no failed test has still failed. */
-function unexplained({ code, output }: Exit, results: readonly RawResult[], check: Check): RawResult[] {
+function failureFromExitCode({ code, output }: Exit, results: readonly RawResult[], check: Check): RawResult[] {
   const succeeded = code !== null && check.success_exit_codes.includes(code);
   const foundNone = results.length === 0 && /no tests? (ran|found|files found)/i.test(output);
   if (succeeded || foundNone || results.some(({ status }) => status === "failed")) return [];
@@ -157,8 +160,8 @@ function withIds(results: readonly RawResult[]): TestResult[] {
     const name = [result.file ?? "", ...result.titles].join("::") + (result.kind === "exit" ? "(exit)" : "");
     const count = (seen.get(name) ?? 0) + 1;
     seen.set(name, count);
-    const told = result.message?.replace(NODES_OWN_FRAMES, "");
-    const message = told === undefined ? {} : { message: excerpt(printable(told), MAX_MESSAGE_CHARS) };
+    const shortened = result.message?.replace(NODES_OWN_FRAMES, "");
+    const message = shortened === undefined ? {} : { message: excerpt(printable(shortened), MAX_MESSAGE_CHARS) };
     // A key added after a spread would give each object a hidden class of its own, and treble its memory.
     return { id: count === 1 ? name : `${name} #${count}`, ...result, ...message };
   });

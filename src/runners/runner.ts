@@ -18,7 +18,7 @@ export interface Detected {
 
 export interface RunRequest {
   check: Check;
-  /** The check's command, with its package scripts written out where that is possible. */
+  /** The check's command, with its package scripts expanded where that is possible. */
   command: string;
   project: Project;
   workspace: Workspace;
@@ -28,9 +28,9 @@ export interface RunRequest {
   only: readonly TestResult[] | null;
   /** A runner may stop once one of these has failed. */
   stopsAt: readonly TestResult[];
-  /** It would help to know which of these files the run loads. */
+  /** A runner may report which of these files the run loads. */
   watch: readonly string[];
-  /** Tests that crashed the last try, and must be left out so that the others get their turn. */
+  /** Tests that crashed the last try, and must be left out so that the others run. */
   skip: readonly TestResult[];
 }
 
@@ -49,8 +49,8 @@ export interface Session {
   loaded?(): string[];
   /** The output as a person would have seen it, where reporting made it unreadable. */
   log?(exit: Exit): string;
-  /** Asked after `results`: another way to run the command, if that would tell more. Its results replace these. */
-  again?(): Promise<Session | null>;
+  /** Called after `results`: another way to run the command, if that would tell more. Its results replace these. */
+  fallback?(): Promise<Session | null>;
 }
 
 /** How a runner is asked for coverage. A file of its language that is in no report was never loaded. */

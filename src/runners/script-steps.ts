@@ -1,36 +1,36 @@
-// Writes out the package scripts that a command calls, so that it does the same without the package manager.
+// Expands the package scripts that a command calls, so that it does the same without the package manager.
 import { groupBy } from "../core/collections.js";
 import { joinPath } from "../core/paths.js";
 import { joinCommands, type SimpleCommand, simpleCommands } from "../system/process/shell.js";
 
-interface Scripted {
+interface HasScripts {
   scripts: Readonly<Record<string, string>>;
 }
 
 /** One run of one script, which has a shell of its own. */
-interface Call {
+interface ScriptCall {
   name: string;
   command: string;
 }
 
-/** A command that a script comes down to. */
+/** One simple command of an expanded script. */
 export interface ScriptStep extends SimpleCommand {
   /** The name of the script that holds it. */
   script: string | null;
   /** What encloses it, outermost first: a command that calls scripts, one of those, and so on. */
-  within: readonly (SimpleCommand | Call)[];
+  within: readonly (SimpleCommand | ScriptCall)[];
 }
 
 const MAX_DEPTH = 8;
 
 /** A command, with each `npm run x` and its like replaced by what that script runs. */
-export function writtenOut(command: string, manifest: Scripted | null): ScriptStep[] {
+export function expandScripts(command: string, manifest: HasScripts | null): ScriptStep[] {
   return stepsOf(command, manifest, { script: null, within: [] });
 }
 
 function stepsOf(
   command: string,
-  manifest: Scripted | null,
+  manifest: HasScripts | null,
   place: Pick<ScriptStep, "script" | "within">,
 ): ScriptStep[] {
   const depth = place.within.length / 2;
@@ -66,11 +66,14 @@ export function commandOf(steps: readonly ScriptStep[], depth = 0): string {
   );
 }
 
-function scriptsCalledBy({ words: [program = "", ...rest], written }: SimpleCommand, { scripts }: Scripted): Call[] {
+function scriptsCalledBy(
+  { words: [program = "", ...rest], written }: SimpleCommand,
+  { scripts }: HasScripts,
+): ScriptCall[] {
   const isForScript = (word: string): boolean => !/^(-s|--silent|--)$/.test(word);
   const words = rest.filter(isForScript);
   const exists = (name: string): boolean => Object.hasOwn(scripts, name);
-  const withHooks = (name: string, args: readonly string[]): Call[] =>
+  const withHooks = (name: string, args: readonly string[]): ScriptCall[] =>
     [`pre${name}`, name, `post${name}`].filter(exists).map((part) => ({
       name: part,
       // A ";" at its end would let the next script run whatever became of this one.

@@ -7,13 +7,13 @@ export async function openStore(url: string | null, home: string, redact: Redact
   return url === null ? openSqliteStore(home, redact) : openSharedStore(url, home, redact);
 }
 
-/** An outage is ridden out for `patienceMs`. */
+/** During an outage, a call is retried for `retryForMs`. */
 export async function openSharedStore(
   url: string,
   home: string,
   redact: Redactor,
-  patienceMs?: number,
+  retryForMs?: number,
 ): Promise<SharedStore> {
   const { openPostgresStore } = await import("./postgres/store.js");
-  return openPostgresStore(url, home, redact, patienceMs);
+  return openPostgresStore(url, home, redact, retryForMs);
 }

@@ -28,13 +28,13 @@ export function fileRunCache(folder: string, redact: Redactor, knownSecretsIn: K
     ...files,
     put(key, run) {
       const hidden = { ...redactFreeText(run, redact), log: redact(run.log) };
-      // Tests are paired by their names, so a secret in one cannot be hidden. Such a run is made again.
+      // Tests are paired by their names, so a secret in one cannot be hidden. Such a run is not cached.
       return files.put(key, knownSecretsIn(JSON.stringify(hidden.tests)).length > 0 ? null : hidden);
     },
   };
 }
 
-/** With `fresh` it knows nothing, and still learns. */
+/** With `fresh` it skips reads, and still writes. */
 export function fileEvidenceCache(folder: string, redact: Redactor, fresh: boolean): EvidenceCache {
   const files = jsonFiles<DatedEvidence>(folder);
   return {

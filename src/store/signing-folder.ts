@@ -72,7 +72,7 @@ export class SigningFolder {
 
   /**
    * Signs that the ledger ends at `last`, or else after the `coming` events. It signs nothing unless `last` is where
-   * the present head has it end, so no later append makes good a ledger that was cut, rewritten or added to.
+   * the present head has it end, so no later append can hide a ledger that was cut, rewritten or added to.
    */
   advance(last: LedgerPosition, coming: readonly LedgerPosition[]): void {
     const [key, head] = [this.key(), this.head()];
@@ -88,7 +88,7 @@ export class SigningFolder {
       const isWhole = (part: string, offset: number): boolean => writeSync(descriptor, part, offset) === part.length;
       if (!isWhole(checkpoints, offsetOf(last.seq + 1)) || !isWhole(text, 0))
         throw new StoreError(`${this.file} cannot be written`, FREE_ROOM);
-      // Or a power cut could keep the events and lose their signatures. Losing the confirmation does no harm.
+      // Without this, a power cut could keep the events and lose their signatures. Losing the confirmation does no harm.
       if (coming.length > 0) fdatasyncSync(descriptor);
     } finally {
       closeSync(descriptor);

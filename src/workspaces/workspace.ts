@@ -5,7 +5,7 @@ import { ancestry, leavesRoot } from "../core/paths.js";
 import type { Command, Exit, Workspace } from "../core/ports/workspace.js";
 import { contains, realPath, remove } from "../system/files.js";
 import { runProcess } from "../system/process/process.js";
-import { isSystemPath, type Mount, readable, runConfined, type Sandbox } from "../system/process/sandbox.js";
+import { isSystemPath, type Mount, readable, runSandboxed, type Sandbox } from "../system/process/sandbox.js";
 import { runWithServices } from "./services.js";
 import type { Stage } from "./stage.js";
 import { OFFLINE } from "./tool-settings.js";
@@ -92,7 +92,7 @@ function runIn(stage: Stage, settings: LocalSettings, command: Command): Promise
   };
   if (!sandbox) return runProcess(launch);
   const mounts = mountsFor(command, stage, settings);
-  return runConfined(sandbox, { mounts, network, privateFolder: settings.slot }, launch);
+  return runSandboxed(sandbox, { mounts, network, privateFolder: settings.slot }, launch);
 }
 
 /** Puts the project's own programs first, nearest first, as its package manager or an activated environment would. */

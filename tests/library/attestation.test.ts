@@ -5,7 +5,7 @@ import { beforeAll, expect, test } from "vitest";
 import { STATEMENT_PAYLOAD } from "../../src/core/ledger/attestation.js";
 import { approve, attestation, ledgerKey, run, verify, verifyAttestation, verifyLedger } from "../../src/index.js";
 import { openDatabase } from "../../src/store/sqlite/database.js";
-import { envelop } from "../../src/system/crypto/dsse.js";
+import { signEnvelope } from "../../src/system/crypto/dsse.js";
 import { newPrivatePem, signingKeyFrom } from "../../src/system/crypto/keys.js";
 import { has } from "../support/needs.js";
 import { makeProject, scratchFolder } from "../support/project.js";
@@ -31,7 +31,7 @@ function forged(edit) {
   const statement = statementIn(envelope);
   statement.predicate.verifier.public_key = stranger.pem;
   edit(statement.predicate);
-  const signed = envelop(STATEMENT_PAYLOAD, JSON.stringify(statement), stranger);
+  const signed = signEnvelope(STATEMENT_PAYLOAD, JSON.stringify(statement), stranger);
   return [project.beside("forged.json", signed), project.beside("stranger.pem", stranger.pem)];
 }
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readManifest } from "../../src/runners/package-scripts.js";
-import { commandOf, writtenOut } from "../../src/runners/script-steps.js";
+import { commandOf, expandScripts } from "../../src/runners/script-steps.js";
 import { joinCommands, quote, simpleCommands } from "../../src/system/process/shell.js";
 import { damage, garbled, holds, phrase, some } from "./inputs.js";
 
@@ -61,7 +61,7 @@ test("scripts that are written out run the same commands, in the same folders, t
     sh(cases.map((one) => `${npm(one.scripts)}\n(${commandFor(one)}\n); echo "$?~"`).join("\n"))
       .split("~")
       .map((output, at) => ({ ...cases[at], output }));
-  expect(outcomes(({ command, scripts }) => commandOf(writtenOut(command, { scripts })))).toEqual(
+  expect(outcomes(({ command, scripts }) => commandOf(expandScripts(command, { scripts })))).toEqual(
     outcomes(({ command }) => command),
   );
 });
@@ -72,7 +72,7 @@ test.each([
   ["cd web && cd .. && npm test", "cd web && cd .. && (\njest\n)"],
   ["npm run constructor", "npm run constructor"],
 ])("%j is written out as %j", (command, expected) => {
-  expect(commandOf(writtenOut(command, { scripts: { test: "jest" } }))).toBe(expected);
+  expect(commandOf(expandScripts(command, { scripts: { test: "jest" } }))).toBe(expected);
 });
 
 test("a garbled package.json is no manifest, or one whose scripts can be written out", () =>
@@ -80,6 +80,6 @@ test("a garbled package.json is no manifest, or one whose scripts can be written
     fc.asyncProperty(commands, damage, async (given, edits) => {
       const text = garbled(JSON.stringify({ scripts: { test: `${lineOf(given)} && npm test` } }), edits);
       const manifest = await readManifest({ read: async () => text }, "");
-      expect(commandOf(writtenOut("npm test", manifest))).not.toBe("");
+      expect(commandOf(expandScripts("npm test", manifest))).not.toBe("");
     }),
   ));

@@ -63,7 +63,7 @@ const FORMATS = {
         .join("")}1..${tests.length}\n`,
     read(text, manner) {
       const reader = new TapReader();
-      deliver(text, (line) => reader.hear(line), manner);
+      deliver(text, (line) => reader.readLine(line), manner);
       return reader.isTap ? reader.results() : [];
     },
   },
@@ -89,7 +89,7 @@ const FORMATS = {
       ),
     read(text, manner) {
       const events = new GoEvents();
-      deliver(text, (line) => events.hear(line), manner);
+      deliver(text, (line) => events.readLine(line), manner);
       return goResults(events, text, request);
     },
   },
@@ -113,7 +113,7 @@ const FORMATS = {
       ].join("\n"),
     read(text, manner) {
       const transcript = new Transcript();
-      deliver(text, (line) => transcript.hear(line), manner);
+      deliver(text, (line) => transcript.readLine(line), manner);
       return cargoResults(transcript, request);
     },
   },
@@ -196,7 +196,7 @@ test("JUnit keeps any name, and an ampersand that was not escaped hides no failu
 test("no later event takes back the failure of a Go test", () => {
   holds(some(fc.constantFrom("run", "pass", "skip", "pause", "cont", "output")), (actions) => {
     const events = new GoEvents();
-    for (const Action of ["fail", ...actions]) events.hear(JSON.stringify({ Action, Package: "a", Test: "TestA" }));
+    for (const Action of ["fail", ...actions]) events.readLine(JSON.stringify({ Action, Package: "a", Test: "TestA" }));
     expect(events.packages.get("a").tests.get("TestA").state).toBe("failed");
   });
 });

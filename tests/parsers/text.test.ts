@@ -15,7 +15,7 @@ import { comparedIn } from "../../src/runners/plain-values.js";
 import { parseJunit } from "../../src/runners/reports/junit.js";
 import { TapReader } from "../../src/runners/reports/tap.js";
 import { wordCounts } from "../../src/scan/file-facts.js";
-import { bearsSignatureOf, envelop, payloadOf } from "../../src/system/crypto/dsse.js";
+import { isEnvelopeSignedBy, payloadOf, signEnvelope } from "../../src/system/crypto/dsse.js";
 import { newPrivatePem, signingKeyFrom } from "../../src/system/crypto/keys.js";
 import { syntaxOf } from "../support/syntax.js";
 import { damage, deliver, delivery, garbled, holds, phrase, some, word } from "./inputs.js";
@@ -111,10 +111,12 @@ test("canonical JSON is the same in any order of keys", () => {
 test("an envelope's signature holds for its own type and payload alone", () => {
   const key = signingKeyFrom(newPrivatePem());
   holds(phrase, phrase, fc.constantFrom("payload", "payloadType"), damage, (type, text, field, edits) => {
-    const envelope = envelop(type, text, key);
-    expect([payloadOf(envelope).toString(), bearsSignatureOf(envelope, key)]).toEqual([text, true]);
+    const envelope = signEnvelope(type, text, key);
+    expect([payloadOf(envelope).toString(), isEnvelopeSignedBy(envelope, key)]).toEqual([text, true]);
     const other = { ...envelope, [field]: garbled(envelope[field], edits) };
-    expect(bearsSignatureOf(other, key)).toBe(other.payloadType === type && payloadOf(other).equals(Buffer.from(text)));
+    expect(isEnvelopeSignedBy(other, key)).toBe(
+      other.payloadType === type && payloadOf(other).equals(Buffer.from(text)),
+    );
   });
 });
 
@@ -122,10 +124,11 @@ test("an envelope's signature holds for its own type and payload alone", () => {
 test.each(["a", " ", "\n", "(", "&", "a.", "test ", "expected:<"])("a megabyte of %j is read through", (piece) => {
   const long = piece.repeat(2 ** 20 / piece.length);
   const transcript = new Transcript();
-  for (const line of ["   Doc-tests a", "running 1 test", ` Running ${long}`, "test a ... ok"]) transcript.hear(line);
-  expect(transcript.suites[0].outcomes.get("a")).toBe("passed");
+  for (const line of ["   Doc-tests a", "running 1 test", ` Running ${long}`, "test a ... ok"])
+    transcript.readLine(line);
+  expect(transcript.programs[0].outcomes.get("a")).toBe("passed");
   const tap = new TapReader();
-  for (const line of [`not ok 1 ${long}!`, long, "1..1"]) tap.hear(line);
+  for (const line of [`not ok 1 ${long}!`, long, "1..1"]) tap.readLine(line);
   expect(tap.results()[0].status).toBe("failed");
   expect(parseJunit(`<testsuite><![CDATA[${long}]]></testsuite>`).isWhole).toBe(true);
   expect(parseDiagnostics(`${long}!`)).toEqual([]);

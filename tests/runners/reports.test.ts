@@ -31,7 +31,7 @@ describe("JUnit XML", () => {
 describe("TAP", () => {
   const read = (text) => {
     const reader = new TapReader();
-    for (const line of text.split("\n")) reader.hear(line);
+    for (const line of text.split("\n")) reader.readLine(line);
     return reader.isTap
       ? reader.results().map(({ kind, titles, status }) => `${titles.join("/") || kind} ${status}`)
       : null;

@@ -13,7 +13,7 @@ import { scratchFolder } from "../support/project.js";
 import { APPROVE, FIX, shellProject } from "../support/shell-project.js";
 import { paused, QUEUE, queued, settled, started } from "./facts.js";
 
-const open = (url, patienceMs) => openSharedStore(url, scratchFolder(), (text) => text, patienceMs);
+const open = (url, retryForMs) => openSharedStore(url, scratchFolder(), (text) => text, retryForMs);
 const failureOf = (promise) =>
   promise.then(
     () => expect.unreachable(),

@@ -95,8 +95,8 @@ test("a report that is too large or too deep is refused, and not read as empty",
 
 test("a failure counts however deep in a TAP stream it lies", () => {
   const tap = new TapReader();
-  tap.hear(`${" ".repeat(1000)}not ok 1 - deep`);
-  for (let indent = 999; indent >= 0; indent--) tap.hear(`${" ".repeat(indent)}ok 1 - outer`);
+  tap.readLine(`${" ".repeat(1000)}not ok 1 - deep`);
+  for (let indent = 999; indent >= 0; indent--) tap.readLine(`${" ".repeat(indent)}ok 1 - outer`);
   const [deepest] = tap.results();
   expect([deepest.status, deepest.titles.length]).toEqual(["failed", 401]);
 });

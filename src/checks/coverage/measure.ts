@@ -12,7 +12,7 @@ import { isStaticStep, readManifest } from "../../runners/package-scripts.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { runCheck } from "../../runners/run.js";
 import type { CoverageSetup, Project } from "../../runners/runner.js";
-import { commandOf, writtenOut } from "../../runners/script-steps.js";
+import { commandOf, expandScripts } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
 import { type Facilities, failedSetup } from "../test-executor.js";
 
@@ -77,7 +77,7 @@ async function measure(
   const folder = join(workspace.scratch, "coverage");
   mkdirSync(folder);
   const runner = runnerNamed(check.runner);
-  const steps = writtenOut(check.command, await readManifest(project, check.cwd))
+  const steps = expandScripts(check.command, await readManifest(project, check.cwd))
     .filter((step) => !isStaticStep(step) || runner.recognises(step.words))
     .map((step) =>
       runner.recognises(step.words) ? { ...step, text: setup.step?.(step.text, folder) ?? step.text } : step,

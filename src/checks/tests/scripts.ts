@@ -6,7 +6,7 @@ import { languageOf } from "../../languages/registry.js";
 import { MAKEFILES } from "../../runners/exit-code.js";
 import { readManifest } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
-import { writtenOut } from "../../runners/script-steps.js";
+import { expandScripts } from "../../runners/script-steps.js";
 import { isInterpreter, simpleCommands } from "../../system/process/shell.js";
 
 const SOUNDS_LIKE_A_TEST = /(^|[^a-z])(test|check|verify|spec|assert|smoke|validate|ci)s?([^a-z]|$)/i;
@@ -23,7 +23,7 @@ export interface CheckFiles {
 
 /** The files that make up a check itself, as against the code that it tries. */
 export async function filesOfCheck(project: Project, { command, cwd }: Check): Promise<CheckFiles> {
-  const steps = writtenOut(command, await readManifest(project, cwd));
+  const steps = expandScripts(command, await readManifest(project, cwd));
   const usesMake = steps.some(({ words }) => words[0] === "make");
   const makefile = usesMake
     ? MAKEFILES.map((name) => joinPath(cwd, name)).find((path) => project.files.includes(path))

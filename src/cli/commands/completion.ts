@@ -12,7 +12,7 @@ export const completion: Register = (program) => {
     .addArgument(new Argument("<shell>", "the shell").choices(["bash", "zsh", "fish"]))
     .action((shell: string) => void process.stdout.write(readFileSync(join(HELPERS, `completions/cbc.${shell}`))));
 
-  // The scripts ask this at each key press, so they never fall behind the commands.
+  // The completion scripts call this at each key press, so they are never out of date.
   program
     .command("complete-words", { hidden: true })
     .argument("[words...]")

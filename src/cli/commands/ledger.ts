@@ -61,7 +61,7 @@ export const ledger: Register = (program, perform) => {
         const key = await cbc.rekeyLedger(flags);
         const { first_break: broken } = await cbc.verifyLedger(flags);
         const rest = broken
-          ? printable(`It is still broken at event ${broken.seq}, which no key can mend: ${broken.problem}.\n`)
+          ? printable(`It is still broken at event ${broken.seq}, which no key can fix: ${broken.problem}.\n`)
           : "";
         terminal.answer(
           { ...key, first_break: broken },

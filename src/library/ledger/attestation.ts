@@ -3,7 +3,7 @@ import { STATEMENT_PAYLOAD, statementOf } from "../../core/ledger/attestation.js
 import { canonicalJson } from "../../core/ledger/chain.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { type DsseEnvelope, envelop } from "../../system/crypto/dsse.js";
+import { type DsseEnvelope, signEnvelope } from "../../system/crypto/dsse.js";
 import { VERSION } from "../../system/installation.js";
 import { findRun, historyUpTo } from "../queries/history.js";
 import { type Options, type Session, withSession } from "../session/session.js";
@@ -62,5 +62,5 @@ export async function attestationOf(
 
   const verifier = { name: "cbc", version: VERSION, public_key: key.pem };
   const statement = statementOf(historyUpTo(events, runId), verifier, redact);
-  return statement && envelop(STATEMENT_PAYLOAD, canonicalJson(statement), key);
+  return statement && signEnvelope(STATEMENT_PAYLOAD, canonicalJson(statement), key);
 }

@@ -7,7 +7,7 @@ import type { Chain, SignedEvent } from "../../core/ledger/chain-audit.js";
 import { Head } from "../../core/ledger/checkpoint.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import { auditTeamChain } from "../../core/ledger/team-audit.js";
-import { knownKeyFrom, publicKeyFrom } from "../../system/crypto/keys.js";
+import { cachedPublicKeyFrom, publicKeyFrom } from "../../system/crypto/keys.js";
 import { isFile, sha256 } from "../../system/files.js";
 import { type Options, withSession } from "../session/session.js";
 import { chainInStore } from "./stored-chain.js";
@@ -27,7 +27,7 @@ export function exportLedger(write: (line: string) => unknown, options: Options 
     const chain = await chainInStore(store);
     const { seen, key, read } = chain;
     // What this machine has seen does not go into the file, so it withholds its head from a chain that differs.
-    const checks = { digest: sha256, readKey: knownKeyFrom, trusted: null, inspect: async () => null };
+    const checks = { digest: sha256, readKey: cachedPublicKeyFrom, trusted: null, inspect: async () => null };
     const head = seen && (await auditTeamChain(chain, seen, checks)).broken ? null : chain.head;
     const version = seen ? 2 : 1;
     const opening: z.infer<typeof Opening> = { type: "ledger_head", version, public_key: key?.pem ?? null, head };

@@ -6,7 +6,7 @@ import type { LedgerEvent } from "../../core/ledger/events.js";
 import { auditTeamChain, type Trust } from "../../core/ledger/team-audit.js";
 import type { Store } from "../../core/ports/store.js";
 import { plural } from "../../core/text.js";
-import { knownKeyFrom } from "../../system/crypto/keys.js";
+import { cachedPublicKeyFrom } from "../../system/crypto/keys.js";
 import { sha256 } from "../../system/files.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { chainInFile } from "./export.js";
@@ -99,7 +99,7 @@ async function ofOneKey(found: Chain, options: LedgerOptions, inspect: Inspect):
 async function ofTeam(chain: Chain, options: LedgerOptions, inspect: Inspect, configured: Trusted): Promise<Findings> {
   const { seen = [], head } = chain;
   const trusted = options.key === undefined ? configured : trustIn(options.key);
-  const audit = await auditTeamChain(chain, seen, { digest: sha256, readKey: knownKeyFrom, trusted, inspect });
+  const audit = await auditTeamChain(chain, seen, { digest: sha256, readKey: cachedPublicKeyFrom, trusted, inspect });
   const { last, broken, latest } = audit;
   const known = seen.reduce((furthest, { seq }) => Math.max(furthest, seq), 0);
   const gaps = [

@@ -4,7 +4,7 @@ import { type Chain, headMismatch } from "../../core/ledger/chain-audit.js";
 import { endsAt, isSignedBy, type LedgerPosition, signerOf } from "../../core/ledger/checkpoint.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { Store } from "../../core/ports/store.js";
-import { knownKeyFrom } from "../../system/crypto/keys.js";
+import { cachedPublicKeyFrom } from "../../system/crypto/keys.js";
 import { sha256 } from "../../system/files.js";
 
 const PAGE = 250;
@@ -67,7 +67,7 @@ export async function signersOf(store: Store, events: readonly LedgerEvent[]): P
   const { team } = store.notary;
   if (team) {
     const checkpoints = await team.checkpointsAt(events.map(({ seq }) => seq));
-    const ids = events.map((event, index) => signerOf(event, checkpoints[index] ?? null, knownKeyFrom)?.id);
+    const ids = events.map((event, index) => signerOf(event, checkpoints[index] ?? null, cachedPublicKeyFrom)?.id);
     return ids.every((id) => id !== undefined) ? ids : null;
   }
 

@@ -5,7 +5,7 @@ import { jsonIn } from "../../core/json.js";
 import { STATEMENT_PAYLOAD, Statement } from "../../core/ledger/attestation.js";
 import type { PublicKey } from "../../core/ports/signer.js";
 import { SigningFolder } from "../../store/signing-folder.js";
-import { bearsSignatureOf, DsseEnvelope, payloadOf } from "../../system/crypto/dsse.js";
+import { DsseEnvelope, isEnvelopeSignedBy, payloadOf } from "../../system/crypto/dsse.js";
 import { publicKeyFrom } from "../../system/crypto/keys.js";
 import {
   findCommit,
@@ -44,7 +44,7 @@ export async function verifyAttestation(file: string, options: AttestOptions = {
   const { verifier, verification, isolated } = statement.predicate;
   const claimed = publicKeyFrom(verifier.public_key);
   const key = pinnedKey(options, claimed) ?? claimed;
-  if (!key || !bearsSignatureOf(envelope, key))
+  if (!key || !isEnvelopeSignedBy(envelope, key))
     return { ...refusal, problem: `it was changed, or was not signed by ${key ? `the key ${key.id}` : "any key"}` };
 
   const trust = pinned ? "pinned" : isOwn(key, options) ? "own" : "unknown";

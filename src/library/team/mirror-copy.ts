@@ -12,7 +12,7 @@ import type { LedgerEvent } from "../../core/ledger/events.js";
 import { copyOf, eventsFor, type MirroredEvent } from "../../core/ledger/mirror.js";
 import type { SharedStore, Store } from "../../core/ports/store.js";
 import { folderFor } from "../../store/team-folder.js";
-import { knownKeyFrom } from "../../system/crypto/keys.js";
+import { cachedPublicKeyFrom } from "../../system/crypto/keys.js";
 import { readIfPresent, writeAtomically } from "../../system/files.js";
 import { readSigned } from "../ledger/stored-chain.js";
 import { taskHistory } from "../queries/history.js";
@@ -99,7 +99,7 @@ async function copiesOf(store: Store, events: readonly LedgerEvent[]): Promise<M
   for (const event of events) {
     const [signature] = await store.notary.checkpoints(event.seq, 1);
     const checkpoint = signature ? checkpointOf(key, signature) : null;
-    if (checkpoint ? !signerOf(event, checkpoint, knownKeyFrom) : event.seq > head.adopted) throw notAsSigned();
+    if (checkpoint ? !signerOf(event, checkpoint, cachedPublicKeyFrom) : event.seq > head.adopted) throw notAsSigned();
     const logs = blobsNamedBy(event).filter(({ isLog }) => isLog);
     const isPruned = (await Promise.all(logs.map(({ id }) => store.blobSize(id)))).includes(null);
     copies.push(copyOf(event, { machine: hostname(), checkpoint, ...(isPruned && { logs_pruned: true }) }));

@@ -8,7 +8,7 @@ import type { Detected, Project, Runner, RunRequest, Session } from "../runner.j
 import { resultsOf } from "./results.js";
 import { type Diagnostic, readable, Transcript } from "./transcript.js";
 
-interface Approach {
+interface RunMode {
   /** Only a single thread says which test it is in when the process ends. */
   oneThread: boolean;
   /** Cargo runs nothing unless every target that it was asked for compiles. */
@@ -29,34 +29,34 @@ export const cargoTest: Runner = {
   prepare: async (request) => sessionFor(request, { oneThread: request.skip.length > 0, targetByTarget: false }),
 };
 
-function sessionFor(request: RunRequest, approach: Approach, known: readonly Diagnostic[] = []): Session {
+function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnostic[] = []): Session {
   const transcript = new Transcript();
   // What failed to compile may be an example, which no later run builds.
   transcript.errors.push(...known);
   return {
-    // Which program is running is said on one stream, and how its tests fare on the other.
-    command: `exec 2>&1\n${withReportingFlags(request, approach)}`,
+    // Cargo names the program on one stream, and its tests report on the other.
+    command: `exec 2>&1\n${withReportingFlags(request, mode)}`,
     env: {
       CARGO_TARGET_DIR: join(request.workspace.cache, "cargo"),
       CARGO_TERM_COLOR: "never",
       CARGO_TERM_QUIET: "false",
       CARGO_TERM_VERBOSE: "false",
-      ...(approach.oneThread ? { RUST_TEST_THREADS: "1" } : {}),
+      ...(mode.oneThread ? { RUST_TEST_THREADS: "1" } : {}),
     },
-    onLine: (line) => transcript.hear(line),
+    onLine: (line) => transcript.readLine(line),
     log: ({ output }) => readable(output),
     results: () => resultsOf(transcript, request),
-    async again() {
-      const { errors, suites } = transcript;
-      if (errors.length > 0 && !approach.targetByTarget && !SELECTS_TARGETS.test(request.command))
-        return sessionFor(request, { ...approach, targetByTarget: true }, errors);
-      const hasCrashed = suites.some(({ stage }) => stage === "testing");
-      return hasCrashed && !approach.oneThread ? sessionFor(request, { ...approach, oneThread: true }, errors) : null;
+    async fallback() {
+      const { errors, programs } = transcript;
+      if (errors.length > 0 && !mode.targetByTarget && !SELECTS_TARGETS.test(request.command))
+        return sessionFor(request, { ...mode, targetByTarget: true }, errors);
+      const hasCrashed = programs.some(({ stage }) => stage === "testing");
+      return hasCrashed && !mode.oneThread ? sessionFor(request, { ...mode, oneThread: true }, errors) : null;
     },
   };
 }
 
-function withReportingFlags({ command, project, skip }: RunRequest, { targetByTarget }: Approach): string {
+function withReportingFlags({ command, project, skip }: RunRequest, { targetByTarget }: RunMode): string {
   const skips = skip.map(({ titles }) => ` --skip ${quote(titles.join("::"))}`).join("");
   const targets = targetByTarget ? ["--lib", "--bins", ...integrationTests(project), "--doc"] : [""];
   const steps = simpleCommands(command).filter(({ words }) => cargoTest.recognises(words));

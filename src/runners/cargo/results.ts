@@ -4,7 +4,7 @@ import { ancestry, folderOf, joinPath, nameOf } from "../../core/paths.js";
 import { escapeRegExp } from "../../core/text.js";
 import { comparedIn } from "../plain-values.js";
 import { ENDED_EARLY, type Project, type RawResult, type RunRequest } from "../runner.js";
-import type { Diagnostic, Suite, Transcript } from "./transcript.js";
+import type { Diagnostic, TestProgram, Transcript } from "./transcript.js";
 
 type Place = Pick<RawResult, "file" | "titles" | "line">;
 
@@ -12,9 +12,9 @@ const DOCTEST = /^(.+?) - (?:(.+) )?\(line (\d+)\)/;
 const PANIC = /^thread '.*' (?:\(\d+\) )?panicked at (.+:\d+:\d+):\n([^]*?)(?=^note: |^stack backtrace|(?![^]))/gm;
 const SIDES = /^assertion `left == right` failed.*\n +left: (.*)\n +right: (.*)/m;
 
-export async function resultsOf({ suites, errors }: Transcript, request: RunRequest): Promise<RawResult[]> {
+export async function resultsOf({ programs, errors }: Transcript, request: RunRequest): Promise<RawResult[]> {
   const results = loadFailures(errors, request);
-  for (const suite of suites) results.push(...(await testsOf(suite, request)));
+  for (const program of programs) results.push(...(await testsOf(program, request)));
   return results;
 }
 
@@ -46,8 +46,8 @@ function loadFailures(errors: readonly Diagnostic[], request: RunRequest): RawRe
   }));
 }
 
-async function testsOf(suite: Suite, request: RunRequest): Promise<RawResult[]> {
-  const root = suite.source && relative(request.workspace.root, suite.source);
+async function testsOf(program: TestProgram, request: RunRequest): Promise<RawResult[]> {
+  const root = program.source && relative(request.workspace.root, program.source);
   const placeOf = async (name: string): Promise<Place> => {
     if (root !== null) return declaration(request.project, root, name.split("::"));
     const [, file = "", item = "", line] = DOCTEST.exec(name) ?? [];
@@ -55,21 +55,21 @@ async function testsOf(suite: Suite, request: RunRequest): Promise<RawResult[]> 
   };
 
   const results: RawResult[] = [];
-  for (const [name, status] of suite.outcomes) {
-    const why = status === "failed" ? failureIn(suite.printed.get(name) ?? "") : {};
+  for (const [name, status] of program.outcomes) {
+    const why = status === "failed" ? failureIn(program.printed.get(name) ?? "") : {};
     results.push({ kind: "test", status, ...(await placeOf(name)), ...why });
   }
   // Threads end in any order, and tests of one name are numbered as they come.
   results.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || a.titles.join().localeCompare(b.titles.join()));
 
-  const failure = { status: "failed" as const, message: suite.remarks };
-  if (suite.stage === "testing" && suite.running !== null) {
-    const message = `${ENDED_EARLY}\n${suite.remarks}`;
-    results.push({ ...failure, kind: "test", ...(await placeOf(suite.running)), crashed: true, message });
-  } else if (suite.stage === "starting" && root !== null) {
+  const failure = { status: "failed" as const, message: program.otherOutput };
+  if (program.stage === "testing" && program.running !== null) {
+    const message = `${ENDED_EARLY}\n${program.otherOutput}`;
+    results.push({ ...failure, kind: "test", ...(await placeOf(program.running)), crashed: true, message });
+  } else if (program.stage === "starting" && root !== null) {
     // A target with `harness = false` has only its exit code.
-    results.push({ kind: "script", file: root, titles: [], ...(suite.failed ? failure : { status: "passed" }) });
-  } else if (suite.failed && !results.some(({ status }) => status === "failed")) {
+    results.push({ kind: "script", file: root, titles: [], ...(program.failed ? failure : { status: "passed" }) });
+  } else if (program.failed && !results.some(({ status }) => status === "failed")) {
     results.push({ ...failure, kind: "exit", file: root, titles: [] });
   }
   return results;

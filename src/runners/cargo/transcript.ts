@@ -22,7 +22,7 @@ type Message = z.infer<typeof Message>;
 export type Diagnostic = NonNullable<Message["message"]> & { target: NonNullable<Message["target"]> };
 
 /** One test program, or a crate's doctests. */
-export interface Suite {
+export interface TestProgram {
   /** The absolute path of its root source file. Null for doctests. */
   source: string | null;
   outcomes: Map<string, "passed" | "failed" | "skipped">;
@@ -32,7 +32,7 @@ export interface Suite {
   running: string | null;
   stage: "starting" | "testing" | "explaining" | "finished";
   /** Its lines that belong to no test. */
-  remarks: string;
+  otherOutput: string;
   failed: boolean;
 }
 
@@ -41,61 +41,61 @@ const MAX_OUTPUT_CHARS = 200_000;
 
 /** Gathers what `cargo test --message-format=json` prints on both of its streams. */
 export class Transcript {
-  readonly suites: Suite[] = [];
+  readonly programs: TestProgram[] = [];
   readonly errors: Diagnostic[] = [];
   private readonly sources = new Map<string, string>();
-  private explained: string | null = null;
+  private currentFailure: string | null = null;
 
-  hear(line: string): void {
+  readLine(line: string): void {
     const message = messageIn(line);
     if (message?.target) {
-      const { target, executable, message: said } = message;
+      const { target, executable, message: diagnostic } = message;
       if (executable) this.sources.set(programName(executable), target.src_path);
-      if (said?.level === "error") this.errors.push({ ...said, target });
+      if (diagnostic?.level === "error") this.errors.push({ ...diagnostic, target });
       return;
     }
-    const suite = this.suites.at(-1);
-    const program = line.endsWith(")") ? /^ +Running .*\((.+)\)$/.exec(line)?.[1] : undefined;
-    const source = program === undefined ? undefined : this.sources.get(programName(program));
+    const program = this.programs.at(-1);
+    const path = line.endsWith(")") ? /^ +Running .*\((.+)\)$/.exec(line)?.[1] : undefined;
+    const source = path === undefined ? undefined : this.sources.get(programName(path));
     if (source !== undefined || /^ {3}Doc-tests \S+$/.test(line)) {
-      const blank = { outcomes: new Map(), printed: new Map(), running: null, remarks: "", failed: false };
-      this.suites.push({ ...blank, source: source ?? null, stage: "starting" });
-    } else if (suite) this.follow(suite, line);
+      const blank = { outcomes: new Map(), printed: new Map(), running: null, otherOutput: "", failed: false };
+      this.programs.push({ ...blank, source: source ?? null, stage: "starting" });
+    } else if (program) this.readTestOutput(program, line);
   }
 
-  private follow(suite: Suite, line: string): void {
+  private readTestOutput(program: TestProgram, line: string): void {
     const heading = /^---- (.+) stdout ----$/.exec(line)?.[1];
-    if (/^running \d+ tests?$/.test(line) && suite.stage !== "explaining") suite.stage = "testing";
-    else if (/^test result: (ok|FAILED)\. \d+ passed/.test(line)) suite.stage = "finished";
-    else if (/^(failures|successes):$/.test(line) && suite.stage !== "finished") {
-      suite.stage = "explaining";
-      this.explained = null;
-    } else if (suite.stage === "explaining") {
-      if (heading !== undefined) this.explained = plainName(heading);
-      else if (this.explained !== null)
-        suite.printed.set(this.explained, more(suite.printed.get(this.explained), line));
-    } else if (suite.stage !== "testing" || !hearOutcome(suite, line)) {
-      suite.failed ||= /error: test failed, to rerun/.test(line);
-      suite.remarks = more(suite.remarks, line);
+    if (/^running \d+ tests?$/.test(line) && program.stage !== "explaining") program.stage = "testing";
+    else if (/^test result: (ok|FAILED)\. \d+ passed/.test(line)) program.stage = "finished";
+    else if (/^(failures|successes):$/.test(line) && program.stage !== "finished") {
+      program.stage = "explaining";
+      this.currentFailure = null;
+    } else if (program.stage === "explaining") {
+      if (heading !== undefined) this.currentFailure = plainName(heading);
+      else if (this.currentFailure !== null)
+        program.printed.set(this.currentFailure, appended(program.printed.get(this.currentFailure), line));
+    } else if (program.stage !== "testing" || !readOutcome(program, line)) {
+      program.failed ||= /error: test failed, to rerun/.test(line);
+      program.otherOutput = appended(program.otherOutput, line);
     }
   }
 }
 
-function hearOutcome(suite: Suite, line: string): boolean {
+function readOutcome(program: TestProgram, line: string): boolean {
   // What a test printed may stand in front. One pattern for all of it would start afresh at each "test".
   const announced = /(?:^|\W)test (.*)/s.exec(line)?.[1] ?? "";
   const [, name, rest = line] = /^(.+?) \.\.\. ?(.*)/s.exec(announced) ?? [];
-  if (name !== undefined) suite.running = plainName(name);
+  if (name !== undefined) program.running = plainName(name);
   const word = /^(ok|FAILED|ignored)(?:$|[, ])/.exec(rest)?.[1] as keyof typeof OUTCOMES | undefined;
-  if (word === undefined || suite.running === null) return false;
-  if (suite.outcomes.get(suite.running) !== "failed") suite.outcomes.set(suite.running, OUTCOMES[word]);
-  suite.running = null;
+  if (word === undefined || program.running === null) return false;
+  if (program.outcomes.get(program.running) !== "failed") program.outcomes.set(program.running, OUTCOMES[word]);
+  program.running = null;
   return true;
 }
 
 const plainName = (name: string): string => name.replace(/ - (should panic|compile( fail)?)$/, "");
 const programName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-const more = (text = "", line: string): string => (text.length < MAX_OUTPUT_CHARS ? `${text}${line}\n` : text);
+const appended = (text = "", line: string): string => (text.length < MAX_OUTPUT_CHARS ? `${text}${line}\n` : text);
 
 function messageIn(line: string): Message | null {
   return line.startsWith('{"reason"') ? (Message.safeParse(jsonIn(line)).data ?? null) : null;

@@ -42,10 +42,10 @@ const MAX_OUTPUT_CHARS = 200_000;
 /** Gathers the stream of `go test -json`. */
 export class GoEvents {
   readonly packages = new Map<string, GoPackage>();
-  /** The compiler's words, by import path. Before Go 1.24 they are not in the stream. */
+  /** The compiler's output, by import path. Before Go 1.24 they are not in the stream. */
   readonly builds = new Map<string, string>();
 
-  hear(line: string): void {
+  readLine(line: string): void {
     const event = eventIn(line);
     const unbuilt = NOT_BUILT.exec(event?.Output ?? line)?.[1];
     if (unbuilt && !event?.Test) this.packageNamed(unbuilt).failedBuild ??= unbuilt;
@@ -63,7 +63,7 @@ export class GoEvents {
       const test = owner.tests.get(event.Test) ?? { name: event.Test, state: "running", output: "" };
       owner.tests.set(test.name, test);
       if (test.output.length < MAX_OUTPUT_CHARS && !FRAMING.test(event.Output)) test.output += event.Output;
-      // Go believes a printed "--- PASS". Nothing takes a failure back.
+      // Go takes a printed "--- PASS" for a result, so a failure is final.
       if (test.state !== "failed") test.state = STATES.get(event.Action) ?? test.state;
     }
   }

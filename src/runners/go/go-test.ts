@@ -35,7 +35,7 @@ export const goTest: Runner = {
         .replace(/\s--?failfast(=\w+)?/g, "")
         .replace(GO_TEST, () => `go test ${flags}`),
       env: {},
-      onLine: (line) => events.hear(line),
+      onLine: (line) => events.readLine(line),
       log: ({ output }) => readable(output),
       results: ({ output }) => resultsOf(events, readable(output), request),
     };

@@ -7,7 +7,7 @@ import { declarationsIn, packageFolders } from "./packages.js";
 
 const PANIC = /^(panic: |fatal error: )[^]*/m;
 const COMPILER_ERROR = /^(?:vet: )?([^\s:][^:\n]*\.go):(?=\d+:)/gm;
-const REMARK = /^\s+([^\s:][^:\n]*\.go):(\d+): ?/;
+const LOG_LINE = /^\s+([^\s:][^:\n]*\.go):(\d+): ?/;
 const SIDES = [
   /expected: (.+)\n\s+actual\s*: (.+)/,
   /(?:\bgot:?| =) (.+?)[,;]? (?:want(?:ed)?|expected):? (.+)/,
@@ -26,8 +26,8 @@ export async function resultsOf(events: GoEvents, log: string, request: RunReque
     const folder = folderNamed(name) ?? check.cwd;
     const failure = { status: "failed" as const, file: folder || null, titles: [] };
     if (found.failedBuild !== undefined) {
-      const said = events.builds.get(found.failedBuild) ?? compilerOutput(log, name);
-      results.push({ ...failure, kind: "load", message: withRepositoryPaths(said, request) });
+      const output = events.builds.get(found.failedBuild) ?? compilerOutput(log, name);
+      results.push({ ...failure, kind: "load", message: withRepositoryPaths(output, request) });
       continue;
     }
     const tests = await testsOf(found, folder, testFiles.get(folder) ?? [], project);
@@ -45,8 +45,8 @@ function compilerOutput(log: string, name: string): string {
   return (own.length > 0 ? own : sections).map(([text]) => text).join("") || log;
 }
 
-function withRepositoryPaths(said: string, { check, project, workspace }: RunRequest): string {
-  const errors = said.replace(/^#.*\n/gm, "").replaceAll(`${workspace.root}/`, "");
+function withRepositoryPaths(output: string, { check, project, workspace }: RunRequest): string {
+  const errors = output.replace(/^#.*\n/gm, "").replaceAll(`${workspace.root}/`, "");
   return errors.replace(COMPILER_ERROR, (_, path: string) => {
     const fromCwd = joinPath(check.cwd, path);
     const elsewhere = project.files.find((file) => `/${file}`.endsWith(`/${joinPath(path)}`));
@@ -62,25 +62,26 @@ async function testsOf(
 ): Promise<RawResult[]> {
   const declared = new Map((await declarationsIn(project, files)).map((place) => [place.name, place]));
   const tests = [...found.tests.values()];
-  const { culprits, panic } = crashIn(found);
+  const { crashedTests, panic } = crashIn(found);
   const results: RawResult[] = [];
   for (const test of tests) {
     const titles = test.name.split("/");
     const place = declared.get(titles[0] ?? "");
     const about = { kind: "test" as const, file: place?.file ?? (folder || null), line: place?.line, titles };
-    if (culprits.includes(test)) {
+    if (crashedTests.includes(test)) {
       const message = [panic || ENDED_EARLY, test.output.replace(PANIC, "")].join("\n");
       results.push({ ...about, status: "failed", crashed: true, message });
-    } else if (test.state === "running" || test.state === "paused" || culprits.some(isBelow(test))) {
-      continue; // It was cut off, and runs again without the culprit.
+    } else if (test.state === "running" || test.state === "paused" || crashedTests.some(isBelow(test))) {
+      continue; // It was cut off, and runs again without the test that crashed.
     } else if (test.state !== "failed") {
       results.push({ ...about, status: test.state });
     } else {
-      const complaints = await complaintsIn(test.output, folder, project);
-      const isBystander = complaints === "" && tests.some((other) => other.state === "failed" && isBelow(test)(other));
-      const message = complaints || test.output.trim();
+      const errors = await errorsIn(test.output, folder, project);
+      const failsOnlyBySubtest =
+        errors === "" && tests.some((other) => other.state === "failed" && isBelow(test)(other));
+      const message = errors || test.output.trim();
       const failure = { status: "failed" as const, message, ...comparedIn(message, SIDES) };
-      results.push({ ...about, ...(isBystander ? { status: "passed" } : failure) });
+      results.push({ ...about, ...(failsOnlyBySubtest ? { status: "passed" } : failure) });
     }
   }
   return results;
@@ -90,28 +91,31 @@ function isBelow(parent: GoTest): (test: GoTest) => boolean {
   return ({ name }) => name.startsWith(`${parent.name}/`);
 }
 
-/** The tests that took the process down, and its last words. */
-function crashIn({ tests: byName, output }: GoPackage): { culprits: GoTest[]; panic: string } {
+/** The tests that took the process down, and the panic that was printed. */
+function crashIn({ tests: byName, output }: GoPackage): { crashedTests: GoTest[]; panic: string } {
   const tests = [...byName.values()];
-  const speaker = tests.findLast((test) => test.state !== "passed" && PANIC.test(test.output));
-  const panic = PANIC.exec(speaker?.output ?? output)?.[0] ?? "";
-  if (speaker?.state === "failed") {
+  const panicked = tests.findLast((test) => test.state !== "passed" && PANIC.test(test.output));
+  const panic = PANIC.exec(panicked?.output ?? output)?.[0] ?? "";
+  if (panicked?.state === "failed") {
     // A subtest's panic is printed once its parents have failed too, and so under their name.
-    const isItsOwn = panic.split("\ncreated by ")[0]?.includes(`.${speaker.name}(`);
-    const subtest = tests.findLast((test) => test.state === "failed" && isBelow(speaker)(test));
-    return { culprits: [isItsOwn ? speaker : (subtest ?? speaker)], panic };
+    const isItsOwn = panic.split("\ncreated by ")[0]?.includes(`.${panicked.name}(`);
+    const subtest = tests.findLast((test) => test.state === "failed" && isBelow(panicked)(test));
+    return { crashedTests: [isItsOwn ? panicked : (subtest ?? panicked)], panic };
   }
   const unfinished = tests.filter(({ state }) => state === "running" || state === "paused");
-  return { culprits: unfinished.filter((test) => test.state === "running" && !unfinished.some(isBelow(test))), panic };
+  return {
+    crashedTests: unfinished.filter((test) => test.state === "running" && !unfinished.some(isBelow(test))),
+    panic,
+  };
 }
 
 /** What a test printed through `t.Error` and its like. Only the source tells those lines from `t.Log`'s. */
-async function complaintsIn(output: string, folder: string, project: Project): Promise<string> {
-  const complaints: string[] = [];
-  for (const remark of output.split(/^(?= +[^\s:][^:\n]*\.go:\d+:)/m)) {
-    const [, file, line] = REMARK.exec(remark) ?? [];
+async function errorsIn(output: string, folder: string, project: Project): Promise<string> {
+  const errors: string[] = [];
+  for (const entry of output.split(/^(?= +[^\s:][^:\n]*\.go:\d+:)/m)) {
+    const [, file, line] = LOG_LINE.exec(entry) ?? [];
     const source = file && (await project.read(joinPath(folder, file)))?.split("\n")[Number(line) - 1];
-    if (file && !/\.Logf?\(/.test(source ?? "")) complaints.push(remark.trim());
+    if (file && !/\.Logf?\(/.test(source ?? "")) errors.push(entry.trim());
   }
-  return complaints.join("\n");
+  return errors.join("\n");
 }

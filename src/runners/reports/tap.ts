@@ -24,13 +24,13 @@ export class TapReader {
   private blockEnd: string | null = null;
   private lastWasPoint = false;
 
-  hear(line: string): void {
+  readLine(line: string): void {
     const followsPoint = this.lastWasPoint;
     this.lastWasPoint = false;
     const [, indent, failed, number, description = ""] = POINT.exec(line) ?? [];
     if (this.blockEnd !== null && /^(\s|$)/.test(line)) {
       if (line.trimEnd() === this.blockEnd) this.blockEnd = null;
-      else if (!/^\s*duration_ms:/.test(line)) this.explain(line.trim());
+      else if (!/^\s*duration_ms:/.test(line)) this.addToMessage(line.trim());
       return;
     }
     this.blockEnd = null;
@@ -39,10 +39,10 @@ export class TapReader {
     else if (/^TAP version \d+/.test(line)) this.isVersioned = true;
     else if (/^1\.\.\d+\s*(#|$)/.test(line)) this.planned = (this.planned ?? 0) + Number.parseInt(line.slice(3), 10);
     else if (/^\s*Bail out!/.test(line)) this.bailOut ??= line.trim();
-    else if (/^\s*#(?! Subtest)/.test(line)) this.explain(line.replace(/^\s*#\s*/, ""));
+    else if (/^\s*#(?! Subtest)/.test(line)) this.addToMessage(line.replace(/^\s*#\s*/, ""));
   }
 
-  /** Many a script prints "ok" and means nothing by it. */
+  /** Many scripts print "ok" without meaning TAP, so a version or a plan is required. */
   get isTap(): boolean {
     return this.points.length > 0 && (this.isVersioned || this.planned !== null);
   }
@@ -68,7 +68,7 @@ export class TapReader {
     this.lastWasPoint = true;
   }
 
-  private explain(line: string): void {
+  private addToMessage(line: string): void {
     const point = this.points.at(-1);
     if (point?.status === "failed" && point.message.length < MAX_MESSAGE_CHARS) point.message += `${line}\n`;
   }

@@ -27,7 +27,7 @@ export function watchReports(request: RunRequest): ReportWatch {
   const printed = new TapReader();
 
   return {
-    onLine: (line) => printed.hear(line),
+    onLine: (line) => printed.readLine(line),
     async results() {
       const written: RawResult[][] = [];
       for (const [path] of stamps().filter(([file, stamp]) => before.get(file) !== stamp)) {
@@ -66,7 +66,7 @@ async function isCommitted(project: Project, path: string, text: string): Promis
 function resultsIn(path: string, text: string, request: RunRequest): RawResult[] {
   if (!text.trimStart().startsWith("<")) {
     const tap = new TapReader();
-    for (const line of text.split(/\r?\n/)) tap.hear(line);
+    for (const line of text.split(/\r?\n/)) tap.readLine(line);
     return tap.isTap ? tap.results() : [];
   }
   const { cases = [], isWhole = true } = parseJunit(text) ?? {};

@@ -10,17 +10,17 @@ import type { Draft, SharedStore } from "../../core/ports/store.js";
 import { apply } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { Redactor } from "../../core/secrets/redact.js";
-import { draftsOf, type Ends, freeTaskId, type Sealed, seal, toEvent } from "../sealing.js";
+import { type ChainEnd, chainEvents, draftsOf, freeTaskId, type HashedEvent, toEvent } from "../chaining.js";
 import type { Connection, Sql } from "./connection.js";
 import { eventsOf } from "./events.js";
 import { grant } from "./leases.js";
+import type { LocalSigner } from "./local-signer.js";
 import { type Writes, write, writesFor } from "./projections.js";
 import { eventRecord } from "./records.js";
 import { type Identity, LOCK_HEAD, requireCurrent } from "./schema.js";
-import type { Witness } from "./witness.js";
 
 /** One task, as it stands under the lock. */
-interface Task extends Ends {
+interface Task extends ChainEnd {
   id: string;
   token: string | null;
   rows: RunRow[];
@@ -46,9 +46,9 @@ const TASK = `SELECT
    FROM cbc_events WHERE task_id = $1 AND seq > $2) AS news`;
 
 type TaskRow = Pick<Task, "taskHash" | "token"> & {
-  last: Ends["last"] | null;
+  last: ChainEnd["last"] | null;
   summaries: string[] | null;
-  news: Sealed[] | null;
+  news: HashedEvent[] | null;
 };
 
 async function readTask(sql: Sql, id: string, known: Known): Promise<Task> {
@@ -71,22 +71,22 @@ async function newTask(sql: Sql, name: string): Promise<Task> {
 export function appends(
   connection: Connection,
   address: string,
-  witness: Witness,
+  localSigner: LocalSigner,
   redact: Redactor,
 ): Pick<SharedStore, "begin" | "append" | "receive"> {
   /** `decide` runs under the head's lock, and says what to add to which task. */
   async function extend(decide: (sql: Sql) => Promise<[Task, readonly Draft[]]>): Promise<LedgerEvent[]> {
-    const sign = await witness.signer();
+    const sign = await localSigner.signer();
     let tried: LedgerEvent[] = [];
     const added = await connection.transaction(LOCK_HEAD, async (sql, identity: Identity[]) => {
       requireCurrent(identity, address);
-      // The answer to a COMMIT may have been lost. That we hold the lock shows that it is settled one way or the other.
-      if (await hasLanded(sql, tried)) return tried;
+      // The answer to a COMMIT may have been lost. We hold the lock, so that transaction has ended one way or the other.
+      if (await isCommitted(sql, tried)) return tried;
 
       const [task, drafts] = await decide(sql);
-      const sealed = seal(task.id, drafts, task);
-      tried = sealed.map(toEvent);
-      const cbc_events = sealed.map((own, index) => ({
+      const hashed = chainEvents(task.id, drafts, task);
+      tried = hashed.map(toEvent);
+      const cbc_events = hashed.map((own, index) => ({
         ...own,
         task_id: task.id,
         origin_hash: drafts[index]?.provenance?.hash,
@@ -95,7 +95,7 @@ export function appends(
       await write(sql, { cbc_events }, projected(task, tried));
       return tried;
     });
-    for (const last of added.slice(-1)) witness.remember(last);
+    for (const last of added.slice(-1)) localSigner.remember(last);
     return added;
   }
 
@@ -146,7 +146,7 @@ export function appends(
   };
 }
 
-async function hasLanded(sql: Sql, events: readonly LedgerEvent[]): Promise<boolean> {
+async function isCommitted(sql: Sql, events: readonly LedgerEvent[]): Promise<boolean> {
   const last = events.at(-1);
   if (!last) return false;
   return (await sql("SELECT FROM cbc_events WHERE seq = $1 AND hash = $2", last.seq, last.hash)).length > 0;

@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/collections.js";
 import { type ChainBreak, canonicalJson } from "../../core/ledger/chain.js";
 import { MISFILED, type StoredTask, wrongProjection } from "../audit.js";
-import { toEvent } from "../sealing.js";
+import { toEvent } from "../chaining.js";
 import type { Connection, Sql } from "./connection.js";
 import { type FiledEvent, pagesOfTasks } from "./events.js";
 import { asJson, eventRecord, runRecords } from "./records.js";

@@ -51,7 +51,7 @@ export function storable(text: string): string {
   return text.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
 }
 
-export function connect(url: string, patienceMs: number): Connection {
+export function connect(url: string, retryForMs: number): Connection {
   async function guarded<T>(call: () => Promise<T>): Promise<T> {
     try {
       return await call();
@@ -77,14 +77,14 @@ export function connect(url: string, patienceMs: number): Connection {
     }
   }
 
-  async function patiently<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+  async function retrying<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     let deadline: number | undefined;
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
       try {
         return await once(work);
       } catch (error) {
-        // From the first failure on: a process that wakes from a freeze still gets its tries.
-        deadline ??= performance.now() + patienceMs;
+        // Counted from the first failure, so a process that was suspended still gets its retries.
+        deadline ??= performance.now() + retryForMs;
         if (!(error instanceof Outage) || performance.now() >= deadline) throw error;
       }
       await sleep(pause);
@@ -92,9 +92,9 @@ export function connect(url: string, patienceMs: number): Connection {
   }
 
   return {
-    sql: (text, ...values) => patiently((sql) => sql(text, ...values)),
+    sql: (text, ...values) => retrying((sql) => sql(text, ...values)),
     transaction: (opening, work) =>
-      patiently(async (sql) => {
+      retrying(async (sql) => {
         const result = await work(sql, await sql(BEGIN + opening));
         await sql("COMMIT");
         return result;

@@ -1,19 +1,19 @@
 import { groupBy } from "../../core/collections.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
-import { type Sealed, toEvent } from "../sealing.js";
+import { type HashedEvent, toEvent } from "../chaining.js";
 import type { Sql } from "./connection.js";
 
 const TASKS_AT_A_TIME = 100;
 
 export async function selectEvents(sql: Sql, where: string, ...values: unknown[]): Promise<LedgerEvent[]> {
-  return (await sql<Sealed>(`SELECT seq, hash, body FROM cbc_events ${where}`, ...values)).map(toEvent);
+  return (await sql<HashedEvent>(`SELECT seq, hash, body FROM cbc_events ${where}`, ...values)).map(toEvent);
 }
 
 export function eventsOf(sql: Sql, taskId: string, after = 0): Promise<LedgerEvent[]> {
   return selectEvents(sql, "WHERE task_id = $1 AND seq > $2 ORDER BY seq", taskId, after);
 }
 
-export interface FiledEvent extends Sealed {
+export interface FiledEvent extends HashedEvent {
   task_id: string;
   origin_hash: string | null;
 }

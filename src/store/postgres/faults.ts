@@ -4,9 +4,9 @@ import { addressOf } from "../../core/ledger/store-url.js";
 /** A fault that may pass by itself: a restart, a failover, a dropped connection, a lock that is held too long. */
 export class Outage extends StoreError {}
 
-type Fault = [signs: RegExp, kind: typeof StoreError, what: string, hint: string];
+type Fault = [pattern: RegExp, kind: typeof StoreError, what: string, hint: string];
 
-/** By SQLSTATE or system code, and by words, since a pooler gives one code for everything. The first that fits holds. */
+/** Matched by SQLSTATE or system code, and by message, since a pooler has one code for everything. The first match wins. */
 const FAULTS: readonly Fault[] = [
   [
     /^28|authentication failed|no such user|user not found|^ SASL/,
@@ -42,6 +42,6 @@ export function faultOf(error: unknown, url: string): StoreError {
   const { code = "" } = error as { code?: string };
   const message = messageOf(error) || code;
   const [, Kind = StoreError, what = "refuses a request", hint = "The server's log may say more."] =
-    FAULTS.find(([signs]) => signs.test(`${code} ${message}`)) ?? [];
+    FAULTS.find(([pattern]) => pattern.test(`${code} ${message}`)) ?? [];
   return new Kind(`the store ${addressOf(url)} ${what}: ${message}`, hint, { cause: error });
 }

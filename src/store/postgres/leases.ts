@@ -1,4 +1,4 @@
-// A lease travels as the time that it has left, and only the database's clock counts that down. So each machine sees
+// A lease is sent as the time that it has left, and only the database's clock counts that down. So each machine sees
 // `expires_at` by its own clock, and no two clocks need agree.
 import type { Lease, Store } from "../../core/ports/store.js";
 import type { Sql } from "./connection.js";

@@ -75,7 +75,7 @@ const MIGRATIONS = [
 
 /**
  * Supabase serves the tables of `public` over HTTP, and may grant each new one to its API's roles. So every table is
- * shut, in the transaction that makes it, and then three are opened for reading and joined to Realtime.
+ * closed to them, in the transaction that makes it, and then three are opened for reading and joined to Realtime.
  */
 const SHUT_AND_PUBLISH = `DO $$
   DECLARE
@@ -117,7 +117,7 @@ export const LOCK_HEAD = "SELECT id, version FROM cbc_store FOR UPDATE";
 /** The number is "cbc" in ASCII. */
 const LOCK_SCHEMA = `SET LOCAL idle_in_transaction_session_timeout = '1min'; SELECT pg_advisory_xact_lock(6513251)`;
 
-/** A process that lives long may see another upgrade the store. */
+/** Another process may have upgraded the store since this one opened it. */
 export function requireCurrent([identity]: readonly Identity[], address: string): Identity {
   if (!identity)
     throw new StoreError(

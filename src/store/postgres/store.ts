@@ -10,13 +10,13 @@ import { auditDatabase } from "./audit.js";
 import { type Connection, connect, type Sql } from "./connection.js";
 import { eventsOf, selectEvents } from "./events.js";
 import { leaseQueries } from "./leases.js";
+import { LocalSigner } from "./local-signer.js";
 import { projectionQueries, rebuildProjections } from "./projections.js";
 import { type Identity, LOCK_HEAD, migrate, requireCurrent } from "./schema.js";
-import { Witness } from "./witness.js";
 
-const PATIENCE_MS = 30_000;
-/** A server that has never answered is as likely to be misspelt as to be restarting. */
-const FIRST_PATIENCE_MS = 10_000;
+const RETRY_FOR_MS = 30_000;
+/** Shorter, since a server that has never answered may just be misspelt. */
+const FIRST_RETRY_FOR_MS = 10_000;
 
 /** The id of each store that this process has found up to date. */
 const migrated = new Map<string, string>();
@@ -25,19 +25,19 @@ export async function openPostgresStore(
   url: string,
   home: string,
   redact: Redactor,
-  patienceMs = PATIENCE_MS,
+  retryForMs = RETRY_FOR_MS,
 ): Promise<SharedStore> {
   const address = addressOf(url);
-  const id = migrated.get(url) ?? (await migrate(connect(url, Math.min(patienceMs, FIRST_PATIENCE_MS)), address));
+  const id = migrated.get(url) ?? (await migrate(connect(url, Math.min(retryForMs, FIRST_RETRY_FOR_MS)), address));
   migrated.set(url, id);
-  const connection = connect(url, patienceMs);
+  const connection = connect(url, retryForMs);
   const { sql } = connection;
-  const witness = new Witness(home, address);
+  const localSigner = new LocalSigner(home, address);
 
   return {
     id,
     address,
-    ...appends(connection, address, witness, redact),
+    ...appends(connection, address, localSigner, redact),
     ...projectionQueries(sql),
     ...leaseQueries(sql),
     ...blobQueries(sql, address, redact),
@@ -45,7 +45,7 @@ export async function openPostgresStore(
     eventsAfter: (seq, limit) =>
       selectEvents(sql, "WHERE seq > $1 ORDER BY seq LIMIT $2", Math.max(seq, Number.MIN_SAFE_INTEGER), limit),
     head: async () => (await lastPlace(sql)).seq,
-    notary: notaryOf(connection, address, witness),
+    notary: notaryOf(connection, address, localSigner),
     audit: () => auditDatabase(connection),
     close: async () => {}, // The pool is the process's.
   };
@@ -55,7 +55,7 @@ async function lastPlace(sql: Sql): Promise<LedgerPosition> {
   return (await sql<LedgerPosition>("SELECT seq, hash FROM cbc_events ORDER BY seq DESC LIMIT 1"))[0] ?? START;
 }
 
-function notaryOf(connection: Connection, address: string, witness: Witness): Signer {
+function notaryOf(connection: Connection, address: string, localSigner: LocalSigner): Signer {
   const { sql } = connection;
   async function checkpointsAt(seqs: readonly number[]): Promise<(string | null)[]> {
     const rows = await sql<{ seq: number; checkpoint: string }>(
@@ -67,12 +67,12 @@ function notaryOf(connection: Connection, address: string, witness: Witness): Si
   }
 
   return {
-    team: { seen: () => witness.seen(), remember: (place) => witness.remember(place), checkpointsAt },
-    key: () => witness.key(),
+    team: { seen: () => localSigner.seen(), remember: (place) => localSigner.remember(place), checkpointsAt },
+    key: () => localSigner.key(),
 
-    // No one machine knows where the ledger ends, so this head is only for an export: it says where that does.
+    // No one machine knows where the ledger ends, so this head only says where an export ends.
     async standing() {
-      const [key, last] = [await witness.key(), await lastPlace(sql)];
+      const [key, last] = [await localSigner.key(), await lastPlace(sql)];
       const head = key && signHead({ last, next: null, adopted: 0, at: new Date().toISOString() }, key);
       return { last, head, key, expectsHead: false };
     },
@@ -84,7 +84,7 @@ function notaryOf(connection: Connection, address: string, witness: Witness): Si
         requireCurrent(identity, address);
         await rebuildProjections(locked);
       });
-      await witness.startAfresh();
+      await localSigner.rekey();
     },
   };
 }

@@ -22,11 +22,11 @@ const DAMAGED = [
   "is damaged",
   "cbc has left it as it is. Restore it from a backup, or set CBC_HOME to another folder.",
 ];
-const SHUT = [
+const UNOPENABLE = [
   "cannot be opened",
   "Check that the folder is writable and the disk has room, or set CBC_HOME to another folder.",
 ];
-/** By SQLite's own words, since the driver gives no code for some calls. */
+/** Matched by SQLite's message, since the driver gives no code for some calls. */
 const FAULTS: readonly [RegExp, string[]][] = [
   [
     /database is locked/,
@@ -34,11 +34,11 @@ const FAULTS: readonly [RegExp, string[]][] = [
   ],
   [/disk is full|disk I\/O error/, FULL],
   [/is not a database|is malformed|malformed database schema|no such (table|column)/, DAMAGED],
-  [/readonly database|unable to open database/, SHUT],
+  [/readonly database|unable to open database/, UNOPENABLE],
 ];
 
 /** The driver would cut a text at its first NUL, and so match what was not asked for. */
-const uncut = (value: Value): Value => (typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value);
+const withoutNul = (value: Value): Value => (typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value);
 
 export function openDatabase(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS): Database {
   function guarded<T>(work: () => T): T {
@@ -63,7 +63,7 @@ export function openDatabase(file: string, busyTimeoutMs = BUSY_TIMEOUT_MS): Dat
   return {
     script,
     run: (sql, ...values) => void guarded(() => prepared(sql).run(...values)),
-    all: <Row>(sql: string, ...values: Value[]) => guarded(() => prepared(sql).all(...values.map(uncut)) as Row[]),
+    all: <Row>(sql: string, ...values: Value[]) => guarded(() => prepared(sql).all(...values.map(withoutNul)) as Row[]),
     transaction(work) {
       script("BEGIN IMMEDIATE");
       try {

@@ -20,13 +20,13 @@ const placeOf = ({ seq, hash }: LedgerPosition): LedgerPosition => ({ seq, hash 
 export function sqliteNotary(database: Database, home: string): SqliteNotary {
   const folder = new SigningFolder(home);
   const last = (): LedgerPosition => placeOf(headOf(database));
-  const isMarked = (): boolean => database.all("SELECT 1 FROM signing").length > 0;
+  const hadKey = (): boolean => database.all("SELECT 1 FROM signing").length > 0;
   // Only a new store has no key. Files of runs beside an empty ledger mean that the ledger was emptied.
   const expectsHead = (): boolean =>
-    isMarked() || folder.exists() || last().seq > 0 || namesInFolder(join(home, "runs")).length > 0;
+    hadKey() || folder.exists() || last().seq > 0 || namesInFolder(join(home, "runs")).length > 0;
 
-  function begin(): void {
-    if (isMarked()) return;
+  function ensureKey(): void {
+    if (hadKey()) return;
     if (!expectsHead()) folder.create(last());
     database.run("INSERT INTO signing VALUES (?)", new Date().toISOString());
   }
@@ -36,7 +36,7 @@ export function sqliteNotary(database: Database, home: string): SqliteNotary {
     // Wherever a process is killed, the ledger ends at a place that the head names.
     signing(insert) {
       const events = database.transaction(() => {
-        begin();
+        ensureKey();
         const before = last();
         const added = insert();
         folder.advance(before, added.map(placeOf));
@@ -63,7 +63,7 @@ export function sqliteNotary(database: Database, home: string): SqliteNotary {
 
       key: async () =>
         database.transaction(() => {
-          begin();
+          ensureKey();
           return folder.key();
         }),
 
@@ -72,7 +72,7 @@ export function sqliteNotary(database: Database, home: string): SqliteNotary {
           rebuildProjections(database);
           folder.retire();
           folder.create(last());
-          begin();
+          ensureKey();
         }),
     },
   };

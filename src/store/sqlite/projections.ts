@@ -8,7 +8,7 @@ import type { Database, Value } from "./database.js";
 import { selectEvents } from "./events.js";
 
 /** Brings the tables up to date with events that one task has just had. */
-export function project(database: Database, taskId: string, news: readonly LedgerEvent[]): void {
+export function updateProjections(database: Database, taskId: string, news: readonly LedgerEvent[]): void {
   if (!news.some(changesRows)) return;
   const latest = selectEvents(database, "WHERE task_id = ? ORDER BY seq", taskId).reduce(apply, null);
   const { rows, increments } = projectionOf(latest, selectRows(database, "WHERE task_id = ?", taskId), news);
@@ -29,7 +29,7 @@ export function project(database: Database, taskId: string, news: readonly Ledge
 export function rebuildProjections(database: Database): void {
   database.script("DELETE FROM runs; DELETE FROM task_counts; DELETE FROM tallies");
   for (const { task_id } of database.all<{ task_id: string }>("SELECT DISTINCT task_id FROM events"))
-    project(database, task_id, selectEvents(database, "WHERE task_id = ? ORDER BY seq", task_id));
+    updateProjections(database, task_id, selectEvents(database, "WHERE task_id = ? ORDER BY seq", task_id));
 }
 
 function selectRows(database: Database, where: string, ...values: Value[]): RunRow[] {

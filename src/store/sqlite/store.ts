@@ -4,15 +4,15 @@ import { LeaseLostError, messageOf, StoreError, UsageError } from "../../core/er
 import type { Entry, LedgerEvent } from "../../core/ledger/events.js";
 import type { Lease, RunKey, Store } from "../../core/ports/store.js";
 import type { Redactor } from "../../core/secrets/redact.js";
-import { draftsOf, freeTaskId } from "../sealing.js";
+import { draftsOf, freeTaskId } from "../chaining.js";
 import { auditDatabase } from "./audit.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
 import { headOf, insertEvents, lastHashOf, selectEvents } from "./events.js";
 import { sqliteNotary } from "./notary.js";
-import { project, projectionQueries } from "./projections.js";
+import { projectionQueries, updateProjections } from "./projections.js";
 import { migrate } from "./schema.js";
-import { borrow, offer } from "./shared-connection.js";
+import { sharedConnection, startSharing } from "./shared-connection.js";
 
 const fileIn = (home: string): string => join(home, "ledger.db");
 
@@ -22,7 +22,7 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
 
   function insert(run: RunKey, facts: readonly Entry[]): LedgerEvent[] {
     const events = insertEvents(database, run.task_id, draftsOf(run.run_id, facts, redact));
-    project(database, run.task_id, events);
+    updateProjections(database, run.task_id, events);
     return events;
   }
 
@@ -77,7 +77,7 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
 
 /** Until it is closed, every store of this folder in this process uses one connection. */
 export function shareConnection(home: string): Pick<Database, "close"> {
-  return offer(fileIn(home), connect(home, undefined));
+  return startSharing(fileIn(home), connect(home, undefined));
 }
 
 function connect(home: string, busyTimeoutMs: number | undefined): Database {
@@ -85,7 +85,7 @@ function connect(home: string, busyTimeoutMs: number | undefined): Database {
   let database: Database | undefined;
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
-    database = borrow(file) ?? openDatabase(file, busyTimeoutMs);
+    database = sharedConnection(file) ?? openDatabase(file, busyTimeoutMs);
     migrate(database, file);
     return database;
   } catch (error) {

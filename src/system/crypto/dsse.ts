@@ -14,7 +14,7 @@ function encoded(type: string, payload: Buffer): Buffer {
   return Buffer.concat([Buffer.from(`DSSEv1 ${Buffer.byteLength(type)} ${type} ${payload.length} `), payload]);
 }
 
-export function envelop(payloadType: string, text: string, key: SigningKey): DsseEnvelope {
+export function signEnvelope(payloadType: string, text: string, key: SigningKey): DsseEnvelope {
   const payload = Buffer.from(text);
   const signatures = [{ keyid: key.id, sig: key.sign(encoded(payloadType, payload)) }];
   return { payloadType, payload: payload.toString("base64"), signatures };
@@ -24,7 +24,7 @@ export function payloadOf({ payload }: DsseEnvelope): Buffer {
   return Buffer.from(payload, "base64");
 }
 
-export function bearsSignatureOf(envelope: DsseEnvelope, key: PublicKey): boolean {
+export function isEnvelopeSignedBy(envelope: DsseEnvelope, key: PublicKey): boolean {
   const message = encoded(envelope.payloadType, payloadOf(envelope));
   return envelope.signatures.some(({ sig }) => key.signed(message, sig));
 }

@@ -15,7 +15,7 @@ export function publicKeyFrom(pem: string): PublicKey | null {
 }
 
 /** The same, for the few keys that a ledger names again and again. */
-export const knownKeyFrom: KeyReader = memoised(publicKeyFrom);
+export const cachedPublicKeyFrom: KeyReader = memoised(publicKeyFrom);
 
 export function signingKeyFrom(pem: string): SigningKey | null {
   const key = parsed(() => createPrivateKey(pem));

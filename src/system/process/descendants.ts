@@ -21,12 +21,12 @@ export function killDescendants(
   list = existsSync("/proc/self/environ") ? fromProc : fromPs,
 ): void {
   const killed = new Set<number>();
-  // A victim may fork between the listing and the kill, so sweep until nothing new turns up.
+  // A process may fork between the listing and the kill, so sweep until nothing new turns up.
   for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-    const victims = family(list(), mark).filter((pid) => !killed.has(pid));
+    const targets = markedAndDescendants(list(), mark).filter((pid) => !killed.has(pid));
     if (sweep === 0 && leader !== null) kill(-leader);
-    if (victims.length === 0) return;
-    for (const pid of victims) {
+    if (targets.length === 0) return;
+    for (const pid of targets) {
       kill(pid);
       killed.add(pid);
     }
@@ -38,7 +38,7 @@ export function killOrphansOf(ownerMark: string): void {
   killDescendants(null, `CBC_PROCESS=${ownerMark}-`);
 }
 
-function family(processes: readonly ProcessEntry[], mark: string): number[] {
+function markedAndDescendants(processes: readonly ProcessEntry[], mark: string): number[] {
   const members = new Set(processes.filter(({ environment }) => environment.includes(mark)).map(({ pid }) => pid));
   for (const member of members) {
     for (const { pid, parent } of processes) if (parent === member) members.add(pid);

@@ -1,4 +1,4 @@
-// Which process is which, so that another can tell whether it still lives.
+// Names a process, so that another can tell whether it is still running.
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { isAlive, statusOf } from "./descendants.js";
@@ -23,8 +23,8 @@ export function isRunning(mark: string): boolean {
   return mark === OWN_MARK || markOf(Number.parseInt(mark, 10)) === mark;
 }
 
-/** Where process ids mean what they mean to us. */
-function place(): string {
+/** Process ids can be compared only within one host and namespace. */
+function pidNamespace(): string {
   return `${hostname()}${existsSync("/proc/self/ns/pid") ? ` ${readlinkSync("/proc/self/ns/pid")}` : ""}`;
 }
 
@@ -34,16 +34,16 @@ const BOOT = existsSync(BOOT_ID) ? readFileSync(BOOT_ID, "latin1").trim() : "";
 
 /** Names this process among all that share a store. */
 export function ownName(): string {
-  return `${OWN_MARK}@${place()}#${BOOT}`;
+  return `${OWN_MARK}@${pidNamespace()}#${BOOT}`;
 }
 
 /** The mark of a process that is known to have ended; null for one that lives, or that runs elsewhere. */
 export function markIfDead(name: string): string | null {
   const mark = name.slice(0, name.indexOf("@"));
-  return name === `${mark}@${place()}#${BOOT}` && !isRunning(mark) ? mark : null;
+  return name === `${mark}@${pidNamespace()}#${BOOT}` && !isRunning(mark) ? mark : null;
 }
 
-/** Whether a process ran, or runs, under this machine's name and another start of a kernel. */
+/** Whether a process ran, or runs, under this machine's name and another boot. */
 export function isOfOtherBoot(name: string): boolean {
-  return name.includes(`@${place()}#`) && !name.endsWith(`#${BOOT}`);
+  return name.includes(`@${pidNamespace()}#`) && !name.endsWith(`#${BOOT}`);
 }

@@ -14,7 +14,7 @@ export type Mount =
   /** An empty folder in place of whatever is there. */
   | { kind: "blank"; at: string };
 
-export interface Confinement {
+export interface SandboxOptions {
   mounts: readonly Mount[];
   network: boolean;
   /** A folder, out of the command's reach, for files that the sandbox needs. */
@@ -52,20 +52,20 @@ export async function findSandbox(path: string | undefined): Promise<Sandbox | {
 }
 
 /** Runs a command that sees the system's programs and the given mounts, and nothing else. */
-export async function runConfined(sandbox: Sandbox, confinement: Confinement, launch: Launch): Promise<Exit> {
+export async function runSandboxed(sandbox: Sandbox, options: SandboxOptions, launch: Launch): Promise<Exit> {
   let status = "";
   const exit = await runProcess({
     ...launch,
     argv: [
       sandbox.program,
-      ...namespaces(confinement.network),
+      ...namespaces(options.network),
       ...systemMounts(),
-      ...(process.getuid?.() === 0 ? asOrdinaryUser(confinement.privateFolder, launch.env.HOME ?? "/") : []),
-      ...ordered(confinement.mounts).flatMap(mountArguments),
+      ...(process.getuid?.() === 0 ? asOrdinaryUser(options.privateFolder, launch.env.HOME ?? "/") : []),
+      ...ordered(options.mounts).flatMap(mountArguments),
       ...["--chdir", launch.cwd, "--json-status-fd", "3", "--"],
       ...launch.argv,
     ],
-    cwd: confinement.privateFolder,
+    cwd: options.privateFolder,
     isContained: true,
     onStatus: (text) => {
       status += text;

@@ -6,7 +6,7 @@ import type { Draft } from "../core/ports/store.js";
 import { type Redactor, redactFreeText } from "../core/secrets/redact.js";
 import { sha256 } from "../system/files.js";
 
-export interface Sealed {
+export interface HashedEvent {
   seq: number;
   hash: string;
   /** The canonical JSON that was hashed. */
@@ -14,7 +14,7 @@ export interface Sealed {
 }
 
 /** Where the ledger ends, and the hash of one task's last event. */
-export interface Ends {
+export interface ChainEnd {
   last: LedgerPosition;
   taskHash: string | null;
 }
@@ -23,20 +23,20 @@ export function draftsOf(runId: string, facts: readonly Entry[], redact: Redacto
   return facts.map(({ run_id = runId, ...fact }) => ({ ...Fact.parse(redactFreeText(fact, redact)), run_id }));
 }
 
-export function seal(task_id: string, drafts: readonly Draft[], { last, taskHash }: Ends): Sealed[] {
-  const sealed: Sealed[] = [];
+export function chainEvents(task_id: string, drafts: readonly Draft[], { last, taskHash }: ChainEnd): HashedEvent[] {
+  const hashed: HashedEvent[] = [];
   for (const draft of drafts) {
-    const before = sealed.at(-1);
+    const before = hashed.at(-1);
     const seq = (before ?? last).seq + 1;
     const links = { prev_hash: (before ?? last).hash, prev_task_hash: before?.hash ?? taskHash };
     const body = canonicalJson({ at: new Date().toISOString(), ...draft, ...links, seq, task_id });
-    sealed.push({ seq, hash: sha256(body), body });
+    hashed.push({ seq, hash: sha256(body), body });
   }
-  return sealed;
+  return hashed;
 }
 
 /** A row that was tampered with still comes out, so that checking the chain can name it. */
-export function toEvent({ seq, hash, body }: Sealed): LedgerEvent {
+export function toEvent({ seq, hash, body }: HashedEvent): LedgerEvent {
   try {
     return { ...(JSON.parse(body) as LedgerEvent), seq, hash };
   } catch {

@@ -9,7 +9,7 @@ import { SigningFolder } from "../signing-folder.js";
 import { openSqliteStore } from "../sqlite/store.js";
 import { folderFor } from "../team-folder.js";
 
-export class Witness {
+export class LocalSigner {
   private readonly home: string;
   private readonly file: string;
 
@@ -48,7 +48,7 @@ export class Witness {
     return Array.from(lines, ([, seq, hash = null]) => ({ seq: Number(seq), hash }));
   }
 
-  async startAfresh(): Promise<void> {
+  async rekey(): Promise<void> {
     if (existsSync(this.file))
       renameSync(this.file, `${this.file}-until-${new Date().toISOString().replaceAll(":", "")}`);
     await this.withOwnLedger((notary) => notary.rekey());
