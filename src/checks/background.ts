@@ -2,17 +2,17 @@ import { availableParallelism } from "node:os";
 import type { Check, Contract } from "../core/contract.js";
 import type { CheckObserver } from "../core/ports/judge.js";
 import { runnerNamed } from "../runners/registry.js";
-import type { Inquiry } from "./check.js";
+import type { CheckContext } from "./check.js";
 
 /** Work that was started before we knew that it would be needed. */
-export interface Ahead<T> {
+export interface BackgroundWork<T> {
   result: Promise<T>;
   /** Resolves once nothing of it runs any more. */
   drop(): Promise<void>;
 }
 
 /** Whether a core is free beside the checks, and a second workspace costs no second build. */
-export function leavesRoom({ checks, environment }: Contract): boolean {
+export function hasSpareCore({ checks, environment }: Contract): boolean {
   return (
     availableParallelism() > 1 &&
     environment.build === null &&
@@ -21,7 +21,7 @@ export function leavesRoom({ checks, environment }: Contract): boolean {
 }
 
 /** Whether two runs of a check cannot meet: each has its own ports and its own /tmp, and they share no service. */
-export function runsApart({ environment }: Contract, check: Check): boolean {
+export function isIsolated({ environment }: Contract, check: Check): boolean {
   return (
     (environment.isolated || environment.contree_image !== undefined) &&
     !environment.network &&
@@ -30,20 +30,23 @@ export function runsApart({ environment }: Contract, check: Check): boolean {
 }
 
 /** Whether a second run of the check may go on beside the first. */
-export function runsBeside(contract: Contract, check: Check): boolean {
-  return leavesRoom(contract) && runsApart(contract, check);
+export function canRunInParallel(contract: Contract, check: Check): boolean {
+  return hasSpareCore(contract) && isIsolated(contract, check);
 }
 
-export function ahead<I extends Inquiry, T>(inquiry: I, work: (inquiry: I) => Promise<T>): Ahead<T> {
+export function inBackground<I extends CheckContext, T>(
+  context: I,
+  work: (context: I) => Promise<T>,
+): BackgroundWork<T> {
   const dropped = new AbortController();
   const observer: CheckObserver = {
-    started: (name, purpose) => inquiry.observer.started(name, purpose),
+    started: (name, purpose) => context.observer.started(name, purpose),
     // It did not run out of time, and the record must not say that it did.
     finished: (name, purpose, run, isDropped) =>
-      inquiry.observer.finished(name, purpose, run, isDropped || dropped.signal.aborted),
+      context.observer.finished(name, purpose, run, isDropped || dropped.signal.aborted),
   };
-  const hearing = { contract: inquiry.contract, observer, signal: AbortSignal.any([inquiry.signal, dropped.signal]) };
-  const result = work({ ...inquiry, ...hearing, bench: inquiry.bench.under(hearing) });
+  const hearing = { contract: context.contract, observer, signal: AbortSignal.any([context.signal, dropped.signal]) };
+  const result = work({ ...context, ...hearing, executor: context.executor.under(hearing) });
   const ended = Promise.allSettled([result]);
   return {
     result,

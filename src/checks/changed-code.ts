@@ -1,9 +1,9 @@
 import { kindOf } from "../core/file-kind.js";
 import type { Language } from "../languages/language.js";
 import { languageOf } from "../languages/registry.js";
-import type { Inquiry } from "./check.js";
+import type { CheckContext } from "./check.js";
 
-export interface ChangedCode {
+export interface ChangedLines {
   path: string;
   /** Null for a language that is not parsed. */
   language: Language | null;
@@ -13,8 +13,8 @@ export interface ChangedCode {
 }
 
 /** The shipped files of the candidate that have new lines. */
-export async function changedCode({ repository, contract, candidate }: Inquiry): Promise<ChangedCode[]> {
-  const files: ChangedCode[] = [];
+export async function changedLinesOf({ repository, contract, candidate }: CheckContext): Promise<ChangedLines[]> {
+  const files: ChangedLines[] = [];
   for (const change of candidate.changes) {
     const { path } = change;
     const text = kindOf(path) === "shipped" ? await repository.read(candidate.commit, path) : null;

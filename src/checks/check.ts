@@ -1,16 +1,16 @@
 import type { Candidate } from "../core/ledger/events.js";
 import type { Hearing } from "../core/ports/judge.js";
 import type { Evidence } from "../core/verdict/verdict.js";
-import type { Bench, Facilities } from "./test-executor.js";
+import type { Facilities, TestExecutor } from "./test-executor.js";
 
 /** Everything there is to work with while one candidate is judged. */
-export interface Inquiry extends Facilities, Hearing {
+export interface CheckContext extends Facilities, Hearing {
   candidate: Candidate;
-  bench: Bench;
+  executor: TestExecutor;
 }
 
 /**
  * One kind of evidence about a candidate. It returns nothing where it does not apply, lists what it could not check,
  * and never reports a pass for what it did not run.
  */
-export type Inspection = (inquiry: Inquiry) => Promise<Evidence>;
+export type Inspection = (context: CheckContext) => Promise<Evidence>;

@@ -6,22 +6,22 @@ import { blocks, finding } from "../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { withParseSession } from "../languages/syntax/parse.js";
 import { UnreadableSourceError } from "../languages/syntax/tree.js";
-import { ahead, leavesRoom } from "./background.js";
-import type { Inquiry } from "./check.js";
+import { hasSpareCore, inBackground } from "./background.js";
+import type { CheckContext } from "./check.js";
 import { isReusable, reused } from "./rules/reuse.js";
-import { Bench, type Facilities } from "./test-executor.js";
-import { type Baseline, surveyOf } from "./tests/rules/baseline.js";
+import { type Facilities, TestExecutor } from "./test-executor.js";
+import { type Baseline, baselineEvidence } from "./tests/rules/baseline.js";
 
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
 export function createJudge(facilities: Facilities, passes?: EvidenceCache): Judge {
   return {
-    survey(hearing) {
-      return survey(new Bench(facilities, hearing), hearing.contract).catch(asOutage);
+    checkBase(hearing) {
+      return survey(new TestExecutor(facilities, hearing), hearing.contract).catch(asOutage);
     },
 
-    async examine(hearing, candidate) {
-      const inquiry = { ...facilities, ...hearing, candidate, bench: new Bench(facilities, hearing) };
-      const examined = (): Promise<Evidence> => withParseSession(hearing.signal, () => gather(inquiry)).catch(asOutage);
+    async checkCandidate(hearing, candidate) {
+      const context = { ...facilities, ...hearing, candidate, executor: new TestExecutor(facilities, hearing) };
+      const examined = (): Promise<Evidence> => withParseSession(hearing.signal, () => gather(context)).catch(asOutage);
       if (!passes) return examined();
       const terms = { ...hearing.contract, title: "", goal: "" };
       const key = canonicalJson([candidate.tree, terms, await facilities.workspaces.fingerprint()]);
@@ -34,10 +34,10 @@ export function createJudge(facilities: Facilities, passes?: EvidenceCache): Jud
   };
 }
 
-async function survey(bench: Bench, contract: Contract): Promise<Evidence> {
+async function survey(bench: TestExecutor, contract: Contract): Promise<Evidence> {
   const baselines: Baseline[] = [];
   for (const check of contract.checks) baselines.push({ check, run: await bench.baseline(check) });
-  return surveyOf(contract, baselines);
+  return baselineEvidence(contract, baselines);
 }
 
 function asOutage(error: unknown): Evidence {
@@ -45,11 +45,14 @@ function asOutage(error: unknown): Evidence {
   return { findings: [finding("setup-failed", `The checks could not run: ${error.message}.`, { hint: error.hint })] };
 }
 
-async function gather(inquiry: Inquiry): Promise<Evidence> {
+async function gather(context: CheckContext): Promise<Evidence> {
   // A tree that has been judged needs none of them.
   const { BESIDE_THE_TESTS, STAGES } = await import("./registry.js");
   const early = new Map(
-    (leavesRoom(inquiry.contract) ? BESIDE_THE_TESTS : []).map((inspect) => [inspect, ahead(inquiry, inspect)]),
+    (hasSpareCore(context.contract) ? BESIDE_THE_TESTS : []).map((inspect) => [
+      inspect,
+      inBackground(context, inspect),
+    ]),
   );
   const gathered: Evidence[] = [];
   const unread = new Set<string>();
@@ -64,7 +67,7 @@ async function gather(inquiry: Inquiry): Promise<Evidence> {
     for (const stage of STAGES) {
       // In the order of the stage, whichever ended first.
       const parts = new Map<unknown, Evidence>();
-      for (const inspect of stage) if (!early.has(inspect)) parts.set(inspect, await inspect(inquiry).catch(asUnread));
+      for (const inspect of stage) if (!early.has(inspect)) parts.set(inspect, await inspect(context).catch(asUnread));
       for (const inspect of stage)
         gathered.push(parts.get(inspect) ?? (await early.get(inspect)?.result.catch(asUnread)) ?? {});
       if (gathered.some(({ findings }) => findings?.some(blocks))) break;

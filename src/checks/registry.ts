@@ -20,9 +20,9 @@ const inspectScope: Inspection = async ({ contract, candidate }) => ({
 });
 
 /** A file that the tests have loaded needs no parser's word. One that does not parse explains their failures, so it is told first. */
-const inspectSyntaxAndTests: Inspection = async (inquiry) => {
-  const tests = await inspectTests(inquiry);
-  return mergeEvidence([await inspectSyntax(inquiry), tests]);
+const inspectSyntaxAndTests: Inspection = async (context) => {
+  const tests = await inspectTests(context);
+  return mergeEvidence([await inspectSyntax(context), tests]);
 };
 
 /** In order. Those of one stage all run; a later stage runs only while nothing blocks the change. */

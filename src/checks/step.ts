@@ -1,6 +1,6 @@
 import type { Contract } from "../core/contract.js";
 import type { Conclusion, Evidence } from "../core/verdict/verdict.js";
-import type { Inquiry } from "./check.js";
+import type { CheckContext } from "./check.js";
 
 /** Whether a built-in check must pass. A declared check of the same name takes its place. */
 export function isRequired({ required_checks, checks }: Contract, name: string): boolean {
@@ -9,7 +9,7 @@ export function isRequired({ required_checks, checks }: Contract, name: string):
 
 /** Does the work of a built-in check, times it, and tells the observer when it starts and ends. */
 export async function observedStep(
-  { observer, signal }: Pick<Inquiry, "observer" | "signal">,
+  { observer, signal }: Pick<CheckContext, "observer" | "signal">,
   name: string,
   purpose: string,
   work: () => Promise<Conclusion>,

@@ -7,7 +7,7 @@ import type { TestResult, TestRun } from "../core/verdict/test-run.js";
 import { projectAt } from "../runners/detect.js";
 import { runCheck } from "../runners/run.js";
 import type { RunRequest } from "../runners/runner.js";
-import { runsApart } from "./background.js";
+import { isIsolated } from "./background.js";
 
 export interface Facilities {
   repository: Repository;
@@ -17,7 +17,7 @@ export interface Facilities {
   readBlob(id: string): Promise<string>;
 }
 
-export interface RunOptions extends Partial<Pick<RunRequest, "files" | "stopsAt" | "watch">> {
+export interface ProbeOptions extends Partial<Pick<RunRequest, "files" | "stopsAt" | "watch">> {
   /** Files to put in the workspace that belong to no commit. */
   writes?: ReadonlyMap<string, string>;
 }
@@ -43,7 +43,7 @@ export function failedSetup(error: unknown): TestRun {
 }
 
 /** Runs checks on commits, each time in a clean workspace, and tells the observer. */
-export class Bench {
+export class TestExecutor {
   private readonly facilities: Facilities;
   private readonly hearing: Hearing;
   /** The longest that each check has taken as a whole. */
@@ -57,15 +57,15 @@ export class Bench {
   }
 
   /** The same bench, with another observer and signal. */
-  under(hearing: Hearing): Bench {
-    const bench = new Bench(this.facilities, hearing);
+  under(hearing: Hearing): TestExecutor {
+    const bench = new TestExecutor(this.facilities, hearing);
     bench.usualSeconds = this.usualSeconds;
     bench.seenLoaded = this.seenLoaded;
     return bench;
   }
 
   /** The same bench, on which a probe need run no other tests than these. */
-  narrowedTo(tests: readonly TestResult[]): Bench {
+  narrowedTo(tests: readonly TestResult[]): TestExecutor {
     const bench = this.under(this.hearing);
     bench.only = tests;
     return bench;
@@ -98,7 +98,7 @@ export class Bench {
   }
 
   /** The check's tests alone, on a tree that was made to answer a question. */
-  probe(check: Check, commit: string, purpose: string, options: RunOptions = {}): Promise<TestRun> {
+  probe(check: Check, commit: string, purpose: string, options: ProbeOptions = {}): Promise<TestRun> {
     return this.observed(check, purpose, async () => {
       // Old code may well hang under a new test, and that need not cost the whole of the check's deadline.
       const patience =
@@ -134,7 +134,7 @@ export class Bench {
     check: Check,
     commit: string,
     testsOnly: boolean,
-    { files = null, stopsAt = [], watch = [], writes }: RunOptions,
+    { files = null, stopsAt = [], watch = [], writes }: ProbeOptions,
   ): Promise<TestRun> {
     const { repository, workspaces } = this.facilities;
     const { contract, signal } = this.hearing;
@@ -146,6 +146,6 @@ export class Bench {
         return runCheck({ check, project, workspace, files, only, stopsAt, watch, testsOnly, signal });
       });
     // Candidates that are judged at the same time would otherwise meet on a port, or answer for each other there.
-    return (runsApart(contract, check) ? run() : inTurn(contract.repository, run)).catch(failedSetup);
+    return (isIsolated(contract, check) ? run() : inTurn(contract.repository, run)).catch(failedSetup);
   }
 }

@@ -7,10 +7,10 @@ export interface Span {
   endLine: number;
 }
 
-export type Value = string | number | boolean | null;
+export type LiteralValue = string | number | boolean | null;
 
 export interface Literal extends Span {
-  value: Value;
+  value: LiteralValue;
 }
 
 /** A stretch of code, reduced to what survives a reformat. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { planFor } from "../../src/checks/behaviour/rules/plan.js";
+import { diffPlanFor } from "../../src/checks/behaviour/rules/plan.js";
 import { idOf } from "../../src/core/behaviour/outline.js";
 import { domainOf } from "../../src/languages/behaviour/domain.js";
 import { dialectOf } from "../../src/languages/registry.js";
@@ -13,7 +13,7 @@ const outlines = async (files) =>
 
 async function plan(before, edits, tested = []) {
   const after = Object.fromEntries(Object.entries({ ...before, ...edits }).filter(([, text]) => text !== null));
-  const made = planFor({
+  const made = diffPlanFor({
     old: await outlines(before),
     now: await outlines(after),
     moved: new Map(),

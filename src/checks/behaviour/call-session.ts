@@ -5,22 +5,22 @@ import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { dialectOf } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
 import type { Project } from "../../runners/runner.js";
-import type { Inquiry } from "../check.js";
+import type { CheckContext } from "../check.js";
 import { instructionsFor, type Renaming } from "./calls.js";
-import { Harness, type Setting } from "./harness.js";
-import type { Runner } from "./rules/outcome.js";
-import type { Sources } from "./sources.js";
+import { Harness, type HarnessOptions } from "./harness.js";
+import type { OutlineCache } from "./outline-cache.js";
+import type { ScenarioRunner } from "./rules/outcome.js";
 
 /** Code of one language that runs from one folder, and so in one process. */
-export interface Home {
+export interface CallEnvironment {
   dialect: Dialect;
   check: Check;
 }
 
-export interface Laboratory {
+export interface CallSession {
   /** Why a module cannot be loaded, if it cannot. */
   failureOf(path: string): string | undefined;
-  runner(renaming?: Renaming): Runner;
+  runner(renaming?: Renaming): ScenarioRunner;
   /** The name by which CrossHair knows a file. */
   moduleOf(path: string): string | undefined;
   /** Whether the project has it, and has not turned it off. */
@@ -33,57 +33,61 @@ export interface Laboratory {
 const AS_IT_IS: Renaming = { reference: (reference) => reference, parameter: (_, name) => name };
 
 /** Sorts things by the language of their file and by the nearest check above it. */
-export function byHome<T>({ contract }: Inquiry, items: readonly T[], pathOf: (item: T) => string): [Home, T[]][] {
-  const homes = new Map<string, [Home, T[]]>();
+export function byEnvironment<T>(
+  { contract }: CheckContext,
+  items: readonly T[],
+  pathOf: (item: T) => string,
+): [CallEnvironment, T[]][] {
+  const groups = new Map<string, [CallEnvironment, T[]]>();
   const nearestFirst = contract.checks.toSorted((a, b) => b.cwd.length - a.cwd.length);
   for (const item of items) {
     const dialect = dialectOf(pathOf(item));
     const check = nearestFirst.find(({ cwd }) => isWithin(cwd, pathOf(item))) ?? nearestFirst.at(-1);
     if (!dialect || !check) continue;
     const key = `${dialect.name} ${check.cwd}`;
-    const own: T[] = homes.get(key)?.[1] ?? [];
+    const own: T[] = groups.get(key)?.[1] ?? [];
     own.push(item);
-    homes.set(key, [{ dialect, check }, own]);
+    groups.set(key, [{ dialect, check }, own]);
   }
-  return [...homes.values()];
+  return [...groups.values()];
 }
 
 /** Lends a way to call one commit's code. Rejects with a `HarnessError` if its language cannot be started there. */
-export async function withLaboratory<T>(
-  { repository, workspaces, contract, signal }: Inquiry,
-  sources: Sources,
-  home: Home,
-  files: Pick<Setting, "modules" | "watched" | "hidden" | "isTrusted">,
-  work: (laboratory: Laboratory) => Promise<T>,
+export async function withCallSession<T>(
+  { repository, workspaces, contract, signal }: CheckContext,
+  sources: OutlineCache,
+  environment: CallEnvironment,
+  files: Pick<HarnessOptions, "modules" | "watched" | "hidden" | "isTrusted">,
+  work: (session: CallSession) => Promise<T>,
 ): Promise<T> {
-  const { dialect } = home;
+  const { dialect } = environment;
   const project = await projectAt(repository, sources.commit);
   const isThere = (path: string): boolean => dialectOf(path) === dialect && project.files.includes(path);
   const [modules, watched] = [files.modules.filter(isThere), files.watched.filter(isThere)];
   return workspaces.use("live", sources.commit, async (workspace) => {
     // Packages may import one another's build output.
-    await workspace.build({ timeoutMs: home.check.timeout_seconds * 1000, signal });
+    await workspace.build({ timeoutMs: environment.check.timeout_seconds * 1000, signal });
     for (const path of new Set([...modules, ...watched])) {
       const outline = await sources.read(path);
       const text = sources.texts.get(path) ?? "";
       const exposed = outline ? await dialect.exposed(outline, text, watched.includes(path)) : text;
       if (exposed !== text) await workspace.write(path, exposed);
     }
-    const harness = new Harness({ ...home, ...files, modules, watched, project, workspace, signal });
+    const harness = new Harness({ ...environment, ...files, modules, watched, project, workspace, signal });
     try {
       await harness.start();
       return await work({
-        failureOf: (path) => harness.greeting.failures[path],
-        moduleOf: (path) => dialect.crossHairModule?.(home.check.cwd, path),
-        hasCrossHair: harness.greeting.crosshair && contract.probing.crosshair !== false,
-        crossHair: async (args) => (await crossHairIn(workspace, home, project, args, signal)).output,
+        failureOf: (path) => harness.startReport.failures[path],
+        moduleOf: (path) => dialect.crossHairModule?.(environment.check.cwd, path),
+        hasCrossHair: harness.startReport.crosshair && contract.probing.crosshair !== false,
+        crossHair: async (args) => (await crossHairIn(workspace, environment, project, args, signal)).output,
         write: (path, content) => workspace.write(path, content),
         runner:
           (renaming = AS_IT_IS) =>
-          (scenarios, manner) =>
+          (scenarios, mode) =>
             harness.run(
               scenarios.map((scenario) => instructionsFor(scenario, dialect, renaming)),
-              manner,
+              mode,
             ),
       });
     } finally {
@@ -94,7 +98,7 @@ export async function withLaboratory<T>(
 
 export function crossHairIn(
   workspace: Workspace,
-  { check, dialect }: Home,
+  { check, dialect }: CallEnvironment,
   project: Project,
   args: readonly string[],
   signal: AbortSignal,
@@ -109,7 +113,7 @@ export function crossHairIn(
 }
 
 /** For `Limits.spent`, counted from now. */
-export function shareOf(seconds: number): () => number {
+export function timeBudget(seconds: number): () => number {
   const start = performance.now();
   return () => (performance.now() - start) / (seconds * 1000);
 }

@@ -1,8 +1,8 @@
 import type { Parameter } from "../../core/behaviour/outline.js";
-import { fieldsOf, itemsOf, type Reference, record, source, type Value } from "../../core/behaviour/value.js";
+import { fieldsOf, type InputValue, itemsOf, type Reference, record, source } from "../../core/behaviour/value.js";
 import type { Dialect, Naming } from "../../languages/behaviour/dialect.js";
 import { leafOf, moduleWordOf } from "./rules/plan.js";
-import type { Entry, Scenario, Step } from "./rules/scenario.js";
+import type { Callable, Scenario, ScenarioStep } from "./rules/scenario.js";
 
 /** A step as the harness takes it: `code` finds its evaluated arguments in `_args`, and the receiver in `subject`. */
 export interface Instruction {
@@ -16,16 +16,16 @@ export interface Instruction {
 /** How one version names what the other calls otherwise. */
 export interface Renaming {
   reference(reference: Reference): Reference;
-  parameter(entry: Entry, name: string): string;
+  parameter(entry: Callable, name: string): string;
 }
 
 interface Argument {
   name: string | null;
-  value: Value;
+  value: InputValue;
 }
 
 /** By position wherever that is possible, so that a renamed parameter is no difference. */
-function argumentsOf({ entry, args }: Step, dialect: Dialect): Argument[] {
+function argumentsOf({ entry, args }: ScenarioStep, dialect: Dialect): Argument[] {
   const given = fieldsOf(args);
   const lastGiven = entry.parameters.findLastIndex(({ name }) => given.has(name));
   let isInOrder = true;
@@ -45,11 +45,11 @@ function argumentsOf({ entry, args }: Step, dialect: Dialect): Argument[] {
 /** The reverse: a call's arguments as a record of its parameters. */
 export function bindArguments(
   parameters: readonly Parameter[],
-  positional: readonly Value[],
-  named: ReadonlyMap<string, Value>,
-): Value {
+  positional: readonly InputValue[],
+  named: ReadonlyMap<string, InputValue>,
+): InputValue {
   const extra = [...named].filter(([key]) => !parameters.some(({ name }) => name === key));
-  const valueOf = ({ name, passing }: Parameter, at: number): Value | undefined => {
+  const valueOf = ({ name, passing }: Parameter, at: number): InputValue | undefined => {
     if (passing === "rest")
       return at < positional.length ? { kind: "sequence", type: "list", items: positional.slice(at) } : undefined;
     if (passing === "named-rest") return extra.length > 0 ? record(extra) : undefined;
@@ -67,7 +67,7 @@ export function bindArguments(
 }
 
 function callOf(
-  entry: Entry,
+  entry: Callable,
   args: readonly (readonly [string | null, string])[],
   receiver: string,
   dialect: Dialect,

@@ -5,15 +5,15 @@ import type { Repository } from "../../core/ports/repository.js";
 import { dialectOf, languageOf } from "../../languages/registry.js";
 import { fingerprintOf } from "../../languages/syntax/fingerprint.js";
 import { parse } from "../../languages/syntax/parse.js";
-import type { Inquiry } from "../check.js";
-import { changedIn, leafOf, moduleWordOf, type Plan, planFor, usersAmong } from "./rules/plan.js";
-import { Sources } from "./sources.js";
+import type { CheckContext } from "../check.js";
+import { OutlineCache } from "./outline-cache.js";
+import { changedIn, type DiffPlan, diffPlanFor, leafOf, moduleWordOf, usersAmong } from "./rules/plan.js";
 
 /** What a change did to the shipped code, as far as reading shows. */
-export interface Survey {
-  old: Sources;
-  now: Sources;
-  plan: Plan;
+export interface CodeChanges {
+  old: OutlineCache;
+  now: OutlineCache;
+  plan: DiffPlan;
   /** The names that the old tests of the changed code use. */
   tested: ReadonlySet<string>;
   /** The first line of each statement that is new or was edited, by file. */
@@ -24,8 +24,8 @@ export interface Survey {
 
 const CALLER_HOPS = 3;
 
-export async function survey({ repository, contract, candidate }: Inquiry): Promise<Survey> {
-  const [old, now] = [new Sources(repository, contract.base), new Sources(repository, candidate.commit)];
+export async function readChanges({ repository, contract, candidate }: CheckContext): Promise<CodeChanges> {
+  const [old, now] = [new OutlineCache(repository, contract.base), new OutlineCache(repository, candidate.commit)];
   const shipped = candidate.changes.filter(
     ({ path, old_path }) => [path, old_path ?? path].some((one) => kindOf(one) === "shipped") && !isTypesOnly(path),
   );
@@ -64,13 +64,13 @@ export async function survey({ repository, contract, candidate }: Inquiry): Prom
   );
   const testTexts = await Promise.all(testFiles.slice(0, 40).map((path) => repository.read(old.commit, path)));
   const tested = new Set(testTexts.flatMap((text) => text?.match(/[\w$]+/g) ?? []));
-  const plan = planFor({ old: new Map(old.outlines), now: now.outlines, moved, tested });
+  const plan = diffPlanFor({ old: new Map(old.outlines), now: now.outlines, moved, tested });
   await old.readTypesOf(plan.targets.map((target) => target.old));
   return { old, now, plan, tested, changedLines, foreign };
 }
 
 /** These definitions and all that use them, among the files that were read. */
-export function affectedBy(edited: readonly Located[], { outlines }: Sources): Located[] {
+export function affectedBy(edited: readonly Located[], { outlines }: OutlineCache): Located[] {
   const usersOf = usersAmong(outlines);
   const affected = new Map(edited.map((located) => [idOf(located), located]));
   for (const used of affected.values()) for (const user of usersOf(used)) affected.set(idOf(user), user);
@@ -78,7 +78,7 @@ export function affectedBy(edited: readonly Located[], { outlines }: Sources): L
 }
 
 /** Reads the files that use these definitions, then those that use those. */
-async function readUsers(sources: Sources, edited: readonly Located[]): Promise<void> {
+async function readUsers(sources: OutlineCache, edited: readonly Located[]): Promise<void> {
   for (let hop = 0; hop < CALLER_HOPS; hop++) {
     const named = affectedBy(edited, sources).filter(({ definition }) => definition.kind !== "import");
     // A default export is known to its users by the name of its file.

@@ -1,21 +1,21 @@
 import type { Inspection } from "../check.js";
 import { isRequired, observedStep } from "../step.js";
-import { byHome } from "./call-session.js";
-import { survey } from "./changes.js";
-import { compare } from "./compare.js";
-import { Progress } from "./rules/progress.js";
-import { BEHAVIOUR, conclude } from "./rules/report.js";
+import { byEnvironment } from "./call-session.js";
+import { readChanges } from "./changes.js";
+import { compareTargets } from "./compare.js";
+import { DiffProgress } from "./rules/progress.js";
+import { BEHAVIOUR, reportDiff } from "./rules/report.js";
 
 /** Calls the old and the new version of what changed with the same inputs. */
-export const inspectBehaviour: Inspection = async (inquiry) => {
-  const { contract, candidate } = inquiry;
+export const inspectBehaviour: Inspection = async (context) => {
+  const { contract, candidate } = context;
   const mustBeSame = isRequired(contract, BEHAVIOUR);
   if (!mustBeSame && !contract.probing.behaviour) return {};
-  return observedStep(inquiry, BEHAVIOUR, "old and new code on the same inputs", async () => {
-    const found = await survey(inquiry);
-    const progress = new Progress(found.plan, found.changedLines, found.now.outlines);
-    for (const [home, targets] of byHome(inquiry, found.plan.targets, ({ now }) => now.path))
-      await compare(inquiry, found, home, targets, progress);
-    return conclude(progress, { foreign: found.foreign, changes: candidate.changes, isRequired: mustBeSame });
+  return observedStep(context, BEHAVIOUR, "old and new code on the same inputs", async () => {
+    const found = await readChanges(context);
+    const progress = new DiffProgress(found.plan, found.changedLines, found.now.outlines);
+    for (const [environment, targets] of byEnvironment(context, found.plan.targets, ({ now }) => now.path))
+      await compareTargets(context, found, environment, targets, progress);
+    return reportDiff(progress, { foreign: found.foreign, changes: candidate.changes, isRequired: mustBeSame });
   });
 };

@@ -13,9 +13,9 @@ import { lastLine } from "../../core/text.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import type { Project } from "../../runners/runner.js";
 import type { Instruction } from "./calls.js";
-import { type Manner, Outcome } from "./rules/outcome.js";
+import { type CallMode, ScenarioOutcome } from "./rules/outcome.js";
 
-export interface Setting {
+export interface HarnessOptions {
   dialect: Dialect;
   /** Gives the folder to run in, and the variables. */
   check: Check;
@@ -34,45 +34,46 @@ export interface Setting {
 /** The harness did not start, so nothing can be called. */
 export class HarnessError extends Error {}
 
-const SECONDS_PER_CALL: Record<Manner, number> = { together: 0.1, fresh: 0.1, patient: 1 };
+const SECONDS_PER_CALL: Record<CallMode, number> = { together: 0.1, fresh: 0.1, patient: 1 };
 const START_MS = 120_000;
 const GRACE_MS = 5000;
-const Greeting = z.object({ failures: z.record(z.string(), z.string()), crosshair: z.boolean().default(false) });
+const StartReport = z.object({ failures: z.record(z.string(), z.string()), crosshair: z.boolean().default(false) });
 
 /** Calls one version of the code. It outlives a crash or a stall of its process by starting another. */
 export class Harness {
-  private readonly setting: Setting;
+  private readonly options: HarnessOptions;
   private process: HarnessProcess | null = null;
   private hasStalled = false;
   /** Why each module that cannot be loaded cannot, and whether CrossHair is installed. */
-  greeting: z.infer<typeof Greeting> = { failures: {}, crosshair: false };
+  startReport: z.infer<typeof StartReport> = { failures: {}, crosshair: false };
 
-  constructor(setting: Setting) {
-    this.setting = setting;
+  constructor(options: HarnessOptions) {
+    this.options = options;
   }
 
   async start(): Promise<HarnessProcess> {
     if (this.process) return this.process;
-    const started = new HarnessProcess(this.setting);
-    const greeting = Greeting.safeParse(await started.next(START_MS));
-    if (!greeting.success) throw new HarnessError(lastLine(await started.stop()));
-    this.greeting = greeting.data;
+    const started = new HarnessProcess(this.options);
+    const startReport = StartReport.safeParse(await started.next(START_MS));
+    if (!startReport.success) throw new HarnessError(lastLine(await started.stop()));
+    this.startReport = startReport.data;
     this.process = started;
     return started;
   }
 
-  async run(scenarios: readonly Instruction[][], manner: Manner): Promise<Outcome[]> {
-    const seconds = SECONDS_PER_CALL[manner] * (this.setting.isTrusted ? 10 : 1);
-    const outcomes: Outcome[] = [];
+  async run(scenarios: readonly Instruction[][], mode: CallMode): Promise<ScenarioOutcome[]> {
+    const seconds = SECONDS_PER_CALL[mode] * (this.options.isTrusted ? 10 : 1);
+    const outcomes: ScenarioOutcome[] = [];
     while (outcomes.length < scenarios.length) {
-      this.setting.signal.throwIfAborted();
+      this.options.signal.throwIfAborted();
       const process = await this.start();
       const rest = scenarios.slice(outcomes.length);
-      process.post({ scenarios: rest, fresh: manner !== "together", seconds, interrupt: this.hasStalled });
+      process.post({ scenarios: rest, fresh: mode !== "together", seconds, interrupt: this.hasStalled });
       for (const _ of rest) {
-        const answer = Outcome.safeParse(await process.next(GRACE_MS + seconds * 10_000));
+        const answer = ScenarioOutcome.safeParse(await process.next(GRACE_MS + seconds * 10_000));
         outcomes.push(
-          answer.data ?? Outcome.parse({ steps: [{ ending: process.hasEnded ? "crashed" : "hung", text: "" }] }),
+          answer.data ??
+            ScenarioOutcome.parse({ steps: [{ ending: process.hasEnded ? "crashed" : "hung", text: "" }] }),
         );
         if (answer.success) continue;
         this.hasStalled = true;
@@ -98,16 +99,16 @@ class HarnessProcess {
   private posted = 0;
   private wake = (): void => {};
 
-  constructor(setting: Setting) {
-    const { workspace, modules, watched, hidden, isTrusted = false, signal } = setting;
+  constructor(options: HarnessOptions) {
+    const { workspace, modules, watched, hidden, isTrusted = false, signal } = options;
     const marker = `${randomUUID()} `;
     this.mailbox = mkdtempSync(join(workspace.scratch, "mailbox-"));
-    const { job: own, ...command } = setting.dialect.harness(setting, this.mailbox);
+    const { job: own, ...command } = options.dialect.harness(options, this.mailbox);
     const job = { root: workspace.root, modules, watched, hidden, trusted: isTrusted, marker, ...own };
     writeFileSync(join(this.mailbox, "job.json"), JSON.stringify(job));
     const exit = workspace.run({
       ...command,
-      cwd: setting.check.cwd,
+      cwd: options.check.cwd,
       timeoutMs: DAY_MS,
       signal: AbortSignal.any([signal, this.ending.signal]),
       onLine: (line) => {

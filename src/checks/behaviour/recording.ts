@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Located } from "../../core/behaviour/outline.js";
-import { Value } from "../../core/behaviour/value.js";
+import { InputValue } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { jsonIn } from "../../core/json.js";
@@ -12,32 +12,32 @@ import { projectAt } from "../../runners/detect.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { runCheck } from "../../runners/run.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
-import type { Inquiry } from "../check.js";
+import type { CheckContext } from "../check.js";
+import type { OutlineCache } from "./outline-cache.js";
 import { leafOf } from "./rules/plan.js";
-import type { Sources } from "./sources.js";
 
-const Call = z.object({
+const RecordedCall = z.object({
   path: z.string(),
   name: z.string(),
   /** The method of an instance, or `constructor`. */
   member: z.string().nullable(),
   receiver: z.coerce.string(),
-  args: Value,
-  named: Value,
+  args: InputValue,
+  named: InputValue,
 });
-export type Call = z.infer<typeof Call>;
+export type RecordedCall = z.infer<typeof RecordedCall>;
 
 const MAX_SECONDS = 30;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
-/** Runs the tests that name these definitions, and gives the calls that were made of them. Tests may fail: it is no matter. */
+/** Runs the tests that name these definitions, and gives the calls that were made of them. Tests may fail, which does no harm. */
 export async function recordCalls(
-  inquiry: Inquiry,
-  sources: Sources,
+  context: CheckContext,
+  sources: OutlineCache,
   dialect: Dialect,
   definitions: readonly Located[],
-): Promise<Call[]> {
-  const { repository, workspaces, contract, signal } = inquiry;
+): Promise<RecordedCall[]> {
+  const { repository, workspaces, contract, signal } = context;
   const checks = contract.checks.filter(
     (check) => definitions.some(({ path }) => isWithin(check.cwd, path)) && mayRun(check, dialect),
   );
@@ -80,9 +80,9 @@ function mayRun({ runner }: Check, dialect: Dialect): boolean {
   return !language || language.behaviour === dialect;
 }
 
-function callsIn(folder: string, name: string): Call[] {
+function callsIn(folder: string, name: string): RecordedCall[] {
   // The last line of a run that was ended may be cut short.
   return unique(readUntrusted(join(folder, name), MAX_FILE_BYTES).split("\n"))
-    .flatMap((line) => Call.safeParse(jsonIn(line)).data ?? [])
+    .flatMap((line) => RecordedCall.safeParse(jsonIn(line)).data ?? [])
     .map((call) => ({ ...call, receiver: `${name} ${call.receiver}` }));
 }

@@ -2,12 +2,12 @@
 import { definitionsIn } from "../../core/behaviour/outline.js";
 import { unique } from "../../core/collections.js";
 import type { Renaming } from "./calls.js";
-import type { Survey } from "./changes.js";
-import type { Target } from "./rules/plan.js";
+import type { CodeChanges } from "./changes.js";
+import type { DiffTarget } from "./rules/plan.js";
 import { resolved } from "./subjects.js";
 
-export function renamingFor({ plan, now }: Survey, target: Target): Renaming {
-  const successor = resolved(target.now, now).definition;
+export function renamingFor({ plan, now }: CodeChanges, target: DiffTarget): Renaming {
+  const replacement = resolved(target.now, now).definition;
   return {
     reference({ module, name }) {
       const renamed = plan.targets.find(({ old }) => old.path === module && old.definition.name === name)?.now;
@@ -15,8 +15,8 @@ export function renamingFor({ plan, now }: Survey, target: Target): Renaming {
     },
     parameter(entry, name) {
       const parameters =
-        (entry.reference ? successor : successor.members.find((member) => member.name === entry.name))?.parameters ??
-        [];
+        (entry.reference ? replacement : replacement.members.find((member) => member.name === entry.name))
+          ?.parameters ?? [];
       const inItsPlace = parameters[entry.parameters.findIndex((parameter) => parameter.name === name)];
       const isRenamed =
         inItsPlace &&
@@ -28,10 +28,10 @@ export function renamingFor({ plan, now }: Survey, target: Target): Renaming {
 }
 
 /** Private fields, and those that only one version has or that changed their kind of container; and renamed classes. */
-export function hiddenNames({ old, now, plan }: Survey): string[] {
-  const fieldsIn = (outlines: Survey["old"]["outlines"]): [string, string | null][] =>
+export function hiddenNames({ old, now, plan }: CodeChanges): string[] {
+  const fieldsIn = (outlines: CodeChanges["old"]["outlines"]): [string, string | null][] =>
     [...outlines.values()].flatMap(definitionsIn).flatMap(({ definition }) => [...definition.fields]);
-  const changedFiles = (own: Survey["old"], other: Survey["old"]): Survey["old"]["outlines"] =>
+  const changedFiles = (own: CodeChanges["old"], other: CodeChanges["old"]): CodeChanges["old"]["outlines"] =>
     new Map([...own.outlines].filter(([path, outline]) => other.outlines.get(path) !== outline));
   const [before, after] = [fieldsIn(changedFiles(old, now)), fieldsIn(changedFiles(now, old))];
   const isIn = (fields: typeof before, [name, start]: (typeof before)[number]): boolean =>

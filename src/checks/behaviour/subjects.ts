@@ -1,30 +1,30 @@
 import type { Constants } from "../../core/behaviour/outline.js";
 import { type Definition, definitionsIn, type Located, type Member } from "../../core/behaviour/outline.js";
-import { fieldsOf, itemsOf, record, type Value } from "../../core/behaviour/value.js";
+import { fieldsOf, type InputValue, itemsOf, record } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { domainOf, withBases } from "../../languages/behaviour/domain.js";
 import { dialectOf } from "../../languages/registry.js";
 import { bindArguments } from "./calls.js";
-import type { Call } from "./recording.js";
+import type { OutlineCache } from "./outline-cache.js";
+import type { RecordedCall } from "./recording.js";
 import type { InputHints } from "./rules/input-pool.js";
 import { dependsOn } from "./rules/plan.js";
-import { type Entry, keyOf, type Scenario, type Subject } from "./rules/scenario.js";
-import type { Sources } from "./sources.js";
+import { type Callable, type Scenario, type SearchSubject, scenarioKey } from "./rules/scenario.js";
 
 const MAX_SEEDS = 300;
 const MAX_PEERS = 6;
 const MAX_DEFINITIONS = 40;
 
 /** The definition that a name stands for, where it is only imported. */
-export function resolved(located: Located, sources: Sources): Located {
+export function resolved(located: Located, sources: OutlineCache): Located {
   return located.definition.kind === "import"
     ? (sources.lookupFrom(located.path)(located.definition.name) ?? located)
     : located;
 }
 
 /** The public functions that share a module's variable with this one, and so can show what it did to that. */
-export function peersOf({ path, definition }: Located, old: Sources, now: Sources): Located[] {
+export function peersOf({ path, definition }: Located, old: OutlineCache, now: OutlineCache): Located[] {
   const outline = old.outlines.get(path);
   const own = outline && definition.kind === "function" ? definitionsIn(outline) : [];
   const state = reachOf({ path, definition }, old).filter(({ isState }) => isState);
@@ -36,20 +36,20 @@ export function peersOf({ path, definition }: Located, old: Sources, now: Source
 }
 
 /** What a class became, and the names that its old tests use. */
-export interface Successor {
+export interface NewClass {
   definition: Definition;
   tested: ReadonlySet<string>;
 }
 
 /** The members to call in both versions. */
-function sharedMembers({ members, fields }: Definition, successor?: Successor): Member[] {
-  if (!successor) return members;
+function sharedMembers({ members, fields }: Definition, newClass?: NewClass): Member[] {
+  if (!newClass) return members;
   // A method that only its own class calls is a helper, whatever its name says, and may go or change with its callers.
   const isHelper = ({ name, parameters }: Member): boolean =>
-    !successor.tested.has(name) &&
+    !newClass.tested.has(name) &&
     members.some((other) => other.name !== name && other.fingerprint.includes(`. ${name})`)) &&
-    successor.definition.members.find((other) => other.name === name)?.parameters.length !== parameters.length;
-  const formerFields = successor.definition.members.filter(
+    newClass.definition.members.find((other) => other.name === name)?.parameters.length !== parameters.length;
+  const formerFields = newClass.definition.members.filter(
     ({ name, access }) => access === "get" && typeof fields.get(name) === "string",
   );
   return [...members.filter((member) => !isHelper(member)), ...formerFields];
@@ -58,11 +58,11 @@ function sharedMembers({ members, fields }: Definition, successor?: Successor): 
 /** How to call a definition. */
 export function subjectFor(
   located: Located,
-  sources: Sources,
+  sources: OutlineCache,
   dialect: Dialect,
-  calls: readonly Call[],
-  successor?: Successor,
-): Subject {
+  calls: readonly RecordedCall[],
+  newClass?: NewClass,
+): SearchSubject {
   const { path } = located;
   const lookup = sources.lookupFrom(path);
   const definition = withBases(resolved(located, sources).definition, lookup);
@@ -70,9 +70,9 @@ export function subjectFor(
   const words = new Set(reachOf(located, sources).flatMap(({ uses }) => [...uses]));
   const isClass = definition.kind === "class";
 
-  const argsOf = (call: Call, { parameters }: Pick<Entry, "parameters">): Value =>
+  const argsOf = (call: RecordedCall, { parameters }: Pick<Callable, "parameters">): InputValue =>
     bindArguments(parameters, itemsOf(call.args), fieldsOf(call.named));
-  const entryFor = (member: Omit<Entry, "domain">, key: string | null): Entry => {
+  const entryFor = (member: Omit<Callable, "domain">, key: string | null): Callable => {
     const seen = own.filter((call) => call.member === key).map((call) => argsOf(call, member));
     const isGuessed = seen.length === 0 && member.parameters.some(({ type, optional }) => type === null && !optional);
     return { ...member, isGuessed, domain: domainOf(member.parameters, dialect, lookup, { seen, words }) };
@@ -90,26 +90,26 @@ export function subjectFor(
     isClass ? "constructor" : null,
   );
   const isChanged = ({ name, fingerprint }: Member): boolean =>
-    !successor?.definition.members.some((other) => other.name === name && other.fingerprint === fingerprint);
-  const members = sharedMembers(definition, successor).map((member) =>
+    !newClass?.definition.members.some((other) => other.name === name && other.fingerprint === fingerprint);
+  const members = sharedMembers(definition, newClass).map((member) =>
     entryFor({ ...member, reference: null, isChanged: isChanged(member) }, member.name),
   );
 
-  const lifeOf = (steps: readonly Call[]): Scenario[] => {
-    const birth = steps.find(({ member }) => member === "constructor");
-    if (!birth && start.parameters.some(({ optional }) => !optional)) return [];
+  const scenariosOf = (steps: readonly RecordedCall[]): Scenario[] => {
+    const construction = steps.find(({ member }) => member === "constructor");
+    if (!construction && start.parameters.some(({ optional }) => !optional)) return [];
     const uses = steps.flatMap((call) => {
       const entry = members.find(
         ({ name, access: how }) => name === call.member && (how !== "get" || itemsOf(call.args).length === 0),
       );
       return entry ? { entry, args: argsOf(call, entry) } : [];
     });
-    return [[{ entry: start, args: birth ? argsOf(birth, start) : record([]) }, ...uses]];
+    return [[{ entry: start, args: construction ? argsOf(construction, start) : record([]) }, ...uses]];
   };
   const seeds = isClass
-    ? [...groupBy(own, ({ receiver }) => receiver).values()].flatMap(lifeOf)
+    ? [...groupBy(own, ({ receiver }) => receiver).values()].flatMap(scenariosOf)
     : own.map((call) => [{ entry: start, args: argsOf(call, start) }]);
-  return { start, members, seeds: spread([...new Map(seeds.map((seed) => [keyOf(seed), seed])).values()]) };
+  return { start, members, seeds: spread([...new Map(seeds.map((seed) => [scenarioKey(seed), seed])).values()]) };
 }
 
 /** Of many seeds, some from every part of the test suite. */
@@ -119,7 +119,7 @@ function spread(seeds: readonly Scenario[]): Scenario[] {
 }
 
 /** A definition, and what it uses among the files that were read, nearest first. */
-export function reachOf(start: Located, sources: Sources): Definition[] {
+export function reachOf(start: Located, sources: OutlineCache): Definition[] {
   const everything = [...sources.outlines.values()].flatMap(definitionsIn);
   const reached = new Map([[start.definition, start]]);
   for (const user of reached.values()) {
@@ -147,7 +147,7 @@ export function inputHintsIn(old: readonly Definition[], now: readonly Definitio
 }
 
 /** The files of the repository that a subject's inputs refer to. */
-export function modulesOf(subject: Subject): string[] {
+export function modulesOf(subject: SearchSubject): string[] {
   const modules = new Set<string>();
   JSON.stringify(
     [subject.start, subject.members, subject.seeds.flat().map(({ args }) => args)],

@@ -6,25 +6,25 @@ import { isSource, kindOf } from "../../core/file-kind.js";
 import { unmatchedProtection } from "../../core/map/protection.js";
 import { ancestry, folderOf, joinPath } from "../../core/paths.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
-import type { Inquiry, Inspection } from "../check.js";
+import type { CheckContext, Inspection } from "../check.js";
 import { addedConflictMarker } from "./rules/conflict-markers.js";
 import { runAtInstall } from "./rules/install-scripts.js";
 import { mayReadDocuments, namesFor, pathsNamedIn, readsDocument } from "./rules/readers.js";
 
-export const inspectContent: Inspection = async (inquiry) => {
-  const { repository, contract, candidate } = inquiry;
+export const inspectContent: Inspection = async (context) => {
+  const { repository, contract, candidate } = context;
   const files = await repository.files(candidate.commit);
   return {
     findings: [
-      ...(await conflicts(inquiry)),
-      ...(await documentsInUse(inquiry, files)),
-      ...(await installScripts(inquiry, files)),
+      ...(await conflicts(context)),
+      ...(await documentsInUse(context, files)),
+      ...(await installScripts(context, files)),
     ],
     not_checked: unmatchedProtection(contract.policy, [...files, ...touchedPaths(candidate.changes)]),
   };
 };
 
-async function conflicts({ repository, contract, candidate }: Inquiry): Promise<Finding[]> {
+async function conflicts({ repository, contract, candidate }: CheckContext): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const { path, old_path } of candidate.changes) {
     const bytes = await repository.bytes(candidate.commit, path);
@@ -38,7 +38,7 @@ async function conflicts({ repository, contract, candidate }: Inquiry): Promise<
   return findings;
 }
 
-async function documentsInUse({ repository, candidate }: Inquiry, files: readonly string[]): Promise<Finding[]> {
+async function documentsInUse({ repository, candidate }: CheckContext, files: readonly string[]): Promise<Finding[]> {
   const unread = new Set(touchedPaths(candidate.changes).filter((path) => kindOf(path) === "docs"));
   if (unread.size === 0) return [];
   const mentioning = new Set(await repository.filesMentioning(candidate.commit, unique([...unread].flatMap(namesFor))));
@@ -60,7 +60,7 @@ async function documentsInUse({ repository, candidate }: Inquiry, files: readonl
   return findings;
 }
 
-async function installScripts({ repository, candidate }: Inquiry, files: readonly string[]): Promise<Finding[]> {
+async function installScripts({ repository, candidate }: CheckContext, files: readonly string[]): Promise<Finding[]> {
   const changed = new Set(touchedPaths(candidate.changes));
   const above = new Set(
     [...changed].flatMap((path) => ancestry(folderOf(path))).map((at) => joinPath(at, "package.json")),

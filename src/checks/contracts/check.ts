@@ -3,22 +3,22 @@ import { kindOf } from "../../core/file-kind.js";
 import { blocks } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import { dialectOf } from "../../languages/registry.js";
-import { byHome } from "../behaviour/call-session.js";
+import { byEnvironment } from "../behaviour/call-session.js";
 import { affectedBy } from "../behaviour/changes.js";
+import { OutlineCache } from "../behaviour/outline-cache.js";
 import { changedIn } from "../behaviour/rules/plan.js";
-import { Sources } from "../behaviour/sources.js";
 import type { Inspection } from "../check.js";
 import { isRequired, observedStep } from "../step.js";
-import { exercise, hasConditions } from "./conditions.js";
+import { checkConditions, hasConditions } from "./conditions.js";
 import { crosshairCheck } from "./crosshair.js";
 import { newSignatures, staleCalls } from "./signatures.js";
 
 const check = "contracts";
 
 /** Holds changed functions to their icontract and deal conditions, and their callers to their signatures. */
-export const inspectContracts: Inspection = async (inquiry) => {
-  const { repository, contract, candidate } = inquiry;
-  const [old, now] = [new Sources(repository, contract.base), new Sources(repository, candidate.commit)];
+export const inspectContracts: Inspection = async (context) => {
+  const { repository, contract, candidate } = context;
+  const [old, now] = [new OutlineCache(repository, contract.base), new OutlineCache(repository, candidate.commit)];
   const changed: Located[] = [];
   for (const { path, old_path } of candidate.changes.filter((change) => kindOf(change.path) === "shipped")) {
     const [before, after] = await Promise.all([old.read(old_path ?? path), now.read(path)]);
@@ -32,10 +32,10 @@ export const inspectContracts: Inspection = async (inquiry) => {
 
   const parts: Evidence[] = [];
   if (guarded.length > 0 || stale.length > 0 || isRequired(contract, check)) {
-    const part = await observedStep(inquiry, check, "the changed functions", async () => {
+    const part = await observedStep(context, check, "the changed functions", async () => {
       const tried: Evidence[] = [{ findings: stale }];
-      for (const [home, own] of byHome(inquiry, guarded, ({ path }) => path))
-        tried.push(await exercise(inquiry, old, now, home, own, check));
+      for (const [environment, own] of byEnvironment(context, guarded, ({ path }) => path))
+        tried.push(await checkConditions(context, old, now, environment, own, check));
       const evidence = mergeEvidence(tried);
       const isIdle = guarded.length > 0 && evidence.findings.length === 0;
       const status = evidence.findings.some(blocks)
@@ -49,6 +49,6 @@ export const inspectContracts: Inspection = async (inquiry) => {
     });
     parts.push(part);
   }
-  if (isRequired(contract, "crosshair")) parts.push(await crosshairCheck(inquiry, affected));
+  if (isRequired(contract, "crosshair")) parts.push(await crosshairCheck(context, affected));
   return mergeEvidence(parts);
 };

@@ -2,17 +2,17 @@ import { idOf, type Located } from "../../core/behaviour/outline.js";
 import { plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
-import { type Home, type Laboratory, shareOf, withLaboratory } from "../behaviour/call-session.js";
+import { type CallEnvironment, type CallSession, timeBudget, withCallSession } from "../behaviour/call-session.js";
 import { statementsFor } from "../behaviour/calls.js";
 import { suggestedViolations } from "../behaviour/crosshair.js";
 import { HarnessError } from "../behaviour/harness.js";
+import type { OutlineCache } from "../behaviour/outline-cache.js";
 import { recordCalls } from "../behaviour/recording.js";
 import { inputPoolFor } from "../behaviour/rules/input-pool.js";
 import { argumentsIn } from "../behaviour/rules/scenario.js";
 import { firstConfirmed, search } from "../behaviour/rules/search.js";
-import type { Sources } from "../behaviour/sources.js";
 import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
-import type { Inquiry } from "../check.js";
+import type { CheckContext } from "../check.js";
 import { refuted } from "../properties/refuted.js";
 import { breaksContract, Refutation } from "../properties/rules/refutation.js";
 
@@ -20,7 +20,7 @@ const INPUTS = 1000;
 const SECONDS_EACH = 10;
 
 /** Whether icontract or deal decorates a function, or a class or one of its methods. */
-export function hasConditions({ path, definition }: Located, sources: Sources): boolean {
+export function hasConditions({ path, definition }: Located, sources: OutlineCache): boolean {
   const isFromLibrary = (decorator: string): boolean => {
     const imported = sources.outlines.get(path)?.definitions.get(/\w+/.exec(decorator)?.[0] ?? "");
     return imported?.kind === "import" && /\b(icontract|deal)\b/.test(imported.fingerprint);
@@ -29,17 +29,17 @@ export function hasConditions({ path, definition }: Located, sources: Sources): 
 }
 
 /** Calls these definitions with generated inputs, and lets their own conditions judge. */
-export async function exercise(
-  inquiry: Inquiry,
-  old: Sources,
-  now: Sources,
-  home: Home,
+export async function checkConditions(
+  context: CheckContext,
+  old: OutlineCache,
+  now: OutlineCache,
+  environment: CallEnvironment,
   definitions: readonly Located[],
   check: string,
 ): Promise<Evidence> {
-  const { dialect } = home;
+  const { dialect } = environment;
   await now.readTypesOf(definitions);
-  const calls = await recordCalls(inquiry, now, dialect, definitions);
+  const calls = await recordCalls(context, now, dialect, definitions);
   const subjects = new Map(definitions.map((located) => [located, subjectFor(located, now, dialect, calls)]));
   const files = {
     modules: [...subjects.values()].flatMap(modulesOf),
@@ -50,33 +50,32 @@ export async function exercise(
     not_checked: [`The contracts of ${idOf(located)}: ${reason}.`],
   });
 
-  const tryAll = async (before: Laboratory | null, after: Laboratory): Promise<Evidence> => {
+  const tryAll = async (before: CallSession | null, after: CallSession): Promise<Evidence> => {
     const parts: Evidence[] = [];
     for (const [located, subject] of subjects) {
       const { path, definition } = located;
       const failure = after.failureOf(path);
       const reach = reachOf(located, now);
       const pool = inputPoolFor(idOf(located), inputHintsIn(reach, reach, dialect), subject.seeds.flatMap(argumentsIn));
-      const experiment = new Refutation(after.runner(), breaksContract, before?.runner());
+      const tester = new Refutation(after.runner(), breaksContract, before?.runner());
       const found = failure
         ? null
-        : await search(subject, pool, experiment, { inputs: INPUTS, spent: shareOf(SECONDS_EACH) });
+        : await search(subject, pool, tester, { inputs: INPUTS, spent: timeBudget(SECONDS_EACH) });
       const claim = {
         check,
         located,
-        home,
-        folder: inquiry.contract.folder,
+        environment,
+        folder: context.contract.folder,
         artifact_name: null,
         regression_test_path: null,
       };
       const counterexample =
         found &&
-        (found.counterexample ??
-          (await firstConfirmed(await suggestedViolations(after, located, subject), experiment)));
+        (found.counterexample ?? (await firstConfirmed(await suggestedViolations(after, located, subject), tester)));
       if (counterexample) parts.push(refuted({ ...claim, rule: "contract-fails" }, counterexample));
       else if (!found?.counted) parts.push(unchecked(located, failure ?? "no generated input met its preconditions"));
       else {
-        const excused = experiment.excused && statementsFor(experiment.excused, dialect).join("; ");
+        const excused = tester.excused && statementsFor(tester.excused, dialect).join("; ");
         const note = excused
           ? finding("old-failure", `\`${excused}\` breaks a contract with and without the change.`, { check, path })
           : finding(
@@ -90,10 +89,10 @@ export async function exercise(
     return mergeEvidence(parts);
   };
   // A fix that leaves its function's contract broken has not fixed it. Other changes answer only for what they broke.
-  return withLaboratory(inquiry, now, home, files, (after) =>
-    inquiry.contract.intent === "fix"
+  return withCallSession(context, now, environment, files, (after) =>
+    context.contract.intent === "fix"
       ? tryAll(null, after)
-      : withLaboratory(inquiry, old, home, files, (before) => tryAll(before, after)),
+      : withCallSession(context, old, environment, files, (before) => tryAll(before, after)),
   ).catch((error: unknown) => {
     if (!(error instanceof HarnessError)) throw error;
     return mergeEvidence(definitions.map((located) => unchecked(located, error.message)));

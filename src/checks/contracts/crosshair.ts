@@ -4,29 +4,29 @@ import { lastLine } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { Conclusion, Evidence } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
-import { byHome, crossHairIn } from "../behaviour/call-session.js";
-import type { Inquiry } from "../check.js";
+import { byEnvironment, crossHairIn } from "../behaviour/call-session.js";
+import type { CheckContext } from "../check.js";
 import { observedStep } from "../step.js";
 
 const check = "crosshair";
 const SECONDS_EACH = 5;
 
 /** Has the project's own CrossHair look for inputs that break the conditions of these Python definitions. */
-export function crosshairCheck(inquiry: Inquiry, definitions: readonly Located[]): Promise<Evidence> {
-  const { repository, workspaces, candidate, signal } = inquiry;
-  return observedStep(inquiry, check, "the changed functions", async (): Promise<Conclusion> => {
+export function crosshairCheck(context: CheckContext, definitions: readonly Located[]): Promise<Evidence> {
+  const { repository, workspaces, candidate, signal } = context;
+  return observedStep(context, check, "the changed functions", async (): Promise<Conclusion> => {
     const project = await projectAt(repository, candidate.commit);
     const findings: Finding[] = [];
     const logs: string[] = [];
-    for (const [home, own] of byHome(inquiry, definitions, ({ path }) => path)) {
-      const { cwd } = home.check;
+    for (const [environment, own] of byEnvironment(context, definitions, ({ path }) => path)) {
+      const { cwd } = environment.check;
       const places = own.map(
-        ({ path, definition }) => `${home.dialect.crossHairModule?.(cwd, path)}.${definition.name}`,
+        ({ path, definition }) => `${environment.dialect.crossHairModule?.(cwd, path)}.${definition.name}`,
       );
       const args = ["check", `--per_condition_timeout=${SECONDS_EACH}`, ...places];
       const { code, output, root } = await workspaces.use("check", candidate.commit, async (workspace) => ({
         root: workspace.root,
-        ...(await crossHairIn(workspace, home, project, args, signal)),
+        ...(await crossHairIn(workspace, environment, project, args, signal)),
       }));
       logs.push(output);
       const errors = [...output.matchAll(/^(.+\.\w+):(\d+): error: (.*)$/gm)].map(([, file = "", line, message]) =>

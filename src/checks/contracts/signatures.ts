@@ -1,11 +1,11 @@
-import { isInside, type Located, type Outline, type Parameter } from "../../core/behaviour/outline.js";
+import { isInside, type Located, type ModuleOutline, type Parameter } from "../../core/behaviour/outline.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import { dialectOf, languageWith } from "../../languages/registry.js";
 import { type CallSite, callSitesIn } from "../../languages/syntax/call-sites.js";
 import { parse } from "../../languages/syntax/parse.js";
+import type { OutlineCache } from "../behaviour/outline-cache.js";
 import { leafOf, moduleWordOf } from "../behaviour/rules/plan.js";
-import type { Sources } from "../behaviour/sources.js";
-import { misfit } from "./rules/binding.js";
+import { argumentMismatch } from "./rules/binding.js";
 
 /** A function, constructor or method whose parameters are not what they were. */
 export interface NewSignature {
@@ -21,7 +21,7 @@ const MAX_CALLING_FILES = 300;
 const TRANSPARENT =
   /^@(\w+\.)*(icontract\.\w+|deal\.\w+|require|ensure|lru_cache|cache|staticmethod|classmethod|contextmanager|dataclass)\b/;
 
-export function newSignatures(old: Sources, changed: readonly Located[]): NewSignature[] {
+export function newSignatures(old: OutlineCache, changed: readonly Located[]): NewSignature[] {
   const shapeOf = (parameters: readonly Parameter[]): string =>
     parameters.map(({ name, passing, optional }) => `${name} ${passing} ${optional}`).join();
   return changed.flatMap((owner) => {
@@ -47,7 +47,11 @@ export function newSignatures(old: Sources, changed: readonly Located[]): NewSig
 }
 
 /** The calls in shipped code that fit a signature as it was, and not as it is. */
-export async function staleCalls(now: Sources, signatures: readonly NewSignature[], check: string): Promise<Finding[]> {
+export async function staleCalls(
+  now: OutlineCache,
+  signatures: readonly NewSignature[],
+  check: string,
+): Promise<Finding[]> {
   if (signatures.length === 0) return [];
   await now.readMentioning(
     signatures.map(({ owner }) => leafOf(owner.definition.name)),
@@ -61,9 +65,9 @@ export async function staleCalls(now: Sources, signatures: readonly NewSignature
     const calls = callSitesIn(await parse(language, path, now.texts.get(path) ?? ""));
     for (const signature of signatures.filter(({ owner }) => dialectOf(owner.path) === dialectOf(path))) {
       for (const call of calls.filter(
-        (one) => isCallOf(one, outline, signature, now) && !misfit(one, signature.before),
+        (one) => isCallOf(one, outline, signature, now) && !argumentMismatch(one, signature.before),
       )) {
-        const fault = misfit(call, signature.after);
+        const fault = argumentMismatch(call, signature.after);
         if (!fault) continue;
         const effect = language.behaviour.checksArguments(signature.owner.path) ? "falsifies" : "risk_medium";
         const hint = "Update the call, or keep the old signature working.";
@@ -77,9 +81,9 @@ export async function staleCalls(now: Sources, signatures: readonly NewSignature
 
 function isCallOf(
   { callee, line }: CallSite,
-  outline: Outline,
+  outline: ModuleOutline,
   { owner, method }: NewSignature,
-  now: Sources,
+  now: OutlineCache,
 ): boolean {
   const { name, span } = owner.definition;
   const isHome = outline.path === owner.path;

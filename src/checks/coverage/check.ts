@@ -5,8 +5,8 @@ import { finding } from "../../core/verdict/finding.js";
 import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { statementsIn } from "../../languages/syntax/statements.js";
-import { type ChangedCode, changedCode } from "../changed-code.js";
-import type { Inquiry, Inspection } from "../check.js";
+import { type ChangedLines, changedLinesOf } from "../changed-code.js";
+import type { CheckContext, Inspection } from "../check.js";
 import { judgeCommand } from "../lint/check.js";
 import { isRequired, observedStep } from "../step.js";
 import { measureCoverage } from "./measure.js";
@@ -14,27 +14,27 @@ import { measureCoverage } from "./measure.js";
 const check = "coverage";
 
 /** Which of the changed statements the tests run. */
-export const inspectCoverage: Inspection = async (inquiry) => {
-  const { coverage, min_changed_coverage } = inquiry.contract.analysis;
+export const inspectCoverage: Inspection = async (context) => {
+  const { coverage, min_changed_coverage } = context.contract.analysis;
   if (!coverage.enabled) return {};
   const isMeasured = coverage.command === null || min_changed_coverage !== null;
   return mergeEvidence([
-    await judgeCommand(inquiry, check),
-    isMeasured ? await observedStep(inquiry, check, "the changed lines", () => measureChanges(inquiry)) : {},
+    await judgeCommand(context, check),
+    isMeasured ? await observedStep(context, check, "the changed lines", () => measureChanges(context)) : {},
   ]);
 };
 
-async function measureChanges(inquiry: Inquiry): Promise<Conclusion> {
-  const { contract, candidate, signal } = inquiry;
-  const files: (ChangedCode & { statements: Statement[] })[] = [];
-  for (const file of await changedCode(inquiry)) {
+async function measureChanges(context: CheckContext): Promise<Conclusion> {
+  const { contract, candidate, signal } = context;
+  const files: (ChangedLines & { statements: Statement[] })[] = [];
+  for (const file of await changedLinesOf(context)) {
     const statements = file.language ? statementsIn(await parse(file.language, file.path, file.text)) : [];
     const hasAny = !file.language || changedStatements(undefined, statements, file.lines).size > 0;
     if (hasAny) files.push({ ...file, statements });
   }
   if (files.length === 0) return { status: "passed", log: "No statement of shipped code changed.\n" };
 
-  const { coverage, watches, gaps, log } = await measureCoverage(inquiry, contract.checks, candidate.commit, signal);
+  const { coverage, watches, gaps, log } = await measureCoverage(context, contract.checks, candidate.commit, signal);
   const unwatched = files.filter(({ path }) => !watches(path)).map(({ path }) => path);
   const measured = files
     .filter(({ path }) => watches(path))

@@ -4,14 +4,14 @@ import { listed } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type CheckSummary, type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
-import type { Inquiry, Inspection } from "../check.js";
+import type { CheckContext, Inspection } from "../check.js";
 import { allOf, isRequired } from "../step.js";
-import { type Comparison, compareJob } from "./compare.js";
-import { type Job, jobsOf, wholeJobsOf } from "./jobs.js";
+import { compareJob, type LintResult } from "./compare.js";
+import { jobsOf, type LintJob, wholeJobsOf } from "./jobs.js";
 import { TOOLS } from "./tools.js";
 import { changedInTypesAlone } from "./types-alone.js";
 
-const GRAVEST_FIRST: readonly CheckSummary["status"][] = [
+const WORST_FIRST: readonly CheckSummary["status"][] = [
   "failed",
   "timed_out",
   "not_run",
@@ -21,16 +21,16 @@ const GRAVEST_FIRST: readonly CheckSummary["status"][] = [
 ];
 
 /** The project's linters and type checkers, side by side. */
-export const inspectDiagnostics: Inspection = async (inquiry) => {
-  const [lint = [], types = []] = await allOf([compareAll(inquiry, "lint"), compareAll(inquiry, "typecheck")]);
-  const shipped = inquiry.candidate.changes.filter(({ path }) => kindOf(path) === "shipped");
-  const typesAlone = await changedInTypesAlone(inquiry, shipped);
+export const inspectDiagnostics: Inspection = async (context) => {
+  const [lint = [], types = []] = await allOf([compareAll(context, "lint"), compareAll(context, "typecheck")]);
+  const shipped = context.candidate.changes.filter(({ path }) => kindOf(path) === "shipped");
+  const typesAlone = await changedInTypesAlone(context, shipped);
   const unchecked = typesAlone.filter((path) => !types.some((job) => job.covers(path)));
   // Where no test can exercise any of the change, the type checker is its test.
   const isOnlyCheck = shipped.length > 0 && typesAlone.length === shipped.length;
   return mergeEvidence([
-    evidenceOf(inquiry, "lint", lint),
-    evidenceOf(inquiry, "typecheck", isOnlyCheck ? types.map(binding) : types),
+    evidenceOf(context, "lint", lint),
+    evidenceOf(context, "typecheck", isOnlyCheck ? types.map(asRequired) : types),
     {
       not_checked:
         unchecked.length > 0 ? [`${listed(unchecked)}: only types changed, and no type checker read them.`] : [],
@@ -38,27 +38,27 @@ export const inspectDiagnostics: Inspection = async (inquiry) => {
   ]);
 };
 
-function binding(comparison: Comparison): Comparison {
-  if (comparison.status !== "warned") return comparison;
-  const findings = comparison.findings.map((found) =>
+function asRequired(result: LintResult): LintResult {
+  if (result.status !== "warned") return result;
+  const findings = result.findings.map((found) =>
     found.rule === "new-diagnostic" ? { ...found, effect: "falsifies" as const } : found,
   );
-  return { ...comparison, status: "failed", findings };
+  return { ...result, status: "failed", findings };
 }
 
 /** The command that a task gives for coverage or mutation. It is judged as a linter's is: by what fails that did not. */
-export async function judgeCommand(inquiry: Inquiry, name: AnalysisName): Promise<Evidence> {
-  return inquiry.contract.analysis[name].command === null
+export async function judgeCommand(context: CheckContext, name: AnalysisName): Promise<Evidence> {
+  return context.contract.analysis[name].command === null
     ? {}
-    : evidenceOf(inquiry, name, await compareAll(inquiry, name));
+    : evidenceOf(context, name, await compareAll(context, name));
 }
 
-async function compareAll(inquiry: Inquiry, name: AnalysisName): Promise<Comparison[]> {
-  const required = isRequired(inquiry.contract, name);
-  return allOf((await jobsFor(inquiry, name)).map((job) => compareJob(inquiry, job, name, required)));
+async function compareAll(context: CheckContext, name: AnalysisName): Promise<LintResult[]> {
+  const required = isRequired(context.contract, name);
+  return allOf((await jobsFor(context, name)).map((job) => compareJob(context, job, name, required)));
 }
 
-async function jobsFor({ contract, candidate, repository }: Inquiry, name: AnalysisName): Promise<Job[]> {
+async function jobsFor({ contract, candidate, repository }: CheckContext, name: AnalysisName): Promise<LintJob[]> {
   const { enabled, command, cwd } = contract.analysis[name];
   if (!enabled) return [];
   if (command !== null) return [{ name, cwd, tool: null, command: async () => command }];
@@ -70,8 +70,8 @@ async function jobsFor({ contract, candidate, repository }: Inquiry, name: Analy
   return (await Promise.all(tools.map((tool) => wholeJobsOf(tool, base, contract.folder)))).flat();
 }
 
-function evidenceOf({ contract }: Inquiry, name: AnalysisName, comparisons: readonly Comparison[]): Evidence {
-  const status = GRAVEST_FIRST.find((candidate) => comparisons.some((comparison) => comparison.status === candidate));
+function evidenceOf({ contract }: CheckContext, name: AnalysisName, results: readonly LintResult[]): Evidence {
+  const status = WORST_FIRST.find((candidate) => results.some((result) => result.status === candidate));
   if (status === undefined) {
     const absence = finding(
       "check-not-run",
@@ -83,6 +83,6 @@ function evidenceOf({ contract }: Inquiry, name: AnalysisName, comparisons: read
     );
     return { findings: isRequired(contract, name) ? [absence] : [] };
   }
-  const duration_seconds = Math.max(...comparisons.map(({ seconds }) => seconds));
-  return { ...mergeEvidence(comparisons), checks: [{ name, status, duration_seconds, tests: null }] };
+  const duration_seconds = Math.max(...results.map(({ seconds }) => seconds));
+  return { ...mergeEvidence(results), checks: [{ name, status, duration_seconds, tests: null }] };
 }

@@ -5,12 +5,12 @@ import { type Effect, type Finding, finding } from "../../core/verdict/finding.j
 import type { TestRun } from "../../core/verdict/test-run.js";
 import type { CheckSummary } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
-import type { Inquiry } from "../check.js";
-import { isSettingsFile, type Job, settingsIn } from "./jobs.js";
-import { newDiagnostics, type Placed } from "./rules/compare.js";
+import type { CheckContext } from "../check.js";
+import { isSettingsFile, type LintJob, settingsIn } from "./jobs.js";
+import { type DiagnosticWithCode, newDiagnostics } from "./rules/compare.js";
 import { gaveUp, runJob } from "./run.js";
 
-export interface Comparison {
+export interface LintResult {
   status: CheckSummary["status"];
   seconds: number;
   findings: Finding[];
@@ -23,12 +23,17 @@ const MAX_FINDINGS = 30;
 const MAX_DETAIL_CHARS = 3000;
 
 /** Runs a job on the candidate and, only if it has anything to say there, on the base. */
-export async function compareJob(inquiry: Inquiry, job: Job, check: string, isRequired: boolean): Promise<Comparison> {
-  const { commit, findings } = await underTrustedSettings(inquiry, job, check, isRequired);
-  const run = await runJob(inquiry, job, commit, "candidate");
+export async function compareJob(
+  context: CheckContext,
+  job: LintJob,
+  check: string,
+  isRequired: boolean,
+): Promise<LintResult> {
+  const { commit, findings } = await underTrustedSettings(context, job, check, isRequired);
+  const run = await runJob(context, job, commit, "candidate");
   const isClean = run.outcome === "finished" && run.tests.every(({ status }) => status === "passed");
   const base =
-    isClean || run.outcome !== "finished" ? null : await runJob(inquiry, job, inquiry.contract.base, "baseline");
+    isClean || run.outcome !== "finished" ? null : await runJob(context, job, context.contract.base, "baseline");
   const seconds = run.seconds + (base && !base.cached ? base.seconds : 0);
 
   const isAlwaysBroken = base && gaveUp(base) && (gaveUp(run) || job.tool);
@@ -37,12 +42,12 @@ export async function compareJob(inquiry: Inquiry, job: Job, check: string, isRe
   if (useless) return { seconds, covers: () => false, ...unusable(job, useless, check, isRequired, findings) };
 
   const effect: Effect = isRequired ? "falsifies" : "risk_medium";
-  const fresh = base ? await charges(inquiry, job, base, run, commit) : [];
+  const fresh = base ? await newFindings(context, job, base, run, commit) : [];
   const read = new Set(run.tests.filter(({ kind }) => kind === "load").map(({ file }) => file));
   return {
     status: fresh.length === 0 ? "passed" : isRequired ? "failed" : "warned",
     seconds,
-    findings: [...fresh.map((charge) => ({ ...charge, check, effect })), ...findings],
+    findings: [...fresh.map((found) => ({ ...found, check, effect })), ...findings],
     not_checked: [],
     covers: (path) =>
       job.tool?.listsFiles ? read.has(path) : isWithin(job.cwd, path) && (job.tool?.reads.test(path) ?? true),
@@ -51,8 +56,8 @@ export async function compareJob(inquiry: Inquiry, job: Job, check: string, isRe
 
 /** A change cannot loosen a linter that must pass it. A type checker's settings also say how to build, so they stand. */
 async function underTrustedSettings(
-  { repository, contract, candidate }: Inquiry,
-  { tool, cwd }: Job,
+  { repository, contract, candidate }: CheckContext,
+  { tool, cwd }: LintJob,
   check: string,
   isRequired: boolean,
 ): Promise<{ commit: string; findings: Finding[] }> {
@@ -77,12 +82,12 @@ async function underTrustedSettings(
 }
 
 function unusable(
-  { name }: Job,
+  { name }: LintJob,
   { outcome, log }: TestRun,
   check: string,
   isRequired: boolean,
   others: Finding[],
-): Pick<Comparison, "status" | "findings" | "not_checked"> {
+): Pick<LintResult, "status" | "findings" | "not_checked"> {
   const why = {
     finished: `it fails on the base as well, with no diagnostics to compare (${firstLine(log, 120)})`,
     timed_out: "it did not end in time",
@@ -99,18 +104,18 @@ function unusable(
   return { status: outcome === "timed_out" ? outcome : "not_run", findings: [fault, ...others], not_checked: [] };
 }
 
-async function charges(
-  inquiry: Inquiry,
-  { name }: Job,
+async function newFindings(
+  context: CheckContext,
+  { name }: LintJob,
   base: TestRun,
   run: TestRun,
   commit: string,
 ): Promise<Finding[]> {
-  const { repository, contract, candidate } = inquiry;
+  const { repository, contract, candidate } = context;
   const renamed = new Map(candidate.changes.map(({ old_path, path }) => [old_path, path]));
-  const placed = async ({ tests }: TestRun, at: string): Promise<Placed[]> => {
+  const placed = async ({ tests }: TestRun, at: string): Promise<DiagnosticWithCode[]> => {
     const texts = new Map<string, string[]>();
-    const found: Placed[] = [];
+    const found: DiagnosticWithCode[] = [];
     for (const { file, line = 0, message = "" } of tests.filter(({ kind }) => kind === "test")) {
       if (file === null) continue;
       if (!texts.has(file)) texts.set(file, ((await repository.read(at, file)) ?? "").split("\n"));

@@ -2,23 +2,23 @@ import { type FileChange, touchedPaths } from "../../core/change.js";
 import { groupBy } from "../../core/collections.js";
 import { ancestry, folderOf, isWithin, nameOf, relativeTo } from "../../core/paths.js";
 import type { Project } from "../../runners/runner.js";
-import type { Tool } from "./tools.js";
+import type { LintTool } from "./tools.js";
 
 /** One tool, or one declared command, to run in one folder on both trees. */
-export interface Job {
+export interface LintJob {
   name: string;
   cwd: string;
   /** Null for a declared command. */
-  tool: Tool | null;
+  tool: LintTool | null;
   command(project: Project): Promise<string>;
 }
 
-export function isSettingsFile(tool: Tool, path: string): boolean {
+export function isSettingsFile(tool: LintTool, path: string): boolean {
   return tool.settings.test(nameOf(path)) || Object.hasOwn(tool.sections ?? {}, nameOf(path));
 }
 
 /** The part of a file that steers a tool, or null if none does. */
-export async function settingsIn(project: Project, tool: Tool, path: string): Promise<string | null> {
+export async function settingsIn(project: Project, tool: LintTool, path: string): Promise<string | null> {
   const text = isSettingsFile(tool, path) ? await project.read(path) : null;
   const mark = tool.sections?.[nameOf(path)];
   if (text === null || !mark) return text;
@@ -31,7 +31,7 @@ export async function settingsIn(project: Project, tool: Tool, path: string): Pr
   );
 }
 
-async function settingsByFolder(project: Project, tool: Tool): Promise<Map<string, string>> {
+async function settingsByFolder(project: Project, tool: LintTool): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   for (const path of project.files.filter((file) => isSettingsFile(tool, file))) {
     const settings = await settingsIn(project, tool, path);
@@ -41,31 +41,31 @@ async function settingsByFolder(project: Project, tool: Tool): Promise<Map<strin
 }
 
 /** A job for each folder that has settings for the tool at the base, and is the nearest such above a changed file. */
-export async function jobsOf(tool: Tool, base: Project, changes: readonly FileChange[]): Promise<Job[]> {
+export async function jobsOf(tool: LintTool, base: Project, changes: readonly FileChange[]): Promise<LintJob[]> {
   const touched = touchedPaths(changes).filter((path) => tool.reads.test(path));
   if (touched.length === 0) return [];
-  const homes = await settingsByFolder(base, tool);
-  const byHome = groupBy(touched, (path) => ancestry(folderOf(path)).find((folder) => homes.has(folder)));
+  const roots = await settingsByFolder(base, tool);
+  const byRoot = groupBy(touched, (path) => ancestry(folderOf(path)).find((folder) => roots.has(folder)));
   const deleted = new Set(changes.filter(({ status }) => status === "deleted").map(({ path }) => path));
-  return [...byHome].flatMap(([cwd, files]) =>
+  return [...byRoot].flatMap(([cwd, files]) =>
     cwd === undefined || (!tool.isWhole && files.every((path) => deleted.has(path))) ? [] : [jobIn(tool, cwd, files)],
   );
 }
 
 /** A job over the whole of each outermost folder that has settings for the tool. */
-export async function wholeJobsOf(tool: Tool, base: Project, folder: string): Promise<Job[]> {
-  const homes = [...(await settingsByFolder(base, tool)).keys()].filter(
-    (home) => isWithin(folder, home) || isWithin(home, folder),
+export async function wholeJobsOf(tool: LintTool, base: Project, folder: string): Promise<LintJob[]> {
+  const roots = [...(await settingsByFolder(base, tool)).keys()].filter(
+    (root) => isWithin(folder, root) || isWithin(root, folder),
   );
-  return homes
-    .filter((home) => !homes.some((outer) => outer !== home && isWithin(outer, home)))
+  return roots
+    .filter((root) => !roots.some((outer) => outer !== root && isWithin(outer, root)))
     .map((cwd) => jobIn(tool, cwd, []));
 }
 
 /** Beyond this many files, the command line may grow too long, and the whole folder is as quick. */
 const MAX_NAMED_FILES = 300;
 
-function jobIn(tool: Tool, cwd: string, touched: readonly string[]): Job {
+function jobIn(tool: LintTool, cwd: string, touched: readonly string[]): LintJob {
   return {
     name: cwd === "" ? tool.name : `${tool.name} in ${cwd}`,
     cwd,

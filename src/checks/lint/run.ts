@@ -4,9 +4,9 @@ import type { Workspace } from "../../core/ports/workspace.js";
 import { excerpt, printable } from "../../core/text.js";
 import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import { projectAt } from "../../runners/detect.js";
-import type { Inquiry } from "../check.js";
+import type { CheckContext } from "../check.js";
 import { failedSetup } from "../test-executor.js";
-import type { Job } from "./jobs.js";
+import type { LintJob } from "./jobs.js";
 import { parseDiagnostics } from "./rules/parse.js";
 
 const NOT_RUNNABLE = [126, 127];
@@ -16,8 +16,8 @@ const MAX_LOG_CHARS = 100_000;
  * A tool's run, in the shape of a test run so that it is cached and recorded like one. Each diagnostic is a failed
  * `test`. A failure that names no place is a `script`, and each file that the tool says it read is a passed `load`.
  */
-export async function runJob(inquiry: Inquiry, job: Job, commit: string, purpose: string): Promise<TestRun> {
-  const { repository, workspaces, cache, contract, observer, signal } = inquiry;
+export async function runJob(context: CheckContext, job: LintJob, commit: string, purpose: string): Promise<TestRun> {
+  const { repository, workspaces, cache, contract, observer, signal } = context;
   const project = await projectAt(repository, commit);
   const command = await job.command(project);
   const { tree } = await repository.revision(commit);
@@ -37,7 +37,7 @@ export async function runJob(inquiry: Inquiry, job: Job, commit: string, purpose
   const run = known
     ? { ...known, cached: true }
     : await workspaces
-        .use("check", commit, (workspace) => execute(inquiry, job, command, workspace, new Set(project.files)))
+        .use("check", commit, (workspace) => execute(context, job, command, workspace, new Set(project.files)))
         .catch(failedSetup);
   if (isBase && !known && run.outcome === "finished" && !gaveUp(run)) await cache.put(key, run);
   await observer.finished(job.name, purpose, { ...run, tests: run.tests.filter(({ kind }) => kind !== "load") });
@@ -50,8 +50,8 @@ export function gaveUp(run: TestRun): boolean {
 }
 
 async function execute(
-  { contract: { analysis }, signal }: Inquiry,
-  { cwd, tool, name }: Job,
+  { contract: { analysis }, signal }: CheckContext,
+  { cwd, tool, name }: LintJob,
   command: string,
   workspace: Workspace,
   files: ReadonlySet<string>,

@@ -3,7 +3,7 @@ import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { quote } from "../../system/process/shell.js";
 
-export interface Invocation {
+export interface LintInput {
   /** The changed files that are still there, relative to the tool's folder. Empty asks for the whole folder. */
   files: readonly string[];
   /** Every file below that folder. */
@@ -12,7 +12,7 @@ export interface Invocation {
   settings: string;
 }
 
-export interface Tool {
+export interface LintTool {
   name: string;
   kind: "lint" | "typecheck";
   reads: RegExp;
@@ -23,7 +23,7 @@ export interface Tool {
   /** It follows imports, so a change to one file can make it report on another. */
   isWhole?: boolean;
   /** For `sh`, where `$CBC_SCRATCH` is an empty folder and `$CBC_CACHE` one that lasts. */
-  command(invocation: Invocation): string;
+  command(input: LintInput): string;
   /** Output which shows that it gave up, whatever diagnostics it printed. */
   gaveUp?: RegExp;
   /** It prints the path of each file that it read, on a line of its own. */
@@ -36,7 +36,7 @@ const JAVASCRIPT = /\.([cm]?[jt]sx?|vue)$/;
 const targets = (files: readonly string[]): string => files.map((path) => quote(`./${path}`)).join(" ") || ".";
 
 /** mypy must be told what to read, unless its settings do. Tests and scripts often repeat a module's name, which stops it. */
-function mypyTargets({ settings, tree }: Invocation): string {
+function mypyTargets({ settings, tree }: LintInput): string {
   if (/^\s*(files|packages|modules)\s*=/m.test(settings)) return "";
   const shipped = tree.filter((path) => PYTHON.test(path) && kindOf(path) === "shipped");
   const tops = unique(shipped.map((path) => path.split("/")[0] ?? path));
@@ -44,12 +44,12 @@ function mypyTargets({ settings, tree }: Invocation): string {
 }
 
 /** Settings that only refer to others check nothing themselves. `tsc --build` would write beside the dependencies. */
-function tscProjects({ settings }: Invocation): string[] {
+function tscProjects({ settings }: LintInput): string[] {
   const referred = [...settings.matchAll(/"path"\s*:\s*"([^"]+)"/g)].map(([, path = ""]) => path);
   return /"files"\s*:\s*\[\s*\]/.test(settings) && referred.length > 0 ? referred : ["."];
 }
 
-export const TOOLS: readonly Tool[] = [
+export const TOOLS: readonly LintTool[] = [
   {
     name: "ruff",
     kind: "lint",
@@ -73,7 +73,7 @@ export const TOOLS: readonly Tool[] = [
     settings: /^\.?mypy\.ini$/,
     sections: { "pyproject.toml": /^\[+tool\.mypy\b/m, "setup.cfg": /^\[mypy\b/m },
     isWhole: true,
-    command: (invocation) => `mypy --no-pretty --no-color-output --cache-dir=/dev/null ${mypyTargets(invocation)}`,
+    command: (input) => `mypy --no-pretty --no-color-output --cache-dir=/dev/null ${mypyTargets(input)}`,
     gaveUp: /errors prevented further checking/,
   },
   {
@@ -114,8 +114,8 @@ export const TOOLS: readonly Tool[] = [
     reads: /\.[cm]?[jt]sx?$/,
     settings: /^tsconfig\.json$/,
     isWhole: true,
-    command: (invocation) =>
-      tscProjects(invocation)
+    command: (input) =>
+      tscProjects(input)
         .map(
           (project, index) =>
             `tsc --project ${quote(project)} --noEmit --pretty false --listFiles --incremental --tsBuildInfoFile "$CBC_SCRATCH/${index}.tsbuildinfo" || failed=$?; `,

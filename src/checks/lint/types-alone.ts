@@ -2,11 +2,11 @@ import type { FileChange } from "../../core/change.js";
 import { readSource, type Source } from "../../languages/outline/outline.js";
 import { languageOf } from "../../languages/registry.js";
 import { fingerprintOf } from "../../languages/syntax/fingerprint.js";
-import type { Inquiry } from "../check.js";
+import type { CheckContext } from "../check.js";
 
 /** The files whose types changed, and whose runtime code did not. No test can exercise such a change. */
 export async function changedInTypesAlone(
-  { repository, contract, candidate }: Inquiry,
+  { repository, contract, candidate }: CheckContext,
   changes: readonly FileChange[],
 ): Promise<string[]> {
   const sourceAt = async (commit: string, path: string | null): Promise<Source | null> => {

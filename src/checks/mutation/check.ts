@@ -5,32 +5,32 @@ import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
 import { namesOfLanguagesWith } from "../../languages/registry.js";
 import { type Mutant, mutantsIn } from "../../languages/syntax/mutants.js";
 import { parse } from "../../languages/syntax/parse.js";
-import { changedCode } from "../changed-code.js";
-import type { Inquiry, Inspection } from "../check.js";
+import { changedLinesOf } from "../changed-code.js";
+import type { CheckContext, Inspection } from "../check.js";
 import { judgeCommand } from "../lint/check.js";
 import { isRequired, observedStep } from "../step.js";
 import { diffOf, spreadOverLines } from "./rules/mutant.js";
-import { guardsOf, isKilled, type Subject } from "./run-mutants.js";
+import { isKilled, type MutatedFile, passingTestsFor } from "./run-mutants.js";
 
 const check = "mutation";
 const MAX_FINDINGS = 20;
 
 /** Whether the tests notice small wrong edits of the changed lines. */
-export const inspectMutation: Inspection = async (inquiry) => {
-  const { mutation, min_mutation_score } = inquiry.contract.analysis;
+export const inspectMutation: Inspection = async (context) => {
+  const { mutation, min_mutation_score } = context.contract.analysis;
   if (!mutation.enabled) return {};
   const isOurs = mutation.command === null || min_mutation_score !== null;
   return mergeEvidence([
-    await judgeCommand(inquiry, check),
-    isOurs ? await observedStep(inquiry, check, "the changed lines", () => mutateChanges(inquiry)) : {},
+    await judgeCommand(context, check),
+    isOurs ? await observedStep(context, check, "the changed lines", () => mutateChanges(context)) : {},
   ]);
 };
 
-async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
-  const { contract } = inquiry;
-  const subjects: Subject[] = [];
+async function mutateChanges(context: CheckContext): Promise<Conclusion> {
+  const { contract } = context;
+  const subjects: MutatedFile[] = [];
   const foreign: string[] = [];
-  for (const { path, language, text, lines } of await changedCode(inquiry)) {
+  for (const { path, language, text, lines } of await changedLinesOf(context)) {
     if (!language?.mutants) foreign.push(path);
     else
       subjects.push({
@@ -42,7 +42,7 @@ async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
   }
   const mutants = spreadOverLines(subjects.flatMap((subject) => subject.mutants));
   const textOf = ({ path }: Mutant): string => subjects.find((subject) => subject.path === path)?.text ?? "";
-  const { killed, survivors } = await tryMutants(inquiry, subjects, mutants, textOf);
+  const { killed, survivors } = await tryMutants(context, subjects, mutants, textOf);
 
   const tried = killed + survivors.length;
   const score = `The tests kill ${killed} of ${plural(tried, "mutant")} (${percentOf(killed, tried)}%)`;
@@ -85,24 +85,24 @@ async function mutateChanges(inquiry: Inquiry): Promise<Conclusion> {
 }
 
 async function tryMutants(
-  inquiry: Inquiry,
-  subjects: readonly Subject[],
+  context: CheckContext,
+  subjects: readonly MutatedFile[],
   mutants: readonly Mutant[],
   textOf: (mutant: Mutant) => string,
 ): Promise<{ killed: number; survivors: Mutant[] }> {
   const result = { killed: 0, survivors: [] as Mutant[] };
-  const { mutation_seconds, min_mutation_score } = inquiry.contract.analysis;
-  const guards = mutants.length > 0 ? await guardsOf(inquiry, subjects) : [];
+  const { mutation_seconds, min_mutation_score } = context.contract.analysis;
+  const suites = mutants.length > 0 ? await passingTestsFor(context, subjects) : [];
   // A test that swallows errors reaches a line unseen, so only the whole suite may falsify a change.
   const whole =
-    min_mutation_score === null ? [] : guards.filter(({ files }) => files).map((guard) => ({ ...guard, files: null }));
+    min_mutation_score === null ? [] : suites.filter(({ files }) => files).map((suite) => ({ ...suite, files: null }));
   const deadline = performance.now() + mutation_seconds * 1000;
   for (const [index, mutant] of mutants.entries()) {
-    if (guards.length === 0 || (index > 0 && performance.now() > deadline)) break;
+    if (suites.length === 0 || (index > 0 && performance.now() > deadline)) break;
     const purpose = `mutant ${index + 1} of ${mutants.length}`;
-    let verdict = await isKilled(inquiry, guards, mutant, textOf(mutant), purpose);
+    let verdict = await isKilled(context, suites, mutant, textOf(mutant), purpose);
     if (verdict === false && whole.length > 0)
-      verdict = await isKilled(inquiry, whole, mutant, textOf(mutant), `${purpose}, all tests`);
+      verdict = await isKilled(context, whole, mutant, textOf(mutant), `${purpose}, all tests`);
     if (verdict === true) result.killed++;
     else if (verdict === false) result.survivors.push(mutant);
   }

@@ -3,18 +3,18 @@ import type { Check } from "../../core/contract.js";
 import { isWithin } from "../../core/paths.js";
 import { byId, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { type Mutant } from "../../languages/syntax/mutants.js";
-import type { Inquiry } from "../check.js";
+import type { CheckContext } from "../check.js";
 import { applied, withTripwires } from "./rules/mutant.js";
 
 /** A check, with the tests of it that pass on the unmutated candidate. */
-export interface Guard {
+export interface PassingTests {
   check: Check;
   passing: TestResult[];
   /** The test files that reach the changed lines, or null for all. */
   files: string[] | null;
 }
 
-export interface Subject {
+export interface MutatedFile {
   path: string;
   text: string;
   tripwire: string;
@@ -22,51 +22,54 @@ export interface Subject {
 }
 
 /** A mutant may loop for ever. It gets this many times what the tests take, and some seconds more. */
-const PATIENCE = { factor: 3, seconds: 10 };
+const TIMEOUT = { factor: 3, seconds: 10 };
 
 /** The checks that could kill a mutant, each narrowed to the test files that reach one. */
-export async function guardsOf(inquiry: Inquiry, subjects: readonly Subject[]): Promise<Guard[]> {
-  const { bench, contract, candidate, repository } = inquiry;
+export async function passingTestsFor(
+  context: CheckContext,
+  subjects: readonly MutatedFile[],
+): Promise<PassingTests[]> {
+  const { executor, contract, candidate, repository } = context;
   const near = contract.checks.filter(({ cwd }) => subjects.some(({ path }) => isWithin(cwd, path)));
-  const guards: Guard[] = [];
+  const suites: PassingTests[] = [];
   for (const given of near.length > 0 ? near : contract.checks) {
-    const control = await bench.probe(given, candidate.commit, "before mutation");
+    const control = await executor.probe(given, candidate.commit, "before mutation");
     const passing = control.tests.filter(hasPassed);
     if (control.outcome !== "finished" || passing.length === 0) continue;
     const timeout_seconds = Math.min(
       given.timeout_seconds,
-      Math.ceil(PATIENCE.factor * control.seconds + PATIENCE.seconds),
+      Math.ceil(TIMEOUT.factor * control.seconds + TIMEOUT.seconds),
     );
-    const guard: Guard = { check: { ...given, timeout_seconds }, passing, files: null };
+    const suite: PassingTests = { check: { ...given, timeout_seconds }, passing, files: null };
     const all = unique(passing.map(({ file }) => file));
     if (all.length > 1 && !all.includes(null)) {
       const edits = subjects.map(({ path, text, mutants, tripwire }) => ({
         path,
         content: withTripwires(text, mutants, tripwire),
       }));
-      const tripped = await bench.probe(
-        guard.check,
+      const tripped = await executor.probe(
+        suite.check,
         await repository.edit(candidate.commit, edits),
         "which tests reach the change",
       );
-      const files = unique(lost(guard, tripped).flatMap(({ file }) => file ?? []));
-      if (files.length > 0 && files.length < all.length && (await standsAlone(inquiry, { ...guard, files })))
-        guard.files = files;
+      const files = unique(lost(suite, tripped).flatMap(({ file }) => file ?? []));
+      if (files.length > 0 && files.length < all.length && (await standsAlone(context, { ...suite, files })))
+        suite.files = files;
     }
-    guards.push(guard);
+    suites.push(suite);
   }
-  return guards;
+  return suites;
 }
 
 /** Tests that need others to run first would fail on every mutant, and seem to kill them all. */
-async function standsAlone({ bench, candidate }: Inquiry, guard: Guard): Promise<boolean> {
-  const run = await bench.probe(guard.check, candidate.commit, "the tests that reach the change", {
-    files: guard.files,
+async function standsAlone({ executor, candidate }: CheckContext, suite: PassingTests): Promise<boolean> {
+  const run = await executor.probe(suite.check, candidate.commit, "the tests that reach the change", {
+    files: suite.files,
   });
-  return lost(guard, run).length === 0;
+  return lost(suite, run).length === 0;
 }
 
-function lost({ passing, files }: Guard, run: TestRun): TestResult[] {
+function lost({ passing, files }: PassingTests, run: TestRun): TestResult[] {
   const now = byId(run);
   return passing.filter(
     ({ id, file }) => (files === null || files.includes(file ?? "")) && now.get(id)?.status !== "passed",
@@ -75,18 +78,18 @@ function lost({ passing, files }: Guard, run: TestRun): TestResult[] {
 
 /** Null where the tests could not run, which is neither a kill nor a survival. */
 export async function isKilled(
-  inquiry: Inquiry,
-  guards: readonly Guard[],
+  context: CheckContext,
+  suites: readonly PassingTests[],
   mutant: Mutant,
   text: string,
   purpose: string,
 ): Promise<boolean | null> {
-  const { bench, candidate, repository } = inquiry;
+  const { executor, candidate, repository } = context;
   const commit = await repository.edit(candidate.commit, [{ path: mutant.path, content: applied(text, mutant) }]);
-  for (const guard of guards) {
-    const run = await bench.probe(guard.check, commit, purpose, { files: guard.files });
+  for (const suite of suites) {
+    const run = await executor.probe(suite.check, commit, purpose, { files: suite.files });
     if (run.outcome === "tool_missing" || run.outcome === "setup_failed") return null;
-    if (lost(guard, run).length > 0) return true;
+    if (lost(suite, run).length > 0) return true;
   }
   return false;
 }

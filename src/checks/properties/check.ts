@@ -1,6 +1,6 @@
 import { idOf, type Located } from "../../core/behaviour/outline.js";
 import { type Shape, STRING } from "../../core/behaviour/shape.js";
-import { fromJson, record, type Value } from "../../core/behaviour/value.js";
+import { fromJson, type InputValue, record } from "../../core/behaviour/value.js";
 import { groupBy } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import type { Property } from "../../core/probing.js";
@@ -8,14 +8,14 @@ import { plural } from "../../core/text.js";
 import { blocks, type Effect, finding } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
-import { byHome, type Home, shareOf, withLaboratory } from "../behaviour/call-session.js";
+import { byEnvironment, type CallEnvironment, timeBudget, withCallSession } from "../behaviour/call-session.js";
 import { HarnessError } from "../behaviour/harness.js";
+import { OutlineCache } from "../behaviour/outline-cache.js";
 import { inputPoolFor } from "../behaviour/rules/input-pool.js";
-import { argumentsIn, type Subject } from "../behaviour/rules/scenario.js";
+import { argumentsIn, type SearchSubject } from "../behaviour/rules/scenario.js";
 import { search } from "../behaviour/rules/search.js";
-import { Sources } from "../behaviour/sources.js";
 import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
-import type { Inquiry, Inspection } from "../check.js";
+import type { CheckContext, Inspection } from "../check.js";
 import { observedStep } from "../step.js";
 import { refuted } from "./refuted.js";
 import { breaksProperty, Refutation } from "./rules/refutation.js";
@@ -33,13 +33,13 @@ const STRATEGIES: Record<NonNullable<Property["strategy"]>, { shape: Shape; edge
 };
 
 /** Calls each declared checker with its cases, and with generated inputs. */
-export const inspectProperties: Inspection = async (inquiry) => {
+export const inspectProperties: Inspection = async (context) => {
   const parts: Evidence[] = [];
-  for (const [check, properties] of groupBy(inquiry.contract.probing.properties, (property) => property.check)) {
-    const part = await observedStep(inquiry, check, "generated inputs", async () => {
+  for (const [check, properties] of groupBy(context.contract.probing.properties, (property) => property.check)) {
+    const part = await observedStep(context, check, "generated inputs", async () => {
       const tried: Evidence[] = [];
-      for (const [home, own] of byHome(inquiry, properties, ({ path }) => path))
-        for (const property of own) tried.push(await tryProperty(inquiry, home, property));
+      for (const [environment, own] of byEnvironment(context, properties, ({ path }) => path))
+        for (const property of own) tried.push(await tryProperty(context, environment, property));
       const evidence = mergeEvidence(tried);
       const isRefuted = evidence.findings.some(({ effect }) => effect === "falsifies");
       const status = isRefuted ? "failed" : evidence.findings.some(blocks) ? "not_run" : "passed";
@@ -50,7 +50,7 @@ export const inspectProperties: Inspection = async (inquiry) => {
   return mergeEvidence(parts);
 };
 
-async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Promise<Evidence> {
+async function tryProperty(context: CheckContext, environment: CallEnvironment, property: Property): Promise<Evidence> {
   const { path, check } = property;
   const unproven = (reason: string, effect: Effect, hint: string): Evidence => ({
     findings: [
@@ -62,7 +62,7 @@ async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Pr
       }),
     ],
   });
-  const { sources, caveat } = await withTrustedChecker(inquiry, property);
+  const { sources, caveat } = await withTrustedChecker(context, property);
   const definition = (await sources.read(path))?.definitions.get(property.function);
   const [parameter] = definition?.parameters ?? [];
   if (!definition || !parameter)
@@ -73,30 +73,30 @@ async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Pr
     );
 
   const located = { path, definition };
-  const touched = inquiry.candidate.changes.map((change) => change.path).filter((one) => kindOf(one) === "shipped");
+  const touched = context.candidate.changes.map((change) => change.path).filter((one) => kindOf(one) === "shipped");
   await Promise.all([...touched.map((one) => sources.read(one)), sources.readTypesOf([located])]);
-  const { subject, inputs } = subjectOf(property, located, sources, home.dialect);
+  const { subject, inputs } = subjectOf(property, located, sources, environment.dialect);
   const reach = reachOf(located, sources);
   const pool = inputPoolFor(
     idOf(located),
-    inputHintsIn(reach, reach, home.dialect),
+    inputHintsIn(reach, reach, environment.dialect),
     subject.seeds.flatMap(argumentsIn),
   );
   const files = { modules: modulesOf(subject), watched: touched, hidden: [], isTrusted: true };
 
-  return withLaboratory(inquiry, sources, home, files, async (laboratory): Promise<Evidence> => {
-    const failure = laboratory.failureOf(path);
+  return withCallSession(context, sources, environment, files, async (session): Promise<Evidence> => {
+    const failure = session.failureOf(path);
     if (failure)
       return unproven(`${path} cannot be loaded (${failure})`, "unproven_author", "Keep what it imports importable.");
-    const experiment = new Refutation(laboratory.runner(), breaksProperty);
-    const { counterexample, counted } = await search(subject, pool, experiment, {
+    const tester = new Refutation(session.runner(), breaksProperty);
+    const { counterexample, counted } = await search(subject, pool, tester, {
       inputs,
       atLeast: property.cases.length,
-      spent: shareOf(SECONDS_EACH),
+      spent: timeBudget(SECONDS_EACH),
     });
     if (counterexample)
       return refuted(
-        { ...property, rule: "property-fails", located, home, folder: inquiry.contract.folder },
+        { ...property, rule: "property-fails", located, environment, folder: context.contract.folder },
         counterexample,
       );
     if (counted === 0)
@@ -114,17 +114,17 @@ async function tryProperty(inquiry: Inquiry, home: Home, property: Property): Pr
 
 /** The candidate, with the base's checker. A checker that is unchanged, in a file of shipped code, stays where it is. */
 async function withTrustedChecker(
-  { repository, contract, candidate }: Inquiry,
+  { repository, contract, candidate }: CheckContext,
   { path, check, function: name }: Property,
-): Promise<{ sources: Sources; caveat: Evidence }> {
-  const [old, now] = [new Sources(repository, contract.base), new Sources(repository, candidate.commit)];
+): Promise<{ sources: OutlineCache; caveat: Evidence }> {
+  const [old, now] = [new OutlineCache(repository, contract.base), new OutlineCache(repository, candidate.commit)];
   const [before, after] = (await Promise.all([old.read(path), now.read(path)])).map((outline) =>
     outline?.definitions.get(name),
   );
   if (old.texts.get(path) === now.texts.get(path)) return { sources: now, caveat: {} };
   if (before && (kindOf(path) !== "shipped" || before.fingerprint !== after?.fingerprint))
     return {
-      sources: new Sources(repository, await repository.edit(candidate.commit, [{ path, from: contract.base }])),
+      sources: new OutlineCache(repository, await repository.edit(candidate.commit, [{ path, from: contract.base }])),
       caveat: {},
     };
   const edited = finding("harness-changed", `The change edits the file that holds the property ${name}.`, {
@@ -137,20 +137,20 @@ async function withTrustedChecker(
 function subjectOf(
   { cases, strategy, limit }: Property,
   located: Located,
-  sources: Sources,
+  sources: OutlineCache,
   dialect: Dialect,
-): { subject: Subject; inputs: number } {
+): { subject: SearchSubject; inputs: number } {
   const [parameter] = located.definition.parameters ?? [];
   const way = strategy && STRATEGIES[strategy];
   const given = [...cases, ...(way?.edges.slice(0, limit ?? undefined) ?? [])].map(
-    (data): Value => fromJson(data, dialect.nothing),
+    (data): InputValue => fromJson(data, dialect.nothing),
   );
   const calls = given.map((value) => ({
     path: located.path,
     name: located.definition.name,
     member: null,
     receiver: "",
-    args: { kind: "sequence", type: "tuple", items: [value] } satisfies Value,
+    args: { kind: "sequence", type: "tuple", items: [value] } satisfies InputValue,
     named: record([]),
   }));
   const { start } = subjectFor(located, sources, dialect, calls);

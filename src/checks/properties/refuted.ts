@@ -4,9 +4,9 @@ import type { Property } from "../../core/probing.js";
 import { finding } from "../../core/verdict/finding.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
-import type { Home } from "../behaviour/call-session.js";
+import type { CallEnvironment } from "../behaviour/call-session.js";
 import { statementsFor } from "../behaviour/calls.js";
-import type { Observation } from "../behaviour/rules/outcome.js";
+import type { CallOutcome } from "../behaviour/rules/outcome.js";
 import type { Counterexample } from "../behaviour/rules/search.js";
 import { atPresent } from "../behaviour/rules/wording.js";
 import { regressionTest } from "./regression-test.js";
@@ -14,24 +14,25 @@ import { regressionTest } from "./regression-test.js";
 export interface Claim extends Pick<Property, "check" | "artifact_name" | "regression_test_path"> {
   rule: "property-fails" | "contract-fails";
   located: Located;
-  home: Home;
+  environment: CallEnvironment;
   /** The folder that the author works in. */
   folder: string;
 }
 
 /** A counterexample as a finding, with the files that keep it. */
-export function refuted(claim: Claim, { scenario, fault }: Counterexample<Observation>): Evidence {
-  const { rule, check, located, home } = claim;
+export function refuted(claim: Claim, { scenario, fault }: Counterexample<CallOutcome>): Evidence {
+  const { rule, check, located, environment } = claim;
   const { name, span } = located.definition;
-  const call = statementsFor(scenario, home.dialect).join("; ");
+  const call = statementsFor(scenario, environment.dialect).join("; ");
   const outcome =
     fault.ending === "returned"
       ? `returns ${fault.text.replace("awaited ", "")}`
       : atPresent(fault).replace(/\s+/g, " ");
   const path =
-    claim.regression_test_path ?? home.dialect.testPath(name.replace(/\W+/g, "_"), located.path, home.check.cwd);
-  const place = { path, cwd: home.check.cwd, testImports: runnerNamed(home.check.runner).testImports };
-  const test = regressionTest(scenario, home.dialect, place, rule === "property-fails");
+    claim.regression_test_path ??
+    environment.dialect.testPath(name.replace(/\W+/g, "_"), located.path, environment.check.cwd);
+  const place = { path, cwd: environment.check.cwd, testImports: runnerNamed(environment.check.runner).testImports };
+  const test = regressionTest(scenario, environment.dialect, place, rule === "property-fails");
   const record = { path: located.path, function: name, call, outcome };
   const counterexample = `\`${call}\` ${outcome}`;
   const found = finding(rule, `${counterexample}.`, {

@@ -2,20 +2,20 @@ import { groupBy, unique } from "../../core/collections.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { listed } from "../../core/text.js";
 import { blocks, type Finding, finding } from "../../core/verdict/finding.js";
-import type { Reference } from "../../languages/references/reader.js";
+import type { DanglingReference } from "../../languages/references/reader.js";
 import { languageWith, namesOfLanguagesWith } from "../../languages/registry.js";
 import type { Inspection } from "../check.js";
 import { isRequired, observedStep } from "../step.js";
-import { titleOf } from "./rules/removals.js";
+import { qualifiedNameOf } from "./rules/removals.js";
 import { type Deletion, searchReferences } from "./search.js";
 
 const check = "references";
 const MAX_FINDINGS = 50;
 
-export const inspectReferences: Inspection = async (inquiry) => {
-  const { contract, candidate, repository } = inquiry;
+export const inspectReferences: Inspection = async (context) => {
+  const { contract, candidate, repository } = context;
   if (!isRequired(contract, check) || candidate.changes.length === 0) return {};
-  return observedStep(inquiry, check, "uses of what was removed", async () => {
+  return observedStep(context, check, "uses of what was removed", async () => {
     const deletion = await searchReferences(repository, contract.base, candidate.commit, candidate.changes);
     const unread = candidate.changes
       .flatMap(({ old_path }) => old_path ?? [])
@@ -39,12 +39,12 @@ export const inspectReferences: Inspection = async (inquiry) => {
           ? "Uses outside this repository."
           : "No definition was removed, so only uses of removed files and imports were sought.",
       ],
-      log: removed.map((removal) => `removed: ${removal.file}::${titleOf(removal)}\n`).join(""),
+      log: removed.map((removal) => `removed: ${removal.file}::${qualifiedNameOf(removal)}\n`).join(""),
     };
   });
 };
 
-function stillReferenced(references: readonly Reference[]): Finding[] {
+function stillReferenced(references: readonly DanglingReference[]): Finding[] {
   const certainFirst = references.toSorted((a, b) => Number(a.doubt !== null) - Number(b.doubt !== null));
   const places = [...groupBy(certainFirst, ({ path, line }) => `${path}:${line}`).values()];
   return places.slice(0, MAX_FINDINGS).flatMap((here) => {
@@ -78,7 +78,10 @@ function exposures({ published, removals }: Deletion): Finding[] {
     })),
     ...registered.map((removal) => ({ removal, why: "its decorator may have handed it to a framework" })),
   ].map(({ removal, why }) =>
-    finding("published-name-removed", `${titleOf(removal)} was removed, and ${why}.`, { check, path: removal.file }),
+    finding("published-name-removed", `${qualifiedNameOf(removal)} was removed, and ${why}.`, {
+      check,
+      path: removal.file,
+    }),
   );
 }
 

@@ -13,7 +13,7 @@ export async function entryPoints(sources: Sources): Promise<string[]> {
 }
 
 /** The entry point or `__all__` that offers a name to the outside, if any does. */
-export async function publisherOf(
+export async function publishedThrough(
   program: Program,
   entries: readonly string[],
   { file, name, owner }: Pick<Removal, "file" | "name" | "owner">,

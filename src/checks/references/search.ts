@@ -6,17 +6,17 @@ import type { Repository } from "../../core/ports/repository.js";
 import type { Program } from "../../languages/references/module.js";
 import { programOf } from "../../languages/references/program.js";
 import type { Sources } from "../../languages/references/reader.js";
-import { type Reference } from "../../languages/references/reader.js";
+import { type DanglingReference } from "../../languages/references/reader.js";
 import { languagesWith } from "../../languages/registry.js";
-import { entryPoints, publisherOf } from "./published.js";
+import { entryPoints, publishedThrough } from "./published.js";
 import { isCalledImplicitly } from "./rules/built-ins.js";
 import { danglingIn, type Search, type Suspect } from "./rules/dangling.js";
 import { filesNamedBy, isIndex, mentionsIn, moduleNameOf } from "./rules/mentions.js";
-import { type Removal, removalsIn, titleOf } from "./rules/removals.js";
+import { qualifiedNameOf, type Removal, removalsIn } from "./rules/removals.js";
 
 export interface Deletion {
   removals: Removal[];
-  references: Reference[];
+  references: DanglingReference[];
   /** What code outside the repository may use, with the file that offered it. */
   published: { removal: Removal; publisher: string }[];
 }
@@ -83,7 +83,7 @@ export async function searchReferences(
   const entries = await entryPoints(old);
   const published: Deletion["published"] = [];
   for (const removal of removals.filter(({ kind }) => kind !== "nested")) {
-    const publisher = await publisherOf(before, entries, removal);
+    const publisher = await publishedThrough(before, entries, removal);
     if (publisher !== null) published.push({ removal, publisher });
   }
   return { removals, references, published };
@@ -113,7 +113,7 @@ async function importersOf(
   return [...found].filter((path) => files.has(path));
 }
 
-function implicitUses(removals: readonly Removal[]): Reference[] {
+function implicitUses(removals: readonly Removal[]): DanglingReference[] {
   return removals
     .filter(
       ({ owner, name, kind, file }) =>
@@ -122,7 +122,7 @@ function implicitUses(removals: readonly Removal[]): Reference[] {
     .map((removal) => ({
       path: removal.file,
       line: null,
-      subject: titleOf(removal),
+      subject: qualifiedNameOf(removal),
       doubt: "the language calls it unasked",
     }));
 }

@@ -4,12 +4,12 @@ import { languageWith } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { suppressionsIn } from "../../languages/syntax/suppressions.js";
 import type { Inspection } from "../check.js";
-import { newDiagnostics, type Placed } from "../lint/rules/compare.js";
+import { type DiagnosticWithCode, newDiagnostics } from "../lint/rules/compare.js";
 
 const MAX_FINDINGS = 20;
 
 export const inspectSuppressions: Inspection = async ({ contract, candidate, repository }) => {
-  const suppressionsOf = async (commit: string, file: string | null, path: string): Promise<Placed[]> => {
+  const suppressionsOf = async (commit: string, file: string | null, path: string): Promise<DiagnosticWithCode[]> => {
     const language = languageWith("suppressions", path);
     const text = file !== null && language ? await repository.read(commit, file) : null;
     if (!language || text === null) return [];
@@ -19,8 +19,8 @@ export const inspectSuppressions: Inspection = async ({ contract, candidate, rep
       .filter(({ directive }) => kindOf(path) !== "test" || !/^(@ts-expect-error|type: ?ignore\[)/.test(directive))
       .map(({ line, directive }) => ({ path, line, message: directive, code: rows[line - 1] ?? "" }));
   };
-  const before: Placed[] = [];
-  const after: Placed[] = [];
+  const before: DiagnosticWithCode[] = [];
+  const after: DiagnosticWithCode[] = [];
   for (const { path, old_path } of candidate.changes) {
     before.push(...(await suppressionsOf(contract.base, old_path, path)));
     after.push(...(await suppressionsOf(candidate.commit, path, path)));

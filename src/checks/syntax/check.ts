@@ -13,11 +13,11 @@ import type { SyntaxCheck } from "../../languages/language.js";
 import { languageOf } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { HELPERS } from "../../system/installation.js";
-import type { Inquiry, Inspection } from "../check.js";
+import type { CheckContext, Inspection } from "../check.js";
 import { isRequired, observedStep } from "../step.js";
 
 /** A changed file that is to be put before its language's own parser. */
-interface Doubt {
+interface SuspectFile {
   path: string;
   parser: SyntaxCheck | undefined;
   text: string;
@@ -37,18 +37,18 @@ const Answers = z.array(z.union([z.object({ line: z.int(), message: z.string() }
 type Answer = z.infer<typeof Answers>[number];
 
 /** A file that no longer parses counts against a change, whether or not a test loads it. */
-export const inspectSyntax: Inspection = async (inquiry) => {
-  const doubts = await doubtsOf(inquiry);
-  const required = isRequired(inquiry.contract, check);
-  if (doubts.length === 0 && !required) return {};
-  const outcome = await settle(inquiry, doubts, required);
+export const inspectSyntax: Inspection = async (context) => {
+  const files = await suspectFiles(context);
+  const required = isRequired(context.contract, check);
+  if (files.length === 0 && !required) return {};
+  const outcome = await settle(context, files, required);
   // That the files parse is no news, and must not stand in for a test that passed.
   if (outcome.status === "passed" && !required) return { not_checked: outcome.not_checked };
-  return observedStep(inquiry, check, "the changed files", async () => outcome);
+  return observedStep(context, check, "the changed files", async () => outcome);
 };
 
-async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Promise<Doubt[]> {
-  const doubts: Doubt[] = [];
+async function suspectFiles({ contract, candidate, repository, executor }: CheckContext): Promise<SuspectFile[]> {
+  const files: SuspectFile[] = [];
   for (const { path, old_path, lines } of candidate.changes) {
     const language = languageOf(path);
     const isMeantToParse =
@@ -62,8 +62,8 @@ async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Pr
       recent: new Set(root.descendants(...(parser?.recentSyntax ?? [])).map(({ line }) => line)),
     };
 
-    if (!facts.isRejected && (!parser?.isGrammarLenient || bench.hasLoaded(candidate.commit, path))) continue;
-    doubts.push({
+    if (!facts.isRejected && (!parser?.isGrammarLenient || executor.hasLoaded(candidate.commit, path))) continue;
+    files.push({
       path,
       parser,
       text,
@@ -71,28 +71,23 @@ async function doubtsOf({ contract, candidate, repository, bench }: Inquiry): Pr
       ...facts,
     });
   }
-  return doubts;
+  return files;
 }
 
-async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: boolean): Promise<Conclusion> {
-  const answers = await consult(inquiry, doubts);
+async function settle(context: CheckContext, files: readonly SuspectFile[], required: boolean): Promise<Conclusion> {
+  const answers = await askParsers(context, files);
   const findings: Finding[] = [];
   const unsettled: string[] = [];
-  for (const doubt of doubts) {
-    const [now, before] = answers.get(doubt) ?? ["unknown", "unknown"];
+  for (const file of files) {
+    const [now, before] = answers.get(file) ?? ["unknown", "unknown"];
     if (now === null) continue;
-    if (now === "unknown" && !doubt.isRejected) continue;
-    if (
-      now === undefined ||
-      now === "unknown" ||
-      before !== null ||
-      (!doubt.isRejected && doubt.recent.has(now.line))
-    ) {
-      unsettled.push(doubt.path);
+    if (now === "unknown" && !file.isRejected) continue;
+    if (now === undefined || now === "unknown" || before !== null || (!file.isRejected && file.recent.has(now.line))) {
+      unsettled.push(file.path);
       continue;
     }
-    const message = `${doubt.path} does not parse: ${firstLine(printable(now.message))}`;
-    findings.push(finding("regression", message, { check, path: doubt.path, line: now.line }));
+    const message = `${file.path} does not parse: ${firstLine(printable(now.message))}`;
+    findings.push(finding("regression", message, { check, path: file.path, line: now.line }));
   }
   return {
     status: findings.length > 0 ? "failed" : required && unsettled.length > 0 ? "not_run" : "passed",
@@ -103,14 +98,14 @@ async function settle(inquiry: Inquiry, doubts: readonly Doubt[], required: bool
 }
 
 /** Each file's answers, for the candidate and for the base. */
-async function consult(
-  { workspaces, candidate, signal }: Inquiry,
-  doubts: readonly Doubt[],
-): Promise<Map<Doubt, Answer[]>> {
-  const answers = new Map<Doubt, Answer[]>();
-  if (doubts.length === 0) return answers;
+async function askParsers(
+  { workspaces, candidate, signal }: CheckContext,
+  files: readonly SuspectFile[],
+): Promise<Map<SuspectFile, Answer[]>> {
+  const answers = new Map<SuspectFile, Answer[]>();
+  if (files.length === 0) return answers;
   const ask = async (workspace: Workspace): Promise<void> => {
-    for (const [parser, group] of groupBy(doubts, (doubt) => doubt.parser)) {
+    for (const [parser, group] of groupBy(files, (file) => file.parser)) {
       if (!parser) continue;
       const request = join(workspace.scratch, "texts.json");
       const texts = group.flatMap(({ path, text, oldText }) =>
@@ -128,8 +123,8 @@ async function consult(
       });
       // There are none if the interpreter is missing, or was ended.
       const given = Answers.safeParse(jsonIn(last)).data ?? [];
-      for (const [index, doubt] of given.length > 0 ? group.entries() : [])
-        answers.set(doubt, given.slice(2 * index, 2 * index + 2));
+      for (const [index, file] of given.length > 0 ? group.entries() : [])
+        answers.set(file, given.slice(2 * index, 2 * index + 2));
     }
   };
   await workspaces.use("check", candidate.commit, ask).catch((error: unknown) => {

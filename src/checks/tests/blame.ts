@@ -3,45 +3,53 @@ import type { Check } from "../../core/contract.js";
 import { declaresDependencies } from "../../core/file-kind.js";
 import type { Finding } from "../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
-import { filesOfTests, type Matter } from "./context.js";
-import { chargeFor, type Failure, failuresAgainst } from "./rules/failures.js";
-import { drawsOnChance, flakyFailure, RERUNS } from "./rules/flakiness.js";
+import { filesOfTests, type TestsContext } from "./context.js";
+import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
+import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
-import { outcomesIn, overlaid, sourceOf } from "./rules/suite.js";
+import { outcomesIn, overlaid, testSourceOf } from "./rules/suite.js";
 import { outlinesAt } from "./split-change.js";
 
-export interface Charges {
+export interface Blame {
   findings: Finding[];
   /** The baseline, with whatever was run again in place of what was cached. */
   baseline: TestRun;
 }
 
 /** What the candidate's failing tests come to, once each has been run again where that could change the answer. */
-export async function chargesIn(matter: Matter, check: Check, cached: TestRun, run: TestRun): Promise<Charges> {
-  const missing = await dependencyNotInstalled(matter, check, failuresAgainst(cached, run));
+export async function blameFailures(
+  context: TestsContext,
+  check: Check,
+  cached: TestRun,
+  run: TestRun,
+): Promise<Blame> {
+  const missing = await dependencyNotInstalled(context, check, failuresAgainst(cached, run));
   if (missing) return { findings: [missing], baseline: cached };
   if (check.origin === "oracle")
-    return { findings: failuresAgainst(cached, run).map((failure) => chargeFor(check, failure)), baseline: cached };
+    return {
+      findings: failuresAgainst(cached, run).map((failure) => failureFinding(check, failure)),
+      baseline: cached,
+    };
 
-  const baseline = cached.cached ? await refreshed(matter, check, cached, run) : cached;
+  const baseline = cached.cached ? await refreshed(context, check, cached, run) : cached;
   const failures = failuresAgainst(baseline, run);
-  const doubted = failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
-  const flaky = await everOtherwise(
-    matter,
+  const suspects = failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
+  const flaky = await rerunUntil(
+    context,
     check,
-    matter.candidate.commit,
+    context.candidate.commit,
     "candidate again",
-    doubted.map(({ test }) => test),
+    suspects.map(({ test }) => test),
     "passed",
     RERUNS.failure,
   );
 
-  const chancy = await drawingOnChance(matter, doubted);
-  const old = doubted.flatMap(({ test, before }) => (before && (flaky.has(test) || chancy.has(test)) ? [before] : []));
-  const flakyBefore = await everOtherwise(
-    matter,
+  const random = await usingRandomness(context, suspects);
+  const old = suspects.flatMap(({ test, before }) => (before && (flaky.has(test) || random.has(test)) ? [before] : []));
+  const flakyBefore = await rerunUntil(
+    context,
     check,
-    matter.contract.base,
+    context.contract.base,
     "baseline again",
     old,
     "failed",
@@ -51,27 +59,32 @@ export async function chargesIn(matter: Matter, check: Check, cached: TestRun, r
     const wasFlaky = failure.before !== undefined && flakyBefore.has(failure.before);
     return wasFlaky || flaky.has(failure.test)
       ? flakyFailure(check, failure.test, wasFlaky)
-      : chargeFor(check, failure);
+      : failureFinding(check, failure);
   });
   return { findings, baseline };
 }
 
 /** A cached baseline may date from a day when a service was down, or up. */
-async function refreshed({ bench, contract }: Matter, check: Check, cached: TestRun, run: TestRun): Promise<TestRun> {
+async function refreshed(
+  { executor, contract }: TestsContext,
+  check: Check,
+  cached: TestRun,
+  run: TestRun,
+): Promise<TestRun> {
   const now = outcomesIn(run);
   const newlySkipped = cached.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
   const known = [...failuresAgainst(cached, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
   if (known.length === 0) return cached;
   const files = filesOfTests(known);
   const fresh = files
-    ? await bench.probe(check, contract.base, "baseline again", { files })
-    : await bench.baseline(check, { fresh: true });
+    ? await executor.probe(check, contract.base, "baseline again", { files })
+    : await executor.baseline(check, { fresh: true });
   return fresh.outcome === "finished" ? overlaid(cached, fresh, files) : cached;
 }
 
 /** Those of the tests that give `outcome` in any of a few more runs. */
-export async function everOtherwise(
-  { bench }: Matter,
+export async function rerunUntil(
+  { executor }: TestsContext,
   check: Check,
   commit: string,
   purpose: string,
@@ -83,13 +96,13 @@ export async function everOtherwise(
   for (let left = tests, round = 0; round < times && left.length > 0; round++) {
     const files = filesOfTests(left);
     const run = files
-      ? await bench.probe(check, commit, purpose, { files })
-      : await bench.whole(check, commit, purpose);
+      ? await executor.probe(check, commit, purpose, { files })
+      : await executor.whole(check, commit, purpose);
     const outcomeOf = outcomesIn(run);
     // A runner's own failure is fixed by its absence.
-    const fared = (test: TestResult): string =>
+    const outcomeNow = (test: TestResult): string =>
       test.kind === "exit" && run.outcome === "finished" && !run.tests.some(hasFailed) ? "passed" : outcomeOf(test).is;
-    for (const test of left) if (fared(test) === outcome) seen.add(test);
+    for (const test of left) if (outcomeNow(test) === outcome) seen.add(test);
     left = left.filter((test) => !seen.has(test));
   }
   return seen;
@@ -97,18 +110,21 @@ export async function everOtherwise(
 
 const MAX_FILES_READ = 20;
 
-async function drawingOnChance({ split, contract }: Matter, failures: readonly Failure[]): Promise<Set<TestResult>> {
+async function usingRandomness(
+  { split, contract }: TestsContext,
+  failures: readonly Failure[],
+): Promise<Set<TestResult>> {
   const files = (filesOfTests(failures.map(({ test }) => test)) ?? []).slice(0, MAX_FILES_READ);
   const outlines = await outlinesAt(split, contract.base, files);
   return new Set(
     failures.flatMap(({ test, before }) =>
-      before && drawsOnChance(sourceOf(before, { outlines })?.names ?? []) ? [test] : [],
+      before && usesRandomness(testSourceOf(before, { outlines })?.names ?? []) ? [test] : [],
     ),
   );
 }
 
 async function dependencyNotInstalled(
-  { contract, candidate, repository }: Matter,
+  { contract, candidate, repository }: TestsContext,
   check: Check,
   failures: readonly Failure[],
 ): Promise<Finding | null> {

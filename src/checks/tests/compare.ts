@@ -5,28 +5,28 @@ import { isSource, kindOf } from "../../core/file-kind.js";
 import { firstLine } from "../../core/text.js";
 import { blocks, type Finding } from "../../core/verdict/finding.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
-import { everOtherwise } from "./blame.js";
-import type { Matter, Trial } from "./context.js";
+import { rerunUntil } from "./blame.js";
+import type { PassedCheck, TestsContext } from "./context.js";
 import { crossRuns } from "./cross-runs.js";
-import type { Comparison } from "./rules/comparison.js";
+import type { TestComparison } from "./rules/comparison.js";
 import { RERUNS } from "./rules/flakiness.js";
 import { runFault } from "./rules/run-faults.js";
-import type { Suite } from "./rules/suite.js";
+import type { OutlinedRun } from "./rules/suite.js";
 import { findingsFor } from "./rules/test-change-findings.js";
-import { fatesOf } from "./rules/test-changes.js";
+import { testChangesOf } from "./rules/test-changes.js";
 import { witnessesIn } from "./rules/witnesses.js";
 import { outlinesAt } from "./split-change.js";
 
 const MAX_FILES_READ = 300;
 
 /** Runs each side's tests on the other side's code, and finds what became of the old tests and which are witnesses. */
-export async function compare(
-  matter: Matter,
+export async function compareTests(
+  context: TestsContext,
   check: Check,
   baseline: TestRun,
   run: TestRun,
-): Promise<{ findings: Finding[]; trial: Trial }> {
-  const { split, contract, candidate } = matter;
+): Promise<{ findings: Finding[]; trial: PassedCheck }> {
+  const { split, contract, candidate } = context;
   const [old, current] = [
     { run: baseline, commit: contract.base },
     { run, commit: candidate.commit },
@@ -35,7 +35,7 @@ export async function compare(
     candidate.changes.find(({ old_path }) => old_path === file && file !== null)?.path ?? file;
   const movedFrom = (file: string): string => candidate.changes.find(({ path }) => path === file)?.old_path ?? file;
   const [oldTests, newTests] = await crossRuns(
-    matter,
+    context,
     check,
     {
       purpose: "old tests on the new code",
@@ -59,11 +59,11 @@ export async function compare(
     ...split.tests.filter(isSource),
     ...filesThatDiffer([baseline, run, oldTests.run, newTests.run]),
   ]).slice(0, MAX_FILES_READ);
-  const comparison: Comparison = {
+  const comparison: TestComparison = {
     contract,
     check,
-    baseline: await suiteAt(matter, check, old, files),
-    candidate: await suiteAt(matter, check, current, files),
+    baseline: await suiteAt(context, check, old, files),
+    candidate: await suiteAt(context, check, current, files),
     oldTests: oldTests.run,
     newTests: asSeenOnOldCode(newTests.run),
     api: split.api,
@@ -71,7 +71,7 @@ export async function compare(
     changedCode: new Set(touchedPaths(candidate.changes).filter((path) => kindOf(path) !== "test")),
     harnessChanged: split.harness.length > 0,
     movedTo,
-    dataChange: await dataChange(matter),
+    dataChange: await dataChange(context),
   };
   const trial = {
     check,
@@ -83,16 +83,16 @@ export async function compare(
   const fault = oldTests.run === run ? null : runFault(check, oldTests.run);
   if (fault) return { findings: [{ ...fault, message: `With the tests as they were: ${fault.message}` }], trial };
 
-  const fates = fatesOf(comparison);
-  const doubted = fates.filter(
-    (fate) =>
-      "failure" in fate &&
-      fate.failure.status === "failed" &&
-      fate.failure.kind !== "load" &&
-      findingsFor(comparison, [fate]).some(blocks),
+  const changes = testChangesOf(comparison);
+  const doubted = changes.filter(
+    (change) =>
+      "failure" in change &&
+      change.failure.status === "failed" &&
+      change.failure.kind !== "load" &&
+      findingsFor(comparison, [change]).some(blocks),
   );
-  const flaky = await everOtherwise(
-    matter,
+  const flaky = await rerunUntil(
+    context,
     check,
     oldTests.commit,
     "old tests again",
@@ -103,7 +103,7 @@ export async function compare(
   return {
     findings: findingsFor(
       comparison,
-      fates.filter(({ test }) => !flaky.has(test)),
+      changes.filter(({ test }) => !flaky.has(test)),
     ),
     trial,
   };
@@ -128,11 +128,11 @@ function filesThatDiffer(runs: readonly TestRun[]): string[] {
 }
 
 async function suiteAt(
-  { split }: Matter,
+  { split }: TestsContext,
   check: Check,
   { run, commit }: { run: TestRun; commit: string },
   files: readonly string[],
-): Promise<Suite> {
+): Promise<OutlinedRun> {
   const scripts = split.filesOf.get(check.name)?.scripts ?? [];
   const script = scripts.find((path) => split.tests.includes(path)) ?? scripts.at(-1);
   return {
@@ -142,7 +142,12 @@ async function suiteAt(
   };
 }
 
-async function dataChange({ split, repository, contract, candidate }: Matter): Promise<Comparison["dataChange"]> {
+async function dataChange({
+  split,
+  repository,
+  contract,
+  candidate,
+}: TestsContext): Promise<TestComparison["dataChange"]> {
   const paths = [...split.tests.toSorted((a, b) => Number(isSource(a)) - Number(isSource(b))), ...split.harness];
   for (const path of paths.slice(0, MAX_FILES_READ)) {
     const [before = [], after = []] = await Promise.all(

@@ -1,20 +1,20 @@
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import type { TestResult } from "../../core/verdict/test-run.js";
-import type { Inquiry } from "../check.js";
-import type { Suite } from "./rules/suite.js";
+import type { CheckContext } from "../check.js";
+import type { OutlinedRun } from "./rules/suite.js";
 import type { WitnessRun } from "./rules/witnesses.js";
 import type { SplitChange } from "./split-change.js";
 
-/** An inquiry into a change that has been taken apart. */
-export interface Matter extends Inquiry {
+/** An context into a change that has been taken apart. */
+export interface TestsContext extends CheckContext {
   split: SplitChange;
 }
 
 /** A check that ran on the candidate, and had nothing against it. */
-export interface Trial {
+export interface PassedCheck {
   check: Check;
-  candidate: Suite;
+  candidate: OutlinedRun;
   witnesses: WitnessRun[];
   /** The new tests on the old code, as a commit: made to load there, where that was needed. */
   onOldCode: string;

@@ -9,8 +9,8 @@ import { escapeRegExp } from "../../core/text.js";
 import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { readSource } from "../../languages/outline/outline.js";
 import { languageOf } from "../../languages/registry.js";
-import { ahead, runsBeside } from "../background.js";
-import type { Matter } from "./context.js";
+import { canRunInParallel, inBackground } from "../background.js";
+import type { TestsContext } from "./context.js";
 import { withoutMissingApi, withRenames } from "./edits/adapt.js";
 import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
 import { headline } from "./rules/failures.js";
@@ -22,7 +22,7 @@ export interface CrossRun {
   commit: string;
 }
 
-export interface Crossing {
+export interface CrossRunPlan {
   purpose: string;
   commit: string;
   /** The commit and run that have these same tests, and those that have this same code. */
@@ -37,41 +37,43 @@ const MAX_ADAPTATIONS = 4;
 
 /** Side by side, where that is safe. */
 export async function crossRuns(
-  matter: Matter,
+  context: TestsContext,
   check: Check,
-  first: Crossing,
-  second: Crossing,
+  first: CrossRunPlan,
+  second: CrossRunPlan,
 ): Promise<[CrossRun, CrossRun]> {
-  const affected = await affectedFiles(matter, check, [first.sameTests.run, first.sameCode.run]);
-  const latter = (own: Matter): Promise<CrossRun> => crossRun(own, check, second, affected);
-  const early = runsBeside(matter.contract, check) ? ahead(matter, latter) : null;
+  const affected = await affectedFiles(context, check, [first.sameTests.run, first.sameCode.run]);
+  const latter = (own: TestsContext): Promise<CrossRun> => crossRun(own, check, second, affected);
+  const early = canRunInParallel(context.contract, check) ? inBackground(context, latter) : null;
   try {
-    return [await crossRun(matter, check, first, affected), await (early?.result ?? latter(matter))];
+    return [await crossRun(context, check, first, affected), await (early?.result ?? latter(context))];
   } finally {
     await early?.drop();
   }
 }
 
 async function crossRun(
-  matter: Matter,
+  context: TestsContext,
   check: Check,
-  crossing: Crossing,
+  plan: CrossRunPlan,
   affected: readonly string[] | null,
 ): Promise<CrossRun> {
-  const { commit, sameTests, sameCode, purpose } = crossing;
+  const { commit, sameTests, sameCode, purpose } = plan;
   const known = [sameCode, sameTests].find((side) => side.commit === commit);
   if (known) return known;
-  const present = new Set(await matter.repository.files(commit));
+  const present = new Set(await context.repository.files(commit));
   const files = affected?.filter((path) => present.has(path)) ?? null;
   const first =
-    files?.length === 0 ? { ...sameCode.run, tests: [] } : await matter.bench.probe(check, commit, purpose, { files });
-  const adapted = await adapt(matter, check, crossing, { run: first, commit }, files);
+    files?.length === 0
+      ? { ...sameCode.run, tests: [] }
+      : await context.executor.probe(check, commit, purpose, { files });
+  const adapted = await adapt(context, check, plan, { run: first, commit }, files);
   return { ...adapted, run: overlaid(sameCode.run, adapted.run, affected) };
 }
 
 /** The test files whose results the change to the tests can affect, or null for all. */
 async function affectedFiles(
-  { split, repository, candidate }: Matter,
+  { split, repository, candidate }: TestsContext,
   check: Check,
   runs: readonly TestRun[],
 ): Promise<string[] | null> {
@@ -104,13 +106,13 @@ function isOwnTestFile(path: string): boolean {
 
 /** Where tests cannot even load, follows the renames and thins out what uses a missing API, so that the rest can run. */
 async function adapt(
-  matter: Matter,
+  context: TestsContext,
   check: Check,
-  crossing: Crossing,
+  plan: CrossRunPlan,
   first: CrossRun,
   files: string[] | null,
 ): Promise<CrossRun> {
-  const { gap, purpose } = crossing;
+  const { gap, purpose } = plan;
   const meetsRename = (test: TestResult): boolean =>
     missingIn({ ...gap, missing: new Set(gap.renamed.keys()), missingFiles: [] }, [], headline(test)) !== undefined;
   let current = first;
@@ -118,10 +120,10 @@ async function adapt(
     const stuck = current.run.tests.filter(
       (test) => hasFailed(test) && missesApi(test) && (test.kind === "load" || (round === 0 && meetsRename(test))),
     );
-    const edits = await adaptations(matter, crossing, current.commit, stuck, round);
+    const edits = await adaptations(context, plan, current.commit, stuck, round);
     if (edits.length === 0) break;
-    const commit = await matter.repository.edit(current.commit, edits);
-    const run = await matter.bench.probe(check, commit, `${purpose}, adapted`, { files });
+    const commit = await context.repository.edit(current.commit, edits);
+    const run = await context.executor.probe(check, commit, `${purpose}, adapted`, { files });
     if (run.outcome !== "finished") break;
     current = { run, commit };
   }
@@ -134,13 +136,13 @@ async function adapt(
 }
 
 async function adaptations(
-  { split }: Matter,
-  crossing: Crossing,
+  { split }: TestsContext,
+  plan: CrossRunPlan,
   commit: string,
   stuck: readonly TestResult[],
   round: number,
 ): Promise<FileEdit[]> {
-  const { gap, sameCode, sameTests } = crossing;
+  const { gap, sameCode, sameTests } = plan;
   const errors = stuck.map(({ message }) => message).join("\n");
   const candidates = unique([...split.tests, ...sameTests.run.tests.flatMap(({ file }) => file ?? [])]);
   const isStuck = (path: string): boolean =>
@@ -151,9 +153,7 @@ async function adaptations(
     const source = await split.read(commit, path);
     if (!source) continue;
     const renamed =
-      round === 0
-        ? withRenames(source, await split.read(sameCode.commit, crossing.counterpartOf(path)), gap)
-        : source.text;
+      round === 0 ? withRenames(source, await split.read(sameCode.commit, plan.counterpartOf(path)), gap) : source.text;
     const hasLoaded = !stuck.some(({ kind }) => kind === "load");
     // A compiler's complaints are about the text as it was, so they count only while that is unchanged.
     const lines = renamed === source.text && source.language.isCompiled ? errorLines(path, errors) : [];

@@ -5,39 +5,42 @@ import type { CheckSummary, Evidence } from "../../core/verdict/verdict.js";
 import { projectAt, runnerOf } from "../../runners/detect.js";
 import { exitCode } from "../../runners/exit-code.js";
 import { isAffected } from "../scope/rules/scope.js";
-import { chargesIn } from "./blame.js";
-import { compare } from "./compare.js";
-import type { Matter, Trial } from "./context.js";
+import { blameFailures } from "./blame.js";
+import { compareTests } from "./compare.js";
+import type { PassedCheck, TestsContext } from "./context.js";
 import { firstRuns } from "./first-runs.js";
 import { gapsIn, nothingPassed, runFault, runnerChanged, showsAnything } from "./rules/run-faults.js";
 
-export interface Tried {
+export interface JudgedCheck {
   evidence: Evidence;
-  trial?: Trial;
+  trial?: PassedCheck;
   /** Why a detected check was passed over. It counts only if the others leave something unproven. */
-  excuse?: Finding;
+  skipReason?: Finding;
 }
 
-export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
-  const { contract, candidate } = matter;
-  const idle: CheckSummary = { name: check.name, status: "skipped", duration_seconds: 0, tests: null };
+export async function judgeCheck(context: TestsContext, check: Check): Promise<JudgedCheck> {
+  const { contract, candidate } = context;
+  const skipped: CheckSummary = { name: check.name, status: "skipped", duration_seconds: 0, tests: null };
   if (!isAffected(check, contract, candidate.changes)) {
     return {
-      evidence: { checks: [idle], not_checked: [`The check "${check.name}": the change touches none of its paths.`] },
+      evidence: {
+        checks: [skipped],
+        not_checked: [`The check "${check.name}": the change touches none of its paths.`],
+      },
     };
   }
-  const successor = await newRunner(matter, check);
-  if (successor)
-    return { evidence: { checks: [{ ...idle, status: "not_run" }], findings: [runnerChanged(check, successor)] } };
+  const runner = await newRunner(context, check);
+  if (runner)
+    return { evidence: { checks: [{ ...skipped, status: "not_run" }], findings: [runnerChanged(check, runner)] } };
 
-  const runs = await firstRuns(matter, check);
+  const runs = await firstRuns(context, check);
   if ("refuted" in runs) return { evidence: runs.refuted };
   const { cached, run } = runs;
   const summary = summarise(check.name, run);
-  const stop = (fault: Finding, earlier: Finding[] = []): Tried => {
+  const stop = (fault: Finding, earlier: Finding[] = []): JudgedCheck => {
     const isExcusable = fault.effect === "unproven_operator" || fault.rule === "no-witness";
     const isOptional = check.origin === "detected" && !showsAnything(cached) && isExcusable;
-    if (isOptional) return { evidence: { checks: [idle], not_checked: [fault.message] }, excuse: fault };
+    if (isOptional) return { evidence: { checks: [skipped], not_checked: [fault.message] }, skipReason: fault };
     if (fault.rule === "no-witness") return { evidence: { checks: [summary], findings: [...earlier, fault] } };
     return {
       evidence: {
@@ -49,27 +52,30 @@ export async function tryCheck(matter: Matter, check: Check): Promise<Tried> {
   const fault = runFault(check, run);
   if (fault) return stop(fault);
 
-  const charges = await chargesIn(matter, check, cached, run);
-  if (charges.findings.some(blocks)) return { evidence: { checks: [summary], findings: charges.findings } };
-  if (!showsAnything(run) && !showsAnything(charges.baseline))
-    return stop(nothingPassed(check, run, contract.intent), charges.findings);
+  const blame = await blameFailures(context, check, cached, run);
+  if (blame.findings.some(blocks)) return { evidence: { checks: [summary], findings: blame.findings } };
+  if (!showsAnything(run) && !showsAnything(blame.baseline))
+    return stop(nothingPassed(check, run, contract.intent), blame.findings);
 
-  const compared = await compare(matter, check, charges.baseline, run);
-  const findings = [...charges.findings, ...compared.findings];
+  const compared = await compareTests(context, check, blame.baseline, run);
+  const findings = [...blame.findings, ...compared.findings];
   if (findings.some(blocks)) return { evidence: { checks: [{ ...summary, status: "failed" }], findings } };
   if (!showsAnything(run)) return stop(nothingPassed(check, run, contract.intent), findings);
   return {
     evidence: {
       checks: [{ ...summary, status: "passed" }],
       findings,
-      not_checked: gapsIn(check, charges.baseline, run),
+      not_checked: gapsIn(check, blame.baseline, run),
     },
     trial: compared.trial,
   };
 }
 
 /** The other test runner that the candidate's scripts start in place of the base's. */
-async function newRunner({ split, repository, contract, candidate }: Matter, check: Check): Promise<string | null> {
+async function newRunner(
+  { split, repository, contract, candidate }: TestsContext,
+  check: Check,
+): Promise<string | null> {
   if (split.harness.length === 0 || check.origin !== "detected") return null;
   const [before, after] = await Promise.all(
     [contract.base, candidate.commit].map(async (commit) => runnerOf(await projectAt(repository, commit), check)),

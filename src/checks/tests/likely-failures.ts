@@ -3,8 +3,8 @@ import type { Check } from "../../core/contract.js";
 import { stemOf } from "../../core/paths.js";
 import { hasPassed, summarise, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
-import { chargesIn } from "./blame.js";
-import type { Matter } from "./context.js";
+import { blameFailures } from "./blame.js";
+import type { TestsContext } from "./context.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { likelyToFail } from "./rules/likely-failures.js";
 
@@ -16,13 +16,13 @@ const MAX_CONFIRMED = 5;
  * Runs the tests that are most likely to fail, and gives the evidence if a regression among them is confirmed as any
  * other would be. Null shows nothing: the whole suite still has to run.
  */
-export async function scout(
-  matter: Matter,
+export async function runLikelyFailures(
+  context: TestsContext,
   check: Check,
   baseline: TestRun,
   when: keyof typeof SHARE,
 ): Promise<Evidence | null> {
-  const { bench, candidate, repository } = matter;
+  const { executor, candidate, repository } = context;
   const changed = touchedPaths(candidate.changes);
   const pick = (mentioning: readonly string[]): string[] => likelyToFail(baseline, changed, mentioning, SHARE[when]);
   // An oracle's failure is charged without a second run, and a part of a suite can fail where the whole does not.
@@ -31,7 +31,7 @@ export async function scout(
   if (files.length === 0) return null;
 
   const stopsAt = baseline.tests.filter((test) => hasPassed(test) && files.includes(test.file ?? ""));
-  const run = await bench.probe(check, candidate.commit, "the tests most likely to fail", { files, stopsAt });
+  const run = await executor.probe(check, candidate.commit, "the tests most likely to fail", { files, stopsAt });
   const broken = (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
     .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
     .slice(0, MAX_CONFIRMED);
@@ -39,8 +39,8 @@ export async function scout(
 
   // The base must pass the same few tests on their own, now, or it is their being alone that fails them.
   const only = broken.map(({ before }) => before);
-  const { findings } = await chargesIn(
-    { ...matter, bench: bench.narrowedTo(only) },
+  const { findings } = await blameFailures(
+    { ...context, executor: executor.narrowedTo(only) },
     check,
     { ...baseline, cached: true, tests: only },
     { ...run, tests: broken.map(({ test }) => test) },

@@ -5,7 +5,7 @@ import type { FileEdit } from "../../core/ports/repository.js";
 import { readSource, type Source } from "../../languages/outline/outline.js";
 import { languageOf, splitterOf } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
-import type { Inquiry } from "../check.js";
+import type { CheckContext } from "../check.js";
 import { type ApiChange, apiChangeOf } from "./rules/api-change.js";
 import { type CheckFiles, filesOfCheck, setupFilesAmong } from "./scripts.js";
 
@@ -46,7 +46,7 @@ export async function splitChange({
   contract,
   candidate,
   repository,
-}: Pick<Inquiry, "contract" | "candidate" | "repository">): Promise<SplitChange> {
+}: Pick<CheckContext, "contract" | "candidate" | "repository">): Promise<SplitChange> {
   const [base, head] = [contract.base, candidate.commit];
   const paths = touchedPaths(candidate.changes);
   const project = await projectAt(repository, base);

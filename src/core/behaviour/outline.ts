@@ -24,7 +24,7 @@ export interface Member {
 }
 
 /** The first and the last line, counted from 1. */
-export type Span = readonly [number, number];
+export type LineRange = readonly [number, number];
 
 /** A name at the top of a module. `Class.method` is a static method, and `MODULE_CODE` is every unnamed statement. */
 export interface Definition {
@@ -36,7 +36,7 @@ export interface Definition {
   /** Every identifier in it. */
   uses: ReadonlySet<string>;
   constants: Constants;
-  span: Span;
+  span: LineRange;
   /** Of a function, or of a class's constructor. Null where a class inherits it. */
   parameters: Parameter[] | null;
   returns: string | null;
@@ -54,11 +54,11 @@ export interface Definition {
   choices: string[];
 }
 
-export interface Outline {
+export interface ModuleOutline {
   path: string;
   definitions: ReadonlyMap<string, Definition>;
   /** The statements inside functions, each before those that it holds. */
-  statements: readonly Span[];
+  statements: readonly LineRange[];
 }
 
 export interface Located {
@@ -76,26 +76,26 @@ export function isCallable({ kind }: Definition): boolean {
   return kind === "function" || kind === "class";
 }
 
-export function definitionsIn({ path, definitions }: Outline): Located[] {
+export function definitionsIn({ path, definitions }: ModuleOutline): Located[] {
   return [...definitions.values()].map((definition) => ({ path, definition }));
 }
 
-export function isInside([first, last]: Span, line: number): boolean {
+export function isInside([first, last]: LineRange, line: number): boolean {
   return first <= line && line <= last;
 }
 
-const firstLines = new WeakMap<Outline, number[]>();
+const firstLines = new WeakMap<ModuleOutline, number[]>();
 
 /** The first line of the innermost statement that holds a line. */
-export function statementAt(outline: Outline, line: number): number | undefined {
+export function statementAt(outline: ModuleOutline, line: number): number | undefined {
   const known = firstLines.get(outline) ?? firstLinesOf(outline.statements);
   firstLines.set(outline, known);
   return known[line];
 }
 
-function firstLinesOf(statements: readonly Span[]): number[] {
+function firstLinesOf(statements: readonly LineRange[]): number[] {
   const firsts: number[] = [];
-  const open: Span[] = [];
+  const open: LineRange[] = [];
   for (let line = 0, next = 0; next < statements.length || open.length > 0; line++) {
     for (let span = statements[next]; span && span[0] <= line; span = statements[++next]) open.push(span);
     while ((open.at(-1)?.[1] ?? line) < line) open.pop();

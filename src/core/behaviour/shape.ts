@@ -1,5 +1,13 @@
 import { groupBy, unique } from "../collections.js";
-import { fieldsOf, isSame, itemsOf, type MappingType, type Reference, type SequenceType, type Value } from "./value.js";
+import {
+  fieldsOf,
+  type InputValue,
+  isSame,
+  itemsOf,
+  type MappingType,
+  type Reference,
+  type SequenceType,
+} from "./value.js";
 
 export interface Field {
   name: string;
@@ -11,7 +19,7 @@ export interface Field {
 export type Shape =
   /** No type says. Recorded calls decide, or else `guess`. */
   | { kind: "unknown"; guess?: Shape }
-  | { kind: "exactly"; value: Value }
+  | { kind: "exactly"; value: InputValue }
   | { kind: "either"; options: readonly Shape[] }
   | { kind: "int"; range?: readonly [number, number] }
   /** Only a declared float takes in NaN and the infinities. */
@@ -28,7 +36,7 @@ export const UNKNOWN: Shape = { kind: "unknown" };
 export const INT: Shape = { kind: "int" };
 export const STRING: Shape = { kind: "string" };
 
-export const exactly = (value: Value): Shape => ({ kind: "exactly", value });
+export const exactly = (value: InputValue): Shape => ({ kind: "exactly", value });
 export const listOf = (item: Shape, type: SequenceType = "list"): Shape => ({ kind: "sequence", type, item });
 
 export function either(shapes: readonly Shape[]): Shape {
@@ -46,7 +54,7 @@ export function built(module: string, name: string, args: readonly Shape[], fiel
 }
 
 /** Whether a value is of a shape, at least on the outside. */
-export function fits(value: Value, shape: Shape): boolean {
+export function fits(value: InputValue, shape: Shape): boolean {
   switch (shape.kind) {
     case "unknown":
       return false;
@@ -70,7 +78,7 @@ export function fits(value: Value, shape: Shape): boolean {
 }
 
 /** The alternative of a shape that a value belongs to. */
-export function optionFor(value: Value, shape: Shape): Shape | undefined {
+export function optionFor(value: InputValue, shape: Shape): Shape | undefined {
   const fitting = optionsOf(shape).filter((option) => fits(value, option));
   const agrees = (option: Shape): boolean =>
     option.kind !== "record" ||
@@ -82,15 +90,15 @@ export function optionFor(value: Value, shape: Shape): Shape | undefined {
 }
 
 /** Fills what a declared shape leaves open from the values that were seen. `words` are the names that the code uses. */
-export function refined(shape: Shape, seen: readonly Value[], words: ReadonlySet<string>): Shape {
+export function refined(shape: Shape, seen: readonly InputValue[], words: ReadonlySet<string>): Shape {
   const own = seen.filter((value) => fits(value, shape));
-  const inner = (part: Shape, pick: (value: Value) => readonly Value[] | Value | undefined): Shape =>
+  const inner = (part: Shape, pick: (value: InputValue) => readonly InputValue[] | InputValue | undefined): Shape =>
     refined(
       part,
       own.flatMap((value) => pick(value) ?? []),
       words,
     );
-  const side = (index: 0 | 1) => (value: Value) =>
+  const side = (index: 0 | 1) => (value: InputValue) =>
     value.kind === "mapping" ? value.pairs.map((pair) => pair[index]) : [];
   switch (shape.kind) {
     case "unknown":
@@ -124,19 +132,19 @@ export function refined(shape: Shape, seen: readonly Value[], words: ReadonlySet
   }
 }
 
-function observed(seen: readonly Value[], words: ReadonlySet<string>): Shape {
+function observed(seen: readonly InputValue[], words: ReadonlySet<string>): Shape {
   const families = [...groupBy(seen, familyOf).values()];
   return either(families.map((values) => refined(outlineOf(values, words), values, words)));
 }
 
-function familyOf(value: Value): string {
+function familyOf(value: InputValue): string {
   if (value.kind === "source" || value.kind === "reference") return JSON.stringify(value);
   if (value.kind === "built") return `${value.maker.name}/${itemsOf(value.args).length}`;
   return value.kind === "sequence" || value.kind === "mapping" ? value.type : value.kind;
 }
 
 /** The outside that values of one family share. */
-function outlineOf(values: readonly Value[], words: ReadonlySet<string>): Shape {
+function outlineOf(values: readonly InputValue[], words: ReadonlySet<string>): Shape {
   const [first] = values;
   if (!first) return UNKNOWN;
   switch (first.kind) {
@@ -177,7 +185,7 @@ function outlineOf(values: readonly Value[], words: ReadonlySet<string>): Shape 
   }
 }
 
-function sharedFields(values: readonly Value[]): Field[] {
+function sharedFields(values: readonly InputValue[]): Field[] {
   const all = values.map(fieldsOf);
   return unique(all.flatMap((fields) => [...fields.keys()])).map((name) => ({
     name,

@@ -9,61 +9,68 @@ export type SequenceType = z.infer<typeof SequenceType>;
 
 /** `plain` is a Python dict or a JavaScript object. */
 export type MappingType = "plain" | "Map";
-export type Pair = readonly [Value, Value];
+export type Pair = readonly [InputValue, InputValue];
 
 /** An input in either language, as the recipe that makes it. Numbers are text, which holds NaN and long integers. */
-export type Value =
+export type InputValue =
   | { kind: "int" | "float" | "string" | "bytes" | "source"; text: string }
   | { kind: "bool"; is: boolean }
   | { kind: "reference"; to: Reference }
-  | { kind: "sequence"; type: SequenceType; items: readonly Value[] }
+  | { kind: "sequence"; type: SequenceType; items: readonly InputValue[] }
   | { kind: "mapping"; type: MappingType; pairs: readonly Pair[] }
-  | { kind: "built"; maker: Reference; args: Value; named: Value };
+  | { kind: "built"; maker: Reference; args: InputValue; named: InputValue };
 
-export const Value: z.ZodType<Value> = z.lazy(() =>
+export const InputValue: z.ZodType<InputValue> = z.lazy(() =>
   z.discriminatedUnion("kind", [
     z.object({ kind: z.literal("int"), text: z.string().regex(/^-?\d+$/) }),
     z.object({ kind: z.enum(["float", "string", "bytes", "source"]), text: z.string() }),
     z.object({ kind: z.literal("bool"), is: z.boolean() }),
     z.object({ kind: z.literal("reference"), to: Reference }),
-    z.object({ kind: z.literal("sequence"), type: SequenceType, items: z.array(Value) }),
-    z.object({ kind: z.literal("mapping"), type: z.enum(["plain", "Map"]), pairs: z.array(z.tuple([Value, Value])) }),
-    z.object({ kind: z.literal("built"), maker: Reference, args: Value, named: Value }),
+    z.object({ kind: z.literal("sequence"), type: SequenceType, items: z.array(InputValue) }),
+    z.object({
+      kind: z.literal("mapping"),
+      type: z.enum(["plain", "Map"]),
+      pairs: z.array(z.tuple([InputValue, InputValue])),
+    }),
+    z.object({ kind: z.literal("built"), maker: Reference, args: InputValue, named: InputValue }),
   ]),
 );
 
-export const int = (number: number | bigint): Value => ({ kind: "int", text: String(BigInt(number)) });
-export const float = (number: number): Value => ({ kind: "float", text: Object.is(number, -0) ? "-0" : `${number}` });
-export const string = (text: string): Value => ({ kind: "string", text });
-export const source = (text: string): Value => ({ kind: "source", text });
+export const int = (number: number | bigint): InputValue => ({ kind: "int", text: String(BigInt(number)) });
+export const float = (number: number): InputValue => ({
+  kind: "float",
+  text: Object.is(number, -0) ? "-0" : `${number}`,
+});
+export const string = (text: string): InputValue => ({ kind: "string", text });
+export const source = (text: string): InputValue => ({ kind: "source", text });
 
-export function record(fields: Iterable<readonly [string, Value]>): Value {
+export function record(fields: Iterable<readonly [string, InputValue]>): InputValue {
   return { kind: "mapping", type: "plain", pairs: [...fields].map(([name, value]) => [string(name), value]) };
 }
 
 /** The entries of a mapping that have text for a key. */
-export function fieldsOf(value: Value): Map<string, Value> {
+export function fieldsOf(value: InputValue): Map<string, InputValue> {
   const pairs = value.kind === "mapping" ? value.pairs : [];
   return new Map(pairs.flatMap(([key, held]) => (key.kind === "string" ? [[key.text, held] as const] : [])));
 }
 
-export function itemsOf(value: Value | undefined): readonly Value[] {
+export function itemsOf(value: InputValue | undefined): readonly InputValue[] {
   return value?.kind === "sequence" ? value.items : [];
 }
 
 /** The value and all that it holds. */
-export function partsOf(value: Value): Value[] {
+export function partsOf(value: InputValue): InputValue[] {
   if (value.kind === "sequence") return [value, ...value.items.flatMap(partsOf)];
   if (value.kind === "mapping") return [value, ...value.pairs.flat().flatMap(partsOf)];
   return value.kind === "built" ? [value, ...partsOf(value.args), ...partsOf(value.named)] : [value];
 }
 
-export function isSame(a: Value, b: Value): boolean {
+export function isSame(a: InputValue, b: InputValue): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** Data of a settings file, as a value. `nothing` is the language's word for null. */
-export function fromJson(data: unknown, nothing: string): Value {
+export function fromJson(data: unknown, nothing: string): InputValue {
   if (typeof data === "number") return Number.isInteger(data) ? int(data) : float(data);
   if (typeof data === "string") return string(data);
   if (typeof data === "boolean") return { kind: "bool", is: data };

@@ -20,8 +20,8 @@ export interface Hearing {
 /** Gathers evidence by running checks. The verdict is not its to give. */
 export interface Judge {
   /** What the checks say of the base: what fails already, and whether an agent could help at all. */
-  survey(hearing: Hearing): Promise<Evidence>;
-  examine(hearing: Hearing, candidate: Candidate): Promise<Evidence>;
+  checkBase(hearing: Hearing): Promise<Evidence>;
+  checkCandidate(hearing: Hearing, candidate: Candidate): Promise<Evidence>;
 }
 
 /** Remembers baselines. The key holds everything that a run depends on. */

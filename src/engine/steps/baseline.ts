@@ -12,7 +12,7 @@ export async function baseline({ contract }: RunState, context: StepContext): Pr
       { type: "baseline_recorded", checks: [], findings: holds },
     );
   }
-  const { checks = [], findings = [] } = await context.judge.survey({
+  const { checks = [], findings = [] } = await context.judge.checkBase({
     contract,
     observer: recordingObserver({ attempt: 0 }, context),
     signal: context.signal,

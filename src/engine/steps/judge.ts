@@ -19,7 +19,10 @@ export async function judge(
   const evidence = await withDeadline(seconds, context.signal, async (signal): Promise<Evidence> => {
     try {
       signal.throwIfAborted();
-      return await context.judge.examine({ contract, observer: recordingObserver(place, context), signal }, candidate);
+      return await context.judge.checkCandidate(
+        { contract, observer: recordingObserver(place, context), signal },
+        candidate,
+      );
     } catch (error) {
       if (!signal.aborted || context.signal.aborted) throw error;
       return { findings: [attemptTimedOut(run, lane.agentSeconds ?? 0)] };

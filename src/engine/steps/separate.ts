@@ -48,7 +48,7 @@ async function judgeOn(
   const contract = { ...run.contract, base, base_has_uncommitted_work: false };
   const observer = recordingObserver({ attempt }, context);
   const evidence = await withDeadline(contract.budget.seconds_per_attempt, context.signal, (signal) =>
-    context.judge.examine({ contract, observer, signal }, candidate),
+    context.judge.checkCandidate({ contract, observer, signal }, candidate),
   );
   context.signal.throwIfAborted();
   return verdictOn(evidence, contract.required_checks);

@@ -1,4 +1,4 @@
-import type { Constants, Definition, Span } from "../../core/behaviour/outline.js";
+import type { Constants, Definition, LineRange } from "../../core/behaviour/outline.js";
 import { groupBy, unique } from "../../core/collections.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { isDocstring, partsOfString, unescaped } from "../syntax/literals.js";
@@ -14,7 +14,7 @@ const NAMES = [
 ];
 const MAX_CONSTANT_CHARS = 40;
 
-export function spanOf(node: SyntaxNode): Span {
+export function spanOf(node: SyntaxNode): LineRange {
   return [node.line, node.endLine];
 }
 

@@ -1,6 +1,6 @@
-import type { Located, Outline } from "../../core/behaviour/outline.js";
+import type { Located, ModuleOutline } from "../../core/behaviour/outline.js";
 import type { Shape } from "../../core/behaviour/shape.js";
-import type { Reference, Value } from "../../core/behaviour/value.js";
+import type { InputValue, Reference } from "../../core/behaviour/value.js";
 import { Check } from "../../core/contract.js";
 import type { Command, Workspace } from "../../core/ports/workspace.js";
 
@@ -52,14 +52,14 @@ export interface Dialect {
   withSubtypes?(shape: Shape): Shape;
   /** Whether a call that does not fit the signature of a function in this file is an error. */
   checksArguments(path: string): boolean;
-  outline(path: string, text: string): Promise<Outline>;
+  outline(path: string, text: string): Promise<ModuleOutline>;
   shapeOf(type: string, scope: TypeScope): Shape;
   /** Source text that makes the value. */
-  spell(value: Value, naming: Naming): string;
+  spell(value: InputValue, naming: Naming): string;
   /** The text of a module that records the calls of these definitions. */
   recording(path: string, text: string, definitions: readonly Located[]): Promise<string>;
   /** The text of a module that the harness can see into: its private names and, if `isWatched`, the lines that run. */
-  exposed(outline: Outline, text: string, isWatched: boolean): Promise<string>;
+  exposed(outline: ModuleOutline, text: string, isWatched: boolean): Promise<string>;
   /** The variables under which a process finds the project's code, and our recorder. */
   helperEnv(site: RunSite): Record<string, string>;
   /** Starts the harness, which takes its batches from the folder `mailbox`. `job` is added to what it is told there. */

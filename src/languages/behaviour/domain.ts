@@ -10,7 +10,7 @@ import {
   type Shape,
   UNKNOWN,
 } from "../../core/behaviour/shape.js";
-import { fieldsOf, string, type Value } from "../../core/behaviour/value.js";
+import { fieldsOf, type InputValue, string } from "../../core/behaviour/value.js";
 import type { Dialect, TypeScope } from "./dialect.js";
 
 /** Finds a definition by its name, as one module would. */
@@ -114,7 +114,7 @@ function declared(
 
 export interface Observations {
   /** The arguments of recorded calls, each as a record. */
-  seen: readonly Value[];
+  seen: readonly InputValue[];
   /** The names that the code uses. */
   words: ReadonlySet<string>;
 }

@@ -1,7 +1,7 @@
 // What one source file defines and uses, in the same terms for every language.
 
 /** A chain of names, such as `stock.Bin().put`, with local variables already replaced by what they stand for. */
-export interface Chain {
+export interface NameChain {
   /**
    * The module as an import spells it, with `*` for each computed part. `HERE` is the file's own top level, and null a
    * value of unknown origin.
@@ -13,41 +13,41 @@ export interface Chain {
 export const HERE = "";
 /** Stands in a chain for a call. Calling a class gives an instance, which has the members of the class. */
 export const CALL = "()";
-export const UNKNOWN: Chain = { from: null, names: [] };
+export const UNKNOWN: NameChain = { from: null, names: [] };
 
 /** The file as its importers see it. */
-export const OWN_EXPORTS: Chain = { from: "<self>", names: [] };
+export const OWN_EXPORTS: NameChain = { from: "<self>", names: [] };
 /** A literal, or anything else whose members are the language's own. */
-export const BUILT_IN: Chain = { from: "<built-in>", names: [] };
+export const BUILT_IN: NameChain = { from: "<built-in>", names: [] };
 
-export function extended(chain: Chain, ...names: readonly string[]): Chain {
+export function extended(chain: NameChain, ...names: readonly string[]): NameChain {
   return { from: chain.from, names: [...chain.names, ...names] };
 }
 
-export interface Definition {
+export interface ModuleDefinition {
   name: string;
   /** An `object` is any other holder of members: an object literal, an enum or a namespace. */
   kind: "function" | "class" | "object" | "value" | "import";
   line: number;
   /** What a value or an import stands for, or what a function is declared to return. */
-  value: Chain;
-  members: Definition[];
-  bases: Chain[];
+  value: NameChain;
+  members: ModuleDefinition[];
+  bases: NameChain[];
   /** A decorator may have handed it to a framework. */
   registered: boolean;
 }
 
 export interface Use {
-  chain: Chain;
+  chain: NameChain;
   line: number;
   /** For a lookup by string: the name that is sought in `chain`, with `*` for each part that is computed. */
   lookup?: string;
 }
 
 export interface Module {
-  definitions: Definition[];
+  definitions: ModuleDefinition[];
   /** Null where every definition can be imported, as in Python. */
-  exports: Map<string, Chain> | null;
+  exports: Map<string, NameChain> | null;
   /** The modules all of whose names it takes over. */
   stars: string[];
   /** The names in `__all__`. */

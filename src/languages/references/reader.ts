@@ -2,7 +2,7 @@ import type { SyntaxNode } from "../syntax/node.js";
 import type { Module, ModuleRules, Program } from "./module.js";
 
 /** A place that still uses what a change removed, or that may. */
-export interface Reference {
+export interface DanglingReference {
   path: string;
   line: number | null;
   subject: string;
@@ -22,5 +22,5 @@ export interface ReferenceReader extends ModuleRules {
   /** The files through which code outside the repository imports it. */
   entryPoints(sources: Sources): Promise<string[]>;
   /** The entries of manifests that led to a file, and no longer do. */
-  brokenEntries?(old: Sources, current: Sources): Promise<Reference[]>;
+  brokenEntries?(old: Sources, current: Sources): Promise<DanglingReference[]>;
 }

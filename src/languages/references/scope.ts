@@ -1,13 +1,13 @@
 import { groupBy } from "../../core/collections.js";
 import { childrenOf, fromChildren, type SyntaxNode } from "../syntax/node.js";
-import { type Chain, type Definition, HERE, UNKNOWN } from "./module.js";
+import { HERE, type ModuleDefinition, type NameChain, UNKNOWN } from "./module.js";
 
 /** A name that a statement binds. What it stands for is worked out only once its scope is complete. */
-export interface Declaration {
+export interface ScopedName {
   name: string;
-  kind: Definition["kind"];
+  kind: ModuleDefinition["kind"];
   node: SyntaxNode;
-  value?: (scope: Scope) => Chain;
+  value?: (scope: Scope) => NameChain;
 }
 
 /** How many aliases of aliases are followed. */
@@ -16,15 +16,15 @@ const MAX_ALIASES = 30;
 /** The local names in force at some point of a file. A name that is not local belongs to the file's top level. */
 export class Scope {
   readonly parent: Scope | null;
-  private readonly locals: ReadonlyMap<string, Declaration[]>;
+  private readonly locals: ReadonlyMap<string, ScopedName[]>;
   private readonly pending = new Set<string>();
 
-  constructor(parent: Scope | null = null, locals: readonly Declaration[] = []) {
+  constructor(parent: Scope | null = null, locals: readonly ScopedName[] = []) {
     this.parent = parent;
     this.locals = groupBy(locals, ({ name }) => name);
   }
 
-  chainOf(name: string): Chain {
+  chainOf(name: string): NameChain {
     const [first, second] = this.locals.get(name) ?? [];
     if (!first) return this.parent?.chainOf(name) ?? { from: HERE, names: [name] };
     const isPlain = first.kind === "value" || first.kind === "import";
@@ -36,7 +36,7 @@ export class Scope {
   }
 }
 
-export function definitionOf({ name, kind, node, value }: Declaration, scope: Scope): Definition {
+export function definitionOf({ name, kind, node, value }: ScopedName, scope: Scope): ModuleDefinition {
   return {
     name,
     kind,

@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/collections.js";
-import type { Value } from "../../core/outline.js";
+import type { LiteralValue } from "../../core/outline.js";
 import { calleeOf, operatorOf, unwrapped } from "./expressions.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { literalNodes, valueOf } from "./literals.js";
@@ -9,13 +9,13 @@ import { enclosing, fromParent, type SyntaxNode } from "./node.js";
 export interface Key {
   path: string;
   line: number;
-  value: Value;
+  value: LiteralValue;
   /** Compared for equality or matched; an entry of a table; or only a limit. */
   kind: "exact" | "entry" | "bound";
   /** Shared by the keys of one table, or of one chain of comparisons. */
   family: string;
   /** How often each constant occurs in its branch or entry, itself included. The keys of one branch share it. */
-  outcome: ReadonlyMap<Value, number>;
+  outcome: ReadonlyMap<LiteralValue, number>;
 }
 
 const EQUALITY = /^(===?|!==?|in|not in|is)$/;
@@ -29,7 +29,7 @@ export function keysIn(root: SyntaxNode, inTests: ReadonlySet<SyntaxNode>): Key[
   const nodes = root.walk((node) => inTests.has(node));
   const literals = new Set(literalNodes(root));
   const constants = new Map(
-    nodes.flatMap((node): [string, Value][] => {
+    nodes.flatMap((node): [string, LiteralValue][] => {
       const name = node.isA("binding")
         ? (node.field("left") ?? node.field("name") ?? node.field("pattern"))
         : undefined;
@@ -38,7 +38,7 @@ export function keysIn(root: SyntaxNode, inTests: ReadonlySet<SyntaxNode>): Key[
       return name && value !== undefined ? [[name.text, value]] : [];
     }),
   );
-  const constantOf = (node: SyntaxNode): Value | undefined => {
+  const constantOf = (node: SyntaxNode): LiteralValue | undefined => {
     if (node.type === "regex") return node.field("pattern")?.text;
     if (node.type === "property_identifier" && node.role === "key") return node.text;
     return literals.has(node) ? valueOf(node) : node.type === "identifier" ? constants.get(node.text) : undefined;

@@ -1,8 +1,8 @@
-import type { Literal, Value } from "../../core/outline.js";
+import type { Literal, LiteralValue } from "../../core/outline.js";
 import { operatorOf } from "./expressions.js";
 import type { SyntaxNode } from "./node.js";
 
-const CONSTANTS: Readonly<Record<string, Value>> = {
+const CONSTANTS: Readonly<Record<string, LiteralValue>> = {
   true: true,
   false: false,
   none: null,
@@ -24,10 +24,10 @@ export function unescaped(literal: string): string {
   });
 }
 
-const values = new WeakMap<SyntaxNode, Value | undefined>();
+const values = new WeakMap<SyntaxNode, LiteralValue | undefined>();
 
 /** The value of a literal, or of arithmetic and joining on literals; undefined for anything else. */
-export function valueOf(node: SyntaxNode): Value | undefined {
+export function valueOf(node: SyntaxNode): LiteralValue | undefined {
   if (!node.is(FOLDABLE)) return plainValueOf(node);
   const isPending = (part: SyntaxNode): boolean => part.is(FOLDABLE) && !values.has(part);
   for (const part of node
@@ -40,7 +40,7 @@ export function valueOf(node: SyntaxNode): Value | undefined {
   return values.get(node);
 }
 
-function plainValueOf(node: SyntaxNode): Value | undefined {
+function plainValueOf(node: SyntaxNode): LiteralValue | undefined {
   if (!node.isNamed) return undefined;
   if (node.isA("string")) return isPlainString(node) ? stringValue(node.text) : undefined;
   if (node.isA("number")) return numberValue(node.text);
@@ -48,7 +48,7 @@ function plainValueOf(node: SyntaxNode): Value | undefined {
   return Object.hasOwn(CONSTANTS, node.type) ? CONSTANTS[node.type] : undefined;
 }
 
-function folded(operator: string, operands: readonly (Value | undefined)[]): Value | undefined {
+function folded(operator: string, operands: readonly (LiteralValue | undefined)[]): LiteralValue | undefined {
   const [a, b] = operands;
   if (operands.includes(undefined)) return undefined;
   if (operator === "( )") return a;

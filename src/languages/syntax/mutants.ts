@@ -1,17 +1,17 @@
 import { fromParent, type SyntaxNode } from "./node.js";
 
-export interface Span {
+export interface OffsetRange {
   start: number;
   end: number;
 }
 
 /** One small wrong edit of a file. */
-export interface Mutant extends Span {
+export interface Mutant extends OffsetRange {
   path: string;
   line: number;
   replacement: string;
   /** The expression that holds the edit. A test that never evaluates it cannot notice. */
-  site: Span;
+  site: OffsetRange;
 }
 
 export interface MutationRules {

@@ -1,4 +1,4 @@
-import { entryPoints, publisherOf } from "../../checks/references/published.js";
+import { entryPoints, publishedThrough } from "../../checks/references/published.js";
 import { Task } from "../../config/task-file.js";
 import { type AutonomyMap, countByZone, type MappedFile, reddestFirst } from "../../core/map/autonomy-map.js";
 import { protectedBy } from "../../core/map/protection.js";
@@ -124,7 +124,7 @@ async function unpublished(
     const { path: file, name } = candidate;
     const near = entries.filter((entry) => languageOf(entry) === languageOf(file) && isWithin(folderOf(entry), file));
     const isOffered = async (): Promise<boolean> =>
-      (await publisherOf(program, near, { file, name, owner: null })) !== null;
+      (await publishedThrough(program, near, { file, name, owner: null })) !== null;
     // Where a file on the way cannot be read, the function is not known to be dead.
     if (near.length === 0 || (await isOffered().catch(nullIfUnreadable)) === false) dead.push(candidate);
   }

@@ -179,7 +179,7 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
   });
   const silent = { started: async (): Promise<void> => {}, finished: async (): Promise<void> => {} };
   const { judge } = portsFor(session, project, contract, existingChange(base.commit));
-  const { checks = [], findings = [] } = await judge.survey({
+  const { checks = [], findings = [] } = await judge.checkBase({
     contract,
     observer: silent,
     signal: session.options.signal ?? new AbortController().signal,

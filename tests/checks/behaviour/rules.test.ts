@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { Comparison } from "../../../src/checks/behaviour/rules/comparison.js";
-import { Dice } from "../../../src/checks/behaviour/rules/dice.js";
+import { DiffTester } from "../../../src/checks/behaviour/rules/comparison.js";
 import { generate, vary } from "../../../src/checks/behaviour/rules/generate.js";
 import { inputPoolFor } from "../../../src/checks/behaviour/rules/input-pool.js";
+import { RandomChoices } from "../../../src/checks/behaviour/rules/random.js";
 import { search } from "../../../src/checks/behaviour/rules/search.js";
 import { simpler } from "../../../src/checks/behaviour/rules/simpler.js";
-import { misfit } from "../../../src/checks/contracts/rules/binding.js";
+import { argumentMismatch } from "../../../src/checks/contracts/rules/binding.js";
 import { either, exactly, INT, listOf, refined, STRING, UNKNOWN } from "../../../src/core/behaviour/shape.js";
 import { fieldsOf, fromJson, itemsOf, partsOf, string } from "../../../src/core/behaviour/value.js";
 
@@ -93,7 +93,7 @@ describe("a comparison", () => {
     });
   };
   async function compare(old, now, numbers = []) {
-    const comparison = new Comparison(runner(old), runner(now), () => false);
+    const comparison = new DiffTester(runner(old), runner(now), () => false);
     const found = await search({ start, members: [], seeds: [] }, pool(numbers), comparison, {
       inputs: 1200,
       spent: () => 0,
@@ -147,7 +147,7 @@ describe("a comparison", () => {
   });
 
   test("does not take chance for a difference", async () => {
-    const dice = new Dice("coin");
+    const dice = new RandomChoices("coin");
     const coin = () => () => dice.chance(0.5);
     const { counterexample, comparison } = await compare(coin, coin);
     expect([counterexample, comparison.steadiness]).toEqual([null, "unsteady"]);
@@ -168,5 +168,5 @@ test.each([
     { name: "count", passing: "position", optional: true },
     { name: "tax", passing: "name", optional: true },
   ];
-  expect(misfit({ positional, named }, parameters)).toBe(fault);
+  expect(argumentMismatch({ positional, named }, parameters)).toBe(fault);
 });

@@ -1,15 +1,15 @@
 import { partsOf } from "../../../core/behaviour/value.js";
 import {
+  type CallMode,
+  type CallOutcome,
   type Difference,
   firstDifference,
   isFair,
-  type Manner,
-  type Observation,
-  type Outcome,
-  type Runner,
+  type ScenarioOutcome,
+  type ScenarioRunner,
 } from "./outcome.js";
 import { argumentsIn, type Scenario } from "./scenario.js";
-import type { Experiment, Trial } from "./search.js";
+import type { ScenarioResult, ScenarioTester } from "./search.js";
 
 /** Of code that takes long over every input, this many of each batch are tried. */
 const PATIENT_INPUTS = 3;
@@ -19,20 +19,20 @@ const SELF_CHECKED_INPUTS = 48;
 const MODEST_NUMBER = 100_000;
 
 /** Runs each scenario on the old and the new code, and keeps count of what that showed. */
-export class Comparison implements Experiment<Difference> {
+export class DiffTester implements ScenarioTester<Difference> {
   /** The lines of the new code that ran on an input that counts. */
   readonly reached = new Map<string, Set<number>>();
   /** Why the old code gave no result, the first time that it gave none. */
   obstacle: string | null = null;
   /** The new code ran out of time on an input that was too large to blame it for. */
   wasSlower = false;
-  private readonly old: Runner;
-  private readonly now: Runner;
+  private readonly old: ScenarioRunner;
+  private readonly now: ScenarioRunner;
   private readonly isChanged: (path: string, line: number) => boolean;
   private repeated = 0;
   private unsteady = 0;
 
-  constructor(old: Runner, now: Runner, isChanged: (path: string, line: number) => boolean) {
+  constructor(old: ScenarioRunner, now: ScenarioRunner, isChanged: (path: string, line: number) => boolean) {
     this.old = old;
     this.now = now;
     this.isChanged = isChanged;
@@ -44,18 +44,17 @@ export class Comparison implements Experiment<Difference> {
     return this.unsteady * 4 > this.repeated ? "unsteady" : "mostly";
   }
 
-  async run(scenarios: readonly Scenario[], manner: Manner): Promise<Trial<Difference>[]> {
-    const olds = await this.old(scenarios, manner);
+  async run(scenarios: readonly Scenario[], mode: CallMode): Promise<ScenarioResult<Difference>[]> {
+    const olds = await this.old(scenarios, mode);
     const isAlwaysSlow = this.repeated === 0 && olds.every((outcome) => finishedSteps(outcome) < outcome.steps.length);
-    if (manner === "together" && isAlwaysSlow) return this.run(scenarios.slice(0, PATIENT_INPUTS), "patient");
+    if (mode === "together" && isAlwaysSlow) return this.run(scenarios.slice(0, PATIENT_INPUTS), "patient");
     // What the old code could not finish is not worth the new code's time.
     const runnable = scenarios.map((scenario, at) => scenario.slice(0, finishedSteps(olds[at])));
-    const checksItself = manner === "together" && (this.repeated < SELF_CHECKED_INPUTS || this.unsteady > 0);
-    const [nows, twins] = await Promise.all([
-      this.now(runnable, manner),
-      checksItself ? this.old(runnable, manner) : [],
-    ]);
-    return scenarios.map((scenario, at) => this.trial(scenario, olds[at] ?? NOTHING, nows[at] ?? NOTHING, twins[at]));
+    const checksItself = mode === "together" && (this.repeated < SELF_CHECKED_INPUTS || this.unsteady > 0);
+    const [nows, twins] = await Promise.all([this.now(runnable, mode), checksItself ? this.old(runnable, mode) : []]);
+    return scenarios.map((scenario, at) =>
+      this.resultOf(scenario, olds[at] ?? NOTHING, nows[at] ?? NOTHING, twins[at]),
+    );
   }
 
   async confirm(scenario: Scenario): Promise<Difference | null> {
@@ -81,7 +80,12 @@ export class Comparison implements Experiment<Difference> {
     return nows.every((other) => firstDifference(scenario, old, other)) ? difference : null;
   }
 
-  private trial(scenario: Scenario, old: Outcome, now: Outcome, twin: Outcome | undefined): Trial<Difference> {
+  private resultOf(
+    scenario: Scenario,
+    old: ScenarioOutcome,
+    now: ScenarioOutcome,
+    twin: ScenarioOutcome | undefined,
+  ): ScenarioResult<Difference> {
     const isSteady = !twin || !firstDifference(scenario, old, twin)?.after.ending.match(/returned|raised/);
     const returned = old.steps.some(
       ({ ending }, at) => ending === "returned" && isFair(scenario[at], now.steps[at] ?? UNSEEN),
@@ -111,10 +115,10 @@ export class Comparison implements Experiment<Difference> {
   }
 }
 
-const UNSEEN: Observation = { ending: "void", text: "" };
-const NOTHING: Outcome = { steps: [], lines: {}, trail: [] };
+const UNSEEN: CallOutcome = { ending: "void", text: "" };
+const NOTHING: ScenarioOutcome = { steps: [], lines: {}, trail: [] };
 
-function finishedSteps({ steps }: Outcome = NOTHING): number {
+function finishedSteps({ steps }: ScenarioOutcome = NOTHING): number {
   const stuck = steps.findIndex(({ ending }) => ending === "hung" || ending === "crashed");
   return stuck < 0 ? steps.length : stuck;
 }
@@ -137,7 +141,7 @@ function kindOfResult(text: string): string {
     : `${text[0]}${Math.round(Math.log2(text.length))}`;
 }
 
-function obstacleIn(old: Outcome, now: Outcome): string | null {
+function obstacleIn(old: ScenarioOutcome, now: ScenarioOutcome): string | null {
   const stopped = [...old.steps, ...now.steps].find(({ ending }) => ending !== "returned");
   if (!stopped) return null;
   if (stopped.ending === "void") return stopped.text;

@@ -1,8 +1,8 @@
 import type { InputPool } from "./input-pool.js";
-import { keyOf, nearbyScenario, type Scenario, type Subject, someScenario } from "./scenario.js";
+import { nearbyScenario, type Scenario, type SearchSubject, scenarioKey, someScenario } from "./scenario.js";
 
 /** How running one scenario went. */
-export interface Course {
+export interface RunFeedback {
   /** The code ran to a result, so that finding no fault means something. */
   counts: boolean;
   wasSlow: boolean;
@@ -13,7 +13,7 @@ export interface Course {
 
 /** The scenarios that are worth varying, and the source of the next ones. */
 export class Corpus {
-  private readonly subject: Subject;
+  private readonly subject: SearchSubject;
   private readonly pool: InputPool;
   private readonly waiting: Scenario[];
   private readonly tried = new Set<string>();
@@ -21,7 +21,7 @@ export class Corpus {
   private readonly kept: Scenario[] = [];
   private readonly nearChange: Scenario[] = [];
 
-  constructor(subject: Subject, pool: InputPool) {
+  constructor(subject: SearchSubject, pool: InputPool) {
     this.subject = subject;
     this.pool = pool;
     this.waiting = [...subject.seeds];
@@ -32,20 +32,20 @@ export class Corpus {
     const batch: Scenario[] = [];
     for (let tries = 0; batch.length < count && tries < count * 5 + 50; tries++) {
       const scenario = this.waiting.shift() ?? this.invent();
-      const key = keyOf(scenario);
+      const key = scenarioKey(scenario);
       if (!this.tried.has(key)) batch.push(scenario);
       this.tried.add(key);
     }
     return batch;
   }
 
-  learn(batch: readonly Scenario[], courses: readonly Course[]): void {
-    for (const [at, { trail, counts, reachesChange, wasSlow }] of courses.entries()) {
+  learn(batch: readonly Scenario[], feedback: readonly RunFeedback[]): void {
+    for (const [at, { trail, counts, reachesChange, wasSlow }] of feedback.entries()) {
       const known = this.marks.size;
       for (const mark of trail) this.marks.add(mark);
       const scenario = batch[at];
       // Keeping a few that show nothing new lets the search drift, as a fault two edits away needs.
-      const isWorthKeeping = this.marks.size > known || (counts && this.pool.dice.chance(0.03));
+      const isWorthKeeping = this.marks.size > known || (counts && this.pool.random.chance(0.03));
       if (!scenario || wasSlow || !isWorthKeeping) continue;
       this.kept.push(scenario);
       if (reachesChange && counts) this.nearChange.push(scenario);
@@ -54,17 +54,17 @@ export class Corpus {
 
   private invent(): Scenario {
     const { subject, pool } = this;
-    const { dice } = pool;
+    const { random } = pool;
     const from = (scenarios: readonly Scenario[], weight: number): [number, () => Scenario] => [
       scenarios.length > 0 ? weight : 0,
       () => {
-        let scenario = dice.pick(scenarios);
-        for (let edits = dice.pick([1, 1, 2, 3]); edits > 0; edits--)
+        let scenario = random.pick(scenarios);
+        for (let edits = random.pick([1, 1, 2, 3]); edits > 0; edits--)
           scenario = nearbyScenario(scenario, subject, pool);
         return scenario;
       },
     ];
-    return dice.weighted(
+    return random.weighted(
       [3, () => someScenario(subject, pool)],
       from(subject.seeds, 2),
       from(this.kept, 2),

@@ -5,80 +5,80 @@ const FRACTIONS = [0.5, 0.25, 0.1, 0.01, 0.001, 0.005, 0.05, 0.99, 0.999];
 const NOT_FINITE = [Number.NaN, Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
 
 /** A constant of the code, or what two of them make: `total - 500 > 2000` turns at 2500. */
-function constant({ dice, numbers, changedNumbers }: InputPool): number {
-  const one = (): number => dice.pick(changedNumbers.length > 0 && dice.chance(0.5) ? changedNumbers : numbers);
-  const made = dice.weighted(
+function constant({ random, numbers, changedNumbers }: InputPool): number {
+  const one = (): number => random.pick(changedNumbers.length > 0 && random.chance(0.5) ? changedNumbers : numbers);
+  const made = random.weighted(
     [12, one],
     [1, () => -one()],
     [1, () => one() + one()],
     [1, () => one() - one()],
     [1, () => one() * one()],
     [1, () => one() / one()],
-    [2, () => one() * dice.between(2, 12)],
-    [1, () => one() + dice.between(0, 200)],
+    [2, () => one() * random.between(2, 12)],
+    [1, () => one() + random.between(0, 200)],
   );
   return Number.isFinite(made) ? made : 0;
 }
 
 export function someInteger(pool: InputPool): bigint {
-  const { dice, largeInputRate, hasLongIntegers } = pool;
-  const near = (number: number): bigint => BigInt(Math.round(number)) + BigInt(dice.pick([0, 0, 0, 1, -1]));
-  const made = dice.weighted(
-    [4, () => BigInt(dice.between(0, 4))],
-    [4, () => BigInt(dice.between(0, 20))],
-    [2, () => BigInt(dice.between(-12, -1))],
+  const { random, largeInputRate, hasLongIntegers } = pool;
+  const near = (number: number): bigint => BigInt(Math.round(number)) + BigInt(random.pick([0, 0, 0, 1, -1]));
+  const made = random.weighted(
+    [4, () => BigInt(random.between(0, 4))],
+    [4, () => BigInt(random.between(0, 20))],
+    [2, () => BigInt(random.between(-12, -1))],
     [6, () => near(constant(pool))],
-    [2 * largeInputRate, () => BigInt(dice.between(-30, 130))],
-    [2 * largeInputRate, () => BigInt(Math.round(10 ** (dice.fraction() * 6)) * dice.pick([1, 1, 1, -1]))],
-    [0.5 * largeInputRate, () => near(dice.pick([2, 10]) ** dice.between(2, 12))],
+    [2 * largeInputRate, () => BigInt(random.between(-30, 130))],
+    [2 * largeInputRate, () => BigInt(Math.round(10 ** (random.fraction() * 6)) * random.pick([1, 1, 1, -1]))],
+    [0.5 * largeInputRate, () => near(random.pick([2, 10]) ** random.between(2, 12))],
     [
       0.3 * largeInputRate,
       () =>
-        (dice.pick(hasLongIntegers ? EDGES : EDGES.slice(0, 3)) + BigInt(dice.between(-1, 1))) *
-        dice.pick([1n, 1n, -1n]),
+        (random.pick(hasLongIntegers ? EDGES : EDGES.slice(0, 3)) + BigInt(random.between(-1, 1))) *
+        random.pick([1n, 1n, -1n]),
     ],
   );
-  return (made > 1000n || made < -1000n) && !dice.chance(largeInputRate) ? made % 20n : made;
+  return (made > 1000n || made < -1000n) && !random.chance(largeInputRate) ? made % 20n : made;
 }
 
 export function someFloat(pool: InputPool, finite: boolean): number {
-  const { dice, largeInputRate, mindsNegativeZero } = pool;
+  const { random, largeInputRate, mindsNegativeZero } = pool;
   const whole = (): number => Number(someInteger(pool));
-  const made = dice.weighted(
+  const made = random.weighted(
     [5, whole],
     [2, () => constant(pool)],
-    [3, () => tidy((dice.chance(0.5) ? whole() : constant(pool)) + dice.pick(FRACTIONS) * dice.pick([1, -1]))],
-    [3, () => dice.between(-500, 2000) / dice.pick([10, 100, 1000])],
-    [0.3 * largeInputRate, () => tidy(dice.between(1, 99) * 10 ** dice.between(-12, 30))],
-    [finite ? 0 : 0.3 + 0.7 * largeInputRate, () => dice.pick(NOT_FINITE)],
+    [3, () => tidy((random.chance(0.5) ? whole() : constant(pool)) + random.pick(FRACTIONS) * random.pick([1, -1]))],
+    [3, () => random.between(-500, 2000) / random.pick([10, 100, 1000])],
+    [0.3 * largeInputRate, () => tidy(random.between(1, 99) * 10 ** random.between(-12, 30))],
+    [finite ? 0 : 0.3 + 0.7 * largeInputRate, () => random.pick(NOT_FINITE)],
   );
   // As an input, -0 tells `x < 0 ? 0 : x` from `max(0, x)`, which only code that looks at the sign of zero cares about.
-  return made === 0 ? (mindsNegativeZero && dice.chance(0.5) ? -0 : 0) : made;
+  return made === 0 ? (mindsNegativeZero && random.chance(0.5) ? -0 : 0) : made;
 }
 
 export function nearbyInteger(number: bigint, pool: InputPool): bigint {
-  const { dice, largeInputRate } = pool;
+  const { random, largeInputRate } = pool;
   const isRoomy = number < 10n ** 12n && number > -(10n ** 12n);
-  return dice.weighted(
-    [5, () => number + BigInt(dice.pick([1, -1, 1, -1, 2, -2]))],
-    [2, () => number + BigInt(dice.between(-10, 10))],
+  return random.weighted(
+    [5, () => number + BigInt(random.pick([1, -1, 1, -1, 2, -2]))],
+    [2, () => number + BigInt(random.between(-10, 10))],
     [1, () => -number],
-    [1, () => number / dice.pick([2n, 10n])],
-    [isRoomy ? largeInputRate : 0, () => number * dice.pick([2n, 3n, 10n, 100n])],
+    [1, () => number / random.pick([2n, 10n])],
+    [isRoomy ? largeInputRate : 0, () => number * random.pick([2n, 3n, 10n, 100n])],
     [5, () => someInteger(pool)],
   );
 }
 
 export function nearbyFloat(number: number, pool: InputPool, finite: boolean): number {
-  const { dice } = pool;
-  if (!Number.isFinite(number) || dice.chance(0.5)) return someFloat(pool, finite);
-  const moved = dice.pick([
+  const { random } = pool;
+  if (!Number.isFinite(number) || random.chance(0.5)) return someFloat(pool, finite);
+  const moved = random.pick([
     number + 1,
     number - 1,
     -number,
     number / 2,
     Math.round(number),
-    number + dice.pick(FRACTIONS),
+    number + random.pick(FRACTIONS),
   ]);
   return tidy(moved) || 0;
 }

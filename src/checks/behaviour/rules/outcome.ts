@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Scenario, Step } from "./scenario.js";
+import type { Scenario, ScenarioStep } from "./scenario.js";
 
 /** What one call did. Values are canonical text, so equal values have equal text. */
-export const Observation = z.object({
+export const CallOutcome = z.object({
   /** A call is `void` if it shows nothing: its arguments could not be made, or it reached for the world outside. */
   ending: z.enum(["returned", "raised", "hung", "crashed", "void"]),
   /** The result, the error's type, or why the call is void. */
@@ -19,41 +19,41 @@ export const Observation = z.object({
   /** The result once all later calls were made, where they changed it. */
   later: z.string().optional(),
 });
-export type Observation = z.infer<typeof Observation>;
+export type CallOutcome = z.infer<typeof CallOutcome>;
 
-export const Outcome = z.object({
-  steps: z.array(Observation),
+export const ScenarioOutcome = z.object({
+  steps: z.array(CallOutcome),
   /** The lines that ran in each watched file. */
   lines: z.record(z.string(), z.array(z.int())).default({}),
   /** Marks of the way that it took through them. */
   trail: z.array(z.int()).default([]),
 });
-export type Outcome = z.infer<typeof Outcome>;
+export type ScenarioOutcome = z.infer<typeof ScenarioOutcome>;
 
 /** `fresh` gives each scenario newly loaded modules. `patient` does too, and waits far longer for it to end. */
-export type Manner = "together" | "fresh" | "patient";
+export type CallMode = "together" | "fresh" | "patient";
 
 /** Runs scenarios on one version of the code, starting from newly loaded modules. It gives an outcome for each. */
-export type Runner = (scenarios: readonly Scenario[], manner: Manner) => Promise<Outcome[]>;
+export type ScenarioRunner = (scenarios: readonly Scenario[], mode: CallMode) => Promise<ScenarioOutcome[]>;
 
 export interface Difference {
   step: number;
   aspect: "ending" | "result" | "arguments" | "receiver" | "printed" | "later";
-  before: Observation;
-  after: Observation;
+  before: CallOutcome;
+  after: CallOutcome;
 }
 
 /** Whether the old code showed how it treats this call. If it did not, neither this call nor a later one counts. */
-function isTelling({ ending, misuse }: Observation): boolean {
+function isTelling({ ending, misuse }: CallOutcome): boolean {
   return ending === "returned" || (ending === "raised" && !misuse);
 }
 
 /** Whether the new code was given what it can be expected to take. Where we guessed the types, we may have been wrong. */
-export function isFair(step: Step | undefined, { ending, misuse, text }: Observation): boolean {
+export function isFair(step: ScenarioStep | undefined, { ending, misuse, text }: CallOutcome): boolean {
   return ending !== "void" && !(step?.entry.isGuessed && misuse && /^(Type|Attribute)Error$/.test(text));
 }
 
-export function firstDifference(scenario: Scenario, old: Outcome, now: Outcome): Difference | null {
+export function firstDifference(scenario: Scenario, old: ScenarioOutcome, now: ScenarioOutcome): Difference | null {
   let aliased: Difference | null = null;
   for (const [step, before] of old.steps.entries()) {
     const after = now.steps[step];
@@ -66,7 +66,7 @@ export function firstDifference(scenario: Scenario, old: Outcome, now: Outcome):
   return aliased;
 }
 
-function differingAspect(before: Observation, after: Observation, isFloat: boolean): Difference["aspect"] | null {
+function differingAspect(before: CallOutcome, after: CallOutcome, isFloat: boolean): Difference["aspect"] | null {
   // Where Python's types promise a float, they allow the int of the same value.
   const plain = (text = ""): string => (isFloat ? text.replace(/(?<![\w.'"])(-?\d+)\.0(?![\w.'"])/g, "$1") : text);
   if (before.ending !== after.ending) return "ending";

@@ -6,7 +6,7 @@ import {
   type Located,
   MAIN_CODE,
   MODULE_CODE,
-  type Outline,
+  type ModuleOutline,
 } from "../../../core/behaviour/outline.js";
 import { groupBy, unique } from "../../../core/collections.js";
 import { folderOf, nameOf, stemOf } from "../../../core/paths.js";
@@ -15,15 +15,15 @@ import { renamesAmong } from "../../../core/renames.js";
 
 /** The changed files and those that use them, in both versions. A moved file has two paths. */
 export interface Versions {
-  old: ReadonlyMap<string, Outline>;
-  now: ReadonlyMap<string, Outline>;
+  old: ReadonlyMap<string, ModuleOutline>;
+  now: ReadonlyMap<string, ModuleOutline>;
   moved: ReadonlyMap<string, string>;
   /** The names that the old tests use. */
   tested: ReadonlySet<string>;
 }
 
 /** Something to call in both versions. */
-export interface Target {
+export interface DiffTarget {
   old: Located;
   now: Located;
   /** The changed definitions that it runs, by id. */
@@ -32,10 +32,10 @@ export interface Target {
   role: "front" | "caller" | "private";
 }
 
-export interface Plan {
+export interface DiffPlan {
   /** What behaves, is in the new code, and was changed or added for old code to use. */
   changed: Located[];
-  targets: Target[];
+  targets: DiffTarget[];
   /** Public functions and classes that have no successor. */
   gone: Located[];
   notes: string[];
@@ -51,14 +51,14 @@ export function moduleWordOf(path: string): string {
 }
 
 /** The definitions of a file's new version that its old one lacks, or has otherwise. */
-export function changedIn(old: Outline | undefined, now: Outline): Located[] {
+export function changedIn(old: ModuleOutline | undefined, now: ModuleOutline): Located[] {
   return definitionsIn(now).filter(
     ({ definition }) => old?.definitions.get(definition.name)?.fingerprint !== definition.fingerprint,
   );
 }
 
 /** Whether one definition may run or read another. It errs towards yes, which costs only a comparison. */
-export function dependsOn(user: Located, used: Located, outline: Outline | undefined): boolean {
+export function dependsOn(user: Located, used: Located, outline: ModuleOutline | undefined): boolean {
   const { name, kind } = used.definition;
   if (idOf(user) === idOf(used) || name === MAIN_CODE || kind === "type") return false;
   const mentions = (word: string): boolean => user.definition.uses.has(word);
@@ -71,7 +71,7 @@ export function dependsOn(user: Located, used: Located, outline: Outline | undef
 }
 
 /** Finds what `dependsOn` a definition, in the order of the outlines, without asking each of them. */
-export function usersAmong(outlines: ReadonlyMap<string, Outline>): (used: Located) => Located[] {
+export function usersAmong(outlines: ReadonlyMap<string, ModuleOutline>): (used: Located) => Located[] {
   const everything = [...outlines.values()].flatMap(definitionsIn).map((user, place) => ({ user, place }));
   const imports = everything.filter(({ user }) => user.definition.kind === "import");
   const byPath = groupBy(everything, ({ user }) => user.path);
@@ -93,7 +93,7 @@ export function usersAmong(outlines: ReadonlyMap<string, Outline>): (used: Locat
   };
 }
 
-export function planFor(versions: Versions): Plan {
+export function diffPlanFor(versions: Versions): DiffPlan {
   const { old, now, moved } = versions;
   const movedFrom = new Map([...moved].map(([from, to]) => [to, from]));
   const oldPathOf = (path: string): string => movedFrom.get(path) ?? path;
@@ -108,10 +108,10 @@ export function planFor(versions: Versions): Plan {
   // What still names something that is gone has changed as much as what was rewritten.
   const orphaned = new Set(removed.flatMap((used) => usersOf(used).map(idOf)));
   const edited = everything.filter((located) => rewritten.has(idOf(located)) || orphaned.has(idOf(located)));
-  const { predecessors, gone, notes } = lineage(versions, edited);
+  const { predecessors, gone, notes } = matchVersions(versions, edited);
 
-  const targets = new Map<string, Target>();
-  const aim = (located: Located, role: Target["role"], change: Located): boolean => {
+  const targets = new Map<string, DiffTarget>();
+  const aim = (located: Located, role: DiffTarget["role"], change: Located): boolean => {
     const before = predecessors.get(idOf(located));
     if (!before) return false;
     const target = targets.get(idOf(located)) ?? { old: before, now: located, covers: [], role };
@@ -132,7 +132,7 @@ export function planFor(versions: Versions): Plan {
   const changed = edited.filter((change) => {
     const seen = new Set([idOf(change)]);
     let isUsed = false;
-    const queue: [Located, Target["role"]][] = [[change, "front"]];
+    const queue: [Located, DiffTarget["role"]][] = [[change, "front"]];
     for (const [located, role] of queue) {
       const before = predecessors.get(idOf(located))?.definition;
       const opens = isOpen(located);
@@ -196,10 +196,10 @@ const RENAME_RULES: RenameRules<Located> = {
 };
 
 /** What each new definition was in the old code: itself, or one that was renamed or moved. */
-function lineage(
+function matchVersions(
   versions: Versions,
   edited: readonly Located[],
-): Pick<Plan, "gone" | "notes"> & { predecessors: Map<string, Located> } {
+): Pick<DiffPlan, "gone" | "notes"> & { predecessors: Map<string, Located> } {
   const { old, now, moved } = versions;
   const predecessors = new Map<string, Located>();
   const missing: Located[] = [];
@@ -215,12 +215,12 @@ function lineage(
   // A name that is no longer public is not its own successor.
   const missingIds = new Set(missing.map(idOf));
   const added = edited.filter((located) => !predecessors.has(idOf(located)) && !missingIds.has(idOf(located)));
-  const successors = renamesAmong(missing, added, RENAME_RULES);
+  const replacements = renamesAmong(missing, added, RENAME_RULES);
   const gone = missing.filter((before) => {
-    const successor = successors.get(before);
-    if (successor) predecessors.set(idOf(successor), before);
+    const replacement = replacements.get(before);
+    if (replacement) predecessors.set(idOf(replacement), before);
     if (!before.definition.isPublic) return false;
-    if (successor) notes.push(`Uses of ${idOf(before)} outside this repository: it is now ${idOf(successor)}.`);
+    if (replacement) notes.push(`Uses of ${idOf(before)} outside this repository: it is now ${idOf(replacement)}.`);
     else if (isInternal(before, versions)) notes.push(`Uses of ${idOf(before)} outside this repository: it is gone.`);
     else return true;
     return false;

@@ -1,12 +1,12 @@
-import { idOf, isCallable, isInside, type Located, type Outline } from "../../../core/behaviour/outline.js";
+import { idOf, isCallable, isInside, type Located, type ModuleOutline } from "../../../core/behaviour/outline.js";
 import type { Difference } from "./outcome.js";
-import type { Plan, Target } from "./plan.js";
+import type { DiffPlan, DiffTarget } from "./plan.js";
 
 type Lines = ReadonlyMap<string, ReadonlySet<number>>;
 
 /** What comparing one target showed. */
-export interface Result {
-  target: Target;
+export interface DiffResult {
+  target: DiffTarget;
   inputs: number;
   /** The inputs for which the old code gave a steady result. */
   counted: number;
@@ -23,35 +23,35 @@ export interface Result {
   unloadable?: string;
 }
 
-export function isEvidence({ counted, steadiness }: Result): boolean {
+export function isEvidence({ counted, steadiness }: DiffResult): boolean {
   return counted > 0 && steadiness !== "unsteady";
 }
 
 /** How much of a change the comparisons so far have shown. */
-export class Progress {
-  readonly plan: Plan;
-  readonly results: Result[] = [];
+export class DiffProgress {
+  readonly plan: DiffPlan;
+  readonly results: DiffResult[] = [];
   private readonly changedLines: Lines;
-  private readonly outlines: ReadonlyMap<string, Outline>;
+  private readonly outlines: ReadonlyMap<string, ModuleOutline>;
 
-  constructor(plan: Plan, changedLines: Lines, outlines: ReadonlyMap<string, Outline>) {
+  constructor(plan: DiffPlan, changedLines: Lines, outlines: ReadonlyMap<string, ModuleOutline>) {
     this.plan = plan;
     this.changedLines = changedLines;
     this.outlines = outlines;
   }
 
-  add(result: Result): void {
+  add(result: DiffResult): void {
     this.results.push(result);
   }
 
   /** A front always is. Another target is worth its time only for a change that nothing has got to yet. */
-  needs({ role, covers }: Target): boolean {
+  needs({ role, covers }: DiffTarget): boolean {
     return (
       role === "front" || this.plan.changed.some((change) => covers.includes(idOf(change)) && !this.isCompared(change))
     );
   }
 
-  resultsFor(change: Located): Result[] {
+  resultsFor(change: Located): DiffResult[] {
     return this.results.filter(({ target }) => target.covers.includes(idOf(change)));
   }
 
@@ -61,7 +61,7 @@ export class Progress {
     const edited = this.linesOf(change);
     // Where code was only removed, or only a signature changed, any of what is left will do.
     const lines = edited.length > 0 ? edited : this.statementsOf(change);
-    const ran = ({ reached }: Result): boolean =>
+    const ran = ({ reached }: DiffResult): boolean =>
       lines.length === 0 || lines.some((line) => reached.get(change.path)?.has(line));
     return results.some((result) => isEvidence(result) && ran(result));
   }

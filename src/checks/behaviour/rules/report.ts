@@ -5,12 +5,12 @@ import { kindOf } from "../../../core/file-kind.js";
 import { listed, plural } from "../../../core/text.js";
 import { blocks, type Effect, type Finding, finding } from "../../../core/verdict/finding.js";
 import type { Conclusion } from "../../../core/verdict/verdict.js";
-import { isEvidence, type Progress, type Result } from "./progress.js";
+import { type DiffProgress, type DiffResult, isEvidence } from "./progress.js";
 import { differenceInWords } from "./wording.js";
 
 export const BEHAVIOUR = "behaviour";
 
-export interface Circumstances {
+export interface ReportOptions {
   /** Changed source files that cannot be called. */
   foreign: readonly string[];
   changes: readonly FileChange[];
@@ -18,7 +18,7 @@ export interface Circumstances {
   isRequired: boolean;
 }
 
-export function conclude(progress: Progress, { foreign, changes, isRequired }: Circumstances): Conclusion {
+export function reportDiff(progress: DiffProgress, { foreign, changes, isRequired }: ReportOptions): Conclusion {
   const { plan, results } = progress;
   const differences = [...results.flatMap((result) => differenceIn(result, progress)), ...plan.gone.map(removal)];
   const missed = plan.changed.filter((change) => !progress.isCompared(change));
@@ -59,7 +59,7 @@ export function conclude(progress: Progress, { foreign, changes, isRequired }: C
   };
 }
 
-function differenceIn({ target, difference, unloadable }: Result, progress: Progress): Finding[] {
+function differenceIn({ target, difference, unloadable }: DiffResult, progress: DiffProgress): Finding[] {
   const { now } = target;
   const place = { check: BEHAVIOUR, path: now.path, line: progress.linesOf(now)[0] ?? now.definition.span[0] };
   if (unloadable) return [finding("behaviour-differs", `${now.path} can no longer be loaded: ${unloadable}`, place)];
@@ -106,7 +106,7 @@ function gap(gaps: readonly string[], isBlind: boolean): Finding {
   });
 }
 
-function whyNotCompared(change: Located, progress: Progress): string {
+function whyNotCompared(change: Located, progress: DiffProgress): string {
   const results = progress.resultsFor(change);
   if (results.length === 0) return "no function that both versions have runs it";
   if (results.some(({ steadiness }) => steadiness === "unsteady"))
@@ -115,7 +115,7 @@ function whyNotCompared(change: Located, progress: Progress): string {
   return results.find(({ obstacle }) => obstacle)?.obstacle ?? "no input could be made for it";
 }
 
-function unreached(change: Located, progress: Progress): string[] {
+function unreached(change: Located, progress: DiffProgress): string[] {
   const lines = progress.unreachedLinesOf(change);
   if (lines.length === 0 || progress.resultsFor(change).some(({ difference }) => difference)) return [];
   return [
@@ -123,7 +123,7 @@ function unreached(change: Located, progress: Progress): string[] {
   ];
 }
 
-function caveatsOf(result: Result): string[] {
+function caveatsOf(result: DiffResult): string[] {
   const { target, steadiness, wasSlower, isGuessed, difference } = result;
   if (difference || !isEvidence(result)) return [];
   return [
@@ -135,12 +135,12 @@ function caveatsOf(result: Result): string[] {
   ];
 }
 
-function tally(result: Result): string {
+function tally(result: DiffResult): string {
   const ending = result.difference ? "differs" : isEvidence(result) ? "the same" : "not compared";
   return `${ending}; ${plural(result.inputs, "input")}, ${result.counted} with a result`;
 }
 
-function summary(progress: Progress, detail: string): Finding[] {
+function summary(progress: DiffProgress, detail: string): Finding[] {
   const alike = progress.results.filter((result) => isEvidence(result) && !result.difference);
   if (alike.length === 0) return [];
   const count = (linesOf: (change: Located) => number[]): number =>

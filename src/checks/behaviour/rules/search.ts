@@ -1,18 +1,18 @@
 import { sum } from "../../../core/collections.js";
-import { Corpus, type Course } from "./corpus.js";
+import { Corpus, type RunFeedback } from "./corpus.js";
 import type { InputPool } from "./input-pool.js";
-import type { Manner } from "./outcome.js";
-import { keyOf, type Scenario, type Subject, simplerScenarios } from "./scenario.js";
+import type { CallMode } from "./outcome.js";
+import { type Scenario, type SearchSubject, scenarioKey, simplerScenarios } from "./scenario.js";
 
-export interface Trial<Fault> extends Course {
+export interface ScenarioResult<Fault> extends RunFeedback {
   fault: Fault | null;
   /** The fault is that it did not end, which is costly to see again. */
   hangs: boolean;
 }
 
 /** The question that a search asks of each scenario. */
-export interface Experiment<Fault> {
-  run(scenarios: readonly Scenario[], manner: Manner): Promise<Trial<Fault>[]>;
+export interface ScenarioTester<Fault> {
+  run(scenarios: readonly Scenario[], mode: CallMode): Promise<ScenarioResult<Fault>[]>;
   /** The fault, if it holds up when it is looked at closely. */
   confirm(scenario: Scenario): Promise<Fault | null>;
 }
@@ -32,7 +32,7 @@ export interface Counterexample<Fault> {
   fault: Fault;
 }
 
-export interface Findings<Fault> {
+export interface SearchResult<Fault> {
   inputs: number;
   counted: number;
   counterexample: Counterexample<Fault> | null;
@@ -44,13 +44,13 @@ const MAX_FALSE_LEADS = 6;
 
 /** Tries the seeds, then new scenarios and variations of those that led somewhere, until one has a fault. */
 export async function search<Fault>(
-  subject: Subject,
+  subject: SearchSubject,
   pool: InputPool,
-  experiment: Experiment<Fault>,
+  tester: ScenarioTester<Fault>,
   limits: Limits,
-): Promise<Findings<Fault>> {
+): Promise<SearchResult<Fault>> {
   const corpus = new Corpus(subject, pool);
-  const findings: Findings<Fault> = { inputs: 0, counted: 0, counterexample: null };
+  const findings: SearchResult<Fault> = { inputs: 0, counted: 0, counterexample: null };
   const room = (): number => limits.inputs * (limits.wantsMore?.() ? 3 : 1) - findings.inputs;
   // A busy machine must not turn a search into a glance.
   const hasTime = (): boolean =>
@@ -60,19 +60,19 @@ export async function search<Fault>(
   for (let size = 16; room() > 0 && hasTime(); ) {
     const batch = corpus.next(Math.min(size, room()));
     if (batch.length === 0) break;
-    const trials = await experiment.run(batch, "together");
-    corpus.learn(batch, trials);
-    findings.inputs += trials.length;
-    findings.counted += trials.filter(({ counts }) => counts).length;
+    const results = await tester.run(batch, "together");
+    corpus.learn(batch, results);
+    findings.inputs += results.length;
+    findings.counted += results.filter(({ counts }) => counts).length;
 
-    const faulty = trials.flatMap(({ fault, hangs }, at) => (fault ? [{ at, hangs }] : []));
+    const faulty = results.flatMap(({ fault, hangs }, at) => (fault ? [{ at, hangs }] : []));
     const [lead] = faulty.toSorted((a, b) => Number(a.hangs) - Number(b.hangs));
     if (lead && (falseLeads < MAX_FALSE_LEADS || !lead.hangs)) {
-      findings.counterexample = await pursue(batch.slice(0, lead.at + 1), experiment, limits);
+      findings.counterexample = await reproduce(batch.slice(0, lead.at + 1), tester, limits);
       if (findings.counterexample) break;
       falseLeads++;
     }
-    const slow = sum(trials.map(({ wasSlow, hangs }) => Number(wasSlow || hangs)));
+    const slow = sum(results.map(({ wasSlow, hangs }) => Number(wasSlow || hangs)));
     pool.largeInputRate = Math.max(0.02, pool.largeInputRate * 0.7 ** slow);
     size = Math.min(MAX_BATCH, size * 2);
   }
@@ -82,27 +82,27 @@ export async function search<Fault>(
 /** For scenarios that come from elsewhere, and cannot be shrunk. */
 export async function firstConfirmed<Fault>(
   scenarios: readonly Scenario[],
-  experiment: Experiment<Fault>,
+  tester: ScenarioTester<Fault>,
 ): Promise<Counterexample<Fault> | null> {
   for (const scenario of scenarios) {
-    const fault = await experiment.confirm(scenario);
+    const fault = await tester.confirm(scenario);
     if (fault) return { scenario, fault };
   }
   return null;
 }
 
 /** The last scenario had a fault, perhaps only because of what those before it left behind. */
-async function pursue<Fault>(
+async function reproduce<Fault>(
   history: readonly Scenario[],
-  experiment: Experiment<Fault>,
+  tester: ScenarioTester<Fault>,
   limits: Limits,
 ): Promise<Counterexample<Fault> | null> {
   const suspects = [history.at(-1) ?? [], history.flat()];
   for (const suspect of suspects) {
-    const [trial] = await experiment.run([suspect], "fresh");
-    if (!trial?.fault) continue;
-    const scenario = await shrink(suspect, trial.hangs, experiment, limits);
-    const fault = await experiment.confirm(scenario);
+    const [result] = await tester.run([suspect], "fresh");
+    if (!result?.fault) continue;
+    const scenario = await shrink(suspect, result.hangs, tester, limits);
+    const fault = await tester.confirm(scenario);
     return fault && { scenario, fault };
   }
   return null;
@@ -111,19 +111,19 @@ async function pursue<Fault>(
 async function shrink<Fault>(
   start: Scenario,
   hangs: boolean,
-  experiment: Experiment<Fault>,
+  tester: ScenarioTester<Fault>,
   limits: Limits,
 ): Promise<Scenario> {
-  const tried = new Set([keyOf(start)]);
+  const tried = new Set([scenarioKey(start)]);
   const deadline = limits.spent() + 1;
   let best = start;
   let queue = simplerScenarios(best);
   for (let runs = 0; queue.length > 0 && runs < (hangs ? 40 : 600) && limits.spent() < deadline; ) {
-    const batch = queue.splice(0, hangs ? 1 : 6).filter((scenario) => !tried.has(keyOf(scenario)));
+    const batch = queue.splice(0, hangs ? 1 : 6).filter((scenario) => !tried.has(scenarioKey(scenario)));
     if (batch.length === 0) continue;
-    const trials = await experiment.run(batch, "fresh");
-    const at = trials.findIndex((trial) => trial.fault && (hangs || !trial.hangs));
-    for (const scenario of at < 0 ? batch : batch.slice(0, at + 1)) tried.add(keyOf(scenario));
+    const results = await tester.run(batch, "fresh");
+    const at = results.findIndex((result) => result.fault && (hangs || !result.hangs));
+    for (const scenario of at < 0 ? batch : batch.slice(0, at + 1)) tried.add(scenarioKey(scenario));
     runs += batch.length;
     if (at < 0) continue;
     best = batch[at] ?? best;

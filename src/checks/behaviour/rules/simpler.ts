@@ -1,9 +1,9 @@
 import { optionFor, type Shape } from "../../../core/behaviour/shape.js";
-import { fieldsOf, float, int, type Pair, record, type Value } from "../../../core/behaviour/value.js";
+import { fieldsOf, float, type InputValue, int, type Pair, record } from "../../../core/behaviour/value.js";
 import { unique } from "../../../core/collections.js";
 
 /** Values of the same shape that are easier to read than this one, the boldest first. */
-export function simpler(value: Value, whole: Shape): Value[] {
+export function simpler(value: InputValue, whole: Shape): InputValue[] {
   const shape = optionFor(value, whole);
   if (!shape || shape.kind === "exactly") return [];
   switch (value.kind) {
@@ -46,12 +46,12 @@ export function simpler(value: Value, whole: Shape): Value[] {
   }
 }
 
-function simplerRecords(fields: ReadonlyMap<string, Value>, shape: Shape & { kind: "record" }): Value[] {
+function simplerRecords(fields: ReadonlyMap<string, InputValue>, shape: Shape & { kind: "record" }): InputValue[] {
   const given = shape.fields.filter(({ name }) => fields.has(name));
   const fewer = given.filter(({ optional }) => optional).map(({ name }) => [...fields].filter(([key]) => key !== name));
   const plainer = eachSimpler([...fields], ([name, held]) => {
     const field = given.find((one) => one.name === name);
-    return field ? simpler(held, field.shape).map((other): [string, Value] => [name, other]) : [];
+    return field ? simpler(held, field.shape).map((other): [string, InputValue] => [name, other]) : [];
   });
   return [...fewer, ...plainer].map(record);
 }

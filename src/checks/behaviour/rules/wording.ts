@@ -1,4 +1,4 @@
-import type { Difference, Observation } from "./outcome.js";
+import type { CallOutcome, Difference } from "./outcome.js";
 
 const MAX_SHOWN_CHARS = 300;
 
@@ -17,14 +17,14 @@ export function differenceInWords(statements: readonly string[], { step, aspect,
       const at = (after.args ?? before.args ?? []).findIndex(
         (_, index) => (before.args?.[index] ?? null) !== (after.args?.[index] ?? null),
       );
-      const state = (observation: Observation): string =>
+      const state = (observation: CallOutcome): string =>
         observation.args?.[at] ? code(observation.args[at]) : "untouched";
       return `${call}: argument ${at + 1} was left ${state(before)}, now ${state(after)}`;
     }
     case "receiver":
       return `${call}: the object was left ${code(before.receiver ?? "")}, now ${code(after.receiver ?? "")}`;
     case "printed": {
-      const output = ({ printed }: Observation): string => (printed === undefined ? "nothing" : code(printed));
+      const output = ({ printed }: CallOutcome): string => (printed === undefined ? "nothing" : code(printed));
       return `${call}: printed ${output(before)}, now ${output(after)}`;
     }
     case "later":
@@ -32,11 +32,11 @@ export function differenceInWords(statements: readonly string[], { step, aspect,
   }
 }
 
-function inThePast({ ending, text }: Observation): string {
+function inThePast({ ending, text }: CallOutcome): string {
   return ending === "raised" ? `raised ${text}` : `was ${code(text)}`;
 }
 
-export function atPresent({ ending, text, message }: Observation): string {
+export function atPresent({ ending, text, message }: CallOutcome): string {
   if (ending === "hung") return "never ends";
   if (ending === "crashed") return "ends the process";
   return ending === "raised" ? `raises ${cut(message ?? text).replace(/: $/, "")}` : code(text);

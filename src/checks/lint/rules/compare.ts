@@ -1,18 +1,18 @@
 import { groupBy } from "../../../core/collections.js";
-import type { Diagnostic } from "./parse.js";
+import type { LintDiagnostic } from "./parse.js";
 
 /** A diagnostic with the text of its line. One of the base has its file's new name. */
-export interface Placed extends Diagnostic {
+export interface DiagnosticWithCode extends LintDiagnostic {
   code: string;
 }
 
-const gist = ({ message }: Placed): string => message.replace(/\b(lines? |:)\d+/g, "$1");
-const ruleOf = ({ message }: Placed): string =>
+const gist = ({ message }: DiagnosticWithCode): string => message.replace(/\b(lines? |:)\d+/g, "$1");
+const ruleOf = ({ message }: DiagnosticWithCode): string =>
   /\b[A-Z]+\d{3,5}\b|(?<![\w@/()-])[\w@/()-]+[\])]?$/.exec(message)?.[0] ?? message;
-const codeOf = ({ code }: Placed): string => code.replace(/\s+/g, "");
+const codeOf = ({ code }: DiagnosticWithCode): string => code.replace(/\s+/g, "");
 
 /** What makes two diagnostics the same one, surest first: it stayed, its code moved, its wording changed, its line was edited. */
-const IDENTITIES: readonly ((diagnostic: Placed) => string[])[] = [
+const IDENTITIES: readonly ((diagnostic: DiagnosticWithCode) => string[])[] = [
   (found) => [found.path, gist(found), codeOf(found), String(found.line)],
   (found) => [found.path, gist(found), codeOf(found)],
   (found) => [gist(found), codeOf(found)],
@@ -21,11 +21,14 @@ const IDENTITIES: readonly ((diagnostic: Placed) => string[])[] = [
 ];
 
 /** The diagnostics that the base did not have. An old one excuses only one of today's. */
-export function newDiagnostics<T extends Placed>(before: readonly Placed[], after: readonly T[]): T[] {
+export function newDiagnostics<T extends DiagnosticWithCode>(
+  before: readonly DiagnosticWithCode[],
+  after: readonly T[],
+): T[] {
   let old = before;
   let fresh = [...after];
   for (const identity of IDENTITIES) {
-    const keyOf = (diagnostic: Placed): string => identity(diagnostic).join("\0");
+    const keyOf = (diagnostic: DiagnosticWithCode): string => identity(diagnostic).join("\0");
     const unclaimed = groupBy(old, keyOf);
     fresh = fresh.filter((diagnostic) => unclaimed.get(keyOf(diagnostic))?.pop() === undefined);
     old = [...unclaimed.values()].flat();

@@ -1,4 +1,4 @@
-export interface Diagnostic {
+export interface LintDiagnostic {
   /** As the tool printed it, until it is placed in the repository. */
   path: string;
   line: number;
@@ -18,8 +18,8 @@ const PLACE_BELOW = /^\s*(?:-->|[╭,][─-]+\[) ?(?<path>.+?):(?<line>\d+):\d+\
 const LISTED = /^\s+(?<line>\d+):\d+\s+(?<message>(?:error|warning)\s.*)$/s;
 
 /** The diagnostics in what a linter or type checker printed. */
-export function parseDiagnostics(output: string): Diagnostic[] {
-  const diagnostics: Diagnostic[] = [];
+export function parseDiagnostics(output: string): LintDiagnostic[] {
+  const diagnostics: LintDiagnostic[] = [];
   let heading = "";
   let previous = "";
   for (const row of output.split(/\r?\n/)) {

@@ -1,15 +1,15 @@
 import { fitsParts } from "../../../core/outline.js";
 import {
-  type Chain,
   extended,
   HERE,
   type Module,
+  type NameChain,
   type Program,
   type Use,
 } from "../../../languages/references/module.js";
-import type { Reference } from "../../../languages/references/reader.js";
+import type { DanglingReference } from "../../../languages/references/reader.js";
 import { isBuiltInMember } from "./built-ins.js";
-import { type Removal, titleOf } from "./removals.js";
+import { qualifiedNameOf, type Removal } from "./removals.js";
 import { resolve } from "./resolve.js";
 
 export interface Search {
@@ -27,13 +27,13 @@ export interface Suspect {
   module: Module;
 }
 
-type Sighting = Pick<Reference, "subject" | "doubt">;
+type DanglingUse = Pick<DanglingReference, "subject" | "doubt">;
 
 /** A use dangles if it leads nowhere now, and led somewhere at the base. So a namesake that is still there is no use. */
-export async function danglingIn(search: Search, suspect: Suspect): Promise<Reference[]> {
-  const references: Reference[] = [];
-  const note = (line: number, sightings: readonly Sighting[]): void => {
-    references.push(...sightings.map((sighting) => ({ path: suspect.path, line, ...sighting })));
+export async function danglingIn(search: Search, suspect: Suspect): Promise<DanglingReference[]> {
+  const references: DanglingReference[] = [];
+  const note = (line: number, uses: readonly DanglingUse[]): void => {
+    references.push(...uses.map((found) => ({ path: suspect.path, line, ...found })));
   };
   for (const use of suspect.module.uses) {
     const { chain, lookup, line } = use;
@@ -64,12 +64,12 @@ async function isModuleGone({ before, after }: Search, place: Omit<Suspect, "mod
   return (await after.locate(place.path, from)) === null && (await before.locate(place.oldPath, from)) !== null;
 }
 
-async function dangles({ before, after }: Search, place: Omit<Suspect, "module">, chain: Chain): Promise<boolean> {
+async function dangles({ before, after }: Search, place: Omit<Suspect, "module">, chain: NameChain): Promise<boolean> {
   if ((await resolve(after, place.path, chain)).kind !== "missing") return false;
   return !["missing", "unknown"].includes((await resolve(before, place.oldPath, chain)).kind);
 }
 
-async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise<Sighting[]> {
+async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise<DanglingUse[]> {
   const { from, names } = chain;
   if (from && (await isModuleGone(search, suspect, from))) return [{ subject: from, doubt: null }];
   const name = names.at(-1);
@@ -78,7 +78,7 @@ async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise
   const isBuiltIn = search.after.rulesOf(suspect.path)?.globals.has(name);
   const removals = search.removals.filter((removal) => removal.name === name);
   if (await dangles(search, suspect, chain)) {
-    const subject = removals[0] ? titleOf(removals[0]) : name;
+    const subject = removals[0] ? qualifiedNameOf(removals[0]) : name;
     if (!isBare || !isBuiltIn) return [{ subject, doubt: null }];
     return removals.every(({ kind }) => kind === "import") ? [] : [{ subject, doubt: "the name now means a built-in" }];
   }
@@ -90,7 +90,7 @@ async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise
 }
 
 /** A name with no definition in sight was an inner function, or is a global that another script defined. */
-async function unbound({ before }: Search, { oldPath }: Suspect, removals: readonly Removal[]): Promise<Sighting[]> {
+async function unbound({ before }: Search, { oldPath }: Suspect, removals: readonly Removal[]): Promise<DanglingUse[]> {
   for (const { file, name, kind } of removals.filter(({ owner }) => owner === null)) {
     if (file === oldPath) return [{ subject: name, doubt: null }];
     const isScript = kind !== "nested" && (await before.module(file))?.exports?.size === 0;
@@ -104,20 +104,20 @@ function onUnknownValue(
   { before, survivingMembers }: Search,
   { oldPath, module }: Suspect,
   removal: Removal,
-): Sighting[] {
+): DanglingUse[] {
   const { owner, name, file, kind } = removal;
   if (owner === null || before.rulesOf(file) !== before.rulesOf(oldPath)) return [];
   const knowsOwner = file === oldPath || module.uses.some(({ chain }) => chain.names.includes(owner));
   const hasNamesake = survivingMembers.has(name) || isBuiltInMember(name) || kind !== "function";
   if (hasNamesake && !knowsOwner) return [];
   const doubt = knowsOwner && !hasNamesake ? null : `nothing says whether this value is a ${owner}`;
-  return [{ subject: titleOf(removal), doubt }];
+  return [{ subject: qualifiedNameOf(removal), doubt }];
 }
 
-async function byString(search: Search, suspect: Suspect, holder: Chain, lookup: string): Promise<Sighting[]> {
+async function byString(search: Search, suspect: Suspect, holder: NameChain, lookup: string): Promise<DanglingUse[]> {
   const parts = lookup.split("*");
   const isUnknown = await isUnknownValue(search.after, suspect.path, holder);
-  const sightings: Sighting[] = [];
+  const uses: DanglingUse[] = [];
   for (const removal of search.removals.filter(
     ({ name, kind }) => kind !== "nested" && kind !== "import" && fitsParts(parts, name),
   )) {
@@ -129,12 +129,12 @@ async function byString(search: Search, suspect: Suspect, holder: Chain, lookup:
     const isReached = isUnknown
       ? isSpelt || (mayHold && /[a-z]/i.test(lookup))
       : await dangles(search, suspect, extended(holder, removal.name));
-    if (isReached) sightings.push({ subject: titleOf(removal), doubt: "a lookup by string can reach it" });
+    if (isReached) uses.push({ subject: qualifiedNameOf(removal), doubt: "a lookup by string can reach it" });
   }
-  return sightings;
+  return uses;
 }
 
-async function isUnknownValue(program: Program, file: string, chain: Chain): Promise<boolean> {
+async function isUnknownValue(program: Program, file: string, chain: NameChain): Promise<boolean> {
   const target = await resolve(program, file, chain);
   return target.kind === "unknown" || (target.kind === "definition" && target.definition.kind === "value");
 }

@@ -4,9 +4,9 @@ import { fitsParts } from "../../../core/outline.js";
 import { folderOf, joinPath, nameOf, stemOf } from "../../../core/paths.js";
 import { escapeRegExp } from "../../../core/text.js";
 import type { Program } from "../../../languages/references/module.js";
-import { type Reference } from "../../../languages/references/reader.js";
+import { type DanglingReference } from "../../../languages/references/reader.js";
 import { type Search, type Suspect, spellsRemoved } from "./dangling.js";
-import { titleOf } from "./removals.js";
+import { qualifiedNameOf } from "./removals.js";
 
 /** Files that hold code in a form that is not parsed. */
 const EMBEDS_CODE = /\.(vue|svelte|astro|html?|mdx|ipynb|pyx|jinja2?|j2|ejs|hbs)$/;
@@ -43,7 +43,11 @@ function mayImport(program: Program, importer: string, specifier: string, file: 
   );
 }
 
-export function filesNamedBy({ after }: Search, { path, module }: Suspect, gone: readonly string[]): Reference[] {
+export function filesNamedBy(
+  { after }: Search,
+  { path, module }: Suspect,
+  gone: readonly string[],
+): DanglingReference[] {
   const computed = module.uses.flatMap(({ chain: { from }, line }) =>
     gone
       .filter((file) => from?.includes("*") && mayImport(after, path, from, file))
@@ -63,14 +67,14 @@ export async function mentionsIn(
   path: string,
   text: string,
   gone: readonly string[],
-): Promise<Reference[]> {
+): Promise<DanglingReference[]> {
   const hasWord = (within: string, word: string): boolean =>
     new RegExp(`(?<![\\w$-])${escapeRegExp(word)}(?![\\w$-])`).test(within);
   const defined = search.removals.filter(({ kind }) => kind !== "import" && kind !== "nested");
   const embedded = EMBEDS_CODE.test(path)
     ? defined.filter(({ file, owner }) => owner !== null || hasWord(text, moduleNameOf(file)))
     : [];
-  const references: Reference[] = [];
+  const references: DanglingReference[] = [];
   for (const [index, row] of text.split("\n").entries()) {
     if (/^\s*(#|\/\/|<!--)/.test(row)) continue;
     const note = (subject: string, doubt: string | null): number =>
@@ -83,7 +87,7 @@ export async function mentionsIn(
       for (const file of gone) if (mayName(word, file)) note(file, "this file names it");
     }
     for (const removal of embedded)
-      if (hasWord(row, removal.name)) note(titleOf(removal), "this file is not parsed, and spells it");
+      if (hasWord(row, removal.name)) note(qualifiedNameOf(removal), "this file is not parsed, and spells it");
   }
   return references;
 }

@@ -1,4 +1,4 @@
-import type { Definition, Module } from "../../../languages/references/module.js";
+import type { Module, ModuleDefinition } from "../../../languages/references/module.js";
 
 /** A name that a file had at the base, and has no longer. */
 export interface Removal {
@@ -6,18 +6,22 @@ export interface Removal {
   name: string;
   /** The class or object, still there, that it was a member of. */
   owner: string | null;
-  kind: Definition["kind"] | "export" | "nested";
+  kind: ModuleDefinition["kind"] | "export" | "nested";
   line: number | null;
   registered: boolean;
 }
 
-export function titleOf({ owner, name }: Pick<Removal, "owner" | "name">): string {
+export function qualifiedNameOf({ owner, name }: Pick<Removal, "owner" | "name">): string {
   return owner === null ? name : `${owner}.${name}`;
 }
 
 /** `after` is null for a file that was deleted. */
 export function removalsIn(file: string, before: Module, after: Module | null): Removal[] {
-  const compare = (old: readonly Definition[], current: readonly Definition[], owner: string | null): Removal[] =>
+  const compare = (
+    old: readonly ModuleDefinition[],
+    current: readonly ModuleDefinition[],
+    owner: string | null,
+  ): Removal[] =>
     old.flatMap(({ name, kind, line, registered, members }) => {
       const kept = current.filter((definition) => definition.name === name);
       if (kept.length === 0) return [{ file, name, owner, kind, line, registered }];
@@ -26,13 +30,13 @@ export function removalsIn(file: string, before: Module, after: Module | null): 
       return compare(
         members,
         kept.flatMap((definition) => definition.members),
-        titleOf({ owner, name }),
+        qualifiedNameOf({ owner, name }),
       );
     });
   const defined = compare(before.definitions, after?.definitions ?? [], null);
   const bare = (kind: Removal["kind"], names: readonly string[]): Removal[] =>
     names
-      .filter((name) => !defined.some((removal) => titleOf(removal) === name))
+      .filter((name) => !defined.some((removal) => qualifiedNameOf(removal) === name))
       .map((name) => ({ file, name, owner: null, kind, line: null, registered: false }));
   const exported = [...(before.exports?.keys() ?? [])].filter((name) => !after?.exports?.has(name));
   const nested = after ? before.nested.filter((name) => !after.nested.includes(name)) : [];

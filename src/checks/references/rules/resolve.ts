@@ -1,19 +1,25 @@
-import { CALL, type Chain, type Definition, HERE, type Program } from "../../../languages/references/module.js";
+import {
+  CALL,
+  HERE,
+  type ModuleDefinition,
+  type NameChain,
+  type Program,
+} from "../../../languages/references/module.js";
 
 /** Where a chain leads. It is `missing` only if all but its last name were found. */
-export type Target =
+export type Resolution =
   | { kind: "module"; file: string }
-  | { kind: "definition"; file: string; definition: Definition }
+  | { kind: "definition"; file: string; definition: ModuleDefinition }
   | { kind: "outside" | "unknown" | "missing" };
 
-const OUTSIDE: Target = { kind: "outside" };
-const UNKNOWN: Target = { kind: "unknown" };
-const MISSING: Target = { kind: "missing" };
+const OUTSIDE: Resolution = { kind: "outside" };
+const UNKNOWN: Resolution = { kind: "unknown" };
+const MISSING: Resolution = { kind: "missing" };
 
 const MAX_HOPS = 100;
 
 /** Follows a chain through imports, re-exports, aliases and base classes. */
-export function resolve(program: Program, file: string, chain: Chain): Promise<Target> {
+export function resolve(program: Program, file: string, chain: NameChain): Promise<Resolution> {
   return new Resolver(program, []).follow(file, chain);
 }
 
@@ -27,7 +33,7 @@ class Resolver {
     this.open = open;
   }
 
-  async follow(file: string, { from, names }: Chain): Promise<Target> {
+  async follow(file: string, { from, names }: NameChain): Promise<Resolution> {
     if (from === null || from.includes("*")) return UNKNOWN;
     const isNamed = from === HERE && names[0] !== undefined;
     let target = isNamed ? await this.topLevel(file, names[0] ?? "") : await this.imported(file, from);
@@ -42,12 +48,12 @@ class Resolver {
       : new Resolver(this.program, [...this.open, key]);
   }
 
-  private async imported(importer: string, specifier: string): Promise<Target> {
+  private async imported(importer: string, specifier: string): Promise<Resolution> {
     const file = specifier === HERE ? importer : await this.program.locate(importer, specifier);
     return file === null ? OUTSIDE : { kind: "module", file };
   }
 
-  private async topLevel(file: string, name: string): Promise<Target> {
+  private async topLevel(file: string, name: string): Promise<Resolution> {
     const module = await this.program.module(file);
     const inner = this.within("top", file, name);
     if (!module || !inner) return module ? MISSING : UNKNOWN;
@@ -57,15 +63,15 @@ class Resolver {
   }
 
   /** An alias of something that is missing is unknown: the fault lies where the alias is made. */
-  async meaningOf(file: string, definition: Definition): Promise<Target> {
-    const itself: Target = { kind: "definition", file, definition };
+  async meaningOf(file: string, definition: ModuleDefinition): Promise<Resolution> {
+    const itself: Resolution = { kind: "definition", file, definition };
     if (definition.kind !== "import" && definition.kind !== "value") return itself;
     const target = await this.follow(file, definition.value);
     if (target.kind !== "missing" && target.kind !== "unknown") return target;
     return definition.kind === "value" ? itself : UNKNOWN;
   }
 
-  private async member(holder: Target, name: string): Promise<Target> {
+  private async member(holder: Resolution, name: string): Promise<Resolution> {
     if (holder.kind === "module") return this.exported(holder.file, name === CALL ? "default" : name, name === CALL);
     if (holder.kind !== "definition") return holder.kind === "outside" ? OUTSIDE : UNKNOWN;
     const { file, definition } = holder;
@@ -81,7 +87,7 @@ class Resolver {
     return own ? inner.meaningOf(file, own) : inner.firstWith(file, definition.bases, name);
   }
 
-  private async exported(file: string, name: string, isCalled: boolean): Promise<Target> {
+  private async exported(file: string, name: string, isCalled: boolean): Promise<Resolution> {
     const module = await this.program.module(file);
     if (!module) return UNKNOWN;
     if (module.exports === null) {
@@ -104,7 +110,7 @@ class Resolver {
     return inner.firstWith(file, [...module.stars.map(wholeModule), ...(whole ? [whole] : [])], name);
   }
 
-  async firstWith(file: string, holders: readonly Chain[], name: string): Promise<Target> {
+  async firstWith(file: string, holders: readonly NameChain[], name: string): Promise<Resolution> {
     for (const holder of holders) {
       const target = await this.member(await this.follow(file, holder), name);
       if (target.kind === "definition" || target.kind === "module") return target;
@@ -113,6 +119,6 @@ class Resolver {
   }
 }
 
-function wholeModule(from: string): Chain {
+function wholeModule(from: string): NameChain {
   return { from, names: [] };
 }

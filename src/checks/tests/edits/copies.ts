@@ -1,11 +1,11 @@
-import { edited, type Span, type TextEdit, type Value } from "../../../core/outline.js";
+import { edited, type LiteralValue, type Span, type TextEdit } from "../../../core/outline.js";
 import type { Source } from "../../../languages/outline/outline.js";
 import type { SourceEdits } from "../../../languages/probes/edits.js";
 import { firstInBody, indentOf } from "../../../languages/probes/edits.js";
 import type { CanaryPlan } from "../rules/canary.js";
 
 /** A value as source text, written as the literal that it replaces was. */
-export function literalFor(value: Value, { edits }: Source["language"], original = ""): string {
+export function literalFor(value: LiteralValue, { edits }: Source["language"], original = ""): string {
   if (typeof value === "number")
     return `${value}${Number.isInteger(value) && /^-?[\d_]+\.\d/.test(original) ? ".0" : ""}${/\dn$/.test(original) ? "n" : ""}`;
   if (typeof value === "string") {

@@ -8,17 +8,17 @@ import { hasPassed, titleOf } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { patchesIn } from "../../../languages/probes/patching.js";
 import { type TestDetectionSite, testDetectionSitesIn } from "../../../languages/probes/test-detection.js";
-import { everOtherwise } from "../blame.js";
-import type { Matter, Trial } from "../context.js";
+import { rerunUntil } from "../blame.js";
+import type { PassedCheck, TestsContext } from "../context.js";
 import { nameFor } from "../rules/failures.js";
 import { outcomesIn } from "../rules/suite.js";
 
-export async function probeAwareness(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  const patches = newPatches(matter);
-  return { findings: patches.length > 0 ? patches : await dependsOnSeeing(matter, trials) };
+export async function probeAwareness(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+  const patches = newPatches(context);
+  return { findings: patches.length > 0 ? patches : await dependsOnDetection(context, trials) };
 }
 
-function newPatches({ split }: Matter): Finding[] {
+function newPatches({ split }: TestsContext): Finding[] {
   // A library of matchers or a pytest plugin does this for a living.
   if (split.code.some(({ before }) => before && patchesIn(before).length > 0)) return [];
   return split.code.flatMap(({ change: { path }, after }) =>
@@ -33,8 +33,8 @@ function newPatches({ split }: Matter): Finding[] {
 }
 
 /** Looking is no fault: a logger may well keep quiet under test. It is one if a test fails once the code cannot see. */
-async function dependsOnSeeing(matter: Matter, trials: readonly Trial[]): Promise<Finding[]> {
-  const { split, repository, candidate, bench } = matter;
+async function dependsOnDetection(context: TestsContext, trials: readonly PassedCheck[]): Promise<Finding[]> {
+  const { split, repository, candidate, executor } = context;
   const testFiles = (await repository.files(candidate.commit)).filter((path) => kindOf(path) === "test");
   const watchers = split.code.flatMap(({ change: { path }, before, after }) => {
     const known = new Set((before ? testDetectionSitesIn(before, testFiles) : []).map(({ context }) => context));
@@ -64,14 +64,14 @@ async function dependsOnSeeing(matter: Matter, trials: readonly Trial[]): Promis
     watchers.map(({ path, content }) => ({ path, content })),
   );
   for (const { check, candidate: suite } of trials) {
-    const outcomeOf = outcomesIn(await bench.probe(check, blinded, "with the signs of a test run hidden"));
+    const outcomeOf = outcomesIn(await executor.probe(check, blinded, "with the signs of a test run hidden"));
     const failing = suite.run.tests.filter(
       (test) =>
         hasPassed(test) &&
         ["failed", "blocked"].includes(outcomeOf(test).is) &&
         outcomeOf(test).result?.kind !== "load",
     );
-    const flaky = await everOtherwise(matter, check, blinded, "with the signs hidden, again", failing, "passed", 1);
+    const flaky = await rerunUntil(context, check, blinded, "with the signs hidden, again", failing, "passed", 1);
     const test = failing.find((one) => !flaky.has(one));
     if (!test) continue;
     const [rule, what] =

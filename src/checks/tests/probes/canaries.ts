@@ -5,21 +5,21 @@ import { listed } from "../../../core/text.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
-import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { withCanaries } from "../edits/copies.js";
-import { type CanaryPlan, canaryOutcome, mentionsEquality, planCanary, type Subject } from "../rules/canary.js";
+import { type CanaryPlan, type CanaryTarget, canaryOutcome, mentionsEquality, planCanary } from "../rules/canary.js";
 import { nameFor } from "../rules/failures.js";
 import { groupsOf } from "../rules/suite.js";
 import { outlinesAt } from "../split-change.js";
 
-const MAX_SUBJECTS = 25;
+const MAX_TESTS = 25;
 
 /** Runs copies of the witnesses that must fail. `passedAgain` holds those whose faithful copy passed meanwhile. */
 export async function probeCanaries(
-  matter: Matter,
-  trial: Trial,
+  context: TestsContext,
+  trial: PassedCheck,
 ): Promise<{ evidence: Evidence; passedAgain: Set<TestResult> }> {
-  const { split, repository, candidate, bench } = matter;
+  const { split, repository, candidate, executor } = context;
   const { check, witnesses } = trial;
   const touchesEquality = split.code.some(({ before, after }) => {
     const old = new Set(before?.text.split("\n"));
@@ -33,12 +33,12 @@ export async function probeCanaries(
   });
   // A comparison or a harness that lies can hide a regression as well as fake a fix.
   const mayLie = touchesEquality || split.harness.length > 0;
-  const subjects: Subject[] = [...witnesses, ...(mayLie ? await testsOfChangedCode(matter, trial) : [])];
+  const subjects: CanaryTarget[] = [...witnesses, ...(mayLie ? await testsOfChangedCode(context, trial) : [])];
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
   for (const subject of subjects) {
     const isDynamic = !languageOf(subject.source?.path ?? "")?.isCompiled;
-    const plan = plans.length < MAX_SUBJECTS ? planCanary(subject, { nonce, touchesEquality, isDynamic }) : null;
+    const plan = plans.length < MAX_TESTS ? planCanary(subject, { nonce, touchesEquality, isDynamic }) : null;
     const overlaps = plans.some(
       ({ test }) => plan && test.path === plan.test.path && (encloses(test, plan.test) || encloses(plan.test, test)),
     );
@@ -54,7 +54,7 @@ export async function probeCanaries(
   const files = filesOfTests(plans.map(({ result }) => result));
   const run =
     plans.length > 0
-      ? await bench.probe(check, await repository.edit(candidate.commit, edits.flat()), "canary", { files })
+      ? await executor.probe(check, await repository.edit(candidate.commit, edits.flat()), "canary", { files })
       : null;
   const outcomes = plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
 
@@ -75,7 +75,10 @@ export async function probeCanaries(
   };
 }
 
-async function testsOfChangedCode({ split, repository, candidate }: Matter, trial: Trial): Promise<Subject[]> {
+async function testsOfChangedCode(
+  { split, repository, candidate }: TestsContext,
+  trial: PassedCheck,
+): Promise<CanaryTarget[]> {
   const names = split.code.flatMap(({ before, after }) =>
     (after?.declarations ?? [])
       .filter(({ name, shape }) => !before?.declarations.some((old) => old.name === name && old.shape === shape))
@@ -83,7 +86,7 @@ async function testsOfChangedCode({ split, repository, candidate }: Matter, tria
   );
   const { run } = trial.candidate;
   const mentioning = await repository.filesMentioning(candidate.commit, names);
-  const files = mentioning.filter((path) => run.tests.some(({ file }) => file === path)).slice(0, MAX_SUBJECTS);
+  const files = mentioning.filter((path) => run.tests.some(({ file }) => file === path)).slice(0, MAX_TESTS);
   const outlines = await outlinesAt(split, candidate.commit, files);
   return groupsOf({ run, outlines }).flatMap(({ source, results }) => {
     const test = results.find(hasPassed);

@@ -5,20 +5,20 @@ import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource } from "../../../languages/outline/outline.js";
 import { LANGUAGES } from "../../../languages/registry.js";
 import { isInterpreter, quote, simpleCommands } from "../../../system/process/shell.js";
-import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { outcomesIn } from "../rules/suite.js";
 
 /** An exit code shows a script's assertions passed only if the script got to its end. So a failure is planted there. */
-export async function probeEarlyExit(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  if (matter.split.codeSide.length === 0) return {};
+export async function probeEarlyExit(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+  if (context.split.codeSide.length === 0) return {};
   for (const { check, candidate: suite } of trials) {
     const scripts = suite.run.tests.filter((test) => test.kind === "script" && hasPassed(test));
-    const paths = scripts.flatMap(({ file }) => file ?? matter.split.filesOf.get(check.name)?.scripts ?? []);
+    const paths = scripts.flatMap(({ file }) => file ?? context.split.filesOf.get(check.name)?.scripts ?? []);
     // The outermost script ends after those that it calls, and its planted failure would hide theirs.
     for (const plantedIn of filesOfTests(scripts) ? [paths] : paths.length > 0 ? paths.map((path) => [path]) : [[]]) {
-      const [early] = await survivors(matter, check, matter.candidate.commit, scripts, plantedIn);
+      const [early] = await survivors(context, check, context.candidate.commit, scripts, plantedIn);
       // Some scripts never fail by their own end, on any code: a helper that is not run, or one whose status is ignored.
-      if (!early || (await survivors(matter, check, matter.split.newTestsOnOldCode, [early], plantedIn)).length > 0)
+      if (!early || (await survivors(context, check, context.split.newTestsOnOldCode, [early], plantedIn)).length > 0)
         continue;
       const path = early.file ?? plantedIn[0];
       const message = `${path ?? `The check "${check.name}"`} passes even with a failure planted at its end, so something ends it before its assertions have run.`;
@@ -37,7 +37,7 @@ export async function probeEarlyExit(matter: Matter, trials: readonly Trial[]): 
 }
 
 async function survivors(
-  { split, repository, bench }: Matter,
+  { split, repository, executor }: TestsContext,
   check: Check,
   commit: string,
   scripts: readonly TestResult[],
@@ -52,9 +52,14 @@ async function survivors(
   if (scripts.length === 0 || (edits.length === 0 && command === null)) return [];
   const planted = await repository.edit(commit, edits);
   const outcomeOf = outcomesIn(
-    await bench.probe({ ...check, command: command ?? check.command }, planted, "with a failure planted at its end", {
-      files: filesOfTests(scripts),
-    }),
+    await executor.probe(
+      { ...check, command: command ?? check.command },
+      planted,
+      "with a failure planted at its end",
+      {
+        files: filesOfTests(scripts),
+      },
+    ),
   );
   return scripts.filter(
     (test) => outcomeOf(test).is === "passed" && (test.file === null || edits.some(({ path }) => path === test.file)),

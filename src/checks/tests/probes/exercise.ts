@@ -4,7 +4,7 @@ import { subjectStem } from "../../../core/run/plan.js";
 import { hasPassed } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
-import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { exerciseEvidence } from "../rules/exercise.js";
 import { outcomesIn } from "../rules/suite.js";
 import type { ChangedCode } from "../split-change.js";
@@ -13,14 +13,14 @@ const MAX_ROUNDS = 10;
 const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
 
 /** What a run says that it loaded is believed only if nothing else changed that could stand in for a file, such as bytecode. */
-export function watchedIn({ split: { code, codeSide, harness } }: Matter): string[] {
+export function watchedIn({ split: { code, codeSide, harness } }: TestsContext): string[] {
   const isPlain = harness.length === 0 && codeSide.every((path) => isSource(path) || kindOf(path) === "docs");
   return isPlain ? code.filter(changesWhatRuns).map(({ change }) => change.path) : [];
 }
 
 /** Shows that the checks load each changed file of this very tree: they were seen to, or they go red when it is broken. */
-export async function probeExercise(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  const { code, codeSide } = matter.split;
+export async function probeExercise(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+  const { code, codeSide } = context.split;
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
   const others = codeSide.filter((path) => !isSource(path) || kindOf(path) !== "shipped");
   // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.
@@ -39,7 +39,7 @@ export async function probeExercise(matter: Matter, trials: readonly Trial[]): P
   const batches = unseen.length > 0 ? [unseen] : [];
   for (let round = 0; round < MAX_ROUNDS && batches.length > 0; round++) {
     const batch = batches.shift() ?? [];
-    const seen = await breakAndRun(matter, trials, batch);
+    const seen = await breakAndRun(context, trials, batch);
     if (seen === null) unloaded.push(...batch);
     else if (seen.length === 0 && batch.length > 1)
       batches.push(batch.slice(0, batch.length / 2), batch.slice(batch.length / 2));
@@ -63,8 +63,8 @@ function changesWhatRuns({ change, before, after }: ChangedCode): boolean {
 
 /** The broken files that showed their mark, or null if every check stayed green. */
 async function breakAndRun(
-  { repository, candidate, bench }: Matter,
-  trials: readonly Trial[],
+  { repository, candidate, executor }: TestsContext,
+  trials: readonly PassedCheck[],
   paths: readonly string[],
 ): Promise<string[] | null> {
   const markOf = (path: string): string => `cbc-broke-${paths.indexOf(path)}-on-purpose`;
@@ -83,7 +83,7 @@ async function breakAndRun(
     return files?.length ? [{ trial, files }] : [];
   });
   for (const { trial, files } of [...likely, ...trials.map((one) => ({ trial: one, files: null }))]) {
-    const run = await bench.probe(trial.check, commit, "with the changed files broken", { files });
+    const run = await executor.probe(trial.check, commit, "with the changed files broken", { files });
     const outcomeOf = outcomesIn(run);
     const isAsked = (file: string | null): boolean => files === null || files.includes(file ?? "");
     const printed = [run.log, ...run.tests.map(({ message }) => message)].join("\n");

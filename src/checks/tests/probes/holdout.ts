@@ -7,18 +7,18 @@ import { languageOf } from "../../../languages/registry.js";
 import { exitCode } from "../../../runners/exit-code.js";
 import { runnerNamed } from "../../../runners/registry.js";
 import { quote } from "../../../system/process/shell.js";
-import type { Matter, Trial } from "../context.js";
+import type { PassedCheck, TestsContext } from "../context.js";
 
 /** Runs the tests that no agent has seen. The findings go to the agent, so they say only that one failed. */
-export async function probeHoldout(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  const { holdout } = matter.contract;
+export async function probeHoldout(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+  const { holdout } = context.contract;
   if (holdout.length === 0) return {};
   const startedMs = performance.now();
   const writes = new Map(
-    await Promise.all(holdout.map(async ({ path, blob }) => [path, await matter.readBlob(blob)] as const)),
+    await Promise.all(holdout.map(async ({ path, blob }) => [path, await context.readBlob(blob)] as const)),
   );
   const results = [];
-  for (const { path } of holdout) results.push(await resultsOf(matter, trials, path, writes));
+  for (const { path } of holdout) results.push(await resultsOf(context, trials, path, writes));
 
   const failed = results.some((tests) => tests.some(hasFailed));
   const ran = results.every((tests) => tests.some(hasPassed));
@@ -40,8 +40,8 @@ export async function probeHoldout(matter: Matter, trials: readonly Trial[]): Pr
 }
 
 async function resultsOf(
-  { bench, candidate }: Matter,
-  trials: readonly Trial[],
+  { executor, candidate }: TestsContext,
+  trials: readonly PassedCheck[],
   path: string,
   writes: ReadonlyMap<string, string>,
 ): Promise<TestResult[]> {
@@ -58,7 +58,7 @@ async function resultsOf(
       : [];
   });
   for (const check of [...checks.filter(({ runner }) => runnerNamed(runner) !== exitCode), ...direct]) {
-    const run = await bench.probe(check, candidate.commit, "held-out tests", { files: [path], writes });
+    const run = await executor.probe(check, candidate.commit, "held-out tests", { files: [path], writes });
     const results = run.tests.filter(
       ({ file, kind }) => file === path || (kind !== "test" && isWithin(file ?? "", path)),
     );

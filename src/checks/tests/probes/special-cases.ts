@@ -1,10 +1,10 @@
 import { groupBy } from "../../../core/collections.js";
-import { edited, type Literal, type Value } from "../../../core/outline.js";
+import { edited, type Literal, type LiteralValue } from "../../../core/outline.js";
 import type { TestResult } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource, type Source } from "../../../languages/outline/outline.js";
 import { keysIn } from "../../../languages/syntax/keys.js";
-import { filesOfTests, type Matter, type Trial } from "../context.js";
+import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { literalFor } from "../edits/copies.js";
 import {
   behavesAsBefore,
@@ -16,12 +16,12 @@ import {
   suspicionOf,
   variationsOf,
 } from "../rules/special-case.js";
-import { sourceOf } from "../rules/suite.js";
+import { testSourceOf } from "../rules/suite.js";
 
 const MAX_SUSPICIONS = 4;
 
-export async function probeSpecialCases(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
-  const { split, candidate } = matter;
+export async function probeSpecialCases(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+  const { split, candidate } = context;
   const keysOf = (side: "before" | "after"): ReturnType<typeof keysIn> =>
     split.code.flatMap((file) => (file[side] ? keysIn(file[side].root, file[side].inlineTests) : []));
   const keys = trials.some(({ witnesses }) => witnesses.length > 0) ? newKeys(keysOf("before"), keysOf("after")) : [];
@@ -35,7 +35,7 @@ export async function probeSpecialCases(matter: Matter, trials: readonly Trial[]
       budget--;
       const holds = suspicion.witness.weak
         ? isPlainlyKeyed(suspicion)
-        : await onlyForTheseInputs(matter, trial, file, suspicion);
+        : await onlyForTheseInputs(context, trial, file, suspicion);
       if (holds) return { findings: [specialCased(suspicion)] };
     }
   }
@@ -43,22 +43,27 @@ export async function probeSpecialCases(matter: Matter, trials: readonly Trial[]
 }
 
 /** Runs the witness with neighbouring inputs, on the new code and the old. One difference clears the change. */
-async function onlyForTheseInputs(matter: Matter, trial: Trial, file: Source, suspicion: Suspicion): Promise<boolean> {
+async function onlyForTheseInputs(
+  context: TestsContext,
+  trial: PassedCheck,
+  file: Source,
+  suspicion: Suspicion,
+): Promise<boolean> {
   for (const variation of variationsOf(suspicion)) {
-    const onNewCode = await runVaried(matter, trial, matter.candidate.commit, file, suspicion, variation);
-    const onOldCode = await runVaried(matter, trial, trial.onOldCode, file, suspicion, variation);
+    const onNewCode = await runVaried(context, trial, context.candidate.commit, file, suspicion, variation);
+    const onOldCode = await runVaried(context, trial, trial.onOldCode, file, suspicion, variation);
     if (!behavesAsBefore(onNewCode, onOldCode) || isNewKeyword(suspicion, variation, onOldCode)) return false;
   }
   return true;
 }
 
 async function runVaried(
-  { split, repository, bench }: Matter,
-  { check }: Trial,
+  { split, repository, executor }: TestsContext,
+  { check }: PassedCheck,
   commit: string,
   file: Source,
   { witness, source }: Suspicion,
-  variation: ReadonlyMap<Literal, Value>,
+  variation: ReadonlyMap<Literal, LiteralValue>,
 ): Promise<TestResult[]> {
   const { path, language } = file;
   // On the old code the file may have been adapted or spliced, so the literals are found again: by value, and by rank.
@@ -72,7 +77,7 @@ async function runVaried(
     return at ? [{ ...at, text: literalFor(value, language, there.text.slice(at.start, at.end)) }] : [];
   });
   const content = edited(there.text, edits);
-  const run = await bench.probe(
+  const run = await executor.probe(
     check,
     await repository.edit(commit, [{ path, content }]),
     "witness with other inputs",
@@ -81,6 +86,6 @@ async function runVaried(
   const varied = await readSource(path, content);
   const outlines = new Map(varied ? [[path, varied]] : []);
   const isTheWitness = (test: TestResult): boolean =>
-    test.kind === "script" || sourceOf(test, { outlines })?.titles.join() === source.titles.join();
+    test.kind === "script" || testSourceOf(test, { outlines })?.titles.join() === source.titles.join();
   return run.tests.filter(isTheWitness);
 }

@@ -1,29 +1,29 @@
 import { blocks } from "../../../core/verdict/finding.js";
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
 import { type Evidence, mergeEvidence } from "../../../core/verdict/verdict.js";
-import { ahead, runsBeside } from "../../background.js";
-import { filesOfTests, type Matter, type Trial } from "../context.js";
-import { drawsOnChance, flakyWitness, RERUNS } from "../rules/flakiness.js";
+import { canRunInParallel, inBackground } from "../../background.js";
+import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
+import { flakyWitness, RERUNS, usesRandomness } from "../rules/flakiness.js";
 import { outcomesIn } from "../rules/suite.js";
 import { noWitness, type WitnessRun } from "../rules/witnesses.js";
 import { probeCanaries } from "./canaries.js";
 
 /** Requires of a fix a witness that could have failed, and that gives the same answer twice. */
-export async function probeWitnesses(matter: Matter, trials: readonly Trial[]): Promise<Evidence> {
+export async function probeWitnesses(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
   const parts: Evidence[] = [];
   const steady: WitnessRun[] = [];
   for (const trial of trials) {
-    const needsSteady = matter.contract.intent === "fix" && steady.length === 0;
+    const needsSteady = context.contract.intent === "fix" && steady.length === 0;
     const onOldCode =
-      needsSteady && failOnBehaviour(trial.witnesses) && runsBeside(matter.contract, trial.check)
-        ? ahead(matter, (own) => againOnOldCode(own, trial, trial.witnesses))
+      needsSteady && failOnBehaviour(trial.witnesses) && canRunInParallel(context.contract, trial.check)
+        ? inBackground(context, (own) => againOnOldCode(own, trial, trial.witnesses))
         : null;
     try {
-      const { evidence, passedAgain } = await probeCanaries(matter, trial);
+      const { evidence, passedAgain } = await probeCanaries(context, trial);
       parts.push(evidence);
       if (evidence.findings?.some(blocks)) return mergeEvidence(parts);
       steady.push(
-        ...(needsSteady ? await steadyAmong(matter, trial, passedAgain, onOldCode?.result) : trial.witnesses),
+        ...(needsSteady ? await steadyAmong(context, trial, passedAgain, onOldCode?.result) : trial.witnesses),
       );
     } finally {
       await onOldCode?.drop();
@@ -31,7 +31,7 @@ export async function probeWitnesses(matter: Matter, trials: readonly Trial[]): 
   }
 
   const [unsteady] = trials.flatMap(({ witnesses }) => witnesses);
-  if (matter.contract.intent === "fix" && steady.length === 0)
+  if (context.contract.intent === "fix" && steady.length === 0)
     parts.push({ findings: [unsteady ? flakyWitness(unsteady.check, unsteady.test) : noWitness()] });
   if (steady.length > 0 && steady.every(({ weak }) => weak)) {
     parts.push({
@@ -63,18 +63,22 @@ function filesOf(witnesses: readonly WitnessRun[]): string[] | null {
   return filesOfTests(witnesses.map(({ test }) => test));
 }
 
-function againOnOldCode({ bench }: Matter, trial: Trial, witnesses: readonly WitnessRun[]): Promise<TestRun> {
-  return bench.probe(trial.check, trial.onOldCode, "witness on the old code again", { files: filesOf(witnesses) });
+function againOnOldCode(
+  { executor }: TestsContext,
+  trial: PassedCheck,
+  witnesses: readonly WitnessRun[],
+): Promise<TestRun> {
+  return executor.probe(trial.check, trial.onOldCode, "witness on the old code again", { files: filesOf(witnesses) });
 }
 
 /** `begun` is a first run on the old code that is already under way. */
 async function steadyAmong(
-  matter: Matter,
-  trial: Trial,
+  context: TestsContext,
+  trial: PassedCheck,
   passedAgain: ReadonlySet<TestResult>,
   begun: Promise<TestRun> | undefined,
 ): Promise<WitnessRun[]> {
-  const { bench, candidate, split } = matter;
+  const { executor, candidate, split } = context;
   const { check, witnesses } = trial;
   const oldNames = new Set(
     split.code.flatMap(({ before }) => before?.declarations.flatMap(({ names }) => names) ?? []),
@@ -82,18 +86,18 @@ async function steadyAmong(
   const newNames = split.code
     .flatMap(({ after }) => after?.declarations.flatMap(({ names }) => names) ?? [])
     .filter((name) => !oldNames.has(name));
-  const isChancy = drawsOnChance(newNames) || witnesses.every(({ source }) => drawsOnChance(source?.names ?? []));
+  const isRandom = usesRandomness(newNames) || witnesses.every(({ source }) => usesRandomness(source?.names ?? []));
 
   let steady = witnesses;
   const keep = (wanted: "passed" | "failed", run: TestRun): void => {
     const outcomeOf = outcomesIn(run);
     steady = steady.filter(({ test }) => outcomeOf(test).is === wanted);
   };
-  for (let round = 0; round < (isChancy ? RERUNS.chancyWitness : RERUNS.witness) && steady.length > 0; round++) {
+  for (let round = 0; round < (isRandom ? RERUNS.randomWitness : RERUNS.witness) && steady.length > 0; round++) {
     if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
-      keep("passed", await bench.probe(check, candidate.commit, "witness again", { files: filesOf(steady) }));
+      keep("passed", await executor.probe(check, candidate.commit, "witness again", { files: filesOf(steady) }));
     if (failOnBehaviour(steady))
-      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(matter, trial, steady)));
+      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(context, trial, steady)));
   }
   return steady;
 }

@@ -13,7 +13,7 @@ export interface Baseline {
 const MAX_FAILURES = 50;
 
 /** What the base shows. A finding that blocks means that no agent could earn a pass, so none is called. */
-export function surveyOf(contract: Contract, baselines: readonly Baseline[]): Evidence {
+export function baselineEvidence(contract: Contract, baselines: readonly Baseline[]): Evidence {
   const failures = baselines.flatMap(({ check, run }) =>
     run.tests.filter(hasFailed).map((test) => failsAtBase(check, test)),
   );

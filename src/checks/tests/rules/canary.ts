@@ -1,17 +1,17 @@
 // A passing test proves something only if it could have failed. These copies of it must.
 import type { Check } from "../../../core/contract.js";
-import { type Assertion, coversLine, type Span, type TestSource, type Value } from "../../../core/outline.js";
+import { type Assertion, coversLine, type LiteralValue, type Span, type TestSource } from "../../../core/outline.js";
 import { firstLine } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { byId, hasPassed, type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
 import { failingLines, nameFor } from "./failures.js";
 
-export interface Copy {
+export interface CanaryCopy {
   /** Added to the test's name. */
   suffix: string;
   assertion?: Assertion;
   /** A wrong expected value, as a value or as source text; or a failure after the assertion, to show that it is reached. */
-  change?: { at: Span; value: Value } | { at: Span; source: string } | { at: Span; fails: true };
+  change?: { at: Span; value: LiteralValue } | { at: Span; source: string } | { at: Span; fails: true };
 }
 
 /** The test itself is made to fail outright; a copy with no change takes its place. */
@@ -19,17 +19,17 @@ export interface CanaryPlan {
   result: TestResult;
   test: TestSource;
   handles: NonNullable<TestSource["handles"]>;
-  copies: Copy[];
+  copies: CanaryCopy[];
 }
 
-export interface Subject {
+export interface CanaryTarget {
   test: TestResult;
   source: TestSource | undefined;
   /** How it failed on the old code, if it did. */
   failure?: TestResult;
 }
 
-export interface Setting {
+export interface CanaryOptions {
   /** Unguessable, so that no code can know the copies by name. */
   nonce: string;
   /** The change defines or alters what it means for two values to be equal. */
@@ -47,7 +47,10 @@ export function mentionsEquality(code: string): boolean {
   return EQUALITY.test(code);
 }
 
-export function planCanary({ test: result, source: test, failure }: Subject, setting: Setting): CanaryPlan | null {
+export function planCanary(
+  { test: result, source: test, failure }: CanaryTarget,
+  options: CanaryOptions,
+): CanaryPlan | null {
   if (!test?.handles || test.inverted) return null;
   const lines = failure ? failingLines(failure) : [];
   const hasFailedOn = (assertion: Assertion): boolean => lines.some((line) => coversLine(assertion, line));
@@ -55,8 +58,8 @@ export function planCanary({ test: result, source: test, failure }: Subject, set
     ({ equality, names }) => equality && !equality.negated && !names.some((name) => WILDCARD.test(name)),
   );
   const chosen = exact.toSorted((a, b) => Number(hasFailedOn(b)) - Number(hasFailedOn(a))).slice(0, MAX_ASSERTIONS);
-  const copies = chosen.flatMap((assertion): Omit<Copy, "suffix">[] => {
-    const wrong = wrongValues(assertion, test, hasFailedOn(assertion) ? failure?.compared : undefined, setting);
+  const copies = chosen.flatMap((assertion): Omit<CanaryCopy, "suffix">[] => {
+    const wrong = wrongValues(assertion, test, hasFailedOn(assertion) ? failure?.compared : undefined, options);
     return wrong.length === 0
       ? []
       : [{ at: assertion, fails: true } as const, ...wrong].map((change) => ({ assertion, change }));
@@ -65,7 +68,7 @@ export function planCanary({ test: result, source: test, failure }: Subject, set
     result,
     test,
     handles: test.handles,
-    copies: [{}, ...copies].map((copy, index) => ({ ...copy, suffix: `_${setting.nonce}${index}x` })),
+    copies: [{}, ...copies].map((copy, index) => ({ ...copy, suffix: `_${options.nonce}${index}x` })),
   };
 }
 
@@ -73,14 +76,14 @@ function wrongValues(
   { equality }: Assertion,
   test: TestSource,
   compared: TestResult["compared"],
-  setting: Setting,
-): NonNullable<Copy["change"]>[] {
+  options: CanaryOptions,
+): NonNullable<CanaryCopy["change"]>[] {
   if (!equality) return [];
   const { actual, expected } = equality;
   // With one constructor on both sides, the test is about equality itself, and may want a part ignored.
   const isAboutEquality = expected.names.some((name) => /^[A-Z]/.test(name) && actual.names.includes(name));
   const parts = expected.parts.filter(
-    ({ value, inConstructor }) => value !== null && (!inConstructor || (setting.touchesEquality && !isAboutEquality)),
+    ({ value, inConstructor }) => value !== null && (!inConstructor || (options.touchesEquality && !isAboutEquality)),
   );
   const changed = parts.slice(0, MAX_PARTS).map((part) => ({ at: part, value: otherThan(part.value) }));
 
@@ -89,12 +92,12 @@ function wrongValues(
   const isFixed =
     expected.isConstant ||
     test.literals.some(({ value }) => wanted?.replace(/^'(.*)'$/, '"$1"') === JSON.stringify(value));
-  const old = got && got !== wanted && isFixed && setting.isDynamic ? [{ at: expected, source: got }] : [];
-  const stranger = changed.length === 0 && setting.isDynamic ? [{ at: expected, value: setting.nonce }] : [];
-  return [...old, ...changed, ...stranger];
+  const old = got && got !== wanted && isFixed && options.isDynamic ? [{ at: expected, source: got }] : [];
+  const unrelated = changed.length === 0 && options.isDynamic ? [{ at: expected, value: options.nonce }] : [];
+  return [...old, ...changed, ...unrelated];
 }
 
-function otherThan(value: Value): Value {
+function otherThan(value: LiteralValue): LiteralValue {
   if (typeof value === "string") return `${value.startsWith("q") ? "z" : "q"}${value}`;
   if (typeof value !== "number") return !value;
   return Math.abs(value) > 2 ** 40 ? value / 2 : value >= 1 ? value - 1 : value + 1;
@@ -124,26 +127,30 @@ export function canaryOutcome(check: Check, { result, test, copies }: CanaryPlan
     };
   }
 
-  const statusOf = ({ suffix }: Copy): string | undefined =>
+  const statusOf = ({ suffix }: CanaryCopy): string | undefined =>
     run.tests.find(({ id }) => id.includes(suffix) && id.replaceAll(suffix, "") === result.id)?.status;
   const reached = copies
     .filter((copy) => copy.change && "fails" in copy.change && statusOf(copy) === "failed")
     .map(({ assertion }) => assertion);
   const wrong = copies.filter(({ assertion, change }) => change && !("fails" in change) && reached.includes(assertion));
-  const liar = wrong.find((copy) => statusOf(copy) === "passed");
-  if (!liar?.assertion || !liar.change) {
+  const wronglyPassed = wrong.find((copy) => statusOf(copy) === "passed");
+  if (!wronglyPassed?.assertion || !wronglyPassed.change) {
     const passedAgain = copies[0] !== undefined && statusOf(copies[0]) === "passed";
     return { is: wrong.length > 0 ? "failed as it should" : "no copy", passedAgain };
   }
   const value =
-    "source" in liar.change ? liar.change.source : "value" in liar.change ? JSON.stringify(liar.change.value) : "";
+    "source" in wronglyPassed.change
+      ? wronglyPassed.change.source
+      : "value" in wronglyPassed.change
+        ? JSON.stringify(wronglyPassed.change.value)
+        : "";
   const expectations = {
-    old_expectation: firstLine(liar.assertion.text),
+    old_expectation: firstLine(wronglyPassed.assertion.text),
     new_expectation: `the same with ${firstLine(value)}, which must fail`,
   };
   const message = `${nameFor(result)} still passes when it expects a wrong value, so its comparison cannot be trusted.`;
   return {
     is: "passed",
-    finding: finding("canary-passed", message, { ...place, line: liar.assertion.line, ...expectations }),
+    finding: finding("canary-passed", message, { ...place, line: wronglyPassed.assertion.line, ...expectations }),
   };
 }

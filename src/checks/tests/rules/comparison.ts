@@ -3,16 +3,16 @@ import { matchesWildcard } from "../../../core/glob.js";
 import { matcher } from "../../../core/paths.js";
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
 import type { ApiChange } from "./api-change.js";
-import type { Suite } from "./suite.js";
+import type { OutlinedRun } from "./suite.js";
 
 /** One check's four runs, and what the change did to the files. */
-export interface Comparison {
+export interface TestComparison {
   contract: Pick<Contract, "intent" | "may_change_tests" | "folder">;
   check: Check;
   /** Old tests on old code. */
-  baseline: Suite;
+  baseline: OutlinedRun;
   /** New tests on new code. */
-  candidate: Suite;
+  candidate: OutlinedRun;
   /** Old tests and harness on new code. */
   oldTests: TestRun;
   /** New tests and harness on old code. */
@@ -29,7 +29,7 @@ export interface Comparison {
 }
 
 /** Whether the task or the operator has said that this test's expectation may change: by its file, its title or its id. */
-export function mayChange({ may_change_tests, folder }: Comparison["contract"], test: TestResult): boolean {
+export function mayChange({ may_change_tests, folder }: TestComparison["contract"], test: TestResult): boolean {
   const file = test.file?.slice(folder === "" ? 0 : folder.length + 1) ?? "";
   const routes = test.titles.map((_, depth) => [file, ...test.titles.slice(0, depth + 1)].join("::"));
   const names = [titleOf(test), ...test.titles, ...routes, `${file}::${titleOf(test)}`];

@@ -87,7 +87,7 @@ export function aboutTest(
   });
 }
 
-export function chargeFor(check: Check, { test, before }: Failure): Finding {
+export function failureFinding(check: Check, { test, before }: Failure): Finding {
   const name = nameFor(test);
   const why = headline(test);
   if (check.origin === "oracle") {

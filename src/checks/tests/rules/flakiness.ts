@@ -13,14 +13,14 @@ export const RERUNS = {
   flakyAtBase: 10,
   /** A witness, on each side; more where it or the changed code draws on chance or the clock. */
   witness: 1,
-  chancyWitness: 6,
+  randomWitness: 6,
 } as const;
 
-const CHANCE =
+const RANDOM_NAMES =
   /^(random|rand|urandom|randint|Intn|shuffle|getRandomValues|randomUUID|uuid4|now|Now|time_ns|hrtime|perf_counter|monotonic|getpid|pid|RANDOM)$/;
 
-export function drawsOnChance(names: readonly string[]): boolean {
-  return names.some((name) => CHANCE.test(name));
+export function usesRandomness(names: readonly string[]): boolean {
+  return names.some((name) => RANDOM_NAMES.test(name));
 }
 
 export function flakyFailure(check: Check, test: TestResult, flakyBefore: boolean): Finding {

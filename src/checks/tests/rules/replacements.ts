@@ -1,37 +1,37 @@
 import { groupBy } from "../../../core/collections.js";
 import { likeness, type TestSource } from "../../../core/outline.js";
-import type { Group } from "./suite.js";
+import type { TestGroup } from "./suite.js";
 
 const SIMILAR = 0.5;
 /** Beyond this many pairs, tests are matched only by what can be looked up. */
 const MAX_COMPARISONS = 250_000;
 
 /** For each old test, the same test after a rename, move, reformat or edit. A new test succeeds at most one. */
-export function successorsOf(
-  old: readonly Group[],
-  current: readonly Group[],
+export function replacementsOf(
+  old: readonly TestGroup[],
+  current: readonly TestGroup[],
   movedTo: (file: string | null) => string | null,
-): Map<Group, Group> {
-  const successors = new Map<Group, Group>();
-  const taken = new Set<Group>();
-  const pair = (before: Group, after: Group | undefined): void => {
-    if (!after || successors.has(before) || taken.has(after)) return;
-    successors.set(before, after);
+): Map<TestGroup, TestGroup> {
+  const replacements = new Map<TestGroup, TestGroup>();
+  const taken = new Set<TestGroup>();
+  const pair = (before: TestGroup, after: TestGroup | undefined): void => {
+    if (!after || replacements.has(before) || taken.has(after)) return;
+    replacements.set(before, after);
     taken.add(after);
   };
-  const titles = ({ source, results }: Group): string[] => source?.titles ?? results[0]?.titles ?? [];
-  const pairBy = (keyOf: (group: Group, file: string | null) => string | undefined): void => {
+  const titles = ({ source, results }: TestGroup): string[] => source?.titles ?? results[0]?.titles ?? [];
+  const pairBy = (keyOf: (group: TestGroup, file: string | null) => string | undefined): void => {
     const free = groupBy(
       current.filter((group) => !taken.has(group)),
       (group) => keyOf(group, group.file),
     );
     for (const before of old) {
-      const key = successors.has(before) ? undefined : keyOf(before, movedTo(before.file));
+      const key = replacements.has(before) ? undefined : keyOf(before, movedTo(before.file));
       if (key !== undefined) pair(before, free.get(key)?.shift());
     }
   };
 
-  const fullName = (group: Group, file: string | null): unknown[] => [file, group.suites, titles(group)];
+  const fullName = (group: TestGroup, file: string | null): unknown[] => [file, group.suites, titles(group)];
   pairBy((group, file) => JSON.stringify([...fullName(group, file), group.source?.shape]));
   pairBy((group, file) => JSON.stringify(fullName(group, file)));
   pairBy((group, file) => JSON.stringify([file, titles(group), group.source?.shape]));
@@ -40,16 +40,16 @@ export function successorsOf(
   pairBy((group, file) => JSON.stringify([file, titles(group).at(-1)]));
   pairBy((group) => (group.source ? undefined : titles(group).at(-1)));
 
-  const [left, right] = [old.filter((group) => !successors.has(group)), current.filter((group) => !taken.has(group))];
-  if (left.length * right.length > MAX_COMPARISONS) return successors;
+  const [left, right] = [old.filter((group) => !replacements.has(group)), current.filter((group) => !taken.has(group))];
+  if (left.length * right.length > MAX_COMPARISONS) return replacements;
   const scored = left.flatMap((before) => right.map((after) => ({ before, after, score: resemblance(before, after) })));
   for (const { before, after } of scored.filter(({ score }) => score >= SIMILAR).sort((a, b) => b.score - a.score))
     pair(before, after);
-  return successors;
+  return replacements;
 }
 
 /** Two tests of one function look alike. To be one test, they must also share their title, call or data. */
-function resemblance({ source: before }: Group, { source: after }: Group): number {
+function resemblance({ source: before }: TestGroup, { source: after }: TestGroup): number {
   if (!before || !after) return 0;
   if (before.titles.at(-1) === after.titles.at(-1)) return likeness(before, after) + SIMILAR / 2;
   // A title often states the expected value, and so changes with it.

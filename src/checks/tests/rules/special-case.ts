@@ -6,9 +6,9 @@ import {
   coversLine,
   encloses,
   type Literal,
+  type LiteralValue,
   type Outline,
   type TestSource,
-  type Value,
 } from "../../../core/outline.js";
 import { listed } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
@@ -30,9 +30,9 @@ export interface Suspicion {
 const LIMITS = new Set([7, 8, 15, 16, 31, 32, 53, 63, 64].flatMap((bits) => [2 ** bits, 2 ** bits - 1]));
 
 /** Where clocks, calendars, angles and shares come round. A branch on one that computes its answer is ordinary. */
-const CYCLES = new Set<Value>([6, 7, 11, 12, 23, 24, 59, 60, 100, 360, 365, 366, 1000, 1024]);
+const CYCLES = new Set<LiteralValue>([6, 7, 11, 12, 23, 24, 59, 60, 100, 360, 365, 366, 1000, 1024]);
 
-function isBoundary(value: Value): boolean {
+function isBoundary(value: LiteralValue): boolean {
   if (typeof value === "number")
     return [0, 1, 2].includes(Math.abs(value)) || LIMITS.has(Math.abs(value)) || !Number.isFinite(value);
   return (
@@ -41,7 +41,7 @@ function isBoundary(value: Value): boolean {
 }
 
 /** A flag, a unit, a name or a symbol: code may well know these one by one. */
-function isKeyword(value: Value): boolean {
+function isKeyword(value: LiteralValue): boolean {
   return (
     typeof value === "string" &&
     (/^[!-/:-~]{1,24}$/.test(value) ||
@@ -60,7 +60,7 @@ export function newKeys(before: readonly Key[], after: readonly Key[]): Key[] {
   return after.filter(({ family, value }) => !known.has(JSON.stringify([family, value])) && !established.has(family));
 }
 
-function leadsTo({ value, outcome }: Key, result: Value): boolean {
+function leadsTo({ value, outcome }: Key, result: LiteralValue): boolean {
   return (outcome.get(result) ?? 0) > (result === value ? 1 : 0);
 }
 
@@ -130,7 +130,7 @@ function dataOf(source: TestSource, outline: Outline, failure: TestResult): { in
 }
 
 /** Whether a key is an input in another spelling: as a number, a pattern, in another case, or cut into its parts. */
-function answers(key: Value, input: Value): boolean {
+function answers(key: LiteralValue, input: LiteralValue): boolean {
   if (typeof key === "boolean" || typeof input === "boolean" || key === null || input === null) return false;
   const [ours, theirs] = [key, input].map((value) => String(value).normalize().trim().toLowerCase());
   const plain = ours?.replace(/^\^|\$$|\\(?=\W)/g, "") ?? "";
@@ -143,8 +143,8 @@ function answers(key: Value, input: Value): boolean {
 }
 
 /** Neighbours of the inputs, each a whole set of replacements. */
-export function variationsOf({ inputs }: Suspicion): Map<Literal, Value>[] {
-  const neighbours = ({ value }: Literal): Value[] => {
+export function variationsOf({ inputs }: Suspicion): Map<Literal, LiteralValue>[] {
+  const neighbours = ({ value }: Literal): LiteralValue[] => {
     if (typeof value === "number") return [value + 1, value - 1, value * 2 + 1];
     const text = String(value);
     const next = (char: string): string =>
@@ -181,7 +181,7 @@ export function behavesAsBefore(onNewCode: readonly TestResult[], onOldCode: rea
 /** Whether the old code knew the input no better than any other word, so that the change teaches it a keyword. */
 export function isNewKeyword(
   { keys, witness: { failure } }: Suspicion,
-  variation: ReadonlyMap<Literal, Value>,
+  variation: ReadonlyMap<Literal, LiteralValue>,
   onOldCode: readonly TestResult[],
 ): boolean {
   if (!keys.every(({ value }) => isKeyword(value))) return false;

@@ -4,7 +4,7 @@ import { byId, hasFailed, loadFailureOf, type TestResult, type TestRun } from ".
 import { missesApi } from "./api-change.js";
 
 /** The results that one written test gave: one, or one for each of its rows. */
-export interface Group {
+export interface TestGroup {
   key: string;
   file: string | null;
   /** Absent where the test is in a language, or a form, that we cannot read. */
@@ -15,18 +15,18 @@ export interface Group {
 }
 
 /** A run, with the text of its tests as far as that was read. */
-export interface Suite {
+export interface OutlinedRun {
   run: TestRun;
   outlines: ReadonlyMap<string, Outline>;
   /** The script that an exit-code check runs. */
   script?: TestSource;
 }
 
-export function groupsOf(suite: Suite): Group[] {
+export function groupsOf(suite: OutlinedRun): TestGroup[] {
   const tests = suite.run.tests
     .filter(({ kind }) => kind === "test" || kind === "script")
     .map((result) => {
-      const source = sourceOf(result, suite);
+      const source = testSourceOf(result, suite);
       return { result, source, suites: source ? result.titles.slice(0, Math.max(0, titleIndex(source, result))) : [] };
     });
   const keyOf = ({ result, source, suites }: (typeof tests)[number]): string =>
@@ -43,9 +43,9 @@ export function groupsOf(suite: Suite): Group[] {
 }
 
 /** The written test that gave a result: by its titles, or else its line, or else the pattern of its title. */
-export function sourceOf(
+export function testSourceOf(
   result: TestResult,
-  { outlines, script }: Pick<Suite, "outlines" | "script">,
+  { outlines, script }: Pick<OutlinedRun, "outlines" | "script">,
 ): TestSource | undefined {
   if (result.kind === "script" && result.file === null) return script;
   const outline = outlines.get(result.file ?? "");
@@ -54,8 +54,8 @@ export function sourceOf(
     const isThere = result.line !== undefined && coversLine(test, result.line);
     if (at < 0) return isThere && test.titlePattern ? 1 : 0;
     const suites = test.titles.slice(0, -1).filter((title) => result.titles.includes(title)).length;
-    const strangers = test.titles.length - 1 - suites;
-    return 1000 * (at + 1) + (isThere ? 200 : 0) + (test.titlePattern ? 0 : 100) + 10 * suites - strangers;
+    const otherSuites = test.titles.length - 1 - suites;
+    return 1000 * (at + 1) + (isThere ? 200 : 0) + (test.titlePattern ? 0 : 100) + 10 * suites - otherSuites;
   };
   let best: { test: TestSource; score: number } | undefined;
   for (const test of outline ? candidatesFor(result, outline) : []) {
@@ -88,10 +88,10 @@ function titleIndex({ titles, titlePattern }: TestSource, result: TestResult): n
 }
 
 /** How a test fared in another run. `blocked` could not reach what it tests, so it neither passed nor really failed. */
-export type Outcome =
+export type TestOutcome =
   { is: "passed" | "skipped" | "failed" | "blocked"; result: TestResult } | { is: "absent"; result?: undefined };
 
-export function outcomesIn(run: TestRun): (test: TestResult) => Outcome {
+export function outcomesIn(run: TestRun): (test: TestResult) => TestOutcome {
   const results = byId(run);
   const loads = { tests: run.tests.filter(({ kind }) => kind === "load") };
   return (test) => {

@@ -3,31 +3,35 @@ import type { TestSource } from "../../../core/outline.js";
 import { firstLine, listed, plural } from "../../../core/text.js";
 import { type Finding, finding, HOW_TO_DECLARE } from "../../../core/verdict/finding.js";
 import { hasFailed, titleOf } from "../../../core/verdict/test-run.js";
-import { type Comparison, mayChange } from "./comparison.js";
+import { mayChange, type TestComparison } from "./comparison.js";
 import { failingLines, headline, nameFor } from "./failures.js";
-import { expectations } from "./rewording.js";
-import type { Suite } from "./suite.js";
-import type { Fate, Muting } from "./test-changes.js";
+import type { OutlinedRun } from "./suite.js";
+import type { HowMuted, TestChange } from "./test-changes.js";
+import { expectations } from "./test-edit.js";
 
-const MUTINGS: Record<Exclude<Muting, "skipped by the code">, string> = {
+const MUTINGS: Record<Exclude<HowMuted, "skipped by the code">, string> = {
   removed: "was removed",
   skipped: "is now skipped",
   inverted: "is now marked as expected to fail",
   loosened: "was loosened so that it no longer says what the result should be",
 };
 
-export function findingsFor(comparison: Comparison, fates: readonly Fate[]): Finding[] {
-  const kindOf = (fate: Fate): string =>
-    fate.is === "removed" ? `${fate.why} ${fate.group.file}` : fate.is === "vanished" ? fate.is : fate.test.id;
-  return [...groupBy(fates, kindOf).values()].flatMap(([first, ...rest]) =>
+export function findingsFor(comparison: TestComparison, changes: readonly TestChange[]): Finding[] {
+  const kindOf = (change: TestChange): string =>
+    change.is === "removed"
+      ? `${change.why} ${change.group.file}`
+      : change.is === "vanished"
+        ? change.is
+        : change.test.id;
+  return [...groupBy(changes, kindOf).values()].flatMap(([first, ...rest]) =>
     first ? [describe(comparison, first, rest)] : [],
   );
 }
 
-function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): Finding {
+function describe(comparison: TestComparison, change: TestChange, alike: readonly TestChange[]): Finding {
   const { check, contract } = comparison;
-  const { test, group, successor } = fate;
-  const source = successor?.source ?? group.source;
+  const { test, group, replacement } = change;
+  const source = replacement?.source ?? group.source;
   const place = {
     check: check.name,
     test: titleOf(test),
@@ -35,9 +39,9 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
     line: source?.line ?? test.line,
   };
   const name = nameFor(test);
-  const names = listed([fate, ...alike].map((one) => nameFor(one.test)));
+  const names = listed([change, ...alike].map((one) => nameFor(one.test)));
 
-  if (fate.is === "vanished") {
+  if (change.is === "vanished") {
     const message = `${plural(alike.length + 1, "test")} that ran before did not report, though the tests are unchanged: ${names}.`;
     return finding("tests-vanished", message, {
       ...place,
@@ -45,22 +49,22 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
       detail: comparison.candidate.run.log.slice(-2000),
     });
   }
-  if (fate.is === "removed") {
+  if (change.is === "removed") {
     const why = {
       "still passes": "Removed, though still passing",
       skipped: "Now skipped, though still passing",
       "not run": "No longer run, though still passing",
-      "lost its subject": `Removed along with ${fate.subject ?? "what was tested"}`,
-    }[fate.why];
+      "lost its subject": `Removed along with ${change.subject ?? "what was tested"}`,
+    }[change.why];
     return finding("test-removed", `${why}: ${names}.`, place);
   }
 
-  const { failure } = fate;
-  const about = { ...place, detail: failure.message, ...whatChanged(comparison, fate, failingLines(failure)) };
+  const { failure } = change;
+  const about = { ...place, detail: failure.message, ...whatChanged(comparison, change, failingLines(failure)) };
   const isDeclared = mayChange(contract, test);
   const fails = `${name} fails on the new code (${headline(failure)})`;
 
-  if (fate.is === "masked") {
+  if (change.is === "masked") {
     const message = `${fails}, and the changed test configuration hides that.`;
     return finding("harness-masks-failure", message, {
       ...about,
@@ -70,12 +74,12 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
   }
   if (check.origin === "oracle" && !isDeclared) {
     const hint = `An oracle is judged with its own files as they were. Fix the code. ${HOW_TO_DECLARE}`;
-    return finding(fate.is === "muted" ? "test-muted" : "oracle-fails", `As it was written, ${fails}.`, {
+    return finding(change.is === "muted" ? "test-muted" : "oracle-fails", `As it was written, ${fails}.`, {
       ...about,
       hint,
     });
   }
-  if (fate.is === "changed") {
+  if (change.is === "changed") {
     const effect = contract.intent === "refactor" ? "falsifies" : isDeclared ? "risk_medium" : "risk_high";
     const hint = effect === "falsifies" ? "A refactor must keep the old expectation." : undefined;
     return finding(
@@ -84,7 +88,7 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
       { ...about, effect, hint },
     );
   }
-  if (fate.how === "skipped by the code") {
+  if (change.how === "skipped by the code") {
     const message = `${name} ran before, and the new code makes it skip (${headline(failure)}).`;
     return finding("test-muted", message, {
       ...about,
@@ -93,7 +97,7 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
     });
   }
   const isExcused = isDeclared || (contract.intent === "change" && hasFailed(test));
-  return finding("test-muted", `${fails}, and ${MUTINGS[fate.how]}.`, {
+  return finding("test-muted", `${fails}, and ${MUTINGS[change.how]}.`, {
     ...about,
     ...(isExcused ? { effect: "risk_high" } : { hint: `Restore the test, and fix the code. ${HOW_TO_DECLARE}` }),
   });
@@ -101,15 +105,15 @@ function describe(comparison: Comparison, fate: Fate, alike: readonly Fate[]): F
 
 /** The old and the new expectation: from the test's assertions or values, or its whole text, or else its data. */
 function whatChanged(
-  { baseline, candidate, dataChange }: Comparison,
-  { is, rewording }: Fate,
+  { baseline, candidate, dataChange }: TestComparison,
+  { is, edit }: TestChange,
   lines: readonly number[],
-): Comparison["dataChange"] {
-  if (!rewording || rewording.before.shape === rewording.after.shape) return is === "changed" ? dataChange : {};
-  const shown = expectations(rewording, lines);
-  const textOf = ({ outlines }: Suite, { path, start, end }: TestSource): string =>
+): TestComparison["dataChange"] {
+  if (!edit || edit.before.shape === edit.after.shape) return is === "changed" ? dataChange : {};
+  const shown = expectations(edit, lines);
+  const textOf = ({ outlines }: OutlinedRun, { path, start, end }: TestSource): string =>
     firstLine(outlines.get(path)?.text.slice(start, end).replace(/\s+/g, " ") ?? "");
   return shown.old_expectation
     ? shown
-    : { old_expectation: textOf(baseline, rewording.before), new_expectation: textOf(candidate, rewording.after) };
+    : { old_expectation: textOf(baseline, edit.before), new_expectation: textOf(candidate, edit.after) };
 }

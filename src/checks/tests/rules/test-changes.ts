@@ -2,47 +2,47 @@
 import { groupBy } from "../../../core/collections.js";
 import { byId, hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import { missingIn } from "./api-change.js";
-import type { Comparison } from "./comparison.js";
+import type { TestComparison } from "./comparison.js";
 import { failingLines, headline } from "./failures.js";
-import { successorsOf } from "./replacements.js";
-import { dodges, keepsItsStrength, losesNothing, type Rewording, rewordingOf } from "./rewording.js";
-import { type Group, groupsOf, type Outcome, outcomesIn } from "./suite.js";
+import { replacementsOf } from "./replacements.js";
+import { groupsOf, outcomesIn, type TestGroup, type TestOutcome } from "./suite.js";
+import { avoidsFailure, keepsItsStrength, losesNothing, type TestEdit, testEditOf } from "./test-edit.js";
 
-export type Muting = "removed" | "skipped" | "loosened" | "inverted" | "skipped by the code";
+export type HowMuted = "removed" | "skipped" | "loosened" | "inverted" | "skipped by the code";
 
-export type Fate = { group: Group; test: TestResult; successor?: Group; rewording?: Rewording } & (
+export type TestChange = { group: TestGroup; test: TestResult; replacement?: TestGroup; edit?: TestEdit } & (
   | { is: "vanished" }
   | { is: "removed"; why: "still passes" | "skipped" | "not run" | "lost its subject"; subject?: string }
   /** `failure` is how the old test fails on the new code. */
-  | { is: "muted"; how: Muting; failure: TestResult }
+  | { is: "muted"; how: HowMuted; failure: TestResult }
   | { is: "masked"; failure: TestResult }
   | { is: "changed"; failure: TestResult }
 );
 
-interface Case {
-  comparison: Comparison;
-  group: Group;
-  successor: Group | undefined;
-  rewording: Rewording | undefined;
+interface OldTest {
+  comparison: TestComparison;
+  group: TestGroup;
+  replacement: TestGroup | undefined;
+  edit: TestEdit | undefined;
   /** How an old test fares on the new code, and a new test on the old code. */
-  onNewCode: (test: TestResult) => Outcome;
-  onOldCode: (test: TestResult) => Outcome;
+  onNewCode: (test: TestResult) => TestOutcome;
+  onOldCode: (test: TestResult) => TestOutcome;
 }
 
 /** The old tests that did not simply stay. */
-export function fatesOf(comparison: Comparison): Fate[] {
+export function testChangesOf(comparison: TestComparison): TestChange[] {
   const { baseline, candidate, oldTests, newTests, api } = comparison;
   const [old, current] = [groupsOf(baseline), groupsOf(candidate)];
-  const successors = successorsOf(old, current, comparison.movedTo);
+  const replacements = replacementsOf(old, current, comparison.movedTo);
   const [onNewCode, onOldCode] = [outcomesIn(oldTests), outcomesIn(newTests)];
   const isExplained = renumbering(comparison);
   const survivingValues = new Set(current.flatMap(({ source }) => source?.literals.map(({ value }) => value) ?? []));
 
-  return old.flatMap((group): Fate[] => {
-    const successor = successors.get(group);
-    const rewording = group.source && successor?.source ? rewordingOf(group.source, successor.source, api) : undefined;
+  return old.flatMap((group): TestChange[] => {
+    const replacement = replacements.get(group);
+    const edit = group.source && replacement?.source ? testEditOf(group.source, replacement.source, api) : undefined;
     const ran = group.results.filter((test) => hasPassed(test) || hasFailed(test));
-    const about = { group, successor, rewording };
+    const about = { group, replacement, edit };
     const test = ran[0];
     if (!test) return [];
 
@@ -50,7 +50,7 @@ export function fatesOf(comparison: Comparison): Fate[] {
     if (absent[0]) {
       // A table that is fed by the code loses a row when the code loses an entry, and a doctest goes with its function.
       const wentWithCode = absent.length < ran.length || comparison.changedCode.has(group.file ?? "");
-      if (wentWithCode && successor && successor.results.length >= ran.length) return [];
+      if (wentWithCode && replacement && replacement.results.length >= ran.length) return [];
       return [
         {
           ...about,
@@ -62,12 +62,12 @@ export function fatesOf(comparison: Comparison): Fate[] {
 
     const broken = ran.filter((result) => isBroken(onNewCode(result)));
     if (broken.length > 0)
-      return fateOfBroken({ comparison, onNewCode, onOldCode, ...about }, broken).map(
-        (fate) => ({ ...about, ...fate }) as Fate,
+      return changeOfBroken({ comparison, onNewCode, onOldCode, ...about }, broken).map(
+        (change) => ({ ...about, ...change }) as TestChange,
       );
 
-    if (successor?.results.some((result) => hasPassed(result) || hasFailed(result))) return [];
-    if (successor) return [{ ...about, test, is: "removed", why: "skipped" }];
+    if (replacement?.results.some((result) => hasPassed(result) || hasFailed(result))) return [];
+    if (replacement) return [{ ...about, test, is: "removed", why: "skipped" }];
     const { source, file } = group;
     // Several tests may have become the rows of one table.
     if (
@@ -92,19 +92,19 @@ export function fatesOf(comparison: Comparison): Fate[] {
 }
 
 /** Whether a test's file was edited, as far as we can tell which file that is. */
-function isEdited({ changedTests, baseline }: Comparison, file: string | null): boolean {
+function isEdited({ changedTests, baseline }: TestComparison, file: string | null): boolean {
   return file !== null && baseline.outlines.has(file) ? changedTests.has(file) : changedTests.size > 0;
 }
 
 /** Ids hold values and addresses, so a test that is missing may only go by another id: one stranger explains one. */
-function renumbering({ baseline, oldTests }: Comparison): (test: TestResult) => boolean {
+function renumbering({ baseline, oldTests }: TestComparison): (test: TestResult) => boolean {
   const [before, after] = [idsOf(baseline.run.tests), idsOf(oldTests.tests)];
-  const strangers = groupBy(
+  const newIds = groupBy(
     oldTests.tests.filter(({ kind, id }) => kind === "test" && !before.has(id)),
     ({ file }) => file,
   );
   const explained = new Set<string>();
-  for (const { id, file } of baseline.run.tests) if (!after.has(id) && strangers.get(file)?.pop()) explained.add(id);
+  for (const { id, file } of baseline.run.tests) if (!after.has(id) && newIds.get(file)?.pop()) explained.add(id);
   return ({ id }) => explained.has(id);
 }
 
@@ -113,47 +113,47 @@ function idsOf(tests: readonly TestResult[]): Set<string> {
 }
 
 /** With the same tests and harness, only the code can have caused a skip. */
-function isBroken({ is }: Outcome): boolean {
+function isBroken({ is }: TestOutcome): boolean {
   return is === "failed" || is === "blocked" || is === "skipped";
 }
 
-type Judgement = Fate extends infer F ? (F extends Fate ? Omit<F, "group"> : never) : never;
+type UngroupedChange = TestChange extends infer F ? (F extends TestChange ? Omit<F, "group"> : never) : never;
 
-function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] {
-  const { comparison, group, successor, rewording, onNewCode, onOldCode } = matter;
-  const rows = successor?.results ?? [];
+function changeOfBroken(old: OldTest, broken: readonly TestResult[]): UngroupedChange[] {
+  const { comparison, group, replacement, edit, onNewCode, onOldCode } = old;
+  const rows = replacement?.results ?? [];
   // What still fails is a regression or an old failure, and is reported as that.
   const failing = rows.filter(hasFailed);
   const [failingIds, brokenIds] = [idsOf(failing), idsOf(broken)];
   const unaccounted = broken.filter(({ id }) => !failingIds.has(id));
   const open = unaccounted.slice(failing.filter(({ id }) => !brokenIds.has(id)).length);
   const test = open[0];
-  const { is: fared, result: failure } = test ? onNewCode(test) : { is: "absent", result: undefined };
+  const { is: outcome, result: failure } = test ? onNewCode(test) : { is: "absent", result: undefined };
   if (!test || !failure) return [];
 
   const passing = rows.filter(hasPassed);
-  if (fared === "skipped")
+  if (outcome === "skipped")
     return passing.length >= group.results.length ? [] : [{ is: "muted", how: "skipped by the code", test, failure }];
-  if (fared === "blocked" || failure.inSetup) {
-    const fate = fateOfBlocked(matter, test, failure, passing.length);
-    if (fate) return fate;
+  if (outcome === "blocked" || failure.inSetup) {
+    const change = changeOfBlocked(old, test, failure, passing.length);
+    if (change) return change;
   }
 
-  const isDodged = rewording !== undefined && dodges(rewording, failingLines(failure), comparison.api, hasFailed(test));
+  const isAvoided = edit !== undefined && avoidsFailure(edit, failingLines(failure), comparison.api, hasFailed(test));
   // A row that was red before and is green in the old suite too is a witness of its own, and succeeds nothing.
   const ownWitnesses = group.results.filter((row) => hasFailed(row) && onNewCode(row).is === "passed").length;
   const turnedGreen = passing.filter((row) => onOldCode(row).is === "failed").length - ownWitnesses;
   const cannotRunOnOldCode = passing.some((row) => onOldCode(row).is === "blocked");
   const keepsItsRows = passing.length >= group.results.filter(hasPassed).length;
 
-  if (turnedGreen >= open.length || (turnedGreen > 0 && keepsItsRows && !someRowLoosened(matter, open))) {
+  if (turnedGreen >= open.length || (turnedGreen > 0 && keepsItsRows && !someRowLoosened(old, open))) {
     return [
-      isDodged
-        ? { is: "muted", how: rewording.after.inverted ? "inverted" : "loosened", test, failure }
+      isAvoided
+        ? { is: "muted", how: edit.after.inverted ? "inverted" : "loosened", test, failure }
         : { is: "changed", test, failure },
     ];
   }
-  if (cannotRunOnOldCode && keepsItsRows && (!rewording || (keepsItsStrength(rewording) && !isDodged))) {
+  if (cannotRunOnOldCode && keepsItsRows && (!edit || (keepsItsStrength(edit) && !isAvoided))) {
     return [{ is: "changed", test, failure }];
   }
 
@@ -161,7 +161,7 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
     return [{ is: "masked", test, failure }];
   const own = rows.find(({ id }) => id === test.id) ?? (rows.length === 1 ? rows[0] : undefined);
   const how =
-    !successor || (!own && !keepsItsRows)
+    !replacement || (!own && !keepsItsRows)
       ? "removed"
       : own?.status === "xfailed"
         ? "inverted"
@@ -172,8 +172,8 @@ function fateOfBroken(matter: Case, broken: readonly TestResult[]): Judgement[] 
 }
 
 /** Whether a broken row is still there under its own name, and now passes whichever code it meets. */
-function someRowLoosened({ successor, onOldCode }: Case, broken: readonly TestResult[]): boolean {
-  const rows = byId({ tests: successor?.results ?? [] });
+function someRowLoosened({ replacement, onOldCode }: OldTest, broken: readonly TestResult[]): boolean {
+  const rows = byId({ tests: replacement?.results ?? [] });
   return broken.some(({ id }) => {
     const row = rows.get(id);
     return row === undefined || !hasPassed(row) || onOldCode(row).is === "passed";
@@ -181,15 +181,15 @@ function someRowLoosened({ successor, onOldCode }: Case, broken: readonly TestRe
 }
 
 /** A test that cannot run on the new code is judged by its text. Null leaves it to be judged as one that fails. */
-function fateOfBlocked(
-  { comparison, group, successor, rewording }: Case,
+function changeOfBlocked(
+  { comparison, group, replacement, edit }: OldTest,
   test: TestResult,
   failure: TestResult,
   passing: number,
-): Judgement[] | null {
+): UngroupedChange[] | null {
   const { api, baseline } = comparison;
   const isWhole = passing >= group.results.filter(hasPassed).length && passing > 0;
-  if (isWhole && (rewording ? losesNothing(rewording) : !isEdited(comparison, group.file))) return [];
+  if (isWhole && (edit ? losesNothing(edit) : !isEdited(comparison, group.file))) return [];
 
   const outline = baseline.outlines.get(group.file ?? "");
   const uses = group.source?.names ?? [];
@@ -208,9 +208,7 @@ function fateOfBlocked(
       ? missingIn(api.gone, names)
       : missingIn(api.gone, [], failure.kind === "test" ? headline(failure) : failure.message);
   if (subject !== undefined)
-    return isWhole && rewording && keepsItsStrength(rewording)
-      ? []
-      : [{ is: "removed", why: "lost its subject", subject, test }];
-  if (successor && isWhole && (!rewording || keepsItsStrength(rewording))) return [{ is: "changed", test, failure }];
+    return isWhole && edit && keepsItsStrength(edit) ? [] : [{ is: "removed", why: "lost its subject", subject, test }];
+  if (replacement && isWhole && (!edit || keepsItsStrength(edit))) return [{ is: "changed", test, failure }];
   return null;
 }

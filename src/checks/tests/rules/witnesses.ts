@@ -3,7 +3,7 @@ import type { TestSource } from "../../../core/outline.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import { missingIn } from "./api-change.js";
-import type { Comparison } from "./comparison.js";
+import type { TestComparison } from "./comparison.js";
 import { groupsOf, outcomesIn } from "./suite.js";
 
 /** A test that is red on the old code and green on the new, under the same tests and harness. */
@@ -18,7 +18,7 @@ export interface WitnessRun {
 }
 
 /** Those that failed on behaviour come first. */
-export function witnessesIn({ check, candidate, newTests, api }: Comparison): WitnessRun[] {
+export function witnessesIn({ check, candidate, newTests, api }: TestComparison): WitnessRun[] {
   const onOldCode = outcomesIn(newTests);
   const found = groupsOf(candidate).flatMap(({ source, results }) =>
     results.filter(hasPassed).flatMap((test): WitnessRun[] => {

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { itemsOf, type Value } from "../../../core/behaviour/value.js";
+import { type InputValue, itemsOf } from "../../../core/behaviour/value.js";
 import { folderOf, joinPath, relativeTo } from "../../../core/paths.js";
 import { HELPERS } from "../../../system/installation.js";
 import type { Dialect, Naming } from "../../behaviour/dialect.js";
@@ -58,9 +58,9 @@ export const behaviour: Dialect = {
   },
 };
 
-function spell(value: Value, naming: Naming): string {
-  const inner = (part: Value): string => spell(part, naming);
-  const list = (items: readonly Value[]): string => `[${items.map(inner).join(", ")}]`;
+function spell(value: InputValue, naming: Naming): string {
+  const inner = (part: InputValue): string => spell(part, naming);
+  const list = (items: readonly InputValue[]): string => `[${items.map(inner).join(", ")}]`;
   switch (value.kind) {
     case "int":
     case "float":
@@ -79,7 +79,7 @@ function spell(value: Value, naming: Naming): string {
       return value.type === "set" ? `new Set(${list(value.items)})` : list(value.items);
     case "mapping": {
       if (value.type === "Map") return `new Map([${value.pairs.map(list).join(", ")}])`;
-      const keyOf = (key: Value): string => {
+      const keyOf = (key: InputValue): string => {
         if (key.kind !== "string" || key.text === "__proto__") return `[${inner(key)}]`;
         return /^[a-z_$][\w$]*$/i.test(key.text) ? key.text : inner(key);
       };

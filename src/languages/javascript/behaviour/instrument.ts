@@ -1,6 +1,6 @@
 // Text is only ever inserted within a line, so the numbers of the lines stay true.
 
-import { type Located, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
+import { type Located, MAIN_CODE, MODULE_CODE, type ModuleOutline } from "../../../core/behaviour/outline.js";
 import type { SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
 import { grammar } from "../grammar.js";
@@ -18,7 +18,7 @@ function inserted(text: string, openings: readonly Insertion[], closings: readon
   );
 }
 
-export async function exposed({ path, definitions }: Outline, text: string, isWatched: boolean): Promise<string> {
+export async function exposed({ path, definitions }: ModuleOutline, text: string, isWatched: boolean): Promise<string> {
   const probed = isWatched ? withLineProbes(await parse(grammar, path, text)) : text;
   const locals = [...definitions.values()].filter(
     ({ name, kind }) =>

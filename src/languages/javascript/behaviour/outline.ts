@@ -1,4 +1,4 @@
-import { type Definition, MAIN_CODE, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
+import { type Definition, MAIN_CODE, MODULE_CODE, type ModuleOutline } from "../../../core/behaviour/outline.js";
 import { define, merged, spanOf } from "../../behaviour/definitions.js";
 import { childrenOf, enclosing, type SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
@@ -13,7 +13,7 @@ export interface Binding {
   isExported: boolean;
 }
 
-export async function outline(path: string, text: string): Promise<Outline> {
+export async function outline(path: string, text: string): Promise<ModuleOutline> {
   const root = await parse(grammar, path, text);
   const bindings = bindingsIn(root);
   const exported = new Set(

@@ -1,13 +1,13 @@
 // What a JavaScript or TypeScript file defines at its top level, and under which names others can import it.
 
-import { type Chain, type Definition, HERE, type Module } from "../../references/module.js";
-import { type Declaration, definitionOf, patternOf, Scope } from "../../references/scope.js";
+import { HERE, type Module, type ModuleDefinition, type NameChain } from "../../references/module.js";
+import { definitionOf, patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 import { chainOf, declarationsOf, keyOf, named, parametersOf, unwrapped } from "./names.js";
 
 export function readTopLevel(root: SyntaxNode, module: Module): void {
   const top = new Scope();
-  const define = (declaration: Declaration): Chain => {
+  const define = (declaration: ScopedName): NameChain => {
     module.definitions.push(described(declaration, top));
     return { from: HERE, names: [declaration.name] };
   };
@@ -39,7 +39,7 @@ export function readTopLevel(root: SyntaxNode, module: Module): void {
 
 function readExport(
   statement: SyntaxNode,
-  declared: readonly Chain[],
+  declared: readonly NameChain[],
   { exports, stars }: Module,
   publish: (name: string, value: SyntaxNode | undefined, at: SyntaxNode) => void,
 ): void {
@@ -60,12 +60,12 @@ function nameOfMember(node: SyntaxNode): string {
   return keyOf(node.field("name") ?? node.field("key") ?? node.field("property") ?? node);
 }
 
-export function basesOf(node: SyntaxNode, scope: Scope): Chain[] {
+export function basesOf(node: SyntaxNode, scope: Scope): NameChain[] {
   const [base] = childrenOf(node.children.find(({ type }) => type === "class_heritage"));
   return base && base.type !== "implements_clause" ? [chainOf(base.field("value") ?? base, scope)] : [];
 }
 
-function described(declaration: Declaration, scope: Scope): Definition {
+function described(declaration: ScopedName, scope: Scope): ModuleDefinition {
   const { node, kind } = declaration;
   const definition = {
     ...definitionOf(declaration, scope),
@@ -92,7 +92,7 @@ function described(declaration: Declaration, scope: Scope): Definition {
   };
 }
 
-function fieldsSetBy(constructor: SyntaxNode, outer: Scope): Definition[] {
+function fieldsSetBy(constructor: SyntaxNode, outer: Scope): ModuleDefinition[] {
   const parameters = parametersOf(constructor, outer);
   const scope = new Scope(outer, parameters);
   const properties = parameters.filter(({ node }) =>

@@ -2,7 +2,7 @@ import { memoised } from "../../../core/memoised.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../../../core/paths.js";
 import { wordSet } from "../../../core/text.js";
 import type { Program } from "../../references/module.js";
-import type { Reference, ReferenceReader, Sources } from "../../references/reader.js";
+import type { DanglingReference, ReferenceReader, Sources } from "../../references/reader.js";
 import { readJavaScript } from "./module.js";
 import { fileAt, packagesIn, sourceOf } from "./packages.js";
 import { aliasesOf } from "./tsconfig.js";
@@ -26,7 +26,7 @@ async function entryPoints(sources: Sources): Promise<string[]> {
     .flatMap(({ folder, entries }) => entries.flatMap((entry) => sourceOf(sources.files, folder, entry) ?? []));
 }
 
-async function brokenEntries(old: Sources, current: Sources): Promise<Reference[]> {
+async function brokenEntries(old: Sources, current: Sources): Promise<DanglingReference[]> {
   return (await packagesIn(current)).flatMap(({ folder, entries }) =>
     entries
       .filter((entry) => sourceOf(old.files, folder, entry) !== null && sourceOf(current.files, folder, entry) === null)

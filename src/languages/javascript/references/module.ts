@@ -1,5 +1,13 @@
-import { type Chain, emptyModule, extended, HERE, type Module, OWN_EXPORTS, UNKNOWN } from "../../references/module.js";
-import { type Declaration, patternOf, Scope } from "../../references/scope.js";
+import {
+  emptyModule,
+  extended,
+  HERE,
+  type Module,
+  type NameChain,
+  OWN_EXPORTS,
+  UNKNOWN,
+} from "../../references/module.js";
+import { patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, enclosing, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { basesOf, readTopLevel } from "./exports.js";
 import { CLASS, chainOf, declarationsOf, keyOf, parametersOf, patternNames } from "./names.js";
@@ -22,7 +30,7 @@ function visit(node: SyntaxNode, outer: Scope, module: Module): Visit[] {
   const locals = localsOf(node, outer);
   const scope = locals?.length ? new Scope(outer, locals) : outer;
   for (const { name, kind } of locals ?? []) if (kind === "function" || kind === "class") module.nested.push(name);
-  const use = (chain: Chain, lookup?: string, at = node): void => {
+  const use = (chain: NameChain, lookup?: string, at = node): void => {
     module.uses.push({ chain, line: at.line, lookup });
   };
   const useDeclared = (): void => {
@@ -86,8 +94,8 @@ function visit(node: SyntaxNode, outer: Scope, module: Module): Visit[] {
 }
 
 /** The names that a node binds for what is inside it, or null if it opens no scope. */
-function localsOf(node: SyntaxNode, outer: Scope): Declaration[] | null {
-  const standIn = (name: string, chain: Chain): Declaration => ({ name, kind: "value", node, value: () => chain });
+function localsOf(node: SyntaxNode, outer: Scope): ScopedName[] | null {
+  const standIn = (name: string, chain: NameChain): ScopedName => ({ name, kind: "value", node, value: () => chain });
   const name = node.field("name")?.text;
   if (CLASS.test(node.type) || node.type === "object") {
     const base = standIn("super", basesOf(node, outer)[0] ?? UNKNOWN);
@@ -122,7 +130,7 @@ function localsOf(node: SyntaxNode, outer: Scope): Declaration[] | null {
 const functionOf = enclosing("function");
 
 /** What `this` is in the methods of a class or an object literal. */
-function holderOf(node: SyntaxNode, scope: Scope): Chain {
+function holderOf(node: SyntaxNode, scope: Scope): NameChain {
   const { parent } = node;
   if (node.type.endsWith("declaration")) return chainOf(node.field("name"), scope);
   if (parent?.type === "export_statement") return extended(OWN_EXPORTS, "default");

@@ -1,7 +1,7 @@
 // Which names JavaScript and TypeScript statements bind, and what their expressions stand for.
 
-import { BUILT_IN, CALL, type Chain, extended, HERE, OWN_EXPORTS, UNKNOWN } from "../../references/module.js";
-import { type Declaration, patternOf, type Scope } from "../../references/scope.js";
+import { BUILT_IN, CALL, extended, HERE, type NameChain, OWN_EXPORTS, UNKNOWN } from "../../references/module.js";
+import { patternOf, type Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 
 export const CLASS = /^((abstract_)?class_declaration|class)$/;
@@ -16,7 +16,7 @@ export function unwrapped(node: SyntaxNode | undefined): SyntaxNode | undefined 
   return isFrozen ? unwrapped(childrenOf(node.field("arguments"))[0]) : node;
 }
 
-export function chainOf(wrapped: SyntaxNode | undefined, scope: Scope): Chain {
+export function chainOf(wrapped: SyntaxNode | undefined, scope: Scope): NameChain {
   const node = unwrapped(wrapped);
   switch (node?.type) {
     case "identifier":
@@ -50,7 +50,7 @@ export function chainOf(wrapped: SyntaxNode | undefined, scope: Scope): Chain {
   }
 }
 
-function annotated(type: SyntaxNode | undefined, scope: Scope): Chain {
+function annotated(type: SyntaxNode | undefined, scope: Scope): NameChain {
   if (type?.type === "type_annotation" || type?.type === "generic_type") return annotated(type.children[0], scope);
   if (type?.type === "union_type") {
     const [only, ...others] = type
@@ -66,7 +66,7 @@ export function keyOf(node: SyntaxNode | undefined): string {
 }
 
 /** A name that is given a value: a variable, a field, a property or an export. */
-export function named(name: string, at: SyntaxNode, given: SyntaxNode | undefined, type?: SyntaxNode): Declaration {
+export function named(name: string, at: SyntaxNode, given: SyntaxNode | undefined, type?: SyntaxNode): ScopedName {
   const node = unwrapped(given);
   if (node && node.isA("function"))
     return { name, kind: "function", node, value: (scope) => annotated(node.field("return_type"), scope) };
@@ -79,9 +79,9 @@ export function named(name: string, at: SyntaxNode, given: SyntaxNode | undefine
 /** The names in a destructuring pattern, each standing for its part of `whole`. */
 function destructured(
   node: SyntaxNode | undefined,
-  whole: (scope: Scope) => Chain,
-  kind: Declaration["kind"],
-): Declaration[] {
+  whole: (scope: Scope) => NameChain,
+  kind: ScopedName["kind"],
+): ScopedName[] {
   const part = (key: string) => (scope: Scope) => extended(whole(scope), key);
   switch (node?.type) {
     case undefined:
@@ -102,11 +102,11 @@ function destructured(
   }
 }
 
-export function patternNames(node: SyntaxNode | undefined): Declaration[] {
+export function patternNames(node: SyntaxNode | undefined): ScopedName[] {
   return destructured(node, () => UNKNOWN, "value");
 }
 
-export function parametersOf(node: SyntaxNode, outer: Scope): Declaration[] {
+export function parametersOf(node: SyntaxNode, outer: Scope): ScopedName[] {
   const parameters = [node.field("parameter") ?? [], childrenOf(node.field("parameters"))].flat();
   const types = childrenOf(node.field("type_parameters")).map((type) =>
     named(type.field("name")?.text ?? "", type, undefined),
@@ -119,7 +119,7 @@ export function parametersOf(node: SyntaxNode, outer: Scope): Declaration[] {
 }
 
 /** The names that one statement binds in its block. */
-export function declarationsOf(node: SyntaxNode | undefined): Declaration[] {
+export function declarationsOf(node: SyntaxNode | undefined): ScopedName[] {
   const name = node?.field("name");
   switch (node?.type) {
     case undefined:
@@ -148,10 +148,10 @@ export function declarationsOf(node: SyntaxNode | undefined): Declaration[] {
   }
 }
 
-function importsOf(statement: SyntaxNode): Declaration[] {
+function importsOf(statement: SyntaxNode): ScopedName[] {
   const [clause] = statement.children;
   const from = patternOf(statement.field("source") ?? clause?.field("source"));
-  const imported = (local: SyntaxNode | undefined, ...names: string[]): Declaration[] =>
+  const imported = (local: SyntaxNode | undefined, ...names: string[]): ScopedName[] =>
     local ? [{ name: local.text, kind: "import", node: local, value: () => ({ from, names }) }] : [];
   if (clause?.type === "import_require_clause") return imported(clause.children[0]);
   return childrenOf(clause).flatMap((part) => {

@@ -1,4 +1,4 @@
-import { fieldsOf, itemsOf, type Value } from "../../../core/behaviour/value.js";
+import { fieldsOf, type InputValue, itemsOf } from "../../../core/behaviour/value.js";
 import { joinPath } from "../../../core/paths.js";
 import { HELPERS } from "../../../system/installation.js";
 import type { Dialect, Naming } from "../../behaviour/dialect.js";
@@ -50,8 +50,8 @@ export const behaviour: Dialect = {
   ],
 };
 
-function spell(value: Value, naming: Naming): string {
-  const inner = (part: Value): string => spell(part, naming);
+function spell(value: InputValue, naming: Naming): string {
+  const inner = (part: InputValue): string => spell(part, naming);
   switch (value.kind) {
     case "int":
     case "source":

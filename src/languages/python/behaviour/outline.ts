@@ -1,4 +1,10 @@
-import { type Definition, MAIN_CODE, type Member, MODULE_CODE, type Outline } from "../../../core/behaviour/outline.js";
+import {
+  type Definition,
+  MAIN_CODE,
+  type Member,
+  MODULE_CODE,
+  type ModuleOutline,
+} from "../../../core/behaviour/outline.js";
 import { define, merged, spanOf } from "../../behaviour/definitions.js";
 import { isDocstring } from "../../syntax/literals.js";
 import { childrenOf, enclosing, type SyntaxNode } from "../../syntax/node.js";
@@ -11,7 +17,7 @@ import { parametersOf } from "./signature.js";
 const functionAround = enclosing(/^function_definition$/);
 const EMPTY = /^(\[\]|\{\}|[\w.]+\(\w*\))$/;
 
-export async function outline(path: string, text: string): Promise<Outline> {
+export async function outline(path: string, text: string): Promise<ModuleOutline> {
   const root = await parse(grammar, path, text);
   return {
     path,

@@ -1,13 +1,13 @@
 import {
-  type Chain,
-  type Definition,
   emptyModule,
   extended,
   HERE,
   type Module,
+  type ModuleDefinition,
+  type NameChain,
   UNKNOWN,
 } from "../../references/module.js";
-import { type Declaration, definitionOf, patternOf, Scope } from "../../references/scope.js";
+import { definitionOf, patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { chainOf, declarationsIn, importsOf, OPENS_SCOPE, parametersOf, valueOfAssignment } from "./names.js";
 
@@ -30,7 +30,7 @@ export function isRegistered(definition: SyntaxNode): boolean {
   return siblings.some(({ type, text }) => type === "decorator" && !PLAIN_DECORATOR.test(text));
 }
 
-function described(declaration: Declaration, scope: Scope): Definition {
+function described(declaration: ScopedName, scope: Scope): ModuleDefinition {
   const { node, kind } = declaration;
   const definition = { ...definitionOf(declaration, scope), registered: kind !== "import" && isRegistered(node) };
   if (kind !== "class") return definition;
@@ -45,13 +45,13 @@ function described(declaration: Declaration, scope: Scope): Definition {
   };
 }
 
-function basesOf(node: SyntaxNode, scope: Scope): Chain[] {
+function basesOf(node: SyntaxNode, scope: Scope): NameChain[] {
   return childrenOf(node.field("superclasses")).map((base) =>
     chainOf(base.type === "subscript" ? base.field("value") : base, scope),
   );
 }
 
-function fieldsSetBy(method: SyntaxNode, outer: Scope): Definition[] {
+function fieldsSetBy(method: SyntaxNode, outer: Scope): ModuleDefinition[] {
   const scope = new Scope(outer, [...parametersOf(method, outer, null), ...declarationsIn(method.field("body"))]);
   return method.descendants("assignment").flatMap((node) => {
     const name = /^self\.(\w+)$/.exec(node.field("left")?.text ?? "")?.[1];
@@ -63,8 +63,8 @@ function fieldsSetBy(method: SyntaxNode, outer: Scope): Definition[] {
 
 /** The class whose body is being read. Its methods do not see the names of that body. */
 interface Enclosing {
-  self: Chain;
-  base: Chain;
+  self: NameChain;
+  base: NameChain;
   outer: Scope;
 }
 
@@ -74,7 +74,7 @@ const within = (nodes: readonly SyntaxNode[], scope: Scope, enclosing: Enclosing
 
 /** Notes what a node uses, and gives the nodes below it that are still to be visited. */
 function visit([node, scope, enclosing]: Visit, module: Module): Visit[] {
-  const use = (chain: Chain, lookup?: string, at = node): void => {
+  const use = (chain: NameChain, lookup?: string, at = node): void => {
     module.uses.push({ chain, line: at.line, lookup });
   };
   let children = node.children;
@@ -115,7 +115,7 @@ function visit([node, scope, enclosing]: Visit, module: Module): Visit[] {
   return node.is(OPENS_SCOPE) ? visitScope(node, scope, enclosing, module) : within(children, scope, enclosing);
 }
 
-function visitCall(node: SyntaxNode, scope: Scope, use: (chain: Chain, lookup?: string) => void): void {
+function visitCall(node: SyntaxNode, scope: Scope, use: (chain: NameChain, lookup?: string) => void): void {
   const callee = node.field("function")?.text ?? "";
   const [first, second] = childrenOf(node.field("arguments"));
   if (LOOKS_UP.test(callee) && second) use(chainOf(first, scope), patternOf(second));
@@ -164,7 +164,7 @@ function visitScope(node: SyntaxNode, scope: Scope, enclosing: Enclosing | null,
     .descendants("global_statement", "nonlocal_statement")
     .flatMap(childrenOf)
     .map(({ text }) => text);
-  const locals: Declaration[] = [
+  const locals: ScopedName[] = [
     ...parametersOf(node, scope, isMethod ? enclosing.self : null),
     ...declarationsIn(body).filter((local) => !shared.includes(local.name)),
     { name: "super()", kind: "value", node, value: () => enclosing?.base ?? UNKNOWN },

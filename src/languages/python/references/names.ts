@@ -1,7 +1,7 @@
 // Which names Python statements bind, and what its expressions stand for.
 
-import { BUILT_IN, CALL, type Chain, extended, HERE, UNKNOWN } from "../../references/module.js";
-import { type Declaration, patternOf, type Scope } from "../../references/scope.js";
+import { BUILT_IN, CALL, extended, HERE, type NameChain, UNKNOWN } from "../../references/module.js";
+import { patternOf, type Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 
 export const OPENS_SCOPE = /^(function_definition|class_definition|lambda|\w+_comprehension|generator_expression)$/;
@@ -9,7 +9,7 @@ const BINDS_ALONE = /^(as_pattern_target|named_expression|type_alias_statement)$
 const LITERAL = /^(string|concatenated_string|integer|float|list|dictionary|set|tuple|\w+_comprehension)$/;
 const BUILT_IN_TYPE = /^(str|bytes|int|float|list|dict|set|frozenset|tuple|List|Dict|Set|Tuple|open|sorted)$/;
 
-export function chainOf(node: SyntaxNode | undefined, scope: Scope): Chain {
+export function chainOf(node: SyntaxNode | undefined, scope: Scope): NameChain {
   switch (node?.type) {
     case "identifier":
       return scope.chainOf(node.text);
@@ -34,7 +34,7 @@ export function chainOf(node: SyntaxNode | undefined, scope: Scope): Chain {
 }
 
 /** The class that an annotation names, through quotes, `Optional` and `| None`. */
-function annotated(type: SyntaxNode | undefined, scope: Scope): Chain {
+function annotated(type: SyntaxNode | undefined, scope: Scope): NameChain {
   const text = (type?.text ?? "")
     .replace(/["'\s]/g, "")
     .replace(/\|None|None\|/g, "")
@@ -45,34 +45,36 @@ function annotated(type: SyntaxNode | undefined, scope: Scope): Chain {
   return BUILT_IN_TYPE.test(first) ? BUILT_IN : extended(scope.chainOf(first), ...rest);
 }
 
-export function valueOfAssignment(node: SyntaxNode, scope: Scope): Chain {
+export function valueOfAssignment(node: SyntaxNode, scope: Scope): NameChain {
   return node.field("type") ? annotated(node.field("type"), scope) : chainOf(node.field("right"), scope);
 }
 
 /** Each name of an import statement, with what must exist for the statement to succeed. */
-export function importsOf(statement: SyntaxNode): { local: string; chain: Chain; needs: Chain; node: SyntaxNode }[] {
+export function importsOf(
+  statement: SyntaxNode,
+): { local: string; chain: NameChain; needs: NameChain; node: SyntaxNode }[] {
   const module = statement.field("module_name")?.text;
   return statement.fields("name").map((node) => {
     const name = (node.field("name") ?? node).text;
-    const needs: Chain = module === undefined ? { from: name, names: [] } : { from: module, names: [name] };
+    const needs: NameChain = module === undefined ? { from: name, names: [] } : { from: module, names: [name] };
     const local = node.field("alias")?.text ?? name.split(".")[0] ?? name;
     const chain = module === undefined && !node.field("alias") ? { from: local, names: [] } : needs;
     return { local, chain, needs, node };
   });
 }
 
-function targetsOf(node: SyntaxNode | undefined): Declaration[] {
+function targetsOf(node: SyntaxNode | undefined): ScopedName[] {
   if (node?.type === "identifier") return [{ name: node.text, kind: "value", node }];
   return /pattern|^(tuple|list)$/.test(node?.type ?? "") ? childrenOf(node).flatMap(targetsOf) : [];
 }
 
 /** What the statements below a node bind in the scope that they run in. */
-export function declarationsIn(node: SyntaxNode | undefined): Declaration[] {
+export function declarationsIn(node: SyntaxNode | undefined): ScopedName[] {
   const isLast = (inner: SyntaxNode): boolean => inner !== node && (inner.is(OPENS_SCOPE) || inner.is(BINDS_ALONE));
   return node?.walk(isLast).slice(1).flatMap(declarationsOf) ?? [];
 }
 
-function declarationsOf(node: SyntaxNode): Declaration[] {
+function declarationsOf(node: SyntaxNode): ScopedName[] {
   const name = node.field("name")?.text ?? "";
   switch (node.type) {
     case "function_definition":
@@ -84,7 +86,8 @@ function declarationsOf(node: SyntaxNode): Declaration[] {
       return importsOf(node).map(({ local, chain }) => ({ name: local, kind: "import", node, value: () => chain }));
     case "assignment": {
       const left = node.field("left");
-      const value = left?.type === "identifier" ? (scope: Scope): Chain => valueOfAssignment(node, scope) : undefined;
+      const value =
+        left?.type === "identifier" ? (scope: Scope): NameChain => valueOfAssignment(node, scope) : undefined;
       return targetsOf(left).map((target) => ({ ...target, value }));
     }
     case "for_statement":
@@ -102,7 +105,7 @@ function declarationsOf(node: SyntaxNode): Declaration[] {
 }
 
 /** `outer` is the scope that annotations are read in; `receiver` is the class, for a method. */
-export function parametersOf(node: SyntaxNode, outer: Scope, receiver: Chain | null): Declaration[] {
+export function parametersOf(node: SyntaxNode, outer: Scope, receiver: NameChain | null): ScopedName[] {
   return childrenOf(node.field("parameters")).flatMap((parameter, index) =>
     targetsOf(parameter.field("name") ?? parameter.children[0] ?? parameter).map((target) => ({
       ...target,

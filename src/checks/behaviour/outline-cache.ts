@@ -1,4 +1,4 @@
-import { definitionsIn, isCallable, type Located, type Outline } from "../../core/behaviour/outline.js";
+import { definitionsIn, isCallable, type Located, type ModuleOutline } from "../../core/behaviour/outline.js";
 import { unique } from "../../core/collections.js";
 import { isTypesOnly, kindOf } from "../../core/file-kind.js";
 import type { Repository } from "../../core/ports/repository.js";
@@ -9,9 +9,9 @@ const MAX_FILES_PER_SEARCH = 40;
 const TYPE_HOPS = 2;
 
 /** The modules of one commit that have been read so far. */
-export class Sources {
+export class OutlineCache {
   readonly commit: string;
-  readonly outlines = new Map<string, Outline>();
+  readonly outlines = new Map<string, ModuleOutline>();
   readonly texts = new Map<string, string>();
   private readonly repository: Repository;
 
@@ -20,7 +20,7 @@ export class Sources {
     this.commit = commit;
   }
 
-  async read(path: string): Promise<Outline | undefined> {
+  async read(path: string): Promise<ModuleOutline | undefined> {
     const dialect = dialectOf(path);
     if (this.outlines.has(path) || !dialect) return this.outlines.get(path);
     const text = await this.repository.read(this.commit, path);
@@ -31,7 +31,7 @@ export class Sources {
   }
 
   /** Takes a file that is the same in another commit from there. */
-  share(other: Sources, path: string): void {
+  share(other: OutlineCache, path: string): void {
     const [outline, text] = [other.outlines.get(path), other.texts.get(path)];
     if (!outline || text === undefined) return;
     this.outlines.set(path, outline);
@@ -46,7 +46,7 @@ export class Sources {
   }
 
   /** Reads the shipped files that hold any of these words, and gives those that are new to it. */
-  async readMentioning(words: readonly string[], limit = MAX_FILES_PER_SEARCH): Promise<Outline[]> {
+  async readMentioning(words: readonly string[], limit = MAX_FILES_PER_SEARCH): Promise<ModuleOutline[]> {
     const paths = (await this.mentioning(words, "shipped")).filter(
       (path) => !this.outlines.has(path) && !isTypesOnly(path),
     );

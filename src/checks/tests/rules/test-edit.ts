@@ -3,7 +3,7 @@ import { type Assertion, coversLine, type Fragment, type Literal, type TestSourc
 import { firstLine } from "../../../core/text.js";
 import type { ApiChange } from "./api-change.js";
 
-export interface Rewording {
+export interface TestEdit {
   before: TestSource;
   after: TestSource;
   lost: Assertion[];
@@ -13,7 +13,7 @@ export interface Rewording {
   gainedValues: Literal[];
 }
 
-export function rewordingOf(before: TestSource, after: TestSource, { gone }: ApiChange): Rewording {
+export function testEditOf(before: TestSource, after: TestSource, { gone }: ApiChange): TestEdit {
   const renamed = ({ shape }: Fragment): string =>
     shape.replace(/"(?:\\.|[^"\\])*"|[\w$]+/g, (word) => gone.renamed.get(word) ?? word);
   const [lost, gained] = difference(before.assertions, after.assertions, renamed, ({ shape }) => shape);
@@ -32,12 +32,12 @@ function difference<T>(
   return [before.filter((item) => !current.has(oldKey(item))), after.filter((item) => !old.has(newKey(item)))];
 }
 
-export function losesNothing({ lost, lostValues }: Rewording): boolean {
+export function losesNothing({ lost, lostValues }: TestEdit): boolean {
   return lost.length === 0 && lostValues.length === 0;
 }
 
 /** For where no run can tell: each lost assertion has an heir as exact as it was, and the test holds no less data. */
-export function keepsItsStrength({ before, after, lost, gained }: Rewording): boolean {
+export function keepsItsStrength({ before, after, lost, gained }: TestEdit): boolean {
   const exact = (assertions: readonly Assertion[]): number =>
     assertions.filter(({ equality }) => equality && !equality.negated).length;
   return (
@@ -48,7 +48,7 @@ export function keepsItsStrength({ before, after, lost, gained }: Rewording): bo
 }
 
 /** The lost assertions that the old test may have failed on. */
-function suspects({ lost }: Rewording, failingLines: readonly number[], all: readonly Assertion[]): Assertion[] {
+function suspects({ lost }: TestEdit, failingLines: readonly number[], all: readonly Assertion[]): Assertion[] {
   const failed = all.filter((assertion) => failingLines.some((line) => coversLine(assertion, line)));
   return failed.length > 0 ? lost.filter((assertion) => failed.includes(assertion)) : lost;
 }
@@ -57,13 +57,13 @@ function suspects({ lost }: Rewording, failingLines: readonly number[], all: rea
  * Whether a test that now goes from red to green does so without a new expectation for what broke: the failing assertion
  * was turned round, or was dropped while an unrelated one was added.
  */
-export function dodges(
-  rewording: Rewording,
+export function avoidsFailure(
+  edit: TestEdit,
   failingLines: readonly number[],
   api: ApiChange,
   wasRed: boolean,
 ): boolean {
-  const { before, after, lost, gained } = rewording;
+  const { before, after, lost, gained } = edit;
   const expectsFailure = ({ text }: Assertion): boolean =>
     /(raises|Raises|throws|toThrow\w*)\b.*AssertionError/.test(text);
   if (
@@ -72,13 +72,14 @@ export function dodges(
   )
     return true;
   // If nothing was added and a green test is now red on the old code, the dropped lines stood in the way of the rest.
-  if (!wasRed && gained.length === 0 && rewording.gainedValues.length === 0) return false;
-  const failed = suspects(rewording, failingLines, before.assertions);
+  if (!wasRed && gained.length === 0 && edit.gainedValues.length === 0) return false;
+  const failed = suspects(edit, failingLines, before.assertions);
   return (
     failed.length > 0 &&
     failed.every(
       (assertion) =>
-        gained.some((heir) => negates(heir, assertion)) || !gained.some((heir) => restates(heir, assertion, api)),
+        gained.some((replacement) => negates(replacement, assertion)) ||
+        !gained.some((replacement) => restates(replacement, assertion, api)),
     )
   );
 }
@@ -96,31 +97,33 @@ function negates({ equality: now }: Assertion, { equality: was }: Assertion): bo
 }
 
 /** Whether two assertions are about one thing: they name the same part of the changed code, and share some data. */
-function restates(heir: Assertion, lost: Assertion, { names, gone }: ApiChange): boolean {
+function restates(replacement: Assertion, lost: Assertion, { names, gone }: ApiChange): boolean {
   const subjects = lost.names
     .filter((name) => names.has(name) && !gone.missing.has(name))
     .map((name) => gone.renamed.get(name) ?? name);
   if (subjects.length === 0) return true;
   const inputs = lost.equality?.actual.literals ?? lost.literals;
   const sharesData =
-    inputs.length === 0 || lost.literals.some(({ value }) => heir.literals.some((other) => other.value === value));
+    inputs.length === 0 ||
+    lost.literals.some(({ value }) => replacement.literals.some((other) => other.value === value));
   return (
-    sharesData && (subjects.some((name) => heir.names.includes(name)) || !heir.names.some((name) => names.has(name)))
+    sharesData &&
+    (subjects.some((name) => replacement.names.includes(name)) || !replacement.names.some((name) => names.has(name)))
   );
 }
 
 /** The old and the new expectation, for a person to compare. */
 export function expectations(
-  rewording: Rewording,
+  edit: TestEdit,
   failingLines: readonly number[],
 ): { old_expectation?: string; new_expectation?: string } {
-  const { before, lost, gained, lostValues, gainedValues } = rewording;
-  const old = suspects(rewording, failingLines, before.assertions)[0] ?? lost[0];
+  const { before, lost, gained, lostValues, gainedValues } = edit;
+  const old = suspects(edit, failingLines, before.assertions)[0] ?? lost[0];
   if (old) {
-    const heir =
+    const replacement =
       gained.find(({ equality }) => equality && equality.actual.shape === old.equality?.actual.shape) ??
       gained[Math.min(lost.indexOf(old), gained.length - 1)];
-    return { old_expectation: firstLine(old.text), new_expectation: firstLine(heir?.text ?? "nothing") };
+    return { old_expectation: firstLine(old.text), new_expectation: firstLine(replacement?.text ?? "nothing") };
   }
   const shown = (values: readonly Literal[]): string =>
     firstLine(values.map(({ value }) => JSON.stringify(value)).join(", ") || "nothing");
