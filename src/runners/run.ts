@@ -129,7 +129,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
   };
 }
 
-/** Running a script's own commands spares the package manager, which may be slow, absent, or shortened by .npmrc to lie. */
+/** Running a script's own commands spares the package manager, which may be slow, absent, or set by .npmrc to hide a failure. */
 async function resolveScripts({
   check,
   project,
