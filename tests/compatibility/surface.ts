@@ -84,7 +84,7 @@ async function http() {
   return { routes: operations.map(({ method, path }) => [method, path]), keys: [...keys, ...shared] };
 }
 
-/** The keys of the exported types, which are the options of each function and the keys of what --json prints. */
+/** The keys of what --json prints, from the library's result types. The docs name no type, so one may be renamed. */
 async function typeKeys() {
   const keys = [];
   for (const [, list, from] of read("dist/types/index.d.ts").matchAll(/^export (?:type )?\{(.*)\} from "(.*)\.js"/gm)) {
@@ -95,9 +95,9 @@ async function typeKeys() {
       "variable_declarator",
     )) {
       const name = declaration.field("name").text;
-      if (!list.match(/\w+/g).includes(name)) continue;
+      if (name.endsWith("Options") || !list.match(/\w+/g).includes(name)) continue;
       for (const key of declaration.descendants("property_signature"))
-        keys.push([`type ${name}`, key.field("name").text]);
+        keys.push(["result keys", key.field("name").text]);
     }
   }
   return keys;
@@ -120,12 +120,6 @@ export async function surface() {
       Object.entries(EXIT).map(([name, code]) => `${code}=${name}`),
     ),
     ...membersOf("library functions", Object.keys(library)),
-    ...membersOf(
-      "library types",
-      read("src/index.ts")
-        .replace(/\/\/.*|".*"/g, "")
-        .match(/\b[A-Z]\w+/g),
-    ),
     ...routes,
     ...Object.entries(MCP_TOOLS).flatMap(([name, { input }]) => [
       ["mcp tools", name],
