@@ -131,7 +131,7 @@ const MEASURES = {
 
 try {
   const rows = {};
-  for (const [name, { reach, repeats = 1, pair }] of Object.entries(MEASURES)) {
+  for (const [name, { reach = "", repeats = 1, pair }] of Object.entries(MEASURES)) {
     if (!new RegExp(flags.only ?? "").test(name)) continue;
     const [first, second] = pair();
     const times = Array.from({ length: 1 + repeats * Number(flags.pairs ?? 5) }, () => [first(), second()]).slice(1);

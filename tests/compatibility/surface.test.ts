@@ -7,11 +7,13 @@ import { surface } from "./surface.js";
 const pairsIn = (text) =>
   [...text.matchAll(/^(.+?): (.+)$/gm)].flatMap(([, owner, members]) => members.split(" ").map((one) => [owner, one]));
 
+const sorted = (texts) => [...new Set(texts)].sort((a, b) => (a < b ? -1 : 1));
+
 function recordOf(pairs) {
-  const lines = [...groupBy(pairs, ([owner]) => owner)].map(
-    ([owner, own]) => `${owner}: ${[...new Set(own.map(([, member]) => member))].sort().join(" ")}\n`,
+  const lines = [...groupBy(pairs, ([owner]) => owner)].map(([owner, own]) =>
+    [owner, sorted(own.map(([, member]) => member)).join(" ")].join(": "),
   );
-  return lines.sort().join("");
+  return `${sorted(lines).join("\n")}\n`;
 }
 
 test("nothing that was ever documented is gone, and `npm run generate` has recorded what is new", async () => {

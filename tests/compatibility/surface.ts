@@ -23,7 +23,7 @@ const DOCUMENTED = new Set(
 const membersOf = (owner, members) => members.map((member) => [owner, member]);
 
 function commands() {
-  const withChoices = (name, { argChoices = [] }) => [name, ...argChoices.map((choice) => `${name}=${choice}`)];
+  const withChoices = (name, { argChoices = [] }) => [name, ...argChoices.map((choice) => [name, choice].join("="))];
   return allCommands().flatMap(({ path, command }) => [
     ...membersOf(`commands of ${path.replace(/ \S+$/, "")}`, [command.name(), ...command.aliases()]),
     ...membersOf(path, [

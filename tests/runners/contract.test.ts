@@ -21,12 +21,11 @@ describe.each(RUNNERS.map(({ name }) => name))("%s", async (name) => {
     expect(states).toEqual(expect.arrayContaining(["passed", "failed", "skipped", "load failed"]));
   });
 
-  if (!fixture.check?.runner)
-    test("is detected", async () => {
-      const project = { files: Object.keys(fixture.files).sort(), read: async (path) => fixture.files[path] ?? null };
-      const runners = await Promise.all((await detectCommands(project, "")).map((found) => runnerOf(project, found)));
-      expect(runners.map((runner) => runner.name)).toEqual([name]);
-    });
+  test("is detected", async () => {
+    const project = { files: Object.keys(fixture.files).sort(), read: async (path) => fixture.files[path] ?? null };
+    const runners = await Promise.all((await detectCommands(project, "")).map((found) => runnerOf(project, found)));
+    expect(runners.map((runner) => runner.name)).toEqual([name]);
+  });
 
   test.runIf(!fixture.needs || has(fixture.needs)).each(variants)(
     "reports each test %s",
