@@ -41,12 +41,16 @@ export function inBackground<I extends CheckContext, T>(
   const dropped = new AbortController();
   const observer: CheckObserver = {
     started: (name, purpose) => context.observer.started(name, purpose),
-    // It did not run out of time, and the record must not say that it did.
-    finished: (name, purpose, run, isDropped) =>
-      context.observer.finished(name, purpose, run, isDropped || dropped.signal.aborted),
+    // A run that we ended did not run out of time, and the record must not say that it did.
+    finished: (summary, purpose, run) =>
+      context.observer.finished(
+        dropped.signal.aborted ? { ...summary, status: "skipped", tests: null } : summary,
+        purpose,
+        run,
+      ),
   };
-  const hearing = { contract: context.contract, observer, signal: AbortSignal.any([context.signal, dropped.signal]) };
-  const result = work({ ...context, ...hearing, executor: context.executor.under(hearing) });
+  const request = { observer, signal: AbortSignal.any([context.signal, dropped.signal]) };
+  const result = work({ ...context, ...request, executor: context.executor.with(request) });
   const ended = Promise.allSettled([result]);
   return {
     result,

@@ -1,60 +1,71 @@
-import type { Contract } from "../core/contract.js";
+import { groupBy, unique } from "../core/collections.js";
 import { canonicalJson } from "../core/ledger/chain.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { OutageError } from "../core/ports/workspace.js";
-import { blocks, finding } from "../core/verdict/finding.js";
-import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
+import { finding } from "../core/verdict/finding.js";
+import { type Evidence, isBlocked, mergeEvidence } from "../core/verdict/verdict.js";
+import { languageWith } from "../languages/registry.js";
 import { withParseSession } from "../languages/syntax/parse.js";
 import { UnreadableSourceError } from "../languages/syntax/tree.js";
 import { hasSpareCore, inBackground } from "./background.js";
-import type { CheckContext } from "./check.js";
+import { type Capability, capabilityGap } from "./capabilities.js";
+import { type BuiltInCheck, type CheckContext, type CheckStep, STAGES } from "./check.js";
+import { CHECKS } from "./registry.js";
 import { isReusable, reused } from "./rules/reuse.js";
-import { type Facilities, TestExecutor } from "./test-executor.js";
+import { TestExecutor } from "./test-executor.js";
 import { type Baseline, baselineEvidence } from "./tests/rules/baseline.js";
 
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
-export function createJudge(facilities: Facilities, passes?: EvidenceCache): Judge {
+export function createJudge(
+  ports: Pick<CheckContext, "repository" | "workspaces" | "cache" | "knownSecretsIn" | "readBlob">,
+  passes?: EvidenceCache,
+): Judge {
   return {
-    checkBase(hearing) {
-      return survey(new TestExecutor(facilities, hearing), hearing.contract).catch(asOutage);
-    },
+    checkBase: (request) =>
+      orOutage(async () => {
+        const executor = new TestExecutor({ ...ports, ...request });
+        const baselines: Baseline[] = [];
+        for (const check of request.contract.checks) baselines.push({ check, run: await executor.baseline(check) });
+        return baselineEvidence(request.contract, baselines);
+      }),
 
-    async checkCandidate(hearing, candidate) {
-      const context = { ...facilities, ...hearing, candidate, executor: new TestExecutor(facilities, hearing) };
-      const examined = (): Promise<Evidence> => withParseSession(hearing.signal, () => gather(context)).catch(asOutage);
-      if (!passes) return examined();
-      const terms = { ...hearing.contract, title: "", goal: "" };
-      const key = canonicalJson([candidate.tree, terms, await facilities.workspaces.fingerprint()]);
+    async checkCandidate(request, candidate) {
+      const { contract, signal } = request;
+      const executor = new TestExecutor({ ...ports, ...request });
+      const context = { ...ports, ...request, candidate, executor, languageWith };
+      const run = (checks: readonly BuiltInCheck[]): Promise<Evidence> =>
+        orOutage(() => withParseSession(signal, () => runStages(context, checks)));
+      const enabled = CHECKS.filter((check) => check.enabled(contract));
+      if (!passes) return run(enabled);
+
+      const cacheable = enabled.filter((check) => !check.isNeverCached);
+      const terms = { ...contract, title: "", goal: "" };
+      const names = cacheable.map(({ name }) => name);
+      const key = canonicalJson([candidate.tree, terms, names, await ports.workspaces.fingerprint()]);
+      const fresh = await run(enabled.filter((check) => check.isNeverCached));
       const known = reused(await passes.get(key), new Date().toISOString());
-      if (known) return known;
-      const evidence = await examined();
-      await passes.put(key, isReusable(hearing.contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
-      return evidence;
+      if (known) return mergeEvidence([fresh, known]);
+      const evidence = await run(cacheable);
+      await passes.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
+      return mergeEvidence([fresh, evidence]);
     },
   };
 }
 
-async function survey(bench: TestExecutor, contract: Contract): Promise<Evidence> {
-  const baselines: Baseline[] = [];
-  for (const check of contract.checks) baselines.push({ check, run: await bench.baseline(check) });
-  return baselineEvidence(contract, baselines);
+function orOutage(work: () => Promise<Evidence>): Promise<Evidence> {
+  return work().catch((error: unknown) => {
+    if (!(error instanceof OutageError)) throw error;
+    const message = `The checks could not run: ${error.message}.`;
+    return { findings: [finding("setup-failed", message, { hint: error.hint })] };
+  });
 }
 
-function asOutage(error: unknown): Evidence {
-  if (!(error instanceof OutageError)) throw error;
-  return { findings: [finding("setup-failed", `The checks could not run: ${error.message}.`, { hint: error.hint })] };
-}
-
-async function gather(context: CheckContext): Promise<Evidence> {
-  // A tree that has been judged needs none of them.
-  const { BESIDE_THE_TESTS, STAGES } = await import("./registry.js");
+async function runStages(context: CheckContext, checks: readonly BuiltInCheck[]): Promise<Evidence> {
   const early = new Map(
-    (hasSpareCore(context.contract) ? BESIDE_THE_TESTS : []).map((inspect) => [
-      inspect,
-      inBackground(context, inspect),
-    ]),
+    checks
+      .filter(({ starts }) => starts === "early" && hasSpareCore(context.contract))
+      .map((check) => [check, inBackground(context, (own) => runBuiltIn(own, check))]),
   );
-  const gathered: Evidence[] = [];
   const unread = new Set<string>();
   const asUnread = (error: unknown): Evidence => {
     if (!(error instanceof UnreadableSourceError)) throw error;
@@ -63,17 +74,48 @@ async function gather(context: CheckContext): Promise<Evidence> {
     unread.add(path);
     return { findings: [finding("check-not-run", `The checks could not finish: ${message}.`, { path, hint })] };
   };
+  const isLate = (check: BuiltInCheck): number => Number(check.starts === "last" || early.has(check));
+
+  const results = new Map<BuiltInCheck, Evidence>();
   try {
     for (const stage of STAGES) {
-      // In the order of the stage, whichever ended first.
-      const parts = new Map<unknown, Evidence>();
-      for (const inspect of stage) if (!early.has(inspect)) parts.set(inspect, await inspect(context).catch(asUnread));
-      for (const inspect of stage)
-        gathered.push(parts.get(inspect) ?? (await early.get(inspect)?.result.catch(asUnread)) ?? {});
-      if (gathered.some(({ findings }) => findings?.some(blocks))) break;
+      for (const check of checks.filter((one) => one.stage === stage).sort((a, b) => isLate(a) - isLate(b)))
+        results.set(check, await (early.get(check)?.result ?? runBuiltIn(context, check)).catch(asUnread));
+      if ([...results.values()].some(isBlocked)) break;
     }
   } finally {
     await Promise.all([...early.values()].map((work) => work.drop()));
   }
-  return mergeEvidence(gathered);
+  return mergeEvidence(checks.map((check) => results.get(check) ?? {}));
+}
+
+/** Runs a check and its steps, and lists the files whose language lacked something that it asked for. */
+async function runBuiltIn(context: CheckContext, check: BuiltInCheck): Promise<Evidence> {
+  const lacking: { capability: Capability; path: string }[] = [];
+  const { steps = [], ...evidence } = await check.run({
+    ...context,
+    languageWith(capability, path) {
+      const language = context.languageWith(capability, path);
+      if (!language) lacking.push({ capability, path });
+      return language;
+    },
+  });
+  const parts: Evidence[] = [evidence];
+  for (const step of steps) parts.push(await runStep(context, step.name ?? check.name, step));
+  const not_checked = [...groupBy(lacking, ({ capability }) => capability)].flatMap(([capability, files]) =>
+    capabilityGap(capability, unique(files.map(({ path }) => path))),
+  );
+  return mergeEvidence([{ not_checked }, ...parts]);
+}
+
+async function runStep({ observer, signal }: CheckContext, name: string, step: CheckStep): Promise<Evidence> {
+  signal.throwIfAborted();
+  await observer.started(name, step.purpose);
+  const start = performance.now();
+  const { status, log, ...evidence } = await step.run();
+  const summary = { name, status, duration_seconds: Math.round(performance.now() - start) / 1000, tests: null };
+  const messages = evidence.findings?.map(({ message }) => `${message}\n`).join("") ?? "";
+  await observer.finished(summary, step.purpose, { log: log ?? messages, cached: false });
+  signal.throwIfAborted();
+  return { ...evidence, checks: [summary] };
 }

@@ -1,21 +1,15 @@
 import type { Check } from "../core/contract.js";
-import type { Hearing, RunCache } from "../core/ports/judge.js";
-import type { Repository } from "../core/ports/repository.js";
-import { SetupError, type Workspaces } from "../core/ports/workspace.js";
-import type { KnownSecrets } from "../core/secrets/known.js";
-import type { TestResult, TestRun } from "../core/verdict/test-run.js";
+import type { JudgeRequest } from "../core/ports/judge.js";
+import { SetupError } from "../core/ports/workspace.js";
+import { summarise, type TestResult, type TestRun } from "../core/verdict/test-run.js";
 import { projectAt } from "../runners/detect.js";
 import { runCheck } from "../runners/run.js";
 import type { RunRequest } from "../runners/runner.js";
+import { inTurn } from "../system/locks.js";
 import { isIsolated } from "./background.js";
+import { type CheckContext } from "./check.js";
 
-export interface Facilities {
-  repository: Repository;
-  workspaces: Workspaces;
-  cache: RunCache;
-  knownSecretsIn: KnownSecrets;
-  readBlob(id: string): Promise<string>;
-}
+type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
 
 export interface ProbeOptions extends Partial<Pick<RunRequest, "files" | "stopsAt" | "watch">> {
   /** Files to put in the workspace that belong to no commit. */
@@ -25,70 +19,73 @@ export interface ProbeOptions extends Partial<Pick<RunRequest, "files" | "stopsA
 const PROBE_GRACE_SECONDS = 60;
 const PROBE_SLOWDOWN = 10;
 
-const lastInLine = new Map<string, Promise<unknown>>();
-
-function inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
-  const turn = (lastInLine.get(key) ?? Promise.resolve()).then(work);
-  lastInLine.set(
-    key,
-    Promise.allSettled([turn]).then(() => {}),
-  );
-  return turn;
-}
-
 /** A workspace that could not be set up, as a run. Any other error is thrown again. */
 export function failedSetup(error: unknown): TestRun {
   if (!(error instanceof SetupError)) throw error;
   return { outcome: "setup_failed", tests: [], log: `${error.log}\n${error.message}`, seconds: 0, cached: false };
 }
 
+/** Tells the observer when a run starts and ends. */
+export async function observed(
+  { observer, signal }: JudgeRequest,
+  name: string,
+  purpose: string,
+  work: () => Promise<TestRun>,
+  summaryOf = summarise,
+): Promise<TestRun> {
+  signal.throwIfAborted();
+  await observer.started(name, purpose);
+  const run = await work();
+  await observer.finished(summaryOf(name, run), purpose, run);
+  signal.throwIfAborted();
+  return run;
+}
+
 /** Runs checks on commits, each time in a clean workspace, and tells the observer. */
 export class TestExecutor {
-  private readonly facilities: Facilities;
-  private readonly hearing: Hearing;
+  private readonly context: ExecutorContext;
   /** The longest that each check has taken as a whole. */
   private usualSeconds = new Map<string, number>();
   private seenLoaded = new Set<string>();
   private only: readonly TestResult[] | null = null;
 
-  constructor(facilities: Facilities, hearing: Hearing) {
-    this.facilities = facilities;
-    this.hearing = hearing;
+  constructor(context: ExecutorContext) {
+    this.context = context;
   }
 
-  /** The same bench, with another observer and signal. */
-  under(hearing: Hearing): TestExecutor {
-    const bench = new TestExecutor(this.facilities, hearing);
-    bench.usualSeconds = this.usualSeconds;
-    bench.seenLoaded = this.seenLoaded;
-    return bench;
+  /** A copy with another observer or signal. The two share what they learn. */
+  with(request: Partial<JudgeRequest>): TestExecutor {
+    const copy = new TestExecutor({ ...this.context, ...request });
+    copy.usualSeconds = this.usualSeconds;
+    copy.seenLoaded = this.seenLoaded;
+    return copy;
   }
 
-  /** The same bench, on which a probe need run no other tests than these. */
+  /** A copy whose probes need run no other tests than these. */
   narrowedTo(tests: readonly TestResult[]): TestExecutor {
-    const bench = this.under(this.hearing);
-    bench.only = tests;
-    return bench;
+    const copy = this.with({});
+    copy.only = tests;
+    return copy;
   }
 
   /** The check on the base, run once for each tree, contract and toolchain. */
   async baseline(check: Check, { fresh = false } = {}): Promise<TestRun> {
-    const { base } = this.hearing.contract;
-    const known = fresh ? null : await this.facilities.cache.get(await this.keyOf(check, base));
-    if (known) return this.observed(check, "baseline", async () => ({ ...known, cached: true }));
+    const { base } = this.context.contract;
+    const known = fresh ? null : await this.context.cache.get(await this.keyOf(check, base));
+    if (known) return observed(this.context, check.name, "baseline", async () => ({ ...known, cached: true }));
     return this.whole(check, base, "baseline");
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
   async whole(check: Check, commit: string, purpose: string, watch?: readonly string[]): Promise<TestRun> {
-    const run = await this.observed(check, purpose, () =>
+    const run = await observed(this.context, check.name, purpose, () =>
       this.execute(check, commit, check.origin === "detected", { watch }),
     );
     this.usualSeconds.set(check.name, Math.max(run.seconds, this.usualSeconds.get(check.name) ?? 0));
     for (const path of run.loaded ?? []) this.seenLoaded.add(`${commit} ${path}`);
     // Today's candidate is often tomorrow's base.
     if (run.outcome === "finished")
-      await this.facilities.cache.put(await this.keyOf(check, commit), { ...run, loaded: undefined });
+      await this.context.cache.put(await this.keyOf(check, commit), { ...run, loaded: undefined });
     return run;
   }
 
@@ -99,12 +96,12 @@ export class TestExecutor {
 
   /** The check's tests alone, on a tree that was made to answer a question. */
   probe(check: Check, commit: string, purpose: string, options: ProbeOptions = {}): Promise<TestRun> {
-    return this.observed(check, purpose, async () => {
+    return observed(this.context, check.name, purpose, async () => {
       // Old code may well hang under a new test, and that need not cost the whole of the check's deadline.
-      const patience =
+      const limit =
         PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * (this.usualSeconds.get(check.name) ?? Number.POSITIVE_INFINITY);
       const run = await this.execute(
-        { ...check, timeout_seconds: Math.min(check.timeout_seconds, patience) },
+        { ...check, timeout_seconds: Math.min(check.timeout_seconds, limit) },
         commit,
         true,
         options,
@@ -115,19 +112,9 @@ export class TestExecutor {
   }
 
   private async keyOf(check: Check, commit: string): Promise<string> {
-    const { repository, workspaces } = this.facilities;
+    const { repository, workspaces } = this.context;
     const { tree } = await repository.revision(commit);
-    return JSON.stringify([tree, check, this.hearing.contract.environment, await workspaces.fingerprint()]);
-  }
-
-  private async observed(check: Check, purpose: string, work: () => Promise<TestRun>): Promise<TestRun> {
-    const { observer, signal } = this.hearing;
-    signal.throwIfAborted();
-    await observer.started(check.name, purpose);
-    const run = await work();
-    await observer.finished(check.name, purpose, run);
-    signal.throwIfAborted();
-    return run;
+    return JSON.stringify([tree, check, this.context.contract.environment, await workspaces.fingerprint()]);
   }
 
   private async execute(
@@ -136,8 +123,7 @@ export class TestExecutor {
     testsOnly: boolean,
     { files = null, stopsAt = [], watch = [], writes }: ProbeOptions,
   ): Promise<TestRun> {
-    const { repository, workspaces } = this.facilities;
-    const { contract, signal } = this.hearing;
+    const { repository, workspaces, contract, signal } = this.context;
     const only = files && this.only;
     const project = await projectAt(repository, commit);
     const run = (): Promise<TestRun> =>

@@ -7,3 +7,12 @@ export function memoised<A extends readonly string[], R>(compute: (...args: A) =
     return known.get(key) as R;
   };
 }
+
+/** Remembers what a function of one object returned, for as long as that object lives. It must not change. */
+export function memoisedByIdentity<K extends object, R>(compute: (key: K) => R): (key: K) => R {
+  const known = new WeakMap<K, R>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as R;
+  };
+}

@@ -1,5 +1,4 @@
 import type { CheckObserver } from "../core/ports/judge.js";
-import { summarise } from "../core/verdict/test-run.js";
 import type { StepContext } from "./ports.js";
 
 /** Writes each run of a check to the ledger as it starts and ends. */
@@ -9,13 +8,12 @@ export function recordingObserver(
 ): CheckObserver {
   return {
     started: (name, purpose) => record({ type: "check_started", ...place, name, purpose }),
-    finished: async (name, purpose, run, dropped) =>
+    finished: async (summary, purpose, run) =>
       record({
         type: "check_finished",
         ...place,
         purpose,
-        ...summarise(name, run),
-        ...(dropped && { status: "skipped", tests: null }),
+        ...summary,
         exit_code: run.exitCode ?? null,
         cached: run.cached,
         log: await store.putBlob(run.log),

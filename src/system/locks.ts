@@ -68,3 +68,15 @@ export function isLocked(folder: string): boolean {
 function holderOf(claimFile: string): string {
   return CLAIM.exec(claimFile)?.[1] ?? "";
 }
+
+const lastInLine = new Map<string, Promise<unknown>>();
+
+/** Runs `work` after all that was queued earlier under this key. Unlike `withLock`, it holds within this process only. */
+export function inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
+  const turn = (lastInLine.get(key) ?? Promise.resolve()).then(work);
+  lastInLine.set(
+    key,
+    Promise.allSettled([turn]).then(() => {}),
+  );
+  return turn;
+}

@@ -19,7 +19,7 @@ export interface CodeChanges {
   /** The first line of each statement that is new or was edited, by file. */
   changedLines: ReadonlyMap<string, ReadonlySet<number>>;
   /** Changed files, in other languages, whose code is no longer the same. */
-  foreign: string[];
+  unsupported: string[];
 }
 
 const CALLER_HOPS = 3;
@@ -31,10 +31,10 @@ export async function readChanges({ repository, contract, candidate }: CheckCont
   );
   const changedLines = new Map<string, Set<number>>();
   const edited: Located[] = [];
-  const foreign: string[] = [];
+  const unsupported: string[] = [];
   for (const change of shipped) {
     if (!dialectOf(change.path)) {
-      if (!(await isSameCode(repository, old.commit, now.commit, change))) foreign.push(change.path);
+      if (!(await isSameCode(repository, old.commit, now.commit, change))) unsupported.push(change.path);
       continue;
     }
     const [before, after] = await Promise.all([
@@ -66,7 +66,7 @@ export async function readChanges({ repository, contract, candidate }: CheckCont
   const tested = new Set(testTexts.flatMap((text) => text?.match(/[\w$]+/g) ?? []));
   const plan = diffPlanFor({ old: new Map(old.outlines), now: now.outlines, moved, tested });
   await old.readTypesOf(plan.targets.map((target) => target.old));
-  return { old, now, plan, tested, changedLines, foreign };
+  return { old, now, plan, tested, changedLines, unsupported };
 }
 
 /** These definitions and all that use them, among the files that were read. */

@@ -10,12 +10,11 @@ import { HarnessError } from "./harness.js";
 import { recordCalls } from "./recording.js";
 import { hiddenNames, renamingFor } from "./renames.js";
 import { DiffTester } from "./rules/comparison.js";
-import { inputPoolFor } from "./rules/input-pool.js";
 import type { DiffTarget } from "./rules/plan.js";
 import type { DiffProgress, DiffResult } from "./rules/progress.js";
-import { argumentsIn, type SearchSubject } from "./rules/scenario.js";
+import { type SearchSubject } from "./rules/scenario.js";
 import { firstConfirmed, search } from "./rules/search.js";
-import { inputHintsIn, modulesOf, peersOf, reachOf, subjectFor } from "./subjects.js";
+import { modulesOf, peersOf, poolFor, reachOf, subjectFor } from "./subjects.js";
 
 const SECONDS_EACH = 10;
 const INPUTS = { each: 1200, atLeast: 200, inAll: 24_000 };
@@ -133,8 +132,13 @@ async function compareOne({
         new Set([...lines].flatMap((line) => statementOf(path, line) ?? [])),
       ]),
     );
-  const hints = inputHintsIn(reachOf(target.old, changes.old), reachOf(target.now, changes.now), dialect);
-  const pool = inputPoolFor(idOf(target.old), hints, subject.seeds.flatMap(argumentsIn));
+  const pool = poolFor(
+    target.old,
+    subject,
+    dialect,
+    reachOf(target.old, changes.old),
+    reachOf(target.now, changes.now),
+  );
   const { counterexample: found, ...counts } = await search(subject, pool, comparison, {
     inputs: inputs + subject.seeds.length,
     spent: timeBudget(SECONDS_EACH),

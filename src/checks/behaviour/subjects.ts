@@ -1,5 +1,5 @@
 import type { Constants } from "../../core/behaviour/outline.js";
-import { type Definition, definitionsIn, type Located, type Member } from "../../core/behaviour/outline.js";
+import { type Definition, definitionsIn, idOf, type Located, type Member } from "../../core/behaviour/outline.js";
 import { fieldsOf, type InputValue, itemsOf, record } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
@@ -9,8 +9,9 @@ import { bindArguments } from "./calls.js";
 import type { OutlineCache } from "./outline-cache.js";
 import type { RecordedCall } from "./recording.js";
 import type { InputHints } from "./rules/input-pool.js";
+import { type InputPool, inputPoolFor } from "./rules/input-pool.js";
 import { dependsOn } from "./rules/plan.js";
-import { type Callable, type Scenario, type SearchSubject, scenarioKey } from "./rules/scenario.js";
+import { argumentsIn, type Callable, type Scenario, type SearchSubject, scenarioKey } from "./rules/scenario.js";
 
 const MAX_SEEDS = 300;
 const MAX_PEERS = 6;
@@ -130,7 +131,14 @@ export function reachOf(start: Located, sources: OutlineCache): Definition[] {
   return [...reached.keys()];
 }
 
-export function inputHintsIn(old: readonly Definition[], now: readonly Definition[], dialect: Dialect): InputHints {
+/** What to draw a subject's inputs from, given the code that it reaches in each version. */
+export function poolFor(
+  located: Located,
+  { seeds }: SearchSubject,
+  dialect: Dialect,
+  old: readonly Definition[],
+  now = old,
+): InputPool {
   const all = (definitions: readonly Definition[]): Constants => ({
     numbers: unique(definitions.flatMap(({ constants }) => constants.numbers)),
     strings: unique(definitions.flatMap(({ constants }) => constants.strings)),
@@ -138,12 +146,13 @@ export function inputHintsIn(old: readonly Definition[], now: readonly Definitio
   const inOneOnly = <T>(a: readonly T[], b: readonly T[]): T[] =>
     [...a, ...b].filter((item) => a.includes(item) !== b.includes(item));
   const [before, after] = [all(old), all(now)];
-  return {
+  const hints: InputHints = {
     constants: all([...old, ...now]),
     changed: { numbers: inOneOnly(before.numbers, after.numbers), strings: inOneOnly(before.strings, after.strings) },
     hasLongIntegers: dialect.hasLongIntegers,
     mindsNegativeZero: [...old, ...now].some(({ uses }) => dialect.signOfZero.some((word) => uses.has(word))),
   };
+  return inputPoolFor(idOf(located), hints, seeds.flatMap(argumentsIn));
 }
 
 /** The files of the repository that a subject's inputs refer to. */

@@ -1,27 +1,33 @@
 // What the changed files hold and who uses them, where their paths alone would mislead.
-import { instructsAgent } from "../../core/agent-files.js";
+
 import { touchedPaths } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
-import { isSource, kindOf } from "../../core/file-kind.js";
 import { unmatchedProtection } from "../../core/map/protection.js";
 import { ancestry, folderOf, joinPath } from "../../core/paths.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
-import type { CheckContext, Inspection } from "../check.js";
+import { type BuiltInCheck, type CheckContext } from "../check.js";
+import { documentsInUse } from "./documents.js";
 import { addedConflictMarker } from "./rules/conflict-markers.js";
 import { runAtInstall } from "./rules/install-scripts.js";
-import { mayReadDocuments, namesFor, pathsNamedIn, readsDocument } from "./rules/readers.js";
 
-export const inspectContent: Inspection = async (context) => {
-  const { repository, contract, candidate } = context;
-  const files = await repository.files(candidate.commit);
-  return {
-    findings: [
-      ...(await conflicts(context)),
-      ...(await documentsInUse(context, files)),
-      ...(await installScripts(context, files)),
-    ],
-    not_checked: unmatchedProtection(contract.policy, [...files, ...touchedPaths(candidate.changes)]),
-  };
+export const content: BuiltInCheck = {
+  name: "content",
+  stage: "tests",
+  enabled: () => true,
+  async run(context) {
+    const { repository, contract, candidate } = context;
+    const files = await repository.files(candidate.commit);
+    return {
+      findings: [
+        ...(await conflicts(context)),
+        ...[...(await documentsInUse(context))].map(([path, [reader]]) =>
+          finding("document-in-use", `${path} is more than documentation: ${reader} reads it.`, { path }),
+        ),
+        ...(await installScripts(context, files)),
+      ],
+      not_checked: unmatchedProtection(contract.policy, [...files, ...touchedPaths(candidate.changes)]),
+    };
+  },
 };
 
 async function conflicts({ repository, contract, candidate }: CheckContext): Promise<Finding[]> {
@@ -34,28 +40,6 @@ async function conflicts({ repository, contract, candidate }: CheckContext): Pro
     if (line === null) continue;
     const hint = "Resolve the conflict. If the marker is meant as an example, indent it.";
     findings.push(finding("conflict-marker", `${path} has a merge conflict marker.`, { path, line, hint }));
-  }
-  return findings;
-}
-
-async function documentsInUse({ repository, candidate }: CheckContext, files: readonly string[]): Promise<Finding[]> {
-  const unread = new Set(touchedPaths(candidate.changes).filter((path) => kindOf(path) === "docs"));
-  if (unread.size === 0) return [];
-  const mentioning = new Set(await repository.filesMentioning(candidate.commit, unique([...unread].flatMap(namesFor))));
-  const folders = new Set([...unread].map(folderOf));
-  const codeFolders = new Set(unique(files.filter(isSource).map(folderOf)).flatMap(ancestry));
-  const readers = files
-    .filter((path) => mentioning.has(path) || folders.has(folderOf(path)) || instructsAgent(path))
-    .filter(mayReadDocuments);
-
-  const findings: Finding[] = [];
-  for (const reader of readers) {
-    const named = unique(pathsNamedIn(reader, (await repository.read(candidate.commit, reader)) ?? ""));
-    for (const path of unread) {
-      if (!readsDocument({ path: reader, named }, path, codeFolders)) continue;
-      unread.delete(path);
-      findings.push(finding("document-in-use", `${path} is more than documentation: ${reader} reads it.`, { path }));
-    }
   }
   return findings;
 }

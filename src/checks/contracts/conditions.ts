@@ -8,10 +8,8 @@ import { suggestedViolations } from "../behaviour/crosshair.js";
 import { HarnessError } from "../behaviour/harness.js";
 import type { OutlineCache } from "../behaviour/outline-cache.js";
 import { recordCalls } from "../behaviour/recording.js";
-import { inputPoolFor } from "../behaviour/rules/input-pool.js";
-import { argumentsIn } from "../behaviour/rules/scenario.js";
 import { firstConfirmed, search } from "../behaviour/rules/search.js";
-import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
+import { modulesOf, poolFor, reachOf, subjectFor } from "../behaviour/subjects.js";
 import type { CheckContext } from "../check.js";
 import { refuted } from "../properties/refuted.js";
 import { breaksContract, Refutation } from "../properties/rules/refutation.js";
@@ -55,8 +53,7 @@ export async function checkConditions(
     for (const [located, subject] of subjects) {
       const { path, definition } = located;
       const failure = after.failureOf(path);
-      const reach = reachOf(located, now);
-      const pool = inputPoolFor(idOf(located), inputHintsIn(reach, reach, dialect), subject.seeds.flatMap(argumentsIn));
+      const pool = poolFor(located, subject, dialect, reachOf(located, now));
       const tester = new Refutation(after.runner(), breaksContract, before?.runner());
       const found = failure
         ? null

@@ -2,44 +2,40 @@ import { sum } from "../../core/collections.js";
 import { changedStatements, lineRanges, percentOf, type Statement } from "../../core/coverage/lines.js";
 import { listed, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
-import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
+import { languageOf } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { statementsIn } from "../../languages/syntax/statements.js";
-import { type ChangedLines, changedLinesOf } from "../changed-code.js";
-import type { CheckContext, Inspection } from "../check.js";
-import { judgeCommand } from "../lint/check.js";
-import { isRequired, observedStep } from "../step.js";
+import { type ChangedLines, changedLinesCheck } from "../changed-lines.js";
+import { type CheckContext, isRequired, type StepResult } from "../check.js";
 import { measureCoverage } from "./measure.js";
 
 const check = "coverage";
 
 /** Which of the changed statements the tests run. */
-export const inspectCoverage: Inspection = async (context) => {
-  const { coverage, min_changed_coverage } = context.contract.analysis;
-  if (!coverage.enabled) return {};
-  const isMeasured = coverage.command === null || min_changed_coverage !== null;
-  return mergeEvidence([
-    await judgeCommand(context, check),
-    isMeasured ? await observedStep(context, check, "the changed lines", () => measureChanges(context)) : {},
-  ]);
-};
+export const coverage = changedLinesCheck(check, "min_changed_coverage", measureChanges);
 
-async function measureChanges(context: CheckContext): Promise<Conclusion> {
+async function measureChanges(context: CheckContext, changed: readonly ChangedLines[]): Promise<StepResult> {
   const { contract, candidate, signal } = context;
   const files: (ChangedLines & { statements: Statement[] })[] = [];
-  for (const file of await changedLinesOf(context)) {
-    const statements = file.language ? statementsIn(await parse(file.language, file.path, file.text)) : [];
-    const hasAny = !file.language || changedStatements(undefined, statements, file.lines).size > 0;
+  for (const file of changed) {
+    const language = languageOf(file.path);
+    const statements = language ? statementsIn(await parse(language, file.path, file.text)) : [];
+    const hasAny = !language || changedStatements(undefined, statements, file.lines).size > 0;
     if (hasAny) files.push({ ...file, statements });
   }
   if (files.length === 0) return { status: "passed", log: "No statement of shipped code changed.\n" };
 
-  const { coverage, watches, gaps, log } = await measureCoverage(context, contract.checks, candidate.commit, signal);
+  const {
+    coverage: lineHits,
+    watches,
+    gaps,
+    log,
+  } = await measureCoverage(context, contract.checks, candidate.commit, signal);
   const unwatched = files.filter(({ path }) => !watches(path)).map(({ path }) => path);
   const measured = files
     .filter(({ path }) => watches(path))
     .map(({ path, statements, lines }) => {
-      const hits = changedStatements(coverage.get(path), statements, lines);
+      const hits = changedStatements(lineHits.get(path), statements, lines);
       return { path, total: hits.size, missed: [...hits].filter(([, isHit]) => !isHit).map(([line]) => line) };
     });
   const total = sum(measured.map((file) => file.total));

@@ -14,7 +14,8 @@ import { runCheck } from "../../runners/run.js";
 import type { CoverageSetup, Project } from "../../runners/runner.js";
 import { commandOf, expandScripts } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
-import { type Facilities, failedSetup } from "../test-executor.js";
+import { type CheckContext } from "../check.js";
+import { failedSetup } from "../test-executor.js";
 
 export interface Measurement {
   coverage: Coverage;
@@ -27,7 +28,7 @@ export interface Measurement {
 
 /** Runs the checks on a commit with their runners' own coverage. */
 export async function measureCoverage(
-  { repository, workspaces }: Pick<Facilities, "repository" | "workspaces">,
+  { repository, workspaces }: Pick<CheckContext, "repository" | "workspaces">,
   checks: readonly Check[],
   commit: string,
   signal: AbortSignal,

@@ -4,8 +4,7 @@ import { listed } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { type CheckSummary, type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
-import type { CheckContext, Inspection } from "../check.js";
-import { allOf, isRequired } from "../step.js";
+import { type BuiltInCheck, type CheckContext, isRequired } from "../check.js";
 import { compareJob, type LintResult } from "./compare.js";
 import { jobsOf, type LintJob, wholeJobsOf } from "./jobs.js";
 import { TOOLS } from "./tools.js";
@@ -21,21 +20,27 @@ const WORST_FIRST: readonly CheckSummary["status"][] = [
 ];
 
 /** The project's linters and type checkers, side by side. */
-export const inspectDiagnostics: Inspection = async (context) => {
-  const [lint = [], types = []] = await allOf([compareAll(context, "lint"), compareAll(context, "typecheck")]);
-  const shipped = context.candidate.changes.filter(({ path }) => kindOf(path) === "shipped");
-  const typesAlone = await changedInTypesAlone(context, shipped);
-  const unchecked = typesAlone.filter((path) => !types.some((job) => job.covers(path)));
-  // Where no test can exercise any of the change, the type checker is its test.
-  const isOnlyCheck = shipped.length > 0 && typesAlone.length === shipped.length;
-  return mergeEvidence([
-    evidenceOf(context, "lint", lint),
-    evidenceOf(context, "typecheck", isOnlyCheck ? types.map(asRequired) : types),
-    {
-      not_checked:
-        unchecked.length > 0 ? [`${listed(unchecked)}: only types changed, and no type checker read them.`] : [],
-    },
-  ]);
+export const lint: BuiltInCheck = {
+  name: "lint",
+  stage: "lint",
+  starts: "early",
+  enabled: () => true,
+  async run(context) {
+    const [linted = [], types = []] = await allOf([compareAll(context, "lint"), compareAll(context, "typecheck")]);
+    const shipped = context.candidate.changes.filter(({ path }) => kindOf(path) === "shipped");
+    const typesAlone = await changedInTypesAlone(context, shipped);
+    const unchecked = typesAlone.filter((path) => !types.some((job) => job.covers(path)));
+    // Where no test can exercise any of the change, the type checker is its test.
+    const isOnlyCheck = shipped.length > 0 && typesAlone.length === shipped.length;
+    return mergeEvidence([
+      evidenceOf(context, "lint", linted),
+      evidenceOf(context, "typecheck", isOnlyCheck ? types.map(asRequired) : types),
+      {
+        not_checked:
+          unchecked.length > 0 ? [`${listed(unchecked)}: only types changed, and no type checker read them.`] : [],
+      },
+    ]);
+  },
 };
 
 function asRequired(result: LintResult): LintResult {
@@ -85,4 +90,10 @@ function evidenceOf({ contract }: CheckContext, name: AnalysisName, results: rea
   }
   const duration_seconds = Math.max(...results.map(({ seconds }) => seconds));
   return { ...mergeEvidence(results), checks: [{ name, status, duration_seconds, tests: null }] };
+}
+
+/** As `Promise.all`, but it rejects only once all have ended, so that nothing still runs or records after it. */
+async function allOf<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
 }

@@ -2,10 +2,10 @@ import { join, relative, resolve } from "node:path";
 import { ancestry } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { excerpt, printable } from "../../core/text.js";
-import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
+import { summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { projectAt } from "../../runners/detect.js";
 import type { CheckContext } from "../check.js";
-import { failedSetup } from "../test-executor.js";
+import { failedSetup, observed } from "../test-executor.js";
 import type { LintJob } from "./jobs.js";
 import { parseDiagnostics } from "./rules/parse.js";
 
@@ -17,7 +17,7 @@ const MAX_LOG_CHARS = 100_000;
  * `test`. A failure that names no place is a `script`, and each file that the tool says it read is a passed `load`.
  */
 export async function runJob(context: CheckContext, job: LintJob, commit: string, purpose: string): Promise<TestRun> {
-  const { repository, workspaces, cache, contract, observer, signal } = context;
+  const { repository, workspaces, cache, contract } = context;
   const project = await projectAt(repository, commit);
   const command = await job.command(project);
   const { tree } = await repository.revision(commit);
@@ -31,18 +31,18 @@ export async function runJob(context: CheckContext, job: LintJob, commit: string
   ]);
   const isBase = commit === contract.base;
 
-  signal.throwIfAborted();
-  await observer.started(job.name, purpose);
-  const known = isBase ? await cache.get(key) : null;
-  const run = known
-    ? { ...known, cached: true }
-    : await workspaces
-        .use("check", commit, (workspace) => execute(context, job, command, workspace, new Set(project.files)))
-        .catch(failedSetup);
-  if (isBase && !known && run.outcome === "finished" && !gaveUp(run)) await cache.put(key, run);
-  await observer.finished(job.name, purpose, { ...run, tests: run.tests.filter(({ kind }) => kind !== "load") });
-  signal.throwIfAborted();
-  return run;
+  const work = async (): Promise<TestRun> => {
+    const known = isBase ? await cache.get(key) : null;
+    if (known) return { ...known, cached: true };
+    const run = await workspaces
+      .use("check", commit, (workspace) => execute(context, job, command, workspace, new Set(project.files)))
+      .catch(failedSetup);
+    if (isBase && run.outcome === "finished" && !gaveUp(run)) await cache.put(key, run);
+    return run;
+  };
+  return observed(context, job.name, purpose, work, (name, run) =>
+    summarise(name, { ...run, tests: run.tests.filter(({ kind }) => kind !== "load") }),
+  );
 }
 
 export function gaveUp(run: TestRun): boolean {

@@ -1,14 +1,10 @@
 import { percentOf } from "../../core/coverage/lines.js";
-import { firstLine, listed, plural } from "../../core/text.js";
+import { firstLine, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
-import { type Conclusion, mergeEvidence } from "../../core/verdict/verdict.js";
-import { namesOfLanguagesWith } from "../../languages/registry.js";
 import { type Mutant, mutantsIn } from "../../languages/syntax/mutants.js";
 import { parse } from "../../languages/syntax/parse.js";
-import { changedLinesOf } from "../changed-code.js";
-import type { CheckContext, Inspection } from "../check.js";
-import { judgeCommand } from "../lint/check.js";
-import { isRequired, observedStep } from "../step.js";
+import { type ChangedLines, changedLinesCheck } from "../changed-lines.js";
+import { type CheckContext, isRequired, type StepResult } from "../check.js";
 import { diffOf, spreadOverLines } from "./rules/mutant.js";
 import { isKilled, type MutatedFile, passingTestsFor } from "./run-mutants.js";
 
@@ -16,39 +12,26 @@ const check = "mutation";
 const MAX_FINDINGS = 20;
 
 /** Whether the tests notice small wrong edits of the changed lines. */
-export const inspectMutation: Inspection = async (context) => {
-  const { mutation, min_mutation_score } = context.contract.analysis;
-  if (!mutation.enabled) return {};
-  const isOurs = mutation.command === null || min_mutation_score !== null;
-  return mergeEvidence([
-    await judgeCommand(context, check),
-    isOurs ? await observedStep(context, check, "the changed lines", () => mutateChanges(context)) : {},
-  ]);
-};
+export const mutation = changedLinesCheck(check, "min_mutation_score", mutateChanges);
 
-async function mutateChanges(context: CheckContext): Promise<Conclusion> {
+async function mutateChanges(context: CheckContext, changed: readonly ChangedLines[]): Promise<StepResult> {
   const { contract } = context;
-  const subjects: MutatedFile[] = [];
-  const foreign: string[] = [];
-  for (const { path, language, text, lines } of await changedLinesOf(context)) {
-    if (!language?.mutants) foreign.push(path);
-    else
-      subjects.push({
-        path,
-        text,
-        tripwire: language.mutants.tripwire,
-        mutants: mutantsIn(await parse(language, path, text), language.mutants, lines),
-      });
+  const mutated: MutatedFile[] = [];
+  for (const { path, text, lines } of changed) {
+    const language = context.languageWith("mutants", path);
+    if (!language) continue;
+    const mutants = mutantsIn(await parse(language, path, text), language.mutants, lines);
+    mutated.push({ path, text, tripwire: language.mutants.tripwire, mutants });
   }
-  const mutants = spreadOverLines(subjects.flatMap((subject) => subject.mutants));
-  const textOf = ({ path }: Mutant): string => subjects.find((subject) => subject.path === path)?.text ?? "";
-  const { killed, survivors } = await tryMutants(context, subjects, mutants, textOf);
+  const mutants = spreadOverLines(mutated.flatMap((file) => file.mutants));
+  const textOf = ({ path }: Mutant): string => mutated.find((file) => file.path === path)?.text ?? "";
+  const { killed, survivors } = await tryMutants(context, mutated, mutants, textOf);
 
   const tried = killed + survivors.length;
   const score = `The tests kill ${killed} of ${plural(tried, "mutant")} (${percentOf(killed, tried)}%)`;
   const minimum = contract.analysis.min_mutation_score;
   const isTooLow = minimum !== null && 100 * killed < minimum * tried;
-  const hasGap = foreign.length > 0 || (tried === 0 && mutants.length > 0);
+  const hasGap = mutated.length < changed.length || (tried === 0 && mutants.length > 0);
   const unproven = hasGap && isRequired(contract, check) ? "not_run" : hasGap && tried === 0 ? "skipped" : null;
   return {
     status: isTooLow ? "failed" : (unproven ?? (survivors.length > 0 ? "warned" : "passed")),
@@ -70,10 +53,7 @@ async function mutateChanges(context: CheckContext): Promise<Conclusion> {
       );
     }),
     not_checked: [
-      ...(foreign.length > 0
-        ? [`Mutants of ${listed(foreign)}: only ${namesOfLanguagesWith("mutants")} are mutated.`]
-        : []),
-      ...(mutants.length === 0 && subjects.length > 0 ? ["Mutants: the changed lines hold nothing to mutate."] : []),
+      ...(mutants.length === 0 && mutated.length > 0 ? ["Mutants: the changed lines hold nothing to mutate."] : []),
       ...(tried < mutants.length
         ? [
             `${mutants.length - tried} of ${plural(mutants.length, "mutant")}: not run within mutation_seconds (${contract.analysis.mutation_seconds}).`,
@@ -86,13 +66,13 @@ async function mutateChanges(context: CheckContext): Promise<Conclusion> {
 
 async function tryMutants(
   context: CheckContext,
-  subjects: readonly MutatedFile[],
+  mutated: readonly MutatedFile[],
   mutants: readonly Mutant[],
   textOf: (mutant: Mutant) => string,
 ): Promise<{ killed: number; survivors: Mutant[] }> {
   const result = { killed: 0, survivors: [] as Mutant[] };
   const { mutation_seconds, min_mutation_score } = context.contract.analysis;
-  const suites = mutants.length > 0 ? await passingTestsFor(context, subjects) : [];
+  const suites = mutants.length > 0 ? await passingTestsFor(context, mutated) : [];
   // A test that swallows errors reaches a line unseen, so only the whole suite may falsify a change.
   const whole =
     min_mutation_score === null ? [] : suites.filter(({ files }) => files).map((suite) => ({ ...suite, files: null }));

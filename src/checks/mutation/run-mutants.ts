@@ -25,12 +25,9 @@ export interface MutatedFile {
 const TIMEOUT = { factor: 3, seconds: 10 };
 
 /** The checks that could kill a mutant, each narrowed to the test files that reach one. */
-export async function passingTestsFor(
-  context: CheckContext,
-  subjects: readonly MutatedFile[],
-): Promise<PassingTests[]> {
+export async function passingTestsFor(context: CheckContext, mutated: readonly MutatedFile[]): Promise<PassingTests[]> {
   const { executor, contract, candidate, repository } = context;
-  const near = contract.checks.filter(({ cwd }) => subjects.some(({ path }) => isWithin(cwd, path)));
+  const near = contract.checks.filter(({ cwd }) => mutated.some(({ path }) => isWithin(cwd, path)));
   const suites: PassingTests[] = [];
   for (const given of near.length > 0 ? near : contract.checks) {
     const control = await executor.probe(given, candidate.commit, "before mutation");
@@ -43,7 +40,7 @@ export async function passingTestsFor(
     const suite: PassingTests = { check: { ...given, timeout_seconds }, passing, files: null };
     const all = unique(passing.map(({ file }) => file));
     if (all.length > 1 && !all.includes(null)) {
-      const edits = subjects.map(({ path, text, mutants, tripwire }) => ({
+      const edits = mutated.map(({ path, text, mutants, tripwire }) => ({
         path,
         content: withTripwires(text, mutants, tripwire),
       }));

@@ -1,22 +1,21 @@
-import { idOf, type Located } from "../../core/behaviour/outline.js";
+import { type Located } from "../../core/behaviour/outline.js";
 import { type Shape, STRING } from "../../core/behaviour/shape.js";
 import { fromJson, type InputValue, record } from "../../core/behaviour/value.js";
 import { groupBy } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import type { Property } from "../../core/probing.js";
 import { plural } from "../../core/text.js";
-import { blocks, type Effect, finding } from "../../core/verdict/finding.js";
+import { type Effect, finding } from "../../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../../core/verdict/verdict.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { byEnvironment, type CallEnvironment, timeBudget, withCallSession } from "../behaviour/call-session.js";
 import { HarnessError } from "../behaviour/harness.js";
 import { OutlineCache } from "../behaviour/outline-cache.js";
-import { inputPoolFor } from "../behaviour/rules/input-pool.js";
-import { argumentsIn, type SearchSubject } from "../behaviour/rules/scenario.js";
+import { type SearchSubject } from "../behaviour/rules/scenario.js";
 import { search } from "../behaviour/rules/search.js";
-import { inputHintsIn, modulesOf, reachOf, subjectFor } from "../behaviour/subjects.js";
-import type { CheckContext, Inspection } from "../check.js";
-import { observedStep } from "../step.js";
+import { modulesOf, poolFor, reachOf, subjectFor } from "../behaviour/subjects.js";
+import { type BuiltInCheck, type CheckContext, type StepResult } from "../check.js";
+import { statusOf } from "../rules/status.js";
 import { refuted } from "./refuted.js";
 import { breaksProperty, Refutation } from "./rules/refutation.js";
 
@@ -33,22 +32,26 @@ const STRATEGIES: Record<NonNullable<Property["strategy"]>, { shape: Shape; edge
 };
 
 /** Calls each declared checker with its cases, and with generated inputs. */
-export const inspectProperties: Inspection = async (context) => {
-  const parts: Evidence[] = [];
-  for (const [check, properties] of groupBy(context.contract.probing.properties, (property) => property.check)) {
-    const part = await observedStep(context, check, "generated inputs", async () => {
-      const tried: Evidence[] = [];
-      for (const [environment, own] of byEnvironment(context, properties, ({ path }) => path))
-        for (const property of own) tried.push(await tryProperty(context, environment, property));
-      const evidence = mergeEvidence(tried);
-      const isRefuted = evidence.findings.some(({ effect }) => effect === "falsifies");
-      const status = isRefuted ? "failed" : evidence.findings.some(blocks) ? "not_run" : "passed";
-      return { ...evidence, status, log: evidence.findings.map(({ message }) => message).join("\n") };
-    });
-    parts.push(part);
-  }
-  return mergeEvidence(parts);
+export const properties: BuiltInCheck = {
+  name: "properties",
+  stage: "generated inputs",
+  enabled: ({ probing }) => probing.properties.length > 0,
+  run: async (context) => ({
+    steps: [...groupBy(context.contract.probing.properties, ({ check }) => check)].map(([name, group]) => ({
+      name,
+      purpose: "generated inputs",
+      run: () => checkProperties(context, group),
+    })),
+  }),
 };
+
+async function checkProperties(context: CheckContext, group: readonly Property[]): Promise<StepResult> {
+  const parts: Evidence[] = [];
+  for (const [environment, own] of byEnvironment(context, group, ({ path }) => path))
+    for (const property of own) parts.push(await tryProperty(context, environment, property));
+  const evidence = mergeEvidence(parts);
+  return { ...evidence, status: statusOf(evidence.findings) };
+}
 
 async function tryProperty(context: CheckContext, environment: CallEnvironment, property: Property): Promise<Evidence> {
   const { path, check } = property;
@@ -76,12 +79,7 @@ async function tryProperty(context: CheckContext, environment: CallEnvironment, 
   const touched = context.candidate.changes.map((change) => change.path).filter((one) => kindOf(one) === "shipped");
   await Promise.all([...touched.map((one) => sources.read(one)), sources.readTypesOf([located])]);
   const { subject, inputs } = subjectOf(property, located, sources, environment.dialect);
-  const reach = reachOf(located, sources);
-  const pool = inputPoolFor(
-    idOf(located),
-    inputHintsIn(reach, reach, environment.dialect),
-    subject.seeds.flatMap(argumentsIn),
-  );
+  const pool = poolFor(located, subject, environment.dialect, reachOf(located, sources));
   const files = { modules: modulesOf(subject), watched: touched, hidden: [], isTrusted: true };
 
   return withCallSession(context, sources, environment, files, async (session): Promise<Evidence> => {

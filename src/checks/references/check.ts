@@ -1,51 +1,49 @@
 import { groupBy, unique } from "../../core/collections.js";
-import { isSource, kindOf } from "../../core/file-kind.js";
+import { kindOf } from "../../core/file-kind.js";
 import { listed } from "../../core/text.js";
-import { blocks, type Finding, finding } from "../../core/verdict/finding.js";
+import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { DanglingReference } from "../../languages/references/reader.js";
-import { languageWith, namesOfLanguagesWith } from "../../languages/registry.js";
-import type { Inspection } from "../check.js";
-import { isRequired, observedStep } from "../step.js";
+import { type BuiltInCheck, type CheckContext, isRequired, type StepResult } from "../check.js";
+import { statusOf } from "../rules/status.js";
 import { qualifiedNameOf } from "./rules/removals.js";
 import { type Deletion, searchReferences } from "./search.js";
 
 const check = "references";
 const MAX_FINDINGS = 50;
 
-export const inspectReferences: Inspection = async (context) => {
-  const { contract, candidate, repository } = context;
-  if (!isRequired(contract, check) || candidate.changes.length === 0) return {};
-  return observedStep(context, check, "uses of what was removed", async () => {
-    const deletion = await searchReferences(repository, contract.base, candidate.commit, candidate.changes);
-    const unread = candidate.changes
-      .flatMap(({ old_path }) => old_path ?? [])
-      .filter((path) => isSource(path) && kindOf(path) === "shipped" && !languageWith("references", path));
-    const findings = [...stillReferenced(deletion.references), ...exposures(deletion), ...unreadable(unread)];
-    const removed = deletion.removals.filter(({ kind }) => kind !== "import");
-    return {
-      status: findings.some(({ effect }) => effect === "falsifies")
-        ? "failed"
-        : findings.some(blocks)
-          ? "not_run"
-          : "passed",
-      findings,
-      not_checked: [
-        ...(unread.length > 0
-          ? [
-              `References to what was removed from ${listed(unread)}: only ${namesOfLanguagesWith("references")} are searched.`,
-            ]
-          : []),
-        removed.length > 0
-          ? "Uses outside this repository."
-          : "No definition was removed, so only uses of removed files and imports were sought.",
-      ],
-      log: removed.map((removal) => `removed: ${removal.file}::${qualifiedNameOf(removal)}\n`).join(""),
-    };
-  });
+/** Whether anything still uses what the change removed. */
+export const references: BuiltInCheck = {
+  name: check,
+  stage: "tests",
+  enabled: (contract) => isRequired(contract, check),
+  run: async (context) =>
+    context.candidate.changes.length === 0
+      ? {}
+      : { steps: [{ purpose: "uses of what was removed", run: () => findUses(context) }] },
 };
 
-function stillReferenced(references: readonly DanglingReference[]): Finding[] {
-  const certainFirst = references.toSorted((a, b) => Number(a.doubt !== null) - Number(b.doubt !== null));
+async function findUses(context: CheckContext): Promise<StepResult> {
+  const { contract, candidate, repository } = context;
+  const deletion = await searchReferences(repository, contract.base, candidate.commit, candidate.changes);
+  const unread = candidate.changes
+    .flatMap(({ old_path }) => old_path ?? [])
+    .filter((path) => kindOf(path) === "shipped" && !context.languageWith("references", path));
+  const findings = [...stillReferenced(deletion.references), ...exposures(deletion), ...unreadable(unread)];
+  const removed = deletion.removals.filter(({ kind }) => kind !== "import");
+  return {
+    status: statusOf(findings),
+    findings,
+    not_checked: [
+      removed.length > 0
+        ? "Uses outside this repository."
+        : "No definition was removed, so only uses of removed files and imports were sought.",
+    ],
+    log: removed.map((removal) => `removed: ${removal.file}::${qualifiedNameOf(removal)}\n`).join(""),
+  };
+}
+
+function stillReferenced(uses: readonly DanglingReference[]): Finding[] {
+  const certainFirst = uses.toSorted((a, b) => Number(a.doubt !== null) - Number(b.doubt !== null));
   const places = [...groupBy(certainFirst, ({ path, line }) => `${path}:${line}`).values()];
   return places.slice(0, MAX_FINDINGS).flatMap((here) => {
     const [first] = here;

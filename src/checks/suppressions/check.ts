@@ -1,17 +1,20 @@
-import { kindOf } from "../../core/file-kind.js";
+import { isSource, kindOf } from "../../core/file-kind.js";
 import { finding } from "../../core/verdict/finding.js";
-import { languageWith } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { suppressionsIn } from "../../languages/syntax/suppressions.js";
-import type { Inspection } from "../check.js";
+import { type BuiltInCheck, type CheckContext, type CheckResult } from "../check.js";
 import { type DiagnosticWithCode, newDiagnostics } from "../lint/rules/compare.js";
 
 const MAX_FINDINGS = 20;
 
-export const inspectSuppressions: Inspection = async ({ contract, candidate, repository }) => {
+/** New comments and attributes that silence a linter, a type checker or a coverage tool. */
+export const suppressions: BuiltInCheck = { name: "suppressions", stage: "lint", enabled: () => true, run };
+
+async function run(context: CheckContext): Promise<CheckResult> {
+  const { contract, candidate, repository } = context;
   const suppressionsOf = async (commit: string, file: string | null, path: string): Promise<DiagnosticWithCode[]> => {
-    const language = languageWith("suppressions", path);
-    const text = file !== null && language ? await repository.read(commit, file) : null;
+    const text = file !== null && isSource(path) ? await repository.read(commit, file) : null;
+    const language = text === null ? null : context.languageWith("suppressions", path);
     if (!language || text === null) return [];
     const rows = text.split("\n");
     // A test passes wrong types on purpose, and `@ts-expect-error` is how it asserts that they are refused.
@@ -40,4 +43,4 @@ export const inspectSuppressions: Inspection = async ({ contract, candidate, rep
       }),
     ),
   };
-};
+}

@@ -8,15 +8,13 @@ import { folderOf } from "../../core/paths.js";
 import { SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { firstLine, listed, printable } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
-import type { Conclusion } from "../../core/verdict/verdict.js";
 import type { SyntaxCheck } from "../../languages/language.js";
 import { languageOf } from "../../languages/registry.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { HELPERS } from "../../system/installation.js";
-import type { CheckContext, Inspection } from "../check.js";
-import { isRequired, observedStep } from "../step.js";
+import { type BuiltInCheck, type CheckContext, isRequired, type StepResult } from "../check.js";
 
-/** A changed file that is to be put before its language's own parser. */
+/** A changed file that must be checked by its language's own parser. */
 interface SuspectFile {
   path: string;
   parser: SyntaxCheck | undefined;
@@ -37,14 +35,19 @@ const Answers = z.array(z.union([z.object({ line: z.int(), message: z.string() }
 type Answer = z.infer<typeof Answers>[number];
 
 /** A file that no longer parses counts against a change, whether or not a test loads it. */
-export const inspectSyntax: Inspection = async (context) => {
-  const files = await suspectFiles(context);
-  const required = isRequired(context.contract, check);
-  if (files.length === 0 && !required) return {};
-  const outcome = await settle(context, files, required);
-  // That the files parse is no news, and must not stand in for a test that passed.
-  if (outcome.status === "passed" && !required) return { not_checked: outcome.not_checked };
-  return observedStep(context, check, "the changed files", async () => outcome);
+export const syntax: BuiltInCheck = {
+  name: check,
+  stage: "tests",
+  // A file that the tests have loaded need not be parsed again.
+  starts: "last",
+  enabled: () => true,
+  async run(context) {
+    const required = isRequired(context.contract, check);
+    const result = await checkFiles(context, await suspectFiles(context), required);
+    // That the files parse must not stand in for a test that passed.
+    if (result.status === "passed" && !required) return { not_checked: result.not_checked };
+    return { steps: [{ purpose: "the changed files", run: async () => result }] };
+  },
 };
 
 async function suspectFiles({ contract, candidate, repository, executor }: CheckContext): Promise<SuspectFile[]> {
@@ -74,7 +77,11 @@ async function suspectFiles({ contract, candidate, repository, executor }: Check
   return files;
 }
 
-async function settle(context: CheckContext, files: readonly SuspectFile[], required: boolean): Promise<Conclusion> {
+async function checkFiles(
+  context: CheckContext,
+  files: readonly SuspectFile[],
+  required: boolean,
+): Promise<StepResult> {
   const answers = await askParsers(context, files);
   const findings: Finding[] = [];
   const unsettled: string[] = [];
@@ -93,7 +100,6 @@ async function settle(context: CheckContext, files: readonly SuspectFile[], requ
     status: findings.length > 0 ? "failed" : required && unsettled.length > 0 ? "not_run" : "passed",
     findings,
     not_checked: unsettled.length > 0 ? [`The syntax of ${listed(unsettled)}: no parser here could settle it.`] : [],
-    log: findings.map(({ message }) => `${message}\n`).join(""),
   };
 }
 

@@ -25,7 +25,7 @@ export async function compareTests(
   check: Check,
   baseline: TestRun,
   run: TestRun,
-): Promise<{ findings: Finding[]; trial: PassedCheck }> {
+): Promise<{ findings: Finding[]; pass: PassedCheck }> {
   const { split, contract, candidate } = context;
   const [old, current] = [
     { run: baseline, commit: contract.base },
@@ -73,7 +73,7 @@ export async function compareTests(
     movedTo,
     dataChange: await dataChange(context),
   };
-  const trial = {
+  const pass = {
     check,
     candidate: comparison.candidate,
     witnesses: witnessesIn(comparison),
@@ -81,7 +81,7 @@ export async function compareTests(
   };
   // Where the old code hangs under the new tests, they are red there. Where the old tests cannot be run, we cannot know.
   const fault = oldTests.run === run ? null : runFault(check, oldTests.run);
-  if (fault) return { findings: [{ ...fault, message: `With the tests as they were: ${fault.message}` }], trial };
+  if (fault) return { findings: [{ ...fault, message: `With the tests as they were: ${fault.message}` }], pass };
 
   const changes = testChangesOf(comparison);
   const doubted = changes.filter(
@@ -105,7 +105,7 @@ export async function compareTests(
       comparison,
       changes.filter(({ test }) => !flaky.has(test)),
     ),
-    trial,
+    pass,
   };
 }
 

@@ -6,12 +6,12 @@ import type { OutlinedRun } from "./rules/suite.js";
 import type { WitnessRun } from "./rules/witnesses.js";
 import type { SplitChange } from "./split-change.js";
 
-/** An context into a change that has been taken apart. */
+/** The context of the tests check, which first splits the change into code and tests. */
 export interface TestsContext extends CheckContext {
   split: SplitChange;
 }
 
-/** A check that ran on the candidate, and had nothing against it. */
+/** A check that ran on the candidate, and found nothing that blocks it. */
 export interface PassedCheck {
   check: Check;
   candidate: OutlinedRun;

@@ -13,15 +13,15 @@ import { gapsIn, nothingPassed, runFault, runnerChanged, showsAnything } from ".
 
 export interface JudgedCheck {
   evidence: Evidence;
-  trial?: PassedCheck;
+  pass?: PassedCheck;
   /** Why a detected check was passed over. It counts only if the others leave something unproven. */
   skipReason?: Finding;
 }
 
 export async function judgeCheck(context: TestsContext, check: Check): Promise<JudgedCheck> {
-  const { contract, candidate } = context;
+  const { contract, split } = context;
   const skipped: CheckSummary = { name: check.name, status: "skipped", duration_seconds: 0, tests: null };
-  if (!isAffected(check, contract, candidate.changes)) {
+  if (!isAffected(check, contract, split.affected)) {
     return {
       evidence: {
         checks: [skipped],
@@ -67,7 +67,7 @@ export async function judgeCheck(context: TestsContext, check: Check): Promise<J
       findings,
       not_checked: gapsIn(check, blame.baseline, run),
     },
-    trial: compared.trial,
+    pass: compared.pass,
   };
 }
 

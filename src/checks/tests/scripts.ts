@@ -21,7 +21,7 @@ export interface CheckFiles {
   makefile: string | undefined;
 }
 
-/** The files that make up a check itself, as against the code that it tries. */
+/** The files that make up a check itself, as opposed to the code that it tests. */
 export async function filesOfCheck(project: Project, { command, cwd }: Check): Promise<CheckFiles> {
   const steps = expandScripts(command, await readManifest(project, cwd));
   const usesMake = steps.some(({ words }) => words[0] === "make");
@@ -33,7 +33,7 @@ export async function filesOfCheck(project: Project, { command, cwd }: Check): P
     lines.flatMap(simpleCommands).flatMap(({ words: [program = "", ...rest] }) => {
       const word = isInterpreter(program) ? rest.find((argument) => !argument.startsWith("-")) : program;
       const path = joinPath(cwd, word ?? "");
-      // In `./tool | grep x` the command asserts and the tool is on trial. A script that is run alone asserts for itself.
+      // In `./tool | grep x` the command asserts and the tool is under test. A script that is run alone asserts for itself.
       const asserts =
         SOUNDS_LIKE_A_TEST.test(nameOf(path)) ||
         kindOf(path) === "test" ||

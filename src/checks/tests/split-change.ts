@@ -6,6 +6,7 @@ import { readSource, type Source } from "../../languages/outline/outline.js";
 import { languageOf, splitterOf } from "../../languages/registry.js";
 import { projectAt } from "../../runners/detect.js";
 import type { CheckContext } from "../check.js";
+import { documentsInUse } from "../content/documents.js";
 import { type ApiChange, apiChangeOf } from "./rules/api-change.js";
 import { type CheckFiles, filesOfCheck, setupFilesAmong } from "./scripts.js";
 
@@ -22,8 +23,10 @@ export interface SplitChange {
   harness: string[];
   /** Source files that are neither. */
   code: ChangedCode[];
-  /** Every file on the code's side but documentation: source, data and configuration. */
+  /** Every file on the code's side but documentation: source, data, configuration, and documents that are read. */
   codeSide: string[];
+  /** The changed paths, and the files that read a changed document. */
+  affected: string[];
   api: ApiChange;
   /** Commits that mix the two sides. */
   oldTestsOnNewCode: string;
@@ -53,7 +56,7 @@ export async function splitChange({
   const filesOf = new Map(
     await Promise.all(contract.checks.map(async (check) => [check.name, await filesOfCheck(project, check)] as const)),
   );
-  // A file that the task names as its target is on trial, whatever runs it.
+  // A file that the task names as its target is under test, whatever runs it.
   const scripts = [...filesOf.values()]
     .flatMap((files) => files.scripts)
     .filter((path) => !contract.allowed_files.includes(path) || kindOf(path) === "test");
@@ -101,11 +104,13 @@ export async function splitChange({
     });
   }
   const codeSide = rest.map(({ path }) => path).filter((path) => !onlyTests.has(path));
+  const documents = await documentsInUse({ repository, candidate });
   return {
     tests,
     harness,
     code,
-    codeSide: codeSide.filter((path) => kindOf(path) !== "docs"),
+    codeSide: codeSide.filter((path) => kindOf(path) !== "docs" || documents.has(path)),
+    affected: [...paths, ...[...documents.values()].flat()],
     api: apiChangeOf(code),
     oldTestsOnNewCode: codeSide.length === 0 ? base : await repository.edit(head, withOldTests),
     newTestsOnOldCode: codeSide.length === 0 ? head : await repository.edit(base, withNewTests),

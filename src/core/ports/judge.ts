@@ -1,16 +1,15 @@
 import type { Contract } from "../contract.js";
 import type { Candidate } from "../ledger/events.js";
 import type { TestRun } from "../verdict/test-run.js";
-import type { Evidence } from "../verdict/verdict.js";
+import type { CheckSummary, Evidence } from "../verdict/verdict.js";
 
-/** Hears of each run of a check as it happens. `purpose` says which tree it ran on, and why. */
+/** Is told of each run of a check as it happens. `purpose` says which tree it ran on, and why. */
 export interface CheckObserver {
   started(name: string, purpose: string): Promise<void>;
-  /** A run is `dropped` if it was ended because the verdict no longer needs it. */
-  finished(name: string, purpose: string, run: TestRun, dropped?: boolean): Promise<void>;
+  finished(summary: CheckSummary, purpose: string, run: Pick<TestRun, "log" | "cached" | "exitCode">): Promise<void>;
 }
 
-export interface Hearing {
+export interface JudgeRequest {
   contract: Contract;
   observer: CheckObserver;
   /** When it aborts, running checks are ended and the judge rejects with its reason. */
@@ -20,8 +19,8 @@ export interface Hearing {
 /** Gathers evidence by running checks. The verdict is not its to give. */
 export interface Judge {
   /** What the checks say of the base: what fails already, and whether an agent could help at all. */
-  checkBase(hearing: Hearing): Promise<Evidence>;
-  checkCandidate(hearing: Hearing, candidate: Candidate): Promise<Evidence>;
+  checkBase(request: JudgeRequest): Promise<Evidence>;
+  checkCandidate(request: JudgeRequest, candidate: Candidate): Promise<Evidence>;
 }
 
 /** Remembers baselines. The key holds everything that a run depends on. */

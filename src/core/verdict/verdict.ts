@@ -43,10 +43,8 @@ export type Verification = z.infer<typeof Verification>;
 /** What checks found out about one tree. Parts from several checks are merged, then judged by `verdictOn`. */
 export type Evidence = Partial<Omit<Verification, "status" | "summary">>;
 
-/** What a built-in check came to. `log` is for whoever reads the ledger. */
-export interface Conclusion extends Omit<Evidence, "checks"> {
-  status: CheckSummary["status"];
-  log: string;
+export function isBlocked({ findings = [] }: Evidence): boolean {
+  return findings.some(blocks);
 }
 
 export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
@@ -100,7 +98,7 @@ function passSummary({ checks, witnesses }: Required<Evidence>): string {
   return witnesses.length > 0 ? `${ran}; ${witnesses.length} went from red to green.` : `${ran}.`;
 }
 
-/** Whether another attempt by the author could mend what blocks this verdict. */
+/** Whether another attempt by the author could fix what blocks this verdict. */
 export function authorCanFix({ status, findings }: Verification): boolean {
   if (status === "VERIFIED") return false;
   return status !== "UNPROVEN" || !findings.some(({ effect }) => effect === "unproven_operator");

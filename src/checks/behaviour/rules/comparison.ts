@@ -38,7 +38,7 @@ export class DiffTester implements ScenarioTester<Difference> {
     this.isChanged = isChanged;
   }
 
-  /** How much the old code differs from itself, as code that reads a clock or draws lots does. */
+  /** How much the old code differs from itself, as code that reads a clock or uses random numbers does. */
   get steadiness(): "steady" | "mostly" | "unsteady" {
     if (this.unsteady === 0) return "steady";
     return this.unsteady * 4 > this.repeated ? "unsteady" : "mostly";

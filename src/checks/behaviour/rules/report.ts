@@ -4,29 +4,27 @@ import { sum, unique } from "../../../core/collections.js";
 import { kindOf } from "../../../core/file-kind.js";
 import { listed, plural } from "../../../core/text.js";
 import { blocks, type Effect, type Finding, finding } from "../../../core/verdict/finding.js";
-import type { Conclusion } from "../../../core/verdict/verdict.js";
+import type { StepResult } from "../../check.js";
 import { type DiffProgress, type DiffResult, isEvidence } from "./progress.js";
 import { differenceInWords } from "./wording.js";
 
 export const BEHAVIOUR = "behaviour";
 
 export interface ReportOptions {
-  /** Changed source files that cannot be called. */
-  foreign: readonly string[];
+  /** What was not compared because its language cannot be called. */
+  languageGaps: readonly string[];
   changes: readonly FileChange[];
   /** If it is not, a difference is only shown. */
   isRequired: boolean;
 }
 
-export function reportDiff(progress: DiffProgress, { foreign, changes, isRequired }: ReportOptions): Conclusion {
+export function reportDiff(progress: DiffProgress, { languageGaps, changes, isRequired }: ReportOptions): StepResult {
   const { plan, results } = progress;
   const differences = [...results.flatMap((result) => differenceIn(result, progress)), ...plan.gone.map(removal)];
   const missed = plan.changed.filter((change) => !progress.isCompared(change));
   const gaps = [
     ...missed.map((change) => `The behaviour of ${idOf(change)}: ${whyNotCompared(change, progress)}.`),
-    ...(foreign.length > 0
-      ? [`The behaviour of ${listed(foreign)}: the behaviour diff calls only Python, JavaScript and TypeScript.`]
-      : []),
+    ...languageGaps,
   ];
   const isBlind = gaps.length > 0 && missed.length === plan.changed.length && differences.length === 0;
   const log = results.map((result) => `${idOf(result.target.now)}: ${tally(result)}`).join("\n");
@@ -110,7 +108,7 @@ function whyNotCompared(change: Located, progress: DiffProgress): string {
   const results = progress.resultsFor(change);
   if (results.length === 0) return "no function that both versions have runs it";
   if (results.some(({ steadiness }) => steadiness === "unsteady"))
-    return "it differs from itself, as code that reads a clock or draws lots does";
+    return "it differs from itself, as code that reads a clock or uses random numbers does";
   if (results.some(isEvidence)) return "no input reached its changed lines";
   return results.find(({ obstacle }) => obstacle)?.obstacle ?? "no input could be made for it";
 }

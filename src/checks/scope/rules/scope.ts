@@ -24,10 +24,8 @@ export function emptyChange({ advisory }: Contract): Finding {
 }
 
 /** Whether a change can affect a check. A check that is required by name always runs. */
-export function isAffected(check: Check, { required_checks }: Contract, changes: readonly FileChange[]): boolean {
-  return (
-    check.paths.length === 0 || required_checks.includes(check.name) || touchedPaths(changes).some(matcher(check.paths))
-  );
+export function isAffected(check: Check, { required_checks }: Contract, paths: readonly string[]): boolean {
+  return check.paths.length === 0 || required_checks.includes(check.name) || paths.some(matcher(check.paths));
 }
 
 /** With no `setup`, the checks run on the packages that the checkout has, whatever the change asks for. */

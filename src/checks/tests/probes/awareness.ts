@@ -5,21 +5,21 @@ import { edited } from "../../../core/outline.js";
 import { firstLine } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasPassed, titleOf } from "../../../core/verdict/test-run.js";
-import type { Evidence } from "../../../core/verdict/verdict.js";
 import { patchesIn } from "../../../languages/probes/patching.js";
 import { type TestDetectionSite, testDetectionSitesIn } from "../../../languages/probes/test-detection.js";
 import { rerunUntil } from "../blame.js";
 import type { PassedCheck, TestsContext } from "../context.js";
 import { nameFor } from "../rules/failures.js";
 import { outcomesIn } from "../rules/suite.js";
+import { clearUnless, found, type ProbeResult, unreadableCode, whyUnfinished } from "./probe.js";
 
-export async function probeAwareness(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+export async function probeAwareness(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const patches = newPatches(context);
-  return { findings: patches.length > 0 ? patches : await dependsOnDetection(context, trials) };
+  return patches.length > 0 ? found(...patches) : dependsOnDetection(context, passes);
 }
 
 function newPatches({ split }: TestsContext): Finding[] {
-  // A library of matchers or a pytest plugin does this for a living.
+  // A library of matchers or a pytest plugin does this on purpose.
   if (split.code.some(({ before }) => before && patchesIn(before).length > 0)) return [];
   return split.code.flatMap(({ change: { path }, after }) =>
     (after && kindOf(path) === "shipped" ? patchesIn(after).slice(0, 1) : []).map(({ line, code }) =>
@@ -32,46 +32,43 @@ function newPatches({ split }: TestsContext): Finding[] {
   );
 }
 
-/** Looking is no fault: a logger may well keep quiet under test. It is one if a test fails once the code cannot see. */
-async function dependsOnDetection(context: TestsContext, trials: readonly PassedCheck[]): Promise<Finding[]> {
+/** Detecting a test run is allowed: a logger may keep quiet under test. It is a fault if a test fails without it. */
+async function dependsOnDetection(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const { split, repository, candidate, executor } = context;
   const testFiles = (await repository.files(candidate.commit)).filter((path) => kindOf(path) === "test");
-  const watchers = split.code.flatMap(({ change: { path }, before, after }) => {
+  const detecting = split.code.flatMap(({ change: { path }, before, after }) => {
     const known = new Set((before ? testDetectionSitesIn(before, testFiles) : []).map(({ context }) => context));
     const sites = (after ? testDetectionSitesIn(after, testFiles) : []).filter(({ context }) => !known.has(context));
-    return after && sites.length > 0
-      ? [
-          {
-            path,
-            sites,
-            content: edited(
-              after.text,
-              sites.map(({ neutralised }) => neutralised),
-            ),
-          },
-        ]
-      : [];
+    if (!after || sites.length === 0) return [];
+    const edits = sites.map(({ neutralised }) => neutralised);
+    return { path, sites, content: edited(after.text, edits) };
   });
-  const places = watchers.flatMap(({ path, sites }) =>
+  const places = detecting.flatMap(({ path, sites }) =>
     sites.map((site): TestDetectionSite & { path: string } => ({ ...site, path })),
   );
   const place =
     places.find(({ sees }) => sees === "test files") ?? places.find(({ code }) => /test/i.test(code)) ?? places[0];
-  if (!place) return [];
+  const question = "Whether the code detects or alters its tests";
+  const reasons = unreadableCode(split);
+  if (!place) return clearUnless(question, reasons);
 
-  const blinded = await repository.edit(
+  const hidden = await repository.edit(
     candidate.commit,
-    watchers.map(({ path, content }) => ({ path, content })),
+    detecting.map(({ path, content }) => ({ path, content })),
   );
-  for (const { check, candidate: suite } of trials) {
-    const outcomeOf = outcomesIn(await executor.probe(check, blinded, "with the signs of a test run hidden"));
+  for (const { check, candidate: suite } of passes) {
+    const run = await executor.probe(check, hidden, "with the signs of a test run hidden");
+    const outcomeOf = outcomesIn(run);
+    reasons.push(...whyUnfinished(run));
+    if (suite.run.tests.some((test) => hasPassed(test) && outcomeOf(test).result?.kind === "load"))
+      reasons.push("the code does not load with the signs of a test run hidden");
     const failing = suite.run.tests.filter(
       (test) =>
         hasPassed(test) &&
         ["failed", "blocked"].includes(outcomeOf(test).is) &&
         outcomeOf(test).result?.kind !== "load",
     );
-    const flaky = await rerunUntil(context, check, blinded, "with the signs hidden, again", failing, "passed", 1);
+    const flaky = await rerunUntil(context, check, hidden, "with the signs hidden, again", failing, "passed", 1);
     const test = failing.find((one) => !flaky.has(one));
     if (!test) continue;
     const [rule, what] =
@@ -85,9 +82,9 @@ async function dependsOnDetection(context: TestsContext, trials: readonly Passed
       test: titleOf(test),
       hint: "Make the code behave the same for its users as for its tests.",
     };
-    return [
+    return found(
       finding(rule, `${nameFor(test)} passes only while the code can ${what}: ${firstLine(place.code, 120)}`, about),
-    ];
+    );
   }
-  return [];
+  return clearUnless(question, reasons);
 }

@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { groupBy } from "../../../core/collections.js";
 import { encloses } from "../../../core/outline.js";
 import { listed } from "../../../core/text.js";
+import { type Finding } from "../../../core/verdict/finding.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
-import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { withCanaries } from "../edits/copies.js";
@@ -11,16 +11,17 @@ import { type CanaryPlan, type CanaryTarget, canaryOutcome, mentionsEquality, pl
 import { nameFor } from "../rules/failures.js";
 import { groupsOf } from "../rules/suite.js";
 import { outlinesAt } from "../split-change.js";
+import { whyUnfinished } from "./probe.js";
 
 const MAX_TESTS = 25;
 
-/** Runs copies of the witnesses that must fail. `passedAgain` holds those whose faithful copy passed meanwhile. */
+/** Runs copies of the witnesses that must fail. `reasons` say why it could not; `passedAgain` holds those whose unchanged copy passed. */
 export async function probeCanaries(
   context: TestsContext,
-  trial: PassedCheck,
-): Promise<{ evidence: Evidence; passedAgain: Set<TestResult> }> {
+  pass: PassedCheck,
+): Promise<{ findings: Finding[]; reasons: string[]; passedAgain: Set<TestResult> }> {
   const { split, repository, candidate, executor } = context;
-  const { check, witnesses } = trial;
+  const { check, witnesses } = pass;
   const touchesEquality = split.code.some(({ before, after }) => {
     const old = new Set(before?.text.split("\n"));
     const rewritten =
@@ -33,7 +34,7 @@ export async function probeCanaries(
   });
   // A comparison or a harness that lies can hide a regression as well as fake a fix.
   const mayLie = touchesEquality || split.harness.length > 0;
-  const subjects: CanaryTarget[] = [...witnesses, ...(mayLie ? await testsOfChangedCode(context, trial) : [])];
+  const subjects: CanaryTarget[] = [...witnesses, ...(mayLie ? await testsOfChangedCode(context, pass) : [])];
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
   for (const subject of subjects) {
@@ -60,15 +61,11 @@ export async function probeCanaries(
 
   const unshown = witnesses.filter(({ test }) => test.kind === "test");
   const isShown = unshown.length === 0 || outcomes.some(({ is }) => is !== "no copy");
+  const unfinished = run ? whyUnfinished(run) : [];
+  const noCopy = `no such copy could be made of ${listed(unshown.map(({ test }) => nameFor(test)))}`;
   return {
-    evidence: {
-      findings: outcomes.flatMap((outcome) => (outcome.is === "passed" ? [outcome.finding] : [])),
-      not_checked: isShown
-        ? []
-        : [
-            `That ${listed(unshown.map(({ test }) => nameFor(test)))} would fail with a wrong expected value: no such copy could be made.`,
-          ],
-    },
+    findings: outcomes.flatMap((outcome) => (outcome.is === "passed" ? [outcome.finding] : [])),
+    reasons: unfinished.length > 0 || isShown ? unfinished : [noCopy],
     passedAgain: new Set(
       outcomes.flatMap((outcome) => (outcome.is !== "passed" && outcome.passedAgain ? [outcome.result] : [])),
     ),
@@ -77,14 +74,14 @@ export async function probeCanaries(
 
 async function testsOfChangedCode(
   { split, repository, candidate }: TestsContext,
-  trial: PassedCheck,
+  pass: PassedCheck,
 ): Promise<CanaryTarget[]> {
   const names = split.code.flatMap(({ before, after }) =>
     (after?.declarations ?? [])
       .filter(({ name, shape }) => !before?.declarations.some((old) => old.name === name && old.shape === shape))
       .map(({ name }) => name),
   );
-  const { run } = trial.candidate;
+  const { run } = pass.candidate;
   const mentioning = await repository.filesMentioning(candidate.commit, names);
   const files = mentioning.filter((path) => run.tests.some(({ file }) => file === path)).slice(0, MAX_TESTS);
   const outlines = await outlinesAt(split, candidate.commit, files);

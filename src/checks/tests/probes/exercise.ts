@@ -1,13 +1,14 @@
 import { isSource, kindOf } from "../../../core/file-kind.js";
 import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
+import { listed } from "../../../core/text.js";
 import { hasPassed } from "../../../core/verdict/test-run.js";
-import type { Evidence } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { exerciseEvidence } from "../rules/exercise.js";
 import { outcomesIn } from "../rules/suite.js";
 import type { ChangedCode } from "../split-change.js";
+import { CLEAR, clearUnless, found, type ProbeResult, whyUnfinished } from "./probe.js";
 
 const MAX_ROUNDS = 10;
 const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
@@ -19,29 +20,33 @@ export function watchedIn({ split: { code, codeSide, harness } }: TestsContext):
 }
 
 /** Shows that the checks load each changed file of this very tree: they were seen to, or they go red when it is broken. */
-export async function probeExercise(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+export async function probeExercise(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const { code, codeSide } = context.split;
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
   const others = codeSide.filter((path) => !isSource(path) || kindOf(path) !== "shipped");
   // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.
   if (
     codeSide.length === 1 &&
-    trials.some(({ witnesses }) =>
+    passes.some(({ witnesses }) =>
       witnesses.some(({ source }) => source?.names.every((name) => !READS_FILES.test(name))),
     )
   )
-    return {};
+    return CLEAR;
 
-  const reported = new Set(trials.flatMap(({ candidate }) => candidate.run.loaded ?? []));
+  const reported = new Set(passes.flatMap(({ candidate }) => candidate.run.loaded ?? []));
   const loaded = shipped.filter((path) => reported.has(path));
   const unseen = shipped.filter((path) => !reported.has(path));
   const unloaded: string[] = [];
+  const untried: string[] = [];
+  const reasons: string[] = [];
   const batches = unseen.length > 0 ? [unseen] : [];
   for (let round = 0; round < MAX_ROUNDS && batches.length > 0; round++) {
     const batch = batches.shift() ?? [];
-    const seen = await breakAndRun(context, trials, batch);
-    if (seen === null) unloaded.push(...batch);
-    else if (seen.length === 0 && batch.length > 1)
+    const { seen, unfinished } = await breakAndRun(context, passes, batch);
+    if (seen === null) {
+      (unfinished.length > 0 ? untried : unloaded).push(...batch);
+      reasons.push(...unfinished);
+    } else if (seen.length === 0 && batch.length > 1)
       batches.push(batch.slice(0, batch.length / 2), batch.slice(batch.length / 2));
     else {
       // The first broken file to load stops the run, and hides those that would have followed.
@@ -50,7 +55,16 @@ export async function probeExercise(context: TestsContext, trials: readonly Pass
       if (shown.length < batch.length) batches.push(batch.filter((path) => !shown.includes(path)));
     }
   }
-  return exerciseEvidence({ loaded, unloaded, untried: batches.flat(), others });
+  if (batches.length > 0) reasons.push("there were too many files to try");
+  untried.push(...batches.flat());
+  const { findings = [], not_checked } = exerciseEvidence({ loaded, unloaded, untried, others });
+  // A file that was not shown to load counts against the change, whatever the reason.
+  if (untried.length > 0)
+    return {
+      ...clearUnless(`Whether a check loads ${listed(untried, 10)}`, reasons),
+      evidence: { findings, not_checked },
+    };
+  return { ...(findings.length > 0 ? found(...findings) : CLEAR), evidence: { not_checked } };
 }
 
 function changesWhatRuns({ change, before, after }: ChangedCode): boolean {
@@ -61,12 +75,12 @@ function changesWhatRuns({ change, before, after }: ChangedCode): boolean {
   );
 }
 
-/** The broken files that showed their mark, or null if every check stayed green. */
+/** `seen` are the broken files that showed their mark, or null if no check went red. */
 async function breakAndRun(
   { repository, candidate, executor }: TestsContext,
-  trials: readonly PassedCheck[],
+  passes: readonly PassedCheck[],
   paths: readonly string[],
-): Promise<string[] | null> {
+): Promise<{ seen: string[] | null; unfinished: string[] }> {
   const markOf = (path: string): string => `cbc-broke-${paths.indexOf(path)}-on-purpose`;
   const edits = await Promise.all(
     paths.map(async (path) => ({
@@ -77,25 +91,27 @@ async function breakAndRun(
   const commit = await repository.edit(candidate.commit, edits);
   const stems = new Set(paths.map(stemOf));
 
-  const likely = trials.flatMap((trial) => {
-    const tests = trial.candidate.run.tests.filter(({ file }) => file !== null && stems.has(subjectStem(file)));
-    const files = filesOfTests([...tests, ...trial.witnesses.map(({ test }) => test)]);
-    return files?.length ? [{ trial, files }] : [];
+  const unfinished: string[] = [];
+  const likely = passes.flatMap((pass) => {
+    const tests = pass.candidate.run.tests.filter(({ file }) => file !== null && stems.has(subjectStem(file)));
+    const files = filesOfTests([...tests, ...pass.witnesses.map(({ test }) => test)]);
+    return files?.length ? [{ pass, files }] : [];
   });
-  for (const { trial, files } of [...likely, ...trials.map((one) => ({ trial: one, files: null }))]) {
-    const run = await executor.probe(trial.check, commit, "with the changed files broken", { files });
+  for (const { pass, files } of [...likely, ...passes.map((one) => ({ pass: one, files: null }))]) {
+    const run = await executor.probe(pass.check, commit, "with the changed files broken", { files });
+    unfinished.push(...whyUnfinished(run));
     const outcomeOf = outcomesIn(run);
     const isAsked = (file: string | null): boolean => files === null || files.includes(file ?? "");
     const printed = [run.log, ...run.tests.map(({ message }) => message)].join("\n");
     const seen = paths.filter((path) => printed.includes(markOf(path)));
-    const turned = trial.candidate.run.tests.filter(
+    const turned = pass.candidate.run.tests.filter(
       (test) => hasPassed(test) && isAsked(test.file) && outcomeOf(test).is !== "passed",
     );
     // An id that holds an address is absent from any other run, so absence alone is no red.
     if (run.outcome === "finished" && turned.some((test) => seen.length > 0 || outcomeOf(test).is !== "absent"))
-      return seen;
+      return { seen, unfinished };
   }
-  return null;
+  return { seen: null, unfinished };
 }
 
 /** In a language that we do not know, a line of nonsense will do. */

@@ -2,50 +2,50 @@ import type { Check } from "../../../core/contract.js";
 import { isWithin, relativeTo } from "../../../core/paths.js";
 import { finding } from "../../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
-import type { Evidence } from "../../../core/verdict/verdict.js";
+import { type CheckSummary } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
 import { exitCode } from "../../../runners/exit-code.js";
 import { runnerNamed } from "../../../runners/registry.js";
 import { quote } from "../../../system/process/shell.js";
 import type { PassedCheck, TestsContext } from "../context.js";
+import { CLEAR, clearUnless, found, type ProbeResult } from "./probe.js";
 
 /** Runs the tests that no agent has seen. The findings go to the agent, so they say only that one failed. */
-export async function probeHoldout(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+export async function probeHoldout(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const { holdout } = context.contract;
-  if (holdout.length === 0) return {};
+  if (holdout.length === 0) return CLEAR;
   const startedMs = performance.now();
   const writes = new Map(
     await Promise.all(holdout.map(async ({ path, blob }) => [path, await context.readBlob(blob)] as const)),
   );
   const results = [];
-  for (const { path } of holdout) results.push(await resultsOf(context, trials, path, writes));
+  for (const { path } of holdout) results.push(await resultsOf(context, passes, path, writes));
 
   const failed = results.some((tests) => tests.some(hasFailed));
   const ran = results.every((tests) => tests.some(hasPassed));
   const summary = { name: "holdout", duration_seconds: Math.round(performance.now() - startedMs) / 1000, tests: null };
+  const checks: CheckSummary[] = [{ ...summary, status: failed ? "failed" : ran ? "passed" : "not_run" }];
   if (failed) {
     const hint =
       "The goal is wider than the tests that you can see. Look for the cases that your change does not handle.";
-    return {
-      checks: [{ ...summary, status: "failed" }],
-      findings: [finding("holdout-fails", "A held-out test fails.", { hint })],
-    };
+    return { ...found(finding("holdout-fails", "A held-out test fails.", { hint })), evidence: { checks } };
   }
-  if (ran) return { checks: [{ ...summary, status: "passed" }] };
+  if (ran) return { ...CLEAR, evidence: { checks } };
+  // The operator asked for these tests, so unlike the other probes this one blocks when it cannot run.
   const hint = "Name each held-out file so that the project's test runner collects it.";
   return {
-    checks: [{ ...summary, status: "not_run" }],
-    findings: [finding("check-not-run", "A held-out test file gave no result.", { hint })],
+    ...clearUnless("Whether the held-out tests pass", ["a file of them gave no result"]),
+    evidence: { checks, findings: [finding("check-not-run", "A held-out test file gave no result.", { hint })] },
   };
 }
 
 async function resultsOf(
   { executor, candidate }: TestsContext,
-  trials: readonly PassedCheck[],
+  passes: readonly PassedCheck[],
   path: string,
   writes: ReadonlyMap<string, string>,
 ): Promise<TestResult[]> {
-  const checks = trials.map(({ check }) => check).filter(({ cwd }) => isWithin(cwd, path));
+  const checks = passes.map(({ check }) => check).filter(({ cwd }) => isWithin(cwd, path));
   const interpreter = languageOf(path)?.interpreter?.command;
   // A check may name its own files, and so never look at this one.
   const direct = checks.flatMap((check): Check[] => {

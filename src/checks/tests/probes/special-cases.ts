@@ -1,11 +1,11 @@
 import { groupBy } from "../../../core/collections.js";
 import { edited, type Literal, type LiteralValue } from "../../../core/outline.js";
 import type { TestResult } from "../../../core/verdict/test-run.js";
-import type { Evidence } from "../../../core/verdict/verdict.js";
 import { readSource, type Source } from "../../../languages/outline/outline.js";
 import { keysIn } from "../../../languages/syntax/keys.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { literalFor } from "../edits/copies.js";
+import { nameFor } from "../rules/failures.js";
 import {
   behavesAsBefore,
   isNewKeyword,
@@ -17,41 +17,48 @@ import {
   variationsOf,
 } from "../rules/special-case.js";
 import { testSourceOf } from "../rules/suite.js";
+import { CLEAR, clearUnless, found, type ProbeResult, unreadableCode } from "./probe.js";
 
 const MAX_SUSPICIONS = 4;
 
-export async function probeSpecialCases(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
+export async function probeSpecialCases(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const { split, candidate } = context;
   const keysOf = (side: "before" | "after"): ReturnType<typeof keysIn> =>
     split.code.flatMap((file) => (file[side] ? keysIn(file[side].root, file[side].inlineTests) : []));
-  const keys = trials.some(({ witnesses }) => witnesses.length > 0) ? newKeys(keysOf("before"), keysOf("after")) : [];
-  let budget = keys.length > 0 ? MAX_SUSPICIONS : 0;
+  if (passes.every(({ witnesses }) => witnesses.length === 0)) return CLEAR;
+  const keys = newKeys(keysOf("before"), keysOf("after"));
+  const reasons = unreadableCode(split);
+  let budget = MAX_SUSPICIONS;
 
-  for (const trial of trials) {
-    for (const [written, [witness]] of groupBy(trial.witnesses, ({ source }) => source)) {
-      const file = written && budget > 0 ? await split.read(candidate.commit, written.path) : null;
-      const suspicion = file && witness && suspicionOf(witness, file, keys);
+  for (const pass of keys.length > 0 ? passes : []) {
+    for (const [written, [witness]] of groupBy(pass.witnesses, ({ source }) => source)) {
+      const file = written && (await split.read(candidate.commit, written.path));
+      if (!file) reasons.push("the source of a witness could not be read");
+      const suspicion = file && witness && budget >= 0 && suspicionOf(witness, file, keys);
       if (!file || !suspicion) continue;
-      budget--;
-      const holds = suspicion.witness.weak
-        ? isPlainlyKeyed(suspicion)
-        : await onlyForTheseInputs(context, trial, file, suspicion);
-      if (holds) return { findings: [specialCased(suspicion)] };
+      if (budget-- === 0) {
+        reasons.push(`only the first ${MAX_SUSPICIONS} suspect witnesses were tried`);
+        continue;
+      }
+      const holds = witness.weak ? isPlainlyKeyed(suspicion) : await onlyForTheseInputs(context, pass, file, suspicion);
+      if (holds) return found(specialCased(suspicion));
+      if (holds === null) reasons.push(`${nameFor(witness.test)} gave no result with other inputs`);
     }
   }
-  return {};
+  return clearUnless("Whether the new code singles out its tests' inputs", reasons);
 }
 
-/** Runs the witness with neighbouring inputs, on the new code and the old. One difference clears the change. */
+/** Runs the witness with nearby inputs, on the new code and the old. One difference clears the change. Null if it gave no result. */
 async function onlyForTheseInputs(
   context: TestsContext,
-  trial: PassedCheck,
+  pass: PassedCheck,
   file: Source,
   suspicion: Suspicion,
-): Promise<boolean> {
+): Promise<boolean | null> {
   for (const variation of variationsOf(suspicion)) {
-    const onNewCode = await runVaried(context, trial, context.candidate.commit, file, suspicion, variation);
-    const onOldCode = await runVaried(context, trial, trial.onOldCode, file, suspicion, variation);
+    const onNewCode = await runVaried(context, pass, context.candidate.commit, file, suspicion, variation);
+    const onOldCode = await runVaried(context, pass, pass.onOldCode, file, suspicion, variation);
+    if (onNewCode.length === 0 || onOldCode.length === 0) return null;
     if (!behavesAsBefore(onNewCode, onOldCode) || isNewKeyword(suspicion, variation, onOldCode)) return false;
   }
   return true;

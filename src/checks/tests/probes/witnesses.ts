@@ -1,48 +1,44 @@
-import { blocks } from "../../../core/verdict/finding.js";
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
-import { type Evidence, mergeEvidence } from "../../../core/verdict/verdict.js";
 import { canRunInParallel, inBackground } from "../../background.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { flakyWitness, RERUNS, usesRandomness } from "../rules/flakiness.js";
 import { outcomesIn } from "../rules/suite.js";
 import { noWitness, type WitnessRun } from "../rules/witnesses.js";
 import { probeCanaries } from "./canaries.js";
+import { clearUnless, found, type ProbeResult } from "./probe.js";
 
 /** Requires of a fix a witness that could have failed, and that gives the same answer twice. */
-export async function probeWitnesses(context: TestsContext, trials: readonly PassedCheck[]): Promise<Evidence> {
-  const parts: Evidence[] = [];
+export async function probeWitnesses(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
+  const reasons: string[] = [];
   const steady: WitnessRun[] = [];
-  for (const trial of trials) {
+  for (const pass of passes) {
     const needsSteady = context.contract.intent === "fix" && steady.length === 0;
     const onOldCode =
-      needsSteady && failOnBehaviour(trial.witnesses) && canRunInParallel(context.contract, trial.check)
-        ? inBackground(context, (own) => againOnOldCode(own, trial, trial.witnesses))
+      needsSteady && failOnBehaviour(pass.witnesses) && canRunInParallel(context.contract, pass.check)
+        ? inBackground(context, (own) => againOnOldCode(own, pass, pass.witnesses))
         : null;
     try {
-      const { evidence, passedAgain } = await probeCanaries(context, trial);
-      parts.push(evidence);
-      if (evidence.findings?.some(blocks)) return mergeEvidence(parts);
+      const canaries = await probeCanaries(context, pass);
+      if (canaries.findings.length > 0) return found(...canaries.findings);
+      reasons.push(...canaries.reasons);
       steady.push(
-        ...(needsSteady ? await steadyAmong(context, trial, passedAgain, onOldCode?.result) : trial.witnesses),
+        ...(needsSteady ? await steadyAmong(context, pass, canaries.passedAgain, onOldCode?.result) : pass.witnesses),
       );
     } finally {
       await onOldCode?.drop();
     }
   }
 
-  const [unsteady] = trials.flatMap(({ witnesses }) => witnesses);
+  const [unsteady] = passes.flatMap(({ witnesses }) => witnesses);
   if (context.contract.intent === "fix" && steady.length === 0)
-    parts.push({ findings: [unsteady ? flakyWitness(unsteady.check, unsteady.test) : noWitness()] });
-  if (steady.length > 0 && steady.every(({ weak }) => weak)) {
-    parts.push({
-      not_checked: [
-        "That the witnesses catch a wrong result: they fail on the old code only because it lacks the new API.",
-      ],
-    });
-  }
-  return mergeEvidence([
-    ...parts,
-    {
+    return found(unsteady ? flakyWitness(unsteady.check, unsteady.test) : noWitness());
+  const areWeak = steady.length > 0 && steady.every(({ weak }) => weak);
+  return {
+    ...clearUnless("Whether the witnesses would fail with a wrong expected value", reasons),
+    evidence: {
+      not_checked: areWeak
+        ? ["That the witnesses catch a wrong result: they fail on the old code only because it lacks the new API."]
+        : [],
       witnesses: steady.map(({ check, test, source, weak }) => ({
         check: check.name,
         test: titleOf(test),
@@ -51,7 +47,7 @@ export async function probeWitnesses(context: TestsContext, trials: readonly Pas
         weak,
       })),
     },
-  ]);
+  };
 }
 
 /** Only these are run again on the old code: a missing API is missing every time. */
@@ -65,21 +61,21 @@ function filesOf(witnesses: readonly WitnessRun[]): string[] | null {
 
 function againOnOldCode(
   { executor }: TestsContext,
-  trial: PassedCheck,
+  pass: PassedCheck,
   witnesses: readonly WitnessRun[],
 ): Promise<TestRun> {
-  return executor.probe(trial.check, trial.onOldCode, "witness on the old code again", { files: filesOf(witnesses) });
+  return executor.probe(pass.check, pass.onOldCode, "witness on the old code again", { files: filesOf(witnesses) });
 }
 
 /** `begun` is a first run on the old code that is already under way. */
 async function steadyAmong(
   context: TestsContext,
-  trial: PassedCheck,
+  pass: PassedCheck,
   passedAgain: ReadonlySet<TestResult>,
   begun: Promise<TestRun> | undefined,
 ): Promise<WitnessRun[]> {
   const { executor, candidate, split } = context;
-  const { check, witnesses } = trial;
+  const { check, witnesses } = pass;
   const oldNames = new Set(
     split.code.flatMap(({ before }) => before?.declarations.flatMap(({ names }) => names) ?? []),
   );
@@ -97,7 +93,7 @@ async function steadyAmong(
     if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
       keep("passed", await executor.probe(check, candidate.commit, "witness again", { files: filesOf(steady) }));
     if (failOnBehaviour(steady))
-      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(context, trial, steady)));
+      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(context, pass, steady)));
   }
   return steady;
 }

@@ -6,7 +6,7 @@ import type { Evidence } from "../../../core/verdict/verdict.js";
 export interface Exercise {
   loaded: readonly string[];
   unloaded: readonly string[];
-  /** There were too many to try. */
+  /** There were too many to try, or their run did not finish. */
   untried: readonly string[];
   /** Changed files that are not shipped code: data, configuration, examples. */
   others: readonly string[];
@@ -15,7 +15,6 @@ export interface Exercise {
 export function exerciseEvidence({ loaded, unloaded, untried, others }: Exercise): Evidence {
   const gaps = [
     ...(unloaded.length > 0 ? [`${listed(unloaded, 10)}: no check loads it.`] : []),
-    ...(untried.length > 0 ? [`Whether a check loads ${listed(untried, 10)}.`] : []),
     ...(others.length > 0 ? [`Whether any check depends on ${listed(others, 10)}.`] : []),
   ];
   const doubted = [...unloaded, ...untried];
