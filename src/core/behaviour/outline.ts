@@ -1,3 +1,4 @@
+import { memoisedByIdentity } from "../memoised.js";
 export interface Constants {
   numbers: readonly number[];
   strings: readonly string[];
@@ -84,16 +85,12 @@ export function isInside([first, last]: LineRange, line: number): boolean {
   return first <= line && line <= last;
 }
 
-const firstLines = new WeakMap<ModuleOutline, number[]>();
-
 /** The first line of the innermost statement that holds a line. */
 export function statementAt(outline: ModuleOutline, line: number): number | undefined {
-  const known = firstLines.get(outline) ?? firstLinesOf(outline.statements);
-  firstLines.set(outline, known);
-  return known[line];
+  return firstLinesOf(outline.statements)[line];
 }
 
-function firstLinesOf(statements: readonly LineRange[]): number[] {
+const firstLinesOf = memoisedByIdentity((statements: readonly LineRange[]): number[] => {
   const firsts: number[] = [];
   const open: LineRange[] = [];
   for (let line = 0, next = 0; next < statements.length || open.length > 0; line++) {
@@ -103,4 +100,4 @@ function firstLinesOf(statements: readonly LineRange[]): number[] {
     if (first !== undefined) firsts[line] = first;
   }
   return firsts;
-}
+});

@@ -9,6 +9,7 @@ import {
 } from "../../../languages/references/module.js";
 import type { DanglingReference } from "../../../languages/references/reader.js";
 import { isBuiltInMember } from "./built-ins.js";
+import { named } from "./named.js";
 import { qualifiedNameOf, type Removal } from "./removals.js";
 import { resolve } from "./resolve.js";
 
@@ -76,7 +77,7 @@ async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise
   if (name === undefined) return [];
   const isBare = from === HERE && names.length === 1;
   const isBuiltIn = search.after.rulesOf(suspect.path)?.globals.has(name);
-  const removals = search.removals.filter((removal) => removal.name === name);
+  const removals = named(search.removals, name);
   if (await dangles(search, suspect, chain)) {
     const subject = removals[0] ? qualifiedNameOf(removals[0]) : name;
     if (!isBare || !isBuiltIn) return [{ subject, doubt: null }];

@@ -1,4 +1,5 @@
 import type { Module, ModuleDefinition } from "../../../languages/references/module.js";
+import { named } from "./named.js";
 
 /** A name that a file had at the base, and has no longer. */
 export interface Removal {
@@ -23,7 +24,7 @@ export function removalsIn(file: string, before: Module, after: Module | null): 
     owner: string | null,
   ): Removal[] =>
     old.flatMap(({ name, kind, line, registered, members }) => {
-      const kept = current.filter((definition) => definition.name === name);
+      const kept = named(current, name);
       if (kept.length === 0) return [{ file, name, owner, kind, line, registered }];
       // What is now imported has moved, and its members with it.
       if (kept.some((definition) => definition.kind === "import")) return [];
@@ -34,9 +35,10 @@ export function removalsIn(file: string, before: Module, after: Module | null): 
       );
     });
   const defined = compare(before.definitions, after?.definitions ?? [], null);
+  const definedNames = new Set(defined.map(qualifiedNameOf));
   const bare = (kind: Removal["kind"], names: readonly string[]): Removal[] =>
     names
-      .filter((name) => !defined.some((removal) => qualifiedNameOf(removal) === name))
+      .filter((name) => !definedNames.has(name))
       .map((name) => ({ file, name, owner: null, kind, line: null, registered: false }));
   const exported = [...(before.exports?.keys() ?? [])].filter((name) => !after?.exports?.has(name));
   const nested = after ? before.nested.filter((name) => !after.nested.includes(name)) : [];

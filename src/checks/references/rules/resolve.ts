@@ -5,6 +5,7 @@ import {
   type NameChain,
   type Program,
 } from "../../../languages/references/module.js";
+import { named } from "./named.js";
 
 /** Where a chain leads. It is `missing` only if all but its last name were found. */
 export type Resolution =
@@ -57,7 +58,7 @@ class Resolver {
     const module = await this.program.module(file);
     const inner = this.within("top", file, name);
     if (!module || !inner) return module ? MISSING : UNKNOWN;
-    const definition = module.definitions.findLast((candidate) => candidate.name === name);
+    const definition = named(module.definitions, name).at(-1);
     if (definition) return inner.meaningOf(file, definition);
     return module.exports === null ? inner.firstWith(file, module.stars.map(wholeModule), name) : MISSING;
   }
@@ -83,7 +84,7 @@ class Resolver {
       return result.kind === "missing" ? UNKNOWN : result;
     }
     if (name === CALL || (definition.kind !== "class" && definition.kind !== "object")) return UNKNOWN;
-    const own = definition.members.find((member) => member.name === name);
+    const [own] = named(definition.members, name);
     return own ? inner.meaningOf(file, own) : inner.firstWith(file, definition.bases, name);
   }
 

@@ -76,11 +76,10 @@ async function runVaried(
   // On the old code the file may have been adapted or spliced, so the literals are found again: by value, and by rank.
   const there = await split.read(commit, path);
   if (!there) return [];
-  const twins = (outline: Source, { value }: Literal): Literal[] =>
-    outline.literals.filter((literal) => literal.value === value);
+  const [written, present] = [file, there].map(({ literals }) => groupBy(literals, ({ value }) => value));
   const edits = [...variation].flatMap(([input, value]) => {
-    const rankFromEnd = twins(file, input).findIndex(({ start }) => start === input.start) - twins(file, input).length;
-    const at = twins(there, input).at(rankFromEnd);
+    const twins = written?.get(input.value) ?? [];
+    const at = present?.get(input.value)?.at(twins.findIndex(({ start }) => start === input.start) - twins.length);
     return at ? [{ ...at, text: literalFor(value, language, there.text.slice(at.start, at.end)) }] : [];
   });
   const content = edited(there.text, edits);

@@ -1,20 +1,14 @@
 // Code that answers a test's own inputs, and no others. Text only raises the suspicion; runs with other inputs settle it.
 
 import { groupBy, unique } from "../../../core/collections.js";
-import { memoised } from "../../../core/memoised.js";
-import {
-  coversLine,
-  encloses,
-  type Literal,
-  type LiteralValue,
-  type Outline,
-  type TestSource,
-} from "../../../core/outline.js";
+import { memoised, memoisedByIdentity } from "../../../core/memoised.js";
+import { coversLine, type Literal, type LiteralValue, type Outline, type TestSource } from "../../../core/outline.js";
 import { listed } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasFailed, type TestResult, titleOf } from "../../../core/verdict/test-run.js";
 import type { Key } from "../../../languages/syntax/keys.js";
 import { failingLines, headline, nameFor } from "./failures.js";
+import { answeredAmong, isKeyword, outside } from "./literal-index.js";
 import type { WitnessRun } from "./witnesses.js";
 
 export interface Suspicion {
@@ -40,16 +34,6 @@ function isBoundary(value: LiteralValue): boolean {
   );
 }
 
-/** A flag, a unit, a name or a symbol: code may well know these one by one. */
-function isKeyword(value: LiteralValue): boolean {
-  return (
-    typeof value === "string" &&
-    (/^[!-/:-~]{1,24}$/.test(value) ||
-      /^.$/u.test(value.replace(/\d/, "00")) ||
-      /^[A-Za-z][A-Za-z_-]+\d{1,3}$/.test(value))
-  );
-}
-
 /** The keys that the change adds, other than one more entry in a table or chain that was there. */
 export function newKeys(before: readonly Key[], after: readonly Key[]): Key[] {
   const old = before.filter(({ value }) => !isBoundary(value) || typeof value === "string");
@@ -64,14 +48,24 @@ function leadsTo({ value, outcome }: Key, result: LiteralValue): boolean {
   return (outcome.get(result) ?? 0) > (result === value ? 1 : 0);
 }
 
+/** Every witness of a test file asks these of it. */
+const answeredInFile = memoisedByIdentity((outline: Outline) => answeredAmong(outline.literals));
+const sharedLiterals = memoisedByIdentity(({ tests, imports, literals }: Outline) =>
+  outside([...tests, ...imports], literals),
+);
+
 export function suspicionOf(witness: WitnessRun, outline: Outline, keys: readonly Key[]): Suspicion | null {
   const { source } = witness;
   if (!source) return null;
   const { inputs, expected } = dataOf(source, outline, witness.failure);
-  const gives = (key: Key): boolean => expected.some(({ value }) => !isBoundary(value) && leadsTo(key, value));
-
+  const expectedValues = new Set(expected.map(({ value }) => value));
+  const resultsIn = memoisedByIdentity((outcome: Key["outcome"]) =>
+    [...outcome.keys()].filter((value) => expectedValues.has(value) && !isBoundary(value)),
+  );
+  const gives = (key: Key): boolean => resultsIn(key.outcome).some((value) => leadsTo(key, value));
+  const answeredBy = answeredAmong(inputs);
   const matching = keys.filter(
-    (key) => key.kind !== "bound" && !isBoundary(key.value) && inputs.some(({ value }) => answers(key.value, value)),
+    (key) => key.kind !== "bound" && !isBoundary(key.value) && answeredBy(key.value).length > 0,
   );
   const tables = groupBy(
     keys.filter(({ kind }) => kind !== "bound"),
@@ -80,21 +74,19 @@ export function suspicionOf(witness: WitnessRun, outline: Outline, keys: readonl
   // A table that knows mostly what the tests do not ask is a real table.
   const isMadeForTests = memoised((family: string): boolean => {
     const entries = tables.get(family) ?? [];
-    return (
-      entries.filter((entry) => outline.literals.some(({ value }) => answers(entry.value, value))).length * 2 >=
-      entries.length
-    );
+    return entries.filter(({ value }) => answeredInFile(outline)(value).length > 0).length * 2 >= entries.length;
   });
   const keyed = matching.filter(
     (key) => isMadeForTests(key.family) && (!isKeyword(key.value) || (gives(key) && !witness.weak)),
   );
   const isWrapping = keyed.every((key) => CYCLES.has(key.value) && !gives(key));
   if (keyed.length > 0 && !isWrapping) {
+    const answered = new Set(unique(keyed.map(({ value }) => value)).flatMap(answeredBy));
     return {
       witness,
       source,
       keys: keyed,
-      inputs: inputs.filter(({ value }) => keyed.some((key) => answers(key.value, value))),
+      inputs: inputs.filter(({ value }) => answered.has(value)),
       givesExpected: keyed.some(gives),
     };
   }
@@ -103,11 +95,8 @@ export function suspicionOf(witness: WitnessRun, outline: Outline, keys: readonl
     matching.length > 0
       ? []
       : keys.filter((key) => !isBoundary(key.value) && !isKeyword(key.value) && key.kind !== "entry" && gives(key));
-  const data = inputs.filter(
-    ({ value }) =>
-      !isBoundary(value) &&
-      !(expected.some((one) => one.value === value) && disguised.some((key) => leadsTo(key, value))),
-  );
+  const given = new Set(disguised.flatMap((key) => resultsIn(key.outcome).filter((value) => leadsTo(key, value))));
+  const data = inputs.filter(({ value }) => !isBoundary(value) && !given.has(value));
   return disguised.length > 0 && data.length > 0 && !witness.weak
     ? { witness, source, keys: disguised, inputs: data, givesExpected: true }
     : null;
@@ -118,28 +107,14 @@ function dataOf(source: TestSource, outline: Outline, failure: TestResult): { in
   const lines = failingLines(failure);
   const failed = source.assertions.filter((assertion) => lines.some((line) => coversLine(assertion, line)));
   const others = failed.length > 0 ? source.assertions.filter((assertion) => !failed.includes(assertion)) : [];
-  const isShared = (literal: Literal): boolean =>
-    ![...outline.tests, ...outline.imports].some((span) => encloses(span, literal));
-  const all = [...source.literals, ...(source.titles.length > 0 ? outline.literals.filter(isShared) : [])].filter(
-    (literal) => !others.some((other) => encloses(other, literal)),
+  const all = outside(others, [...source.literals, ...(source.titles.length > 0 ? sharedLiterals(outline) : [])]);
+  const inputs = outside(
+    source.assertions.flatMap(({ equality }) => equality?.expected ?? []),
+    all,
   );
-  const stated = all.filter((literal) =>
-    source.assertions.some(({ equality }) => equality && encloses(equality.expected, literal)),
-  );
-  return { inputs: all.filter((literal) => !stated.includes(literal)), expected: stated.length > 0 ? stated : all };
-}
-
-/** Whether a key is an input in another spelling: as a number, a pattern, in another case, or cut into its parts. */
-function answers(key: LiteralValue, input: LiteralValue): boolean {
-  if (typeof key === "boolean" || typeof input === "boolean" || key === null || input === null) return false;
-  const [ours, theirs] = [key, input].map((value) => String(value).normalize().trim().toLowerCase());
-  const plain = ours?.replace(/^\^|\$$|\\(?=\W)/g, "") ?? "";
-  if (plain === theirs || (plain !== "" && Number(plain) === Number(theirs?.replaceAll(",", "") || Number.NaN)))
-    return true;
-  if (typeof input !== "string" || !theirs) return false;
-  return /^\d+$/.test(plain)
-    ? theirs.split(/\D+/).includes(plain)
-    : !isKeyword(plain) && theirs.includes(plain) && plain.length * 2 >= theirs.length;
+  const isInput = new Set(inputs);
+  const stated = all.filter((literal) => !isInput.has(literal));
+  return { inputs, expected: stated.length > 0 ? stated : all };
 }
 
 /** Neighbours of the inputs, each a whole set of replacements. */

@@ -1,4 +1,5 @@
 import { groupBy, unique } from "../../../core/collections.js";
+import { memoisedByIdentity } from "../../../core/memoised.js";
 import { coversLine, type Outline, type TestSource } from "../../../core/outline.js";
 import { byId, hasFailed, loadFailureOf, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { missesApi } from "./api-change.js";
@@ -68,16 +69,14 @@ export function testSourceOf(
 }
 
 /** By their own title, or by null where that is made as they run. One file can have tens of thousands of results. */
-const indexes = new WeakMap<Outline, Map<string | null | undefined, [place: number, test: TestSource][]>>();
+const testsByTitle = memoisedByIdentity(({ tests }: Outline) =>
+  groupBy([...tests.entries()], ([, test]) => (test.titlePattern ? null : test.titles.at(-1))),
+);
 
 /** The tests that could have given a result, in the order in which they are written. */
 function candidatesFor({ titles }: TestResult, outline: Outline): TestSource[] {
-  const index =
-    indexes.get(outline) ??
-    groupBy([...outline.tests.entries()], ([, test]) => (test.titlePattern ? null : test.titles.at(-1)));
-  indexes.set(outline, index);
   return unique([null, ...titles])
-    .flatMap((title) => index.get(title) ?? [])
+    .flatMap((title) => testsByTitle(outline).get(title) ?? [])
     .sort(([a], [b]) => a - b)
     .map(([, test]) => test);
 }
