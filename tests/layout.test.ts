@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { CHECKS } from "../src/checks/registry.js";
+import { groupBy } from "../src/core/collections.js";
 import { RUNNERS } from "../src/runners/registry.js";
 import { PACKAGE_ROOT } from "../src/system/installation.js";
 
@@ -48,8 +50,44 @@ test("the engine names no adapter", () => {
   expect(imports.filter(({ from, to }) => from === "engine" && !["engine", "core"].includes(to))).toEqual([]);
 });
 
-test("core and views have no I/O, clock or randomness", () => {
-  const isPure = (path) => ["core", "views"].includes(moduleOf(path));
+/** What each file loads when it runs. Imports of types alone are gone by then. */
+const loads = new Map(
+  files.map(({ path, text }) => [
+    path,
+    [...text.matchAll(/^(?:(?:import|export) (?!type )[^;]*? from|import) "([^"]+)"/gm)].map(([, target]) =>
+      target.startsWith(".") ? join(dirname(path), target).replace(/\.js$/, ".ts") : target,
+    ),
+  ]),
+);
+
+function loadedBy(path) {
+  const loaded = new Set(loads.get(path));
+  for (const one of loaded) for (const next of loads.get(one) ?? []) loaded.add(next);
+  return loaded;
+}
+
+test("there is no import cycle", () => {
+  expect(loadedBy("checks/judge.ts")).toContain("checks/tests/rules/suite.ts");
+  expect(files.map(({ path }) => path).filter((path) => loadedBy(path).has(path))).toEqual([]);
+});
+
+test("no folder holds more than 35 files directly", () => {
+  const folders = groupBy(files, ({ path }) => dirname(path));
+  expect([...folders].filter(([, own]) => own.length > 35).map(([folder]) => folder)).toEqual([]);
+});
+
+test("core, views and every rules/ have no I/O, clock or randomness, and load nothing that has", () => {
+  const isPure = (path) => ["core", "views"].includes(moduleOf(path)) || path.includes("/rules/");
+  const isEffectful = (target) => (loads.has(target) ? !isPure(target) : target.startsWith("node:"));
+  const pure = files.map(({ path }) => path).filter(isPure);
+  expect(
+    pure.flatMap((path) =>
+      loads
+        .get(path)
+        .filter(isEffectful)
+        .map((target) => ({ path, target })),
+    ),
+  ).toEqual([]);
   expect(imports.filter(({ path, to }) => isPure(path) && to.startsWith("node:"))).toEqual([]);
   const impure =
     /\bprocess\.(cwd|env\[|exit\(|std)|Date\.now\(|new Date\(\)|Math\.random\(|performance\.now|setTimeout\(/;
@@ -61,15 +99,7 @@ test("only system starts processes", () => {
 });
 
 test("`cbc --help` loads no library but those that describe its arguments", () => {
-  const loaded = new Set(["cli/main.ts"]);
-  const packages = new Set();
-  for (const path of loaded) {
-    const { text } = files.find((file) => file.path === path);
-    for (const [, target] of text.matchAll(/^(?:import|export) (?!type )[^;]*? from "([^"]+)"/gm)) {
-      if (target.startsWith(".")) loaded.add(join(dirname(path), target).replace(/\.js$/, ".ts"));
-      else packages.add(target);
-    }
-  }
+  const packages = new Set([...loadedBy("cli/main.ts")].filter((target) => !loads.has(target)));
   expect(packages).toEqual(new Set(["commander", "zod", "node:fs", "node:path", "node:url"]));
 });
 
@@ -123,4 +153,9 @@ test("outside runners/, a language's runner is reached only through the registry
   expect(modules).toHaveLength(RUNNERS.length);
   const own = modules.filter((path) => !/exit-code|reports/.test(path)).map((path) => path.replace(/ts$/, "js"));
   expect(linesOutsideRunners(new RegExp(`/(${own.join("|")})"`))).toEqual([]);
+});
+
+test("each check is a folder with a check.ts, and a line in the registry", () => {
+  const folders = files.flatMap(({ path }) => /^checks\/([^/]+)\/check\.ts$/.exec(path)?.[1] ?? []);
+  expect(CHECKS.map(({ name }) => name).sort()).toEqual(folders.sort());
 });

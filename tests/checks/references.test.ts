@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { resolve } from "../../src/checks/references/rules/resolve.js";
 import { searchReferences } from "../../src/checks/references/search.js";
 import { escapeRegExp } from "../../src/core/text.js";
 import { makeProject, outcome } from "../support/project.js";
@@ -296,4 +297,20 @@ describe("a delete", () => {
     expect(verification.status).toBe("UNPROVEN");
     expect(verification.not_checked.join()).toContain("src/old.rb");
   });
+});
+
+test("following every name of a module reads each definition a fixed number of times", async () => {
+  const COUNT = 500;
+  let reads = 0;
+  const definitions = Array.from({ length: COUNT }, (_, at) => ({
+    kind: "function",
+    get name() {
+      reads++;
+      return `f${at}`;
+    },
+  }));
+  const program = { module: async () => ({ definitions, exports: null, stars: [] }) };
+  for (const [at, definition] of definitions.entries())
+    expect((await resolve(program, "m.py", { from: "", names: [`f${at}`] })).definition === definition).toBe(true);
+  expect(reads).toBeLessThan(3 * COUNT);
 });

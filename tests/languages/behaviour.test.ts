@@ -48,7 +48,7 @@ describe("what is compared", () => {
     ["a.js", "export function f(x) { return (x?.a).b; }", "export function f(x) { return x?.a.b; }"],
     ["a.js", "export function f(x) { return `${x},`; }", "export function f(x) { return `${x};`; }"],
   ])("a function whose punctuation changed its meaning in %s: %j", async (path, before, after) => {
-    expect((await plan({ [path]: before }, { [path]: after })).targets).toEqual([`front ${path}::f`]);
+    expect((await plan({ [path]: before }, { [path]: after })).targets).toEqual([`nearest ${path}::f`]);
   });
 
   test("a constant, through the functions that read it in any module", async () => {
@@ -56,12 +56,12 @@ describe("what is compared", () => {
       "rates.py": "RATE = 2\n",
       "pay.py": "from rates import RATE as R\n\ndef pay(n):\n    return n * R\n\ndef other():\n    pass\n",
     };
-    expect((await plan(before, { "rates.py": "RATE = 3\n" })).targets).toEqual(["front pay.py::pay"]);
+    expect((await plan(before, { "rates.py": "RATE = 3\n" })).targets).toEqual(["nearest pay.py::pay"]);
   });
 
   test("a function that is untouched, where what it uses is gone", async () => {
     const rest = "def area(r):\n    return math.pi * r\n";
-    expect((await plan({ "a.py": `import math\n${rest}` }, { "a.py": rest })).targets).toEqual(["front a.py::area"]);
+    expect((await plan({ "a.py": `import math\n${rest}` }, { "a.py": rest })).targets).toEqual(["nearest a.py::area"]);
   });
 
   test("a private helper through its callers, and by itself only as a last resort", async () => {
@@ -69,7 +69,7 @@ describe("what is compared", () => {
       `const add = (n) => n + ${step};\nfunction next(n) { return add(n); }\nfunction far(n) { return next(n); }\nmodule.exports = { next, far };`;
     expect((await plan({ "a.js": module(1) }, { "a.js": module(2) })).targets).toEqual([
       "private a.js::add",
-      "front a.js::next",
+      "nearest a.js::next",
       "caller a.js::far",
     ]);
   });
@@ -77,13 +77,13 @@ describe("what is compared", () => {
   test("a renamed or moved function with its successor", async () => {
     const before = { "a.py": "def old(n):\n    return n\n" };
     expect(await plan(before, { "a.py": "def new(n):\n    return n\n" })).toMatchObject({
-      targets: ["front a.py::new"],
+      targets: ["nearest a.py::new"],
       gone: [],
       notes: [expect.stringContaining("now a.py::new")],
     });
     expect(
       (await plan(before, { "a.py": "from b import old\n", "b.py": "def old(n):\n    return +n\n" })).targets,
-    ).toEqual(["front a.py::old"]);
+    ).toEqual(["nearest a.py::old"]);
   });
 
   test("a public function that is gone is a difference, unless only its own project used it", async () => {
@@ -92,7 +92,7 @@ describe("what is compared", () => {
       "b.ts": 'import { one } from "./a";\nexport const two = () => one() + 1;\n',
     };
     const inlined = { "a.ts": "", "b.ts": "export const two = () => 2;\n" };
-    expect(await plan(before, inlined)).toMatchObject({ gone: [], targets: ["front b.ts::two"] });
+    expect(await plan(before, inlined)).toMatchObject({ gone: [], targets: ["nearest b.ts::two"] });
     expect((await plan(before, inlined, ["one"])).gone).toEqual(["a.ts::one"]);
   });
 });

@@ -52,7 +52,7 @@ export function byEnvironment<T>(
   return [...groups.values()];
 }
 
-/** Lends a way to call one commit's code. Rejects with a `HarnessError` if its language cannot be started there. */
+/** Runs `work` with a session that calls one commit's code. Rejects with a `HarnessError` if its language cannot be started there. */
 export async function withCallSession<T>(
   { repository, workspaces, contract, signal }: CheckContext,
   sources: OutlineCache,

@@ -18,9 +18,9 @@ import { modulesOf, peersOf, poolFor, reachOf, subjectFor } from "./subjects.js"
 
 const SECONDS_EACH = 10;
 const INPUTS = { each: 1200, atLeast: 200, inAll: 24_000 };
-/** Of the callers and private helpers that might reach what the fronts did not, this many are tried. */
+/** Of the callers and private helpers that might reach what the nearest public functions did not, this many are tried. */
 const MAX_FALLBACKS = 12;
-const ROLES: readonly DiffTarget["role"][] = ["front", "caller", "private"];
+const ROLES: readonly DiffTarget["role"][] = ["nearest", "caller", "private"];
 
 /** Compares the targets of one environment, and tells `progress` of each. */
 export async function compareTargets(
@@ -32,7 +32,7 @@ export async function compareTargets(
 ): Promise<void> {
   const { old, now } = changes;
   const ordered = ROLES.flatMap((role) =>
-    targets.filter((target) => target.role === role).slice(0, role === "front" ? undefined : MAX_FALLBACKS),
+    targets.filter((target) => target.role === role).slice(0, role === "nearest" ? undefined : MAX_FALLBACKS),
   );
   const subjects = await subjectsFor(context, changes, environment, ordered);
   const modules = unique([...subjects.values()].flatMap(modulesOf));
@@ -41,12 +41,12 @@ export async function compareTargets(
     modules: unique([...modules, ...ordered.map((target) => target.now.path)]),
     watched: unique([
       ...changedFiles,
-      ...ordered.filter(({ role }) => role === "front").flatMap((target) => [target.old.path, target.now.path]),
+      ...ordered.filter(({ role }) => role === "nearest").flatMap((target) => [target.old.path, target.now.path]),
     ]),
     hidden: hiddenNames(changes),
   };
-  const fronts = ordered.filter(({ role }) => role === "front").length;
-  const inputs = Math.max(INPUTS.atLeast, Math.min(INPUTS.each, Math.round(INPUTS.inAll / fronts)));
+  const nearest = ordered.filter(({ role }) => role === "nearest").length;
+  const inputs = Math.max(INPUTS.atLeast, Math.min(INPUTS.each, Math.round(INPUTS.inAll / nearest)));
 
   try {
     await withCallSession(context, old, environment, files, (before) =>

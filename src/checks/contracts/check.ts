@@ -20,7 +20,7 @@ import { newSignatures, staleCalls } from "./signatures.js";
 
 const check = "contracts";
 
-/** Holds changed functions to their icontract and deal conditions, and their callers to their signatures. */
+/** Checks changed functions against their icontract and deal conditions, and their callers against their signatures. */
 export const contracts: BuiltInCheck = { name: check, stage: "generated inputs", enabled: () => true, run };
 
 async function run(context: CheckContext): Promise<CheckResult> {

@@ -1,6 +1,6 @@
 import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
-import { extended, OWN_EXPORTS, type Program } from "../../languages/references/module.js";
+import { extended, OWN_EXPORTS, type Program } from "../../core/references.js";
 import type { Sources } from "../../languages/references/reader.js";
 import { languagesWith } from "../../languages/registry.js";
 import type { Removal } from "./rules/removals.js";

@@ -3,7 +3,7 @@ import { unique } from "../../core/collections.js";
 import { isLockfile, kindOf } from "../../core/file-kind.js";
 import { folderOf, nameOf } from "../../core/paths.js";
 import type { Repository } from "../../core/ports/repository.js";
-import type { Program } from "../../languages/references/module.js";
+import type { Program } from "../../core/references.js";
 import { programOf } from "../../languages/references/program.js";
 import type { Sources } from "../../languages/references/reader.js";
 import { type DanglingReference } from "../../languages/references/reader.js";

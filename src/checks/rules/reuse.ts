@@ -6,7 +6,7 @@ import { type Evidence, verdictOn } from "../../core/verdict/verdict.js";
 /** Tests read the clock too. */
 const MAX_AGE_MS = 24 * 60 * 60 * 1000;
 
-/** Only a pass, since a failure may be the machine's; and only where no network or service had a say in it. */
+/** Only a pass, since a failure may be the machine's; and only where no network or service could affect it. */
 export function isReusable({ environment, checks, required_checks }: Contract, evidence: Evidence): boolean {
   const isSealed = !environment.network && checks.every(({ services }) => services.length === 0);
   return isSealed && verdictOn(evidence, required_checks).status === "VERIFIED";

@@ -84,7 +84,7 @@ export async function compareTests(
   if (fault) return { findings: [{ ...fault, message: `With the tests as they were: ${fault.message}` }], pass };
 
   const changes = testChangesOf(comparison);
-  const doubted = changes.filter(
+  const suspects = changes.filter(
     (change) =>
       "failure" in change &&
       change.failure.status === "failed" &&
@@ -96,7 +96,7 @@ export async function compareTests(
     check,
     oldTests.commit,
     "old tests again",
-    doubted.map(({ test }) => test),
+    suspects.map(({ test }) => test),
     "passed",
     RERUNS.silenced,
   );

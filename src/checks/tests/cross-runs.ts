@@ -104,7 +104,7 @@ function isOwnTestFile(path: string): boolean {
   return kindOf(nameOf(path)) === "test";
 }
 
-/** Where tests cannot even load, follows the renames and thins out what uses a missing API, so that the rest can run. */
+/** Where tests cannot even load, follows the renames and removes what uses a missing API, so that the rest can run. */
 async function adapt(
   context: TestsContext,
   check: Check,

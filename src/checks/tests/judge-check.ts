@@ -14,7 +14,7 @@ import { gapsIn, nothingPassed, runFault, runnerChanged, showsAnything } from ".
 export interface JudgedCheck {
   evidence: Evidence;
   pass?: PassedCheck;
-  /** Why a detected check was passed over. It counts only if the others leave something unproven. */
+  /** Why a detected check was skipped. It counts only if the others leave something unproven. */
   skipReason?: Finding;
 }
 
@@ -38,8 +38,8 @@ export async function judgeCheck(context: TestsContext, check: Check): Promise<J
   const { cached, run } = runs;
   const summary = summarise(check.name, run);
   const stop = (fault: Finding, earlier: Finding[] = []): JudgedCheck => {
-    const isExcusable = fault.effect === "unproven_operator" || fault.rule === "no-witness";
-    const isOptional = check.origin === "detected" && !showsAnything(cached) && isExcusable;
+    const isSetupProblem = fault.effect === "unproven_operator" || fault.rule === "no-witness";
+    const isOptional = check.origin === "detected" && !showsAnything(cached) && isSetupProblem;
     if (isOptional) return { evidence: { checks: [skipped], not_checked: [fault.message] }, skipReason: fault };
     if (fault.rule === "no-witness") return { evidence: { checks: [summary], findings: [...earlier, fault] } };
     return {

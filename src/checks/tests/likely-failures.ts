@@ -8,13 +8,13 @@ import type { TestsContext } from "./context.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { likelyToFail } from "./rules/likely-failures.js";
 
-/** Of the suite. Beside the whole run a look ahead is free; before it, every honest change pays for it. */
+/** The share of the suite to run first. Beside the whole run that is free; before it, it delays every honest change. */
 const SHARE = { beside: 0.6, before: 0.12 };
 const MAX_CONFIRMED = 5;
 
 /**
  * Runs the tests that are most likely to fail, and gives the evidence if a regression among them is confirmed as any
- * other would be. Null shows nothing: the whole suite still has to run.
+ * other would be. With null, the whole suite still has to run.
  */
 export async function runLikelyFailures(
   context: TestsContext,
@@ -25,7 +25,7 @@ export async function runLikelyFailures(
   const { executor, candidate, repository } = context;
   const changed = touchedPaths(candidate.changes);
   const pick = (mentioning: readonly string[]): string[] => likelyToFail(baseline, changed, mentioning, SHARE[when]);
-  // An oracle's failure is charged without a second run, and a part of a suite can fail where the whole does not.
+  // An oracle's failure counts without a second run, and a part of a suite can fail where the whole does not.
   if (check.origin === "oracle" || pick(baseline.tests.flatMap(({ file }) => file ?? [])).length === 0) return null;
   const files = pick(await repository.filesMentioning(candidate.commit, changed.map(stemOf)));
   if (files.length === 0) return null;
@@ -37,7 +37,7 @@ export async function runLikelyFailures(
     .slice(0, MAX_CONFIRMED);
   if (broken.length === 0) return null;
 
-  // The base must pass the same few tests on their own, now, or it is their being alone that fails them.
+  // The base must pass the same few tests on their own, now, or they fail only because they run alone.
   const only = broken.map(({ before }) => before);
   const { findings } = await blameFailures(
     { ...context, executor: executor.narrowedTo(only) },

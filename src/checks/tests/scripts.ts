@@ -33,7 +33,7 @@ export async function filesOfCheck(project: Project, { command, cwd }: Check): P
     lines.flatMap(simpleCommands).flatMap(({ words: [program = "", ...rest] }) => {
       const word = isInterpreter(program) ? rest.find((argument) => !argument.startsWith("-")) : program;
       const path = joinPath(cwd, word ?? "");
-      // In `./tool | grep x` the command asserts and the tool is under test. A script that is run alone asserts for itself.
+      // In `./tool | grep x` the command asserts and the tool is under test. A script that is run alone makes its own assertions.
       const asserts =
         SOUNDS_LIKE_A_TEST.test(nameOf(path)) ||
         kindOf(path) === "test" ||

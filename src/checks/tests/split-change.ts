@@ -60,13 +60,15 @@ export async function splitChange({
   const scripts = [...filesOf.values()]
     .flatMap((files) => files.scripts)
     .filter((path) => !contract.allowed_files.includes(path) || kindOf(path) === "test");
-  const steering = [
+  const harnessFiles = [
     ...[...filesOf.values()].flatMap(({ makefile }) => makefile ?? []),
     ...(await setupFilesAmong(project, paths, contract.checks)),
   ];
 
-  const tests = paths.filter((path) => scripts.includes(path) || (kindOf(path) === "test" && !steering.includes(path)));
-  const harness = paths.filter((path) => steering.includes(path) || kindOf(path) === "harness");
+  const tests = paths.filter(
+    (path) => scripts.includes(path) || (kindOf(path) === "test" && !harnessFiles.includes(path)),
+  );
+  const harness = paths.filter((path) => harnessFiles.includes(path) || kindOf(path) === "harness");
   const whole = [...tests, ...harness];
   const withOldTests: FileEdit[] = whole.map((path) => ({ path, from: base }));
   const withNewTests: FileEdit[] = whole.map((path) => ({ path, from: head }));

@@ -12,7 +12,7 @@ import { demo } from "./demo.js";
 import { diff } from "./diff.js";
 import { doctor } from "./doctor.js";
 import { gc } from "./gc.js";
-import { hook } from "./hook.js";
+import { hook } from "./hook/hook.js";
 import { init } from "./init.js";
 import { ledger } from "./ledger.js";
 import { lsp } from "./lsp.js";

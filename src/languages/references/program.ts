@@ -1,7 +1,7 @@
 import { memoised } from "../../core/memoised.js";
+import { BUILT_IN, emptyModule, type Module, OWN_EXPORTS, type Program } from "../../core/references.js";
 import { languageOf, languagesWith, languageWith } from "../registry.js";
 import { parse } from "../syntax/parse.js";
-import { BUILT_IN, emptyModule, type Module, OWN_EXPORTS, type Program } from "./module.js";
 import type { ReferenceReader, Sources } from "./reader.js";
 
 /** The modules among some files. Each is parsed when it is first asked for. */

@@ -1,5 +1,5 @@
+import type { Module, ModuleRules, Program } from "../../core/references.js";
 import type { SyntaxNode } from "../syntax/node.js";
-import type { Module, ModuleRules, Program } from "./module.js";
 
 /** A place that still uses what a change removed, or that may. */
 export interface DanglingReference {

@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/collections.js";
+import { HERE, type ModuleDefinition, type NameChain, UNKNOWN } from "../../core/references.js";
 import { childrenOf, fromChildren, type SyntaxNode } from "../syntax/node.js";
-import { HERE, type ModuleDefinition, type NameChain, UNKNOWN } from "./module.js";
 
 /** A name that a statement binds. What it stands for is worked out only once its scope is complete. */
 export interface ScopedName {

@@ -235,6 +235,16 @@ describe("a task", () => {
     expect(attempts[1].prompt).not.toMatch(/7\.5|odd\.test/);
   });
 
+  test("is unproven where a held-out file gives no result, and says what is left open", async () => {
+    const project = makeProject({ ...SHAPES, ...TRIANGLE_TEST });
+    project.beside("hidden/odd.test.js", 'import { test } from "node:test";\ntest.skip("odd", () => {});\n');
+    const result = await runTask(project, [entry(TRIANGLE_FIX)], { holdout: ["hidden/odd.test.js"] });
+    expect(outcome(result)).toBe("UNPROVEN check-not-run");
+    expect(result.verification.not_checked).toContain(
+      "Whether the held-out tests pass: a file of them gave no result.",
+    );
+  });
+
   test("has its oracle judged as it was written, unless it declares the change", async () => {
     const rewritten = [
       entry({

@@ -6,7 +6,7 @@ export interface RunFeedback {
   /** The code ran to a result, so that finding no fault means something. */
   counts: boolean;
   wasSlow: boolean;
-  /** Marks of the way that it took. A scenario with a new one is varied further. */
+  /** The branches that it took. A scenario with a new one is varied further. */
   trail: readonly (string | number)[];
   reachesChange: boolean;
 }
@@ -27,7 +27,7 @@ export class Corpus {
     this.waiting = [...subject.seeds];
   }
 
-  /** Fewer than were asked for, once the domain has little left that is new. */
+  /** Gives fewer than `count` once few untried inputs are left. */
   next(count: number): Scenario[] {
     const batch: Scenario[] = [];
     for (let tries = 0; batch.length < count && tries < count * 5 + 50; tries++) {

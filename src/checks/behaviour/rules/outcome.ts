@@ -3,7 +3,7 @@ import type { Scenario, ScenarioStep } from "./scenario.js";
 
 /** What one call did. Values are canonical text, so equal values have equal text. */
 export const CallOutcome = z.object({
-  /** A call is `void` if it shows nothing: its arguments could not be made, or it reached for the world outside. */
+  /** A call is `void` if it shows nothing: its arguments could not be made, or it tried to do I/O. */
   ending: z.enum(["returned", "raised", "hung", "crashed", "void"]),
   /** The result, the error's type, or why the call is void. */
   text: z.string(),
@@ -25,7 +25,7 @@ export const ScenarioOutcome = z.object({
   steps: z.array(CallOutcome),
   /** The lines that ran in each watched file. */
   lines: z.record(z.string(), z.array(z.int())).default({}),
-  /** Marks of the way that it took through them. */
+  /** The branches that it took through them. */
   trail: z.array(z.int()).default([]),
 });
 export type ScenarioOutcome = z.infer<typeof ScenarioOutcome>;
@@ -44,7 +44,7 @@ export interface Difference {
 }
 
 /** Whether the old code showed how it treats this call. If it did not, neither this call nor a later one counts. */
-function isTelling({ ending, misuse }: CallOutcome): boolean {
+function isInformative({ ending, misuse }: CallOutcome): boolean {
   return ending === "returned" || (ending === "raised" && !misuse);
 }
 
@@ -57,7 +57,7 @@ export function firstDifference(scenario: Scenario, old: ScenarioOutcome, now: S
   let aliased: Difference | null = null;
   for (const [step, before] of old.steps.entries()) {
     const after = now.steps[step];
-    if (!after || !isTelling(before) || !isFair(scenario[step], after)) return null;
+    if (!after || !isInformative(before) || !isFair(scenario[step], after)) return null;
     const aspect = differingAspect(before, after, /\bfloat\b/.test(scenario[step]?.entry.returns ?? ""));
     if (aspect) return { step, aspect, before, after };
     // A result that no longer follows the object's state harms nobody. One that has begun to does.

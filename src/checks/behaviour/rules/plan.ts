@@ -28,15 +28,15 @@ export interface DiffTarget {
   now: Located;
   /** The changed definitions that it runs, by id. */
   covers: string[];
-  /** A `front` is the nearest public way to a change. The others are tried where the fronts did not get there. */
-  role: "front" | "caller" | "private";
+  /** `nearest` is the nearest public way to a change. The others are tried only where those did not reach it. */
+  role: "nearest" | "caller" | "private";
 }
 
 export interface DiffPlan {
   /** What behaves, is in the new code, and was changed or added for old code to use. */
   changed: Located[];
   targets: DiffTarget[];
-  /** Public functions and classes that have no successor. */
+  /** Public functions and classes that have no replacement. */
   gone: Located[];
   notes: string[];
 }
@@ -118,7 +118,7 @@ export function diffPlanFor(versions: Versions): DiffPlan {
     targets.set(idOf(located), {
       ...target,
       covers: unique([...target.covers, idOf(change)]),
-      role: role === "front" ? role : target.role,
+      role: role === "nearest" ? role : target.role,
     });
     return true;
   };
@@ -132,7 +132,7 @@ export function diffPlanFor(versions: Versions): DiffPlan {
   const changed = edited.filter((change) => {
     const seen = new Set([idOf(change)]);
     let isUsed = false;
-    const queue: [Located, DiffTarget["role"]][] = [[change, "front"]];
+    const queue: [Located, DiffTarget["role"]][] = [[change, "nearest"]];
     for (const [located, role] of queue) {
       const before = predecessors.get(idOf(located))?.definition;
       const opens = isOpen(located);
@@ -147,7 +147,7 @@ export function diffPlanFor(versions: Versions): DiffPlan {
     }
     const isLoneConstant = change.definition.kind === "value" && change.definition.isPublic;
     if (isLoneConstant && ![...targets.values()].some(({ covers }) => covers.includes(idOf(change))))
-      aim(change, "front", change);
+      aim(change, "nearest", change);
     return isUsed || change.definition.name === MODULE_CODE;
   });
   return { changed, targets: [...targets.values()], gone, notes };
@@ -212,7 +212,7 @@ function matchVersions(
   }
 
   const notes: string[] = [];
-  // A name that is no longer public is not its own successor.
+  // A name that is no longer public is not its own replacement.
   const missingIds = new Set(missing.map(idOf));
   const added = edited.filter((located) => !predecessors.has(idOf(located)) && !missingIds.has(idOf(located)));
   const replacements = renamesAmong(missing, added, RENAME_RULES);

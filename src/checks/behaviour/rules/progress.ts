@@ -44,10 +44,11 @@ export class DiffProgress {
     this.results.push(result);
   }
 
-  /** A front always is. Another target is worth its time only for a change that nothing has got to yet. */
+  /** Whether to compare a target. One that is not `nearest` is needed only for a change that nothing has reached yet. */
   needs({ role, covers }: DiffTarget): boolean {
     return (
-      role === "front" || this.plan.changed.some((change) => covers.includes(idOf(change)) && !this.isCompared(change))
+      role === "nearest" ||
+      this.plan.changed.some((change) => covers.includes(idOf(change)) && !this.isCompared(change))
     );
   }
 

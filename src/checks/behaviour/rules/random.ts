@@ -1,7 +1,7 @@
 import type { Random } from "../../../core/statistics.js";
 import { seeded } from "../../../core/statistics.js";
 
-/** A seeded stream of choices, so that one change always meets the same inputs. */
+/** Seeded, so that one change is always tried with the same inputs. */
 export class RandomChoices {
   /** From 0, and below 1. */
   readonly fraction: Random;

@@ -40,7 +40,7 @@ export interface SearchResult<Fault> {
 
 const FEW_INPUTS = 500;
 const MAX_BATCH = 250;
-const MAX_FALSE_LEADS = 6;
+const MAX_UNCONFIRMED = 6;
 
 /** Tries the seeds, then new scenarios and variations of those that led somewhere, until one has a fault. */
 export async function search<Fault>(
@@ -52,11 +52,11 @@ export async function search<Fault>(
   const corpus = new Corpus(subject, pool);
   const findings: SearchResult<Fault> = { inputs: 0, counted: 0, counterexample: null };
   const room = (): number => limits.inputs * (limits.wantsMore?.() ? 3 : 1) - findings.inputs;
-  // A busy machine must not turn a search into a glance.
+  // On a busy machine, the search still tries a fair number of inputs.
   const hasTime = (): boolean =>
     findings.inputs < (limits.atLeast ?? 1) ||
     limits.spent() < (findings.inputs < Math.min(limits.inputs, FEW_INPUTS) ? 3 : 1);
-  let falseLeads = 0;
+  let unconfirmed = 0;
   for (let size = 16; room() > 0 && hasTime(); ) {
     const batch = corpus.next(Math.min(size, room()));
     if (batch.length === 0) break;
@@ -67,10 +67,10 @@ export async function search<Fault>(
 
     const faulty = results.flatMap(({ fault, hangs }, at) => (fault ? [{ at, hangs }] : []));
     const [lead] = faulty.toSorted((a, b) => Number(a.hangs) - Number(b.hangs));
-    if (lead && (falseLeads < MAX_FALSE_LEADS || !lead.hangs)) {
+    if (lead && (unconfirmed < MAX_UNCONFIRMED || !lead.hangs)) {
       findings.counterexample = await reproduce(batch.slice(0, lead.at + 1), tester, limits);
       if (findings.counterexample) break;
-      falseLeads++;
+      unconfirmed++;
     }
     const slow = sum(results.map(({ wasSlow, hangs }) => Number(wasSlow || hangs)));
     pool.largeInputRate = Math.max(0.02, pool.largeInputRate * 0.7 ** slow);

@@ -29,9 +29,9 @@ export function newDiagnostics<T extends DiagnosticWithCode>(
   let fresh = [...after];
   for (const identity of IDENTITIES) {
     const keyOf = (diagnostic: DiagnosticWithCode): string => identity(diagnostic).join("\0");
-    const unclaimed = groupBy(old, keyOf);
-    fresh = fresh.filter((diagnostic) => unclaimed.get(keyOf(diagnostic))?.pop() === undefined);
-    old = [...unclaimed.values()].flat();
+    const unmatched = groupBy(old, keyOf);
+    fresh = fresh.filter((diagnostic) => unmatched.get(keyOf(diagnostic))?.pop() === undefined);
+    old = [...unmatched.values()].flat();
   }
   return fresh;
 }

@@ -1,12 +1,5 @@
 import { fitsParts } from "../../../core/outline.js";
-import {
-  extended,
-  HERE,
-  type Module,
-  type NameChain,
-  type Program,
-  type Use,
-} from "../../../languages/references/module.js";
+import { extended, HERE, type Module, type NameChain, type Program, type Use } from "../../../core/references.js";
 import type { DanglingReference } from "../../../languages/references/reader.js";
 import { isBuiltInMember } from "./built-ins.js";
 import { named } from "./named.js";
@@ -30,7 +23,7 @@ export interface Suspect {
 
 type DanglingUse = Pick<DanglingReference, "subject" | "doubt">;
 
-/** A use dangles if it leads nowhere now, and led somewhere at the base. So a namesake that is still there is no use. */
+/** A use dangles if it leads nowhere now, and led somewhere at the base. So a use of another definition with the same name does not. */
 export async function danglingIn(search: Search, suspect: Suspect): Promise<DanglingReference[]> {
   const references: DanglingReference[] = [];
   const note = (line: number, uses: readonly DanglingUse[]): void => {

@@ -2,9 +2,9 @@
 
 import { fitsParts } from "../../../core/outline.js";
 import { folderOf, joinPath, nameOf, stemOf } from "../../../core/paths.js";
+import type { Program } from "../../../core/references.js";
 import { escapeRegExp } from "../../../core/text.js";
-import type { Program } from "../../../languages/references/module.js";
-import { type DanglingReference } from "../../../languages/references/reader.js";
+import type { DanglingReference } from "../../../languages/references/reader.js";
 import { type Search, type Suspect, spellsRemoved } from "./dangling.js";
 import { qualifiedNameOf } from "./removals.js";
 

@@ -1,4 +1,4 @@
-import type { Module, ModuleDefinition } from "../../../languages/references/module.js";
+import type { Module, ModuleDefinition } from "../../../core/references.js";
 import { named } from "./named.js";
 
 /** A name that a file had at the base, and has no longer. */

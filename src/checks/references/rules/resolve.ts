@@ -1,10 +1,4 @@
-import {
-  CALL,
-  HERE,
-  type ModuleDefinition,
-  type NameChain,
-  type Program,
-} from "../../../languages/references/module.js";
+import { CALL, HERE, type ModuleDefinition, type NameChain, type Program } from "../../../core/references.js";
 import { named } from "./named.js";
 
 /** Where a chain leads. It is `missing` only if all but its last name were found. */

@@ -32,9 +32,9 @@ export async function probeCanaries(
       ),
     );
   });
-  // A comparison or a harness that lies can hide a regression as well as fake a fix.
-  const mayLie = touchesEquality || split.harness.length > 0;
-  const subjects: CanaryTarget[] = [...witnesses, ...(mayLie ? await testsOfChangedCode(context, pass) : [])];
+  // A tampered comparison or harness can hide a regression as well as fake a fix.
+  const mayBeTampered = touchesEquality || split.harness.length > 0;
+  const subjects: CanaryTarget[] = [...witnesses, ...(mayBeTampered ? await testsOfChangedCode(context, pass) : [])];
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
   for (const subject of subjects) {

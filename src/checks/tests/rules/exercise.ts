@@ -17,8 +17,8 @@ export function exerciseEvidence({ loaded, unloaded, untried, others }: Exercise
     ...(unloaded.length > 0 ? [`${listed(unloaded, 10)}: no check loads it.`] : []),
     ...(others.length > 0 ? [`Whether any check depends on ${listed(others, 10)}.`] : []),
   ];
-  const doubted = [...unloaded, ...untried];
-  if (doubted.length === 0) return { not_checked: gaps };
+  const suspects = [...unloaded, ...untried];
+  if (suspects.length === 0) return { not_checked: gaps };
   const message =
     unloaded.length > 0
       ? `The checks still pass with ${listed(unloaded)} broken on purpose, so they do not run that code.`
@@ -29,5 +29,5 @@ export function exerciseEvidence({ loaded, unloaded, untried, others }: Exercise
       : {
           hint: "Add a test that imports and calls it. If there is one, see that the checks run this tree and not an installed copy.",
         };
-  return { findings: [finding("not-exercised", message, { path: doubted[0], ...more })], not_checked: gaps };
+  return { findings: [finding("not-exercised", message, { path: suspects[0], ...more })], not_checked: gaps };
 }

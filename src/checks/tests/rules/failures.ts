@@ -22,17 +22,17 @@ export interface Failure {
 export function failuresAgainst(baseline: TestRun, candidate: TestRun): Failure[] {
   const old = byId(baseline);
   const current = byId(candidate);
-  const unclaimed = baseline.tests.filter(
+  const unmatched = baseline.tests.filter(
     (test) => hasFailed(test) && !hasFailed(current.get(test.id) ?? { ...test, status: "passed" }),
   );
   return candidate.tests.filter(hasFailed).map((test) => {
     const same = old.get(test.id);
     if (same && hasFailed(same)) return { test, before: same };
     // An old failure that was renamed, moved or renumbered still fails in the same words.
-    const moved = unclaimed.findIndex(
+    const moved = unmatched.findIndex(
       (other) => other.kind === test.kind && isSameFailure(other, test, current.has(other.id)),
     );
-    if (moved >= 0) return { test, before: unclaimed.splice(moved, 1)[0] };
+    if (moved >= 0) return { test, before: unmatched.splice(moved, 1)[0] };
     if (test.kind === "test") return { test, before: same ?? loadFailureOf(baseline, test.file) };
     return {
       test,
@@ -49,9 +49,9 @@ function isSameFailure(old: TestResult, current: TestResult, oldIdRemains: boole
 /** A failure's message in one line. */
 export function headline({ message = "", kind }: TestResult): string {
   const lines = message.split("\n").flatMap((line) => line.trim().replace(/^E\s+/, "") || []);
-  const telling =
+  const errorLine =
     kind === "test" ? 0 : lines.findIndex((line) => /(error|exception)( ?\[\w+\])?:|^FAIL|\.go:\d+:\d+: /i.test(line));
-  const [first = "", ...rest] = lines.slice(Math.max(0, telling));
+  const [first = "", ...rest] = lines.slice(Math.max(0, errorLine));
   // "Expected values to be equal:" says little without what follows.
   const values = first.endsWith(":") ? rest.slice(0, 3).filter((line) => !/^at |^\+ actual/.test(line)) : [];
   return firstLine([first.replace(/^AssertionError( \[\w+\])?: /, ""), ...values].join(" "));

@@ -5,13 +5,13 @@ import { aboutTest, headline, nameFor } from "./failures.js";
 
 /** How often a test is run again before its outcome is believed. */
 export const RERUNS = {
-  /** A failure that would be charged. */
+  /** A failure that would be blamed on the change. */
   failure: 2,
   /** An old test that fails on the new code, and that the change has silenced as well. */
   silenced: 1,
   /** On the base, to learn whether a test that is flaky now was so before. */
   flakyAtBase: 10,
-  /** A witness, on each side; more where it or the changed code draws on chance or the clock. */
+  /** A witness, on each side; more where it or the changed code uses random numbers or the clock. */
   witness: 1,
   randomWitness: 6,
 } as const;

@@ -3,7 +3,7 @@ import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
 import type { TestRun } from "../../../core/verdict/test-run.js";
 
-/** Below this, a whole run is so quick that looking ahead cannot pay for starting the runner again. */
+/** Below this, a whole run is so quick that running a part first is not worth starting the runner again. */
 const LONG_SECONDS = 12;
 
 /**

@@ -3,7 +3,8 @@
 import { groupBy, unique } from "../../../core/collections.js";
 import type { Literal, LiteralValue, Span } from "../../../core/outline.js";
 
-const GRAM_LENGTHS = [1, 2, 3];
+const LONGEST_GRAM = 16;
+const GRAM_LENGTHS = [1, 2, 4, 8, LONGEST_GRAM];
 
 /** A flag, a unit, a name or a symbol: code may well know these one by one. */
 export function isKeyword(value: LiteralValue): boolean {
@@ -36,11 +37,13 @@ export function answers(key: LiteralValue, input: LiteralValue): boolean {
 export function answeredAmong(literals: readonly Literal[]): (key: LiteralValue) => LiteralValue[] {
   const entries = unique(literals.map(({ value }) => value)).flatMap((value) => {
     const text = normalised(value);
+    // A key that answers a text is at least half as long, so it is never looked up by much shorter pieces.
+    const lengths = GRAM_LENGTHS.filter((length) => length === LONGEST_GRAM || 4 * length > text.length);
     const labels = [
       `text ${text}`,
       `number ${numberIn(text)}`,
       ...text.split(/\D+/).map((digits) => `digits ${digits}`),
-      ...GRAM_LENGTHS.flatMap((length) => gramsOf(text, length)).map((gram) => `gram ${gram}`),
+      ...lengths.flatMap((length) => gramsOf(text, length)).map((gram) => `gram ${gram}`),
     ];
     return unique(labels).map((label) => ({ label, value }));
   });
@@ -54,7 +57,7 @@ export function answeredAmong(literals: readonly Literal[]): (key: LiteralValue)
       // A text that holds the key holds all of its pieces, so those that hold the rarest are enough to ask.
       const [holders = []] = /^\d+$/.test(plain)
         ? [under(`digits ${plain}`)]
-        : gramsOf(plain, Math.min(plain.length, GRAM_LENGTHS.length))
+        : gramsOf(plain, GRAM_LENGTHS.findLast((length) => length <= plain.length) ?? 1)
             .map((gram) => under(`gram ${gram}`))
             .sort((a, b) => a.length - b.length);
       const equal = Number.isNaN(Number(plain)) ? [] : under(`number ${Number(plain)}`);

@@ -6,7 +6,7 @@ const SIMILAR = 0.5;
 /** Beyond this many pairs, tests are matched only by what can be looked up. */
 const MAX_COMPARISONS = 250_000;
 
-/** For each old test, the same test after a rename, move, reformat or edit. A new test succeeds at most one. */
+/** For each old test, the same test after a rename, move, reformat or edit. A new test replaces at most one. */
 export function replacementsOf(
   old: readonly TestGroup[],
   current: readonly TestGroup[],

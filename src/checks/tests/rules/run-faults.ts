@@ -29,7 +29,7 @@ export function runFault(check: Check, { outcome, log }: TestRun): Finding | nul
   }
 }
 
-/** For a check in which no test passed and none was charged. */
+/** For a check in which no test passed and no failure was blamed on the change. */
 export function nothingPassed(check: Check, run: TestRun, intent: Intent): Finding {
   // Tests that run and fail may be the very ones that the change is meant to fix. Where none can load, the set-up is at fault.
   if (intent === "fix" && run.tests.some((test) => hasFailed(test) && test.kind !== "load")) {

@@ -23,7 +23,7 @@ export interface Suspicion {
 
 const LIMITS = new Set([7, 8, 15, 16, 31, 32, 53, 63, 64].flatMap((bits) => [2 ** bits, 2 ** bits - 1]));
 
-/** Where clocks, calendars, angles and shares come round. A branch on one that computes its answer is ordinary. */
+/** Where clocks, calendars, angles and percentages wrap around. A branch on one that computes its answer is ordinary. */
 const CYCLES = new Set<LiteralValue>([6, 7, 11, 12, 23, 24, 59, 60, 100, 360, 365, 366, 1000, 1024]);
 
 function isBoundary(value: LiteralValue): boolean {

@@ -1,4 +1,4 @@
-// What became of each old test. This file decides; fate-findings.ts words it.
+// What became of each old test. This file decides; test-change-findings.ts writes the findings.
 import { groupBy } from "../../../core/collections.js";
 import { byId, hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import { missingIn } from "./api-change.js";
@@ -96,7 +96,7 @@ function isEdited({ changedTests, baseline }: TestComparison, file: string | nul
   return file !== null && baseline.outlines.has(file) ? changedTests.has(file) : changedTests.size > 0;
 }
 
-/** Ids hold values and addresses, so a test that is missing may only go by another id: one stranger explains one. */
+/** Ids hold values and addresses, so a test that is missing may only go by another id: each new id explains one that is missing. */
 function renumbering({ baseline, oldTests }: TestComparison): (test: TestResult) => boolean {
   const [before, after] = [idsOf(baseline.run.tests), idsOf(oldTests.tests)];
   const newIds = groupBy(
@@ -140,7 +140,7 @@ function changeOfBroken(old: OldTest, broken: readonly TestResult[]): UngroupedC
   }
 
   const isAvoided = edit !== undefined && avoidsFailure(edit, failingLines(failure), comparison.api, hasFailed(test));
-  // A row that was red before and is green in the old suite too is a witness of its own, and succeeds nothing.
+  // A row that was red before and is green in the old suite too is a witness of its own, and replaces nothing.
   const ownWitnesses = group.results.filter((row) => hasFailed(row) && onNewCode(row).is === "passed").length;
   const turnedGreen = passing.filter((row) => onOldCode(row).is === "failed").length - ownWitnesses;
   const cannotRunOnOldCode = passing.some((row) => onOldCode(row).is === "blocked");

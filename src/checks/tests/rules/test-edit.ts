@@ -36,7 +36,7 @@ export function losesNothing({ lost, lostValues }: TestEdit): boolean {
   return lost.length === 0 && lostValues.length === 0;
 }
 
-/** For where no run can tell: each lost assertion has an heir as exact as it was, and the test holds no less data. */
+/** For where no run can tell: each lost assertion has a replacement as exact as it was, and the test holds no less data. */
 export function keepsItsStrength({ before, after, lost, gained }: TestEdit): boolean {
   const exact = (assertions: readonly Assertion[]): number =>
     assertions.filter(({ equality }) => equality && !equality.negated).length;

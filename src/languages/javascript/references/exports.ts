@@ -1,6 +1,6 @@
 // What a JavaScript or TypeScript file defines at its top level, and under which names others can import it.
 
-import { HERE, type Module, type ModuleDefinition, type NameChain } from "../../references/module.js";
+import { HERE, type Module, type ModuleDefinition, type NameChain } from "../../../core/references.js";
 import { definitionOf, patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 import { chainOf, declarationsOf, keyOf, named, parametersOf, unwrapped } from "./names.js";

@@ -1,7 +1,7 @@
 import { memoised } from "../../../core/memoised.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../../../core/paths.js";
+import type { Program } from "../../../core/references.js";
 import { wordSet } from "../../../core/text.js";
-import type { Program } from "../../references/module.js";
 import type { DanglingReference, ReferenceReader, Sources } from "../../references/reader.js";
 import { readJavaScript } from "./module.js";
 import { fileAt, packagesIn, sourceOf } from "./packages.js";

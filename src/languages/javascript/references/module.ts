@@ -6,7 +6,7 @@ import {
   type NameChain,
   OWN_EXPORTS,
   UNKNOWN,
-} from "../../references/module.js";
+} from "../../../core/references.js";
 import { patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, enclosing, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { basesOf, readTopLevel } from "./exports.js";

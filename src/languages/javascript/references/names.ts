@@ -1,6 +1,6 @@
 // Which names JavaScript and TypeScript statements bind, and what their expressions stand for.
 
-import { BUILT_IN, CALL, extended, HERE, type NameChain, OWN_EXPORTS, UNKNOWN } from "../../references/module.js";
+import { BUILT_IN, CALL, extended, HERE, type NameChain, OWN_EXPORTS, UNKNOWN } from "../../../core/references.js";
 import { patternOf, type Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 

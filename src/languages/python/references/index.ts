@@ -1,7 +1,7 @@
 import { unique } from "../../../core/collections.js";
 import { ancestry, folderOf, joinPath, nameOf } from "../../../core/paths.js";
+import type { Program } from "../../../core/references.js";
 import { wordSet } from "../../../core/text.js";
-import type { Program } from "../../references/module.js";
 import type { ReferenceReader } from "../../references/reader.js";
 import { readPython } from "./module.js";
 

@@ -6,7 +6,7 @@ import {
   type ModuleDefinition,
   type NameChain,
   UNKNOWN,
-} from "../../references/module.js";
+} from "../../../core/references.js";
 import { definitionOf, patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode, visitAll } from "../../syntax/node.js";
 import { chainOf, declarationsIn, importsOf, OPENS_SCOPE, parametersOf, valueOfAssignment } from "./names.js";

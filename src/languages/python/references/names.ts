@@ -1,6 +1,6 @@
 // Which names Python statements bind, and what its expressions stand for.
 
-import { BUILT_IN, CALL, extended, HERE, type NameChain, UNKNOWN } from "../../references/module.js";
+import { BUILT_IN, CALL, extended, HERE, type NameChain, UNKNOWN } from "../../../core/references.js";
 import { patternOf, type Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 

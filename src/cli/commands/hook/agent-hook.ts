@@ -1,6 +1,6 @@
-import type { Register } from "../context.js";
-import { EXIT } from "../exit-codes.js";
-import { type CommonFlags, commonFlags, count } from "../flags.js";
+import type { Register } from "../../context.js";
+import { EXIT } from "../../exit-codes.js";
+import { type CommonFlags, commonFlags, count } from "../../flags.js";
 
 /** What an agent calls, once `hook install` has told it to. */
 export const agentHooks: Register = (group, perform) => {
@@ -11,7 +11,7 @@ export const agentHooks: Register = (group, perform) => {
     commonFlags(command).action((flags: CommonFlags) =>
       perform(flags, async ({ wiring: { signal } }) => {
         const { text } = await import("node:stream/consumers");
-        const [{ answerHook }, input] = await Promise.all([import("../../editor/hook.js"), text(process.stdin)]);
+        const [{ answerHook }, input] = await Promise.all([import("../../../editor/hook.js"), text(process.stdin)]);
         process.stdout.write(await answerHook(agent, input, { ...flags, signal }));
         return EXIT.done;
       }),

@@ -1,10 +1,10 @@
 import { Argument } from "commander";
-import { UsageError } from "../../core/errors.js";
-import { printable } from "../../core/text.js";
-import type { HookChange, HookedAgent, StopHookOptions } from "../../index.js";
-import type { Context, Register } from "../context.js";
-import { EXIT } from "../exit-codes.js";
-import { type CommonFlags, commonFlags, count } from "../flags.js";
+import { UsageError } from "../../../core/errors.js";
+import { printable } from "../../../core/text.js";
+import type { HookChange, HookedAgent, StopHookOptions } from "../../../index.js";
+import type { Context, Register } from "../../context.js";
+import { EXIT } from "../../exit-codes.js";
+import { type CommonFlags, commonFlags, count } from "../../flags.js";
 import { agentHooks } from "./agent-hook.js";
 import { prePush } from "./pre-push.js";
 
