@@ -8,7 +8,7 @@ import { leavesRoot } from "../core/paths.js";
 import type { TestResult } from "../core/verdict/test-run.js";
 import { namesInFolder, readUntrusted } from "../system/files.js";
 import { readReport } from "./report-file.js";
-import { ENDED_EARLY, type RawResult, type RunRequest } from "./runner.js";
+import { ENDED_EARLY, type RawResult, type RunRequest, type Session } from "./runner.js";
 
 const Entry = z.object({
   kind: z.enum(["test", "script", "load", "exit"]).default("test"),
@@ -24,13 +24,8 @@ const Entry = z.object({
 });
 type Entry = z.infer<typeof Entry>;
 
-export interface HelperChannel {
-  env: { CBC_TEST_REQUEST: string };
-  /** Whether any reporter started. */
-  started(): boolean;
-  results(): RawResult[];
-  loaded(): string[];
-}
+/** The members of a session that a reporter in helpers/ provides. `started` tells whether any reporter did. */
+export type HelperChannel = Required<Pick<Session, "env" | "results" | "loaded">> & { started(): boolean };
 
 export function openChannel({ workspace, files, only, stopsAt, watch, skip }: RunRequest): HelperChannel {
   const reports = mkdtempSync(join(workspace.scratch, "reports-"));
@@ -53,7 +48,8 @@ export function openChannel({ workspace, files, only, stopsAt, watch, skip }: Ru
       return watch.filter((path) => seen.has(absolute(path)));
     },
     started: () => namesInFolder(reports).length > 0,
-    results: () => namesInFolder(reports).flatMap((name) => resultsOf(entriesIn(join(reports, name)), workspace.root)),
+    results: async () =>
+      namesInFolder(reports).flatMap((name) => resultsOf(entriesIn(join(reports, name)), workspace.root)),
   };
 }
 

@@ -1,10 +1,9 @@
-import { kindOf } from "../core/file-kind.js";
 import { isWithin, joinPath } from "../core/paths.js";
-import { type Manifest, managerOf, packageFolders, readManifest } from "./package-scripts.js";
+import { escapeRegExp } from "../core/text.js";
+import { type Manifest, managerOf, packageFolders, readManifest, someTestMatches } from "./package-scripts.js";
 import type { Project } from "./runner.js";
 import { expandScripts } from "./script-steps.js";
 
-const MAX_TESTS_READ = 12;
 const BUILD_ALL: Readonly<Record<string, string>> = {
   npm: "npm run build --workspaces --if-present",
   pnpm: "pnpm --recursive run build",
@@ -33,7 +32,8 @@ export async function detectBuild(project: Project): Promise<string | null> {
     const isUsed = packages.some(
       (other) => manifest.name in { ...other.manifest.dependencies, ...other.manifest.devDependencies },
     );
-    if (!isUsed && !(await testsImport(project, folder, output))) continue;
+    const importsOutput = new RegExp(`\\.\\./${escapeRegExp(output)}[/"']`);
+    if (!isUsed && !(await someTestMatches(project, folder, /\.[cm]?[jt]s$/, importsOutput))) continue;
     const manager = managerOf(project, "");
     return `${root?.scripts.build ? `${manager} run build` : BUILD_ALL[manager]} || true`;
   }
@@ -46,14 +46,4 @@ function unbuiltOutput({ files }: Project, folder: string, { main, exports }: Ma
   return entries
     .map(([, output = ""]) => output)
     .find((output) => output !== "." && !files.some((path) => isWithin(joinPath(folder, output), path)));
-}
-
-async function testsImport(project: Project, folder: string, output: string): Promise<boolean> {
-  const tests = project.files.filter(
-    (path) => isWithin(folder, path) && kindOf(path) === "test" && /\.[cm]?[jt]s$/.test(path),
-  );
-  const texts = await Promise.all(tests.slice(0, MAX_TESTS_READ).map((path) => project.read(path)));
-  return texts.some(
-    (text) => text?.includes(`../${output}/`) || text?.includes(`../${output}"`) || text?.includes(`../${output}'`),
-  );
 }

@@ -18,6 +18,7 @@ const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
+const MAX_TESTS_READ = 12;
 const STATIC_TOOL =
   /^(eslint|prettier|biome|oxlint|xo|standard|semistandard|ts-standard|tslint|jshint|stylelint|tsd|publint|attw|knip|size-limit|dprint)$/;
 const STATIC_SCRIPT = /(^|[:_-])(lint|format|fmt|prettier|typecheck|types|type-check|spell(check)?|size)([:_-]|$)/;
@@ -84,4 +85,11 @@ export async function detectPackages(project: Project): Promise<Detected[]> {
       roots.push(cwd);
   }
   return found;
+}
+
+/** Reads only the first few test files below `folder` whose path matches `name`. */
+export async function someTestMatches(project: Project, folder: string, name: RegExp, text: RegExp): Promise<boolean> {
+  const tests = project.files.filter((path) => isWithin(folder, path) && kindOf(path) === "test" && name.test(path));
+  const texts = await Promise.all(tests.slice(0, MAX_TESTS_READ).map((path) => project.read(path)));
+  return texts.some((own) => text.test(own ?? ""));
 }

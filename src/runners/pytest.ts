@@ -30,16 +30,16 @@ export const pytest: Runner = {
     const channel = openChannel(request);
     let isMissing = false;
     return {
+      ...channel,
       command: request.command,
       env: {
         ...channel.env,
         PYTHONPATH: pythonPath(request),
         PYTEST_PLUGINS: [request.check.env.PYTEST_PLUGINS ?? [], "cbc_pytest"].flat().join(","),
       },
-      loaded: () => channel.loaded(),
-      async results({ output }) {
-        isMissing = !channel.started() && /No module named '?pytest\b/.test(output);
-        return isMissing ? null : channel.results();
+      async results(exit) {
+        isMissing = !channel.started() && /No module named '?pytest\b/.test(exit.output);
+        return isMissing ? null : channel.results(exit);
       },
       // If pytest was only detected and is not installed, unittest may be able to run these tests.
       async fallback() {

@@ -16,10 +16,9 @@ export const unittest: Runner = {
   async prepare(request) {
     const channel = openChannel(request);
     return {
+      ...channel,
       command: request.command.replace(/(?<=\s-m\s+)unittest\b/g, "cbc_unittest"),
       env: { ...channel.env, PYTHONPATH: pythonPath(request) },
-      loaded: () => channel.loaded(),
-      results: async () => channel.results(),
     };
   },
 };

@@ -62,26 +62,25 @@ async function testsOf(
 ): Promise<RawResult[]> {
   const declared = new Map((await declarationsIn(project, files)).map((place) => [place.name, place]));
   const tests = [...found.tests.values()];
-  const { crashedTests, panic } = crashIn(found);
+  const { crashed, panic } = crashIn(found);
   const results: RawResult[] = [];
   for (const test of tests) {
     const titles = test.name.split("/");
     const place = declared.get(titles[0] ?? "");
     const about = { kind: "test" as const, file: place?.file ?? (folder || null), line: place?.line, titles };
-    if (crashedTests.includes(test)) {
+    if (crashed.includes(test)) {
       const message = [panic || ENDED_EARLY, test.output.replace(PANIC, "")].join("\n");
       results.push({ ...about, status: "failed", crashed: true, message });
-    } else if (test.state === "running" || test.state === "paused" || crashedTests.some(isBelow(test))) {
+    } else if (test.state === "running" || test.state === "paused" || crashed.some(isBelow(test))) {
       continue; // It was cut off, and runs again without the test that crashed.
     } else if (test.state !== "failed") {
       results.push({ ...about, status: test.state });
     } else {
       const errors = await errorsIn(test.output, folder, project);
-      const failsOnlyBySubtest =
-        errors === "" && tests.some((other) => other.state === "failed" && isBelow(test)(other));
+      const isSubtestsFault = errors === "" && tests.some((other) => other.state === "failed" && isBelow(test)(other));
       const message = errors || test.output.trim();
       const failure = { status: "failed" as const, message, ...comparedIn(message, SIDES) };
-      results.push({ ...about, ...(failsOnlyBySubtest ? { status: "passed" } : failure) });
+      results.push({ ...about, ...(isSubtestsFault ? { status: "passed" } : failure) });
     }
   }
   return results;
@@ -92,7 +91,7 @@ function isBelow(parent: GoTest): (test: GoTest) => boolean {
 }
 
 /** The tests that took the process down, and the panic that was printed. */
-function crashIn({ tests: byName, output }: GoPackage): { crashedTests: GoTest[]; panic: string } {
+function crashIn({ tests: byName, output }: GoPackage): { crashed: GoTest[]; panic: string } {
   const tests = [...byName.values()];
   const panicked = tests.findLast((test) => test.state !== "passed" && PANIC.test(test.output));
   const panic = PANIC.exec(panicked?.output ?? output)?.[0] ?? "";
@@ -100,13 +99,10 @@ function crashIn({ tests: byName, output }: GoPackage): { crashedTests: GoTest[]
     // A subtest's panic is printed once its parents have failed too, and so under their name.
     const isItsOwn = panic.split("\ncreated by ")[0]?.includes(`.${panicked.name}(`);
     const subtest = tests.findLast((test) => test.state === "failed" && isBelow(panicked)(test));
-    return { crashedTests: [isItsOwn ? panicked : (subtest ?? panicked)], panic };
+    return { crashed: [isItsOwn ? panicked : (subtest ?? panicked)], panic };
   }
   const unfinished = tests.filter(({ state }) => state === "running" || state === "paused");
-  return {
-    crashedTests: unfinished.filter((test) => test.state === "running" && !unfinished.some(isBelow(test))),
-    panic,
-  };
+  return { crashed: unfinished.filter((test) => test.state === "running" && !unfinished.some(isBelow(test))), panic };
 }
 
 /** What a test printed through `t.Error` and its like. Only the source tells those lines from `t.Log`'s. */

@@ -2,20 +2,15 @@ import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { joinPath, matcher, nameOf } from "../../core/paths.js";
 import { readReport } from "../report-file.js";
-import type { Project, RawResult, RunRequest } from "../runner.js";
+import type { Project, RawResult, RunRequest, Session } from "../runner.js";
 import { resultsOfCases } from "./cases.js";
 import { parseJunit } from "./junit.js";
 import { TapReader } from "./tap.js";
 
-export interface ReportWatch {
-  onLine(line: string): void;
-  results(): Promise<RawResult[]>;
-}
-
 const NO_REPORTS_HERE = /^(\.git|node_modules|site-packages|vendor)$/;
 
 /** Watches for the reports that a command writes from now on: those that its check declares, or else any. */
-export function watchReports(request: RunRequest): ReportWatch {
+export function watchReports(request: RunRequest): { onLine: Session["onLine"]; results(): Promise<RawResult[]> } {
   const { check, project, workspace } = request;
   const isDeclared = check.reports.length > 0;
   const isReport = isDeclared ? matcher(check.reports) : (path: string): boolean => path.endsWith(".xml");
