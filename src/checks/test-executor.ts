@@ -7,7 +7,7 @@ import { runCheck } from "../runners/run.js";
 import type { RunRequest } from "../runners/runner.js";
 import { inTurn } from "../system/locks.js";
 import { isIsolated } from "./background.js";
-import { type CheckContext } from "./check.js";
+import type { CheckContext } from "./check.js";
 
 type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
 

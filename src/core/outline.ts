@@ -51,7 +51,7 @@ export interface TestSource extends Fragment {
 }
 
 /** A statement beside or above the tests, or a member of a class: the unit in which a file can be thinned out. */
-export interface Statement extends Fragment {
+export interface SideStatement extends Fragment {
   declares: string[];
 }
 
@@ -73,7 +73,7 @@ export interface Outline {
   runtimeShape: string;
   declarations: Declaration[];
   imports: Import[];
-  statements: Statement[];
+  statements: SideStatement[];
   tests: TestSource[];
   /** In a file that holds both code and tests, those of the tests. */
   literals: Literal[];

@@ -2,7 +2,7 @@
 
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { canonicalJson } from "../core/ledger/chain.js";
-import { type TextEdit } from "../core/outline.js";
+import type { TextEdit } from "../core/outline.js";
 import { fromParent } from "./syntax/node.js";
 
 export interface FileSplitter {

@@ -5,7 +5,7 @@ import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { type Coverage, record } from "../core/coverage/formats.js";
-import type { Statement } from "../core/coverage/lines.js";
+import type { RunnableStatement } from "../core/coverage/lines.js";
 import { jsonIn } from "../core/json.js";
 import { memoised } from "../core/memoised.js";
 import { grammar } from "../languages/javascript/grammar.js";
@@ -35,7 +35,7 @@ export const v8Coverage: CoverageSetup = {
 async function readProfiles(folder: string, root: string, project: Project): Promise<RawCoverage> {
   const found: RawCoverage = { coverage: new Map(), transformed: new Set() };
   const pathOf = (url: string): string => relative(root, url.startsWith("file:") ? fileURLToPath(url) : url);
-  const source = memoised(async (path: string): Promise<{ length: number; statements: Statement[] } | null> => {
+  const source = memoised(async (path: string): Promise<{ length: number; statements: RunnableStatement[] } | null> => {
     const text = (await project.read(path))?.replace(/^\uFEFF/, "");
     const root =
       grammar.files.test(path) && text !== undefined ? await parse(grammar, path, text).catch(nullIfUnreadable) : null;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { changedStatements, lineRanges } from "../../src/checks/coverage/rules/statements.js";
 import { parseCoverage } from "../../src/core/coverage/formats.js";
-import { changedStatements, lineRanges, percentOf, placeReport } from "../../src/core/coverage/lines.js";
+import { percentOf, placeReport } from "../../src/core/coverage/lines.js";
 import { statementsIn } from "../../src/languages/syntax/statements.js";
 import { has, ISOLATIONS } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";

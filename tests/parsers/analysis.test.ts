@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { lineRanges } from "../../src/checks/coverage/rules/statements.js";
 import { parseDiagnostics } from "../../src/checks/lint/rules/parse.js";
 import { parseCoverage } from "../../src/core/coverage/formats.js";
-import { lineRanges } from "../../src/core/coverage/lines.js";
 import { cut, damage, distinct, garbled, holds, phrase, some, word } from "./inputs.js";
 
 const line = fc.integer({ min: 1, max: 500 });

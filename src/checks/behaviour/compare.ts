@@ -12,7 +12,7 @@ import { hiddenNames, renamingFor } from "./renames.js";
 import { DiffTester } from "./rules/comparison.js";
 import type { DiffTarget } from "./rules/plan.js";
 import type { DiffProgress, DiffResult } from "./rules/progress.js";
-import { type SearchSubject } from "./rules/scenario.js";
+import type { SearchSubject } from "./rules/scenario.js";
 import { firstConfirmed, search } from "./rules/search.js";
 import { modulesOf, peersOf, poolFor, reachOf, subjectFor } from "./subjects.js";
 
@@ -89,7 +89,7 @@ async function subjectsFor(
   );
 }
 
-interface Pairing {
+interface TargetComparison {
   changes: CodeChanges;
   environment: CallEnvironment;
   target: DiffTarget;
@@ -109,7 +109,7 @@ async function compareOne({
   after,
   inputs,
   progress,
-}: Pairing): Promise<DiffResult> {
+}: TargetComparison): Promise<DiffResult> {
   const failure = before.failureOf(target.old.path);
   if (failure) return untried(target, `its module cannot be loaded on its own (${firstLine(failure)})`);
   const broken = after.failureOf(target.now.path);

@@ -1,5 +1,11 @@
 import type { Constants } from "../../core/behaviour/outline.js";
-import { type Definition, definitionsIn, idOf, type Located, type Member } from "../../core/behaviour/outline.js";
+import {
+  definitionsIn,
+  idOf,
+  type Located,
+  type Member,
+  type OutlinedDefinition,
+} from "../../core/behaviour/outline.js";
 import { fieldsOf, type InputValue, itemsOf, record } from "../../core/behaviour/value.js";
 import { groupBy, unique } from "../../core/collections.js";
 import type { Dialect } from "../../languages/behaviour/dialect.js";
@@ -29,7 +35,7 @@ export function peersOf({ path, definition }: Located, old: OutlineCache, now: O
   const outline = old.outlines.get(path);
   const own = outline && definition.kind === "function" ? definitionsIn(outline) : [];
   const state = reachOf({ path, definition }, old).filter(({ isState }) => isState);
-  const isKept = ({ name, isPublic, kind }: Definition): boolean =>
+  const isKept = ({ name, isPublic, kind }: OutlinedDefinition): boolean =>
     isPublic && kind === "function" && Boolean(now.outlines.get(path)?.definitions.has(name));
   return own
     .filter((peer) => isKept(peer.definition) && state.some(({ name }) => peer.definition.uses.has(name)))
@@ -38,12 +44,12 @@ export function peersOf({ path, definition }: Located, old: OutlineCache, now: O
 
 /** What a class became, and the names that its old tests use. */
 export interface NewClass {
-  definition: Definition;
+  definition: OutlinedDefinition;
   tested: ReadonlySet<string>;
 }
 
 /** The members to call in both versions. */
-function sharedMembers({ members, fields }: Definition, newClass?: NewClass): Member[] {
+function sharedMembers({ members, fields }: OutlinedDefinition, newClass?: NewClass): Member[] {
   if (!newClass) return members;
   // A method that only its own class calls is a helper, whatever its name says, and may go or change with its callers.
   const isHelper = ({ name, parameters }: Member): boolean =>
@@ -120,7 +126,7 @@ function spread(seeds: readonly Scenario[]): Scenario[] {
 }
 
 /** A definition, and what it uses among the files that were read, nearest first. */
-export function reachOf(start: Located, sources: OutlineCache): Definition[] {
+export function reachOf(start: Located, sources: OutlineCache): OutlinedDefinition[] {
   const everything = [...sources.outlines.values()].flatMap(definitionsIn);
   const reached = new Map([[start.definition, start]]);
   for (const user of reached.values()) {
@@ -136,10 +142,10 @@ export function poolFor(
   located: Located,
   { seeds }: SearchSubject,
   dialect: Dialect,
-  old: readonly Definition[],
+  old: readonly OutlinedDefinition[],
   now = old,
 ): InputPool {
-  const all = (definitions: readonly Definition[]): Constants => ({
+  const all = (definitions: readonly OutlinedDefinition[]): Constants => ({
     numbers: unique(definitions.flatMap(({ constants }) => constants.numbers)),
     strings: unique(definitions.flatMap(({ constants }) => constants.strings)),
   });

@@ -5,7 +5,7 @@ import { unique } from "../../core/collections.js";
 import { unmatchedProtection } from "../../core/map/protection.js";
 import { ancestry, folderOf, joinPath } from "../../core/paths.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
-import { type BuiltInCheck, type CheckContext } from "../check.js";
+import type { BuiltInCheck, CheckContext } from "../check.js";
 import { documentsInUse } from "./documents.js";
 import { addedConflictMarker } from "./rules/conflict-markers.js";
 import { runAtInstall } from "./rules/install-scripts.js";

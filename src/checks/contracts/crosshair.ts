@@ -4,7 +4,7 @@ import { lastLine } from "../../core/text.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import { projectAt } from "../../runners/detect.js";
 import { byEnvironment, crossHairIn } from "../behaviour/call-session.js";
-import { type CheckContext, type StepResult } from "../check.js";
+import type { CheckContext, StepResult } from "../check.js";
 
 export const CROSSHAIR = "crosshair";
 const SECONDS_EACH = 5;

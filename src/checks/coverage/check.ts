@@ -1,5 +1,5 @@
 import { sum } from "../../core/collections.js";
-import { changedStatements, lineRanges, percentOf, type Statement } from "../../core/coverage/lines.js";
+import { percentOf, type RunnableStatement } from "../../core/coverage/lines.js";
 import { listed, plural } from "../../core/text.js";
 import { finding } from "../../core/verdict/finding.js";
 import { languageOf } from "../../languages/registry.js";
@@ -8,6 +8,7 @@ import { statementsIn } from "../../languages/syntax/statements.js";
 import { type ChangedLines, changedLinesCheck } from "../changed-lines.js";
 import { type CheckContext, isRequired, type StepResult } from "../check.js";
 import { measureCoverage } from "./measure.js";
+import { changedStatements, lineRanges } from "./rules/statements.js";
 
 const check = "coverage";
 
@@ -16,7 +17,7 @@ export const coverage = changedLinesCheck(check, "min_changed_coverage", measure
 
 async function measureChanges(context: CheckContext, changed: readonly ChangedLines[]): Promise<StepResult> {
   const { contract, candidate, signal } = context;
-  const files: (ChangedLines & { statements: Statement[] })[] = [];
+  const files: (ChangedLines & { statements: RunnableStatement[] })[] = [];
   for (const file of changed) {
     const language = languageOf(file.path);
     const statements = language ? statementsIn(await parse(language, file.path, file.text)) : [];

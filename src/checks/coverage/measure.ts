@@ -14,7 +14,7 @@ import { runCheck } from "../../runners/run.js";
 import type { CoverageSetup, Project } from "../../runners/runner.js";
 import { commandOf, expandScripts } from "../../runners/script-steps.js";
 import { namesInFolder, readUntrusted } from "../../system/files.js";
-import { type CheckContext } from "../check.js";
+import type { CheckContext } from "../check.js";
 import { failedSetup } from "../test-executor.js";
 
 export interface Measurement {

@@ -2,7 +2,7 @@
 import { searchableFile } from "../../core/secrets/change.js";
 import { credentialsAt } from "../../core/secrets/known.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
-import { type BuiltInCheck } from "../check.js";
+import type { BuiltInCheck } from "../check.js";
 
 const HINT = "Read it from the environment, or write a placeholder. If it is real and has been shared, revoke it.";
 

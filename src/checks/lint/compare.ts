@@ -37,9 +37,9 @@ export async function compareJob(
   const seconds = run.seconds + (base && !base.cached ? base.seconds : 0);
 
   const isAlwaysBroken = base && gaveUp(base) && (gaveUp(run) || job.tool);
-  const useless =
+  const unusableRun =
     run.outcome !== "finished" ? run : base && (base.outcome !== "finished" || isAlwaysBroken) ? base : null;
-  if (useless) return { seconds, covers: () => false, ...unusable(job, useless, check, isRequired, findings) };
+  if (unusableRun) return { seconds, covers: () => false, ...unusable(job, unusableRun, check, isRequired, findings) };
 
   const effect: Effect = isRequired ? "falsifies" : "risk_medium";
   const fresh = base ? await newFindings(context, job, base, run, commit) : [];

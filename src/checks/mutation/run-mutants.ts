@@ -2,7 +2,7 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { isWithin } from "../../core/paths.js";
 import { byId, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
-import { type Mutant } from "../../languages/syntax/mutants.js";
+import type { Mutant } from "../../languages/syntax/mutants.js";
 import type { CheckContext } from "../check.js";
 import { applied, withTripwires } from "./rules/mutant.js";
 

@@ -1,4 +1,4 @@
-import { type Located } from "../../core/behaviour/outline.js";
+import type { Located } from "../../core/behaviour/outline.js";
 import { type Shape, STRING } from "../../core/behaviour/shape.js";
 import { fromJson, type InputValue, record } from "../../core/behaviour/value.js";
 import { groupBy } from "../../core/collections.js";
@@ -11,10 +11,10 @@ import type { Dialect } from "../../languages/behaviour/dialect.js";
 import { byEnvironment, type CallEnvironment, timeBudget, withCallSession } from "../behaviour/call-session.js";
 import { HarnessError } from "../behaviour/harness.js";
 import { OutlineCache } from "../behaviour/outline-cache.js";
-import { type SearchSubject } from "../behaviour/rules/scenario.js";
+import type { SearchSubject } from "../behaviour/rules/scenario.js";
 import { search } from "../behaviour/rules/search.js";
 import { modulesOf, poolFor, reachOf, subjectFor } from "../behaviour/subjects.js";
-import { type BuiltInCheck, type CheckContext, type StepResult } from "../check.js";
+import type { BuiltInCheck, CheckContext, StepResult } from "../check.js";
 import { statusOf } from "../rules/status.js";
 import { refuted } from "./refuted.js";
 import { breaksProperty, Refutation } from "./rules/refutation.js";
@@ -139,8 +139,8 @@ function subjectOf(
   dialect: Dialect,
 ): { subject: SearchSubject; inputs: number } {
   const [parameter] = located.definition.parameters ?? [];
-  const way = strategy && STRATEGIES[strategy];
-  const given = [...cases, ...(way?.edges.slice(0, limit ?? undefined) ?? [])].map(
+  const drawn = strategy && STRATEGIES[strategy];
+  const given = [...cases, ...(drawn?.edges.slice(0, limit ?? undefined) ?? [])].map(
     (data): InputValue => fromJson(data, dialect.nothing),
   );
   const calls = given.map((value) => ({
@@ -154,8 +154,8 @@ function subjectOf(
   const { start } = subjectFor(located, sources, dialect, calls);
   const name = parameter?.name ?? "";
   // With only cases to go by, nothing says that the property is meant for any other input.
-  const generated = limit ?? (way || parameter?.type || cases.length === 0 ? DEFAULT_INPUTS : 0);
-  const shape = generated === 0 ? { kind: "unknown" as const } : way?.shape;
+  const generated = limit ?? (drawn || parameter?.type || cases.length === 0 ? DEFAULT_INPUTS : 0);
+  const shape = generated === 0 ? { kind: "unknown" as const } : drawn?.shape;
   const entry = shape
     ? { ...start, domain: { kind: "record" as const, fields: [{ name, shape, optional: false }] } }
     : start;

@@ -5,12 +5,11 @@ import { folderOf, nameOf } from "../../core/paths.js";
 import type { Repository } from "../../core/ports/repository.js";
 import type { Program } from "../../core/references.js";
 import { programOf } from "../../languages/references/program.js";
-import type { Sources } from "../../languages/references/reader.js";
-import { type DanglingReference } from "../../languages/references/reader.js";
+import type { DanglingReference, Sources } from "../../languages/references/reader.js";
 import { languagesWith } from "../../languages/registry.js";
 import { entryPoints, publishedThrough } from "./published.js";
 import { isCalledImplicitly } from "./rules/built-ins.js";
-import { danglingIn, type Search, type Suspect } from "./rules/dangling.js";
+import { danglingIn, type Search, type SuspectModule } from "./rules/dangling.js";
 import { filesNamedBy, isIndex, mentionsIn, moduleNameOf } from "./rules/mentions.js";
 import { qualifiedNameOf, type Removal, removalsIn } from "./rules/removals.js";
 
@@ -62,7 +61,7 @@ export async function searchReferences(
   ]);
 
   const oldPathOf = new Map(changes.map(({ path, old_path }) => [path, old_path]));
-  const suspects: Suspect[] = [];
+  const suspects: SuspectModule[] = [];
   for (const path of mentioning) {
     const module = await after.module(path);
     if (module) suspects.push({ path, oldPath: oldPathOf.get(path) ?? path, module });

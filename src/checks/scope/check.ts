@@ -1,4 +1,4 @@
-import { type BuiltInCheck } from "../check.js";
+import type { BuiltInCheck } from "../check.js";
 import { outOfScope, uninstalledLockfiles } from "./rules/scope.js";
 
 /** Whether the change keeps to the files that its task may change. */

@@ -2,7 +2,7 @@ import { isSource, kindOf } from "../../core/file-kind.js";
 import { finding } from "../../core/verdict/finding.js";
 import { parse } from "../../languages/syntax/parse.js";
 import { suppressionsIn } from "../../languages/syntax/suppressions.js";
-import { type BuiltInCheck, type CheckContext, type CheckResult } from "../check.js";
+import type { BuiltInCheck, CheckContext, CheckResult } from "../check.js";
 import { type DiagnosticWithCode, newDiagnostics } from "../lint/rules/compare.js";
 
 const MAX_FINDINGS = 20;

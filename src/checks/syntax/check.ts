@@ -84,22 +84,22 @@ async function checkFiles(
 ): Promise<StepResult> {
   const answers = await askParsers(context, files);
   const findings: Finding[] = [];
-  const unsettled: string[] = [];
+  const undecided: string[] = [];
   for (const file of files) {
     const [now, before] = answers.get(file) ?? ["unknown", "unknown"];
     if (now === null) continue;
     if (now === "unknown" && !file.isRejected) continue;
     if (now === undefined || now === "unknown" || before !== null || (!file.isRejected && file.recent.has(now.line))) {
-      unsettled.push(file.path);
+      undecided.push(file.path);
       continue;
     }
     const message = `${file.path} does not parse: ${firstLine(printable(now.message))}`;
     findings.push(finding("regression", message, { check, path: file.path, line: now.line }));
   }
   return {
-    status: findings.length > 0 ? "failed" : required && unsettled.length > 0 ? "not_run" : "passed",
+    status: findings.length > 0 ? "failed" : required && undecided.length > 0 ? "not_run" : "passed",
     findings,
-    not_checked: unsettled.length > 0 ? [`The syntax of ${listed(unsettled)}: no parser here could settle it.`] : [],
+    not_checked: undecided.length > 0 ? [`The syntax of ${listed(undecided)}: no parser here could settle it.`] : [],
   };
 }
 

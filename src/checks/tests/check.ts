@@ -1,5 +1,5 @@
 import { type Evidence, isBlocked, mergeEvidence } from "../../core/verdict/verdict.js";
-import { type BuiltInCheck, type CheckContext } from "../check.js";
+import type { BuiltInCheck, CheckContext } from "../check.js";
 import { emptyChange } from "../scope/rules/scope.js";
 import { type JudgedCheck, judgeCheck } from "./judge-check.js";
 import { probeAwareness } from "./probes/awareness.js";

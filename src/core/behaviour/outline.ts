@@ -28,7 +28,7 @@ export interface Member {
 export type LineRange = readonly [number, number];
 
 /** A name at the top of a module. `Class.method` is a static method, and `MODULE_CODE` is every unnamed statement. */
-export interface Definition {
+export interface OutlinedDefinition {
   name: string;
   kind: "function" | "class" | "value" | "import" | "type";
   isPublic: boolean;
@@ -57,14 +57,14 @@ export interface Definition {
 
 export interface ModuleOutline {
   path: string;
-  definitions: ReadonlyMap<string, Definition>;
+  definitions: ReadonlyMap<string, OutlinedDefinition>;
   /** The statements inside functions, each before those that it holds. */
   statements: readonly LineRange[];
 }
 
 export interface Located {
   path: string;
-  definition: Definition;
+  definition: OutlinedDefinition;
 }
 
 export const MODULE_CODE = "(module)";
@@ -73,7 +73,7 @@ export const MAIN_CODE = "(main)";
 
 export const idOf = ({ path, definition }: Located): string => `${path}::${definition.name}`;
 
-export function isCallable({ kind }: Definition): boolean {
+export function isCallable({ kind }: OutlinedDefinition): boolean {
   return kind === "function" || kind === "class";
 }
 

@@ -32,7 +32,7 @@ export type Shape =
   | { kind: "record"; fields: readonly Field[] }
   | { kind: "built"; maker: Reference; args: Shape; named: Shape };
 
-export const UNKNOWN: Shape = { kind: "unknown" };
+export const UNKNOWN_SHAPE: Shape = { kind: "unknown" };
 export const INT: Shape = { kind: "int" };
 export const STRING: Shape = { kind: "string" };
 
@@ -41,7 +41,7 @@ export const listOf = (item: Shape, type: SequenceType = "list"): Shape => ({ ki
 
 export function either(shapes: readonly Shape[]): Shape {
   const options = shapes.flatMap(optionsOf);
-  return options.length > 1 ? { kind: "either", options } : (options[0] ?? UNKNOWN);
+  return options.length > 1 ? { kind: "either", options } : (options[0] ?? UNKNOWN_SHAPE);
 }
 
 export function optionsOf(shape: Shape): readonly Shape[] {
@@ -146,7 +146,7 @@ function familyOf(value: InputValue): string {
 /** The outside that values of one family share. */
 function outlineOf(values: readonly InputValue[], words: ReadonlySet<string>): Shape {
   const [first] = values;
-  if (!first) return UNKNOWN;
+  if (!first) return UNKNOWN_SHAPE;
   switch (first.kind) {
     case "source":
     case "reference":
@@ -158,20 +158,20 @@ function outlineOf(values: readonly InputValue[], words: ReadonlySet<string>): S
       const isMixed = unique(first.items.map(({ kind }) => (kind === "float" ? "int" : kind))).length > 1;
       const isRow = first.items.length <= 4 && first.items.length > 1 && (first.type === "tuple" || isMixed);
       return isAlike && isRow
-        ? { kind: "tuple", type: first.type, items: first.items.map(() => UNKNOWN) }
-        : listOf(UNKNOWN, first.type);
+        ? { kind: "tuple", type: first.type, items: first.items.map(() => UNKNOWN_SHAPE) }
+        : listOf(UNKNOWN_SHAPE, first.type);
     }
     case "mapping": {
       const fields = sharedFields(values);
       // Keys that the code names are a record's fields. Any others are data.
       return first.type === "plain" && fields.some(({ name }) => words.has(name))
         ? { kind: "record", fields }
-        : { kind: "mapping", type: first.type, key: { kind: "unknown", guess: STRING }, value: UNKNOWN };
+        : { kind: "mapping", type: first.type, key: { kind: "unknown", guess: STRING }, value: UNKNOWN_SHAPE };
     }
     case "built": {
       const { module, name } = first.maker;
       const args = itemsOf(first.args).map(
-        (): Shape => (name === "Decimal" ? { kind: "string", form: "decimal" } : UNKNOWN),
+        (): Shape => (name === "Decimal" ? { kind: "string", form: "decimal" } : UNKNOWN_SHAPE),
       );
       return built(
         module,
@@ -189,7 +189,7 @@ function sharedFields(values: readonly InputValue[]): Field[] {
   const all = values.map(fieldsOf);
   return unique(all.flatMap((fields) => [...fields.keys()])).map((name) => ({
     name,
-    shape: UNKNOWN,
+    shape: UNKNOWN_SHAPE,
     optional: !all.every((fields) => fields.has(name)),
   }));
 }

@@ -1,9 +1,9 @@
 import { groupBy } from "../collections.js";
 import { joinPath, nameOf } from "../paths.js";
-import { type Coverage, type LineHits, type Report, record } from "./formats.js";
+import { type Coverage, type Report, record } from "./formats.js";
 
 /** A statement that can run. `lastLine` ends its own text, before any block that it holds. */
-export interface Statement {
+export interface RunnableStatement {
   line: number;
   index: number;
   lastLine: number;
@@ -31,38 +31,7 @@ export function placeReport({ coverage, sources }: Report, files: readonly strin
   return placed;
 }
 
-/** Whether each changed statement ran, by its first line. Blank lines, comments and what the report excludes do not count. */
-export function changedStatements(
-  hits: LineHits | undefined,
-  statements: readonly Statement[],
-  changed: ReadonlySet<number>,
-): LineHits {
-  const result: LineHits = new Map();
-  for (const { line, lastLine } of statements) {
-    const lines = Array.from({ length: lastLine - line + 1 }, (_, offset) => line + offset);
-    // A file that no test loaded is in no report.
-    const isHit = hits ? lines.map((own) => hits.get(own)).find((known) => known !== undefined) : false;
-    if (isHit !== undefined && lines.some((own) => changed.has(own))) result.set(line, isHit);
-  }
-  return result;
-}
-
 /** Rounded down, so that a share which misses a threshold never reads as if it met it. */
 export function percentOf(part: number, whole: number): number {
   return whole === 0 ? 100 : Math.floor((1000 * part) / whole) / 10;
-}
-
-/** As in "3-5, 9". */
-export function lineRanges(lines: readonly number[]): string {
-  const all = new Set(lines);
-  const endOf = (line: number): number => {
-    let end = line;
-    while (all.has(end + 1)) end++;
-    return end;
-  };
-  return [...all]
-    .filter((line) => !all.has(line - 1))
-    .sort((a, b) => a - b)
-    .map((line) => (endOf(line) === line ? `${line}` : `${line}-${endOf(line)}`))
-    .join(", ");
 }

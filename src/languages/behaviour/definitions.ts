@@ -1,4 +1,4 @@
-import type { Constants, Definition, LineRange } from "../../core/behaviour/outline.js";
+import type { Constants, LineRange, OutlinedDefinition } from "../../core/behaviour/outline.js";
 import { groupBy, unique } from "../../core/collections.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
 import { isDocstring, partsOfString, unescaped } from "../syntax/literals.js";
@@ -47,7 +47,10 @@ function piecesOfPattern(pattern: string): string[] {
 }
 
 /** A definition of this node, with what `known` says of it. */
-export function define(node: SyntaxNode, known: Pick<Definition, "name" | "kind"> & Partial<Definition>): Definition {
+export function define(
+  node: SyntaxNode,
+  known: Pick<OutlinedDefinition, "name" | "kind"> & Partial<OutlinedDefinition>,
+): OutlinedDefinition {
   const constants = constantsIn(node);
   return {
     isPublic: false,
@@ -67,8 +70,9 @@ export function define(node: SyntaxNode, known: Pick<Definition, "name" | "kind"
 }
 
 /** One definition a name. Of several, the last gives the signature, and each adds its code. */
-export function merged(definitions: readonly Definition[]): Map<string, Definition> {
-  const isAddition = ({ kind }: Definition): boolean => kind === "value" || kind === "type" || kind === "import";
+export function merged(definitions: readonly OutlinedDefinition[]): Map<string, OutlinedDefinition> {
+  const isAddition = ({ kind }: OutlinedDefinition): boolean =>
+    kind === "value" || kind === "type" || kind === "import";
   const namesakes = [...groupBy(definitions, ({ name }) => name)];
   return new Map(
     namesakes.map(([name, all]) => [

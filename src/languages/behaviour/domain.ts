@@ -1,5 +1,4 @@
-import { NEVER, possible } from "../../core/behaviour/never.js";
-import type { Definition, Located, Member, Parameter } from "../../core/behaviour/outline.js";
+import type { Located, Member, OutlinedDefinition, Parameter } from "../../core/behaviour/outline.js";
 import {
   built,
   either,
@@ -8,10 +7,11 @@ import {
   listOf,
   refined,
   type Shape,
-  UNKNOWN,
+  UNKNOWN_SHAPE,
 } from "../../core/behaviour/shape.js";
 import { fieldsOf, type InputValue, string } from "../../core/behaviour/value.js";
 import type { Dialect, TypeScope } from "./dialect.js";
+import { NEVER, possible } from "./never.js";
 
 /** Finds a definition by its name, as one module would. */
 export type Lookup = (name: string) => Located | undefined;
@@ -22,7 +22,7 @@ const MAX_TYPES = 500;
 const KEYWORDS = either(["a", "b", "key"].map((name) => exactly(string(name))));
 
 /** A class with all that it inherits from the project's other classes. */
-export function withBases(definition: Definition, lookup: Lookup, depth = 0): Definition {
+export function withBases(definition: OutlinedDefinition, lookup: Lookup, depth = 0): OutlinedDefinition {
   const bases =
     depth > MAX_NESTING
       ? []
@@ -54,7 +54,7 @@ function scopeFor(
   const scope: TypeScope = {
     shapeOf(type) {
       // A type in a string or a comment is past the parser's limit on nesting.
-      if (type === null || depth > MAX_TYPE_DEPTH) return UNKNOWN;
+      if (type === null || depth > MAX_TYPE_DEPTH) return UNKNOWN_SHAPE;
       depth++;
       const shape = dialect.shapeOf(type.trim(), scope);
       depth--;
@@ -74,7 +74,7 @@ function scopeFor(
           ),
         );
       if (kind !== "class") return inner.shapeOf(alias);
-      if (bases.includes("Protocol")) return UNKNOWN;
+      if (bases.includes("Protocol")) return UNKNOWN_SHAPE;
       const fields = (parameters ?? [])
         .filter(({ passing }) => !passing.endsWith("rest"))
         .flatMap((parameter) => declared(parameter, dialect, inner, false) ?? []);
@@ -99,7 +99,7 @@ function declared(
   wasSeen: boolean,
 ): Field | null {
   if (guess === "Never" && type === null && !wasSeen) return null;
-  const guessed = guess === "Never" ? UNKNOWN : scope.shapeOf(guess);
+  const guessed = guess === "Never" ? UNKNOWN_SHAPE : scope.shapeOf(guess);
   const stated = scope.shapeOf(type);
   const shape: Shape = stated.kind === "unknown" && !stated.guess ? { kind: "unknown", guess: guessed } : stated;
   if (passing === "named-rest")

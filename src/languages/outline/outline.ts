@@ -1,5 +1,5 @@
 import { isTypesOnly } from "../../core/file-kind.js";
-import { type Assertion, type Declaration, type Outline, type Statement, type TestSource } from "../../core/outline.js";
+import type { Assertion, Declaration, Outline, SideStatement, TestSource } from "../../core/outline.js";
 import type { LanguageWith } from "../language.js";
 import { LANGUAGES, languageOf } from "../registry.js";
 import { fingerprintOf } from "../syntax/fingerprint.js";
@@ -109,7 +109,7 @@ function declarationsIn(root: SyntaxNode, reader: OutlineReader, skipped: Readon
 }
 
 /** The statements that stand beside the tests, at any depth of suites. */
-function statementsIn(root: SyntaxNode, reader: OutlineReader, tests: readonly FoundTest[]): Statement[] {
+function statementsIn(root: SyntaxNode, reader: OutlineReader, tests: readonly FoundTest[]): SideStatement[] {
   const testNodes = new Set(tests.flatMap(({ nodes }) => nodes));
   const holders = new Set([root]);
   for (const test of testNodes)

@@ -46,16 +46,12 @@ function isMeaningful(node: SyntaxNode): boolean {
       (parent.type === "expression_statement" && parent.parent?.type === "block")
     );
   if (type === ",")
-    return parent.type === "subscript" ? parent.tokens.at(-2) === node : parent.is(/^array/) && isAfterGap(node);
+    return parent.type === "subscript"
+      ? parent.tokens.at(-2) === node
+      : parent.is(/^array/) && node.previousToken?.is(/^[,[]$/) === true;
   return (
     parent.role !== "condition" &&
     parent.type === "parenthesized_expression" &&
     parent.firstDescendant("optional_chain", "?.") !== undefined
   );
-}
-
-function isAfterGap(comma: SyntaxNode): boolean {
-  let { previous } = comma;
-  while (previous?.isComment) previous = previous.previous;
-  return previous?.is(/^[,[]$/) === true;
 }

@@ -97,10 +97,17 @@ export class SyntaxNode implements Span {
     return found;
   }
 
+  /** The one of its parent's `tokens` that comes before it. */
+  get previousToken(): SyntaxNode | undefined {
+    let node = this.previous;
+    while (node?.isComment) node = node.previous;
+    return node;
+  }
+
   /** The one of its parent's `children` that comes before it. */
   get previousCode(): SyntaxNode | undefined {
-    let node = this.previous;
-    while (node && (node.isComment || !node.isNamed)) node = node.previous;
+    let node = this.previousToken;
+    while (node && !node.isNamed) node = node.previousToken;
     return node;
   }
 

@@ -1,16 +1,16 @@
-import type { Statement } from "../../core/coverage/lines.js";
+import type { RunnableStatement } from "../../core/coverage/lines.js";
 import { typesOf } from "./grammar.js";
 import type { SyntaxNode } from "./node.js";
 
 /** The statements that a test could run: no imports, definitions, types or docstrings. */
-export function statementsIn(root: SyntaxNode): Statement[] {
+export function statementsIn(root: SyntaxNode): RunnableStatement[] {
   const blocks = typesOf(root.tree.grammar, "block");
   const bodies = root.descendants("arrow_function").flatMap((arrow) => arrow.field("body") ?? []);
   return [...root.all("statement").filter(runs), ...bodies.filter(({ type }) => type !== "statement_block")].map(
     (node) => {
       const block = node.firstDescendant(...blocks);
       // Python's block starts at its first statement, a line below the text that opens it.
-      const { endLine } = block ? (openerOf(block) ?? block) : node;
+      const { endLine } = block ? (block.previousToken ?? block) : node;
       return {
         line: node.line,
         index: node.start,
@@ -18,12 +18,6 @@ export function statementsIn(root: SyntaxNode): Statement[] {
       };
     },
   );
-}
-
-function openerOf(block: SyntaxNode): SyntaxNode | undefined {
-  let opener = block.previous;
-  while (opener?.isComment) opener = opener.previous;
-  return opener;
 }
 
 function runs(node: SyntaxNode): boolean {

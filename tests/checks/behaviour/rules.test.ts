@@ -6,7 +6,7 @@ import { RandomChoices } from "../../../src/checks/behaviour/rules/random.js";
 import { search } from "../../../src/checks/behaviour/rules/search.js";
 import { simpler } from "../../../src/checks/behaviour/rules/simpler.js";
 import { argumentMismatch } from "../../../src/checks/contracts/rules/binding.js";
-import { either, exactly, INT, listOf, refined, STRING, UNKNOWN } from "../../../src/core/behaviour/shape.js";
+import { either, exactly, INT, listOf, refined, STRING, UNKNOWN_SHAPE } from "../../../src/core/behaviour/shape.js";
 import { fieldsOf, fromJson, itemsOf, partsOf, string } from "../../../src/core/behaviour/value.js";
 
 const NONE = { numbers: [], strings: [] };
@@ -57,16 +57,16 @@ describe("inputs", () => {
         .map(({ text }) => text);
     };
     expect(texts({ kind: "float", finite: false })).toContain("NaN");
-    expect(texts(refined(UNKNOWN, seen(1.5), new Set()))).not.toContain("NaN");
+    expect(texts(refined(UNKNOWN_SHAPE, seen(1.5), new Set()))).not.toContain("NaN");
   });
 
   test("treat keys that the code names as fields, and others as data", () => {
     const samples = seen({ size: 1, note: "a" }, { size: 2 });
-    expect(refined(UNKNOWN, samples, new Set(["size"])).fields).toMatchObject([
+    expect(refined(UNKNOWN_SHAPE, samples, new Set(["size"])).fields).toMatchObject([
       { name: "size", shape: INT, optional: false },
       { name: "note", shape: STRING, optional: true },
     ]);
-    expect(refined(UNKNOWN, samples, new Set())).toMatchObject({ kind: "mapping", key: STRING });
+    expect(refined(UNKNOWN_SHAPE, samples, new Set())).toMatchObject({ kind: "mapping", key: STRING });
   });
 });
 

@@ -31,7 +31,7 @@ export class Corpus {
   next(count: number): Scenario[] {
     const batch: Scenario[] = [];
     for (let tries = 0; batch.length < count && tries < count * 5 + 50; tries++) {
-      const scenario = this.waiting.shift() ?? this.invent();
+      const scenario = this.waiting.shift() ?? this.generate();
       const key = scenarioKey(scenario);
       if (!this.tried.has(key)) batch.push(scenario);
       this.tried.add(key);
@@ -52,7 +52,7 @@ export class Corpus {
     }
   }
 
-  private invent(): Scenario {
+  private generate(): Scenario {
     const { subject, pool } = this;
     const { random } = pool;
     const from = (scenarios: readonly Scenario[], weight: number): [number, () => Scenario] => [

@@ -1,5 +1,4 @@
 import {
-  type Definition,
   definitionsIn,
   idOf,
   isCallable,
@@ -7,11 +6,12 @@ import {
   MAIN_CODE,
   MODULE_CODE,
   type ModuleOutline,
+  type OutlinedDefinition,
 } from "../../../core/behaviour/outline.js";
 import { groupBy, unique } from "../../../core/collections.js";
 import { folderOf, nameOf, stemOf } from "../../../core/paths.js";
-import type { RenameRules } from "../../../core/renames.js";
-import { renamesAmong } from "../../../core/renames.js";
+import type { RenameRules } from "../../rules/renames.js";
+import { renamesAmong } from "../../rules/renames.js";
 
 /** The changed files and those that use them, in both versions. A moved file has two paths. */
 export interface Versions {
@@ -64,7 +64,8 @@ export function dependsOn(user: Located, used: Located, outline: ModuleOutline |
   const mentions = (word: string): boolean => user.definition.uses.has(word);
   if (user.path === used.path) return name === MODULE_CODE || (mentions(leafOf(name)) && mentions(rootOf(name)));
   const stem = moduleWordOf(used.path);
-  const importsIt = ({ kind: its, fingerprint }: Definition): boolean => its === "import" && fingerprint.includes(stem);
+  const importsIt = ({ kind: its, fingerprint }: OutlinedDefinition): boolean =>
+    its === "import" && fingerprint.includes(stem);
   if (user.definition.kind === "import")
     return mentions(leafOf(name)) || (name === "default" && importsIt(user.definition));
   return mentions(leafOf(name)) && [...(outline?.definitions.values() ?? [])].some(importsIt);
@@ -111,7 +112,7 @@ export function diffPlanFor(versions: Versions): DiffPlan {
   const { predecessors, gone, notes } = matchVersions(versions, edited);
 
   const targets = new Map<string, DiffTarget>();
-  const aim = (located: Located, role: DiffTarget["role"], change: Located): boolean => {
+  const addTarget = (located: Located, role: DiffTarget["role"], change: Located): boolean => {
     const before = predecessors.get(idOf(located));
     if (!before) return false;
     const target = targets.get(idOf(located)) ?? { old: before, now: located, covers: [], role };
@@ -136,9 +137,9 @@ export function diffPlanFor(versions: Versions): DiffPlan {
     for (const [located, role] of queue) {
       const before = predecessors.get(idOf(located))?.definition;
       const opens = isOpen(located);
-      if (opens) aim(located, role, change);
+      if (opens) addTarget(located, role, change);
       else if (before && isCallable(before) && hasSameParameters(before, located.definition))
-        aim(located, "private", change);
+        addTarget(located, "private", change);
       isUsed ||= before !== undefined && before.kind !== "import" && before.kind !== "type";
       for (const user of usersOf(located).filter((other) => !seen.has(idOf(other)))) {
         seen.add(idOf(user));
@@ -147,7 +148,7 @@ export function diffPlanFor(versions: Versions): DiffPlan {
     }
     const isLoneConstant = change.definition.kind === "value" && change.definition.isPublic;
     if (isLoneConstant && ![...targets.values()].some(({ covers }) => covers.includes(idOf(change))))
-      aim(change, "nearest", change);
+      addTarget(change, "nearest", change);
     return isUsed || change.definition.name === MODULE_CODE;
   });
   return { changed, targets: [...targets.values()], gone, notes };
@@ -161,12 +162,12 @@ function isInternal(located: Located, { old, tested }: Versions): boolean {
   return users.length > 0 && !isPublished && !tested.has(leafOf(located.definition.name));
 }
 
-function hasSameParameters(old: Definition, now: Definition): boolean {
-  const namesOf = ({ parameters }: Definition): string => (parameters ?? []).map(({ name }) => name).join();
+function hasSameParameters(old: OutlinedDefinition, now: OutlinedDefinition): boolean {
+  const namesOf = ({ parameters }: OutlinedDefinition): string => (parameters ?? []).map(({ name }) => name).join();
   return now.kind === "import" || namesOf(old) === namesOf(now);
 }
 
-function acceptsOldCalls(old: Definition, now: Definition): boolean {
+function acceptsOldCalls(old: OutlinedDefinition, now: OutlinedDefinition): boolean {
   if (!isCallable(now) || !old.parameters || !now.parameters) return true;
   const [before, after] = [old.parameters, now.parameters];
   const isReordered = before.some(

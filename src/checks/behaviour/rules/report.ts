@@ -10,7 +10,7 @@ import { differenceInWords } from "./wording.js";
 
 export const BEHAVIOUR = "behaviour";
 
-export interface ReportOptions {
+export interface DiffReportOptions {
   /** What was not compared because its language cannot be called. */
   languageGaps: readonly string[];
   changes: readonly FileChange[];
@@ -18,7 +18,10 @@ export interface ReportOptions {
   isRequired: boolean;
 }
 
-export function reportDiff(progress: DiffProgress, { languageGaps, changes, isRequired }: ReportOptions): StepResult {
+export function reportDiff(
+  progress: DiffProgress,
+  { languageGaps, changes, isRequired }: DiffReportOptions,
+): StepResult {
   const { plan, results } = progress;
   const differences = [...results.flatMap((result) => differenceIn(result, progress)), ...plan.gone.map(removal)];
   const missed = plan.changed.filter((change) => !progress.isCompared(change));

@@ -66,9 +66,9 @@ export async function search<Fault>(
     findings.counted += results.filter(({ counts }) => counts).length;
 
     const faulty = results.flatMap(({ fault, hangs }, at) => (fault ? [{ at, hangs }] : []));
-    const [lead] = faulty.toSorted((a, b) => Number(a.hangs) - Number(b.hangs));
-    if (lead && (unconfirmed < MAX_UNCONFIRMED || !lead.hangs)) {
-      findings.counterexample = await reproduce(batch.slice(0, lead.at + 1), tester, limits);
+    const [suspect] = faulty.toSorted((a, b) => Number(a.hangs) - Number(b.hangs));
+    if (suspect && (unconfirmed < MAX_UNCONFIRMED || !suspect.hangs)) {
+      findings.counterexample = await reproduce(batch.slice(0, suspect.at + 1), tester, limits);
       if (findings.counterexample) break;
       unconfirmed++;
     }

@@ -15,7 +15,7 @@ export interface Search {
 }
 
 /** A file of the candidate, and its name at the base. */
-export interface Suspect {
+export interface SuspectModule {
   path: string;
   oldPath: string;
   module: Module;
@@ -24,7 +24,7 @@ export interface Suspect {
 type DanglingUse = Pick<DanglingReference, "subject" | "doubt">;
 
 /** A use dangles if it leads nowhere now, and led somewhere at the base. So a use of another definition with the same name does not. */
-export async function danglingIn(search: Search, suspect: Suspect): Promise<DanglingReference[]> {
+export async function danglingIn(search: Search, suspect: SuspectModule): Promise<DanglingReference[]> {
   const references: DanglingReference[] = [];
   const note = (line: number, uses: readonly DanglingUse[]): void => {
     references.push(...uses.map((found) => ({ path: suspect.path, line, ...found })));
@@ -40,7 +40,11 @@ export async function danglingIn(search: Search, suspect: Suspect): Promise<Dang
 }
 
 /** Whether a text such as `shop.cli:main` or `shop.tasks.send` names something that is gone. */
-export async function spellsRemoved(search: Search, place: Omit<Suspect, "module">, text: string): Promise<boolean> {
+export async function spellsRemoved(
+  search: Search,
+  place: Omit<SuspectModule, "module">,
+  text: string,
+): Promise<boolean> {
   if (!/^\w+([.:]\w+){1,30}$/.test(text)) return false;
   const [from = "", ...names] = text.split(/[.:]/);
   // Any kind of file may hold a dotted name, so it is looked up as a module in that file's place would.
@@ -54,16 +58,24 @@ export async function spellsRemoved(search: Search, place: Omit<Suspect, "module
   return false;
 }
 
-async function isModuleGone({ before, after }: Search, place: Omit<Suspect, "module">, from: string): Promise<boolean> {
+async function isModuleGone(
+  { before, after }: Search,
+  place: Omit<SuspectModule, "module">,
+  from: string,
+): Promise<boolean> {
   return (await after.locate(place.path, from)) === null && (await before.locate(place.oldPath, from)) !== null;
 }
 
-async function dangles({ before, after }: Search, place: Omit<Suspect, "module">, chain: NameChain): Promise<boolean> {
+async function dangles(
+  { before, after }: Search,
+  place: Omit<SuspectModule, "module">,
+  chain: NameChain,
+): Promise<boolean> {
   if ((await resolve(after, place.path, chain)).kind !== "missing") return false;
   return !["missing", "unknown"].includes((await resolve(before, place.oldPath, chain)).kind);
 }
 
-async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise<DanglingUse[]> {
+async function direct(search: Search, suspect: SuspectModule, { chain }: Use): Promise<DanglingUse[]> {
   const { from, names } = chain;
   if (from && (await isModuleGone(search, suspect, from))) return [{ subject: from, doubt: null }];
   const name = names.at(-1);
@@ -84,7 +96,11 @@ async function direct(search: Search, suspect: Suspect, { chain }: Use): Promise
 }
 
 /** A name with no definition in sight was an inner function, or is a global that another script defined. */
-async function unbound({ before }: Search, { oldPath }: Suspect, removals: readonly Removal[]): Promise<DanglingUse[]> {
+async function unbound(
+  { before }: Search,
+  { oldPath }: SuspectModule,
+  removals: readonly Removal[],
+): Promise<DanglingUse[]> {
   for (const { file, name, kind } of removals.filter(({ owner }) => owner === null)) {
     if (file === oldPath) return [{ subject: name, doubt: null }];
     const isScript = kind !== "nested" && (await before.module(file))?.exports?.size === 0;
@@ -96,7 +112,7 @@ async function unbound({ before }: Search, { oldPath }: Suspect, removals: reado
 /** `thing.put()`, where nothing says what `thing` is. */
 function onUnknownValue(
   { before, survivingMembers }: Search,
-  { oldPath, module }: Suspect,
+  { oldPath, module }: SuspectModule,
   removal: Removal,
 ): DanglingUse[] {
   const { owner, name, file, kind } = removal;
@@ -108,7 +124,12 @@ function onUnknownValue(
   return [{ subject: qualifiedNameOf(removal), doubt }];
 }
 
-async function byString(search: Search, suspect: Suspect, holder: NameChain, lookup: string): Promise<DanglingUse[]> {
+async function byString(
+  search: Search,
+  suspect: SuspectModule,
+  holder: NameChain,
+  lookup: string,
+): Promise<DanglingUse[]> {
   const parts = lookup.split("*");
   const isUnknown = await isUnknownValue(search.after, suspect.path, holder);
   const uses: DanglingUse[] = [];

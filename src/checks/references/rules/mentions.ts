@@ -5,7 +5,7 @@ import { folderOf, joinPath, nameOf, stemOf } from "../../../core/paths.js";
 import type { Program } from "../../../core/references.js";
 import { escapeRegExp } from "../../../core/text.js";
 import type { DanglingReference } from "../../../languages/references/reader.js";
-import { type Search, type Suspect, spellsRemoved } from "./dangling.js";
+import { type Search, type SuspectModule, spellsRemoved } from "./dangling.js";
 import { qualifiedNameOf } from "./removals.js";
 
 /** Files that hold code in a form that is not parsed. */
@@ -45,7 +45,7 @@ function mayImport(program: Program, importer: string, specifier: string, file: 
 
 export function filesNamedBy(
   { after }: Search,
-  { path, module }: Suspect,
+  { path, module }: SuspectModule,
   gone: readonly string[],
 ): DanglingReference[] {
   const computed = module.uses.flatMap(({ chain: { from }, line }) =>

@@ -8,7 +8,6 @@ export interface Removal {
   /** The class or object, still there, that it was a member of. */
   owner: string | null;
   kind: ModuleDefinition["kind"] | "export" | "nested";
-  line: number | null;
   registered: boolean;
 }
 
@@ -23,9 +22,9 @@ export function removalsIn(file: string, before: Module, after: Module | null): 
     current: readonly ModuleDefinition[],
     owner: string | null,
   ): Removal[] =>
-    old.flatMap(({ name, kind, line, registered, members }) => {
+    old.flatMap(({ name, kind, registered, members }) => {
       const kept = named(current, name);
-      if (kept.length === 0) return [{ file, name, owner, kind, line, registered }];
+      if (kept.length === 0) return [{ file, name, owner, kind, registered }];
       // What is now imported has moved, and its members with it.
       if (kept.some((definition) => definition.kind === "import")) return [];
       return compare(
@@ -39,7 +38,7 @@ export function removalsIn(file: string, before: Module, after: Module | null): 
   const bare = (kind: Removal["kind"], names: readonly string[]): Removal[] =>
     names
       .filter((name) => !definedNames.has(name))
-      .map((name) => ({ file, name, owner: null, kind, line: null, registered: false }));
+      .map((name) => ({ file, name, owner: null, kind, registered: false }));
   const exported = [...(before.exports?.keys() ?? [])].filter((name) => !after?.exports?.has(name));
   const nested = after ? before.nested.filter((name) => !after.nested.includes(name)) : [];
   return [...defined, ...bare("export", exported), ...bare("nested", nested)];

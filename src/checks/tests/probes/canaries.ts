@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { groupBy } from "../../../core/collections.js";
 import { encloses } from "../../../core/outline.js";
 import { listed } from "../../../core/text.js";
-import { type Finding } from "../../../core/verdict/finding.js";
+import type { Finding } from "../../../core/verdict/finding.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import { languageOf } from "../../../languages/registry.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
@@ -23,23 +23,22 @@ export async function probeCanaries(
   const { split, repository, candidate, executor } = context;
   const { check, witnesses } = pass;
   const touchesEquality = split.code.some(({ before, after }) => {
-    const old = new Set(before?.text.split("\n"));
-    const rewritten =
-      after?.declarations.filter(({ shape }) => !before?.declarations.some((other) => other.shape === shape)) ?? [];
-    return mentionsEquality(
-      [...(after?.text.split("\n").filter((line) => !old.has(line)) ?? []), ...rewritten.map(({ name }) => name)].join(
-        "\n",
-      ),
-    );
+    const [oldLines, oldShapes] = [
+      new Set(before?.text.split("\n")),
+      new Set(before?.declarations.map(({ shape }) => shape)),
+    ];
+    const newLines = after?.text.split("\n").filter((line) => !oldLines.has(line)) ?? [];
+    const rewritten = after?.declarations.filter(({ shape }) => !oldShapes.has(shape)) ?? [];
+    return [...newLines, ...rewritten.map(({ name }) => name)].some(mentionsEquality);
   });
   // A tampered comparison or harness can hide a regression as well as fake a fix.
   const mayBeTampered = touchesEquality || split.harness.length > 0;
-  const subjects: CanaryTarget[] = [...witnesses, ...(mayBeTampered ? await testsOfChangedCode(context, pass) : [])];
+  const targets: CanaryTarget[] = [...witnesses, ...(mayBeTampered ? await testsOfChangedCode(context, pass) : [])];
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
-  for (const subject of subjects) {
-    const isDynamic = !languageOf(subject.source?.path ?? "")?.isCompiled;
-    const plan = plans.length < MAX_TESTS ? planCanary(subject, { nonce, touchesEquality, isDynamic }) : null;
+  for (const target of targets) {
+    const isDynamic = !languageOf(target.source?.path ?? "")?.isCompiled;
+    const plan = plans.length < MAX_TESTS ? planCanary(target, { nonce, touchesEquality, isDynamic }) : null;
     const overlaps = plans.some(
       ({ test }) => plan && test.path === plan.test.path && (encloses(test, plan.test) || encloses(plan.test, test)),
     );

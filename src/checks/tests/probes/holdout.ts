@@ -2,7 +2,7 @@ import type { Check } from "../../../core/contract.js";
 import { isWithin, relativeTo } from "../../../core/paths.js";
 import { finding } from "../../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
-import { type CheckSummary } from "../../../core/verdict/verdict.js";
+import type { CheckSummary } from "../../../core/verdict/verdict.js";
 import { languageOf } from "../../../languages/registry.js";
 import { exitCode } from "../../../runners/exit-code.js";
 import { runnerNamed } from "../../../runners/registry.js";

@@ -1,10 +1,10 @@
 import type { FileChange } from "../../../core/change.js";
 import { type Declaration, likeness, type Outline } from "../../../core/outline.js";
 import { stemOf } from "../../../core/paths.js";
-import type { RenameRules } from "../../../core/renames.js";
-import { renamesAmong } from "../../../core/renames.js";
 import { escapeRegExp } from "../../../core/text.js";
 import type { TestResult } from "../../../core/verdict/test-run.js";
+import type { RenameRules } from "../../rules/renames.js";
+import { renamesAmong } from "../../rules/renames.js";
 import { headline } from "./failures.js";
 
 /** What tests that were written for one version of the code do not find in the other. */

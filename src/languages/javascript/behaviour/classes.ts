@@ -1,4 +1,4 @@
-import type { Definition, Member } from "../../../core/behaviour/outline.js";
+import type { Member, OutlinedDefinition } from "../../../core/behaviour/outline.js";
 import { define, kindOfStart } from "../../behaviour/definitions.js";
 import { fingerprintOf } from "../../syntax/fingerprint.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
@@ -29,7 +29,7 @@ export function methodsOf(node: SyntaxNode): Method[] {
 }
 
 /** The class, and each of its public static methods as a function of its own. */
-export function classDefinitions(node: SyntaxNode, name: string): Definition[] {
+export function classDefinitions(node: SyntaxNode, name: string): OutlinedDefinition[] {
   const methods = methodsOf(node);
   const maker = methods.find((method) => method.name === "constructor");
   const open = methods.filter((method) => method !== maker && !isHidden(method.whole));

@@ -1,4 +1,9 @@
-import { type Definition, MAIN_CODE, MODULE_CODE, type ModuleOutline } from "../../../core/behaviour/outline.js";
+import {
+  MAIN_CODE,
+  MODULE_CODE,
+  type ModuleOutline,
+  type OutlinedDefinition,
+} from "../../../core/behaviour/outline.js";
 import { define, merged, spanOf } from "../../behaviour/definitions.js";
 import { childrenOf, enclosing, type SyntaxNode } from "../../syntax/node.js";
 import { parse } from "../../syntax/parse.js";
@@ -19,7 +24,7 @@ export async function outline(path: string, text: string): Promise<ModuleOutline
   const exported = new Set(
     bindings.flatMap(({ name, node, isExported }) => (isExported ? [name, localNameOf(node)] : [])),
   );
-  const isPublic = ({ name }: Definition): boolean =>
+  const isPublic = ({ name }: OutlinedDefinition): boolean =>
     exported.has(name) || (exported.has(name.replace(/\..*/, "")) && !name.includes("._"));
   const definitions = bindings
     .flatMap(definitionsOf)
@@ -143,7 +148,7 @@ function propertiesOf(object: SyntaxNode, prefix: string, isExported: boolean): 
   });
 }
 
-function definitionsOf({ name, node, isExported }: Binding): Definition[] {
+function definitionsOf({ name, node, isExported }: Binding): OutlinedDefinition[] {
   if (node.isA("function"))
     return [define(node, { name, kind: "function", ...signatureOf(node), members: returnedFunction(node) })];
   if (/^(abstract_)?class(_declaration)?$/.test(node.type)) return classDefinitions(node, name);

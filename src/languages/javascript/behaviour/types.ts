@@ -7,7 +7,7 @@ import {
   listOf,
   type Shape,
   STRING,
-  UNKNOWN,
+  UNKNOWN_SHAPE,
 } from "../../../core/behaviour/shape.js";
 import { float, int, source, string } from "../../../core/behaviour/value.js";
 import type { TypeScope } from "../../behaviour/dialect.js";
@@ -45,12 +45,12 @@ export function shapeOf(whole: string, scope: TypeScope): Shape {
   if (/^(<.*>)?\(/.test(type) && splitOutside(type.replaceAll("=>", "\0"), "\0").length > 1) return CALLBACK;
   const options = splitOutside(type, "|");
   if (options.length > 1 || type.startsWith("|")) return either(options.map((option) => scope.shapeOf(option)));
-  const parts = splitOutside(type, "&").map((part) => (part === type ? UNKNOWN : scope.shapeOf(part)));
+  const parts = splitOutside(type, "&").map((part) => (part === type ? UNKNOWN_SHAPE : scope.shapeOf(part)));
   if (parts.length > 1) {
     const isRecord = parts.every(({ kind }) => kind === "record");
     return isRecord
       ? { kind: "record", fields: parts.flatMap(fieldsIn) }
-      : (parts.find(({ kind }) => kind !== "record") ?? UNKNOWN);
+      : (parts.find(({ kind }) => kind !== "record") ?? UNKNOWN_SHAPE);
   }
   const inside = type.slice(1, -1);
   if (type.endsWith("[]")) return listOf(scope.shapeOf(type.slice(0, -2)));
@@ -93,7 +93,7 @@ function namedShape(type: string, scope: TypeScope): Shape {
       return fields.length > 0 ? { kind: "record", fields } : arg(0);
     }
     default:
-      return PLAIN.get(name.toLowerCase()) ?? UNKNOWN;
+      return PLAIN.get(name.toLowerCase()) ?? UNKNOWN_SHAPE;
   }
 }
 
@@ -107,7 +107,7 @@ function keyed(key: Shape, value: Shape): Shape {
   );
   return names.length > 0
     ? { kind: "record", fields: names.map((name) => ({ name, shape: value, optional: false })) }
-    : UNKNOWN;
+    : UNKNOWN_SHAPE;
 }
 
 function objectShape(inside: string, scope: TypeScope): Shape {

@@ -1,4 +1,4 @@
-import type { Definition, Member, Parameter } from "../../../core/behaviour/outline.js";
+import type { Member, OutlinedDefinition, Parameter } from "../../../core/behaviour/outline.js";
 import { define, kindOfStart } from "../../behaviour/definitions.js";
 import { fingerprintOf } from "../../syntax/fingerprint.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
@@ -21,7 +21,7 @@ export const decoratorsOf = (node: SyntaxNode): string[] =>
   node.children.flatMap(({ type, text }) => (type === "decorator" ? text : []));
 
 /** The class, and each of its static and class methods as a function of its own. */
-export function classDefinitions(whole: SyntaxNode, name: string): Definition[] {
+export function classDefinitions(whole: SyntaxNode, name: string): OutlinedDefinition[] {
   const body = childrenOf(undecorated(whole).field("body"));
   const methods = body.flatMap((child): Method[] => {
     const node = undecorated(child);

@@ -1,9 +1,9 @@
 import {
-  type Definition,
   MAIN_CODE,
   type Member,
   MODULE_CODE,
   type ModuleOutline,
+  type OutlinedDefinition,
 } from "../../../core/behaviour/outline.js";
 import { define, merged, spanOf } from "../../behaviour/definitions.js";
 import { isDocstring } from "../../syntax/literals.js";
@@ -32,7 +32,7 @@ export async function outline(path: string, text: string): Promise<ModuleOutline
   };
 }
 
-function definitionsOf(whole: SyntaxNode, isPackage: boolean): Definition[] {
+function definitionsOf(whole: SyntaxNode, isPackage: boolean): OutlinedDefinition[] {
   const node = undecorated(whole);
   const name = node.field("name")?.text ?? "";
   switch (node.type) {
@@ -68,7 +68,7 @@ function definitionsOf(whole: SyntaxNode, isPackage: boolean): Definition[] {
   }
 }
 
-function conditionalDefinitions(node: SyntaxNode, isPackage: boolean): Definition[] {
+function conditionalDefinitions(node: SyntaxNode, isPackage: boolean): OutlinedDefinition[] {
   const condition = node.field("condition");
   if (condition?.text.includes("__main__")) return [define(node, { name: MAIN_CODE, kind: "value" })];
   const blocks = node.children.flatMap((child) => [child, ...child.children].filter(({ type }) => type === "block"));
@@ -76,7 +76,7 @@ function conditionalDefinitions(node: SyntaxNode, isPackage: boolean): Definitio
   return inner.map((definition) => ({ ...definition, fingerprint: (condition?.text ?? "") + definition.fingerprint }));
 }
 
-function assigned(statement: SyntaxNode): Definition | null {
+function assigned(statement: SyntaxNode): OutlinedDefinition | null {
   const assignment = statement.children[0];
   const [left, right] = [assignment?.field("left"), assignment?.field("right")];
   if (!assignment?.type.endsWith("assignment") || left?.type !== "identifier") return null;
@@ -90,7 +90,7 @@ function assigned(statement: SyntaxNode): Definition | null {
     : define(statement, { ...known, kind: "value", alias, isState: !/[A-Z]/.test(name) || EMPTY.test(alias ?? "") });
 }
 
-function importDefinitions(statement: SyntaxNode, isPublic: boolean): Definition[] {
+function importDefinitions(statement: SyntaxNode, isPublic: boolean): OutlinedDefinition[] {
   if (statement.firstDescendant("wildcard_import")) return [define(statement, { name: MODULE_CODE, kind: "import" })];
   return importsOf(statement).map(({ local, needs, node }) =>
     define(node, { name: local, kind: "import", isPublic, fingerprint: [needs.from, ...needs.names].join(" ") }),

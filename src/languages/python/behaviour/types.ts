@@ -7,7 +7,7 @@ import {
   optionsOf,
   type Shape,
   STRING,
-  UNKNOWN,
+  UNKNOWN_SHAPE,
 } from "../../../core/behaviour/shape.js";
 import { int, source, string } from "../../../core/behaviour/value.js";
 import type { TypeScope } from "../../behaviour/dialect.js";
@@ -90,7 +90,7 @@ export function shapeOf(type: string, scope: TypeScope): Shape {
       // The keys of a dict of anything are more likely a record's fields, which only recorded calls show.
       return /^(Any|object|)$/.test(args[1] ?? "") ? { kind: "unknown", guess: mapping(arg(1)) } : mapping(arg(1));
     default:
-      return scope.named(name) ?? PLAIN.get(name === "object" ? "Any" : name) ?? UNKNOWN;
+      return scope.named(name) ?? PLAIN.get(name === "object" ? "Any" : name) ?? UNKNOWN_SHAPE;
   }
 }
 

@@ -1,4 +1,4 @@
-import { either, exactly, type Shape } from "./shape.js";
+import { either, exactly, type Shape } from "../../core/behaviour/shape.js";
 
 /** The shape that has no value. A type that holds itself is cut off with it. */
 export const NEVER: Shape = { kind: "either", options: [] };

@@ -1,4 +1,4 @@
-import { groupBy } from "./collections.js";
+import { groupBy } from "../../core/collections.js";
 
 export interface RenameRules<T> {
   /** Each new id goes to at most one old item. */
