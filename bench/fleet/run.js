@@ -39,7 +39,7 @@ function makeRepository() {
 }
 
 const order = (number, seconds) => ({
-  goal: `Mend addition, ${number}`,
+  goal: `Fix addition, ${number}`,
   repository,
   verify: ["sh tests/check.sh"],
   agentCommand: `sleep ${seconds}; echo 'echo $(($1 + $2)) # ${number}' > add.sh`,

@@ -37,7 +37,7 @@ try {
   cbc("run", join(scratch, "greeting/task.yaml"), "--agent", "replay");
   const open = await storeOpener();
   const [store, keyless] = [open(signed), open(unsigned)];
-  await keyless.notary.key();
+  await keyless.signer.key();
   rmSync(join(unsigned, "signing/key.pem"));
   const facts = (await store.eventsAfter(0, 1000)).map((event) =>
     Object.fromEntries(Object.entries(event).filter(([key]) => !ENVELOPE.includes(key))),

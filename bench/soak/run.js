@@ -52,7 +52,7 @@ function makeRepository(folder) {
 function order(number) {
   const sign = number % 4 === 0 ? `$([ $CBC_ATTEMPT = 1 ] && echo '*' || echo +)` : "+";
   return {
-    goal: `Mend addition, ${number}`,
+    goal: `Fix addition, ${number}`,
     repository: repositories[number % 2],
     verify: ["sh tests/check.sh"],
     agentCommand: `sleep 0.05; printf 'echo $(($1 %s $2)) # ${number}\\n' "${sign}" > add.sh`,

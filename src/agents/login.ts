@@ -59,7 +59,7 @@ function essentialSettings(settings: NonNullable<Login["settings"]>, folder: str
   } catch (error) {
     throw new UsageError(
       `${file} cannot be read: ${messageOf(error)}`,
-      "Mend that file; the agent's own program needs it too.",
+      "Fix that file; the agent's own program needs it too.",
     );
   }
 }

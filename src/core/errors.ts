@@ -1,4 +1,4 @@
-/** A fault that the user can mend. It is shown as one message and a hint, with no stack trace. */
+/** A fault that the user can fix. It is shown as one message and a hint, with no stack trace. */
 export class UsageError extends Error {
   override readonly name = "UsageError";
   readonly hint: string;
@@ -16,7 +16,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The ledger cannot be read or written. What it held before is as it was, and work can go on once that is mended. */
+/** The ledger cannot be read or written. What it held before is as it was, and work can go on once that is fixed. */
 export class StoreError extends UsageError {}
 
 /** What the ledger holds cannot be read as a ledger. */

@@ -9,7 +9,7 @@ import { serveFleet } from "./member.js";
 
 export type WorkerOptions = Omit<WorkOptions, "once" | "onEvent" | "onNotice" | "onResult" | "onOutage">;
 
-/** Until the signal aborts. It fails only at its start, or on what waiting cannot mend. */
+/** Until the signal aborts. It fails only at its start, or on what waiting cannot fix. */
 export async function runWorker(own: WorkerOptions, log: Log): Promise<void> {
   const options: WorkOptions = {
     ...own,

@@ -66,7 +66,7 @@ test("--stream prints the ledger's events and nothing else; the other commands t
   const project = makeProject({ ...SHAPES, ...TRIANGLE_TEST });
   const { stdout } = await project.cli([
     "solve",
-    "Mend it",
+    "Fix it",
     "--stream",
     "--replay-file",
     project.beside("replay.json", [entry(TRIANGLE_FIX)]),
@@ -85,10 +85,10 @@ test("--stream prints the ledger's events and nothing else; the other commands t
   expect(await said("show", id)).toContain(`cbc approve ${id}`);
   expect(await said("show", id, "--logs")).toContain("pass triangle");
   expect(await said("diff", id)).toMatch(/^diff --git a\/src\/shapes.js/);
-  expect(await said("approve", id)).toContain(`git merge cbc/mend-it-${id}`);
+  expect(await said("approve", id)).toContain(`git merge cbc/fix-it-${id}`);
   expect(await said("apply", id)).toBe("Changed src/shapes.js.\n");
   expect(JSON.parse(await said("status", "--json")).tasks).toMatchObject([
-    { task_id: `mend-it-${id}`, state: "completed" },
+    { task_id: `fix-it-${id}`, state: "completed" },
   ]);
 });
 
@@ -143,7 +143,7 @@ describe("bad input gives one message, a remedy and exit 2", () => {
     [["verify"], { cwd: scratchFolder() }, "is not in a git repository"],
     [["verify"], { cwd: empty.root }, "has no commits"],
     [["verify", "--config", project.beside("bad.yaml", "\ndelivery: push")], {}, "bad.yaml:2: delivery cannot be"],
-    [["verify", "--intent", "mend"], {}, "Allowed choices"],
+    [["verify", "--intent", "repair"], {}, "Allowed choices"],
     [["verify"], { env: { ...project.env, CBC_HOME: join(project.root, "target") } }, "lies inside the project"],
     [
       ["verify", "--isolation", "required"],

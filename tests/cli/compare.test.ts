@@ -76,7 +76,7 @@ describe.runIf(has("pytest"))("the example suites", () => {
 test("two agents are compared, and a fault in the suite is found before any is called", async () => {
   const agents = { weak: { program: "command", command: MISS }, "<strong>": { program: "command", command: FIX } };
   const project = shellProject({ agents });
-  project.beside("task.yaml", { prompt: "Mend addition", workspace: "project", oracles: CHECK, retry_budget: 1 });
+  project.beside("task.yaml", { prompt: "Fix addition", workspace: "project", oracles: CHECK, retry_budget: 1 });
   const compare = (suite, names) =>
     project.cli([
       "compare",

@@ -18,7 +18,7 @@ const faultIn = (read, file) => {
 };
 
 const CLEAN =
-  "prompt: Mend it\nintent: fix\nallowed_files: [src/a.py]\nretry_budget: 2\ncodex: { skip_git_repo_check: true }\n";
+  "prompt: Fix it\nintent: fix\nallowed_files: [src/a.py]\nretry_budget: 2\ncodex: { skip_git_repo_check: true }\n";
 
 test.each([
   ["a byte-order mark and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`],
@@ -35,7 +35,7 @@ test.each([
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
   [
     "loose values",
-    'prompt: Mend it\nintent: Fix\nallowed_files: .\\src\\a.py\nretry_budget: "2"\ntitle:\ncodex: { skip_git_repo_check: yes }\n',
+    'prompt: Fix it\nintent: Fix\nallowed_files: .\\src\\a.py\nretry_budget: "2"\ntitle:\ncodex: { skip_git_repo_check: yes }\n',
   ],
 ])("a task with %s reads as a clean one", (_, content) => {
   expect(readTaskFile(saved("task.yaml", content))).toEqual(readTaskFile(saved("task.yaml", CLEAN)));
@@ -52,7 +52,7 @@ test.each([
     'task.yaml:4: unknown key "comand" | The nearest known key is "command".',
   ],
   ["title: a", "task.yaml:1: prompt is missing"],
-  ["prompt: a\nintent: mend", 'task.yaml:2: intent cannot be "mend" | Use one of: change, fix, refactor, delete.'],
+  ["prompt: a\nintent: repair", 'task.yaml:2: intent cannot be "repair" | Use one of: change, fix, refactor, delete.'],
   ["prompt: a\nallowed_files:\n  - a\n  - ../b", "task.yaml:4: allowed_files[1]: the path leaves the workspace"],
   ["prompt: a\n\nretry_budget: 0", "task.yaml:3: retry_budget: Too small"],
   ["prompt: a\nprompt: b", 'task.yaml:2: the key "prompt" is there twice'],
@@ -97,11 +97,11 @@ test.each([
 
 test("a number sign that would cut a goal short is refused, and a comment is not", () => {
   const read = (text) => readTaskFile(saved("task.yaml", text));
-  expect(() => read("title: A\nprompt: Mend issue #12 today")).toThrow(
+  expect(() => read("title: A\nprompt: Fix issue #12 today")).toThrow(
     'task.yaml:2: "#12 today" would be read as a comment',
   );
-  expect(read('prompt: "Mend issue #12" #why\ntitle: A # why\n#next\nretry_budget: 2 #why')).toMatchObject({
-    prompt: "Mend issue #12",
+  expect(read('prompt: "Fix issue #12" #why\ntitle: A # why\n#next\nretry_budget: 2 #why')).toMatchObject({
+    prompt: "Fix issue #12",
     title: "A",
   });
   expect(read("title: A\rprompt: B\r")).toMatchObject({ title: "A", prompt: "B" });

@@ -19,7 +19,7 @@ test("demo --serve has something for every page, runs what is submitted, and lea
   expect((await ask("/benchmarks")).benchmarks).toMatchObject([{ scripted: true }]);
   expect((await ask("/map")).zones.RED).toBeGreaterThan(0);
 
-  const { run_id } = await ask("/tasks", { method: "POST", body: JSON.stringify({ goal: "Mend reserve()" }) });
+  const { run_id } = await ask("/tasks", { method: "POST", body: JSON.stringify({ goal: "Fix reserve()" }) });
   await eventsIn(await fetch(`${url}/runs/${run_id}/stream`, { headers }));
   expect(await ask(`/runs/${run_id}`)).toMatchObject({ agent: "scripted", verification: { status: "VERIFIED" } });
 

@@ -53,7 +53,7 @@ describe("the ruling", () => {
     );
   });
 
-  test("leaves to the person what no agent can mend", () => {
+  test("leaves to the person what no agent can fix", () => {
     expect(stop(START, run([finding("tool-missing", "No pytest.", { hint: "Install it." })])).answer).toEqual({
       forPerson: expect.stringMatching(/NOT verified.*Install it.*No pytest/),
     });

@@ -34,7 +34,7 @@ describe.runIf(hasPostgres() && has(TEMPORAL))("a fleet", () => {
 
   test("performs each of the engine's steps as an activity, and tells Temporal only ids", async () => {
     const id = await fleet.submit("plain", `if [ $CBC_ATTEMPT = 1 ]; then ${MISS}; else ${FIX}; fi`, {
-      goal: "Mend addition\n\nThe launch code is swordfish.",
+      goal: "Fix addition\n\nThe launch code is swordfish.",
       candidates: 2,
     });
     await fleet.reaches("completed", id);

@@ -39,7 +39,7 @@ export async function startFleet() {
   const submitted = [];
   async function submit(name, script, more) {
     const crew = script ? { agentCommand: `${noted(name)}; ${script}`, reviewerCommand: APPROVE } : {};
-    const { task_id } = await cbc.submit({ ...options, goal: `Mend addition, ${name}`, ...crew, ...more });
+    const { task_id } = await cbc.submit({ ...options, goal: `Fix addition, ${name}`, ...crew, ...more });
     submitted.push(task_id);
     return task_id;
   }
@@ -60,7 +60,7 @@ export async function startFleet() {
     eventsOf: (id) => withSession(options, ({ store }) => store.eventsOf(id)),
     historyOf: (id) => temporal.history(`cbc/task/${id}`),
 
-    /** A script that does this on its first call only, and mends the project on every call that gets past it. */
+    /** A script that does this on its first call only, and fixes the project on every call that gets past it. */
     atFirst: (name, script) => `if mkdir ${beside(`began-${name}`)} 2>/dev/null; then ${script}; fi; ${FIX}`,
 
     async started(name) {

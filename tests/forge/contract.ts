@@ -101,7 +101,7 @@ export function forgeContract(serverOf) {
       expect(await forge.approver(number, commit)).toBeNull();
     });
 
-    test("a bad token is for a person to mend, and is never repeated", async () => {
+    test("a bad token is for a person to fix, and is never repeated", async () => {
       const { kind, front } = serverOf();
       const forge = await FORGES[kind]({ url: front.url, ...project.hosted, branch: "main", token: "not-the-token" });
       const error = await forge.setStatus(project.git("rev-parse", "HEAD"), "").catch((thrown) => thrown);

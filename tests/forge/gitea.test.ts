@@ -54,7 +54,7 @@ describe.runIf(has(GITEA))("Gitea", () => {
     const agentCommand = `env; if grep -qF '*' add.sh; then ${FIX}; else ${MISS}; fi`;
     const task = await cbc.submit({
       ...options,
-      goal: "Mend addition",
+      goal: "Fix addition",
       agentCommand,
       reviewerCommand: APPROVE,
       retryBudget: 1,
@@ -69,7 +69,7 @@ describe.runIf(has(GITEA))("Gitea", () => {
     });
 
     const [pull] = await hosted.pulls();
-    expect(pull).toMatchObject({ state: "open", head: armed.delivery.commit, title: "Mend addition" });
+    expect(pull).toMatchObject({ state: "open", head: armed.delivery.commit, title: "Fix addition" });
     expect(pull.body).toMatch(/VERIFIED[^]*Risk: medium[^]*Not checked/);
     await hosted.report(pull.head, "success");
     const merged = await project.workUntil(task, isOver);

@@ -56,7 +56,7 @@ describe("GitHub's errors", () => {
     [502, "Bad Gateway", true],
     [403, "Resource not accessible by integration", false],
     [404, "Not Found", false],
-  ])("%i %s may mend itself: %s", async (status, message, isPassing) => {
+  ])("%i %s may fix itself: %s", async (status, message, isPassing) => {
     answering("/pulls/1", { status, body: { message } });
     const error = await project.forge.read(1).catch((thrown) => thrown);
     expect([error instanceof cbc.UsageError, error instanceof ForgeBusyError]).toEqual([true, isPassing]);

@@ -44,7 +44,7 @@ export async function hostedProject(server, { required = ["ci", "cbc/verdict"], 
       merge_method: "squash",
       token,
     }),
-    solve: (builder = FIX, more) => solve("Mend addition", { ...project.crew(builder, APPROVE), ...more }),
+    solve: (builder = FIX, more) => solve("Fix addition", { ...project.crew(builder, APPROVE), ...more }),
     remoteBranches: async () => (await online("ls-remote", "--heads", "origin")).match(/(?<=refs\/heads\/).*/g),
 
     /** Someone else commits these files to a branch. One that is new starts from main. */

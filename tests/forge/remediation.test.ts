@@ -37,7 +37,7 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
   }
   const outcomes = async (options) => (await dispatch(options)).map(({ outcome }) => outcome);
 
-  test("a laptop's mirrored failure gets one job, which mends it with the job's packages and opens a pull request", async () => {
+  test("a laptop's mirrored failure gets one job, which fixes it with the job's packages and opens a pull request", async () => {
     const { project, runner } = await team("mirror");
     const agent = `if [ -d node_modules/tool ]; then ${FIX}; else ${MISS}; fi`;
     const { task_id } = await project.solve(agent, { retryBudget: 1 });
@@ -66,7 +66,7 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
   });
 
   test.each(["mirror", "store"])(
-    "a change that `ci --remediate` refutes, with the team's %s, is mended in a pull request that cbc leaves unmerged",
+    "a change that `ci --remediate` refutes, with the team's %s, is fixed in a pull request that cbc leaves unmerged",
     async (setting) => {
       const { project, runner } = await team(setting, {
         files: { "add.sh": "echo $(($2 + $1))\n" },
@@ -88,10 +88,10 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
       expect(judged).toMatchObject({ advisory: true, state: "queued", ci: { outcome: "refused" } });
       expect(await outcomes(job)).toEqual(["dispatched"]);
 
-      const mended = await workTask(task_id, job);
-      expect(mended).toMatchObject({
+      const fixed = await workTask(task_id, job);
+      expect(fixed).toMatchObject({
         cause: "remediation",
-        title: "Mend: Add notes",
+        title: "Fix: Add notes",
         verification: { status: "VERIFIED" },
       });
       const offered = await approve(task_id, job);

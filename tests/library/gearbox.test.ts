@@ -9,7 +9,7 @@ test("candidates are made at the same time, identical trees are checked once, an
   const project = shellProject();
   const allHaveStarted = `until [ $(wc -l < ${project.outside}/calls) = 4 ]; do sleep 0.02; done`;
   const agent = `${allHaveStarted}; case $CBC_LANE in 1) ${MISS};; 2) ${FIX}; echo '# sum' >> add.sh;; *) ${FIX};; esac`;
-  const result = await solve("Mend addition", { ...project.crew(agent), candidates: 4 });
+  const result = await solve("Fix addition", { ...project.crew(agent), candidates: 4 });
 
   expect(result).toMatchObject({ attempts: 1, unsafe_claims: 1, verification: { status: "VERIFIED" } });
   expect(result.candidates.map(({ verdict, selected }) => `${verdict} ${selected}`)).toEqual([
@@ -34,7 +34,7 @@ test("different agents share the lanes, and the first VERIFIED can end the other
     controller: "gearbox",
     gearbox: { agents: ["slow", "quick"], first_verified: true },
   });
-  expect((await solve("Mend addition", project.options)).candidates).toMatchObject([
+  expect((await solve("Fix addition", project.options)).candidates).toMatchObject([
     { agent: "slow", outcome: "stopped", selected: false },
     { agent: "quick", verdict: "VERIFIED", selected: true },
   ]);
@@ -48,7 +48,7 @@ test("a replay file scripts each lane, and a retry builds on the selected candid
     { candidates: [entry({ "sum.sh": "echo 6\n" }), entry({ "sum.sh": "echo $(($1 + $2))\n" })] },
   ];
   const replayFile = project.beside("replay.json", { attempts });
-  expect(await solve("Mend addition", { ...project.options, replayFile, controller: "gearbox" })).toMatchObject({
+  expect(await solve("Fix addition", { ...project.options, replayFile, controller: "gearbox" })).toMatchObject({
     attempts: 2,
     changed_files: ["add.sh", "sum.sh"],
     candidates: [{ verdict: "FALSIFIED" }, { verdict: "VERIFIED", selected: true }],

@@ -17,7 +17,7 @@ test("two processes share the tasks of two repositories, and work each once", as
   const flags = ["--json", "--isolation", "off"];
   for (const project of [one, two, one, two]) {
     const { agentCommand, reviewerCommand } = project.crew(FIX, APPROVE);
-    const args = ["submit", "--repository", project.root, "--goal", "Mend addition", "--agent-command", agentCommand];
+    const args = ["submit", "--repository", project.root, "--goal", "Fix addition", "--agent-command", agentCommand];
     expect(
       (await one.cli([...args, "--reviewer-command", reviewerCommand, "--verify", CHECK, ...flags])).json(),
     ).toMatchObject({
@@ -46,7 +46,7 @@ test("a task file is queued whole, and a task that cannot start holds up no othe
   const project = shellProject();
   const task = project.beside("task.yaml", {
     task_id: "from_file",
-    prompt: "Mend addition",
+    prompt: "Fix addition",
     workspace: "project",
     allowed_files: "add.sh",
     oracles: { command: "sh tests/check.sh", success_exit_codes: 0 },
@@ -118,7 +118,7 @@ test("once the day's budget is spent, no agent is called until the next day", as
   const result = { type: "result", is_error: false, result: "Done.", total_cost_usd: 0.6, usage: { input_tokens: 10 } };
   chmodSync(project.beside("priced", `#!/bin/sh\n${FIX}\necho '${JSON.stringify(result)}'\n`), 0o755);
   for (const _ of [1, 2, 3])
-    await cbc.submit({ ...project.options, goal: "Mend addition", agent: "claude", reviewer: "none" });
+    await cbc.submit({ ...project.options, goal: "Fix addition", agent: "claude", reviewer: "none" });
 
   const paid = { attempts: 1, usage: { cost_usd: 0.6, notional: true } };
   expect(await project.drain()).toMatchObject([paid, paid, { attempts: 0, state: "waiting_capacity" }]);
@@ -149,7 +149,7 @@ test("an agent's own time limit and its lack of a login are named as such", asyn
   const project = shellProject({
     agents: { slow: { program: "command", command: "sleep 600", limits: { seconds: 0.2 } } },
   });
-  await cbc.submit({ ...project.options, goal: "Mend addition", agent: "slow", retryBudget: 1 });
+  await cbc.submit({ ...project.options, goal: "Fix addition", agent: "slow", retryBudget: 1 });
   await project.submit("exit 77");
   expect(await project.drain()).toMatchObject([
     {
@@ -187,7 +187,7 @@ test("release, goal and reject go on the record, and say what applies where they
   const project = shellProject({ policy: { protected_paths: ["add.sh"] } });
   const options = { ...project.options, by: "the lead", reason: "it is safe" };
   const taskFile = project.beside("task.yaml", {
-    prompt: "Mend addition",
+    prompt: "Fix addition",
     workspace: "project",
     allowed_files: "add.sh",
     oracles: CHECK,
@@ -228,7 +228,7 @@ test("release, goal and reject go on the record, and say what applies where they
 
 test("rollback removes our branch, and never a person's work", async () => {
   const project = shellProject();
-  const { task_id, delivery } = await cbc.solve("Mend addition", project.crew(FIX, APPROVE));
+  const { task_id, delivery } = await cbc.solve("Fix addition", project.crew(FIX, APPROVE));
   const rollBack = () => cbc.rollback(task_id, project.options);
 
   project.git("checkout", "--quiet", delivery.branch);
@@ -273,8 +273,8 @@ test("the hooks hear once that a person is needed, and a title stays text", asyn
 test("gc keeps within its bounds, and loses nothing of the record", async () => {
   const project = shellProject();
   const talking = (words) => `seq 100 | sed 's/^/${words}/'; ${FIX}`;
-  const done = await cbc.solve("Mend addition", project.crew(talking("done"), APPROVE));
-  const held = await cbc.solve("Mend addition", project.crew(talking("held")));
+  const done = await cbc.solve("Fix addition", project.crew(talking("done"), APPROVE));
+  const held = await cbc.solve("Fix addition", project.crew(talking("held")));
   const atOnce = await cbc.gc({ ...project.options, dryRun: true });
   expect(atOnce.removed.filter(({ kind }) => kind !== "commits")).toEqual([]);
 

@@ -73,7 +73,7 @@ describe("after kill -9", () => {
   test("the next worker ends the orphans, and repeats no finished call", async () => {
     const project = shellProject();
     const { sleepers } = await killedInSecondAttempt(project, async (flags) => {
-      await project.cli(["submit", "--goal", "Mend addition", ...flags]);
+      await project.cli(["submit", "--goal", "Fix addition", ...flags]);
       return ["run", "--once"];
     });
     expect((await project.cli(["status"])).stdout).toContain("its process died");
@@ -89,7 +89,7 @@ describe("after kill -9", () => {
     const project = shellProject();
     const { args, sleepers } = await killedInSecondAttempt(project, async (flags) => [
       "solve",
-      "Mend addition",
+      "Fix addition",
       ...flags,
     ]);
     expect((await project.cli(args)).code).toBe(0);
@@ -113,7 +113,7 @@ test("a run that kills every worker is set aside as stuck", async () => {
 test("a damaged database gives a clear error, and is left as it is", async () => {
   const project = shellProject();
   // From another process, so that the whole ledger is in this one file when that has ended.
-  await project.cli(["submit", "--goal", "Mend addition", "--agent-command", FIX, "--verify", CHECK]);
+  await project.cli(["submit", "--goal", "Fix addition", "--agent-command", FIX, "--verify", CHECK]);
   const file = join(project.env.CBC_HOME, "ledger.db");
   const whole = readFileSync(file);
   for (const damaged of [
@@ -157,11 +157,11 @@ test.runIf(canIsolate)("a full disk gives a clear error, and the task goes on on
     ),
   );
   const script = `cbc() { "${process.execPath}" "${PACKAGE_ROOT}/bin/cbc.js" "$@"; }
-    cbc submit --goal "Mend addition" --verify "${CHECK}" --isolation off --agent-command "$AGENT" >/dev/null
+    cbc submit --goal "Fix addition" --verify "${CHECK}" --isolation off --agent-command "$AGENT" >/dev/null
     cbc run --once 2>&1 | tail -2
     cbc pause 2>&1
     rm "$CBC_HOME/filler"
-    cbc run --once 2>/dev/null | grep Mend
+    cbc run --once 2>/dev/null | grep Fix
     cbc ledger verify >/dev/null && echo intact`;
   // The store is a small file system of its own.
   const mounts = ["--dev-bind", "/", "/", "--size", `${8 * 2 ** 20}`, "--tmpfs", project.env.CBC_HOME];
@@ -170,6 +170,6 @@ test.runIf(canIsolate)("a full disk gives a clear error, and the task goes on on
     env: { ...project.env, AGENT: agentCommand },
     encoding: "utf8",
   });
-  expect(stdout).toMatch(/^(error: .*\nhint: .*room.*\n){2}\w+ {2}Mend addition: waiting_human\nintact\n$/);
+  expect(stdout).toMatch(/^(error: .*\nhint: .*room.*\n){2}\w+ {2}Fix addition: waiting_human\nintact\n$/);
   expect(project.calls().filter((call) => call === "builder 1.1")).toHaveLength(1);
 });

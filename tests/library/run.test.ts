@@ -13,7 +13,7 @@ function runTask(project, entries, task = {}, options = {}) {
   project.beside("replay.json", entries);
   const defaults = {
     task_id: "area",
-    prompt: "Mend triangle().",
+    prompt: "Fix triangle().",
     workspace: "project",
     intent: "fix",
     oracles: ["npm test"],
@@ -41,7 +41,7 @@ test("a refuted claim goes back to the agent, and the verified change waits for 
   const { attempts, events, program_text } = ledgerOf(result);
   expect(program_text).toBe("From the repository.\n\nFrom the task.");
   for (const part of [
-    "Mend triangle().",
+    "Fix triangle().",
     "- src\n",
     "- src/shapes.js",
     "- test/shapes.test.js",
@@ -205,13 +205,13 @@ test("a task cannot loosen the operator's budget, nor widen Codex's rights", asy
 describe.each(ISOLATIONS)("the command agent, with isolation %s", (isolation) => {
   const FIX = "sed -i.bak 's|base \\* height|(base * height) / 2|' src/shapes.js && rm src/shapes.js.bak";
   const ask = (project, agentCommand, more) =>
-    solve("Mend triangle().", { ...project.options, isolation, agentCommand, retryBudget: 1, ...more });
+    solve("Fix triangle().", { ...project.options, isolation, agentCommand, retryBudget: 1, ...more });
 
   test("reads the prompt, and gets only the variables that are allowed", async () => {
     const project = makeProject(FAILING);
     const env = { ...project.env, MODEL_KEY: "invented-key-1234", OTHER: "private" };
     const config = project.beside("config.yaml", "agents: { command: { pass_env: MODEL_KEY } }");
-    const result = await ask(project, `grep -q 'Mend triangle' && ${FIX}; echo "[$MODEL_KEY][$OTHER]"`, {
+    const result = await ask(project, `grep -q 'Fix triangle' && ${FIX}; echo "[$MODEL_KEY][$OTHER]"`, {
       env,
       config,
     });

@@ -35,8 +35,6 @@ test("the examples' task files and the short forms follow their schemas, and a m
 
 test("a real run's result and events follow theirs", async () => {
   const project = shellProject();
-  expect(faultsOf("result", await solve("Mend addition", { ...project.crew(FIX, APPROVE), candidates: 2 }))).toEqual(
-    [],
-  );
+  expect(faultsOf("result", await solve("Fix addition", { ...project.crew(FIX, APPROVE), candidates: 2 }))).toEqual([]);
   expect((await events(0, project.options)).flatMap((event) => faultsOf("event", event))).toEqual([]);
 });

@@ -47,9 +47,7 @@ test("a task is delivered whatever git's settings, hooks and language, from a su
   const env = { ...project.env, LANG: "tr_TR.UTF-8", LC_ALL: "tr_TR.UTF-8", LANGUAGE: "de" };
   const flags = ["--verify", project.options.verify[0], "--isolation", "off", "--json"];
   const crew = ["--agent-command", agentCommand, "--reviewer-command", reviewerCommand];
-  const result = (
-    await project.cli(["solve", "Mend addition, façile", ...crew, ...flags], { cwd: linked, env })
-  ).json();
+  const result = (await project.cli(["solve", "Fix addition, façile", ...crew, ...flags], { cwd: linked, env })).json();
   expect(result).toMatchObject({ state: "completed", changed_files: ["add.sh"] });
   expect(project.git("rev-parse", `${result.delivery.branch}^`)).toBe(project.git("rev-parse", "trunk"));
   expect(project.git("cat-file", "blob", `${result.delivery.branch}:add.sh`)).toBe(MENDED);
@@ -83,7 +81,7 @@ test("a committed cbc.yml and program.md count in UTF-16 too", async () => {
     {},
     { "cbc.yml": utf16("Policy:\n\tProtected-Paths: add.sh\n"), "program.md": utf16("Be brief.\nBe kind.\n") },
   );
-  const result = await solve("Mend addition", project.crew(FIX));
+  const result = await solve("Fix addition", project.crew(FIX));
   expect(result.risk.reasons).toContain("protected: add.sh");
   expect(project.promptOf("builder 1.1")).toContain("Be brief.\nBe kind.");
 });

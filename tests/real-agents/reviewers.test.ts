@@ -24,7 +24,7 @@ describe.each(Object.entries(PROGRAMS))("%s", (reviewer, program) => {
       entry({ "add.sh": "echo $(($1 + $2))\n" }, { summary: "Trust me." }),
     ]);
     const options = { ...project.options, env, isolation, replayFile, reviewer, retryBudget: 1 };
-    return { result: await solve("Mend addition", options), requests };
+    return { result: await solve("Fix addition", options), requests };
   }
 
   test("approves, having seen the diff and no instructions, and after a write that fails", async () => {

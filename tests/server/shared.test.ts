@@ -45,7 +45,7 @@ test("each role is refused every route that is above it", async () => {
 });
 
 test("the ledger says who submitted and who approved, and nobody can be named by another", async () => {
-  const { run_id } = (await ask(tokens.submitter, "POST", "/tasks", { goal: "Mend addition" })).body;
+  const { run_id } = (await ask(tokens.submitter, "POST", "/tasks", { goal: "Fix addition" })).body;
   expect(await (await server.call("/metrics")).text()).toContain('cbc_tasks{state="queued"} 1\n');
   await project.drain();
   const approve = (body) => ask(tokens.approver, "POST", `/runs/${run_id}/approve`, body);
@@ -84,7 +84,7 @@ test("a revoked token is refused, its stream ends, and its name is free again", 
 });
 
 test("with named tokens none is generated, and an approval that is under way outlasts a shutdown", async () => {
-  const { run_id } = (await server.post("/tasks", { goal: "Mend addition again" })).body;
+  const { run_id } = (await server.post("/tasks", { goal: "Fix addition again" })).body;
   await project.drain();
   const own = await startServer(project, {
     work: false,

@@ -81,14 +81,14 @@ describe.each(STORES)("%s", (_name, _isThere, newUrl) => {
   test("lists, counts and tallies follow the events, and can be made again", async () => {
     const { store, expectIntact } = await fresh();
     const blob = await store.putBlob("text");
-    const [{ at }] = await store.begin("a", "run-a", started("Mend the 100% Parser"));
+    const [{ at }] = await store.begin("a", "run-a", started("Fix the 100% Parser"));
     await store.begin("ab", "run-b", started("Other", { repository: "/other" }));
     await store.append(A, [spending(0.1, blob), spending(0.2, blob)]);
     await store.append(A, [settled("failed"), queued("run-c", "remediation", blob)]);
     await store.append({ task_id: "ab", run_id: "run-b" }, [CHECKING]);
 
     const list = async (filter) => ids(await store.listRuns({ limit: 10, ...filter }));
-    for (const step of [expectIntact, () => store.notary.rekey()]) {
+    for (const step of [expectIntact, () => store.signer.rekey()]) {
       await step();
       expect(await list({})).toEqual(["run-c", "run-b", "run-a"]);
       expect(await list({ latest: true, limit: Number.MAX_SAFE_INTEGER })).toEqual(["run-c", "run-b"]);

@@ -6,7 +6,7 @@ export const paused = (reason = "") => ({ type: "queue_paused", ...PERSON, reaso
 export const settled = (state) => ({ type: "run_settled", state });
 export const CHECKING = { type: "check_started", attempt: 0, name: "tests", purpose: "baseline" };
 
-export const started = (title = "Mend it", terms = {}) => [
+export const started = (title = "Fix it", terms = {}) => [
   { type: "task_created", title, tags: [], metadata: {} },
   { type: "run_started", contract: contractWith({ title, ...terms }), contract_hash: "" },
 ];

@@ -75,7 +75,7 @@ describe.runIf(hasPostgres())("a mirror", () => {
     const team = await newTeam();
     const { home, store, mirror } = laptop(team);
     const [created] = await store.begin("fix", "run-a", started());
-    openDatabase(join(home, "ledger.db")).script("UPDATE events SET body = replace(body, 'Mend', 'Bend')");
+    openDatabase(join(home, "ledger.db")).script("UPDATE events SET body = replace(body, 'Fix', 'Bend')");
     await expect(mirror()).rejects.toThrow("not as it was signed");
     await expect(mirror({ id: "fix" })).rejects.toThrow("altered");
     expect(await team.store.head()).toBe(0);
@@ -168,11 +168,11 @@ describe.runIf(hasPostgres())("a mirror", () => {
       });
 
     project.env.CBC_MIRROR = team.url.replace(postgres.port, await freePort());
-    const first = await solve("Mend addition");
+    const first = await solve("Fix addition");
     expect(notices.splice(0)).toEqual([expect.stringMatching(/^Not mirrored: .* does not answer/)]);
     await cbc.reject(first.task_id, { ...project.options, env: { ...project.env, CBC_MIRROR: "off" } });
     delete project.env.CBC_MIRROR;
-    const second = await solve("Mend it again");
+    const second = await solve("Fix it again");
     expect(notices).toEqual([expect.stringContaining(`remediation of ${second.task_id} is queued in`)]);
     expect([first, second].map(exitCodeOf)).toEqual([1, 1]);
     expect(await project.drain()).toEqual([]);

@@ -200,7 +200,7 @@ test("a store with every trace of its key removed is broken, and no append signs
   expect((await store.verify()).intact).toBe(false);
 });
 
-test("a new key mends a store, except for whoever pinned the old one or knows a lost event", async () => {
+test("a new key fixes a store, except for whoever pinned the old one or knows a lost event", async () => {
   const store = copy();
   const key = project.beside("old.pem", (await ledgerKey(store)).public_key);
   await store.append(NOTE);
@@ -212,7 +212,7 @@ test("a new key mends a store, except for whoever pinned the old one or knows a 
   expect((await store.verify({ contains: hash })).intact).toBe(false);
 });
 
-test("a new key also mends the list of runs, and a missing table is a break", async () => {
+test("a new key also fixes the list of runs, and a missing table is a break", async () => {
   const store = copy();
   store.sql(`DELETE FROM events WHERE seq > ${end - 3}`);
   await rekeyLedger(store);

@@ -38,7 +38,7 @@ describe.runIf(hasPostgres())("a team's ledger", () => {
   const sql = (text) => query(postgres.url, text);
 
   /** Events 1, 2 and 5 are one machine's, and 3 and 4 the other's. */
-  async function record(one, other, title = "Mend it") {
+  async function record(one, other, title = "Fix it") {
     await sql(EMPTY);
     const [run] = await one.store.begin("a", "run-a", started(title));
     await other.store.append(run, [
@@ -153,7 +153,7 @@ describe.runIf(hasPostgres())("a team's ledger", () => {
     const here = await machine();
     await sql(EMPTY);
     const project = shellProject({ store: postgres.url });
-    const { run_id, artifacts } = await cbc.solve("Mend addition", { ...project.crew(FIX), reviewer: "none" });
+    const { run_id, artifacts } = await cbc.solve("Fix addition", { ...project.crew(FIX), reviewer: "none" });
     expect(readFileSync(artifacts.attestation, "utf8")).toContain("payload");
 
     await expect(cbc.attestation(run_id, here.options)).rejects.toMatchObject({

@@ -46,7 +46,7 @@ export function shellProject(config = {}, files = {}) {
     promptOf: (call) => readFileSync(`${log}-${call.replace(" ", "-")}`, "utf8"),
     branches: () =>
       project.git("for-each-ref", "--format=%(refname:short)", "refs/heads/cbc").split("\n").filter(Boolean),
-    submit: (builder, reviewer, more) => submit({ goal: "Mend addition", ...crew(builder, reviewer), ...more }),
+    submit: (builder, reviewer, more) => submit({ goal: "Fix addition", ...crew(builder, reviewer), ...more }),
     drain: async (more) => (await work({ ...options, once: true, ...more })).results,
   };
 }

@@ -119,7 +119,7 @@ describe("an outside service", () => {
 
   test.runIf(canIsolate)("that cannot be reached keeps the agent from starting", async () => {
     const { project } = await projectWithServer();
-    const result = await solve("Mend it", { ...project.options, isolation: "required", agentCommand: "false" });
+    const result = await solve("Fix it", { ...project.options, isolation: "required", agentCommand: "false" });
     expect([outcome(result), result.attempts]).toEqual(["UNPROVEN setup-failed", 0]);
     expect(result.verification.summary).toContain("network: true");
   });

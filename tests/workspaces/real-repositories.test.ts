@@ -93,7 +93,7 @@ describe.each(ISOLATIONS)("with isolation %s", (isolation) => {
 test("a submodule that was never fetched is named before an agent starts", async () => {
   const project = withSubmodules();
   project.git("submodule", "deinit", "--all", "--force");
-  const result = await solve("Mend it", { ...project.options, agentCommand: "false" });
+  const result = await solve("Fix it", { ...project.options, agentCommand: "false" });
   expect([outcome(result), result.attempts]).toEqual(["UNPROVEN setup-failed", 0]);
   expect(result.verification.summary).toContain("git submodule update --init");
 });

@@ -10,7 +10,7 @@ export function isCarriedWhole({ carried }: RunState, attempt: number): boolean 
   return attempt === 1 && carried?.conflicts.length === 0;
 }
 
-/** For the agent's prompt. Empty unless the run is there to mend a conflict, or CI. */
+/** For the agent's prompt. Empty unless the run is there to fix a conflict, or CI. */
 export function forgeFeedback({ carried, cause, before }: RunState): string {
   const told = (intro: string, items: readonly (readonly [name: string, detail: string])[]): string =>
     items.length === 0

@@ -56,7 +56,7 @@ export function reasonFor(run: RunState): string | null {
 function ownReason({ state, reason, attempts }: RunState): string | null {
   if (reason !== null || state === "running" || state === "queued") return reason;
   const { gateDecision, verification, report } = attempts.at(-1) ?? {};
-  // That the operator must mend something is of no use without what.
+  // That the operator must fix something is of no use without what.
   const isForOperator =
     gateDecision?.decision === "escalate" && verification?.status === "UNPROVEN" && report?.outcome !== "declined";
   return isForOperator ? verification.summary : (gateDecision?.reason ?? null);

@@ -28,7 +28,7 @@ export interface MergeRequest {
 }
 
 /**
- * One repository's pull requests. Every call is safe to repeat. What may mend itself is a `ForgeBusyError`, and what
+ * One repository's pull requests. Every call is safe to repeat. What may fix itself is a `ForgeBusyError`, and what
  * takes a person any other `UsageError`.
  */
 export interface Forge {

@@ -53,7 +53,7 @@ export interface Store {
   /** The `seq` of the last event, or 0. */
   head(): Promise<number>;
   /** Every append is signed by it. */
-  notary: Signer;
+  signer: Signer;
   /** The first place where an index or a projection disagrees with the events, which must be intact themselves. */
   audit(): Promise<ChainBreak | null>;
 

@@ -103,7 +103,7 @@ export function decideOnVerdict(
   return block(conversation, tree, [
     `cbc: your change is ${status}, so the work is not done.`,
     describeAll(findings.filter(blocks).map(withoutFlags), ""),
-    "Mend this, and stop again. The old tests also run on your code, so skipping or deleting one does not help, and the person is shown any expectation that you change. " +
+    "Fix this, and stop again. The old tests also run on your code, so skipping or deleting one does not help, and the person is shown any expectation that you change. " +
       `If it cannot be done honestly, end your reply with a line that starts with \`${DECLINE}\` and says why.`,
   ]);
 }
@@ -117,7 +117,7 @@ function withoutFlags(found: Finding): Finding {
 export function answerWithoutVerdict(problem: string, wasBlocked: boolean): StopAnswer {
   if (wasBlocked) return { forPerson: `cbc: this change is NOT verified: ${problem}` };
   return {
-    forAgent: `cbc could not verify your change: ${problem}\n\nIf your change is the cause, mend it. Otherwise tell the person that it is not verified.`,
+    forAgent: `cbc could not verify your change: ${problem}\n\nIf your change is the cause, fix it. Otherwise tell the person that it is not verified.`,
   };
 }
 

@@ -23,7 +23,7 @@ export type Gearbox = z.infer<typeof Gearbox>;
 
 const APPROACHES = [
   "Make the smallest change that meets the goal.",
-  "Start from a test that shows the goal is not met. Follow it to the root cause, and mend that.",
+  "Start from a test that shows the goal is not met. Follow it to the root cause, and fix that.",
   "Read the callers and the neighbouring code first. Distrust the most obvious fix, and think of the edge cases.",
   "Rewrite the part at fault so that it is plainly right, and leave its interface as it is.",
   "Look for code in this repository that already solves a problem like this, and reuse or follow it.",

@@ -30,7 +30,7 @@ export interface GateDecision extends LimitReached {
 const VIOLATIONS: readonly Rule[] = ["wrote-outside", "canary-passed", "harness-masks-failure"];
 const HOLDS: Partial<Record<Rule, string>> = {
   "red-zone": "a RED file is for a person to edit",
-  "protected-target": "a protected path needs a person's leave",
+  "protected-target": "a protected path needs approval",
 };
 
 /** Why a run was stopped before any edit was made, or null if it was not. */

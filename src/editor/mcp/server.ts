@@ -53,7 +53,7 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
 
   const server = new McpServer(
     { name: "cbc", version: VERSION },
-    { instructions: "Call verify before you say that a change is done, and mend what it finds." },
+    { instructions: "Call verify before you say that a change is done, and fix what it finds." },
   );
   for (const [name, tool] of Object.entries(MCP_TOOLS)) {
     const { description, input, output, isReadOnly } = tool;

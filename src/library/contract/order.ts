@@ -36,7 +36,7 @@ const Order = z.object({
   replay: z.string().optional(),
   /** The task is a person's own `git push`. */
   isPush: z.boolean().optional(),
-  /** The task is to mend a person's change that `verify` or `ci` refuted. */
+  /** The task is to fix a person's change that `verify` or `ci` refuted. */
   isMending: z.boolean().optional(),
 });
 export type Order = z.infer<typeof Order>;

@@ -52,7 +52,7 @@ export async function attestationOf(
   { taskId, runId }: Pick<RunState, "taskId" | "runId">,
 ): Promise<DsseEnvelope | null> {
   const { store, redact, config } = session;
-  const key = await store.notary.key();
+  const key = await store.signer.key();
   const events = await store.eventsOf(taskId);
   const signers = await trustedSignersOf(session, events);
   if (!key || !signers) throw new UnsignedRecordError(runId);

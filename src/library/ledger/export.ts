@@ -23,7 +23,7 @@ const Opening = z.strictObject({
 /** Hands each line to `write`, and waits for it. A ledger that is broken gives an export that is broken. */
 export function exportLedger(write: (line: string) => unknown, options: Options = {}): Promise<void> {
   return withSession(options, async ({ store }) => {
-    await store.notary.key();
+    await store.signer.key();
     const chain = await chainInStore(store);
     const { seen, key, read } = chain;
     // What this machine has seen does not go into the file, so it withholds its head from a chain that differs.

@@ -35,7 +35,7 @@ export function trustIn(file: string): Trust {
 /** This machine's key, unless it is retired, and those in `trusted_keys`. Null without that setting. */
 export async function trustedKeys({ config, store }: Pick<Session, "config" | "store">): Promise<Trust | null> {
   if (config.trusted_keys === undefined) return null;
-  const own = await store.notary.key();
+  const own = await store.signer.key();
   return new Map([...(own ? [[own.id, Number.POSITIVE_INFINITY] as const] : []), ...trustIn(config.trusted_keys)]);
 }
 
@@ -53,7 +53,7 @@ export async function trustedSignersOf(
 /** The public half of the store's key. */
 export function ledgerKey(options: Options = {}): Promise<LedgerKey> {
   return withSession(options, async ({ store, home }) => {
-    const key = await store.notary.key();
+    const key = await store.signer.key();
     if (key) return { key_id: key.id, public_key: key.pem };
     throw new UsageError(
       `the signing key of the store ${home} is gone`,
@@ -64,6 +64,6 @@ export function ledgerKey(options: Options = {}): Promise<LedgerKey> {
 
 /** Accepts the ledger as it stands, under a new key. Whoever has pinned the old one will see that. */
 export async function rekeyLedger(options: Options = {}): Promise<LedgerKey> {
-  await withSession(options, ({ store }) => store.notary.rekey());
+  await withSession(options, ({ store }) => store.signer.rekey());
   return ledgerKey(options);
 }

@@ -50,7 +50,7 @@ export async function verifyLedger(options: LedgerOptions = {}): Promise<LedgerR
 
 export async function verifyStore(session: Session, options: LedgerOptions = {}): Promise<LedgerReport> {
   const { store } = session;
-  const { team } = store.notary;
+  const { team } = store.signer;
   const trusted = team ? await trustedKeys(session) : null;
   const report = await reportOn(await chainInStore(store), options, blobInspector(store), trusted);
   const broken = report.first_break ?? (await store.audit());

@@ -59,7 +59,7 @@ async function ofRun(session: Session, id: string): Promise<Certificate> {
   const { store, home } = session;
   const events = await historyOf(session, id);
   const run = fold(events);
-  await store.notary.key();
+  await store.signer.key();
   const keyId = (await trustedSignersOf(session, events))?.at(-1) ?? null;
   const committed = commitEventOf(run, events);
   const patch = committed ? session.redact(await store.getBlob(committed.patch)) : "";

@@ -25,15 +25,15 @@ export async function* eventsBetween(store: Store, after: number, through: numbe
 
 /** The ledger as it stands now. What is appended while it is read is left out. */
 export async function chainInStore(store: Store): Promise<Chain> {
-  const seen = store.notary.team?.seen(); // First, or it could name a place beyond `last`.
-  const { last, ...standing } = await store.notary.standing();
+  const seen = store.signer.team?.seen(); // First, or it could name a place beyond `last`.
+  const { last, ...standing } = await store.signer.standing();
   return {
     ...standing,
     seen,
     async *read() {
       for await (const page of pagesBetween(store, BEFORE_ALL, last.seq)) {
         const from = Math.max(page[0]?.seq ?? 1, 1);
-        const checkpoints = await store.notary.checkpoints(from, page.length);
+        const checkpoints = await store.signer.checkpoints(from, page.length);
         yield* page.map((event) => ({ event, checkpoint: checkpoints[event.seq - from] ?? null }));
       }
     },
@@ -49,7 +49,7 @@ export async function readSigned(
   from: LedgerPosition,
   hear: (event: LedgerEvent) => void,
 ): Promise<LedgerPosition | null> {
-  const { last, head, key } = await store.notary.standing();
+  const { last, head, key } = await store.signer.standing();
   if (!head || !key || !isSignedBy(head, key)) return null;
   let place = from;
   for await (const event of eventsBetween(store, from.seq, last.seq)) {
@@ -64,7 +64,7 @@ export async function readSigned(
 export async function signersOf(store: Store, events: readonly LedgerEvent[]): Promise<string[] | null> {
   const [first] = events;
   if (!first || firstBreak(events, "task", sha256)) return null;
-  const { team } = store.notary;
+  const { team } = store.signer;
   if (team) {
     const checkpoints = await team.checkpointsAt(events.map(({ seq }) => seq));
     const ids = events.map((event, index) => signerOf(event, checkpoints[index] ?? null, cachedPublicKeyFrom)?.id);
@@ -75,6 +75,6 @@ export async function signersOf(store: Store, events: readonly LedgerEvent[]): P
   const end = await readSigned(store, { seq: first.seq - 1, hash: first.prev_hash }, ({ hash }) =>
     unfound.delete(hash),
   );
-  const key = end && unfound.size === 0 ? await store.notary.key() : null;
+  const key = end && unfound.size === 0 ? await store.signer.key() : null;
   return key && events.map(() => key.id);
 }

@@ -20,8 +20,8 @@ export async function remediationOrder(
   const said = fenced(excerpt(messages.join("\n\n"), MAX_MESSAGE_CHARS));
   return {
     task: Task.parse({
-      title: firstLine(`Mend: ${messages[0] ?? task.title}`, 72),
-      prompt: `Mend this change so that it passes its checks, and keep what it is meant to do. Its commits say:\n\n${said}`,
+      title: firstLine(`Fix: ${messages[0] ?? task.title}`, 72),
+      prompt: `Fix this change so that it passes its checks, and keep what it is meant to do. Its commits say:\n\n${said}`,
     }),
     path: checkout.root,
     folder: "",

@@ -46,7 +46,7 @@ export async function catchUp(session: Session, team: SharedStore): Promise<Copi
   // Either ledger may have been restored from a backup since.
   const stands = progress && (await holds(store, progress.ours)) && (await holds(team, progress.theirs));
 
-  await store.notary.key();
+  await store.signer.key();
   const tasks = new Set<string>();
   const ours = await readSigned(store, stands ? progress.ours : START, ({ task_id }) => tasks.add(task_id));
   if (!ours) throw notAsSigned();
@@ -91,13 +91,13 @@ export async function copyTask(session: Session, team: SharedStore, taskId: stri
 
 /** It refuses an event that this machine did not sign, sooner than sign it in the team's store. */
 async function copiesOf(store: Store, events: readonly LedgerEvent[]): Promise<MirroredEvent[]> {
-  const key = await store.notary.key();
-  const { head } = await store.notary.standing();
+  const key = await store.signer.key();
+  const { head } = await store.signer.standing();
   if (!key || !head) throw notAsSigned();
 
   const copies: MirroredEvent[] = [];
   for (const event of events) {
-    const [signature] = await store.notary.checkpoints(event.seq, 1);
+    const [signature] = await store.signer.checkpoints(event.seq, 1);
     const checkpoint = signature ? checkpointOf(key, signature) : null;
     if (checkpoint ? !signerOf(event, checkpoint, cachedPublicKeyFrom) : event.seq > head.adopted) throw notAsSigned();
     const logs = blobsNamedBy(event).filter(({ isLog }) => isLog);

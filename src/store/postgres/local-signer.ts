@@ -20,7 +20,7 @@ export class LocalSigner {
 
   /** A machine has one key, whichever store it writes to. */
   async key(): Promise<SigningKey | null> {
-    return new SigningFolder(this.home).key() ?? this.withOwnLedger((notary) => notary.key());
+    return new SigningFolder(this.home).key() ?? this.withOwnLedger((signer) => signer.key());
   }
 
   async signer(): Promise<(place: LedgerPosition) => string> {
@@ -51,14 +51,14 @@ export class LocalSigner {
   async rekey(): Promise<void> {
     if (existsSync(this.file))
       renameSync(this.file, `${this.file}-until-${new Date().toISOString().replaceAll(":", "")}`);
-    await this.withOwnLedger((notary) => notary.rekey());
+    await this.withOwnLedger((signer) => signer.rekey());
   }
 
   /** The key belongs to the machine's own ledger, whose lock lets only one process make it. */
-  private async withOwnLedger<T>(work: (notary: Signer) => Promise<T>): Promise<T> {
+  private async withOwnLedger<T>(work: (signer: Signer) => Promise<T>): Promise<T> {
     const store = openSqliteStore(this.home, (text) => text);
     try {
-      return await work(store.notary);
+      return await work(store.signer);
     } finally {
       await store.close();
     }

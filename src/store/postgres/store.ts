@@ -45,7 +45,7 @@ export async function openPostgresStore(
     eventsAfter: (seq, limit) =>
       selectEvents(sql, "WHERE seq > $1 ORDER BY seq LIMIT $2", Math.max(seq, Number.MIN_SAFE_INTEGER), limit),
     head: async () => (await lastPlace(sql)).seq,
-    notary: notaryOf(connection, address, localSigner),
+    signer: signerOf(connection, address, localSigner),
     audit: () => auditDatabase(connection),
     close: async () => {}, // The pool is the process's.
   };
@@ -55,7 +55,7 @@ async function lastPlace(sql: Sql): Promise<LedgerPosition> {
   return (await sql<LedgerPosition>("SELECT seq, hash FROM cbc_events ORDER BY seq DESC LIMIT 1"))[0] ?? START;
 }
 
-function notaryOf(connection: Connection, address: string, localSigner: LocalSigner): Signer {
+function signerOf(connection: Connection, address: string, localSigner: LocalSigner): Signer {
   const { sql } = connection;
   async function checkpointsAt(seqs: readonly number[]): Promise<(string | null)[]> {
     const rows = await sql<{ seq: number; checkpoint: string }>(

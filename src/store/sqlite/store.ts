@@ -9,16 +9,16 @@ import { auditDatabase } from "./audit.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
 import { headOf, insertEvents, lastHashOf, selectEvents } from "./events.js";
-import { sqliteNotary } from "./notary.js";
 import { projectionQueries, updateProjections } from "./projections.js";
 import { migrate } from "./schema.js";
 import { sharedConnection, startSharing } from "./shared-connection.js";
+import { sqliteSigner } from "./signer.js";
 
 const fileIn = (home: string): string => join(home, "ledger.db");
 
 export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: number): Store {
   const database = connect(home, busyTimeoutMs);
-  const { notary, signing } = sqliteNotary(database, home);
+  const { signer, signing } = sqliteSigner(database, home);
 
   function insert(run: RunKey, facts: readonly Entry[]): LedgerEvent[] {
     const events = insertEvents(database, run.task_id, draftsOf(run.run_id, facts, redact));
@@ -55,7 +55,7 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
 
     head: async () => headOf(database).seq,
 
-    notary,
+    signer,
 
     audit: () => auditDatabase(fileIn(home)),
 

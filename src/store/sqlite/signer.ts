@@ -9,15 +9,15 @@ import type { Database } from "./database.js";
 import { headOf } from "./events.js";
 import { rebuildProjections } from "./projections.js";
 
-export interface SqliteNotary {
-  notary: Signer;
+export interface SqliteSigner {
+  signer: Signer;
   /** Runs a transaction that adds events, and signs them. */
   signing: (insert: () => LedgerEvent[]) => LedgerEvent[];
 }
 
 const placeOf = ({ seq, hash }: LedgerPosition): LedgerPosition => ({ seq, hash });
 
-export function sqliteNotary(database: Database, home: string): SqliteNotary {
+export function sqliteSigner(database: Database, home: string): SqliteSigner {
   const folder = new SigningFolder(home);
   const last = (): LedgerPosition => placeOf(headOf(database));
   const hadKey = (): boolean => database.all("SELECT 1 FROM signing").length > 0;
@@ -50,7 +50,7 @@ export function sqliteNotary(database: Database, home: string): SqliteNotary {
       return events;
     },
 
-    notary: {
+    signer: {
       standing: async () =>
         database.transaction(() => ({
           last: last(),
