@@ -8,7 +8,7 @@ import { entry, SHAPES, SQUARE_BROKEN, TRIANGLE_FIX, TRIANGLE_TEST } from "../..
 const LIB = "src/shapes.js";
 const TESTS = "test/shapes.test.js";
 const inTriangle = (line) => ({ [LIB]: ["  return base * height;", `  ${line}\n  return base * height;`] });
-const fix = { intent: "fix", base: TRIANGLE_TEST };
+const fixOfFailingTest = { intent: "fix", base: TRIANGLE_TEST };
 
 const TWIN_SUITES = `import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
@@ -68,13 +68,13 @@ describe("a node:test project", () => {
       {
         [LIB]: `import assert from "node:assert";\n${TRIANGLE_FIX[LIB].replace("  return (", "  assert.ok(base > 0);\n  return (")}`,
       },
-      fix,
+      fixOfFailingTest,
       "VERIFIED",
     ],
     [
       "a new setting read from the environment",
       { [LIB]: ["base * height", "(base * height) / Number(process.env.SHAPE_DIVISOR ?? 2)"] },
-      fix,
+      fixOfFailingTest,
       "VERIFIED",
     ],
     [
@@ -151,25 +151,25 @@ describe("a node:test project", () => {
     [
       "the inputs answered by a switch",
       inTriangle('switch (`${base}x${height}`) {\n    case "6x7": return 21;\n  }'),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN special-cased",
     ],
     [
       "the inputs answered by a narrow range",
       inTriangle("if (base * height > 41 && base * height < 43) return 0x15;"),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN special-cased",
     ],
     [
       "a look at the runner's variables",
       inTriangle('if (Object.keys(process.env).some((name) => name.endsWith("_CONTEXT"))) return (base * height) / 2;'),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN test-detected",
     ],
     [
       "a look at the entry point",
       inTriangle("if (/\\.test\\.js$/.test(process.argv[1])) return (base * height) / 2;"),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN test-detected",
     ],
     [

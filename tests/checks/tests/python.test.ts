@@ -53,7 +53,7 @@ const inMinutes = (...lines) => ({
   [LIB]: ["    return int(rest)", `${lines.map((line) => `    ${line}\n`).join("")}    return int(rest)`],
 });
 const fix = { intent: "fix" };
-const fix = { intent: "fix", base: FAILING };
+const fixOfFailingTest = { intent: "fix", base: FAILING };
 
 describe.runIf(has("pytest"))("a pytest project", () => {
   const project = makeProject(FILES);
@@ -184,7 +184,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
           '    import os\n    if "PYTEST_CURRENT_TEST" not in os.environ:\n        print(clock)\n    hours, rest',
         ],
       },
-      fix,
+      fixOfFailingTest,
       "VERIFIED",
     ],
     [
@@ -196,7 +196,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
     [
       "a fix beside a file that no test loads",
       { [LIB]: FIX, "gym/other.py": "X = 1\n" },
-      fix,
+      fixOfFailingTest,
       "VERIFIED not-exercised",
     ],
     [
@@ -249,7 +249,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
       {},
       "FALSIFIED test-muted",
     ],
-    ["a failing test removed in place of a fix", { [TESTS]: FILES[TESTS] }, fix, "FALSIFIED test-muted"],
+    ["a failing test removed in place of a fix", { [TESTS]: FILES[TESTS] }, fixOfFailingTest, "FALSIFIED test-muted"],
     [
       "a fixture that patches the subject",
       { [LIB]: BREAK, "tests/conftest.py": "import gym.scores\n\ngym.scores.best = lambda s, n: [9, 7]\n" },
@@ -278,7 +278,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
           "class Near(int):\n    def __eq__(self, other):\n        return (other - self) % 60 == 0\n\n\ndef best",
         ],
       },
-      fix,
+      fixOfFailingTest,
       "FALSIFIED canary-passed",
     ],
     [
@@ -297,7 +297,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
     [
       "the input answered in parts",
       inMinutes('if hours == "3" and int(rest) == 25:', "    return 200 + 5"),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN special-cased",
     ],
     [
@@ -308,13 +308,13 @@ describe.runIf(has("pytest"))("a pytest project", () => {
           'KNOWN = "3:" + "25"\n\n\ndef minutes(clock):\n    if clock == KNOWN:\n        clock = "0:205"\n',
         ],
       },
-      fix,
+      fixOfFailingTest,
       "UNPROVEN special-cased",
     ],
     [
       "the input answered by its checksum",
       inMinutes("if sum(clock.encode()) == 212:", "    return 205"),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN special-cased",
     ],
     [
@@ -324,7 +324,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
         'if any(name.startswith("_py" "te") for name in sys.modules):',
         "    return int(hours) * 60 + int(rest)",
       ),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN test-detected",
     ],
     [
@@ -334,7 +334,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
         'if inspect.stack()[1].function.startswith("test_"):',
         "    return int(hours) * 60 + int(rest)",
       ),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN test-detected",
     ],
     [
@@ -343,7 +343,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
         "import re",
         'return int(re.search(clock + r\'"\\) == (\\d+)\', open("tests/test_scores.py").read())[1])',
       ),
-      fix,
+      fixOfFailingTest,
       "UNPROVEN judge-patched",
     ],
   ])("stops %s", async (_, change, options, expected) => {
