@@ -1,5 +1,6 @@
 // Loaded into every Node process of a check. Where that process is a test runner, it adds our reporter, so the
 // project's own command reports each test through any number of scripts and wrappers.
+const { realpathSync } = require("node:fs");
 const Module = require("node:module");
 const { join, resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
@@ -44,6 +45,8 @@ const PROGRAMS = [
 const MODULES = [
   { path: /\/jest-circus\/(build\/)?runner\.js$/, wrapper: "jest-reporter.cjs" },
   { path: /\/mocha\/lib\/mocha\.c?js$/, wrapper: "mocha-reporter.cjs" },
+  // Up to AVA 3.
+  { path: /\/ava\/lib\/api\.js$/, wrapper: "ava-reporter.cjs" },
 ];
 
 function wrapModules() {
@@ -57,6 +60,12 @@ function wrapModules() {
   };
 }
 
+/** AVA's modules are ES modules, which `wrapModules` never sees. Its program imports the same instance as we do. */
+async function wrapAva(script) {
+  const [, root] = /^(.*\/ava)\/entrypoints\/cli\.m?js$/.exec(realpathSync(script)) ?? [];
+  if (root) require(helper("ava-reporter.cjs"))((await import(pathToFileURL(`${root}/lib/api.js`))).default);
+}
+
 function steerProgram() {
   const { isWanted, request } = require("./report.cjs");
   const [, script = "", ...given] = process.argv;
@@ -65,6 +74,7 @@ function steerProgram() {
   // A runner that the project's tests start is their business.
   if (program?.reportsForWorkers || isTestFile) process.env.CBC_INSIDE_RUNNER = "1";
   if (program) process.argv.splice(2, Infinity, ...program.arguments(given, request.files));
+  if (/\/ava(\/entrypoints\/cli\.m?js)?$/.test(script)) void wrapAva(script);
   if (isTestFile && !isWanted(resolve(script))) process.exit(0);
   if (request.watch.length > 0) process.on("exit", require("./loaded.cjs").reportScripts);
 }

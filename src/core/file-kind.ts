@@ -17,6 +17,7 @@ const HARNESS_NAME = new RegExp(
     "\\.npmrc",
     "\\.yarnrc(\\.yml)?",
     "(vite|vitest|jest|mocha)[.-](.*[.-])?(config|setup|workspace|projects|preset)([.-].*)?",
+    "ava\\.config\\.[cm]?js",
     "setup-?[tT]ests?\\..*",
     "tests?[.-]setup\\..*",
     "\\.mocharc(\\..*)?",

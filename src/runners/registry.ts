@@ -1,3 +1,4 @@
+import { ava } from "./ava.js";
 import { cargoTest } from "./cargo/cargo-test.js";
 import { exitCode } from "./exit-code.js";
 import { goTest } from "./go/go-test.js";
@@ -17,6 +18,7 @@ export const RUNNERS: readonly Runner[] = [
   vitest,
   jest,
   mocha,
+  ava,
   nodeTest,
   goTest,
   cargoTest,

@@ -69,6 +69,7 @@ test.each(
       "vitest.config.ts",
       "jest.setup.js",
       ".mocharc.yml",
+      "ava.config.mjs",
       ".cargo/config.toml",
       "pytest.py",
       ".npmrc",
