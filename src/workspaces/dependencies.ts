@@ -5,9 +5,9 @@ import type { Contract } from "../core/contract.js";
 import { isLockfile, isSource } from "../core/file-kind.js";
 import { folderOf, joinPath, matcher, nameOf, stemOf } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
+import { contentOnDisk, credentialsInFile } from "../system/credentials.js";
 import { isFile, isFolder, realPath } from "../system/files.js";
 import { type ObjectStore, workingGit } from "../system/git/object-store.js";
-import { credentialsOnDisk } from "../system/git/snapshot.js";
 import { ignoredFiles, readWorkingTree } from "../system/git/working-tree.js";
 import { isVirtualEnv } from "./python-environments.js";
 
@@ -68,7 +68,7 @@ async function credentialFilesIn(
   const below = isFolder ? readdirSync(join(source, path), { recursive: true, encoding: "utf8" }) : [""];
   const found: string[] = [];
   for (const file of below.map((name) => joinPath(path, name))) {
-    const secrets = await credentialsOnDisk(realPath(join(source, file)), file);
+    const secrets = await credentialsInFile(file, contentOnDisk(realPath(join(source, file))));
     if (secrets.length === 0) continue;
     onSecrets?.(secrets);
     found.push(file);

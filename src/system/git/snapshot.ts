@@ -1,19 +1,20 @@
 // The user's files as they are now, as a tree in our object store. Their own index is only copied.
-import { cpSync, existsSync, lstatSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { UsageError } from "../../core/errors.js";
 import type { LeftOut } from "../../core/left-out.js";
 import type { Snapshot } from "../../core/ports/workspace.js";
 import { listed } from "../../core/text.js";
-import { credentialsInFile } from "../credentials.js";
-import { contains, MAX_UNTRUSTED_BYTES, readIfPresent } from "../files.js";
+import { contentOnDisk, mustStayOut } from "../credentials.js";
+import { contains, readIfPresent } from "../files.js";
 import { findCommit, openCheckout, type UserRepository } from "./checkout.js";
 import { filtersOf, withRequiredFilters } from "./filters.js";
 import type { Git } from "./git.js";
 import { type ObjectStore, openedOn, withOwnIndex, workingGit } from "./object-store.js";
 import {
   type IndexEntry,
+  isEmptyBlob,
   isPresent,
   isReadable,
   readWorkingTree,
@@ -50,8 +51,7 @@ export async function snapshotFolder(objectStore: ObjectStore, indexed: Git, roo
   const git = withRequiredFilters(indexed, filters, "clean");
   refuseConflicts(tracked, repository);
 
-  const holdsCredentials = async (path: string): Promise<boolean> =>
-    (await credentialsOnDisk(join(root, path), path)).length > 0;
+  const holdsCredentials = (path: string): boolean => mustStayOut(path, contentOnDisk(join(root, path)));
 
   // In a sparse checkout a flagged file is absent, and that is no edit.
   const flagged = tracked.filter(({ path, isFlagged }) => isFlagged && isPresent(join(root, path)));
@@ -60,11 +60,14 @@ export async function snapshotFolder(objectStore: ObjectStore, indexed: Git, roo
     .map((path) => ({ path, reason: "repository" }));
   for (const path of untracked) {
     if (!isReadable(join(root, path))) leftOut.push({ path, reason: "unreadable" });
-    else if (await holdsCredentials(path)) leftOut.push({ path, reason: "credentials" });
+    else if (holdsCredentials(path)) leftOut.push({ path, reason: "credentials" });
   }
+  const intended = (await intendedAmong(git, root, tracked)).filter(holdsCredentials);
+  for (const path of intended) leftOut.push({ path, reason: "credentials" });
+  await updateIndex(git, ["--force-remove"], intended);
   // People flag a tracked file in order to keep their own credentials in it.
   for (const { path, id } of flagged) {
-    if ((await holdsCredentials(path)) && (await git.text("hash-object", "--", path)) !== id)
+    if (holdsCredentials(path) && (await git.text("hash-object", "--", path)) !== id)
       leftOut.push({ path, reason: "credentials" });
   }
   const excluded = new Set(leftOut.map(({ path }) => path));
@@ -99,11 +102,11 @@ function refuseConflicts(tracked: readonly IndexEntry[], repository: UserReposit
   );
 }
 
-/** `path` is the file's name in the project. */
-export async function credentialsOnDisk(file: string, path: string): Promise<string[]> {
-  const stats = isReadable(file) ? lstatSync(file) : null;
-  if (!stats?.isFile() || stats.size > MAX_UNTRUSTED_BYTES) return [];
-  return credentialsInFile(path, readFileSync(file));
+/** The entries of `git add --intent-to-add`. Git has none of their content, so they are as good as untracked. */
+async function intendedAmong(git: Git, root: string, tracked: readonly IndexEntry[]): Promise<string[]> {
+  const mayBeOne = ({ path, id }: IndexEntry): boolean =>
+    isEmptyBlob(id) && isReadable(join(root, path)) && lstatSync(join(root, path)).size > 0;
+  return tracked.some(mayBeOne) ? git.list("diff-files", "-z", "--name-only", "--diff-filter=A") : [];
 }
 
 /** Another checkout of the same repository, as agents make them. It is no edit of this one. */

@@ -54,6 +54,11 @@ function indexEntry(row: string): IndexEntry {
   return { path: row.slice(tab + 1), mode, id, isFlagged: tag !== "H" && tag !== "M", isUnmerged: stage !== "0" };
 }
 
+/** In either object format. */
+export function isEmptyBlob(id: string): boolean {
+  return /^(e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)/.test(id);
+}
+
 /** Whether a file, a folder or a link is there, even a broken link. */
 export function isPresent(file: string): boolean {
   try {
