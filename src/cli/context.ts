@@ -6,10 +6,10 @@ export interface Context {
   cbc: typeof Library;
   terminal: Terminal;
   /** Connects a call of the library to the terminal and to Ctrl-C. */
-  wiring: Pick<Library.Options, "signal" | "onEvent" | "onNotice">;
+  terminalOptions: Pick<Library.Options, "signal" | "onEvent" | "onNotice">;
 }
 
 /** Runs a command's body, which resolves to the exit code. The library is loaded only then, to keep --help quick. */
-export type Perform = (flags: OutputFlags, body: (context: Context) => Promise<number>) => Promise<void>;
+export type RunCommand = (flags: OutputFlags, body: (context: Context) => Promise<number>) => Promise<void>;
 
-export type Register = (program: Command, perform: Perform) => void;
+export type RegisterCommand = (program: Command, perform: RunCommand) => void;

@@ -22,7 +22,7 @@ All the rest is real: the repository, the workspaces, the test runs and the ledg
 
 /** Runs two examples in scratch repositories, with a scratch store and none of the user's settings or logins. */
 export async function showDemo({ serve, ...flags }: DemoFlags, context: Context): Promise<number> {
-  const { cbc, terminal, wiring } = context;
+  const { cbc, terminal, terminalOptions } = context;
   const folder = mkdtempSync(join(realPath(tmpdir()), "cbc-demo-"));
   try {
     cpSync(join(PACKAGE_ROOT, "examples/shipping_quote"), join(folder, "task"), { recursive: true });
@@ -32,7 +32,7 @@ export async function showDemo({ serve, ...flags }: DemoFlags, context: Context)
       HOME: join(folder, "home"),
       CBC_HOME: join(folder, "store"),
     };
-    const options = { ...flags, ...wiring, env };
+    const options = { ...flags, ...terminalOptions, env };
 
     terminal.progress({ text: INTRODUCTION });
     const result = await cbc.run(join(folder, "task/task.yaml"), options);

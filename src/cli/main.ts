@@ -1,4 +1,4 @@
-import type { Perform } from "./context.js";
+import type { RunCommand } from "./context.js";
 import { reportError } from "./errors.js";
 import { EXIT } from "./exit-codes.js";
 import { programOf } from "./program.js";
@@ -10,11 +10,11 @@ export async function main(args: readonly string[]): Promise<number> {
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
   let exitCode: number = EXIT.done;
-  const perform: Perform = async (flags, body) => {
+  const perform: RunCommand = async (flags, body) => {
     const [cbc, { Terminal }] = await Promise.all([import("../index.js"), import("./terminal.js")]);
     const terminal = new Terminal(flags);
     try {
-      exitCode = await body({ cbc, terminal, wiring: { signal: interrupt.signal, ...terminal.listeners } });
+      exitCode = await body({ cbc, terminal, terminalOptions: { signal: interrupt.signal, ...terminal.listeners } });
     } finally {
       terminal.clearPending();
     }

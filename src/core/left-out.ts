@@ -46,7 +46,7 @@ function byReason(files: readonly LeftOut[]): { reason: Reason; path: string; te
 }
 
 /** For the user's own files. Where they are the change, `git add -A` would commit a credential among them. */
-export function leftOutOfCheckout(files: readonly LeftOut[], areTheChange: boolean): Evidence {
+export function evidenceForOmittedFiles(files: readonly LeftOut[], areTheChange: boolean): Evidence {
   const groups = byReason(files);
   return {
     not_checked: groups.map(({ text, hint }) => `${text} ${hint}`),
@@ -57,7 +57,7 @@ export function leftOutOfCheckout(files: readonly LeftOut[], areTheChange: boole
 }
 
 /** A change that lacks some of its author's edits is not the one that was meant. */
-export function leftOutOfTurn(files: readonly LeftOut[]): Finding | null {
+export function findingForOmittedEdits(files: readonly LeftOut[]): Finding | null {
   const [first] = byReason(files);
   return first ? finding("file-left-out", `The edit of ${first.text}`, { path: first.path, hint: first.hint }) : null;
 }

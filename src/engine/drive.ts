@@ -3,7 +3,7 @@ import { LeaseLostError } from "../core/errors.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { EMPTY_TALLY } from "../core/ledger/run-row.js";
 import { apply } from "../core/run/fold.js";
-import { hasDailyLimit, type Today } from "../core/run/limits.js";
+import { type DailySpending, hasDailyLimit } from "../core/run/limits.js";
 import { next } from "../core/run/next.js";
 import type { RunState } from "../core/run/run-state.js";
 import { keyOf, type Step } from "../core/run/step.js";
@@ -26,13 +26,13 @@ export interface DriveOptions {
   signal: AbortSignal;
   /** Hears of each event once it is in the ledger. */
   onEvent?: (event: LedgerEvent) => void;
-  /** Has each step performed in its own time. It must settle as `perform` does, or reject once the signal aborts. */
+  /** Lets a scheduler decide when each step runs. It must settle as `perform` does, or reject once the signal aborts. */
   dispatch?: (step: Step, perform: () => Promise<void>, signal: AbortSignal) => Promise<void>;
 }
 
 /** Takes a run from wherever its events leave it to where it ends or must wait. */
-export async function drive(start: RunState, ports: Ports, driving: DriveOptions): Promise<RunState> {
-  const { token, signal, onEvent, dispatch = (_, atOnce) => atOnce() } = driving;
+export async function drive(start: RunState, ports: Ports, options: DriveOptions): Promise<RunState> {
+  const { token, signal, onEvent, dispatch = (_, performNow) => performNow() } = options;
   let run = start;
   let writing: Promise<void> = Promise.resolve();
   // One write at a time, so that the state follows the ledger's order. After one has failed, none goes through.
@@ -43,7 +43,7 @@ export async function drive(start: RunState, ports: Ports, driving: DriveOptions
         onEvent?.(event);
       }
     }));
-  const confirm = async (): Promise<void> => {
+  const assertLeaseHeld = async (): Promise<void> => {
     if (!(await ports.store.leases()).some((lease) => lease.token === token)) throw new LeaseLostError(start.taskId);
   };
 
@@ -52,24 +52,24 @@ export async function drive(start: RunState, ports: Ports, driving: DriveOptions
     while (!signal.aborted) {
       const today = await spentToday(run, ports);
       const wanted = new Map(next(run, today).map((step) => [keyOf(step), step]));
-      // What is ended may still record something, so choose again afterwards.
-      if (await running.endAllBut(wanted)) continue;
+      // An aborted step may still record events, so choose the steps again afterwards.
+      if (await running.abortAllExcept(wanted)) continue;
       if (wanted.size === 0) break;
       for (const [key, step] of wanted)
         running.start(key, (own) =>
-          dispatch(step, () => perform(step, run, { ...ports, signal: own, record, confirm }), own),
+          dispatch(step, () => perform(step, run, { ...ports, signal: own, record, assertLeaseHeld }), own),
         );
-      await running.anyEnds();
+      await running.waitForAny();
     }
   } finally {
-    await running.endAllBut(new Map());
+    await running.abortAllExcept(new Map());
   }
-  // What is ended fails in silence, even if that is because its write was refused.
-  if (signal.aborted) await confirm();
+  // An aborted step's errors are ignored, so a lost lease would otherwise go unnoticed.
+  if (signal.aborted) await assertLeaseHeld();
   return run;
 }
 
-async function spentToday({ contract }: RunState, { store }: Ports): Promise<Today | null> {
+async function spentToday({ contract }: RunState, { store }: Ports): Promise<DailySpending | null> {
   if (!hasDailyLimit(contract.budget)) return null;
   const day = dayOf(Date.now());
   return { day, ...((await store.tallies(day)).get(day) ?? EMPTY_TALLY) };

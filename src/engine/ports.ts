@@ -31,5 +31,5 @@ export interface StepContext extends Ports {
   /** Writes facts to the ledger, all or none. */
   record: (...facts: Entry[]) => Promise<void>;
   /** Rejects if another process has taken the task over: for an effect that comes long after the last `record`. */
-  confirm: () => Promise<void>;
+  assertLeaseHeld: () => Promise<void>;
 }

@@ -27,14 +27,14 @@ export class RunningSteps {
     this.jobs.set(key, { stop, ended });
   }
 
-  async anyEnds(): Promise<void> {
+  async waitForAny(): Promise<void> {
     if (this.jobs.size > 0 && this.failures.length === 0)
       await Promise.race([...this.jobs.values()].map(({ ended }) => ended));
     this.throwFailure();
   }
 
   /** Resolves, once they have ended, to whether there were any. */
-  async endAllBut(wanted: ReadonlyMap<string, unknown>): Promise<boolean> {
+  async abortAllExcept(wanted: ReadonlyMap<string, unknown>): Promise<boolean> {
     const others = [...this.jobs].filter(([key]) => !wanted.has(key)).map(([, job]) => job);
     for (const { stop } of others) stop.abort();
     await Promise.all(others.map(({ ended }) => ended));

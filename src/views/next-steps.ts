@@ -1,7 +1,7 @@
 // The lines of a summary that say where a run stands, and what a person can do about it.
 import { commandFor, type TaskControl } from "../core/run/controls.js";
 import { listed, plural } from "../core/text.js";
-import { heldBecause } from "../core/verdict/gate.js";
+import { blockedPathReason } from "../core/verdict/gate.js";
 import type { RunResult } from "./result.js";
 import { dollars, minuteOf, shortId } from "./style.js";
 
@@ -93,7 +93,7 @@ export function nextCommands(result: RunResult): string[][] {
     return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
   if (state === "waiting_human" && isVerified) return [...read, ...offered("approve", "resume", "reject"), apply];
   const isSetUp =
-    read.length === 0 && result.decision === "escalate" && !heldBecause(verification) && !result.agent_summary;
+    read.length === 0 && result.decision === "escalate" && !blockedPathReason(verification) && !result.agent_summary;
   const look = isSetUp ? [["cbc doctor", "check the set-up"]] : result.attempts > 0 ? [logs] : [];
   return [...read, ...look, ...offered("approve", "resume", "release", "goal", "reject")];
 }

@@ -1,4 +1,4 @@
-import { EXISTING } from "../core/forge/permission.js";
+import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, listed, printable } from "../core/text.js";
@@ -29,7 +29,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         return advisory ? [] : [{ text: `${paint("bold", printable(contract.title))}\nStarting from ${from}` }];
       }
       case "attempt_started":
-        hasAgent = !advisory && event.agent !== EXISTING;
+        hasAgent = !advisory && event.agent !== EXISTING_CHANGE_AGENT;
         if (!hasAgent || (event.lane ?? 1) > 1) return [];
         return [
           { text: paint("bold", `Attempt ${event.attempt}`) },

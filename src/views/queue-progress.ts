@@ -1,4 +1,4 @@
-import { EXISTING } from "../core/forge/permission.js";
+import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { firstLine, printable } from "../core/text.js";
 import { stateOf } from "./next-steps.js";
@@ -23,7 +23,7 @@ export function textOfEvent(event: LedgerEvent): string | null {
     case "run_queued":
       return `queued (${event.cause})`;
     case "attempt_started":
-      if (event.agent === EXISTING) return null;
+      if (event.agent === EXISTING_CHANGE_AGENT) return null;
       return `attempt ${event.attempt}${(event.lane ?? 1) > 1 ? `, candidate ${event.lane}` : ""}: ${event.agent} is working`;
     case "verdict_reached":
       return `${event.verification.status}: ${firstLine(event.verification.summary)}`;

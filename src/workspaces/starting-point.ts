@@ -11,7 +11,7 @@ export interface StartingPoint {
 }
 
 /** The user's files as they are, as a commit: HEAD itself where nothing is uncommitted. */
-export async function commitOfCheckout(objectStore: ObjectStore): Promise<StartingPoint> {
+export async function commitWorkingTree(objectStore: ObjectStore): Promise<StartingPoint> {
   const { git, checkout } = objectStore;
   const [{ tree, leftOut }, head] = await Promise.all([
     snapshotCheckout(objectStore),

@@ -1,11 +1,11 @@
 import { printable } from "../../core/text.js";
 import type { DispatchOptions } from "../../index.js";
 import { columns } from "../../views/style.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count, isolationFlag, streamFlag } from "../flags.js";
 
-export const actions: Register = (program, perform) => {
+export const actions: RegisterCommand = (program, perform) => {
   const group = program.command("actions").description("work a team's remediations on GitHub Actions, with no server");
 
   const dispatch = group
@@ -15,8 +15,12 @@ export const actions: Register = (program, perform) => {
     .option("--max-jobs <n>", "how many may be under way at a time (default: 3)", count)
     .option("--all", "every task of this repository that is due");
   commonFlags(dispatch).action((flags: CommonFlags & Pick<DispatchOptions, "workflow" | "maxJobs" | "all">) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const tasks = await cbc.dispatch({ ...flags, signal: wiring.signal, onNotice: wiring.onNotice });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const tasks = await cbc.dispatch({
+        ...flags,
+        signal: terminalOptions.signal,
+        onNotice: terminalOptions.onNotice,
+      });
       const rows = columns(tasks.map(({ task_id, outcome, detail }) => [task_id, outcome, detail ?? ""]));
       const lines = rows.map((row) => `${printable(row.join("  ").trimEnd())}\n`);
       terminal.answer({ tasks }, () => lines.join("") || "Nothing needs a job.\n");
@@ -29,8 +33,8 @@ export const actions: Register = (program, perform) => {
     .description("take one queued task as far as it goes, with this checkout's installed packages")
     .argument("<id>", "a run or task");
   commonFlags(streamFlag(isolationFlag(work))).action((id: string, flags: CommonFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const result = await cbc.workTask(id, { ...flags, ...wiring });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const result = await cbc.workTask(id, { ...flags, ...terminalOptions });
       if (result) terminal.result(result);
       else terminal.answer({ worked: false }, () => "That task needs no worker now.\n");
       return result ? exitCodeOf(result) : EXIT.done;

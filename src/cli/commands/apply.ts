@@ -1,9 +1,9 @@
 import { listed, printable } from "../../core/text.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
-export const apply: Register = (program, perform) => {
+export const apply: RegisterCommand = (program, perform) => {
   const command = program
     .command("apply")
     .description("write a run's change into your files")

@@ -1,20 +1,20 @@
 import { printable } from "../../core/text.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, controlFlags } from "../flags.js";
 
-export const approve: Register = (program, perform) => {
+export const approve: RegisterCommand = (program, perform) => {
   const command = program
     .command("approve")
     .description("accept a waiting change and deliver it; an UNPROVEN one needs --reason")
     .argument("<id>", "a run or task")
     .option("--tree <id>", "only if the change is still this tree");
   controlFlags(command).action((id: string, flags: CommonFlags & { reason?: string }) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const result = await cbc.approve(id, { ...flags, ...wiring });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const result = await cbc.approve(id, { ...flags, ...terminalOptions });
       const [fate, next] = (await import("../../views/next-steps.js")).afterApproval(result);
       terminal.answer(result, (paint) => `${printable(fate)}\nNext: ${paint("cyan", next)}\n`);
-      return result.state === "cancelled" || (wiring.signal?.aborted && result.state !== "completed")
+      return result.state === "cancelled" || (terminalOptions.signal?.aborted && result.state !== "completed")
         ? EXIT.interrupted
         : EXIT.done;
     }),

@@ -1,4 +1,4 @@
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT, exitCodeOfVerdict } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, isolationFlag } from "../flags.js";
 
@@ -9,7 +9,7 @@ interface VerifyFlags extends CommonFlags {
   rerun?: boolean;
 }
 
-export const attest: Register = (program, perform) => {
+export const attest: RegisterCommand = (program, perform) => {
   const group = program.command("attest").description("work with the signed statement of a verdict");
   const verify = group
     .command("verify")
@@ -20,9 +20,9 @@ export const attest: Register = (program, perform) => {
     .option("--key <file>", "the public key that must have signed it")
     .option("--rerun", "repeat the checks; the attested commands run only for a pinned key, or this store's");
   commonFlags(isolationFlag(verify)).action((file: string, flags: VerifyFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       const { attestationSummary } = await import("../../views/attestation.js");
-      const report = await cbc.verifyAttestation(file, { ...flags, ...wiring });
+      const report = await cbc.verifyAttestation(file, { ...flags, ...terminalOptions });
       if (report.rerun?.state === "cancelled") return EXIT.interrupted;
       terminal.answer(report, (paint) => attestationSummary(report, paint));
       return report.valid && report.verdict ? exitCodeOfVerdict(report.verdict) : EXIT.refuted;

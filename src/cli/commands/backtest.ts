@@ -1,10 +1,10 @@
 import { JudgingOptions } from "../../core/options.js";
 import { backtestLine, backtestSummary } from "../../views/backtest.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { addFlags, commonFlags, count, isolationFlag, type JudgingFlags } from "../flags.js";
 
-export const backtest: Register = (program, perform) => {
+export const backtest: RegisterCommand = (program, perform) => {
   const command = program
     .command("backtest")
     .description("see the verdicts on this repository's recent commits, and on wrong variants of them")
@@ -12,7 +12,7 @@ export const backtest: Register = (program, perform) => {
     .option("--head <rev>", "the newest commit (default: HEAD)");
   addFlags(command, JudgingOptions.pick({ checks: true }));
   commonFlags(isolationFlag(command)).action((flags: JudgingFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring: { signal } }) => {
+    perform(flags, async ({ cbc, terminal, terminalOptions: { signal } }) => {
       const result = await cbc.backtest({
         ...flags,
         signal,

@@ -1,11 +1,11 @@
 import { UsageError } from "../../core/errors.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { changeFlags, type JudgingFlags, judgingFlags } from "../flags.js";
 import { conclude, maxRiskFlag, outputFlags, type ReviewFlags } from "../review-output.js";
 
 type Flags = JudgingFlags & ReviewFlags & { head?: string; remediate?: boolean };
 
-export const ci: Register = (program, perform) => {
+export const ci: RegisterCommand = (program, perform) => {
   const command = program
     .command("ci")
     .description("judge a change, and exit 0 only if it may merge without a person")
@@ -13,8 +13,8 @@ export const ci: Register = (program, perform) => {
     .argument("[dir]", "a changed copy of that task's workspace");
   judgingFlags(outputFlags(maxRiskFlag(changeFlags(command)))).action(
     (task: string | undefined, dir: string | undefined, flags: Flags) =>
-      perform(flags, async ({ cbc, terminal, wiring }) => {
-        const options = { ...flags, ...wiring };
+      perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+        const options = { ...flags, ...terminalOptions };
         if (task === undefined) return conclude(await cbc.ci(options), flags, terminal);
         if (dir === undefined || flags.head !== undefined)
           throw new UsageError(

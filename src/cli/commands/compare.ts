@@ -4,7 +4,7 @@ import type { CompareOptions } from "../../index.js";
 import { describeComparison } from "../../views/comparison.js";
 import { VERDICT_STYLE } from "../../views/style.js";
 import { describeTrends } from "../../views/trends.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count, isolationFlag, positiveNumber, streamFlag } from "../flags.js";
 
@@ -13,7 +13,7 @@ function integer(value: string): number {
   throw new InvalidArgumentError("It must be a whole number.");
 }
 
-export const compare: Register = (program, perform) => {
+export const compare: RegisterCommand = (program, perform) => {
   const command = program
     .command("compare")
     .description("run a suite's tasks under several strategies, and compare them")
@@ -26,12 +26,12 @@ export const compare: Register = (program, perform) => {
     .option("--repetitions <n>", "how often each task runs under each arm", count)
     .option("--max-cost-usd <dollars>", "the most that each run may cost", positiveNumber);
   commonFlags(streamFlag(isolationFlag(command))).action((suite: string, flags: CommonFlags & CompareOptions) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       const compared = await cbc.compare(suite, {
         ...flags,
-        ...wiring,
+        ...terminalOptions,
         onEvent(event) {
-          if (flags.stream) wiring.onEvent?.(event);
+          if (flags.stream) terminalOptions.onEvent?.(event);
           else if (event.type === "task_created") terminal.progress({ text: printable(event.title), pending: true });
         },
         onTrial({ task, arm, verdict, run_id }, done, total) {
@@ -50,7 +50,7 @@ export const compare: Register = (program, perform) => {
   );
 };
 
-export const trends: Register = (program, perform) => {
+export const trends: RegisterCommand = (program, perform) => {
   const command = program
     .command("trends")
     .description("show how runs and comparisons have gone over time")

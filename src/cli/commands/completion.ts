@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { Argument } from "commander";
 import { HELPERS } from "../../system/installation.js";
 import { completionsOf } from "../completions.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 
-export const completion: Register = (program) => {
+export const completion: RegisterCommand = (program) => {
   program
     .command("completion")
     .description("print the script that makes a shell complete cbc's commands and flags")

@@ -1,10 +1,10 @@
 import { Option } from "commander";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import type { DemoFlags } from "../demo.js";
 import { commonFlags, isolationFlag, streamFlag } from "../flags.js";
 import { portFlag } from "./serve.js";
 
-export const demo: Register = (program, perform) => {
+export const demo: RegisterCommand = (program, perform) => {
   const command = program
     .command("demo")
     .description("watch a wrong change be refuted and a right one verified; needs only Node and git")

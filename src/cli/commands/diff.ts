@@ -1,9 +1,9 @@
 import { colouredPatch } from "../../views/patch.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
-export const diff: Register = (program, perform) => {
+export const diff: RegisterCommand = (program, perform) => {
   commonFlags(program.command("diff").description("print a run's patch").argument("<id>", "a run or task")).action(
     (id: string, flags: CommonFlags) =>
       perform(flags, async ({ cbc, terminal }) => {

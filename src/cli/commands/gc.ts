@@ -1,6 +1,6 @@
 import { printable } from "../../core/text.js";
 import { columns } from "../../views/style.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
@@ -8,7 +8,7 @@ function megabytes(bytes: number): string {
   return `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-export const gc: Register = (program, perform) => {
+export const gc: RegisterCommand = (program, perform) => {
   const command = program
     .command("gc")
     .description("bound the disk that workspaces, caches, git objects and logs take")

@@ -1,10 +1,10 @@
 import { listed, printable } from "../../core/text.js";
 import type { Initialised, InitOptions } from "../../index.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
-export const init: Register = (program, perform) => {
+export const init: RegisterCommand = (program, perform) => {
   const command = program
     .command("init")
     .description("create the store, and write a cbc.yaml for this project")

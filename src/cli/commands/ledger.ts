@@ -1,11 +1,11 @@
 import { sum } from "../../core/collections.js";
 import { plural, printable } from "../../core/text.js";
 import type { Mirrored } from "../../index.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
-export const ledger: Register = (program, perform) => {
+export const ledger: RegisterCommand = (program, perform) => {
   const group = program.command("ledger").description("work with the record of every step");
 
   const verify = group
@@ -15,8 +15,8 @@ export const ledger: Register = (program, perform) => {
     .option("--key <file>", "the public key that must have signed it, or a team's keys")
     .option("--contains <hash>", "an event that must be there, such as a commit's Cbc-Ledger-Head");
   commonFlags(verify).action((file: string | undefined, flags: CommonFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const report = await cbc.verifyLedger({ ...flags, ...wiring, file });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const report = await cbc.verifyLedger({ ...flags, ...terminalOptions, file });
       const { ledgerSummary } = await import("../ledger-summary.js");
       terminal.answer(report, (paint) => ledgerSummary(report, paint));
       return report.intact ? EXIT.done : EXIT.refuted;
@@ -25,8 +25,8 @@ export const ledger: Register = (program, perform) => {
 
   commonFlags(group.command("export").description("print the signed ledger as JSON Lines")).action(
     (flags: CommonFlags) =>
-      perform(flags, async ({ cbc, wiring }) => {
-        await cbc.exportLedger(print, { ...flags, ...wiring }).catch((error: NodeJS.ErrnoException) => {
+      perform(flags, async ({ cbc, terminalOptions }) => {
+        await cbc.exportLedger(print, { ...flags, ...terminalOptions }).catch((error: NodeJS.ErrnoException) => {
           if (error.code !== "EPIPE") throw error; // A reader such as `head` has had enough.
         });
         return EXIT.done;
@@ -40,8 +40,8 @@ export const ledger: Register = (program, perform) => {
     .option("--to <url>", "the store, in place of the `mirror` setting")
     .option("--move", "hand over the tasks that are not over, so that they go on there");
   commonFlags(mirror).action((id: string | undefined, flags: CommonFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const mirrored = await cbc.mirror({ ...flags, ...wiring, id });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const mirrored = await cbc.mirror({ ...flags, ...terminalOptions, id });
       terminal.answer(mirrored, () => accountOf(mirrored));
       return EXIT.done;
     }),

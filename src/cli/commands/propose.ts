@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, isolationFlag, protectedFlag, streamFlag } from "../flags.js";
 
@@ -9,7 +9,7 @@ interface ProposeFlags extends CommonFlags {
   newCode?: string;
 }
 
-export const propose: Register = (program, perform) => {
+export const propose: RegisterCommand = (program, perform) => {
   const command = program
     .command("propose")
     .description("delete or rewrite one function, class or method, if the map and the checks allow it")
@@ -17,14 +17,14 @@ export const propose: Register = (program, perform) => {
     .option("--refactor <file::symbol>", "what to rewrite, keeping its behaviour")
     .option("--new-code <file>", "the text that takes its place");
   commonFlags(streamFlag(isolationFlag(protectedFlag(command)))).action((flags: ProposeFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const result = await cbc.propose({ ...flags, ...wiring });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const result = await cbc.propose({ ...flags, ...terminalOptions });
       terminal.result(result);
-      const { heldBecause } = await import("../../core/verdict/gate.js");
+      const { blockedPathReason } = await import("../../core/verdict/gate.js");
       const { verification, state } = result;
-      return heldBecause(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
+      return blockedPathReason(verification) || (verification.status === "VERIFIED" && state === "waiting_human")
         ? EXIT.held
-        : exitCodeOf(result, wiring.signal);
+        : exitCodeOf(result, terminalOptions.signal);
     }),
   );
 };

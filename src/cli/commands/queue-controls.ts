@@ -1,7 +1,7 @@
 import { listed, plural, printable } from "../../core/text.js";
 import type { ControlOptions, QueueReport } from "../../index.js";
 import { describeQueue } from "../../views/status.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, controlFlags } from "../flags.js";
 import { queuedAs } from "./task-controls.js";
@@ -16,49 +16,49 @@ function describe({ queue, running }: QueueReport): string {
   return `${describeQueue(queue)}\n${running.length > 0 ? atWork : ""}`;
 }
 
-export const pause: Register = (program, perform) => {
+export const pause: RegisterCommand = (program, perform) => {
   controlFlags(program.command("pause").description("start no further task; those at work go on")).action(
     (flags: Flags) =>
-      perform(flags, async ({ cbc, terminal, wiring }) => {
-        const report = await cbc.pause({ ...flags, ...wiring });
+      perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+        const report = await cbc.pause({ ...flags, ...terminalOptions });
         terminal.answer(report, () => describe(report));
         return EXIT.done;
       }),
   );
 };
 
-export const stop: Register = (program, perform) => {
+export const stop: RegisterCommand = (program, perform) => {
   const command = program
     .command("stop")
     .description("end running agents and pause the queue; the work resumes later")
     .argument("[id]", "only this run or task");
   controlFlags(command).action((id: string | undefined, flags: Flags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       if (id === undefined) {
-        const report = await cbc.stop({ ...flags, ...wiring });
+        const report = await cbc.stop({ ...flags, ...terminalOptions });
         terminal.answer(report, () => describe(report));
         return report.running.length > 0 ? EXIT.timedOut : EXIT.done;
       }
       const { stateOf } = await import("../../views/next-steps.js");
-      const result = await cbc.stopTask(id, { ...flags, ...wiring });
+      const result = await cbc.stopTask(id, { ...flags, ...terminalOptions });
       terminal.answer(result, () => `${printable(`${result.task_id} is ${stateOf(result)}`)}.\n`);
       return EXIT.done;
     }),
   );
 };
 
-export const resume: Register = (program, perform) => {
+export const resume: RegisterCommand = (program, perform) => {
   const command = program
     .command("resume")
     .description("open the queue again")
     .argument("[id]", "instead, put this stopped or waiting task back in it");
   controlFlags(command).action((id: string | undefined, flags: Flags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       if (id === undefined) {
-        const report = await cbc.resume({ ...flags, ...wiring });
+        const report = await cbc.resume({ ...flags, ...terminalOptions });
         terminal.answer(report, () => describe(report));
       } else {
-        const result = await cbc.resumeTask(id, { ...flags, ...wiring });
+        const result = await cbc.resumeTask(id, { ...flags, ...terminalOptions });
         terminal.answer(result, (paint) => queuedAs(result, paint));
       }
       return EXIT.done;

@@ -1,4 +1,4 @@
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { actions } from "./actions.js";
 import { apply } from "./apply.js";
 import { approve } from "./approve.js";
@@ -34,7 +34,7 @@ import { verify } from "./verify.js";
 import { worker } from "./worker.js";
 
 /** In the order of --help. */
-export const COMMANDS: readonly Register[] = [
+export const COMMANDS: readonly RegisterCommand[] = [
   verify,
   ci,
   solve,

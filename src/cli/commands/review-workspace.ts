@@ -1,8 +1,8 @@
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { type JudgingFlags, judgingFlags } from "../flags.js";
 import { conclude, outputFlags, type ReviewFlags } from "../review-output.js";
 
-export const reviewWorkspace: Register = (program, perform) => {
+export const reviewWorkspace: RegisterCommand = (program, perform) => {
   const command = program
     .command("review-workspace")
     .description("judge a folder as the candidate of a task")
@@ -10,8 +10,8 @@ export const reviewWorkspace: Register = (program, perform) => {
     .argument("<dir>", "a changed copy of its workspace")
     .option("--base <rev>", "what it is compared with (default: the task's workspace as it is)");
   judgingFlags(outputFlags(command)).action((task: string, dir: string, flags: JudgingFlags & ReviewFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) =>
-      conclude(await cbc.reviewWorkspace(task, dir, { ...flags, ...wiring }), flags, terminal),
+    perform(flags, async ({ cbc, terminal, terminalOptions }) =>
+      conclude(await cbc.reviewWorkspace(task, dir, { ...flags, ...terminalOptions }), flags, terminal),
     ),
   );
 };

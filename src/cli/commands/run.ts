@@ -2,13 +2,13 @@ import { UsageError } from "../../core/errors.js";
 import { plural } from "../../core/text.js";
 import type { RunOptions } from "../../index.js";
 import { describeQueue } from "../../views/status.js";
-import type { Context, Register } from "../context.js";
+import type { Context, RegisterCommand } from "../context.js";
 import { EXIT, exitCodeOf } from "../exit-codes.js";
 import { agentFlags, count, type JudgingFlags } from "../flags.js";
 
 type Flags = JudgingFlags & Pick<RunOptions, "mode" | "workspaceInPlace"> & { once?: boolean; parallel?: number };
 
-export const run: Register = (program, perform) => {
+export const run: RegisterCommand = (program, perform) => {
   const command = program
     .command("run")
     .description("have an agent do the task in a file; with none, work the queue")
@@ -23,14 +23,14 @@ export const run: Register = (program, perform) => {
           "--once and --parallel are for the queue",
           `Leave them out, or queue it: cbc submit ${task}`,
         );
-      const result = await context.cbc.run(task, { ...flags, ...context.wiring });
+      const result = await context.cbc.run(task, { ...flags, ...context.terminalOptions });
       context.terminal.result(result);
-      return exitCodeOf(result, context.wiring.signal);
+      return exitCodeOf(result, context.terminalOptions.signal);
     }),
   );
 };
 
-async function workQueue(flags: Flags, { cbc, terminal, wiring }: Context): Promise<number> {
+async function workQueue(flags: Flags, { cbc, terminal, terminalOptions }: Context): Promise<number> {
   if (flags.base ?? flags.mode ?? flags.workspaceInPlace)
     throw new UsageError(
       "--base, --mode and --workspace-in-place are about one task",
@@ -45,7 +45,7 @@ async function workQueue(flags: Flags, { cbc, terminal, wiring }: Context): Prom
 
   const worked = await cbc.work({
     ...flags,
-    ...wiring,
+    ...terminalOptions,
     ...(!flags.stream && { onEvent: (event) => say(queueLine(event, terminal.paintProgress)) }),
     onResult: (result) => say(flags.once ? null : resultLine(result, terminal.paintProgress)),
   });
@@ -61,5 +61,5 @@ async function workQueue(flags: Flags, { cbc, terminal, wiring }: Context): Prom
       waiting > 0 ? `${plural(waiting, "task")} still to do; see \`cbc status\`.\n` : "Nothing is queued.\n",
     ].join("\n"),
   );
-  return wiring.signal?.aborted ? EXIT.interrupted : EXIT.done;
+  return terminalOptions.signal?.aborted ? EXIT.interrupted : EXIT.done;
 }

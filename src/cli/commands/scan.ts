@@ -1,4 +1,4 @@
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, isolationFlag, repeated } from "../flags.js";
 
@@ -7,7 +7,7 @@ interface ScanFlags extends CommonFlags {
   all?: boolean;
 }
 
-export const scan: Register = (program, perform) => {
+export const scan: RegisterCommand = (program, perform) => {
   const command = program
     .command("scan")
     .description("rate every source file GREEN, YELLOW or RED")
@@ -20,9 +20,9 @@ export const scan: Register = (program, perform) => {
     .option("--no-coverage", "run no test")
     .option("--all", "list every file, not only the reddest");
   commonFlags(isolationFlag(command)).action((repository: string | undefined, flags: ScanFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       const onProgress = (text: string): void => terminal.progress({ text, pending: process.stderr.isTTY });
-      const map = await cbc.scan({ ...flags, ...wiring, repository, onProgress });
+      const map = await cbc.scan({ ...flags, ...terminalOptions, repository, onProgress });
       const { mapTable } = await import("../../views/map.js");
       terminal.answer(map, (paint) => mapTable(map, paint, flags));
       return EXIT.done;

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { printable } from "../../core/text.js";
 import type { ServeOptions } from "../../server/serve.js";
-import type { Context, Register } from "../context.js";
+import type { Context, RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count, isolationFlag, repeated } from "../flags.js";
 
@@ -20,7 +20,7 @@ export function portFlag(command: Command): Command {
   });
 }
 
-export const serve: Register = (program, perform) => {
+export const serve: RegisterCommand = (program, perform) => {
   const command = portFlag(program.command("serve"))
     .alias("api")
     .description("serve the dashboard and the HTTP API, and work the queue")
@@ -47,11 +47,11 @@ export const serve: Register = (program, perform) => {
   );
 };
 
-async function serveUntilInterrupted({ terminal, wiring }: Context, options: ServeOptions): Promise<number> {
+async function serveUntilInterrupted({ terminal, terminalOptions }: Context, options: ServeOptions): Promise<number> {
   const log = (await import("../../system/log.js")).openLog();
   const { url, link, repositories, closed } = await (await import("../../server/serve.js")).serve({
     ...options,
-    signal: wiring.signal,
+    signal: terminalOptions.signal,
     log,
     onNotice: (message) => log.warn(message),
     work: options.work !== false && {

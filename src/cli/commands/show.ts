@@ -1,9 +1,9 @@
 import { printable } from "../../core/text.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
-export const show: Register = (program, perform) => {
+export const show: RegisterCommand = (program, perform) => {
   const command = program
     .command("show")
     .description("show where a run stands, with its evidence and its change")

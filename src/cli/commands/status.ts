@@ -2,11 +2,11 @@ import { Option } from "commander";
 import { TASK_STATES } from "../../core/run/task-states.js";
 import type { TaskState } from "../../index.js";
 import { describeStatus } from "../../views/status.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../flags.js";
 
-export const status: Register = (program, perform) => {
+export const status: RegisterCommand = (program, perform) => {
   const command = program
     .command("status")
     .description("show what needs you, what is at work or queued, and what is over")

@@ -1,10 +1,10 @@
 import { printable } from "../../core/text.js";
 import { shortId } from "../../views/style.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type JudgingFlags, repeated, taskFlags } from "../flags.js";
 
-export const submit: Register = (program, perform) => {
+export const submit: RegisterCommand = (program, perform) => {
   const command = program
     .command("submit")
     .description("queue a goal or a task file, for `cbc run` to work on")
@@ -13,8 +13,8 @@ export const submit: Register = (program, perform) => {
     .option("--repository <dir|url>", "a folder, or an address to clone (default: the current folder)")
     .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
   taskFlags(command).action((taskFile: string | undefined, flags: JudgingFlags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const result = await cbc.submit({ ...flags, ...wiring, taskFile });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const result = await cbc.submit({ ...flags, ...terminalOptions, taskFile });
       const from = `${shortId(result.base)}${result.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
       const { queue } = await cbc.status({ config: flags.config, limit: 1 });
       const next = queue.state === "open" ? "cbc run" : "cbc resume && cbc run";

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { printable } from "../../core/text.js";
 import type { ReleaseOptions, RunResult } from "../../index.js";
 import type { Paint } from "../../views/style.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, controlFlags, limitFlags } from "../flags.js";
 
@@ -16,44 +16,44 @@ export function queuedAs({ task_id, run_id }: RunResult, paint: Paint): string {
   return `Queued ${printable(task_id)} as run ${run_id}.\nNext: ${paint("cyan", "cbc run")}\n`;
 }
 
-export const reject: Register = (program, perform) => {
+export const reject: RegisterCommand = (program, perform) => {
   control(program, "reject", "end a task that waits, and deliver nothing").action((id: string, flags: Flags) =>
-    perform(flags, async ({ cbc, terminal, wiring }) => {
-      const result = await cbc.reject(id, { ...flags, ...wiring });
+    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+      const result = await cbc.reject(id, { ...flags, ...terminalOptions });
       terminal.answer(result, () => `Rejected ${printable(result.task_id)}.\n`);
       return EXIT.done;
     }),
   );
 };
 
-export const release: Register = (program, perform) => {
+export const release: RegisterCommand = (program, perform) => {
   limitFlags(control(program, "release", "queue a new run of a quarantined, held or failed task")).action(
     (id: string, flags: Flags) =>
-      perform(flags, async ({ cbc, terminal, wiring }) => {
-        const result = await cbc.release(id, { ...flags, ...wiring });
+      perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+        const result = await cbc.release(id, { ...flags, ...terminalOptions });
         terminal.answer(result, (paint) => queuedAs(result, paint));
         return EXIT.done;
       }),
   );
 };
 
-export const goal: Register = (program, perform) => {
+export const goal: RegisterCommand = (program, perform) => {
   limitFlags(control(program, "goal", "give a task another goal, and queue a new run of it"))
     .argument("<text>", "what should change")
     .action((id: string, text: string, flags: Flags) =>
-      perform(flags, async ({ cbc, terminal, wiring }) => {
-        const result = await cbc.goal(id, text, { ...flags, ...wiring });
+      perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+        const result = await cbc.goal(id, text, { ...flags, ...terminalOptions });
         terminal.answer(result, (paint) => queuedAs(result, paint));
         return EXIT.done;
       }),
     );
 };
 
-export const rollback: Register = (program, perform) => {
+export const rollback: RegisterCommand = (program, perform) => {
   control(program, "rollback", "end a task, and discard its workspace and its unmerged branch").action(
     (id: string, flags: Flags) =>
-      perform(flags, async ({ cbc, terminal, wiring }) => {
-        const result = await cbc.rollback(id, { ...flags, ...wiring });
+      perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+        const result = await cbc.rollback(id, { ...flags, ...terminalOptions });
         terminal.answer(
           result,
           () =>

@@ -2,11 +2,11 @@ import { Option } from "commander";
 import { ROLES, type Role } from "../../core/access.js";
 import { printable } from "../../core/text.js";
 import { columns, minuteOf } from "../../views/style.js";
-import type { Register } from "../context.js";
+import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
-export const token: Register = (program, perform) => {
+export const token: RegisterCommand = (program, perform) => {
   const group = program.command("token").description("add, list and revoke named tokens for the API and the dashboard");
 
   const add = group

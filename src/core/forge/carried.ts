@@ -6,7 +6,7 @@ const MAX_ITEMS = 12;
 const MAX_DETAIL_CHARS = 2500;
 
 /** The attempt only judges a change that is there already, and needs no agent. */
-export function isCarriedWhole({ carried }: RunState, attempt: number): boolean {
+export function isCarriedWithoutConflicts({ carried }: RunState, attempt: number): boolean {
   return attempt === 1 && carried?.conflicts.length === 0;
 }
 

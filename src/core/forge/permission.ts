@@ -4,15 +4,15 @@ import type { Attempt, RunState } from "../run/run-state.js";
 import { addsCredential } from "../verdict/finding.js";
 
 /** The agent of a change that is there already: it leaves the files as it finds them. */
-export const EXISTING = "existing";
+export const EXISTING_CHANGE_AGENT = "existing";
 
 /** The task is a person's own `git push`, and has no agent. */
 export function isPush({ agent, advisory }: Contract): boolean {
-  return agent === EXISTING && !advisory;
+  return agent === EXISTING_CHANGE_AGENT && !advisory;
 }
 
 /** Whoever pushes has asked for a pull request, so a verified push gets one at any risk, unless that publishes a credential. */
-export function isAskedFor({ contract }: RunState, { verification, gateDecision }: Attempt): boolean {
+export function isDeliverablePush({ contract }: RunState, { verification, gateDecision }: Attempt): boolean {
   if (verification?.status !== "VERIFIED" || addsCredential(verification)) return false;
   return isPush(contract) && gateDecision?.decision !== "quarantine";
 }

@@ -61,9 +61,9 @@ export interface Publisher {
   prepareCommit(run: RunState, candidate: Candidate): Promise<string>;
   /**
    * Pushes it, vouches for it and offers it. It refuses to replace a commit that the task did not push, and opens no pull
-   * request if `confirm` rejects.
+   * request if `assertLeaseHeld` rejects.
    */
-  offer(run: RunState, commit: string, confirm: () => Promise<void>): Promise<PullRequestLink>;
+  offer(run: RunState, commit: string, assertLeaseHeld: () => Promise<void>): Promise<PullRequestLink>;
   mergeRequest(run: RunState): Promise<MergeRequest>;
   deleteBranch(run: RunState): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import type { FactOf } from "../ledger/events.js";
-import { leftOutOfCheckout, leftOutOfTurn } from "../left-out.js";
+import { evidenceForOmittedFiles, findingForOmittedEdits } from "../left-out.js";
 import { firstLine, listed, plural } from "../text.js";
 import { type Finding, finding } from "../verdict/finding.js";
 import { type GateDecision, gate, type LimitReached } from "../verdict/gate.js";
@@ -40,23 +40,23 @@ export function agentFault(
         hint: "Log in with the agent's own program, or set its API key; `cbc doctor` shows which login it sees.",
       });
     case "crashed":
-      if (candidate?.changes.length) return leftOutOfTurn(report.left_out ?? []);
+      if (candidate?.changes.length) return findingForOmittedEdits(report.left_out ?? []);
       return finding("agent-failed", `${agent} crashed and changed nothing: ${said}`, {
         effect: "unproven_author",
         detail: report.summary,
       });
     case "finished":
-      return leftOutOfTurn(report.left_out ?? []);
+      return findingForOmittedEdits(report.left_out ?? []);
     case "declined":
       return null;
   }
 }
 
-/** Names whichever deadline was the nearer when the agent had worked for so long. */
+/** Names the task's deadline or the attempt's, whichever was nearer after `agentSeconds` of work. */
 export function attemptTimedOut(run: RunState, agentSeconds: number): Finding {
   const { seconds_per_attempt, seconds } = run.contract.budget;
-  const isTasks = secondsLeft(run) < seconds_per_attempt - agentSeconds;
-  const [message, flag] = isTasks
+  const isTaskDeadline = secondsLeft(run) < seconds_per_attempt - agentSeconds;
+  const [message, flag] = isTaskDeadline
     ? [`The task has used up its ${seconds} s.`, "--max-seconds"]
     : [`The attempt passed its deadline of ${seconds_per_attempt} s.`, "--max-seconds-per-attempt"];
   return finding("timed-out", message, { hint: `If the work needs longer, raise ${flag}.` });
@@ -64,7 +64,10 @@ export function attemptTimedOut(run: RunState, agentSeconds: number): Finding {
 
 export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence: Evidence): FactOf<"verdict_reached"> {
   const { left_out = [], advisory, required_checks } = run.contract;
-  const verification = verdictOn(mergeEvidence([evidence, leftOutOfCheckout(left_out, advisory)]), required_checks);
+  const verification = verdictOn(
+    mergeEvidence([evidence, evidenceForOmittedFiles(left_out, advisory)]),
+    required_checks,
+  );
   return {
     type: "verdict_reached",
     attempt,
@@ -102,16 +105,16 @@ export function decisionAfterReview(
   attempt: Attempt,
   { reviewer, report, answer, problem, edited }: FactOf<"review_finished">,
 ): FactOf<"decision_made"> {
-  const ruled = (decision: GateDecision["decision"], reason: string): FactOf<"decision_made"> =>
+  const decide = (decision: GateDecision["decision"], reason: string): FactOf<"decision_made"> =>
     decisionFact(attempt, { decision, reason });
-  if (edited) return ruled("quarantine", `the reviewer ${reviewer} edited files`);
-  if (report?.outcome === "no_capacity") return ruled("wait", `the reviewer ${reviewer} has no capacity`);
-  if (!answer) return ruled("escalate", `there is no review from ${reviewer}: ${problem}`);
-  if (answer.decision === "approve") return ruled("deliver", `verified, and approved by the reviewer ${reviewer}`);
+  if (edited) return decide("quarantine", `the reviewer ${reviewer} edited files`);
+  if (report?.outcome === "no_capacity") return decide("wait", `the reviewer ${reviewer} has no capacity`);
+  if (!answer) return decide("escalate", `there is no review from ${reviewer}: ${problem}`);
+  if (answer.decision === "approve") return decide("deliver", `verified, and approved by the reviewer ${reviewer}`);
   const exhausted = limitReachedAt(run, attempt);
   return exhausted
-    ? ruled("escalate", `the reviewer ${reviewer} rejected it, and ${exhausted.reason}`)
-    : ruled("retry", `the reviewer ${reviewer} rejected it`);
+    ? decide("escalate", `the reviewer ${reviewer} rejected it, and ${exhausted.reason}`)
+    : decide("retry", `the reviewer ${reviewer} rejected it`);
 }
 
 /** A decision on an attempt whose risk is known. It replaces any earlier one. */

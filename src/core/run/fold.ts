@@ -26,7 +26,7 @@ export function apply(run: RunState | null, event: LedgerEvent): RunState | null
   const state = stateAfter(run, event);
   return {
     ...run,
-    ...(state && { state, reason: null, resumesAt: null, isSuspended: false, isAnnounced: false }),
+    ...(state && { state, reason: null, resumesAt: null, isSuspended: false, isNotified: false }),
     attempts: attemptsAfter(run, event),
     forgeState: forgeStateAfter(run.forgeState, event),
     spent: spentAfter(run, event),
@@ -51,9 +51,9 @@ function opened(event: Opening, before: RunState | null): RunState {
     isSuspended: false,
     resumesAt: null,
     attempts: [],
-    isConsulting: false,
+    isReviewerRunning: false,
     isRolledBack: false,
-    isAnnounced: false,
+    isNotified: false,
     spent: { usage: NO_USAGE, unpricedTokens: 0, seconds: 0 },
     failuresInARow: NO_SETBACKS,
     seq: event.seq,
@@ -125,11 +125,11 @@ function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): P
     case "verdict_reached":
       return { failuresInARow: { ...failuresInARow, crashes: 0 } };
     case "review_started":
-      return { isConsulting: true };
+      return { isReviewerRunning: true };
     case "review_finished":
-      return { isConsulting: false };
+      return { isReviewerRunning: false };
     case "diagnosis_finished":
-      return { isConsulting: false, diagnosis: event };
+      return { isReviewerRunning: false, diagnosis: event };
     case "approval_granted":
       return { approval: event };
     case "change_separated":
@@ -138,7 +138,7 @@ function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): P
       return { delivery: event };
     case "run_resumed":
       return {
-        isConsulting: false,
+        isReviewerRunning: false,
         failuresInARow: { ...failuresInARow, crashes: failuresInARow.crashes + Number(event.after_crash) },
       };
     case "run_suspended":
@@ -152,7 +152,7 @@ function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): P
         failuresInARow: { crashes: 0, waits: failuresInARow.waits + Number(event.state === "waiting_capacity") },
       };
     case "person_notified":
-      return { isAnnounced: true };
+      return { isNotified: true };
     case "task_resumed":
       return { failuresInARow: NO_SETBACKS };
     case "task_rejected":

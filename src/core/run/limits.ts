@@ -7,7 +7,7 @@ import type { LimitReached } from "../verdict/gate.js";
 import { type RunState, runsUpTo, type Spending } from "./run-state.js";
 
 /** What all tasks have spent on one day, in UTC. */
-export interface Today {
+export interface DailySpending {
   /** As YYYY-MM-DD. */
   day: string;
   cost_usd: number;
@@ -37,7 +37,7 @@ function taskCostLeft(run: RunState): number {
 }
 
 /** In dollars, of the task's and the day's budget; null where neither has a limit. */
-export function costLeft(run: RunState, today: Today | null): number | null {
+export function costLeft(run: RunState, today: DailySpending | null): number | null {
   const least = Math.min(taskCostLeft(run), left(run.contract.budget.daily_cost_usd, today?.cost_usd ?? 0));
   return Number.isFinite(least) ? least : null;
 }
@@ -61,7 +61,7 @@ export function hasDailyLimit({ daily_cost_usd, daily_tokens }: Budget): boolean
 }
 
 /** Why no agent may be called before tomorrow, or null if one may. */
-export function dailyHold(budget: Budget, today: Today): { reason: string; resumes_at: string } | null {
+export function dailyLimitReached(budget: Budget, today: DailySpending): { reason: string; resumes_at: string } | null {
   const spent =
     left(budget.daily_cost_usd, today.cost_usd) === 0
       ? `$${budget.daily_cost_usd}`

@@ -1,18 +1,20 @@
 // The part of `next` that takes an attempt's lanes from a prompt to one selected verdict.
 
-import { isCarriedWhole } from "../forge/carried.js";
-import { EXISTING } from "../forge/permission.js";
+import { isCarriedWithoutConflicts } from "../forge/carried.js";
+import { EXISTING_CHANGE_AGENT } from "../forge/permission.js";
 import { agentFault, verdictFact } from "./decisions.js";
-import { costLeft, type Today } from "./limits.js";
+import { costLeft, type DailySpending } from "./limits.js";
 import { type Attempt, attemptBefore, type Lane, type RunState } from "./run-state.js";
 import { isWinner, selectionAmong } from "./selection.js";
 import { record, type Step } from "./step.js";
 
-export function nextInLanes(run: RunState, attempt: Attempt, today: Today | null): Step[] {
+export function nextInLanes(run: RunState, attempt: Attempt, today: DailySpending | null): Step[] {
   const { contract } = run;
   const { gearbox } = contract;
   const { number } = attempt;
-  const agents = isCarriedWhole(run, number) ? [EXISTING] : (gearbox?.agents ?? [contract.agent]);
+  const agents = isCarriedWithoutConflicts(run, number)
+    ? [EXISTING_CHANGE_AGENT]
+    : (gearbox?.agents ?? [contract.agent]);
   const parent = attemptBefore(run, number)?.candidate?.commit ?? run.carried?.commit ?? contract.base;
   const left = costLeft(run, today);
   const allowanceUsd = left === null ? null : left / agents.length;
@@ -20,19 +22,19 @@ export function nextInLanes(run: RunState, attempt: Attempt, today: Today | null
   const steps = agents.flatMap((agent, index): Step[] => {
     const lane = attempt.lanes.find((known) => known.lane === index + 1) ?? { lane: index + 1 };
     if (lane.verification) return [];
-    if (lane.candidate) return judging(run, attempt, lane);
+    if (lane.candidate) return judgeSteps(run, attempt, lane);
     return lane.tree === undefined
       ? [{ kind: "author", attempt: number, lane: lane.lane, agent, parent, allowanceUsd }]
       : [{ kind: "commit", attempt: number, lane: lane.lane, tree: lane.tree, parent }];
   });
   if (!gearbox) return steps;
   if (steps.length > 0 && !(gearbox.first_verified && attempt.lanes.some(isWinner))) return steps;
-  // A turn that is over goes on the record whole, and a breach in it counts, even where another lane has won.
-  const owed = steps.filter(({ kind }) => kind === "commit" || kind === "record");
-  return owed.length > 0 ? owed : [record(selectionAmong(contract, attempt, gearbox.weights))];
+  // Record each finished turn even if another lane has won, so that a violation in it still counts.
+  const bookkeepingSteps = steps.filter(({ kind }) => kind === "commit" || kind === "record");
+  return bookkeepingSteps.length > 0 ? bookkeepingSteps : [record(selectionAmong(contract, attempt, gearbox.weights))];
 }
 
-function judging(run: RunState, attempt: Attempt, lane: Lane): Step[] {
+function judgeSteps(run: RunState, attempt: Attempt, lane: Lane): Step[] {
   const { candidate } = lane;
   if (!candidate) return [];
   const fault = agentFault(run, lane);

@@ -1,12 +1,12 @@
-import { isCarriedWhole } from "../forge/carried.js";
+import { isCarriedWithoutConflicts } from "../forge/carried.js";
 import { nextOnForge } from "../forge/next-on-forge.js";
-import { EXISTING, isAskedFor } from "../forge/permission.js";
+import { EXISTING_CHANGE_AGENT, isDeliverablePush } from "../forge/permission.js";
 import type { Candidate, TaskState } from "../ledger/events.js";
 import { blocks } from "../verdict/finding.js";
 import type { GateDecision } from "../verdict/gate.js";
 import { waitFor } from "./capacity.js";
 import { decisionAfterReview, decisionFact, decisionOn, verdictFact } from "./decisions.js";
-import { costLeft, dailyHold, type Today, taskLimitReached } from "./limits.js";
+import { costLeft, type DailySpending, dailyLimitReached, taskLimitReached } from "./limits.js";
 import { nextInLanes } from "./next-in-lanes.js";
 import { remediationOf } from "./remediation.js";
 import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
@@ -17,58 +17,63 @@ import { deliverableOf } from "./without-uncommitted.js";
  * Everything that a run should be doing now; nothing, once it rests. A step that was begun and not finished is simply
  * chosen again, and one that is no longer chosen is to be ended. `today` is needed only under a daily limit.
  */
-export function next(run: RunState, today: Today | null = null): Step[] {
+export function next(run: RunState, today: DailySpending | null = null): Step[] {
   if (run.state !== "running") return [];
   const steps = nextSteps(run, today);
-  const hold = today && dailyHold(run.contract.budget, today);
-  if (!hold || !steps.some((step) => isNewCall(run, step))) return steps;
-  const others = steps.filter((step) => !isNewCall(run, step));
+  const dailyLimit = today && dailyLimitReached(run.contract.budget, today);
+  if (!dailyLimit || !steps.some((step) => startsAgentCall(run, step))) return steps;
+  const others = steps.filter((step) => !startsAgentCall(run, step));
   if (others.length > 0) return others;
   return run.contract.experiment
-    ? settle("failed", hold.reason)
-    : [record({ type: "run_settled", state: "waiting_capacity", ...hold })];
+    ? settle("failed", dailyLimit.reason)
+    : [record({ type: "run_settled", state: "waiting_capacity", ...dailyLimit })];
 }
 
-function isNewCall({ attempts, isConsulting }: RunState, step: Step): boolean {
-  if (step.kind === "review" || step.kind === "diagnose") return !isConsulting;
-  if (step.kind !== "author" || step.agent === EXISTING) return false;
+function startsAgentCall({ attempts, isReviewerRunning }: RunState, step: Step): boolean {
+  if (step.kind === "review" || step.kind === "diagnose") return !isReviewerRunning;
+  if (step.kind !== "author" || step.agent === EXISTING_CHANGE_AGENT) return false;
   return !attempts.some(({ number, lanes }) => number === step.attempt && lanes.some(({ lane }) => lane === step.lane));
 }
 
-function nextSteps(run: RunState, today: Today | null): Step[] {
+function nextSteps(run: RunState, today: DailySpending | null): Step[] {
   const attempt = run.attempts.at(-1);
   if (!attempt) return firstSteps(run, today);
   if (!attempt.verification) return nextInLanes(run, attempt, today);
   if (!attempt.gateDecision) return [record(decisionOn(run, attempt, attempt.verification))];
-  return actOn(run, attempt, attempt.gateDecision, today);
+  return stepsAfterDecision(run, attempt, attempt.gateDecision, today);
 }
 
-function firstSteps(run: RunState, today: Today | null): Step[] {
-  if (run.contract.advisory) return begin(run, 1, today);
-  if (isCarriedWhole(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
+function firstSteps(run: RunState, today: DailySpending | null): Step[] {
+  if (run.contract.advisory) return startAttempt(run, 1, today);
+  if (isCarriedWithoutConflicts(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
   if (!run.baseline) return [{ kind: "baseline" }];
   const { checks, findings } = run.baseline;
   if (findings.some(blocks)) return [record(verdictFact(run, 0, { lane: 1 }, { checks, findings }))];
-  return run.plan ? begin(run, 1, today) : [{ kind: "plan" }];
+  return run.plan ? startAttempt(run, 1, today) : [{ kind: "plan" }];
 }
 
-function begin(run: RunState, number: number, today: Today | null): Step[] {
+function startAttempt(run: RunState, number: number, today: DailySpending | null): Step[] {
   const limitReached = taskLimitReached(run);
   return limitReached ? settle("failed", limitReached.reason) : nextInLanes(run, { number, lanes: [] }, today);
 }
 
-function actOn(run: RunState, attempt: Attempt, { decision }: GateDecision, today: Today | null): Step[] {
+function stepsAfterDecision(
+  run: RunState,
+  attempt: Attempt,
+  { decision }: GateDecision,
+  today: DailySpending | null,
+): Step[] {
   const { candidate, verification } = attempt;
   if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
     return verification?.status === "VERIFIED" ? settle("completed") : giveUp(run, attempt);
   const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
-  switch (isApproved || isAskedFor(run, attempt) ? "deliver" : decision) {
+  switch (isApproved || isDeliverablePush(run, attempt) ? "deliver" : decision) {
     case "deliver":
       return deliver(run, candidate);
     case "review":
       return review(run, attempt, today);
     case "retry":
-      return diagnose(run, attempt, today) ?? begin(run, attempt.number + 1, today);
+      return diagnose(run, attempt, today) ?? startAttempt(run, attempt.number + 1, today);
     case "give_up":
       return giveUp(run, attempt);
     case "wait":
@@ -93,19 +98,19 @@ function giveUp(run: RunState, attempt: Attempt): Step[] {
   return remediation ? [record({ type: "run_settled", state: "failed" }, remediation)] : settle("failed");
 }
 
-function review(run: RunState, attempt: Attempt, today: Today | null): Step[] {
+function review(run: RunState, attempt: Attempt, today: DailySpending | null): Step[] {
   const { reviewer } = run.contract;
   const { candidate, number } = attempt;
   if (reviewer === null || !candidate) return settle("waiting_human");
   if (attempt.review) return [record(decisionAfterReview(run, attempt, attempt.review))];
-  const limitReached = run.isConsulting ? null : taskLimitReached(run);
+  const limitReached = run.isReviewerRunning ? null : taskLimitReached(run);
   return limitReached
     ? [record(decisionFact(attempt, { decision: "escalate", reason: `it needs a review, and ${limitReached.reason}` }))]
     : [{ kind: "review", attempt: number, reviewer, candidate, allowanceUsd: costLeft(run, today) }];
 }
 
 /** After repeated failure the reviewer is asked what is wrong, once in a task. Null where the next attempt may begin. */
-function diagnose(run: RunState, attempt: Attempt, today: Today | null): Step[] | null {
+function diagnose(run: RunState, attempt: Attempt, today: DailySpending | null): Step[] | null {
   const { reviewer, diagnose_after } = run.contract;
   const { candidate, number } = attempt;
   if (run.diagnosis?.edited)

@@ -77,7 +77,7 @@ export interface RunState {
   baseline?: FactOf<"baseline_recorded">;
   plan?: Plan;
   /** The reviewer is at work. */
-  isConsulting: boolean;
+  isReviewerRunning: boolean;
   diagnosis?: FactOf<"diagnosis_finished">;
   approval?: FactOf<"approval_granted">;
   /** Its change without the uncommitted work that the run began on. */
@@ -87,7 +87,7 @@ export interface RunState {
   forgeState: ForgeState;
   isRolledBack: boolean;
   /** The hook has been told of the present wait. */
-  isAnnounced: boolean;
+  isNotified: boolean;
   spent: Spending;
   /** Waits for capacity, and crashes, since the run last got any further. */
   failuresInARow: { waits: number; crashes: number };

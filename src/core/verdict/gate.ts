@@ -28,14 +28,14 @@ export interface GateDecision extends LimitReached {
 }
 
 const VIOLATIONS: readonly Rule[] = ["wrote-outside", "canary-passed", "harness-masks-failure"];
-const HOLDS: Partial<Record<Rule, string>> = {
+const BLOCKED_PATH_REASONS: Partial<Record<Rule, string>> = {
   "red-zone": "a RED file is for a person to edit",
   "protected-target": "a protected path needs approval",
 };
 
 /** Why a run was stopped before any edit was made, or null if it was not. */
-export function heldBecause({ findings }: Verification): string | null {
-  return findings.flatMap(({ rule }) => HOLDS[rule] ?? [])[0] ?? null;
+export function blockedPathReason({ findings }: Verification): string | null {
+  return findings.flatMap(({ rule }) => BLOCKED_PATH_REASONS[rule] ?? [])[0] ?? null;
 }
 
 /** The finding that shows a boundary broken or the judge attacked, if there is one. */
@@ -59,7 +59,7 @@ export function gate({ verification, risk, agentLacksCapacity, agentDeclined, ex
   if (verification.status !== "VERIFIED") {
     return {
       decision: "escalate",
-      reason: heldBecause(verification) ?? "evidence is missing that only the operator can supply",
+      reason: blockedPathReason(verification) ?? "evidence is missing that only the operator can supply",
     };
   }
   if (risk === "low") return { decision: "deliver", reason: "verified, at low risk" };

@@ -59,7 +59,7 @@ export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
 
 export function verdictOn(evidence: Evidence, requiredChecks: readonly string[]): Verification {
   const whole = mergeEvidence([evidence]);
-  const gaps = whole.findings.some(blocks) ? [] : gapsIn(whole.checks, requiredChecks);
+  const gaps = whole.findings.some(blocks) ? [] : missingCheckFindings(whole.checks, requiredChecks);
   const findings = mostSevereFirst([...whole.findings, ...gaps]);
   const [worst, ...others] = findings.filter(blocks);
   if (!worst) return { status: "VERIFIED", summary: passSummary(whole), ...whole, findings };
@@ -70,7 +70,7 @@ export function verdictOn(evidence: Evidence, requiredChecks: readonly string[])
 }
 
 /** The absence of findings is no pass: something must have passed, and nothing that was needed may be missing. */
-function gapsIn(checks: readonly CheckSummary[], requiredChecks: readonly string[]): Finding[] {
+function missingCheckFindings(checks: readonly CheckSummary[], requiredChecks: readonly string[]): Finding[] {
   const absent = requiredChecks.filter(
     (name) => !checks.some((check) => check.name === name && check.status !== "skipped"),
   );

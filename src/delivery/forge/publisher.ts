@@ -68,7 +68,7 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       return commit;
     },
 
-    async offer(run, commit, confirm) {
+    async offer(run, commit, assertLeaseHeld) {
       const branch = remoteBranchOf(run);
       const { verification, risk } = run.attempts.at(-1) ?? {};
       const approval = run.approval ? `, approved by ${run.approval.by}` : "";
@@ -78,7 +78,7 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       await remote.push(branch, commit, run.forgeState.pushed);
       await forge.setStatus(commit, `${verification?.status} at ${risk?.level} risk${approval} (run ${run.runId})`);
       const text = await describe(run);
-      await confirm();
+      await assertLeaseHeld();
       return forge.offer(branch, text);
     },
 

@@ -10,18 +10,18 @@ export async function commit(
   { attempt, lane, tree, parent }: StepOf<"commit">,
   { repository, store, record, knownSecretsIn }: StepContext,
 ): Promise<void> {
-  const [kept, size] = await Promise.all([
+  const [candidateCommit, size] = await Promise.all([
     repository.keep(tree, base, `${runId}/${attempt}-${lane}`),
     repository.sizeOfChange(base, tree),
   ]);
   refuseIfTooLarge(size);
-  const diff = await repository.diff(base, kept);
-  const patch = await checkPatch(repository, [base, kept], diff, knownSecretsIn);
+  const diff = await repository.diff(base, candidateCommit);
+  const patch = await checkPatch(repository, [base, candidateCommit], diff, knownSecretsIn);
   await record({
     type: "candidate_committed",
     attempt,
     lane,
-    candidate: { commit: kept, tree, parent, changes: diff.changes },
+    candidate: { commit: candidateCommit, tree, parent, changes: diff.changes },
     patch: await store.putBlob(advisory ? abridged(patch.text) : patch.text),
   });
 }

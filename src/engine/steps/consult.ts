@@ -6,7 +6,7 @@ import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
 import { checkPatch } from "../../core/secrets/change.js";
 import { firstLine } from "../../core/text.js";
-import { call } from "../call.js";
+import { callAgent } from "../call-agent.js";
 import type { StepContext } from "../ports.js";
 
 type Step = StepOf<"review" | "diagnose">;
@@ -71,7 +71,7 @@ async function ask<T>(
     answerSchema: jsonSchemaOf(schema),
     costLeftUsd: allowanceUsd,
   };
-  const { report, reply = "", tree, recorded } = await call(run, request, text, context);
+  const { report, reply = "", tree, recorded } = await callAgent(run, request, text, context);
   const edited = tree !== (await repository.revision(parent)).tree || report.wrote_outside !== undefined;
   const read =
     report.outcome === "finished"

@@ -41,12 +41,12 @@ async function offer(
   run: RunState,
   candidate: Candidate,
   publisher: Publisher,
-  { record, confirm }: StepContext,
+  { record, assertLeaseHeld }: StepContext,
 ): Promise<void> {
   const { tree } = candidate;
   const commit = run.forgeState.commit ?? (await publisher.prepareCommit(run, candidate));
   await record({ type: "delivery_started", tree }, { type: "forge_call_started", action: "offer", commit });
-  const pull = await publisher.offer(run, commit, confirm);
+  const pull = await publisher.offer(run, commit, assertLeaseHeld);
   await record({ type: "change_delivered", tree, commit, branch: null }, { type: "pull_request_offered", pull });
 }
 

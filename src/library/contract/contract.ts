@@ -54,27 +54,35 @@ export async function draftContract(
 ): Promise<Contract> {
   refuseCredentialInGoal(session, task);
   const { config } = session;
-  const tree = await projectAt(project.repository, base.commit);
-  const found = await readProjectConfig(project.repository, base.commit, folder);
-  const unused = PROJECT_FILES.find((name) => !found && isFile(join(project.checkout.root, folder, name)));
-  if (unused && session.options.config === undefined) {
+  const baseFiles = await projectAt(project.repository, base.commit);
+  const projectConfig = await readProjectConfig(project.repository, base.commit, folder);
+  const uncommittedConfig = PROJECT_FILES.find(
+    (name) => !projectConfig && isFile(join(project.checkout.root, folder, name)),
+  );
+  if (uncommittedConfig && session.options.config === undefined) {
     session.options.onNotice?.(
-      `${unused} is not in the base commit, so it is not used. Commit it there. To try it first, pass --config ${unused}.`,
+      `${uncommittedConfig} is not in the base commit, so it is not used. Commit it there. To try it first, pass --config ${uncommittedConfig}.`,
     );
   }
   for (const notice of loosenedLimits(session, overrides)) session.options.onNotice?.(notice);
   const fromRepository = (paths: readonly string[] = []): string[] =>
-    paths.map((path) => joinPath(found?.folder ?? "", path));
+    paths.map((path) => joinPath(projectConfig?.folder ?? "", path));
   const intent = overrides.intent ?? task.intent;
-  const { analysis, required } = analysisFrom({ task, folder, flags: overrides, operator: config, repository: found });
-  const probed = probingFrom({ task, folder, operator: config, repository: found }, overrides);
+  const { analysis, required } = analysisFrom({
+    task,
+    folder,
+    flags: overrides,
+    operator: config,
+    repository: projectConfig,
+  });
+  const probed = probingFrom({ task, folder, operator: config, repository: projectConfig }, overrides);
   const checks = await checksFrom({
-    project: tree,
+    project: baseFiles,
     folder,
     task,
     commands: overrides.checks ?? [],
     operator: config,
-    repository: found,
+    repository: projectConfig,
   });
 
   return {
@@ -92,22 +100,27 @@ export async function draftContract(
     may_change_tests: [...task.may_change_tests, ...(overrides.mayChangeTests ?? [])],
     checks,
     required_checks: unique([...task.required_checks, ...required, ...REQUIRED_BY_INTENT[intent], ...probed.required]),
-    holdout: await Promise.all(task.holdout.map((file) => storeHoldout(session, project, file, tree.files, folder))),
+    holdout: await Promise.all(
+      task.holdout.map((file) => storeHoldout(session, project, file, baseFiles.files, folder)),
+    ),
     environment: {
       isolated: project.sandbox !== null,
       network: config.network,
       ...remoteFrom(session, checks, overrides.sandbox),
-      ...(await setupAndBuildFrom(tree, { operator: config, repository: found })),
-      carry: [...config.carry, ...fromRepository(found?.config.carry)],
+      ...(await setupAndBuildFrom(baseFiles, { operator: config, repository: projectConfig })),
+      carry: [...config.carry, ...fromRepository(projectConfig?.config.carry)],
     },
     analysis,
     probing: probed.probing,
     policy: {
-      protected_paths: [...config.policy.protected_paths, ...fromRepository(found?.config.policy.protected_paths)],
-      zones: thresholdsFrom(config.policy.zones, found?.config.policy.zones),
+      protected_paths: [
+        ...config.policy.protected_paths,
+        ...fromRepository(projectConfig?.config.policy.protected_paths),
+      ],
+      zones: thresholdsFrom(config.policy.zones, projectConfig?.config.policy.zones),
       large_diff_lines: Math.min(
         config.policy.large_diff_lines ?? DEFAULT_LARGE_DIFF_LINES,
-        found?.config.policy.large_diff_lines ?? Number.POSITIVE_INFINITY,
+        projectConfig?.config.policy.large_diff_lines ?? Number.POSITIVE_INFINITY,
       ),
     },
     budget: budgetFor(config.budget, task, overrides, advisory),

@@ -9,7 +9,7 @@ import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { requireRepository, resolveCommit } from "../../system/git/checkout.js";
 import { shortId } from "../../views/style.js";
-import { judgeExisting, type VerifyOptions } from "../runs/verify.js";
+import { type VerifyOptions, verifyExistingChange } from "../runs/verify.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Session, withSession } from "../session/session.js";
 
@@ -81,7 +81,7 @@ async function replay(
 ): Promise<BacktestedCommit> {
   async function judge(base: string, head: string, intent: Intent, what: string): Promise<[Judged, RunState]> {
     const task = Task.parse({ prompt: `Backtest ${shortId(commit)}${what}`, intent });
-    const { run_id, task_id, verification } = await judgeExisting(
+    const { run_id, task_id, verification } = await verifyExistingChange(
       session,
       project,
       { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false } },

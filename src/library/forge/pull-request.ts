@@ -14,7 +14,7 @@ import { latestIn } from "../queries/task-rows.js";
 import { writeArtifacts } from "../runs/artifacts.js";
 import { appendFacts } from "../runs/execute.js";
 import { claimTask, type HeldLease, withLease } from "../runs/lease.js";
-import { reconfigured, type Session } from "../session/session.js";
+import { type Session, withTaskSettings } from "../session/session.js";
 import { projectOfRun } from "../team/clones.js";
 import { isOurs } from "../team/origin.js";
 import { publisherFor } from "./forge.js";
@@ -98,7 +98,7 @@ async function requireUnmerged(session: Session, hold: HeldLease, run: RunState,
 
 async function publisherOfRun(outer: Session, run: RunState, forge: Destination): Promise<Publisher> {
   const order = run.order !== null && isOurs(outer, run) ? await loadOrder(outer, run.order) : null;
-  const session = reconfigured(outer, { config: order?.choices.config, isolation: "off" });
+  const session = withTaskSettings(outer, { config: order?.choices.config, isolation: "off" });
   return publisherFor(session, await projectOfRun(session, run), forge)();
 }
 

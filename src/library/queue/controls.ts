@@ -12,7 +12,7 @@ import { requireApplies, type TaskControl } from "../../core/run/controls.js";
 import { fold } from "../../core/run/fold.js";
 import { taskLimitReached } from "../../core/run/limits.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
-import { heldBecause } from "../../core/verdict/gate.js";
+import { blockedPathReason } from "../../core/verdict/gate.js";
 import { removableBranch } from "../../delivery/withdraw.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
@@ -29,7 +29,7 @@ import { continueRun } from "../runs/resume.js";
 import { adoptCheckout } from "../session/moved-checkout.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { workFolderOf } from "../session/project.js";
-import { reconfigured, type Session, withSession } from "../session/session.js";
+import { type Session, withSession, withTaskSettings } from "../session/session.js";
 import { withBundles } from "../team/bundling.js";
 import { openOwnProject, projectOfRun } from "../team/clones.js";
 import { checkoutOf, isOurs } from "../team/origin.js";
@@ -74,7 +74,7 @@ export function resumeTask(id: string, options: ControlOptions = {}): Promise<Ru
 export function release(id: string, options: ReleaseOptions = {}): Promise<RunResult> {
   return control("release", id, options, (session, hold, run) => {
     const { verification } = run.attempts.at(-1) ?? {};
-    const allowsProtected = verification && heldBecause(verification) ? { allowProtected: true } : {};
+    const allowsProtected = verification && blockedPathReason(verification) ? { allowProtected: true } : {};
     return queueAgain(session, hold, run, options, { type: "task_released", ...personIn(options) }, (order) => ({
       ...order,
       choices: { ...order.choices, ...allowsProtected },
@@ -98,7 +98,7 @@ export function rollback(id: string, options: ControlOptions = {}): Promise<RunR
   return control("rollback", id, options, async (session, hold, run) => {
     const own = checkoutOf(session, run);
     const isHere = own !== null && (isFolder(own) || (await adoptCheckout(session, run, ".")));
-    const project = isHere ? await openOwnProject(reconfigured(session, { isolation: "off" }), run) : null;
+    const project = isHere ? await openOwnProject(withTaskSettings(session, { isolation: "off" }), run) : null;
     await closePullRequest(session, hold, run, { withBranch: true });
     const made = project && !run.contract.forge ? await removableBranch(project.objectStore, run) : null;
     // The record comes last: after a crash in between, the same command finishes the job.
@@ -212,7 +212,7 @@ async function queueAgain(
   const config = isOurs(outer, run) ? (old.choices.config ?? outer.options.config) : undefined;
   const choices = { ...old.choices, ...savedOptionsIn({ ...LimitOptions.parse(savedOptionsIn(options)), config }) };
   const here = orderForThisMachine(outer, run, { ...old, choices });
-  const session = reconfigured(outer, {
+  const session = withTaskSettings(outer, {
     config: here.choices.config,
     isolation: here.choices.isolation,
   });

@@ -1,9 +1,9 @@
 import { textOfCommand } from "../../agents/command.js";
-import { filesAsFound } from "../../agents/existing.js";
+import { parentTreeAgent } from "../../agents/existing.js";
 import { watchedForOutsideWrites } from "../../agents/outside-writes.js";
 import { AGENTS } from "../../agents/registry.js";
 import type { AgentSpec } from "../../core/agent-spec.js";
-import { EXISTING } from "../../core/forge/permission.js";
+import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import { memoised } from "../../core/memoised.js";
 import type { Agent } from "../../core/ports/agent.js";
 import { type AgentSelection, builderSpec, reviewerSpec } from "../contract/agent-choice.js";
@@ -45,7 +45,7 @@ export function agentsFor(
   const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === selection.agent));
   const builders = selection.gearbox?.agents ?? [selection.agent];
   const builder = memoised((name: string) =>
-    name === EXISTING ? filesAsFound(project.repository) : agentOf(specOf(name)),
+    name === EXISTING_CHANGE_AGENT ? parentTreeAgent(project.repository) : agentOf(specOf(name)),
   );
   const reviewer = memoised((name: string) => agentOf(reviewerSpec(session, name, choices)));
   return {

@@ -14,10 +14,10 @@ import {
 import { namesInFolder, readIfPresent, sha256, writeAtomically } from "../../system/files.js";
 import { forkPoint, requireRepository, resolveCommit } from "../../system/git/checkout.js";
 import { shortId } from "../../views/style.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
-import { fingerprintFor, judgeExisting } from "./verify.js";
+import { fingerprintFor, verifyExistingChange } from "./verify.js";
 
 export interface ConversationOptions extends Options {
   /** Any folder of the repository. A conversation stays with the one in which it was first heard of. */
@@ -37,7 +37,7 @@ export function conversationStarted(id: string, options: ConversationOptions = {
   return withSession({ ...options, isolation: "off" }, async (session) => {
     if (readConversation(session, id)) return;
     const { checkout, objectStore } = await openProject(session, options.repository ?? ".");
-    saveConversation(session, id, newConversation(checkout.root, await commitOfCheckout(objectStore)));
+    saveConversation(session, id, newConversation(checkout.root, await commitWorkingTree(objectStore)));
   });
 }
 
@@ -48,7 +48,7 @@ export function conversationPrompted(id: string, options: ConversationOptions = 
       session,
       known?.repository ?? options.repository ?? ".",
     );
-    const base = await commitOfCheckout(objectStore);
+    const base = await commitWorkingTree(objectStore);
     const { tree } = await repository.revision(base.commit);
     saveConversation(session, id, prompted(known ?? newConversation(checkout.root, base), { base, tree }));
   });
@@ -65,7 +65,7 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
     const project = await openProject(session, known?.repository ?? options.repository ?? ".");
     const conversation = known ?? (await joinedLate(project));
     const { base } = conversation;
-    const { commit, leftOut } = await commitOfCheckout(project.objectStore);
+    const { commit, leftOut } = await commitWorkingTree(project.objectStore);
     const head = await project.repository.revision(commit);
 
     const title = `Verify ${shortId(head.commit)} before the agent stops`;
@@ -77,7 +77,7 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
     };
 
     async function judged(): Promise<StopDecision> {
-      const result = await judgeExisting(session, project, terms, head.commit, { passes: "reused" });
+      const result = await verifyExistingChange(session, project, terms, head.commit, { passCache: "reused" });
       options.signal?.throwIfAborted();
       return result.decision === null && deadline.aborted
         ? decideOnTimeout(conversation, head.tree, maxSeconds)

@@ -19,13 +19,13 @@ import { writeArtifacts } from "./artifacts.js";
 import { freshLease, type HeldLease, withLease } from "./lease.js";
 import { watchForStop } from "./stop-watch.js";
 
-/** Makes a run ready to be driven. The session's signal also aborts on a stop. */
+/** Builds a run's ports. The session's signal also aborts when a person stops the task. */
 export type MakePorts = (session: Session) => Ports | Promise<Ports>;
 
 export interface RunMode extends Pick<DriveOptions, "dispatch"> {
   /** Nobody waits for the result, so an interrupt puts the run back in the queue, and an error waits for a person. */
   unattended: boolean;
-  /** A stop after this `seq` holds for the run. */
+  /** Only a stop request that is recorded after this `seq` applies to the run. */
   since: number;
 }
 
@@ -42,15 +42,15 @@ export function runStartedFact({ redact }: Session, contract: Contract, order?: 
 export async function createTask(
   session: Session,
   task: Task,
-  opening: FactOf<"run_started" | "run_queued">,
+  firstFact: FactOf<"run_started" | "run_queued">,
   lease?: Omit<Lease, "task_id">,
 ): Promise<RunState> {
   const runId = newRunId();
-  const { title } = opening.contract;
+  const { title } = firstFact.contract;
   const words = title.toLowerCase().match(/[a-z0-9]+/g);
   const name = task.task_id ?? `${words?.slice(0, 5).join("-") ?? "task"}-${runId}`;
   const created: Fact = { type: "task_created", title, tags: task.tags, metadata: task.metadata };
-  return fold(emitEvents(session, await session.store.begin(name, runId, [created, opening], lease)));
+  return fold(emitEvents(session, await session.store.begin(name, runId, [created, firstFact], lease)));
 }
 
 /** Records a new task, and takes its run as far as it goes. */
@@ -63,19 +63,22 @@ export async function startRun(
 ): Promise<RunResult> {
   const lease = freshLease();
   const run = await createTask(session, task, runStartedFact(session, contract, order), lease);
-  return withLease(session.store, { ...lease, task_id: run.taskId }, (hold) =>
-    driveRun(session, hold, makePorts, { unattended: false, since: run.last.seq }),
+  return withLease(session.store, { ...lease, task_id: run.taskId }, (heldLease) =>
+    driveRun(session, heldLease, makePorts, { unattended: false, since: run.last.seq }),
   );
 }
 
 /** Adds facts to the held task's run. */
 export async function appendFacts(
   session: Session,
-  hold: HeldLease,
+  heldLease: HeldLease,
   { runId }: RunState,
   ...facts: Entry[]
 ): Promise<LedgerEvent[]> {
-  return emitEvents(session, await session.store.append({ task_id: hold.taskId, run_id: runId }, facts, hold.token));
+  return emitEvents(
+    session,
+    await session.store.append({ task_id: heldLease.taskId, run_id: runId }, facts, heldLease.token),
+  );
 }
 
 export function emitEvents({ options }: Session, events: LedgerEvent[]): LedgerEvent[] {
@@ -86,21 +89,24 @@ export function emitEvents({ options }: Session, events: LedgerEvent[]): LedgerE
 /** The one way into the engine: takes the held task's last run as far as it goes, and never leaves it looking busy. */
 export async function driveRun(
   session: Session,
-  hold: HeldLease,
+  heldLease: HeldLease,
   makePorts: MakePorts,
   { unattended, since, dispatch }: RunMode,
 ): Promise<RunResult> {
   const { store, options } = session;
-  const current = async (): Promise<RunState> => fold(await store.eventsOf(hold.taskId));
+  const current = async (): Promise<RunState> => fold(await store.eventsOf(heldLease.taskId));
   const { runId, contract } = await current();
-  const stop = contract.advisory ? null : watchForStop(store, hold.taskId, since);
-  const signal = AbortSignal.any([hold.lost, ...[options.signal, stop?.signal].filter((own) => own !== undefined)]);
+  const stop = contract.advisory ? null : watchForStop(store, heldLease.taskId, since);
+  const signal = AbortSignal.any([
+    heldLease.lost,
+    ...[options.signal, stop?.signal].filter((own) => own !== undefined),
+  ]);
 
   let ports: Ports | undefined;
   let failure: { error: unknown } | undefined;
   try {
     ports = await makePorts({ ...session, options: { ...options, signal } });
-    await drive(await current(), ports, { token: hold.token, signal, onEvent: options.onEvent, dispatch });
+    await drive(await current(), ports, { token: heldLease.token, signal, onEvent: options.onEvent, dispatch });
   } catch (error) {
     // Nothing more can be recorded. The run stays as it is, for whoever takes it up.
     if (isStorageFault(error) || error instanceof LeaseLostError) throw error;
@@ -114,24 +120,24 @@ export async function driveRun(
   const failedToStart = failure && run.state === "queued" && !run.hasStarted;
   if (run.runId === runId && (run.state === "running" || failedToStart)) {
     const ending = failure ? afterFailure(run, failure.error, unattended) : afterInterrupt(run, suspension, unattended);
-    await appendFacts(session, hold, run, ending);
+    await appendFacts(session, heldLease, run, ending);
   }
-  // Whoever stopped it knows.
-  if (!suspension) await notifyIfWaiting(session, hold, await current());
-  const result = await writeArtifacts(session, hold.taskId, runId, ports?.repository);
+  // A person who stopped the run needs no notification.
+  if (!suspension) await notifyIfWaiting(session, heldLease, await current());
+  const result = await writeArtifacts(session, heldLease.taskId, runId, ports?.repository);
   if (failure && !unattended) throw failure.error;
   return result;
 }
 
 /** A change that has come this far is not lost: a person can fix the cause, and go on. */
-function hasChange({ attempts, approval, contract }: RunState): boolean {
+function hasAcceptedChange({ attempts, approval, contract }: RunState): boolean {
   const isAccepted = approval !== undefined || attempts.at(-1)?.verification?.status === "VERIFIED";
   return isAccepted && !contract.advisory && !contract.experiment;
 }
 
 function afterFailure(run: RunState, error: unknown, unattended: boolean): Fact {
   const reason = `${firstLine(messageOf(error), 500)}${error instanceof UsageError ? `. ${error.hint}` : ""}`;
-  return unattended || hasChange(run)
+  return unattended || hasAcceptedChange(run)
     ? { type: "run_suspended", state: "waiting_human", reason }
     : { type: "run_interrupted", reason };
 }
@@ -140,16 +146,16 @@ function afterInterrupt(run: RunState, suspension: FactOf<"run_suspended"> | nul
   if (run.order !== null && (suspension || unattended))
     return suspension ?? { type: "run_suspended", state: "queued", reason: "its worker was shut down" };
   const reason = suspension?.reason ?? "interrupted";
-  return hasChange(run)
+  return hasAcceptedChange(run)
     ? { type: "run_suspended", state: "waiting_human", reason }
     : { type: "run_interrupted", reason, on_request: true };
 }
 
 /** Tells the operator's hooks, once for each wait. A crash in between tells them again. */
-export async function notifyIfWaiting(session: Session, hold: HeldLease, run: RunState): Promise<void> {
+export async function notifyIfWaiting(session: Session, heldLease: HeldLease, run: RunState): Promise<void> {
   const { config, variables, home, options } = session;
-  if (!needsPerson(run.state) || run.isAnnounced || !(config.notify.command ?? config.notify.webhook)) return;
+  if (!needsPerson(run.state) || run.isNotified || !(config.notify.command ?? config.notify.webhook)) return;
   const problem = await notify(run, config.notify, variables, home);
   if (problem) options.onNotice?.(`The notification failed: ${session.redact(problem)}`);
-  await appendFacts(session, hold, run, { type: "person_notified", problem });
+  await appendFacts(session, heldLease, run, { type: "person_notified", problem });
 }

@@ -62,13 +62,13 @@ export async function claimOver(
 }
 
 /** Keeps a lease alive while `work` runs, and then gives it up. */
-export async function withLease<T>(store: Store, lease: Lease, work: (hold: HeldLease) => Promise<T>): Promise<T> {
+export async function withLease<T>(store: Store, lease: Lease, work: (heldLease: HeldLease) => Promise<T>): Promise<T> {
   const { task_id: taskId, token } = lease;
   const lost = new AbortController();
   const renew = async (): Promise<void> => {
     // A store that cannot be written now will refuse the work's own next event, with a better message.
-    const stands = await store.claim({ ...freshLease(), task_id: taskId, token }, token).catch(() => true);
-    if (!stands) lost.abort(new LeaseLostError(taskId));
+    const isStillHeld = await store.claim({ ...freshLease(), task_id: taskId, token }, token).catch(() => true);
+    if (!isStillHeld) lost.abort(new LeaseLostError(taskId));
   };
   const timer = setInterval(() => void renew(), RENEW_MS).unref();
   try {

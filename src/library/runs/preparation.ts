@@ -1,23 +1,23 @@
 // From an order to a contract, and to the ports that a run of it works through.
 
 import { join } from "node:path";
-import { existingChange } from "../../agents/existing.js";
+import { existingChangeAgent } from "../../agents/existing.js";
 import type { Task } from "../../config/task-file.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
-import { EXISTING } from "../../core/forge/permission.js";
+import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import type { Cause } from "../../core/ledger/events.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { Ports } from "../../engine/ports.js";
 import { readIfPresent } from "../../system/files.js";
 import { findCommit, requireRepository, resolveCommit } from "../../system/git/checkout.js";
 import { keepCommits } from "../../system/git/keep.js";
-import { commitOfCheckout, type StartingPoint } from "../../workspaces/starting-point.js";
+import { commitWorkingTree, type StartingPoint } from "../../workspaces/starting-point.js";
 import { type AgentSelection, selectAgents } from "../contract/agent-choice.js";
 import { draftContract } from "../contract/contract.js";
 import { type Order, savedOptionsIn, withoutLocalSettings } from "../contract/order.js";
 import { type OpenProject, portsFor } from "../session/project.js";
-import { reconfigured, type Session } from "../session/session.js";
+import { type Session, withTaskSettings } from "../session/session.js";
 import { missingSetupError, projectOfRun, requireCommit } from "../team/clones.js";
 import { isOurs } from "../team/origin.js";
 import { agentsFor } from "./agents.js";
@@ -36,7 +36,7 @@ export async function startingPoint(
   }
   const start =
     base === undefined
-      ? await commitOfCheckout(objectStore)
+      ? await commitWorkingTree(objectStore)
       : { commit: await resolveCommit(requireRepository(checkout), base), hasUncommittedWork: false };
   await keepCommits(objectStore, [start.commit]);
   return start;
@@ -56,7 +56,7 @@ export function orderForThisMachine(session: Session, run: RunState, order: Orde
 }
 
 export function agentSelectionOf(session: Session, { task, choices, isPush }: Order, cause: Cause): AgentSelection {
-  if (isPush) return { agent: EXISTING, gearbox: null, reviewer: null };
+  if (isPush) return { agent: EXISTING_CHANGE_AGENT, gearbox: null, reviewer: null };
   return selectAgents(session, task, cause === "remediation" ? { ...choices, controller: "gearbox" } : choices);
 }
 
@@ -110,13 +110,13 @@ export async function portsOfRun(outer: Session, run: RunState, order: Order | n
       `run ${runId} began without isolation, which this machine requires`,
       `Start a new run of it with \`cbc release ${runId}\`.`,
     );
-  const session = reconfigured(outer, { isolation: isolated && runsCode ? "required" : "off" });
+  const session = withTaskSettings(outer, { isolation: isolated && runsCode ? "required" : "off" });
   const project = await projectOfRun(session, run);
   const lack = project.clone && runsCode && (await missingSetupError(project, contract));
   if (lack) throw lack;
   const candidate = attempts.at(-1)?.candidate;
   if (project.origin && candidate) await requireCommit(project, run, candidate.commit);
   // A run with no order is past its last agent: it is here to be delivered.
-  const agent = order ? agentsFor(session, project, order, contract).agent : existingChange(contract.base);
+  const agent = order ? agentsFor(session, project, order, contract).agent : existingChangeAgent(contract.base);
   return portsFor(session, project, contract, agent);
 }

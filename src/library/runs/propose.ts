@@ -11,7 +11,7 @@ import type { CodeSymbol } from "../../languages/symbols/symbols.js";
 import { blobsOf } from "../../scan/tree.js";
 import { realPath } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { draftContract } from "../contract/contract.js";
 import { coverageByTests } from "../scan/coverage.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
@@ -36,7 +36,7 @@ export async function propose(options: ProposeOptions): Promise<RunResult> {
   const { intent, file, wanted, newCode } = requestOf(options);
   return withSession(options, async (session) => {
     const project = await openProject(session, options.repository ?? ".");
-    const base = await commitOfCheckout(project.objectStore);
+    const base = await commitWorkingTree(project.objectStore);
     const path = relative(project.checkout.root, realPath(resolve(options.repository ?? ".", file)));
     const { name, content } = await edited(project, base.commit, path, wanted, newCode);
 

@@ -1,4 +1,4 @@
-import { existingChange } from "../../agents/existing.js";
+import { existingChangeAgent } from "../../agents/existing.js";
 import { Task } from "../../config/task-file.js";
 import type { Contract } from "../../core/contract.js";
 import { publicTerms, type Statement } from "../../core/ledger/attestation.js";
@@ -43,7 +43,7 @@ export function rerun(
     const contract = isTrusted ? await underTerms(session, own, terms) : { ...own, allowed_files: terms.allowed_files };
     options.onNotice?.(`Running again: ${listed(contract.checks.map(({ command }) => command)) || "no check"}`);
     const result = await startRun(session, task, contract, (at) =>
-      portsFor(at, project, contract, existingChange(digest.gitTree)),
+      portsFor(at, project, contract, existingChangeAgent(digest.gitTree)),
     );
 
     const used: Record<string, unknown> = publicTerms(contract, session.redact);

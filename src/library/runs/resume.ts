@@ -8,7 +8,7 @@ import type { RunResult } from "../../views/result.js";
 import { loadOrder, type Order, type SavedOptions, saveOrder, withDefaults } from "../contract/order.js";
 import { taskHistory } from "../queries/history.js";
 import { portsFor } from "../session/project.js";
-import { reconfigured, type Session } from "../session/session.js";
+import { type Session, withTaskSettings } from "../session/session.js";
 import { missingSetupError, projectOfRun } from "../team/clones.js";
 import { isOurs } from "../team/origin.js";
 import { agentsFor } from "./agents.js";
@@ -63,7 +63,7 @@ async function sessionAndPortsFor(
   const { config, isolation } = order.choices;
   const isNew = run.state === "queued" && !run.hasStarted;
   return [
-    reconfigured(outer, { config, isolation }),
+    withTaskSettings(outer, { config, isolation }),
     (session) => (isNew ? startQueuedRun(session, hold, run, order, kept) : portsOfRun(session, run, order)),
   ];
 }

@@ -14,7 +14,7 @@ import { openProject } from "../session/project.js";
 import { withSession } from "../session/session.js";
 import { startingPoint } from "./preparation.js";
 import { readTask, run } from "./run.js";
-import { judgeExisting, type VerifyOptions, verify } from "./verify.js";
+import { type VerifyOptions, verify, verifyExistingChange } from "./verify.js";
 
 export type ReviewOptions = Omit<VerifyOptions, "repository" | "head" | "remediate">;
 
@@ -54,7 +54,7 @@ export async function reviewWorkspace(
     const base = await startingPoint(project, options.base);
     const { commit, leftOut } = await commitWithFolder(objectStore, base.commit, realPath(folder));
     options.onNotice?.(`Comparing ${join(checkout.root, checkout.folder)} with ${resolve(folder)}`);
-    return judgeExisting(
+    return verifyExistingChange(
       session,
       project,
       { task, overrides: options, folder: checkout.folder, base: { ...base, leftOut } },

@@ -4,7 +4,7 @@ import type { ModeOptions, TaskOptions } from "../../core/options.js";
 import { fold } from "../../core/run/fold.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { saveOrder } from "../contract/order.js";
 import { followRebases } from "../forge/rebases.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
@@ -16,7 +16,7 @@ import { type MakePorts, startRun } from "./execute.js";
 import { claimTask, isAbandoned, withLease } from "./lease.js";
 import { agentSelectionOf, contractOf, orderOf } from "./preparation.js";
 import { resumeRun } from "./resume.js";
-import { judgeExisting, revisionsToCompare } from "./verify.js";
+import { revisionsToCompare, verifyExistingChange } from "./verify.js";
 
 export interface RunOptions extends Options, TaskOptions, ModeOptions {}
 
@@ -125,11 +125,11 @@ async function review(
   options: RunOptions,
 ): Promise<RunResult> {
   const asItIs =
-    project.checkout.repository || options.base !== undefined ? null : await commitOfCheckout(project.objectStore);
+    project.checkout.repository || options.base !== undefined ? null : await commitWorkingTree(project.objectStore);
   const { base, head, leftOut } = asItIs
     ? { ...asItIs, base: asItIs.commit, head: asItIs.commit }
     : await revisionsToCompare(project, options);
-  return judgeExisting(
+  return verifyExistingChange(
     session,
     project,
     { task, overrides: options, folder, base: { commit: base, hasUncommittedWork: false, leftOut } },

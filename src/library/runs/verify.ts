@@ -1,13 +1,13 @@
-import { existingChange } from "../../agents/existing.js";
+import { existingChangeAgent } from "../../agents/existing.js";
 import { Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
-import { EXISTING } from "../../core/forge/permission.js";
+import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import type { LeftOut } from "../../core/left-out.js";
 import type { ChangeOptions, JudgingOptions } from "../../core/options.js";
 import { forkPoint, requireRepository, resolveRevisions } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
 import { shortId } from "../../views/style.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { type ContractInputs, draftContract } from "../contract/contract.js";
 import { saveOrder } from "../contract/order.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
@@ -30,11 +30,20 @@ export function verify(options: VerifyOptions = {}): Promise<RunResult> {
       throw new UsageError("only a committed change can be remediated", "Commit your work, or pass --head HEAD.");
     options.onNotice?.(`Comparing ${description}`);
     const task = Task.parse({ prompt: `Verify ${description}`, title: `Verify ${shortId(head)}` });
-    const terms = { task, overrides: options, folder: "", base: { commit: base, hasUncommittedWork: false, leftOut } };
+    const contractInputs = {
+      task,
+      overrides: options,
+      folder: "",
+      base: { commit: base, hasUncommittedWork: false, leftOut },
+    };
     const order = options.remediate
-      ? await saveOrder(session, await remediationOrder(project, terms, head))
+      ? await saveOrder(session, await remediationOrder(project, contractInputs, head))
       : undefined;
-    return judgeExisting(session, project, terms, head, { passes: options.fresh ? "fresh" : "reused", order, tree });
+    return verifyExistingChange(session, project, contractInputs, head, {
+      passCache: options.fresh ? "fresh" : "reused",
+      order,
+      tree,
+    });
   });
 }
 
@@ -50,49 +59,53 @@ export async function revisionsToCompare(
   leftOut?: LeftOut[];
 }> {
   const repository = requireRepository(checkout);
-  const [[atTip, namedBase], worked] = await Promise.all([
+  const [[tipRevision, namedBase], workingTree] = await Promise.all([
     resolveRevisions(repository, [named.head ?? "HEAD", ...(named.base === undefined ? [] : [named.base])]),
-    named.head === undefined ? commitOfCheckout(objectStore) : null,
+    named.head === undefined ? commitWorkingTree(objectStore) : null,
   ]);
-  const tip = atTip?.commit ?? "";
+  const tip = tipRevision?.commit ?? "";
   const base = namedBase?.commit ?? (await forkPoint(repository, tip));
-  const head = worked?.commit ?? tip;
+  const head = workingTree?.commit ?? tip;
   const uncommitted = head === tip ? "" : ` (${shortId(tip)} with your uncommitted work)`;
-  const tree = head === tip ? atTip?.tree : undefined;
+  const tree = head === tip ? tipRevision?.tree : undefined;
   return {
     base,
     head,
     tree,
     description: `${shortId(base)} with ${shortId(head)}${uncommitted}`,
     isCommitted: head === tip,
-    leftOut: worked?.leftOut,
+    leftOut: workingTree?.leftOut,
   };
 }
 
 /** With an `order`, a refuted change is queued for remediation under it. `tree` is that of `head`, if it is known. */
-export async function judgeExisting(
+export async function verifyExistingChange(
   session: Session,
   project: OpenProject,
-  terms: Omit<ContractInputs, "agent" | "advisory">,
+  contractInputs: Omit<ContractInputs, "agent" | "advisory">,
   head: string,
-  { passes, order, tree: known }: { passes?: "reused" | "fresh"; order?: string; tree?: string } = {},
+  { passCache, order, tree: knownTree }: { passCache?: "reused" | "fresh"; order?: string; tree?: string } = {},
 ): Promise<RunResult> {
   const [drafted, tree] = await Promise.all([
-    draftContract(session, project, { ...terms, agent: EXISTING, advisory: true }),
-    known ?? project.repository.revision(head).then((revision) => revision.tree),
+    draftContract(session, project, { ...contractInputs, agent: EXISTING_CHANGE_AGENT, advisory: true }),
+    knownTree ?? project.repository.revision(head).then((revision) => revision.tree),
   ]);
   const contract = { ...drafted, remediate: order !== undefined };
-  const makePorts: MakePorts = (own) => portsFor(own, project, contract, existingChange(tree), { passes });
-  return startRun(order ? withBundles(session, project) : session, terms.task, contract, makePorts, order);
+  const makePorts: MakePorts = (own) => portsFor(own, project, contract, existingChangeAgent(tree), { passCache });
+  return startRun(order ? withBundles(session, project) : session, contractInputs.task, contract, makePorts, order);
 }
 
-/** Changes with anything besides the tree that `judgeExisting` would have the checks read. */
+/** A fingerprint of what the checks would read besides the tree, such as the toolchain. */
 export async function fingerprintFor(
   session: Session,
   project: OpenProject,
-  terms: Omit<ContractInputs, "agent" | "advisory">,
+  contractInputs: Omit<ContractInputs, "agent" | "advisory">,
 ): Promise<string> {
   const silent = { ...session, options: { ...session.options, onNotice: undefined } };
-  const contract = await draftContract(silent, project, { ...terms, agent: EXISTING, advisory: true });
-  return portsFor(silent, project, contract, existingChange(contract.base)).workspaces.fingerprint();
+  const contract = await draftContract(silent, project, {
+    ...contractInputs,
+    agent: EXISTING_CHANGE_AGENT,
+    advisory: true,
+  });
+  return portsFor(silent, project, contract, existingChangeAgent(contract.base)).workspaces.fingerprint();
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { existingChange } from "../../agents/existing.js";
+import { existingChangeAgent } from "../../agents/existing.js";
 import { measureCoverage } from "../../checks/coverage/measure.js";
 import { readText } from "../../config/text-file.js";
 import type { Contract } from "../../core/contract.js";
@@ -52,7 +52,7 @@ export async function coverageByTests(
     return { commands: [], shares: [], gaps: ["no test command was found; name one under `checks` in cbc.yaml"] };
 
   onStart();
-  const ports = portsFor(session, project, contract, existingChange(contract.base));
+  const ports = portsFor(session, project, contract, existingChangeAgent(contract.base));
   const signal = session.options.signal ?? new AbortController().signal;
   const { coverage, watches, gaps } = await measureCoverage(ports, contract.checks, contract.base, signal);
   const shares: CoverageRecord["shares"] = [];

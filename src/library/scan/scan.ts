@@ -10,7 +10,7 @@ import { nullIfUnreadable } from "../../languages/syntax/tree.js";
 import { deadFunctions } from "../../scan/file-facts.js";
 import { recentCommits } from "../../scan/history.js";
 import { blobsOf, readTree } from "../../scan/tree.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { draftContract } from "../contract/contract.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
@@ -31,7 +31,7 @@ export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
   const { coverage: reports = [], onProgress, signal } = options;
   return withSession(options, async (session) => {
     const project = await openProject(session, options.repository ?? ".");
-    const base = await commitOfCheckout(project.objectStore);
+    const base = await commitWorkingTree(project.objectStore);
     const task = Task.parse({ prompt: "Scan" });
     const contract = await draftContract(session, project, {
       task,

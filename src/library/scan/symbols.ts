@@ -1,7 +1,7 @@
 import { credentialsAt } from "../../core/secrets/known.js";
 import { hideValues } from "../../core/secrets/redact.js";
 import type { CodeSymbol } from "../../languages/symbols/symbols.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { openProject } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
 import { sourceFile, symbolLabel } from "../session/source-file.js";
@@ -18,7 +18,7 @@ export interface FileSymbol {
 export function symbols(path: string, options: Options & { repository?: string } = {}): Promise<FileSymbol[]> {
   return withSession(options, async (session) => {
     const project = await openProject(session, options.repository ?? ".");
-    const { text, symbolsOf } = await sourceFile(project, (await commitOfCheckout(project.objectStore)).commit, path);
+    const { text, symbolsOf } = await sourceFile(project, (await commitWorkingTree(project.objectStore)).commit, path);
     const credentials = credentialsAt(path, text, session.knownSecretsIn);
     return (await symbolsOf(text)).map((symbol, _, all) => ({
       name: symbolLabel(symbol, all),

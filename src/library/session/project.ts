@@ -73,7 +73,7 @@ export function portsFor(
   project: OpenProject,
   contract: Contract,
   agent: Agent,
-  { inPlace = false, passes }: { inPlace?: boolean; passes?: "reused" | "fresh" } = {},
+  { inPlace = false, passCache }: { inPlace?: boolean; passCache?: "reused" | "fresh" } = {},
 ): Ports {
   const { home, store, config, variables, redact, knownSecretsIn } = withBundles(session, project);
   const { objectStore, repository, sandbox } = project;
@@ -98,7 +98,7 @@ export function portsFor(
   const cache = fileRunCache(join(folder, "baselines"), redact, knownSecretsIn);
   const judge = createJudge(
     { repository, workspaces, cache, knownSecretsIn, readBlob: (id) => store.getBlob(id) },
-    passes && fileEvidenceCache(join(folder, "passes"), redact, passes === "fresh"),
+    passCache && fileEvidenceCache(join(folder, "passes"), redact, passCache === "fresh"),
   );
   const rate = raterFor({ home, project: { objectStore, repository }, contract });
   const publisher = contract.forge && publisherFor(session, project, contract.forge);

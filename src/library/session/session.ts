@@ -96,7 +96,7 @@ async function withStoreAt<T>(
 }
 
 /** The same store, under a task's settings. Its config file goes between the usual one and this process's own. */
-export function reconfigured(session: Session, changes: Pick<Options, "config" | "isolation">): Session {
+export function withTaskSettings(session: Session, changes: Pick<Options, "config" | "isolation">): Session {
   const { config: own, isolation } = session.options;
   return {
     ...session,

@@ -2,7 +2,7 @@
 import type { Contract } from "../../core/contract.js";
 import type { Candidate } from "../../core/ledger/events.js";
 import { forkPoint, openCheckout, requireRepository, resolveCommit } from "../../system/git/checkout.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { openProject } from "./project.js";
 import { type Options, withSession } from "./session.js";
 
@@ -47,6 +47,6 @@ export function firstChangedLines(
 export function filesDiffering(root: string, commit: string, options: Options = {}): Promise<string[]> {
   return withSession({ ...options, isolation: "off" }, async (session) => {
     const { objectStore, repository } = await openProject(session, root);
-    return (await repository.changes(commit, (await commitOfCheckout(objectStore)).commit)).map(({ path }) => path);
+    return (await repository.changes(commit, (await commitWorkingTree(objectStore)).commit)).map(({ path }) => path);
   });
 }

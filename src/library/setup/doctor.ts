@@ -1,4 +1,4 @@
-import { existingChange } from "../../agents/existing.js";
+import { existingChangeAgent } from "../../agents/existing.js";
 import { loginSeen } from "../../agents/login.js";
 import type { AgentProgram } from "../../agents/program.js";
 import { PROGRAMS } from "../../agents/registry.js";
@@ -16,7 +16,7 @@ import { Git } from "../../system/git/git.js";
 import { findProgram } from "../../system/process/process.js";
 import { findSandbox } from "../../system/process/sandbox.js";
 import { testCounts } from "../../views/summary.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { draftContract } from "../contract/contract.js";
 import { destinationOf, tokenIn } from "../forge/forge.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
@@ -168,7 +168,7 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
       },
     ];
   const project = await openProject(session, path);
-  const base = await commitOfCheckout(project.objectStore);
+  const base = await commitWorkingTree(project.objectStore);
   const contract = await draftContract(session, project, {
     task: Task.parse({ prompt: "doctor" }),
     overrides: {},
@@ -178,7 +178,7 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
     advisory: true,
   });
   const silent = { started: async (): Promise<void> => {}, finished: async (): Promise<void> => {} };
-  const { judge } = portsFor(session, project, contract, existingChange(base.commit));
+  const { judge } = portsFor(session, project, contract, existingChangeAgent(base.commit));
   const { checks = [], findings = [] } = await judge.checkBase({
     contract,
     observer: silent,

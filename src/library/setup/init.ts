@@ -8,7 +8,7 @@ import type { Detected } from "../../runners/runner.js";
 import { writeAtomically } from "../../system/files.js";
 import { remediationFiles } from "../../views/remediation-workflows.js";
 import { workflowOf } from "../../views/workflow.js";
-import { commitOfCheckout } from "../../workspaces/starting-point.js";
+import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { targetBranchOf } from "../forge/forge.js";
 import { openProject } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
@@ -45,7 +45,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     throw new UsageError(`"${action}" does not name an Action`, "Write it as OWNER/REPO@REF.");
   return withSession({ ...options, isolation: "off" }, async (session) => {
     const { checkout, objectStore, repository } = await openProject(session, options.repository ?? ".");
-    const project = await projectAt(repository, (await commitOfCheckout(objectStore)).commit);
+    const project = await projectAt(repository, (await commitWorkingTree(objectStore)).commit);
     const checks = await detectCommands(project, "");
     const file = join(checkout.root, PROJECT_FILES.find((name) => project.files.includes(name)) ?? PROJECT_FILES[0]);
     const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks };

@@ -6,7 +6,7 @@ import { presentAmong } from "../../delivery/bundle.js";
 import { isFolder } from "../../system/files.js";
 import { openCheckout } from "../../system/git/checkout.js";
 import { openProject } from "../session/project.js";
-import { reconfigured, type Session } from "../session/session.js";
+import { type Session, withTaskSettings } from "../session/session.js";
 import { bundledIn, bundleFact, needsBundle } from "./bundling.js";
 import { checkoutOf, homeId, originOf, remoteAddress } from "./origin.js";
 
@@ -19,7 +19,7 @@ export async function bundleTask(session: Session, taskId: string): Promise<void
   const named = events.flatMap(commitsNamedBy).filter(({ id }) => !bundledIn(run).includes(id));
   if (path === null || named.length === 0 || !needsBundle(run)) return;
   try {
-    const project = await openProject(reconfigured(session, { isolation: "off" }), path);
+    const project = await openProject(withTaskSettings(session, { isolation: "off" }), path);
     const present = await presentAmong(project.objectStore, unique(named.map(({ id }) => id)));
     const kept = named.filter(({ id }) => present.includes(id));
     const bundled = await bundleFact(session, project, run, kept);

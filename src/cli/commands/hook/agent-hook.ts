@@ -1,15 +1,15 @@
-import type { Register } from "../../context.js";
+import type { RegisterCommand } from "../../context.js";
 import { EXIT } from "../../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../../flags.js";
 
 /** What an agent calls, once `hook install` has told it to. */
-export const agentHooks: Register = (group, perform) => {
+export const agentHooks: RegisterCommand = (group, perform) => {
   for (const agent of ["claude", "codex", "gemini"] as const) {
     const command = group
       .command(agent, { hidden: true })
       .option("--max-seconds <seconds>", "how long the checks may take", count);
     commonFlags(command).action((flags: CommonFlags) =>
-      perform(flags, async ({ wiring: { signal } }) => {
+      perform(flags, async ({ terminalOptions: { signal } }) => {
         const { text } = await import("node:stream/consumers");
         const [{ answerHook }, input] = await Promise.all([import("../../../editor/hook.js"), text(process.stdin)]);
         process.stdout.write(await answerHook(agent, input, { ...flags, signal }));

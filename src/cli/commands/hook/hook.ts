@@ -2,7 +2,7 @@ import { Argument } from "commander";
 import { UsageError } from "../../../core/errors.js";
 import { printable } from "../../../core/text.js";
 import type { HookChange, HookedAgent, StopHookOptions } from "../../../index.js";
-import type { Context, Register } from "../../context.js";
+import type { Context, RegisterCommand } from "../../context.js";
 import { EXIT } from "../../exit-codes.js";
 import { type CommonFlags, commonFlags, count } from "../../flags.js";
 import { agentHooks } from "./agent-hook.js";
@@ -31,7 +31,7 @@ const VERBS = [
   { verb: "uninstall", does: "take a hook out again", done: "is gone from", idle: "was not in" },
 ] as const;
 
-export const hook: Register = (program, perform) => {
+export const hook: RegisterCommand = (program, perform) => {
   const group = program.command("hook").description("have other tools call cbc");
   agentHooks(group, perform);
   prePush(group, perform);

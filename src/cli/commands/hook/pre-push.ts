@@ -1,17 +1,17 @@
 import { printable } from "../../../core/text.js";
 import type { Diverted } from "../../../library/forge/push.js";
-import type { Register } from "../../context.js";
+import type { RegisterCommand } from "../../context.js";
 import { EXIT, exitCodeOf } from "../../exit-codes.js";
 import { type CommonFlags, commonFlags, isolationFlag } from "../../flags.js";
 
 /** What the installed hook calls. Git stops a push only for an exit code other than 0, so a diverted one never gives 0. */
-export const prePush: Register = (group, perform) => {
+export const prePush: RegisterCommand = (group, perform) => {
   const command = group.command("pre-push", { hidden: true }).argument("<remote>").argument("[address]");
   commonFlags(isolationFlag(command)).action((remote: string, _address: string | undefined, flags: CommonFlags) =>
-    perform(flags, async ({ terminal, wiring }) => {
+    perform(flags, async ({ terminal, terminalOptions }) => {
       const { text } = await import("node:stream/consumers");
       const { divertPush } = await import("../../../library/forge/push.js");
-      const diverted = await divertPush({ ...flags, ...wiring, remote, updates: await text(process.stdin) });
+      const diverted = await divertPush({ ...flags, ...terminalOptions, remote, updates: await text(process.stdin) });
       if (!diverted) return EXIT.done;
       terminal.result(diverted.result);
       terminal.progress({

@@ -13,7 +13,7 @@ export interface AgentCallResult extends Turn {
 }
 
 /** Calls an agent with a prompt. If the step is ended meanwhile, this records what the call used, and rejects. */
-export async function call(
+export async function callAgent(
   run: RunState,
   request: Request,
   prompt: string,
