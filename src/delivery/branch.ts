@@ -25,20 +25,44 @@ export function branchOf({ taskId, runId }: RunState): string {
  */
 export function deliveryTo(objectStore: ObjectStore, isOwnClone: boolean): Delivery {
   const { git, checkout } = objectStore;
+  const users = isOwnClone ? null : checkout.repository;
+  const isLost = async (run: RunState, commit: string): Promise<boolean> =>
+    users !== null && !(await isInHistory(users, commit, branchOf(run)));
   return {
     async deliver(run, { tree, commit }) {
       if (isOwnClone) return { commit: await commitFor(objectStore, run, tree), branch: null };
       return checkout.repository ? makeBranch(objectStore, run, tree) : { commit, branch: null };
     },
 
-    async ownCommits({ contract }) {
-      const below = await git.maybe("rev-parse", "--verify", "--quiet", `${contract.base}^`);
-      const head = checkout.repository && !isOwnClone ? await findCommit(checkout.repository, "HEAD") : null;
-      return unique([below ?? [], head ?? []].flat());
+    hasLostBase: (run) => isLost(run, deliveryBaseOf(run)),
+
+    async ownCommits(run) {
+      const { base, base_has_uncommitted_work } = run.contract;
+      const below = base_has_uncommitted_work && (await git.maybe("rev-parse", "--verify", "--quiet", `${base}^`));
+      const head = users && (await findCommit(users, "HEAD"));
+      return unique([below && !(await isLost(run, below)) ? below : [], head ?? []].flat());
     },
 
     rebase: (base, candidate, onto) => rebased(objectStore, base, candidate, onto),
   };
+}
+
+/** Whether HEAD, a branch or a tag leads to a commit. The branch of another task counts only for its own commit. */
+async function isInHistory({ git }: UserRepository, commit: string, ownBranch: string): Promise<boolean> {
+  if ((await git.maybe("merge-base", "--is-ancestor", commit, "HEAD")) !== null) return true;
+  const format = "--format=%(objectname) %(refname)";
+  const holders = await git.maybe(
+    "for-each-ref",
+    format,
+    "--contains",
+    commit,
+    "refs/heads",
+    "refs/tags",
+    "refs/remotes",
+  );
+  return (holders?.match(/.+/g) ?? []).some(
+    (row) => !row.includes(" refs/heads/cbc/") || row.startsWith(commit) || row.endsWith(`/${ownBranch}`),
+  );
 }
 
 /** The run's branch, at a commit of this tree: at `delivered`, where one was made before. */

@@ -2,12 +2,13 @@ import { type FileChange, touchedPaths } from "../core/change.js";
 import type { Observation } from "../core/forge/facts.js";
 import type { Candidate } from "../core/ledger/events.js";
 import type { Rebased } from "../core/ports/delivery.js";
-import { excerpt } from "../core/text.js";
+import { excerpt, firstLine } from "../core/text.js";
 import type { Git } from "../system/git/git.js";
 import { type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
 
 const PATCH = ["diff-tree", "-r", "-p", "-M"];
 const MAX_PATCH_CHARS = 8000;
+const MAX_COMPARED_FILES = 500;
 const RECENT_COMMITS = 1000;
 
 /** A base whose very files the branch has had is public too: its work was committed since, or squashed. */
@@ -61,17 +62,27 @@ export async function rebased(
   return { tree, conflicts };
 }
 
-/** Whether `onto` has all of a change already. */
+/** Whether `onto` has most of a change's edits already. A squash or a rebase often touches up the rest. */
 export async function holdsChange(
-  objectStore: ObjectStore,
+  git: Git,
   base: string,
-  candidate: Candidate,
+  { commit, changes }: Candidate,
   onto: string,
 ): Promise<boolean> {
-  const { git } = objectStore;
-  const all = await git.list("diff-tree", "-r", "-z", "--name-only", onto, candidate.commit);
-  const differing = new Set(all);
-  const open = candidate.changes.filter((change) => touchedPaths([change]).some((path) => differing.has(path)));
-  if (open.length === 0) return true;
-  return (await merged(objectStore, base, candidate, onto, open)) === (await git.text("rev-parse", `${onto}^{tree}`));
+  const paths = touchedPaths(changes).slice(0, MAX_COMPARED_FILES);
+  const editsUpTo = async (end: string): Promise<string[]> =>
+    editsIn(await git.text(...PATCH, "--unified=0", "--full-index", base, end, "--", ...paths));
+  const [own, there] = [await editsUpTo(commit), new Set(await editsUpTo(onto))];
+  return own.filter((edit) => there.has(edit)).length > own.length / 2;
+}
+
+/** Each added or removed line, with its file. A file that has none, such as a binary one, is one edit. */
+function editsIn(patch: string): string[] {
+  return patch
+    .split(/^diff --git /m)
+    .filter(Boolean)
+    .flatMap((file) => {
+      const lines = file.slice(file.search(/^@@|(?![^])/m)).match(/^[+-].*\S/gm);
+      return lines?.map((line) => `${firstLine(file, Infinity)}\n${line}`) ?? [file.trim()];
+    });
 }

@@ -1,5 +1,6 @@
 import { touchedPaths } from "../core/change.js";
 import { UsageError } from "../core/errors.js";
+import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { RunState } from "../core/run/run-state.js";
 import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
 import { listed } from "../core/text.js";
@@ -7,6 +8,7 @@ import { findCommit } from "../system/git/checkout.js";
 import type { Git } from "../system/git/git.js";
 import { lines } from "../system/git/keep.js";
 import { type ObjectStore, workingGit } from "../system/git/object-store.js";
+import { snapshotCheckout } from "../system/git/snapshot.js";
 import { branchOf } from "./branch.js";
 import { holdsChange } from "./rebase.js";
 
@@ -24,8 +26,7 @@ export async function removableBranch(
   const { git } = repository;
   const branch = run.delivery?.branch ?? branchOf(run);
   const ref = `refs/heads/${branch}`;
-  const refusal = (why: string, hint: string): UsageError =>
-    new UsageError(`run ${run.runId} cannot be rolled back: ${why}`, `Nothing was changed. ${hint}`);
+  const refusal = (why: string, hint: string): UsageError => cannotRollBack(run, why, hint);
 
   const tip = await findCommit(repository, ref);
   // A crash can leave the branch made, and its delivery unrecorded.
@@ -56,9 +57,26 @@ export async function removableBranch(
   return { branch, remove: () => git.text("update-ref", "-d", ref, tip) };
 }
 
+/** After `apply`, or a turn in place. A change that the user made is theirs to keep. */
+export async function refuseIfInFiles(objectStore: ObjectStore, run: RunState): Promise<void> {
+  const { candidate, agent } = run.attempts.at(-1) ?? {};
+  if (!candidate || run.contract.advisory || agent === EXISTING_CHANGE_AGENT) return;
+  const { tree } = await snapshotCheckout(objectStore);
+  if (await holdsChange(objectStore.git, run.contract.base, candidate, tree))
+    throw cannotRollBack(
+      run,
+      "its change is in your files",
+      `To undo it there, run \`cbc diff ${run.runId} | git apply -R\`.`,
+    );
+}
+
+function cannotRollBack({ runId }: RunState, why: string, hint: string): UsageError {
+  return new UsageError(`run ${runId} cannot be rolled back: ${why}`, `Nothing was changed. ${hint}`);
+}
+
 /**
  * A branch that has the run's change in a commit of its own, as a squash, a rebase or `cbc apply` leaves it: one whose
- * message names the run, or to whose files the change adds nothing.
+ * message names the run, or that has most of its edits.
  */
 async function copyOfChange(
   objectStore: ObjectStore,
@@ -101,7 +119,7 @@ async function copyOfChange(
   const [named] = await search("--fixed-strings", `--grep=Cbc-Run: ${run.runId}`);
   if (named) return found(named);
   for (const row of (await search("--", ...paths)).reverse()) {
-    if (await holdsChange(objectStore, base, candidate, row[0] ?? "")) return found(row);
+    if (await holdsChange(objectStore.git, base, candidate, row[0] ?? "")) return found(row);
   }
   return null;
 }

@@ -90,7 +90,9 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       case "diagnosis_finished":
         return [{ text: `  diagnosis: ${printable(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
       case "change_separated":
-        return [{ text: `  ${event.verification.status} on ${shortId(event.base)}, without your uncommitted work` }];
+        return [
+          { text: `  ${event.verification.status} on your commit ${shortId(event.base)}, where it is delivered` },
+        ];
       case "run_interrupted":
         // An error is printed by whoever catches it.
         return event.on_request ? [{ text: "Interrupted." }] : [];

@@ -18,6 +18,8 @@ export interface WatchedPath {
 
 /** To look at more would cost about as much as a test run. */
 const MAX_ENTRIES = 300_000;
+/** In the home folder. Node looks there for a package that the project lacks. */
+const NODE_GLOBAL_FOLDERS = ["node_modules", ".node_modules", ".node_libraries"];
 const PYTHON_TIMEOUT_MS = 10_000;
 /** Tools write these as they run, and workspaces do not get them or do not depend on them. */
 const CACHE = /\/(\.git|__pycache__|\.pytest_cache|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))$/;
@@ -84,6 +86,7 @@ export async function pathsOutside(
   const whole = [
     ...expose,
     ...split(variables.NODE_PATH),
+    ...(has(/\.[cm]?[jt]sx?$/) ? NODE_GLOBAL_FOLDERS.map((name) => join(home, name)) : []),
     ...(has(/\.py$/) ? await pythonPlaces(machine, virtualEnvs) : []),
     ...(has(/^(pom\.xml|build\.gradle(\.kts)?)$/) ? [join(home, ".m2/repository")] : []),
     // Checksums fix the content of Go's and Cargo's packages, so it only matters which are there.

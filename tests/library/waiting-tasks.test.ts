@@ -44,17 +44,35 @@ describe("a task that began on uncommitted work", () => {
 });
 
 describe("a waiting task", () => {
-  test("outlasts the pruning of the very commit that it began on", async () => {
-    const project = shellProject();
-    project.commit({ "notes.txt": "first\n" });
-    const { run_id, tree } = await solve("Add", project.crew(FIX));
+  const erase = (project) => {
     project.git("reset", "--hard", "HEAD^");
     project.git("reflog", "expire", "--expire=now", "--all");
     project.git("gc", "--prune=now");
+  };
+
+  test.each([
+    ["a commit", {}],
+    ["uncommitted work above a commit", { "draft.txt": "" }],
+  ])("that began on %s which is then erased outlasts that, and does not bring it back", async (_, work) => {
+    const project = shellProject();
+    project.commit({ "mistake.txt": "private\n" });
+    project.write(work);
+    const { run_id } = await solve("Add", project.crew(FIX));
+    erase(project);
     await gc({ ...project.options, all: true });
     const { delivery } = await approve(run_id, project.options);
-    expect(project.git("rev-parse", `${delivery.branch}^{tree}`)).toBe(tree);
+    expect(project.git("diff", "--name-only", "HEAD", delivery.branch)).toBe("add.sh");
+    expect(project.git("rev-parse", `${delivery.branch}^`)).toBe(project.git("rev-parse", "HEAD"));
     expect(project.git("fsck", "--no-dangling")).toBe("");
+  });
+
+  test("whose change needs an erased commit says so", async () => {
+    const project = shellProject();
+    project.commit({ "plus.sh": "echo $(($1 + $2))\n" });
+    const { run_id } = await solve("Add", project.crew("echo 'sh plus.sh $1 $2' > add.sh"));
+    erase(project);
+    expect((await approve(run_id, project.options)).state_reason).toMatch(/on none of your branches.*Without it/);
+    expect(project.branches()).toEqual([]);
   });
 
   test("follows its checkout to a new place, and no other repository", async () => {
@@ -115,6 +133,21 @@ test.each([
   await take(project, result);
   await expect(rollback(result.run_id, project.options)).rejects.toThrow("its change is in main");
   expect(project.branches()).toHaveLength(1);
+});
+
+test("rollback refuses a change that is in the files, or in a squash that touches it up, until it is undone", async () => {
+  const project = shellProject();
+  const { run_id } = await approve(
+    (await solve("Add", project.crew(`${FIX}; echo adds > notes.txt`))).run_id,
+    project.options,
+  );
+  await apply(run_id, project.options);
+  await expect(rollback(run_id, project.options)).rejects.toThrow("its change is in your files");
+  project.commit({ "notes.txt": "It adds.\n", "add.sh": `${project.read("add.sh")}exit\n` });
+  await expect(rollback(run_id, project.options)).rejects.toThrow("its change is in main");
+  project.git("reset", "--hard", "HEAD^");
+  await rollback(run_id, project.options);
+  expect(project.branches()).toEqual([]);
 });
 
 test("a large file is kept once, and gc frees it while every agent's change can still be applied", async () => {

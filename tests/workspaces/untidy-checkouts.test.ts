@@ -222,3 +222,37 @@ test("without isolation that is said first, what an agent deletes comes back, an
   const [folder] = /\S+cbc-backup-\w+/.exec(result.verification.findings[0].hint);
   expect(readFileSync(join(folder, "notes.txt"), "utf8")).toBe("notes\n");
 });
+
+test("without isolation an ignored folder that an agent deletes comes back", async () => {
+  const project = makeProject({ ...FILES, ".gitignore": "data/\n" });
+  project.write({ "data/local/dev.db": "rows\n" });
+  const result = await change(project, `rm -r ${project.root}/data; echo x > README.md`, { isolation: "off" });
+  expect([result.state, project.read("data/local/dev.db")]).toEqual(["quarantined", "rows\n"]);
+});
+
+test("apply names the files that a sparse checkout leaves out, and works once they are in", async () => {
+  const project = makeProject({ ...FILES, "far/away.md": "far\n" });
+  project.git("sparse-checkout", "set", "lib");
+  const { run_id } = await change(project, "echo near > far/away.md");
+  await expect(apply(run_id, project.options)).rejects.toThrow("sparse checkout leaves out: far/away.md");
+  project.git("sparse-checkout", "add", "far");
+  await apply(run_id, project.options);
+  expect(project.read("far/away.md")).toBe("near\n");
+});
+
+test.runIf(has("git-lfs"))("apply never puts a git-lfs pointer in the place of content", async () => {
+  const project = makeProject(FILES);
+  project.git("lfs", "install", "--local");
+  project.git("lfs", "track", "*.dat");
+  project.commit({ "old.dat": "committed\n" });
+  project.write({ "old.dat": "the only copy\n" });
+  const forgetObjects = () => {
+    for (const folder of [".git/lfs", "../store/repositories/lfs"])
+      rmSync(join(project.root, folder), { recursive: true, force: true });
+  };
+  const [renamed, added] = [await change(project, "mv old.dat new.dat"), await change(project, "echo more > more.dat")];
+  forgetObjects();
+  await expect(apply(added.run_id, project.options)).rejects.toThrow("lacks the git-lfs content of more.dat");
+  await apply(renamed.run_id, project.options);
+  expect(project.read("new.dat")).toBe("the only copy\n");
+});

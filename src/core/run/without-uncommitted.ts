@@ -1,4 +1,5 @@
-// A task may begin on uncommitted work. That work is never delivered: the change goes onto a commit of the user's own.
+// A task may begin on uncommitted work, or on a commit that the user then erases. Neither is ever delivered: the change
+// goes onto a commit that the user has.
 import type { Candidate, FactOf } from "../ledger/events.js";
 import { listed } from "../text.js";
 import type { Verification } from "../verdict/verdict.js";
@@ -6,7 +7,7 @@ import type { RunState } from "./run-state.js";
 
 /** What the run's change is delivered as. Null while it still stands on uncommitted work. */
 export function deliverableOf({ contract, separated }: RunState, candidate: Candidate): Candidate | null {
-  return contract.base_has_uncommitted_work ? (separated?.candidate ?? null) : candidate;
+  return separated?.candidate ?? (contract.base_has_uncommitted_work ? null : candidate);
 }
 
 /** The commit that a delivered change stands on. */
@@ -31,16 +32,17 @@ export function newProblem(accepted: Verification, now: Verification): string | 
   return problem ? `Without it: ${problem.message}` : null;
 }
 
-export function editsThatWork(paths: readonly string[]): string {
-  return `It edits that work in ${listed(paths)}.`;
+export function editsThatWork({ contract }: RunState, paths: readonly string[]): string {
+  return `It ${contract.base_has_uncommitted_work ? "edits that work" : "no longer fits"} in ${listed(paths)}.`;
 }
 
-export function waitForCommit({ runId }: RunState, problem: string): FactOf<"run_suspended"> {
+export function waitForCommit({ runId, contract }: RunState, problem: string): FactOf<"run_suspended"> {
+  const [cause, remedy] = contract.base_has_uncommitted_work
+    ? ["the change needs your uncommitted work, which cbc does not deliver", "Commit that work"]
+    : ["the change needs a commit that is on none of your branches any more", "Check out a branch that it fits"];
   return {
     type: "run_suspended",
     state: "waiting_human",
-    reason:
-      `the change needs your uncommitted work, which cbc does not deliver. ${problem} ` +
-      `Commit that work and \`cbc approve ${runId}\`, or take the change with \`cbc apply ${runId}\``,
+    reason: `${cause}. ${problem} ${remedy} and \`cbc approve ${runId}\`, or take the change with \`cbc apply ${runId}\``,
   };
 }

@@ -19,7 +19,7 @@ import { namesInFolder, remove } from "../../system/files.js";
 import { filterNames, filtersOf, withRequiredFilters } from "../../system/git/filters.js";
 import { findLfsContent, LFS, MAX_POINTER_BYTES, oidIn } from "../../system/git/lfs.js";
 import { type ObjectStore, withOwnIndex, workingGit } from "../../system/git/object-store.js";
-import { isPresent } from "../../system/git/working-tree.js";
+import { isPresent, readWorkingTree } from "../../system/git/working-tree.js";
 import { CONFLICT, type FileState, hasSameContent, mergeFile } from "./merge.js";
 import { commitPlan, type Edits, fileStamp, prepare, type RenamePlan, withCheckoutLocked } from "./transaction.js";
 
@@ -64,11 +64,15 @@ async function editsFor(objectStore: ObjectStore, { base, commit, changes }: Cha
   const { root } = objectStore.checkout;
   const paths = touchedPaths(changes);
   const filters = await filterNames(workingGit(objectStore), paths);
+  await refuseOutsideSparseCheckout(objectStore, paths);
+  const oldPaths = new Map(changes.map(({ path, old_path }) => [path, old_path ?? path]));
   const readerOf = (folder: string): ((path: string | null) => FileState | null) => {
     const isFileAt = fileFinder(folder);
     return (path) => {
       const file = path !== null && isFileAt(path) ? readFile(join(folder, path)) : null;
-      return file && path && filters.get(path) === LFS ? withLfsContent(objectStore, path, file) : file;
+      return file && path && filters.get(path) === LFS
+        ? withLfsContent(objectStore, [path, oldPaths.get(path) ?? path], file)
+        : file;
     };
   };
   const before = changes.flatMap(({ old_path }) => old_path ?? []);
@@ -91,6 +95,11 @@ async function editsFor(objectStore: ObjectStore, { base, commit, changes }: Cha
       conflicts.push(...unique([old_path ?? path, path]));
       continue;
     }
+    if (filters.get(path) === LFS && lfsOidOf(merged) && !hasSameContent(merged, moving ?? present))
+      throw new UsageError(
+        `this machine lacks the git-lfs content of ${path}`,
+        "Nothing was changed. Apply the change on the machine that made it, or run `git lfs fetch --all`.",
+      );
     if (moving && old_path) old.set(old_path, stamps.get(old_path) ?? "");
     if (hasSameContent(merged, present) && merged?.mode === present?.mode) continue;
     if (present) old.set(path, stamps.get(path) ?? "");
@@ -103,6 +112,21 @@ async function editsFor(objectStore: ObjectStore, { base, commit, changes }: Cha
     `the change conflicts with your files in ${root}: ${listed(conflicts, MAX_NAMED)}`,
     "Nothing was changed. Set your own edits of those aside and try again, or run the task again on the files as they are now.",
   );
+}
+
+/** Git would not see an edit or a removal there. */
+async function refuseOutsideSparseCheckout(objectStore: ObjectStore, paths: readonly string[]): Promise<void> {
+  const { root } = objectStore.checkout;
+  const touched = new Set(paths);
+  const { tracked } = await readWorkingTree(workingGit(objectStore), root);
+  const absent = tracked
+    .filter(({ path, isFlagged }) => isFlagged && touched.has(path) && !isPresent(join(root, path)))
+    .map(({ path }) => path);
+  if (absent.length > 0)
+    throw new UsageError(
+      `the change edits files that your sparse checkout leaves out: ${listed(absent, MAX_NAMED)}`,
+      "Nothing was changed. Bring them in with `git sparse-checkout add FOLDER`, and try again.",
+    );
 }
 
 /** Writes these files of a commit below a folder, through the user's filters and with their line endings. */
@@ -141,9 +165,14 @@ function readFile(file: string): FileState {
   return { content: readFileSync(file), isLink: false, mode: stats.mode & 0o7777 };
 }
 
-function withLfsContent(objectStore: ObjectStore, path: string, file: FileState): FileState {
-  const oid = file.content.length <= MAX_POINTER_BYTES && oidIn(file.content.toString());
-  const source = oid && findLfsContent(objectStore, oid, path);
+function lfsOidOf(file: FileState | null): string | null {
+  return file && file.content.length <= MAX_POINTER_BYTES ? oidIn(file.content.toString()) : null;
+}
+
+/** The user's file at one of `paths` may be the only copy. */
+function withLfsContent(objectStore: ObjectStore, paths: readonly string[], file: FileState): FileState {
+  const oid = lfsOidOf(file);
+  const source = oid && paths.map((path) => findLfsContent(objectStore, oid, path)).find(Boolean);
   return source ? { ...file, content: readFileSync(source) } : file;
 }
 

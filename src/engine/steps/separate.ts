@@ -6,7 +6,7 @@ import { withDeadline } from "../deadline.js";
 import { recordingObserver } from "../observer.js";
 import type { StepContext } from "../ports.js";
 
-/** Puts a change that was made on uncommitted work onto a commit of the user's own, and judges it there. */
+/** Puts a change that was made on uncommitted work, or on a commit that is gone, onto a commit of the user's own, and judges it there. */
 export async function separate(run: RunState, candidate: Candidate, context: StepContext): Promise<void> {
   let problem = "The repository has no commit.";
   for (const base of await context.delivery.ownCommits(run)) {
@@ -31,7 +31,7 @@ async function separateOnto(
   const commit = await repository.keep(tree, base, `${run.runId}/separated`);
   const candidate = { commit, tree, parent: base, changes: await repository.changes(base, commit) };
   const differing = filesThatDiffer(shown, candidate);
-  if (differing.length > 0) return editsThatWork(differing);
+  if (differing.length > 0) return editsThatWork(run, differing);
 
   // The trees are the same where the user has since committed just that work.
   const verification = tree === shown.tree ? accepted : await judgeOn(base, run, candidate, attempt, context);

@@ -13,7 +13,7 @@ import { fold } from "../../core/run/fold.js";
 import { taskLimitReached } from "../../core/run/limits.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
 import { blockedPathReason } from "../../core/verdict/gate.js";
-import { removableBranch } from "../../delivery/withdraw.js";
+import { refuseIfInFiles, removableBranch } from "../../delivery/withdraw.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { discardWorkOf } from "../../workspaces/discard.js";
@@ -101,6 +101,7 @@ export function rollback(id: string, options: ControlOptions = {}): Promise<RunR
     const project = isHere ? await openOwnProject(withTaskSettings(session, { isolation: "off" }), run) : null;
     await closePullRequest(session, hold, run, { withBranch: true });
     const made = project && !run.contract.forge ? await removableBranch(project.objectStore, run) : null;
+    if (project && !run.contract.forge) await refuseIfInFiles(project.objectStore, run);
     // The record comes last: after a crash in between, the same command finishes the job.
     await made?.remove();
     if (project)

@@ -8,6 +8,7 @@ import { UsageError } from "../../core/errors.js";
 import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import type { Cause } from "../../core/ledger/events.js";
 import type { RunState } from "../../core/run/run-state.js";
+import { deliveryTo } from "../../delivery/branch.js";
 import type { Ports } from "../../engine/ports.js";
 import { readIfPresent } from "../../system/files.js";
 import { findCommit, requireRepository, resolveCommit } from "../../system/git/checkout.js";
@@ -98,8 +99,7 @@ export async function portsOfRun(outer: Session, run: RunState, order: Order | n
   const { contract, approval, delivery, attempts, runId } = run;
   const { isolated } = contract.environment;
   // A change that is approved or offered runs no more code, so a machine of any kind can go on with it.
-  const isJudgedAgain = contract.base_has_uncommitted_work && contract.delivery !== "none" && !run.separated;
-  const runsCode = delivery === undefined && (approval === undefined || isJudgedAgain);
+  const runsCode = delivery === undefined && (approval === undefined || (await isJudgedAgain(outer, run)));
   if (
     runsCode &&
     !isolated &&
@@ -118,5 +118,17 @@ export async function portsOfRun(outer: Session, run: RunState, order: Order | n
   if (project.origin && candidate) await requireCommit(project, run, candidate.commit);
   // A run with no order is past its last agent: it is here to be delivered.
   const agent = order ? agentsFor(session, project, order, contract).agent : existingChangeAgent(contract.base);
-  return portsFor(session, project, contract, agent);
+  const ports = portsFor(session, project, contract, agent);
+  // There is no sandbox, so the answer must stay the one that was given above.
+  return runsCode ? ports : { ...ports, delivery: { ...ports.delivery, hasLostBase: async () => false } };
+}
+
+/** Whether an approved change must first be judged on another base. */
+async function isJudgedAgain(session: Session, run: RunState): Promise<boolean> {
+  const { contract, separated } = run;
+  if (contract.delivery === "none") return false;
+  if (contract.base_has_uncommitted_work && !separated) return true;
+  if (contract.forge) return false;
+  const { objectStore, clone } = await projectOfRun(withTaskSettings(session, { isolation: "off" }), run);
+  return deliveryTo(objectStore, clone !== undefined).hasLostBase(run);
 }

@@ -48,6 +48,9 @@ interface Copy {
 
 /** They are held in memory, smallest first, since a copy in the store would keep their secrets. */
 const MAX_HELD_BYTES = 256 * 2 ** 20;
+/** A larger one holds packages or a build, which can be made again. */
+const MAX_IN_IGNORED_FOLDER = 1000;
+const FOLDER = "folder";
 
 export async function backUpCheckout(objectStore: ObjectStore): Promise<Backup> {
   const { root, repository } = objectStore.checkout;
@@ -105,7 +108,7 @@ function placeIn(folder: string, path: string): string {
   return join(folder, path.replace(/^(\.\.\/)+/, ""));
 }
 
-/** Every file apart from those in ignored folders, and the files through which git would run a command. */
+/** Every file apart from those in large ignored folders, and the files through which git would run a command. */
 async function filesOf(objectStore: ObjectStore): Promise<{ paths: string[]; blobs: Map<string, Blob> }> {
   const { root, repository } = objectStore.checkout;
   const git = workingGit(objectStore);
@@ -115,15 +118,36 @@ async function filesOf(objectStore: ObjectStore): Promise<{ paths: string[]; blo
   const gitFiles = gitDir ? ["config", ...hooks].map((name) => `${gitDir}/${name}`) : [];
   const files = tracked.filter(({ mode }) => mode !== SUBMODULE_MODE);
   return {
-    paths: unique([...files.map(({ path }) => path), ...untracked, ...ignored, ...gitFiles]),
+    paths: unique([
+      ...files.map(({ path }) => path),
+      ...untracked,
+      ...ignored.flatMap((path) => filesBelow(root, path)),
+      ...gitFiles,
+    ]),
     blobs: new Map(files.filter((file) => !file.isFlagged && !file.isUnmerged).map((file) => [file.path, file])),
   };
 }
 
-/** Null for a folder, and for what is not there. */
+/** The file at this path, or the files of a folder. A folder with too many stands for itself, so that its loss shows. */
+function filesBelow(root: string, top: string): string[] {
+  const paths = [top];
+  for (const path of paths) {
+    if (stampOf(join(root, path)) === FOLDER)
+      paths.push(
+        ...namesInFolder(join(root, path))
+          .slice(0, MAX_IN_IGNORED_FOLDER)
+          .map((name) => `${path}/${name}`),
+      );
+    if (paths.length > MAX_IN_IGNORED_FOLDER) return [top];
+  }
+  return paths.filter((path) => stampOf(join(root, path)) !== FOLDER);
+}
+
+/** Null for what is not there. */
 function stampOf(file: string): string | null {
-  const stats = isPresent(file) ? lstatSync(file) : null;
-  return stats && !stats.isDirectory() ? `${stats.mode} ${stats.size} ${stats.mtimeMs} ${stats.ino}` : null;
+  if (!isPresent(file)) return null;
+  const stats = lstatSync(file);
+  return stats.isDirectory() ? FOLDER : `${stats.mode} ${stats.size} ${stats.mtimeMs} ${stats.ino}`;
 }
 
 function hold(root: string, paths: readonly string[]): Map<string, Copy> {

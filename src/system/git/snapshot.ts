@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { UsageError } from "../../core/errors.js";
 import type { LeftOut } from "../../core/left-out.js";
+import { folderOf } from "../../core/paths.js";
 import type { Snapshot } from "../../core/ports/workspace.js";
 import { listed } from "../../core/text.js";
 import { contentOnDisk, mustStayOut } from "../credentials.js";
@@ -58,6 +59,9 @@ export async function snapshotFolder(objectStore: ObjectStore, indexed: Git, roo
   const leftOut: LeftOut[] = repositories
     .filter((path) => !isLinkedWorktree(join(root, path), repository))
     .map((path) => ({ path, reason: "repository" }));
+  // Git takes the files in such a folder for unchanged.
+  for (const path of unique(tracked.map((file) => folderOf(file.path))))
+    if (isPresent(join(root, path)) && !isReadable(join(root, path))) leftOut.push({ path, reason: "unreadable" });
   for (const path of untracked) {
     if (!isReadable(join(root, path))) leftOut.push({ path, reason: "unreadable" });
     else if (holdsCredentials(path)) leftOut.push({ path, reason: "credentials" });
