@@ -8,7 +8,8 @@ const { install } = require("./guard.cjs");
 const { play } = require("./scenario.cjs");
 
 const MAX_POLL_MS = 20;
-const mailbox = process.argv[2];
+// Taken out, so that the code sees a program that was given no arguments.
+const [mailbox] = process.argv.splice(2);
 const job = JSON.parse(readFileSync(join(mailbox, "job.json"), "utf8"));
 
 function send(message) {

@@ -83,4 +83,5 @@ def play_in_a_copy(scenarios, player, seconds, send):
     return answered + 1
 
 
-main(sys.argv[1])
+# Taken out, so that the code sees a program that was given no arguments.
+main(sys.argv.pop(1))

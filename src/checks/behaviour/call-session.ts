@@ -96,6 +96,30 @@ export async function withCallSession<T>(
   });
 }
 
+/** Runs `work` with a runner whose session is opened at its first use, if there is one. */
+export async function withRunnerOnDemand(
+  open: (use: (session: CallSession) => Promise<void>) => Promise<void>,
+  work: (runner: ScenarioRunner) => Promise<void>,
+): Promise<void> {
+  let session: Promise<CallSession> | undefined;
+  let closed: Promise<void> | undefined;
+  let close = (): void => {};
+  try {
+    await work(async (scenarios, mode) => {
+      session ??= new Promise((resolve, reject) => {
+        closed = open((opened) => {
+          resolve(opened);
+          return new Promise((done) => (close = done));
+        }).catch(reject);
+      });
+      return (await session).runner()(scenarios, mode);
+    });
+  } finally {
+    close();
+    await closed;
+  }
+}
+
 export function crossHairIn(
   workspace: Workspace,
   { check, dialect }: CallEnvironment,

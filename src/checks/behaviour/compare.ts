@@ -2,7 +2,13 @@ import { idOf, statementAt } from "../../core/behaviour/outline.js";
 import { unique } from "../../core/collections.js";
 import { firstLine } from "../../core/text.js";
 import type { CheckContext } from "../check.js";
-import { type CallEnvironment, type CallSession, timeBudget, withCallSession } from "./call-session.js";
+import {
+  type CallEnvironment,
+  type CallSession,
+  timeBudget,
+  withCallSession,
+  withRunnerOnDemand,
+} from "./call-session.js";
 import { statementsFor } from "./calls.js";
 import type { CodeChanges } from "./changes.js";
 import { suggestedDifferences } from "./crosshair.js";
@@ -10,6 +16,7 @@ import { HarnessError } from "./harness.js";
 import { recordCalls } from "./recording.js";
 import { hiddenNames, renamingFor } from "./renames.js";
 import { DiffTester } from "./rules/comparison.js";
+import type { ScenarioRunner } from "./rules/outcome.js";
 import type { DiffTarget } from "./rules/plan.js";
 import type { DiffProgress, DiffResult } from "./rules/progress.js";
 import type { SearchSubject } from "./rules/scenario.js";
@@ -50,11 +57,16 @@ export async function compareTargets(
 
   try {
     await withCallSession(context, old, environment, files, (before) =>
-      withCallSession(context, now, environment, files, async (after) => {
-        for (const [target, subject] of subjects)
-          if (progress.needs(target))
-            progress.add(await compareOne({ changes, environment, target, subject, before, after, inputs, progress }));
-      }),
+      withCallSession(context, now, environment, files, (after) =>
+        withRunnerOnDemand(
+          (use) => withCallSession(context, old, environment, files, use),
+          async (oldElsewhere) => {
+            const shared = { changes, environment, before, after, oldElsewhere, inputs, progress };
+            for (const [target, subject] of subjects)
+              if (progress.needs(target)) progress.add(await compareOne({ ...shared, target, subject }));
+          },
+        ),
+      ),
     );
   } catch (error) {
     context.signal.throwIfAborted();
@@ -96,6 +108,7 @@ interface TargetComparison {
   subject: SearchSubject;
   before: CallSession;
   after: CallSession;
+  oldElsewhere: ScenarioRunner;
   inputs: number;
   progress: DiffProgress;
 }
@@ -107,6 +120,7 @@ async function compareOne({
   subject,
   before,
   after,
+  oldElsewhere,
   inputs,
   progress,
 }: TargetComparison): Promise<DiffResult> {
@@ -122,9 +136,8 @@ async function compareOne({
     const outline = changes.now.outlines.get(path);
     return outline && statementAt(outline, line);
   };
-  const comparison = new DiffTester(before.runner(), after.runner(renamingFor(changes, target)), (path, line) =>
-    Boolean(changes.changedLines.get(path)?.has(line)),
-  );
+  const runners = { old: before.runner(), now: after.runner(renamingFor(changes, target)), oldElsewhere };
+  const comparison = new DiffTester(runners, (path, line) => Boolean(changes.changedLines.get(path)?.has(line)));
   const reached = (): Map<string, Set<number>> =>
     new Map(
       [...comparison.reached].map(([path, lines]) => [

@@ -149,3 +149,21 @@ describe.runIf(has("python3"))("the behaviour diff of Python", () => {
     },
   );
 });
+
+test("the harness's arguments, folder and time of loading are no difference", async () => {
+  const { said } = await judge({
+    given: [
+      "import sys\ndef flags(n: int):\n    return sys.argv[1:] + [n]\n",
+      ["sys.argv[1:] + [n]", "[*sys.argv[1:], n]"],
+    ],
+    begun: ["import time\nAT = time.time_ns()\ndef since(n: int):\n    return AT + n\n", ["AT + n", "n + AT"]],
+    folder: ["import os\ndef parts(n: int):\n    return os.getcwd().split('/') + [n]\n", ["+ [n]", "+ [n + 0]"]],
+    wrong: ["import sys\ndef count(n: int):\n    return len(sys.argv) + n\n", ["+ n", "- n"]],
+  });
+  expect(said).toEqual({
+    given: "same",
+    begun: expect.stringContaining("not compared: it differs from itself"),
+    folder: expect.stringMatching(/^same|^not compared: it differs from itself/),
+    wrong: "`count(1)`: was `2`, now `0`.",
+  });
+});

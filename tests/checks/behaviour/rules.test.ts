@@ -92,8 +92,11 @@ describe("a comparison", () => {
       return { steps, lines: {}, trail: [] };
     });
   };
-  async function compare(old, now, numbers = []) {
-    const comparison = new DiffTester(runner(old), runner(now), () => false);
+  async function compare(old, now, numbers = [], oldElsewhere = old) {
+    const comparison = new DiffTester(
+      { old: runner(old), now: runner(now), oldElsewhere: runner(oldElsewhere) },
+      () => false,
+    );
     const found = await search({ start, members: [], seeds: [] }, pool(numbers), comparison, {
       inputs: 1200,
       spent: () => 0,
@@ -121,6 +124,12 @@ describe("a comparison", () => {
         )
       ).calls,
     ).toEqual([[4097, 0]]);
+  });
+
+  test("what differs between any two processes is no difference", async () => {
+    const inProcess = (id) => () => (a) => a + id;
+    const { counterexample, comparison } = await compare(inProcess(1), inProcess(2), [], inProcess(3));
+    expect([counterexample, comparison.steadiness]).toEqual([null, "unsteady"]);
   });
 
   test("finds the earlier call that a difference depends on", async () => {

@@ -28,13 +28,22 @@ export class DiffTester implements ScenarioTester<Difference> {
   wasSlower = false;
   private readonly old: ScenarioRunner;
   private readonly now: ScenarioRunner;
+  private readonly oldElsewhere: ScenarioRunner;
+  /** What the old code is compared with, to see whether it differs from itself. */
+  private twin: ScenarioRunner;
   private readonly isChanged: (path: string, line: number) => boolean;
   private repeated = 0;
   private unsteady = 0;
 
-  constructor(old: ScenarioRunner, now: ScenarioRunner, isChanged: (path: string, line: number) => boolean) {
+  /** `oldElsewhere` runs the old code in another process and folder, as the new code is. */
+  constructor(
+    { old, now, oldElsewhere }: Record<"old" | "now" | "oldElsewhere", ScenarioRunner>,
+    isChanged: (path: string, line: number) => boolean,
+  ) {
     this.old = old;
     this.now = now;
+    this.oldElsewhere = oldElsewhere;
+    this.twin = old;
     this.isChanged = isChanged;
   }
 
@@ -51,7 +60,7 @@ export class DiffTester implements ScenarioTester<Difference> {
     // What the old code could not finish is not worth the new code's time.
     const runnable = scenarios.map((scenario, at) => scenario.slice(0, finishedSteps(olds[at])));
     const checksItself = mode === "together" && (this.repeated < SELF_CHECKED_INPUTS || this.unsteady > 0);
-    const [nows, twins] = await Promise.all([this.now(runnable, mode), checksItself ? this.old(runnable, mode) : []]);
+    const [nows, twins] = await Promise.all([this.now(runnable, mode), checksItself ? this.twin(runnable, mode) : []]);
     return scenarios.map((scenario, at) =>
       this.resultOf(scenario, olds[at] ?? NOTHING, nows[at] ?? NOTHING, twins[at]),
     );
@@ -73,11 +82,15 @@ export class DiffTester implements ScenarioTester<Difference> {
       this.old(copies, "fresh"),
       isExhausted(difference) ? [now] : this.now(copies, "fresh"),
     ]);
-    if (olds.some((other) => firstDifference(scenario, old, other)?.after.ending.match(/returned|raised/))) {
-      this.unsteady++;
-      return null;
+    if (!olds.some((other) => differs(scenario, old, other))) {
+      if (!nows.every((other) => firstDifference(scenario, old, other))) return null;
+      // A process id, a path or the time of loading is steady within one process, and differs between any two.
+      const [elsewhere = NOTHING] = await this.oldElsewhere([scenario], "patient");
+      if (!differs(scenario, old, elsewhere)) return difference;
+      this.twin = this.oldElsewhere;
     }
-    return nows.every((other) => firstDifference(scenario, old, other)) ? difference : null;
+    this.unsteady++;
+    return null;
   }
 
   private resultOf(
@@ -86,7 +99,7 @@ export class DiffTester implements ScenarioTester<Difference> {
     now: ScenarioOutcome,
     twin: ScenarioOutcome | undefined,
   ): ScenarioResult<Difference> {
-    const isSteady = !twin || !firstDifference(scenario, old, twin)?.after.ending.match(/returned|raised/);
+    const isSteady = !twin || !differs(scenario, old, twin);
     const returned = old.steps.some(
       ({ ending }, at) => ending === "returned" && isFair(scenario[at], now.steps[at] ?? UNSEEN),
     );
@@ -117,6 +130,11 @@ export class DiffTester implements ScenarioTester<Difference> {
 
 const UNSEEN: CallOutcome = { ending: "void", text: "" };
 const NOTHING: ScenarioOutcome = { steps: [], lines: {}, trail: [] };
+
+/** Whether two runs of the same code both ended, and in different ways. */
+function differs(scenario: Scenario, first: ScenarioOutcome, second: ScenarioOutcome): boolean {
+  return /returned|raised/.test(firstDifference(scenario, first, second)?.after.ending ?? "");
+}
 
 function finishedSteps({ steps }: ScenarioOutcome = NOTHING): number {
   const stuck = steps.findIndex(({ ending }) => ending === "hung" || ending === "crashed");
