@@ -6,9 +6,12 @@ import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/
 import { filesOfTests, type TestsContext } from "./context.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
 import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
+import { brokenIn, isPartial } from "./rules/order.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
 import { outcomesIn, overlaid, testSourceOf } from "./rules/suite.js";
 import { outlinesAt } from "./split-change.js";
+
+type Extent = "whole" | "part";
 
 export interface Blame {
   findings: Finding[];
@@ -16,12 +19,16 @@ export interface Blame {
   baseline: TestRun;
 }
 
-/** What the candidate's failing tests come to, once each has been run again where that could change the answer. */
+/**
+ * What the candidate's failing tests come to, once each has been run again where that could change the answer.
+ * `extent` is how much of the check `run` covers. A run of a few files never overrules a whole one.
+ */
 export async function blameFailures(
   context: TestsContext,
   check: Check,
   cached: TestRun,
   run: TestRun,
+  extent: Extent = "whole",
 ): Promise<Blame> {
   const missing = await dependencyNotInstalled(context, check, failuresAgainst(cached, run));
   if (missing) return { findings: [missing], baseline: cached };
@@ -31,7 +38,7 @@ export async function blameFailures(
       baseline: cached,
     };
 
-  const baseline = cached.cached ? await refreshed(context, check, cached, run) : cached;
+  const baseline = cached.cached ? await refreshed(context, check, cached, run, extent) : cached;
   const failures = failuresAgainst(baseline, run);
   const suspects = failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
   const flaky = await rerunUntil(
@@ -46,21 +53,25 @@ export async function blameFailures(
 
   const random = await usingRandomness(context, suspects);
   const old = suspects.flatMap(({ test, before }) => (before && (flaky.has(test) || random.has(test)) ? [before] : []));
-  const flakyBefore = await rerunUntil(
-    context,
-    check,
-    context.contract.base,
-    "baseline again",
-    old,
-    "failed",
-    RERUNS.flakyAtBase,
+  const onBase = (tests: readonly TestResult[], outcome: "passed" | "failed"): Promise<Set<TestResult>> =>
+    rerunUntil(context, check, context.contract.base, "baseline again", tests, outcome, RERUNS.flakyAtBase);
+  // One that never passes on its own needs other files, and is not flaky.
+  const flakyBefore = await onBase([...(await onBase(old, "failed"))], "passed");
+  const wasFlaky = ({ before }: Failure): boolean => before !== undefined && flakyBefore.has(before);
+
+  // One that passes on its own may still fail every time after the other files.
+  let steady = failures
+    .filter((failure) => flaky.has(failure.test) && !wasFlaky(failure))
+    .flatMap(({ test }) => (extent === "whole" && isPartial(filesOfTests([test]), run) ? test : []));
+  for (let round = 0; round < RERUNS.failure && steady.length > 0; round++) {
+    const outcomeOf = outcomesIn(await context.executor.probe(check, context.candidate.commit, "candidate again"));
+    steady = steady.filter((test) => outcomeOf(test).result?.status === "failed");
+  }
+  const findings = failures.map((failure) =>
+    wasFlaky(failure) || (flaky.has(failure.test) && !steady.includes(failure.test))
+      ? flakyFailure(check, failure.test, wasFlaky(failure))
+      : failureFinding(check, failure),
   );
-  const findings = failures.map((failure) => {
-    const wasFlaky = failure.before !== undefined && flakyBefore.has(failure.before);
-    return wasFlaky || flaky.has(failure.test)
-      ? flakyFailure(check, failure.test, wasFlaky)
-      : failureFinding(check, failure);
-  });
   return { findings, baseline };
 }
 
@@ -70,16 +81,18 @@ async function refreshed(
   check: Check,
   cached: TestRun,
   run: TestRun,
+  extent: Extent,
 ): Promise<TestRun> {
   const now = outcomesIn(run);
   const newlySkipped = cached.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
   const known = [...failuresAgainst(cached, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
   if (known.length === 0) return cached;
   const files = filesOfTests(known);
-  const fresh = files
-    ? await executor.probe(check, contract.base, "baseline again", { files })
-    : await executor.baseline(check, { fresh: true });
-  return fresh.outcome === "finished" ? overlaid(cached, fresh, files) : cached;
+  const part = files && (await executor.probe(check, contract.base, "baseline again", { files }));
+  const mayNeedOthers = part && extent === "whole" && isPartial(files, cached) && brokenIn(part, [cached]).length > 0;
+  if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(cached, part, files) : cached;
+  const whole = await executor.baseline(check, { fresh: true });
+  return whole.outcome === "finished" ? whole : cached;
 }
 
 /** Those of the tests that give `outcome` in any of a few more runs. */

@@ -14,6 +14,7 @@ import type { TestsContext } from "./context.js";
 import { withoutMissingApi, withRenames } from "./edits/adapt.js";
 import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
 import { headline } from "./rules/failures.js";
+import { brokenIn, isPartial } from "./rules/order.js";
 import { overlaid } from "./rules/suite.js";
 
 export interface CrossRun {
@@ -35,18 +36,19 @@ export interface CrossRunPlan {
 
 const MAX_ADAPTATIONS = 4;
 
-/** Side by side, where that is safe. */
+/** Side by side, where that is safe. `first` has the old tests. */
 export async function crossRuns(
   context: TestsContext,
   check: Check,
   first: CrossRunPlan,
   second: CrossRunPlan,
 ): Promise<[CrossRun, CrossRun]> {
-  const affected = await affectedFiles(context, check, [first.sameTests.run, first.sameCode.run]);
-  const latter = (own: TestsContext): Promise<CrossRun> => crossRun(own, check, second, affected);
+  const baseline = first.sameTests.run;
+  const affected = await affectedFiles(context, check, [baseline, first.sameCode.run]);
+  const latter = (own: TestsContext): Promise<CrossRun> => crossRun(own, check, second, baseline, affected);
   const early = canRunInParallel(context.contract, check) ? inBackground(context, latter) : null;
   try {
-    return [await crossRun(context, check, first, affected), await (early?.result ?? latter(context))];
+    return [await crossRun(context, check, first, baseline, affected), await (early?.result ?? latter(context))];
   } finally {
     await early?.drop();
   }
@@ -56,6 +58,7 @@ async function crossRun(
   context: TestsContext,
   check: Check,
   plan: CrossRunPlan,
+  baseline: TestRun,
   affected: readonly string[] | null,
 ): Promise<CrossRun> {
   const { commit, sameTests, sameCode, purpose } = plan;
@@ -68,6 +71,12 @@ async function crossRun(
       ? { ...sameCode.run, tests: [] }
       : await context.executor.probe(check, commit, purpose, { files });
   const adapted = await adapt(context, check, plan, { run: first, commit }, files);
+  // A test may fail only for want of the files that usually run before it. Then it does so on its own side's code too.
+  const suspects = isPartial(files, sameTests.run) ? brokenIn(adapted.run, [baseline, sameTests.run]) : [];
+  if (suspects.length > 0) {
+    const alone = await context.executor.probe(check, sameTests.commit, "the same files on their own code", { files });
+    if (brokenIn(alone, [{ tests: suspects }]).length > 0) return crossRun(context, check, plan, baseline, null);
+  }
   return { ...adapted, run: overlaid(sameCode.run, adapted.run, affected) };
 }
 

@@ -2,6 +2,7 @@ import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/te
 import { canRunInParallel, inBackground } from "../../background.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { flakyWitness, RERUNS, usesRandomness } from "../rules/flakiness.js";
+import { isPartial } from "../rules/order.js";
 import { outcomesIn } from "../rules/suite.js";
 import { noWitness, type WitnessRun } from "../rules/witnesses.js";
 import { probeCanaries } from "./canaries.js";
@@ -15,7 +16,7 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
     const needsSteady = context.contract.intent === "fix" && steady.length === 0;
     const onOldCode =
       needsSteady && failOnBehaviour(pass.witnesses) && canRunInParallel(context.contract, pass.check)
-        ? inBackground(context, (own) => againOnOldCode(own, pass, pass.witnesses))
+        ? inBackground(context, (own) => againOnOldCode(own, pass, filesOf(pass.witnesses)))
         : null;
     try {
       const canaries = await probeCanaries(context, pass);
@@ -59,12 +60,8 @@ function filesOf(witnesses: readonly WitnessRun[]): string[] | null {
   return filesOfTests(witnesses.map(({ test }) => test));
 }
 
-function againOnOldCode(
-  { executor }: TestsContext,
-  pass: PassedCheck,
-  witnesses: readonly WitnessRun[],
-): Promise<TestRun> {
-  return executor.probe(pass.check, pass.onOldCode, "witness on the old code again", { files: filesOf(witnesses) });
+function againOnOldCode({ executor }: TestsContext, pass: PassedCheck, files: string[] | null): Promise<TestRun> {
+  return executor.probe(pass.check, pass.onOldCode, "witness on the old code again", { files });
 }
 
 /** `begun` is a first run on the old code that is already under way. */
@@ -89,11 +86,17 @@ async function steadyAmong(
     const outcomeOf = outcomesIn(run);
     steady = steady.filter(({ test }) => outcomeOf(test).is === wanted);
   };
-  for (let round = 0; round < (isRandom ? RERUNS.randomWitness : RERUNS.witness) && steady.length > 0; round++) {
+  let rounds: number = isRandom ? RERUNS.randomWitness : RERUNS.witness;
+  let isWhole = false;
+  for (let round = 0; round < rounds && steady.length > 0; round++) {
+    const files = isWhole ? null : filesOf(steady);
     if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
-      keep("passed", await executor.probe(check, candidate.commit, "witness again", { files: filesOf(steady) }));
-    if (failOnBehaviour(steady))
-      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(context, pass, steady)));
+      keep("passed", await executor.probe(check, candidate.commit, "witness again", { files }));
+    if (round === 0 && steady.length === 0 && isPartial(files, pass.candidate.run)) {
+      // They may need the files that run before them. That is a second chance, so it takes a round more.
+      [steady, isWhole, rounds] = [witnesses, true, rounds + 2];
+    } else if (failOnBehaviour(steady))
+      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(context, pass, files)));
   }
   return steady;
 }

@@ -80,11 +80,12 @@ function describe(comparison: TestComparison, change: TestChange, alike: readonl
     });
   }
   if (change.is === "changed") {
-    const effect = contract.intent === "refactor" ? "falsifies" : isDeclared ? "risk_medium" : "risk_high";
+    const effect =
+      contract.intent === "refactor" && !change.wasStale ? "falsifies" : isDeclared ? "risk_medium" : "risk_high";
     const hint = effect === "falsifies" ? "A refactor must keep the old expectation." : undefined;
     return finding(
       "expectation-changed",
-      `${name} expects something else now; as it was written, it fails on the new code.`,
+      `${name} expects something else now; as it was written, it fails ${change.wasStale ? "with and without the change" : "on the new code"}.`,
       { ...about, effect, hint },
     );
   }

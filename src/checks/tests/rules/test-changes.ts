@@ -1,12 +1,20 @@
 // What became of each old test. This file decides; test-change-findings.ts writes the findings.
 import { groupBy } from "../../../core/collections.js";
+import { isSource } from "../../../core/file-kind.js";
 import { byId, hasFailed, hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import { missingIn } from "./api-change.js";
 import type { TestComparison } from "./comparison.js";
 import { failingLines, headline } from "./failures.js";
 import { replacementsOf } from "./replacements.js";
 import { groupsOf, outcomesIn, type TestGroup, type TestOutcome } from "./suite.js";
-import { avoidsFailure, keepsItsStrength, losesNothing, type TestEdit, testEditOf } from "./test-edit.js";
+import {
+  avoidsFailure,
+  changesOnlyValues,
+  keepsItsStrength,
+  losesNothing,
+  type TestEdit,
+  testEditOf,
+} from "./test-edit.js";
 
 export type HowMuted = "removed" | "skipped" | "loosened" | "inverted" | "skipped by the code";
 
@@ -16,7 +24,8 @@ export type TestChange = { group: TestGroup; test: TestResult; replacement?: Tes
   /** `failure` is how the old test fails on the new code. */
   | { is: "muted"; how: HowMuted; failure: TestResult }
   | { is: "masked"; failure: TestResult }
-  | { is: "changed"; failure: TestResult }
+  /** `wasStale`: it failed on the old code too, and now expects what both versions give. */
+  | { is: "changed"; failure: TestResult; wasStale?: boolean }
 );
 
 interface OldTest {
@@ -156,6 +165,8 @@ function changeOfBroken(old: OldTest, broken: readonly TestResult[]): UngroupedC
   if (cannotRunOnOldCode && keepsItsRows && (!edit || (keepsItsStrength(edit) && !isAvoided))) {
     return [{ is: "changed", test, failure }];
   }
+  if (open.every(hasFailed) && passing.length >= group.results.length && !isAvoided && isRefreshed(old))
+    return [{ is: "changed", test, failure, wasStale: true }];
 
   if (comparison.harnessChanged && !isEdited(comparison, group.file) && test.kind === "test")
     return [{ is: "masked", test, failure }];
@@ -169,6 +180,17 @@ function changeOfBroken(old: OldTest, broken: readonly TestResult[]): UngroupedC
           ? "skipped"
           : "loosened";
   return [{ is: "muted", how, test, failure }];
+}
+
+/** Whether a test that was failing got a new expected value, in its snapshot, its data or its text, and lost nothing. */
+function isRefreshed({ comparison, edit, onOldCode }: OldTest): boolean {
+  const { contract, candidate, changedTests, dataChange, harnessChanged } = comparison;
+  if (harnessChanged) return false;
+  // A failing test may be the very one to fix, so a fix may refresh only data, and only beside a witness.
+  const isFix = contract.intent === "fix";
+  if (edit && edit.before.shape !== edit.after.shape) return !isFix && changesOnlyValues(edit);
+  if (isFix && !candidate.run.tests.some((test) => hasPassed(test) && onOldCode(test).is === "failed")) return false;
+  return dataChange.new_expectation !== undefined && [...changedTests].some((path) => !isSource(path));
 }
 
 /** Whether a broken row is still there under its own name, and now passes whichever code it meets. */

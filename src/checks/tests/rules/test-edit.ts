@@ -36,6 +36,19 @@ export function losesNothing({ lost, lostValues }: TestEdit): boolean {
   return lost.length === 0 && lostValues.length === 0;
 }
 
+/** Whether assertions hold other values, and the test is otherwise as it was. */
+export function changesOnlyValues({ before, after, lost, gained }: TestEdit): boolean {
+  const isExact = ({ equality, names }: Assertion): boolean =>
+    equality ? !equality.negated : names.some((name) => /snapshot/i.test(name));
+  return (
+    lost.length > 0 &&
+    gained.length === lost.length &&
+    gained.every(isExact) &&
+    before.names.join() === after.names.join() &&
+    before.literals.length <= after.literals.length
+  );
+}
+
 /** For where no run can tell: each lost assertion has a replacement as exact as it was, and the test holds no less data. */
 export function keepsItsStrength({ before, after, lost, gained }: TestEdit): boolean {
   const exact = (assertions: readonly Assertion[]): number =>
