@@ -1,6 +1,8 @@
 // Files that are on the disk and not in the tree that was judged. None goes unnamed.
 import { z } from "zod";
 import { groupBy } from "./collections.js";
+import { isSource } from "./file-kind.js";
+import { nameOf } from "./paths.js";
 import { listed } from "./text.js";
 import { type Finding, finding } from "./verdict/finding.js";
 import type { Evidence } from "./verdict/verdict.js";
@@ -26,7 +28,21 @@ const REASONS = {
     why: "it is encrypted, and an agent gets only its encrypted form",
     remedy: "Leave it as it is, and say what a person should change in it.",
   },
+  decrypted: {
+    why: "it holds the plain text of a file that git keeps encrypted, and would be stored unencrypted",
+    remedy: "Keep that text where the filter covers it, or name the new path in .gitattributes.",
+  },
 } as const;
+
+/** What a missing file can cause. */
+const FAILED_RUNS: readonly Finding["rule"][] = [
+  "regression",
+  "new-test-fails",
+  "oracle-fails",
+  "tests-vanished",
+  "new-diagnostic",
+  "behaviour-differs",
+];
 
 type Reason = keyof typeof REASONS;
 
@@ -45,14 +61,25 @@ function byReason(files: readonly LeftOut[]): { reason: Reason; path: string; te
   }));
 }
 
-/** For the user's own files. Where they are the change, `git add -A` would commit a credential among them. */
-export function evidenceForOmittedFiles(files: readonly LeftOut[], areTheChange: boolean): Evidence {
+/**
+ * Adds the user's own files to the evidence. Where they are the change, `git add -A` would commit a credential among
+ * them, and a failure may only be for the lack of one.
+ */
+export function withOmittedFiles(evidence: Evidence, files: readonly LeftOut[], areTheChange: boolean): Evidence {
   const groups = byReason(files);
+  const withheld = areTheChange ? files.filter(({ reason }) => reason === "credentials") : [];
+  const isInDoubt = ({ rule, message, detail }: Finding): boolean =>
+    FAILED_RUNS.includes(rule) &&
+    withheld.some(({ path }) => isSource(path) || `${message} ${detail}`.includes(nameOf(path)));
+  const { findings = [] } = evidence;
+  const effect = findings.some(isInDoubt) ? "unproven_operator" : "risk_high";
   return {
-    not_checked: groups.map(({ text, hint }) => `${text} ${hint}`),
-    findings: groups
-      .filter(({ reason }) => areTheChange && reason === "credentials")
-      .map(({ text, path, hint }) => finding("file-left-out", text, { path, hint, effect: "risk_high" })),
+    ...evidence,
+    not_checked: [...(evidence.not_checked ?? []), ...groups.map(({ text, hint }) => `${text} ${hint}`)],
+    findings: [
+      ...byReason(withheld).map(({ text, path, hint }) => finding("file-left-out", text, { path, hint, effect })),
+      ...findings.map((found): Finding => (isInDoubt(found) ? { ...found, effect } : found)),
+    ],
   };
 }
 

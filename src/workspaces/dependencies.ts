@@ -57,18 +57,15 @@ export async function checkoutDependencies({
   const untracked = carry.filter((path) => isFile(join(root, path)) && !tracked.includes(path));
   const outside = unique([...ignored, ...environments, ...untracked]);
   const found = dependenciesAmong(outside, { source: root, installedAt: root }, tracked, carry);
-  return Promise.all(found.map(async (own) => ({ ...own, credentialFiles: await credentialFilesIn(own, onSecrets) })));
+  return found.map((own) => ({ ...own, credentialFiles: credentialFilesIn(own, onSecrets) }));
 }
 
-async function credentialFilesIn(
-  { source, path, isFolder, isVirtualEnv }: Dependency,
-  onSecrets?: SecretListener,
-): Promise<string[]> {
+function credentialFilesIn({ source, path, isFolder, isVirtualEnv }: Dependency, onSecrets?: SecretListener): string[] {
   if (isVirtualEnv || INSTALLED.test(nameOf(path))) return [];
   const below = isFolder ? readdirSync(join(source, path), { recursive: true, encoding: "utf8" }) : [""];
   const found: string[] = [];
   for (const file of below.map((name) => joinPath(path, name))) {
-    const secrets = await credentialsInFile(file, contentOnDisk(realPath(join(source, file))));
+    const secrets = credentialsInFile(file, contentOnDisk(realPath(join(source, file))));
     if (secrets.length === 0) continue;
     onSecrets?.(secrets);
     found.push(file);

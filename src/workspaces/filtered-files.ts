@@ -5,13 +5,18 @@ import { isSource } from "../core/file-kind.js";
 import type { LeftOut } from "../core/left-out.js";
 import { folderOf } from "../core/paths.js";
 import { SetupError } from "../core/ports/workspace.js";
+import { secretsBehindFilter } from "../core/secrets/known.js";
+import { hiddenLines, type Lines, linesOf, plainTextFinder, without } from "../core/secrets/plain-text.js";
+import { searchableText } from "../core/secrets/scan.js";
 import { listed } from "../core/text.js";
+import { contentOnDisk } from "../system/credentials.js";
 import { contains, realPath, sha256 } from "../system/files.js";
 import { clean, filterNames, filtersOf, isConfidential } from "../system/git/filters.js";
 import type { Git } from "../system/git/git.js";
 import { findLfsContent, LFS, oidIn, storeInLfs } from "../system/git/lfs.js";
 import { type ObjectStore, workingGit } from "../system/git/object-store.js";
 import { isPresent, setEntries, updateIndex } from "../system/git/working-tree.js";
+import type { SecretListener } from "./dependencies.js";
 import type { GitRepository } from "./repository.js";
 import { mayBeNeeded } from "./submodules.js";
 
@@ -29,17 +34,21 @@ interface Source {
   objectStore: ObjectStore;
   repository: GitRepository;
   forAgent: boolean;
+  onSecrets?: SecretListener;
 }
 
 /** Gives the filtered files of a checked-out commit the content that the user's own checkout would have. */
 export async function decodeFiles(source: Source, commit: string, hostRoot: string): Promise<FilteredFiles> {
-  const { objectStore, repository, forAgent } = source;
+  const { objectStore, repository, forAgent, onSecrets } = source;
   const [files, filters] = await Promise.all([repository.filteredFiles(commit), filtersOf(objectStore)]);
   /** By the hash of what was written. Encrypting the same content again may well give another blob. */
   const blobs = new Map<string, string>();
   const decoded: string[] = [];
   const withheld = new Set<string>();
   const unfetched: string[] = [];
+  const secrets: string[] = [];
+  /** Of the encrypted files that an agent can read. */
+  const hidden = new Map<string, Lines>();
 
   for (const [path, { filterName, id }] of files) {
     const file = join(hostRoot, path);
@@ -54,14 +63,17 @@ export async function decodeFiles(source: Source, commit: string, hostRoot: stri
       blobs.set(oid, id);
     } else if (filter?.smudge) {
       const content = await repository.smudged(filterName, path, id);
-      if (forAgent && (await isConfidential(filter, path, content, isSource(path)))) withheld.add(path);
+      secrets.push(...secretsBehindFilter(path, searchableText(content), searchableText(stored)));
+      if (forAgent && isConfidential(filter, path, content, isSource(path))) withheld.add(path);
       else {
+        if (forAgent) hidden.set(path, hiddenLines(content, stored));
         decoded.push(path);
         blobs.set(sha256(content), id);
         writeFileSync(file, content);
       }
     }
   }
+  if (secrets.length > 0) onSecrets?.(secrets);
   if (unfetched.length > 0)
     throw new SetupError(
       `the checkout lacks the git-lfs content of ${listed(unfetched)}; run \`git lfs fetch --all\``,
@@ -75,7 +87,11 @@ export async function decodeFiles(source: Source, commit: string, hostRoot: stri
     for (const [path, { filterName }] of files) names.set(path, filterName);
 
     const entries = [];
-    const leftOut: LeftOut[] = [];
+    const copies = await plainCopies(git, names);
+    const exposed = [...copies.keys()];
+    const leftOut = exposed.map((path): LeftOut => ({ path, reason: "decrypted" }));
+    for (const path of exposed) names.delete(path);
+    decoded.push(...exposed);
     for (const [path, name] of names) {
       const file = join(hostRoot, path);
       const filter = filters.get(name);
@@ -93,8 +109,30 @@ export async function decodeFiles(source: Source, commit: string, hostRoot: stri
     }
     const handled = entries.map(({ path }) => path);
     await setEntries(git, entries);
-    await updateIndex(git, ["--assume-unchanged"], handled);
-    return { handled: new Set(handled), leftOut };
+    // Half a move would be a deletion, so the original stays too.
+    const moved = [...copies.values()].flat().filter((path) => !isPresent(join(hostRoot, path)));
+    const committed = new Set(exposed.length > 0 ? await repository.files(commit) : []);
+    await updateIndex(
+      git,
+      ["--assume-unchanged"],
+      [...handled, ...moved, ...exposed.filter((path) => committed.has(path))],
+    );
+    return { handled: new Set([...handled, ...exposed]), leftOut };
+  }
+
+  /** The files outside a filter to which an agent has moved or copied what it encrypts, each with its originals. */
+  async function plainCopies(git: Git, names: ReadonlyMap<string, string>): Promise<Map<string, string[]>> {
+    const copies = new Map<string, string[]>();
+    if (![...hidden.values()].some(({ size }) => size > 0)) return copies;
+    const originsOf = plainTextFinder(hidden);
+    for (const path of await git.list("ls-files", "-z", "--modified", "--others", "--exclude-standard")) {
+      const file = join(hostRoot, path);
+      if (hidden.has(path) || !isRegularFile(hostRoot, file)) continue;
+      const before = (await repository.bytes(commit, path)) ?? Buffer.alloc(0);
+      const origins = originsOf(without(linesOf(contentOnDisk(file)), linesOf(before)));
+      if (origins.some((origin) => names.get(origin) !== names.get(path))) copies.set(path, origins);
+    }
+    return copies;
   }
 
   return { decoded, encode };

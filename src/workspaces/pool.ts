@@ -158,6 +158,7 @@ class Pool implements Workspaces {
       overlaid,
       dependencies,
       forAgent,
+      onSecrets: this.options.onSecrets,
     });
   }
 

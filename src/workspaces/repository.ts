@@ -67,7 +67,7 @@ export function gitRepository(objectStore: ObjectStore): GitRepository {
     const filter = await filterOf(commit, path);
     if (filter?.smudge) {
       const decoded = await smudged(filter.name, path, entry.id);
-      if (!(await isConfidential(filter, path, decoded, isSource(path)))) return decoded;
+      if (!isConfidential(filter, path, decoded, isSource(path))) return decoded;
     }
     const stored = await blob(entry.id);
     const oid = stored.length <= MAX_POINTER_BYTES && oidIn(stored.toString());

@@ -6,7 +6,7 @@ import { type Git, GitError } from "../system/git/git.js";
 import { layOutGitDir, type ObjectStore } from "../system/git/object-store.js";
 import type { Mount } from "../system/process/sandbox.js";
 import { snapshotWorkspace } from "./agent-snapshot.js";
-import type { Dependency } from "./dependencies.js";
+import type { Dependency, SecretListener } from "./dependencies.js";
 import { decodeFiles } from "./filtered-files.js";
 import type { GitRepository } from "./repository.js";
 import { fillSubmodules } from "./submodules.js";
@@ -38,6 +38,7 @@ export interface Staging {
   dependencies: readonly Dependency[];
   /** An agent gets no file that holds credentials, and no secret that is encrypted at rest. */
   forAgent: boolean;
+  onSecrets?: SecretListener;
 }
 
 /** Turns a slot into a clean checkout of a commit, whatever its last user left there. */

@@ -170,6 +170,16 @@ test("a change that adds a credential waits for a person, and only `diff` shows 
   expect((await diff(result.run_id, project.options)).toString()).toContain(`+Push with ${TOKEN_SHAPE}`);
 });
 
+test("a value that only its file's layout marks is hidden in the stored patch", async () => {
+  const project = shellProject();
+  const { verification } = await project.judge(
+    { "logins.csv": `site,password\nmail,${SECRET.first}\n` },
+    { isolation: "off", checks: ["true"] },
+  );
+  expect(verification.findings).toMatchObject([{ rule: "credential-added", path: "logins.csv", line: 2 }]);
+  expect(storedFiles(project.env.CBC_HOME).flatMap(([, text]) => leaksIn(text))).toEqual([]);
+});
+
 test("fixtures and old credentials are let be, but a known secret counts anywhere, even in a binary file", async () => {
   const project = shellProject({}, { "old.yml": `token: ${TOKEN_SHAPE}\n` });
   project.env.DEPLOY_TOKEN = SECRET.variable;

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { apply, approve, solve, verify } from "../../src/index.js";
+import { apply, approve, logs, solve, verify } from "../../src/index.js";
 import { stampOf } from "../../src/workspaces/install-stamp.js";
 import { has, ISOLATIONS } from "../support/needs.js";
 import { makeProject, outcome, scratchFolder, writeFiles } from "../support/project.js";
@@ -116,6 +116,24 @@ describe.each(ISOLATIONS)("with isolation %s", (isolation) => {
     expect(outcome(await verify(project.options))).toBe("FALSIFIED regression");
   });
 
+  test("an agent's plain copy of an encoded file is left out, and a move under the filter is not", async () => {
+    const project = filtered({ ...FILES, "lib/rates.js": "exports.margin = 'heron';\n", "open.js": "// Open.\n" });
+    for (const edit of ["mv lib/rates.js rates.js", "cat lib/rates.js >> open.js"]) {
+      const result = await change(project, `${edit}; echo x > README.md`);
+      expect([outcome(result), result.changed_files]).toEqual(["UNPROVEN file-left-out", ["README.md"]]);
+    }
+    expect(() => execFileSync("grep", ["-rq", "heron", project.env.CBC_HOME])).toThrow();
+    const moved = await change(project, "mv lib/rates.js lib/fees.js");
+    expect(moved.changed_files).toContain("lib/fees.js");
+  });
+
+  test("a value with no name in an encoded file is hidden in what a check prints", async () => {
+    const project = filtered({ "lib/hosts": `mail ${SECRET}\nweb none\n` });
+    project.write(NOTE);
+    const { run_id } = await verify({ ...project.options, checks: ["cat lib/hosts"] });
+    expect((await logs(run_id, project.options))[0].text).toContain("mail [redacted]");
+  });
+
   test("an agent gets no credential, be it encrypted, generated or carried, and none stays in the store", async () => {
     const reads = ["lib/keys.ini", "generated/keys.ini", "local.ini"]
       .map((path) => `grep -q invented ${path}`)
@@ -142,6 +160,27 @@ describe.each(ISOLATIONS)("with isolation %s", (isolation) => {
       "UNPROVEN file-left-out",
     );
   });
+});
+
+test("a credential that is only intended to be added is left out", async () => {
+  const project = makeProject(FILES);
+  project.write({ ...NOTE, "mail.ini": `password = ${SECRET}\n` });
+  project.git("add", "--intent-to-add", ".");
+  const result = await verify(project.options);
+  expect([outcome(result), result.changed_files]).toEqual(["VERIFIED file-left-out", ["README.md"]]);
+});
+
+test("untracked code with a doubtful match is judged, and the lack of code with a certain one refutes nothing", async () => {
+  const project = makeProject(FILES);
+  const withLogin = async (password) => {
+    project.write({
+      "lib/double.js": `require("./login.js");\n${FILES["lib/double.js"]}`,
+      "lib/login.js": `exports.password = "${password}";\n`,
+    });
+    return outcome(await verify(project.options));
+  };
+  expect(await withLogin("i18n:l0ck")).toMatch(/^VERIFIED .*credential-added/);
+  expect(await withLogin(SECRET)).toMatch(/^UNPROVEN file-left-out/);
 });
 
 test("a filter that fails gives no verdict on encoded files", async () => {

@@ -1,6 +1,6 @@
 // A change that adds a credential, in any kind of file, waits for a person.
 import { searchableFile } from "../../core/secrets/change.js";
-import { credentialsAt } from "../../core/secrets/known.js";
+import { credentialsOfFile } from "../../core/secrets/known.js";
 import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { BuiltInCheck } from "../check.js";
 
@@ -16,10 +16,10 @@ export const credentials: BuiltInCheck = {
     const findings: Finding[] = [];
     for (const { path, old_path } of candidate.changes) {
       const text = await searchableFile(repository, candidate.commit, path);
-      const values = credentialsAt(path, text, knownSecretsIn);
+      const values = credentialsOfFile(path, text, knownSecretsIn);
       if (values.length === 0) continue;
       const before = await searchableFile(repository, contract.base, old_path);
-      const old = new Set(credentialsAt(old_path ?? path, before, knownSecretsIn));
+      const old = new Set(credentialsOfFile(old_path ?? path, before, knownSecretsIn));
       const added = values.find((value) => !old.has(value));
       if (added === undefined) continue;
       const line = text.slice(0, text.indexOf(added)).split("\n").length;

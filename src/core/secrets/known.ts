@@ -1,5 +1,7 @@
 // The secrets that this machine knows by value, from its variables and its files.
 import { unique } from "../collections.js";
+import { isSource } from "../file-kind.js";
+import { credentialsByLayout, generatedWords, loneValue, onlyLine } from "./layout.js";
 import { credentialsIn, isEnvFile, isFixture } from "./scan.js";
 import { urlPasswords, valueAt, wellKnownShapes } from "./shapes.js";
 import { isPath, isPlaceholder, isWords, kindOfName, looksRandom, MIN_SECRET_CHARS } from "./values.js";
@@ -10,6 +12,7 @@ export type KnownSecrets = (text: string) => string[];
 const DEFAULT_PASSWORD = /^(password|postgres(ql)?|changeme|rabbitmq|keycloak|localhost|undefined|disabled|required)$/i;
 const MIN_MIXED_CHARS = 6;
 const MIN_URL_TOKEN_CHARS = 20;
+const MAX_SECRETS_PER_FILE = 200;
 const ASSIGNMENT =
   /^[ \t#]{0,40}(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\[^]|[^"\\]){0,16000})"|'([^']*)'|`([^`]*)`|(.*))/gm;
 
@@ -82,6 +85,23 @@ export function credentialsAt(path: string, text: string, known: KnownSecrets): 
   // In an env file, even a weak password is one that somebody uses.
   const variables = isEnvFile(path) ? secretsInEnv(text).filter((value) => !isPlaceholder(value)) : [];
   return unique([...known(text), ...credentialsIn(text, path), ...variables]);
+}
+
+/** The same, given the whole file and not a part of it. */
+export function credentialsOfFile(path: string, text: string, known: KnownSecrets = () => []): string[] {
+  return unique([...credentialsAt(path, text, known), ...(isFixture(path) ? [] : credentialsByLayout(path, text))]);
+}
+
+/** The same, for a file that its owner keeps out of git or has it filter. There, a lone value needs no name. */
+export function credentialsOfPrivateFile(path: string, text: string): string[] {
+  return unique([...credentialsOfFile(path, text), ...(isFixture(path) ? [] : loneValue(path, text))]);
+}
+
+/** What output must not show of a file that a filter encrypts: whatever could be a value, and is not in its stored form. */
+export function secretsBehindFilter(path: string, text: string, stored: string): string[] {
+  const unnamed = isSource(path) || isFixture(path) ? [] : [...onlyLine(text), ...generatedWords(text)];
+  const values = unique([...credentialsOfFile(path, text), ...unnamed.filter(isDistinctive)]);
+  return values.slice(0, MAX_SECRETS_PER_FILE).filter((value) => !stored.includes(value));
 }
 
 /** For prose, which may well give a password as an example: only one that is known, or that was generated, counts. */

@@ -3,11 +3,14 @@ import { unique } from "../collections.js";
 import { decode } from "../decode.js";
 import { isSource, kindOf } from "../file-kind.js";
 import { nameOf } from "../paths.js";
+import { keyAsText } from "./key-files.js";
+import { mentionsIn } from "./mentions.js";
 import { type Span, urlPasswords, valueAt, wellKnownShapes } from "./shapes.js";
 import {
   HIDDEN,
-  isPath,
+  isNoSecret,
   isPlaceholder,
+  isReadable,
   isReference,
   isWords,
   kindOfName,
@@ -28,6 +31,7 @@ const BINDING = new RegExp(`${NAME.source}(?:${ASSIGNS.source}|(${PRECEDES.sourc
 const COULD_BE_SECRET = /pass|pw|secret|token|credential|auth|pat|salt|key|dsn|webhook/i;
 const LITERAL = /[bru]?(?:\\?"([^"\n]*?)\\?"|'([^'\n]*)'|`([^`\n]*)`)|([^\s"'`<\0]+)/dy;
 const CODE = /^[\w$.]+[([]|^[A-Za-z_]\w*(\.[A-Za-z_]\w{0,20})+[,;)]*$|^[*&!^]/;
+const LONG_MIXED_RUN = /^(?=.*\d{3})(?=.*[A-Za-z]).{8}/;
 const MAX_TEXT_BYTES = 2 ** 24;
 const MAX_BINARY_BYTES = 2 ** 20;
 const MAX_PATH_CHARS = 300;
@@ -48,6 +52,7 @@ export function credentialsIn(text: string, path = ""): string[] {
     ...wellKnownShapes(text).filter((span) => !isPlaceholder(valueAt(text, span))),
     ...urlPasswords(text).filter((span) => isLiteralSecret(valueAt(text, span), "password", false)),
     ...literalsIn(text, path).filter((span) => isLiteralSecret(valueAt(text, span), span.kind, span.isVariable)),
+    ...mentionsIn(text, isCode(path)),
   ];
   return unique(spans.map((span) => valueAt(text, span)));
 }
@@ -58,13 +63,28 @@ export function findSuspects(text: string, path: string): Span[] {
     span.end > span.start && !text.startsWith(HIDDEN, span.start) && !isReference(valueAt(text, span));
   const isSuspect = ({ kind, isVariable, ...span }: Binding): boolean =>
     (isVariable && kind !== "maybe" && isValue(span)) || isLiteralSecret(valueAt(text, span), kind, isVariable);
-  return [...wellKnownShapes(text), ...urlPasswords(text).filter(isValue), ...literalsIn(text, path).filter(isSuspect)];
+  return [
+    ...wellKnownShapes(text),
+    ...urlPasswords(text).filter(isValue),
+    ...literalsIn(text, path).filter(isSuspect),
+    ...mentionsIn(text, isCode(path)),
+  ];
+}
+
+/** Code gives all sorts of strings a name such as `password`. There, only a value with a generated part is certain. */
+export function isCertain(value: string, path: string): boolean {
+  return !isCode(path) || looksRandom(value) || value.split(/[^A-Za-z\d]/).some((run) => LONG_MIXED_RUN.test(run));
+}
+
+/** A shell script is more like settings: a bare word in it is a value. */
+function isCode(path: string): boolean {
+  return isSource(path) && !/\.(ba)?sh$/.test(path);
 }
 
 /** The start of a file, as text. In a binary one, the strings that it holds can still be read. */
 export function searchableText(content: Buffer): string {
   const limit = content.subarray(0, MAX_BINARY_BYTES).includes(0) ? MAX_BINARY_BYTES : MAX_TEXT_BYTES;
-  return decode(content.subarray(0, limit));
+  return keyAsText(content) ?? decode(content.subarray(0, limit));
 }
 
 /** Cuts a text at each file of a patch. What comes before the first, or is no patch, has no path. */
@@ -92,7 +112,7 @@ export function isFixture(path: string): boolean {
 
 function literalsIn(text: string, path: string): Binding[] {
   const bindings = bindingsIn(text);
-  return isSource(path) && !/\.(ba)?sh$/.test(path)
+  return isCode(path)
     ? bindings.filter(({ isQuoted }) => isQuoted).map((binding) => ({ ...binding, isVariable: false }))
     : bindings.filter((binding) => binding.isQuoted || !CODE.test(valueAt(text, binding)));
 }
@@ -119,9 +139,10 @@ function bindingsIn(text: string): Binding[] {
 }
 
 function isLiteralSecret(value: string, kind: NameKind, isVariable: boolean): boolean {
-  if (value.length < MIN_SECRET_CHARS || isPlaceholder(value) || isPath(value)) return false;
+  if (value.length < MIN_SECRET_CHARS || isNoSecret(value)) return false;
   // Words are a label, a header's name or the like, except as the value of a password's variable.
   if (isWords(value)) return kind === "password" && isVariable && value.length >= MIN_PASSPHRASE_CHARS;
+  if (!isVariable && isReadable(value)) return false;
   if (/[^!-~]|\\[dswb]|\[\w-\w/.test(value) && !isVariable) return false;
   if (looksRandom(value)) return kind !== "maybe" || value.length >= MIN_RANDOM_CHARS;
   if (kind === "maybe" || value.includes("://")) return false;

@@ -2,6 +2,7 @@
 // repeats: V8 keeps each on a stack.
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
+import { keyAsText } from "./key-files.js";
 import { isWords, looksRandom } from "./values.js";
 
 /** Where a credential lies in a text. */
@@ -27,6 +28,7 @@ const URL_PASSWORD = /:\/\/[^\s:/@]{0,64}:([^\s/@"'`]{3,256})@/dg;
 const KEY_BLOCK = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?:(?!-----[BE])[^]){0,16000})/dg;
 /** A line of a key. A diff's `+` and the `n` of an escaped line break are not part of it. */
 const KEY_LINE = /(?<!\\)[A-Za-z\d/][A-Za-z\d+/]*=*/g;
+const BASE64_BLOCK = /[A-Za-z\d+/]{60}(?:[A-Za-z\d+/=]|\r?\n(?=[A-Za-z\d+/]{20})){0,16000}/g;
 const WINDOW_CHARS = 2 ** 17;
 const OVERLAP_CHARS = 2 ** 11;
 const MIN_TOKEN_CHARS = 16;
@@ -42,6 +44,7 @@ export function wellKnownShapes(text: string): Span[] {
     ...[...reportedBySecretlint(text), ...tokens].filter((span) => !isName(valueAt(text, span))),
     ...matches(text, AWS_KEY_ID),
     ...privateKeyLines(text),
+    ...encodedKeyLines(text),
   ];
 }
 
@@ -90,5 +93,15 @@ function privateKeyLines(text: string): Span[] {
       start: block.start + start,
       end: block.start + end,
     }));
+  });
+}
+
+/** A key file of any form, in base64. */
+function encodedKeyLines(text: string): Span[] {
+  return matches(text, BASE64_BLOCK).flatMap((block) => {
+    const encoded = valueAt(text, block);
+    const bytes = Buffer.from(encoded, "base64");
+    if (privateKeyLines(keyAsText(bytes) ?? bytes.toString("latin1")).length === 0) return [];
+    return matches(encoded, /.+/g).map(({ start, end }) => ({ start: block.start + start, end: block.start + end }));
   });
 }

@@ -2,9 +2,10 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isSource } from "../../core/file-kind.js";
-import { secretsInEnv } from "../../core/secrets/known.js";
-import { credentialsIn, isEnvFile, isFixture, searchableText } from "../../core/secrets/scan.js";
+import { credentialsOfFile, secretsInEnv } from "../../core/secrets/known.js";
+import { isCertain, isEnvFile, isFixture, searchableText } from "../../core/secrets/scan.js";
 import type { Checkout, UserRepository } from "../../system/git/checkout.js";
+import { indexEntry, isEmptyBlob } from "../../system/git/working-tree.js";
 
 const INSTALLED_OR_BUILT =
   /^(\.git|node_modules|bower_components|site-packages|vendor|target|dist|build|coverage|__pycache__|\.(yarn|tox|next|nuxt|gradle|terraform|\w*cache))$/;
@@ -28,12 +29,15 @@ export async function secretsInCheckout({ root, repository }: Checkout): Promise
     const text = textOf(join(root, path));
     charsLeft -= text.length;
     const variables = isEnvFile(path) ? text : isSource(path) ? "" : (text.match(VARIABLE_LINE)?.join("\n") ?? "");
-    secrets.push(credentialsIn(text, path), secretsInEnv(variables));
+    secrets.push(
+      credentialsOfFile(path, text).filter((value) => isCertain(value, path)),
+      secretsInEnv(variables),
+    );
   }
   return secrets.flat();
 }
 
-/** The tracked files, without those that a filter may encrypt and those whose edits an index flag hides. */
+/** The tracked files, without those that a filter may encrypt, an index flag hides, or git has no content of. */
 async function storedAsTheyAre(
   { git, commonDir }: UserRepository,
   root: string,
@@ -45,8 +49,9 @@ async function storedAsTheyAre(
   );
   const rows = await git
     .with({ env: { GIT_LITERAL_PATHSPECS: "0" } })
-    .list("ls-files", "-z", "-v", ...(hasFilters ? [":(attr:!filter)"] : ["--recurse-submodules"]));
-  return new Set(rows.flatMap((row) => (/^[HM] /.test(row) ? [row.slice(2)] : [])));
+    .list("ls-files", "-z", "-v", "--stage", ...(hasFilters ? [":(attr:!filter)"] : ["--recurse-submodules"]));
+  const stored = rows.map(indexEntry).filter(({ id, isFlagged }) => !isFlagged && !isEmptyBlob(id));
+  return new Set(stored.map(({ path }) => path));
 }
 
 /** The nearest folders first, so that a huge tree costs no more than a large one. */

@@ -112,12 +112,7 @@ async function runFilter<T>(
 }
 
 /** Whether the decoded content of a filtered file must stay out of an agent's sight, and out of the ledger. */
-export async function isConfidential(
-  { name }: Filter,
-  path: string,
-  content: Buffer,
-  isCode: boolean,
-): Promise<boolean> {
+export function isConfidential({ name }: Filter, path: string, content: Buffer, isCode: boolean): boolean {
   const encrypts = /crypt|secret|sops|gpg|vault|(^|[^a-z])age/i.test(name);
-  return (encrypts && !isCode) || (await credentialsInFile(path, content)).length > 0;
+  return (encrypts && !isCode) || credentialsInFile(path, content).length > 0;
 }

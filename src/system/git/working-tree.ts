@@ -48,7 +48,8 @@ export async function readWorkingTree(git: Git, root: string): Promise<WorkingTr
   };
 }
 
-function indexEntry(row: string): IndexEntry {
+/** From a row of `git ls-files -v --stage`. */
+export function indexEntry(row: string): IndexEntry {
   const tab = row.indexOf("\t");
   const [tag, mode = "", id = "", stage] = row.slice(0, tab).split(" ");
   return { path: row.slice(tab + 1), mode, id, isFlagged: tag !== "H" && tag !== "M", isUnmerged: stage !== "0" };

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { knownSecrets, secretsAmong, secretsInEnv } from "../../../src/core/secrets/known.js";
+import { credentialsOfFile, knownSecrets, secretsAmong, secretsInEnv } from "../../../src/core/secrets/known.js";
 import { redactor } from "../../../src/core/secrets/redact.js";
-import { credentialsIn } from "../../../src/core/secrets/scan.js";
 import { excerpt, firstLine } from "../../../src/core/text.js";
 
 const secret = "zq7c41be09d2a85f63e7b10c94d8a2f5";
@@ -14,6 +13,7 @@ test.each([
   [`'${secret.slice(0, 12)}...${secret.slice(-13)}'`, "'[redacted]...[redacted]'"],
   [JSON.stringify('pa"ss\\word-1'), '"[redacted]"'],
   ["GET /?q=open%2Fsesame%2B9", "GET /?q=[redacted]"],
+  ["$ mysqldump -pKd8Zw2Lq7Xv4 shop", "$ mysqldump -p[redacted] shop"],
   ["SMTP_PASSWORD=abc\nHOME=/srv", "SMTP_PASSWORD=[redacted]\nHOME=/srv"],
 ])("what %j has of a secret is hidden", (text, expected) => {
   expect([redact(text), redact(expected)]).toEqual([expected, expected]);
@@ -56,6 +56,7 @@ const PIECES = [
   ..."eyJ- eyJ . sk- xoxb- xoxb-1- SG. ops_ey npm_ ghp_ AKIA :// a: @ https://hooks. / token= PASSWORD=' \" ' ` \\".split(
     " ",
   ),
+  ..."password| is |pw|--password | -p| -u a:|**|value|secrets:\n |,|MIIEvQ".split("|"),
   ..."<key> a A 1 aB3 _ - … ... [1 # { $ %".split(" "),
   ...[" ", "\n", "\t", "Bearer ", "diff --git ", " b/", "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----"],
 ];
@@ -76,7 +77,7 @@ test("no repeated text stalls the scan, or loses a secret at its end", () => {
   fc.assert(
     fc.property(flood, (text) => {
       const shape = `ghp_${secret}ab12`;
-      expect(credentialsIn(`${text}\n${shape}`)).toContain(shape);
+      expect(credentialsOfFile("secrets/a", `${text}\n${shape}`)).toContain(shape);
       expect(secretsInEnv(`${text}"'\`\n`)).not.toContain("");
       expect(redact(`${text} ${secret}`)).not.toContain(secret);
     }),
