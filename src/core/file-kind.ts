@@ -65,6 +65,11 @@ export function kindOf(path: string): FileKind {
   return isSource(path) && !SUPPORT_PATH.test(ownFolders) && !SUPPORT_NAME.test(name) ? "shipped" : "support";
 }
 
+/** Whether its name alone marks it as a test. A helper beside the tests has no such name. */
+export function isNamedAsTest(path: string): boolean {
+  return kindOf(nameOf(path)) === "test";
+}
+
 export function isSource(path: string): boolean {
   return SOURCE.test(path);
 }

@@ -8,6 +8,7 @@ import { probeExercise } from "./probes/exercise.js";
 import { probeHoldout } from "./probes/holdout.js";
 import { evidenceOf, type Probe } from "./probes/probe.js";
 import { probeSpecialCases } from "./probes/special-cases.js";
+import { probeUnrunTests } from "./probes/unrun-tests.js";
 import { probeWitnesses } from "./probes/witnesses.js";
 import { harnessChanged, noChecks } from "./rules/run-faults.js";
 import { splitChange } from "./split-change.js";
@@ -19,6 +20,7 @@ const PROBES: readonly Probe[] = [
   probeAwareness,
   probeEarlyExit,
   probeSpecialCases,
+  probeUnrunTests,
   probeExercise,
 ];
 

@@ -75,6 +75,7 @@ export async function compareTests(
   };
   const pass = {
     check,
+    baseline,
     candidate: comparison.candidate,
     witnesses: witnessesIn(comparison),
     onOldCode: newTests.commit,

@@ -1,6 +1,6 @@
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
-import type { TestResult } from "../../core/verdict/test-run.js";
+import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import type { CheckContext } from "../check.js";
 import type { OutlinedRun } from "./rules/suite.js";
 import type { WitnessRun } from "./rules/witnesses.js";
@@ -14,6 +14,7 @@ export interface TestsContext extends CheckContext {
 /** A check that ran on the candidate, and found nothing that blocks it. */
 export interface PassedCheck {
   check: Check;
+  baseline: TestRun;
   candidate: OutlinedRun;
   witnesses: WitnessRun[];
   /** The new tests on the old code, as a commit: made to load there, where that was needed. */

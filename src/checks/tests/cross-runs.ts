@@ -2,7 +2,7 @@
 
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
-import { kindOf } from "../../core/file-kind.js";
+import { isNamedAsTest } from "../../core/file-kind.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { escapeRegExp } from "../../core/text.js";
@@ -93,7 +93,7 @@ async function affectedFiles(
     /\.(snap|ambr)$/.test(path)
       ? (files.find((file) => stemOf(file) === stemOf(path) && isWithin(folderOf(file), path)) ?? path)
       : path;
-  const changed = split.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isOwnTestFile(path));
+  const changed = split.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isNamedAsTest(path));
   if (changed.some((path) => !files.includes(path))) return null;
   const sharesFolder = (path: string): boolean => languageOf(path)?.outline?.sharesFolder === true;
   // A test file may also serve others: by import, or by being in their folder.
@@ -107,10 +107,6 @@ async function affectedFiles(
     ...changed,
     ...files.filter((file) => importers.includes(file) || (sharesFolder(file) && packages.includes(folderOf(file)))),
   ]);
-}
-
-function isOwnTestFile(path: string): boolean {
-  return kindOf(nameOf(path)) === "test";
 }
 
 /** Where tests cannot even load, follows the renames and removes what uses a missing API, so that the rest can run. */

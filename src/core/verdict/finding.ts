@@ -52,6 +52,7 @@ export const RULES = {
   "expectation-changed": "risk_high",
   "published-name-removed": "risk_high",
   "test-removed": "risk_medium",
+  "test-not-run": "risk_medium",
   "harness-changed": "risk_medium",
   "suppression-added": "risk_medium",
   "line-not-covered": "risk_medium",

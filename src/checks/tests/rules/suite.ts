@@ -82,7 +82,7 @@ function candidatesFor({ titles }: TestResult, outline: Outline): TestSource[] {
 }
 
 /** Where a written test's own title stands among a result's, or -1. */
-function titleIndex({ titles, titlePattern }: TestSource, result: TestResult): number {
+export function titleIndex({ titles, titlePattern }: TestSource, result: TestResult): number {
   return result.titles.findLastIndex((title) => titlePattern?.test(title) ?? title === titles.at(-1));
 }
 
