@@ -151,6 +151,19 @@ test.each([
     "UNPROVEN check-not-run",
     { decision: "escalate" },
   ],
+  [
+    "`structural` requires syntax and references",
+    [entry(TRIANGLE_FIX)],
+    { required_checks: ["structural"] },
+    "VERIFIED",
+    {
+      verification: {
+        checks: expect.arrayContaining(
+          ["syntax", "references"].map((name) => expect.objectContaining({ name, status: "passed" })),
+        ),
+      },
+    },
+  ],
 ])("%s", async (_, entries, task, expected, fields) => {
   const result = await runTask(makeProject(FAILING), entries, task);
   expect({ ...result, outcome: outcome(result) }).toMatchObject({ ...fields, outcome: expected });

@@ -39,6 +39,9 @@ export interface ContractInputs extends Partial<Pick<Contract, "gearbox" | "revi
 const DEFAULT_LARGE_DIFF_LINES = 400;
 const MAX_INSTRUCTION_CHARS = 32_000;
 /** The built-in checks without which a claim is not shown. */
+/** What `structural` stands for, unless a declared check has that name. */
+const STRUCTURAL_CHECKS = ["syntax", "references"];
+
 const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
   change: [],
   fix: [],
@@ -99,7 +102,11 @@ export async function draftContract(
     allow_protected: overrides.allowProtected === true,
     may_change_tests: [...task.may_change_tests, ...(overrides.mayChangeTests ?? [])],
     checks,
-    required_checks: unique([...task.required_checks, ...required, ...REQUIRED_BY_INTENT[intent], ...probed.required]),
+    required_checks: unique(
+      [...task.required_checks, ...required, ...REQUIRED_BY_INTENT[intent], ...probed.required].flatMap((name) =>
+        name === "structural" && !checks.some((check) => check.name === name) ? STRUCTURAL_CHECKS : name,
+      ),
+    ),
     holdout: await Promise.all(
       task.holdout.map((file) => storeHoldout(session, project, file, baseFiles.files, folder)),
     ),
