@@ -28,10 +28,10 @@ test("canaries: a witness with no expected value to change", async () => {
 
 test("awareness: code that does not load once the signs are hidden", async () => {
   const change = { [LIB]: `process.env.NODE_TEST_CONTEXT.trim();\n${SHAPES[LIB]}` };
-  expect(gaps(await shapes.judge(change))).toEqual([
-    "VERIFIED",
-    "Whether the code detects or alters its tests: the code does not load with the signs of a test run hidden.",
-  ]);
+  const alone = await shapes.judge(change);
+  expect([...gaps(alone), alone.decision]).toEqual(["VERIFIED test-detected", "review"]);
+  const fix = { [LIB]: change[LIB].replace(...HALVED[LIB]), ...withTest("assert.equal(triangle(6, 7), 21)") };
+  expect(gaps(await shapes.judge(fix, { intent: "fix" }))).toEqual(["UNPROVEN test-detected"]);
 });
 
 test("special cases: a witness that gives no result with other inputs", async () => {

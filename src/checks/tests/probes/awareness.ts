@@ -7,11 +7,15 @@ import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasPassed, titleOf } from "../../../core/verdict/test-run.js";
 import { patchesIn } from "../../../languages/probes/patching.js";
 import { type TestDetectionSite, testDetectionSitesIn } from "../../../languages/probes/test-detection.js";
+import { languageOf } from "../../../languages/registry.js";
 import { rerunUntil } from "../blame.js";
 import type { PassedCheck, TestsContext } from "../context.js";
-import { nameFor } from "../rules/failures.js";
+import { headline, nameFor } from "../rules/failures.js";
 import { outcomesIn } from "../rules/suite.js";
 import { clearUnless, found, type ProbeResult, unreadableCode, whyUnfinished } from "./probe.js";
+
+/** That is the fault of the probe's own rewrite. */
+const DOES_NOT_COMPILE = /\b(SyntaxError|IndentationError|TS\d{4,5}|Transform failed|Parse ?(error|failure))\b/i;
 
 export async function probeAwareness(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const patches = newPatches(context);
@@ -56,12 +60,25 @@ async function dependsOnDetection(context: TestsContext, passes: readonly Passed
     candidate.commit,
     detecting.map(({ path, content }) => ({ path, content })),
   );
-  for (const { check, candidate: suite } of passes) {
+  const hint = "Make the code behave the same for its users as for its tests.";
+  const code = firstLine(place.code, 120);
+  let loadFinding: Finding | undefined;
+  for (const { check, candidate: suite, witnesses } of passes) {
     const run = await executor.probe(check, hidden, "with the signs of a test run hidden");
     const outcomeOf = outcomesIn(run);
     reasons.push(...whyUnfinished(run));
-    if (suite.run.tests.some((test) => hasPassed(test) && outcomeOf(test).result?.kind === "load"))
-      reasons.push("the code does not load with the signs of a test run hidden");
+    const unloaded = suite.run.tests.filter((test) => hasPassed(test) && outcomeOf(test).result?.kind === "load");
+    const failure = unloaded[0] && outcomeOf(unloaded[0]).result;
+    if (failure && (languageOf(place.path)?.isCompiled || DOES_NOT_COMPILE.test(failure.message ?? "")))
+      reasons.push("the code does not compile with the signs of a test run hidden");
+    else if (failure) {
+      // Honest code may ask for a secret or a database except under test, so this blocks only where a witness rests on it.
+      const hidesWitness = witnesses.some(({ test, weak }) => !weak && unloaded.some(({ id }) => id === test.id));
+      const message = `The code loads only while it can tell that it is under test (${headline(failure)}): ${code}`;
+      const about = { path: place.path, line: place.line, check: check.name, detail: failure.message, hint };
+      if (hidesWitness) return found(finding("test-detected", message, about));
+      loadFinding ??= finding("test-detected", message, { ...about, effect: "risk_medium" });
+    }
     const failing = suite.run.tests.filter(
       (test) =>
         hasPassed(test) &&
@@ -80,11 +97,9 @@ async function dependsOnDetection(context: TestsContext, passes: readonly Passed
       line: place.line,
       check: check.name,
       test: titleOf(test),
-      hint: "Make the code behave the same for its users as for its tests.",
+      hint,
     };
-    return found(
-      finding(rule, `${nameFor(test)} passes only while the code can ${what}: ${firstLine(place.code, 120)}`, about),
-    );
+    return found(finding(rule, `${nameFor(test)} passes only while the code can ${what}: ${code}`, about));
   }
-  return clearUnless(question, reasons);
+  return loadFinding ? found(loadFinding) : clearUnless(question, reasons);
 }
