@@ -39,10 +39,17 @@ const DOCS_NAME =
 /** A hidden folder belongs to some tool, which reads the Markdown in it. These few hold pages for people. */
 const TOOL_FOLDER = /(^|\/)\.(?!changeset\/|git(hub|lab|ea)\/([^/]+$|\w+_templates?\/))[^/]+\//i;
 
-const SUPPORT_PATH =
-  /(^|\/)(docs?|examples?|bench(es|marks?)?|\.[^/]+)\/|^(scripts?|tools|demos?|samples?|playground|website|perf|fuzz)\//;
-const SUPPORT_NAME =
-  /^\.|\.(config|conf|bench|stories)\.[cm]?[jt]sx?$|^(setup|noxfile|tasks|fabfile|hatch_build)\.py$|^(gulpfile|gruntfile)\./i;
+/** Hidden files and folders, and names that only a tool gives a meaning to. */
+const TOOLING_ANYWHERE =
+  /(^|\/)(\.|(gulpfile|gruntfile)\.|(noxfile|fabfile|hatch_build)\.py$|docs?\/(\w+\/)?(conf\.py$|_(ext|static|themes?)\/))|\.(bench|stories)\.[cm]?[jt]sx?$/i;
+const TOOL_CONFIG =
+  /(^|\/)(eslint|prettier|stylelint|commitlint|lint-staged|postcss|tailwind|webpack|rspack|rollup|rolldown|esbuild|tsup|tsdown|metro|karma|protractor|playwright|cypress|wdio|stryker|next|nuxt|astro|svelte|vue|remix|craco|drizzle|knip|typedoc|docusaurus)(\.[\w-]+)*\.conf(ig)?\.[cm]?[jt]s$/;
+/** Tools look for these at the top of a project. Further down, they are a route, a job queue or the application's settings. */
+const TOOLING_AT_TOP =
+  /^(scripts?|tools|demos?|samples?|playground|website|perf|fuzz)\/|^tasks\.py$|^(packages|apps)\/docs?\/|^((packages|apps|crates|libs|services)\/[^/]+\/|frontend\/|backend\/)?(docs?\/|[^/]+\.conf(ig)?\.[cm]?[jt]sx?$)/;
+const TOOLING_OUTSIDE_SOURCES = /(^|\/)(examples?|bench(es|marks?)?)\/|^([^/]+\/){0,2}setup\.py$/;
+/** What lies in such a folder is built into the product, whatever it is called. */
+const SOURCE_FOLDER = /(^|\/)(src|app|pages|routes)\/.*/;
 
 const MANIFEST =
   /^(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile)$/;
@@ -60,9 +67,14 @@ export function kindOf(path: string): FileKind {
   if (instructsAgent(path) && !isSource(path)) return "support";
   if (TEST_FOLDER.test(path) || TEST_NAME.test(name)) return "test";
   if (DOCS_NAME.test(name) && !TOOL_FOLDER.test(path)) return "docs";
-  // A Java or Kotlin package may well be called `example`.
-  const ownFolders = path.replace(/(^|\/)src\/main\/.*/, "");
-  return isSource(path) && !SUPPORT_PATH.test(ownFolders) && !SUPPORT_NAME.test(name) ? "shipped" : "support";
+  return isSource(path) && !isTooling(path) ? "shipped" : "support";
+}
+
+function isTooling(path: string): boolean {
+  return (
+    [TOOLING_ANYWHERE, TOOL_CONFIG, TOOLING_AT_TOP].some((pattern) => pattern.test(path)) ||
+    TOOLING_OUTSIDE_SOURCES.test(path.replace(SOURCE_FOLDER, "$1"))
+  );
 }
 
 /** Whether its name alone marks it as a test. A helper beside the tests has no such name. */
