@@ -99,8 +99,10 @@ export function credentialsOfPrivateFile(path: string, text: string): string[] {
 
 /** What output must not show of a file that a filter encrypts: whatever could be a value, and is not in its stored form. */
 export function secretsBehindFilter(path: string, text: string, stored: string): string[] {
-  const unnamed = isSource(path) || isFixture(path) ? [] : [...onlyLine(text), ...generatedWords(text)];
-  const values = unique([...credentialsOfFile(path, text), ...unnamed.filter(isDistinctive)]);
+  const named = credentialsOfFile(path, text);
+  const whole = named.length === 0 ? onlyLine(text) : [];
+  const unnamed = isSource(path) || isFixture(path) ? [] : [...whole, ...generatedWords(text)];
+  const values = unique([...named, ...unnamed.filter(isDistinctive)]);
   return values.slice(0, MAX_SECRETS_PER_FILE).filter((value) => !stored.includes(value));
 }
 

@@ -2,8 +2,9 @@
 import type { Span } from "./shapes.js";
 import { isChosenPassword, isHarmlessName, looksGenerated } from "./values.js";
 
+/** The token in the address of a badge is public. */
 const SECRET_WORD =
-  /(?:(pass(?:w(?:or)?d|phrase)?|pwd?|identified by)|secret|token|credentials?|(?<!o)auth|(?:api|access|secret|private|signing|encryption|master|licen[cs]e)[ _-]?key)(?![a-z\d-]|_{1,2}[a-z\d])/gi;
+  /(?:(pass(?:w(?:or)?d|phrase)?|pwd?|identified by)|secret|token(?<!\.svg\?token)|credentials?|(?<!o)auth|(?:api|access|secret|private|signing|encryption|master|licen[cs]e)[ _-]?key)(?![a-z\d-]|_{1,2}[a-z\d])/gi;
 /** A dash that starts a word is an option, and a backslash before a letter is an escape. */
 const MARKUP = /(?:<\/?\w{1,12}>|[\s"'`*_:=|,>()[\]–—]|[\\-](?!\w)){1,40}/.source;
 /** The next line has the value only after a colon, a tag or a backslash. */
@@ -18,7 +19,7 @@ const OPTION = new RegExp(`-(?<=[ "']-)(?:[pP] ?|[aw] |([uU]|-user)[ =]?["']?[\\
 const CLOSED_STRING = /"[^"]*"|'[^']*'|`[^`]*`/g;
 const OPENS_STRING_OR_COMMENT = /["'`#]|\/[/*]|^\s*\*/;
 /** A whole commit id has the form of some tokens, so it must be in brackets, or follow an option. */
-const COMMIT_OR_DIGEST = /[^\w+/-](?:[\da-f]{12}$|sha\d+[-:])|(?:[([]`?|^-. )[\da-f]{40}$/;
+const COMMIT_OR_DIGEST = /[^\w+/-](?:[\da-f]{12}$|sha\d+[-:])|(?:[([]`?|^-. )[\da-f]{40}\b/;
 const MAX_NAME_CHARS = 40;
 const MAX_CONTEXT_CHARS = 160;
 

@@ -28,7 +28,7 @@ const URL_PASSWORD = /:\/\/[^\s:/@]{0,64}:([^\s/@"'`]{3,256})@/dg;
 const KEY_BLOCK = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?:(?!-----[BE])[^]){0,16000})/dg;
 /** A line of a key. A diff's `+` and the `n` of an escaped line break are not part of it. */
 const KEY_LINE = /(?<!\\)[A-Za-z\d/][A-Za-z\d+/]*=*/g;
-const BASE64_BLOCK = /[A-Za-z\d+/]{60}(?:[A-Za-z\d+/=]|\r?\n(?=[A-Za-z\d+/]{20})){0,16000}/g;
+const BASE64_BLOCK = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{60}(?:[A-Za-z\d+/=]|\r?\n(?=[A-Za-z\d+/]{20})){0,16000}/g;
 const WINDOW_CHARS = 2 ** 17;
 const OVERLAP_CHARS = 2 ** 11;
 const MIN_TOKEN_CHARS = 16;

@@ -49,7 +49,9 @@ export function looksRandom(value: string): boolean {
   return value.split(/[^A-Za-z\d]+/).some((run) => {
     if (run.length < MIN_SECRET_CHARS) return false;
     const pieces = piecesOf(run);
-    return pieces.length >= (run.length >= MIN_GENERATED_CHARS && /\d/.test(run) ? 3 : 4) && shareOfWords(pieces) < 0.6;
+    // Letters alone are more often a name.
+    if (!/\d/.test(run)) return pieces.length >= 4 && shareOfWords(pieces) < 0.4;
+    return pieces.length >= (run.length >= MIN_GENERATED_CHARS ? 3 : 4) && shareOfWords(pieces) < 0.6;
   });
 }
 
@@ -74,7 +76,7 @@ function shareOfWords(pieces: readonly string[]): number {
 function readsAsWord(letters: string): boolean {
   let rare = 0;
   for (let at = 1; at < letters.length; at++) if (!LETTER_PAIRS.has(letters.slice(at - 1, at + 1))) rare++;
-  return rare <= Math.floor(letters.length / 7) && /[g-z]/.test(letters);
+  return rare <= Math.floor(letters.length / 6) && /[g-z]/.test(letters);
 }
 
 /** What a person makes up to satisfy a password's rules: both cases, and digits that no name would have there. */

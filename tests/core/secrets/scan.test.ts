@@ -73,7 +73,7 @@ test.each([
   ["a.md", `AKIAIOSFODNN7EXAMPLE, ghp_${"x".repeat(36)} and token = client.oauth2.fetch(1)`],
   ["tests/config.test.js", `const token = "ghp_${random(36)}";`],
   ["a.js", 'const fields = ["password", "address2"]; readToken("utf16le1");'],
-  ["README.md", `![coverage](https://ci.invalid/badge.svg?token=${random(10)})`],
+  ["README.md", `![coverage](https://ci.invalid/badge.svg?token=${random(16)})`],
   ["a.css", ".sk-folding-cube-container-large2 { color: red }"],
   ["a.js", 'const A = "-----BEGIN PRIVATE KEY-----";\nrun(everything);\nconst B = "-----END PRIVATE KEY-----";'],
   ["a.php", "['password' => 'nullable|between:12,64', 'token' => 'img/coin-2x.png', 'secret' => 'bold,14px'];"],
@@ -89,6 +89,7 @@ test.each([
     "a.md",
     `cli reset-password --client-id ${random(20)}\nRenew the token\n${random(21)}\n${random(62)}pw\n${random(64)}`,
   ],
+  ["a.js", 'const names = ["onKeyDown", "onKeyUp"]; const hooks = { secret_key_fn: "toggleCBufferToJsValue" };'],
   ["REVISION", "3fa9c2d1".repeat(5)],
 ])("%s holds none in %j", (path, text) => {
   expect(found(path, text)).toEqual([]);
@@ -152,6 +153,7 @@ test.each([
 test.each([
   ["ops/mail", "plum otter lantern\n", "\0sealed", ["plum otter lantern"]],
   ["ops/hosts", `mail ${random(20)}\nweb ${random(21)}`, `mail sealed\nweb ${random(21)}`, [random(20)]],
+  ["ops/a.ini", `password = ${random(20)}\n`, "\0sealed", [random(20)]],
   ["ops/a.js", `const digest = "${random(20)}";`, "\0sealed", []],
 ])("the secrets that a filter hides in %s", (path, text, stored, expected) => {
   expect(secretsBehindFilter(path, text, stored)).toEqual(expected);
