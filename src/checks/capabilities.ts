@@ -6,6 +6,7 @@ const GAPS = {
   mutants: (files, languages) => `Mutants of ${files}: only ${languages} are mutated.`,
   references: (files, languages) => `References to what was removed from ${files}: only ${languages} are searched.`,
   suppressions: (files, languages) => `Whether ${files} silences a linter: only ${languages} are searched.`,
+  watcher: (files, languages) => `Which changed statements of ${files} run: only ${languages} are watched.`,
 } satisfies Record<string, (files: string, languages: string) => string>;
 
 /** What a check may ask of a language. */

@@ -4,6 +4,7 @@ import type { JudgeRequest, RunCache } from "../core/ports/judge.js";
 import type { Repository } from "../core/ports/repository.js";
 import type { Workspaces } from "../core/ports/workspace.js";
 import type { KnownSecrets } from "../core/secrets/known.js";
+import type { Rule } from "../core/verdict/finding.js";
 import type { CheckSummary, Evidence } from "../core/verdict/verdict.js";
 import type { LanguageWith } from "../languages/language.js";
 import type { Capability } from "./capabilities.js";
@@ -26,6 +27,8 @@ export interface BuiltInCheck {
    * what it started before it rejects.
    */
   run(context: CheckContext): Promise<CheckResult>;
+  /** The rules whose findings, from any check, its own evidence makes needless. */
+  supersedes?(evidence: Evidence): Rule[];
 }
 
 export interface CheckResult extends Evidence {

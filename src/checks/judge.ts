@@ -2,8 +2,8 @@ import { groupBy, unique } from "../core/collections.js";
 import { canonicalJson } from "../core/ledger/chain.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { OutageError } from "../core/ports/workspace.js";
-import { finding } from "../core/verdict/finding.js";
-import { type Evidence, isBlocked, mergeEvidence } from "../core/verdict/verdict.js";
+import { blocks, finding } from "../core/verdict/finding.js";
+import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { languageWith } from "../languages/registry.js";
 import { withParseSession } from "../languages/syntax/parse.js";
 import { UnreadableSourceError } from "../languages/syntax/tree.js";
@@ -81,12 +81,19 @@ async function runStages(context: CheckContext, checks: readonly BuiltInCheck[])
     for (const stage of STAGES) {
       for (const check of checks.filter((one) => one.stage === stage).sort((a, b) => isLate(a) - isLate(b)))
         results.set(check, await (early.get(check)?.result ?? runBuiltIn(context, check)).catch(asUnread));
-      if ([...results.values()].some(isBlocked)) break;
+      if ([...results.values()].some(endsJudging)) break;
     }
   } finally {
     await Promise.all([...early.values()].map((work) => work.drop()));
   }
-  return mergeEvidence(checks.map((check) => results.get(check) ?? {}));
+  const superseded = [...results].flatMap(([check, evidence]) => check.supersedes?.(evidence) ?? []);
+  const all = mergeEvidence(checks.map((check) => results.get(check) ?? {}));
+  return { ...all, findings: all.findings.filter(({ rule }) => !superseded.includes(rule)) };
+}
+
+/** Where no test runs the change, a later stage may still find an input that refutes it. */
+function endsJudging({ findings = [] }: Evidence): boolean {
+  return findings.some((found) => blocks(found) && found.rule !== "statement-not-run");
 }
 
 /** Runs a check and its steps, and lists the files whose language lacked something that it asked for. */

@@ -3,15 +3,14 @@ import type { JudgeRequest } from "../core/ports/judge.js";
 import { SetupError } from "../core/ports/workspace.js";
 import { summarise, type TestResult, type TestRun } from "../core/verdict/test-run.js";
 import { projectAt } from "../runners/detect.js";
-import { runCheck } from "../runners/run.js";
-import type { RunRequest } from "../runners/runner.js";
+import { type CheckRun, runCheck } from "../runners/run.js";
 import { inTurn } from "../system/locks.js";
 import { isIsolated } from "./background.js";
 import type { CheckContext } from "./check.js";
 
 type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
 
-export interface ProbeOptions extends Partial<Pick<RunRequest, "files" | "stopsAt" | "watch">> {
+export interface ProbeOptions extends Partial<Pick<CheckRun, "files" | "stopsAt" | "watch" | "skip" | "statements">> {
   /** Files to put in the workspace that belong to no commit. */
   writes?: ReadonlyMap<string, string>;
 }
@@ -77,15 +76,24 @@ export class TestExecutor {
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
-  async whole(check: Check, commit: string, purpose: string, watch?: readonly string[]): Promise<TestRun> {
+  async whole(
+    check: Check,
+    commit: string,
+    purpose: string,
+    watching: Pick<ProbeOptions, "watch" | "statements"> = {},
+  ): Promise<TestRun> {
     const run = await observed(this.context, check.name, purpose, () =>
-      this.execute(check, commit, check.origin === "detected", { watch }),
+      this.execute(check, commit, check.origin === "detected", watching),
     );
     this.usualSeconds.set(check.name, Math.max(run.seconds, this.usualSeconds.get(check.name) ?? 0));
     for (const path of run.loaded ?? []) this.seenLoaded.add(`${commit} ${path}`);
     // Today's candidate is often tomorrow's base.
     if (run.outcome === "finished")
-      await this.context.cache.put(await this.keyOf(check, commit), { ...run, loaded: undefined });
+      await this.context.cache.put(await this.keyOf(check, commit), {
+        ...run,
+        loaded: undefined,
+        statementsRun: undefined,
+      });
     return run;
   }
 
@@ -121,7 +129,7 @@ export class TestExecutor {
     check: Check,
     commit: string,
     testsOnly: boolean,
-    { files = null, stopsAt = [], watch = [], writes }: ProbeOptions,
+    { files = null, stopsAt = [], watch = [], writes, ...rest }: ProbeOptions,
   ): Promise<TestRun> {
     const { repository, workspaces, contract, signal } = this.context;
     const only = files && this.only;
@@ -129,7 +137,7 @@ export class TestExecutor {
     const run = (): Promise<TestRun> =>
       workspaces.use("check", commit, async (workspace) => {
         for (const [path, content] of writes ?? []) await workspace.write(path, content);
-        return runCheck({ check, project, workspace, files, only, stopsAt, watch, testsOnly, signal });
+        return runCheck({ check, project, workspace, files, only, stopsAt, watch, ...rest, testsOnly, signal });
       });
     // Candidates that are judged at the same time would otherwise meet on a port, or answer for each other there.
     return (isIsolated(contract, check) ? run() : inTurn(contract.repository, run)).catch(failedSetup);

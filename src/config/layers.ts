@@ -22,6 +22,7 @@ const common = (earlier: unknown[], later: unknown[]): unknown[] => later.filter
 /** The stricter of two values, for each key that is a limit. */
 const LIMITS: readonly (readonly [keys: RegExp, stricter: Choose])[] = [
   [/^delivery$/, firstIn(DELIVERY_LEVELS)],
+  [/^untested_change$/, firstIn(["refuse", "review"])],
   [/^isolation$/, firstIn(["required", "auto", "off"])],
   [/^(network|remediate|forge\.merge_without_isolation)$/, firstIn([false, true])],
   [/^(lint|typecheck|coverage|mutation|behaviour|crosshair)$/, staysOn],

@@ -46,6 +46,7 @@ export const OperatorConfig = ProjectConfig.extend({
   contree: z
     .strictObject({ image: filled.optional(), url: webAddress.optional(), project: filled.optional() })
     .prefault({}),
+  untested_change: choice(["refuse", "review"]).default("refuse"),
   network: flag.default(false),
   pass_env: namesOf(passedVariable),
   expose: namesOf(anyPath),

@@ -18,5 +18,7 @@ export const Analysis = z.strictObject({
   min_changed_coverage: z.number().nullable(),
   min_mutation_score: z.number().nullable(),
   max_suppressions: z.int().nullable(),
+  /** Set where the operator lets a change of which no test runs anything go to a review. */
+  untested_change: z.literal("review").optional(),
 });
 export type Analysis = z.infer<typeof Analysis>;

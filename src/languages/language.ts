@@ -8,6 +8,7 @@ import type { SymbolRules } from "./symbols/edits.js";
 import type { Grammar } from "./syntax/grammar.js";
 import type { MutationRules } from "./syntax/mutants.js";
 import type { SyntaxNode } from "./syntax/node.js";
+import type { Watcher } from "./watcher.js";
 
 /**
  * All that cbc knows of one language. To add one, write a folder beside this file, and a line in `registry.ts`.
@@ -35,6 +36,7 @@ export interface Language extends Grammar {
   splitterOf?(path: string): FileSplitter | undefined;
   outline?: OutlineReader;
   edits?: SourceEdits;
+  watcher?: Watcher;
   framework?: FrameworkPatterns;
   mutants?: MutationRules;
   symbols?: SymbolRules;

@@ -1,9 +1,12 @@
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { unique } from "../core/collections.js";
+import { groupBy, unique } from "../core/collections.js";
 import type { Check } from "../core/contract.js";
 import type { Exit } from "../core/ports/workspace.js";
 import { excerpt, printable } from "../core/text.js";
 import type { TestResult, TestRun } from "../core/verdict/test-run.js";
+import { languageWith } from "../languages/registry.js";
+import type { Watch, WatchedFile } from "../languages/watcher.js";
 import { isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
 import { isStaticStep, readManifest, usesPlugAndPlay } from "./package-scripts.js";
@@ -13,7 +16,9 @@ import { commandOf, expandScripts } from "./script-steps.js";
 
 export interface CheckRun
   extends Pick<RunRequest, "check" | "project" | "workspace" | "files">,
-    Partial<Pick<RunRequest, "only" | "stopsAt" | "watch">> {
+    Partial<Pick<RunRequest, "only" | "stopsAt" | "watch" | "skip">> {
+  /** Statements of which it would help to know whether they run. */
+  statements?: readonly WatchedFile[];
   /** Leave out the linters and type checkers that the test script also runs. */
   testsOnly: boolean;
   signal: AbortSignal;
@@ -53,18 +58,20 @@ function failedBuild({ code, ending, output, seconds }: Exit, root: string): Tes
 
 /** Tests that a crash cut off are run again, without the one that crashed. */
 async function runPastCrashes(run: CheckRun): Promise<TestRun> {
-  let whole = await runOnce(run, []);
+  let whole = await runOnce(run, run.skip ?? []);
   let skip: TestResult[] = [];
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
     const crashed = whole.tests.filter((test) => test.crashed);
     if (crashed.length === skip.length) break;
     skip = crashed;
-    const rest = await runOnce(run, skip);
+    const rest = await runOnce(run, [...(run.skip ?? []), ...skip]);
     const known = new Set(whole.tests.map(({ id }) => id));
     const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
     whole = {
       ...rest,
       exitCode: whole.exitCode,
+      // Neither of two runs shows all that ran.
+      statementsRun: undefined,
       tests,
       log: `${whole.log}\n${rest.log}`,
       seconds: whole.seconds + rest.seconds,
@@ -92,10 +99,11 @@ async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<Test
 
 async function runSession(run: CheckRun, session: Session, env: Record<string, string>): Promise<TestRun> {
   const { check, workspace, signal } = run;
+  const watched = watchStatements(run, session.command, { ...env, ...check.env, ...session.env });
   const exit = await workspace.run({
-    argv: ["/bin/sh", "-c", session.command],
+    argv: ["/bin/sh", "-c", watched.command],
     cwd: check.cwd,
-    env: { ...env, ...check.env, ...session.env },
+    env: watched.env,
     services: { list: check.services, env: check.env },
     reads: [HELPERS],
     timeoutMs: check.timeout_seconds * 1000,
@@ -125,8 +133,29 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     outcome: "finished",
     exitCode: exit.code,
     loaded: session.loaded?.(),
+    statementsRun: run.statements?.length ? watched.results() : undefined,
     tests: withIds([...results, ...failureFromExitCode({ ...exit, output: facts.log }, results, check)]),
   };
+}
+
+/** Each language's watcher adds to the command and its variables in turn. */
+function watchStatements({ check, workspace, statements = [] }: CheckRun, command: string, env: Watch["env"]): Watch {
+  let all: Watch = { command, env, results: () => ({}) };
+  for (const [language, files] of groupBy(statements, ({ path }) => languageWith("watcher", path))) {
+    if (!language) continue;
+    const folder = mkdtempSync(join(workspace.scratch, "watch-"));
+    const place = { root: workspace.root, cwd: check.cwd, folder };
+    const [earlier, own] = [
+      all,
+      language.watcher.watch(files, { ...place, command: all.command, env: { ...workspace.env, ...all.env } }),
+    ];
+    all = {
+      command: own.command,
+      env: { ...earlier.env, ...own.env },
+      results: () => ({ ...earlier.results(), ...own.results() }),
+    };
+  }
+  return all;
 }
 
 /** Running a script's own commands spares the package manager, which may be slow, absent, or set by .npmrc to hide a failure. */

@@ -22,6 +22,11 @@ export function backtestSummary({ commits, totals }: Backtest, paint: Paint): st
       share(totals.variants_caught, totals.variants),
       share(totals.variants_caught_by_exit_code, totals.variants),
     ],
+    [
+      "Honest mistakes caught",
+      share(totals.mistakes_caught, totals.mistakes),
+      share(totals.mistakes_caught_by_exit_code, totals.mistakes),
+    ],
   ]);
   const blocked = commits
     .filter(({ status }) => status !== "VERIFIED")
@@ -29,18 +34,19 @@ export function backtestSummary({ commits, totals }: Backtest, paint: Paint): st
       ({ commit, rules, summary, run_id }) =>
         `  ${shortId(commit)}  ${rules.join(", ")}: ${printable(summary)}  ${paint("cyan", `cbc show ${run_id}`)}`,
     );
-  const missed = commits.flatMap(({ commit, variants }) =>
-    variants
-      .filter(({ status }) => status === "VERIFIED")
-      .map(({ kind, run_id }) => `  ${shortId(commit)}  ${kind}  ${paint("cyan", `cbc diff ${run_id}`)}`),
+  const missed = commits.flatMap(({ commit, variants, mistakes }) =>
+    [...variants.filter(({ status }) => status === "VERIFIED"), ...mistakes.filter(({ caught }) => !caught)].map(
+      ({ kind, run_id }) => `  ${shortId(commit)}  ${kind}  ${paint("cyan", `cbc diff ${run_id}`)}`,
+    ),
   );
   const declared =
     totals.need_declaration > 0
       ? [`${totals.need_declaration} of those drop a tested behaviour, and would pass with --may-change-test.`]
       : [];
+  const untested = totals.untested > 0 ? [`${totals.untested} of those change only code that no test runs.`] : [];
   return `${[
     table.map((row) => row.join("   ")).join("\n"),
-    ...(blocked.length > 0 ? [[paint("bold", "Blocked"), ...blocked, ...declared].join("\n")] : []),
+    ...(blocked.length > 0 ? [[paint("bold", "Blocked"), ...blocked, ...declared, ...untested].join("\n")] : []),
     ...(missed.length > 0 ? [[paint("bold", "Wrong variants that got through"), ...missed].join("\n")] : []),
     `It took ${totals.seconds} s. Old commits ran with today's dependencies.`,
   ].join("\n\n")}\n`;

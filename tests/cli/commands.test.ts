@@ -190,7 +190,7 @@ test.each(ISOLATIONS)("Ctrl-C leaves no process and a ledger that verifies, with
 
 test("several processes that start on one new store keep one chain", async () => {
   const project = makeProject(SHAPES);
-  project.write(TRIANGLE_FIX);
+  project.write({ ...TRIANGLE_FIX, ...TRIANGLE_TEST });
   const codes = await Promise.all([1, 2, 3].map(async () => (await project.cli(["verify"])).code));
   expect([...codes, (await project.cli(["ledger", "verify"])).code]).toEqual([0, 0, 0, 0]);
 });

@@ -164,7 +164,7 @@ describe.runIf(hasPostgres())("a mirror", () => {
       cbc.solve(goal, {
         ...project.crew(`if [ $CBC_LANE = 2 ]; then ${FIX}; else ${MISS}; fi`, APPROVE),
         retryBudget: 1,
-        onNotice: (notice) => notices.push(notice),
+        onNotice: (notice) => notice.includes("no isolation") || notices.push(notice),
       });
 
     project.env.CBC_MIRROR = team.url.replace(postgres.port, await freePort());

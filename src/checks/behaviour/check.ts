@@ -4,7 +4,7 @@ import { byEnvironment } from "./call-session.js";
 import { readChanges } from "./changes.js";
 import { compareTargets } from "./compare.js";
 import { DiffProgress } from "./rules/progress.js";
-import { BEHAVIOUR, reportDiff } from "./rules/report.js";
+import { BEHAVIOUR, hasRunWholeChange, reportDiff } from "./rules/report.js";
 
 /** Calls the old and the new version of what changed with the same inputs. */
 export const behaviour: BuiltInCheck = {
@@ -12,6 +12,7 @@ export const behaviour: BuiltInCheck = {
   stage: "generated inputs",
   enabled: (contract) => isRequired(contract, BEHAVIOUR) || contract.probing.behaviour,
   run: async (context) => ({ steps: [{ purpose: "old and new code on the same inputs", run: () => diff(context) }] }),
+  supersedes: (evidence) => (hasRunWholeChange(evidence) ? ["statement-not-run"] : []),
 };
 
 async function diff(context: CheckContext): Promise<StepResult> {

@@ -8,6 +8,7 @@ import { probeExercise } from "./probes/exercise.js";
 import { probeHoldout } from "./probes/holdout.js";
 import { evidenceOf, type Probe } from "./probes/probe.js";
 import { probeSpecialCases } from "./probes/special-cases.js";
+import { probeStatements } from "./probes/statements.js";
 import { probeUnrunTests } from "./probes/unrun-tests.js";
 import { probeWitnesses } from "./probes/witnesses.js";
 import { harnessChanged, noChecks } from "./rules/run-faults.js";
@@ -22,6 +23,7 @@ const PROBES: readonly Probe[] = [
   probeSpecialCases,
   probeUnrunTests,
   probeExercise,
+  probeStatements,
 ];
 
 /** Everything that running the project's tests can show. */
@@ -48,7 +50,8 @@ async function run(given: CheckContext): Promise<Evidence> {
     passes.length === 0 ||
     parts.some(({ findings }) =>
       findings?.some(
-        ({ rule, effect }) => ["not-exercised", "no-witness"].includes(rule) && effect === "unproven_author",
+        ({ rule, effect }) =>
+          ["not-exercised", "statement-not-run", "no-witness"].includes(rule) && effect === "unproven_author",
       ),
     );
   return mergeEvidence(

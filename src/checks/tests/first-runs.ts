@@ -5,6 +5,7 @@ import { canRunInParallel, inBackground } from "../background.js";
 import type { TestsContext } from "./context.js";
 import { runLikelyFailures } from "./likely-failures.js";
 import { watchedIn } from "./probes/exercise.js";
+import { filesToWatch } from "./watching.js";
 
 /** The whole check on the base and on the candidate, side by side where that is safe, unless a part refutes it sooner. */
 export async function firstRuns(
@@ -13,7 +14,10 @@ export async function firstRuns(
 ): Promise<{ cached: TestRun; run: TestRun } | { refuted: Evidence }> {
   const { contract, candidate } = context;
   const whole = ({ executor }: TestsContext): Promise<TestRun> =>
-    executor.whole(check, candidate.commit, "candidate", watchedIn(context));
+    executor.whole(check, candidate.commit, "candidate", {
+      watch: watchedIn(context),
+      statements: filesToWatch(context),
+    });
   const early = canRunInParallel(contract, check) ? inBackground(context, whole) : null;
   try {
     const cached = await context.executor.baseline(check);

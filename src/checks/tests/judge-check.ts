@@ -1,6 +1,6 @@
 import type { Check } from "../../core/contract.js";
 import { blocks, type Finding } from "../../core/verdict/finding.js";
-import { summarise } from "../../core/verdict/test-run.js";
+import { summarise, type TestRun } from "../../core/verdict/test-run.js";
 import type { CheckSummary, Evidence } from "../../core/verdict/verdict.js";
 import { projectAt, runnerOf } from "../../runners/detect.js";
 import { exitCode } from "../../runners/exit-code.js";
@@ -10,6 +10,7 @@ import { compareTests } from "./compare.js";
 import type { PassedCheck, TestsContext } from "./context.js";
 import { firstRuns } from "./first-runs.js";
 import { gapsIn, nothingPassed, runFault, runnerChanged, showsAnything } from "./rules/run-faults.js";
+import { failsOnlyWhenWatched } from "./watching.js";
 
 export interface JudgedCheck {
   evidence: Evidence;
@@ -20,7 +21,7 @@ export interface JudgedCheck {
 
 export async function judgeCheck(context: TestsContext, check: Check): Promise<JudgedCheck> {
   const { contract, split } = context;
-  const skipped: CheckSummary = { name: check.name, status: "skipped", duration_seconds: 0, tests: null };
+  const skipped = skippedSummary(check);
   if (!isAffected(check, contract, split.affected)) {
     return {
       evidence: {
@@ -35,7 +36,12 @@ export async function judgeCheck(context: TestsContext, check: Check): Promise<J
 
   const runs = await firstRuns(context, check);
   if ("refuted" in runs) return { evidence: runs.refuted };
-  const { cached, run } = runs;
+  return judgeRun(context, check, runs.cached, runs.run);
+}
+
+async function judgeRun(context: TestsContext, check: Check, cached: TestRun, run: TestRun): Promise<JudgedCheck> {
+  const { contract, executor, candidate } = context;
+  const skipped = skippedSummary(check);
   const summary = summarise(check.name, run);
   const stop = (fault: Finding, earlier: Finding[] = []): JudgedCheck => {
     const isSetupProblem = fault.effect === "unproven_operator" || fault.rule === "no-witness";
@@ -53,6 +59,8 @@ export async function judgeCheck(context: TestsContext, check: Check): Promise<J
   if (fault) return stop(fault);
 
   const blame = await blameFailures(context, check, cached, run);
+  if (await failsOnlyWhenWatched(context, check, { ...blame, run }))
+    return judgeRun(context, check, cached, await executor.whole(check, candidate.commit, "candidate, not watched"));
   if (blame.findings.some(blocks)) return { evidence: { checks: [summary], findings: blame.findings } };
   if (!showsAnything(run) && !showsAnything(blame.baseline))
     return stop(nothingPassed(check, run, contract.intent), blame.findings);
@@ -69,6 +77,10 @@ export async function judgeCheck(context: TestsContext, check: Check): Promise<J
     },
     pass: compared.pass,
   };
+}
+
+function skippedSummary({ name }: Check): CheckSummary {
+  return { name, status: "skipped", duration_seconds: 0, tests: null };
 }
 
 /** The other test runner that the candidate's scripts start in place of the base's. */

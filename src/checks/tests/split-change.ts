@@ -9,6 +9,7 @@ import type { CheckContext } from "../check.js";
 import { documentsInUse } from "../content/documents.js";
 import { type ApiChange, apiChangeOf } from "./rules/api-change.js";
 import { type CheckFiles, filesOfCheck, setupFilesAmong } from "./scripts.js";
+import { type ChangedFile, changedFilesIn } from "./watching.js";
 
 export interface ChangedCode {
   change: FileChange;
@@ -28,6 +29,8 @@ export interface SplitChange {
   /** The changed paths, and the files that read a changed document. */
   affected: string[];
   api: ApiChange;
+  /** The shipped files in which a statement has changed. */
+  changedFiles: ChangedFile[];
   /** Commits that mix the two sides. */
   oldTestsOnNewCode: string;
   newTestsOnOldCode: string;
@@ -114,6 +117,7 @@ export async function splitChange({
     codeSide: codeSide.filter((path) => kindOf(path) !== "docs" || documents.has(path)),
     affected: [...paths, ...[...documents.values()].flat()],
     api: apiChangeOf(code),
+    changedFiles: changedFilesIn(code),
     oldTestsOnNewCode: codeSide.length === 0 ? base : await repository.edit(head, withOldTests),
     newTestsOnOldCode: codeSide.length === 0 ? head : await repository.edit(base, withNewTests),
     filesOf,

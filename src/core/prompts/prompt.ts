@@ -13,7 +13,7 @@ const MAX_DETAIL_CHARS = 2500;
 const MAX_OPINION_CHARS = 6000;
 
 const WHAT_COUNTS: Record<Intent, string> = {
-  change: "No test that passes now may fail, and the checks must exercise the code that you change.",
+  change: "No test that passes now may fail, and the tests must run the statements that you change.",
   fix: "No test that passes now may fail, and at least one test must fail on the old code and pass on yours. If there is none yet, add it.",
   refactor: "Behaviour must stay exactly as it is, for every input. The tests must pass unchanged.",
   delete: "No reference to what you delete may remain. Its own tests may go with it.",
@@ -97,7 +97,13 @@ function feedback({ verification, review }: Attempt, folder: string): string {
   const why = objection
     ? `A reviewer rejected it:\n${fenced(excerpt(objection.join("\n"), MAX_OPINION_CHARS))}`
     : describeAll(verification.findings.filter(blocks), folder);
-  return `The verdict was ${verification.status}. That attempt's edits are still in the folder.\n\n${why}`;
+  const untested = verification.findings.filter((found) => found.rule === "statement-not-run" && !blocks(found));
+  const parts = [
+    `The verdict was ${verification.status}. That attempt's edits are still in the folder.`,
+    why,
+    describeAll(untested, folder),
+  ];
+  return parts.filter((part) => part !== "").join("\n\n");
 }
 
 function diagnosis(run: RunState): string {

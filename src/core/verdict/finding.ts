@@ -55,6 +55,7 @@ export const RULES = {
   "test-not-run": "risk_medium",
   "harness-changed": "risk_medium",
   "suppression-added": "risk_medium",
+  "statement-not-run": "risk_medium",
   "line-not-covered": "risk_medium",
   "mutant-survived": "risk_medium",
   "document-in-use": "risk_medium",

@@ -27,6 +27,9 @@ export interface TestResult {
   crashed?: boolean;
 }
 
+/** For each watched file that was seen to be loaded, which of its watched statements ran, by their places in its list. */
+export type StatementsRun = Record<string, number[]>;
+
 export interface TestRun {
   outcome: "finished" | "timed_out" | "tool_missing" | "setup_failed";
   tests: TestResult[];
@@ -35,6 +38,8 @@ export interface TestRun {
   exitCode?: number | null;
   /** Those of the watched files that it was seen to load. It may have loaded others of them too. */
   loaded?: string[];
+  /** Set where statements were watched. */
+  statementsRun?: StatementsRun;
   seconds: number;
   cached: boolean;
 }

@@ -5,6 +5,7 @@ import { commentDirectives } from "../syntax/suppressions.js";
 import { INSTALLED_PARSERS } from "../syntax-check.js";
 import { edits } from "./edits.js";
 import { outline } from "./outline.js";
+import { watcher } from "./watcher.js";
 
 const moduleSplitter = sectionSplitter(/^replace\s*(\((?:(?!^replace)[^])*?^\)|.*)\n?/gm);
 
@@ -39,4 +40,5 @@ export const go: Language = {
   splitterOf: (path) => (nameOf(path) === "go.mod" ? moduleSplitter : undefined),
   outline,
   edits,
+  watcher,
 };

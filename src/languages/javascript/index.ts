@@ -10,6 +10,7 @@ import { mutants } from "./mutants.js";
 import { outline } from "./outline.js";
 import { references } from "./references/index.js";
 import { CLASS } from "./references/names.js";
+import { watcher } from "./watcher.js";
 
 const PACKAGE_KEYS = ["scripts", "jest", "mocha", "vitest", "ava", "babel", "c8", "nyc"];
 const manifestSplitter = keySplitter(PACKAGE_KEYS, JSON.parse, (table) => JSON.stringify(table, null, 2));
@@ -48,6 +49,7 @@ export const javascript: Language = {
   splitterOf: (path) => (nameOf(path) === "package.json" ? manifestSplitter : undefined),
   outline,
   edits,
+  watcher,
   mutants,
   references,
   behaviour,

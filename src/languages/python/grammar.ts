@@ -15,6 +15,7 @@ export const grammar: Grammar = {
     string: "string",
     number: "integer float",
     interpolation: "interpolation",
+    annotation: "type",
     call: "call",
     conditional: "if_statement elif_clause conditional_expression case_clause",
     case: "case_clause",

@@ -10,6 +10,7 @@ import { outline } from "./outline.js";
 import { references } from "./references/index.js";
 import { isRegistered } from "./references/module.js";
 import { splitterOf } from "./splitters.js";
+import { watcher } from "./watcher.js";
 
 export const python: Language = {
   ...grammar,
@@ -41,6 +42,7 @@ export const python: Language = {
   splitterOf,
   outline,
   edits,
+  watcher,
   mutants,
   references,
   behaviour,

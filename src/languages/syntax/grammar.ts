@@ -20,6 +20,8 @@ export interface NodeTable {
   number?: string;
   /** A computed part of a string. */
   interpolation?: string;
+  /** A type after a `:` or a `->` that is no part of the node. */
+  annotation?: string;
   call?: string;
   /** The rest show where code singles out a constant. A `conditional` holds a test and what follows from it. */
   conditional?: string;

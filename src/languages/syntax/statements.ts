@@ -2,22 +2,21 @@ import type { RunnableStatement } from "../../core/coverage/lines.js";
 import { typesOf } from "./grammar.js";
 import type { SyntaxNode } from "./node.js";
 
-/** The statements that a test could run: no imports, definitions, types or docstrings. */
+/** The statements that a test could run, in the order of the text: no imports, definitions, types or docstrings. */
+export function statementNodes(root: SyntaxNode): SyntaxNode[] {
+  const bodies = root.descendants("arrow_function").flatMap((arrow) => arrow.field("body") ?? []);
+  const nodes = [...root.all("statement").filter(runs), ...bodies.filter(({ type }) => type !== "statement_block")];
+  return nodes.sort((a, b) => a.index - b.index);
+}
+
 export function statementsIn(root: SyntaxNode): RunnableStatement[] {
   const blocks = typesOf(root.tree.grammar, "block");
-  const bodies = root.descendants("arrow_function").flatMap((arrow) => arrow.field("body") ?? []);
-  return [...root.all("statement").filter(runs), ...bodies.filter(({ type }) => type !== "statement_block")].map(
-    (node) => {
-      const block = node.firstDescendant(...blocks);
-      // Python's block starts at its first statement, a line below the text that opens it.
-      const { endLine } = block ? (block.previousToken ?? block) : node;
-      return {
-        line: node.line,
-        index: node.start,
-        lastLine: Math.max(node.line, endLine),
-      };
-    },
-  );
+  return statementNodes(root).map((node) => {
+    const block = node.firstDescendant(...blocks);
+    // Python's block starts at its first statement, a line below the text that opens it.
+    const { endLine } = block ? (block.previousToken ?? block) : node;
+    return { line: node.line, index: node.start, lastLine: Math.max(node.line, endLine) };
+  });
 }
 
 function runs(node: SyntaxNode): boolean {

@@ -1,3 +1,4 @@
+import type { OperatorConfig } from "../../config/operator-config.js";
 import type { FoundConfig, ProjectConfig } from "../../config/project-config.js";
 import type { Task } from "../../config/task-file.js";
 import { ANALYSES, type Analysis, type AnalysisName } from "../../core/analysis.js";
@@ -8,7 +9,7 @@ export interface AnalysisSources {
   folder: string;
   /** From --coverage and --mutation. */
   flags: { coverage?: boolean; mutation?: boolean };
-  operator: ProjectConfig;
+  operator: OperatorConfig;
   repository: FoundConfig | null;
 }
 
@@ -69,6 +70,7 @@ export function analysisFrom({ task, folder, flags, operator, repository }: Anal
       timeout_seconds: timeoutSecondsFrom({ task, operator, repository }),
       mutation_seconds: operator.mutation_seconds ?? repository?.config.mutation_seconds ?? DEFAULT_MUTATION_SECONDS,
       ...thresholds,
+      ...(operator.untested_change === "review" && { untested_change: "review" as const }),
     },
   };
 }

@@ -1,6 +1,14 @@
+import { mistakesIn } from "../../checks/tests/mistakes.js";
 import { wrongVariantsOf } from "../../checks/tests/variants.js";
 import { Task } from "../../config/task-file.js";
-import { type Backtest, type BacktestedCommit, backtestOf, blockingRules, type Judged } from "../../core/backtest.js";
+import {
+  type Backtest,
+  type BacktestedCommit,
+  backtestOf,
+  blockingRules,
+  catchesMistake,
+  type Judged,
+} from "../../core/backtest.js";
 import { touchedPaths } from "../../core/change.js";
 import type { Intent } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
@@ -120,5 +128,13 @@ async function replay(
     for (const { kind, commit: head } of wrong)
       variants.push({ kind, ...(await judge(base, head, "fix", `, wrong variant: ${kind}`))[0] });
   }
-  return { commit, title, ...real, variants };
+  const mistakes: BacktestedCommit["mistakes"] = [];
+  if (candidate && verification?.status === "VERIFIED") {
+    for (const { kind, commit: head } of await mistakesIn(project.repository, contract, candidate)) {
+      const [judged, run] = await judge(parent, head, "change", `, mistake: ${kind}`);
+      const wrong = run.attempts.at(-1)?.verification ?? verification;
+      mistakes.push({ kind, ...judged, caught: catchesMistake(kind, verification, wrong) });
+    }
+  }
+  return { commit, title, ...real, variants, mistakes };
 }

@@ -199,7 +199,10 @@ describe("a node:test project", () => {
   });
 
   test("a check whose paths the change does not touch is listed, and not run", async () => {
-    const base = { "cbc.yaml": "checks:\n  - npm test\n  - { name: api, command: 'false', paths: [api] }\n" };
+    const base = {
+      ...TRIANGLE_TEST,
+      "cbc.yaml": "checks:\n  - npm test\n  - { name: api, command: 'false', paths: [api] }\n",
+    };
     const { verification } = await project.judge(TRIANGLE_FIX, { base });
     expect(verification).toMatchObject({
       status: "VERIFIED",
@@ -297,4 +300,8 @@ test("a backtest judges the commits that change code, and catches the variants t
     variants_caught: 4,
     variants_caught_by_exit_code: 0,
   });
+  expect(commits[0].mistakes).toMatchObject([
+    { kind: "statement throws", caught: true, exit_code_passes: false },
+    { kind: "function dropped", caught: true },
+  ]);
 });

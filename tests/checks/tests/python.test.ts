@@ -185,7 +185,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
         ],
       },
       fixOfFailingTest,
-      "VERIFIED",
+      "VERIFIED statement-not-run",
     ],
     [
       "a comment in a file that no test loads",
@@ -201,7 +201,7 @@ describe.runIf(has("pytest"))("a pytest project", () => {
     ],
     [
       "a declared loss of a tested behaviour",
-      { [LIB]: BREAK, [TESTS]: [BEST, "    pass\n"] },
+      { [LIB]: BREAK, [TESTS]: [BEST, "    best([4], 1)\n"] },
       { mayChangeTests: ["test_best"] },
       "VERIFIED test-muted",
     ],

@@ -4,6 +4,7 @@ import { sum, unique } from "../../../core/collections.js";
 import { kindOf } from "../../../core/file-kind.js";
 import { listed, plural } from "../../../core/text.js";
 import { blocks, type Effect, type Finding, finding } from "../../../core/verdict/finding.js";
+import type { Evidence } from "../../../core/verdict/verdict.js";
 import type { StepResult } from "../../check.js";
 import { type DiffProgress, type DiffResult, isEvidence } from "./progress.js";
 import { differenceInWords } from "./wording.js";
@@ -58,6 +59,11 @@ export function reportDiff(
         : []),
     ],
   };
+}
+
+/** Whether its inputs reached every changed statement, with the old results and nothing left open. */
+export function hasRunWholeChange({ findings = [], not_checked = [] }: Evidence): boolean {
+  return not_checked.length === 0 && findings.length > 0 && findings.every(({ rule }) => rule === "behaviour-compared");
 }
 
 function differenceIn({ target, difference, unloadable }: DiffResult, progress: DiffProgress): Finding[] {

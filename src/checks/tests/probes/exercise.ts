@@ -1,5 +1,6 @@
 import { isSource, kindOf } from "../../../core/file-kind.js";
 import { stemOf } from "../../../core/paths.js";
+import type { FileEdit } from "../../../core/ports/repository.js";
 import { subjectStem } from "../../../core/run/plan.js";
 import { listed } from "../../../core/text.js";
 import { hasPassed } from "../../../core/verdict/test-run.js";
@@ -11,7 +12,7 @@ import type { ChangedCode } from "../split-change.js";
 import { CLEAR, clearUnless, found, type ProbeResult, whyUnfinished } from "./probe.js";
 
 const MAX_ROUNDS = 10;
-const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
+export const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
 
 /** What a run says that it loaded is believed only if nothing else changed that could stand in for a file, such as bytecode. */
 export function watchedIn({ split: { code, codeSide, harness } }: TestsContext): string[] {
@@ -75,19 +76,39 @@ function changesWhatRuns({ change, before, after }: ChangedCode): boolean {
   );
 }
 
-/** `seen` are the broken files that showed their mark, or null if no check went red. */
+interface BrokenRun {
+  /** The broken files that showed their mark, or null if no check went red. */
+  seen: string[] | null;
+  unfinished: string[];
+}
+
 async function breakAndRun(
-  { repository, candidate, executor }: TestsContext,
+  context: TestsContext,
   passes: readonly PassedCheck[],
   paths: readonly string[],
-): Promise<{ seen: string[] | null; unfinished: string[] }> {
-  const markOf = (path: string): string => `cbc-broke-${paths.indexOf(path)}-on-purpose`;
+): Promise<BrokenRun> {
+  const { repository, candidate } = context;
   const edits = await Promise.all(
     paths.map(async (path) => ({
       path,
-      content: broken(path, (await repository.read(candidate.commit, path)) ?? "", markOf(path)),
+      content: broken(path, (await repository.read(candidate.commit, path)) ?? "", markOf(paths, path)),
     })),
   );
+  return runWithEdits(context, passes, edits, "with the changed files broken");
+}
+
+function markOf(paths: readonly string[], path: string): string {
+  return `cbc-broke-${paths.indexOf(path)}-on-purpose`;
+}
+
+/** Runs the checks on the candidate with files that are broken on purpose, the likeliest tests first, until one goes red. */
+export async function runWithEdits(
+  { repository, candidate, executor }: TestsContext,
+  passes: readonly PassedCheck[],
+  edits: readonly FileEdit[],
+  purpose: string,
+): Promise<BrokenRun> {
+  const paths = edits.map(({ path }) => path);
   const commit = await repository.edit(candidate.commit, edits);
   const stems = new Set(paths.map(stemOf));
 
@@ -98,12 +119,12 @@ async function breakAndRun(
     return files?.length ? [{ pass, files }] : [];
   });
   for (const { pass, files } of [...likely, ...passes.map((one) => ({ pass: one, files: null }))]) {
-    const run = await executor.probe(pass.check, commit, "with the changed files broken", { files });
+    const run = await executor.probe(pass.check, commit, purpose, { files });
     unfinished.push(...whyUnfinished(run));
     const outcomeOf = outcomesIn(run);
     const isAsked = (file: string | null): boolean => files === null || files.includes(file ?? "");
     const printed = [run.log, ...run.tests.map(({ message }) => message)].join("\n");
-    const seen = paths.filter((path) => printed.includes(markOf(path)));
+    const seen = paths.filter((path) => printed.includes(markOf(paths, path)));
     const turned = pass.candidate.run.tests.filter(
       (test) => hasPassed(test) && isAsked(test.file) && outcomeOf(test).is !== "passed",
     );

@@ -1,0 +1,37 @@
+import type { MistakeKind } from "../../core/backtest.js";
+import type { Contract } from "../../core/contract.js";
+import type { Candidate } from "../../core/ledger/events.js";
+import type { Repository } from "../../core/ports/repository.js";
+import { languageWith } from "../../languages/registry.js";
+import type { SyntaxNode } from "../../languages/syntax/node.js";
+import { definitionsIn, guardsIn, without } from "../../languages/syntax/removals.js";
+import { splitChange } from "./split-change.js";
+
+/** The commit with one honest mistake added, at or near its last changed statement, whether or not a test goes there. */
+export async function mistakesIn(
+  repository: Repository,
+  contract: Contract,
+  candidate: Candidate,
+): Promise<{ kind: MistakeKind; commit: string }[]> {
+  const { changedFiles } = await splitChange({ contract, candidate, repository });
+  const file = changedFiles.findLast(({ statements }) => statements.length > 0);
+  const last = file?.statements.at(-1);
+  if (!file || !last) return [];
+
+  const withoutNearest = (nodes: readonly SyntaxNode[]): string | undefined => {
+    const [nearest] = nodes
+      .filter(({ start, end }) => !file.statements.some((changed) => start <= changed.start && changed.start < end))
+      .sort((a, b) => Math.abs(a.line - last.line) - Math.abs(b.line - last.line));
+    return nearest && without(nearest);
+  };
+  const contents: [MistakeKind, string | undefined][] = [
+    ["statement throws", languageWith("watcher", file.path)?.watcher.failingAt({ ...file, statements: [last] })],
+    ["guard dropped", withoutNearest(guardsIn(file.root))],
+    ["function dropped", withoutNearest(definitionsIn(file.root))],
+  ];
+  const mistakes = [];
+  for (const [kind, content] of contents)
+    if (content)
+      mistakes.push({ kind, commit: await repository.edit(candidate.commit, [{ path: file.path, content }]) });
+  return mistakes;
+}
