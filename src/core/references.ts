@@ -24,6 +24,11 @@ export function extended(chain: NameChain, ...names: readonly string[]): NameCha
   return { from: chain.from, names: [...chain.names, ...names] };
 }
 
+/** The chain without its last name. */
+export function holderOf({ from, names }: NameChain): NameChain {
+  return { from, names: names.slice(0, -1) };
+}
+
 export interface ModuleDefinition {
   name: string;
   /** An `object` is any other holder of members: an object literal, an enum or a namespace. */
@@ -35,6 +40,22 @@ export interface ModuleDefinition {
   bases: NameChain[];
   /** A decorator may have handed it to a framework. */
   registered: boolean;
+  /** The text of a function's or class's body, by which it is known under another name. */
+  body?: string;
+  /** Absent where a decorator may have changed it. */
+  signature?: Signature;
+}
+
+export interface Signature {
+  /** Without a method's receiver. */
+  parameters: { name: string; isRequired: boolean; passedBy: "position" | "keyword" | "either" }[];
+  takesMorePositions: boolean;
+  takesMoreKeywords: boolean;
+}
+
+export interface Call {
+  positions: number;
+  keywords: string[];
 }
 
 export interface Use {
@@ -42,6 +63,13 @@ export interface Use {
   line: number;
   /** For a lookup by string: the name that is sought in `chain`, with `*` for each part that is computed. */
   lookup?: string;
+  /** Absent where the value is read. A `declaration` only defines or exports the name, and a `local` stands for the chain. */
+  role?: "import" | "declaration" | "write" | "type" | "local";
+  /** The code around it expects that it may be absent, as in a `try`. */
+  isGuarded?: boolean;
+  isInFunction?: boolean;
+  /** Set where it is called, and each argument can be counted. */
+  call?: Call;
 }
 
 export interface Module {
@@ -56,12 +84,19 @@ export interface Module {
   nested: string[];
   uses: Use[];
   strings: { text: string; line: number }[];
+  /** Handlers that have no name but their route, such as `get /users`. */
+  routes: string[];
+  /** It may have names that are not listed here: it makes them as it runs, or was not parsed whole. */
+  isOpen: boolean;
+  hasSyntaxError?: boolean;
 }
 
 /** What the search must know of a file's language. */
 export interface ModuleRules {
-  /** The names that need no definition. */
-  globals: ReadonlySet<string>;
+  /** Whether any version of the language, or any host that runs it, defines this name. */
+  mayBeGlobal(name: string): Promise<boolean>;
+  /** A missing attribute or argument throws, and no host adds globals of its own. */
+  isStrict: boolean;
   /** Set where strings name code, as in `shop.cli:main`, and imports have dots for slashes: the extension of a module. */
   dottedExtension?: string;
   /** Whether the file stands for its folder, whose modules are then its members. It need not exist. */
@@ -80,5 +115,15 @@ export interface Program {
 }
 
 export function emptyModule(exports: Module["exports"]): Module {
-  return { definitions: [], exports, stars: [], advertised: [], nested: [], uses: [], strings: [] };
+  return {
+    definitions: [],
+    exports,
+    stars: [],
+    advertised: [],
+    nested: [],
+    uses: [],
+    strings: [],
+    routes: [],
+    isOpen: false,
+  };
 }

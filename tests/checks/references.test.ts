@@ -1,35 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { resolve } from "../../src/checks/references/rules/resolve.js";
 import { searchReferences } from "../../src/checks/references/search.js";
-import { escapeRegExp } from "../../src/core/text.js";
+import { compared } from "../support/comparison.js";
 import { makeProject, outcome } from "../support/project.js";
 import { SHAPES } from "../support/samples.js";
 
-/** Searches two trees that are held in memory. In `change`, a list names the pieces of text to cut, and null cuts the file. */
-async function search(base, change) {
-  const head = { ...base };
-  for (const [path, edit] of Object.entries(change)) {
-    if (edit === null) delete head[path];
-    else head[path] = Array.isArray(edit) ? edit.reduce((text, piece) => text.replace(piece, ""), base[path]) : edit;
-    expect(head[path]).not.toBe(base[path]);
-  }
-  const trees = { base, head };
-  const repository = {
-    files: async (commit) => Object.keys(trees[commit]),
-    read: async (commit, path) => trees[commit][path] ?? null,
-    filesMentioning: async (commit, words) =>
-      Object.keys(trees[commit]).filter((path) =>
-        words.some((word) => new RegExp(`(?<!\\w)${escapeRegExp(word)}(?!\\w)`).test(trees[commit][path])),
-      ),
-  };
-  const changes = Object.keys(change).map((path) => ({
-    path,
-    old_path: path in base ? path : null,
-    status: path in head ? "modified" : "deleted",
-    lines: 1,
-  }));
-  return searchReferences(repository, "base", "head", changes);
-}
+const search = async (base, change) => searchReferences(await compared(base, change), "full");
 
 async function use(base, change) {
   const { references } = await search(base, change);
@@ -118,12 +94,11 @@ describe("Python", () => {
       "library/__init__.py": "from .loans import fine as charge\n",
       "app.py": "import library\nlibrary.charge(1)\n",
     };
-    const { references, published } = await search(base, { "library/loans.py": [FINE], "library/__init__.py": "" });
+    const comparison = await compared(base, { "library/loans.py": [FINE], "library/__init__.py": "" });
+    const { references } = await searchReferences(comparison, "full");
     expect(references).toEqual([{ path: "app.py", line: 2, subject: "charge", doubt: null }]);
-    expect(published.map(({ removal, publisher }) => [removal.name, publisher])).toContainEqual([
-      "fine",
-      "library/__init__.py",
-    ]);
+    const fine = { file: "library/loans.py", name: "fine", owner: null };
+    expect(await comparison.before.publisherOf(fine)).toBe("library/__init__.py");
   });
 
   test("a module, an import, an inner function and a constant can each be missed", async () => {
@@ -264,10 +239,14 @@ describe("JavaScript and TypeScript", () => {
 
   test("a name is published only if the entry point of a public package offers it", async () => {
     const published = async (more) =>
-      (await search({ ...LIBRARY, ...more }, { "src/loans.ts": [FINE] })).published.length;
-    expect(await published({})).toBe(1);
-    expect(await published({ "src/index.ts": 'export { Loan } from "./loans.js";\n' })).toBe(0);
-    expect(await published({ "package.json": '{ "private": true, "main": "dist/index.js" }' })).toBe(0);
+      (await compared({ ...LIBRARY, ...more }, {})).before.publisherOf({
+        file: "src/loans.ts",
+        name: "fine",
+        owner: null,
+      });
+    expect(await published({})).toBe("src/index.ts");
+    expect(await published({ "src/index.ts": 'export { Loan } from "./loans.js";\n' })).toBeNull();
+    expect(await published({ "package.json": '{ "private": true, "main": "dist/index.js" }' })).toBeNull();
   });
 });
 

@@ -1,35 +1,69 @@
 import { groupBy, unique } from "../../core/collections.js";
-import { kindOf } from "../../core/file-kind.js";
+import type { Intent } from "../../core/contract.js";
 import { listed } from "../../core/text.js";
-import { type Finding, finding } from "../../core/verdict/finding.js";
+import { type Effect, type Finding, finding, mostSevereFirst, placeOf } from "../../core/verdict/finding.js";
 import type { DanglingReference } from "../../languages/references/reader.js";
+import { languagesWith } from "../../languages/registry.js";
+import { UnreadableSourceError } from "../../languages/syntax/tree.js";
 import { type BuiltInCheck, type CheckContext, isRequired, type StepResult } from "../check.js";
 import { statusOf } from "../rules/status.js";
-import { qualifiedNameOf } from "./rules/removals.js";
-import { type Deletion, searchReferences } from "./search.js";
+import { wrongCalls } from "./rules/calls.js";
+import { type Comparison, changedModules, isShipped } from "./rules/comparison.js";
+import { dropped, unconnected } from "./rules/connections.js";
+import { undeclared } from "./rules/dependencies.js";
+import { qualifiedNameOf, type Removal } from "./rules/removals.js";
+import { unresolved } from "./rules/unresolved.js";
+import { searchReferences } from "./search.js";
+import { snapshotOf } from "./snapshot.js";
 
 const check = "references";
 const MAX_FINDINGS = 50;
 
-/** Whether anything still uses what the change removed. */
+/** What a change left dangling. Where the check is required, as for a delete, it searches further and a doubt blocks. */
 export const references: BuiltInCheck = {
   name: check,
   stage: "tests",
-  enabled: (contract) => isRequired(contract, check),
-  run: async (context) =>
-    context.candidate.changes.length === 0
-      ? {}
-      : { steps: [{ purpose: "uses of what was removed", run: () => findUses(context) }] },
+  enabled: ({ checks }) => !checks.some(({ name }) => name === check),
+  async run(context) {
+    const { contract, candidate, repository } = context;
+    if (candidate.changes.length === 0) return {};
+    const [before, after] = await Promise.all([
+      snapshotOf(repository, contract.base),
+      snapshotOf(repository, candidate.commit),
+    ]);
+    const comparison = { before, after, changes: candidate.changes };
+    if (isRequired(contract, check))
+      return { steps: [{ purpose: "uses of what was removed", run: () => searchFully(context, comparison) }] };
+    try {
+      return { findings: await searchQuickly(comparison, contract.intent) };
+    } catch (error) {
+      if (!(error instanceof UnreadableSourceError)) throw error;
+      return { not_checked: [`Whether the change leaves a name dangling: ${error.message}.`] };
+    }
+  },
 };
 
-async function findUses(context: CheckContext): Promise<StepResult> {
-  const { contract, candidate, repository } = context;
-  const deletion = await searchReferences(repository, contract.base, candidate.commit, candidate.changes);
-  const unread = candidate.changes
+export async function searchQuickly(whole: Comparison, intent: Intent): Promise<Finding[]> {
+  // A file that does not parse seems to have lost what it still holds. The syntax check answers for it.
+  const broken = (await changedModules(whole)).filter(({ current }) => current?.hasSyntaxError).map(({ path }) => path);
+  const comparison = { ...whole, changes: whole.changes.filter(({ path }) => !broken.includes(path)) };
+  const { references: uses } = await searchReferences(comparison, "quick");
+  return [...stillReferenced(uses, "risk_medium"), ...(await otherFaults(comparison, intent, uses))];
+}
+
+async function searchFully(context: CheckContext, comparison: Comparison): Promise<StepResult> {
+  const { intent } = context.contract;
+  const { removals, references: uses } = await searchReferences(comparison, "full");
+  const unread = comparison.changes
     .flatMap(({ old_path }) => old_path ?? [])
-    .filter((path) => kindOf(path) === "shipped" && !context.languageWith("references", path));
-  const findings = [...stillReferenced(deletion.references), ...exposures(deletion), ...unreadable(unread)];
-  const removed = deletion.removals.filter(({ kind }) => kind !== "import");
+    .filter((path) => isShipped(path) && !context.languageWith("references", path));
+  const findings = [
+    ...stillReferenced(uses, "unproven_author"),
+    ...(isOrdinary(intent) ? [] : await exposures(comparison, removals)),
+    ...(await otherFaults(comparison, intent, uses)),
+    ...unreadable(unread),
+  ];
+  const removed = removals.filter(({ kind }) => kind !== "import");
   return {
     status: statusOf(findings),
     findings,
@@ -42,7 +76,28 @@ async function findUses(context: CheckContext): Promise<StepResult> {
   };
 }
 
-function stillReferenced(uses: readonly DanglingReference[]): Finding[] {
+async function otherFaults(
+  comparison: Comparison,
+  intent: Intent,
+  known: readonly DanglingReference[],
+): Promise<Finding[]> {
+  const places = new Set(known.map(placeOf));
+  const findings = [
+    ...(await unresolved(comparison)).filter((one) => !places.has(placeOf(one))),
+    ...(await wrongCalls(comparison)),
+  ];
+  for (const { references: reader } of languagesWith("references"))
+    findings.push(
+      ...(await undeclared(comparison, reader.dependencies, (path) => comparison.after.rulesOf(path) === reader)),
+    );
+  if (isOrdinary(intent)) findings.push(...(await dropped(comparison)), ...(await unconnected(comparison)));
+  return mostSevereFirst(findings).slice(0, MAX_FINDINGS);
+}
+
+/** A delete declares its removals, and a refactor answers for them in the behaviour diff. */
+const isOrdinary = (intent: Intent): boolean => intent === "change" || intent === "fix";
+
+function stillReferenced(uses: readonly DanglingReference[], ifDoubtful: Effect): Finding[] {
   const certainFirst = uses.toSorted((a, b) => Number(a.doubt !== null) - Number(b.doubt !== null));
   const places = [...groupBy(certainFirst, ({ path, line }) => `${path}:${line}`).values()];
   return places.slice(0, MAX_FINDINGS).flatMap((here) => {
@@ -61,14 +116,19 @@ function stillReferenced(uses: readonly DanglingReference[]): Finding[] {
           check,
           path,
           line,
-          effect: "unproven_author",
+          effect: ifDoubtful,
           hint: "Remove or spell out this use, or keep the definition. A person who knows that it is unused can accept the change.",
         });
   });
 }
 
-function exposures({ published, removals }: Deletion): Finding[] {
-  const registered = removals.filter((removal) => removal.registered && kindOf(removal.file) === "shipped");
+async function exposures({ before }: Comparison, removals: readonly Removal[]): Promise<Finding[]> {
+  const published: { removal: Removal; publisher: string }[] = [];
+  for (const removal of removals.filter(({ kind }) => kind !== "nested")) {
+    const publisher = await before.publisherOf(removal);
+    if (publisher !== null) published.push({ removal, publisher });
+  }
+  const registered = removals.filter((removal) => removal.registered && isShipped(removal.file));
   return [
     ...published.map(({ removal, publisher }) => ({
       removal,

@@ -15,8 +15,10 @@ export function programOf(sources: Sources): Program {
     module: memoised(async (file: string): Promise<Module | null> => {
       const language = languageWith("references", file);
       const text = language && (await sources.read(file));
-      if (language && text !== null) return language.references.read(await parse(language, file, text));
-      return language?.references.isPackage?.(file) ? emptyModule(null) : null;
+      if (!language || text === null) return language?.references.isPackage?.(file) ? emptyModule(null) : null;
+      const root = await parse(language, file, text);
+      const module = language.references.read(root);
+      return root.tree.hasError ? { ...module, isOpen: true, hasSyntaxError: true } : module;
     }),
     locate: memoised(async (importer: string, specifier: string): Promise<string | null> => {
       const reader = rulesOf(importer);

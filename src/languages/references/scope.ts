@@ -45,6 +45,7 @@ export function definitionOf({ name, kind, node, value }: ScopedName, scope: Sco
     members: [],
     bases: [],
     registered: false,
+    body: kind === "function" || kind === "class" ? node.field("body")?.text : undefined,
   };
 }
 

@@ -79,7 +79,10 @@ describe("a node:test project", () => {
     ],
     [
       "a file of types alone",
-      { "src/kinds.ts": 'import { Unit } from "./unit";\nexport type Kind = "square" | Unit;\n' },
+      {
+        "src/kinds.ts": 'import { Unit } from "./unit";\nexport type Kind = "square" | Unit;\n',
+        "src/unit.ts": 'export type Unit = "dot";\n',
+      },
       {},
       "VERIFIED",
     ],

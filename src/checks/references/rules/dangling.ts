@@ -1,5 +1,13 @@
 import { fitsParts } from "../../../core/outline.js";
-import { extended, HERE, type Module, type NameChain, type Program, type Use } from "../../../core/references.js";
+import {
+  extended,
+  HERE,
+  holderOf,
+  type Module,
+  type NameChain,
+  type Program,
+  type Use,
+} from "../../../core/references.js";
 import type { DanglingReference } from "../../../languages/references/reader.js";
 import { isBuiltInMember } from "./built-ins.js";
 import { named } from "./named.js";
@@ -12,6 +20,10 @@ export interface Search {
   removals: readonly Removal[];
   /** The names of the members that classes and objects still have. */
   survivingMembers: ReadonlySet<string>;
+  /** The names of the members that the change gave them. */
+  gainedMembers: ReadonlySet<string>;
+  /** A `quick` search leaves out the weakest doubts, which most honest changes would raise. */
+  depth: "full" | "quick";
 }
 
 /** A file of the candidate, and its name at the base. */
@@ -30,8 +42,16 @@ export async function danglingIn(search: Search, suspect: SuspectModule): Promis
     references.push(...uses.map((found) => ({ path: suspect.path, line, ...found })));
   };
   for (const use of suspect.module.uses) {
-    const { chain, lookup, line } = use;
-    note(line, await (lookup === undefined ? direct(search, suspect, use) : byString(search, suspect, chain, lookup)));
+    const { chain, lookup, line, role, isGuarded } = use;
+    if (role === "write") continue;
+    const found = await (lookup === undefined
+      ? direct(search, suspect, use)
+      : byString(search, suspect, chain, lookup));
+    const guard = isGuarded ? "the code around it may expect that" : null;
+    note(
+      line,
+      found.map(({ subject, doubt }) => ({ subject, doubt: doubt ?? guard })),
+    );
   }
   for (const { text, line } of suspect.module.strings) {
     if (await spellsRemoved(search, suspect, text)) note(line, [{ subject: text, doubt: "a string spells it" }]);
@@ -75,24 +95,41 @@ async function dangles(
   return !["missing", "unknown"].includes((await resolve(before, place.oldPath, chain)).kind);
 }
 
-async function direct(search: Search, suspect: SuspectModule, { chain }: Use): Promise<DanglingUse[]> {
+async function direct(search: Search, suspect: SuspectModule, use: Use): Promise<DanglingUse[]> {
+  const { chain } = use;
   const { from, names } = chain;
   if (from && (await isModuleGone(search, suspect, from))) return [{ subject: from, doubt: null }];
   const name = names.at(-1);
   if (name === undefined) return [];
   const isBare = from === HERE && names.length === 1;
-  const isBuiltIn = search.after.rulesOf(suspect.path)?.globals.has(name);
   const removals = named(search.removals, name);
-  if (await dangles(search, suspect, chain)) {
-    const subject = removals[0] ? qualifiedNameOf(removals[0]) : name;
-    if (!isBare || !isBuiltIn) return [{ subject, doubt: null }];
-    return removals.every(({ kind }) => kind === "import") ? [] : [{ subject, doubt: "the name now means a built-in" }];
+  const target = await resolve(search.after, suspect.path, chain);
+  if (target.kind === "unknown" && !isBare) {
+    if (removals.length > 0 && from?.includes("*") && names.length === 1)
+      return [{ subject: name, doubt: "a computed import can reach it" }];
+    return removals.flatMap((removal) => onUnknownValue(search, suspect, removal));
   }
-  if (removals.length === 0) return [];
-  const { kind } = await resolve(search.after, suspect.path, chain);
-  if (isBare) return kind === "missing" && !isBuiltIn ? unbound(search, suspect, removals) : [];
-  if (from?.includes("*") && names.length === 1) return [{ subject: name, doubt: "a computed import can reach it" }];
-  return kind === "unknown" ? removals.flatMap((removal) => onUnknownValue(search, suspect, removal)) : [];
+  if (target.kind !== "missing") return [];
+  const isBuiltIn = isBare && (await search.after.rulesOf(suspect.path)?.mayBeGlobal(name));
+  if (!(await dangles(search, suspect, chain))) return isBare && !isBuiltIn ? unbound(search, suspect, removals) : [];
+  const subject = removals[0] ? qualifiedNameOf(removals[0]) : name;
+  if (isBuiltIn)
+    return removals.every(({ kind }) => kind === "import") ? [] : [{ subject, doubt: "the name now means a built-in" }];
+  if (!target.isOpen) return [{ subject, doubt: await doubtAboutMember(search, suspect, use) }];
+  return removals.some(({ wasOverride }) => wasOverride)
+    ? []
+    : [{ subject, doubt: "it may come from code that is not read" }];
+}
+
+/** A value may be of a subclass, or of another class than its annotation says. */
+async function doubtAboutMember(search: Search, { path }: SuspectModule, { chain, call }: Use): Promise<string | null> {
+  const name = chain.names.at(-1) ?? "";
+  const holder = await resolve(search.after, path, holderOf(chain));
+  if (holder.kind !== "definition") return null;
+  if (search.gainedMembers.has(name)) return "another class now has it, and the value may be of that class";
+  if (named(search.removals, name).length === 0) return "the value may be of another class";
+  const isHarmless = search.depth === "quick" && !call && !search.after.rulesOf(path)?.isStrict;
+  return isHarmless ? "reading it gives undefined" : null;
 }
 
 /** A name with no definition in sight was an inner function, or is a global that another script defined. */
@@ -111,7 +148,7 @@ async function unbound(
 
 /** `thing.put()`, where nothing says what `thing` is. */
 function onUnknownValue(
-  { before, survivingMembers }: Search,
+  { before, survivingMembers, depth }: Search,
   { oldPath, module }: SuspectModule,
   removal: Removal,
 ): DanglingUse[] {
@@ -119,8 +156,8 @@ function onUnknownValue(
   if (owner === null || before.rulesOf(file) !== before.rulesOf(oldPath)) return [];
   const knowsOwner = file === oldPath || module.uses.some(({ chain }) => chain.names.includes(owner));
   const hasNamesake = survivingMembers.has(name) || isBuiltInMember(name) || kind !== "function";
-  if (hasNamesake && !knowsOwner) return [];
-  const doubt = knowsOwner && !hasNamesake ? null : `nothing says whether this value is a ${owner}`;
+  if (depth === "quick" ? hasNamesake || removal.wasOverride : hasNamesake && !knowsOwner) return [];
+  const doubt = depth === "full" && knowsOwner && !hasNamesake ? null : `nothing says whether this value is a ${owner}`;
   return [{ subject: qualifiedNameOf(removal), doubt }];
 }
 
@@ -130,6 +167,7 @@ async function byString(
   holder: NameChain,
   lookup: string,
 ): Promise<DanglingUse[]> {
+  if (search.depth === "quick" && !/[a-z]/i.test(lookup)) return [];
   const parts = lookup.split("*");
   const isUnknown = await isUnknownValue(search.after, suspect.path, holder);
   const uses: DanglingUse[] = [];

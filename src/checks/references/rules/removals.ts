@@ -9,6 +9,8 @@ export interface Removal {
   owner: string | null;
   kind: ModuleDefinition["kind"] | "export" | "nested";
   registered: boolean;
+  /** It called the method that it overrode, which now takes its place. */
+  wasOverride?: boolean;
 }
 
 export function qualifiedNameOf({ owner, name }: Pick<Removal, "owner" | "name">): string {
@@ -22,9 +24,12 @@ export function removalsIn(file: string, before: Module, after: Module | null): 
     current: readonly ModuleDefinition[],
     owner: string | null,
   ): Removal[] =>
-    old.flatMap(({ name, kind, registered, members }) => {
+    old.flatMap(({ name, kind, registered, members, body }) => {
       const kept = named(current, name);
-      if (kept.length === 0) return [{ file, name, owner, kind, registered }];
+      if (kept.length === 0) {
+        const wasOverride = [`super().${name}(`, `super.${name}(`].some((call) => body?.includes(call));
+        return [{ file, name, owner, kind, registered, wasOverride }];
+      }
       // What is now imported has moved, and its members with it.
       if (kept.some((definition) => definition.kind === "import")) return [];
       return compare(

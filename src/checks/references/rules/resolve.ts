@@ -1,15 +1,19 @@
 import { CALL, HERE, type ModuleDefinition, type NameChain, type Program } from "../../../core/references.js";
 import { named } from "./named.js";
 
-/** Where a chain leads. It is `missing` only if all but its last name were found. */
+/**
+ * Where a chain leads. It is `missing` only if all but its last name were found, and that `isOpen` if the name may come
+ * from somewhere that cannot be read, such as a library's base class.
+ */
 export type Resolution =
   | { kind: "module"; file: string }
   | { kind: "definition"; file: string; definition: ModuleDefinition }
-  | { kind: "outside" | "unknown" | "missing" };
+  | { kind: "missing"; isOpen: boolean }
+  | { kind: "outside" | "unknown" };
 
 const OUTSIDE: Resolution = { kind: "outside" };
 const UNKNOWN: Resolution = { kind: "unknown" };
-const MISSING: Resolution = { kind: "missing" };
+const MISSING: Resolution = { kind: "missing", isOpen: false };
 
 const MAX_HOPS = 100;
 
@@ -54,7 +58,7 @@ class Resolver {
     if (!module || !inner) return module ? MISSING : UNKNOWN;
     const definition = named(module.definitions, name).at(-1);
     if (definition) return inner.meaningOf(file, definition);
-    return module.exports === null ? inner.firstWith(file, module.stars.map(wholeModule), name) : MISSING;
+    return inner.firstWith(file, module.exports === null ? module.stars.map(wholeModule) : [], name, module.isOpen);
   }
 
   /** An alias of something that is missing is unknown: the fault lies where the alias is made. */
@@ -79,7 +83,9 @@ class Resolver {
     }
     if (name === CALL || (definition.kind !== "class" && definition.kind !== "object")) return UNKNOWN;
     const [own] = named(definition.members, name);
-    return own ? inner.meaningOf(file, own) : inner.firstWith(file, definition.bases, name);
+    if (own) return inner.meaningOf(file, own);
+    const isOpen = definition.registered || named(definition.members, "__getattr__").length > 0;
+    return inner.firstWith(file, definition.bases, name, isOpen);
   }
 
   private async exported(file: string, name: string, isCalled: boolean): Promise<Resolution> {
@@ -102,15 +108,16 @@ class Resolver {
     // What CommonJS assigns to `module.exports` is the module, members and all.
     const whole = module.exports.get("module.exports");
     if (name === "default" && whole) return inner.follow(file, whole);
-    return inner.firstWith(file, [...module.stars.map(wholeModule), ...(whole ? [whole] : [])], name);
+    return inner.firstWith(file, [...module.stars.map(wholeModule), ...(whole ? [whole] : [])], name, module.isOpen);
   }
 
-  async firstWith(file: string, holders: readonly NameChain[], name: string): Promise<Resolution> {
+  async firstWith(file: string, holders: readonly NameChain[], name: string, isOpen: boolean): Promise<Resolution> {
     for (const holder of holders) {
       const target = await this.member(await this.follow(file, holder), name);
       if (target.kind === "definition" || target.kind === "module") return target;
+      isOpen ||= target.kind !== "missing" || target.isOpen;
     }
-    return MISSING;
+    return { kind: "missing", isOpen };
   }
 }
 

@@ -3,6 +3,7 @@
 import { HERE, type Module, type ModuleDefinition, type NameChain } from "../../../core/references.js";
 import { definitionOf, patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
+import { signatureOf } from "./calls.js";
 import { chainOf, declarationsOf, keyOf, named, parametersOf, unwrapped } from "./names.js";
 
 export function readTopLevel(root: SyntaxNode, module: Module): void {
@@ -19,6 +20,7 @@ export function readTopLevel(root: SyntaxNode, module: Module): void {
     module.exports?.set(name, isAlias ? chain : define(declaration));
   };
 
+  let unread = root.descendants("identifier", "property_identifier").filter(({ text }) => text === "exports").length;
   for (const statement of root.children) {
     const declared = declarationsOf(statement).map(define);
     if (statement.type === "export_statement") readExport(statement, declared, module, publish);
@@ -27,14 +29,17 @@ export function readTopLevel(root: SyntaxNode, module: Module): void {
     const target = /^(?:module\.)?exports(?:\.(\w+))?$/.exec(assignment.field("left")?.text ?? "");
     const value = unwrapped(assignment.field("right"));
     if (!target || !value) continue;
+    unread--;
     if (target[1] !== undefined || value.type !== "object") publish(target[1] ?? "module.exports", value, assignment);
     else
       for (const entry of value.children) {
         const spread = entry.type === "spread_element" && chainOf(entry.children[0], top).from;
         if (spread) module.stars.push(spread);
         else publish(nameOfMember(entry), entry.field("value") ?? entry, entry);
+        if (!spread && entry.type === "spread_element") unread++;
       }
   }
+  module.isOpen ||= unread > 0 || /^(export\s*=|declare\s+module\b)/m.test(root.tree.text);
 }
 
 function readExport(
@@ -71,6 +76,7 @@ function described(declaration: ScopedName, scope: Scope): ModuleDefinition {
     ...definitionOf(declaration, scope),
     registered: [node.children[0], node.previousCode].some((near) => near?.type === "decorator"),
   };
+  if (kind === "function" && !definition.registered) return { ...definition, signature: signatureOf(node) };
   if (kind !== "class" && kind !== "object") return definition;
   const entries = (node.field("body") ?? node).children;
   const spreads = entries.filter(({ type }) => type === "spread_element");

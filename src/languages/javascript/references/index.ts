@@ -1,19 +1,18 @@
 import { memoised } from "../../../core/memoised.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../../../core/paths.js";
 import type { Program } from "../../../core/references.js";
-import { wordSet } from "../../../core/text.js";
 import type { DanglingReference, ReferenceReader, Sources } from "../../references/reader.js";
+import { dependencies } from "./dependencies.js";
 import { readJavaScript } from "./module.js";
 import { fileAt, packagesIn, sourceOf } from "./packages.js";
 import { aliasesOf } from "./tsconfig.js";
 
-const GLOBALS = wordSet(`AbortController Blob Buffer Event EventTarget File FormData Headers Map Promise Request
-  Response Set Symbol TextDecoder TextEncoder URL URLSearchParams WebSocket atob btoa console crypto fetch isFinite isNaN
-  parseFloat parseInt performance process queueMicrotask setImmediate setInterval setTimeout structuredClone
-  __dirname __filename require describe it test expect beforeEach afterEach beforeAll afterAll jest vi`);
+const globalsByHost = memoised(async () => Object.values((await import("globals")).default));
 
 export const references: ReferenceReader = {
-  globals: GLOBALS,
+  mayBeGlobal: async (name) => name === "arguments" || (await globalsByHost()).some((host) => name in host),
+  isStrict: false,
+  dependencies,
   read: readJavaScript,
   locator,
   entryPoints,

@@ -9,10 +9,12 @@ import {
 } from "../../../core/references.js";
 import { patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, enclosing, type SyntaxNode, visitAll } from "../../syntax/node.js";
+import { contextOf } from "./calls.js";
 import { basesOf, readTopLevel } from "./exports.js";
 import { CLASS, chainOf, declarationsOf, keyOf, parametersOf, patternNames } from "./names.js";
 
 const LOOKS_UP = /^Reflect\.(get|has)$|\.(spyOn|stub|spy|method|replaceProperty)$/;
+const ROUTE = /\.(get|post|put|patch|delete|all)$/;
 const LISTS_MEMBERS = /^(Object\.(keys|values|entries|getOwnPropertyNames)|Reflect\.ownKeys)$/;
 
 export function readJavaScript(root: SyntaxNode): Module {
@@ -31,7 +33,7 @@ function visit(node: SyntaxNode, outer: Scope, module: Module): Visit[] {
   const scope = locals?.length ? new Scope(outer, locals) : outer;
   for (const { name, kind } of locals ?? []) if (kind === "function" || kind === "class") module.nested.push(name);
   const use = (chain: NameChain, lookup?: string, at = node): void => {
-    module.uses.push({ chain, line: at.line, lookup });
+    module.uses.push({ chain, line: at.line, lookup, ...contextOf(node, chain) });
   };
   const useDeclared = (): void => {
     for (const { value, node: at } of declarationsOf(node)) if (value) use(value(scope), undefined, at);
@@ -80,6 +82,9 @@ function visit(node: SyntaxNode, outer: Scope, module: Module): Visit[] {
     case "call_expression": {
       const callee = node.field("function")?.text ?? "";
       const [first, second] = childrenOf(node.field("arguments"));
+      const verb = second && ROUTE.exec(callee.slice(-10))?.[1];
+      if (verb && patternOf(first).startsWith("/") && node.field("arguments")?.children.at(-1)?.isA("function"))
+        module.routes.push(`${verb} ${patternOf(first)}`);
       if (LOOKS_UP.test(callee) && second) use(chainOf(first, scope), patternOf(second));
       else if (LISTS_MEMBERS.test(callee)) use(chainOf(first, scope), "*");
       else if (callee === "eval") use({ from: HERE, names: [] }, patternOf(first).replace(/[^\w*].*/s, ""));

@@ -140,6 +140,8 @@ export function declarationsOf(node: SyntaxNode | undefined): ScopedName[] {
     }
     case "import_statement":
       return importsOf(node);
+    case "import_alias":
+      return patternNames(node.children[0]);
     case "enum_declaration":
     case "internal_module":
       return [{ name: name?.text ?? "", kind: "object", node }];

@@ -1,27 +1,34 @@
 import { unique } from "../../../core/collections.js";
+import { memoised } from "../../../core/memoised.js";
 import { ancestry, folderOf, joinPath, nameOf } from "../../../core/paths.js";
 import type { Program } from "../../../core/references.js";
-import { wordSet } from "../../../core/text.js";
-import type { ReferenceReader } from "../../references/reader.js";
+import type { ReferenceReader, Sources } from "../../references/reader.js";
+import { dependencies } from "./dependencies.js";
 import { readPython } from "./module.js";
-
-const GLOBALS = wordSet(`abs aiter all anext any ascii bin bool bytes callable chr dict dir divmod enumerate filter
-  float format hash hex id input int iter len list map max min next object oct open ord pow print range repr reversed
-  round set slice sorted str sum super tuple type zip ConnectionError FileNotFoundError PermissionError TimeoutError`);
+import { BUILT_INS, MODULES } from "./standard.js";
 
 export const references: ReferenceReader = {
-  globals: GLOBALS,
+  mayBeGlobal: async (name) => BUILT_INS.has(name) || /^__\w+__$/.test(name),
+  isStrict: true,
+  dependencies,
   dottedExtension: ".py",
   isPackage: (file) => nameOf(file) === "__init__.py",
   read: readPython,
-  locator: ({ files }) => locatorAmong(files),
+  locator,
   entryPoints: async ({ files }) =>
     [...files].filter(
       (path) => nameOf(path) === "__init__.py" && !files.has(joinPath(folderOf(folderOf(path)), "__init__.py")),
     ),
 };
 
-function locatorAmong(files: ReadonlySet<string>): Program["locate"] {
+function locator(sources: Sources): Program["locate"] {
+  const { files } = sources;
+  const declared = memoised(async () => {
+    const texts = await Promise.all(
+      [...files].filter((path) => dependencies.scopeOf(path) !== null).map((path) => sources.read(path)),
+    );
+    return new Set(texts.flatMap((text) => dependencies.declaredIn(text?.toLowerCase() ?? "")));
+  });
   const folders = new Set(
     [...files].filter((path) => path.endsWith(".py")).flatMap((path) => ancestry(folderOf(path))),
   );
@@ -41,6 +48,12 @@ function locatorAmong(files: ReadonlySet<string>): Program["locate"] {
       return (route === "" ? null : fileOf(path)) ?? namespaceOf(path);
     }
     const near = above.filter((folder) => !isPackage(folder)).flatMap((folder) => [folder, joinPath(folder, "src")]);
+    // `import redis` means the library, though a folder of the project may hold a redis.py.
+    const [top = ""] = route.split("/");
+    if (MODULES.has(top) || (await declared()).has(top)) {
+      const homes = roots.filter((root) => root === "" || root === "src" || isPackage(joinPath(root, top)));
+      if (!homes.some((root) => fileOf(joinPath(root, top)))) return null;
+    }
     const paths = unique([...near, ...roots]).map((root) => joinPath(root, route));
     return (
       [...paths.map(fileOf), ...paths.slice(0, near.length).map(namespaceOf)].find((file) => file !== null) ?? null

@@ -8,8 +8,17 @@ import {
   UNKNOWN,
 } from "../../../core/references.js";
 import { definitionOf, patternOf, Scope, type ScopedName } from "../../references/scope.js";
-import { childrenOf, type SyntaxNode, visitAll } from "../../syntax/node.js";
-import { chainOf, declarationsIn, importsOf, OPENS_SCOPE, parametersOf, valueOfAssignment } from "./names.js";
+import { childrenOf, enclosing as nearest, type SyntaxNode, visitAll } from "../../syntax/node.js";
+import { contextOf, signatureOf } from "./calls.js";
+import {
+  chainOf,
+  declarationsIn,
+  importsOf,
+  OPENS_SCOPE,
+  parametersOf,
+  typeParametersOf,
+  valueOfAssignment,
+} from "./names.js";
 
 const LOOKS_UP = /^(getattr|hasattr|setattr|delattr)$|\.(setattr|delattr|object|spy)$/;
 const LISTS_MEMBERS = /^(vars|dir)$|\bgetmembers$/;
@@ -17,10 +26,19 @@ const LISTS_MEMBERS = /^(vars|dir)$|\bgetmembers$/;
 const PLAIN_DECORATOR =
   /^@([\w.]+\.)?(staticmethod|classmethod|property|setter|deleter|cached_property|lru_cache|cache|wraps|dataclass|overload|override|final|abstractmethod|contextmanager|asynccontextmanager|total_ordering|deprecated)\b/;
 
+/** What lets a module make names as it runs. */
+const MAKES_NAMES =
+  /^def __getattr__\b|\b(globals|locals|vars)\(\)|\bexec\(|\bmodules\[|\bglobal_enum\b|\._convert_\(/m;
+
 export function readPython(root: SyntaxNode): Module {
   const module = emptyModule(null);
   const top = new Scope();
-  module.definitions = declarationsIn(root).map((declaration) => described(declaration, top));
+  const setByFunctions = root
+    .descendants("global_statement")
+    .flatMap(childrenOf)
+    .map((node): ScopedName => ({ name: node.text, kind: "value", node }));
+  module.definitions = [...setByFunctions, ...declarationsIn(root)].map((declaration) => described(declaration, top));
+  module.isOpen = MAKES_NAMES.test(root.tree.text);
   visitAll(within([root], top, null), (place) => visit(place, module));
   return module;
 }
@@ -33,6 +51,7 @@ export function isRegistered(definition: SyntaxNode): boolean {
 function described(declaration: ScopedName, scope: Scope): ModuleDefinition {
   const { node, kind } = declaration;
   const definition = { ...definitionOf(declaration, scope), registered: kind !== "import" && isRegistered(node) };
+  if (kind === "function") return { ...definition, signature: signatureOf(node) };
   if (kind !== "class") return definition;
   const own = declarationsIn(node.field("body"));
   const fields = own
@@ -75,7 +94,7 @@ const within = (nodes: readonly SyntaxNode[], scope: Scope, enclosing: Enclosing
 /** Notes what a node uses, and gives the nodes below it that are still to be visited. */
 function visit([node, scope, enclosing]: Visit, module: Module): Visit[] {
   const use = (chain: NameChain, lookup?: string, at = node): void => {
-    module.uses.push({ chain, line: at.line, lookup });
+    module.uses.push({ chain, line: at.line, lookup, ...contextOf(node, chain) });
   };
   let children = node.children;
   switch (node.type) {
@@ -87,6 +106,12 @@ function visit([node, scope, enclosing]: Visit, module: Module): Visit[] {
       else use(chainOf(node, scope));
       children = children.slice(0, 1);
       break;
+    case "future_import_statement":
+      return [];
+    case "dotted_name":
+      children = children.slice(0, 1);
+      break;
+    case "keyword_pattern":
     case "keyword_argument":
       children = children.slice(1);
       break;
@@ -133,6 +158,8 @@ function keyOf({ parent }: SyntaxNode): string {
   return isGet ? patternOf(childrenOf(parent.parent?.field("arguments"))[0]) : "*";
 }
 
+const functionOf = nearest(/^function_definition$/);
+
 function visitScope(node: SyntaxNode, scope: Scope, enclosing: Enclosing | null, module: Module): Visit[] {
   const body = node.field("body");
   const name = node.field("name")?.text;
@@ -145,14 +172,16 @@ function visitScope(node: SyntaxNode, scope: Scope, enclosing: Enclosing | null,
   const outside = [node.field("superclasses"), node.field("return_type")].concat(
     parameters.flatMap((parameter) => [parameter.field("type"), parameter.field("value")]),
   );
+  const types = typeParametersOf(node);
   const first = within(
     outside.filter((part) => part !== undefined),
-    scope,
+    types.length > 0 ? new Scope(scope, types) : scope,
     enclosing,
   );
   if (!body) return first;
 
-  const outer = enclosing?.outer ?? scope;
+  const around = enclosing?.outer ?? scope;
+  const outer = types.length > 0 ? new Scope(around, types) : around;
   if (node.type === "class_definition") {
     const self = enclosing ? extended(enclosing.self, name ?? "") : scope.chainOf(name ?? "");
     const base = basesOf(node, scope)[0] ?? UNKNOWN;
@@ -162,6 +191,7 @@ function visitScope(node: SyntaxNode, scope: Scope, enclosing: Enclosing | null,
   const isMethod = enclosing && name && !decorators.some(({ text }) => text === "@staticmethod");
   const shared = body
     .descendants("global_statement", "nonlocal_statement")
+    .filter((statement) => functionOf(statement) === node)
     .flatMap(childrenOf)
     .map(({ text }) => text);
   const locals: ScopedName[] = [

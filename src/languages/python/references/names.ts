@@ -5,7 +5,7 @@ import { patternOf, type Scope, type ScopedName } from "../../references/scope.j
 import { childrenOf, type SyntaxNode } from "../../syntax/node.js";
 
 export const OPENS_SCOPE = /^(function_definition|class_definition|lambda|\w+_comprehension|generator_expression)$/;
-const BINDS_ALONE = /^(as_pattern_target|named_expression|type_alias_statement)$/;
+const BINDS_ALONE = /^(as_pattern_target|type_alias_statement)$/;
 const LITERAL = /^(string|concatenated_string|integer|float|list|dictionary|set|tuple|\w+_comprehension)$/;
 const BUILT_IN_TYPE = /^(str|bytes|int|float|list|dict|set|frozenset|tuple|List|Dict|Set|Tuple|open|sorted)$/;
 
@@ -65,7 +65,9 @@ export function importsOf(
 
 function targetsOf(node: SyntaxNode | undefined): ScopedName[] {
   if (node?.type === "identifier") return [{ name: node.text, kind: "value", node }];
-  return /pattern|^(tuple|list)$/.test(node?.type ?? "") ? childrenOf(node).flatMap(targetsOf) : [];
+  return /pattern|^(tuple|list|list_splat|parenthesized_expression)$/.test(node?.type ?? "")
+    ? childrenOf(node).flatMap(targetsOf)
+    : [];
 }
 
 /** What the statements below a node bind in the scope that they run in. */
@@ -97,11 +99,30 @@ function declarationsOf(node: SyntaxNode): ScopedName[] {
       return targetsOf(node);
     case "named_expression":
       return targetsOf(node.field("name"));
+    // `:=` in a comprehension binds in the scope around it.
+    case "list_comprehension":
+    case "set_comprehension":
+    case "dictionary_comprehension":
+    case "generator_expression":
+      return node.descendants("named_expression").flatMap(declarationsOf);
+    case "case_pattern":
+    case "keyword_pattern":
+    case "union_pattern":
+      return node.children.flatMap(({ type, children }) =>
+        type === "dotted_name" && children.length === 1 ? targetsOf(children[0]) : [],
+      );
+    case "splat_pattern":
+    case "as_pattern":
+      return targetsOf(node.children.at(-1));
     case "type_alias_statement":
       return [{ name: /\w+/.exec(node.field("left")?.text ?? "")?.[0] ?? "", kind: "value", node }];
     default:
       return [];
   }
+}
+
+export function typeParametersOf(node: SyntaxNode): ScopedName[] {
+  return childrenOf(node.field("type_parameters")).flatMap((type) => targetsOf(type.firstDescendant("identifier")));
 }
 
 /** `outer` is the scope that annotations are read in; `receiver` is the class, for a method. */
