@@ -61,14 +61,17 @@ describe("coverage of the changed lines", () => {
 
   test.each(ISOLATIONS)("shows the line that node:test never runs (isolation %s)", async (isolation) => {
     const result = await shapes.judge(GUARDED, { coverage: true, isolation });
-    expect([outcome(result), gaps(result)]).toEqual(["VERIFIED line-not-covered", ["src/shapes.js:7"]]);
+    expect([outcome(result), gaps(result)]).toEqual([
+      "VERIFIED statement-not-run line-not-covered",
+      ["src/shapes.js:7"],
+    ]);
   });
 
   test("is off unless asked for, and falsifies only below the policy's threshold", async () => {
     const under = (percent) => ({ base: { "cbc.yaml": `policy: { min_changed_coverage: ${percent} }\n` } });
-    expect(outcome(await shapes.judge(GUARDED))).toBe("VERIFIED");
-    expect(outcome(await shapes.judge(GUARDED, under(66)))).toBe("VERIFIED line-not-covered");
-    expect(outcome(await shapes.judge(GUARDED, under(67)))).toBe("FALSIFIED line-not-covered");
+    expect(outcome(await shapes.judge(GUARDED))).toBe("VERIFIED statement-not-run");
+    expect(outcome(await shapes.judge(GUARDED, under(66)))).toBe("VERIFIED statement-not-run line-not-covered");
+    expect(outcome(await shapes.judge(GUARDED, under(67)))).toBe("FALSIFIED line-not-covered statement-not-run");
   });
 
   test("is unproven where it is required and cannot be measured", async () => {
