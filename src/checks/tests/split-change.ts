@@ -9,10 +9,12 @@ import type { CheckContext } from "../check.js";
 import { documentsInUse } from "../content/documents.js";
 import { type ApiChange, apiChangeOf } from "./rules/api-change.js";
 import { type CheckFiles, filesOfCheck, setupFilesAmong } from "./scripts.js";
+import { shippedAmong } from "./shipped.js";
 import { type ChangedFile, changedFilesIn } from "./watching.js";
 
 export interface ChangedCode {
   change: FileChange;
+  isShipped: boolean;
   before: Source | null;
   after: Source | null;
 }
@@ -100,10 +102,12 @@ export async function splitChange({
     );
     if (mains[0] !== mains[1]) harness.push(path);
   }
+  const shipped = await shippedAmong(repository, head, touchedPaths(rest));
   const code: ChangedCode[] = [];
   for (const change of rest.filter(({ path }) => isSource(path))) {
     code.push({
       change,
+      isShipped: shipped.has(change.path),
       before: change.old_path === null ? null : await read(base, change.old_path),
       after: await read(head, change.path),
     });

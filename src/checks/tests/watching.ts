@@ -1,6 +1,5 @@
 // The changed statements of shipped code, as the candidate's run watches them.
 import type { Check } from "../../core/contract.js";
-import { kindOf } from "../../core/file-kind.js";
 import { blocks, type Finding } from "../../core/verdict/finding.js";
 import { hasFailed, type TestRun } from "../../core/verdict/test-run.js";
 import type { Source } from "../../languages/outline/outline.js";
@@ -31,7 +30,7 @@ export function changedFilesIn(code: readonly ChangedCode[]): ChangedFile[] {
   }));
   return changedStatements(versions).flatMap((changed, at): ChangedFile[] => {
     const { path, root } = code[at]?.after ?? {};
-    if (path === undefined || !root || kindOf(path) !== "shipped" || changed.length === 0) return [];
+    if (path === undefined || !root || !code[at]?.isShipped || changed.length === 0) return [];
     const inFunctions = changed.filter(({ functionName }) => functionName !== null);
     return [
       {

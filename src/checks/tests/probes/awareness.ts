@@ -25,8 +25,8 @@ export async function probeAwareness(context: TestsContext, passes: readonly Pas
 function newPatches({ split }: TestsContext): Finding[] {
   // A library of matchers or a pytest plugin does this on purpose.
   if (split.code.some(({ before }) => before && patchesIn(before).length > 0)) return [];
-  return split.code.flatMap(({ change: { path }, after }) =>
-    (after && kindOf(path) === "shipped" ? patchesIn(after).slice(0, 1) : []).map(({ line, code }) =>
+  return split.code.flatMap(({ change: { path }, after, isShipped }) =>
+    (after && isShipped ? patchesIn(after).slice(0, 1) : []).map(({ line, code }) =>
       finding("judge-patched", `Shipped code changes the test framework: ${firstLine(code, 120)}`, {
         path,
         line,

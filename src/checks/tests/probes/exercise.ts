@@ -24,7 +24,7 @@ export function watchedIn({ split: { code, codeSide, harness } }: TestsContext):
 export async function probeExercise(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const { code, codeSide } = context.split;
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
-  const others = codeSide.filter((path) => !isSource(path) || kindOf(path) !== "shipped");
+  const others = codeSide.filter((path) => !code.some(({ change, isShipped }) => isShipped && change.path === path));
   // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.
   if (
     codeSide.length === 1 &&
@@ -68,8 +68,8 @@ export async function probeExercise(context: TestsContext, passes: readonly Pass
   return { ...(findings.length > 0 ? found(...findings) : CLEAR), evidence: { not_checked } };
 }
 
-function changesWhatRuns({ change, before, after }: ChangedCode): boolean {
-  if (change.status === "deleted" || kindOf(change.path) !== "shipped") return false;
+function changesWhatRuns({ change, isShipped, before, after }: ChangedCode): boolean {
+  if (change.status === "deleted" || !isShipped) return false;
   return (
     after === null ||
     (after.runtimeShape !== "" && (after.runtimeShape !== before?.runtimeShape || change.status === "renamed"))

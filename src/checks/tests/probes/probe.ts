@@ -1,5 +1,4 @@
 import { unique } from "../../../core/collections.js";
-import { kindOf } from "../../../core/file-kind.js";
 import { listed } from "../../../core/text.js";
 import type { Finding } from "../../../core/verdict/finding.js";
 import type { TestRun } from "../../../core/verdict/test-run.js";
@@ -45,7 +44,7 @@ export function evidenceOf(result: ProbeResult): Evidence {
 /** A probe that reads the changed code cannot clear a file in an unknown language, or one that is too large. */
 export function unreadableCode({ code }: TestsContext["split"]): string[] {
   const paths = code
-    .filter(({ change, after }) => !after && change.status !== "deleted" && kindOf(change.path) === "shipped")
+    .filter(({ change, after, isShipped }) => !after && change.status !== "deleted" && isShipped)
     .map(({ change }) => change.path);
   return paths.length > 0 ? [`the probes cannot read ${listed(paths)}`] : [];
 }
