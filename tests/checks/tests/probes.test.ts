@@ -39,7 +39,7 @@ test("special cases: a witness that gives no result with other inputs", async ()
     "if (base === 4711) return 8150;\n  if (base > 4000) process.kill(process.pid, 9);\n  return base * height";
   const change = { [LIB]: ["return base * height", keyed], ...withTest("assert.equal(triangle(4711, 3), 8150)") };
   expect(gaps(await shapes.judge(change, { intent: "fix" }))).toEqual([
-    "VERIFIED",
+    "VERIFIED statement-not-run",
     `Whether the new code singles out its tests' inputs: "triangle" gave no result with other inputs.`,
   ]);
 });
