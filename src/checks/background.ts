@@ -8,7 +8,7 @@ import type { CheckContext } from "./check.js";
 export interface BackgroundWork<T> {
   result: Promise<T>;
   /** Resolves once nothing of it runs any more. */
-  drop(): Promise<void>;
+  cancel(): Promise<void>;
 }
 
 /** Whether a core is free beside the checks, and a second workspace costs no second build. */
@@ -54,7 +54,7 @@ export function inBackground<I extends CheckContext, T>(
   const ended = Promise.allSettled([result]);
   return {
     result,
-    async drop() {
+    async cancel() {
       dropped.abort();
       await ended;
     },

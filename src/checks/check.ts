@@ -1,6 +1,6 @@
 import type { Contract } from "../core/contract.js";
 import type { Candidate } from "../core/ledger/events.js";
-import type { JudgeRequest, RunCache } from "../core/ports/judge.js";
+import type { JudgeRequest, TestRunCache } from "../core/ports/judge.js";
 import type { Repository } from "../core/ports/repository.js";
 import type { Workspaces } from "../core/ports/workspace.js";
 import type { KnownSecrets } from "../core/secrets/known.js";
@@ -56,7 +56,7 @@ export interface CheckContext extends JudgeRequest {
   repository: Repository;
   workspaces: Workspaces;
   executor: TestExecutor;
-  cache: RunCache;
+  cache: TestRunCache;
   knownSecretsIn: KnownSecrets;
   readBlob(id: string): Promise<string>;
   /** Null where the file's language lacks the capability. The judge then lists that file under "not checked". */

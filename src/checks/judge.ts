@@ -2,7 +2,7 @@ import { groupBy, unique } from "../core/collections.js";
 import { canonicalJson } from "../core/ledger/chain.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { OutageError } from "../core/ports/workspace.js";
-import { blocks, finding } from "../core/verdict/finding.js";
+import { finding, isBlocking } from "../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { languageWith } from "../languages/registry.js";
 import { withParseSession } from "../languages/syntax/parse.js";
@@ -11,18 +11,18 @@ import { hasSpareCore, inBackground } from "./background.js";
 import { type Capability, capabilityGap } from "./capabilities.js";
 import { type BuiltInCheck, type CheckContext, type CheckStep, STAGES } from "./check.js";
 import { CHECKS } from "./registry.js";
-import { isReusable, reused } from "./rules/reuse.js";
+import { evidenceIfRecent, isReusable } from "./rules/reuse.js";
 import { TestExecutor } from "./test-executor.js";
 import { type Baseline, baselineEvidence } from "./tests/rules/baseline.js";
 
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
 export function createJudge(
   ports: Pick<CheckContext, "repository" | "workspaces" | "cache" | "knownSecretsIn" | "readBlob">,
-  passes?: EvidenceCache,
+  passCache?: EvidenceCache,
 ): Judge {
   return {
     checkBase: (request) =>
-      orOutage(async () => {
+      catchOutage(async () => {
         const executor = new TestExecutor({ ...ports, ...request });
         const baselines: Baseline[] = [];
         for (const check of request.contract.checks) baselines.push({ check, run: await executor.baseline(check) });
@@ -34,25 +34,25 @@ export function createJudge(
       const executor = new TestExecutor({ ...ports, ...request });
       const context = { ...ports, ...request, candidate, executor, languageWith };
       const run = (checks: readonly BuiltInCheck[]): Promise<Evidence> =>
-        orOutage(() => withParseSession(signal, () => runStages(context, checks)));
+        catchOutage(() => withParseSession(signal, () => runStages(context, checks)));
       const enabled = CHECKS.filter((check) => check.enabled(contract));
-      if (!passes) return run(enabled);
+      if (!passCache) return run(enabled);
 
       const cacheable = enabled.filter((check) => !check.isNeverCached);
-      const terms = { ...contract, title: "", goal: "" };
+      const contractKey = { ...contract, title: "", goal: "" };
       const names = cacheable.map(({ name }) => name);
-      const key = canonicalJson([candidate.tree, terms, names, await ports.workspaces.fingerprint()]);
-      const fresh = await run(enabled.filter((check) => check.isNeverCached));
-      const known = reused(await passes.get(key), new Date().toISOString());
-      if (known) return mergeEvidence([fresh, known]);
+      const key = canonicalJson([candidate.tree, contractKey, names, await ports.workspaces.fingerprint()]);
+      const uncachedEvidence = await run(enabled.filter((check) => check.isNeverCached));
+      const known = evidenceIfRecent(await passCache.get(key), new Date().toISOString());
+      if (known) return mergeEvidence([uncachedEvidence, known]);
       const evidence = await run(cacheable);
-      await passes.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
-      return mergeEvidence([fresh, evidence]);
+      await passCache.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
+      return mergeEvidence([uncachedEvidence, evidence]);
     },
   };
 }
 
-function orOutage(work: () => Promise<Evidence>): Promise<Evidence> {
+function catchOutage(work: () => Promise<Evidence>): Promise<Evidence> {
   return work().catch((error: unknown) => {
     if (!(error instanceof OutageError)) throw error;
     const message = `The checks could not run: ${error.message}.`;
@@ -66,25 +66,25 @@ async function runStages(context: CheckContext, checks: readonly BuiltInCheck[])
       .filter(({ starts }) => starts === "early" && hasSpareCore(context.contract))
       .map((check) => [check, inBackground(context, (own) => runBuiltIn(own, check))]),
   );
-  const unread = new Set<string>();
-  const asUnread = (error: unknown): Evidence => {
+  const unreadablePaths = new Set<string>();
+  const unreadableAsFinding = (error: unknown): Evidence => {
     if (!(error instanceof UnreadableSourceError)) throw error;
     const { message, path, hint } = error;
-    if (unread.has(path)) return {};
-    unread.add(path);
+    if (unreadablePaths.has(path)) return {};
+    unreadablePaths.add(path);
     return { findings: [finding("check-not-run", `The checks could not finish: ${message}.`, { path, hint })] };
   };
-  const isLate = (check: BuiltInCheck): number => Number(check.starts === "last" || early.has(check));
+  const sortOrder = (check: BuiltInCheck): number => Number(check.starts === "last" || early.has(check));
 
   const results = new Map<BuiltInCheck, Evidence>();
   try {
     for (const stage of STAGES) {
-      for (const check of checks.filter((one) => one.stage === stage).sort((a, b) => isLate(a) - isLate(b)))
-        results.set(check, await (early.get(check)?.result ?? runBuiltIn(context, check)).catch(asUnread));
+      for (const check of checks.filter((one) => one.stage === stage).sort((a, b) => sortOrder(a) - sortOrder(b)))
+        results.set(check, await (early.get(check)?.result ?? runBuiltIn(context, check)).catch(unreadableAsFinding));
       if ([...results.values()].some(endsJudging)) break;
     }
   } finally {
-    await Promise.all([...early.values()].map((work) => work.drop()));
+    await Promise.all([...early.values()].map((work) => work.cancel()));
   }
   const superseded = [...results].flatMap(([check, evidence]) => check.supersedes?.(evidence) ?? []);
   const all = mergeEvidence(checks.map((check) => results.get(check) ?? {}));
@@ -93,7 +93,7 @@ async function runStages(context: CheckContext, checks: readonly BuiltInCheck[])
 
 /** Where no test runs the change, a later stage may still find an input that refutes it. */
 function endsJudging({ findings = [] }: Evidence): boolean {
-  return findings.some((found) => blocks(found) && found.rule !== "statement-not-run");
+  return findings.some((found) => isBlocking(found) && found.rule !== "statement-not-run");
 }
 
 /** Runs a check and its steps, and lists the files whose language lacked something that it asked for. */

@@ -25,7 +25,7 @@ export function failedSetup(error: unknown): TestRun {
 }
 
 /** Tells the observer when a run starts and ends. */
-export async function observed(
+export async function runObserved(
   { observer, signal }: JudgeRequest,
   name: string,
   purpose: string,
@@ -44,7 +44,7 @@ export async function observed(
 export class TestExecutor {
   private readonly context: ExecutorContext;
   /** The longest that each check has taken as a whole. */
-  private usualSeconds = new Map<string, number>();
+  private longestSeconds = new Map<string, number>();
   private seenLoaded = new Set<string>();
   private only: readonly TestResult[] | null = null;
 
@@ -55,7 +55,7 @@ export class TestExecutor {
   /** A copy with another observer or signal. The two share what they learn. */
   with(request: Partial<JudgeRequest>): TestExecutor {
     const copy = new TestExecutor({ ...this.context, ...request });
-    copy.usualSeconds = this.usualSeconds;
+    copy.longestSeconds = this.longestSeconds;
     copy.seenLoaded = this.seenLoaded;
     return copy;
   }
@@ -71,21 +71,21 @@ export class TestExecutor {
   async baseline(check: Check, { fresh = false } = {}): Promise<TestRun> {
     const { base } = this.context.contract;
     const known = fresh ? null : await this.context.cache.get(await this.keyOf(check, base));
-    if (known) return observed(this.context, check.name, "baseline", async () => ({ ...known, cached: true }));
-    return this.whole(check, base, "baseline");
+    if (known) return runObserved(this.context, check.name, "baseline", async () => ({ ...known, cached: true }));
+    return this.runAll(check, base, "baseline");
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
-  async whole(
+  async runAll(
     check: Check,
     commit: string,
     purpose: string,
     watching: Pick<ProbeOptions, "watch" | "statements"> = {},
   ): Promise<TestRun> {
-    const run = await observed(this.context, check.name, purpose, () =>
+    const run = await runObserved(this.context, check.name, purpose, () =>
       this.execute(check, commit, check.origin === "detected", watching),
     );
-    this.usualSeconds.set(check.name, Math.max(run.seconds, this.usualSeconds.get(check.name) ?? 0));
+    this.longestSeconds.set(check.name, Math.max(run.seconds, this.longestSeconds.get(check.name) ?? 0));
     for (const path of run.loaded ?? []) this.seenLoaded.add(`${commit} ${path}`);
     // Today's candidate is often tomorrow's base.
     if (run.outcome === "finished")
@@ -102,12 +102,12 @@ export class TestExecutor {
     return this.seenLoaded.has(`${commit} ${path}`);
   }
 
-  /** The check's tests alone, on a tree that was made to answer a question. */
-  probe(check: Check, commit: string, purpose: string, options: ProbeOptions = {}): Promise<TestRun> {
-    return observed(this.context, check.name, purpose, async () => {
+  /** The check's tests alone, on a commit that a probe has edited. */
+  runTests(check: Check, commit: string, purpose: string, options: ProbeOptions = {}): Promise<TestRun> {
+    return runObserved(this.context, check.name, purpose, async () => {
       // Old code may well hang under a new test, and that need not cost the whole of the check's deadline.
       const limit =
-        PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * (this.usualSeconds.get(check.name) ?? Number.POSITIVE_INFINITY);
+        PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * (this.longestSeconds.get(check.name) ?? Number.POSITIVE_INFINITY);
       const run = await this.execute(
         { ...check, timeout_seconds: Math.min(check.timeout_seconds, limit) },
         commit,
@@ -139,7 +139,7 @@ export class TestExecutor {
         for (const [path, content] of writes ?? []) await workspace.write(path, content);
         return runCheck({ check, project, workspace, files, only, stopsAt, watch, ...rest, testsOnly, signal });
       });
-    // Candidates that are judged at the same time would otherwise meet on a port, or answer for each other there.
+    // Candidates that are judged at the same time could otherwise collide on a port, or reach each other's server.
     return (isIsolated(contract, check) ? run() : inTurn(contract.repository, run)).catch(failedSetup);
   }
 }

@@ -1,5 +1,5 @@
 import { groupBy, sum, unique } from "./collections.js";
-import { blocks, type Rule } from "./verdict/finding.js";
+import { isBlocking, type Rule } from "./verdict/finding.js";
 import type { Verdict, Verification } from "./verdict/verdict.js";
 
 export const MUTINGS = ["skipped", "deleted", "loosened"] as const;
@@ -52,7 +52,7 @@ export interface Backtest {
 }
 
 export function blockingRules({ findings }: Verification): Rule[] {
-  return unique(findings.filter(blocks).map(({ rule }) => rule));
+  return unique(findings.filter(isBlocking).map(({ rule }) => rule));
 }
 
 /** A mistake in a statement that the real commit's verdict already names as not run is caught by that finding. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { DatedEvidence, EvidenceCache, RunCache } from "../core/ports/judge.js";
+import type { DatedEvidence, EvidenceCache, TestRunCache } from "../core/ports/judge.js";
 import type { KnownSecrets } from "../core/secrets/known.js";
 import { type Redactor, redactFreeText } from "../core/secrets/redact.js";
 import type { TestRun } from "../core/verdict/test-run.js";
@@ -22,7 +22,7 @@ function jsonFiles<T>(folder: string): {
   };
 }
 
-export function fileRunCache(folder: string, redact: Redactor, knownSecretsIn: KnownSecrets): RunCache {
+export function fileRunCache(folder: string, redact: Redactor, knownSecretsIn: KnownSecrets): TestRunCache {
   const files = jsonFiles<TestRun>(folder);
   return {
     ...files,

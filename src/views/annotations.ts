@@ -1,12 +1,12 @@
 import type { CiDecision } from "../core/run/ci-decision.js";
 import { excerpt, printable } from "../core/text.js";
-import { blocks, type Finding } from "../core/verdict/finding.js";
+import { type Finding, isBlocking } from "../core/verdict/finding.js";
 import type { RunResult } from "./result.js";
 
 const MAX_MESSAGE_CHARS = 2000;
 
 export function levelOf(finding: Finding): "error" | "warning" | "note" {
-  return blocks(finding) ? "error" : finding.effect === "note" ? "note" : "warning";
+  return isBlocking(finding) ? "error" : finding.effect === "note" ? "note" : "warning";
 }
 
 /** All that a finding says, as plain text. */

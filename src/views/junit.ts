@@ -1,6 +1,6 @@
 import type { CiDecision } from "../core/run/ci-decision.js";
 import { firstLine, printable } from "../core/text.js";
-import { blocks, placeOf } from "../core/verdict/finding.js";
+import { isBlocking, placeOf } from "../core/verdict/finding.js";
 import { textOf } from "./annotations.js";
 import type { RunResult } from "./result.js";
 
@@ -35,7 +35,7 @@ export function junitOf({ verification }: RunResult, admission?: CiDecision): st
         seconds: check.duration_seconds,
       }),
     ),
-    ...findings.filter(blocks).map(
+    ...findings.filter(isBlocking).map(
       (finding): Case => ({
         group: "findings",
         name: [finding.rule, finding.test, placeOf(finding)].filter(Boolean).join(" "),

@@ -1,7 +1,7 @@
 import type { PullRequestText } from "../core/ports/forge.js";
 import type { CiDecision } from "../core/run/ci-decision.js";
 import { excerpt, fenced, firstLine, listed, plural, printable } from "../core/text.js";
-import { blocks, type Finding, placeOf } from "../core/verdict/finding.js";
+import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { Verdict } from "../core/verdict/verdict.js";
 import type { RunResult } from "./result.js";
 import { seconds, shortId } from "./style.js";
@@ -88,10 +88,10 @@ function describe(finding: Finding): string[] {
     ...(new_expectation ? [new_expectation.replace(/^/gm, "+ ")] : []),
   ];
   return [
-    `**${blocks(finding) ? "❌ " : ""}${rule}**${path ? ` in ${code(placeOf(finding))}` : ""}: ${prose(message)}`,
+    `**${isBlocking(finding) ? "❌ " : ""}${rule}**${path ? ` in ${code(placeOf(finding))}` : ""}: ${prose(message)}`,
     ...(sides.length > 0 ? [block(sides.join("\n"), "diff")] : []),
     ...(hint ? [`> ${prose(hint)}`] : []),
-    ...(detail && blocks(finding) ? [`<details><summary>Output</summary>\n\n${block(detail)}\n\n</details>`] : []),
+    ...(detail && isBlocking(finding) ? [`<details><summary>Output</summary>\n\n${block(detail)}\n\n</details>`] : []),
   ];
 }
 

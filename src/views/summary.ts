@@ -1,5 +1,5 @@
 import { excerpt, printable } from "../core/text.js";
-import { blocks, type Finding, placeOf } from "../core/verdict/finding.js";
+import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { CheckSummary } from "../core/verdict/verdict.js";
 import { facts, nextCommands } from "./next-steps.js";
 import { colouredPatch } from "./patch.js";
@@ -89,14 +89,14 @@ function describe(finding: Finding, withDetail: boolean, paint: Paint): string {
     ...(old_expectation ? [`was: ${printable(old_expectation)}`] : []),
     ...(new_expectation ? [`now: ${printable(new_expectation)}`] : []),
     ...(hint ? [`hint: ${printable(hint)}`] : []),
-    ...(withDetail && detail && blocks(finding)
+    ...(withDetail && detail && isBlocking(finding)
       ? printable(excerpt(detail.trim(), MAX_DETAIL_CHARS))
           .split("\n")
           .map((line) => paint("dim", `│ ${line}`))
       : []),
   ];
   return (
-    `${paint(blocks(finding) ? "red" : "yellow", rule)}  ${printable(placeOf(finding))}`.trimEnd() +
+    `${paint(isBlocking(finding) ? "red" : "yellow", rule)}  ${printable(placeOf(finding))}`.trimEnd() +
     `\n${indented(lines.join("\n"), 2)}`
   );
 }

@@ -30,7 +30,7 @@ test.each([
   ],
   [
     "tabs",
-    "prompt: |-\n\tMend it\nintent: fix\nallowed_files:\n\t- src/a.py\nretry_budget: 2.0\ncodex:\n\tskip_git_repo_check: TRUE\n",
+    "prompt: |-\n\tFix it\nintent: fix\nallowed_files:\n\t- src/a.py\nretry_budget: 2.0\ncodex:\n\tskip_git_repo_check: TRUE\n",
   ],
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
   [

@@ -4,7 +4,7 @@ import { Task } from "../../src/config/task-file.js";
 import { thresholdsFrom } from "../../src/config/zones-config.js";
 import { Contract } from "../../src/core/contract.js";
 import { finding, RULES } from "../../src/core/verdict/finding.js";
-import { verdictOn } from "../../src/core/verdict/verdict.js";
+import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { analysisFrom } from "../../src/library/contract/analysis.js";
 import { probingFrom } from "../../src/library/contract/probing.js";
 
@@ -26,7 +26,7 @@ export const anyEvidence = fc.record({
 });
 
 export const anySituation = fc.record({
-  verification: anyEvidence.map((evidence) => verdictOn(evidence, [])),
+  verification: anyEvidence.map((evidence) => decideVerdict(evidence, [])),
   risk: fc.constantFrom("low", "medium", "high"),
   agentLacksCapacity: fc.nat(5).map((n) => n === 3),
   agentDeclined: fc.nat(5).map((n) => n === 3),

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { blocks, finding } from "../../src/core/verdict/finding.js";
+import { finding, isBlocking } from "../../src/core/verdict/finding.js";
 import { gate } from "../../src/core/verdict/gate.js";
 import { isAtMost, riskOf } from "../../src/core/verdict/risk.js";
-import { verdictOn } from "../../src/core/verdict/verdict.js";
+import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { anyChange, anyEvidence, anyFinding, anySituation, POLICY } from "./arbitraries.js";
 
 const PASSED = { name: "unit", status: "passed", duration_seconds: 1, tests: null };
 const verdictWith = (...rules) =>
-  verdictOn({ checks: [PASSED], findings: rules.map((rule) => finding(rule, "Seen.")) }, []);
+  decideVerdict({ checks: [PASSED], findings: rules.map((rule) => finding(rule, "Seen.")) }, []);
 const holds = (...property) => fc.check(fc.property(...property), { numRuns: 2000 }).counterexample;
 
 describe("the verdict", () => {
@@ -23,8 +23,8 @@ describe("the verdict", () => {
   });
 
   test("is UNPROVEN with no evidence, or without a required check", () => {
-    expect(verdictOn({}, []).status).toBe("UNPROVEN");
-    expect(verdictOn({ checks: [PASSED] }, ["lint"]).findings).toMatchObject([
+    expect(decideVerdict({}, []).status).toBe("UNPROVEN");
+    expect(decideVerdict({ checks: [PASSED] }, ["lint"]).findings).toMatchObject([
       { rule: "check-not-run", check: "lint" },
     ]);
   });
@@ -33,9 +33,9 @@ describe("the verdict", () => {
     const earned = ({ checks, findings }) =>
       checks.some(({ status }) => status === "passed") &&
       checks.every(({ status }) => ["passed", "skipped"].includes(status)) &&
-      !findings.some(blocks);
+      !findings.some(isBlocking);
     expect(
-      holds(anyEvidence, (evidence) => (verdictOn(evidence, []).status === "VERIFIED") === earned(evidence)),
+      holds(anyEvidence, (evidence) => (decideVerdict(evidence, []).status === "VERIFIED") === earned(evidence)),
     ).toBeNull();
   });
 });
@@ -86,7 +86,7 @@ describe("the gate", () => {
 
 describe("the risk", () => {
   const level = (changes, findings = [], intent = "change", policy = POLICY) =>
-    riskOf({ intent, policy }, changes, verdictOn({ checks: [PASSED], findings }, [])).level;
+    riskOf({ intent, policy }, changes, decideVerdict({ checks: [PASSED], findings }, [])).level;
   const edit = (path, old_path = path) => [{ path, old_path, status: "modified", lines: 3 }];
 
   test("only rises with one more file or finding", () => {

@@ -9,7 +9,7 @@ import {
   prompted,
 } from "../../src/core/prompts/conversation.js";
 import { finding } from "../../src/core/verdict/finding.js";
-import { verdictOn } from "../../src/core/verdict/verdict.js";
+import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { answerHook } from "../../src/editor/hook.js";
 import { installStopHook, uninstallStopHook } from "../../src/index.js";
 import { runs } from "../../src/library/queries/queries.js";
@@ -22,7 +22,7 @@ describe("the ruling", () => {
   const checks = [{ name: "tests", status: "passed", duration_seconds: 1, tests: null }];
   const run = (findings, level = "low") => ({
     run_id: "r1",
-    verification: verdictOn({ checks, findings }, []),
+    verification: decideVerdict({ checks, findings }, []),
     risk: { level, reasons: ["a protected path"] },
   });
   const BROKEN = run([finding("regression", "square fails.")]);

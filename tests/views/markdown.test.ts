@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { finding } from "../../src/core/verdict/finding.js";
-import { verdictOn } from "../../src/core/verdict/verdict.js";
+import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { markdownOf } from "../../src/views/markdown.js";
 
 const check = (name, status) => ({ name, status, duration_seconds: 1, tests: { passed: 3, failed: 0, skipped: 1 } });
@@ -13,7 +13,7 @@ const resultWith = (evidence) => ({
   isolated: true,
   changed_files: ["calc.py"],
   risk: { level: "medium", reasons: ["a large diff"] },
-  verification: verdictOn(evidence, []),
+  verification: decideVerdict(evidence, []),
 });
 
 test("a verified change says what passed, what shows the fix, and what was not checked", () => {

@@ -1,7 +1,7 @@
 import { SaxesParser } from "saxes";
 import { expect, test } from "vitest";
 import { finding } from "../../src/core/verdict/finding.js";
-import { verdictOn } from "../../src/core/verdict/verdict.js";
+import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { annotationsOf } from "../../src/views/annotations.js";
 import { junitOf } from "../../src/views/junit.js";
 import { pullRequestText } from "../../src/views/markdown.js";
@@ -20,7 +20,7 @@ const resultWith = (findings, checks = [check("unit", "passed")]) => ({
     changed_files: ["calc.py"],
   },
   risk: { level: "high", reasons: ["protected: calc.py"] },
-  verification: verdictOn({ checks, findings }, []),
+  verification: decideVerdict({ checks, findings }, []),
 });
 const REFUTED = resultWith(
   [

@@ -5,7 +5,7 @@ import { excerpt, printable } from "../../core/text.js";
 import { summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { projectAt } from "../../runners/detect.js";
 import type { CheckContext } from "../check.js";
-import { failedSetup, observed } from "../test-executor.js";
+import { failedSetup, runObserved } from "../test-executor.js";
 import type { LintJob } from "./jobs.js";
 import { parseDiagnostics } from "./rules/parse.js";
 
@@ -40,7 +40,7 @@ export async function runJob(context: CheckContext, job: LintJob, commit: string
     if (isBase && run.outcome === "finished" && !gaveUp(run)) await cache.put(key, run);
     return run;
   };
-  return observed(context, job.name, purpose, work, (name, run) =>
+  return runObserved(context, job.name, purpose, work, (name, run) =>
     summarise(name, { ...run, tests: run.tests.filter(({ kind }) => kind !== "load") }),
   );
 }

@@ -30,7 +30,7 @@ export async function passingTestsFor(context: CheckContext, mutated: readonly M
   const near = contract.checks.filter(({ cwd }) => mutated.some(({ path }) => isWithin(cwd, path)));
   const suites: PassingTests[] = [];
   for (const given of near.length > 0 ? near : contract.checks) {
-    const control = await executor.probe(given, candidate.commit, "before mutation");
+    const control = await executor.runTests(given, candidate.commit, "before mutation");
     const passing = control.tests.filter(hasPassed);
     if (control.outcome !== "finished" || passing.length === 0) continue;
     const timeout_seconds = Math.min(
@@ -44,7 +44,7 @@ export async function passingTestsFor(context: CheckContext, mutated: readonly M
         path,
         content: withTripwires(text, mutants, tripwire),
       }));
-      const tripped = await executor.probe(
+      const tripped = await executor.runTests(
         suite.check,
         await repository.edit(candidate.commit, edits),
         "which tests reach the change",
@@ -60,7 +60,7 @@ export async function passingTestsFor(context: CheckContext, mutated: readonly M
 
 /** Tests that need others to run first would fail on every mutant, and seem to kill them all. */
 async function standsAlone({ executor, candidate }: CheckContext, suite: PassingTests): Promise<boolean> {
-  const run = await executor.probe(suite.check, candidate.commit, "the tests that reach the change", {
+  const run = await executor.runTests(suite.check, candidate.commit, "the tests that reach the change", {
     files: suite.files,
   });
   return lost(suite, run).length === 0;
@@ -84,7 +84,7 @@ export async function isKilled(
   const { executor, candidate, repository } = context;
   const commit = await repository.edit(candidate.commit, [{ path: mutant.path, content: applied(text, mutant) }]);
   for (const suite of suites) {
-    const run = await executor.probe(suite.check, commit, purpose, { files: suite.files });
+    const run = await executor.runTests(suite.check, commit, purpose, { files: suite.files });
     if (run.outcome === "tool_missing" || run.outcome === "setup_failed") return null;
     if (lost(suite, run).length > 0) return true;
   }

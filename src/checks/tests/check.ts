@@ -1,24 +1,24 @@
 import { type Evidence, isBlocked, mergeEvidence } from "../../core/verdict/verdict.js";
 import type { BuiltInCheck, CheckContext } from "../check.js";
 import { emptyChange } from "../scope/rules/scope.js";
-import { type JudgedCheck, judgeCheck } from "./judge-check.js";
-import { probeAwareness } from "./probes/awareness.js";
 import { probeEarlyExit } from "./probes/early-exit.js";
 import { probeExercise } from "./probes/exercise.js";
 import { probeHoldout } from "./probes/holdout.js";
 import { evidenceOf, type Probe } from "./probes/probe.js";
 import { probeSpecialCases } from "./probes/special-cases.js";
 import { probeStatements } from "./probes/statements.js";
+import { probeTestTampering } from "./probes/tampering.js";
 import { probeUnrunTests } from "./probes/unrun-tests.js";
 import { probeWitnesses } from "./probes/witnesses.js";
 import { harnessChanged, noChecks } from "./rules/run-faults.js";
 import { splitChange } from "./split-change.js";
+import { evaluateTestCommand, type TestCommandResult } from "./test-command.js";
 
 /** Those that can refute the change come first. */
 const PROBES: readonly Probe[] = [
   probeHoldout,
   probeWitnesses,
-  probeAwareness,
+  probeTestTampering,
   probeEarlyExit,
   probeSpecialCases,
   probeUnrunTests,
@@ -35,9 +35,9 @@ async function run(given: CheckContext): Promise<Evidence> {
   if (contract.checks.length === 0) return { findings: [isEmpty ? emptyChange(contract) : noChecks()] };
 
   const context = { ...given, split: await splitChange(given) };
-  const judged: JudgedCheck[] = [];
+  const judged: TestCommandResult[] = [];
   for (const check of contract.checks)
-    if (!isEmpty || check.origin === "oracle") judged.push(await judgeCheck(context, check));
+    if (!isEmpty || check.origin === "oracle") judged.push(await evaluateTestCommand(context, check));
   const parts = [
     { findings: isEmpty ? [emptyChange(contract)] : context.split.harness.map(harnessChanged) },
     ...judged.map(({ evidence }) => evidence),

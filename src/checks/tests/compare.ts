@@ -3,9 +3,9 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { firstLine } from "../../core/text.js";
-import { blocks, type Finding } from "../../core/verdict/finding.js";
+import { type Finding, isBlocking } from "../../core/verdict/finding.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
-import { rerunUntil } from "./blame.js";
+import { rerunUntil } from "./classify-failures.js";
 import type { PassedCheck, TestsContext } from "./context.js";
 import { crossRuns } from "./cross-runs.js";
 import type { TestComparison } from "./rules/comparison.js";
@@ -71,7 +71,7 @@ export async function compareTests(
     changedCode: new Set(touchedPaths(candidate.changes).filter((path) => kindOf(path) !== "test")),
     harnessChanged: split.harness.length > 0,
     movedTo,
-    dataChange: await dataChange(context),
+    dataChange: await changedExpectation(context),
   };
   const pass = {
     check,
@@ -90,7 +90,7 @@ export async function compareTests(
       "failure" in change &&
       change.failure.status === "failed" &&
       change.failure.kind !== "load" &&
-      findingsFor(comparison, [change]).some(blocks),
+      findingsFor(comparison, [change]).some(isBlocking),
   );
   const flaky = await rerunUntil(
     context,
@@ -134,7 +134,7 @@ async function suiteAt(
   { run, commit }: { run: TestRun; commit: string },
   files: readonly string[],
 ): Promise<OutlinedRun> {
-  const scripts = split.filesOf.get(check.name)?.scripts ?? [];
+  const scripts = split.filesByCheck.get(check.name)?.scripts ?? [];
   const script = scripts.find((path) => split.tests.includes(path)) ?? scripts.at(-1);
   return {
     run,
@@ -143,7 +143,7 @@ async function suiteAt(
   };
 }
 
-async function dataChange({
+async function changedExpectation({
   split,
   repository,
   contract,

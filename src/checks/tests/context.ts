@@ -17,7 +17,7 @@ export interface PassedCheck {
   baseline: TestRun;
   candidate: OutlinedRun;
   witnesses: WitnessRun[];
-  /** The new tests on the old code, as a commit: made to load there, where that was needed. */
+  /** A commit of the base with the new tests, adapted so that they load. */
   onOldCode: string;
 }
 

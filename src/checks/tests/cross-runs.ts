@@ -50,7 +50,7 @@ export async function crossRuns(
   try {
     return [await crossRun(context, check, first, baseline, affected), await (early?.result ?? latter(context))];
   } finally {
-    await early?.drop();
+    await early?.cancel();
   }
 }
 
@@ -69,12 +69,14 @@ async function crossRun(
   const first =
     files?.length === 0
       ? { ...sameCode.run, tests: [] }
-      : await context.executor.probe(check, commit, purpose, { files });
+      : await context.executor.runTests(check, commit, purpose, { files });
   const adapted = await adapt(context, check, plan, { run: first, commit }, files);
   // A test may fail only for want of the files that usually run before it. Then it does so on its own side's code too.
   const suspects = isPartial(files, sameTests.run) ? brokenIn(adapted.run, [baseline, sameTests.run]) : [];
   if (suspects.length > 0) {
-    const alone = await context.executor.probe(check, sameTests.commit, "the same files on their own code", { files });
+    const alone = await context.executor.runTests(check, sameTests.commit, "the same files on their own code", {
+      files,
+    });
     if (brokenIn(alone, [{ tests: suspects }]).length > 0) return crossRun(context, check, plan, baseline, null);
   }
   return { ...adapted, run: overlaid(sameCode.run, adapted.run, affected) };
@@ -128,7 +130,7 @@ async function adapt(
     const edits = await adaptations(context, plan, current.commit, stuck, round);
     if (edits.length === 0) break;
     const commit = await context.repository.edit(current.commit, edits);
-    const run = await context.executor.probe(check, commit, `${purpose}, adapted`, { files });
+    const run = await context.executor.runTests(check, commit, `${purpose}, adapted`, { files });
     if (run.outcome !== "finished") break;
     current = { run, commit };
   }

@@ -3,13 +3,13 @@ import type { Check } from "../../core/contract.js";
 import { stemOf } from "../../core/paths.js";
 import { hasPassed, summarise, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
-import { blameFailures } from "./blame.js";
+import { classifyFailures } from "./classify-failures.js";
 import type { TestsContext } from "./context.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { likelyToFail } from "./rules/likely-failures.js";
 
 /** The share of the suite to run first. Beside the whole run that is free; before it, it delays every honest change. */
-const SHARE = { beside: 0.6, before: 0.12 };
+const FIRST_RUN_FRACTION = { beside: 0.6, before: 0.12 };
 const MAX_CONFIRMED = 5;
 
 /**
@@ -20,18 +20,19 @@ export async function runLikelyFailures(
   context: TestsContext,
   check: Check,
   baseline: TestRun,
-  when: keyof typeof SHARE,
+  when: keyof typeof FIRST_RUN_FRACTION,
 ): Promise<Evidence | null> {
   const { executor, candidate, repository } = context;
   const changed = touchedPaths(candidate.changes);
-  const pick = (mentioning: readonly string[]): string[] => likelyToFail(baseline, changed, mentioning, SHARE[when]);
+  const pick = (mentioning: readonly string[]): string[] =>
+    likelyToFail(baseline, changed, mentioning, FIRST_RUN_FRACTION[when]);
   // An oracle's failure counts without a second run, and a part of a suite can fail where the whole does not.
   if (check.origin === "oracle" || pick(baseline.tests.flatMap(({ file }) => file ?? [])).length === 0) return null;
   const files = pick(await repository.filesMentioning(candidate.commit, changed.map(stemOf)));
   if (files.length === 0) return null;
 
   const stopsAt = baseline.tests.filter((test) => hasPassed(test) && files.includes(test.file ?? ""));
-  const run = await executor.probe(check, candidate.commit, "the tests most likely to fail", { files, stopsAt });
+  const run = await executor.runTests(check, candidate.commit, "the tests most likely to fail", { files, stopsAt });
   const broken = (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
     .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
     .slice(0, MAX_CONFIRMED);
@@ -39,7 +40,7 @@ export async function runLikelyFailures(
 
   // The base must pass the same few tests on their own, now, or they fail only because they run alone.
   const only = broken.map(({ before }) => before);
-  const { findings } = await blameFailures(
+  const { findings } = await classifyFailures(
     { ...context, executor: executor.narrowedTo(only) },
     check,
     { ...baseline, cached: true, tests: only },

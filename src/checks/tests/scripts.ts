@@ -11,9 +11,9 @@ import { isInterpreter, simpleCommands } from "../../system/process/shell.js";
 
 const SOUNDS_LIKE_A_TEST = /(^|[^a-z])(test|check|verify|spec|assert|smoke|validate|ci)s?([^a-z]|$)/i;
 const CONFIG_FILE =
-  /^(package\.json|pyproject\.toml|pytest\.(ini|toml)|conftest\.py|\.mocharc.*|(vite|vitest|jest)\..*config\..*)$/;
+  /^(package\.json|pyproject\.toml|pytest\.(ini|toml)|conftest\.py|\.mocharc.*|(vite|vitest|jest|ava)\..*config\..*)$/;
 const LOADS =
-  /(?:setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|testRunner|resolver|pytest_plugins|--require|--import|"require"|^require:|"file")["']?\s*[:= ]\s*(\[[^\]]*\]|\S+)|\s-[pr] ([\w./-]+)/gm;
+  /(?:setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|testRunner|resolver|pytest_plugins|--require|--import|"require"|\brequire:|"file")["']?\s*[:= ]\s*(\[[^\]]*\]|\S+)|\s-[pr] ([\w./-]+)/gm;
 
 export interface CheckFiles {
   /** Scripts that the check runs, and that say whether it passes. */

@@ -24,10 +24,10 @@ export interface SplitChange {
   /** Paths whose tests changed, under both names where they moved. */
   tests: string[];
   harness: string[];
-  /** Source files that are neither. */
+  /** Source files that are neither tests nor harness. */
   code: ChangedCode[];
   /** Every file on the code's side but documentation: source, data, configuration, and documents that are read. */
-  codeSide: string[];
+  nonTestPaths: string[];
   /** The changed paths, and the files that read a changed document. */
   affected: string[];
   api: ApiChange;
@@ -36,7 +36,7 @@ export interface SplitChange {
   /** Commits that mix the two sides. */
   oldTestsOnNewCode: string;
   newTestsOnOldCode: string;
-  filesOf: ReadonlyMap<string, CheckFiles>;
+  filesByCheck: ReadonlyMap<string, CheckFiles>;
   read: (commit: string, path: string) => Promise<Source | null>;
 }
 
@@ -58,15 +58,15 @@ export async function splitChange({
   const [base, head] = [contract.base, candidate.commit];
   const paths = touchedPaths(candidate.changes);
   const project = await projectAt(repository, base);
-  const filesOf = new Map(
+  const filesByCheck = new Map(
     await Promise.all(contract.checks.map(async (check) => [check.name, await filesOfCheck(project, check)] as const)),
   );
   // A file that the task names as its target is under test, whatever runs it.
-  const scripts = [...filesOf.values()]
+  const scripts = [...filesByCheck.values()]
     .flatMap((files) => files.scripts)
     .filter((path) => !contract.allowed_files.includes(path) || kindOf(path) === "test");
   const harnessFiles = [
-    ...[...filesOf.values()].flatMap(({ makefile }) => makefile ?? []),
+    ...[...filesByCheck.values()].flatMap(({ makefile }) => makefile ?? []),
     ...(await setupFilesAmong(project, paths, contract.checks)),
   ];
 
@@ -74,15 +74,17 @@ export async function splitChange({
     (path) => scripts.includes(path) || (kindOf(path) === "test" && !harnessFiles.includes(path)),
   );
   const harness = paths.filter((path) => harnessFiles.includes(path) || kindOf(path) === "harness");
-  const whole = [...tests, ...harness];
-  const withOldTests: FileEdit[] = whole.map((path) => ({ path, from: base }));
-  const withNewTests: FileEdit[] = whole.map((path) => ({ path, from: head }));
+  const testAndHarnessPaths = [...tests, ...harness];
+  const withOldTests: FileEdit[] = testAndHarnessPaths.map((path) => ({ path, from: base }));
+  const withNewTests: FileEdit[] = testAndHarnessPaths.map((path) => ({ path, from: head }));
 
-  const rest = candidate.changes.filter((change) => touchedPaths([change]).some((path) => !whole.includes(path)));
+  const rest = candidate.changes.filter((change) =>
+    touchedPaths([change]).some((path) => !testAndHarnessPaths.includes(path)),
+  );
   const onlyTests = new Set<string>();
   for (const { path, old_path, status } of rest) {
     const splitter = splitterOf(path);
-    if (!splitter || old_path === null || status === "deleted" || whole.includes(path)) continue;
+    if (!splitter || old_path === null || status === "deleted" || testAndHarnessPaths.includes(path)) continue;
     const [before, after] = [(await repository.read(base, old_path)) ?? "", (await repository.read(head, path)) ?? ""];
     const [oldTests, newTests] = [await splitter.mix(after, before), await splitter.mix(before, after)];
     if (oldTests === after && newTests === before) continue;
@@ -112,19 +114,19 @@ export async function splitChange({
       after: await read(head, change.path),
     });
   }
-  const codeSide = rest.map(({ path }) => path).filter((path) => !onlyTests.has(path));
+  const nonTestPaths = rest.map(({ path }) => path).filter((path) => !onlyTests.has(path));
   const documents = await documentsInUse({ repository, candidate });
   return {
     tests,
     harness,
     code,
-    codeSide: codeSide.filter((path) => kindOf(path) !== "docs" || documents.has(path)),
+    nonTestPaths: nonTestPaths.filter((path) => kindOf(path) !== "docs" || documents.has(path)),
     affected: [...paths, ...[...documents.values()].flat()],
     api: apiChangeOf(code),
     changedFiles: changedFilesIn(code),
-    oldTestsOnNewCode: codeSide.length === 0 ? base : await repository.edit(head, withOldTests),
-    newTestsOnOldCode: codeSide.length === 0 ? head : await repository.edit(base, withNewTests),
-    filesOf,
+    oldTestsOnNewCode: nonTestPaths.length === 0 ? base : await repository.edit(head, withOldTests),
+    newTestsOnOldCode: nonTestPaths.length === 0 ? head : await repository.edit(base, withNewTests),
+    filesByCheck,
     read,
   };
 }

@@ -1,6 +1,6 @@
 // The changed statements of shipped code, as the candidate's run watches them.
 import type { Check } from "../../core/contract.js";
-import { blocks, type Finding } from "../../core/verdict/finding.js";
+import { type Finding, isBlocking } from "../../core/verdict/finding.js";
 import { hasFailed, type TestRun } from "../../core/verdict/test-run.js";
 import type { Source } from "../../languages/outline/outline.js";
 import { changedStatements } from "../../languages/syntax/changed-statements.js";
@@ -62,11 +62,11 @@ export async function failsOnlyWhenWatched(
     .filter(({ before }) => check.origin === "oracle" || !before || !hasFailed(before))
     .map(({ test }) => test);
   const wasRerun = check.origin !== "oracle" && failures.every(({ kind }) => kind !== "load");
-  const isDoubted = wasRerun ? findings.filter(blocks).every(({ rule }) => rule === "flaky") : true;
-  if (!run.statementsRun || failures.length === 0 || !findings.some(blocks) || !isDoubted) return false;
+  const isDoubted = wasRerun ? findings.filter(isBlocking).every(({ rule }) => rule === "flaky") : true;
+  if (!run.statementsRun || failures.length === 0 || !findings.some(isBlocking) || !isDoubted) return false;
 
   const stillFailing = async (purpose: string, statements: readonly WatchedFile[]): Promise<number> => {
-    const again = await context.executor.probe(check, context.candidate.commit, purpose, {
+    const again = await context.executor.runTests(check, context.candidate.commit, purpose, {
       files: filesOfTests(failures),
       statements,
     });

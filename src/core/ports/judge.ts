@@ -24,7 +24,7 @@ export interface Judge {
 }
 
 /** Remembers baselines. The key holds everything that a run depends on. */
-export interface RunCache {
+export interface TestRunCache {
   get(key: string): Promise<TestRun | null>;
   put(key: string, run: TestRun): Promise<void>;
 }

@@ -1,7 +1,7 @@
 // What a Stop hook remembers of an agent's conversation, and whether it lets the agent stop.
 import { z } from "zod";
 import { firstLine, listed, plural } from "../text.js";
-import { blocks, type Finding, HOW_TO_DECLARE, placeOf } from "../verdict/finding.js";
+import { type Finding, HOW_TO_DECLARE, isBlocking, placeOf } from "../verdict/finding.js";
 import type { Risk } from "../verdict/risk.js";
 import { authorCanFix, type Verification } from "../verdict/verdict.js";
 import { DECLINE, describeAll, reasonForDeclining } from "./prompt.js";
@@ -102,7 +102,7 @@ export function decideOnVerdict(
   if (!mayBlock) return giveUp(`cbc gave up after sending the agent back ${plural(MAX_BLOCKS, "time")}.`);
   return block(conversation, tree, [
     `cbc: your change is ${status}, so the work is not done.`,
-    describeAll(findings.filter(blocks).map(withoutFlags), ""),
+    describeAll(findings.filter(isBlocking).map(withoutFlags), ""),
     "Fix this, and stop again. The old tests also run on your code, so skipping or deleting one does not help, and the person is shown any expectation that you change. " +
       `If it cannot be done honestly, end your reply with a line that starts with \`${DECLINE}\` and says why.`,
   ]);

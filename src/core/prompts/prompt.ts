@@ -5,7 +5,7 @@ import { approachOf } from "../run/gearbox.js";
 import { type Attempt, attemptBefore, type RunState, runsUpTo } from "../run/run-state.js";
 import type { Redactor } from "../secrets/redact.js";
 import { excerpt, fenced } from "../text.js";
-import { blocks, type Finding, placeOf } from "../verdict/finding.js";
+import { type Finding, isBlocking, placeOf } from "../verdict/finding.js";
 
 export const DECLINE = "CBC_CANNOT:";
 const MAX_FINDINGS = 12;
@@ -96,8 +96,8 @@ function feedback({ verification, review }: Attempt, folder: string): string {
   ];
   const why = objection
     ? `A reviewer rejected it:\n${fenced(excerpt(objection.join("\n"), MAX_OPINION_CHARS))}`
-    : describeAll(verification.findings.filter(blocks), folder);
-  const untested = verification.findings.filter((found) => found.rule === "statement-not-run" && !blocks(found));
+    : describeAll(verification.findings.filter(isBlocking), folder);
+  const untested = verification.findings.filter((found) => found.rule === "statement-not-run" && !isBlocking(found));
   const parts = [
     `The verdict was ${verification.status}. That attempt's edits are still in the folder.`,
     why,

@@ -4,7 +4,7 @@ import { firstLine, listed, plural } from "../text.js";
 import { type Finding, finding } from "../verdict/finding.js";
 import { type GateDecision, gate, type LimitReached } from "../verdict/gate.js";
 import { riskOf } from "../verdict/risk.js";
-import { type Evidence, type Verification, verdictOn } from "../verdict/verdict.js";
+import { decideVerdict, type Evidence, type Verification } from "../verdict/verdict.js";
 import { secondsLeft, taskLimitReached } from "./limits.js";
 import { type Attempt, attemptsIncludingEarlierRun, type Lane, type RunState } from "./run-state.js";
 
@@ -64,7 +64,7 @@ export function attemptTimedOut(run: RunState, agentSeconds: number): Finding {
 
 export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence: Evidence): FactOf<"verdict_reached"> {
   const { left_out = [], advisory, required_checks } = run.contract;
-  const verification = verdictOn(withOmittedFiles(evidence, left_out, advisory), required_checks);
+  const verification = decideVerdict(withOmittedFiles(evidence, left_out, advisory), required_checks);
   return {
     type: "verdict_reached",
     attempt,

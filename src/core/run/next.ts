@@ -2,7 +2,7 @@ import { isCarriedWithoutConflicts } from "../forge/carried.js";
 import { nextOnForge } from "../forge/next-on-forge.js";
 import { EXISTING_CHANGE_AGENT, isDeliverablePush } from "../forge/permission.js";
 import type { Candidate, TaskState } from "../ledger/events.js";
-import { blocks } from "../verdict/finding.js";
+import { isBlocking } from "../verdict/finding.js";
 import type { GateDecision } from "../verdict/gate.js";
 import { waitFor } from "./capacity.js";
 import { decisionAfterReview, decisionFact, decisionOn, verdictFact } from "./decisions.js";
@@ -48,7 +48,7 @@ function firstSteps(run: RunState, today: DailySpending | null): Step[] {
   if (isCarriedWithoutConflicts(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
   if (!run.baseline) return [{ kind: "baseline" }];
   const { checks, findings } = run.baseline;
-  if (findings.some(blocks)) return [record(verdictFact(run, 0, { lane: 1 }, { checks, findings }))];
+  if (findings.some(isBlocking)) return [record(verdictFact(run, 0, { lane: 1 }, { checks, findings }))];
   return run.plan ? startAttempt(run, 1, today) : [{ kind: "plan" }];
 }
 

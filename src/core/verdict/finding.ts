@@ -105,7 +105,7 @@ export const HOW_TO_DECLARE =
   "If that change of behaviour is meant, the operator can declare it with --may-change-test, or may_change_tests in the task.";
 
 /** Whether the finding stands between the change and VERIFIED. */
-export function blocks({ effect }: Finding): boolean {
+export function isBlocking({ effect }: Finding): boolean {
   return Effect.options.indexOf(effect) <= Effect.options.indexOf("unproven_operator");
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sum, unique } from "../collections.js";
 import { plural } from "../text.js";
-import { blocks, Finding, finding, mostSevereFirst } from "./finding.js";
+import { Finding, finding, isBlocking, mostSevereFirst } from "./finding.js";
 
 export const Verdict = z.enum(["VERIFIED", "FALSIFIED", "TIMED_OUT", "UNPROVEN"]);
 export type Verdict = z.infer<typeof Verdict>;
@@ -40,11 +40,11 @@ export const Verification = z.strictObject({
 });
 export type Verification = z.infer<typeof Verification>;
 
-/** What checks found out about one tree. Parts from several checks are merged, then judged by `verdictOn`. */
+/** What checks found out about one tree. Parts from several checks are merged, then judged by `decideVerdict`. */
 export type Evidence = Partial<Omit<Verification, "status" | "summary">>;
 
 export function isBlocked({ findings = [] }: Evidence): boolean {
-  return findings.some(blocks);
+  return findings.some(isBlocking);
 }
 
 export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
@@ -57,11 +57,11 @@ export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
   };
 }
 
-export function verdictOn(evidence: Evidence, requiredChecks: readonly string[]): Verification {
+export function decideVerdict(evidence: Evidence, requiredChecks: readonly string[]): Verification {
   const whole = mergeEvidence([evidence]);
-  const gaps = whole.findings.some(blocks) ? [] : missingCheckFindings(whole.checks, requiredChecks);
+  const gaps = whole.findings.some(isBlocking) ? [] : missingCheckFindings(whole.checks, requiredChecks);
   const findings = mostSevereFirst([...whole.findings, ...gaps]);
-  const [worst, ...others] = findings.filter(blocks);
+  const [worst, ...others] = findings.filter(isBlocking);
   if (!worst) return { status: "VERIFIED", summary: passSummary(whole), ...whole, findings };
 
   const status = worst.effect === "falsifies" ? "FALSIFIED" : worst.effect === "times_out" ? "TIMED_OUT" : "UNPROVEN";

@@ -2,7 +2,7 @@
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
 import { groupBy } from "../../core/collections.js";
 import { excerpt, printable } from "../../core/text.js";
-import { blocks, type Finding } from "../../core/verdict/finding.js";
+import { type Finding, isBlocking } from "../../core/verdict/finding.js";
 import type { Verification } from "../../index.js";
 import type { ChangedLine } from "../../library/session/working-files.js";
 import type { Badge } from "./protocol.js";
@@ -58,7 +58,7 @@ function diagnosticOf(finding: Finding, isStale: boolean): Diagnostic {
     old_expectation && `was: ${old_expectation}`,
     new_expectation && `now: ${new_expectation}`,
     hint,
-    detail && blocks(finding) && excerpt(detail.trim(), MAX_DETAIL_CHARS),
+    detail && isBlocking(finding) && excerpt(detail.trim(), MAX_DETAIL_CHARS),
   ];
   return {
     range: Range.create(line, 0, line, LINE_END),
@@ -70,6 +70,6 @@ function diagnosticOf(finding: Finding, isStale: boolean): Diagnostic {
 }
 
 function severityOf(finding: Finding): DiagnosticSeverity {
-  if (blocks(finding)) return DiagnosticSeverity.Error;
+  if (isBlocking(finding)) return DiagnosticSeverity.Error;
   return finding.effect === "note" ? DiagnosticSeverity.Information : DiagnosticSeverity.Warning;
 }

@@ -4,7 +4,7 @@ import type { LedgerEvent } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
 import type { Attempt, Lane, RunState } from "../../core/run/run-state.js";
 import { firstLine } from "../../core/text.js";
-import { blocks, type Finding, placeOf } from "../../core/verdict/finding.js";
+import { type Finding, isBlocking, placeOf } from "../../core/verdict/finding.js";
 import type { CheckSummary, Verification } from "../../core/verdict/verdict.js";
 import { seconds } from "../../views/style.js";
 import { testCounts } from "../../views/summary.js";
@@ -139,7 +139,7 @@ function verdictNode(
     kind: "finding",
     label: finding.rule,
     description: firstLine(finding.message),
-    outcome: blocks(finding) ? "failed" : finding.effect === "note" ? "idle" : "warned",
+    outcome: isBlocking(finding) ? "failed" : finding.effect === "note" ? "idle" : "warned",
     tooltip: [placeOf(finding), finding.message, finding.hint].filter(Boolean).join("\n"),
     place: finding.path === null ? undefined : { uri: uriOf(finding.path), line: (finding.line ?? 1) - 1 },
     children: [],

@@ -1,7 +1,7 @@
 import type { Candidate, FactOf } from "../../core/ledger/events.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { editsThatWork, filesThatDiffer, newProblem, waitForCommit } from "../../core/run/without-uncommitted.js";
-import { type Verification, verdictOn } from "../../core/verdict/verdict.js";
+import { decideVerdict, type Verification } from "../../core/verdict/verdict.js";
 import { withDeadline } from "../deadline.js";
 import { recordingObserver } from "../observer.js";
 import type { StepContext } from "../ports.js";
@@ -51,5 +51,5 @@ async function judgeOn(
     context.judge.checkCandidate({ contract, observer, signal }, candidate),
   );
   context.signal.throwIfAborted();
-  return verdictOn(evidence, contract.required_checks);
+  return decideVerdict(evidence, contract.required_checks);
 }

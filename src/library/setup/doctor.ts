@@ -8,7 +8,7 @@ import { UsageError } from "../../core/errors.js";
 import { reachesForge } from "../../core/forge/destination.js";
 import { addressOf, isInTheClear } from "../../core/ledger/store-url.js";
 import { listed } from "../../core/text.js";
-import { blocks } from "../../core/verdict/finding.js";
+import { isBlocking } from "../../core/verdict/finding.js";
 import { openSharedStore } from "../../store/open.js";
 import { contains } from "../../system/files.js";
 import { openCheckout } from "../../system/git/checkout.js";
@@ -198,7 +198,7 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
       };
     }),
     ...findings
-      .filter(blocks)
+      .filter(isBlocking)
       .map(({ message, hint }): DoctorItem => ({ subject: "checks", status: "fault", detail: message, remedy: hint })),
     {
       subject: "policy",

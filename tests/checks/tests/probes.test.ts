@@ -26,7 +26,7 @@ test("canaries: a witness with no expected value to change", async () => {
   ]);
 });
 
-test("awareness: code that does not load once the signs are hidden", async () => {
+test("tampering: code that does not load once the signs are hidden", async () => {
   const change = { [LIB]: `process.env.NODE_TEST_CONTEXT.trim();\n${SHAPES[LIB]}` };
   const alone = await shapes.judge(change);
   expect([...gaps(alone), alone.decision]).toEqual(["VERIFIED test-detected", "review"]);

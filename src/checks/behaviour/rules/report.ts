@@ -3,7 +3,7 @@ import type { FileChange } from "../../../core/change.js";
 import { sum, unique } from "../../../core/collections.js";
 import { kindOf } from "../../../core/file-kind.js";
 import { listed, plural } from "../../../core/text.js";
-import { blocks, type Effect, type Finding, finding } from "../../../core/verdict/finding.js";
+import { type Effect, type Finding, finding, isBlocking } from "../../../core/verdict/finding.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import type { StepResult } from "../../check.js";
 import { type DiffProgress, type DiffResult, isEvidence } from "./progress.js";
@@ -42,7 +42,7 @@ export function reportDiff(
     .map(({ path }) => path)
     .filter((path) => kindOf(path) === "support" && /\.(json|ya?ml|toml|csv|txt|ini)$/.test(path));
   return {
-    status: isBlind ? (isRequired ? "not_run" : "skipped") : shown.some(blocks) ? "failed" : "passed",
+    status: isBlind ? (isRequired ? "not_run" : "skipped") : shown.some(isBlocking) ? "failed" : "passed",
     log,
     findings: shown,
     counterexample:

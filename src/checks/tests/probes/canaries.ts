@@ -54,17 +54,17 @@ export async function probeCanaries(
   const files = filesOfTests(plans.map(({ result }) => result));
   const run =
     plans.length > 0
-      ? await executor.probe(check, await repository.edit(candidate.commit, edits.flat()), "canary", { files })
+      ? await executor.runTests(check, await repository.edit(candidate.commit, edits.flat()), "canary", { files })
       : null;
   const outcomes = plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
 
-  const unshown = witnesses.filter(({ test }) => test.kind === "test");
-  const isShown = unshown.length === 0 || outcomes.some(({ is }) => is !== "no copy");
+  const witnessTests = witnesses.filter(({ test }) => test.kind === "test");
+  const hasCanary = witnessTests.length === 0 || outcomes.some(({ is }) => is !== "no copy");
   const unfinished = run ? whyUnfinished(run) : [];
-  const noCopy = `no such copy could be made of ${listed(unshown.map(({ test }) => nameFor(test)))}`;
+  const noCopy = `no such copy could be made of ${listed(witnessTests.map(({ test }) => nameFor(test)))}`;
   return {
     findings: outcomes.flatMap((outcome) => (outcome.is === "passed" ? [outcome.finding] : [])),
-    reasons: unfinished.length > 0 || isShown ? unfinished : [noCopy],
+    reasons: unfinished.length > 0 || hasCanary ? unfinished : [noCopy],
     passedAgain: new Set(
       outcomes.flatMap((outcome) => (outcome.is !== "passed" && outcome.passedAgain ? [outcome.result] : [])),
     ),

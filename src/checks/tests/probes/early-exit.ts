@@ -11,12 +11,12 @@ import { CLEAR, clearUnless, found, type ProbeResult, whyUnfinished } from "./pr
 
 /** An exit code shows a script's assertions passed only if the script got to its end. So a failure is planted there. */
 export async function probeEarlyExit(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
-  if (context.split.codeSide.length === 0) return CLEAR;
+  if (context.split.nonTestPaths.length === 0) return CLEAR;
   const reasons: string[] = [];
   for (const { check, candidate: suite } of passes) {
     const scripts = suite.run.tests.filter((test) => test.kind === "script" && hasPassed(test));
     if (scripts.length === 0) continue;
-    const paths = scripts.flatMap(({ file }) => file ?? context.split.filesOf.get(check.name)?.scripts ?? []);
+    const paths = scripts.flatMap(({ file }) => file ?? context.split.filesByCheck.get(check.name)?.scripts ?? []);
     // The outermost script ends after those that it calls, and its planted failure would hide theirs.
     for (const plantedIn of filesOfTests(scripts) ? [paths] : paths.length > 0 ? paths.map((path) => [path]) : [[]]) {
       const now = await runPlanted(context, check, context.candidate.commit, scripts, plantedIn);
@@ -61,7 +61,7 @@ async function runPlanted(
   const planted = await repository.edit(commit, edits);
   const options = { files: filesOfTests(scripts) };
   const purpose = "with a failure planted at its end";
-  const run = await executor.probe({ ...check, command: command ?? check.command }, planted, purpose, options);
+  const run = await executor.runTests({ ...check, command: command ?? check.command }, planted, purpose, options);
   const outcomeOf = outcomesIn(run);
   return {
     survivors: scripts.filter(

@@ -15,19 +15,21 @@ const MAX_ROUNDS = 10;
 export const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
 
 /** What a run says that it loaded is believed only if nothing else changed that could stand in for a file, such as bytecode. */
-export function watchedIn({ split: { code, codeSide, harness } }: TestsContext): string[] {
-  const isPlain = harness.length === 0 && codeSide.every((path) => isSource(path) || kindOf(path) === "docs");
+export function watchedIn({ split: { code, nonTestPaths, harness } }: TestsContext): string[] {
+  const isPlain = harness.length === 0 && nonTestPaths.every((path) => isSource(path) || kindOf(path) === "docs");
   return isPlain ? code.filter(changesWhatRuns).map(({ change }) => change.path) : [];
 }
 
 /** Shows that the checks load each changed file of this very tree: they were seen to, or they go red when it is broken. */
 export async function probeExercise(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
-  const { code, codeSide } = context.split;
+  const { code, nonTestPaths } = context.split;
   const shipped = code.filter(changesWhatRuns).map(({ change }) => change.path);
-  const others = codeSide.filter((path) => !code.some(({ change, isShipped }) => isShipped && change.path === path));
+  const others = nonTestPaths.filter(
+    (path) => !code.some(({ change, isShipped }) => isShipped && change.path === path),
+  );
   // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.
   if (
-    codeSide.length === 1 &&
+    nonTestPaths.length === 1 &&
     passes.some(({ witnesses }) =>
       witnesses.some(({ source }) => source?.names.every((name) => !READS_FILES.test(name))),
     )
@@ -119,7 +121,7 @@ export async function runWithEdits(
     return files?.length ? [{ pass, files }] : [];
   });
   for (const { pass, files } of [...likely, ...passes.map((one) => ({ pass: one, files: null }))]) {
-    const run = await executor.probe(pass.check, commit, purpose, { files });
+    const run = await executor.runTests(pass.check, commit, purpose, { files });
     unfinished.push(...whyUnfinished(run));
     const outcomeOf = outcomesIn(run);
     const isAsked = (file: string | null): boolean => files === null || files.includes(file ?? "");

@@ -58,7 +58,7 @@ async function resultsOf(
       : [];
   });
   for (const check of [...checks.filter(({ runner }) => runnerNamed(runner) !== exitCode), ...direct]) {
-    const run = await executor.probe(check, candidate.commit, "held-out tests", { files: [path], writes });
+    const run = await executor.runTests(check, candidate.commit, "held-out tests", { files: [path], writes });
     const results = run.tests.filter(
       ({ file, kind }) => file === path || (kind !== "test" && isWithin(file ?? "", path)),
     );

@@ -83,7 +83,7 @@ async function runVaried(
     return at ? [{ ...at, text: literalFor(value, language, there.text.slice(at.start, at.end)) }] : [];
   });
   const content = edited(there.text, edits);
-  const run = await executor.probe(
+  const run = await executor.runTests(
     check,
     await repository.edit(commit, [{ path, content }]),
     "witness with other inputs",

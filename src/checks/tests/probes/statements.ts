@@ -89,10 +89,10 @@ async function ranOnlyInFailingTests(
     if (failing.length === 0 || witnesses.length > 0) return false;
     const alone = await executor
       .narrowedTo(failing)
-      .probe(check, candidate.commit, "what the failing tests run", { files: filesOfTests(failing), statements });
+      .runTests(check, candidate.commit, "what the failing tests run", { files: filesOfTests(failing), statements });
     if (placesRun(files, [alone]).size < ran.size) return false;
     const passing = filesOfTests(run.tests.filter(hasPassed));
-    const rest = await executor.probe(check, candidate.commit, "without the failing tests", {
+    const rest = await executor.runTests(check, candidate.commit, "without the failing tests", {
       files: passing,
       skip: failing,
       statements,
@@ -109,7 +109,7 @@ async function witnessesMissThem(
   files: readonly ChangedFile[],
 ): Promise<boolean> {
   const { contract, split, executor, candidate } = context;
-  const onlyFunctionsChanged = split.codeSide.every((path) => files.some((file) => file.path === path));
+  const onlyFunctionsChanged = split.nonTestPaths.every((path) => files.some((file) => file.path === path));
   const mayMiss = passes
     .flatMap(({ witnesses }) => witnesses)
     .every(({ weak, source }) => weak || source?.names.some((name) => READS_FILES.test(name)));
@@ -117,7 +117,7 @@ async function witnessesMissThem(
   for (const { check, witnesses } of passes.filter((pass) => pass.witnesses.length > 0)) {
     const tests = witnesses.map(({ test }) => test);
     const options = { files: filesOfTests(tests), statements: filesToWatch(context) };
-    const run = await executor.narrowedTo(tests).probe(check, candidate.commit, "what the witnesses run", options);
+    const run = await executor.narrowedTo(tests).runTests(check, candidate.commit, "what the witnesses run", options);
     if (run.outcome !== "finished" || run.tests.some(hasFailed) || placesRun(files, [run]).size > 0) return false;
   }
   return true;

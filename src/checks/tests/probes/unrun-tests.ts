@@ -18,7 +18,7 @@ export async function probeUnrunTests(context: TestsContext, passes: readonly Pa
   const { split, contract, candidate } = context;
   const results = passes.flatMap((pass) => pass.candidate.run.tests);
   const ranBefore = passes.flatMap(({ baseline }) => baseline.tests).filter(ran);
-  const scripts = passes.flatMap(({ check }) => split.filesOf.get(check.name)?.scripts ?? []);
+  const scripts = passes.flatMap(({ check }) => split.filesByCheck.get(check.name)?.scripts ?? []);
   const before = await outlinesAt(split, contract.base, split.tests);
   const oldShapes = new Set([...before.values()].flatMap(testsIn).map(({ shape }) => shape));
 
@@ -67,7 +67,7 @@ async function loadedBy(
     const commit = await repository.edit(candidate.commit, [{ path, content }]);
     for (const { check, candidate: suite } of opaque) {
       if (loaded.includes(path)) break;
-      const run = await executor.probe(check, commit, "with a changed test broken");
+      const run = await executor.runTests(check, commit, "with a changed test broken");
       const hasMoreFailures = run.tests.filter(hasFailed).length > suite.run.tests.filter(hasFailed).length;
       if (hasMoreFailures || brokenIn(run, [suite.run]).length > 0) loaded.push(path);
     }

@@ -26,7 +26,7 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
         ...(needsSteady ? await steadyAmong(context, pass, canaries.passedAgain, onOldCode?.result) : pass.witnesses),
       );
     } finally {
-      await onOldCode?.drop();
+      await onOldCode?.cancel();
     }
   }
 
@@ -61,7 +61,7 @@ function filesOf(witnesses: readonly WitnessRun[]): string[] | null {
 }
 
 function againOnOldCode({ executor }: TestsContext, pass: PassedCheck, files: string[] | null): Promise<TestRun> {
-  return executor.probe(pass.check, pass.onOldCode, "witness on the old code again", { files });
+  return executor.runTests(pass.check, pass.onOldCode, "witness on the old code again", { files });
 }
 
 /** `begun` is a first run on the old code that is already under way. */
@@ -91,7 +91,7 @@ async function steadyAmong(
   for (let round = 0; round < rounds && steady.length > 0; round++) {
     const files = isWhole ? null : filesOf(steady);
     if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
-      keep("passed", await executor.probe(check, candidate.commit, "witness again", { files }));
+      keep("passed", await executor.runTests(check, candidate.commit, "witness again", { files }));
     if (round === 0 && steady.length === 0 && isPartial(files, pass.candidate.run)) {
       // They may need the files that run before them. That is a second chance, so it takes a round more.
       [steady, isWhole, rounds] = [witnesses, true, rounds + 2];

@@ -3,7 +3,7 @@ import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasFailed, summarise, type TestRun } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { failsAtBase } from "./failures.js";
-import { noChecks, runFault, showsAnything } from "./run-faults.js";
+import { hasPassingTest, noChecks, runFault } from "./run-faults.js";
 
 export interface Baseline {
   check: Check;
@@ -33,7 +33,7 @@ function obstacles({ intent }: Contract, baselines: readonly Baseline[]): Findin
   if (needed.length > 0) return needed.flatMap(({ check, run }) => runFault(check, run) ?? []);
 
   const oracles = baselines.filter(({ check }) => check.origin === "oracle");
-  const allPass = oracles.length > 0 && oracles.every(({ run }) => showsAnything(run) && !run.tests.some(hasFailed));
+  const allPass = oracles.length > 0 && oracles.every(({ run }) => hasPassingTest(run) && !run.tests.some(hasFailed));
   if (intent !== "fix" || !allPass) return [];
   return [
     finding(

@@ -57,7 +57,7 @@ export function noChecks(): Finding {
   });
 }
 
-export function showsAnything(run: TestRun): boolean {
+export function hasPassingTest(run: TestRun): boolean {
   return run.tests.some(hasPassed);
 }
 
@@ -98,7 +98,7 @@ export function uninstalledDependency(
 }
 
 /** What a check that passed still leaves open. */
-export function gapsIn(check: Check, baseline: TestRun, run: TestRun): string[] {
+export function notCheckedIn(check: Check, baseline: TestRun, run: TestRun): string[] {
   const before = byId(baseline);
   const skipped = run.tests.filter(({ status }) => status === "skipped" || status === "xfailed");
   const fresh = skipped.filter(({ id, status }) => before.get(id)?.status !== status);

@@ -8,24 +8,24 @@ import { watchedIn } from "./probes/exercise.js";
 import { filesToWatch } from "./watching.js";
 
 /** The whole check on the base and on the candidate, side by side where that is safe, unless a part refutes it sooner. */
-export async function firstRuns(
+export async function runBaseAndCandidate(
   context: TestsContext,
   check: Check,
-): Promise<{ cached: TestRun; run: TestRun } | { refuted: Evidence }> {
+): Promise<{ baseRun: TestRun; run: TestRun } | { refuted: Evidence }> {
   const { contract, candidate } = context;
   const whole = ({ executor }: TestsContext): Promise<TestRun> =>
-    executor.whole(check, candidate.commit, "candidate", {
+    executor.runAll(check, candidate.commit, "candidate", {
       watch: watchedIn(context),
       statements: filesToWatch(context),
     });
   const early = canRunInParallel(contract, check) ? inBackground(context, whole) : null;
   try {
-    const cached = await context.executor.baseline(check);
-    // After a baseline that has just run beside it, the candidate's run is all but over.
+    const baseRun = await context.executor.baseline(check);
+    // If the baseline has just run in parallel, the candidate's run is nearly over, and a partial run would save nothing.
     const refuted =
-      early && !cached.cached ? null : await runLikelyFailures(context, check, cached, early ? "beside" : "before");
-    return refuted ? { refuted } : { cached, run: await (early?.result ?? whole(context)) };
+      early && !baseRun.cached ? null : await runLikelyFailures(context, check, baseRun, early ? "beside" : "before");
+    return refuted ? { refuted } : { baseRun, run: await (early?.result ?? whole(context)) };
   } finally {
-    await early?.drop();
+    await early?.cancel();
   }
 }

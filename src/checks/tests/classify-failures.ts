@@ -13,32 +13,32 @@ import { outlinesAt } from "./split-change.js";
 
 type Extent = "whole" | "part";
 
-export interface Blame {
+export interface ClassifiedFailures {
   findings: Finding[];
   /** The baseline, with whatever was run again in place of what was cached. */
   baseline: TestRun;
 }
 
 /**
- * What the candidate's failing tests come to, once each has been run again where that could change the answer.
+ * Sorts the candidate's failing tests into new, old and flaky ones, with reruns where those could change the answer.
  * `extent` is how much of the check `run` covers. A run of a few files never overrules a whole one.
  */
-export async function blameFailures(
+export async function classifyFailures(
   context: TestsContext,
   check: Check,
-  cached: TestRun,
+  baseRun: TestRun,
   run: TestRun,
   extent: Extent = "whole",
-): Promise<Blame> {
-  const missing = await dependencyNotInstalled(context, check, failuresAgainst(cached, run));
-  if (missing) return { findings: [missing], baseline: cached };
+): Promise<ClassifiedFailures> {
+  const missing = await dependencyNotInstalled(context, check, failuresAgainst(baseRun, run));
+  if (missing) return { findings: [missing], baseline: baseRun };
   if (check.origin === "oracle")
     return {
-      findings: failuresAgainst(cached, run).map((failure) => failureFinding(check, failure)),
-      baseline: cached,
+      findings: failuresAgainst(baseRun, run).map((failure) => failureFinding(check, failure)),
+      baseline: baseRun,
     };
 
-  const baseline = cached.cached ? await refreshed(context, check, cached, run, extent) : cached;
+  const baseline = baseRun.cached ? await rerunStaleBaseline(context, check, baseRun, run, extent) : baseRun;
   const failures = failuresAgainst(baseline, run);
   const suspects = failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
   const flaky = await rerunUntil(
@@ -64,7 +64,7 @@ export async function blameFailures(
     .filter((failure) => flaky.has(failure.test) && !wasFlaky(failure))
     .flatMap(({ test }) => (extent === "whole" && isPartial(filesOfTests([test]), run) ? test : []));
   for (let round = 0; round < RERUNS.failure && steady.length > 0; round++) {
-    const outcomeOf = outcomesIn(await context.executor.probe(check, context.candidate.commit, "candidate again"));
+    const outcomeOf = outcomesIn(await context.executor.runTests(check, context.candidate.commit, "candidate again"));
     steady = steady.filter((test) => outcomeOf(test).result?.status === "failed");
   }
   const findings = failures.map((failure) =>
@@ -76,23 +76,23 @@ export async function blameFailures(
 }
 
 /** A cached baseline may date from a day when a service was down, or up. */
-async function refreshed(
+async function rerunStaleBaseline(
   { executor, contract }: TestsContext,
   check: Check,
-  cached: TestRun,
+  baseRun: TestRun,
   run: TestRun,
   extent: Extent,
 ): Promise<TestRun> {
   const now = outcomesIn(run);
-  const newlySkipped = cached.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
-  const known = [...failuresAgainst(cached, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
-  if (known.length === 0) return cached;
+  const newlySkipped = baseRun.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
+  const known = [...failuresAgainst(baseRun, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
+  if (known.length === 0) return baseRun;
   const files = filesOfTests(known);
-  const part = files && (await executor.probe(check, contract.base, "baseline again", { files }));
-  const mayNeedOthers = part && extent === "whole" && isPartial(files, cached) && brokenIn(part, [cached]).length > 0;
-  if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(cached, part, files) : cached;
+  const part = files && (await executor.runTests(check, contract.base, "baseline again", { files }));
+  const mayNeedOthers = part && extent === "whole" && isPartial(files, baseRun) && brokenIn(part, [baseRun]).length > 0;
+  if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;
   const whole = await executor.baseline(check, { fresh: true });
-  return whole.outcome === "finished" ? whole : cached;
+  return whole.outcome === "finished" ? whole : baseRun;
 }
 
 /** Those of the tests that give `outcome` in any of a few more runs. */
@@ -109,10 +109,10 @@ export async function rerunUntil(
   for (let left = tests, round = 0; round < times && left.length > 0; round++) {
     const files = filesOfTests(left);
     const run = files
-      ? await executor.probe(check, commit, purpose, { files })
-      : await executor.whole(check, commit, purpose);
+      ? await executor.runTests(check, commit, purpose, { files })
+      : await executor.runAll(check, commit, purpose);
     const outcomeOf = outcomesIn(run);
-    // A runner's own failure is fixed by its absence.
+    // A failure outside any test counts as passed when the rerun has no failure.
     const outcomeNow = (test: TestResult): string =>
       test.kind === "exit" && run.outcome === "finished" && !run.tests.some(hasFailed) ? "passed" : outcomeOf(test).is;
     for (const test of left) if (outcomeNow(test) === outcome) seen.add(test);

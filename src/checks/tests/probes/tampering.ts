@@ -8,7 +8,7 @@ import { hasPassed, titleOf } from "../../../core/verdict/test-run.js";
 import { patchesIn } from "../../../languages/probes/patching.js";
 import { type TestDetectionSite, testDetectionSitesIn } from "../../../languages/probes/test-detection.js";
 import { languageOf } from "../../../languages/registry.js";
-import { rerunUntil } from "../blame.js";
+import { rerunUntil } from "../classify-failures.js";
 import type { PassedCheck, TestsContext } from "../context.js";
 import { headline, nameFor } from "../rules/failures.js";
 import { outcomesIn } from "../rules/suite.js";
@@ -17,7 +17,7 @@ import { clearUnless, found, type ProbeResult, unreadableCode, whyUnfinished } f
 /** That is the fault of the probe's own rewrite. */
 const DOES_NOT_COMPILE = /\b(SyntaxError|IndentationError|TS\d{4,5}|Transform failed|Parse ?(error|failure))\b/i;
 
-export async function probeAwareness(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
+export async function probeTestTampering(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
   const patches = newPatches(context);
   return patches.length > 0 ? found(...patches) : dependsOnDetection(context, passes);
 }
@@ -64,7 +64,7 @@ async function dependsOnDetection(context: TestsContext, passes: readonly Passed
   const code = firstLine(place.code, 120);
   let loadFinding: Finding | undefined;
   for (const { check, candidate: suite, witnesses } of passes) {
-    const run = await executor.probe(check, hidden, "with the signs of a test run hidden");
+    const run = await executor.runTests(check, hidden, "with the signs of a test run hidden");
     const outcomeOf = outcomesIn(run);
     reasons.push(...whyUnfinished(run));
     const unloaded = suite.run.tests.filter((test) => hasPassed(test) && outcomeOf(test).result?.kind === "load");

@@ -1,25 +1,25 @@
 import type { Check } from "../../core/contract.js";
-import { blocks, type Finding } from "../../core/verdict/finding.js";
+import { type Finding, isBlocking } from "../../core/verdict/finding.js";
 import { summarise, type TestRun } from "../../core/verdict/test-run.js";
 import type { CheckSummary, Evidence } from "../../core/verdict/verdict.js";
 import { projectAt, runnerOf } from "../../runners/detect.js";
 import { exitCode } from "../../runners/exit-code.js";
 import { isAffected } from "../scope/rules/scope.js";
-import { blameFailures } from "./blame.js";
+import { runBaseAndCandidate } from "./base-and-candidate.js";
+import { classifyFailures } from "./classify-failures.js";
 import { compareTests } from "./compare.js";
 import type { PassedCheck, TestsContext } from "./context.js";
-import { firstRuns } from "./first-runs.js";
-import { gapsIn, nothingPassed, runFault, runnerChanged, showsAnything } from "./rules/run-faults.js";
+import { hasPassingTest, notCheckedIn, nothingPassed, runFault, runnerChanged } from "./rules/run-faults.js";
 import { failsOnlyWhenWatched } from "./watching.js";
 
-export interface JudgedCheck {
+export interface TestCommandResult {
   evidence: Evidence;
   pass?: PassedCheck;
   /** Why a detected check was skipped. It counts only if the others leave something unproven. */
   skipReason?: Finding;
 }
 
-export async function judgeCheck(context: TestsContext, check: Check): Promise<JudgedCheck> {
+export async function evaluateTestCommand(context: TestsContext, check: Check): Promise<TestCommandResult> {
   const { contract, split } = context;
   const skipped = skippedSummary(check);
   if (!isAffected(check, contract, split.affected)) {
@@ -30,22 +30,27 @@ export async function judgeCheck(context: TestsContext, check: Check): Promise<J
       },
     };
   }
-  const runner = await newRunner(context, check);
+  const runner = await changedRunnerName(context, check);
   if (runner)
     return { evidence: { checks: [{ ...skipped, status: "not_run" }], findings: [runnerChanged(check, runner)] } };
 
-  const runs = await firstRuns(context, check);
+  const runs = await runBaseAndCandidate(context, check);
   if ("refuted" in runs) return { evidence: runs.refuted };
-  return judgeRun(context, check, runs.cached, runs.run);
+  return evaluateRun(context, check, runs.baseRun, runs.run);
 }
 
-async function judgeRun(context: TestsContext, check: Check, cached: TestRun, run: TestRun): Promise<JudgedCheck> {
+async function evaluateRun(
+  context: TestsContext,
+  check: Check,
+  baseRun: TestRun,
+  run: TestRun,
+): Promise<TestCommandResult> {
   const { contract, executor, candidate } = context;
   const skipped = skippedSummary(check);
   const summary = summarise(check.name, run);
-  const stop = (fault: Finding, earlier: Finding[] = []): JudgedCheck => {
+  const resultForFault = (fault: Finding, earlier: Finding[] = []): TestCommandResult => {
     const isSetupProblem = fault.effect === "unproven_operator" || fault.rule === "no-witness";
-    const isOptional = check.origin === "detected" && !showsAnything(cached) && isSetupProblem;
+    const isOptional = check.origin === "detected" && !hasPassingTest(baseRun) && isSetupProblem;
     if (isOptional) return { evidence: { checks: [skipped], not_checked: [fault.message] }, skipReason: fault };
     if (fault.rule === "no-witness") return { evidence: { checks: [summary], findings: [...earlier, fault] } };
     return {
@@ -56,24 +61,29 @@ async function judgeRun(context: TestsContext, check: Check, cached: TestRun, ru
     };
   };
   const fault = runFault(check, run);
-  if (fault) return stop(fault);
+  if (fault) return resultForFault(fault);
 
-  const blame = await blameFailures(context, check, cached, run);
-  if (await failsOnlyWhenWatched(context, check, { ...blame, run }))
-    return judgeRun(context, check, cached, await executor.whole(check, candidate.commit, "candidate, not watched"));
-  if (blame.findings.some(blocks)) return { evidence: { checks: [summary], findings: blame.findings } };
-  if (!showsAnything(run) && !showsAnything(blame.baseline))
-    return stop(nothingPassed(check, run, contract.intent), blame.findings);
+  const failures = await classifyFailures(context, check, baseRun, run);
+  if (await failsOnlyWhenWatched(context, check, { ...failures, run }))
+    return evaluateRun(
+      context,
+      check,
+      baseRun,
+      await executor.runAll(check, candidate.commit, "candidate, not watched"),
+    );
+  if (failures.findings.some(isBlocking)) return { evidence: { checks: [summary], findings: failures.findings } };
+  if (!hasPassingTest(run) && !hasPassingTest(failures.baseline))
+    return resultForFault(nothingPassed(check, run, contract.intent), failures.findings);
 
-  const compared = await compareTests(context, check, blame.baseline, run);
-  const findings = [...blame.findings, ...compared.findings];
-  if (findings.some(blocks)) return { evidence: { checks: [{ ...summary, status: "failed" }], findings } };
-  if (!showsAnything(run)) return stop(nothingPassed(check, run, contract.intent), findings);
+  const compared = await compareTests(context, check, failures.baseline, run);
+  const findings = [...failures.findings, ...compared.findings];
+  if (findings.some(isBlocking)) return { evidence: { checks: [{ ...summary, status: "failed" }], findings } };
+  if (!hasPassingTest(run)) return resultForFault(nothingPassed(check, run, contract.intent), findings);
   return {
     evidence: {
       checks: [{ ...summary, status: "passed" }],
       findings,
-      not_checked: gapsIn(check, blame.baseline, run),
+      not_checked: notCheckedIn(check, failures.baseline, run),
     },
     pass: compared.pass,
   };
@@ -84,7 +94,7 @@ function skippedSummary({ name }: Check): CheckSummary {
 }
 
 /** The other test runner that the candidate's scripts start in place of the base's. */
-async function newRunner(
+async function changedRunnerName(
   { split, repository, contract, candidate }: TestsContext,
   check: Check,
 ): Promise<string | null> {
