@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { searchQuickly } from "../../src/checks/references/check.js";
 import { compared } from "../support/comparison.js";
 import { makeProject, outcome } from "../support/project.js";
@@ -199,6 +199,20 @@ test("an ordinary edit searches no other file", async () => {
   for (const side of [comparison.before, comparison.after])
     side.filesWith = async (words) => (sought.push(...words), []);
   expect([await searchQuickly(comparison, "fix"), sought]).toEqual([[], []]);
+});
+
+test("a removal parses no module that only other names lead to", async () => {
+  const desk = "from .loans import Loan\nfrom .mail import send\nsend(Loan(1).renew(2))\n";
+  const others = { "library/mail.py": "def send(text): pass  # renew\n", "library/desk.py": desk };
+  const comparison = await compared({ ...PYTHON, ...others }, { "library/loans.py": [/ {4}def renew.*/s] });
+  const parsed = vi.spyOn(comparison.after, "module");
+  expect(await searchQuickly(comparison, "fix")).toMatchObject([{ rule: "still-referenced", effect: "falsifies" }]);
+  expect(parsed.mock.calls.flat()).not.toContain("library/mail.py");
+});
+
+test("a module that is gone is missed where its package is asked for it", async () => {
+  const base = { ...PYTHON, "library/desk.py": "def f():\n    from library import loans\n" };
+  expect(await found(base, { "library/loans.py": null }, "refactor")).toBe("still-referenced!");
 });
 
 describe("a verdict", () => {

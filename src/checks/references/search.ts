@@ -60,6 +60,7 @@ export async function searchReferences(comparison: Comparison, depth: "full" | "
     depth,
     survivingMembers: namesOf(members),
     gainedMembers: namesOf(gained),
+    goneModules: new Set(gone.map(moduleNameOf)),
   };
 
   const references = depth === "full" ? implicitUses(removals) : [];
@@ -93,7 +94,7 @@ async function nearUsers(after: Snapshot, removals: readonly Removal[], gone: re
   // Others seldom take a name from a module that only imported it, unless that is what the module is for.
   const reachable = removals.filter(({ kind, file }) => kind !== "nested" && (kind !== "import" || isIndex(file)));
   const sought = [
-    ...reachable.map(({ file, name, owner }) => ({ file, name, context: owner ?? moduleNameOf(file) })),
+    ...reachable.map(({ file, name, owner }) => ({ file, name, owner, context: owner ?? moduleNameOf(file) })),
     ...gone.map((file) => ({ file, name: moduleNameOf(file), context: nameOf(folderOf(file)) })),
   ];
   const [spelling, ...users] = await Promise.all([

@@ -52,17 +52,22 @@ export function definitionsIn(module: Module | null): (ModuleDefinition & { owne
 /** A name that more files hold is too common for all of them to be parsed on every change. */
 export const MAX_FILES_PER_NAME = 20;
 
-/** The shipped files that may use a name from `file`. Where there are more than `limit`, they must also hold `context`. */
+/**
+ * The shipped files that may use a name from `file`. A member's name must follow a dot. Where there are more than
+ * `limit`, they must also hold `context`.
+ */
 export async function likelyUsers(
   snapshot: Snapshot,
-  { file, name, context }: { file: string; name: string; context: string },
+  { file, name, owner, context }: { file: string; name: string; owner?: string | null; context: string },
   limit = MAX_FILES_PER_NAME,
 ): Promise<string[]> {
   const rules = snapshot.rulesOf(file);
   const all = (await snapshot.filesWith([name])).filter(
     (path) => rules && isShipped(path) && snapshot.rulesOf(path) === rules,
   );
-  if (all.length <= limit) return all;
+  const texts = await Promise.all(all.map((path) => snapshot.read(path)));
+  const users = all.filter((_, at) => !owner || texts[at]?.includes(`.${name}`));
+  if (users.length <= limit) return users;
   const near = new Set(await snapshot.filesWith([context]));
-  return all.filter((path) => near.has(path));
+  return users.filter((path) => near.has(path));
 }

@@ -22,6 +22,8 @@ export interface Search {
   survivingMembers: ReadonlySet<string>;
   /** The names of the members that the change gave them. */
   gainedMembers: ReadonlySet<string>;
+  /** The names of the modules whose files are gone. */
+  goneModules: ReadonlySet<string>;
   /** A `quick` search leaves out the weakest doubts, which most honest changes would raise. */
   depth: "full" | "quick";
 }
@@ -103,6 +105,9 @@ async function direct(search: Search, suspect: SuspectModule, use: Use): Promise
   if (name === undefined) return [];
   const isBare = from === HERE && names.length === 1;
   const removals = named(search.removals, name);
+  // Following a use parses each module on its way.
+  const isUnbound = isBare && named(suspect.module.definitions, name).length === 0;
+  if (search.depth === "quick" && removals.length === 0 && !search.goneModules.has(name) && !isUnbound) return [];
   const target = await resolve(search.after, suspect.path, chain);
   if (target.kind === "unknown" && !isBare) {
     if (removals.length > 0 && from?.includes("*") && names.length === 1)
