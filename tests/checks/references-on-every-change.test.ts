@@ -154,6 +154,11 @@ describe("code that is dropped", () => {
     expect(await found(base, change)).toBe(expected);
   });
 
+  test("a decorated helper may go with its call", async () => {
+    const helper = `@app.memoised\n${HELPER}`;
+    expect(await found({ "web.py": base["web.py"].replace(HELPER, helper) }, { "web.py": [helper, "tidy"] })).toBe("");
+  });
+
   test("a published name weighs more, and a delete declares what it drops", async () => {
     const library = { "library/__init__.py": COMMAND };
     expect(await found(library, { "library/__init__.py": "" })).toBe("published-name-removed");

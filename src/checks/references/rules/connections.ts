@@ -3,7 +3,7 @@
 import { groupBy } from "../../../core/collections.js";
 import { kindOf } from "../../../core/file-kind.js";
 import { folderOf } from "../../../core/paths.js";
-import type { Module, ModuleDefinition, Use } from "../../../core/references.js";
+import { HERE, type Module, type ModuleDefinition, type Use } from "../../../core/references.js";
 import { listed } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import {
@@ -124,7 +124,7 @@ export async function dropped(comparison: Comparison): Promise<Finding[]> {
     const name = qualifiedNameOf(code);
     const publisher = code.owner === null ? await before.publisherOf(code) : null;
     if (publisher === null) {
-      if (code.registered || !(await hadCallerOrTest(before, code))) gone.push({ file: code.file, name });
+      if (!(await hadCallerOrTest(before, code))) gone.push({ file: code.file, name });
     } else if (!(await after.module(publisher))?.definitions.some((other) => other.name === name)) {
       const message = `${name} was removed, and ${publisher} offered it to code outside this repository.`;
       findings.push(finding("published-name-removed", message, { path: code.file }));
@@ -145,7 +145,9 @@ export async function dropped(comparison: Comparison): Promise<Finding[]> {
 }
 
 /** A mention at the top level, as in a table of routes or commands, is no caller. */
-async function hadCallerOrTest(snapshot: Snapshot, { name }: Code): Promise<boolean> {
+async function hadCallerOrTest(snapshot: Snapshot, { file, name, registered }: Code): Promise<boolean> {
+  // A route's name is often a common word, so only a call beside it shows that a decorated function was a helper.
+  if (registered) return (await usesIn(snapshot, file, name)).some(({ call, chain }) => call && chain.from === HERE);
   const files = await snapshot.filesWith([name]);
   if (files.some(isTest) || files.length > MAX_FILES_PER_NAME) return true;
   for (const path of files.filter(isShipped))
