@@ -17,7 +17,7 @@ export const REJECT = answering({
   concerns: [{ path: "add.sh", line: 1, message: "Add a comment." }],
 });
 
-/** `add.sh` subtracts. Mending it is of medium risk. Agents and reviewers are shell scripts, whose calls are noted. */
+/** `add.sh` subtracts. Fixing it is of medium risk. Agents and reviewers are shell scripts, whose calls are noted. */
 export function shellProject(config = {}, files = {}) {
   const project = makeProject({
     "add.sh": "echo $(($1 - $2))\n",
