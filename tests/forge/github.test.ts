@@ -66,7 +66,7 @@ describe("GitHub's errors", () => {
     [{ message: "Pull request Pull request is in unstable status" }, "unguarded"],
     [{ message: "Pull request Protected branch rules not configured for this branch" }, "unguarded"],
     [{ message: "Auto merge is not allowed for this repository" }, "refused"],
-    [{ message: "Resource not accessible by integration" }, "Refusal"],
+    [{ message: "Resource not accessible by integration" }, "ForgeRefusal"],
     [{ type: "RATE_LIMITED", message: "API rate limit exceeded" }, "ForgeBusyError"],
   ])("arming that is answered with %o is %s", async (error, expected) => {
     server.front.intercept = ({ body }) =>

@@ -8,12 +8,12 @@ import {
   TreeItemCollapsibleState,
   Uri,
 } from "vscode";
-import type { Outcome, TreeNode } from "../../../src/editor/lsp/protocol.js";
+import type { NodeStatus, TreeNode } from "../../../src/editor/lsp/protocol.js";
 
 const icon = (name: string, colour?: string): ThemeIcon =>
   new ThemeIcon(name, colour ? new ThemeColor(colour) : undefined);
 
-const ICONS: Record<Outcome, ThemeIcon> = {
+const ICONS: Record<NodeStatus, ThemeIcon> = {
   running: icon("loading~spin"),
   passed: icon("check", "testing.iconPassed"),
   failed: icon("close", "testing.iconFailed"),
