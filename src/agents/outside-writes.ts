@@ -4,16 +4,17 @@
 import { join } from "node:path";
 import { memoised } from "../core/memoised.js";
 import { ancestry, folderOf } from "../core/paths.js";
-import type { Agent } from "../core/ports/agent.js";
+import type { Agent, Turn } from "../core/ports/agent.js";
 import { escapeRegExp, listed } from "../core/text.js";
-import { backUpCheckout } from "../system/git/backup.js";
+import { type Backup, backUpCheckout } from "../system/git/backup.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 
 const wholePath = (path: string): RegExp => new RegExp(`${escapeRegExp(path)}/?(?![\\w./-])`);
 
 /**
  * The user may be editing too, so a change is blamed on the agent only if it names the place: the file, or the folder
- * that it went with, in its transcript, or the file or the checkout in `ownText`, which is what its program is made of. No prompt holds that path.
+ * that it went with, in its transcript, or the file or the checkout in `ownText`, which is what its program is made of.
+ * No prompt holds that path.
  */
 export function watchedForOutsideWrites(
   agent: Agent,
@@ -23,9 +24,7 @@ export function watchedForOutsideWrites(
 ): Agent {
   const { root } = objectStore.checkout;
   const checkout = wholePath(root);
-  return async (assignment) => {
-    const backup = await backUpCheckout(objectStore);
-    const turn = await agent(assignment);
+  async function withBlame(turn: Turn, backup: Backup): Promise<Turn> {
     const changed = await backup.changedFiles();
     const said = `${ownText}\n${turn.transcript}`;
     const isNamed = memoised((folder: string) => wholePath(join(root, folder)).test(said));
@@ -48,5 +47,14 @@ export function watchedForOutsideWrites(
     );
     const wrote_outside = blamed.map(({ path }) => join(root, path));
     return { ...turn, report: { ...turn.report, wrote_outside, backup: folder } };
+  }
+
+  return async (assignment) => {
+    const backup = await backUpCheckout(objectStore);
+    try {
+      return await withBlame(await agent(assignment), backup);
+    } finally {
+      backup.close();
+    }
   };
 }

@@ -32,6 +32,10 @@ const REASONS = {
     why: "it holds the plain text of a file that git keeps encrypted, and would be stored unencrypted",
     remedy: "Keep that text where the filter covers it, or name the new path in .gitattributes.",
   },
+  ignored: {
+    why: "git ignores it",
+    remedy: "If it is source and no build output, change .gitignore.",
+  },
 } as const;
 
 /** What a missing file can cause. */
@@ -83,8 +87,8 @@ export function withOmittedFiles(evidence: Evidence, files: readonly LeftOut[], 
   };
 }
 
-/** A change that lacks some of its author's edits is not the one that was meant. */
+/** A change that lacks some of its author's edits is not the one that was meant. Ignored files may be a build's. */
 export function findingForOmittedEdits(files: readonly LeftOut[]): Finding | null {
-  const [first] = byReason(files);
+  const [first] = byReason(files.filter(({ reason }) => reason !== "ignored"));
   return first ? finding("file-left-out", `The edit of ${first.text}`, { path: first.path, hint: first.hint }) : null;
 }

@@ -1,13 +1,24 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { isSource } from "../core/file-kind.js";
 import type { LeftOut } from "../core/left-out.js";
+import { ancestry, nameOf } from "../core/paths.js";
 import type { Snapshot } from "../core/ports/workspace.js";
 import { remove } from "../system/files.js";
 import { DURABLY, type Git } from "../system/git/git.js";
-import { type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
-import { isReadable, readWorkingTree, updateIndex, type WorkingTree } from "../system/git/working-tree.js";
+import { NEVER_TRACKED, type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
+import {
+  ignoredFiles,
+  isPresent,
+  isReadable,
+  readWorkingTree,
+  updateIndex,
+  type WorkingTree,
+} from "../system/git/working-tree.js";
 import type { FilteredFiles } from "./filtered-files.js";
 import type { FilledSubmodule } from "./submodules.js";
+
+const MAX_IGNORED = 200;
 
 export interface CheckedOut {
   /** Git on the workspace's files, with the index that they were checked out with. */
@@ -29,6 +40,7 @@ export function snapshotWorkspace(objectStore: ObjectStore, workspace: CheckedOu
     const { handled, leftOut } = await filtered.encode(git, [...tracked.map(({ path }) => path), ...added]);
 
     const edited: LeftOut[] = unreadable.map((path) => ({ path, reason: "unreadable" }));
+    for (const path of await newIgnoredSource(git, objectStore.checkout.root)) edited.push({ path, reason: "ignored" });
     for (const { path, isEdited } of submodules) if (await isEdited()) edited.push({ path, reason: "submodule" });
     // A repository that was made in a submodule's folder has a commit that nobody else has.
     for (const { path } of submodules) remove(join(hostRoot, path, ".git"));
@@ -42,6 +54,17 @@ export function snapshotWorkspace(objectStore: ObjectStore, workspace: CheckedOu
     );
     return { tree: await durable.text("write-tree"), leftOut: [...leftOut, ...edited] };
   });
+}
+
+/** Ignored files and folders that hold source, and that the user's checkout does not have. */
+async function newIgnoredSource(git: Git, checkoutRoot: string): Promise<string[]> {
+  const fresh = (await ignoredFiles(git)).filter(
+    (path) => !NEVER_TRACKED.includes(nameOf(path)) && !isPresent(join(checkoutRoot, path)),
+  );
+  if (fresh.length === 0) return [];
+  const files = await git.list("ls-files", "-z", "--others", "--", ...fresh.slice(0, MAX_IGNORED));
+  const holders = new Set(files.filter(isSource).flatMap(ancestry));
+  return fresh.filter((path) => holders.has(path));
 }
 
 /** A scaffolding tool often runs `git init` in the folder that it makes. Its files are part of the change all the same. */

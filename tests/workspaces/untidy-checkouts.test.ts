@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { apply, approve, logs, solve, verify } from "../../src/index.js";
 import { stampOf } from "../../src/workspaces/install-stamp.js";
 import { has, ISOLATIONS } from "../support/needs.js";
-import { makeProject, outcome, scratchFolder, writeFiles } from "../support/project.js";
+import { makeProject, outcome, scratchFolder, startCli, writeFiles } from "../support/project.js";
 
 const TEST = 'require("node:test")("doubles", () => require("node:assert").equal(require("./lib/double.js")(4), 8));\n';
 const FILES = { "a.test.js": TEST, "lib/double.js": "module.exports = (n) => n * 2;\n" };
@@ -294,4 +294,27 @@ test.runIf(has("git-lfs"))("apply never puts a git-lfs pointer in the place of c
   await expect(apply(added.run_id, project.options)).rejects.toThrow("lacks the git-lfs content of more.dat");
   await apply(renamed.run_id, project.options);
   expect(project.read("new.dat")).toBe("the only copy\n");
+});
+
+test("without isolation a file that an agent deletes is kept even if cbc is killed", async () => {
+  const project = makeProject(FILES);
+  project.write({ "draft.txt": "draft\n", "other.txt": "other\n" });
+  const agent = `rm ${project.root}/draft.txt; sleep 5`;
+  const { child, finished } = startCli(["solve", "Change it", "--isolation", "off", "--agent-command", agent], {
+    cwd: project.root,
+    env: { ...project.env, TMPDIR: scratchFolder() },
+  });
+  await expect.poll(() => existsSync(join(project.root, "draft.txt")), { timeout: 120_000 }).toBe(false);
+  child.kill("SIGKILL");
+  await finished;
+  const [, folder] = /and draft.txt changed or went since.* is in (\S+)\./.exec((await project.cli(["verify"])).stderr);
+  expect(readFileSync(join(folder, "draft.txt"), "utf8")).toBe("draft\n");
+  expect(existsSync(join(folder, "other.txt"))).toBe(false);
+});
+
+test("new source that an agent writes where git ignores it is named, and other ignored files are not", async () => {
+  const project = makeProject({ ...FILES, ".gitignore": "out/\n*.log\n" });
+  const { verification } = await change(project, "mkdir lib/out; echo 1 | tee lib/out/x.js run.log README.md");
+  expect(verification.status).toBe("VERIFIED");
+  expect(verification.not_checked).toContainEqual(expect.stringMatching(/^lib\/out is left out: git ignores it/));
 });

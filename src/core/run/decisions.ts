@@ -64,7 +64,8 @@ export function attemptTimedOut(run: RunState, agentSeconds: number): Finding {
 
 export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence: Evidence): FactOf<"verdict_reached"> {
   const { left_out = [], advisory, required_checks } = run.contract;
-  const verification = decideVerdict(withOmittedFiles(evidence, left_out, advisory), required_checks);
+  const ignored = lane.report?.left_out?.filter(({ reason }) => reason === "ignored") ?? [];
+  const verification = decideVerdict(withOmittedFiles(evidence, [...left_out, ...ignored], advisory), required_checks);
   return {
     type: "verdict_reached",
     attempt,

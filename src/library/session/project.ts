@@ -4,12 +4,14 @@ import type { Origin } from "../../core/address.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import type { Agent } from "../../core/ports/agent.js";
+import { listed } from "../../core/text.js";
 import { finishInterruptedApply } from "../../delivery/apply/transaction.js";
 import { deliveryTo } from "../../delivery/branch.js";
 import type { Ports } from "../../engine/ports.js";
 import { fileEvidenceCache, fileRunCache } from "../../store/run-cache.js";
 import { contains } from "../../system/files.js";
 import { type Checkout, openCheckout } from "../../system/git/checkout.js";
+import { takeCrashCopies } from "../../system/git/crash-copy.js";
 import { keepCommits } from "../../system/git/keep.js";
 import { type ObjectStore, openObjectStore } from "../../system/git/object-store.js";
 import { findSandbox, type Sandbox } from "../../system/process/sandbox.js";
@@ -47,6 +49,11 @@ export async function openProject(session: Session, path: string): Promise<OpenP
   session.addSecrets(await secretsInCheckout(checkout));
   const objectStore = await openObjectStore(checkout, objectStoresOf(session));
   await finishInterruptedApply(objectStore);
+  for (const { folder, paths } of takeCrashCopies(objectStore))
+    session.options.onNotice?.(
+      `cbc was killed while an agent worked without isolation, and ${listed(paths)} changed or went since. ` +
+        `What was there before is in ${folder}.`,
+    );
   return { checkout, objectStore, repository: gitRepository(objectStore), sandbox };
 }
 

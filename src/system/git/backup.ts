@@ -1,4 +1,5 @@
-// The user's files as they were at one moment, ignored and confidential ones too, for as long as this process lives.
+// The user's files as they were at one moment, ignored and confidential ones too.
+
 import {
   cpSync,
   lstatSync,
@@ -13,6 +14,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { unique } from "../../core/collections.js";
 import { contains, isFolder, namesInFolder, realPath } from "../files.js";
+import { openCrashCopy } from "./crash-copy.js";
 import { type ObjectStore, workingGit } from "./object-store.js";
 import {
   type IndexEntry,
@@ -36,6 +38,8 @@ export interface Backup {
   save(files: readonly ChangedFile[]): Promise<string>;
   /** Copies deleted files back from that folder. */
   restore(files: readonly ChangedFile[], folder: string): void;
+  /** Removes the copy that is kept against a crash. */
+  close(): void;
 }
 
 type Blob = Pick<IndexEntry, "id" | "mode">;
@@ -63,8 +67,13 @@ export async function backUpCheckout(objectStore: ObjectStore): Promise<Backup> 
     root,
     before.paths.filter((path) => !before.blobs.has(path) || isEdited.has(path)),
   );
+  const crashCopy = openCrashCopy(objectStore);
+  for (const [path, copy] of copies)
+    if (!copy.isLink && !path.startsWith("../")) write(join(crashCopy.folder, path), copy);
 
   return {
+    close: crashCopy.discard,
+
     async changedFiles() {
       const now = await filesOf(objectStore).catch(() => before);
       return unique([...before.paths, ...now.paths])
