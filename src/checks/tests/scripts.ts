@@ -1,6 +1,7 @@
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { kindOf } from "../../core/file-kind.js";
+import { jsonIn } from "../../core/json.js";
 import { folderOf, joinPath, nameOf } from "../../core/paths.js";
 import { languageOf } from "../../languages/registry.js";
 import { MAKEFILES } from "../../runners/exit-code.js";
@@ -69,7 +70,7 @@ export async function setupFilesAmong(
   const configs = project.files.filter((path) => folders.has(folderOf(path)) && CONFIG_FILE.test(nameOf(path)));
   const loaded = await Promise.all(
     configs.map(async (config) => {
-      const mentions = [...((await project.read(config)) ?? "").matchAll(LOADS)].flatMap(
+      const mentions = [...withoutEntryPoints((await project.read(config)) ?? "").matchAll(LOADS)].flatMap(
         ([, list, word]) => (list ?? word)?.match(/[\w./-]+/g) ?? [],
       );
       return mentions.flatMap((word) => [
@@ -80,4 +81,10 @@ export async function setupFilesAmong(
   );
   const named = new Set(loaded.flat());
   return paths.filter((path) => named.has(path) || named.has(path.replace(/\.\w+$/, "")));
+}
+
+/** In a package's `exports` and `imports`, "require" names shipped code. */
+function withoutEntryPoints(text: string): string {
+  const json = jsonIn(text);
+  return json instanceof Object ? JSON.stringify({ ...json, exports: undefined, imports: undefined }, null, 1) : text;
 }

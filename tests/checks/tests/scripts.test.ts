@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { setupFilesAmong } from "../../../src/checks/tests/scripts.js";
 import { has } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
 
@@ -55,4 +56,13 @@ test.runIf(has("python3"))("a script that is inside the command must reach its e
   expect(outcome(await project.judge({ "half.py": ["def half", "raise SystemExit\ndef half"] }, options))).toBe(
     "UNPROVEN exits-early",
   );
+});
+
+test.each([
+  ["package.json", '{"exports":{".":{"require":"./lib/main.cjs"}},"mocha":{"require":"./boot.js"}}'],
+  ["package.json", '{"scripts":{"test":"mocha --require boot.js"},"exports":{"require":"./lib/main.cjs"}}'],
+  ["ava.config.js", 'export default {\n  require: ["./boot.js"],\n};\n'],
+])("a file that %s loads before the tests is harness, and an entry point is not", async (name, text) => {
+  const configured = { files: [name], read: async () => text };
+  expect(await setupFilesAmong(configured, ["lib/main.cjs", "boot.js"], [{ cwd: "" }])).toEqual(["boot.js"]);
 });
