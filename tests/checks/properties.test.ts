@@ -79,7 +79,7 @@ describe.runIf(has("python3"))("in Python", () => {
     });
     const { verification } = await judge({ "shop.py": ["tax", "rate"] }, { checks });
     expect(verification.findings).toMatchObject([
-      { rule: "contract-fails", effect: "falsifies", path: "till.py", line: 6 },
+      { rule: "wrong-arguments", effect: "falsifies", path: "till.py", line: 6 },
     ]);
   });
 

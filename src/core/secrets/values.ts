@@ -1,12 +1,12 @@
 // What a name or a value says by itself about being a credential.
+import { isSource } from "../file-kind.js";
 
 export const MIN_SECRET_CHARS = 8;
 export const HIDDEN = "[redacted]";
 const MIN_GENERATED_CHARS = 12;
 const MAX_GENERATED_CHARS = 512;
 
-const POINTER =
-  /^0x[\da-fA-F]{40}$|^[\w@/.-]+\.(svg|png|jpe?g|gif|webp|html?|css|[cm]?[jt]sx?|json|ya?ml|txt|md|py|pem)$/;
+const POINTER = /^0x[\da-fA-F]{40}$|^[\w@/.-]+\.(svg|png|jpe?g|gif|webp|html?|css|json|ya?ml|txt|md|pem)$/;
 const PASSWORD_NAME = /(pass(w(or)?d|phrase)|(^|_)pass|_pwd?)$/;
 const SECRET_NAME =
   /(secret|token|credentials?|(^|_)(auth|authorization|pat|salt)|secret_key_base|client_key_data|(api|access|secret|private|signing|encryption|master|auth|account)_?key)$/;
@@ -88,7 +88,7 @@ export function isChosenPassword(word: string): boolean {
 
 /** A stand-in, or what only points at something: a path, a file's name, or an account's address on a blockchain. */
 export function isNoSecret(value: string): boolean {
-  return isPlaceholder(value) || isPath(value) || POINTER.test(value);
+  return isPlaceholder(value) || isPath(value) || POINTER.test(value) || (/^[\w@/.-]+$/.test(value) && isSource(value));
 }
 
 /** Words and measures, as in a list of rules such as `required|min:8`, or a style such as `bold,12px`. */

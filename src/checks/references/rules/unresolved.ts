@@ -132,7 +132,7 @@ const treatsAsGlobal: Sets = (module, name) =>
 
 async function isSetElsewhere(snapshot: Snapshot, path: string | null, name: string, sets: Sets): Promise<boolean> {
   const files = (await snapshot.filesWith([name])).filter((file) => file !== path && snapshot.rulesOf(file));
-  if (files.some((file) => file.endsWith(".d.ts"))) return true;
+  if (files.some(isTypesOnly)) return true;
   for (const file of files.slice(0, MAX_FILES_PER_NAME)) {
     const module = await snapshot.module(file);
     if (module && sets(module, name)) return true;
