@@ -23,8 +23,8 @@ async function round() {
       head,
       checks: check && [check],
       env: { PATH: process.env.PATH, HOME: process.env.HOME, CBC_HOME: home, XDG_CONFIG_HOME: home },
-      onEvent({ type, purpose, duration_seconds }) {
-        if (type === "check_finished") seconds[purpose] ??= duration_seconds;
+      onEvent({ type, purpose, tests, duration_seconds }) {
+        if (type === "check_finished" && tests) seconds[purpose] ??= duration_seconds;
       },
     });
     if (

@@ -86,5 +86,6 @@ export async function setupFilesAmong(
 /** In a package's `exports` and `imports`, "require" names shipped code. */
 function withoutEntryPoints(text: string): string {
   const json = jsonIn(text);
-  return json instanceof Object ? JSON.stringify({ ...json, exports: undefined, imports: undefined }, null, 1) : text;
+  if (json === undefined) return text;
+  return JSON.stringify(json, (key, value: unknown) => (/^(ex|im)ports$/.test(key) ? undefined : value), 1);
 }
