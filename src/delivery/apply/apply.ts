@@ -15,13 +15,14 @@ import { messageOf, UsageError } from "../../core/errors.js";
 import { memoised } from "../../core/memoised.js";
 import { ancestry, folderOf, joinPath, nameOf } from "../../core/paths.js";
 import { listed } from "../../core/text.js";
+import { fileStamp } from "../../system/file-stamp.js";
 import { namesInFolder, remove } from "../../system/files.js";
 import { filterNames, filtersOf, withRequiredFilters } from "../../system/git/filters.js";
 import { findLfsContent, LFS, MAX_POINTER_BYTES, oidIn } from "../../system/git/lfs.js";
 import { type ObjectStore, withOwnIndex, workingGit } from "../../system/git/object-store.js";
 import { isPresent, readWorkingTree } from "../../system/git/working-tree.js";
 import { CONFLICT, type FileState, hasSameContent, mergeFile } from "./merge.js";
-import { commitPlan, type Edits, fileStamp, prepare, type RenamePlan, withCheckoutLocked } from "./transaction.js";
+import { commitPlan, type Edits, prepare, type RenamePlan, withCheckoutLocked } from "./transaction.js";
 
 export interface Change {
   base: string;

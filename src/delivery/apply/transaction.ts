@@ -1,10 +1,11 @@
 // Writes several files of a checkout, all or none. All that can fail for want of room happens in a folder beside it,
 // and then only renames are left, which helpers/node/rename-all.cjs makes.
-import { chmodSync, existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { UsageError } from "../../core/errors.js";
 import { ancestry, folderOf } from "../../core/paths.js";
+import { FOLDER_STAMP, fileStamp } from "../../system/file-stamp.js";
 import { writeDurably } from "../../system/files.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
 import { isPresent } from "../../system/git/working-tree.js";
@@ -37,12 +38,6 @@ const TIMEOUT_MS = 60 * 60_000;
 const lockOf = ({ gitDir }: ObjectStore): string => join(gitDir, "apply");
 const planFileOf = (objectStore: ObjectStore): string => join(lockOf(objectStore), "plan.json");
 
-/** As the helper reckons it. */
-export function fileStamp(file: string): string {
-  const stats = lstatSync(file);
-  return stats.isDirectory() ? "folder" : `${stats.mode} ${stats.size} ${stats.mtimeMs} ${stats.ino}`;
-}
-
 /** Holds the checkout against any other `apply`, and first finishes one that a power cut has stopped. */
 export function withCheckoutLocked<T>(objectStore: ObjectStore, work: () => Promise<T>): Promise<T> {
   return withLock(lockOf(objectStore), undefined, async () => {
@@ -74,8 +69,8 @@ export function prepare(root: string, staging: string, { old, written }: Edits):
     placed.add(top);
     const stamp = old.get(path);
     if (stamp) steps.push(moveOut(path, join(staging, "old", path), stamp));
-    else if (top === path && isPresent(join(root, path)) && fileStamp(join(root, path)) === "folder")
-      steps.push(moveOut(path, join(staging, "folders", `${steps.length}`), "folder"));
+    else if (top === path && isPresent(join(root, path)) && fileStamp(join(root, path)) === FOLDER_STAMP)
+      steps.push(moveOut(path, join(staging, "folders", `${steps.length}`), FOLDER_STAMP));
     steps.push({ from: join(staging, "new", top), to: join(root, top) });
   }
   const emptied = unique(removed.flatMap(([path]) => ancestry(folderOf(path)).slice(0, -1)));

@@ -13,6 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { unique } from "../../core/collections.js";
+import { FOLDER_STAMP, fileStamp } from "../file-stamp.js";
 import { contains, isFolder, namesInFolder, realPath } from "../files.js";
 import { openCrashCopy } from "./crash-copy.js";
 import { type ObjectStore, workingGit } from "./object-store.js";
@@ -54,7 +55,6 @@ interface Copy {
 const MAX_HELD_BYTES = 256 * 2 ** 20;
 /** A larger one holds packages or a build, which can be made again. */
 const MAX_IN_IGNORED_FOLDER = 1000;
-const FOLDER = "folder";
 
 export async function backUpCheckout(objectStore: ObjectStore): Promise<Backup> {
   const { root, repository } = objectStore.checkout;
@@ -141,7 +141,7 @@ async function filesOf(objectStore: ObjectStore): Promise<{ paths: string[]; blo
 function filesBelow(root: string, top: string): string[] {
   const paths = [top];
   for (const path of paths) {
-    if (stampOf(join(root, path)) === FOLDER)
+    if (stampOf(join(root, path)) === FOLDER_STAMP)
       paths.push(
         ...namesInFolder(join(root, path))
           .slice(0, MAX_IN_IGNORED_FOLDER)
@@ -149,14 +149,12 @@ function filesBelow(root: string, top: string): string[] {
       );
     if (paths.length > MAX_IN_IGNORED_FOLDER) return [top];
   }
-  return paths.filter((path) => stampOf(join(root, path)) !== FOLDER);
+  return paths.filter((path) => stampOf(join(root, path)) !== FOLDER_STAMP);
 }
 
 /** Null for what is not there. */
 function stampOf(file: string): string | null {
-  if (!isPresent(file)) return null;
-  const stats = lstatSync(file);
-  return stats.isDirectory() ? FOLDER : `${stats.mode} ${stats.size} ${stats.mtimeMs} ${stats.ino}`;
+  return isPresent(file) ? fileStamp(file) : null;
 }
 
 function hold(root: string, paths: readonly string[]): Map<string, Copy> {
