@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { languageOf } from "../../src/languages/registry.js";
 import { parse } from "../../src/languages/syntax/parse.js";
-import { definitionsIn, guardsIn, without } from "../../src/languages/syntax/removals.js";
+import { guardsIn, removableFunctionsIn, textWithout } from "../../src/languages/syntax/removals.js";
 
 test.each([
   [
@@ -19,8 +19,8 @@ test.each([
 ])("the guards and functions that can be dropped from %s", async (path, text, guards, definitions) => {
   const root = await parse(languageOf(path), path, text);
   const firstLines = (nodes) => nodes.map((node) => node.text.split("\n")[0]);
-  expect([firstLines(guardsIn(root)), firstLines(definitionsIn(root))]).toEqual([guards, definitions]);
-  const rest = without(guardsIn(root)[0]);
+  expect([firstLines(guardsIn(root)), firstLines(removableFunctionsIn(root))]).toEqual([guards, definitions]);
+  const rest = textWithout(guardsIn(root)[0]);
   expect(rest).not.toContain(guardsIn(root)[0].text);
   expect(rest.split("\n")).toHaveLength(text.split("\n").length);
 });

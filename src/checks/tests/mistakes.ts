@@ -4,7 +4,7 @@ import type { Candidate } from "../../core/ledger/events.js";
 import type { Repository } from "../../core/ports/repository.js";
 import { languageWith } from "../../languages/registry.js";
 import type { SyntaxNode } from "../../languages/syntax/node.js";
-import { definitionsIn, guardsIn, without } from "../../languages/syntax/removals.js";
+import { guardsIn, removableFunctionsIn, textWithout } from "../../languages/syntax/removals.js";
 import { splitChange } from "./split-change.js";
 
 /** The commit with one honest mistake added, at or near its last changed statement, whether or not a test goes there. */
@@ -22,12 +22,12 @@ export async function mistakesIn(
     const [nearest] = nodes
       .filter(({ start, end }) => !file.statements.some((changed) => start <= changed.start && changed.start < end))
       .sort((a, b) => Math.abs(a.line - last.line) - Math.abs(b.line - last.line));
-    return nearest && without(nearest);
+    return nearest && textWithout(nearest);
   };
   const contents: [MistakeKind, string | undefined][] = [
     ["statement throws", languageWith("watcher", file.path)?.watcher.failingAt({ ...file, statements: [last] })],
     ["guard dropped", withoutNearest(guardsIn(file.root))],
-    ["function dropped", withoutNearest(definitionsIn(file.root))],
+    ["function dropped", withoutNearest(removableFunctionsIn(file.root))],
   ];
   const mistakes = [];
   for (const [kind, content] of contents)

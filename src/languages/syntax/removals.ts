@@ -14,7 +14,7 @@ export function guardsIn(root: SyntaxNode): SyntaxNode[] {
 }
 
 /** Each function or method that is a definition of its own, with its decorators or its `export`. */
-export function definitionsIn(root: SyntaxNode): SyntaxNode[] {
+export function removableFunctionsIn(root: SyntaxNode): SyntaxNode[] {
   return root
     .all("function")
     .filter((node) => node.is(/_(definition|declaration)$/) && nameOfFunction(node))
@@ -23,7 +23,7 @@ export function definitionsIn(root: SyntaxNode): SyntaxNode[] {
 }
 
 /** The file's text without a node. Its lines stay, so that all else keeps its line number. */
-export function without({ tree: { text }, start, end }: SyntaxNode): string {
+export function textWithout({ tree: { text }, start, end }: SyntaxNode): string {
   return text.slice(0, start) + text.slice(start, end).replace(/[^\n]/g, "") + text.slice(end);
 }
 
