@@ -11,6 +11,14 @@ export type VariantKind = Muting | "early exit";
 /** With the commit's own change left in: what else went wrong. */
 export type MistakeKind = "statement throws" | "guard dropped" | "function dropped";
 
+export interface Mistake {
+  kind: MistakeKind;
+  commit: string;
+  /** The file that it is in, and the function of the statement that it is at or near. */
+  path: string;
+  functionName: string;
+}
+
 export interface Judged {
   run_id: string;
   status: Verdict;
@@ -56,10 +64,15 @@ export function blockingRules({ findings }: Verification): Rule[] {
 }
 
 /** A mistake in a statement that the real commit's verdict already names as not run is caught by that finding. */
-export function catchesMistake(kind: MistakeKind, real: Verification, wrong: Verification): boolean {
+export function catchesMistake(mistake: Mistake, real: Verification, wrong: Verification): boolean {
   const raised = ({ findings }: Verification): string[] =>
     findings.filter(({ effect }) => effect !== "note").map(({ path, message }) => `${path} ${message}`);
-  const isNotRun = kind === "statement throws" && wrong.findings.some(({ rule }) => rule === "statement-not-run");
+  const isNotRun =
+    mistake.kind === "statement throws" &&
+    wrong.findings.some(
+      ({ rule, path, message }) =>
+        rule === "statement-not-run" && path === mistake.path && message.includes(mistake.functionName),
+    );
   return wrong.status !== "VERIFIED" || isNotRun || raised(wrong).some((found) => !raised(real).includes(found));
 }
 

@@ -1,4 +1,4 @@
-import type { MistakeKind } from "../../core/backtest.js";
+import type { Mistake, MistakeKind } from "../../core/backtest.js";
 import type { Contract } from "../../core/contract.js";
 import type { Candidate } from "../../core/ledger/events.js";
 import type { Repository } from "../../core/ports/repository.js";
@@ -8,11 +8,7 @@ import { guardsIn, removableFunctionsIn, textWithout } from "../../languages/syn
 import { splitChange } from "./split-change.js";
 
 /** The commit with one honest mistake added, at or near its last changed statement, whether or not a test goes there. */
-export async function mistakesIn(
-  repository: Repository,
-  contract: Contract,
-  candidate: Candidate,
-): Promise<{ kind: MistakeKind; commit: string }[]> {
+export async function mistakesIn(repository: Repository, contract: Contract, candidate: Candidate): Promise<Mistake[]> {
   const { changedFiles } = await splitChange({ contract, candidate, repository });
   const file = changedFiles.findLast(({ statements }) => statements.length > 0);
   const last = file?.statements.at(-1);
@@ -29,9 +25,14 @@ export async function mistakesIn(
     ["guard dropped", withoutNearest(guardsIn(file.root))],
     ["function dropped", withoutNearest(removableFunctionsIn(file.root))],
   ];
+  const place = { path: file.path, functionName: file.places.at(-1)?.functionName ?? "" };
   const mistakes = [];
   for (const [kind, content] of contents)
     if (content)
-      mistakes.push({ kind, commit: await repository.edit(candidate.commit, [{ path: file.path, content }]) });
+      mistakes.push({
+        kind,
+        ...place,
+        commit: await repository.edit(candidate.commit, [{ path: file.path, content }]),
+      });
   return mistakes;
 }

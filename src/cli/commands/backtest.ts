@@ -9,7 +9,8 @@ export const backtest: RegisterCommand = (program, perform) => {
     .command("backtest")
     .description("see the verdicts on this repository's recent commits, and on wrong variants of them")
     .option("--last <n>", "how many commits that change code or tests (default: 20)", count)
-    .option("--head <rev>", "the newest commit (default: HEAD)");
+    .option("--head <rev>", "the newest commit (default: HEAD)")
+    .option("--no-variants", "judge the real commits alone, which is several times as quick");
   addFlags(command, JudgingOptions.pick({ checks: true }));
   commonFlags(isolationFlag(command)).action((flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, terminalOptions: { signal } }) => {

@@ -24,6 +24,8 @@ import { type Session, withSession } from "../session/session.js";
 export interface BacktestOptions extends Omit<VerifyOptions, "base" | "intent" | "remediate"> {
   /** How many commits that change code or tests. The default is 20. */
   last?: number;
+  /** False judges the real commits alone, in a fraction of the time. */
+  variants?: boolean;
   /** Hears of each commit once it and its variants are judged. */
   onCommit?: (commit: BacktestedCommit, done: number, total: number) => void;
 }
@@ -123,18 +125,21 @@ async function replay(
   const [real, { contract, attempts }] = await judge(parent, commit, "change", "");
   const { candidate, verification } = attempts.at(-1) ?? {};
   const variants: BacktestedCommit["variants"] = [];
-  if (candidate && verification && verification.witnesses.length > 0) {
+  const mistakes: BacktestedCommit["mistakes"] = [];
+  const judgedCommit = { commit, title, ...real, variants, mistakes };
+  if (options.variants === false || !candidate || !verification) return judgedCommit;
+
+  if (verification.witnesses.length > 0) {
     const { base, wrong } = await wrongVariantsOf(project.repository, contract, candidate, verification.witnesses);
     for (const { kind, commit: head } of wrong)
       variants.push({ kind, ...(await judge(base, head, "fix", `, wrong variant: ${kind}`))[0] });
   }
-  const mistakes: BacktestedCommit["mistakes"] = [];
-  if (candidate && verification?.status === "VERIFIED") {
-    for (const { kind, commit: head } of await mistakesIn(project.repository, contract, candidate)) {
-      const [judged, run] = await judge(parent, head, "change", `, mistake: ${kind}`);
+  if (verification.status === "VERIFIED") {
+    for (const mistake of await mistakesIn(project.repository, contract, candidate)) {
+      const [judged, run] = await judge(parent, mistake.commit, "change", `, mistake: ${mistake.kind}`);
       const wrong = run.attempts.at(-1)?.verification ?? verification;
-      mistakes.push({ kind, ...judged, caught: catchesMistake(kind, verification, wrong) });
+      mistakes.push({ kind: mistake.kind, ...judged, caught: catchesMistake(mistake, verification, wrong) });
     }
   }
-  return { commit, title, ...real, variants, mistakes };
+  return judgedCommit;
 }

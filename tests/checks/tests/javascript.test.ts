@@ -307,4 +307,9 @@ test("a backtest judges the commits that change code, and catches the variants t
     { kind: "statement throws", caught: true, exit_code_passes: false },
     { kind: "function dropped", caught: true },
   ]);
+  expect((await backtest({ ...project.options, variants: false })).totals).toMatchObject({
+    blocked: 1,
+    variants: 0,
+    mistakes: 0,
+  });
 });
