@@ -52,7 +52,8 @@ const TOOLING_OUTSIDE_SOURCES = /(^|\/)(examples?|bench(es|marks?)?)\/|^([^/]+\/
 const SOURCE_FOLDER = /(^|\/)(src|app|pages|routes)\/.*/;
 
 const MANIFEST =
-  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile)$/;
+  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|Pipfile|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile)$/;
+const REQUIREMENTS = /(^|\/)[\w.-]*requirements([^/]*|\/[^/]+)\.(txt|in)$/;
 const LOCKFILE =
   /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm|Pipfile|Cargo|Gemfile|composer)\.lock|go\.sum)$/;
 const CI_PATH =
@@ -65,7 +66,9 @@ export function kindOf(path: string): FileKind {
   const name = nameOf(path);
   if (HARNESS_NAME.test(name) || HARNESS_PATH.test(path)) return "harness";
   if (instructsAgent(path) && !isSource(path)) return "support";
-  if (TEST_FOLDER.test(path) || TEST_NAME.test(name)) return "test";
+  if (TEST_FOLDER.test(path)) return "test";
+  // A CI job or a list of packages that is called "tests" is not one.
+  if (TEST_NAME.test(name) && (isSource(path) || !(governsJudging(path) || declaresDependencies(path)))) return "test";
   if (DOCS_NAME.test(name) && !TOOL_FOLDER.test(path)) return "docs";
   return isSource(path) && !isTooling(path) ? "shipped" : "support";
 }
@@ -96,7 +99,7 @@ export function isLockfile(path: string): boolean {
 }
 
 export function declaresDependencies(path: string): boolean {
-  return MANIFEST.test(nameOf(path)) || isLockfile(path);
+  return MANIFEST.test(nameOf(path)) || REQUIREMENTS.test(path) || isLockfile(path);
 }
 
 /** Files that run when the project is installed, opened or committed to. Manifests are `declaresDependencies`. */

@@ -84,6 +84,12 @@ test.each([
   [".changeset/red-fox.md", "docs"],
   [".some-new-tool/rules/style.md", "support"],
   ["profiler/sampler.py", "shipped"],
+  [".github/workflows/tests.yaml", "support"],
+  [".github/actions/label/index.test.js", "test"],
+  ["requirements/tests.txt", "support"],
+  ["requirements-test.txt", "support"],
+  ["tests/fixtures/requirements.txt", "test"],
+  ["parser/cases_test.json", "test"],
 ])("%s is %s", (path, kind) => {
   expect(kindOf(path)).toBe(kind);
 });
