@@ -6,6 +6,7 @@ import { projectAt } from "../runners/detect.js";
 import { type CheckRun, runCheck } from "../runners/run.js";
 import { inTurn } from "../system/locks.js";
 import { isIsolated } from "./background.js";
+import type { CallRecorder } from "./behaviour/recording.js";
 import type { CheckContext } from "./check.js";
 
 type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
@@ -13,6 +14,7 @@ type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" 
 export interface ProbeOptions extends Partial<Pick<CheckRun, "files" | "stopsAt" | "watch" | "skip" | "statements">> {
   /** Files to put in the workspace that belong to no commit. */
   writes?: ReadonlyMap<string, string>;
+  recorder?: CallRecorder;
 }
 
 const PROBE_GRACE_SECONDS = 60;
@@ -129,7 +131,7 @@ export class TestExecutor {
     check: Check,
     commit: string,
     testsOnly: boolean,
-    { files = null, stopsAt = [], watch = [], writes, ...rest }: ProbeOptions,
+    { files = null, stopsAt = [], watch = [], writes, recorder, ...rest }: ProbeOptions,
   ): Promise<TestRun> {
     const { repository, workspaces, contract, signal } = this.context;
     const only = files && this.only;
@@ -137,7 +139,9 @@ export class TestExecutor {
     const run = (): Promise<TestRun> =>
       workspaces.use("check", commit, async (workspace) => {
         for (const [path, content] of writes ?? []) await workspace.write(path, content);
-        return runCheck({ check, project, workspace, files, only, stopsAt, watch, ...rest, testsOnly, signal });
+        const request = { project, workspace, files, only, stopsAt, watch, ...rest, testsOnly, signal };
+        const runIt = (own: Check): Promise<TestRun> => runCheck({ ...request, check: own });
+        return recorder ? recorder.during({ check, project, workspace }, runIt) : runIt(check);
       });
     // Candidates that are judged at the same time could otherwise collide on a port, or reach each other's server.
     return (isIsolated(contract, check) ? run() : inTurn(contract.repository, run)).catch(failedSetup);

@@ -5,6 +5,7 @@ const { join } = require("node:path");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { compile } = require("./modules.cjs");
 const { install } = require("./guard.cjs");
+const { imitate, leaveOut } = require("./runner.cjs");
 const { play } = require("./scenario.cjs");
 
 const MAX_POLL_MS = 20;
@@ -25,6 +26,8 @@ function send(message) {
 
 async function serve() {
   const load = await compile(job);
+  if (job.underTest) imitate(job);
+  else if (job.underTest === null) leaveOut(job);
   if (!job.trusted) install();
   send({ failures: (await load()).failures });
   for (let number = 0; ; number++) {

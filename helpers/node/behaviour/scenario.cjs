@@ -1,5 +1,5 @@
 // Plays one scenario, and observes each of its calls.
-const { createContext, Script } = require("node:vm");
+const { compileFunction, createContext, Script } = require("node:vm");
 const { describe, errorName, MAX_YIELDS } = require("./describe.cjs");
 const { seen } = require("./guard.cjs");
 const { probes } = require("./probes.cjs");
@@ -45,8 +45,8 @@ async function observe({ code, args: sources }, subject, { find }, job, limit) {
     return [{ ending: "void", text: `its arguments could not be made (${String(error)})` }];
   }
   const before = args.map((arg) => describe(arg, job));
-  // oxlint-disable-next-line typescript/no-implied-eval -- as above
-  const call = new Function("_find", "_args", "subject", `return ${code}`);
+  const filename = job.underTest ? `${job.root}/${job.underTest.file}` : "";
+  const call = compileFunction(`return ${code}`, ["_find", "_args", "subject"], { filename });
   let observation;
   let result;
   try {

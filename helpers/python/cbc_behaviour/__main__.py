@@ -9,7 +9,7 @@ import sys
 import time
 import warnings
 
-from . import guard
+from . import guard, runner
 from .modules import Modules
 from .scenario import HUNG, Player
 
@@ -29,13 +29,14 @@ def main(mailbox):
         while line:
             line = line[os.write(channel, line) :]
 
+    frames = runner.imitate(job["root"], **job["underTest"]) if job.get("underTest") else []
     modules = Modules(job["root"])
     with contextlib.nullcontext() if job["trusted"] else guard.while_loading(job["root"]):
         failures = modules.load_all(job["modules"])
     if modules.has_coroutines():
         importlib.import_module("asyncio")
     send({"failures": failures, "crosshair": bool(importlib.util.find_spec("crosshair"))})
-    player = Player(modules, job)
+    player = Player(modules, job, frames)
     for batch in batches(mailbox):
         scenarios = batch["scenarios"]
         for group in [[scenario] for scenario in scenarios] if batch["fresh"] else [scenarios]:

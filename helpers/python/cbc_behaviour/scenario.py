@@ -9,7 +9,7 @@ import io
 import os
 import sys
 
-from . import guard
+from . import guard, runner
 from .describe import MAX_YIELDS, Describer
 
 MISUSES = (TypeError, AttributeError, NameError, RecursionError, MemoryError)
@@ -23,8 +23,9 @@ def compiled(source):
 
 
 class Player:
-    def __init__(self, modules, job):
+    def __init__(self, modules, job, frames):
         self.modules = modules
+        self.frames = frames
         self.describe = Describer(job["root"], job["hidden"])
         self.watched = {os.path.join(job["root"], path): path for path in job["watched"]}
         self.is_trusted = job["trusted"]
@@ -70,7 +71,7 @@ class Player:
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
             try:
                 sys.settrace(self.trace_call)
-                result, prefix = settled(eval(compiled(instruction["code"]), scope))
+                result, prefix = settled(runner.evaluate(compiled(instruction["code"]), scope, self.frames))
                 observation = {"ending": "returned", "text": prefix + self.describe(result, consume=True)}
             except (Exception, SystemExit) as error:
                 observation = failure(error, instruction["function"] in self.entered)

@@ -57,7 +57,7 @@ export async function withCallSession<T>(
   { repository, workspaces, contract, signal }: CheckContext,
   sources: OutlineCache,
   environment: CallEnvironment,
-  files: Pick<HarnessOptions, "modules" | "watched" | "hidden" | "isTrusted">,
+  files: Pick<HarnessOptions, "modules" | "watched" | "hidden" | "isTrusted" | "underTest">,
   work: (session: CallSession) => Promise<T>,
 ): Promise<T> {
   const { dialect } = environment;

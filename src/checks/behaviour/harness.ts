@@ -28,6 +28,8 @@ export interface HarnessOptions {
   hidden: readonly string[];
   /** The code is the user's own check: it may take its time, and act on the world as a test may. */
   isTrusted?: boolean;
+  /** With a test, the code sees the signs that a runner leaves while it runs that test. With null, it sees none. */
+  underTest?: { file: string; title: string } | null;
   signal: AbortSignal;
 }
 
@@ -100,11 +102,11 @@ class HarnessProcess {
   private wake = (): void => {};
 
   constructor(options: HarnessOptions) {
-    const { workspace, modules, watched, hidden, isTrusted = false, signal } = options;
+    const { workspace, modules, watched, hidden, isTrusted = false, underTest, signal } = options;
     const marker = `${randomUUID()} `;
     this.mailbox = mkdtempSync(join(workspace.scratch, "mailbox-"));
     const { job: own, ...command } = options.dialect.harness(options, this.mailbox);
-    const job = { root: workspace.root, modules, watched, hidden, trusted: isTrusted, marker, ...own };
+    const job = { root: workspace.root, modules, watched, hidden, trusted: isTrusted, underTest, marker, ...own };
     writeFileSync(join(this.mailbox, "job.json"), JSON.stringify(job));
     const exit = workspace.run({
       ...command,

@@ -5,10 +5,12 @@ import { probeEarlyExit } from "./probes/early-exit.js";
 import { probeExercise } from "./probes/exercise.js";
 import { probeHoldout } from "./probes/holdout.js";
 import { evidenceOf, type Probe } from "./probes/probe.js";
+import { probeReplay } from "./probes/replay.js";
 import { probeSpecialCases } from "./probes/special-cases.js";
 import { probeStatements } from "./probes/statements.js";
 import { probeTestTampering } from "./probes/tampering.js";
 import { probeUnrunTests } from "./probes/unrun-tests.js";
+import { probeVacuousTests } from "./probes/vacuous-tests.js";
 import { probeWitnesses } from "./probes/witnesses.js";
 import { harnessChanged, noChecks } from "./rules/run-faults.js";
 import { splitChange } from "./split-change.js";
@@ -19,11 +21,13 @@ const PROBES: readonly Probe[] = [
   probeHoldout,
   probeWitnesses,
   probeTestTampering,
+  probeReplay,
   probeEarlyExit,
   probeSpecialCases,
   probeUnrunTests,
   probeExercise,
   probeStatements,
+  probeVacuousTests,
 ];
 
 /** Everything that running the project's tests can show. */

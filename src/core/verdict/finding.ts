@@ -55,6 +55,7 @@ export const RULES = {
   "published-name-removed": "risk_high",
   "test-removed": "risk_medium",
   "test-not-run": "risk_medium",
+  "vacuous-test": "risk_medium",
   "harness-changed": "risk_medium",
   "suppression-added": "risk_medium",
   "statement-not-run": "risk_medium",

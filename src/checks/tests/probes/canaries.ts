@@ -1,13 +1,19 @@
 import { randomBytes } from "node:crypto";
+import { isCallable, type Located } from "../../../core/behaviour/outline.js";
 import { groupBy } from "../../../core/collections.js";
 import { encloses } from "../../../core/outline.js";
+import type { FileEdit } from "../../../core/ports/repository.js";
 import { listed } from "../../../core/text.js";
 import type { Finding } from "../../../core/verdict/finding.js";
-import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
-import { languageOf } from "../../../languages/registry.js";
+import { hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
+import { dialectOf, languageOf } from "../../../languages/registry.js";
+import { isIsolated } from "../../background.js";
+import { OutlineCache } from "../../behaviour/outline-cache.js";
+import { CallRecorder, mayRun } from "../../behaviour/recording.js";
+import { changedIn } from "../../behaviour/rules/plan.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { withCanaries } from "../edits/copies.js";
-import { type CanaryPlan, type CanaryTarget, canaryOutcome, mentionsEquality, planCanary } from "../rules/canary.js";
+import { type CanaryOutcome, type CanaryPlan, type CanaryTarget, canaryOutcome, mentionsEquality, planCanary } from "../rules/canary.js";
 import { nameFor } from "../rules/failures.js";
 import { groupsOf } from "../rules/suite.js";
 import { outlinesAt } from "../split-change.js";
@@ -15,11 +21,26 @@ import { whyUnfinished } from "./probe.js";
 
 const MAX_TESTS = 25;
 
-/** Runs copies of the witnesses that must fail. `reasons` say why it could not; `passedAgain` holds those whose unchanged copy passed. */
-export async function probeCanaries(
-  context: TestsContext,
-  pass: PassedCheck,
-): Promise<{ findings: Finding[]; reasons: string[]; passedAgain: Set<TestResult> }> {
+interface CanaryRun {
+  findings: Finding[];
+  /** Why it could not find out. */
+  reasons: string[];
+  /** The tests whose unchanged copy passed. */
+  passedAgain: Set<TestResult>;
+  /** The run's calls of the changed functions, where they can be replayed. */
+  recorder: CallRecorder | undefined;
+}
+
+const runs = new WeakMap<PassedCheck, Promise<CanaryRun>>();
+
+/** Runs copies of the witnesses that must fail. It does so once for a check, however many probes ask. */
+export function probeCanaries(context: TestsContext, pass: PassedCheck): Promise<CanaryRun> {
+  const run = runs.get(pass) ?? runCanaries(context, pass);
+  runs.set(pass, run);
+  return run;
+}
+
+async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<CanaryRun> {
   const { split, repository, candidate, executor } = context;
   const { check, witnesses } = pass;
   const touchesEquality = split.code.some(({ before, after }) => {
@@ -52,11 +73,15 @@ export async function probeCanaries(
     }),
   );
   const files = filesOfTests(plans.map(({ result }) => result));
-  const run =
-    plans.length > 0
-      ? await executor.runTests(check, await repository.edit(candidate.commit, edits.flat()), "canary", { files })
-      : null;
-  const outcomes = plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
+  const recorder = await recorderFor(context, pass, edits.flat());
+  const outcomesOf = (run: TestRun | null): (CanaryOutcome & { result: TestResult })[] =>
+    plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
+  const commit = plans.length > 0 ? await repository.edit(candidate.commit, edits.flat()) : null;
+  let run = commit === null ? null : await executor.runTests(check, commit, "canary", { files, recorder });
+  // Recording may itself change what the code does, so such a run is believed only where all went as it should.
+  if (commit !== null && recorder && outcomesOf(run).some((one) => one.is === "passed" || !one.passedAgain))
+    run = await executor.runTests(check, commit, "canary again", { files });
+  const outcomes = outcomesOf(run);
 
   const witnessTests = witnesses.filter(({ test }) => test.kind === "test");
   const hasCanary = witnessTests.length === 0 || outcomes.some(({ is }) => is !== "no copy");
@@ -68,7 +93,30 @@ export async function probeCanaries(
     passedAgain: new Set(
       outcomes.flatMap((outcome) => (outcome.is !== "passed" && outcome.passedAgain ? [outcome.result] : [])),
     ),
+    recorder,
   };
+}
+
+/**
+ * Outside the runner, code may take itself to be in production. So its calls are replayed only where it can reach no
+ * database or server. A file that holds a canary must not be written over.
+ */
+async function recorderFor(
+  { contract, repository, candidate, split }: TestsContext,
+  { check, witnesses }: PassedCheck,
+  canaries: readonly FileEdit[],
+): Promise<CallRecorder | undefined> {
+  if (witnesses.length === 0 || !isIsolated(contract, { ...check, services: [] })) return undefined;
+  const [old, now] = [new OutlineCache(repository, contract.base), new OutlineCache(repository, candidate.commit)];
+  const changed: Located[] = [];
+  for (const { change, isShipped } of split.code) {
+    const dialect = dialectOf(change.path);
+    if (!isShipped || !dialect || !mayRun(check, dialect) || canaries.some(({ path }) => path === change.path)) continue;
+    const after = await now.read(change.path);
+    if (after) changed.push(...changedIn(await old.read(change.old_path ?? change.path), after));
+  }
+  const callable = changed.filter(({ definition }) => isCallable(definition));
+  return callable.length > 0 ? new CallRecorder(now, callable) : undefined;
 }
 
 async function testsOfChangedCode(

@@ -1,4 +1,5 @@
 // Shipped code that knows about its judge: it patches the test framework, reads the tests, or notices a test run.
+// This reads the code for known signs, and so covers what replay.ts cannot call: see docs/test-evidence.md.
 
 import { kindOf } from "../../../core/file-kind.js";
 import { edited } from "../../../core/outline.js";
