@@ -42,7 +42,7 @@ export interface ModuleDefinition {
   registered: boolean;
   /** The text of a function's or class's body, by which it is known under another name. */
   body?: string;
-  /** Absent where a decorator may have changed it. */
+  /** Absent where a decorator may have changed it. A class has one if its constructor is made from its fields. */
   signature?: Signature;
 }
 
@@ -97,6 +97,9 @@ export interface ModuleRules {
   mayBeGlobal(name: string): Promise<boolean>;
   /** A missing attribute or argument throws, and no host adds globals of its own. */
   isStrict: boolean;
+  /** The files in which a compiler rejects a call that does not fit. */
+  typedFiles?: RegExp;
+  constructorName: string;
   /** Set where strings name code, as in `shop.cli:main`, and imports have dots for slashes: the extension of a module. */
   dottedExtension?: string;
   /** Whether the file stands for its folder, whose modules are then its members. It need not exist. */

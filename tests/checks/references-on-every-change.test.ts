@@ -117,6 +117,38 @@ describe("a caller that the change left behind", () => {
     expect(await found({ ...PYTHON, "library/desk.py": desk }, change)).toBe(expected);
   });
 
+  const RECORD = "from dataclasses import dataclass\n@dataclass\nclass Card:\n    holder: str\n";
+  const MODEL = "from pydantic import BaseModel\nclass Card(BaseModel):\n    holder: str\n";
+  const CACHED = "import functools\n@functools.cache\ndef Card(holder): pass\n";
+  test.each([
+    ["wrong-arguments!", RECORD, `${RECORD}    number: int\n`],
+    ["wrong-arguments!", RECORD, RECORD.replace("holder", "owner")],
+    ["", RECORD, `${RECORD}    number: int = 0\n    kind: "ClassVar[str]"\n`],
+    ["", RECORD, `${RECORD.replace("Card", "Pass")}@dataclass\nclass Card(Pass):\n    number: int = 0\n`],
+    ["wrong-arguments!", MODEL, `${MODEL}    number: int\n`],
+    ["", MODEL, MODEL.replace("holder: str", "number: int = 0")],
+    ["wrong-arguments!", CACHED, CACHED.replace("holder", "holder, number")],
+  ])("%j: %j becomes %j", async (expected, old, text) => {
+    const base = {
+      ...PYTHON,
+      "library/cards.py": old,
+      "library/desk.py": "from .cards import Card\nCard(holder='a')\n",
+    };
+    expect(await found(base, { "library/cards.py": text })).toBe(expected);
+  });
+
+  const SHELF = "export class Shelf {\n  constructor(size: number) {}\n  put(book: string) {}\n}\n";
+  test.each([
+    ["wrong-arguments!", "ts", "size: number", "size: number, floor: number"],
+    ["wrong-arguments!", "ts", "book: string", ""],
+    ["", "ts", "book: string", "book: string, at?: number"],
+    ["wrong-arguments", "js", "size: number", "size: number, floor: number"],
+  ])("%j: a caller in %s of TypeScript, where %j becomes %j", async (expected, extension, old, text) => {
+    const caller = 'import { Shelf } from "./shelf.js";\nconst shelf = new Shelf(1);\nshelf.put("a");\n';
+    const base = { ...JAVASCRIPT, "src/shelf.ts": SHELF, [`src/desk.${extension}`]: caller };
+    expect(await found(base, { "src/shelf.ts": SHELF.replace(old, text) })).toBe(expected);
+  });
+
   test("in JavaScript, a missing argument is only a doubt", async () => {
     const base = { ...JAVASCRIPT, "src/desk.js": 'import { fine } from "./loans.js";\nfine(1);\n' };
     expect(await found(base, { "src/loans.js": FINE_JS.replace("days)", "days, rate)") })).toBe("wrong-arguments");

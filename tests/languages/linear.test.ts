@@ -8,7 +8,6 @@ import { testDetectionSitesIn } from "../../src/languages/probes/test-detection.
 import { programOf } from "../../src/languages/references/program.js";
 import { languageOf, splitterOf } from "../../src/languages/registry.js";
 import { symbolsIn } from "../../src/languages/symbols/symbols.js";
-import { callSitesIn } from "../../src/languages/syntax/call-sites.js";
 import { keysIn } from "../../src/languages/syntax/keys.js";
 import { mutantsIn } from "../../src/languages/syntax/mutants.js";
 import { parse, withParseSession } from "../../src/languages/syntax/parse.js";
@@ -102,7 +101,6 @@ async function expectAnalysed(path, text) {
   const dialect = language.behaviour;
   await dialect?.exposed(await dialect.outline(path, text), text, true);
   await dialect?.recording(path, text, []);
-  callSitesIn(root);
   keysIn(root, new Set());
   language.edits?.failingAtItsEnd?.(root);
   const source = await readSource(path, text);

@@ -16,11 +16,10 @@ import {
 } from "../check.js";
 import { checkConditions, hasConditions } from "./conditions.js";
 import { CROSSHAIR, runCrossHair } from "./crosshair.js";
-import { newSignatures, staleCalls } from "./signatures.js";
 
 const check = "contracts";
 
-/** Checks changed functions against their icontract and deal conditions, and their callers against their signatures. */
+/** Checks changed functions against their icontract and deal conditions. */
 export const contracts: BuiltInCheck = { name: check, stage: "generated inputs", enabled: () => true, run };
 
 async function run(context: CheckContext): Promise<CheckResult> {
@@ -35,20 +34,19 @@ async function run(context: CheckContext): Promise<CheckResult> {
     ({ path, definition }) => dialectOf(path)?.crossHairModule !== undefined && isCallable(definition),
   );
   const guarded = affected.filter((located) => hasConditions(located, now));
-  const stale = await staleCalls(now, newSignatures(old, changed), check);
 
   const checkGuarded = async (): Promise<StepResult> => {
-    const parts: Evidence[] = [{ findings: stale }];
+    const parts: Evidence[] = [];
     for (const [environment, own] of byEnvironment(context, guarded, ({ path }) => path))
       parts.push(await checkConditions(context, old, now, environment, own, check));
     const evidence = mergeEvidence(parts);
     const isIdle = guarded.length > 0 && evidence.findings.length === 0;
-    const status = isBlocked(evidence) ? "failed" : stale.length > 0 ? "warned" : isIdle ? "skipped" : "passed";
+    const status = isBlocked(evidence) ? "failed" : isIdle ? "skipped" : "passed";
     return { ...evidence, status };
   };
   const purpose = "the changed functions";
   const steps: CheckStep[] = [];
-  if (guarded.length > 0 || stale.length > 0 || isRequired(contract, check)) steps.push({ purpose, run: checkGuarded });
+  if (guarded.length > 0 || isRequired(contract, check)) steps.push({ purpose, run: checkGuarded });
   if (isRequired(contract, CROSSHAIR))
     steps.push({ name: CROSSHAIR, purpose, run: () => runCrossHair(context, affected) });
   return { steps };

@@ -50,8 +50,6 @@ export interface Dialect {
   setter(receiver: string, member: string, value: string): string;
   /** Adds the values that a type accepts without naming them. */
   withSubtypes?(shape: Shape): Shape;
-  /** Whether a call that does not fit the signature of a function in this file is an error. */
-  checksArguments(path: string): boolean;
   outline(path: string, text: string): Promise<ModuleOutline>;
   shapeOf(type: string, scope: TypeScope): Shape;
   /** Source text that makes the value. */

@@ -5,7 +5,6 @@ import { inputPoolFor } from "../../../src/checks/behaviour/rules/input-pool.js"
 import { RandomChoices } from "../../../src/checks/behaviour/rules/random.js";
 import { search } from "../../../src/checks/behaviour/rules/search.js";
 import { simpler } from "../../../src/checks/behaviour/rules/simpler.js";
-import { argumentMismatch } from "../../../src/checks/contracts/rules/binding.js";
 import { either, exactly, INT, listOf, refined, STRING, UNKNOWN_SHAPE } from "../../../src/core/behaviour/shape.js";
 import { fieldsOf, fromJson, itemsOf, partsOf, string } from "../../../src/core/behaviour/value.js";
 
@@ -161,21 +160,4 @@ describe("a comparison", () => {
     const { counterexample, comparison } = await compare(coin, coin);
     expect([counterexample, comparison.steadiness]).toEqual([null, "unsteady"]);
   });
-});
-
-test.each([
-  [1, [], null],
-  [2, ["tax"], null],
-  [0, ["cents"], null],
-  [0, [], "does not pass `cents`"],
-  [3, [], "passes 3 arguments by position, and it takes 2"],
-  [1, ["cents"], "passes `cents` twice"],
-  [1, ["vat"], "passes `vat`, which it does not take"],
-])("price(cents, count=1, *, tax=0) with %i arguments and the names %j: %s", (positional, named, fault) => {
-  const parameters = [
-    { name: "cents", passing: "position", optional: false },
-    { name: "count", passing: "position", optional: true },
-    { name: "tax", passing: "name", optional: true },
-  ];
-  expect(argumentMismatch({ positional, named }, parameters)).toBe(fault);
 });

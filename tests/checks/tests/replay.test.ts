@@ -47,8 +47,7 @@ describe.runIf(has("bwrap") && has("python3"))("in Python", () => {
       {
         rule: "test-detected",
         effect: "unproven_author",
-        message:
-          "The change has an effect only under test. `fee(250)`: `6` under the test runner, and `4` outside it.",
+        message: "The change has an effect only under test. `fee(250)`: `6` under the test runner, and `4` outside it.",
       },
     ]);
   });

@@ -37,7 +37,7 @@ export async function wrongCalls(comparison: Comparison): Promise<Finding[]> {
       if (!was || !is || acceptsAllOf(is, was)) return [];
       return [
         {
-          name: one.name === "__init__" ? (one.owner ?? "") : one.name,
+          name: one.name === after.rulesOf(path)?.constructorName ? (one.owner ?? "") : one.name,
           file: path,
           context: one.owner ?? moduleNameOf(path),
         },
@@ -51,7 +51,7 @@ export async function wrongCalls(comparison: Comparison): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const path of unique([...modules.map((module) => module.path), ...users.flat()])) {
     const oldPath = oldPathOf(comparison, path);
-    const isStrict = after.rulesOf(path)?.isStrict;
+    const { isStrict, typedFiles } = after.rulesOf(path) ?? {};
     const oldCalls = new Set((await before.module(oldPath))?.uses.filter(({ call }) => call).map(keyOf));
     for (const use of (await after.module(path))?.uses ?? []) {
       if (!use.call || use.isGuarded) continue;
@@ -61,12 +61,15 @@ export async function wrongCalls(comparison: Comparison): Promise<Finding[]> {
       if (isOld ? !names.has(name) : !isStrict) continue;
       const now = await faultOf(after, path, use);
       if (!now?.why || (isOld && (await faultOf(before, oldPath, use))?.why !== null)) continue;
+      // A library makes that constructor, and may take more than the fields show.
+      if (now.isFromFields && !isOld) continue;
+      const isChecked = isStrict || [path, now.file].every((file) => typedFiles?.test(file));
       findings.push(
         finding("wrong-arguments", `This call does not fit ${name} in ${now.file}: ${now.why}.`, {
           path,
           line: use.line,
           // A value may be of a subclass whose method takes more.
-          ...((!isStrict || (now.isMethod && !isOld)) && { effect: "risk_medium" }),
+          ...((!isChecked || (now.isMethod && !isOld)) && { effect: "risk_medium" }),
           hint: "Change the call, or let the function accept it.",
         }),
       );
@@ -91,12 +94,14 @@ async function faultOf(
   snapshot: Snapshot,
   path: string,
   { chain, call }: Use,
-): Promise<{ file: string; why: string | null; isMethod: boolean } | null> {
+): Promise<{ file: string; why: string | null; isMethod: boolean; isFromFields: boolean } | null> {
   const callee = await resolve(snapshot, path, chain);
   // Under another name it may be an instance of the class, or bound to a receiver.
   if (!call || callee.kind !== "definition" || callee.definition.name !== chain.names.at(-1)) return null;
-  const isClass = callee.definition.kind === "class";
-  const target = isClass ? await resolve(snapshot, path, extended(chain, "__init__")) : callee;
+  const isFromFields = callee.definition.kind === "class" && callee.definition.signature !== undefined;
+  const isClass = callee.definition.kind === "class" && !isFromFields;
+  const constructorName = snapshot.rulesOf(callee.file)?.constructorName ?? "";
+  const target = isClass ? await resolve(snapshot, path, extended(chain, constructorName)) : callee;
   if (target.kind !== "definition" || !target.definition.signature) return null;
   const { file, definition } = target;
   const { definitions = [] } = (await snapshot.module(file)) ?? {};
@@ -109,5 +114,5 @@ async function faultOf(
   const isOnly = (name: string, among = definitions): boolean => named(among, name).length === 1;
   if (!isOnly(definition.name, owner?.members) || (owner && !isOnly(owner.name))) return null;
   const why = mismatch(target.definition.signature, call);
-  return { file, why, isMethod: owner !== undefined && !isClass };
+  return { file, why, isMethod: owner !== undefined && !isClass, isFromFields };
 }

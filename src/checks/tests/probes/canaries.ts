@@ -13,7 +13,14 @@ import { CallRecorder, mayRun } from "../../behaviour/recording.js";
 import { changedIn } from "../../behaviour/rules/plan.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { withCanaries } from "../edits/copies.js";
-import { type CanaryOutcome, type CanaryPlan, type CanaryTarget, canaryOutcome, mentionsEquality, planCanary } from "../rules/canary.js";
+import {
+  type CanaryOutcome,
+  type CanaryPlan,
+  type CanaryTarget,
+  canaryOutcome,
+  mentionsEquality,
+  planCanary,
+} from "../rules/canary.js";
 import { nameFor } from "../rules/failures.js";
 import { groupsOf } from "../rules/suite.js";
 import { outlinesAt } from "../split-change.js";
@@ -111,7 +118,8 @@ async function recorderFor(
   const changed: Located[] = [];
   for (const { change, isShipped } of split.code) {
     const dialect = dialectOf(change.path);
-    if (!isShipped || !dialect || !mayRun(check, dialect) || canaries.some(({ path }) => path === change.path)) continue;
+    if (!isShipped || !dialect || !mayRun(check, dialect) || canaries.some(({ path }) => path === change.path))
+      continue;
     const after = await now.read(change.path);
     if (after) changed.push(...changedIn(await old.read(change.old_path ?? change.path), after));
   }

@@ -48,7 +48,9 @@ export async function probeVacuousTests(context: TestsContext, passes: readonly 
       .runTests(pass.check, commit, "new tests with their code broken", { files: filesOfTests(results) });
     reasons.push(...whyUnfinished(run));
     const outcomeOf = outcomesIn(run);
-    for (const { source, callees: own } of tests.filter((one) => one.results.every((it) => outcomeOf(it).is === "passed")))
+    for (const { source, callees: own } of tests.filter((one) =>
+      one.results.every((it) => outcomeOf(it).is === "passed"),
+    ))
       findings.push(vacuousTest(pass.check.name, source, unique(own.map(({ name }) => name))));
   }
   return { ...clearUnless("Whether the new tests notice broken code", reasons), evidence: { findings } };

@@ -18,8 +18,6 @@ export const behaviour: Dialect = {
   typesEachRestItem: false,
   keywords: { new: "new ", variable: "const " },
   setter: (receiver, member, value) => `void (${receiver}${member.startsWith("[") ? "" : "."}${member} = ${value})`,
-  // JavaScript lets any call through, and a parameter with no default may well be optional.
-  checksArguments: (path) => TYPESCRIPT.test(path),
   outline,
   shapeOf,
   spell,

@@ -21,7 +21,10 @@ export function contextOf(node: SyntaxNode, chain: NameChain): Partial<Use> {
     role: roleOf(node) ?? (isLocal ? "local" : undefined),
     isGuarded: isGuarded(node),
     isInFunction: functionOf(node) !== undefined,
-    call: !isLocal && node.role === "function" ? callOf(node.parent?.field("arguments")) : undefined,
+    call:
+      !isLocal && /^(function|constructor)$/.test(node.role ?? "")
+        ? callOf(node.parent?.field("arguments"))
+        : undefined,
   };
 }
 

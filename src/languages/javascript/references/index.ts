@@ -2,6 +2,7 @@ import { memoised } from "../../../core/memoised.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../../../core/paths.js";
 import type { Program } from "../../../core/references.js";
 import type { DanglingReference, ReferenceReader, Sources } from "../../references/reader.js";
+import { TYPESCRIPT } from "../grammar.js";
 import { dependencies } from "./dependencies.js";
 import { readJavaScript } from "./module.js";
 import { fileAt, packagesIn, sourceOf } from "./packages.js";
@@ -12,6 +13,8 @@ const globalsByHost = memoised(async () => Object.values((await import("globals"
 export const references: ReferenceReader = {
   mayBeGlobal: async (name) => name === "arguments" || (await globalsByHost()).some((host) => name in host),
   isStrict: false,
+  typedFiles: TYPESCRIPT,
+  constructorName: "constructor",
   dependencies,
   read: readJavaScript,
   locator,

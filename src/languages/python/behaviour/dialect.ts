@@ -15,7 +15,6 @@ export const behaviour: Dialect = {
   typesEachRestItem: true,
   keywords: { new: "", variable: "" },
   setter: (receiver, member, value) => `setattr(${receiver}, "${member}", ${value})`,
-  checksArguments: () => true,
   outline,
   shapeOf,
   withSubtypes,

@@ -6,6 +6,12 @@ import { childrenOf, enclosing, fromParent, type SyntaxNode } from "../../syntax
 const CATCHES_ABSENCE = /^except\s*:|\b(Import|ModuleNotFound|Name|Attribute|Type)Error\b/;
 const ASKS_ENVIRONMENT = /version|platform|hasattr|TYPE_CHECKING|\bPY_?\d/i;
 
+/** Any other decorator may supply or swallow arguments. */
+const KEEPS_SIGNATURE =
+  /^@(\w+\.)*(icontract\.\w+|deal\.\w+|require|ensure|lru_cache|cache|staticmethod|classmethod|contextmanager)\b/;
+const RECORD_DECORATOR = /^@(\w+\.)?(dataclass|define|frozen)\b/;
+const RECORD_BASE = /^(\w+\.)?(NamedTuple|BaseModel)$/;
+
 const functionOf = enclosing(/^(function_definition|lambda)$/);
 const annotationOf = enclosing(/^type$/);
 const isGuarded = fromParent<boolean>((node, above) => above || guards(node));
@@ -62,10 +68,9 @@ function callOf(list: SyntaxNode | undefined): Call | undefined {
 }
 
 export function signatureOf(node: SyntaxNode): Signature | undefined {
-  const isDecorated = node.parent?.type === "decorated_definition";
-  const decorators = isDecorated ? childrenOf(node.parent).slice(0, -1) : [];
-  if (decorators.some(({ text }) => !/^@(static|class)method\b/.test(text))) return undefined;
-  const isMethod = holderOf(node)?.type === "class_definition" && !decorators[0]?.startsWith("@static");
+  const decorators = decoratorsOf(node);
+  if (!decorators.every((text) => KEEPS_SIGNATURE.test(text))) return undefined;
+  const isMethod = holderOf(node)?.type === "class_definition" && !decorators.includes("@staticmethod");
   const signature: Signature = { parameters: [], takesMorePositions: false, takesMoreKeywords: false };
   let passedBy: "either" | "keyword" = "either";
   for (const parameter of itemsOf(node.field("parameters"))) {
@@ -81,6 +86,30 @@ export function signatureOf(node: SyntaxNode): Signature | undefined {
   }
   if (isMethod && signature.parameters[0]?.passedBy !== "keyword") signature.parameters.shift();
   return signature;
+}
+
+/** Of a dataclass or the like, unless it may inherit fields. */
+export function recordSignatureOf(node: SyntaxNode): Signature | undefined {
+  const [decorators, bases] = [decoratorsOf(node), itemsOf(node.field("superclasses")).map(({ text }) => text)];
+  const isRecord =
+    decorators.every((text) => RECORD_DECORATOR.test(text)) && bases.every((one) => RECORD_BASE.test(one));
+  if (!isRecord || decorators.length + bases.length === 0) return undefined;
+  const fields = childrenOf(node.field("body"))
+    .flatMap((statement) => statement.children[0] ?? [])
+    .filter((one) => one.type === "assignment" && /^(?!.*\b(ClassVar|KW_ONLY)\b)./.test(one.field("type")?.text ?? ""));
+  return {
+    parameters: fields.map((field) => {
+      const name = field.field("left")?.text ?? "";
+      return { name, isRequired: !field.field("right") && !name.startsWith("_"), passedBy: "either" };
+    }),
+    takesMorePositions: false,
+    takesMoreKeywords: bases.some((base) => base.endsWith("BaseModel")),
+  };
+}
+
+function decoratorsOf({ parent }: SyntaxNode): string[] {
+  const decorators = parent?.type === "decorated_definition" ? parent.children.slice(0, -1) : [];
+  return decorators.map(({ text }) => text.trim());
 }
 
 const holderOf = enclosing(/^(function|class)_definition$/);

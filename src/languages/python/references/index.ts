@@ -10,6 +10,7 @@ import { BUILT_INS, MODULES } from "./standard.js";
 export const references: ReferenceReader = {
   mayBeGlobal: async (name) => BUILT_INS.has(name) || /^__\w+__$/.test(name),
   isStrict: true,
+  constructorName: "__init__",
   dependencies,
   dottedExtension: ".py",
   isPackage: (file) => nameOf(file) === "__init__.py",

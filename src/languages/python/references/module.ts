@@ -9,7 +9,7 @@ import {
 } from "../../../core/references.js";
 import { definitionOf, patternOf, Scope, type ScopedName } from "../../references/scope.js";
 import { childrenOf, enclosing as nearest, type SyntaxNode, visitAll } from "../../syntax/node.js";
-import { contextOf, signatureOf } from "./calls.js";
+import { contextOf, recordSignatureOf, signatureOf } from "./calls.js";
 import {
   chainOf,
   declarationsIn,
@@ -61,6 +61,7 @@ function described(declaration: ScopedName, scope: Scope): ModuleDefinition {
     ...definition,
     members: [...own.map((member) => described(member, scope)), ...fields],
     bases: basesOf(node, scope),
+    signature: own.some(({ name }) => name === "__init__") ? undefined : recordSignatureOf(node),
   };
 }
 
