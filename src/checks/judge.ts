@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../core/collections.js";
 import { canonicalJson } from "../core/ledger/chain.js";
 import type { EvidenceCache, Judge } from "../core/ports/judge.js";
-import { OutageError } from "../core/ports/workspace.js";
+import { FilesCarried, OutageError } from "../core/ports/workspace.js";
 import { finding, isBlocking } from "../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { languageWith } from "../languages/registry.js";
@@ -22,34 +22,43 @@ export function createJudge(
 ): Judge {
   return {
     checkBase: (request) =>
-      catchOutage(async () => {
+      againIfCarried(async () => {
         const executor = new TestExecutor({ ...ports, ...request });
         const baselines: Baseline[] = [];
         for (const check of request.contract.checks) baselines.push({ check, run: await executor.baseline(check) });
         return baselineEvidence(request.contract, baselines);
       }),
 
-    async checkCandidate(request, candidate) {
-      const { contract, signal } = request;
-      const executor = new TestExecutor({ ...ports, ...request });
-      const context = { ...ports, ...request, candidate, executor, languageWith };
-      const run = (checks: readonly BuiltInCheck[]): Promise<Evidence> =>
-        catchOutage(() => withParseSession(signal, () => runStages(context, checks)));
-      const enabled = CHECKS.filter((check) => check.enabled(contract));
-      if (!passCache) return run(enabled);
+    checkCandidate: (request, candidate) =>
+      againIfCarried(async () => {
+        const { contract, signal } = request;
+        const executor = new TestExecutor({ ...ports, ...request });
+        const context = { ...ports, ...request, candidate, executor, languageWith };
+        const run = (checks: readonly BuiltInCheck[]): Promise<Evidence> =>
+          catchOutage(() => withParseSession(signal, () => runStages(context, checks)));
+        const enabled = CHECKS.filter((check) => check.enabled(contract));
+        if (!passCache) return run(enabled);
 
-      const cacheable = enabled.filter((check) => !check.isNeverCached);
-      const contractKey = { ...contract, title: "", goal: "" };
-      const names = cacheable.map(({ name }) => name);
-      const key = canonicalJson([candidate.tree, contractKey, names, await ports.workspaces.fingerprint()]);
-      const uncachedEvidence = await run(enabled.filter((check) => check.isNeverCached));
-      const known = evidenceIfRecent(await passCache.get(key), new Date().toISOString());
-      if (known) return mergeEvidence([uncachedEvidence, known]);
-      const evidence = await run(cacheable);
-      await passCache.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
-      return mergeEvidence([uncachedEvidence, evidence]);
-    },
+        const cacheable = enabled.filter((check) => !check.isNeverCached);
+        const contractKey = { ...contract, title: "", goal: "" };
+        const names = cacheable.map(({ name }) => name);
+        const key = canonicalJson([candidate.tree, contractKey, names, await ports.workspaces.fingerprint()]);
+        const uncachedEvidence = await run(enabled.filter((check) => check.isNeverCached));
+        const known = evidenceIfRecent(await passCache.get(key), new Date().toISOString());
+        if (known) return mergeEvidence([uncachedEvidence, known]);
+        const evidence = await run(cacheable);
+        await passCache.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
+        return mergeEvidence([uncachedEvidence, evidence]);
+      }),
   };
+}
+
+/** Each round carries at least one more file, so this ends. */
+function againIfCarried(work: () => Promise<Evidence>): Promise<Evidence> {
+  return catchOutage(work).catch((error: unknown) => {
+    if (!(error instanceof FilesCarried)) throw error;
+    return againIfCarried(work);
+  });
 }
 
 function catchOutage(work: () => Promise<Evidence>): Promise<Evidence> {

@@ -1,13 +1,18 @@
 import type { Check } from "../core/contract.js";
 import type { JudgeRequest } from "../core/ports/judge.js";
 import { SetupError } from "../core/ports/workspace.js";
-import { summarise, type TestResult, type TestRun } from "../core/verdict/test-run.js";
+import { isEnvFile } from "../core/secrets/scan.js";
+import { listed } from "../core/text.js";
+import { hasFailed, summarise, type TestResult, type TestRun } from "../core/verdict/test-run.js";
 import { projectAt } from "../runners/detect.js";
 import { type CheckRun, runCheck } from "../runners/run.js";
 import { inTurn } from "../system/locks.js";
 import { isIsolated } from "./background.js";
 import type { CallRecorder } from "./behaviour/recording.js";
 import type { CheckContext } from "./check.js";
+import { filesOfTests } from "./tests/context.js";
+import { withNeededFiles, withStatedLacks } from "./tests/find-lacks.js";
+import { isBroken } from "./tests/rules/lacks.js";
 
 type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
 
@@ -54,8 +59,8 @@ export class TestExecutor {
     this.context = context;
   }
 
-  /** A copy with another observer or signal. The two share what they learn. */
-  with(request: Partial<JudgeRequest>): TestExecutor {
+  /** A copy with another observer, signal or workspaces. The two share what they learn. */
+  with(request: Partial<ExecutorContext>): TestExecutor {
     const copy = new TestExecutor({ ...this.context, ...request });
     copy.longestSeconds = this.longestSeconds;
     copy.seenLoaded = this.seenLoaded;
@@ -69,12 +74,20 @@ export class TestExecutor {
     return copy;
   }
 
-  /** The check on the base, run once for each tree, contract and toolchain. */
+  /** The check on the base, run once for each tree, contract and toolchain. One that lacks something is never kept. */
   async baseline(check: Check, { fresh = false } = {}): Promise<TestRun> {
-    const { base } = this.context.contract;
-    const known = fresh ? null : await this.context.cache.get(await this.keyOf(check, base));
+    const { contract, cache, workspaces } = this.context;
+    const key = await this.keyOf(check, contract.base);
+    const known = fresh ? null : await cache.get(key);
     if (known) return runObserved(this.context, check.name, "baseline", async () => ({ ...known, cached: true }));
-    return this.runAll(check, base, "baseline");
+
+    const first = await this.runWhole(check, contract.base, "baseline");
+    const { files, barrierOf } = await workspaces.withheld();
+    const mayUnskip = files.some((path) => isEnvFile(path) && barrierOf(path) === null);
+    const suspects = first.tests.filter((test) => hasFailed(test) || (mayUnskip && test.status === "skipped"));
+    const run = await this.tryFiles(check, contract.base, first, suspects, files);
+    if (!isBroken(run)) await this.keep(key, run);
+    return run;
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
@@ -84,19 +97,43 @@ export class TestExecutor {
     purpose: string,
     watching: Pick<ProbeOptions, "watch" | "statements"> = {},
   ): Promise<TestRun> {
+    const key = await this.keyOf(check, commit);
+    const run = await this.runWhole(check, commit, purpose, watching);
+    // Today's candidate is often tomorrow's base. Nobody has asked yet what its failures lack.
+    if (!run.tests.some(hasFailed)) await this.keep(key, run);
+    return run;
+  }
+
+  /** Whether some tests need any of these ignored files, as `withNeededFiles` answers it. */
+  tryFiles(
+    check: Check,
+    commit: string,
+    run: TestRun,
+    suspects: readonly TestResult[],
+    files: readonly string[],
+  ): Promise<TestRun> {
+    return withNeededFiles(this.context, run, suspects, files, (paths) =>
+      this.with({ workspaces: this.context.workspaces.trying(paths) }).runTests(
+        check,
+        commit,
+        paths.length > 0 ? `with the ignored ${listed(paths)}` : "with no ignored file",
+        { files: suspects.some(({ kind }) => kind === "exit") ? null : filesOfTests(suspects) },
+      ),
+    );
+  }
+
+  private async runWhole(check: Check, commit: string, purpose: string, watching: ProbeOptions = {}): Promise<TestRun> {
     const run = await runObserved(this.context, check.name, purpose, () =>
       this.execute(check, commit, check.origin === "detected", watching),
     );
     this.longestSeconds.set(check.name, Math.max(run.seconds, this.longestSeconds.get(check.name) ?? 0));
     for (const path of run.loaded ?? []) this.seenLoaded.add(`${commit} ${path}`);
-    // Today's candidate is often tomorrow's base.
+    return withStatedLacks(this.context, check, commit, run);
+  }
+
+  private async keep(key: string, run: TestRun): Promise<void> {
     if (run.outcome === "finished")
-      await this.context.cache.put(await this.keyOf(check, commit), {
-        ...run,
-        loaded: undefined,
-        statementsRun: undefined,
-      });
-    return run;
+      await this.context.cache.put(key, { ...run, loaded: undefined, statementsRun: undefined });
   }
 
   /** Whether a whole run of this commit was seen to load the file. */

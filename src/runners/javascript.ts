@@ -14,6 +14,13 @@ export function javascriptRunner(own: Pick<Runner, "name" | "recognises"> & Part
     language: javascript,
     image: "node:22",
     coverage: v8Coverage,
+    installs: {
+      "pnpm-lock.yaml": "pnpm install",
+      "yarn.lock": "yarn install",
+      "bun.lock": "bun install",
+      "package-lock.json": "npm ci",
+    },
+    installOne: "npm install --no-save",
     prepare: withPreload,
     ...own,
     async detect(project) {

@@ -7,10 +7,12 @@ import type { Project, Runner } from "./runner.js";
 
 export const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml"];
 
-export const PYTHON: Pick<Runner, "language" | "image" | "isLight" | "coverage"> = {
+export const PYTHON: Pick<Runner, "language" | "image" | "isLight" | "coverage" | "installs" | "installOne"> = {
   language: python,
   image: "python:3.12",
   isLight: true,
+  installs: { "uv.lock": "uv sync --all-extras --all-groups", "poetry.lock": "poetry install --all-extras" },
+  installOne: "pip install",
   coverage: {
     // Python has one tracer at a time, so a `coverage run` in the command is taken out.
     step: (text) =>

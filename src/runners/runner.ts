@@ -91,6 +91,10 @@ export interface Runner {
   recognises(words: readonly string[]): boolean;
   /** The test commands of a project that declares none. */
   detect?(project: Project): Promise<Detected[]>;
+  /** The commands with which a user installs a project's packages, by the file that shows each to be the one. */
+  installs?: Readonly<Record<string, string>>;
+  /** In a project with none of those files, the command that takes a package's name. */
+  installOne?: string;
   prepare(request: RunRequest): Promise<Session>;
   /** Without it, coverage is listed under "not checked". */
   coverage?: CoverageSetup;

@@ -22,6 +22,10 @@ export interface Dependency {
   isVirtualEnv: boolean;
   /** It, or the files in it, that hold credentials. Installed packages are not searched. */
   credentialFiles: string[];
+  /** Nobody listed it: a test was seen to need it. */
+  isFound?: boolean;
+  /** A workspace gets stand-ins for its credentials. */
+  isMasked?: boolean;
 }
 
 /** Hears of the credentials that a check can read, so that output hides them. */
@@ -33,7 +37,7 @@ const COMPILED_BESIDE_SOURCE = /\.(mo|so|pyd|node)$|^\.pnp\./;
 const MAY_HOLD_SECRETS = /secret|credential|passw|local[._]?settings|(^|[._-])(env|local)[._]/i;
 const BUILD_OUTPUT = /(^|\/)(dist|build|out|target|coverage|tmp)\//;
 
-/** Those of the user's own checkout. */
+/** Those of the user's own checkout, and all that git ignores there. */
 export async function checkoutDependencies({
   objectStore,
   repository,
@@ -44,7 +48,7 @@ export async function checkoutDependencies({
   repository: Repository;
   contract: Pick<Contract, "base" | "environment">;
   onSecrets?: SecretListener;
-}): Promise<Dependency[]> {
+}): Promise<{ dependencies: Dependency[]; ignored: string[] }> {
   const { root } = objectStore.checkout;
   const git = workingGit(objectStore);
   const [ignored, { environments }, tracked] = await Promise.all([
@@ -57,10 +61,16 @@ export async function checkoutDependencies({
   const untracked = carry.filter((path) => isFile(join(root, path)) && !tracked.includes(path));
   const outside = unique([...ignored, ...environments, ...untracked]);
   const found = dependenciesAmong(outside, { source: root, installedAt: root }, tracked, carry);
-  return found.map((own) => ({ ...own, credentialFiles: credentialFilesIn(own, onSecrets) }));
+  return {
+    ignored,
+    dependencies: found.map((own) => ({ ...own, credentialFiles: credentialFilesIn(own, onSecrets) })),
+  };
 }
 
-function credentialFilesIn({ source, path, isFolder, isVirtualEnv }: Dependency, onSecrets?: SecretListener): string[] {
+export function credentialFilesIn(
+  { source, path, isFolder, isVirtualEnv }: Dependency,
+  onSecrets?: SecretListener,
+): string[] {
   if (isVirtualEnv || INSTALLED.test(nameOf(path))) return [];
   const below = isFolder ? readdirSync(join(source, path), { recursive: true, encoding: "utf8" }) : [""];
   const found: string[] = [];
@@ -85,10 +95,7 @@ export function dependenciesAmong(
   const named = carry.filter((path) => ignored.some((entry) => path.startsWith(`${entry}/`)));
   const wanted = unique([...ignored, ...named])
     .filter((path) => existsSync(join(origin.source, path)))
-    .map((path): Dependency => {
-      const at = join(origin.source, path);
-      return { ...origin, path, isFolder: isFolder(at), isVirtualEnv: isVirtualEnv(at), credentialFiles: [] };
-    })
+    .map((path) => dependencyAt(path, origin))
     .filter(
       (found) =>
         isListed(found.path) ||
@@ -98,6 +105,22 @@ export function dependenciesAmong(
     );
   const folders = wanted.filter((found) => found.isFolder);
   return wanted.filter(({ path }) => !folders.some((folder) => path.startsWith(`${folder.path}/`)));
+}
+
+export function dependencyAt(path: string, origin: Pick<Dependency, "source" | "installedAt">): Dependency {
+  const at = join(origin.source, path);
+  return { ...origin, path, isFolder: isFolder(at), isVirtualEnv: isVirtualEnv(at), credentialFiles: [] };
+}
+
+/** A file with the same shape and other credentials. One whose credentials are not text in it becomes empty. */
+export function masked(path: string, file: string): string {
+  const content = contentOnDisk(realPath(file));
+  const secrets = credentialsInFile(path, content).flatMap((secret) => secret.split(/\r?\n/));
+  if (!secrets.every((secret) => content.includes(secret))) return "";
+  const standIn = (secret: string): string => secret.replace(/\p{L}/gu, "a").replace(/\d/g, "0");
+  return secrets
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, secret) => text.replaceAll(secret, () => standIn(secret)), content.toString());
 }
 
 /** A generated source lies among tracked files. One that has a tracked twin, as a.js has in a.ts, is stale build output. */

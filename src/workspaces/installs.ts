@@ -67,7 +67,7 @@ export async function checkoutHasDependencies(
   commit: string,
   own: readonly Dependency[],
 ): Promise<boolean> {
-  const folders = own.filter(({ isFolder }) => isFolder);
+  const folders = own.filter(({ isFolder, isFound }) => isFolder && !isFound);
   const isInstalled = (lockfile: string): boolean =>
     INSTALLS_INTO.every(
       ([name, holdsPackages]) =>
@@ -96,7 +96,10 @@ export async function install(installer: Installer, commit: string, own: readonl
 
   const made = await withLock(slot, signal, async (): Promise<Dependencies> => {
     signal?.throwIfAborted();
-    const carried = own.filter(({ isFolder }) => !isFolder);
+    // It has the network, so it gets no credentials that nobody listed.
+    const carried = own.filter(
+      ({ isFolder, isFound, credentialFiles }) => !isFolder && !(isFound && credentialFiles.length > 0),
+    );
     if (!existsSync(record)) writeAtomically(record, JSON.stringify(await runSetup(installer, slot, source, carried)));
     return JSON.parse(readIfPresent(record) ?? "") as Dependencies;
   });

@@ -3,14 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Contract } from "../core/contract.js";
 import { memoised } from "../core/memoised.js";
-import { type Purpose, SetupError, type Workspace, type Workspaces } from "../core/ports/workspace.js";
+import { type Purpose, SetupError, type Withheld, type Workspace, type Workspaces } from "../core/ports/workspace.js";
+import { isEnvFile } from "../core/secrets/scan.js";
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { VERSION } from "../system/installation.js";
 import { lockFreeSlot } from "../system/locks.js";
 import type { Sandbox } from "../system/process/sandbox.js";
-import { checkoutDependencies, type SecretListener } from "./dependencies.js";
+import { checkoutDependencies, type Dependency, type SecretListener } from "./dependencies.js";
 import { environmentFor, type Machine, passedVariables } from "./environment.js";
+import { IgnoredFiles } from "./ignored-files.js";
 import { stageInPlace } from "./in-place.js";
 import { pathsOutside, stampOf } from "./install-stamp.js";
 import { checkoutHasDependencies, type Dependencies, type Installer, install } from "./installs.js";
@@ -31,6 +33,8 @@ export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "ex
   storeHome: string;
   /** The agent edits the user's own files. */
   inPlace: boolean;
+  /** The user asks for a verdict on their own work. No agent of ours wrote it. */
+  isOwnChange?: boolean;
   /** Ends `setup`, and an agent's build. */
   signal?: AbortSignal;
   onSecrets?: SecretListener;
@@ -42,15 +46,32 @@ const AUTHOR_BUILD_TIMEOUT_MS = 15 * 60 * 1000;
 
 /** Workspaces on this machine, kept between uses so that only what differs is written again. */
 export function localWorkspaces(options: PoolOptions): Workspaces {
-  return new Pool(options);
+  const { objectStore, contract, folder, sandbox, isOwnChange = false, onSecrets } = options;
+  const ignoredFiles = memoised(
+    async () =>
+      new IgnoredFiles({
+        ...(await checkoutDependencies(options)),
+        root: objectStore.checkout.root,
+        record: join(folder, "needed", "files.json"),
+        mayCarryCredentials: isOwnChange && sandbox !== null && !contract.environment.network,
+        onSecrets,
+      }),
+  );
+  return new Pool({ ...options, ignoredFiles, trial: [] });
+}
+
+interface PoolState extends PoolOptions {
+  ignoredFiles: () => Promise<IgnoredFiles>;
+  /** Withheld files that these workspaces have all the same. */
+  trial: readonly string[];
 }
 
 class Pool implements Workspaces {
-  private readonly options: PoolOptions;
+  private readonly options: PoolState;
   /** Paths are written into what is installed and built, and they differ with and without a sandbox. */
   private readonly suffix: string;
 
-  constructor(options: PoolOptions) {
+  constructor(options: PoolState) {
     this.options = options;
     this.suffix = options.sandbox ? "" : "-open";
   }
@@ -87,19 +108,47 @@ class Pool implements Workspaces {
     }
   }
 
-  readonly fingerprint = memoised(async (): Promise<string> => {
+  async withheld(): Promise<Withheld> {
+    const { variables, ignoredFiles, isOwnChange = false } = this.options;
+    const [files, passed] = [await ignoredFiles(), passedVariables(this.options)];
+    return {
+      files: files.withheld(),
+      barrierOf: files.barrierOf,
+      variables: Object.keys(variables).filter((name) => /^[A-Z][A-Z\d_]{3,}$/.test(name) && !(name in passed)),
+      carried: files.carried(),
+      isOwnChange,
+    };
+  }
+
+  trying(trial: readonly string[]): Workspaces {
+    return new Pool({ ...this.options, trial });
+  }
+
+  async carry(paths: readonly string[]): Promise<void> {
+    (await this.options.ignoredFiles()).carry(paths);
+  }
+
+  async fingerprint(): Promise<string> {
+    return this.fingerprintWith(...(await this.options.ignoredFiles()).needed);
+  }
+
+  private readonly fingerprintWith = memoised(async (...needed: string[]): Promise<string> => {
     const { sandbox, expose, contract, repository } = this.options;
-    const [own, machine] = await Promise.all([this.ownDependencies(), this.machine()]);
+    const [own, machine, { files }] = await Promise.all([this.ownDependencies(), this.machine(), this.withheld()]);
+    // A test that was skipped, or failed, may run once an env file is there.
+    const envFiles = files.filter(isEnvFile).map((path) => join(machine.checkoutRoot, path));
     const inside = own.map(({ source, path }) => join(source, path));
     const outside = await pathsOutside(machine, await repository.files(contract.base), inside.filter(isVirtualEnv));
-    const stamp = stampOf([...inside.map((path) => ({ path })), ...outside], machine.checkoutRoot);
+    const stamp = stampOf([...[...inside, ...envFiles].map((path) => ({ path })), ...outside], machine.checkoutRoot);
     const isInstalledByUs = (await this.installerFor(contract.base)) !== null;
     return sha256(
-      JSON.stringify([VERSION, sandbox !== null, passedVariables(machine), expose, isInstalledByUs, stamp]),
+      JSON.stringify([VERSION, sandbox !== null, passedVariables(machine), expose, isInstalledByUs, needed, stamp]),
     );
   });
 
-  private readonly ownDependencies = memoised(() => checkoutDependencies(this.options));
+  private async ownDependencies(): Promise<Dependency[]> {
+    return (await this.options.ignoredFiles()).dependencies(this.options.trial);
+  }
 
   private readonly machine = memoised(async (): Promise<Machine> => {
     const { objectStore, repository, contract, variables } = this.options;
@@ -108,7 +157,11 @@ class Pool implements Workspaces {
     return { ...this.options, checkoutRoot: root, outerEnvironments };
   });
 
-  private readonly dependenciesFor = memoised(async (commit: string): Promise<Dependencies> => {
+  private async dependenciesFor(commit: string): Promise<Dependencies> {
+    return this.dependenciesWith(commit, ...(await this.options.ignoredFiles()).needed);
+  }
+
+  private readonly dependenciesWith = memoised(async (commit: string, ..._needed: string[]): Promise<Dependencies> => {
     const installer = await this.installerFor(commit);
     return installer ? install(installer, commit, await this.ownDependencies()) : this.fromCheckout();
   });

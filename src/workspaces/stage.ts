@@ -6,7 +6,7 @@ import { type Git, GitError } from "../system/git/git.js";
 import { layOutGitDir, type ObjectStore } from "../system/git/object-store.js";
 import type { Mount } from "../system/process/sandbox.js";
 import { snapshotWorkspace } from "./agent-snapshot.js";
-import type { Dependency, SecretListener } from "./dependencies.js";
+import { type Dependency, masked, type SecretListener } from "./dependencies.js";
 import { decodeFiles } from "./filtered-files.js";
 import type { GitRepository } from "./repository.js";
 import { fillSubmodules } from "./submodules.js";
@@ -45,8 +45,8 @@ export interface Staging {
 export async function stage(slot: string, commit: string, staging: Staging): Promise<PooledStage> {
   const { objectStore, repository, isolated, forAgent, dependencies } = staging;
   const links = await repository.submodules(commit);
-  const isMounted = ({ isFolder, credentialFiles }: Dependency): boolean =>
-    isFolder && staging.overlaid && !(forAgent && credentialFiles.length > 0);
+  const isMounted = ({ isFolder, credentialFiles, isMasked }: Dependency): boolean =>
+    isFolder && staging.overlaid && !((forAgent || isMasked) && credentialFiles.length > 0);
   const hostRoot = join(slot, "tree", basename(objectStore.checkout.root));
   const root = isolated ? objectStore.checkout.root : hostRoot;
   const index = join(slot, "index");
@@ -77,7 +77,9 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     if (!dependency.isFolder) cpSync(from, join(hostRoot, path));
     else if (isMounted(dependency)) emptyFolder(join(hostRoot, path));
     else syncFolder(from, join(hostRoot, path), { ...dependency, seenAt: root });
-    if (forAgent) removeBelow(hostRoot, credentialFiles);
+    if (forAgent || dependency.isMasked) removeBelow(hostRoot, credentialFiles);
+    for (const file of dependency.isMasked && !forAgent ? credentialFiles : [])
+      writeFileSync(join(hostRoot, file), masked(file, join(source, file)));
     return isMounted(dependency) ? [{ kind: "overlay", from, at: join(root, path) }] : [];
   });
 

@@ -1,6 +1,13 @@
+import type { Check } from "../../core/contract.js";
+import { isWithin } from "../../core/paths.js";
+import type { Rule } from "../../core/verdict/finding.js";
 import { type Evidence, isBlocked, mergeEvidence } from "../../core/verdict/verdict.js";
+import { languageOf } from "../../languages/registry.js";
+import { runnerNamed } from "../../runners/registry.js";
 import type { BuiltInCheck, CheckContext } from "../check.js";
 import { emptyChange } from "../scope/rules/scope.js";
+import { judgeBlockedTests } from "./blocked-tests.js";
+import type { PassedCheck, TestsContext } from "./context.js";
 import { probeEarlyExit } from "./probes/early-exit.js";
 import { probeExercise } from "./probes/exercise.js";
 import { probeHoldout } from "./probes/holdout.js";
@@ -12,6 +19,7 @@ import { probeTestTampering } from "./probes/tampering.js";
 import { probeUnrunTests } from "./probes/unrun-tests.js";
 import { probeVacuousTests } from "./probes/vacuous-tests.js";
 import { probeWitnesses } from "./probes/witnesses.js";
+import { carriedGap } from "./rules/lacks.js";
 import { harnessChanged, noChecks } from "./rules/run-faults.js";
 import { splitChange } from "./split-change.js";
 import { evaluateTestCommand, type TestCommandResult } from "./test-command.js";
@@ -30,6 +38,8 @@ const PROBES: readonly Probe[] = [
   probeVacuousTests,
 ];
 
+const UNTESTED: readonly Rule[] = ["not-exercised", "statement-not-run"];
+
 /** Everything that running the project's tests can show. */
 export const tests: BuiltInCheck = { name: "tests", stage: "tests", enabled: () => true, run };
 
@@ -39,10 +49,10 @@ async function run(given: CheckContext): Promise<Evidence> {
   if (contract.checks.length === 0) return { findings: [isEmpty ? emptyChange(contract) : noChecks()] };
 
   const context = { ...given, split: await splitChange(given) };
-  const judged: TestCommandResult[] = [];
+  const judged: (TestCommandResult & { check: Check })[] = [];
   for (const check of contract.checks)
-    if (!isEmpty || check.origin === "oracle") judged.push(await evaluateTestCommand(context, check));
-  const parts = [
+    if (!isEmpty || check.origin === "oracle") judged.push({ check, ...(await evaluateTestCommand(context, check)) });
+  const parts: Evidence[] = [
     { findings: isEmpty ? [emptyChange(contract)] : context.split.harness.map(harnessChanged) },
     ...judged.map(({ evidence }) => evidence),
   ];
@@ -50,15 +60,31 @@ async function run(given: CheckContext): Promise<Evidence> {
   const passes = judged.flatMap(({ pass }) => pass ?? []);
   for (const probe of PROBES)
     if (passes.length > 0 && !parts.some(isBlocked)) parts.push(evidenceOf(await probe(context, passes)));
+  const findings = parts.flatMap((part) => part.findings ?? []);
+  const untested = findings.flatMap(({ rule, path }) => (UNTESTED.includes(rule) ? (path ?? []) : []));
   const lacksEvidence =
     passes.length === 0 ||
-    parts.some(({ findings }) =>
-      findings?.some(
-        ({ rule, effect }) =>
-          ["not-exercised", "statement-not-run", "no-witness"].includes(rule) && effect === "unproven_author",
-      ),
-    );
-  return mergeEvidence(
-    lacksEvidence ? [...parts, { findings: judged.flatMap(({ skipReason }) => skipReason ?? []) }] : parts,
+    findings.some(({ rule, effect }) => [...UNTESTED, "no-witness"].includes(rule) && effect === "unproven_author");
+  const skipReasons = judged.flatMap(({ check, skipReason }) =>
+    skipReason && (lacksEvidence || isOnlyCheckOfSomeCode(context, check, passes)) ? [skipReason] : [],
   );
+  const blocked = judged.flatMap(({ blocked = [], skipReason }) =>
+    skipReason && skipReasons.includes(skipReason) ? [] : blocked,
+  );
+  const { carried } = await context.workspaces.withheld();
+  return mergeEvidence([
+    ...parts,
+    { findings: skipReasons, not_checked: carriedGap(carried) },
+    await judgeBlockedTests(context, blocked, untested),
+  ]);
+}
+
+/** Whether a check that was skipped is the only one for a changed file: in its folder, and of its language. */
+function isOnlyCheckOfSomeCode({ split }: TestsContext, skipped: Check, passes: readonly PassedCheck[]): boolean {
+  return split.code.some(({ change: { path }, isShipped }) => {
+    const isFor = ({ cwd, runner }: Check): boolean =>
+      isWithin(cwd, path) && runnerNamed(runner).language === languageOf(path);
+    const isLoaded = passes.some(({ candidate }) => candidate.run.loaded?.includes(path));
+    return isShipped && isFor(skipped) && !isLoaded && !passes.some(({ check }) => isFor(check));
+  });
 }

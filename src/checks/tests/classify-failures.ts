@@ -1,11 +1,13 @@
 import { touchedPaths } from "../../core/change.js";
 import type { Check } from "../../core/contract.js";
 import { declaresDependencies } from "../../core/file-kind.js";
+import { isEnvFile } from "../../core/secrets/scan.js";
 import type { Finding } from "../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { filesOfTests, type TestsContext } from "./context.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
 import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
+import { blockedFindings, excuseFor } from "./rules/lacks.js";
 import { brokenIn, isPartial } from "./rules/order.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
 import { outcomesIn, overlaid, testSourceOf } from "./rules/suite.js";
@@ -32,6 +34,35 @@ export async function classifyFailures(
 ): Promise<ClassifiedFailures> {
   const missing = await dependencyNotInstalled(context, check, failuresAgainst(baseRun, run));
   if (missing) return { findings: [missing], baseline: baseRun };
+  const explained = await withEnvFilesTried(context, check, baseRun, run);
+  const excused = failuresAgainst(baseRun, explained).flatMap((failure) => {
+    const lack = excuseFor(check, failure, baseRun);
+    return lack ? [{ check, test: failure.test, lack }] : [];
+  });
+  const tests = explained.tests.filter((test) => !excused.some((one) => one.test === test));
+  const blamed = await blameFailures(context, check, baseRun, { ...explained, tests }, extent);
+  return { ...blamed, findings: [...blockedFindings(excused), ...blamed.findings] };
+}
+
+/** The user's own change may be the first to need their env file. Any other ignored file it must commit. */
+async function withEnvFilesTried(
+  { workspaces, executor, candidate }: TestsContext,
+  check: Check,
+  baseRun: TestRun,
+  run: TestRun,
+): Promise<TestRun> {
+  const fresh = failuresAgainst(baseRun, run).flatMap(({ test, before }) => (before && hasFailed(before) ? [] : test));
+  const { files, isOwnChange } = await workspaces.withheld();
+  return executor.tryFiles(check, candidate.commit, run, fresh, isOwnChange ? files.filter(isEnvFile) : []);
+}
+
+async function blameFailures(
+  context: TestsContext,
+  check: Check,
+  baseRun: TestRun,
+  run: TestRun,
+  extent: Extent,
+): Promise<ClassifiedFailures> {
   if (check.origin === "oracle")
     return {
       findings: failuresAgainst(baseRun, run).map((failure) => failureFinding(check, failure)),

@@ -9,6 +9,8 @@ import { runBaseAndCandidate } from "./base-and-candidate.js";
 import { classifyFailures } from "./classify-failures.js";
 import { compareTests } from "./compare.js";
 import type { PassedCheck, TestsContext } from "./context.js";
+import { failuresAgainst } from "./rules/failures.js";
+import { type BlockedTest, blockedAmong, blockedFindings } from "./rules/lacks.js";
 import { hasPassingTest, notCheckedIn, nothingPassed, runFault, runnerChanged } from "./rules/run-faults.js";
 import { failsOnlyWhenWatched } from "./watching.js";
 
@@ -17,6 +19,8 @@ export interface TestCommandResult {
   pass?: PassedCheck;
   /** Why a detected check was skipped. It counts only if the others leave something unproven. */
   skipReason?: Finding;
+  /** The tests that fail on both sides for want of something. */
+  blocked?: BlockedTest[];
 }
 
 export async function evaluateTestCommand(context: TestsContext, check: Check): Promise<TestCommandResult> {
@@ -72,8 +76,12 @@ async function evaluateRun(
       await executor.runAll(check, candidate.commit, "candidate, not watched"),
     );
   if (failures.findings.some(isBlocking)) return { evidence: { checks: [summary], findings: failures.findings } };
-  if (!hasPassingTest(run) && !hasPassingTest(failures.baseline))
-    return resultForFault(nothingPassed(check, run, contract.intent), failures.findings);
+  const blocked = blockedAmong(check, failuresAgainst(failures.baseline, run));
+  if (!hasPassingTest(run) && !hasPassingTest(failures.baseline)) {
+    const [lack] = blockedFindings(blocked.filter((one) => one.lack.isCertain));
+    const result = resultForFault(lack ?? nothingPassed(check, run, contract.intent), failures.findings);
+    return result.skipReason ? { ...result, blocked } : result;
+  }
 
   const compared = await compareTests(context, check, failures.baseline, run);
   const findings = [...failures.findings, ...compared.findings];
@@ -86,6 +94,7 @@ async function evaluateRun(
       not_checked: notCheckedIn(check, failures.baseline, run),
     },
     pass: compared.pass,
+    blocked,
   };
 }
 

@@ -82,6 +82,26 @@ export class OutageError extends Error {
   }
 }
 
+/** Checks now get more of the checkout's files, so whatever they have shown so far must be found out again. */
+export class FilesCarried extends Error {
+  override readonly name = "FilesCarried";
+}
+
+/** Why checks get an ignored file only if `carry` lists it. One that is `untried` is too large, or would leave this machine. */
+export type Barrier = "credentials" | "built" | "untried";
+
+/** What the user's own run of the tests has, and a check has not. */
+export interface Withheld {
+  /** Ignored files and folders, apart from caches and logs. */
+  files: readonly string[];
+  barrierOf: (path: string) => Barrier | null;
+  variables: readonly string[];
+  /** The ignored files that checks do get, because tests were seen to need them. */
+  carried: readonly string[];
+  /** The candidate is the user's own work, so it may ask for their files as the base may. */
+  isOwnChange: boolean;
+}
+
 /** `live` is a check that we talk to, through files, while it runs. */
 export type Purpose = "author" | "review" | "check" | "live";
 
@@ -93,4 +113,9 @@ export interface Workspaces {
   use<T>(purpose: Purpose, commit: string, work: (workspace: Workspace) => Promise<T>): Promise<T>;
   /** Changes with anything besides the tree that a check reads: packages, carried files, toolchains, the isolation. */
   fingerprint(): Promise<string>;
+  withheld(): Promise<Withheld>;
+  /** Workspaces that also have these withheld files, with stand-ins for the credentials that checks may not have. */
+  trying(paths: readonly string[]): Workspaces;
+  /** Gives these withheld files to every later workspace of the project, while they have no barrier. */
+  carry(paths: readonly string[]): Promise<void>;
 }

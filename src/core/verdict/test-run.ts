@@ -1,4 +1,5 @@
 import { isWithin } from "../paths.js";
+import type { Barrier } from "../ports/workspace.js";
 import type { CheckSummary } from "./verdict.js";
 
 export interface TestResult {
@@ -25,6 +26,19 @@ export interface TestResult {
   inSetup?: boolean;
   /** It took the process down, and with it the tests that had not run yet. */
   crashed?: boolean;
+  /** What it fails for want of, in the workspace. */
+  lack?: Lack;
+}
+
+export interface Lack {
+  /** A barrier stands for an ignored file. */
+  kind: Barrier | "package" | "variable" | "network" | "unknown";
+  /** As it follows "cannot run without". */
+  what: string;
+  /** The line or command that supplies it. */
+  remedy: string;
+  /** Otherwise the code may be at fault, and a change may fix that. */
+  isCertain: boolean;
 }
 
 /** For each watched file that was seen to be loaded, which of its watched statements ran, by their places in its list. */

@@ -14,7 +14,7 @@ import { openProject } from "../session/project.js";
 import { withSession } from "../session/session.js";
 import { startingPoint } from "./preparation.js";
 import { readTask, run } from "./run.js";
-import { type VerifyOptions, verify, verifyExistingChange } from "./verify.js";
+import { type VerifyOptions, verifyChange, verifyExistingChange } from "./verify.js";
 
 export type ReviewOptions = Omit<VerifyOptions, "repository" | "head" | "remediate">;
 
@@ -33,7 +33,7 @@ export interface BrokenLedger {
 
 /** `verify`, and whether CI should let the change through. */
 export async function ci(options: VerifyOptions & GateOptions = {}): Promise<CiResult> {
-  const result = await gated(options, () => verify(options));
+  const result = await gated(options, () => verifyChange(options, false));
   return result.ci.outcome === "held" ? gated(options, () => withForgeApproval(result, options)) : result;
 }
 

@@ -23,6 +23,11 @@ export interface VerifyOptions extends Options, JudgingOptions, ChangeOptions {
 
 /** Judges a change that exists. No agent is called, and nothing is delivered. */
 export function verify(options: VerifyOptions = {}): Promise<RunResult> {
+  return verifyChange(options, true);
+}
+
+/** A change is the user's own only if they ask in person, and have it checked out. */
+export function verifyChange(options: VerifyOptions, isAskedByUser: boolean): Promise<RunResult> {
   return withSession(options, async (session) => {
     const project = await openProject(session, options.repository ?? ".");
     const { base, head, tree, description, isCommitted, leftOut } = await revisionsToCompare(project, options);
@@ -43,8 +48,13 @@ export function verify(options: VerifyOptions = {}): Promise<RunResult> {
       passCache: options.fresh ? "fresh" : "reused",
       order,
       tree,
+      isOwnChange: isAskedByUser && (options.head === undefined || (await isCheckedOut(project, head))),
     });
   });
+}
+
+async function isCheckedOut({ checkout }: OpenProject, commit: string): Promise<boolean> {
+  return (await requireRepository(checkout).git.maybe("merge-base", "--is-ancestor", commit, "HEAD")) !== null;
 }
 
 export async function revisionsToCompare(
@@ -84,14 +94,18 @@ export async function verifyExistingChange(
   project: OpenProject,
   contractInputs: Omit<ContractInputs, "agent" | "advisory">,
   head: string,
-  { passCache, order, tree: knownTree }: { passCache?: "reused" | "fresh"; order?: string; tree?: string } = {},
+  {
+    order,
+    tree: knownTree,
+    ...judging
+  }: { passCache?: "reused" | "fresh"; order?: string; tree?: string; isOwnChange?: boolean } = {},
 ): Promise<RunResult> {
   const [drafted, tree] = await Promise.all([
     draftContract(session, project, { ...contractInputs, agent: EXISTING_CHANGE_AGENT, advisory: true }),
     knownTree ?? project.repository.revision(head).then((revision) => revision.tree),
   ]);
   const contract = { ...drafted, remediate: order !== undefined };
-  const makePorts: MakePorts = (own) => portsFor(own, project, contract, existingChangeAgent(tree), { passCache });
+  const makePorts: MakePorts = (own) => portsFor(own, project, contract, existingChangeAgent(tree), judging);
   return startRun(order ? withBundles(session, project) : session, contractInputs.task, contract, makePorts, order);
 }
 

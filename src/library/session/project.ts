@@ -80,7 +80,11 @@ export function portsFor(
   project: OpenProject,
   contract: Contract,
   agent: Agent,
-  { inPlace = false, passCache }: { inPlace?: boolean; passCache?: "reused" | "fresh" } = {},
+  {
+    inPlace = false,
+    isOwnChange = false,
+    passCache,
+  }: { inPlace?: boolean; isOwnChange?: boolean; passCache?: "reused" | "fresh" } = {},
 ): Ports {
   const { home, store, config, variables, redact, knownSecretsIn } = withBundles(session, project);
   const { objectStore, repository, sandbox } = project;
@@ -96,6 +100,7 @@ export function portsFor(
     passEnv: config.pass_env,
     expose: config.expose,
     inPlace,
+    isOwnChange,
     signal: session.options.signal,
     onSecrets: session.addSecrets,
   };

@@ -26,6 +26,7 @@ export const cargoTest: Runner = {
   image: "rust:1",
   recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
   detect,
+  installs: { "Cargo.toml": "cargo fetch" },
   prepare: async (request) => sessionFor(request, { oneThread: request.skip.length > 0, targetByTarget: false }),
 };
 

@@ -18,6 +18,7 @@ export const goTest: Runner = {
   image: "golang:1",
   recognises: (words) => words.some((word, at) => nameOf(word) === "go" && words[at + 1] === "test"),
   detect,
+  installs: { "go.mod": "go mod download" },
   coverage: {
     step: (text, folder) =>
       text.replace(/\bgo test\b/, () => `go test -coverpkg=./... -coverprofile=${quote(`${folder}/go.out`)}`),

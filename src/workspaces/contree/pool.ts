@@ -25,7 +25,9 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
 
   // What is installed here may not run there, so `setup` takes its place.
   const dependencies = memoised(async () =>
-    (await checkoutDependencies(options)).filter(({ isFolder }) => !isFolder || environment.setup === null),
+    (await checkoutDependencies(options)).dependencies.filter(
+      ({ isFolder }) => !isFolder || environment.setup === null,
+    ),
   );
   const staged: ImageContext["staged"] = async (commit, work) => {
     const slot = lockFreeSlot(folder, "check-remote");
@@ -39,7 +41,7 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
   };
   const imageOf = imagesFor({ ...options, contree, system, env, dependencies, staged });
 
-  return {
+  const workspaces: Workspaces = {
     async use(purpose, commit, work) {
       if (purpose === "live" && options.sandbox === null)
         throw new OutageError(
@@ -66,5 +68,10 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
       });
     },
     fingerprint: async () => sha256(JSON.stringify([account.url, system, await local.fingerprint()])),
+    // Nothing is uploaded that nobody listed.
+    withheld: async () => ({ ...(await local.withheld()), carried: [], barrierOf: () => "untried" }),
+    trying: () => workspaces,
+    carry: (paths) => local.carry(paths),
   };
+  return workspaces;
 }

@@ -3,6 +3,7 @@ import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasFailed, summarise, type TestRun } from "../../../core/verdict/test-run.js";
 import type { Evidence } from "../../../core/verdict/verdict.js";
 import { failsAtBase } from "./failures.js";
+import { blockedFindings } from "./lacks.js";
 import { hasPassingTest, noChecks, runFault } from "./run-faults.js";
 
 export interface Baseline {
@@ -31,6 +32,15 @@ function obstacles({ intent }: Contract, baselines: readonly Baseline[]): Findin
     ({ check }) => check.origin !== "detected" || unrunnable.length === baselines.length,
   );
   if (needed.length > 0) return needed.flatMap(({ check, run }) => runFault(check, run) ?? []);
+
+  // Whatever the agent wrote, it could not have a file that holds credentials, and would need some test to run.
+  const nothingRuns = !baselines.some(({ run }) => hasPassingTest(run));
+  const blocked = baselines.flatMap(({ check, run }) =>
+    run.tests.flatMap(({ lack, ...test }) =>
+      lack?.isCertain && (lack.kind === "credentials" || nothingRuns) ? [{ check, test, lack }] : [],
+    ),
+  );
+  if (blocked.length > 0) return blockedFindings(blocked);
 
   const oracles = baselines.filter(({ check }) => check.origin === "oracle");
   const allPass = oracles.length > 0 && oracles.every(({ run }) => hasPassingTest(run) && !run.tests.some(hasFailed));

@@ -2,6 +2,7 @@ import type { Check, Intent } from "../../../core/contract.js";
 import { excerpt, lastLine, listed, plural } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { byId, hasFailed, hasPassed, type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
+import { missingModule } from "./lacks.js";
 
 const MAX_DETAIL_CHARS = 3000;
 
@@ -76,9 +77,6 @@ export function harnessChanged(path: string): Finding {
   return finding("harness-changed", `The change alters how the tests are run, in ${path}.`, { path });
 }
 
-const NOT_INSTALLED =
-  /(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)|no required module provides package|missing go.sum entry for module providing package|no matching package named|failed to download) ['"`]?((?:@[\w.-]+\/)?\w[\w.-]*)/;
-
 /** A test that fails only for want of a package that the change newly declares is the environment's fault. */
 export function uninstalledDependency(
   check: Check,
@@ -88,7 +86,7 @@ export function uninstalledDependency(
 ): Finding | null {
   const declares = (manifests: string, name: string): boolean =>
     manifests.toLowerCase().replaceAll("-", "_").includes(name.toLowerCase().replaceAll("-", "_"));
-  const names = failing.flatMap(({ message }) => NOT_INSTALLED.exec(message ?? "")?.[1] ?? []);
+  const names = failing.flatMap((test) => missingModule(test) ?? []).filter((one) => !one.startsWith("."));
   const name = names.find((one) => declares(newManifests, one) && !declares(oldManifests, one));
   if (name === undefined) return null;
   return finding("setup-failed", `The change depends on ${name}, which is not installed.`, {

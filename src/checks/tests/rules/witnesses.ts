@@ -18,10 +18,12 @@ export interface WitnessRun {
 }
 
 /** Those that failed on behaviour come first. */
-export function witnessesIn({ check, candidate, newTests, api }: TestComparison): WitnessRun[] {
-  const onOldCode = outcomesIn(newTests);
+export function witnessesIn({ check, baseline, candidate, newTests, api }: TestComparison): WitnessRun[] {
+  const [onOldCode, atBase] = [outcomesIn(newTests), outcomesIn(baseline.run)];
   const found = groupsOf(candidate).flatMap(({ source, results }) =>
     results.filter(hasPassed).flatMap((test): WitnessRun[] => {
+      // It was red for want of something in the workspace, and not because of the code.
+      if (atBase(test).result?.lack?.isCertain) return [];
       const { is, result: failure } = onOldCode(test);
       return is === "failed" || is === "blocked" ? [{ check, test, source, failure, weak: is === "blocked" }] : [];
     }),
