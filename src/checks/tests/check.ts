@@ -1,6 +1,6 @@
 import type { Check } from "../../core/contract.js";
 import { isWithin } from "../../core/paths.js";
-import type { Rule } from "../../core/verdict/finding.js";
+import type { Finding, Rule } from "../../core/verdict/finding.js";
 import { type Evidence, isBlocked, mergeEvidence } from "../../core/verdict/verdict.js";
 import { languageOf } from "../../languages/registry.js";
 import { runnerNamed } from "../../runners/registry.js";
@@ -39,6 +39,7 @@ const PROBES: readonly Probe[] = [
 ];
 
 const UNTESTED: readonly Rule[] = ["not-exercised", "statement-not-run"];
+const MISSING_TEST: readonly Rule[] = [...UNTESTED, "no-witness"];
 
 /** Everything that running the project's tests can show. */
 export const tests: BuiltInCheck = { name: "tests", stage: "tests", enabled: () => true, run };
@@ -64,7 +65,7 @@ async function run(given: CheckContext): Promise<Evidence> {
   const untested = findings.flatMap(({ rule, path }) => (UNTESTED.includes(rule) ? (path ?? []) : []));
   const lacksEvidence =
     passes.length === 0 ||
-    findings.some(({ rule, effect }) => [...UNTESTED, "no-witness"].includes(rule) && effect === "unproven_author");
+    findings.some(({ rule, effect }) => MISSING_TEST.includes(rule) && effect === "unproven_author");
   const skipReasons = judged.flatMap(({ check, skipReason }) =>
     skipReason && (lacksEvidence || isOnlyCheckOfSomeCode(context, check, passes)) ? [skipReason] : [],
   );
@@ -72,11 +73,12 @@ async function run(given: CheckContext): Promise<Evidence> {
     skipReason && skipReasons.includes(skipReason) ? [] : blocked,
   );
   const { carried } = await context.workspaces.withheld();
-  return mergeEvidence([
-    ...parts,
-    { findings: skipReasons, not_checked: carriedGap(carried) },
-    await judgeBlockedTests(context, blocked, untested),
-  ]);
+  const lacks = await judgeBlockedTests(context, blocked, untested);
+  // To ask the author for a test would mislead, while those that there are cannot run.
+  const isMoot = ({ effect, rule }: Finding): boolean =>
+    isBlocked(lacks) && effect === "unproven_author" && MISSING_TEST.includes(rule);
+  const all = mergeEvidence([...parts, { findings: skipReasons, not_checked: carriedGap(carried) }, lacks]);
+  return { ...all, findings: all.findings.filter((found) => !isMoot(found)) };
 }
 
 /** Whether a check that was skipped is the only one for a changed file: in its folder, and of its language. */

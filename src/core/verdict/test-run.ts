@@ -32,7 +32,7 @@ export interface TestResult {
 
 export interface Lack {
   /** A barrier stands for an ignored file. */
-  kind: Barrier | "package" | "variable" | "network" | "unknown";
+  kind: Barrier | "package" | "download" | "variable" | "network" | "unknown";
   /** As it follows "cannot run without". */
   what: string;
   /** The line or command that supplies it. */

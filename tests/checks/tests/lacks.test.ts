@@ -16,7 +16,7 @@ test.each([
   ["load", "Error: Cannot find module './unwritten'", null],
   ["load", "ImportError: cannot import name 'unwritten' from 'own'", null],
   ["load", "OSError: libpq.so.5: cannot open shared object file", "unknown, in doubt", "cbc doctor"],
-  ["load", "a_test.go:6:2: module lookup disabled by GOPROXY=off", "package, certain", "install all"],
+  ["load", "a_test.go:6:2: module lookup disabled by GOPROXY=off", "download, certain", "install all"],
   ["test", "KeyError: 'QUEUE_URL'", "variable, certain", "pass_env: [QUEUE_URL]"],
   ["test", "QUEUE_URL was not used", "variable, in doubt", "pass_env: [QUEUE_URL]"],
   ["test", "KeyError: 'QUEUE_URL_2'", null],

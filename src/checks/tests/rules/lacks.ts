@@ -32,8 +32,8 @@ export interface BlockedTest {
 
 const NOT_INSTALLED =
   /(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)|no required module provides package|missing go.sum entry for module providing package|no matching package named|failed to download) ['"`]?((?:@[\w.-]+\/)?[\w.][\w.-]*)/;
-/** What a package manager says when the sandbox has told it to stay offline. */
-const NOT_DOWNLOADED = /GOPROXY=off|--offline|offline mode|ENOTCACHED/;
+/** What a package manager says when the sandbox keeps it offline, or out of its cache. */
+const NOT_DOWNLOADED = /GOPROXY=off|--offline|offline mode|ENOTCACHED|\/cache\S*: read-only file system/;
 const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|failure in name resolution|Name or service not known|network is unreachable|no such host/i;
 const NO_SERVER = /ECONNREFUSED|connection refused|fetch failed|server running locally/i;
@@ -58,7 +58,7 @@ export function lackIn(test: TestResult, around: Surroundings): Lack | undefined
   };
 
   if (kind !== "test" && NOT_DOWNLOADED.test(message))
-    return { kind: "package", what: "packages that are not downloaded", remedy: install(), isCertain: true };
+    return { kind: "download", what: "packages that are not downloaded", remedy: install(), isCertain: true };
   const name = missingModule(kind === "test" ? { ...test, message: said } : test);
   if (name !== undefined) {
     if (around.isOwnModule(name)) return undefined;
@@ -151,7 +151,9 @@ export function excuseFor(check: Check, { test, before }: Failure, baseline: Tes
   const { lack } = test;
   if (!lack?.isCertain) return undefined;
   const isKnown = lack.kind === "package" || baseline.tests.some((old) => old.lack?.what === lack.what);
-  return lack.kind === "credentials" || (before === undefined && isKnown) ? lack : undefined;
+  return lack.kind === "credentials" || lack.kind === "download" || (before === undefined && isKnown)
+    ? lack
+    : undefined;
 }
 
 function byLack(blocked: readonly BlockedTest[]): (BlockedTest & { message: string })[] {
