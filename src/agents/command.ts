@@ -8,7 +8,7 @@ import { firstLine } from "../core/text.js";
 import { isFile, readUntrusted, realPath } from "../system/files.js";
 import { isInterpreter, simpleCommands } from "../system/process/shell.js";
 import { pickVariables } from "../system/toolchains.js";
-import { timeoutOf, type Variables } from "./program.js";
+import { PURPOSES, timeoutOf, type Variables } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
 /** From sysexits.h, and the shell's own code for a program that it cannot find. */
@@ -27,9 +27,9 @@ export function commandAgent({ command, passEnv, expose, limits }: AgentSpec, va
   }
   const ownFiles = filesOfProgram(command);
 
-  return ({ workspaces, parent, contract, prompt, attempt, lane, answerSchema, signal }) =>
-    workspaces.use(answerSchema ? "review" : "author", parent, async (workspace) => {
-      const own = { CBC_ROLE: answerSchema ? "reviewer" : "builder", CBC_ATTEMPT: `${attempt}`, CBC_LANE: `${lane}` };
+  return ({ workspaces, parent, contract, prompt, attempt, lane, role, signal }) =>
+    workspaces.use(PURPOSES[role], parent, async (workspace) => {
+      const own = { CBC_ROLE: role, CBC_ATTEMPT: `${attempt}`, CBC_LANE: `${lane}` };
       let reply = "";
       const exit = await workspace.run({
         argv: ["/bin/sh", "-c", command],

@@ -8,7 +8,7 @@ import { realPath } from "../system/files.js";
 import { findProgram } from "../system/process/process.js";
 import { installationOf, pickVariables } from "../system/toolchains.js";
 import { copyLogin, loginFolder } from "./login.js";
-import { type AgentProgram, timeoutOf, type Variables } from "./program.js";
+import { type AgentProgram, PURPOSES, timeoutOf, type Variables } from "./program.js";
 import { reportOf } from "./report.js";
 
 /** How long a program may linger after its last word. Some never exit. */
@@ -30,7 +30,7 @@ export function headlessAgent(program: AgentProgram, spec: AgentSpec, variables:
     program.takes(name, loginFolder(program.login, variables));
 
   return (assignment) =>
-    assignment.workspaces.use(assignment.answerSchema ? "review" : "author", assignment.parent, async (workspace) => {
+    assignment.workspaces.use(PURPOSES[assignment.role], assignment.parent, async (workspace) => {
       // Without a sandbox the login stays where it is: on macOS it is in the keychain, under that folder's name.
       const login = workspace.isolated ? copyLogin(program.login, variables, workspace.scratch) : null;
       const confined: Omit<Command, "argv"> = {

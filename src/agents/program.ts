@@ -1,7 +1,7 @@
-import type { AgentSpec } from "../core/agent-spec.js";
+import type { AgentRole, AgentSpec } from "../core/agent-spec.js";
 import type { AgentReport } from "../core/ledger/events.js";
 import type { Assignment } from "../core/ports/agent.js";
-import type { Exit, Workspace } from "../core/ports/workspace.js";
+import type { Exit, Purpose, Workspace } from "../core/ports/workspace.js";
 import type { Usage } from "../core/run/usage.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -58,6 +58,9 @@ export interface EventReader {
   /** What it was seen to use, for a turn that ended with no report. */
   usageSoFar?(): Usage | null;
 }
+
+/** The kind of workspace that each role works in. */
+export const PURPOSES: Record<AgentRole, Purpose> = { builder: "author", reviewer: "review", challenger: "challenge" };
 
 export function timeoutOf({ seconds = Number.POSITIVE_INFINITY }: AgentSpec["limits"]): number {
   return seconds * 1000;

@@ -1,8 +1,11 @@
+import { disputesSaidIn } from "../core/challenge/disputes.js";
 import type { AgentReport } from "../core/ledger/events.js";
 import { reasonForDeclining } from "../core/prompts/prompt.js";
-import { excerpt } from "../core/text.js";
+import { excerpt, firstLine } from "../core/text.js";
 
 const MAX_SUMMARY_CHARS = 4000;
+const MAX_DISPUTES = 50;
+const MAX_DISPUTE_CHARS = 1000;
 
 export function reportOf(
   outcome: AgentReport["outcome"],
@@ -22,7 +25,10 @@ export function reportOf(
 /** An agent that ends its turn without declining the task is taken to claim that it is done. */
 export function reportOfLastMessage(message: string, more: Partial<AgentReport> = {}): AgentReport {
   const reason = reasonForDeclining(message);
+  const said = disputesSaidIn(message).slice(0, MAX_DISPUTES);
+  const disputes =
+    said.length > 0 ? { disputes: said.map((line) => ({ reason: firstLine(line, MAX_DISPUTE_CHARS) })) } : {};
   return reason === null
-    ? reportOf("finished", message, { claimed_success: true, ...more })
-    : reportOf("declined", reason, { ...more, claimed_success: false });
+    ? reportOf("finished", message, { claimed_success: true, ...disputes, ...more })
+    : reportOf("declined", reason, { ...disputes, ...more, claimed_success: false });
 }

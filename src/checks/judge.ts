@@ -40,7 +40,7 @@ export function createJudge(
         if (!passCache) return run(enabled);
 
         const cacheable = enabled.filter((check) => !check.isNeverCached);
-        const contractKey = { ...contract, title: "", goal: "" };
+        const contractKey = { ...contract, title: "", goal: "", challenger: undefined };
         const names = cacheable.map(({ name }) => name);
         const key = canonicalJson([candidate.tree, contractKey, names, await ports.workspaces.fingerprint()]);
         const uncachedEvidence = await run(enabled.filter((check) => check.isNeverCached));

@@ -16,7 +16,8 @@ import { isBroken } from "./tests/rules/lacks.js";
 
 type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
 
-export interface ProbeOptions extends Partial<Pick<CheckRun, "files" | "stopsAt" | "watch" | "skip" | "statements">> {
+export interface ProbeOptions
+  extends Partial<Pick<CheckRun, "files" | "alone" | "stopsAt" | "watch" | "skip" | "statements">> {
   /** Files to put in the workspace that belong to no commit. */
   writes?: ReadonlyMap<string, string>;
   recorder?: CallRecorder;

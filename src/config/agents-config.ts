@@ -26,6 +26,7 @@ export const agentKeys = {
   agent: filled.optional(),
   agents: z.record(z.string(), AgentEntry.prefault({})).default({}),
   reviewer: filled.optional(),
+  challenger: filled.optional(),
   diagnose_after: numeric(z.int().min(0)).default(2),
   controller: choice(CONTROLLERS).optional(),
   gearbox: z
@@ -45,6 +46,8 @@ export const agentKeys = {
       seconds: positive.optional(),
       cost_usd: positive.optional(),
       tokens: count.optional(),
+      challenge_seconds: positive.optional(),
+      challenge_cost_usd: positive.optional(),
       daily_cost_usd: positive.optional(),
       daily_tokens: count.optional(),
     })

@@ -28,6 +28,7 @@ const LIMITS: readonly (readonly [keys: RegExp, stricter: Choose])[] = [
   [/^(lint|typecheck|coverage|mutation|behaviour|crosshair)$/, staysOn],
   // With no reviewer, a change of medium risk goes to a person.
   [/^reviewer$/, (earlier: string, later: string) => (earlier === "none" ? earlier : later)],
+  [/^challenger$/, (earlier: string, later: string) => (later.toLowerCase() === "none" ? earlier : later)],
   [/^(budget\.\w+|agents\..+\.limits\.\w+|timeout_seconds|policy\.(large_diff_lines|max_suppressions))$/, Math.min],
   [/^policy\.min_(changed_coverage|mutation_score)$/, Math.max],
   [/^agents\..+\.(roles|tools)$/, common],

@@ -3,7 +3,7 @@ import { z } from "zod";
 export const AGENT_PROGRAMS = ["claude", "codex", "gemini", "command", "replay"] as const;
 export type AgentProgramName = (typeof AGENT_PROGRAMS)[number];
 
-export const AGENT_ROLES = ["builder", "reviewer"] as const;
+export const AGENT_ROLES = ["builder", "reviewer", "challenger"] as const;
 export type AgentRole = (typeof AGENT_ROLES)[number];
 
 export const AGENT_TOOLS = ["read", "edit", "shell"] as const;
@@ -36,7 +36,7 @@ export interface AgentSpec {
   /** For `command`: a shell command that reads the prompt on standard input. */
   command?: string;
   model?: string;
-  /** What it may use as a builder. A reviewer only ever reads. */
+  /** What it may use as a builder or challenger. A reviewer only ever reads. */
   tools: readonly AgentTool[];
   /** Of one call. */
   limits: { seconds?: number; cost_usd?: number };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Analysis } from "./analysis.js";
+import { Challenger } from "./challenge/facts.js";
 import { DELIVERY_LEVELS, Destination } from "./forge/destination.js";
 import { LeftOut } from "./left-out.js";
 import { Probing } from "./probing.js";
@@ -107,6 +108,8 @@ export const Contract = z.strictObject({
   gearbox: Gearbox.nullable().default(null),
   /** Null where a person reviews. */
   reviewer: z.string().nullable().default(null),
+  /** Where it is set, a second agent writes tests from the goal, and a change that fails one waits for a person. */
+  challenger: Challenger.optional(),
   /** After this many failed attempts, the reviewer is asked for a diagnosis. */
   diagnose_after: z.int().nullable().default(null),
   /** A run that is refuted to the end is queued once more. */

@@ -46,11 +46,27 @@ export const JudgingOptions = z.object({
 });
 export type JudgingOptions = z.infer<typeof JudgingOptions>;
 
+export const ChallengerOptions = z.object({
+  challenger: option(
+    "--challenger <name>",
+    text,
+    "the agent that writes tests from the goal, blind to the change, or none",
+  ),
+  challengerCommand: option(
+    "--challenger-command <command>",
+    text,
+    "any program as the challenger; it leaves test files in a copy of the base",
+  ),
+});
+export type ChallengerOptions = z.infer<typeof ChallengerOptions>;
+
 /** Which change that exists is judged, and what follows. */
 export const ChangeOptions = z.object({
   base: option("--base <rev>", text, "what it is compared with (default: where it left the default branch)"),
   head: option("--head <rev>", text, "the change (default: the working tree, with uncommitted and untracked files)"),
-  fresh: option("--fresh", yes, "run the checks even if they have passed on this tree"),
+  goal: option("--goal <text>", text, "what the change is meant to do; a challenger writes its tests from this"),
+  ...ChallengerOptions.shape,
+  fresh: option("--fresh", yes, "run the checks even if they have passed on this tree, and ask the challenger anew"),
   remediate: option("--remediate", yes, "if it is refuted, queue a run in which an agent fixes it"),
 });
 export type ChangeOptions = z.infer<typeof ChangeOptions>;
@@ -96,6 +112,7 @@ export const AgentOptions = z.object({
     text,
     "any program as the reviewer; it prints its answer as JSON",
   ),
+  ...ChallengerOptions.shape,
   controller: option("--controller <kind>", z.enum(CONTROLLERS), "one candidate an attempt, or several at once"),
   candidates: option("--candidates <n>", Count, "how many the gearbox makes in each attempt (default: 3)"),
   firstVerified: option("--first-verified", yes, "end an attempt's other candidates when one is VERIFIED"),

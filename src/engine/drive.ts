@@ -16,8 +16,11 @@ import { consult } from "./steps/consult.js";
 import { deliver } from "./steps/deliver.js";
 import { forge } from "./steps/forge.js";
 import { judge } from "./steps/judge.js";
+import { keepChallenge } from "./steps/keep-challenge.js";
 import { plan } from "./steps/plan.js";
+import { runChallenge, sortChallenge } from "./steps/run-challenge.js";
 import { separate } from "./steps/separate.js";
+import { writeChallenge } from "./steps/write-challenge.js";
 
 export interface DriveOptions {
   /** Of the lease under which the events are written. */
@@ -87,6 +90,14 @@ async function perform(step: Step, run: RunState, context: StepContext): Promise
       return commit(run, step, context);
     case "judge":
       return judge(run, step, context);
+    case "write_challenge":
+      return writeChallenge(run, step, context);
+    case "sort_challenge":
+      return sortChallenge(run, context);
+    case "run_challenge":
+      return runChallenge(run, step, context);
+    case "keep_challenge":
+      return keepChallenge(run, step, context);
     case "review":
     case "diagnose":
       return consult(run, step, context);

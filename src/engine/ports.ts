@@ -1,5 +1,6 @@
 import type { Entry } from "../core/ledger/events.js";
 import type { Agent } from "../core/ports/agent.js";
+import type { ChallengeCache, ChallengeRunner } from "../core/ports/challenge.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { Publisher } from "../core/ports/forge.js";
 import type { Judge } from "../core/ports/judge.js";
@@ -16,6 +17,9 @@ export interface Ports {
   workspaces: Workspaces;
   agent: Agent;
   judge: Judge;
+  challenges: ChallengeRunner;
+  /** For a run that only judges: each is a task of its own, and so has no earlier run to take its tests from. */
+  challengeCache?: ChallengeCache;
   rate: Rater;
   delivery: Delivery;
   redact: Redactor;

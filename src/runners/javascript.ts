@@ -1,4 +1,5 @@
 // What the JavaScript runners share.
+
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { javascript } from "../languages/javascript/index.js";
@@ -6,6 +7,7 @@ import { HELPERS } from "../system/installation.js";
 import { openChannel } from "./helper-report.js";
 import { detectPackages } from "./package-scripts.js";
 import type { Runner, RunRequest, Session } from "./runner.js";
+import { filesAsArguments } from "./selection.js";
 import { v8Coverage } from "./v8-coverage.js";
 
 /** Fills in the usual members. The runner's own `detect` is asked only about a project with no test script. */
@@ -22,6 +24,7 @@ export function javascriptRunner(own: Pick<Runner, "name" | "recognises"> & Part
     },
     installOne: "npm install --no-save",
     prepare: withPreload,
+    select: filesAsArguments(/^(-[tg]|--(testNamePattern|testPathPatterns?|test-name-pattern|grep|match|shard))$/),
     ...own,
     async detect(project) {
       const scripts = await detectPackages(project);

@@ -5,6 +5,7 @@ import { openChannel } from "./helper-report.js";
 import { starts } from "./launchers.js";
 import { PROJECT_FILES, PYTHON, projectFolders } from "./python.js";
 import type { Project, Runner } from "./runner.js";
+import { filesAsArguments } from "./selection.js";
 import { unittest, unittestCommands } from "./unittest.js";
 
 const COMMAND = "python3 -m pytest";
@@ -16,6 +17,11 @@ export const pytest: Runner = {
   name: "pytest",
   recognises: (words) => starts(/^py\.?test(-3)?$/, words),
   commandFor: (files) => [COMMAND, ...files.map(quote)].join(" "),
+  select({ words, ...selection }) {
+    // Before its own name, -m is Python's.
+    const start = words.findLastIndex((word) => /(^|\/)py\.?test(-3)?$/.test(word)) + 1;
+    return [...words.slice(0, start), ...filesAsArguments(/^-[km]$/)({ ...selection, words: words.slice(start) })];
+  },
 
   // A project that can do without pytest may not have it installed, so it gets unittest.
   async detect(project) {

@@ -12,13 +12,16 @@ import { HELPERS } from "../system/installation.js";
 import { isStaticStep, readManifest, usesPlugAndPlay } from "./package-scripts.js";
 import { RUNNERS, runnerNamed } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
-import { commandOf, expandScripts } from "./script-steps.js";
+import { commandOf, expandScripts, type ScriptStep } from "./script-steps.js";
+import { withFilesSelected } from "./selection.js";
 
 export interface CheckRun
   extends Pick<RunRequest, "check" | "project" | "workspace" | "files">,
     Partial<Pick<RunRequest, "only" | "stopsAt" | "watch" | "skip">> {
   /** Statements of which it would help to know whether they run. */
   statements?: readonly WatchedFile[];
+  /** Run `files` even if the command's arguments choose other tests, and in place of those. */
+  alone?: boolean;
   /** Leave out the linters and type checkers that the test script also runs. */
   testsOnly: boolean;
   signal: AbortSignal;
@@ -159,18 +162,16 @@ function watchStatements({ check, workspace, statements = [] }: CheckRun, comman
 }
 
 /** Running a script's own commands spares the package manager, which may be slow, absent, or set by .npmrc to hide a failure. */
-async function resolveScripts({
-  check,
-  project,
-  testsOnly,
-}: CheckRun): Promise<{ command: string; env: Record<string, string> }> {
+async function resolveScripts(run: CheckRun): Promise<{ command: string; env: Record<string, string> }> {
+  const { check, project, testsOnly, alone } = run;
+  const selected = (all: ScriptStep[]): string => commandOf(withFilesSelected(all, runnerNamed(check.runner), run));
   const manifest = await readManifest(project, check.cwd);
   const steps = expandScripts(check.command, manifest);
   if (!manifest || steps.every(({ script }) => script === null) || (await usesPlugAndPlay(project)))
-    return { command: check.command, env: {} };
+    return { command: alone ? selected(expandScripts(check.command, null)) : check.command, env: {} };
   const tests = steps.filter((step) => !isStaticStep(step) || RUNNERS.some((runner) => runner.recognises(step.words)));
   return {
-    command: commandOf(testsOnly && tests.length > 0 ? tests : steps),
+    command: (alone ? selected : commandOf)(testsOnly && tests.length > 0 ? tests : steps),
     env: { npm_lifecycle_event: "test", npm_package_name: manifest.name, npm_package_version: manifest.version },
   };
 }

@@ -34,6 +34,16 @@ export interface RunRequest {
   skip: readonly TestResult[];
 }
 
+/** One command that starts a runner, and the test files that it is to run in place of its own choice. */
+export interface Selection {
+  /** As written. */
+  words: readonly string[];
+  /** From the folder that the command runs in. */
+  files: readonly string[];
+  /** Whether one of the words names test files, or a folder of them. */
+  namesTests: (word: string) => boolean;
+}
+
 export type RawResult = Omit<TestResult, "id">;
 
 export const ENDED_EARLY = "The process ended in the middle of this test.";
@@ -100,6 +110,8 @@ export interface Runner {
   coverage?: CoverageSetup;
   /** The command for these test files, where the check's own may not collect them. Paths start from its folder. */
   commandFor?(files: readonly string[]): string;
+  /** The words that run a selection's files, with the command's other settings. Without it, the command must collect them. */
+  select?: (selection: Selection) => string[];
   /** The imports with which a test that cbc writes gets its test function, if not its language's usual ones. */
   testImports?: readonly string[];
 }

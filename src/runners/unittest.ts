@@ -12,6 +12,11 @@ export const unittest: Runner = {
   ...PYTHON,
   name: "unittest",
   recognises: (words) => starts(/^unittest$/, words) && words[words.indexOf("unittest") - 1] === "-m",
+  select({ words, files }) {
+    const start = words.indexOf("unittest") + 1;
+    const discovers = words.includes("discover") || words.slice(start).every((word) => word.startsWith("-"));
+    return discovers ? [...words] : [...words.slice(0, start), ...files.map(quote)];
+  },
 
   async prepare(request) {
     const channel = openChannel(request);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { ChallengeCache, WrittenChallenge } from "../core/ports/challenge.js";
 import type { DatedEvidence, EvidenceCache, TestRunCache } from "../core/ports/judge.js";
 import type { KnownSecrets } from "../core/secrets/known.js";
 import { type Redactor, redactFreeText } from "../core/secrets/redact.js";
@@ -40,5 +41,14 @@ export function fileEvidenceCache(folder: string, redact: Redactor, fresh: boole
   return {
     get: async (key) => (fresh ? null : files.get(key)),
     put: (key, known) => files.put(key, redactFreeText(known, redact)),
+  };
+}
+
+/** `identity` is what the challenger is made of. With `fresh` it skips reads, and still writes. */
+export function fileChallengeCache(folder: string, identity: string, fresh: boolean): ChallengeCache {
+  const files = jsonFiles<WrittenChallenge>(folder);
+  return {
+    get: async (key) => (fresh ? null : files.get(identity + key)),
+    put: (key, written) => files.put(identity + key, written),
   };
 }

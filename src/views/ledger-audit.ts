@@ -31,7 +31,9 @@ export function audit(file: LedgerFile, digest: Digest): { events: LedgerEvent[]
   const prompts = new Map(texts.map((text) => [digest(text), text]));
   const edited = events.find((event) => event.run_id === run.runId && "prompt" in event && !prompts.has(event.prompt));
   if (edited && "prompt" in edited)
-    return { problem: `the prompt of attempt ${edited.attempt} is not the one that was sent` };
+    return {
+      problem: `the prompt of ${"attempt" in edited ? `attempt ${edited.attempt}` : "the challenger"} is not the one that was sent`,
+    };
 
   const derived = Object.entries(runLedgerOf(events, prompts)).filter(([key]) => key !== "events");
   const [key] = derived.find(([name, value]) => canonicalJson(value) !== canonicalJson(file[name])) ?? [];

@@ -3,6 +3,7 @@ import type { CiDecision } from "../core/run/ci-decision.js";
 import { excerpt, fenced, firstLine, listed, plural, printable } from "../core/text.js";
 import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { Verdict } from "../core/verdict/verdict.js";
+import { type ChallengeSummary, describeChallenge, describeDropped } from "./challenge.js";
 import type { RunResult } from "./result.js";
 import { seconds, shortId } from "./style.js";
 import { testCounts } from "./summary.js";
@@ -10,6 +11,7 @@ import { testCounts } from "./summary.js";
 const MARKS: Record<Verdict, string> = { VERIFIED: "✅", FALSIFIED: "❌", TIMED_OUT: "⏱️", UNPROVEN: "⚠️" };
 // Together, these keep a summary within what a forge takes for a comment.
 const MAX_ITEMS = 10;
+const MAX_CHALLENGE_TESTS = 4;
 const MAX_PROSE_CHARS = 400;
 const MAX_DETAIL_CHARS = 1500;
 const MAX_TITLE_CHARS = 200;
@@ -30,6 +32,7 @@ export function markdownOf(result: RunResult, admission?: CiDecision): string {
       ? [["Check | Result | Tests | Time", "--- | --- | --- | --:", ...rows].map((row) => `| ${row} |`).join("\n")]
       : []),
     ...section("Findings", findings.slice(0, MAX_ITEMS).flatMap(describe), findings.length),
+    ...section("Challenge", result.challenge ? challengeParts(result.challenge) : []),
     ...section("Counterexample", counterexample ? [block(counterexample)] : []),
     ...bullets(
       "Red before, green now",
@@ -92,6 +95,21 @@ function describe(finding: Finding): string[] {
     ...(sides.length > 0 ? [block(sides.join("\n"), "diff")] : []),
     ...(hint ? [`> ${prose(hint)}`] : []),
     ...(detail && isBlocking(finding) ? [`<details><summary>Output</summary>\n\n${block(detail)}\n\n</details>`] : []),
+  ];
+}
+
+function challengeParts(challenge: ChallengeSummary): string[] {
+  const failing = challenge.tests.filter(({ passed }) => passed === false).slice(0, MAX_CHALLENGE_TESTS);
+  const dropped = challenge.dropped.slice(0, MAX_ITEMS).map((one) => `- Dropped ${prose(describeDropped(one))}`);
+  return [
+    prose(describeChallenge(challenge)),
+    ...failing.flatMap((test) => [
+      `**Fails:** ${code(test.name)} in ${code(placeOf(test))}`,
+      block(test.source),
+      `<details><summary>Output</summary>\n\n${block(test.failure ?? "")}\n\n</details>`,
+      ...(test.dispute ? [`> **The agent disputes it:** ${prose(test.dispute)}`] : []),
+    ]),
+    ...(dropped.length > 0 ? [dropped.join("\n")] : []),
   ];
 }
 

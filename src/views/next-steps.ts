@@ -91,7 +91,13 @@ export function nextCommands(result: RunResult): string[][] {
     return [...read, [`cbc apply ${run_id} --branch`, "make a branch of it in your checkout"], apply];
   if (state === "completed")
     return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
-  if (state === "waiting_human" && isVerified) return [...read, ...offered("approve", "resume", "reject"), apply];
+  const keepable = controls.includes("approve") ? (result.challenge?.keepable ?? 0) : 0;
+  const keep = [
+    `cbc approve ${run_id} --keep-tests`,
+    `accept it, with the ${plural(keepable, "challenge test")} that it passes`,
+  ];
+  if (state === "waiting_human" && isVerified)
+    return [...read, ...offered("approve"), ...(keepable > 0 ? [keep] : []), ...offered("resume", "reject"), apply];
   const isSetUp =
     read.length === 0 && result.decision === "escalate" && !blockedPathReason(verification) && !result.agent_summary;
   const look = isSetUp ? [["cbc doctor", "check the set-up"]] : result.attempts > 0 ? [logs] : [];

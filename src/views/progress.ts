@@ -2,6 +2,7 @@ import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, listed, printable } from "../core/text.js";
+import { challengeProgress } from "./challenge.js";
 import { forgeProgress } from "./pull-request.js";
 import { type Paint, seconds, shortId, VERDICT_STYLE } from "./style.js";
 import { testCounts } from "./summary.js";
@@ -78,6 +79,17 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       }
       case "candidate_selected":
         return [{ text: `  selected [${event.lane}]: ${event.reason}` }];
+      case "challenge_started":
+      case "challenge_written":
+      case "challenge_sorted":
+      case "challenge_run":
+      case "challenge_kept": {
+        const text = challengeProgress(event);
+        const place = inLane("lane" in event ? event : {});
+        return text
+          ? [{ text: `${place}challenge: ${printable(firstLine(text))}`, pending: event.type === "challenge_started" }]
+          : [];
+      }
       case "review_started":
         return [{ text: `  ${printable(event.reviewer)} is asked for a ${event.purpose}`, pending: true }];
       case "review_finished": {

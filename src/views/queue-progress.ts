@@ -1,6 +1,7 @@
 import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { firstLine, printable } from "../core/text.js";
+import { challengeProgress } from "./challenge.js";
 import { stateOf } from "./next-steps.js";
 import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";
@@ -31,8 +32,10 @@ export function textOfEvent(event: LedgerEvent): string | null {
       return `${event.reviewer} is asked for a ${event.purpose}`;
     case "decision_made":
       return `${event.decision.replace("_", " ")}: ${firstLine(event.reason)}`;
-    default:
-      return forgeProgress(event);
+    default: {
+      const challenge = challengeProgress(event);
+      return challenge === null ? forgeProgress(event) : `challenge: ${firstLine(challenge)}`;
+    }
   }
 }
 

@@ -11,6 +11,7 @@ import { Usage } from "../core/run/usage.js";
 import { Decision } from "../core/verdict/gate.js";
 import { Risk } from "../core/verdict/risk.js";
 import { Verdict, Verification } from "../core/verdict/verdict.js";
+import { ChallengeSummary, challengeOf } from "./challenge.js";
 import { PullRequestSummary, pullRequestOf } from "./pull-request.js";
 
 export interface Artifacts {
@@ -63,6 +64,8 @@ export const RunResult = z.object({
   review: z
     .strictObject({ reviewer: z.string(), answer: Review.nullable(), problem: z.string().nullable() })
     .nullable(),
+  /** Null where the run has no challenger. */
+  challenge: ChallengeSummary.nullable(),
   /** The task's, and so that of its latest run. */
   state: TaskState,
   state_reason: z.string().nullable(),
@@ -77,7 +80,7 @@ export const RunResult = z.object({
   agent_summary: z.string().nullable(),
   /** Candidates whose agent claimed a success that the checks refuted. */
   unsafe_claims: z.int(),
-  /** Of every call in this run: all candidates, and the reviewer. */
+  /** Of every call in this run: all candidates, the reviewer and the challenger. */
   usage: Usage,
   resumes_at: z.string().nullable(),
   approved_by: z.string().nullable(),
@@ -157,6 +160,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     decision: last?.gateDecision?.decision ?? null,
     decision_reason: last?.gateDecision?.reason ?? null,
     review: review ? { reviewer: review.reviewer, answer: review.answer, problem: review.problem } : null,
+    challenge: challengeOf(run),
     state: latest.state,
     state_reason: reasonFor(latest),
     suspended: run.isSuspended,

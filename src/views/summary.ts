@@ -1,6 +1,7 @@
 import { excerpt, printable } from "../core/text.js";
 import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { CheckSummary } from "../core/verdict/verdict.js";
+import { describeChallenge, describeDropped } from "./challenge.js";
 import { facts, nextCommands } from "./next-steps.js";
 import { colouredPatch } from "./patch.js";
 import type { RunResult } from "./result.js";
@@ -36,6 +37,7 @@ export function summaryOf(result: RunResult, paint: Paint, { withNext = true, pa
       ...findings.slice(0, MAX_FINDINGS).map((finding, index) => describe(finding, index === 0, paint)),
       ...more,
     ]),
+    ...section("Challenge", challengeLines(result, paint)),
     ...section("Counterexample", counterexample ? [printable(counterexample)] : []),
     ...section(
       "Not checked",
@@ -89,16 +91,36 @@ function describe(finding: Finding, withDetail: boolean, paint: Paint): string {
     ...(old_expectation ? [`was: ${printable(old_expectation)}`] : []),
     ...(new_expectation ? [`now: ${printable(new_expectation)}`] : []),
     ...(hint ? [`hint: ${printable(hint)}`] : []),
-    ...(withDetail && detail && isBlocking(finding)
-      ? printable(excerpt(detail.trim(), MAX_DETAIL_CHARS))
-          .split("\n")
-          .map((line) => paint("dim", `│ ${line}`))
-      : []),
+    ...(withDetail && detail && isBlocking(finding) ? quoted(detail, paint) : []),
   ];
   return (
     `${paint(isBlocking(finding) ? "red" : "yellow", rule)}  ${printable(placeOf(finding))}`.trimEnd() +
     `\n${indented(lines.join("\n"), 2)}`
   );
+}
+
+function quoted(text: string, paint: Paint): string[] {
+  return printable(excerpt(text.trimEnd().replace(/^\s*\n/, ""), MAX_DETAIL_CHARS))
+    .split("\n")
+    .map((line) => paint("dim", `│ ${line}`));
+}
+
+/** Each failing test, with what the builder says against it. What it expected and got is among the findings. */
+function challengeLines({ challenge }: RunResult, paint: Paint): string[] {
+  if (!challenge) return [];
+  const failing = challenge.tests.filter(({ passed }) => passed === false).slice(0, MAX_FINDINGS);
+  const dropped = challenge.dropped.slice(0, MAX_FINDINGS).map((one) => `Dropped ${printable(describeDropped(one))}`);
+  return [
+    printable(describeChallenge(challenge)),
+    ...failing.flatMap((test) => [
+      `${paint("yellow", "fails")}  ${printable(placeOf(test))}`,
+      ...[
+        ...quoted(test.source, paint),
+        ...(test.dispute ? [`The agent disputes it: ${printable(test.dispute)}`] : []),
+      ].map((line) => indented(line, 2)),
+    ]),
+    ...dropped.map((line) => paint("dim", line)),
+  ];
 }
 
 function candidateTable({ candidates }: RunResult): string[] {

@@ -9,7 +9,7 @@ export interface WorkFolder extends DiskItem {
   kind: "workspace" | "cache";
 }
 
-const SLOT = /^(author|review|check)-/;
+const SLOT = /^(author|review|challenge|check)-/;
 const BLOCK_BYTES = 512;
 
 /** Those that nobody is using. A cache is shared, so it is in use while any of its project's workspaces is. */

@@ -80,7 +80,7 @@ class Pool implements Workspaces {
     const { objectStore, contract, folder, inPlace, signal } = this.options;
     const slot = lockFreeSlot(folder, (purpose === "live" ? "check" : purpose) + this.suffix);
     try {
-      if (purpose !== "author")
+      if (purpose !== "author" && purpose !== "challenge")
         return await this.withWorkspace(
           slot.folder,
           commit,
@@ -88,7 +88,7 @@ class Pool implements Workspaces {
           work,
           purpose === "review",
         );
-      if (inPlace) {
+      if (inPlace && purpose === "author") {
         const files = stageInPlace(objectStore, contract.left_out ?? []);
         return await this.configure(slot.folder, files, await this.fromCheckout(), work);
       }
@@ -98,7 +98,7 @@ class Pool implements Workspaces {
         if (!(error instanceof SetupError)) throw error;
         return this.dependenciesFor(contract.base);
       });
-      const staged = await this.stage(slot.folder, commit, needs, true);
+      const staged = await this.stage(slot.folder, commit, needs, true, purpose === "challenge");
       return await this.configure(slot.folder, staged, needs, async (workspace) => {
         if (await workspace.build({ timeoutMs: AUTHOR_BUILD_TIMEOUT_MS, signal })) await staged.revert();
         return work(workspace);
@@ -200,7 +200,13 @@ class Pool implements Workspaces {
     return this.configure(slot, staged, needs, work).finally(staged.erase);
   }
 
-  private stage(slot: string, commit: string, { dependencies }: Dependencies, forAgent: boolean): Promise<PooledStage> {
+  private stage(
+    slot: string,
+    commit: string,
+    { dependencies }: Dependencies,
+    forAgent: boolean,
+    isBlind = false,
+  ): Promise<PooledStage> {
     const { objectStore, repository, sandbox, contract } = this.options;
     // An overlay forgets at the end of each command, and a build may write among the packages.
     const overlaid = sandbox?.hasOverlays === true && !contract.environment.build;
@@ -211,6 +217,7 @@ class Pool implements Workspaces {
       overlaid,
       dependencies,
       forAgent,
+      isBlind,
       onSecrets: this.options.onSecrets,
     });
   }

@@ -38,6 +38,8 @@ export interface Staging {
   dependencies: readonly Dependency[];
   /** An agent gets no file that holds credentials, and no secret that is encrypted at rest. */
   forAgent: boolean;
+  /** Its git directory has this one commit, and borrows nothing: the change lies among our objects, or the user's. */
+  isBlind?: boolean;
   onSecrets?: SecretListener;
 }
 
@@ -83,7 +85,10 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     return isMounted(dependency) ? [{ kind: "overlay", from, at: join(root, path) }] : [];
   });
 
-  const objects = giveGitDir(hostRoot, commit, index, objectStore, isolated);
+  const gitDir = giveGitDir(hostRoot, commit, index, objectStore);
+  const objects = staging.isBlind
+    ? await copyCommit(gitDir, commit, objectStore)
+    : lendObjects(gitDir, objectStore, isolated);
   const excludes = join(slot, "excludes");
   const theirs =
     objectStore.checkout.repository && readIfPresent(join(objectStore.checkout.repository.commonDir, "info/exclude"));
@@ -130,14 +135,8 @@ function ignorePattern(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
 }
 
-/** A git directory of the workspace's own: it borrows objects, and has no remote, branch, stash or hook. */
-function giveGitDir(
-  hostRoot: string,
-  commit: string,
-  index: string,
-  objectStore: ObjectStore,
-  isolated: boolean,
-): Mount[] {
+/** A git directory of the workspace's own: it has no remote, branch, stash or hook. */
+function giveGitDir(hostRoot: string, commit: string, index: string, objectStore: ObjectStore): string {
   const gitDir = join(hostRoot, ".git");
   const { repository } = objectStore.checkout;
   mkdirSync(gitDir);
@@ -145,7 +144,20 @@ function giveGitDir(
   cpSync(index, join(gitDir, "index"), { preserveTimestamps: true });
   if (existsSync(join(objectStore.gitDir, "shallow")))
     cpSync(join(objectStore.gitDir, "shallow"), join(gitDir, "shallow"));
+  return gitDir;
+}
 
+async function copyCommit(gitDir: string, commit: string, { git }: ObjectStore): Promise<Mount[]> {
+  const pack = join(gitDir, "objects/pack/pack");
+  mkdirSync(dirname(pack));
+  const stdin = `--shallow ${commit}\n${commit}\n`;
+  await git.with({ stdin }).text("pack-objects", "--revs", "--quiet", "--window=0", "--compression=1", pack);
+  writeFileSync(join(gitDir, "shallow"), `${commit}\n`);
+  return [];
+}
+
+function lendObjects(gitDir: string, objectStore: ObjectStore, isolated: boolean): Mount[] {
+  const { repository } = objectStore.checkout;
   const borrowed = [join(objectStore.gitDir, "objects"), ...(repository?.objectFolders ?? [])].map((from, number) => ({
     kind: "read" as const,
     from,

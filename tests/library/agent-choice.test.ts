@@ -33,7 +33,7 @@ test.each([
   ["nobody, if the operator says so", machine(["claude", "codex"], { reviewer: "none" }), {}, "claude", null],
   ["another maker's among those appointed", machine([], NAMED), {}, "quick", "outsider"],
 ])("the reviewer is %s", (_, session, options, agent, reviewer) => {
-  expect(selectAgents(session, task(), options)).toEqual({ agent, gearbox: null, reviewer });
+  expect(selectAgents(session, task(), options)).toMatchObject({ agent, gearbox: null, reviewer });
 });
 
 test("a scripted run picks up no installed agent", () => {

@@ -31,6 +31,7 @@ describe.each(Object.entries(PROGRAMS))("%s", (agent, program) => {
       env,
       isolation: "required",
       reviewer: "none",
+      challenger: "none",
       ...options,
     });
     return { result, requests, transcript: (await logs(result.run_id, { env }))[0]?.text };

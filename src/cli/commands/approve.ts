@@ -8,7 +8,8 @@ export const approve: RegisterCommand = (program, perform) => {
     .command("approve")
     .description("accept a waiting change and deliver it; an UNPROVEN one needs --reason")
     .argument("<id>", "a run or task")
-    .option("--tree <id>", "only if the change is still this tree");
+    .option("--tree <id>", "only if the change is still this tree")
+    .option("--keep-tests", "first add the challenge tests that it passes, and verify it again");
   controlFlags(command).action((id: string, flags: CommonFlags & { reason?: string }) =>
     perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       const result = await cbc.approve(id, { ...flags, ...terminalOptions });

@@ -3,7 +3,7 @@ import type { RegisterCommand } from "../context.js";
 import { changeFlags, type JudgingFlags, judgingFlags } from "../flags.js";
 import { conclude, maxRiskFlag, outputFlags, type ReviewFlags } from "../review-output.js";
 
-type Flags = JudgingFlags & ReviewFlags & { head?: string; remediate?: boolean };
+type Flags = JudgingFlags & ReviewFlags & { head?: string; remediate?: boolean; goal?: string };
 
 export const ci: RegisterCommand = (program, perform) => {
   const command = program
@@ -21,6 +21,7 @@ export const ci: RegisterCommand = (program, perform) => {
             "a task's candidate is a folder",
             "Use `cbc ci TASK DIR`, or `cbc ci --head REV` with no task.",
           );
+        if (flags.goal !== undefined) throw new UsageError("a task has its own goal", "Leave --goal out.");
         if (flags.remediate)
           throw new UsageError("a folder cannot be remediated", `Leave --remediate out, or use \`cbc run ${task}\`.`);
         return conclude(await cbc.ciWorkspace(task, dir, options), flags, terminal);

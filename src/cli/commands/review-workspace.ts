@@ -1,5 +1,6 @@
+import { ChallengerOptions } from "../../core/options.js";
 import type { RegisterCommand } from "../context.js";
-import { type JudgingFlags, judgingFlags } from "../flags.js";
+import { addFlags, type JudgingFlags, judgingFlags } from "../flags.js";
 import { conclude, outputFlags, type ReviewFlags } from "../review-output.js";
 
 export const reviewWorkspace: RegisterCommand = (program, perform) => {
@@ -9,9 +10,10 @@ export const reviewWorkspace: RegisterCommand = (program, perform) => {
     .argument("<task>", "a task file")
     .argument("<dir>", "a changed copy of its workspace")
     .option("--base <rev>", "what it is compared with (default: the task's workspace as it is)");
-  judgingFlags(outputFlags(command)).action((task: string, dir: string, flags: JudgingFlags & ReviewFlags) =>
-    perform(flags, async ({ cbc, terminal, terminalOptions }) =>
-      conclude(await cbc.reviewWorkspace(task, dir, { ...flags, ...terminalOptions }), flags, terminal),
-    ),
+  judgingFlags(outputFlags(addFlags(command, ChallengerOptions))).action(
+    (task: string, dir: string, flags: JudgingFlags & ReviewFlags) =>
+      perform(flags, async ({ cbc, terminal, terminalOptions }) =>
+        conclude(await cbc.reviewWorkspace(task, dir, { ...flags, ...terminalOptions }), flags, terminal),
+      ),
   );
 };

@@ -10,12 +10,16 @@ export interface BlobReference {
 export function blobsNamedBy(event: LedgerEvent): BlobReference[] {
   const kept = [
     ...("prompt" in event ? [event.prompt] : []),
-    ...("results" in event ? [event.results] : []),
+    ...(event.type === "comparison_recorded" ? [event.results] : []),
     ...("patch" in event ? [event.patch] : []),
     ...("bundle" in event && event.bundle ? [event.bundle] : []),
     ...("order" in event && event.order ? [event.order] : []),
     ...("contract" in event ? event.contract.holdout.map(({ blob }) => blob) : []),
+    ...(event.type === "challenge_written" ? event.files.map(({ blob }) => blob) : []),
   ];
-  const logs = [...("transcript" in event ? [event.transcript] : []), ...("log" in event ? [event.log] : [])];
+  const logs = [
+    ...("transcript" in event && event.transcript ? [event.transcript] : []),
+    ...("log" in event ? [event.log] : []),
+  ];
   return [...kept.map((id) => ({ id, isLog: false })), ...logs.map((id) => ({ id, isLog: true }))];
 }

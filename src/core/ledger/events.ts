@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ROLES } from "../access.js";
 import { Origin } from "../address.js";
 import { AnyJson } from "../any-json.js";
+import { ChallengeOutcome, Dropped, SortedChallenge } from "../challenge/facts.js";
 import { FileChange } from "../change.js";
 import { Contract } from "../contract.js";
 import { Arming, Carried, ForgeAction, Observation, PullRequestLink } from "../forge/facts.js";
@@ -36,6 +37,8 @@ export const AgentReport = z.strictObject({
   backup: z.string().optional(),
   /** Its edits that no change can hold. */
   left_out: z.array(LeftOut).optional(),
+  /** What it said against challenge tests, a line each. */
+  disputes: z.array(z.strictObject({ reason: z.string() })).optional(),
 });
 export type AgentReport = z.infer<typeof AgentReport>;
 
@@ -88,6 +91,22 @@ export const Fact = z.discriminatedUnion("type", [
   fact("run_resumed", { after_crash: z.boolean() }),
   fact("baseline_recorded", { checks: z.array(CheckSummary), findings: z.array(Finding) }),
   fact("plan_recorded", { plan: Plan }),
+
+  fact("challenge_started", { challenger: z.string(), prompt: blob }),
+  /** With no `report` the challenger was not called, and any files are from an earlier call. With no files, `problem` says why. */
+  fact("challenge_written", {
+    challenger: z.string(),
+    report: AgentReport.nullable(),
+    files: z.array(z.strictObject({ path: z.string(), blob })),
+    dropped: z.array(Dropped),
+    problem: z.string().nullable(),
+    transcript: blob.optional(),
+    duration_seconds: z.number(),
+  }),
+  fact("challenge_sorted", SortedChallenge.shape),
+  fact("challenge_run", { attempt, lane, ...ChallengeOutcome.shape }),
+  /** The approved change has gained these tests, and the approval now holds for `tree`. */
+  fact("challenge_kept", { tree: z.string(), tests: z.array(z.strictObject({ path: z.string(), name: z.string() })) }),
 
   fact("attempt_started", { attempt, lane, agent: z.string(), prompt: blob }),
   fact("agent_finished", {
@@ -158,7 +177,13 @@ export const Fact = z.discriminatedUnion("type", [
   fact("pull_request_merged", { commit: z.string().nullable(), as_verified: z.boolean() }),
   fact("pull_request_closed", {}),
 
-  fact("approval_granted", { ...person, tree: z.string(), contract_hash: z.string() }),
+  fact("approval_granted", {
+    ...person,
+    tree: z.string(),
+    contract_hash: z.string(),
+    /** The challenge tests that the change passes are to be added to it first. */
+    keep_tests: z.literal(true).optional(),
+  }),
   fact("task_rejected", person),
   fact("task_released", person),
   fact("goal_changed", { ...person, goal: z.string() }),

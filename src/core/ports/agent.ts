@@ -1,3 +1,4 @@
+import type { AgentRole } from "../agent-spec.js";
 import type { Contract } from "../contract.js";
 import type { AgentReport } from "../ledger/events.js";
 import type { LeftOut } from "../left-out.js";
@@ -7,11 +8,12 @@ export interface Assignment {
   contract: Contract;
   /** The name of the agent that is to do it. */
   agent: string;
+  role: AgentRole;
   attempt: number;
   /** The attempts of the task's earlier runs. */
   attemptsBefore: number;
   lane: number;
-  /** For a reviewer, who may only read: the JSON Schema of its answer. Null for a builder. */
+  /** For a reviewer, who may only read: the JSON Schema of its answer. Null for the others. */
   answerSchema: Record<string, unknown> | null;
 
   prompt: string;

@@ -102,8 +102,8 @@ export interface Withheld {
   isOwnChange: boolean;
 }
 
-/** `live` is a check that we talk to, through files, while it runs. */
-export type Purpose = "author" | "review" | "check" | "live";
+/** `live` is a check that we talk to, through files, while it runs. `challenge` can reach no commit but its own. */
+export type Purpose = "author" | "review" | "challenge" | "check" | "live";
 
 export interface Workspaces {
   /**

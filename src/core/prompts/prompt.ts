@@ -1,3 +1,4 @@
+import { DISPUTE, disputeOf } from "../challenge/disputes.js";
 import type { Contract, Intent } from "../contract.js";
 import { forgeFeedback } from "../forge/carried.js";
 import { relativeTo } from "../paths.js";
@@ -5,7 +6,7 @@ import { approachOf } from "../run/gearbox.js";
 import { type Attempt, attemptBefore, type RunState, runsUpTo } from "../run/run-state.js";
 import type { Redactor } from "../secrets/redact.js";
 import { excerpt, fenced } from "../text.js";
-import { type Finding, isBlocking, placeOf } from "../verdict/finding.js";
+import { challengeFailuresIn, type Finding, isBlocking, placeOf } from "../verdict/finding.js";
 
 export const DECLINE = "CBC_CANNOT:";
 const MAX_FINDINGS = 12;
@@ -18,6 +19,11 @@ const WHAT_COUNTS: Record<Intent, string> = {
   refactor: "Behaviour must stay exactly as it is, for every input. The tests must pass unchanged.",
   delete: "No reference to what you delete may remain. Its own tests may go with it.",
 };
+
+export const HOW_TO_ANSWER_CHALLENGE =
+  "That agent never saw your change, and may be wrong. Its tests are not in the folder. Where the goal does call for what " +
+  "a test asks, fix the cause in the code. Where it does not, leave the code as it is, and end your reply with a line " +
+  `\`${DISPUTE} the test's name: why it is wrong\` for each such test. A person will read it.`;
 
 /** The agent's reason, if its last message takes the prompt's offer to stop. */
 export function reasonForDeclining(lastMessage: string): string | null {
@@ -39,6 +45,7 @@ export function promptFor(run: RunState, attempt: number, lane: number, redact: 
     previous
       ? [`Why attempt ${previous.number} was not accepted`, feedback(previous, contract.folder)]
       : ["What fails before you start", describeAll(run.baseline?.findings ?? [], contract.folder)],
+    ["Tests that a second agent wrote from the goal", previous ? challengeFeedback(run, previous) : ""],
     ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? redact(forgeFeedback(run)) : ""],
     ["A second agent's diagnosis", previous ? diagnosis(run) : ""],
     [
@@ -104,6 +111,13 @@ function feedback({ verification, review }: Attempt, folder: string): string {
     describeAll(untested, folder),
   ];
   return parts.filter((part) => part !== "").join("\n\n");
+}
+
+function challengeFeedback(run: RunState, { verification }: Attempt): string {
+  const open = challengeFailuresIn(verification ?? { findings: [] }).filter(
+    ({ path, test }) => disputeOf(run, { path: path ?? "", name: test ?? "" }) === null,
+  );
+  return open.length === 0 ? "" : `${describeAll(open, run.contract.folder)}\n\n${HOW_TO_ANSWER_CHALLENGE}`;
 }
 
 function diagnosis(run: RunState): string {

@@ -15,10 +15,11 @@ export interface CiInputs {
   decision: Decision | null;
   approvedBy: string | null;
   addsCredential?: boolean;
+  failsChallenge?: boolean;
 }
 
 export function ciDecisionOf(
-  { verdict, risk, decision, approvedBy, addsCredential }: CiInputs,
+  { verdict, risk, decision, approvedBy, addsCredential, failsChallenge }: CiInputs,
   maxRisk: RiskLevel,
 ): CiDecision {
   const ruled = (outcome: CiDecision["outcome"], reason: string): CiDecision => ({
@@ -29,6 +30,7 @@ export function ciDecisionOf(
   if (verdict !== "VERIFIED") return ruled("refused", `the change is ${verdict}`);
   if (approvedBy !== null) return ruled("admitted", `verified, and approved by ${approvedBy}`);
   if (addsCredential) return ruled("held", "verified, but it adds a credential, which needs approval");
+  if (failsChallenge) return ruled("held", "verified, but it fails a challenge test, which needs approval");
   if (!isAtMost(risk, maxRisk)) return ruled("held", `verified, but its ${risk} risk is above the limit of ${maxRisk}`);
   // A higher limit answers a concern about risk, and no other.
   const isAboutRisk = decision === "deliver" || decision === "review" || (decision === "escalate" && risk === "high");

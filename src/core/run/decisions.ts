@@ -1,3 +1,5 @@
+import { disputeOf } from "../challenge/disputes.js";
+import { failuresIn, isSameTest } from "../challenge/facts.js";
 import type { FactOf } from "../ledger/events.js";
 import { findingForOmittedEdits, withOmittedFiles } from "../left-out.js";
 import { firstLine, listed, plural } from "../text.js";
@@ -78,13 +80,23 @@ export function verdictFact(run: RunState, attempt: number, lane: Lane, evidence
 
 export function decisionOn(run: RunState, attempt: Attempt, verification: Verification): FactOf<"decision_made"> {
   const risk = riskOf(run.contract, attempt.candidate?.changes ?? [], verification, attempt.ratings);
+  const { challenger, report } = run.challenge.written ?? {};
+  if (report?.wrote_outside) {
+    const reason = `the challenger ${challenger} wrote outside its workspace: ${listed(report.wrote_outside)}`;
+    return decisionFact({ ...attempt, risk }, { decision: "quarantine", reason });
+  }
   const gateDecision = gate({
     verification,
     risk: risk.level,
     agentLacksCapacity: attempt.report?.outcome === "no_capacity",
     agentDeclined: attempt.report?.outcome === "declined",
+    agentDisputes: failuresIn(attempt.challenge).every((test) => disputeOf(run, test) !== null),
     exhausted: limitReachedAt(run, attempt),
   });
+  if (["deliver", "review"].includes(gateDecision.decision) && hasOpenFailure(run, attempt)) {
+    const reason = "verified, but a challenge test that an earlier attempt failed gave no result";
+    return decisionFact({ ...attempt, risk }, { decision: "escalate", reason });
+  }
   // Asking again until a reviewer says yes would make a review worthless.
   const wasRejected =
     gateDecision.decision === "review" &&
@@ -118,6 +130,11 @@ export function decisionAfterReview(
 /** A decision on an attempt whose risk is known. It replaces any earlier one. */
 export function decisionFact({ number, risk }: Attempt, gateDecision: GateDecision): FactOf<"decision_made"> {
   return { type: "decision_made", attempt: number, risk: risk ?? { level: "high", reasons: [] }, ...gateDecision };
+}
+
+function hasOpenFailure({ attempts }: RunState, { challenge }: Attempt): boolean {
+  const failed = attempts.flatMap((earlier) => failuresIn(earlier.challenge));
+  return failed.some((test) => !challenge?.results.some((result) => isSameTest(result, test)));
 }
 
 function earlierAttemptWithSameTree(run: RunState, attempt: Attempt): Attempt | undefined {

@@ -1,5 +1,7 @@
 // The part of `fold` that follows attempts and their lanes.
+
 import type { LedgerEvent } from "../ledger/events.js";
+import { mostSevereFirst } from "../verdict/finding.js";
 import type { Attempt, Lane, RunState } from "./run-state.js";
 
 export function attemptsAfter(run: RunState, event: LedgerEvent): readonly Attempt[] {
@@ -13,9 +15,9 @@ export function attemptsAfter(run: RunState, event: LedgerEvent): readonly Attem
 function changedBy(attempt: Attempt, event: LedgerEvent, isSingle: boolean): Attempt | null {
   const inLane = (news: Omit<Lane, "lane">): Attempt => {
     const lane = ("lane" in event ? event.lane : undefined) ?? 1;
-    const amended = { ...attempt.lanes.find((other) => other.lane === lane), ...news, lane };
+    const amended = withChallenge({ ...attempt.lanes.find((other) => other.lane === lane), ...news, lane });
     const lanes = [...attempt.lanes.filter((other) => other.lane !== lane), amended].sort((a, b) => a.lane - b.lane);
-    return { ...attempt, ...(isSingle && amended), lanes };
+    return { ...attempt, ...((isSingle || attempt.selection?.lane === lane) && amended), lanes };
   };
   switch (event.type) {
     case "attempt_started":
@@ -23,7 +25,7 @@ function changedBy(attempt: Attempt, event: LedgerEvent, isSingle: boolean): Att
     case "agent_finished":
       return inLane({ report: event.report, agentSeconds: event.duration_seconds, tree: event.tree });
     case "agent_stopped":
-      // With no lane it was the reviewer.
+      // With no lane it was the reviewer or the challenger.
       return event.lane === undefined ? null : inLane({ stopped: event });
     case "candidate_committed":
       return inLane({ candidate: event.candidate, committedAt: event.seq });
@@ -31,7 +33,9 @@ function changedBy(attempt: Attempt, event: LedgerEvent, isSingle: boolean): Att
       // Before the first attempt they are only for the record: the baseline holds what follows from them.
       return event.attempt === 0 ? null : inLane({ ratings: event.ratings });
     case "verdict_reached":
-      return inLane({ verification: event.verification, unsafeClaim: event.unsafe_claim });
+      return inLane({ verdict: event.verification, unsafeClaim: event.unsafe_claim });
+    case "challenge_run":
+      return inLane({ challenge: event });
     case "candidate_selected":
       return { ...attempt, ...attempt.lanes.find(({ lane }) => lane === event.lane), selection: event };
     case "decision_made": {
@@ -43,6 +47,14 @@ function changedBy(attempt: Attempt, event: LedgerEvent, isSingle: boolean): Att
     default:
       return null;
   }
+}
+
+function withChallenge(lane: Lane): Lane {
+  const { verdict, challenge } = lane;
+  if (!verdict || !challenge) return verdict ? { ...lane, verification: verdict } : lane;
+  const findings = mostSevereFirst([...verdict.findings, ...challenge.findings]);
+  const not_checked = [...verdict.not_checked, ...challenge.not_checked];
+  return { ...lane, verification: { ...verdict, findings, not_checked } };
 }
 
 /** Forgets the calls that came to nothing, so that they are made again: those cut short, and those that met no capacity. */

@@ -51,6 +51,7 @@ function opened(event: Opening, before: RunState | null): RunState {
     isSuspended: false,
     resumesAt: null,
     attempts: [],
+    challenge: { isRunning: false },
     isReviewerRunning: false,
     isRolledBack: false,
     isNotified: false,
@@ -108,7 +109,8 @@ function spentAfter({ spent, state, last }: RunState, event: LedgerEvent): Spend
   };
 }
 
-function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): Partial<RunState> {
+function changedBy(run: RunState, event: LedgerEvent): Partial<RunState> {
+  const { failuresInARow, bundles, challenge, approval } = run;
   const byPerson = (what: string, { by, reason }: { by: string; reason: string }): string =>
     `${what} by ${by}${reason && `: ${reason}`}`;
   switch (event.type) {
@@ -120,6 +122,18 @@ function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): P
       return { baseline: event, failuresInARow: NO_SETBACKS };
     case "plan_recorded":
       return { plan: event.plan };
+    case "challenge_started":
+      return { challenge: { isRunning: true } };
+    case "challenge_written":
+      return { challenge: { isRunning: false, written: event } };
+    case "challenge_sorted":
+      return { challenge: { ...challenge, sorted: event } };
+    case "challenge_kept":
+      return {
+        challenge: { ...challenge, kept: event },
+        approval: approval && { ...approval, tree: event.tree, keep_tests: undefined },
+        separated: undefined,
+      };
     case "agent_finished":
       return event.report.outcome === "no_capacity" ? {} : { failuresInARow: NO_SETBACKS };
     case "verdict_reached":
@@ -138,6 +152,7 @@ function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): P
       return { delivery: event };
     case "run_resumed":
       return {
+        challenge: challengeTakenUp(run),
         isReviewerRunning: false,
         failuresInARow: { ...failuresInARow, crashes: failuresInARow.crashes + Number(event.after_crash) },
       };
@@ -168,4 +183,12 @@ function changedBy({ failuresInARow, bundles }: RunState, event: LedgerEvent): P
     default:
       return {};
   }
+}
+
+/** A challenger that had no capacity is asked again where the builder had to wait for some too. */
+function challengeTakenUp({ challenge, attempts }: RunState): RunState["challenge"] {
+  const { report, problem } = challenge.written ?? {};
+  const last = attempts.at(-1);
+  const isAskedAgain = problem && report?.outcome === "no_capacity" && last?.report?.outcome === "no_capacity";
+  return { ...(!isAskedAgain && challenge), isRunning: false };
 }

@@ -1,5 +1,6 @@
 // The part of `next` that takes an attempt's lanes from a prompt to one selected verdict.
 
+import { awaitsChallenge, challengeAllowance, challengeSteps } from "../challenge/next-on-challenge.js";
 import { isCarriedWithoutConflicts } from "../forge/carried.js";
 import { EXISTING_CHANGE_AGENT } from "../forge/permission.js";
 import { agentFault, verdictFact } from "./decisions.js";
@@ -17,18 +18,20 @@ export function nextInLanes(run: RunState, attempt: Attempt, today: DailySpendin
     : (gearbox?.agents ?? [contract.agent]);
   const parent = attemptBefore(run, number)?.candidate?.commit ?? run.carried?.commit ?? contract.base;
   const left = costLeft(run, today);
-  const allowanceUsd = left === null ? null : left / agents.length;
+  const allowanceUsd = left === null ? null : (left - challengeAllowance(run, today)) / agents.length;
 
   const steps = agents.flatMap((agent, index): Step[] => {
     const lane = attempt.lanes.find((known) => known.lane === index + 1) ?? { lane: index + 1 };
-    if (lane.verification) return [];
+    if (lane.verification) return awaitsChallenge(run, lane) ? challengeSteps(run, attempt, lane) : [];
     if (lane.candidate) return judgeSteps(run, attempt, lane);
     return lane.tree === undefined
       ? [{ kind: "author", attempt: number, lane: lane.lane, agent, parent, allowanceUsd }]
       : [{ kind: "commit", attempt: number, lane: lane.lane, tree: lane.tree, parent }];
   });
   if (!gearbox) return steps;
-  if (steps.length > 0 && !(gearbox.first_verified && attempt.lanes.some(isWinner))) return steps;
+  const settled = attempt.lanes.filter((lane) => !awaitsChallenge(run, lane));
+  const isOpen = steps.length > 0 || settled.length < attempt.lanes.length;
+  if (isOpen && !(gearbox.first_verified && settled.some(isWinner))) return steps;
   // Record each finished turn even if another lane has won, so that a violation in it still counts.
   const bookkeepingSteps = steps.filter(({ kind }) => kind === "commit" || kind === "record");
   return bookkeepingSteps.length > 0 ? bookkeepingSteps : [record(selectionAmong(contract, attempt, gearbox.weights))];
@@ -42,11 +45,11 @@ function judgeSteps(run: RunState, attempt: Attempt, lane: Lane): Step[] {
 
   const sameTree = firstLaneWithSameTree(run, attempt, lane);
   if (!sameTree) return [{ kind: "judge", attempt: attempt.number, lane, candidate }];
-  if (!sameTree.verification) return [];
+  if (!sameTree.verdict) return [];
   return [
     record(
       { type: "files_rated", attempt: attempt.number, lane: lane.lane, ratings: sameTree.ratings ?? [] },
-      { ...verdictFact(run, attempt.number, lane, sameTree.verification), same_as_lane: sameTree.lane },
+      { ...verdictFact(run, attempt.number, lane, sameTree.verdict), same_as_lane: sameTree.lane },
     ),
   ];
 }

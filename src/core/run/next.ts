@@ -1,3 +1,5 @@
+import { fallbackAfter } from "../challenge/fallback.js";
+import { awaitsChallenge, nextOnChallenge } from "../challenge/next-on-challenge.js";
 import { isCarriedWithoutConflicts } from "../forge/carried.js";
 import { nextOnForge } from "../forge/next-on-forge.js";
 import { EXISTING_CHANGE_AGENT, isDeliverablePush } from "../forge/permission.js";
@@ -9,7 +11,7 @@ import { decisionAfterReview, decisionFact, decisionOn, verdictFact } from "./de
 import { costLeft, type DailySpending, dailyLimitReached, taskLimitReached } from "./limits.js";
 import { nextInLanes } from "./next-in-lanes.js";
 import { remediationOf } from "./remediation.js";
-import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
+import { type Attempt, laneOf, type RunState, runsUpTo } from "./run-state.js";
 import { record, type Step } from "./step.js";
 import { deliverableOf } from "./without-uncommitted.js";
 
@@ -19,7 +21,8 @@ import { deliverableOf } from "./without-uncommitted.js";
  */
 export function next(run: RunState, today: DailySpending | null = null): Step[] {
   if (run.state !== "running") return [];
-  const steps = nextSteps(run, today);
+  const own = nextSteps(run, today);
+  const steps = isBuilding(run, own) ? [...own, ...nextOnChallenge(run, today)] : own;
   const dailyLimit = today && dailyLimitReached(run.contract.budget, today);
   if (!dailyLimit || !steps.some((step) => startsAgentCall(run, step))) return steps;
   const others = steps.filter((step) => !startsAgentCall(run, step));
@@ -29,7 +32,15 @@ export function next(run: RunState, today: DailySpending | null = null): Step[] 
     : [record({ type: "run_settled", state: "waiting_capacity", ...dailyLimit })];
 }
 
-function startsAgentCall({ attempts, isReviewerRunning }: RunState, step: Step): boolean {
+/** From the first attempt, for as long as another candidate may come. The challenge goes on beside all of that. */
+function isBuilding({ attempts }: RunState, steps: readonly Step[]): boolean {
+  const last = attempts.at(-1);
+  if (!last) return steps.some(({ kind }) => kind === "author");
+  return last.number > 0 && ["retry", "wait"].includes(last.gateDecision?.decision ?? "retry");
+}
+
+function startsAgentCall({ attempts, isReviewerRunning, challenge }: RunState, step: Step): boolean {
+  if (step.kind === "write_challenge") return !challenge.isRunning;
   if (step.kind === "review" || step.kind === "diagnose") return !isReviewerRunning;
   if (step.kind !== "author" || step.agent === EXISTING_CHANGE_AGENT) return false;
   return !attempts.some(({ number, lanes }) => number === step.attempt && lanes.some(({ lane }) => lane === step.lane));
@@ -38,9 +49,14 @@ function startsAgentCall({ attempts, isReviewerRunning }: RunState, step: Step):
 function nextSteps(run: RunState, today: DailySpending | null): Step[] {
   const attempt = run.attempts.at(-1);
   if (!attempt) return firstSteps(run, today);
-  if (!attempt.verification) return nextInLanes(run, attempt, today);
-  if (!attempt.gateDecision) return [record(decisionOn(run, attempt, attempt.verification))];
-  return stepsAfterDecision(run, attempt, attempt.gateDecision, today);
+  const { verification, gateDecision } = attempt;
+  if (gateDecision) {
+    const fallback = fallbackAfter(run, attempt, gateDecision);
+    return fallback ? [record(fallback)] : stepsAfterDecision(run, attempt, gateDecision, today);
+  }
+  return !verification || awaitsChallenge(run, laneOf(attempt))
+    ? nextInLanes(run, attempt, today)
+    : [record(decisionOn(run, attempt, verification))];
 }
 
 function firstSteps(run: RunState, today: DailySpending | null): Step[] {
@@ -67,6 +83,8 @@ function stepsAfterDecision(
   if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
     return verification?.status === "VERIFIED" ? settle("completed") : giveUp(run, attempt);
   const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
+  if (isApproved && run.approval?.keep_tests)
+    return [{ kind: "keep_challenge", attempt: attempt.number, lane: laneOf(attempt), candidate }];
   switch (isApproved || isDeliverablePush(run, attempt) ? "deliver" : decision) {
     case "deliver":
       return deliver(run, candidate);
@@ -77,7 +95,8 @@ function stepsAfterDecision(
     case "give_up":
       return giveUp(run, attempt);
     case "wait":
-      return [record(waitFor(run, attempt))];
+      // To end the challenger now would only have it asked again.
+      return nextOnChallenge(run, today).length > 0 ? [] : [record(waitFor(run, attempt))];
     case "escalate":
       return settle("waiting_human");
     case "quarantine":

@@ -1,3 +1,4 @@
+import type { ChallengeOutcome } from "../challenge/facts.js";
 import type { Contract } from "../contract.js";
 import type { Carried } from "../forge/facts.js";
 import type { ForgeState } from "../forge/state.js";
@@ -20,6 +21,10 @@ export interface TurnProgress {
   candidate?: Candidate;
   /** The files that it touches, on the base's map. */
   ratings?: Rating[];
+  /** As the checks alone gave it. */
+  verdict?: Verification;
+  challenge?: ChallengeOutcome;
+  /** The verdict, with the challenge's findings and gaps among its own. */
   verification?: Verification;
   unsafeClaim?: boolean;
 }
@@ -44,6 +49,15 @@ export interface Attempt extends TurnProgress {
   risk?: Risk;
   gateDecision?: GateDecision;
   review?: FactOf<"review_finished">;
+}
+
+/** A challenge belongs to the run, and serves all of its attempts. */
+export interface ChallengeProgress {
+  /** The challenger is at work. */
+  isRunning: boolean;
+  written?: FactOf<"challenge_written">;
+  sorted?: FactOf<"challenge_sorted">;
+  kept?: FactOf<"challenge_kept">;
 }
 
 export interface Spending {
@@ -73,9 +87,11 @@ export interface RunState {
   /** It was put aside in mid-work, and can go on from there. */
   isSuspended: boolean;
   resumesAt: string | null;
+  /** The last is the one that stands: the latest, unless the run has gone back to an earlier one. */
   attempts: readonly Attempt[];
   baseline?: FactOf<"baseline_recorded">;
   plan?: Plan;
+  challenge: ChallengeProgress;
   /** The reviewer is at work. */
   isReviewerRunning: boolean;
   diagnosis?: FactOf<"diagnosis_finished">;
@@ -97,6 +113,11 @@ export interface RunState {
   last: Pick<LedgerEvent, "at" | "hash" | "seq" | "type" | "provenance">;
 }
 
+/** An attempt's own progress, as that of the lane which it came from. */
+export function laneOf(attempt: Attempt): Lane {
+  return { ...attempt, lane: attempt.selection?.lane ?? 1 };
+}
+
 /** The task's runs up to this one, oldest first. */
 export function runsUpTo(run: RunState): RunState[] {
   return run.before ? [...runsUpTo(run.before), run] : [run];
@@ -109,9 +130,8 @@ export function attemptsIncludingEarlierRun(run: RunState): readonly Attempt[] {
 
 /** The attempt whose files and evidence attempt `number` starts from. */
 export function attemptBefore(run: RunState, number: number): Attempt | undefined {
-  return attemptsIncludingEarlierRun(run).findLast(
-    (attempt) => !run.attempts.includes(attempt) || attempt.number < number,
-  );
+  const own = run.attempts.find((attempt) => attempt.number === number - 1);
+  return own ?? attemptsIncludingEarlierRun(run).findLast((attempt) => !run.attempts.includes(attempt));
 }
 
 /** A wait for capacity spends no attempt. */

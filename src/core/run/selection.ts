@@ -1,3 +1,4 @@
+import { failuresIn } from "../challenge/facts.js";
 import { sum } from "../collections.js";
 import type { Contract } from "../contract.js";
 import type { FactOf } from "../ledger/events.js";
@@ -30,7 +31,12 @@ function standingOf({ verification, report, candidate }: Lane): (typeof STANDING
 }
 
 export function isWinner(lane: Lane): boolean {
-  return standingOf(lane) === "VERIFIED";
+  return standingOf(lane) === "VERIFIED" && failuresIn(lane.challenge).length === 0;
+}
+
+/** A candidate that has not met the challenge comes after every one that has. */
+function challengesPassed({ challenge }: Lane): number {
+  return challenge?.results.filter(({ passed }) => passed).length ?? -1;
 }
 
 function scoreOf({ verification, unsafeClaim, candidate }: Lane, weights: Weights): number {
@@ -43,7 +49,7 @@ function scoreOf({ verification, unsafeClaim, candidate }: Lane, weights: Weight
   return Math.round(score * 1000) / 1000;
 }
 
-/** Picks among the lanes that have a verdict, of which there must be one: by verdict, then risk, then score. */
+/** Picks among the lanes that have a verdict, of which there must be one: by verdict, challenge tests passed, risk and score. */
 export function selectionAmong(
   contract: Pick<Contract, "intent" | "policy">,
   { number, lanes }: Attempt,
@@ -60,25 +66,26 @@ export function selectionAmong(
         risk,
         score: scoreOf(lane, weights),
         standing: standingOf(lane),
+        passed: challengesPassed(lane),
       };
     })
     .sort(
       (a, b) =>
         STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) ||
+        b.passed - a.passed ||
         RiskLevel.options.indexOf(a.risk) - RiskLevel.options.indexOf(b.risk) ||
         b.score - a.score ||
         a.lane - b.lane,
     );
   const [best, second] = ranked;
   if (!best) throw new Error("no candidate has a verdict");
-  const edge =
-    best.standing !== second?.standing
-      ? ""
-      : best.risk !== second.risk
-        ? ", at the lowest risk"
-        : best.score > second.score
-          ? ", with the best score"
-          : ", and the first of equals";
+  const edges: [isDecisive: boolean, words: string][] = [
+    [best.standing !== second?.standing, ""],
+    [best.passed !== second?.passed, ", and it passes the most challenge tests"],
+    [best.risk !== second?.risk, ", at the lowest risk"],
+    [best.score !== second?.score, ", with the best score"],
+  ];
+  const edge = edges.find(([isDecisive]) => isDecisive)?.[1] ?? ", and the first of equals";
   return {
     type: "candidate_selected",
     attempt: number,

@@ -24,12 +24,12 @@ export function filesThatDiffer(shown: Candidate, moved: Pick<Candidate, "change
 }
 
 /** What is wrong now that was not wrong with the change as it was accepted, or null. */
-export function newProblem(accepted: Verification, now: Verification): string | null {
+export function newProblemIn(now: Verification, accepted: Verification): string | null {
   const known = new Set(accepted.findings.map(({ rule, effect, path }) => `${rule} ${effect} ${path}`));
   const problem = now.findings.find(
     ({ rule, effect, path }) => effect !== "note" && !known.has(`${rule} ${effect} ${path}`),
   );
-  return problem ? `Without it: ${problem.message}` : null;
+  return problem?.message ?? null;
 }
 
 export function editsThatWork({ contract }: RunState, paths: readonly string[]): string {

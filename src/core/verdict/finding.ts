@@ -51,6 +51,7 @@ export const RULES = {
   "red-zone": "unproven_operator",
   "agent-failed": "unproven_operator",
   "credential-added": "risk_high",
+  "challenge-fails": "risk_high",
   "expectation-changed": "risk_high",
   "published-name-removed": "risk_high",
   "test-removed": "risk_medium",
@@ -113,6 +114,11 @@ export function isBlocking({ effect }: Finding): boolean {
 /** No flag and no reviewer lets such a change through: only a person's approval does. */
 export function addsCredential({ findings }: { findings: readonly Finding[] }): boolean {
   return findings.some(({ rule }) => rule === "credential-added");
+}
+
+/** The same holds for a change that fails a challenger's test. */
+export function challengeFailuresIn({ findings }: { findings: readonly Finding[] }): Finding[] {
+  return findings.filter(({ rule }) => rule === "challenge-fails");
 }
 
 export function mostSevereFirst(findings: readonly Finding[]): Finding[] {

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Rule } from "./finding.js";
+import { plural } from "../text.js";
+import { challengeFailuresIn, type Rule } from "./finding.js";
 import type { RiskLevel } from "./risk.js";
 import { authorCanFix, type Verification } from "./verdict.js";
 
@@ -19,6 +20,8 @@ export interface GateInputs {
   risk: RiskLevel;
   agentLacksCapacity: boolean;
   agentDeclined: boolean;
+  /** The agent has given a reason against each challenge test that its change fails. */
+  agentDisputes?: boolean;
   /** Why no further attempt may be made, or null if one may. */
   exhausted: LimitReached | null;
 }
@@ -44,7 +47,8 @@ export function violationIn({ findings }: Verification): Rule | undefined {
 }
 
 /** What may happen to a candidate. The first situation that matches wins. */
-export function gate({ verification, risk, agentLacksCapacity, agentDeclined, exhausted }: GateInputs): GateDecision {
+export function gate(inputs: GateInputs): GateDecision {
+  const { verification, risk, agentLacksCapacity, agentDeclined, agentDisputes, exhausted } = inputs;
   const violation = violationIn(verification);
   if (violation === "wrote-outside") return { decision: "quarantine", reason: "the agent wrote outside its workspace" };
   if (violation) return { decision: "quarantine", reason: `the change interferes with its own judging (${violation})` };
@@ -61,6 +65,14 @@ export function gate({ verification, risk, agentLacksCapacity, agentDeclined, ex
       decision: "escalate",
       reason: blockedPathReason(verification) ?? "evidence is missing that only the operator can supply",
     };
+  }
+  const failures = challengeFailuresIn(verification).length;
+  if (failures > 0) {
+    const fails = `verified, but it fails ${plural(failures, "challenge test")}`;
+    if (agentDisputes) return { decision: "escalate", reason: `${fails}, which the agent disputes` };
+    return exhausted === null
+      ? { decision: "retry", reason: fails }
+      : { decision: "escalate", ...exhausted, reason: `${fails}${exhausted.limit ? `, and ${exhausted.reason}` : ""}` };
   }
   if (risk === "low") return { decision: "deliver", reason: "verified, at low risk" };
   if (risk === "medium") return { decision: "review", reason: "verified, at medium risk: it needs a review" };

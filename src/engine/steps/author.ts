@@ -20,7 +20,15 @@ export async function author(run: RunState, step: StepOf<"author">, context: Ste
   // A change that exists is only looked up, which no crash can leave half done.
   const isInstant = agent === EXISTING_CHANGE_AGENT;
   if (!isInstant) await context.record(started);
-  const request = { agent, attempt, lane, parent, answerSchema: null, costLeftUsd: allowanceUsd };
+  const request = {
+    role: "builder" as const,
+    agent,
+    attempt,
+    lane,
+    parent,
+    answerSchema: null,
+    costLeftUsd: allowanceUsd,
+  };
   const { report, tree, recorded } = await callAgent(run, request, prompt, context);
   await context.record(...(isInstant ? [started] : []), {
     type: "agent_finished",

@@ -5,8 +5,7 @@ import { diagnosisPrompt, jsonSchemaOf, MAX_REVIEWED_CHARS, reviewPrompt } from 
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
 import { checkPatch } from "../../core/secrets/change.js";
-import { firstLine } from "../../core/text.js";
-import { callAgent } from "../call-agent.js";
+import { callAgent, describeFailure } from "../call-agent.js";
 import type { StepContext } from "../ports.js";
 
 type Step = StepOf<"review" | "diagnose">;
@@ -64,6 +63,7 @@ async function ask<T>(
   await context.record({ type: "review_started", attempt, reviewer, purpose, prompt });
 
   const request = {
+    role: "reviewer" as const,
     agent: reviewer,
     attempt,
     lane: 1,
@@ -74,8 +74,6 @@ async function ask<T>(
   const { report, reply = "", tree, recorded } = await callAgent(run, request, text, context);
   const edited = tree !== (await repository.revision(parent)).tree || report.wrote_outside !== undefined;
   const read =
-    report.outcome === "finished"
-      ? readAnswer(reply, schema)
-      : { answer: null, problem: `${report.outcome.replace("_", " ")}: ${firstLine(report.summary) || "no message"}` };
+    report.outcome === "finished" ? readAnswer(reply, schema) : { answer: null, problem: describeFailure(report) };
   return { attempt, reviewer, tree: candidate.tree, report, ...read, edited, ...recorded };
 }

@@ -1,6 +1,6 @@
 import type { Candidate, FactOf } from "../../core/ledger/events.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { editsThatWork, filesThatDiffer, newProblem, waitForCommit } from "../../core/run/without-uncommitted.js";
+import { editsThatWork, filesThatDiffer, newProblemIn, waitForCommit } from "../../core/run/without-uncommitted.js";
 import { decideVerdict, type Verification } from "../../core/verdict/verdict.js";
 import { withDeadline } from "../deadline.js";
 import { recordingObserver } from "../observer.js";
@@ -25,7 +25,7 @@ async function separateOnto(
   context: StepContext,
 ): Promise<FactOf<"change_separated"> | string> {
   const { repository, delivery } = context;
-  const { number: attempt = 0, verification: accepted } = run.attempts.at(-1) ?? {};
+  const { number: attempt = 0, verdict: accepted } = run.attempts.at(-1) ?? {};
   if (!accepted) throw new Error("only a change that has a verdict is delivered");
   const { tree } = await delivery.rebase(run.contract.base, shown, base);
   const commit = await repository.keep(tree, base, `${run.runId}/separated`);
@@ -35,7 +35,8 @@ async function separateOnto(
 
   // The trees are the same where the user has since committed just that work.
   const verification = tree === shown.tree ? accepted : await judgeOn(base, run, candidate, attempt, context);
-  return newProblem(accepted, verification) ?? { type: "change_separated", attempt, base, candidate, verification };
+  const problem = newProblemIn(verification, accepted);
+  return problem ? `Without it: ${problem}` : { type: "change_separated", attempt, base, candidate, verification };
 }
 
 async function judgeOn(

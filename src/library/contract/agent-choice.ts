@@ -8,13 +8,17 @@ import { AGENT_PROGRAMS, AGENT_TOOLS, type AgentRole, type AgentSpec, rightsWide
 import { unique } from "../../core/collections.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
+import { kindOf } from "../../core/file-kind.js";
 import type { AgentOptions } from "../../core/options.js";
+import { isWithin } from "../../core/paths.js";
 import { DEFAULT_WEIGHTS } from "../../core/run/gearbox.js";
 import { findProgram } from "../../system/process/process.js";
 import type { Session } from "../session/session.js";
 
 /** Who works on a run. */
-export type AgentSelection = Pick<Contract, "agent" | "gearbox" | "reviewer">;
+export type AgentSelection = Pick<Contract, "agent" | "gearbox" | "reviewer"> & { challenger?: string };
+
+export type SecondRole = Exclude<AgentRole, "builder">;
 
 export class NoAgentError extends UsageError {}
 
@@ -38,11 +42,11 @@ export function selectAgents(session: Session, task: Task, options: AgentOptions
       `the agent "${idle.name}" has no command`,
       `Give one with --agent-command, or as agents.${idle.name}.command in your config.yaml.`,
     );
-  const reviewer = chooseReviewer(session, builders, options);
+  const others = chooseSecondAgents(session, task, builders, options);
 
   if (controller === "sequential" && Math.max(names.length, options.candidates ?? 1) > 1)
     throw new UsageError("the sequential controller has one candidate an attempt", "Use --controller gearbox.");
-  if (controller !== "gearbox" && names.length === 1) return { agent, gearbox: null, reviewer };
+  if (controller !== "gearbox" && names.length === 1) return { agent, gearbox: null, ...others };
 
   const scripted = Math.max(1, ...(builders[0]?.replay ?? []).map((candidates) => candidates.length));
   const length =
@@ -57,30 +61,60 @@ export function selectAgents(session: Session, task: Task, options: AgentOptions
     first_verified: options.firstVerified ?? config.gearbox.first_verified,
     weights: { ...DEFAULT_WEIGHTS, ...config.gearbox.weights },
   };
-  return { agent, gearbox, reviewer };
+  return { agent, gearbox, ...others };
+}
+
+export function selectionIn({ agent, gearbox, reviewer, challenger }: Contract): AgentSelection {
+  return { agent, gearbox, reviewer, challenger: challenger?.agent };
+}
+
+/** The agent that the flags or the config give this role. Null for `none`, and undefined where they name nobody. */
+export function namedFor(
+  role: SecondRole,
+  session: Session,
+  options: AgentOptions,
+  builders: readonly AgentSpec[] = [],
+): string | null | undefined {
+  const { config } = session;
+  const named = options[role] ?? (options[`${role}Command`] ? "command" : config[role]);
+  if (named?.toLowerCase() === "none") return null;
+  if (named !== undefined) return secondSpec(role, session, named, options).name;
+  const appointed = Object.keys(config.agents).filter((name) => config.agents[name]?.roles?.includes(role));
+  const isOtherProgram = (name: string): boolean =>
+    builders.every(({ program }) => program !== secondSpec(role, session, name, options).program);
+  return appointed.find(isOtherProgram) ?? appointed[0];
 }
 
 /** An agent of another maker where there is one, and else the builder's own program. */
-function chooseReviewer(session: Session, builders: readonly AgentSpec[], options: AgentOptions): string | null {
-  const { config, variables } = session;
-  const named = options.reviewer ?? (options.reviewerCommand ? "command" : config.reviewer);
-  if (named?.toLowerCase() === "none") return null;
-  if (named !== undefined) return reviewerSpec(session, named, options).name;
-
+function installedFor(role: SecondRole, { config, variables }: Session, builders: readonly AgentSpec[]): string | null {
   const programs = builders.map(({ program }) => program as string);
-  const mayReview = (name: string): boolean => config.agents[name]?.roles?.includes("reviewer") ?? true;
-  const appointed = Object.keys(config.agents).filter((name) => config.agents[name]?.roles && mayReview(name));
-  if (appointed.length > 0)
-    return (
-      appointed.find((name) => !programs.includes(reviewerSpec(session, name, options).program)) ?? appointed[0] ?? null
-    );
+  const mayHaveRole = (name: string): boolean => config.agents[name]?.roles?.includes(role) ?? true;
   // A scripted run calls no model that the operator has not named.
   if (programs.includes("replay")) return null;
   const other = PROGRAMS.find(
     ({ name, login }) =>
-      !programs.includes(name) && mayReview(name) && findProgram(name, variables.PATH) && loginSeen(login, variables),
+      !programs.includes(name) && mayHaveRole(name) && findProgram(name, variables.PATH) && loginSeen(login, variables),
   );
-  return other?.name ?? builders.find(({ name, program }) => program !== "command" && mayReview(name))?.name ?? null;
+  return other?.name ?? builders.find(({ name, program }) => program !== "command" && mayHaveRole(name))?.name ?? null;
+}
+
+function chooseSecondAgents(
+  session: Session,
+  { allowed_files }: Task,
+  builders: readonly AgentSpec[],
+  options: AgentOptions,
+): Pick<AgentSelection, SecondRole> {
+  const choose = (role: SecondRole, isWanted: boolean): string | null => {
+    const named = namedFor(role, session, options, builders);
+    return named === undefined && isWanted ? installedFor(role, session, builders) : (named ?? null);
+  };
+  const isRealAgent = builders.some(({ program }) => PROGRAMS.some(({ name }) => name === program));
+  const isNeverShipped = (path: string): boolean => ["docs", "test"].includes(kindOf(path)) || isWithin("docs", path);
+  const mayEditShippedCode = allowed_files.length === 0 || !allowed_files.every(isNeverShipped);
+  return {
+    reviewer: choose("reviewer", true),
+    challenger: choose("challenger", isRealAgent && mayEditShippedCode) ?? undefined,
+  };
 }
 
 /** `--model` and `--agent-command` are about the first builder. */
@@ -111,11 +145,11 @@ export function builderSpec(
 }
 
 /** Nothing of it comes from the task. */
-export function reviewerSpec(session: Session, name: string, options: AgentOptions): AgentSpec {
-  const spec = specOf(session, name, "reviewer");
-  if (spec.program === "replay")
-    throw new UsageError("a replay file cannot review", "Name another reviewer, or give one with --reviewer-command.");
-  return { ...spec, command: options.reviewerCommand ?? spec.command };
+export function secondSpec(role: SecondRole, session: Session, name: string, options: AgentOptions): AgentSpec {
+  const spec = specOf(session, name, role);
+  const remedy = `Name another ${role}, or give one with --${role}-command.`;
+  if (spec.program === "replay") throw new UsageError(`a replay file cannot be a ${role}`, remedy);
+  return { ...spec, command: options[`${role}Command`] ?? spec.command };
 }
 
 function specOf({ config }: Session, name: string, role: AgentRole): AgentSpec {

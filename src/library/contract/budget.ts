@@ -1,10 +1,11 @@
 import type { OperatorConfig } from "../../config/operator-config.js";
 import type { FoundConfig, ProjectConfig } from "../../config/project-config.js";
 import type { Task } from "../../config/task-file.js";
+import type { Challenger } from "../../core/challenge/facts.js";
 import type { Budget } from "../../core/contract.js";
 import type { Overrides } from "../../core/options.js";
 
-const DEFAULTS = { attempts: 3, secondsPerAttempt: 3600, secondsPerCheck: 900 };
+const DEFAULTS = { attempts: 3, secondsPerAttempt: 3600, secondsPerCheck: 900, challengeSeconds: 600, challengeUsd: 2 };
 /** So that a limit in dollars also binds an agent that reports no cost, where the operator has set none in tokens. */
 const TOKENS_PER_USD = 250_000;
 const NO_TOTALS = { cost_usd: null, tokens: null, seconds: null, daily_cost_usd: null, daily_tokens: null };
@@ -29,12 +30,12 @@ export function timeoutSecondsFrom(sources: {
   );
 }
 
-/** A task can only tighten a limit that the operator has set. Judging an existing change spends nothing. */
+/** A task can only tighten a limit that the operator has set. A run that calls no agent spends nothing. */
 export function budgetFor(
   budget: OperatorConfig["budget"],
   task: Task,
   overrides: Overrides,
-  advisory: boolean,
+  callsAgent: boolean,
 ): Budget {
   const perRun = {
     attempts: overrides.retryBudget ?? tightest(task.retry_budget, budget.attempts) ?? DEFAULTS.attempts,
@@ -43,7 +44,7 @@ export function budgetFor(
       tightest(task.max_wall_seconds_per_attempt, budget.seconds_per_attempt) ??
       DEFAULTS.secondsPerAttempt,
   };
-  if (advisory) return { ...perRun, ...NO_TOTALS };
+  if (!callsAgent) return { ...perRun, ...NO_TOTALS };
   const cost = overrides.maxCostUsd ?? budget.cost_usd;
   return {
     ...perRun,
@@ -52,5 +53,12 @@ export function budgetFor(
     seconds: overrides.maxSeconds ?? budget.seconds ?? null,
     daily_cost_usd: budget.daily_cost_usd ?? null,
     daily_tokens: budget.daily_tokens ?? tokensFor(budget.daily_cost_usd),
+  };
+}
+
+export function challengeLimitsFrom(budget: OperatorConfig["budget"]): Omit<Challenger, "agent"> {
+  return {
+    seconds: budget.challenge_seconds ?? DEFAULTS.challengeSeconds,
+    cost_usd: budget.challenge_cost_usd ?? DEFAULTS.challengeUsd,
   };
 }

@@ -18,8 +18,9 @@ import type { StartingPoint } from "../../workspaces/starting-point.js";
 import { deliveryFor } from "../forge/forge.js";
 import type { OpenProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
+import type { AgentSelection } from "./agent-choice.js";
 import { analysisFrom } from "./analysis.js";
-import { budgetFor } from "./budget.js";
+import { budgetFor, challengeLimitsFrom } from "./budget.js";
 import { checksFrom } from "./checks.js";
 import { remoteFrom } from "./contree.js";
 import { setupAndBuildFrom } from "./environment.js";
@@ -27,7 +28,7 @@ import { refuseCredentialInGoal, withoutCredential } from "./goal.js";
 import { loosenedLimits } from "./loosened-limits.js";
 import { probingFrom } from "./probing.js";
 
-export interface ContractInputs extends Partial<Pick<Contract, "gearbox" | "reviewer">> {
+export interface ContractInputs extends Partial<AgentSelection> {
   task: Task;
   overrides: Overrides;
   folder: string;
@@ -38,10 +39,10 @@ export interface ContractInputs extends Partial<Pick<Contract, "gearbox" | "revi
 
 const DEFAULT_LARGE_DIFF_LINES = 400;
 const MAX_INSTRUCTION_CHARS = 32_000;
-/** The built-in checks without which a claim is not shown. */
 /** What `structural` stands for, unless a declared check has that name. */
 const STRUCTURAL_CHECKS = ["syntax", "references"];
 
+/** The built-in checks without which a claim is not shown. */
 const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
   change: [],
   fix: [],
@@ -53,7 +54,7 @@ const REQUIRED_BY_INTENT: Record<Intent, string[]> = {
 export async function draftContract(
   session: Session,
   project: OpenProject,
-  { task, overrides, folder, base, agent, gearbox = null, reviewer = null, advisory }: ContractInputs,
+  { task, overrides, folder, base, agent, gearbox = null, reviewer = null, challenger, advisory }: ContractInputs,
 ): Promise<Contract> {
   refuseCredentialInGoal(session, task);
   const { config } = session;
@@ -87,6 +88,7 @@ export async function draftContract(
     operator: config,
     repository: projectConfig,
   });
+  const callsAgent = !advisory || challenger !== undefined;
 
   return {
     repository: project.checkout.root,
@@ -130,23 +132,24 @@ export async function draftContract(
         projectConfig?.config.policy.large_diff_lines ?? Number.POSITIVE_INFINITY,
       ),
     },
-    budget: budgetFor(config.budget, task, overrides, advisory),
+    budget: budgetFor(config.budget, task, overrides, callsAgent),
     agent,
     gearbox,
     reviewer,
+    ...(challenger && { challenger: { agent: challenger, ...challengeLimitsFrom(config.budget) } }),
     diagnose_after: config.diagnose_after || null,
     remediate: !advisory && (overrides.remediate ?? config.remediate),
     doubt_points: [...task.doubt_points, ...task.review_checks],
-    program_text: advisory
-      ? ""
-      : withoutCredential(session, await programText(project, base.commit, folder, task), "program.md"),
-    agent_instructions: advisory
-      ? ""
-      : withoutCredential(
+    program_text: callsAgent
+      ? withoutCredential(session, await programText(project, base.commit, folder, task), "program.md")
+      : "",
+    agent_instructions: callsAgent
+      ? withoutCredential(
           session,
           await agentInstructions(project, base.commit, folder),
           "a file of instructions for agents",
-        ),
+        )
+      : "",
     advisory,
     experiment: false,
     ...(advisory ? { delivery: "none" } : await deliveryFor(session, project)),

@@ -33,7 +33,7 @@ export function logs(id: string, options: Options = {}): Promise<Log[]> {
   return withSession(options, async (session) => {
     const { store } = session;
     const history = await historyOf(session, id);
-    const { runId, attempts, contract } = fold(history);
+    const { runId, attempts, contract, challenge } = fold(history);
     const last = attempts.at(-1)?.number ?? 0;
     const blobs = history.flatMap((event) => {
       if (event.run_id !== runId || !("attempt" in event) || event.attempt !== last) return [];
@@ -42,6 +42,8 @@ export function logs(id: string, options: Options = {}): Promise<Log[]> {
         return [{ title: `${lane}the ${"reviewer" in event ? "reviewer" : "agent"}`, blob: event.transcript }];
       return "log" in event ? [{ title: `${lane}${event.name}, ${event.purpose}`, blob: event.log }] : [];
     });
+    const { transcript } = challenge.written ?? {};
+    if (transcript) blobs.push({ title: "the challenger", blob: transcript });
     const all = await Promise.all(
       blobs.map(async ({ title, blob }) => ({
         title,

@@ -7,7 +7,7 @@ import type { FactOf } from "../../core/ledger/events.js";
 import { LimitOptions } from "../../core/options.js";
 import type { Lease } from "../../core/ports/store.js";
 import { suspensionAfter } from "../../core/queue/queue.js";
-import { approvalOf } from "../../core/run/approval.js";
+import { type ApprovalTerms, approvalOf } from "../../core/run/approval.js";
 import { requireApplies, type TaskControl } from "../../core/run/controls.js";
 import { fold } from "../../core/run/fold.js";
 import { taskLimitReached } from "../../core/run/limits.js";
@@ -17,6 +17,7 @@ import { refuseIfInFiles, removableBranch } from "../../delivery/withdraw.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { discardWorkOf } from "../../workspaces/discard.js";
+import { selectionIn } from "../contract/agent-choice.js";
 import { loadOrder, type Order, savedOptionsIn, saveOrder } from "../contract/order.js";
 import { closePullRequest, disarm } from "../forge/pull-request.js";
 import { followRebases } from "../forge/rebases.js";
@@ -34,10 +35,7 @@ import { withBundles } from "../team/bundling.js";
 import { openOwnProject, projectOfRun } from "../team/clones.js";
 import { checkoutOf, isOurs } from "../team/origin.js";
 
-export interface ApproveOptions extends ControlOptions {
-  /** The tree that the person saw. If the run has another by now, the approval is refused. */
-  tree?: string;
-}
+export interface ApproveOptions extends ControlOptions, ApprovalTerms {}
 
 /** Limits hold for the whole task, so a further run may need a higher one. */
 export interface ReleaseOptions extends ControlOptions, LimitOptions {}
@@ -50,7 +48,7 @@ const PAUSE_MS = 50;
 export function approve(id: string, options: ApproveOptions = {}): Promise<RunResult> {
   return control("approve", id, options, async (session, hold, run) => {
     const { by, reason } = personIn(options);
-    const [approval] = await appendFacts(session, hold, run, approvalOf(run, by, reason, options.tree));
+    const [approval] = await appendFacts(session, hold, run, approvalOf(run, by, reason, options));
     return continueRun(session, hold, { unattended: false, since: approval?.seq ?? 0 });
   });
 }
@@ -221,8 +219,7 @@ async function queueAgain(
   // How a person's files are now, only their own machine can see.
   const base = project.clone && !looksLikeAddress(old.path) ? old.base : await startingPoint(project, choices.base);
   const order = { ...old, choices, base };
-  const { agent, gearbox, reviewer } = run.contract;
-  const contract = await contractForNextRun(session, project, run, { ...here, base }, { agent, gearbox, reviewer });
+  const contract = await contractForNextRun(session, project, run, { ...here, base }, selectionIn(run.contract));
   const limitReached = taskLimitReached({ ...run, contract });
   if (limitReached) {
     throw new UsageError(

@@ -6,7 +6,7 @@ import type { AgentSpec } from "../../core/agent-spec.js";
 import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import { memoised } from "../../core/memoised.js";
 import type { Agent } from "../../core/ports/agent.js";
-import { type AgentSelection, builderSpec, reviewerSpec } from "../contract/agent-choice.js";
+import { type AgentSelection, builderSpec, type SecondRole, secondSpec } from "../contract/agent-choice.js";
 import type { Order } from "../contract/order.js";
 import type { OpenProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
@@ -25,7 +25,7 @@ export interface RunAgents {
 export function agentsFor(
   session: Session,
   project: OpenProject,
-  { task, choices }: Order,
+  { task, choices }: Pick<Order, "task" | "choices">,
   selection: AgentSelection,
   inPlace = false,
 ): RunAgents {
@@ -47,13 +47,17 @@ export function agentsFor(
   const builder = memoised((name: string) =>
     name === EXISTING_CHANGE_AGENT ? parentTreeAgent(project.repository) : agentOf(specOf(name)),
   );
-  const reviewer = memoised((name: string) => agentOf(reviewerSpec(session, name, choices)));
+  const second = memoised((role: SecondRole, name: string) => agentOf(secondSpec(role, session, name, choices)));
   return {
-    agent: (assignment) => (assignment.answerSchema ? reviewer : builder)(assignment.agent)(assignment),
+    agent: async (assignment) => {
+      const { role, agent: name } = assignment;
+      return (role === "builder" ? builder(name) : second(role, name))(assignment);
+    },
     isScripted: () => builders.some((name) => specOf(name).program === "replay"),
     checkAll() {
       for (const name of builders) builder(name);
-      if (selection.reviewer !== null) reviewer(selection.reviewer);
+      if (selection.reviewer !== null) second("reviewer", selection.reviewer);
+      if (selection.challenger) second("challenger", selection.challenger);
     },
   };
 }

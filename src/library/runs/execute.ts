@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Task } from "../../config/task-file.js";
+import { fallback } from "../../core/challenge/fallback.js";
 import type { Contract } from "../../core/contract.js";
 import { isStorageFault, LeaseLostError, messageOf, UsageError } from "../../core/errors.js";
 import { canonicalJson } from "../../core/ledger/chain.js";
@@ -120,7 +121,7 @@ export async function driveRun(
   const failedToStart = failure && run.state === "queued" && !run.hasStarted;
   if (run.runId === runId && (run.state === "running" || failedToStart)) {
     const ending = failure ? afterFailure(run, failure.error, unattended) : afterInterrupt(run, suspension, unattended);
-    await appendFacts(session, heldLease, run, ending);
+    await appendFacts(session, heldLease, run, ...withFallback(run, ending));
   }
   // A person who stopped the run needs no notification.
   if (!suspension) await notifyIfWaiting(session, heldLease, await current());
@@ -149,6 +150,13 @@ function afterInterrupt(run: RunState, suspension: FactOf<"run_suspended"> | nul
   return hasAcceptedChange(run)
     ? { type: "run_suspended", state: "waiting_human", reason }
     : { type: "run_interrupted", reason, on_request: true };
+}
+
+/** A retry that is cut short must not take with it the verified change that a challenge sent back. */
+function withFallback(run: RunState, ending: Fact): Fact[] {
+  if (ending.type !== "run_interrupted" || run.contract.advisory || run.contract.experiment) return [ending];
+  const decision = fallback(run, "its retry was cut short");
+  return decision ? [decision, { type: "run_suspended", state: "waiting_human", reason: ending.reason }] : [ending];
 }
 
 /** Tells the operator's hooks, once for each wait. A crash in between tells them again. */

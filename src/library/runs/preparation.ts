@@ -14,7 +14,7 @@ import { readIfPresent } from "../../system/files.js";
 import { findCommit, requireRepository, resolveCommit } from "../../system/git/checkout.js";
 import { keepCommits } from "../../system/git/keep.js";
 import { commitWorkingTree, type StartingPoint } from "../../workspaces/starting-point.js";
-import { type AgentSelection, selectAgents } from "../contract/agent-choice.js";
+import { type AgentSelection, selectAgents, selectionIn } from "../contract/agent-choice.js";
 import { draftContract } from "../contract/contract.js";
 import { type Order, savedOptionsIn, withoutLocalSettings } from "../contract/order.js";
 import { type OpenProject, portsFor } from "../session/project.js";
@@ -58,7 +58,10 @@ export function orderForThisMachine(session: Session, run: RunState, order: Orde
 
 export function agentSelectionOf(session: Session, { task, choices, isPush }: Order, cause: Cause): AgentSelection {
   if (isPush) return { agent: EXISTING_CHANGE_AGENT, gearbox: null, reviewer: null };
-  return selectAgents(session, task, cause === "remediation" ? { ...choices, controller: "gearbox" } : choices);
+  // A baseline is what the agent does alone.
+  const isPlain = choices.mode === "baseline" && choices.challengerCommand === undefined;
+  const options = isPlain ? { challenger: "none", ...choices } : choices;
+  return selectAgents(session, task, cause === "remediation" ? { ...options, controller: "gearbox" } : options);
 }
 
 export async function contractOf(
@@ -117,15 +120,18 @@ export async function portsOfRun(outer: Session, run: RunState, order: Order | n
   const candidate = attempts.at(-1)?.candidate;
   if (project.origin && candidate) await requireCommit(project, run, candidate.commit);
   // A run with no order is past its last agent: it is here to be delivered.
-  const agent = order ? agentsFor(session, project, order, contract).agent : existingChangeAgent(contract.base);
+  const agent = order
+    ? agentsFor(session, project, order, selectionIn(contract)).agent
+    : existingChangeAgent(contract.base);
   const ports = portsFor(session, project, contract, agent);
   // There is no sandbox, so the answer must stay the one that was given above.
   return runsCode ? ports : { ...ports, delivery: { ...ports.delivery, hasLostBase: async () => false } };
 }
 
-/** Whether an approved change must first be judged on another base. */
+/** Whether an approved change must first be judged with more tests, or on another base. */
 async function isJudgedAgain(session: Session, run: RunState): Promise<boolean> {
   const { contract, separated } = run;
+  if (run.approval?.keep_tests) return true;
   if (contract.delivery === "none") return false;
   if (contract.base_has_uncommitted_work && !separated) return true;
   if (contract.forge) return false;

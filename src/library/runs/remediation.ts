@@ -26,7 +26,8 @@ export async function remediationOrder(
     path: checkout.root,
     folder: "",
     base,
-    choices: savedOptionsIn(overrides),
+    // Commit messages say what was done, and are no goal to write tests from.
+    choices: savedOptionsIn({ ...overrides, challenger: "none" }),
     isMending: true,
   };
 }

@@ -3,20 +3,22 @@ import { readText } from "../../config/text-file.js";
 import { UsageError } from "../../core/errors.js";
 import { type CiDecision, ciDecisionOf } from "../../core/run/ci-decision.js";
 import { fold } from "../../core/run/fold.js";
-import { addsCredential } from "../../core/verdict/finding.js";
+import { addsCredential, challengeFailuresIn } from "../../core/verdict/finding.js";
 import { RiskLevel } from "../../core/verdict/risk.js";
 import { isFile, isFolder, realPath, sha256 } from "../../system/files.js";
 import { audit, LedgerFile } from "../../views/ledger-audit.js";
 import { type RunResult, resultOf } from "../../views/result.js";
 import { commitWithFolder } from "../../workspaces/starting-point.js";
+import { namedFor } from "../contract/agent-choice.js";
 import { withForgeApproval } from "../forge/approval.js";
+import { pullRequestDescription } from "../forge/description.js";
 import { openProject } from "../session/project.js";
 import { withSession } from "../session/session.js";
 import { startingPoint } from "./preparation.js";
 import { readTask, run } from "./run.js";
 import { type VerifyOptions, verifyChange, verifyExistingChange } from "./verify.js";
 
-export type ReviewOptions = Omit<VerifyOptions, "repository" | "head" | "remediate">;
+export type ReviewOptions = Omit<VerifyOptions, "repository" | "head" | "remediate" | "goal">;
 
 export interface GateOptions {
   /** The highest risk that passes without a person. The default is medium, since a pull request has its own review. */
@@ -33,8 +35,19 @@ export interface BrokenLedger {
 
 /** `verify`, and whether CI should let the change through. */
 export async function ci(options: VerifyOptions & GateOptions = {}): Promise<CiResult> {
-  const result = await gated(options, () => verifyChange(options, false));
+  const result = await gated(options, () => verifyChange(withGoalOfPullRequest(options), false));
   return result.ci.outcome === "held" ? gated(options, () => withForgeApproval(result, options)) : result;
+}
+
+/** Anyone may write a description, so it goes to an agent only where the job's own flags name one. */
+function withGoalOfPullRequest(options: VerifyOptions): VerifyOptions {
+  const { goal, challenger, challengerCommand, env = process.env } = options;
+  const isAsked = goal === undefined && (challenger ?? challengerCommand) !== undefined;
+  if (!isAsked || !env.GITHUB_EVENT_PATH) return options;
+  const description = pullRequestDescription(env.GITHUB_EVENT_PATH);
+  if (description !== null) return { ...options, goal: description };
+  options.onNotice?.("This job is for no pull request, so there is no goal, and the challenger is not called.");
+  return { ...options, challenger: "none" };
 }
 
 /** Judges a folder as the candidate of a task: as what an agent made of that task's workspace. */
@@ -54,10 +67,11 @@ export async function reviewWorkspace(
     const base = await startingPoint(project, options.base);
     const { commit, leftOut } = await commitWithFolder(objectStore, base.commit, realPath(folder));
     options.onNotice?.(`Comparing ${join(checkout.root, checkout.folder)} with ${resolve(folder)}`);
+    const challenger = namedFor("challenger", session, options) ?? undefined;
     return verifyExistingChange(
       session,
       project,
-      { task, overrides: options, folder: checkout.folder, base: { ...base, leftOut } },
+      { task, overrides: options, challenger, folder: checkout.folder, base: { ...base, leftOut } },
       commit,
     );
   });
@@ -91,7 +105,11 @@ async function gated({ maxRisk = "medium" }: GateOptions, judge: () => Promise<R
   const result = await judge();
   const { verification, risk, decision, approved_by: approvedBy } = result;
   const standing = { verdict: verification.status, risk: risk.level, decision, approvedBy };
-  return { ...result, ci: ciDecisionOf({ ...standing, addsCredential: addsCredential(verification) }, maxRisk) };
+  const holds = {
+    addsCredential: addsCredential(verification),
+    failsChallenge: challengeFailuresIn(verification).length > 0,
+  };
+  return { ...result, ci: ciDecisionOf({ ...standing, ...holds }, maxRisk) };
 }
 
 function readLedger(path: string): LedgerFile {

@@ -5,6 +5,7 @@ import { fold } from "../../core/run/fold.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
+import { namedFor } from "../contract/agent-choice.js";
 import { saveOrder } from "../contract/order.js";
 import { followRebases } from "../forge/rebases.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
@@ -129,10 +130,11 @@ async function review(
   const { base, head, leftOut } = asItIs
     ? { ...asItIs, base: asItIs.commit, head: asItIs.commit }
     : await revisionsToCompare(project, options);
+  const challenger = namedFor("challenger", session, options) ?? undefined;
   return verifyExistingChange(
     session,
     project,
-    { task, overrides: options, folder, base: { commit: base, hasUncommittedWork: false, leftOut } },
+    { task, overrides: options, challenger, folder, base: { commit: base, hasUncommittedWork: false, leftOut } },
     head,
   );
 }

@@ -1,18 +1,25 @@
+import { join } from "node:path";
+import { textOfCommand } from "../../agents/command.js";
 import { existingChangeAgent } from "../../agents/existing.js";
 import { Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
 import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import type { LeftOut } from "../../core/left-out.js";
-import type { ChangeOptions, JudgingOptions } from "../../core/options.js";
+import { ChallengerOptions, type ChangeOptions, type JudgingOptions } from "../../core/options.js";
+import type { Agent } from "../../core/ports/agent.js";
+import type { Ports } from "../../engine/ports.js";
+import { fileChallengeCache } from "../../store/run-cache.js";
 import { forkPoint, requireRepository, resolveRevisions } from "../../system/git/checkout.js";
 import type { RunResult } from "../../views/result.js";
 import { shortId } from "../../views/style.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
+import { namedFor, secondSpec } from "../contract/agent-choice.js";
 import { type ContractInputs, draftContract } from "../contract/contract.js";
 import { saveOrder } from "../contract/order.js";
-import { type OpenProject, openProject, portsFor } from "../session/project.js";
+import { type OpenProject, openProject, portsFor, workFolderOf } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { withBundles } from "../team/bundling.js";
+import { agentsFor } from "./agents.js";
 import { type MakePorts, startRun } from "./execute.js";
 import { remediationOrder } from "./remediation.js";
 
@@ -21,7 +28,7 @@ export interface VerifyOptions extends Options, JudgingOptions, ChangeOptions {
   repository?: string;
 }
 
-/** Judges a change that exists. No agent is called, and nothing is delivered. */
+/** Judges a change that exists. Nothing is delivered, and no agent is called but a challenger that is named. */
 export function verify(options: VerifyOptions = {}): Promise<RunResult> {
   return verifyChange(options, true);
 }
@@ -29,15 +36,17 @@ export function verify(options: VerifyOptions = {}): Promise<RunResult> {
 /** A change is the user's own only if they ask in person, and have it checked out. */
 export function verifyChange(options: VerifyOptions, isAskedByUser: boolean): Promise<RunResult> {
   return withSession(options, async (session) => {
+    const challenger = challengerFor(session, options);
     const project = await openProject(session, options.repository ?? ".");
     const { base, head, tree, description, isCommitted, leftOut } = await revisionsToCompare(project, options);
     if (options.remediate && !isCommitted)
       throw new UsageError("only a committed change can be remediated", "Commit your work, or pass --head HEAD.");
     options.onNotice?.(`Comparing ${description}`);
-    const task = Task.parse({ prompt: `Verify ${description}`, title: `Verify ${shortId(head)}` });
+    const task = Task.parse({ prompt: options.goal ?? `Verify ${description}`, title: `Verify ${shortId(head)}` });
     const contractInputs = {
       task,
       overrides: options,
+      challenger,
       folder: "",
       base: { commit: base, hasUncommittedWork: false, leftOut },
     };
@@ -55,6 +64,18 @@ export function verifyChange(options: VerifyOptions, isAskedByUser: boolean): Pr
 
 async function isCheckedOut({ checkout }: OpenProject, commit: string): Promise<boolean> {
   return (await requireRepository(checkout).git.maybe("merge-base", "--is-ancestor", commit, "HEAD")) !== null;
+}
+
+function challengerFor(session: Session, options: VerifyOptions): string | undefined {
+  const { goal, challenger, challengerCommand } = options;
+  const remedy = 'Say what the change is meant to do, as in --goal "add() gives the wrong result".';
+  if (goal?.trim() === "") throw new UsageError("the goal is empty", remedy);
+  const isFlagged = (challenger ?? challengerCommand) !== undefined;
+  const named = goal !== undefined || isFlagged ? namedFor("challenger", session, options) : null;
+  if (named && goal === undefined) throw new UsageError("a challenger needs a goal to write its tests from", remedy);
+  if (named === undefined)
+    options.onNotice?.("No challenger is named, so the goal is only recorded. Name one with --challenger.");
+  return named ?? undefined;
 }
 
 export async function revisionsToCompare(
@@ -105,8 +126,32 @@ export async function verifyExistingChange(
     knownTree ?? project.repository.revision(head).then((revision) => revision.tree),
   ]);
   const contract = { ...drafted, remediate: order !== undefined };
-  const makePorts: MakePorts = (own) => portsFor(own, project, contract, existingChangeAgent(tree), judging);
+  const author = existingChangeAgent(tree);
+  const challenging = challengerPorts(session, project, contractInputs, judging.passCache === "fresh");
+  const agent: Agent = (assignment) =>
+    (assignment.role === "challenger" && challenging ? challenging.agent : author)(assignment);
+  const makePorts: MakePorts = (own) => ({
+    ...portsFor(own, project, contract, agent, judging),
+    challengeCache: challenging?.challengeCache,
+  });
   return startRun(order ? withBundles(session, project) : session, contractInputs.task, contract, makePorts, order);
+}
+
+function challengerPorts(
+  session: Session,
+  project: OpenProject,
+  { task, overrides, challenger }: Omit<ContractInputs, "agent" | "advisory">,
+  fresh: boolean,
+): Pick<Ports, "agent" | "challengeCache"> | null {
+  if (!challenger) return null;
+  const choices = ChallengerOptions.parse(overrides);
+  const selection = { agent: EXISTING_CHANGE_AGENT, gearbox: null, reviewer: null, challenger };
+  const agents = agentsFor(session, project, { task, choices }, selection);
+  agents.checkAll();
+  const spec = secondSpec("challenger", session, challenger, choices);
+  const identity = JSON.stringify([spec, textOfCommand(spec, session.variables)]);
+  const folder = join(workFolderOf(session, project), "challenges");
+  return { agent: agents.agent, challengeCache: fileChallengeCache(folder, identity, fresh) };
 }
 
 /** A fingerprint of what the checks would read besides the tree, such as the toolchain. */

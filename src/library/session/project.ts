@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { createChallengeRunner } from "../../checks/challenge/runner.js";
 import { createJudge } from "../../checks/judge.js";
 import type { Origin } from "../../core/address.js";
 import type { Contract } from "../../core/contract.js";
@@ -127,6 +128,7 @@ export function portsFor(
     workspaces,
     agent,
     judge,
+    challenges: createChallengeRunner({ repository, workspaces, cache }),
     rate,
     delivery,
     publisher,

@@ -19,6 +19,8 @@ const CARGO_TEST = /\bcargo(\s+\+\S+)?\s+test\b/;
 const HIDES_RESULTS =
   /\s(-q|--quiet|-v+|--verbose|--no-?capture|--no-fail-fast|--(message-format|format|color)[= ]\S+)(?=\s|$)/g;
 const SELECTS_TARGETS = /\s--(lib|bins?|tests?|examples?|bench(es)?|all-targets|doc)(?=[\s=]|$)/;
+const BUILD_SETTINGS =
+  /(?<!\S)((-F|--(features|manifest-path|profile|target))[= ]("[^"]*"|'[^']*'|\S+)|--(all-features|no-default-features|release|offline|locked|frozen)\b)/g;
 
 export const cargoTest: Runner = {
   name: "cargo test",
@@ -27,6 +29,14 @@ export const cargoTest: Runner = {
   recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
   detect,
   installs: { "Cargo.toml": "cargo fetch" },
+  select({ words, files }) {
+    const start = words.indexOf("test") + 1;
+    const settings = words.slice(start).join(" ").match(BUILD_SETTINGS) ?? [];
+    const targets = integrationTests({ files });
+    // A module of a larger target is found only by the command as it is.
+    if (targets.length < files.length) return [...words];
+    return [...words.slice(0, start), ...settings, "--workspace", ...targets];
+  },
   prepare: async (request) => sessionFor(request, { oneThread: request.skip.length > 0, targetByTarget: false }),
 };
 
@@ -78,7 +88,7 @@ function withReportingFlags({ command, project, skip }: RunRequest, { targetByTa
   return rewritten + rest;
 }
 
-function integrationTests({ files }: Project): string[] {
+function integrationTests({ files }: Pick<Project, "files">): string[] {
   const names = files.flatMap((path) => /(?:^|\/)tests\/([^/]+?)(?:\/main)?\.rs$/.exec(path)?.[1] ?? []);
   return unique(names).map((name) => `--test ${quote(name)}`);
 }

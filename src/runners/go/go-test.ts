@@ -5,6 +5,7 @@ import { escapeRegExp } from "../../core/text.js";
 import { go } from "../../languages/go/index.js";
 import { quote, simpleCommands } from "../../system/process/shell.js";
 import type { Detected, Project, Runner, RunRequest } from "../runner.js";
+import { withoutFlags } from "../selection.js";
 import { GoEvents, readable } from "./events.js";
 import { declarationsIn, isGoTest, moduleFolders } from "./packages.js";
 import { resultsOf } from "./results.js";
@@ -19,6 +20,14 @@ export const goTest: Runner = {
   recognises: (words) => words.some((word, at) => nameOf(word) === "go" && words[at + 1] === "test"),
   detect,
   installs: { "go.mod": "go mod download" },
+  // `narrowed` goes on from every package to the files' own tests.
+  select({ words }) {
+    const own = withoutFlags(words, /^--?run$/);
+    const start = own.indexOf("test") + 1;
+    const isPackage = (word: string, at: number): boolean =>
+      /^\.(\/|$)|\/\.\.\.$/.test(word) && !/^-(C|o|coverpkg|coverprofile|modfile)$/.test(own[start + at - 1] ?? "");
+    return [...own.slice(0, start), "./...", ...own.slice(start).filter((word, at) => !isPackage(word, at))];
+  },
   coverage: {
     step: (text, folder) =>
       text.replace(/\bgo test\b/, () => `go test -coverpkg=./... -coverprofile=${quote(`${folder}/go.out`)}`),

@@ -3,7 +3,9 @@ import { verdictEventOf } from "../../core/ledger/attestation.js";
 import { type LedgerEvent, usageIn } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
 import { attemptsMade, type RunState } from "../../core/run/run-state.js";
+import { challengeProgress } from "../challenge.js";
 import { seconds } from "../style.js";
+import { challenge } from "./challenge.js";
 import { Citations, type Cite } from "./citations.js";
 import { type CommitEvent, change, evidence } from "./evidence.js";
 import { type Content, html } from "./html.js";
@@ -63,6 +65,7 @@ export function runCertificate({ events, patch, keyId }: RunRecord): string {
       section("goal", "Goal", html`<p class="prose">${contract.goal.trim()}</p>`),
     section("subject", "What this is about", subject(run, own, keyId, cite)),
     verdict && evidence(verdict, contract, cite),
+    challenge(run, own, cite),
     section(
       "course",
       "Course of the run",
@@ -173,6 +176,6 @@ function outcomeOf(event: LedgerEvent): Content {
       return [words(event.state), aside(event.reason)];
     default:
       if ("by" in event) return [`by ${event.by}`, aside(event.reason)];
-      return "reason" in event ? event.reason : null;
+      return "reason" in event ? event.reason : challengeProgress(event);
   }
 }

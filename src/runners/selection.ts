@@ -1,0 +1,53 @@
+// Rewrites a test command so that it runs some files, whichever tests its own arguments choose.
+import { isNamedAsTest, kindOf } from "../core/file-kind.js";
+import { isWithin, joinPath, relativeTo } from "../core/paths.js";
+import { quote } from "../system/process/shell.js";
+import type { Runner, RunRequest, Selection } from "./runner.js";
+import type { ScriptStep } from "./script-steps.js";
+
+const ASSIGNMENTS = /^(\w+=('[^']*'|"[^"]*"|[^\s'"])*\s+)*/;
+
+/** The first step that starts the runner above the files gets them. Its other steps do nothing, and the rest stay. */
+export function withFilesSelected(
+  steps: readonly ScriptStep[],
+  runner: Runner,
+  { check, project, files }: Pick<RunRequest, "check" | "project" | "files">,
+): readonly ScriptStep[] {
+  const { select } = runner;
+  if (!select || !files) return steps;
+  let folder = check.cwd;
+  let isDone = false;
+  const selected = steps.map((step): ScriptStep => {
+    const { words, written, text } = step;
+    if (words[0] === "cd") folder = joinPath(folder, words[1] ?? "");
+    if (!runner.recognises(words)) return step;
+    if (isDone || !files.every((path) => isWithin(folder, path))) return { ...step, text: "true" };
+    isDone = true;
+    const namesTests = (word: string): boolean => {
+      const at = written.indexOf(word);
+      const [path, before] = [joinPath(folder, words[at]?.replace(/::.*/, "") ?? ""), words[at - 1] ?? ""];
+      if (word.startsWith("-") || !runner.recognises(words.toSpliced(at, 1))) return false;
+      if (isNamedAsTest(path) && /\.\w+$/.test(path)) return !/ignore|deselect|exclude/i.test(before);
+      // After a flag, a folder may be that flag's value.
+      const holdsTests = project.files.some((file) => file.startsWith(path && `${path}/`) && kindOf(file) === "test");
+      return at > 0 && !/^--[^=]+$/.test(before) && (holdsTests || word.includes("*"));
+    };
+    const own = select({ words: written, files: files.map((path) => relativeTo(folder, path)), namesTests });
+    return { ...step, text: (ASSIGNMENTS.exec(text)?.[0] ?? "") + own.join(" ") };
+  });
+  return isDone ? selected : steps;
+}
+
+/** Without these flags, each of which takes one value. */
+export function withoutFlags(words: readonly string[], flags: RegExp): string[] {
+  const isFlag = (word = ""): boolean => flags.test(word);
+  return words.filter((word, at) => !isFlag(word.replace(/=[^]*/, "")) && !isFlag(words[at - 1]));
+}
+
+/** For a runner that takes test files as its arguments. `filters` are its flags that choose tests by name. */
+export function filesAsArguments(filters: RegExp): (selection: Selection) => string[] {
+  return ({ words, files, namesTests }) => [
+    ...withoutFlags(words, filters).filter((word) => !namesTests(word)),
+    ...files.map(quote),
+  ];
+}
