@@ -76,7 +76,6 @@ function steerProgram() {
   if (program) process.argv.splice(2, Infinity, ...program.arguments(given, request.files));
   if (/\/ava(\/entrypoints\/cli\.m?js)?$/.test(script)) void wrapAva(script);
   if (isTestFile && !isWanted(resolve(script))) process.exit(0);
-  if (request.watch.length > 0) process.on("exit", require("./loaded.cjs").reportScripts);
 }
 
 if (process.env.CBC_TEST_REQUEST && !process.env.CBC_INSIDE_RUNNER) {

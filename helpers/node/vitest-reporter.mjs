@@ -1,4 +1,3 @@
-import { reportLoaded } from "./loaded.cjs";
 import { describeError, write } from "./report.cjs";
 
 const STATUS = { pass: "passed", fail: "failed" };
@@ -57,8 +56,6 @@ export default class Reporter {
     this.reported = true;
     const { state } = this.vitest;
     for (const file of state.getFiles()) report(file, file.filepath, file.projectName ? [file.projectName] : []);
-    // From version 3.2 on, a file lists the modules that were run for it.
-    reportLoaded((path) => state.getFiles().some(({ importDurations }) => importDurations?.[path]));
     const errors = this.vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : state.getUnhandledErrors();
     if (errors.length > 0)
       write({ kind: "exit", status: "failed", titles: [], message: errors.map(describeError).join("\n") });

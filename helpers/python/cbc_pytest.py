@@ -7,7 +7,7 @@ import gc
 import os
 
 import pytest
-from cbc_report import Report, literal, names_of, report_loaded, take_request
+from cbc_report import Report, literal, names_of, take_request
 
 MAX_MESSAGE_CHARS = 8000
 
@@ -60,9 +60,6 @@ class Collector:
     def pytest_collection_modifyitems(self, items):
         crashed, only = names_of(self.request["skip"]), names_of(self.request["only"] or [])
         items[:] = [item for item in items if name_of(item) not in crashed and (not only or name_of(item) in only)]
-
-    def pytest_sessionfinish(self):
-        report_loaded(self.request)
 
     def pytest_assertrepr_compare(self, op, left, right):
         self.compared = [literal(left), literal(right)] if op == "==" else None

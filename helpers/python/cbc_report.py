@@ -3,7 +3,6 @@
 import ast
 import json
 import os
-import sys
 
 MAX_LITERAL_CHARS = 2000
 
@@ -19,20 +18,6 @@ def take_request():
 
 def names_of(tests):
     return {(test["file"], tuple(test["titles"])) for test in tests}
-
-
-def report_loaded(request):
-    """Which of the watched files are modules now. Saying nothing is safe: cbc then breaks them, to see."""
-    try:
-        # A lazy module has another type until it has run.
-        spaces = [vars(module) for module in list(sys.modules.values()) if type(module) is type(sys)]
-        names = {os.path.basename(path) for path in request["watch"]}
-        files = [space.get("__file__") or "" for space in spaces]
-        loaded = [os.path.realpath(file) + "\n" for file in files if os.path.basename(file) in names]
-        with open(request["loaded"], "a", encoding="utf-8") as report:
-            report.write("".join(loaded))
-    except Exception:
-        return
 
 
 class Report:

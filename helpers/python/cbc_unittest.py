@@ -7,7 +7,7 @@ import sys
 import traceback
 import unittest
 
-from cbc_report import Report, literal, names_of, report_loaded, take_request
+from cbc_report import Report, literal, names_of, take_request
 
 MAX_MESSAGE_CHARS = 8000
 
@@ -128,9 +128,7 @@ def runner_for(request):
             tests = [test for test in tests_in(suite) if runs(entry_of(test))]
             Result.waiting = [(test.id(), entry_of(test)) for test in tests]
             is_whole = request["files"] is None and not crashed
-            result = super().run(suite if is_whole else unittest.TestSuite(tests))
-            report_loaded(request)
-            return result
+            return super().run(suite if is_whole else unittest.TestSuite(tests))
 
     Result.report = Report(request)
     return Runner

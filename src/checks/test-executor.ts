@@ -16,8 +16,7 @@ import { isBroken } from "./tests/rules/lacks.js";
 
 type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
 
-export interface ProbeOptions
-  extends Partial<Pick<CheckRun, "files" | "alone" | "stopsAt" | "watch" | "skip" | "statements">> {
+export interface ProbeOptions extends Partial<Pick<CheckRun, "files" | "alone" | "stopsAt" | "skip" | "statements">> {
   /** Files to put in the workspace that belong to no commit. */
   writes?: ReadonlyMap<string, string>;
   recorder?: CallRecorder;
@@ -96,7 +95,7 @@ export class TestExecutor {
     check: Check,
     commit: string,
     purpose: string,
-    watching: Pick<ProbeOptions, "watch" | "statements"> = {},
+    watching: Pick<ProbeOptions, "statements"> = {},
   ): Promise<TestRun> {
     const key = await this.keyOf(check, commit);
     const run = await this.runWhole(check, commit, purpose, watching);
@@ -128,13 +127,12 @@ export class TestExecutor {
       this.execute(check, commit, check.origin === "detected", watching),
     );
     this.longestSeconds.set(check.name, Math.max(run.seconds, this.longestSeconds.get(check.name) ?? 0));
-    for (const path of run.loaded ?? []) this.seenLoaded.add(`${commit} ${path}`);
+    for (const path of Object.keys(run.statementsRun ?? {})) this.seenLoaded.add(`${commit} ${path}`);
     return withStatedLacks(this.context, check, commit, run);
   }
 
   private async keep(key: string, run: TestRun): Promise<void> {
-    if (run.outcome === "finished")
-      await this.context.cache.put(key, { ...run, loaded: undefined, statementsRun: undefined });
+    if (run.outcome === "finished") await this.context.cache.put(key, { ...run, statementsRun: undefined });
   }
 
   /** Whether a whole run of this commit was seen to load the file. */
@@ -169,7 +167,7 @@ export class TestExecutor {
     check: Check,
     commit: string,
     testsOnly: boolean,
-    { files = null, stopsAt = [], watch = [], writes, recorder, ...rest }: ProbeOptions,
+    { files = null, stopsAt = [], writes, recorder, ...rest }: ProbeOptions,
   ): Promise<TestRun> {
     const { repository, workspaces, contract, signal } = this.context;
     const only = files && this.only;
@@ -177,7 +175,7 @@ export class TestExecutor {
     const run = (): Promise<TestRun> =>
       workspaces.use("check", commit, async (workspace) => {
         for (const [path, content] of writes ?? []) await workspace.write(path, content);
-        const request = { project, workspace, files, only, stopsAt, watch, ...rest, testsOnly, signal };
+        const request = { project, workspace, files, only, stopsAt, ...rest, testsOnly, signal };
         const runIt = (own: Check): Promise<TestRun> => runCheck({ ...request, check: own });
         return recorder ? recorder.during({ check, project, workspace }, runIt) : runIt(check);
       });

@@ -17,7 +17,7 @@ import { withFilesSelected } from "./selection.js";
 
 export interface CheckRun
   extends Pick<RunRequest, "check" | "project" | "workspace" | "files">,
-    Partial<Pick<RunRequest, "only" | "stopsAt" | "watch" | "skip">> {
+    Partial<Pick<RunRequest, "only" | "stopsAt" | "skip">> {
   /** Statements of which it would help to know whether they run. */
   statements?: readonly WatchedFile[];
   /** Run `files` even if the command's arguments choose other tests, and in place of those. */
@@ -95,7 +95,7 @@ async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<Test
   const script = await resolveScripts(run);
   return runSession(
     run,
-    await runner.prepare({ only: null, stopsAt: [], watch: [], ...run, command: script.command, skip }),
+    await runner.prepare({ only: null, stopsAt: [], ...run, command: script.command, skip }),
     script.env,
   );
 }
@@ -135,7 +135,6 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     ...facts,
     outcome: "finished",
     exitCode: exit.code,
-    loaded: session.loaded?.(),
     statementsRun: run.statements?.length ? watched.results() : undefined,
     tests: withIds([...results, ...failureFromExitCode({ ...exit, output: facts.log }, results, check)]),
   };

@@ -28,8 +28,6 @@ export interface RunRequest {
   only: readonly TestResult[] | null;
   /** A runner may stop once one of these has failed. */
   stopsAt: readonly TestResult[];
-  /** A runner may report which of these files the run loads. */
-  watch: readonly string[];
   /** Tests that crashed the last try, and must be left out so that the others run. */
   skip: readonly TestResult[];
 }
@@ -55,8 +53,6 @@ export interface Session {
   onLine?: (line: string) => void;
   /** What was reported, and nothing inferred from the exit code. Null if the runner is not installed. */
   results(exit: Exit): Promise<RawResult[] | null>;
-  /** Those of the watched files that were seen to be loaded. */
-  loaded?(): string[];
   /** The output as a person would have seen it, where reporting made it unreadable. */
   log?(exit: Exit): string;
   /** Called after `results`: another way to run the command, if that would tell more. Its results replace these. */

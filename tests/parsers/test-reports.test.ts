@@ -34,7 +34,6 @@ const request = {
   files: null,
   only: null,
   stopsAt: [],
-  watch: [],
   skip: [],
 };
 const channel = openChannel(request);

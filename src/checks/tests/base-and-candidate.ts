@@ -4,8 +4,6 @@ import type { Evidence } from "../../core/verdict/verdict.js";
 import { canRunInParallel, inBackground } from "../background.js";
 import type { TestsContext } from "./context.js";
 import { runLikelyFailures } from "./likely-failures.js";
-import { watchedIn } from "./probes/exercise.js";
-import { filesToWatch } from "./watching.js";
 
 /** The whole check on the base and on the candidate, side by side where that is safe, unless a part refutes it sooner. */
 export async function runBaseAndCandidate(
@@ -14,10 +12,7 @@ export async function runBaseAndCandidate(
 ): Promise<{ baseRun: TestRun; run: TestRun } | { refuted: Evidence }> {
   const { contract, candidate } = context;
   const whole = ({ executor }: TestsContext): Promise<TestRun> =>
-    executor.runAll(check, candidate.commit, "candidate", {
-      watch: watchedIn(context),
-      statements: filesToWatch(context),
-    });
+    executor.runAll(check, candidate.commit, "candidate", { statements: context.split.changedFiles });
   const early = canRunInParallel(contract, check) ? inBackground(context, whole) : null;
   try {
     const baseRun = await context.executor.baseline(check);

@@ -86,7 +86,7 @@ function isOnlyCheckOfSomeCode({ split }: TestsContext, skipped: Check, passes: 
   return split.code.some(({ change: { path }, isShipped }) => {
     const isFor = ({ cwd, runner }: Check): boolean =>
       isWithin(cwd, path) && runnerNamed(runner).language === languageOf(path);
-    const isLoaded = passes.some(({ candidate }) => candidate.run.loaded?.includes(path));
+    const isLoaded = passes.some(({ candidate }) => candidate.run.statementsRun?.[path]);
     return isShipped && isFor(skipped) && !isLoaded && !passes.some(({ check }) => isFor(check));
   });
 }

@@ -31,7 +31,7 @@ export interface SplitChange {
   /** The changed paths, and the files that read a changed document. */
   affected: string[];
   api: ApiChange;
-  /** The shipped files in which a statement has changed. */
+  /** The shipped files that a test has to load, each with the statements that it has to run. */
   changedFiles: ChangedFile[];
   /** Commits that mix the two sides. */
   oldTestsOnNewCode: string;

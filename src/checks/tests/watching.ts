@@ -29,8 +29,9 @@ export function changedFilesIn(code: readonly ChangedCode[]): ChangedFile[] {
       (after ?? before)?.language.outline.isErased?.(node) === true,
   }));
   return changedStatements(versions).flatMap((changed, at): ChangedFile[] => {
-    const { path, root } = code[at]?.after ?? {};
-    if (path === undefined || !root || !code[at]?.isShipped || changed.length === 0) return [];
+    const file = code[at];
+    if (!file?.after || !file.isShipped || (changed.length === 0 && !changesWhatRuns(file))) return [];
+    const { path, root } = file.after;
     const inFunctions = changed.filter(({ functionName }) => functionName !== null);
     return [
       {
@@ -44,9 +45,12 @@ export function changedFilesIn(code: readonly ChangedCode[]): ChangedFile[] {
   });
 }
 
-/** Where only the top level has changed, it is enough to know what was loaded. */
-export function filesToWatch({ split: { changedFiles } }: TestsContext): ChangedFile[] {
-  return changedFiles.some(({ statements }) => statements.length > 0) ? changedFiles : [];
+export function changesWhatRuns({ change, isShipped, before, after }: ChangedCode): boolean {
+  if (change.status === "deleted" || !isShipped) return false;
+  return (
+    after === null ||
+    (after.runtimeShape !== "" && (after.runtimeShape !== before?.runtimeShape || change.status === "renamed"))
+  );
 }
 
 /**
@@ -75,6 +79,6 @@ export async function failsOnlyWhenWatched(
   };
   if (!wasRerun && (await stillFailing("candidate again", [])) > 0) return false;
   for (let round = 0; round < WATCHED_RERUNS; round++)
-    if ((await stillFailing("candidate again, watched", filesToWatch(context))) === 0) return false;
+    if ((await stillFailing("candidate again, watched", context.split.changedFiles)) === 0) return false;
   return true;
 }

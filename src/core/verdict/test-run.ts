@@ -50,8 +50,6 @@ export interface TestRun {
   log: string;
   /** What the command exited with, which is all that a plain run of it would have told. */
   exitCode?: number | null;
-  /** Those of the watched files that it was seen to load. It may have loaded others of them too. */
-  loaded?: string[];
   /** Set where statements were watched. */
   statementsRun?: StatementsRun;
   seconds: number;

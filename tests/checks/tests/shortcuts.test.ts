@@ -54,7 +54,8 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
 
 test("a changed file that a run was seen to load is not broken on purpose, and any other is", async () => {
   const project = makeProject({ ...SHAPES, "src/unused.js": "export const unused = 1;\n" });
-  const loaded = await traced((more) => project.judge({ "src/shapes.js": ["side * side", "side ** 2"] }, more));
+  const change = { "src/shapes.js": ["side * side", "side ** 2"], "sizes.json": "[1, 2]\n" };
+  const loaded = await traced((more) => project.judge(change, more));
   expect([outcome(loaded.result), new Set(loaded.purposes)]).toEqual(["VERIFIED", new Set(["baseline", "candidate"])]);
   expect(outcome(await project.judge({ "src/unused.js": ["1", "2"] }))).toBe("UNPROVEN not-exercised");
 });

@@ -1,4 +1,3 @@
-import { isSource, kindOf } from "../../../core/file-kind.js";
 import { stemOf } from "../../../core/paths.js";
 import type { FileEdit } from "../../../core/ports/repository.js";
 import { subjectStem } from "../../../core/run/plan.js";
@@ -8,17 +7,11 @@ import { languageOf } from "../../../languages/registry.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { exerciseEvidence } from "../rules/exercise.js";
 import { outcomesIn } from "../rules/suite.js";
-import type { ChangedCode } from "../split-change.js";
+import { changesWhatRuns } from "../watching.js";
 import { CLEAR, clearUnless, found, type ProbeResult, whyUnfinished } from "./probe.js";
 
 const MAX_ROUNDS = 10;
 export const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
-
-/** What a run says that it loaded is believed only if nothing else changed that could stand in for a file, such as bytecode. */
-export function watchedIn({ split: { code, nonTestPaths, harness } }: TestsContext): string[] {
-  const isPlain = harness.length === 0 && nonTestPaths.every((path) => isSource(path) || kindOf(path) === "docs");
-  return isPlain ? code.filter(changesWhatRuns).map(({ change }) => change.path) : [];
-}
 
 /** Shows that the checks load each changed file of this very tree: they were seen to, or they go red when it is broken. */
 export async function probeExercise(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
@@ -36,7 +29,7 @@ export async function probeExercise(context: TestsContext, passes: readonly Pass
   )
     return CLEAR;
 
-  const reported = new Set(passes.flatMap(({ candidate }) => candidate.run.loaded ?? []));
+  const reported = new Set(passes.flatMap(({ candidate }) => Object.keys(candidate.run.statementsRun ?? {})));
   const loaded = shipped.filter((path) => reported.has(path));
   const unseen = shipped.filter((path) => !reported.has(path));
   const unloaded: string[] = [];
@@ -68,14 +61,6 @@ export async function probeExercise(context: TestsContext, passes: readonly Pass
       evidence: { findings, not_checked },
     };
   return { ...(findings.length > 0 ? found(...findings) : CLEAR), evidence: { not_checked } };
-}
-
-function changesWhatRuns({ change, isShipped, before, after }: ChangedCode): boolean {
-  if (change.status === "deleted" || !isShipped) return false;
-  return (
-    after === null ||
-    (after.runtimeShape !== "" && (after.runtimeShape !== before?.runtimeShape || change.status === "renamed"))
-  );
 }
 
 interface BrokenRun {

@@ -3,13 +3,13 @@ import { hasFailed, hasPassed, type TestRun } from "../../../core/verdict/test-r
 import { languageWith } from "../../../languages/registry.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { noneRun, type StatementPlace, someNotRun, witnessesRunNothing } from "../rules/statements.js";
-import { type ChangedFile, filesToWatch } from "../watching.js";
+import type { ChangedFile } from "../watching.js";
 import { READS_FILES, runWithEdits } from "./exercise.js";
 import { CLEAR, clearUnless, found, type ProbeResult } from "./probe.js";
 
 /** Reads from the candidate's own runs which of the changed statements ran. It runs more only before it refuses. */
 export async function probeStatements(context: TestsContext, passes: readonly PassedCheck[]): Promise<ProbeResult> {
-  const files = filesToWatch(context);
+  const files = context.split.changedFiles;
   const runs = passes.map(({ candidate }) => candidate.run);
   const watchable = files.filter(
     ({ path, statements }) => statements.length > 0 && context.languageWith("watcher", path),
@@ -78,7 +78,7 @@ async function ranOnlyInFailingTests(
   ran: ReadonlySet<StatementPlace>,
 ): Promise<boolean> {
   const { executor, candidate } = context;
-  const statements = filesToWatch(context);
+  const statements = context.split.changedFiles;
   for (const {
     check,
     candidate: { run },
@@ -116,7 +116,7 @@ async function witnessesMissThem(
   if (contract.intent !== "fix" || !onlyFunctionsChanged || !mayMiss) return false;
   for (const { check, witnesses } of passes.filter((pass) => pass.witnesses.length > 0)) {
     const tests = witnesses.map(({ test }) => test);
-    const options = { files: filesOfTests(tests), statements: filesToWatch(context) };
+    const options = { files: filesOfTests(tests), statements: context.split.changedFiles };
     const run = await executor.narrowedTo(tests).runTests(check, candidate.commit, "what the witnesses run", options);
     if (run.outcome !== "finished" || run.tests.some(hasFailed) || placesRun(files, [run]).size > 0) return false;
   }
