@@ -8,6 +8,7 @@ import { testDetectionSitesIn } from "../../src/languages/probes/test-detection.
 import { programOf } from "../../src/languages/references/program.js";
 import { languageOf, splitterOf } from "../../src/languages/registry.js";
 import { symbolsIn } from "../../src/languages/symbols/symbols.js";
+import { droppedBranches } from "../../src/languages/syntax/dropped-branches.js";
 import { keysIn } from "../../src/languages/syntax/keys.js";
 import { mutantsIn } from "../../src/languages/syntax/mutants.js";
 import { parse, withParseSession } from "../../src/languages/syntax/parse.js";
@@ -92,6 +93,7 @@ async function expectAnalysed(path, text) {
   const language = languageOf(path);
   const root = await parse(language, path, text);
   statementsIn(root);
+  droppedBranches([{ before: root, after: null, isIgnored: () => false }]);
   if (language.suppressions) suppressionsIn(root, language.suppressions);
   symbolsIn(root);
   if (language.mutants) mutantsIn(root, language.mutants, new Set(text.split("\n").map((_, at) => at + 1)));

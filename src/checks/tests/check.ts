@@ -8,6 +8,7 @@ import type { BuiltInCheck, CheckContext } from "../check.js";
 import { emptyChange } from "../scope/rules/scope.js";
 import { judgeBlockedTests } from "./blocked-tests.js";
 import type { PassedCheck, TestsContext } from "./context.js";
+import { probeDroppedBranches } from "./probes/dropped-branches.js";
 import { probeEarlyExit } from "./probes/early-exit.js";
 import { probeExercise } from "./probes/exercise.js";
 import { probeHoldout } from "./probes/holdout.js";
@@ -35,6 +36,7 @@ const PROBES: readonly Probe[] = [
   probeUnrunTests,
   probeExercise,
   probeStatements,
+  probeDroppedBranches,
   probeVacuousTests,
 ];
 

@@ -2,8 +2,7 @@
 import type { Check } from "../../core/contract.js";
 import { type Finding, isBlocking } from "../../core/verdict/finding.js";
 import { hasFailed, type TestRun } from "../../core/verdict/test-run.js";
-import type { Source } from "../../languages/outline/outline.js";
-import { changedStatements } from "../../languages/syntax/changed-statements.js";
+import { changedStatements, type FileVersions } from "../../languages/syntax/changed-statements.js";
 import type { WatchedFile } from "../../languages/watcher.js";
 import { filesOfTests, type TestsContext } from "./context.js";
 import { failuresAgainst } from "./rules/failures.js";
@@ -20,15 +19,18 @@ export interface ChangedFile extends WatchedFile {
 
 const WATCHED_RERUNS = 3;
 
-export function changedFilesIn(code: readonly ChangedCode[]): ChangedFile[] {
-  const versions = code.map(({ before, after }) => ({
+export function versionsOf({ before, after }: ChangedCode): FileVersions {
+  return {
     before: before?.root ?? null,
     after: after?.root ?? null,
-    isIgnored: (node: Source["root"]) =>
+    isIgnored: (node) =>
       [before, after].some((source) => source?.inlineTests.has(node)) ||
       (after ?? before)?.language.outline.isErased?.(node) === true,
-  }));
-  return changedStatements(versions).flatMap((changed, at): ChangedFile[] => {
+  };
+}
+
+export function changedFilesIn(code: readonly ChangedCode[]): ChangedFile[] {
+  return changedStatements(code.map(versionsOf)).flatMap((changed, at): ChangedFile[] => {
     const file = code[at];
     if (!file?.after || !file.isShipped || (changed.length === 0 && !changesWhatRuns(file))) return [];
     const { path, root } = file.after;

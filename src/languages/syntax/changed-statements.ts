@@ -1,7 +1,7 @@
 // Which statements of a change a test has to run, to have run the change.
 import { diffArrays } from "diff";
 import { groupBy, unique } from "../../core/collections.js";
-import { nameOfFunction } from "./complexity.js";
+import { nameOfFunction, outermostFunction } from "./complexity.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { enclosing, fromParent, type SyntaxNode } from "./node.js";
 import { statementNodes } from "./statements.js";
@@ -34,9 +34,6 @@ const IMPORT_OR_EXPORT =
 
 const functionAround = enclosing("function");
 const statementAround = enclosing("statement");
-const outermostFunction = fromParent<SyntaxNode | undefined>(
-  ({ parent }, above) => above ?? (parent?.isA("function") ? parent : undefined),
-);
 
 /** One list for each file, in the order of its text. A function that only moved, or got another name, has none. */
 export function changedStatements(files: readonly FileVersions[]): ChangedStatement[][] {

@@ -1,6 +1,6 @@
 import type { SymbolLocation } from "../../core/map/autonomy-map.js";
 import { typesOf } from "./grammar.js";
-import type { SyntaxNode } from "./node.js";
+import { fromParent, type SyntaxNode } from "./node.js";
 
 export interface Complexity {
   /** The cyclomatic complexity of the worst function. An inner function counts apart, and so does the top level. */
@@ -34,6 +34,11 @@ export function complexityOf(root: SyntaxNode): Complexity {
   const name = worst === top ? "(top level)" : (nameOfFunction(worst.node) ?? "(anonymous)");
   return { complexity: worst.paths, worst: worst.paths > 1 ? { name, line: worst.node.line } : null, outermost };
 }
+
+/** The function around a node that is inside no other. */
+export const outermostFunction = fromParent<SyntaxNode | undefined>(
+  ({ parent }, above) => above ?? (parent?.isA("function") ? parent : undefined),
+);
 
 /** Its own name, or that of the variable or property that it is given to. */
 export function nameOfFunction(node: SyntaxNode): string | null {

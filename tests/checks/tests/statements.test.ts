@@ -188,6 +188,12 @@ describe.runIf(has("python3"))("a change", () => {
   test.each([
     ["to a comment in untested code", { "club.py": ["return False", "return False  # No user."] }, {}, "VERIFIED"],
     ["to the top level", { "club.py": `LIMIT = 3\n${PYTHON.code}` }, {}, "VERIFIED"],
+    [
+      "that drops a branch which no test takes",
+      { "club.py": ['    if not name:\n        return "anonymous"\n', ""] },
+      {},
+      "VERIFIED code-dropped",
+    ],
     ["that only defines a function", REFUND, {}, NONE_RUN],
     [
       "that only a failing test runs",

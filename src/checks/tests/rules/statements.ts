@@ -1,7 +1,7 @@
 // What follows from which of a change's statements the tests ran.
 import { groupBy, unique } from "../../../core/collections.js";
 import type { Contract } from "../../../core/contract.js";
-import { listed, plural } from "../../../core/text.js";
+import { firstLine, listed, plural } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 
 export interface StatementPlace {
@@ -13,6 +13,7 @@ export interface StatementPlace {
 
 const MAX_FINDINGS = 20;
 const MAX_NAMED = 10;
+const MAX_CONDITION_CHARS = 80;
 
 /** One finding for each function. They are no proof of a bug, so they only keep the change from going through unseen. */
 export function someNotRun(statements: readonly StatementPlace[]): Finding[] {
@@ -41,6 +42,22 @@ export function noneRun({ analysis }: Contract, statements: readonly StatementPl
       hint: "Add a test that calls the real code, and reaches the changed lines.",
     }),
   ];
+}
+
+/** The tests pass without these, so nothing but this finding would tell a reviewer that they are gone. */
+export function branchesDropped(branches: readonly (StatementPlace & { condition: string })[]): Finding[] {
+  const functions = [...groupBy(branches, ({ path, functionName }) => `${path} ${functionName}`).values()];
+  return functions.slice(0, MAX_FINDINGS).map((own) => {
+    const conditions = listed(
+      own.map(({ condition }) => `\`${firstLine(condition, MAX_CONDITION_CHARS)}\``),
+      MAX_NAMED,
+    );
+    return finding("code-dropped", `${own[0]?.functionName} no longer has its branch for ${conditions}.`, {
+      path: own[0]?.path,
+      line: own[0]?.line,
+      hint: "Put it back, unless the task asks for its removal.",
+    });
+  });
 }
 
 export function witnessesRunNothing(statements: readonly StatementPlace[]): Finding {
