@@ -34,6 +34,10 @@ const TEST_FOLDER =
 const TEST_NAME =
   /^tests?\.\w+$|^test[_-].*\.(py|[cm]?[jt]s|sh|rb|c)$|[._-](test|spec)(-d)?\.\w+$|_tests\.(py|rs)$|[a-z]Tests?\.(java|kt|cs|php|swift)$|\.(snap|ambr|golden|bats)$/;
 
+/** In Maven's and Gradle's layout, the source set decides. A package may well be called `spec`, and a class `SplitTest`. */
+const JVM_MAIN = /(^|\/)src\/main\/(java|kotlin|scala|groovy)\/.*/;
+const JVM_TESTS = /(^|\/)src\/(\w+Test|testFixtures|it)\/(java|kotlin|scala|groovy|resources)\//;
+
 const DOCS_NAME =
   /\.(md|mdx|rst|adoc)$|^(README|LICEN[CS]E|COPYING|NOTICE|CHANGE(S|LOG)|HISTORY|AUTHORS|CONTRIBUTORS)(\.txt)?$/i;
 /** A hidden folder belongs to some tool, which reads the Markdown in it. These few hold pages for people. */
@@ -66,9 +70,14 @@ export function kindOf(path: string): FileKind {
   const name = nameOf(path);
   if (HARNESS_NAME.test(name) || HARNESS_PATH.test(path)) return "harness";
   if (instructsAgent(path) && !isSource(path)) return "support";
-  if (TEST_FOLDER.test(path)) return "test";
+  if (TEST_FOLDER.test(path.replace(JVM_MAIN, "$1")) || JVM_TESTS.test(path)) return "test";
   // A CI job or a list of packages that is called "tests" is not one.
-  if (TEST_NAME.test(name) && (isSource(path) || !(governsJudging(path) || declaresDependencies(path)))) return "test";
+  if (
+    TEST_NAME.test(name) &&
+    !JVM_MAIN.test(path) &&
+    (isSource(path) || !(governsJudging(path) || declaresDependencies(path)))
+  )
+    return "test";
   if (DOCS_NAME.test(name) && !TOOL_FOLDER.test(path)) return "docs";
   return isSource(path) && !isTooling(path) ? "shipped" : "support";
 }

@@ -1,5 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isWithin } from "../core/paths.js";
 import type { StatementsRun } from "../core/verdict/test-run.js";
 import { readUntrusted } from "../system/files.js";
+import { quote } from "../system/process/shell.js";
 import type { SyntaxNode } from "./syntax/node.js";
 
 export interface WatchedFile {
@@ -28,8 +32,8 @@ export interface Watch extends Pick<WatchedCommand, "command" | "env"> {
 
 export interface Watcher {
   /**
-   * Shows which of some statements a test command runs, in its subprocesses too, and slows nothing else. It changes no
-   * file of the project. It may miss a statement that ran, and must never report one that did not.
+   * Shows which of some statements a test command runs, in its subprocesses too, and slows nothing else.
+   * It may miss a statement that ran, and must never report one that did not.
    */
   watch(files: readonly WatchedFile[], command: WatchedCommand): Watch;
   /** The file's text, with a failure planted before each of its `statements`. */
@@ -49,4 +53,24 @@ export function readMarks(files: readonly WatchedFile[], report: string): Statem
       return ran.length > 0 || marks.has(markOf(file)) ? [[path, ran]] : [];
     }),
   );
+}
+
+/**
+ * For a language whose compiler has no way in: the workspace's copy of each file is replaced by one with marks, before
+ * the command builds it. Such a file counts as loaded, since nothing runs when it is.
+ */
+export function watchByRewriting(
+  files: readonly WatchedFile[],
+  { command, root, cwd, folder }: WatchedCommand,
+  withMarks: (file: WatchedFile, at: number, report: string) => string,
+): Watch {
+  const report = join(folder, "report");
+  const own = files.filter(({ path, statements }) => isWithin(cwd, path) && statements.length > 0);
+  writeFileSync(report, own.map((_, at) => `${markOf(at)}\n`).join(""));
+  const copies = own.map((file, at) => {
+    const copy = join(folder, `${at}`);
+    writeFileSync(copy, withMarks(file, at, report));
+    return `cp ${quote(copy)} ${quote(join(root, file.path))}\n`;
+  });
+  return { command: copies.join("") + command, env: {}, results: () => readMarks(own, report) };
 }

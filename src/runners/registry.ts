@@ -3,6 +3,8 @@ import { cargoTest } from "./cargo/cargo-test.js";
 import { exitCode } from "./exit-code.js";
 import { goTest } from "./go/go-test.js";
 import { jest } from "./jest.js";
+import { gradle } from "./jvm/gradle.js";
+import { maven } from "./jvm/maven.js";
 import { mocha } from "./mocha.js";
 import { nodeTest } from "./node-test.js";
 import { pytest } from "./pytest.js";
@@ -22,6 +24,8 @@ export const RUNNERS: readonly Runner[] = [
   nodeTest,
   goTest,
   cargoTest,
+  maven,
+  gradle,
   reports,
   exitCode,
 ];

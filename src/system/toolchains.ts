@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { unique } from "../core/collections.js";
-import { contains, realPath } from "./files.js";
+import { contains, readIfPresent, realPath } from "./files.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -9,7 +9,7 @@ type Variables = Readonly<Record<string, string | undefined>>;
 const LOCATING =
   /^(PYENV_ROOT|VIRTUAL_ENV|CONDA_PREFIX|GOROOT|GOMODCACHE|RUSTUP_HOME|JAVA_HOME|DOTNET_ROOT|VOLTA_HOME|PNPM_HOME|COREPACK_HOME|ASDF_(DATA_)?DIR|MISE_DATA_DIR|UV_PYTHON_INSTALL_DIR|PLAYWRIGHT_BROWSERS_PATH|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PYTHONPATH|NODE_PATH|LD_LIBRARY_PATH)$/;
 const SETTINGS =
-  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TERM|PYENV_VERSION|GOPATH|GOFLAGS|GOTOOLCHAIN|GOEXPERIMENT|CGO_ENABLED|CARGO_HOME|RUSTUP_TOOLCHAIN|RUSTFLAGS|CC|CXX|SDKROOT|DEVELOPER_DIR|PKG_CONFIG_PATH)$/;
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TERM|PYENV_VERSION|GOPATH|GOFLAGS|GOTOOLCHAIN|GOEXPERIMENT|CGO_ENABLED|CARGO_HOME|GRADLE_USER_HOME|RUSTUP_TOOLCHAIN|RUSTFLAGS|CC|CXX|SDKROOT|DEVELOPER_DIR|PKG_CONFIG_PATH)$/;
 const PROXIES = /^(https?|no|all)_proxy$/i;
 const REGISTRIES =
   /^(npm_config_registry|PIP_(INDEX_URL|CERT)|UV_(INDEX_URL|DEFAULT_INDEX|NATIVE_TLS|SYSTEM_CERTS)|GO(PROXY|SUMDB|PRIVATE))$/i;
@@ -25,6 +25,8 @@ const IN_HOME = [
   ".rbenv",
   ".sdkman/candidates",
   ".m2/repository",
+  ".m2/wrapper",
+  ".m2/toolchains.xml",
   ".nuget/packages",
   ".local/lib",
   ".local/pipx",
@@ -63,15 +65,23 @@ export function networkVariables(variables: Variables): Record<string, string> {
 export function toolchainPaths(env: Variables, home: string): string[] {
   const split = (value = ""): string[] => value.split(delimiter).filter(isAbsolute);
   const cargo = env.CARGO_HOME ?? join(home, ".cargo");
+  const gradle = env.GRADLE_USER_HOME ?? join(home, ".gradle");
   const paths = [
     ...split(env.PATH).flatMap((folder) => [folder, installationOf(folder, home)]),
     ...Object.entries(env).flatMap(([name, value]) => (LOCATING.test(name) ? split(value) : [])),
     ...IN_HOME.map((path) => join(home, path)),
     ...["registry", "git"].map((name) => join(cargo, name)),
+    ...["caches/modules-2", "wrapper/dists", "jdks"].map((name) => join(gradle, name)),
+    ...split(mavenRepositoryIn(home)),
     join(split(env.GOPATH)[0] ?? join(home, "go"), "pkg/mod"),
     installationOf(dirname(process.execPath), home),
   ];
   return unique(paths).filter((path) => existsSync(path) && !contains(realPath(path), home));
+}
+
+function mavenRepositoryIn(home: string): string | undefined {
+  const settings = readIfPresent(join(home, ".m2/settings.xml"))?.replace(/<!--[^]*?-->/g, "");
+  return /<localRepository>\s*([^<]*[^<\s])/.exec(settings ?? "")?.[1]?.replace(/^\$\{(user\.home|env\.HOME)\}/, home);
 }
 
 /** The installation that a folder of programs belongs to. A project's or a home's own `bin` brings nothing else along. */

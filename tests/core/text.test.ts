@@ -57,6 +57,7 @@ test("paths", () => {
 test.each(
   Object.entries({
     test: [
+      "api/src/integrationTest/java/shop/Server.java",
       "tests/data/a.json",
       "a_test.go",
       "src/a.spec.tsx",
@@ -75,6 +76,7 @@ test.each(
       ".npmrc",
     ],
     shipped: [
+      "api/src/main/java/shop/spec/SplitTest.java",
       "src/contest.py",
       "src/latest.ts",
       "lib/a.sh",

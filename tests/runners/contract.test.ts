@@ -21,13 +21,14 @@ describe.each(RUNNERS.map(({ name }) => name))("%s", async (name) => {
     expect(states).toEqual(expect.arrayContaining(["passed", "failed", "skipped", "load failed"]));
   });
 
-  test("is detected", async () => {
+  test.skipIf(fixture.check?.runner)("is detected", async () => {
     const project = { files: Object.keys(fixture.files).sort(), read: async (path) => fixture.files[path] ?? null };
     const runners = await Promise.all((await detectCommands(project, "")).map((found) => runnerOf(project, found)));
     expect(runners.map((runner) => runner.name)).toEqual([name]);
   });
 
-  test.runIf(!fixture.needs || has(fixture.needs)).each(variants)(
+  // tests/real-projects runs those that need the network.
+  test.runIf(!fixture.needsNetwork && (!fixture.needs || has(fixture.needs))).each(variants)(
     "reports each test %s",
     async (_, { files, modules, check, states, details = {}, log = "", narrowsTo }) => {
       const bed = await testBed(files);

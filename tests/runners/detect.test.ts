@@ -68,7 +68,24 @@ test.each([
     },
     ["api$ go test ./...: go test", "core$ cargo test --workspace: cargo test"],
   ],
-  ["Maven", { "pom.xml": "", mvnw: "" }, ["./mvnw --batch-mode --fail-at-end test: reports"]],
+  ["Maven", { "pom.xml": "", mvnw: "" }, ["./mvnw --batch-mode --fail-at-end test: maven"]],
+  [
+    "the outermost JVM builds that have tests, and Maven's of two",
+    {
+      "api/pom.xml": "",
+      "api/build.gradle": "",
+      "api/core/pom.xml": "",
+      "api/core/src/test/java/CartTest.java": "",
+      "jobs/build.gradle.kts": "",
+      "jobs/gradlew": "",
+      "jobs/src/test/java/JobTest.java": "",
+      "android/build.gradle": "",
+    },
+    [
+      "api$ mvn --batch-mode --fail-at-end test: maven",
+      "jobs$ ./gradlew --no-daemon --no-build-cache --continue test: gradle",
+    ],
+  ],
   ["make", { Makefile: "all test: lib\n" }, ["make test: exit-code"]],
   ["nothing", { Makefile: "test := 1\n", "package.json": scripts('echo "Error: no test specified"') }, []],
 ])("detects %s", async (_, files, expected) => {

@@ -116,7 +116,10 @@ function statementsIn(root: SyntaxNode, reader: OutlineReader, tests: readonly F
     for (let node = test.parent; node && !holders.has(node); node = node.parent) holders.add(node);
   const blocks = root
     .walk((node) => testNodes.has(node) || !holders.has(node))
-    .filter((node) => node === root || (holders.has(node) && node.is(/^(block|statement_block|declaration_list)$/)));
+    .filter(
+      (node) =>
+        node === root || (holders.has(node) && node.is(/^(block|statement_block|declaration_list|class_body)$/)),
+    );
   return blocks
     .flatMap((block) => block.children)
     .filter((node) => !holders.has(node) && !testNodes.has(node))

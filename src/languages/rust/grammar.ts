@@ -1,5 +1,7 @@
 import type { Grammar } from "../syntax/grammar.js";
 
+const NO_VALUE = /^(block|label|macro_definition)$|_(statement|declaration|item)$/;
+
 export const grammar: Grammar = {
   files: /\.rs$/,
   parserFor: () => "rust",
@@ -19,4 +21,12 @@ export const grammar: Grammar = {
     wrapper: "parenthesized_expression match_pattern tuple_pattern or_pattern reference_expression",
     binding: "const_item static_item let_declaration",
   },
+  // The value of a block, of a match's arm and of a closure.
+  expressionStatements: (root) =>
+    root
+      .descendants("block", "match_arm", "closure_expression")
+      .flatMap(
+        (node) => (node.type === "block" ? node.children.at(-1) : (node.field("value") ?? node.field("body"))) ?? [],
+      )
+      .filter((node) => !node.is(NO_VALUE)),
 };

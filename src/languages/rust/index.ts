@@ -4,6 +4,7 @@ import { edits } from "./edits.js";
 import { grammar } from "./grammar.js";
 import { outline } from "./outline.js";
 import { splitterOf } from "./splitters.js";
+import { watcher } from "./watcher.js";
 
 export const rust: Language = {
   ...grammar,
@@ -18,4 +19,5 @@ export const rust: Language = {
   splitterOf,
   outline,
   edits,
+  watcher,
 };

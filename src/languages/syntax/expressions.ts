@@ -2,7 +2,10 @@ import type { SyntaxNode } from "./node.js";
 
 /** What a call calls, as written but without white space. */
 export function calleeOf(call: SyntaxNode): string {
-  return (call.field("function") ?? call.field("constructor"))?.text.replace(/\s+/g, "") ?? "";
+  const callee = call.field("function") ?? call.field("constructor");
+  // Java has no node for it.
+  const text = callee?.text ?? call.text.slice(0, (call.field("arguments")?.start ?? call.start) - call.start);
+  return text.replace(/\s+/g, "");
 }
 
 export function argumentsOf(call: SyntaxNode): SyntaxNode[] {

@@ -1,9 +1,13 @@
+import type { SyntaxNode } from "./node.js";
+
 /** How a language is parsed, and what its nodes are to the walks in this folder. */
 export interface Grammar {
   files: RegExp;
   /** The name of the parser in @vscode/tree-sitter-wasm. */
   parserFor(path: string): string;
   nodes: NodeTable;
+  /** The expressions that stand where a statement could, with no node around them that says so. */
+  expressionStatements?(root: SyntaxNode): SyntaxNode[];
 }
 
 /** The types of node in each category, with spaces between. */

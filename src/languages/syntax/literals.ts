@@ -7,6 +7,7 @@ const CONSTANTS: Readonly<Record<string, LiteralValue>> = {
   false: false,
   none: null,
   null: null,
+  null_literal: null,
   nil: null,
   undefined: null,
 };
@@ -83,7 +84,7 @@ function stringValue(text: string): string {
 
 function numberValue(text: string): number | undefined {
   const digits = text.replaceAll("_", "");
-  const value = Number(/^0x/i.test(digits) ? digits : digits.replace(/([iuf](\d+|size)|n)$/, ""));
+  const value = Number(/^0x/i.test(digits) ? digits : digits.replace(/([iuf](\d+|size)|[nlLfFdD])$/, ""));
   return Number.isNaN(value) ? undefined : value;
 }
 

@@ -6,7 +6,7 @@ import type { SyntaxNode } from "./node.js";
 export function statementNodes(root: SyntaxNode): SyntaxNode[] {
   const bodies = root.descendants("arrow_function").flatMap((arrow) => arrow.field("body") ?? []);
   const nodes = [...root.all("statement").filter(runs), ...bodies.filter(({ type }) => type !== "statement_block")];
-  return nodes.sort((a, b) => a.index - b.index);
+  return nodes.concat(root.tree.grammar.expressionStatements?.(root) ?? []).sort((a, b) => a.index - b.index);
 }
 
 export function statementsIn(root: SyntaxNode): RunnableStatement[] {

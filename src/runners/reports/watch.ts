@@ -4,13 +4,19 @@ import { joinPath, matcher, nameOf } from "../../core/paths.js";
 import { readReport } from "../report-file.js";
 import type { Project, RawResult, RunRequest, Session } from "../runner.js";
 import { resultsOfCases } from "./cases.js";
-import { parseJunit } from "./junit.js";
+import { type JunitCase, parseJunit } from "./junit.js";
 import { TapReader } from "./tap.js";
+
+/** Gives the results of the JUnit report at this path. */
+type CaseReader = (cases: readonly JunitCase[], path: string) => RawResult[];
 
 const NO_REPORTS_HERE = /^(\.git|node_modules|site-packages|vendor)$/;
 
 /** Watches for the reports that a command writes from now on: those that its check declares, or else any. */
-export function watchReports(request: RunRequest): { onLine: Session["onLine"]; results(): Promise<RawResult[]> } {
+export function watchReports(
+  request: RunRequest,
+  readCases: CaseReader = (cases) => resultsOfCases(cases, request),
+): { onLine: Session["onLine"]; results(): Promise<RawResult[]> } {
   const { check, project, workspace } = request;
   const isDeclared = check.reports.length > 0;
   const isReport = isDeclared ? matcher(check.reports) : (path: string): boolean => path.endsWith(".xml");
@@ -27,7 +33,7 @@ export function watchReports(request: RunRequest): { onLine: Session["onLine"]; 
       const written: RawResult[][] = [];
       for (const [path] of stamps().filter(([file, stamp]) => before.get(file) !== stamp)) {
         const text = readReport(join(workspace.hostRoot, path));
-        if (!(await isCommitted(project, path, text))) written.push(resultsIn(path, text, request));
+        if (!(await isCommitted(project, path, text))) written.push(resultsIn(path, text, readCases));
       }
       const results = written.flat();
       return results.length === 0 && !isDeclared && printed.isTap ? printed.results() : results;
@@ -58,7 +64,7 @@ async function isCommitted(project: Project, path: string, text: string): Promis
   return (await Promise.all(namesakes.map((file) => project.read(file)))).includes(text);
 }
 
-function resultsIn(path: string, text: string, request: RunRequest): RawResult[] {
+function resultsIn(path: string, text: string, readCases: CaseReader): RawResult[] {
   if (!text.trimStart().startsWith("<")) {
     const tap = new TapReader();
     for (const line of text.split(/\r?\n/)) tap.readLine(line);
@@ -66,5 +72,5 @@ function resultsIn(path: string, text: string, request: RunRequest): RawResult[]
   }
   const { cases = [], isWhole = true } = parseJunit(text) ?? {};
   const cut: RawResult = { kind: "exit", status: "failed", file: null, titles: [], message: `${path} is cut short.` };
-  return [...resultsOfCases(cases, request), ...(isWhole ? [] : [cut])];
+  return [...readCases(cases, path), ...(isWhole ? [] : [cut])];
 }

@@ -7,7 +7,7 @@ import type { CanaryPlan } from "../rules/canary.js";
 /** A value as source text, written as the literal that it replaces was. */
 export function literalFor(value: LiteralValue, { edits }: Source["language"], original = ""): string {
   if (typeof value === "number")
-    return `${value}${Number.isInteger(value) && /^-?[\d_]+\.\d/.test(original) ? ".0" : ""}${/\dn$/.test(original) ? "n" : ""}`;
+    return `${value}${Number.isInteger(value) && /^-?[\d_]+\.\d/.test(original) ? ".0" : ""}${/^[^x]*\d([nlLfFdD])$/i.exec(original)?.[1] ?? ""}`;
   if (typeof value === "string") {
     const isChar = original.startsWith("'") && edits.hasCharLiterals;
     return isChar ? `'${value.charAt(0)}'` : `${/^b["']/.test(original) ? "b" : ""}${JSON.stringify(value)}`;

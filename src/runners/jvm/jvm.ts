@@ -1,0 +1,94 @@
+// What Maven and Gradle share.
+import { groupBy, unique } from "../../core/collections.js";
+import { isSource, kindOf } from "../../core/file-kind.js";
+import { folderOf, isWithin, joinPath, nameOf, stemOf } from "../../core/paths.js";
+import { simpleCommands } from "../../system/process/shell.js";
+import { comparedIn } from "../plain-values.js";
+import type { Detected, Project, RawResult, Runner, RunRequest } from "../runner.js";
+
+/** A test's result as the JVM names it. */
+export interface JvmTest {
+  /** The folder of its module or project. */
+  module: string;
+  className: string;
+  /** Such as `adds`, `adds()` or `adds(int)[2]`. */
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  message: string;
+}
+
+/** A workspace says through this variable that it has no network. Neither Gradle nor Maven 3.8 reads it. */
+export const OFFLINE_FLAG = '$([ "$MAVEN_ARGS" = --offline ] && echo --offline)';
+
+const SIDES = /expected: ?<(.*)> but was: ?<(.*)>/;
+const WHOLE_CLASS = /^(|initializationError|classMethod)$/;
+/** As Maven, javac and kotlinc write it, with the symbol that javac names a few lines below. */
+const COMPILE_ERROR =
+  /^(?:\[ERROR\] |e: (?:file:\/\/)?)?(\/.+?\.\w+):(?:\[(\d+),(\d+)\](?: error:)?|(\d+):(?:(\d+)| error:)) (.*)(?:(?:\n(?!.*\.\w+:\[?\d).*){0,2}?\n.*\bsymbol: +(.*))?/gm;
+
+/** The outermost folders that have such a build file. Below the root, they must have tests too. */
+export function detectBuilds(
+  { files }: Project,
+  buildFile: RegExp,
+  { wrapper, program, args }: Record<"wrapper" | "program" | "args", string>,
+): Detected[] {
+  const folders = unique(files.filter((path) => buildFile.test(nameOf(path))).map(folderOf));
+  const hasTests = (folder: string): boolean =>
+    kindOf(joinPath(folder, "Main.java")) === "shipped" &&
+    files.some((path) => isWithin(folder, path) && path.includes("/src/test/"));
+  return folders
+    .filter((folder) => !folders.some((outer) => outer !== folder && isWithin(outer, folder)))
+    .filter((folder) => folder === "" || hasTests(folder))
+    .map((cwd) => ({ cwd, command: `${files.includes(joinPath(cwd, wrapper)) ? `./${wrapper}` : program} ${args}` }));
+}
+
+/** The command, with each part of it that starts the runner rewritten. */
+export function rewriting(runner: Runner, command: string, rewrite: (text: string) => string): string {
+  let [done, rest] = ["", command];
+  for (const { text } of simpleCommands(command).filter(({ words }) => runner.recognises(words))) {
+    const at = rest.indexOf(text);
+    [done, rest] = [done + rest.slice(0, at) + rewrite(text), rest.slice(at + text.length)];
+  }
+  return done + rest;
+}
+
+/** The names of some test files' classes. It is never empty, since no filter would mean every test. */
+export function classesOf(files: readonly string[]): string[] {
+  const names = unique(files.filter(isSource).map(stemOf));
+  return names.length > 0 ? names : ["NoTestIsWanted"];
+}
+
+export function resultsOfTests(tests: readonly JvmTest[], { project }: RunRequest): RawResult[] {
+  const byStem = groupBy(project.files.filter(isSource), stemOf);
+  return tests.map(({ module, className, name, status, message }): RawResult => {
+    const [outermost = "", ...nested] = className.split("$");
+    const simpleName = outermost.split(".").at(-1) ?? "";
+    const namesakes = (byStem.get(simpleName) ?? []).filter((path) => isWithin(module, path));
+    // Nothing makes a file's folders agree with its package.
+    const file =
+      namesakes.find((path) => `/${path}`.includes(`/${outermost.replaceAll(".", "/")}.`)) ?? namesakes[0] ?? null;
+    const why = status === "failed" ? { message: message.trim(), ...comparedIn(message, [SIDES]) } : {};
+    if (file && status === "failed" && (WHOLE_CLASS.test(name) || name === className) && nested.length === 0)
+      return { kind: "load", status, file, titles: [], ...why };
+    const [, method = name, row] = /^(.+?)(?:\([^)]*\)|\{[^}]*\})?(\[.*\])?$/s.exec(name) ?? [];
+    const titles = [file ? simpleName : outermost, ...nested, method, ...(row ? [row] : [])];
+    return { kind: "test", status, file, titles, ...why };
+  });
+}
+
+/** Each as `path:line:column: error: text`, by the folder of the nearest of these modules. */
+export function compileErrorsIn(output: string, root: string, modules: readonly string[]): Map<string, string[]> {
+  const errors = [...output.matchAll(COMPILE_ERROR)].map(([, file = "", ...rest]) => {
+    const [line, column, text, symbol] = [rest[0] ?? rest[2], rest[1] ?? rest[3] ?? 1, rest[4], rest[5]];
+    const path = file.replace(`${root}/`, "");
+    const [module = ""] = modules.filter((folder) => isWithin(folder, path)).sort((a, b) => b.length - a.length);
+    return { module, text: `${path}:${line}:${column}: error: ${text}${symbol ? `: ${symbol.trim()}` : ""}` };
+  });
+  const byModule = groupBy(errors, ({ module }) => module);
+  return new Map([...byModule].map(([module, own]) => [module, unique(own.map(({ text }) => text))]));
+}
+
+/** None of a module's tests ran. */
+export function moduleFailure(module: string, message: string): RawResult {
+  return { kind: "load", status: "failed", file: module || null, titles: [], message };
+}

@@ -1,0 +1,155 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
+import { java } from "../../languages/java/index.js";
+import { readIfPresent } from "../../system/files.js";
+import { quote } from "../../system/process/shell.js";
+import type { JunitCase } from "../reports/junit.js";
+import { watchReports } from "../reports/watch.js";
+import type { RawResult, Runner, RunRequest, Session } from "../runner.js";
+import {
+  classesOf,
+  compileErrorsIn,
+  detectBuilds,
+  moduleFailure,
+  OFFLINE_FLAG,
+  resultsOfTests,
+  rewriting,
+} from "./jvm.js";
+
+/** Maven would otherwise skip every module that depends on one whose tests fail, or do not compile. */
+const KEEPS_GOING = ["--fail-never", "-Dmaven.test.failure.ignore=true", "-Dsurefire.skipAfterFailureCount=0"];
+const HIDES_RESULTS = /\s(-q|--quiet|-ff|--fail-fast|-fae|--fail-at-end|-fn|--fail-never|-B|--batch-mode)(?=\s|$)/g;
+/** Plugins that check a file's layout before it is compiled, and would reject a probe's edits. */
+const STYLE_CHECKS = ["checkstyle", "spotless.check", "spring-javaformat", "fmt", "formatter", "impsort", "pmd"];
+const INTEGRATION_TEST = /^IT[A-Z]|IT(Case)?$/;
+const FAILED_GOAL = /^\[ERROR\] Failed to execute goal .*?on project ([\w.-]+): .*/gm;
+const CRASHED = /^\[ERROR\] .*(The forked VM terminated|There was a timeout|error in the forked process).*/m;
+const STATUSES = { passed: "passed", skipped: "skipped", failure: "failed", error: "failed" } as const;
+
+export const maven: Runner = {
+  name: "maven",
+  language: java,
+  image: "maven:3",
+  recognises: ([program = "", ...rest]) =>
+    /^mvnw?$/.test(nameOf(program)) && rest.some((word) => /(^|:)(test|verify)$/.test(word)),
+  detect: async (project) =>
+    detectBuilds(project, /^pom\.xml$/, { wrapper: "mvnw", program: "mvn", args: "--batch-mode --fail-at-end test" }),
+  // Maven fetches some plugins only once they run.
+  installs: { mvnw: "./mvnw test", "pom.xml": "mvn test" },
+  prepare,
+};
+
+async function prepare(request: RunRequest): Promise<Session> {
+  const modules = await modulesOf(request);
+  const folders = [...modules.keys()].sort((a, b) => b.length - a.length);
+  const reports = watchReports(request, (cases, path) =>
+    resultsOfReport(cases, folders.find((folder) => isWithin(folder, path)) ?? "", request),
+  );
+  const errors: string[] = [];
+  let hasFailed = false;
+  return {
+    command: rewriting(maven, request.command, (text) => withFlags(text, request)),
+    // Maven's own JVM ends before the optimising compiler pays off. The tests get another.
+    env: {
+      MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${request.check.env.MAVEN_OPTS ?? request.workspace.env.MAVEN_OPTS ?? ""}`,
+    },
+    onLine(line) {
+      if (/^(\[ERROR\]| +symbol:)/.test(line)) errors.push(line);
+      hasFailed ||= line.includes("Build failures were ignored");
+    },
+    async results() {
+      const tests = await reports.results();
+      const output = errors.join("\n");
+      const results = [...tests, ...buildFailuresIn(output, tests, modules, request.workspace.root)];
+      const isUnexplained = hasFailed && !results.some(({ status }) => status === "failed");
+      return isUnexplained ? [...results, moduleFailure("", output)] : results;
+    },
+  };
+}
+
+function withFlags(text: string, request: RunRequest): string {
+  const { check, files } = request;
+  const isNarrowed =
+    files !== null && !/\s-D(it\.)?test=/.test(text) && !files.some((path) => INTEGRATION_TEST.test(stemOf(path)));
+  const narrowing = ["-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false", "-DskipITs"];
+  const flags = [
+    "--batch-mode",
+    ...KEEPS_GOING,
+    ...(/\s(-s|--settings)\b/.test(text) ? [] : settingsFlags(request)),
+    ...(check.origin === "detected" || files ? STYLE_CHECKS.map((plugin) => `-D${plugin}.skip=true`) : []),
+    ...(isNarrowed ? [`-Dtest=${patternsFor(files)}`, ...narrowing] : []),
+  ];
+  const added = `${flags.map(quote).join(" ")} ${OFFLINE_FLAG}`;
+  return text.replace(HIDES_RESULTS, "").replace(/\bmvnw?(?=["']?\s)["']?/, (program) => `${program} ${added}`);
+}
+
+/** The second pattern takes in the nested classes. */
+function patternsFor(files: readonly string[]): string {
+  return classesOf(files)
+    .map((name) => `${name},${name}$*`)
+    .join(",");
+}
+
+/** The sandbox hides the user's settings, and Maven uses no downloaded file unless it knows the mirror that it came from. */
+function settingsFlags({ workspace: { isolated, env, scratch } }: RunRequest): string[] {
+  const settings = isolated && env.HOME ? readIfPresent(join(env.HOME, ".m2/settings.xml")) : null;
+  if (!settings) return [];
+  const file = join(scratch, "settings.xml");
+  writeFileSync(file, withoutLogins(settings));
+  return ["--settings", file];
+}
+
+/** Keeps where packages come from and where they lie. Servers, proxies, properties and URLs can all hold a login. */
+export function withoutLogins(settings: string): string {
+  const kept = settings
+    .replace(/<!--[^]*?-->|<properties\b[^]*?<\/properties>/g, "")
+    .replace(/(?<=:\/\/)[^/<]*@|(?<=:\/\/[^<?]{1,2000})\?[^<\]]*/g, "")
+    .match(/<(localRepository|mirrors|profiles|activeProfiles)>[^]*?<\/\1>/g);
+  return `<settings>${kept?.join("") ?? ""}</settings>\n`;
+}
+
+/** The artifact's name, by the folder of each module. */
+async function modulesOf({ project, check }: RunRequest): Promise<Map<string, string>> {
+  const poms = project.files.filter((path) => nameOf(path) === "pom.xml" && isWithin(check.cwd, path));
+  const modules = new Map<string, string>();
+  for (const path of poms) {
+    const own = (await project.read(path))?.replace(/<!--[^]*?-->|<parent>[^]*?<\/parent>/g, "");
+    modules.set(folderOf(path), /<artifactId>\s*([^<\s]+)/.exec(own ?? "")?.[1] ?? "");
+  }
+  return modules;
+}
+
+function resultsOfReport(cases: readonly JunitCase[], module: string, request: RunRequest): RawResult[] {
+  const tests = cases.map(({ classname, suites, name, outcome, message }) => ({
+    module,
+    // Some versions write a class's display name there.
+    className: /^[\w$]+(\.[\w$]+)+$/.test(classname) ? classname : (suites.at(-1) ?? classname),
+    name,
+    status: STATUSES[outcome],
+    message,
+  }));
+  return resultsOfTests(tests, request);
+}
+
+/** What went wrong outside any test, from the lines of Maven's errors. */
+export function buildFailuresIn(
+  output: string,
+  tests: readonly RawResult[],
+  modules: ReadonlyMap<string, string>,
+  root: string,
+): RawResult[] {
+  const compileErrors = compileErrorsIn(output, root, [...modules.keys()]);
+  const goals = [...output.matchAll(FAILED_GOAL)].flatMap(([line, artifact]): RawResult[] => {
+    const module = [...modules].find(([, name]) => name === artifact)?.[0] ?? "";
+    // A module that needs one which does not compile lacks no download.
+    const needed = [...modules].find(([folder, name]) => compileErrors.has(folder) && line.includes(`:${name}:jar:`));
+    const errors = compileErrors.get(module) ?? (needed && compileErrors.get(needed[0]));
+    if (errors) return [moduleFailure(module, errors.join("\n"))];
+    const own = tests.filter(({ file }) => isWithin(module, file ?? ""));
+    if (line.includes("There are test failures") && own.some(({ status }) => status === "failed")) return [];
+    return [{ ...moduleFailure(module, line.replace("[ERROR] ", "")), kind: own.length > 0 ? "exit" : "load" }];
+  });
+  const [crash] = CRASHED.exec(output) ?? [];
+  return crash && goals.length === 0 ? [{ ...moduleFailure("", `${crash}\n${output}`), kind: "exit" }] : goals;
+}

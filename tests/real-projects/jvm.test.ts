@@ -1,0 +1,65 @@
+// Needs the network, for Maven Central.
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { PACKAGE_ROOT } from "../../src/system/installation.js";
+import { canIsolate, has } from "../support/needs.js";
+import { makeProject, outcome } from "../support/project.js";
+import { testBed } from "../support/runners.js";
+import { BOXES, BOXES_TEST, FIXTURE, LABEL, LABEL_TEST, WITH_GRADLE, WITH_MAVEN } from "./depot.js";
+
+process.env.PATH = [process.env.PATH, join(PACKAGE_ROOT, ".tools/projects-programs/bin")].join(delimiter);
+
+/** Downloads are kept from one run of this suite to the next. */
+const DOWNLOADS = join(PACKAGE_ROOT, ".tools/jvm-downloads");
+
+/** The project's tests, as its user runs them. One has long failed, so the exit code says nothing. */
+function download({ root, env }, folder, command) {
+  mkdirSync(join(DOWNLOADS, folder), { recursive: true });
+  symlinkSync(join(DOWNLOADS, folder), join(env.HOME, folder));
+  const done = join(DOWNLOADS, `${folder}.done`);
+  if (existsSync(done)) return;
+  const own = { ...env, MAVEN_OPTS: `-Duser.home=${env.HOME}`, GRADLE_USER_HOME: join(env.HOME, ".gradle") };
+  const { stdout } = spawnSync("sh", ["-c", `${command} 2>&1`], { cwd: root, env: own, encoding: "utf8" });
+  expect(stdout).toContain("hasLongFailed");
+  execFileSync("touch", [done]);
+}
+
+describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds", () => {
+  const project = makeProject(WITH_MAVEN);
+  beforeAll(() => download(project, ".m2", "mvn --batch-mode --fail-never test"));
+
+  test("an old failure hides no regression in a module that depends on it", async () => {
+    const { verification } = await project.judge({ [LABEL]: ["3, '0'", "4, '0'"] });
+    expect(verification.findings[0]).toMatchObject({ rule: "regression", path: LABEL_TEST, line: 10 });
+  });
+
+  test("a fix beside a rename has its witness, and the method that no test runs is named", async () => {
+    const roundsUp = "  @Test\n  void roundsUp() {\n    assertEquals(5, Boxes.needed(27, 6));\n  }\n\n  @Nested";
+    const change = {
+      [BOXES]: ["items / size", "(items + size - 1) / size", "spare(", "leftOver(", "12L", "13L"],
+      [BOXES_TEST]: ["  @Nested", roundsUp, "spare(", "leftOver("],
+    };
+    const result = await project.judge(change);
+    expect(outcome(result)).toBe("VERIFIED statement-not-run old-failure");
+    expect(result.verification.findings[0].message).toBe("No passing test runs the change to weight at line 13.");
+    expect(result.verification.witnesses).toMatchObject([{ test: "BoxesTest > roundsUp", weak: false }]);
+    expect(result.verification.not_checked.filter((gap) => gap.startsWith("Whether"))).toEqual([]);
+  });
+
+  test("a compile error is in the headline", async () => {
+    const { verification } = await project.judge({ [LABEL]: ["(items, 6)", "(item, 6)"] });
+    expect(verification.summary).toContain(`${LABEL}:8:`);
+    expect(verification.summary).toContain("cannot find symbol: variable item");
+  });
+});
+
+test.runIf(canIsolate && has("gradle"))("Gradle reports each test of the modules that compile", async () => {
+  const bed = await testBed(WITH_GRADLE);
+  download(bed, ".gradle", "gradle --no-daemon --continue test");
+  const run = await bed.run({ [LABEL]: ["(items, 6)", "(item, 6)"] });
+  expect(run.states).toEqual(FIXTURE.states);
+  expect(run.test("labels").message).toBe(`${LABEL}:8:1: error: cannot find symbol: variable item`);
+  expect(run.test("hasLongFailed").compared).toEqual(["3", "2"]);
+});

@@ -1,0 +1,58 @@
+// tests/real-projects/jvm.test.ts runs the real tools.
+import { expect, test } from "vitest";
+import { compileErrorsIn, resultsOfTests } from "../../src/runners/jvm/jvm.js";
+import { buildFailuresIn, withoutLogins } from "../../src/runners/jvm/maven.js";
+
+const FILES = ["api/src/test/java/shop/CartTest.java", "web/src/test/kotlin/CartTest.kt"];
+
+test.each([
+  ["api", "shop.CartTest", "adds", FILES[0], ["CartTest", "adds"]],
+  ["api", "shop.CartTest$Empty", "adds(int[], String)[2]", FILES[0], ["CartTest", "Empty", "adds", "[2]"]],
+  ["api", "shop.CartTest", "adds[0: f(1)]", FILES[0], ["CartTest", "adds", "[0: f(1)]"]],
+  ["api", "shop.CartTest", "adds{int}[1]", FILES[0], ["CartTest", "adds", "[1]"]],
+  ["web", "shop.CartTest", "adds two items()", FILES[1], ["CartTest", "adds two items"]],
+  ["api", "shop.CartTest", "initializationError", FILES[0], []],
+  ["api", "made.Up", "adds", null, ["made.Up", "adds"]],
+])("in %s, %s and %s", (module, className, name, file, titles) => {
+  const tests = [{ module, className, name, status: "failed", message: "" }];
+  expect(resultsOfTests(tests, { project: { files: FILES } })).toMatchObject([{ file, titles }]);
+});
+
+test.each([
+  [
+    "[ERROR] /w/api/A.java:[3,47] cannot find symbol\n  symbol:   variable c",
+    "3:47: error: cannot find symbol: variable c",
+  ],
+  [
+    "/w/api/A.java:3: error: cannot find symbol\n  a + c;\n      ^\n  symbol: class C",
+    "3:1: error: cannot find symbol: class C",
+  ],
+  ["/w/api/A.java:3: error: ';' expected\n/w/api/B.java:4: error: x\n  symbol: y", "3:1: error: ';' expected"],
+  ["/w/api/A.java:3: warning: [removal] old", undefined],
+])("the compiler's %j", (output, error) => {
+  expect(compileErrorsIn(output, "/w", ["", "api"]).get("api")?.[0]).toBe(error && `api/A.java:${error}`);
+});
+
+const goal = (why) => `[ERROR] Failed to execute goal a:b:1:test (default) on project shop-api: ${why}`;
+const ran = (status) => [{ kind: "test", status, file: FILES[0], titles: ["adds"] }];
+
+test.each([
+  [goal("There are test failures."), ran("failed"), []],
+  [goal("There are test failures."), ran("passed"), ["exit api"]],
+  [`${goal("Compilation failure")}\n[ERROR] /w/api/A.java:[3,4] no`, [], ["load api"]],
+  ["[ERROR] Failed to execute goal on project shop-api: Could not resolve dependencies", [], ["load api"]],
+  ["[ERROR] The forked VM terminated without properly saying goodbye.", ran("failed"), ["exit null"]],
+])("Maven's %j", (output, tests, expected) => {
+  const failures = buildFailuresIn(output, tests, new Map([["api", "shop-api"]]), "/w");
+  expect(failures.map(({ kind, file }) => `${kind} ${file}`)).toEqual(expected);
+});
+
+test("Maven's settings lose every login, and keep the mirrors", () => {
+  const mirrors = (url) => `<mirrors><mirror><id>own</id><url>${url}</url></mirror></mirrors>`;
+  const settings = `<settings><servers><server><password>a</password></server></servers><!-- <mirrors>b</mirrors> -->
+    <proxies><proxy><password>c</password></proxy></proxies>${mirrors("https://me:d@example.invalid/m2?token=e")}
+    <profiles><profile><properties><passphrase>f</passphrase></properties></profile></profiles></settings>`;
+  expect(withoutLogins(settings)).toBe(
+    `<settings>${mirrors("https://example.invalid/m2")}<profiles><profile></profile></profiles></settings>\n`,
+  );
+});
