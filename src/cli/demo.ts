@@ -7,6 +7,7 @@ import { Git } from "../system/git/git.js";
 import { PACKAGE_ROOT } from "../system/installation.js";
 import { summaryOf } from "../views/summary.js";
 import type { Context } from "./context.js";
+import { describeChallengeStory, playChallenge } from "./demo-challenge.js";
 import { describeTour, tourShop } from "./demo-shop.js";
 import { EXIT, exitCodeOf } from "./exit-codes.js";
 import type { CommonFlags } from "./flags.js";
@@ -20,7 +21,7 @@ const INTRODUCTION = `A shop charges the wrong postage. A scripted agent stands 
 All the rest is real: the repository, the workspaces, the test runs and the ledger.
 `;
 
-/** Runs two examples in scratch repositories, with a scratch store and none of the user's settings or logins. */
+/** Runs three examples in scratch repositories, with a scratch store and none of the user's settings or logins. */
 export async function showDemo({ serve, ...flags }: DemoFlags, context: Context): Promise<number> {
   const { cbc, terminal, terminalOptions } = context;
   const folder = mkdtempSync(join(realPath(tmpdir()), "cbc-demo-"));
@@ -45,12 +46,18 @@ export async function showDemo({ serve, ...flags }: DemoFlags, context: Context)
       result.state === "completed" ? result : await cbc.approve(result.run_id, { ...options, by: "the demo" });
     // People read each story as it ends. A script gets one object, at the very end.
     if (!flags.json) terminal.answer(null, (paint) => summaryOf(delivered, paint, { withNext: false }));
+    cpSync(join(PACKAGE_ROOT, "examples/two_decimals"), join(folder, "prices"), { recursive: true });
+    await commitAll(join(folder, "prices/workspace"));
+    terminal.progress({ text: "\nNext, a second agent writes tests from the goal, and never sees the change.\n" });
+    const story = await playChallenge(join(folder, "prices"), options, context);
+    terminalOptions.signal?.throwIfAborted();
+    if (!flags.json) terminal.answer(null, (paint) => describeChallengeStory(story, paint));
     const tour = await tourShop(join(folder, "shop"), options, context);
     if (!flags.json) terminal.answer(null, (paint) => describeTour(tour, paint));
     if (serve) return await (await import("./demo-dashboard.js")).serveDemo(folder, options, context);
 
     const ledger = await cbc.verifyLedger(options);
-    terminal.answer({ ...delivered, legacy_shop: tour }, (paint) =>
+    terminal.answer({ ...delivered, two_decimals: story.result, legacy_shop: tour }, (paint) =>
       [
         `\nThe ledger holds ${plural(ledger.events, "event")}, and its hash chain is ${ledger.intact ? "intact" : "broken"}.`,
         `${paint("cyan", "cbc demo --serve")} shows runs like these in the dashboard.`,

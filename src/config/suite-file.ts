@@ -13,6 +13,7 @@ const Arm = z.strictObject({
   mode: choice(["baseline", "treatment"]).optional(),
   agent: filled.optional(),
   model: filled.optional(),
+  challenger: filled.optional(),
   controller: choice(CONTROLLERS).optional(),
   candidates: count.optional(),
   first_verified: flag.optional(),

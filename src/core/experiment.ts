@@ -21,6 +21,8 @@ export const ExperimentRun = z.strictObject({
   seconds: z.number(),
   tokens: z.int(),
   cost_usd: z.number().nullable(),
+  /** With a challenger: whether a VERIFIED candidate failed one of its tests, and whether the last one still does. */
+  challenge: z.strictObject({ caught: z.boolean(), held: z.boolean() }).optional(),
 });
 export type ExperimentRun = z.infer<typeof ExperimentRun>;
 

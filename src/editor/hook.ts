@@ -16,6 +16,7 @@ const HookCall = z.object({
   session_id: z.string().min(1),
   hook_event_name: z.string(),
   cwd: z.string().optional(),
+  prompt: z.string().nullish(),
   /** The agent is going on because a hook blocked it. */
   stop_hook_active: z.boolean().nullish(),
   last_assistant_message: z.string().nullish(),
@@ -45,7 +46,7 @@ async function answerTo(agent: HookedAgent, call: HookCall, given: StopOptions):
   }
   try {
     if (call.hook_event_name === events.start) await conversationStarted(id, options);
-    if (call.hook_event_name === events.prompt) await conversationPrompted(id, options);
+    if (call.hook_event_name === events.prompt) await conversationPrompted(id, call.prompt ?? "", options);
     return {};
   } catch (error) {
     return { forPerson: `cbc cannot follow this conversation: ${errorText(error)}` };

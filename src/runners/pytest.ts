@@ -9,19 +9,16 @@ import { filesAsArguments } from "./selection.js";
 import { unittest, unittestCommands } from "./unittest.js";
 
 const COMMAND = "python3 -m pytest";
+const PROGRAM = /^py\.?test(-3)?$/;
 const SETTINGS_FILE =
   /requirements[^/]*(\/[^/]+)?\.(txt|in)$|(^|\/)(Pipfile|Makefile|noxfile\.py)$|^\.github\/workflows\//;
 
 export const pytest: Runner = {
   ...PYTHON,
   name: "pytest",
-  recognises: (words) => starts(/^py\.?test(-3)?$/, words),
+  recognises: (words) => starts(PROGRAM, words),
   commandFor: (files) => [COMMAND, ...files.map(quote)].join(" "),
-  select({ words, ...selection }) {
-    // Before its own name, -m is Python's.
-    const start = words.findLastIndex((word) => /(^|\/)py\.?test(-3)?$/.test(word)) + 1;
-    return [...words.slice(0, start), ...filesAsArguments(/^-[km]$/)({ ...selection, words: words.slice(start) })];
-  },
+  select: filesAsArguments(/^-[km]$/, PROGRAM),
 
   // A project that can do without pytest may not have it installed, so it gets unittest.
   async detect(project) {

@@ -38,8 +38,8 @@ export interface Selection {
   words: readonly string[];
   /** From the folder that the command runs in. */
   files: readonly string[];
-  /** Whether one of the words names test files, or a folder of them. */
-  namesTests: (word: string) => boolean;
+  /** Whether the word at this index names test files, or a folder of them. */
+  namesTests: (at: number) => boolean;
 }
 
 export type RawResult = Omit<TestResult, "id">;

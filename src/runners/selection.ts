@@ -1,6 +1,6 @@
 // Rewrites a test command so that it runs some files, whichever tests its own arguments choose.
 import { isNamedAsTest, kindOf } from "../core/file-kind.js";
-import { isWithin, joinPath, relativeTo } from "../core/paths.js";
+import { isWithin, joinPath, nameOf, relativeTo } from "../core/paths.js";
 import { quote } from "../system/process/shell.js";
 import type { Runner, RunRequest, Selection } from "./runner.js";
 import type { ScriptStep } from "./script-steps.js";
@@ -23,14 +23,14 @@ export function withFilesSelected(
     if (!runner.recognises(words)) return step;
     if (isDone || !files.every((path) => isWithin(folder, path))) return { ...step, text: "true" };
     isDone = true;
-    const namesTests = (word: string): boolean => {
-      const at = written.indexOf(word);
+    const namesTests = (at: number): boolean => {
       const [path, before] = [joinPath(folder, words[at]?.replace(/::.*/, "") ?? ""), words[at - 1] ?? ""];
-      if (word.startsWith("-") || !runner.recognises(words.toSpliced(at, 1))) return false;
-      if (isNamedAsTest(path) && /\.\w+$/.test(path)) return !/ignore|deselect|exclude/i.test(before);
+      if (words[at]?.startsWith("-") || !runner.recognises(words.toSpliced(at, 1))) return false;
+      if ((isNamedAsTest(path) && /\.\w+$/.test(path)) || (kindOf(path) === "test" && path.includes("*")))
+        return !/ignore|deselect|exclude/i.test(before);
       // After a flag, a folder may be that flag's value.
       const holdsTests = project.files.some((file) => file.startsWith(path && `${path}/`) && kindOf(file) === "test");
-      return at > 0 && !/^--[^=]+$/.test(before) && (holdsTests || word.includes("*"));
+      return at > 0 && holdsTests && !/^--[^=]+$/.test(before);
     };
     const own = select({ words: written, files: files.map((path) => relativeTo(folder, path)), namesTests });
     return { ...step, text: (ASSIGNMENTS.exec(text)?.[0] ?? "") + own.join(" ") };
@@ -38,16 +38,16 @@ export function withFilesSelected(
   return isDone ? selected : steps;
 }
 
-/** Without these flags, each of which takes one value. */
-export function withoutFlags(words: readonly string[], flags: RegExp): string[] {
-  const isFlag = (word = ""): boolean => flags.test(word);
-  return words.filter((word, at) => !isFlag(word.replace(/=[^]*/, "")) && !isFlag(words[at - 1]));
+/** Whether the word at this index is one of these flags, each of which takes one value, or is that value. */
+export function belongsToFlag(flags: RegExp, words: readonly string[], at: number): boolean {
+  return flags.test(words[at]?.replace(/=[^]*/, "") ?? "") || flags.test(words[at - 1] ?? "");
 }
 
-/** For a runner that takes test files as its arguments. `filters` are its flags that choose tests by name. */
-export function filesAsArguments(filters: RegExp): (selection: Selection) => string[] {
-  return ({ words, files, namesTests }) => [
-    ...withoutFlags(words, filters).filter((word) => !namesTests(word)),
-    ...files.map(quote),
-  ];
+/** For a runner that takes test files as its arguments. `filters` choose tests by name, where they follow `program`. */
+export function filesAsArguments(filters: RegExp, program?: RegExp): (selection: Selection) => string[] {
+  return ({ words, files, namesTests }) => {
+    const start = words.findLastIndex((word) => program?.test(nameOf(word)));
+    const chooses = (at: number): boolean => at > start && (belongsToFlag(filters, words, at) || namesTests(at));
+    return [...words.filter((_, at) => !chooses(at)), ...files.map(quote)];
+  };
 }

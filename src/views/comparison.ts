@@ -67,6 +67,12 @@ export function describeComparison(comparison: ExperimentResults, paint: Paint):
       ],
       paint,
     ),
+    ...arms.flatMap(({ name }) => {
+      const own = trials.flatMap(({ arm, challenge }) => (arm === name && challenge ? challenge : []));
+      const [caught, held] = [own.filter((one) => one.caught).length, own.filter((one) => one.held).length];
+      const told = `a verified change failed a challenge test in ${caught} of ${plural(own.length, "run")}, and in ${held} it still did at the end`;
+      return own.length > 0 ? `${printable(name)}: ${told}.` : [];
+    }),
     ...(hindered.length > 0
       ? [
           paint(

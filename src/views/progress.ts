@@ -2,7 +2,7 @@ import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, listed, printable } from "../core/text.js";
-import { challengeProgress } from "./challenge.js";
+import { challengeProgress } from "./challenge-text.js";
 import { forgeProgress } from "./pull-request.js";
 import { type Paint, seconds, shortId, VERDICT_STYLE } from "./style.js";
 import { testCounts } from "./summary.js";

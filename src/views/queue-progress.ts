@@ -1,7 +1,7 @@
 import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { firstLine, printable } from "../core/text.js";
-import { challengeProgress } from "./challenge.js";
+import { challengeProgress } from "./challenge-text.js";
 import { stateOf } from "./next-steps.js";
 import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";

@@ -1,7 +1,7 @@
 import { excerpt, printable } from "../core/text.js";
 import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { CheckSummary } from "../core/verdict/verdict.js";
-import { describeChallenge, describeDropped } from "./challenge.js";
+import { describeChallenge, describeDropped } from "./challenge-text.js";
 import { facts, nextCommands } from "./next-steps.js";
 import { colouredPatch } from "./patch.js";
 import type { RunResult } from "./result.js";

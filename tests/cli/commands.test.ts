@@ -43,6 +43,9 @@ test("the demo needs only Node and git", async () => {
   expect(stderr).toMatch(/Attempt 1[^]*FALSIFIED[^]*Attempt 2[^]*VERIFIED/);
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("its hash chain is intact") });
   expect(stdout).toMatch(
+    /Attempt 1: VERIFIED.*\n.*2 of 3 tests passed.*"whole dollars.*\n.*Attempt 2: VERIFIED.*\n.*3 of 3/,
+  );
+  expect(stdout).toMatch(
     /pricing.js is RED[^]*FALSIFIED {2}`postage\(\d+, \d+\)`: was[^]*low: YELLOW.*\n {2}Applied[^]*low: GREEN.*\n {2}Applied/,
   );
 });

@@ -98,3 +98,12 @@ test("two agents are compared, and a fault in the suite is found before any is c
   expect(comparison).toMatchObject({ scripted: false, contrasts: [{ arm: "<strong>", wins: 1 }] });
   expect(readFileSync(comparison.artifacts.chart, "utf8")).not.toContain("<strong>");
 });
+
+test("a challenger gets an arm of its own, which says what it caught", async () => {
+  const project = makeProject({});
+  cpSync(join(PACKAGE_ROOT, "examples/two_decimals"), project.root, { recursive: true });
+  const suite = project.beside("suite.yaml", { tasks: [project.root], arms: { one: { mode: "baseline" }, more: {} } });
+  const challenger = ["--challenger-command", `cp -R ${project.root}/challenge/. .`];
+  const { stdout } = await project.cli(["compare", suite, "--isolation", "off", ...challenger]);
+  expect(stdout).toMatch(/Attempts +1.0 +1.0 +2.0\n[^]*more \+ challenger: .* in 1 of 1 run, and in 0 it still/);
+});

@@ -1,9 +1,12 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { disputesAmong, disputesSaidIn } from "../../src/core/challenge/disputes.js";
+import { Check } from "../../src/core/contract.js";
 import { verdictFact } from "../../src/core/run/decisions.js";
 import { fold } from "../../src/core/run/fold.js";
 import { DEFAULT_WEIGHTS } from "../../src/core/run/gearbox.js";
 import { next } from "../../src/core/run/next.js";
+import { finding } from "../../src/core/verdict/finding.js";
 import { violationIn } from "../../src/core/verdict/gate.js";
 import { anyChange, anyEvidence, contractWith } from "./arbitraries.js";
 
@@ -31,13 +34,38 @@ const anyRun = fc.record({
   order: fc.nat(),
 });
 
+/** For each tree, whether it passes each of two tests; and for each attempt, whether the builder disputes. */
+const anyChallenge = fc.record({
+  passes: fc.array(fc.tuple(fc.boolean(), fc.boolean()), { minLength: 4, maxLength: 4 }),
+  disputes: fc.array(
+    fc.nat(3).map((n) => n === 2),
+    { minLength: 4, maxLength: 4 },
+  ),
+});
+
+const CHALLENGED = {
+  challenger: { agent: "third", seconds: 60, cost_usd: 2 },
+  checks: [
+    Check.parse({
+      ...{ name: "unit", command: "true", runner: "exit-code", origin: "declared", cwd: "", paths: [], env: {} },
+      ...{ success_exit_codes: [0], timeout_seconds: 1, reports: [], services: [] },
+    }),
+  ],
+};
+
 const usageOf = (cost_usd) => ({ input_tokens: 900, cached_input_tokens: 100, output_tokens: 200, cost_usd });
 
 /** Plays the engine's part, with the effects' results given. Steps that may run together end in any order. */
 function simulate(script, { budget, cost = null, today = null } = {}) {
-  const { attempts, advisory, lanes, first_verified, weights, turns, trees, reviews, order } = script;
+  const { attempts, advisory, lanes, first_verified, weights, turns, trees, reviews, order, challenge } = script;
   const gearbox = lanes > 1 && !advisory ? { agents: Array(lanes).fill("builder"), first_verified, weights } : null;
-  const contract = contractWith({ budget: { attempts, ...budget }, advisory, gearbox, reviewer: reviews && "second" });
+  const contract = contractWith({
+    budget: { attempts, ...budget },
+    advisory,
+    gearbox,
+    reviewer: reviews && "second",
+    ...(challenge && CHALLENGED),
+  });
   const events = [];
   const steps = [];
   const add = (facts) =>
@@ -50,15 +78,35 @@ function simulate(script, { budget, cost = null, today = null } = {}) {
     plan: () => [{ type: "plan_recorded", plan: {} }],
     author({ attempt, lane }) {
       const { outcome, tree } = turns[(attempt - 1) * 3 + lane - 1];
+      const disputes = challenge?.disputes[attempt - 1] ? [{ reason: "They are wrong." }] : undefined;
       return [
         { type: "attempt_started", attempt, lane },
-        { type: "agent_finished", attempt, lane, tree, report: { outcome, summary: "", usage: usageOf(cost) } },
+        {
+          type: "agent_finished",
+          attempt,
+          lane,
+          tree,
+          report: { outcome, summary: "", disputes, usage: usageOf(cost) },
+        },
       ];
     },
     commit: ({ attempt, lane, tree }) => [
       { type: "candidate_committed", attempt, lane, candidate: { commit: tree, tree, ...trees[TREES.indexOf(tree)] } },
     ],
     judge: ({ attempt, lane, candidate }, run) => [verdictFact(run, attempt, lane, candidate.evidence)],
+    write_challenge: () => [
+      { type: "challenge_written", problem: null, report: { outcome: "finished", usage: usageOf(cost) } },
+    ],
+    sort_challenge: () => [{ type: "challenge_sorted", problem: null }],
+    run_challenge({ attempt, lane, candidate }) {
+      const results = challenge.passes[TREES.indexOf(candidate.tree)].map((passed, n) => ({
+        path: "t",
+        name: `t${n}`,
+        passed,
+      }));
+      const findings = results.filter(({ passed }) => !passed).map(() => finding("challenge-fails", "It fails."));
+      return [{ type: "challenge_run", attempt, lane, results, findings, not_checked: [] }];
+    },
     review({ attempt, candidate: { tree } }) {
       const kind = reviews[attempt - 1];
       const answer = kind === "silent" ? null : { decision: kind === "reject" ? kind : "approve" };
@@ -159,4 +207,67 @@ test("lanes share what is left of the day, and a day that is spent calls no agen
   expect(calls(on(4))[0].allowanceUsd).toBe(0.5);
   expect(calls(on(5))).toEqual([]);
   expect(on(5).run).toMatchObject({ state: "waiting_capacity", resumesAt: "2030-01-02T00:00:00.000Z" });
+});
+
+describe("with a challenger", () => {
+  const challenged = fc.sample(fc.tuple(anyRun, anyChallenge), 1500).map(([plain, challenge]) => {
+    const script = { ...plain, challenge };
+    return { ...script, ...simulate(script) };
+  });
+  const passesOf = ({ challenge }) => challenge?.results.filter(({ passed }) => passed).length ?? -1;
+  const isVerified = ({ verification }) => verification?.status === "VERIFIED";
+
+  test("every run comes to rest, and has asked it at most once", () => {
+    const asked = ({ steps }) => steps.filter(({ kind }) => kind === "write_challenge").length;
+    expect(challenged.filter((played) => played.run.state === "running" || asked(played) > 1)).toEqual([]);
+  });
+
+  test("only a change that passes all of its tests is delivered or reviewed, and no verdict changes", () => {
+    const released = challenged.flatMap(({ run }) =>
+      run.attempts.filter((one) => one.review || (run.delivery && one === run.attempts.at(-1))),
+    );
+    expect(released.length).toBeGreaterThan(10);
+    expect(new Set(released.map(passesOf))).toEqual(new Set([2]));
+    const lanes = challenged.flatMap(({ run }) => run.attempts.flatMap((attempt) => attempt.lanes));
+    expect(lanes.filter(({ verdict, verification }) => verdict?.status !== verification?.status)).toEqual([]);
+  });
+
+  test("retries never cost the verified change that it sent back", () => {
+    const sentBack = challenged
+      .filter(({ run }) => run.attempts.length > 1 && ["failed", "waiting_human"].includes(run.state))
+      .filter(({ run }) => run.attempts.some((attempt) => isVerified(attempt) && passesOf(attempt) < 2))
+      .map(({ run }) => ({ state: run.state, last: run.attempts.at(-1), all: run.attempts }));
+    expect(sentBack.filter(({ last, all }) => last.number < all.length).length).toBeGreaterThan(10);
+    for (const { state, last, all } of sentBack) {
+      expect([state, isVerified(last)]).toEqual(["waiting_human", true]);
+      expect(passesOf(last)).toBe(Math.max(...all.filter(isVerified).map(passesOf)));
+    }
+  });
+
+  test("its call has a share of the budget, within its own cap, and counts against it", () => {
+    const allowances = (cost_usd) => {
+      const script = { ...failing, challenge: challenged[0].challenge };
+      const { events } = simulate(script, { budget: { cost_usd } });
+      const planned = fold(events.slice(0, events.findIndex(({ type }) => type === "plan_recorded") + 1));
+      return next(planned).map(({ allowanceUsd }) => allowanceUsd);
+    };
+    expect([allowances(1), allowances(10)]).toEqual([
+      [0.5, 0.5],
+      [8, 2],
+    ]);
+    const paid = challenged.find(
+      ({ run }) => run.challenge.written && run.attempts.length === 1 && !run.contract.gearbox,
+    );
+    expect(simulate(paid, { cost: 1 }).run.spent.usage.cost_usd).toBe(2);
+  });
+
+  test.each([
+    ["- `CBC_DISPUTE:` test_sum_of_none: the goal leaves it open", ["test_sum_of_none"]],
+    ["CBC_DISPUTE: test_sum is wrong\nCBC_DISPUTE: rounds up is too", ["test_sum", "prices > rounds up"]],
+    ["CBC_DISPUTE: they all assume cents", ["test_sum", "test_sum_of_none", "prices > rounds up"]],
+    ["I could have written CBC_DISPUTE: test_sum", []],
+  ])("the builder's %j disputes %j", (message, disputed) => {
+    const tests = ["test_sum", "test_sum_of_none", "prices > rounds up"].map((name) => ({ path: "t", name }));
+    expect(disputesAmong(tests, disputesSaidIn(message)).map(({ name }) => name)).toEqual(disputed);
+  });
 });

@@ -15,6 +15,7 @@ import { installStopHook, uninstallStopHook } from "../../src/index.js";
 import { runs } from "../../src/library/queries/queries.js";
 import { makeProject, processesWith } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
+import { CHECK, shellProject } from "../support/shell-project.js";
 
 describe("the ruling", () => {
   const base = (commit) => ({ commit, hasUncommittedWork: false });
@@ -108,6 +109,26 @@ describe("the protocol", () => {
       decision: "block",
       reason: expect.stringMatching(/FALSIFIED[^]*regression.*square/),
     });
+  });
+
+  test("with a challenger, sends a narrow fix back, and tells the person of a dispute", async () => {
+    const project = shellProject({ checks: CHECK, isolation: "off" });
+    const { agentCommand } = project.crew(`echo '[ "$(sh add.sh -1 3)" = 2 ]' > tests/challenge.sh`);
+    const options = { config: project.options.config, challengerCommand: agentCommand };
+    await installStopHook("claude", { ...project.options, challenger: "codex" });
+    expect(project.read(".claude/settings.local.json")).toContain("--challenger codex");
+
+    const call = caller(project, options);
+    await call("UserPromptSubmit", { prompt: "Have add.sh add." });
+    project.write({ "add.sh": "echo $((${1#-} + $2))\n" });
+    const { reason } = await call("Stop");
+    expect(reason).toMatch(/challenge-fails[^]*add.sh -1 3[^]*CBC_DISPUTE/);
+    await call("UserPromptSubmit", { prompt: reason });
+    expect(await call("Stop", { last_assistant_message: "CBC_DISPUTE: no number is negative" })).toEqual({
+      systemMessage: expect.stringMatching(/VERIFIED.*challenge.sh.*disputes it: "no number is negative"/),
+    });
+    expect(project.calls()).toEqual(["challenger 0.1"]);
+    expect(project.promptOf("challenger 0.1")).toContain("Have add.sh add.");
   });
 
   test("answers at its deadline, with the checks ended", async () => {

@@ -35,7 +35,7 @@ afterAll(() => client.close());
 test("offers five tools, and no input that loosens a judging", () => {
   expect(Object.fromEntries(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)]))).toEqual(
     {
-      verify: ["intent", "coverage", "mutation", "behaviour"],
+      verify: ["intent", "goal", "coverage", "mutation", "behaviour"],
       scan: ["path", "run_tests", "limit"],
       propose: ["action", "symbol", "new_code"],
       submit: ["goal"],
@@ -47,6 +47,7 @@ test("offers five tools, and no input that loosens a judging", () => {
 test.each([
   ["verify", { checks: ["true"] }],
   ["verify", { base: "HEAD" }],
+  ["verify", { goal: "Tidy.", challenger: "none" }],
   ["verify", { mayChangeTests: ["**"] }],
   ["submit", { goal: "Tidy.", agentCommand: "true" }],
   ["propose", { action: "delete", symbol: "src/spare.js::unused", allowProtected: true }],

@@ -164,7 +164,7 @@ describe.runIf(hasPostgres() && has(TEMPORAL))("a fleet", () => {
   });
 
   test("calls no agent on any machine once one has spent the day's budget", async () => {
-    const dear = await fleet.submit("dear", null, { agent: "claude", reviewer: "none" });
+    const dear = await fleet.submit("dear", null, { agent: "claude", reviewer: "none", challenger: "none" });
     await fleet.reaches("waiting_human", dear);
     await cbc.approve(dear, fleet.options);
     const ids = [await fleet.submit("tomorrow", FIX), await fleet.submit("tomorrow", FIX)];

@@ -36,6 +36,31 @@ test.each([
   expect(selectAgents(session, task(), options)).toMatchObject({ agent, gearbox: null, reviewer });
 });
 
+test.each([
+  ["another maker's", machine(["claude", "codex"]), {}, {}, "codex"],
+  ["the same program, where it is alone", machine(["claude"]), {}, {}, "claude"],
+  ["nobody, for a command", machine(["claude"]), {}, { agentCommand: "mine" }, undefined],
+  ["nobody, for docs and tests", machine(["claude"]), { allowed_files: ["docs", "*.md", "tests/**"] }, {}, undefined],
+  ["nobody, if the operator says so", machine(["claude"], { challenger: "none" }), {}, {}, undefined],
+  ["nobody, where the only agent may only build", machine([], NAMED), {}, {}, undefined],
+  [
+    "the one with that role",
+    machine([], { agents: { codex: { roles: "challenger" } } }),
+    {},
+    { agentCommand: "mine" },
+    "codex",
+  ],
+  [
+    "the flag's, over the config",
+    machine(["claude"], { challenger: "none" }),
+    {},
+    { challengerCommand: "mine" },
+    "command",
+  ],
+])("the challenger is %s", (_, session, keys, options, challenger) => {
+  expect(selectAgents(session, task(keys), options).challenger).toBe(challenger);
+});
+
 test("a scripted run picks up no installed agent", () => {
   expect(selectAgents(machine(["claude", "codex"]), task({ adapter: "replay" }), {}).reviewer).toBeNull();
 });
@@ -50,7 +75,7 @@ test("a task picks among the operator's agents, and can neither make one nor cha
     expect(() => selectAgents(session, task({ adapter }), {})).toThrow("may not be a builder");
   for (const adapter of ["unknown", "constructor"])
     expect(() => selectAgents(session, task({ adapter }), {})).toThrow("there is no agent");
-  for (const key of ["agents", "reviewer"])
+  for (const key of ["agents", "reviewer", "challenger"])
     expect(() => parseFile(`prompt: x\n${key}: {}`, "task.yaml", Task)).toThrow("unknown key");
   expect(() => parseFile("agents:\n  a: { tool: shell }", "config.yaml", OperatorConfig)).toThrow(
     'config.yaml:2: unknown key "tool"',

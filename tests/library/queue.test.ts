@@ -118,7 +118,13 @@ test("once the day's budget is spent, no agent is called until the next day", as
   const result = { type: "result", is_error: false, result: "Done.", total_cost_usd: 0.6, usage: { input_tokens: 10 } };
   chmodSync(project.beside("priced", `#!/bin/sh\n${FIX}\necho '${JSON.stringify(result)}'\n`), 0o755);
   for (const _ of [1, 2, 3])
-    await cbc.submit({ ...project.options, goal: "Fix addition", agent: "claude", reviewer: "none" });
+    await cbc.submit({
+      ...project.options,
+      goal: "Fix addition",
+      agent: "claude",
+      reviewer: "none",
+      challenger: "none",
+    });
 
   const paid = { attempts: 1, usage: { cost_usd: 0.6, notional: true } };
   expect(await project.drain()).toMatchObject([paid, paid, { attempts: 0, state: "waiting_capacity" }]);

@@ -46,6 +46,7 @@ export async function sortTests(context: ChallengeContext): Promise<SortedChalle
     }
   }
   dropped.push(...[...unrun].map(([path, reason]) => ({ path, name: null, reason })));
+  tests.sort((a, b) => a.path.localeCompare(b.path) || (a.line ?? 0) - (b.line ?? 0));
   const why = dropped[0] ? `, such as ${dropped[0].name ?? dropped[0].path}: ${dropped[0].reason}` : "";
   return { tests, dropped, problem: tests.length > 0 ? null : `none is usable${why}`, run_seconds };
 }

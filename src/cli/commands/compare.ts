@@ -21,6 +21,8 @@ export const compare: RegisterCommand = (program, perform) => {
     .option("--agents <names>", "compare these agents, in place of the suite's arms", (names) => names.split(/\s*,\s*/))
     .option("--agent <name>", "the agent of the arms that name none")
     .option("--model <name>", "its model")
+    .option("--challenger <name>", "add an arm that is like the last, with this challenger")
+    .option("--challenger-command <command>", "the same, with any program as the challenger")
     .option("--sample <n>", "draw this many of the tasks", count)
     .option("--seed <n>", "for the draw, the order and the intervals", integer)
     .option("--repetitions <n>", "how often each task runs under each arm", count)

@@ -1,15 +1,19 @@
 // What a Stop hook remembers of an agent's conversation, and whether it lets the agent stop.
+
 import { z } from "zod";
-import { firstLine, listed, plural } from "../text.js";
-import { type Finding, HOW_TO_DECLARE, isBlocking, placeOf } from "../verdict/finding.js";
+import { disputesAmong, disputesSaidIn } from "../challenge/disputes.js";
+import { excerpt, firstLine, listed, plural } from "../text.js";
+import { challengeFailuresIn, type Finding, HOW_TO_DECLARE, isBlocking, placeOf } from "../verdict/finding.js";
 import type { Risk } from "../verdict/risk.js";
 import { authorCanFix, type Verification } from "../verdict/verdict.js";
-import { DECLINE, describeAll, reasonForDeclining } from "./prompt.js";
+import { DECLINE, describeAll, HOW_TO_ANSWER_CHALLENGE, reasonForDeclining } from "./prompt.js";
 
 export const Conversation = z.object({
   repository: z.string(),
   /** The files as the agent found them. */
   base: z.object({ commit: z.string(), hasUncommittedWork: z.boolean() }),
+  /** What the person has asked for since then. It is kept only for a challenger. */
+  goal: z.string().optional(),
   /** It has had a prompt since it was last let go, so any edit may be its own. */
   isAtWork: z.boolean(),
   /** Since it was last let go. */
@@ -42,6 +46,7 @@ export interface JudgedRun {
 
 /** Claude Code overrides a hook at its ninth block, and tells nobody. */
 export const MAX_BLOCKS = 5;
+const MAX_GOAL_CHARS = 20_000;
 
 export function newConversation(repository: string, base: Conversation["base"]): Conversation {
   return { repository, base, isAtWork: false, blocks: 0, blocked: null, left: null };
@@ -52,6 +57,13 @@ export function prompted(conversation: Conversation, now: { base: Conversation["
   const { repository, isAtWork, left } = conversation;
   const movesOn = !isAtWork && !left?.warning && left?.tree !== now.tree;
   return { ...(movesOn ? newConversation(repository, now.base) : conversation), isAtWork: true };
+}
+
+/** Some agents send the reason for a block through the prompt's hook, and that would show a challenger the change. */
+export function withRequest(conversation: Conversation, request: string): Conversation {
+  if (conversation.blocks > 0 || request.trim() === "") return conversation;
+  const goal = [conversation.goal, request.trim()].filter(Boolean).join("\n\n");
+  return { ...conversation, goal: excerpt(goal, MAX_GOAL_CHARS) };
 }
 
 /** The ruling on a tree that needs no judging, or null if it does. */
@@ -86,8 +98,19 @@ export function decideOnVerdict(
         describeAll(muted.map(withoutFlags), ""),
         "If the person asked for exactly this, say so and stop.",
       ]);
+    const failing = challengeFailuresIn(verification);
+    const tests = failing.map(({ path, test }) => ({ path: path ?? "", name: test ?? "" }));
+    const disputes = conversation.blocks > 0 ? disputesAmong(tests, disputesSaidIn(lastWords)) : [];
+    if (disputes.length < failing.length && mayBlock && conversation.blocked !== tree)
+      return block(conversation, tree, [
+        "cbc: your change is VERIFIED, but it fails tests that a second agent wrote from the person's request.",
+        describeAll(failing, ""),
+        HOW_TO_ANSWER_CHALLENGE,
+      ]);
     const ruling = allowStop(conversation, tree, null);
-    const forPerson = `cbc: VERIFIED, but at high risk, so read this change yourself: ${dangersOf(findings, risk)} ${evidence}`;
+    const disputed =
+      disputes.length > 0 ? ` The agent disputes it: "${firstLine(disputes[0]?.reason ?? "", 400)}".` : "";
+    const forPerson = `cbc: VERIFIED, but at high risk, so read this change yourself: ${dangersOf(findings, risk)}${disputed} ${evidence}`;
     return risk.level === "high" ? { ...ruling, answer: { forPerson } } : ruling;
   }
 

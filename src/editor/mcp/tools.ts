@@ -61,16 +61,24 @@ export const MCP_TOOLS: Record<string, McpTool> = {
         "What the change claims. fix needs a test that goes from red to green, refactor the same behaviour, " +
           "and delete that no reference remains. The default, change, needs only that nothing breaks.",
       ),
+      goal: z
+        .string()
+        .optional()
+        .describe(
+          "What the person asked for, in their words and with nothing of your change. " +
+            "If the operator has named a challenger, it writes further tests from this.",
+        ),
       coverage: extra("Also show the changed lines that no test runs."),
       mutation: extra("Also show small wrong edits of the changed lines that no test notices."),
       behaviour: extra("Also show inputs on which the old and the new code differ."),
     },
-    async ({ intent, coverage, mutation, behaviour }, { options, base }) =>
+    async ({ intent, goal, coverage, mutation, behaviour }, { options, base }) =>
       told(
         await verify({
           ...options,
           base: await base(),
           intent,
+          goal,
           // A false would turn off what the project requires.
           coverage: coverage || undefined,
           mutation: mutation || undefined,

@@ -71,7 +71,7 @@ export function selectionIn({ agent, gearbox, reviewer, challenger }: Contract):
 /** The agent that the flags or the config give this role. Null for `none`, and undefined where they name nobody. */
 export function namedFor(
   role: SecondRole,
-  session: Session,
+  session: Pick<Session, "config">,
   options: AgentOptions,
   builders: readonly AgentSpec[] = [],
 ): string | null | undefined {
@@ -145,14 +145,19 @@ export function builderSpec(
 }
 
 /** Nothing of it comes from the task. */
-export function secondSpec(role: SecondRole, session: Session, name: string, options: AgentOptions): AgentSpec {
+export function secondSpec(
+  role: SecondRole,
+  session: Pick<Session, "config">,
+  name: string,
+  options: AgentOptions,
+): AgentSpec {
   const spec = specOf(session, name, role);
   const remedy = `Name another ${role}, or give one with --${role}-command.`;
   if (spec.program === "replay") throw new UsageError(`a replay file cannot be a ${role}`, remedy);
   return { ...spec, command: options[`${role}Command`] ?? spec.command };
 }
 
-function specOf({ config }: Session, name: string, role: AgentRole): AgentSpec {
+function specOf({ config }: Pick<Session, "config">, name: string, role: AgentRole): AgentSpec {
   const entry = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
   const program = entry?.program ?? AGENT_PROGRAMS.find((known) => known === name.toLowerCase());
   if (entry && !program)

@@ -9,7 +9,7 @@ import { unique } from "../../core/collections.js";
 import type { Contract, Intent } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { kindOf } from "../../core/file-kind.js";
-import type { Overrides } from "../../core/options.js";
+import type { ChallengerOptions, Overrides } from "../../core/options.js";
 import { ancestry, folderOf, isWithin, joinPath } from "../../core/paths.js";
 import { excerpt, firstLine } from "../../core/text.js";
 import { projectAt } from "../../runners/detect.js";
@@ -30,7 +30,7 @@ import { probingFrom } from "./probing.js";
 
 export interface ContractInputs extends Partial<AgentSelection> {
   task: Task;
-  overrides: Overrides;
+  overrides: Overrides & ChallengerOptions;
   folder: string;
   base: StartingPoint;
   agent: string;

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { type Arm, readSuiteFile } from "../../config/suite-file.js";
+import { failuresIn } from "../../core/challenge/facts.js";
 import { UsageError } from "../../core/errors.js";
 import { comparisonOf, ExperimentResults, type ExperimentRun, scheduleOf } from "../../core/experiment.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
+import type { TurnProgress } from "../../core/run/run-state.js";
 import { authorCanFix } from "../../core/verdict/verdict.js";
 import { writeAtomically } from "../../system/files.js";
 import { chartOf } from "../../views/comparison-chart.js";
@@ -16,7 +18,10 @@ import { type Options, type Session, withSession } from "../session/session.js";
 
 export interface CompareOptions
   extends Options,
-    Pick<RunOptions, "agent" | "sandbox" | "model" | "maxCostUsd" | "maxSecondsPerAttempt"> {
+    Pick<
+      RunOptions,
+      "agent" | "challenger" | "challengerCommand" | "sandbox" | "model" | "maxCostUsd" | "maxSecondsPerAttempt"
+    > {
   /** These three win over the suite's own. */
   sample?: number;
   seed?: number;
@@ -34,9 +39,10 @@ export const COMPARISONS = "(comparisons)";
 /** Runs a suite's tasks under each of its arms, and records what that shows. Nothing is reviewed or delivered. */
 export async function compare(suiteFile: string, options: CompareOptions = {}): Promise<Compared> {
   const suite = readSuiteFile(suiteFile);
-  const arms: Record<string, Arm> = options.agents
+  const given: Record<string, Arm> = options.agents
     ? Object.fromEntries(options.agents.map((agent) => [agent, { agent }]))
     : suite.arms;
+  const arms = { ...given, ...challengedArm(given, options) };
   if (Object.keys(arms).length < 2)
     throw new UsageError("a comparison needs two different agents", "Name them as in --agents claude,codex.");
   const { sample = suite.sample, seed = suite.seed, repetitions = suite.repetitions } = options;
@@ -77,6 +83,13 @@ export async function compare(suiteFile: string, options: CompareOptions = {}): 
   });
 }
 
+/** A challenger that the flags name gets an arm of its own, which is otherwise the last one. */
+function challengedArm(arms: Record<string, Arm>, options: CompareOptions): Record<string, Arm> {
+  const { challengerCommand, challenger = challengerCommand && "command" } = options;
+  const [name, last] = Object.entries(arms).at(-1) ?? [];
+  return challenger && challenger !== "none" ? { [`${name} + challenger`]: { ...last, challenger } } : {};
+}
+
 type Outcome = Omit<ExperimentRun, "arm" | "task" | "repetition">;
 
 async function prepare(
@@ -90,7 +103,10 @@ async function prepare(
   const { first_verified: firstVerified, retry_budget: retryBudget, ...named } = arm;
   const choices = {
     ...options,
+    // The flag's command must not replace that of another challenger, which the arm names.
+    challengerCommand: arm.challenger === (options.challenger ?? "command") ? options.challengerCommand : undefined,
     controller: arm.candidates ? undefined : "sequential",
+    challenger: "none",
     ...named,
     firstVerified,
     retryBudget,
@@ -118,7 +134,8 @@ async function prepare(
       (own) => portsFor(own, project, contract, agents.agent),
     );
     const events = await session.store.eventsOf(task_id);
-    if (fold(events).state === "cancelled" && !options.signal?.aborted)
+    const run = fold(events);
+    if (run.state === "cancelled" && !options.signal?.aborted)
       throw new UsageError("the comparison was stopped", "Its runs are in the ledger. Start it again for a result.");
     return {
       run_id,
@@ -130,8 +147,18 @@ async function prepare(
       seconds: secondsOfAttempts(events),
       tokens: usage.input_tokens + usage.output_tokens,
       cost_usd: usage.cost_usd,
+      ...(contract.challenger && {
+        challenge: {
+          caught: run.attempts.flatMap(({ lanes }) => lanes).some(isCaught),
+          held: run.attempts.slice(-1).some(isCaught),
+        },
+      }),
     };
   };
+}
+
+function isCaught({ verification, challenge }: TurnProgress): boolean {
+  return verification?.status === "VERIFIED" && failuresIn(challenge).length > 0;
 }
 
 function secondsOfAttempts(events: readonly LedgerEvent[]): number {

@@ -1,6 +1,8 @@
 // Follows an agent that a person runs themselves, from its hooks.
+
 import { join } from "node:path";
 import { Task } from "../../config/task-file.js";
+import type { ChallengerOptions } from "../../core/options.js";
 import {
   Conversation,
   decideOnKnownTree,
@@ -10,16 +12,19 @@ import {
   prompted,
   type StopAnswer,
   type StopDecision,
+  withRequest,
 } from "../../core/prompts/conversation.js";
 import { namesInFolder, readIfPresent, sha256, writeAtomically } from "../../system/files.js";
 import { forkPoint, requireRepository, resolveCommit } from "../../system/git/checkout.js";
 import { shortId } from "../../views/style.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
+import { namedFor } from "../contract/agent-choice.js";
+import { challengeLimitsFrom } from "../contract/budget.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { fingerprintFor, verifyExistingChange } from "./verify.js";
 
-export interface ConversationOptions extends Options {
+export interface ConversationOptions extends Options, ChallengerOptions {
   /** Any folder of the repository. A conversation stays with the one in which it was first heard of. */
   repository?: string;
 }
@@ -41,7 +46,7 @@ export function conversationStarted(id: string, options: ConversationOptions = {
   });
 }
 
-export function conversationPrompted(id: string, options: ConversationOptions = {}): Promise<void> {
+export function conversationPrompted(id: string, request: string, options: ConversationOptions = {}): Promise<void> {
   return withSession({ ...options, isolation: "off" }, async (session) => {
     const known = readConversation(session, id);
     const { checkout, objectStore, repository } = await openProject(
@@ -50,8 +55,26 @@ export function conversationPrompted(id: string, options: ConversationOptions = 
     );
     const base = await commitWorkingTree(objectStore);
     const { tree } = await repository.revision(base.commit);
-    saveConversation(session, id, prompted(known ?? newConversation(checkout.root, base), { base, tree }));
+    const conversation = prompted(known ?? newConversation(checkout.root, base), { base, tree });
+    saveConversation(
+      session,
+      id,
+      withRequest(conversation, challengerOf(session, options) ? session.redact(request) : ""),
+    );
   });
+}
+
+/** Only the hook's own flags name one, since it is called for every request. */
+export function challengerOf(session: Pick<Session, "config">, options: ChallengerOptions): string | undefined {
+  const isAsked = (options.challenger ?? options.challengerCommand) !== undefined;
+  return (isAsked && namedFor("challenger", session, options)) || undefined;
+}
+
+/** The checks must still fit into the hook's time after a challenger that has used all of its own. */
+function withChallengeWithin(session: Session, seconds: number): Session {
+  const { config } = session;
+  const challenge_seconds = Math.min(challengeLimitsFrom(config.budget).seconds, seconds / 2);
+  return { ...session, config: { ...config, budget: { ...config.budget, challenge_seconds } } };
 }
 
 /** Judges what the agent has changed, committed or not, and says whether it may stop. */
@@ -64,20 +87,23 @@ export function conversationStopping(id: string, options: StopOptions = {}): Pro
     const known = readConversation(session, id);
     const project = await openProject(session, known?.repository ?? options.repository ?? ".");
     const conversation = known ?? (await joinedLate(project));
-    const { base } = conversation;
+    const { base, goal } = conversation;
     const { commit, leftOut } = await commitWorkingTree(project.objectStore);
     const head = await project.repository.revision(commit);
 
     const title = `Verify ${shortId(head.commit)} before the agent stops`;
     const terms = {
-      task: Task.parse({ prompt: title, title }),
-      overrides: {},
+      task: Task.parse({ prompt: goal ?? title, title }),
+      challenger: goal === undefined ? undefined : challengerOf(session, options),
+      overrides: { challengerCommand: options.challengerCommand },
       folder: "",
       base: { ...base, leftOut },
     };
 
     async function judged(): Promise<StopDecision> {
-      const result = await verifyExistingChange(session, project, terms, head.commit, { passCache: "reused" });
+      const result = await verifyExistingChange(withChallengeWithin(session, maxSeconds), project, terms, head.commit, {
+        passCache: "reused",
+      });
       options.signal?.throwIfAborted();
       return result.decision === null && deadline.aborted
         ? decideOnTimeout(conversation, head.tree, maxSeconds)

@@ -1,15 +1,16 @@
 import { join, resolve } from "node:path";
 import { HOOK_DIALECTS, type HookedAgent, setHook } from "../../agents/hook-settings.js";
 import { readOperatorConfig } from "../../config/operator-config.js";
+import type { ChallengerOptions } from "../../core/options.js";
 import { setExcluded } from "../../delivery/exclude.js";
 import type { HookChange } from "../../delivery/git-hook.js";
 import { openCheckout, requireRepository } from "../../system/git/checkout.js";
 import { PACKAGE_ROOT } from "../../system/installation.js";
 import { quote } from "../../system/process/shell.js";
-import { DEFAULT_HOOK_SECONDS } from "../runs/conversation.js";
+import { challengerOf, DEFAULT_HOOK_SECONDS } from "../runs/conversation.js";
 import type { HookOptions } from "./git-hook.js";
 
-export interface StopHookOptions extends HookOptions {
+export interface StopHookOptions extends HookOptions, ChallengerOptions {
   /** How long the checks may take at each stop. */
   maxSeconds?: number;
 }
@@ -19,13 +20,15 @@ const MARGIN_SECONDS = 60;
 
 /** From now on, this agent cannot stop in this project with a change that is refuted. */
 export async function installStopHook(agent: HookedAgent, options: StopHookOptions = {}): Promise<HookChange> {
-  const { config, env = process.env, maxSeconds = DEFAULT_HOOK_SECONDS } = options;
-  // A bad config is told now, and not at the first stop.
-  readOperatorConfig(config, env);
+  const { config, challenger, challengerCommand, env = process.env, maxSeconds = DEFAULT_HOOK_SECONDS } = options;
+  // A bad config or challenger is told now, and not at the first stop.
+  challengerOf({ config: readOperatorConfig(config, env) }, options);
   const { events, timeoutUnitsPerSecond, note } = HOOK_DIALECTS[agent];
   const words = [
     ...[process.execPath, join(PACKAGE_ROOT, "bin/cbc.js"), "hook", agent, "--max-seconds", String(maxSeconds)],
     ...(config === undefined ? [] : ["--config", resolve(config)]),
+    ...(challenger === undefined ? [] : ["--challenger", challenger]),
+    ...(challengerCommand === undefined ? [] : ["--challenger-command", challengerCommand]),
   ];
   const { file, exclude } = await placeOf(agent, options);
   const changed = setHook(file, Object.values(events), {

@@ -14,6 +14,7 @@ type Person = z.infer<typeof Person>;
 
 const Approval = Person.extend({
   tree: z.string().optional().describe("The tree that was reviewed. If the run has another, the approval is refused."),
+  keep_tests: z.boolean().optional().describe("First add the challenge tests that it passes, and verify it again."),
 });
 const NewGoal = Person.extend({ goal: z.string().trim().min(1) });
 
@@ -58,7 +59,7 @@ export const controls: Routes = (app, { options, unscoped, lastCall }) => {
     "approve",
     "Approve a waiting change, and deliver it. UNPROVEN needs a reason",
     Approval,
-    (id, person, { tree }) => cbc.approve(id, { ...person, tree }),
+    (id, person, { tree, keep_tests }) => cbc.approve(id, { ...person, tree, keepTests: keep_tests }),
   );
   control("reject", "End a task that waits", Person, cbc.reject);
   control("release", "Queue a new run of a task that is quarantined, held or over", Person, cbc.release);

@@ -1,7 +1,8 @@
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { placeOf } from "../../core/verdict/finding.js";
-import { challengeOf, describeChallenge, describeDropped } from "../challenge.js";
+import { challengeOf } from "../challenge.js";
+import { describeChallenge, describeDropped } from "../challenge-text.js";
 import type { Cite } from "./citations.js";
 import { type Content, html } from "./html.js";
 import { badge, section, table } from "./parts.js";

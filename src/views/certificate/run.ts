@@ -3,7 +3,7 @@ import { verdictEventOf } from "../../core/ledger/attestation.js";
 import { type LedgerEvent, usageIn } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
 import { attemptsMade, type RunState } from "../../core/run/run-state.js";
-import { challengeProgress } from "../challenge.js";
+import { challengeProgress } from "../challenge-text.js";
 import { seconds } from "../style.js";
 import { challenge } from "./challenge.js";
 import { Citations, type Cite } from "./citations.js";

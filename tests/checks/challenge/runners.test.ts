@@ -50,7 +50,7 @@ const rust = (all, names = "clamp") =>
 
 const PROJECTS = {
   pytest: {
-    command: "python -m pytest -q tests/test_clamp.py -k 'old or high'",
+    command: "python -m pytest -q tests/test_clamp.py -k old",
     code: (stage) => ({
       "clamp.py": `def clamp(n):\n    return ${{ base: "n", narrow: "min(n, 10)", right: "max(0, min(n, 10))" }[stage]}\n`,
     }),
@@ -68,7 +68,7 @@ const PROJECTS = {
   ),
   Go: {
     needs: "go",
-    command: "go test -run 'old|high' .",
+    command: "go test -run old .",
     files: { "go.mod": "module example.invalid/clamp\n\ngo 1.21\n" },
     code: (stage) => ({
       "clamp.go": `package clamp\n\nfunc Clamp(n int) int {\n\treturn ${{ base: "n", narrow: "min(n, 10)", right: "max(0, min(n, 10))" }[stage]}\n}\n`,
@@ -97,22 +97,21 @@ const PROJECTS = {
 
 for (const [runner, { needs, command, files, code, own, challenge }] of Object.entries(PROJECTS))
   test.runIf(!needs || has(needs))(runner, async () => {
-    const old = { old: [5, 5] };
-    const project = makeProject({ ...files, ...code("base"), ...own(old) }, { runners: true });
+    const project = makeProject({ ...files, ...code("base"), ...own({ old: [5, 5] }) }, { runners: true });
     const written = `${project.outside}/challenge`;
     writeFiles(written, challenge);
     const result = await solve("clamp() must keep its result between 0 and 10: for 12 it gives 12", {
       ...project.options,
       checks: [command],
+      intent: "change",
+      // Runs that take turns share one workspace, and so one build cache.
+      isolation: needs ? "off" : "auto",
       reviewer: "none",
       challenger: "scripted",
       config: project.beside("config.yaml", {
         agents: { scripted: { program: "command", command: `cp -R ${written}/. .`, expose: [written] } },
       }),
-      replayFile: project.beside("replay.json", [
-        entry({ ...code("narrow"), ...own({ ...old, high: [12, 10] }) }),
-        entry(code("right")),
-      ]),
+      replayFile: project.beside("replay.json", [entry(code("narrow")), entry(code("right"))]),
     });
 
     const all = await events(0, project.options);

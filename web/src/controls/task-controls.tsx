@@ -2,7 +2,7 @@ import { Check, type LucideIcon, Pencil, Play, RotateCw, Square, Undo2, X } from
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import type { TaskControl } from "../../../src/core/run/controls.js";
-import { listed } from "../../../src/core/text.js";
+import { listed, plural } from "../../../src/core/text.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { post } from "../api/client.js";
 import { runPath, useMay } from "../api/queries.js";
@@ -79,10 +79,12 @@ function Confirmation({
   const [, navigate] = useLocation();
   const { verb, effect, isDestructive } = CONTROLS[control];
   const approves = control === "approve";
-  async function send(fields: Record<string, string>): Promise<void> {
+  const keepable = run.challenge?.keepable ?? 0;
+  async function send({ keep_tests, ...fields }: Record<string, string>): Promise<void> {
     const { run_id } = await post<RunResult>(`${runPath(run.run_id)}/${control}`, {
       ...fields,
       ...(approves && { tree: run.tree }),
+      ...(keep_tests && { keep_tests: true }),
     });
     if (run_id !== run.run_id) navigate(runPath(run_id));
   }
@@ -98,6 +100,12 @@ function Confirmation({
             Tree: <code>{run.tree}</code>,
           }}
         />
+      )}
+      {approves && keepable > 0 && (
+        <label className="cluster">
+          <input type="checkbox" name="keep_tests" />
+          Add the {plural(keepable, "challenge test")} that it passes, and verify it again
+        </label>
       )}
       {control === "goal" && (
         <Field label="New goal">

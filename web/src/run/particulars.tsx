@@ -10,11 +10,16 @@ import { passedOf, sentence, spending } from "../text/format.js";
 import type { Track } from "./tracks.js";
 
 export function Particulars({ run, track }: { run: RunResult; track: Track | undefined }): ReactNode {
-  const { verdict, decision, review, selection, committed } = track ?? {};
+  const { verdict, decision, review, selection, committed, challenge } = track ?? {};
   const hash = (id: string | undefined): ReactNode => id && <code title={id}>{shortId(id)}</code>;
   return (
     <div className="stack">
-      {verdict && <Checks {...verdict.verification} />}
+      {verdict && (
+        <Checks
+          {...verdict.verification}
+          not_checked={[...verdict.verification.not_checked, ...(challenge?.not_checked ?? [])]}
+        />
+      )}
       {(decision ?? selection) && (
         <Card title="The gate">
           <Facts

@@ -21,9 +21,10 @@ const EFFECTS: Record<Effect, Look> = {
   note: ["plain", Info, "Note"],
 };
 
-export function remarksOn({ verdict, review }: Track): Remark[] {
+export function remarksOn({ verdict, challenge, review }: Track): Remark[] {
+  const findings = [...(verdict?.verification.findings ?? []), ...(challenge?.findings ?? [])];
   return [
-    ...(verdict?.verification.findings ?? []).map((finding) => ({ ...finding, look: EFFECTS[finding.effect] })),
+    ...findings.map((finding) => ({ ...finding, look: EFFECTS[finding.effect] })),
     ...(review?.answer?.concerns ?? []).map(
       (concern): Remark => ({ ...concern, look: ["busy", MessageSquare, "Reviewer"] }),
     ),

@@ -12,6 +12,7 @@ import { Card, Prose } from "../parts/layout.js";
 import { Loaded } from "../parts/states.js";
 import { Ago } from "../parts/time.js";
 import { lastName } from "../text/format.js";
+import { Challenge } from "./challenge.js";
 import { Particulars } from "./particulars.js";
 import { Standing } from "./standing.js";
 import { Tabs } from "./tabs.js";
@@ -72,6 +73,7 @@ function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; 
       <div className="with-aside">
         <div className="stack">
           {shown && <Verdict track={shown} name={nameOfTrack(shown, tracks)} isFinal={shown === final} />}
+          {run.challenge && shown === final && <Challenge challenge={run.challenge} />}
           {!isInset && timeline}
           <Tabs runId={run.run_id} track={shown} events={events} />
           {isInset && timeline}

@@ -30,15 +30,18 @@ export interface Track {
   committed?: FactOf<"candidate_committed">;
   verdict?: FactOf<"verdict_reached"> & { seq: number };
   review?: FactOf<"review_finished">;
-  decision?: FactOf<"decision_made">;
+  challenge?: FactOf<"challenge_run">;
+  decision?: FactOf<"decision_made"> & { seq: number };
   selection?: FactOf<"candidate_selected">;
 }
 
 export function tracksOf(events: readonly LedgerEvent[]): Track[] {
   const tracks: Track[] = [];
   for (const event of events) {
-    if (!("attempt" in event)) continue;
-    const { attempt } = event;
+    // The challenger works on the base.
+    const isChallenger = event.type === "challenge_started" || event.type === "challenge_written";
+    if (!("attempt" in event) && !isChallenger) continue;
+    const attempt = "attempt" in event ? event.attempt : 0;
     // What has no lane is about the attempt's selected candidate.
     const lane =
       ("lane" in event ? event.lane : undefined) ??
@@ -60,7 +63,7 @@ function note(track: Track, event: LedgerEvent): void {
     track.spans.push(span);
     return span;
   };
-  const endCall = (outcome: string, log: string): void => {
+  const endCall = (outcome: string, log?: string): void => {
     Object.assign(track.spans.findLast(({ kind, end }) => kind === "agent" && end === null) ?? {}, {
       end: at,
       outcome,
@@ -72,6 +75,12 @@ function note(track: Track, event: LedgerEvent): void {
       return void begin("agent", event.agent, "writes the change", event.prompt);
     case "review_started":
       return void begin("agent", event.reviewer, event.purpose, event.prompt);
+    case "challenge_started":
+      return void begin("agent", event.challenger, "writes tests from the goal", event.prompt);
+    case "challenge_written":
+      return endCall(event.report?.outcome ?? "failed", event.transcript);
+    case "challenge_run":
+      return void (track.challenge = event);
     case "agent_finished":
       track.claim = event.report.summary;
       return endCall(event.report.outcome, event.transcript);
@@ -110,6 +119,11 @@ function note(track: Track, event: LedgerEvent): void {
 /** The track that the run's verdict is about, or else the one furthest on. */
 export function finalTrack(tracks: readonly Track[]): Track | undefined {
   const last = tracks.filter(({ attempt }) => attempt === tracks.at(-1)?.attempt);
+  // A run may go back to an earlier attempt, with a decision that comes after all that the last one did.
+  const [decided] = tracks.toSorted((a, b) => (b.decision?.seq ?? 0) - (a.decision?.seq ?? 0));
+  const isLatest = ({ seq }: { seq: number }): boolean =>
+    last.every(({ spans }) => spans.every((span) => span.seq < seq));
+  if (decided?.decision && isLatest(decided.decision)) return decided;
   return last.find(({ selection }) => selection) ?? last[0];
 }
 

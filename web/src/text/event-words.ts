@@ -1,5 +1,6 @@
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import { firstLine, listed } from "../../../src/core/text.js";
+import { challengeProgress } from "../../../src/views/challenge-text.js";
 import { words } from "./format.js";
 import { legible } from "./legible.js";
 
@@ -16,6 +17,8 @@ export function wordsFor(event: LedgerEvent): { name: string; detail: string } {
 }
 
 function detailOf(event: LedgerEvent): string {
+  const challenge = challengeProgress(event);
+  if (challenge !== null) return challenge;
   switch (event.type) {
     case "run_started":
       return event.contract.title;

@@ -26,7 +26,7 @@ function askedFor({ path, missing }: Observation, { files }: NameSources): Obser
 
 function guessIn(seen: Observation, sources: NameSources): string | null {
   const guess = askedFor(seen, sources).find(
-    ({ name, isMember }) => !mentions(sources.goal, name) && !(isMember && sources.inBase.has(name)),
+    ({ name, kind }) => !mentions(sources.goal, name) && !(kind === "member" && sources.inBase.has(name)),
   );
   return guess ? `it guesses the name ${guess.name}, which the goal does not give` : null;
 }

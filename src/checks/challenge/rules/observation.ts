@@ -34,6 +34,10 @@ export function failedWith({ path, name }: TestId, message: string): Observation
 /** A test fails if any of its rows does. */
 export function observationsOf(path: string, results: readonly TestResult[], outline: Outline | null): Observation[] {
   const outlines = new Map(outline ? [[path, outline]] : []);
+  const bound = [
+    ...(outline?.imports.flatMap(({ bindings }) => bindings.map(({ local }) => local)) ?? []),
+    ...(outline?.declarations.map(({ name }) => name) ?? []),
+  ];
   const nameFor = (result: TestResult): string => {
     if (result.kind === "script") return nameOf(path);
     return nameOfTest(
@@ -44,7 +48,9 @@ export function observationsOf(path: string, results: readonly TestResult[], out
     const failure = rows.find(hasFailed);
     if (!failure) return { path, name, status: rows.some(hasPassed) ? "passed" : "skipped", missing: [] };
     const said = failure.kind === "script" || failure.inSetup ? (failure.message ?? "") : headline(failure);
-    return { path, name, status: failure.inSetup ? "unloaded" : "failed", failure, missing: missingNamesIn(said) };
+    // A variable that the file has is missed by other code.
+    const missing = missingNamesIn(said).filter((one) => one.kind !== "variable" || !bound.includes(one.name));
+    return { path, name, status: failure.inSetup ? "unloaded" : "failed", failure, missing };
   });
 }
 

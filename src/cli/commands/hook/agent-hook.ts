@@ -1,6 +1,7 @@
+import { ChallengerOptions } from "../../../core/options.js";
 import type { RegisterCommand } from "../../context.js";
 import { EXIT } from "../../exit-codes.js";
-import { type CommonFlags, commonFlags, count } from "../../flags.js";
+import { addFlags, type CommonFlags, commonFlags, count } from "../../flags.js";
 
 /** What an agent calls, once `hook install` has told it to. */
 export const agentHooks: RegisterCommand = (group, perform) => {
@@ -8,7 +9,7 @@ export const agentHooks: RegisterCommand = (group, perform) => {
     const command = group
       .command(agent, { hidden: true })
       .option("--max-seconds <seconds>", "how long the checks may take", count);
-    commonFlags(command).action((flags: CommonFlags) =>
+    commonFlags(addFlags(command, ChallengerOptions)).action((flags: CommonFlags) =>
       perform(flags, async ({ terminalOptions: { signal } }) => {
         const { text } = await import("node:stream/consumers");
         const [{ answerHook }, input] = await Promise.all([import("../../../editor/hook.js"), text(process.stdin)]);

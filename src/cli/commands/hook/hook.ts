@@ -1,10 +1,11 @@
 import { Argument } from "commander";
 import { UsageError } from "../../../core/errors.js";
+import { ChallengerOptions } from "../../../core/options.js";
 import { printable } from "../../../core/text.js";
 import type { HookChange, HookedAgent, StopHookOptions } from "../../../index.js";
 import type { Context, RegisterCommand } from "../../context.js";
 import { EXIT } from "../../exit-codes.js";
-import { type CommonFlags, commonFlags, count } from "../../flags.js";
+import { addFlags, type CommonFlags, commonFlags, count } from "../../flags.js";
 import { agentHooks } from "./agent-hook.js";
 import { prePush } from "./pre-push.js";
 
@@ -38,19 +39,21 @@ export const hook: RegisterCommand = (program, perform) => {
   for (const { verb, does, done, idle } of VERBS) {
     const command = group.command(verb).description(does);
     if (verb === "install")
-      command.option(
+      addFlags(command, ChallengerOptions).option(
         "--max-seconds <seconds>",
         "how long the checks may take when an agent stops (default: 540)",
         count,
       );
     commonFlags(command.addArgument(new Argument("<name>", "the hook").choices(Object.keys(HOOKS)))).action(
-      (name: keyof typeof HOOKS, flags: CommonFlags & { maxSeconds?: number }) =>
+      (name: keyof typeof HOOKS, flags: CommonFlags & ChallengerOptions & { maxSeconds?: number }) =>
         perform(flags, async ({ cbc, terminal }) => {
           if (name === "pre-push" && flags.maxSeconds !== undefined)
             throw new UsageError(
               "--max-seconds is for an agent's hook",
               "For a push, set `timeout_seconds` in cbc.yaml.",
             );
+          if (name === "pre-push" && (flags.challenger ?? flags.challengerCommand) !== undefined)
+            throw new UsageError("a push has no goal to write tests from", "Give the challenger to an agent's hook.");
           const change = await HOOKS[name][verb](cbc, flags);
           const lines = [`The ${name} hook ${change.changed ? done : idle} ${change.file}.`, ...change.notes];
           terminal.answer({ hook: name, ...change }, () => `${printable(lines.join("\n"))}\n`);

@@ -1,0 +1,4 @@
+/** An amount in cents, as a customer reads it. */
+export function price(cents) {
+  return `$${cents / 100}`;
+}
