@@ -49,7 +49,7 @@ export function branchesDropped(branches: readonly (StatementPlace & { condition
   const functions = [...groupBy(branches, ({ path, functionName }) => `${path} ${functionName}`).values()];
   return functions.slice(0, MAX_FINDINGS).map((own) => {
     const conditions = listed(
-      own.map(({ condition }) => `\`${firstLine(condition, MAX_CONDITION_CHARS)}\``),
+      unique(own.map(({ condition }) => `\`${firstLine(condition, MAX_CONDITION_CHARS)}\``)),
       MAX_NAMED,
     );
     return finding("code-dropped", `${own[0]?.functionName} no longer has its branch for ${conditions}.`, {
