@@ -36,6 +36,8 @@ export interface Watcher {
    * It may miss a statement that ran, and must never report one that did not.
    */
   watch(files: readonly WatchedFile[], command: WatchedCommand): Watch;
+  /** It reports every file that it watched, so only a statement that ran shows that one was loaded. */
+  missesLoading?: boolean;
   /** The file's text, with a failure planted before each of its `statements`. */
   failingAt(file: WatchedFile): string;
 }
@@ -57,7 +59,7 @@ export function readMarks(files: readonly WatchedFile[], report: string): Statem
 
 /**
  * For a language whose compiler has no way in: the workspace's copy of each file is replaced by one with marks, before
- * the command builds it. Such a file counts as loaded, since nothing runs when it is.
+ * the command builds it. Nothing runs as such a file loads, so the watcher `missesLoading`.
  */
 export function watchByRewriting(
   files: readonly WatchedFile[],

@@ -93,6 +93,8 @@ export interface Runner {
   image?: string;
   /** It seldom keeps every core busy and has no build cache to warm, so other work may run beside it. */
   isLight?: boolean;
+  /** A run of a few files costs nearly as much as a whole one, so none is made just to fail sooner. */
+  isSlowToStart?: boolean;
   /** Whether one simple command, given as its words, starts this runner. */
   recognises(words: readonly string[]): boolean;
   /** The test commands of a project that declares none. */

@@ -82,6 +82,7 @@ export async function pathsOutside(
   const has = (name: RegExp): boolean => tracked.some((path) => name.test(nameOf(path)));
   const modules = variables.GOMODCACHE ?? join(split(variables.GOPATH)[0] ?? join(home, "go"), "pkg/mod");
   const cargo = variables.CARGO_HOME ?? join(home, ".cargo");
+  const gradle = variables.GRADLE_USER_HOME ?? join(home, ".gradle");
 
   const whole = [
     ...expose,
@@ -89,6 +90,7 @@ export async function pathsOutside(
     ...(has(/\.[cm]?[jt]sx?$/) ? NODE_GLOBAL_FOLDERS.map((name) => join(home, name)) : []),
     ...(has(/\.py$/) ? await pythonPlaces(machine, virtualEnvs) : []),
     ...(has(/^(pom\.xml|build\.gradle(\.kts)?)$/) ? [join(home, ".m2/repository")] : []),
+    ...(has(/\.gradle(\.kts)?$/) ? [join(gradle, "caches/modules-2/files-2.1")] : []),
     // Checksums fix the content of Go's and Cargo's packages, so it only matters which are there.
     ...(has(/^go\.mod$/) ? [join(modules, "cache/download")] : []),
     ...(has(/^Cargo\.toml$/) ? [join(cargo, "registry/cache"), join(cargo, "git/db")] : []),

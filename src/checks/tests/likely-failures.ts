@@ -3,6 +3,7 @@ import type { Check } from "../../core/contract.js";
 import { stemOf } from "../../core/paths.js";
 import { hasPassed, summarise, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
+import { runnerNamed } from "../../runners/registry.js";
 import { classifyFailures } from "./classify-failures.js";
 import type { TestsContext } from "./context.js";
 import { failuresAgainst } from "./rules/failures.js";
@@ -23,6 +24,7 @@ export async function runLikelyFailures(
   when: keyof typeof FIRST_RUN_FRACTION,
 ): Promise<Evidence | null> {
   const { executor, candidate, repository } = context;
+  if (runnerNamed(check.runner).isSlowToStart) return null;
   const changed = touchedPaths(candidate.changes);
   const pick = (mentioning: readonly string[]): string[] =>
     likelyToFail(baseline, changed, mentioning, FIRST_RUN_FRACTION[when]);

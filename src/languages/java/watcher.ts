@@ -6,6 +6,7 @@ import { isSwitchStatement, STATEMENT_LIST } from "./grammar.js";
 
 export const watcher: Watcher = {
   watch: (files, command) => watchByRewriting(files, command, withMarks),
+  missesLoading: true,
   failingAt: ({ root, statements }) =>
     wrapped(
       root.tree.text,

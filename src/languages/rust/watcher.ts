@@ -13,6 +13,7 @@ const isConstant = fromParent<boolean>((node, above = false) =>
 
 export const watcher: Watcher = {
   watch: (files, command) => watchByRewriting(files, command, withMarks),
+  missesLoading: true,
   failingAt: ({ root, statements }) =>
     wrapped(
       root.tree.text,

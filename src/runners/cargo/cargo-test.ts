@@ -26,6 +26,7 @@ export const cargoTest: Runner = {
   name: "cargo test",
   language: rust,
   image: "rust:1",
+  isSlowToStart: true,
   recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
   detect,
   installs: { "Cargo.toml": "cargo fetch" },

@@ -12,6 +12,7 @@ import {
   classesOf,
   compileErrorsIn,
   detectBuilds,
+  methodsToSkip,
   moduleFailure,
   OFFLINE_FLAG,
   resultsOfTests,
@@ -53,6 +54,7 @@ export const gradle: Runner = {
   name: "gradle",
   language: java,
   image: "gradle:jdk21",
+  isSlowToStart: true,
   recognises: ([program = "", ...rest]) =>
     /^gradlew?$/.test(nameOf(program)) && rest.some((word) => /(^|:)(test|verify)$/.test(word)),
   async detect(project) {
@@ -79,6 +81,7 @@ async function prepare(request: RunRequest): Promise<Session> {
       CBC_GRADLE_HOME: join(workspace.cache, "gradle"),
       CBC_GRADLE_REPORT: report,
       CBC_GRADLE_CLASSES: files ? classesOf(files).join(",") : "",
+      CBC_GRADLE_SKIP: methodsToSkip(request, ".").join(","),
     },
     results: async ({ output }) => resultsIn(readReport(report), output, request),
   };

@@ -58,6 +58,13 @@ export function classesOf(files: readonly string[]): string[] {
   return names.length > 0 ? names : ["NoTestIsWanted"];
 }
 
+/** Such as `CartTest$Empty#isFree`. A row cannot be left out without the other rows of its method, so it stays in. */
+export function methodsToSkip({ skip }: RunRequest, separator: string): string[] {
+  return skip
+    .filter(({ titles }) => titles.length > 1 && titles.every((title) => /^\w+$/.test(title)))
+    .map(({ titles }) => `${titles.slice(0, -1).join("$")}${separator}${titles.at(-1)}`);
+}
+
 export function resultsOfTests(tests: readonly JvmTest[], { project }: RunRequest): RawResult[] {
   const byStem = groupBy(project.files.filter(isSource), stemOf);
   return tests.map(({ module, className, name, status, message }): RawResult => {

@@ -11,6 +11,7 @@ import {
   classesOf,
   compileErrorsIn,
   detectBuilds,
+  methodsToSkip,
   moduleFailure,
   OFFLINE_FLAG,
   resultsOfTests,
@@ -31,6 +32,7 @@ export const maven: Runner = {
   name: "maven",
   language: java,
   image: "maven:3",
+  isSlowToStart: true,
   recognises: ([program = "", ...rest]) =>
     /^mvnw?$/.test(nameOf(program)) && rest.some((word) => /(^|:)(test|verify)$/.test(word)),
   detect: async (project) =>
@@ -78,17 +80,15 @@ function withFlags(text: string, request: RunRequest): string {
     ...KEEPS_GOING,
     ...(/\s(-s|--settings)\b/.test(text) ? [] : settingsFlags(request)),
     ...(check.origin === "detected" || files ? STYLE_CHECKS.map((plugin) => `-D${plugin}.skip=true`) : []),
-    ...(isNarrowed ? [`-Dtest=${patternsFor(files)}`, ...narrowing] : []),
+    ...(isNarrowed ? [`-Dtest=${patternsFor(files, request)}`, ...narrowing] : []),
   ];
   const added = `${flags.map(quote).join(" ")} ${OFFLINE_FLAG}`;
   return text.replace(HIDES_RESULTS, "").replace(/\bmvnw?(?=["']?\s)["']?/, (program) => `${program} ${added}`);
 }
 
-/** The second pattern takes in the nested classes. */
-function patternsFor(files: readonly string[]): string {
-  return classesOf(files)
-    .map((name) => `${name},${name}$*`)
-    .join(",");
+function patternsFor(files: readonly string[], request: RunRequest): string {
+  const withNested = classesOf(files).flatMap((name) => [name, `${name}$*`]);
+  return [...withNested, ...methodsToSkip(request, "#").map((method) => `!${method}`)].join(",");
 }
 
 /** The sandbox hides the user's settings, and Maven uses no downloaded file unless it knows the mirror that it came from. */

@@ -29,7 +29,11 @@ export async function probeExercise(context: TestsContext, passes: readonly Pass
   )
     return CLEAR;
 
-  const reported = new Set(passes.flatMap(({ candidate }) => Object.keys(candidate.run.statementsRun ?? {})));
+  const reported = new Set(
+    passes
+      .flatMap(({ candidate }) => Object.entries(candidate.run.statementsRun ?? {}))
+      .flatMap(([path, ran]) => (ran.length > 0 || !languageOf(path)?.watcher?.missesLoading ? path : [])),
+  );
   const loaded = shipped.filter((path) => reported.has(path));
   const unseen = shipped.filter((path) => !reported.has(path));
   const unloaded: string[] = [];
