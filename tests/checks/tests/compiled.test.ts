@@ -152,8 +152,8 @@ mod tests {
     expect(outcome(await project.judge({ [LIB]: edits }, { intent }))).toBe(expected);
   });
 
-  test("a file that is in no module, beside a change that runs", async () => {
+  test("a file that is in no module is named, beside a change that runs", async () => {
     const change = { [LIB]: ["items / size", "items.div_euclid(size)"], "src/tax.rs": "pub fn tax() -> u32 { 7 }\n" };
-    expect(outcome(await project.judge(change))).toBe("UNPROVEN not-exercised");
+    expect(outcome(await project.judge(change))).toBe("VERIFIED not-exercised statement-not-run");
   });
 });
