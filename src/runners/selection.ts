@@ -39,8 +39,8 @@ export function withFilesSelected(
 }
 
 /** Whether the word at this index is one of these flags, each of which takes one value, or is that value. */
-export function belongsToFlag(flags: RegExp, words: readonly string[], at: number): boolean {
-  return flags.test(words[at]?.replace(/=[^]*/, "") ?? "") || flags.test(words[at - 1] ?? "");
+function belongsToFlag(flags: RegExp, words: readonly string[], at: number): boolean {
+  return flags.test(words[at]?.replace(/^["']|=[^]*/g, "") ?? "") || flags.test(words[at - 1] ?? "");
 }
 
 /** For a runner that takes test files as its arguments. `filters` choose tests by name, where they follow `program`. */
@@ -50,4 +50,9 @@ export function filesAsArguments(filters: RegExp, program?: RegExp): (selection:
     const chooses = (at: number): boolean => at > start && (belongsToFlag(filters, words, at) || namesTests(at));
     return [...words.filter((_, at) => !chooses(at)), ...files.map(quote)];
   };
+}
+
+/** For a runner that narrows a run to its files by itself, unless one of these flags has chosen other tests. */
+export function withoutFilters(filters: RegExp): (selection: Selection) => string[] {
+  return ({ words }) => words.filter((_, at) => !belongsToFlag(filters, words, at));
 }

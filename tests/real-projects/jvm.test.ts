@@ -1,12 +1,15 @@
 // Needs the network, for Maven Central.
+
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { solve } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { canIsolate, has } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 import { testBed } from "../support/runners.js";
+import { entry } from "../support/samples.js";
 import { BOXES, BOXES_TEST, FIXTURE, LABEL, LABEL_TEST, WITH_GRADLE, WITH_MAVEN } from "./depot.js";
 
 process.env.PATH = [process.env.PATH, join(PACKAGE_ROOT, ".tools/projects-programs/bin")].join(delimiter);
@@ -46,6 +49,35 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
     expect(result.verification.findings[0].message).toBe("No passing test runs the change to weight at line 13.");
     expect(result.verification.witnesses).toMatchObject([{ test: "BoxesTest > roundsUp", weak: false }]);
     expect(result.verification.not_checked.filter((gap) => gap.startsWith("Whether"))).toEqual([]);
+  });
+
+  test("a challenge test sends a narrow fix back, though the check names another class", async () => {
+    const own = makeProject(WITH_MAVEN);
+    download(own, ".m2", "false");
+    const tests = { oneOver: "2, Boxes.needed(7, 6)", twoOver: "2, Boxes.needed(8, 6)", guess: "2, Boxes.roundUp(7)" };
+    const methods = Object.entries(tests).map(
+      ([name, sides]) => `  @Test\n  void ${name}() { assertEquals(${sides}); }\n`,
+    );
+    const text = `${own.read(BOXES_TEST).split("class ")[0]}class ChallengeTest {\n${methods.join("")}}\n`;
+    const needing = (boxes) => entry({ [BOXES]: own.read(BOXES).replace("items / size", boxes) });
+    const result = await solve("Boxes.needed() must count a started box, as for 7 items in boxes of 6", {
+      ...own.options,
+      intent: "change",
+      checks: ["mvn -pl stock -Dtest=BoxesTest test"],
+      reviewer: "none",
+      challengerCommand: `cat > ${BOXES_TEST.replace("Boxes", "Challenge")} <<'END'\n${text}END`,
+      replayFile: own.beside("replay.json", [
+        needing("items / size + (items % size == 1 ? 1 : 0)"),
+        needing("(items + size - 1) / size"),
+      ]),
+    });
+    expect(result).toMatchObject({ attempts: 2, unsafe_claims: 0, verification: { status: "VERIFIED" } });
+    expect(result.challenge).toMatchObject({
+      tests: ["oneOver", "twoOver"].map((name) => ({ name: `ChallengeTest > ${name}`, kind: "goal", passed: true })),
+      dropped: [{ reason: expect.stringContaining("guesses the name roundUp") }],
+    });
+    const { attempts } = JSON.parse(readFileSync(result.artifacts.ledger, "utf8"));
+    expect(attempts[1].prompt).toMatch(/challenge-fails.*twoOver.*expected: <2> but was: <1>/);
   });
 
   test("a compile error is in the headline", async () => {

@@ -37,6 +37,8 @@ test.each([
     "tests/new.rs",
     "cargo test --features 'a b' --workspace --test new",
   ],
+  ["./mvnw '-Dtest=Old*' -Pfast test", "src/test/java/NewTest.java", "./mvnw -Pfast test"],
+  ["gradle test --tests OldTest --info", "src/test/java/NewTest.java", "gradle test --info"],
 ])("%s, for %s", (command, file, selected) => {
   const steps = expandScripts(command, null);
   const runner = RUNNERS.find(({ recognises }) => steps.some(({ words }) => recognises(words)));

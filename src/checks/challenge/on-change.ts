@@ -1,13 +1,11 @@
 import {
   type ChallengeOutcome,
-  type Dropped,
   isSameTest,
   notChallenged,
   type SortedChallenge,
   type TestId,
 } from "../../core/challenge/facts.js";
 import type { Candidate } from "../../core/ledger/events.js";
-import { edited, encloses, type TestSource } from "../../core/outline.js";
 import { nameOf } from "../../core/paths.js";
 import { UnreadableSourceError } from "../../languages/syntax/tree.js";
 import { RERUNS } from "../tests/rules/flakiness.js";
@@ -16,7 +14,8 @@ import { batchesOf, checksFor } from "./checks-for.js";
 import { type ChallengeContext, nameSourcesFor, testFilesOf } from "./context.js";
 import { type Batch, type Observed, observe } from "./observe.js";
 import { outcomeOf } from "./rules/counting.js";
-import { failedWith, nameOfTest, type Observation, withFlakiness } from "./rules/observation.js";
+import { failedWith, type Observation, speaksFor, withFlakiness } from "./rules/observation.js";
+import { withOnly } from "./rules/trimming.js";
 
 const GRACE_SECONDS = 60;
 const SLOWDOWN = 10;
@@ -68,34 +67,30 @@ export async function addTests(
   sorted: SortedChallenge,
   candidate: Candidate,
   kept: readonly TestId[],
-): Promise<string> {
+): Promise<string | null> {
   const files = new Map(context.files);
-  for (const [path, source] of await testFilesOf(context)) {
-    if (!source) continue;
-    const among = (ids: readonly Pick<Dropped, "path" | "name">[]): TestSource[] =>
-      source.tests.filter((test) => ids.some((id) => id.path === path && id.name === nameOfTest(test)));
-    const staying = among(kept);
-    const cuts = among([...sorted.tests, ...sorted.dropped]).filter(
-      (test) => !staying.some((own) => encloses(test, own)),
-    );
-    // Each goes with the blank lines before it.
-    const edits = cuts.map(({ start, end }) => ({
-      start: source.text.slice(0, start).trimEnd().length,
-      end,
-      text: "",
-    }));
-    files.set(path, edited(source.text, edits));
-  }
+  for (const [path, source] of await testFilesOf(context))
+    if (source)
+      files.set(
+        path,
+        withOnly(source, kept, [...sorted.tests, ...sorted.dropped], source.language.edits.emptyStatement),
+      );
 
-  // An import that only those tests needed may not load, or not compile.
-  const loading = new Map<string, string>();
-  for (const batch of await batchesFor(context, sorted, kept)) {
-    const observed = await observe({ ...context, files }, batch, candidate.commit, "the challenger's tests to keep");
-    for (const [path, text] of observed.files) loading.set(path, text);
-  }
+  // An import that only the other tests needed may not load, or not compile.
+  const runs: Observed[] = [];
+  for (const batch of await batchesFor(context, sorted, kept))
+    runs.push(await observe({ ...context, files }, batch, candidate.commit, "the challenger's tests to keep"));
+  const observations = runs.flatMap((run) => run.observations);
+  const passes = (test: TestId): boolean =>
+    observations.some((seen) => speaksFor(seen, test) && seen.status === "passed");
+  if (!kept.every(passes) || observations.some(({ status }) => status === "failed")) return null;
+
   const own = new Set(candidate.changes.map(({ path }) => path));
-  const edits = [...loading].filter(([path]) => !own.has(path)).map(([path, content]) => ({ path, content }));
-  return context.repository.edit(candidate.commit, edits);
+  const edits = [...new Map(runs.flatMap((run) => [...run.files]))].filter(([path]) => !own.has(path));
+  return context.repository.edit(
+    candidate.commit,
+    edits.map(([path, content]) => ({ path, content })),
+  );
 }
 
 /** The files of these tests, each with the check that ran it on the base, and the time that it may take now. */

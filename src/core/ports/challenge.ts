@@ -11,13 +11,13 @@ export interface ChallengeRequest extends JudgeRequest {
 export interface ChallengeRunner {
   sort(request: ChallengeRequest): Promise<SortedChallenge>;
   run(request: ChallengeRequest, sorted: SortedChallenge, candidate: Candidate): Promise<ChallengeOutcome>;
-  /** A commit of the candidate with the challenge's files, from which all tests but `kept` are taken out. */
+  /** A commit of the candidate with the challenge's files, from which all tests but `kept` are taken out. Null if those then fail. */
   add(
     request: ChallengeRequest,
     sorted: SortedChallenge,
     candidate: Candidate,
     kept: readonly TestId[],
-  ): Promise<string>;
+  ): Promise<string | null>;
 }
 
 export interface WrittenChallenge {

@@ -24,7 +24,9 @@ export async function keepChallenge(
     place,
     context,
     async (request) => {
-      const { tree } = await repository.revision(await challenges.add(request, sorted, candidate, kept));
+      const commit = await challenges.add(request, sorted, candidate, kept);
+      if (commit === null) return "they do not all pass without the others, and beside the change's own";
+      const { tree } = await repository.revision(commit);
       const committed = await candidateFact(run, { ...place, tree, parent: candidate.commit }, context, "kept");
       const evidence = await judge.checkCandidate(request, committed.candidate);
       return { committed, verdict: verdictFact(run, attempt, { ...lane, candidate: committed.candidate }, evidence) };

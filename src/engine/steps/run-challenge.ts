@@ -40,7 +40,7 @@ export async function withChallenge<T extends object>(
   run: RunState,
   place: { attempt: number; lane?: number },
   context: StepContext,
-  work: (request: ChallengeRequest) => Promise<T>,
+  work: (request: ChallengeRequest) => Promise<T | string>,
   seconds = Math.min(run.contract.budget.seconds_per_attempt, secondsLeft(run)),
 ): Promise<T | string> {
   const { contract, challenge } = run;

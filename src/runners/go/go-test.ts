@@ -5,7 +5,7 @@ import { escapeRegExp } from "../../core/text.js";
 import { go } from "../../languages/go/index.js";
 import { quote, simpleCommands } from "../../system/process/shell.js";
 import type { Detected, Project, Runner, RunRequest } from "../runner.js";
-import { belongsToFlag } from "../selection.js";
+import { withoutFilters } from "../selection.js";
 import { GoEvents, readable } from "./events.js";
 import { declarationsIn, isGoTest, moduleFolders } from "./packages.js";
 import { resultsOf } from "./results.js";
@@ -21,8 +21,8 @@ export const goTest: Runner = {
   detect,
   installs: { "go.mod": "go mod download" },
   // `narrowed` goes on from every package to the files' own tests.
-  select({ words }) {
-    const own = words.filter((_, at) => !belongsToFlag(/^--?run$/, words, at));
+  select(selection) {
+    const own = withoutFilters(/^--?run$/)(selection);
     const start = own.indexOf("test") + 1;
     const isPackage = (word: string, at: number): boolean =>
       /^\.(\/|$)|\/\.\.\.$/.test(word) && !/^-(C|o|coverpkg|coverprofile|modfile)$/.test(own[start + at - 1] ?? "");

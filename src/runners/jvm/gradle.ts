@@ -8,6 +8,7 @@ import { HELPERS } from "../../system/installation.js";
 import { quote } from "../../system/process/shell.js";
 import { readReport } from "../report-file.js";
 import type { RawResult, Runner, RunRequest, Session } from "../runner.js";
+import { withoutFilters } from "../selection.js";
 import {
   classesOf,
   compileErrorsIn,
@@ -65,6 +66,7 @@ export const gradle: Runner = {
     return builds.filter(({ cwd }) => !poms.includes(cwd));
   },
   installs: { gradlew: "./gradlew test", "build.gradle": "gradle test", "build.gradle.kts": "gradle test" },
+  select: withoutFilters(/^--tests$/),
   prepare,
 };
 

@@ -7,6 +7,7 @@ import { quote } from "../../system/process/shell.js";
 import type { JunitCase } from "../reports/junit.js";
 import { watchReports } from "../reports/watch.js";
 import type { RawResult, Runner, RunRequest, Session } from "../runner.js";
+import { withoutFilters } from "../selection.js";
 import {
   classesOf,
   compileErrorsIn,
@@ -39,6 +40,7 @@ export const maven: Runner = {
     detectBuilds(project, /^pom\.xml$/, { wrapper: "mvnw", program: "mvn", args: "--batch-mode --fail-at-end test" }),
   // Maven fetches some plugins only once they run.
   installs: { mvnw: "./mvnw test", "pom.xml": "mvn test" },
+  select: withoutFilters(/^-D((it\.)?test|groups)$/),
   prepare,
 };
 

@@ -3,6 +3,7 @@ import { assertsSomething } from "../../../src/checks/challenge/rules/assertions
 import { outcomeOf, sortOnBase } from "../../../src/checks/challenge/rules/counting.js";
 import { missingNamesIn } from "../../../src/checks/challenge/rules/missing-names.js";
 import { observationsOf, withFlakiness } from "../../../src/checks/challenge/rules/observation.js";
+import { withOnly } from "../../../src/checks/challenge/rules/trimming.js";
 import { readSource } from "../../../src/languages/outline/outline.js";
 
 test.each([
@@ -101,4 +102,13 @@ describe("what counts", async () => {
       Number(passed === undefined),
     ]);
   });
+});
+
+test("a file that is kept loses the challenger's other tests, and none of the project's", async () => {
+  const written = (name, indent = "") => `${indent}def test_${name}():\n${indent}    assert f()\n`;
+  const text = `${written("old")}\n${written("good")}\n${written("bad")}\nclass TestA:\n${written("worse", "    ")}`;
+  const all = ["test_good", "test_bad", "TestA > test_worse"].map((name) => ({ path: "a.py", name }));
+  expect(withOnly(await readSource("a.py", text), all.slice(0, 1), all, "pass")).toBe(
+    `${written("old")}\n${written("good")}\nclass TestA:\n    pass\n`,
+  );
 });

@@ -4,7 +4,6 @@ import type { ChallengeSummary } from "../../../src/views/challenge.js";
 import { describeChallenge, describeDropped } from "../../../src/views/challenge-text.js";
 import { Badge, CHECKS, type Look } from "../parts/badges.js";
 import { Card, Code } from "../parts/layout.js";
-import { sentence } from "../text/format.js";
 import { revealed } from "../text/legible.js";
 
 type Test = ChallengeSummary["tests"][number];
@@ -17,7 +16,7 @@ export function Challenge({ challenge }: { challenge: ChallengeSummary }): React
   return (
     <Card title="The challenge">
       <div className="stack padded">
-        <p>{sentence(describeChallenge(challenge))}</p>
+        <p>{describeChallenge(challenge)}</p>
         {tests
           .filter(({ passed }) => passed === false)
           .map((test) => (

@@ -128,9 +128,12 @@ export function finalTrack(tracks: readonly Track[]): Track | undefined {
 }
 
 /** Not every failure does: the old code fails a new test, and a probe is meant to fail. */
-export function countsAgainst({ verdict }: Track, { outcome, purpose }: Span): boolean {
+export function countsAgainst({ verdict, challenge }: Track, { outcome, purpose }: Span): boolean {
   const isExpected = /baseline|old code|canary|files broken/.test(purpose);
-  return outcome === "failed" && !isExpected && verdict?.verification.status !== "VERIFIED";
+  const isHeldAgainst = purpose.startsWith("the challenger's")
+    ? Boolean(challenge?.findings.length)
+    : verdict?.verification.status !== "VERIFIED";
+  return outcome === "failed" && !isExpected && isHeldAgainst;
 }
 
 /** A longer time in which nothing ran is drawn as this long, so that a night's wait does not squeeze the work. */

@@ -6,7 +6,7 @@ import { excerpt, listed } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { headline } from "../../tests/rules/failures.js";
 import { mentions } from "./missing-names.js";
-import { failedWith, isWholeFile, type Observation } from "./observation.js";
+import { failedWith, type Observation, speaksFor } from "./observation.js";
 
 /** Where a test can have got its names from. */
 export interface NameSources {
@@ -67,9 +67,7 @@ export function outcomeOf(
   sources: NameSources,
 ): ChallengeOutcome {
   const judged = tests.map((test) => {
-    const own = observations.filter(
-      (seen) => seen.path === test.path && (seen.name === test.name || isWholeFile(seen) || isWholeFile(test)),
-    );
+    const own = observations.filter((seen) => speaksFor(seen, test));
     const found = own.find(({ failure }) => failure) ?? own.find(({ status }) => status !== "skipped");
     // The code can end a run early, or have a test skipped.
     const seen =

@@ -21,8 +21,9 @@ export function nameOfTest({ titles }: Pick<TestSource, "titles">): string {
   return titles.join(" > ");
 }
 
-export function isWholeFile({ path, name }: TestId): boolean {
-  return name === nameOf(path);
+/** Whether an observation is of this test, or one of the two is of its whole file. */
+export function speaksFor(seen: TestId, { path, name }: TestId): boolean {
+  return seen.path === path && (seen.name === name || [seen.name, name].includes(nameOf(path)));
 }
 
 /** A failure that no runner reported. */
