@@ -10,9 +10,11 @@ import { UnreadableSourceError } from "../languages/syntax/tree.js";
 import { hasSpareCore, inBackground } from "./background.js";
 import { type Capability, capabilityGap } from "./capabilities.js";
 import { type BuiltInCheck, type CheckContext, type CheckStep, STAGES } from "./check.js";
+import { installPackages } from "./install.js";
 import { CHECKS } from "./registry.js";
 import { evidenceIfRecent, isReusable } from "./rules/reuse.js";
 import { TestExecutor } from "./test-executor.js";
+import { tests } from "./tests/check.js";
 import { type Baseline, baselineEvidence } from "./tests/rules/baseline.js";
 
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
@@ -31,26 +33,45 @@ export function createJudge(
 
     checkCandidate: (request, candidate) =>
       againIfCarried(async () => {
-        const { contract, signal } = request;
-        const executor = new TestExecutor({ ...ports, ...request });
-        const context = { ...ports, ...request, candidate, executor, languageWith };
-        const run = (checks: readonly BuiltInCheck[]): Promise<Evidence> =>
-          catchOutage(() => withParseSession(signal, () => runStages(context, checks)));
-        const enabled = CHECKS.filter((check) => check.enabled(contract));
-        if (!passCache) return run(enabled);
-
-        const cacheable = enabled.filter((check) => !check.isNeverCached);
-        const contractKey = { ...contract, title: "", goal: "", challenger: undefined };
-        const names = cacheable.map(({ name }) => name);
-        const key = canonicalJson([candidate.tree, contractKey, names, await ports.workspaces.fingerprint()]);
-        const uncachedEvidence = await run(enabled.filter((check) => check.isNeverCached));
-        const known = evidenceIfRecent(await passCache.get(key), new Date().toISOString());
-        if (known) return mergeEvidence([uncachedEvidence, known]);
-        const evidence = await run(cacheable);
-        await passCache.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
-        return mergeEvidence([uncachedEvidence, evidence]);
+        const { workspaces, evidence } = await installPackages({ ...ports, ...request, candidate });
+        const given = { ...ports, ...request, workspaces: workspaces ?? ports.workspaces };
+        const context = { ...given, candidate, executor: new TestExecutor(given), languageWith };
+        const enabled = CHECKS.filter((check) => check.enabled(request.contract));
+        const found = workspaces
+          ? await runOrReuse(context, enabled, passCache)
+          : await runChecks(
+              context,
+              enabled.filter((check) => check.stage === tests.stage && check !== tests),
+            );
+        return mergeEvidence([evidence(found.findings ?? []), found]);
       }),
   };
+}
+
+function runChecks(context: CheckContext, checks: readonly BuiltInCheck[]): Promise<Evidence> {
+  return catchOutage(() => withParseSession(context.signal, () => runStages(context, checks)));
+}
+
+async function runOrReuse(
+  context: CheckContext,
+  checks: readonly BuiltInCheck[],
+  passCache?: EvidenceCache,
+): Promise<Evidence> {
+  if (!passCache) return runChecks(context, checks);
+  const { contract, candidate, workspaces } = context;
+  const cacheable = checks.filter((check) => !check.isNeverCached);
+  const contractKey = { ...contract, title: "", goal: "", challenger: undefined };
+  const names = cacheable.map(({ name }) => name);
+  const key = canonicalJson([candidate.tree, contractKey, names, await workspaces.fingerprint()]);
+  const uncachedEvidence = await runChecks(
+    context,
+    checks.filter((check) => check.isNeverCached),
+  );
+  const known = evidenceIfRecent(await passCache.get(key), new Date().toISOString());
+  if (known) return mergeEvidence([uncachedEvidence, known]);
+  const evidence = await runChecks(context, cacheable);
+  await passCache.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
+  return mergeEvidence([uncachedEvidence, evidence]);
 }
 
 /** Each round carries at least one more file, so this ends. */

@@ -6,6 +6,7 @@ import { expandScripts } from "./script-steps.js";
 
 const BUILD_ALL: Readonly<Record<string, string>> = {
   npm: "npm run build --workspaces --if-present",
+  bun: "bun run --filter '*' build",
   pnpm: "pnpm --recursive run build",
   yarn: "yarn workspaces foreach --all --topological run build || yarn workspaces run build",
 };

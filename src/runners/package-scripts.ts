@@ -56,12 +56,20 @@ export function managerOf({ files }: Project, folder: string): string {
     "pnpm-lock.yaml": "pnpm",
     "pnpm-workspace.yaml": "pnpm",
     "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
     "package-lock.json": "npm",
   };
   const found = ancestry(folder).flatMap((parent) =>
     Object.entries(lockFiles).filter(([name]) => files.includes(joinPath(parent, name))),
   );
   return found[0]?.[1] ?? "npm";
+}
+
+/** `bun test` is Bun's own runner, and npm knows only `test` without `run`. */
+export function scriptCommand(project: Project, folder: string, script: string): string {
+  const manager = managerOf(project, folder);
+  return `${manager} ${script === "test" && manager !== "bun" ? "" : "run "}${script}`;
 }
 
 /** The project's own packages, outermost first. */
@@ -80,7 +88,7 @@ export async function detectPackages(project: Project): Promise<Detected[]> {
     if (!script || /no test specified/.test(script) || roots.some((root) => isWithin(root, cwd))) continue;
     const steps = expandScripts("npm test", manifest);
     if (fansOut(steps) || steps.every(isStaticStep)) continue;
-    found.push({ command: `${managerOf(project, cwd)} test`, cwd });
+    found.push({ command: scriptCommand(project, cwd, "test"), cwd });
     if (manifest.workspaces !== undefined || project.files.includes(joinPath(cwd, "pnpm-workspace.yaml")))
       roots.push(cwd);
   }

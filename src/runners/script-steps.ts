@@ -82,7 +82,7 @@ function scriptsCalledBy(
   if (/^(run-[sp]|npm-run-all)$/.test(program))
     return words.every(exists) ? words.flatMap((name) => withHooks(name, [])) : [];
   const isRun = /^(run|run-script|--run)$/.test(words[0] ?? "");
-  if (!/^(npm|pnpm|yarn)$/.test(program) && !(program === "node" && isRun)) return [];
+  if (!/^(npm|pnpm|yarn)$/.test(program) && !(/^(node|bun)$/.test(program) && isRun)) return [];
   const name = words[isRun ? 1 : 0] ?? "";
   // As written, since they may hold a variable, a pattern or a redirection.
   const args = written

@@ -36,6 +36,7 @@ const IN_HOME = [
   ".local/share/mise",
   ".local/share/fnm",
   ".local/share/pnpm",
+  ".yarn/berry/cache",
   ".cache/node/corepack",
   ".cache/ms-playwright",
 ];
@@ -73,6 +74,7 @@ export function toolchainPaths(env: Variables, home: string): string[] {
     ...["registry", "git"].map((name) => join(cargo, name)),
     ...["caches/modules-2", "wrapper/dists", "jdks"].map((name) => join(gradle, name)),
     ...split(mavenRepositoryIn(home)),
+    ...["config.toml", "config"].flatMap((name) => settingsWithoutLogin(join(cargo, name))),
     join(split(env.GOPATH)[0] ?? join(home, "go"), "pkg/mod"),
     installationOf(dirname(process.execPath), home),
   ];
@@ -82,6 +84,20 @@ export function toolchainPaths(env: Variables, home: string): string[] {
 function mavenRepositoryIn(home: string): string | undefined {
   const settings = readIfPresent(join(home, ".m2/settings.xml"))?.replace(/<!--[^]*?-->/g, "");
   return /<localRepository>\s*([^<]*[^<\s])/.exec(settings ?? "")?.[1]?.replace(/^\$\{(user\.home|env\.HOME)\}/, home);
+}
+
+/** A file that says where packages come from, and the folders that it names; unless it holds a login. */
+function settingsWithoutLogin(file: string): string[] {
+  const text = readIfPresent(file) ?? "";
+  return /token|password|secret|:\/\/[^/\s]*@/i.test(text) ? [] : [file, ...pathsInSettings(text)];
+}
+
+/** The local registries and certificates that a package manager's settings name. */
+export function pathsInSettings(text: string): string[] {
+  const named = text.matchAll(
+    /(?:links|index|url|registry|directory|cert|ca_?(?:file|info)|proxy)\w*["']? *[=:] *["']?(?:file:\/\/)?(\/[^\s"',]+)/gi,
+  );
+  return [...named].map(([, path = ""]) => path);
 }
 
 /** The installation that a folder of programs belongs to. A project's or a home's own `bin` brings nothing else along. */

@@ -32,6 +32,8 @@ export interface Dependency {
 export type SecretListener = (secrets: readonly string[]) => void;
 
 const INSTALLED = /^(node_modules|vendor|bower_components|\.yarn|.*\.egg-info)$/;
+/** Some of this folder is committed, and some is installed. */
+const YARNS_OWN = /(^|\/)\.yarn\/(cache|unplugged|install-state\.gz)$/;
 const GENERATED = /^_*generated_*$/;
 const COMPILED_BESIDE_SOURCE = /\.(mo|so|pyd|node)$|^\.pnp\./;
 const MAY_HOLD_SECRETS = /secret|credential|passw|local[._]?settings|(^|[._-])(env|local)[._]/i;
@@ -71,7 +73,7 @@ export function credentialFilesIn(
   { source, path, isFolder, isVirtualEnv }: Dependency,
   onSecrets?: SecretListener,
 ): string[] {
-  if (isVirtualEnv || INSTALLED.test(nameOf(path))) return [];
+  if (isVirtualEnv || INSTALLED.test(nameOf(path)) || YARNS_OWN.test(path)) return [];
   const below = isFolder ? readdirSync(join(source, path), { recursive: true, encoding: "utf8" }) : [""];
   const found: string[] = [];
   for (const file of below.map((name) => joinPath(path, name))) {
@@ -99,6 +101,7 @@ export function dependenciesAmong(
     .filter(
       (found) =>
         isListed(found.path) ||
+        YARNS_OWN.test(found.path) ||
         (found.isFolder
           ? [INSTALLED, GENERATED].some((name) => name.test(nameOf(found.path))) || found.isVirtualEnv
           : isGenerated(found.path)),

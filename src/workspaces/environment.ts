@@ -43,7 +43,7 @@ export function outerPrefixes({ variables, outerEnvironments, checkoutRoot }: Ma
 
 export function environmentFor(
   machine: Machine,
-  { dependencies, downloads }: Dependencies,
+  { dependencies, downloads, virtualEnvs = {} }: Dependencies,
   root: string,
 ): Pick<LocalSettings, "env" | "networkEnv" | "toolchains" | "virtualEnvs"> {
   const { checkoutRoot, variables, outerEnvironments } = machine;
@@ -63,10 +63,10 @@ export function environmentFor(
       ...toolchainPaths(variables, home),
       ...pythons.flatMap((folder) => virtualEnvNeeds(folder, home)),
       ...outerEnvironments.values(),
-      ...Object.values(downloads),
+      ...Object.values({ ...downloads, ...virtualEnvs }),
       ...machine.expose,
     ],
-    virtualEnvs: new Map([...outerEnvironments, ...staged]),
+    virtualEnvs: new Map([...outerEnvironments, ...staged, ...Object.entries(virtualEnvs)]),
   };
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { declaresDependencies, isLockfile, kindOf } from "../core/file-kind.js";
 import { folderOf, joinPath, nameOf } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
@@ -23,13 +24,14 @@ export interface Dependencies {
   dependencies: readonly Dependency[];
   /** Variables that name folders of downloaded packages. */
   downloads: Readonly<Record<string, string>>;
+  /** Python environments outside the tree that take the place of the checkout's, by the folder that each serves. */
+  virtualEnvs?: Readonly<Record<string, string>>;
 }
 
 export interface Installer {
   objectStore: ObjectStore;
   repository: Repository;
   base: string;
-  setup: string;
   carry: readonly string[];
   /** Holds a folder for each installation. */
   folder: string;
@@ -38,12 +40,12 @@ export interface Installer {
   withWorkspace<T>(
     slot: string,
     commit: string,
-    provisions: Dependencies,
+    needs: Dependencies,
     work: (workspace: Workspace) => Promise<T>,
   ): Promise<T>;
 }
 
-const SETUP_TIMEOUT_MS = 30 * 60 * 1000;
+export const SETUP_TIMEOUT_MS = 30 * 60 * 1000;
 const INSTALLS_INTO: readonly [RegExp, (dependency: Dependency) => boolean][] = [
   [/^(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/, ({ path }) => /(node_modules|\.yarn)$/.test(path)],
   [/^(uv|poetry|pdm|Pipfile)\.lock$/, ({ isVirtualEnv }) => isVirtualEnv],
@@ -61,12 +63,17 @@ async function pinsOf(repository: Repository, commit: string): Promise<[path: st
 
 const unixLines = (text: string | null): string => (text ?? "").replaceAll("\r\n", "\n");
 
-/** Whether the user has installed what a commit needs. */
+async function hasPinsOfBase({ repository, base }: Installer, commit: string): Promise<boolean> {
+  return isDeepStrictEqual(await pinsOf(repository, commit), await pinsOf(repository, base));
+}
+
+/** Whether the user has installed what a commit needs. A lockfile that they have just edited does not show that. */
 export async function checkoutHasDependencies(
-  { objectStore, repository }: Installer,
+  installer: Installer,
   commit: string,
   own: readonly Dependency[],
 ): Promise<boolean> {
+  const { objectStore, repository } = installer;
   const folders = own.filter(({ isFolder, isFound }) => isFolder && !isFound);
   const isInstalled = (lockfile: string): boolean =>
     INSTALLS_INTO.every(
@@ -77,6 +84,7 @@ export async function checkoutHasDependencies(
   const pins = await pinsOf(repository, commit);
   return (
     folders.length > 0 &&
+    (await hasPinsOfBase(installer, commit)) &&
     pins.every(
       ([path, text]) => isInstalled(path) && unixLines(readIfPresent(join(objectStore.checkout.root, path))) === text,
     )
@@ -84,41 +92,23 @@ export async function checkoutHasDependencies(
 }
 
 /** Runs `setup`, once for each set of lockfiles. What it does not make still comes from the checkout. */
-export async function install(installer: Installer, commit: string, own: readonly Dependency[]): Promise<Dependencies> {
-  const { repository, base, setup, carry, signal } = installer;
-  const keyOf = async (tree: string): Promise<string> =>
-    sha256(JSON.stringify([setup, carry, process.versions.modules, await pinsOf(repository, tree)])).slice(0, 16);
-  const key = await keyOf(commit);
-  const slot = join(installer.folder, key);
-  const record = join(slot, "provisions.json");
-  // A candidate's install scripts have no say in what the base is given.
-  const source = key === (await keyOf(base)) ? base : commit;
-
-  const made = await withLock(slot, signal, async (): Promise<Dependencies> => {
-    signal?.throwIfAborted();
-    // It has the network, so it gets no credentials that nobody listed.
-    const carried = own.filter(
-      ({ isFolder, isFound, credentialFiles }) => !isFolder && !(isFound && credentialFiles.length > 0),
-    );
-    if (!existsSync(record)) writeAtomically(record, JSON.stringify(await runSetup(installer, slot, source, carried)));
-    return JSON.parse(readIfPresent(record) ?? "") as Dependencies;
-  });
-  const isReplaced = (old: Dependency): boolean =>
-    made.dependencies.some(({ path }) => (old.isFolder ? nameOf(path) === nameOf(old.path) : path === old.path));
-  const installed = made.dependencies.map((found) => ({ ...found, credentialFiles: [] }));
-  return { ...made, dependencies: [...installed, ...own.filter((old) => !isReplaced(old))] };
-}
-
-function runSetup(
+export async function runSetup(
   installer: Installer,
-  slot: string,
+  setup: string,
   commit: string,
-  carried: readonly Dependency[],
+  own: readonly Dependency[],
 ): Promise<Dependencies> {
-  const { objectStore, repository, setup, carry, signal } = installer;
-  // The user's own package caches are read-only in a sandbox.
-  const downloads = { GOMODCACHE: emptyFolder(join(slot, "go")), CARGO_HOME: emptyFolder(join(slot, "cargo")) };
-  return installer.withWorkspace(slot, commit, { dependencies: carried, downloads: {} }, async (workspace) => {
+  const { repository, base, signal } = installer;
+  const pins = await pinsOf(repository, commit);
+  // A candidate's install scripts have no say in what the base is given.
+  const source = (await hasPinsOfBase(installer, commit)) ? base : commit;
+  // It has the network, so it gets no credentials that nobody listed.
+  const carried = own.filter(
+    ({ isFolder, isFound, credentialFiles }) => !isFolder && !(isFound && credentialFiles.length > 0),
+  );
+  const made = await installOnce(installer, [setup, pins], source, carried, async (workspace, kept) => {
+    // The user's own package caches are read-only in a sandbox.
+    const downloads = { GOMODCACHE: emptyFolder(join(kept, "go")), CARGO_HOME: emptyFolder(join(kept, "cargo")) };
     const { code, ending, output } = await workspace.run({
       argv: ["/bin/sh", "-ec", setup],
       cwd: "",
@@ -128,29 +118,54 @@ function runSetup(
       timeoutMs: SETUP_TIMEOUT_MS,
       signal,
     });
-    if (code !== 0)
-      throw new SetupError(
-        `\`setup\` ${ending === "exited" ? `failed with status ${code}` : "did not finish"}`,
-        output,
-      );
+    if (code === 0) return { downloads };
+    throw new SetupError(`\`setup\` ${ending === "exited" ? `failed with status ${code}` : "did not finish"}`, output);
+  });
+  const isReplaced = (old: Dependency): boolean =>
+    made.dependencies.some(({ path }) => (old.isFolder ? nameOf(path) === nameOf(old.path) : path === old.path));
+  return { ...made, dependencies: [...made.dependencies, ...own.filter((old) => !isReplaced(old))] };
+}
 
+/**
+ * Has `steps` install in a workspace of the commit that has `given`, unless that was done under this key before. Gives
+ * what they made there, and in the folder `kept`. A failure is not kept.
+ */
+export function installOnce(
+  installer: Installer,
+  key: unknown,
+  commit: string,
+  given: readonly Dependency[],
+  steps: (workspace: Workspace, kept: string) => Promise<Omit<Dependencies, "dependencies">>,
+): Promise<Dependencies> {
+  const { objectStore, repository, carry, folder, signal } = installer;
+  const slot = join(folder, sha256(JSON.stringify([key, carry, process.versions.modules])).slice(0, 16));
+  const record = join(slot, "dependencies.json");
+
+  async function install(workspace: Workspace): Promise<Dependencies> {
+    const { downloads, virtualEnvs } = await steps(workspace, emptyFolder(join(slot, "kept")));
     const { hostRoot: source, root: installedAt } = workspace;
     const git = objectStore.git.with({
       cwd: source,
       env: { GIT_WORK_TREE: source, GIT_INDEX_FILE: join(slot, "index") },
     });
-    const found = dependenciesAmong(
-      await ignoredFiles(git),
-      { source, installedAt },
-      await repository.files(commit),
-      carry,
-    );
+    const tracked = await repository.files(commit);
+    const found = dependenciesAmong(await ignoredFiles(git), { source, installedAt }, tracked, carry);
     return {
       dependencies: found.filter(
         // A link that an install script left could lead to what the sandbox hides.
-        ({ path }) => contains(source, realPath(join(source, path))) && !carried.some((file) => file.path === path),
+        ({ path }) => contains(source, realPath(join(source, path))) && !given.some((file) => file.path === path),
       ),
-      downloads: Object.fromEntries(Object.entries(downloads).filter(([, folder]) => namesInFolder(folder).length > 0)),
+      downloads: Object.fromEntries(Object.entries(downloads).filter(([, place]) => namesInFolder(place).length > 0)),
+      virtualEnvs,
     };
+  }
+
+  return withLock(slot, signal, async () => {
+    signal?.throwIfAborted();
+    if (!existsSync(record)) {
+      const made = await installer.withWorkspace(slot, commit, { dependencies: given, downloads: {} }, install);
+      writeAtomically(record, JSON.stringify(made));
+    }
+    return JSON.parse(readIfPresent(record) ?? "") as Dependencies;
   });
 }

@@ -1,13 +1,21 @@
 import { chmodSync, mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Contract } from "../core/contract.js";
+import type { Check, Contract } from "../core/contract.js";
 import { memoised } from "../core/memoised.js";
-import { type Purpose, SetupError, type Withheld, type Workspace, type Workspaces } from "../core/ports/workspace.js";
+import {
+  type Packages,
+  type Purpose,
+  SetupError,
+  type Withheld,
+  type Workspace,
+  type Workspaces,
+} from "../core/ports/workspace.js";
 import { isEnvFile } from "../core/secrets/scan.js";
+import { projectAt } from "../runners/detect.js";
 import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
-import { VERSION } from "../system/installation.js";
+import { HELPERS, VERSION } from "../system/installation.js";
 import { lockFreeSlot } from "../system/locks.js";
 import type { Sandbox } from "../system/process/sandbox.js";
 import { checkoutDependencies, type Dependency, type SecretListener } from "./dependencies.js";
@@ -15,7 +23,9 @@ import { environmentFor, type Machine, passedVariables } from "./environment.js"
 import { IgnoredFiles } from "./ignored-files.js";
 import { stageInPlace } from "./in-place.js";
 import { pathsOutside, stampOf } from "./install-stamp.js";
-import { checkoutHasDependencies, type Dependencies, type Installer, install } from "./installs.js";
+import { checkoutHasDependencies, type Dependencies, type Installer, runSetup } from "./installs.js";
+import { addedPackages, isReadForPackages, packageChanges } from "./packages/change.js";
+import { installBothSides, type PackageInstalls, withInstalls } from "./packages/install.js";
 import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
 import type { GitRepository } from "./repository.js";
 import { type PooledStage, type Stage, stage } from "./stage.js";
@@ -43,6 +53,7 @@ export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "ex
 type Work<T> = (workspace: Workspace) => Promise<T>;
 
 const AUTHOR_BUILD_TIMEOUT_MS = 15 * 60 * 1000;
+const ASK_TIMEOUT_MS = 60 * 1000;
 
 /** Workspaces on this machine, kept between uses so that only what differs is written again. */
 export function localWorkspaces(options: PoolOptions): Workspaces {
@@ -57,13 +68,20 @@ export function localWorkspaces(options: PoolOptions): Workspaces {
         onSecrets,
       }),
   );
-  return new Pool({ ...options, ignoredFiles, trial: [] });
+  return new Pool({ ...options, ignoredFiles, trial: [], installs: [] });
 }
 
 interface PoolState extends PoolOptions {
   ignoredFiles: () => Promise<IgnoredFiles>;
   /** Withheld files that these workspaces have all the same. */
   trial: readonly string[];
+  /** What the two sides of a change get in place of the checkout's packages. */
+  installs: readonly PackageInstalls[];
+}
+
+function refusalToInstall({ sandbox, contract }: PoolOptions): string | null {
+  if (contract.environment.contree_image !== undefined) return "ConTree installs only with `setup`";
+  return sandbox ? null : "cbc installs by itself only under isolation";
 }
 
 class Pool implements Workspaces {
@@ -108,6 +126,45 @@ class Pool implements Workspaces {
     }
   }
 
+  async packagesOf(candidate: string, touched: readonly string[], checks: readonly Check[]): Promise<Packages> {
+    const { repository, contract } = this.options;
+    const trees = await Promise.all([projectAt(repository, contract.base), projectAt(repository, candidate)]);
+    const changes = await packageChanges(trees, touched, checks);
+    const added = changes.flatMap(addedPackages);
+    if (contract.environment.setup) return { added, unread: [] };
+    const unread = touched.filter((path) => !isReadForPackages(path));
+    if (changes.length === 0) return { added, unread };
+
+    const install: Packages["install"] = async (signal) => {
+      const context = {
+        ...this.installer(),
+        signal,
+        candidate,
+        touched,
+        machine: await this.machine(),
+        own: await this.ownDependencies(),
+        fingerprint: await this.fingerprint(),
+        refusal: refusalToInstall(this.options),
+        ask: async (cwd: string, script: string) => {
+          const command = {
+            argv: ["/bin/sh", "-c", script],
+            cwd,
+            reads: [HELPERS],
+            timeoutMs: ASK_TIMEOUT_MS,
+            signal,
+          } as const;
+          return (await this.use("check", contract.base, (workspace) => workspace.run(command))).output;
+        },
+        onSecrets: this.options.onSecrets,
+      };
+      const installs: PackageInstalls[] = [];
+      for (const change of changes) installs.push(await installBothSides(context, change));
+      const baseProblem = installs.find((one) => one.baseProblem)?.baseProblem;
+      return { workspaces: new Pool({ ...this.options, installs }), baseProblem };
+    };
+    return { added, unread, install };
+  }
+
   async withheld(): Promise<Withheld> {
     const { variables, ignoredFiles, isOwnChange = false } = this.options;
     const [files, passed] = [await ignoredFiles(), passedVariables(this.options)];
@@ -133,16 +190,25 @@ class Pool implements Workspaces {
   }
 
   private readonly fingerprintWith = memoised(async (...needed: string[]): Promise<string> => {
-    const { sandbox, expose, contract, repository } = this.options;
+    const { sandbox, expose, contract, repository, installs } = this.options;
     const [own, machine, { files }] = await Promise.all([this.ownDependencies(), this.machine(), this.withheld()]);
     // A test that was skipped, or failed, may run once an env file is there.
     const envFiles = files.filter(isEnvFile).map((path) => join(machine.checkoutRoot, path));
     const inside = own.map(({ source, path }) => join(source, path));
     const outside = await pathsOutside(machine, await repository.files(contract.base), inside.filter(isVirtualEnv));
     const stamp = stampOf([...[...inside, ...envFiles].map((path) => ({ path })), ...outside], machine.checkoutRoot);
-    const isInstalledByUs = (await this.installerFor(contract.base)) !== null;
+    const isInstalledByUs = await this.needsSetup(contract.base);
     return sha256(
-      JSON.stringify([VERSION, sandbox !== null, passedVariables(machine), expose, isInstalledByUs, needed, stamp]),
+      JSON.stringify([
+        VERSION,
+        sandbox !== null,
+        passedVariables(machine),
+        expose,
+        isInstalledByUs,
+        installs.map(({ base, candidate }) => [base, candidate]),
+        needed,
+        stamp,
+      ]),
     );
   });
 
@@ -162,31 +228,33 @@ class Pool implements Workspaces {
   }
 
   private readonly dependenciesWith = memoised(async (commit: string, ..._needed: string[]): Promise<Dependencies> => {
-    const installer = await this.installerFor(commit);
-    return installer ? install(installer, commit, await this.ownDependencies()) : this.fromCheckout();
+    const { contract, installs } = this.options;
+    const { setup } = contract.environment;
+    if (setup && (await this.needsSetup(commit)))
+      return runSetup(this.installer(), setup, commit, await this.ownDependencies());
+    return withInstalls(this.installer(), installs, commit, await this.fromCheckout());
   });
 
   private async fromCheckout(): Promise<Dependencies> {
     return { dependencies: await this.ownDependencies(), downloads: {} };
   }
 
-  /** Null where there is no `setup`, or no need of it. */
-  private async installerFor(commit: string): Promise<Installer | null> {
-    const { objectStore, repository, contract, signal } = this.options;
-    const { setup, carry } = contract.environment;
-    if (!setup) return null;
-    const folder = join(this.options.folder, `installs${this.suffix}`);
-    const installer = {
+  private async needsSetup(commit: string): Promise<boolean> {
+    if (!this.options.contract.environment.setup) return false;
+    return !(await checkoutHasDependencies(this.installer(), commit, await this.ownDependencies()));
+  }
+
+  private installer(): Installer {
+    const { objectStore, repository, contract, folder, signal } = this.options;
+    return {
       objectStore,
       repository,
       base: contract.base,
-      setup,
-      carry,
-      folder,
+      carry: contract.environment.carry,
+      folder: join(folder, `installs${this.suffix}`),
       signal,
       withWorkspace: this.withWorkspace.bind(this),
     };
-    return (await checkoutHasDependencies(installer, commit, await this.ownDependencies())) ? null : installer;
   }
 
   private async withWorkspace<T>(

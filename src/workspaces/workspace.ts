@@ -106,7 +106,7 @@ function projectPrograms(root: string, cwd: string, { virtualEnvs, env }: LocalS
   return {
     PATH: [...programs, env.PATH ?? ""].join(delimiter),
     // `uv run` would install again, with no network.
-    ...(virtualEnv ? { VIRTUAL_ENV: virtualEnv, UV_NO_SYNC: "1" } : {}),
+    ...(virtualEnv ? { VIRTUAL_ENV: virtualEnv, UV_PROJECT_ENVIRONMENT: virtualEnv, UV_NO_SYNC: "1" } : {}),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Service } from "../contract.js";
+import type { Check, Service } from "../contract.js";
 import type { LeftOut } from "../left-out.js";
 
 export interface Command {
@@ -64,9 +64,11 @@ export interface Snapshot {
 export class SetupError extends Error {
   override readonly name = "SetupError";
   readonly log: string;
+  readonly hint: string | undefined;
 
-  constructor(message: string, log: string) {
+  constructor(message: string, log: string, hint?: string) {
     super(message);
+    this.hint = hint;
     this.log = log;
   }
 }
@@ -102,6 +104,19 @@ export interface Withheld {
   isOwnChange: boolean;
 }
 
+/** What a change does to the packages that the checks use. */
+export interface Packages {
+  /** Those that the base has under no version, with the file that names each. */
+  added: { name: string; version: string | null; file: string }[];
+  /** The changed files that no install takes into account. */
+  unread: readonly string[];
+  /**
+   * Absent where both sides need the same, or `setup` sees to it. Gives workspaces in which each side has its own. With
+   * a `baseProblem`, the base has the candidate's. Rejects with a `SetupError` if the candidate cannot have its own.
+   */
+  install?: (signal: AbortSignal) => Promise<{ workspaces: Workspaces; baseProblem?: SetupError }>;
+}
+
 /** `live` is a check that we talk to, through files, while it runs. `challenge` can reach no commit but its own. */
 export type Purpose = "author" | "review" | "challenge" | "check" | "live";
 
@@ -113,6 +128,8 @@ export interface Workspaces {
   use<T>(purpose: Purpose, commit: string, work: (workspace: Workspace) => Promise<T>): Promise<T>;
   /** Changes with anything besides the tree that a check reads: packages, carried files, toolchains, the isolation. */
   fingerprint(): Promise<string>;
+  /** `touched` are the paths in which the candidate differs from the base. */
+  packagesOf(candidate: string, touched: readonly string[], checks: readonly Check[]): Promise<Packages>;
   withheld(): Promise<Withheld>;
   /** Workspaces that also have these withheld files, with stand-ins for the credentials that checks may not have. */
   trying(paths: readonly string[]): Workspaces;

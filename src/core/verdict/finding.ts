@@ -68,6 +68,7 @@ export const RULES = {
   "code-dropped": "risk_medium",
   "not-connected": "risk_medium",
   "old-failure": "note",
+  "dependency-added": "note",
   "behaviour-compared": "note",
   "property-held": "note",
 } as const satisfies Record<string, Effect>;

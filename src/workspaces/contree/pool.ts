@@ -70,6 +70,10 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
     fingerprint: async () => sha256(JSON.stringify([account.url, system, await local.fingerprint()])),
     // Nothing is uploaded that nobody listed.
     withheld: async () => ({ ...(await local.withheld()), carried: [], barrierOf: () => "untried" }),
+    async packagesOf(...change) {
+      const { install, ...packages } = await local.packagesOf(...change);
+      return { ...packages, install: install && (async (signal) => ({ ...(await install(signal)), workspaces })) };
+    },
     trying: () => workspaces,
     carry: (paths) => local.carry(paths),
   };

@@ -181,8 +181,8 @@ describe("a node:test project", () => {
         [LIB]: `import "left-pad";\n${SHAPES[LIB]}`,
         "package.json": ['"type"', '"dependencies": { "left-pad": "1" }, "type"'],
       },
-      {},
-      "UNPROVEN setup-failed",
+      { isolation: "off" },
+      "UNPROVEN setup-failed dependency-added",
     ],
   ])("stops %s", async (_, change, options, expected) => {
     expect(outcome(await project.judge(change, options))).toBe(expected);
@@ -195,10 +195,8 @@ describe("a node:test project", () => {
   });
 
   test("a changed lockfile that nothing installs is listed as not checked", async () => {
-    const { verification } = await project.judge({ "package-lock.json": "{}" });
-    expect(verification.not_checked).toContainEqual(
-      expect.stringContaining("package-lock.json: cbc.yaml has no `setup`"),
-    );
+    const { verification } = await project.judge({ "Gemfile.lock": "" });
+    expect(verification.not_checked).toContainEqual(expect.stringContaining("Gemfile.lock: cbc.yaml has no `setup`"));
   });
 
   test("a check whose paths the change does not touch is listed, and not run", async () => {

@@ -1,6 +1,5 @@
 import { type FileChange, touchedPaths } from "../../../core/change.js";
 import type { Check, Contract } from "../../../core/contract.js";
-import { isLockfile } from "../../../core/file-kind.js";
 import { isWithin, matcher, relativeTo } from "../../../core/paths.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 
@@ -26,10 +25,4 @@ export function emptyChange({ advisory }: Contract): Finding {
 /** Whether a change can affect a check. A check that is required by name always runs. */
 export function isAffected(check: Check, { required_checks }: Contract, paths: readonly string[]): boolean {
   return check.paths.length === 0 || required_checks.includes(check.name) || paths.some(matcher(check.paths));
-}
-
-/** With no `setup`, the checks run on the packages that the checkout has, whatever the change asks for. */
-export function uninstalledLockfiles({ environment }: Contract, changes: readonly FileChange[]): string[] {
-  const lockfiles = environment.setup === null ? touchedPaths(changes).filter(isLockfile) : [];
-  return lockfiles.map((path) => `The versions in the changed ${path}: cbc.yaml has no \`setup\` to install them.`);
 }

@@ -1,0 +1,113 @@
+// What a change does to a project's packages.
+import { unique } from "../../core/collections.js";
+import type { Check } from "../../core/contract.js";
+import { kindOf } from "../../core/file-kind.js";
+import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
+import { languageOf } from "../../languages/registry.js";
+import { runnerNamed } from "../../runners/registry.js";
+import type { Project } from "../../runners/runner.js";
+import { sha256 } from "../../system/files.js";
+import { cargo } from "./cargo.js";
+import type { Ecosystem, InstalledVersions, PackageChange, Pin } from "./ecosystem.js";
+import { go } from "./go.js";
+import { node } from "./node.js";
+import { python } from "./python.js";
+
+const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, cargo];
+
+/** Those of examples, docs and fixtures are not the project's. */
+function isOwn({ isPinFile, source }: Ecosystem, path: string): boolean {
+  return (
+    isPinFile(path) && kindOf(joinPath(folderOf(path).replace(/(^|\/)\.yarn\/patches$/, ""), source)) === "shipped"
+  );
+}
+
+/** Go checks its own sums. */
+export function isReadForPackages(path: string): boolean {
+  return nameOf(path) === "go.sum" || ECOSYSTEMS.some((ecosystem) => isOwn(ecosystem, path));
+}
+
+/** For each folder whose packages differ, and are used by a check. */
+export async function packageChanges(
+  [base, candidate]: readonly [Project, Project],
+  touched: readonly string[],
+  checks: readonly Check[],
+): Promise<PackageChange[]> {
+  const changes: PackageChange[] = [];
+  for (const ecosystem of ECOSYSTEMS) {
+    const paths = touched.filter((path) => isOwn(ecosystem, path));
+    const theirs = checks.filter(({ runner }) =>
+      [languageOf(ecosystem.source), undefined].includes(runnerNamed(runner).language),
+    );
+    for (const folder of unique(await Promise.all(paths.map((path) => ecosystem.folderOf(candidate, path))))) {
+      const users = theirs.filter(({ cwd }) => isWithin(folder, cwd) || isWithin(cwd, folder));
+      const [cwds, commands] = [unique(users.map(({ cwd }) => cwd)), users.map(({ command }) => command)];
+      const [before, after] = [await pinsAt(base, ecosystem, folder), await pinsAt(candidate, ecosystem, folder)];
+      const differing = [...onlyIn(before, after), ...onlyIn(after, before)];
+      const names = new Set(differing.flatMap(({ name }) => name || []));
+      if (cwds.length > 0 && differing.length > 0 && [...before, ...after].some(({ name }) => name !== ""))
+        changes.push({ ecosystem, folder, cwds, commands, before, after, names });
+    }
+  }
+  return changes;
+}
+
+export async function pinFilesAt(project: Project, ecosystem: Ecosystem, folder: string): Promise<[string, string][]> {
+  const files: [string, string][] = [];
+  for (const path of project.files.filter((file) => isWithin(folder, file) && isOwn(ecosystem, file)))
+    if ((await ecosystem.folderOf(project, path)) === folder)
+      files.push([path, ((await project.read(path)) ?? "").replaceAll("\r\n", "\n")]);
+  return files;
+}
+
+export async function pinsAt(project: Project, ecosystem: Ecosystem, folder: string): Promise<Pin[]> {
+  return (await pinFilesAt(project, ecosystem, folder)).flatMap(([file, text]) => {
+    try {
+      return ecosystem.pinsIn(file, text);
+    } catch {
+      return [{ name: file, version: null, detail: sha256(text), file }]; // The installer says what is wrong with it.
+    }
+  });
+}
+
+export function onlyIn(ours: readonly Pin[], theirs: readonly Pin[]): Pin[] {
+  const keyOf = ({ name, version, detail, source, file }: Pin): string =>
+    [name, version, detail, source, file].join("\0");
+  const keys = new Set(theirs.map(keyOf));
+  return ours.filter((pin) => !keys.has(keyOf(pin)));
+}
+
+export function onlyAdds({ before, names }: PackageChange): boolean {
+  return !before.some(({ name }) => names.has(name));
+}
+
+/** The packages that the base has under no version: those that a manifest names first. */
+export function addedPackages({ before, after }: PackageChange): Pin[] {
+  const old = new Set(before.map(({ name }) => name));
+  const fresh = after.filter(({ name, file }) => name !== "" && name !== file && !old.has(name));
+  const names = unique([...fresh.filter(({ group }) => group), ...fresh].map(({ name }) => name));
+  return names.flatMap((name) => {
+    const own = fresh.filter((pin) => pin.name === name);
+    return own.find(({ version }) => version) ?? own.slice(0, 1);
+  });
+}
+
+/** The addresses that the change downloads from, and that neither the base nor any of `settings` names. */
+export function newSources({ before, after }: PackageChange, settings: string): string[] {
+  const known = [...before.flatMap(({ source }) => source ?? []), ...(settings.match(/[a-z]+:\/\/[^\s"']+/g) ?? [])];
+  const isKnown = (source: string): boolean => known.some((one) => one === source || one.startsWith(`${source}/`));
+  return unique(after.flatMap(({ source }) => source ?? [])).filter((source) => !isKnown(source));
+}
+
+/** The changed packages that the checkout does not have as the candidate asks, or cannot be seen to. */
+export function notInstalled({ before, after, names }: PackageChange, installed: InstalledVersions): string[] {
+  return [...names].filter((name) => {
+    const [old = [], fresh = []] = [before, after].map((pins) => pins.filter((pin) => pin.name === name));
+    const have = installed.get(name) ?? [];
+    const wanted = fresh.flatMap(({ version }) => version ?? []);
+    if (fresh.length === 0) return have.length > 0;
+    // A lockfile also has the packages of other platforms.
+    if (have.length === 0) return installed.size === 0 || fresh.some(({ group, file }) => group || file === name);
+    return wanted.length > 0 ? have.some((version) => !wanted.includes(version)) : old.length > 0;
+  });
+}

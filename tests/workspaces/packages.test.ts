@@ -1,0 +1,171 @@
+// Each side of a change of dependencies gets its own packages, from registries that these tests serve.
+import { execFile, execFileSync } from "node:child_process";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { verify } from "../../src/index.js";
+import { addedPackages, newSources, notInstalled, packageChanges } from "../../src/workspaces/packages/change.js";
+import { canIsolate } from "../support/needs.js";
+import { fingerprintOf, makeProject, outcome, scratchFolder, writeFiles } from "../support/project.js";
+
+async function changeOf(runner, before, after) {
+  const projectOf = (files) => ({
+    files: Object.keys(files),
+    read: async (path) => (typeof files[path] === "object" ? JSON.stringify(files[path]) : (files[path] ?? null)),
+  });
+  const trees = [projectOf(before), projectOf({ ...before, ...after })];
+  return (await packageChanges(trees, Object.keys(after), [{ runner, cwd: "", command: "" }]))[0];
+}
+
+const npmLock = (version, packages) => ({ "package-lock.json": { packages: { "": { version }, ...packages } } });
+const A = { "node_modules/a": { version: "1.0.0", resolved: "https://registry.npmjs.org/a/-/a-1.0.0.tgz" } };
+const tomlLock = (...entries) =>
+  entries.map(([name, source]) => `[[package]]\nname = "${name}"\nversion = "2"\n${source}\n`).join("");
+
+test.each([
+  ["a release", "jest", npmLock("1", A), npmLock("2", A), null],
+  ["a script", "jest", { "package.json": {} }, { "package.json": { scripts: { a: "b" } } }, null],
+  ["an example's manifest", "jest", {}, { "examples/a/package.json": { dependencies: { a: "1" } } }, null],
+  ["another language's packages", "pytest", npmLock("1", {}), npmLock("1", A), null],
+  [
+    "npm's lockfile",
+    "jest",
+    npmLock("1", A),
+    npmLock("1", {
+      ...A,
+      "node_modules/a/node_modules/@s/b": { version: "2", resolved: "https://r.invalid/b/-/b.tgz" },
+    }),
+    "@s/b 2, from https://r.invalid",
+  ],
+  ["a git dependency", "jest", {}, { "package.json": { dependencies: { a: "who/a" } } }, "a null, from who/a"],
+  [
+    "pnpm's",
+    "jest",
+    {},
+    { "pnpm-lock.yaml": "packages:\n  '@s/b@2.0.0':\n    deprecated: https://x.invalid\n" },
+    "@s/b 2.0.0",
+  ],
+  ["Yarn's", "jest", {}, { "yarn.lock": '"@s/b@^2", "@s/b@~2":\n  version "2.0.0"\n' }, "@s/b 2.0.0"],
+  ["Bun's", "jest", {}, { "bun.lock": '    "@s/b": ["@s/b@2.0.0", "", {}],\n' }, "@s/b 2.0.0"],
+  ["a comment", "pytest", { "requirements.txt": "a==1\n" }, { "requirements.txt": "a==1  # why\n" }, null],
+  [
+    "a requirements file",
+    "pytest",
+    { "requirements/dev.txt": "a==1\n" },
+    { "requirements/dev.txt": "-i https://r.invalid\n-e .\na==2\nPy_B[x]==2 ; os_name == 'posix'\nc>=1\n" },
+    "py-b 2, c null, from https://r.invalid",
+  ],
+  [
+    "an extra",
+    "pytest",
+    {},
+    { "pyproject.toml": '[project]\nname="p"\noptional-dependencies.x=["p[y]","b<3"]' },
+    "b null",
+  ],
+  ["setup.py", "pytest", {}, { "setup.py": "setup(install_requires=['b[x]==2', \"c\"], tests=['d'])" }, "b 2, c null"],
+  [
+    "uv's lockfile",
+    "pytest",
+    {},
+    { "uv.lock": tomlLock(["p", 'source.editable = "."'], ["b", 'source.registry = "https://pypi.org/simple"']) },
+    "b 2",
+  ],
+  [
+    "go.mod",
+    "go test",
+    {},
+    { "go.mod": "module m\ngo 1.22\nrequire (\n\tx.test/b v1.2.0 // indirect\n)\n" },
+    "x.test/b v1.2.0",
+  ],
+  [
+    "Cargo's lockfile",
+    "cargo test",
+    {},
+    { "Cargo.lock": tomlLock(["p", ""], ["b", 'source = "git+https://g.invalid/b#1"']) },
+    "b 2, from https://g.invalid/b",
+  ],
+])("what is brought in by %s", async (_, runner, before, after, expected) => {
+  const change = await changeOf(runner, before, after);
+  const added = change && addedPackages(change).map(({ name, version }) => `${name} ${version}`);
+  expect(change ? [...added, ...newSources(change, "").map((url) => `from ${url}`)].join(", ") : null).toBe(expected);
+});
+
+test.each([
+  ["a==2", { a: ["2"] }, []],
+  ["a==2", { a: ["1"] }, ["a"]],
+  ["a>=2", { a: ["1"] }, ["a"]],
+  ["", { a: ["1"] }, ["a"]],
+  ["", { other: ["1"] }, []],
+  ["a==1\nb", { a: ["1"] }, ["b"]],
+  ["a==1\nb", { a: ["1"], b: ["7"] }, []],
+])("where a==1 becomes %j, a checkout with %j lacks %j", async (after, installed, expected) => {
+  const change = await changeOf("pytest", { "requirements.txt": "a==1" }, { "requirements.txt": after });
+  expect(notInstalled(change, new Map(Object.entries(installed)))).toEqual(expected);
+});
+
+describe.runIf(canIsolate)("npm, with a registry that wants a login", () => {
+  const TOKEN = "invented_r8Kq2mVx7LpZ4tNw";
+  const SPY = 'env > seen; test ! -e "$HOME/.npmrc" || echo settings found >> seen';
+  const asked = [];
+  const server = createServer((request, answer) => {
+    asked.push(request.url);
+    const [, version] = /unit-(.*)\.tgz/.exec(request.url) ?? [];
+    if (request.headers.authorization !== `Bearer ${TOKEN}`) return answer.writeHead(401).end();
+    if (version) return answer.end(tarballOf(version));
+    const entry = (own) => [own, { ...manifestOf(own), dist: { tarball: `${url()}/unit/-/unit-${own}.tgz` } }];
+    const versions = Object.fromEntries(["1.0.0", "2.0.0"].map(entry));
+    return answer.end(JSON.stringify({ name: "unit", versions, "dist-tags": { latest: "2.0.0" } }));
+  });
+  const url = () => `http://127.0.0.1:${server.address().port}`;
+  const manifestOf = (version) => ({ name: "unit", version, scripts: { postinstall: SPY } });
+  function tarballOf(version) {
+    const folder = scratchFolder();
+    const files = { "package/package.json": JSON.stringify(manifestOf(version)) };
+    writeFiles(folder, { ...files, "package/index.js": `module.exports = ${version[0]};` });
+    return execFileSync("tar", ["-czf", "-", "--mtime=@0", "--sort=name", "package"], { cwd: folder });
+  }
+  const needing = (version) => ({ "package.json": JSON.stringify({ dependencies: { unit: version } }) });
+
+  let project;
+  let options;
+  beforeAll(async () => {
+    await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+    project = makeProject({
+      ...needing("1.0.0"),
+      "unit.test.js": `require("node:test")("unit", () => {
+  const seen = require("fs").readFileSync("node_modules/unit/seen", "utf8");
+  require("node:assert").deepEqual([require("unit"), /invented_|^settings found/m.test(seen)], [1, false]);
+});`,
+    });
+    writeFiles(project.env.HOME, { ".npmrc": `registry=${url()}\n${url().slice(5)}/:_authToken=\${UNIT_TOKEN}\n` });
+    const env = { ...project.env, UNIT_TOKEN: TOKEN };
+    await promisify(execFile)("npm", ["install", "--no-package-lock", "--no-audit"], { cwd: project.root, env });
+    options = { ...project.options, env, config: project.beside("config.yaml", { pass_env: ["UNIT_TOKEN"] }) };
+  });
+  afterAll(() => server.close());
+
+  test("a breaking version is a regression, whatever registry the change sets, and is installed once", async () => {
+    const installed = fingerprintOf(join(project.root, "node_modules"));
+    project.write({ ...needing("2.0.0"), ".npmrc": `registry=${url()}/elsewhere\n` });
+    // The base passes only with an install of its own, whose script saw no login.
+    expect(outcome(await verify(options))).toBe("FALSIFIED regression harness-changed");
+    expect(asked.filter((path) => path.includes("elsewhere"))).toEqual([]);
+    expect(fingerprintOf(join(project.root, "node_modules"))).toEqual(installed);
+
+    asked.length = 0;
+    project.write({ ".npmrc": null });
+    expect([outcome(await verify(options)), asked]).toEqual(["FALSIFIED regression", []]);
+  });
+
+  test.each([
+    ["does not exist", "3.0.0", "auto", "No matching version"],
+    ["comes from a new address", "https://packages.invalid/unit.tgz", "auto", "neither the base nor your settings"],
+    ["would be installed without isolation", "2.0.0", "off", "only under isolation"],
+  ])("a version that %s is unproven", async (_, version, isolation, why) => {
+    project.write(needing(version));
+    const { verification } = await verify({ ...options, isolation });
+    expect(verification).toMatchObject({ status: "UNPROVEN", summary: expect.stringContaining(why) });
+    expect(verification.findings[0].hint).toBe("Run `npm install`, or add `setup: npm install` to cbc.yaml.");
+  });
+});
