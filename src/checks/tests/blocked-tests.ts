@@ -27,8 +27,10 @@ export async function judgeBlockedTests(
   for (const one of blocked) {
     const { check, lack } = one;
     const runsForUser = lack.isCertain && lack.kind !== "package" && lack.kind !== "network";
-    const mayFillGap = runsForUser && untested.some((path) => isWithin(check.cwd, path));
-    if (mayFillGap || (await bearsOnChange(context, one, reach))) bearing.add(one);
+    const hasGap = untested.some((path) => isWithin(check.cwd, path));
+    // Isolation cuts off the internet on purpose. One test that goes there must not hold up all that the others cover.
+    if (lack.kind === "network" && lack.isCertain && !hasGap && one.test.kind === "test") continue;
+    if ((runsForUser && hasGap) || (await bearsOnChange(context, one, reach))) bearing.add(one);
   }
   return {
     findings: blockedFindings([...bearing]),
