@@ -115,6 +115,16 @@ describe("a test that needs a variable of the user's", () => {
   });
 });
 
+test.runIf(canIsolate)("a test that needs the internet holds up only a change that no other test runs", async () => {
+  const offline = 'raise OSError("Temporary failure in name resolution"); parcels.label(parcels.postage(1))';
+  const project = makeProject({ ...PARCELS, "test_rates.py": cases("import parcels", { online: offline }) });
+  const covered = await project.judge(LABEL_EDIT, { isolation: "required" });
+  expect(outcome(covered)).toBe("VERIFIED old-failure");
+  expect(covered.verification.not_checked).toContainEqual(expect.stringContaining("without the network"));
+  const uncovered = await project.judge({ "parcels.py": ["int(os", "float(os"] }, { isolation: "required" });
+  expect(outcome(uncovered)).toMatch(/^UNPROVEN .*setup-failed/);
+});
+
 test("a real old failure stays one, beside ignored files", async () => {
   const wrong = { "test_wrong.py": cases("import parcels", { it: 'self.assertEqual(parcels.label("a"), "b")' }) };
   const project = makeProject({ ...PARCELS, ...wrong, ".gitignore": "notes.txt\n", "notes.txt": "" });
