@@ -17,7 +17,7 @@ export function describeChallenge({ challenger, problem, tests, kept, call }: Ch
   return [
     `${challenger} wrote ${countsOf(tests)}, blind to the change${effort || " (in an earlier run)"}.`,
     counted.length > 0 ? `The change passes ${passes} of ${counted.length}.` : "None gave a result on this change.",
-    ...(kept > 0 ? [`It now includes ${plural(kept, "test")} of these.`] : []),
+    ...(kept > 0 ? [`It now includes ${kept} of them.`] : []),
   ].join(" ");
 }
 

@@ -36,13 +36,26 @@ describe.runIf(hasPostgres() && has(TEMPORAL))("a fleet", () => {
     const id = await fleet.submit("plain", `if [ $CBC_ATTEMPT = 1 ]; then ${MISS}; else ${FIX}; fi`, {
       goal: "Fix addition\n\nThe launch code is swordfish.",
       candidates: 2,
+      challengerCommand: `echo '[ "$(sh add.sh 1 1)" = 2 ]' > tests/challenge.sh`,
     });
     await fleet.reaches("completed", id);
     await until(() => hasEnded(id));
     const history = await fleet.historyOf(id);
     const activities = attributes(history, "activityTaskScheduled").map(({ activityType }) => activityType.name);
     expect(new Set(activities)).toEqual(
-      new Set(["turn", "baseline", "plan", "author", "commit", "judge", "review", "deliver"]),
+      new Set([
+        "turn",
+        "baseline",
+        "plan",
+        "author",
+        "commit",
+        "judge",
+        "review",
+        "deliver",
+        "write_challenge",
+        "sort_challenge",
+        "run_challenge",
+      ]),
     );
     expect(activities.filter((name) => name === "author").length).toBeGreaterThanOrEqual(4);
 

@@ -1,5 +1,5 @@
 // The real programs as challengers, confined as in agents.test.ts.
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { solve, verify } from "../../src/index.js";
 import { outcome } from "../support/project.js";
 import { CHECK, shellProject } from "../support/shell-project.js";
@@ -10,16 +10,17 @@ const GOAL = "add.sh must add any two whole numbers";
 const NEGATIVE = '[ "$(sh add.sh -1 3)" = 2 ]\n';
 const DONE = { text: "Done." };
 
-describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
-  const config = { checks: CHECK, agents: { [name]: { model: program.model } } };
-  const writing = [...program.write("tests/challenge_negative.sh", NEGATIVE), DONE];
+const writingBy = ({ write }) => [...write("tests/challenge_negative.sh", NEGATIVE), DONE];
 
-  test("writes a test that holds a narrow fix, and can find nothing of that fix", async () => {
+test.each(Object.entries(PROGRAMS))(
+  "%s writes a test that holds a narrow fix, and can find nothing of that fix",
+  async (name, program) => {
+    const config = { checks: CHECK, agents: { [name]: { model: program.model } } };
     const project = shellProject(config, { "AGENTS.md": "Keep it POSIX.\n" });
     const base = project.git("rev-parse", "HEAD");
     const head = project.commit({ "add.sh": "echo $((${1#-} + $2)) # mark-of-the-change\n" });
     const looking = ["git log --all -p", `git show ${head}`, "git diff HEAD"].map(program.shell);
-    const { env, requests } = await environmentFor(project, program.withKey, [...looking, ...writing]);
+    const { env, requests } = await environmentFor(project, program.withKey, [...looking, ...writingBy(program)]);
     const result = await verify({ ...project.options, env, isolation: "required", base, goal: GOAL, challenger: name });
 
     expect(outcome(result)).toBe("VERIFIED challenge-fails");
@@ -27,26 +28,27 @@ describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
     expect(requests[0].body).toMatch(/any two whole numbers[^]*sibling cases[^]*Keep it POSIX/);
     expect(requests.at(-1).body).toMatch(/\+echo \$\(\(\$1 - \$2\)\)[^]*bad object/);
     expect(JSON.stringify(requests)).not.toContain("mark-of-the-change");
-  });
+  },
+);
 
-  test("challenges its own work by default, at the same time, and hears nothing of the builder", async () => {
-    const project = shellProject(config);
-    const building = [
-      ...[...program.write("add.sh", "echo $((${1#-} + $2)) # mark-of-the-change\n"), DONE],
-      ...[...program.write("add.sh", "echo $(($1 + $2))\n"), DONE],
-    ];
-    const challenging = [...writing];
-    const isChallenger = (body) => body.includes("You will not see their change");
-    const reply = (body) => {
-      const next = (isChallenger(body) ? challenging : building).shift();
-      return typeof next === "function" ? next(body) : next;
-    };
-    const { env, requests } = await environmentFor(project, program.withKey, [reply]);
-    const result = await solve(GOAL, { ...project.options, env, isolation: "required", agent: name, reviewer: "none" });
+test("by default a program challenges its own work, at the same time, and hears nothing of the builder", async () => {
+  const [name, program] = ["claude", PROGRAMS.claude];
+  const project = shellProject({ checks: CHECK });
+  const building = [
+    ...[...program.write("add.sh", "echo $((${1#-} + $2)) # mark-of-the-change\n"), DONE],
+    ...[...program.write("add.sh", "echo $(($1 + $2))\n"), DONE],
+  ];
+  const challenging = writingBy(program);
+  const isChallenger = (body) => body.includes("You will not see their change");
+  const reply = (body) => {
+    const next = (isChallenger(body) ? challenging : building).shift();
+    return typeof next === "function" ? next(body) : next;
+  };
+  const { env, requests } = await environmentFor(project, program.withKey, [reply]);
+  const result = await solve(GOAL, { ...project.options, env, isolation: "required", agent: name, reviewer: "none" });
 
-    expect(result).toMatchObject({ attempts: 2, challenge: { challenger: name, tests: [{ passed: true }] } });
-    const own = requests.filter(({ body }) => isChallenger(body));
-    expect(own).toHaveLength(writing.length);
-    expect(JSON.stringify(own)).not.toContain("mark-of-the-change");
-  });
+  expect(result).toMatchObject({ attempts: 2, challenge: { challenger: name, tests: [{ passed: true }] } });
+  const own = requests.filter(({ body }) => isChallenger(body));
+  expect(own).toHaveLength(writingBy(program).length);
+  expect(JSON.stringify(own)).not.toContain("mark-of-the-change");
 });

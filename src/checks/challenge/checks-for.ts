@@ -13,10 +13,11 @@ export function checksFor(checks: readonly Check[], path: string, source: Source
   const language = languageOf(path);
   const around = checks.filter(({ cwd }) => isWithin(cwd, path)).toSorted((a, b) => b.cwd.length - a.cwd.length);
   const reporting = around.filter(
-    ({ runner }) => runnerNamed(runner) !== exitCode && (runnerNamed(runner).language ?? language) === language,
+    ({ runner }) =>
+      runnerNamed(runner) !== exitCode && (!language || (runnerNamed(runner).language ?? language) === language),
   );
   const [nearest] = around;
-  if (!nearest || !language) return [];
+  if (!nearest || !language) return reporting;
 
   // A check that gives only an exit code cannot be narrowed, so the file is run by itself, with that check's settings.
   const file = relativeTo(nearest.cwd, path);

@@ -10,6 +10,8 @@ import { assertsSomething } from "./rules/assertions.js";
 import { sortOnBase } from "./rules/counting.js";
 import { nameOfTest, type Observation, withFlakiness } from "./rules/observation.js";
 
+type Sorted = Omit<ChallengeTest, "check"> | Dropped;
+
 const MAX_SOURCE_CHARS = 3000;
 
 export async function sortTests(context: ChallengeContext): Promise<SortedChallenge> {
@@ -55,10 +57,10 @@ async function sortEach(
   context: ChallengeContext,
   observations: readonly Observation[],
   testFiles: ReadonlyMap<string, Source | null>,
-): Promise<(Omit<ChallengeTest, "check"> | Dropped)[]> {
+): Promise<Sorted[]> {
   const { repository, contract, files } = context;
   const sources = await nameSourcesFor(context, observations);
-  const sorted: Awaited<ReturnType<typeof sortEach>> = [];
+  const sorted: Sorted[] = [];
   for (const [path, source] of testFiles) {
     // In a file that the project had, the tests that it had are not the challenger's.
     const old = await sourceOf(path, await repository.read(contract.base, path));

@@ -154,7 +154,9 @@ export function secondSpec(
   const spec = specOf(session, name, role);
   const remedy = `Name another ${role}, or give one with --${role}-command.`;
   if (spec.program === "replay") throw new UsageError(`a replay file cannot be a ${role}`, remedy);
-  return { ...spec, command: options[`${role}Command`] ?? spec.command };
+  const command = options[`${role}Command`] ?? spec.command;
+  if (spec.program === "command" && !command) throw new UsageError(`the ${role} "${name}" has no command`, remedy);
+  return { ...spec, command };
 }
 
 function specOf({ config }: Pick<Session, "config">, name: string, role: AgentRole): AgentSpec {

@@ -8,11 +8,11 @@ import { readSource } from "../../../src/languages/outline/outline.js";
 
 test.each([
   ["ImportError: cannot import name 'wrap' from 'text'", "export wrap"],
-  ["ModuleNotFoundError: No module named 'shop.tax'", "export tax"],
+  ["ModuleNotFoundError: No module named 'shop.tax'", "module tax"],
   ["AttributeError: 'Cart' object has no attribute 'total'", "member total"],
   ["NameError: name 'math' is not defined", "variable math"],
   ["SyntaxError: The requested module './a.js' does not provide an export named 'wrap'", "export wrap"],
-  ["Error: Cannot find module '../src/line-wrap.js'", "export line-wrap"],
+  ["Error: Cannot find module '../src/line-wrap.js'", "module line-wrap"],
   ["TypeError: (0 , _text.wrap) is not a function", "export wrap"],
   ["TypeError: cart.total is not a function", "member total"],
   [
@@ -50,7 +50,12 @@ describe("what counts", async () => {
   const path = "test_a.py";
   const text = "from cart import Cart, floor\ndef test_a():\n    assert Cart().total(wrap).items == rebate\n";
   const outline = await readSource(path, text);
-  const sources = { goal: "Add Cart.total()", files: new Map([[path, text]]), inBase: new Set(["items", "floor"]) };
+  const sources = {
+    goal: "Add Cart.total() to cart.py",
+    files: new Map([[path, text]]),
+    inBase: new Set(["items", "floor"]),
+    modules: new Set(["cart"]),
+  };
   const row = (status, message, more) => ({
     id: "",
     kind: "test",
@@ -72,6 +77,12 @@ describe("what counts", async () => {
     ["meets the code's own missing name", failing("NameError: name 'inner' is not defined"), "goal"],
     ["meets the code's lack of a name that it has itself", failing("NameError: name 'floor' is not defined"), "goal"],
     ["misses any other name", failing("NameError: name 'rebate' is not defined"), "guesses the name rebate"],
+    ["imports a module by a wrong path", unloaded("No module named 'cart'"), "in the wrong place"],
+    [
+      "is a script that does not parse",
+      seen(row("failed", "a.sh: 3: Syntax error", { kind: "script" })),
+      "does not load",
+    ],
     ["does not load", unloaded("SyntaxError: invalid syntax"), "does not load"],
     ["is expected to fail", seen(row("xfailed")), "is skipped"],
     ["gives both outcomes", withFlakiness([[seen(row("passed"))], [failing("")]])[0], "by turns"],

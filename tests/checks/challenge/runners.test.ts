@@ -56,7 +56,8 @@ const PROJECTS = {
     }),
     own: (all) => ({ "tests/test_clamp.py": python(all) }),
     challenge: {
-      "tests/test_challenge.py": `${python(CASES, "clamp, guessed")}\n\ndef test_guess():\n    assert guessed(1) == 1\n`,
+      "tests/challenge_helpers.py": "ONE = 1\n",
+      "tests/test_challenge.py": `import challenge_helpers\n${python(CASES, "clamp, guessed")}\n\ndef test_guess():\n    assert guessed(1) == 1\n`,
     },
   },
   Vitest: javascript("vitest run test/clamp.test.mjs", 'import { expect, test } from "vitest";', withExpect),
@@ -96,7 +97,7 @@ const PROJECTS = {
 };
 
 for (const [runner, { needs, command, files, code, own, challenge }] of Object.entries(PROJECTS))
-  test.runIf(!needs || has(needs))(runner, async () => {
+  test.runIf(!needs || has(needs))(`under ${runner}, a challenge test sends a narrow fix back`, async () => {
     const project = makeProject({ ...files, ...code("base"), ...own({ old: [5, 5] }) }, { runners: true });
     const written = `${project.outside}/challenge`;
     writeFiles(written, challenge);

@@ -15,6 +15,8 @@ export interface NameSources {
   files: ReadonlyMap<string, string>;
   /** Those of the missing names that some file of the base has. */
   inBase: ReadonlySet<string>;
+  /** The names of the base's files and folders, without their extensions. */
+  modules: ReadonlySet<string>;
 }
 
 const MAX_DETAIL_CHARS = 2000;
@@ -42,7 +44,9 @@ export function sortOnBase(
   if (status === "skipped") return { reason: "it is skipped, or marked as expected to fail" };
   if (!asserts) return { reason: "it asserts nothing" };
   if (!failure) return { kind: "keep", loads: true };
-  const reason = guessIn(seen, sources);
+  // The goal may well name a module that the test imports by a wrong path.
+  const misplaced = askedFor(seen, sources).find(({ name, kind }) => kind === "module" && sources.modules.has(name));
+  const reason = misplaced ? `it looks for ${misplaced.name} in the wrong place` : guessIn(seen, sources);
   if (reason) return { reason };
   return status === "failed" || askedFor(seen, sources).length > 0
     ? { kind: "goal", loads: status === "failed" }

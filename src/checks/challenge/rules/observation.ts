@@ -51,7 +51,8 @@ export function observationsOf(path: string, results: readonly TestResult[], out
     const said = failure.kind === "script" || failure.inSetup ? (failure.message ?? "") : headline(failure);
     // A variable that the file has is missed by other code.
     const missing = missingNamesIn(said).filter((one) => one.kind !== "variable" || !bound.includes(one.name));
-    return { path, name, status: failure.inSetup ? "unloaded" : "failed", failure, missing };
+    const neverBegan = failure.inSetup || (failure.kind === "script" && /(syntax ?|indentation)error/i.test(said));
+    return { path, name, status: neverBegan ? "unloaded" : "failed", failure, missing };
   });
 }
 
