@@ -27,7 +27,8 @@ const PROGRAMS = [
     ],
   },
   {
-    path: /\/jest(\.js)?$/,
+    // react-scripts hands its arguments to Jest.
+    path: /\/(jest|react-scripts\/scripts\/test)(\.js)?$/,
     arguments: (given, files) => [
       "--bail=0",
       ...(files && !has("--filter") ? [`--filter=${helper("jest-filter.cjs")}`] : []),

@@ -104,6 +104,16 @@ export class TestExecutor {
     return run;
   }
 
+  /** The check in the user's own checkout, whose files must be the base's. */
+  async runPlainly(check: Check): Promise<TestRun> {
+    const { workspaces, repository, contract, signal } = this.context;
+    const project = await projectAt(repository, contract.base);
+    const testsOnly = check.origin === "detected";
+    return workspaces.use("plain", contract.base, (workspace) =>
+      runCheck({ check, project, workspace, files: null, testsOnly, signal }),
+    );
+  }
+
   /** Whether some tests need any of these ignored files, as `withNeededFiles` answers it. */
   tryFiles(
     check: Check,

@@ -47,8 +47,7 @@ async function withPreload(request: RunRequest): Promise<Session> {
   ].join(" ");
   return {
     ...channel,
-    // A script that sets NODE_OPTIONS itself would drop ours.
-    command: command.replace(/\bNODE_OPTIONS=/g, () => 'NODE_OPTIONS="$CBC_NODE_OPTIONS "'),
-    env: { ...channel.env, NODE_OPTIONS: `${options} ${check.env.NODE_OPTIONS ?? ""}`, CBC_NODE_OPTIONS: options },
+    command,
+    env: { ...channel.env, NODE_OPTIONS: `${options} ${check.env.NODE_OPTIONS ?? ""}` },
   };
 }

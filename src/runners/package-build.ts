@@ -18,8 +18,9 @@ const BUILD_ALL: Readonly<Record<string, string>> = {
 export async function detectBuild(project: Project): Promise<string | null> {
   const root = await readManifest(project, "");
   const steps = root?.scripts.test ? expandScripts("npm test", root) : [];
-  const buildsItself = steps.some(({ script, text }) => /build/.test(script ?? "") || /^(turbo|nx) /.test(text));
-  const isFannedOut = steps.some(({ text }) => /--workspaces|\s(-r|--recursive)\b/.test(text));
+  const buildsItself = steps.some(({ script }) => /build/.test(script ?? ""));
+  // Each package's own script is run in place of Turbo's or Nx's task, and so without the builds that it depends on.
+  const isFannedOut = steps.some(({ text }) => /--workspaces|\s(-r|--recursive)\b|^(turbo|nx) /.test(text));
   if (buildsItself && !isFannedOut) return null;
 
   const packages: { folder: string; manifest: Manifest }[] = [];

@@ -3,6 +3,7 @@ import { kindOf } from "../core/file-kind.js";
 import { jsonIn } from "../core/json.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../core/paths.js";
 import { starts } from "./launchers.js";
+import { detectNxTests, nxProjects } from "./nx.js";
 import type { Detected, Project } from "./runner.js";
 import { expandScripts, type ScriptStep } from "./script-steps.js";
 
@@ -23,7 +24,7 @@ const STATIC_TOOL =
   /^(eslint|prettier|biome|oxlint|xo|standard|semistandard|ts-standard|tslint|jshint|stylelint|tsd|publint|attw|knip|size-limit|dprint)$/;
 const STATIC_SCRIPT = /(^|[:_-])(lint|format|fmt|prettier|typecheck|types|type-check|spell(check)?|size)([:_-]|$)/;
 const FANS_OUT =
-  /--workspaces\b|\s-ws\b|\bworkspaces (run|foreach)\b|\bpnpm\b.* (-r|--recursive|--filter|-F)\b|\b(turbo|lerna|nx|wsrun|moon) /;
+  /--workspaces\b|\s-ws\b|\bworkspaces (run|foreach)\b|\bpnpm\b.* (-r|--recursive|--filter|-F)\b|\bbun\b.* --filter\b|\b(turbo|lerna|nx|wsrun|moon) /;
 
 export async function readManifest(project: Project, folder: string): Promise<Manifest | null> {
   const text = (await project.read(joinPath(folder, "package.json"))) ?? "";
@@ -89,10 +90,18 @@ export async function detectPackages(project: Project): Promise<Detected[]> {
     const steps = expandScripts("npm test", manifest);
     if (fansOut(steps) || steps.every(isStaticStep)) continue;
     found.push({ command: scriptCommand(project, cwd, "test"), cwd });
-    if (manifest.workspaces !== undefined || project.files.includes(joinPath(cwd, "pnpm-workspace.yaml")))
-      roots.push(cwd);
+    // Nest keeps its end-to-end tests out of `test`. They need no browser, but an open connection would keep Jest up.
+    if ("@nestjs/core" in manifest.dependencies && /\bjest\b/.test(manifest.scripts["test:e2e"] ?? ""))
+      found.push({ command: `${scriptCommand(project, cwd, "test:e2e")} -- --forceExit`, cwd });
+    if (await isWorkspaceRoot(project, cwd)) roots.push(cwd);
   }
-  return found;
+  const withoutScript = nxProjects(project).filter((folder) => !found.some(({ cwd }) => isWithin(cwd, folder)));
+  return [...found, ...(await Promise.all(withoutScript.map((folder) => detectNxTests(project, folder)))).flat()];
+}
+
+export async function isWorkspaceRoot(project: Project, folder: string): Promise<boolean> {
+  const { workspaces } = (await readManifest(project, folder)) ?? {};
+  return workspaces !== undefined || project.files.includes(joinPath(folder, "pnpm-workspace.yaml"));
 }
 
 /** Reads only the first few test files below `folder` whose path matches `name`. */

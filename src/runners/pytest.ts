@@ -1,14 +1,16 @@
+import { join } from "node:path";
 import { isWithin, nameOf } from "../core/paths.js";
-import { pythonPath } from "../languages/python/paths.js";
+import { isFolder } from "../system/files.js";
 import { quote } from "../system/process/shell.js";
-import { openChannel } from "./helper-report.js";
 import { starts } from "./launchers.js";
-import { PROJECT_FILES, PYTHON, projectFolders } from "./python.js";
-import type { Project, Runner } from "./runner.js";
+import { nox } from "./nox.js";
+import { djangoFolders, PROJECT_FILES, PYTHON, projectFolders } from "./python.js";
+import { automationIn, PYTEST, pytestSession } from "./python-sessions.js";
+import type { Project, Runner, RunRequest, Session } from "./runner.js";
 import { filesAsArguments } from "./selection.js";
+import { tox } from "./tox.js";
 import { unittest, unittestCommands } from "./unittest.js";
 
-const COMMAND = "python3 -m pytest";
 const PROGRAM = /^py\.?test(-3)?$/;
 const SETTINGS_FILE =
   /requirements[^/]*(\/[^/]+)?\.(txt|in)$|(^|\/)(Pipfile|Makefile|noxfile\.py)$|^\.github\/workflows\//;
@@ -17,42 +19,51 @@ export const pytest: Runner = {
   ...PYTHON,
   name: "pytest",
   recognises: (words) => starts(PROGRAM, words),
-  commandFor: (files) => [COMMAND, ...files.map(quote)].join(" "),
+  commandFor: (files) => [PYTEST, ...files.map(quote)].join(" "),
   select: filesAsArguments(/^-[km]$/, PROGRAM),
 
   // A project that can do without pytest may not have it installed, so it gets unittest.
-  async detect(project) {
-    const found = projectFolders(project).map(async (cwd) => {
+  async detect(whole) {
+    const sites = await djangoFolders(whole);
+    const project = { ...whole, files: whole.files.filter((path) => !sites.some((site) => isWithin(site, path))) };
+    const folders = projectFolders(project);
+    // Only the tool's settings may say where the tests are.
+    const automated = folders.length + sites.length === 0 ? await automationIn(project, "") : undefined;
+    if (automated) return [{ command: automated.command, cwd: "" }];
+    const found = folders.map(async (cwd) => {
+      const automation = await automationIn(project, cwd);
+      if (automation?.addsSettings) return [{ command: automation.command, cwd }];
       const commands = (await mentionsPytest(project, cwd)) ? [] : await unittestCommands(project, cwd);
-      return (commands.length > 0 ? commands : [COMMAND]).map((command) => ({ command, cwd }));
+      return (commands.length > 0 ? commands : [PYTEST]).map((command) => ({ command, cwd }));
     });
     return (await Promise.all(found)).flat();
   },
 
   async prepare(request) {
-    const channel = openChannel(request);
+    const session = pytestSession(request, request.command);
     let isMissing = false;
     return {
-      ...channel,
-      command: request.command,
-      env: {
-        ...channel.env,
-        PYTHONPATH: pythonPath(request),
-        PYTEST_PLUGINS: [request.check.env.PYTEST_PLUGINS ?? [], "cbc_pytest"].flat().join(","),
-      },
+      ...session,
       async results(exit) {
-        isMissing = !channel.started() && /No module named '?pytest\b/.test(exit.output);
-        return isMissing ? null : channel.results(exit);
+        isMissing = !session.started() && /No module named '?pytest\b/.test(exit.output);
+        return isMissing ? null : session.results(exit);
       },
-      // If pytest was only detected and is not installed, unittest may be able to run these tests.
-      async fallback() {
-        const { check, project } = request;
-        const commands = isMissing && check.origin === "detected" ? await unittestCommands(project, check.cwd) : [];
-        return commands.length > 0 ? unittest.prepare({ ...request, command: commands.join("; ") }) : null;
-      },
+      fallback: async () => (isMissing && request.check.origin === "detected" ? withoutPytest(request) : null),
     };
   },
 };
+
+/** Where pytest is not installed, unittest may be able to run the tests, or tox or nox have an environment for them. */
+async function withoutPytest(request: RunRequest): Promise<Session | null> {
+  const { check, project, workspace } = request;
+  const { command } = (await automationIn(project, check.cwd)) ?? {};
+  const tool = command && [tox, nox].find((runner) => runner.recognises(command.split(" ")));
+  // Each keeps its environments in a hidden folder of its name.
+  if (command && tool && isFolder(join(workspace.hostRoot, check.cwd, `.${tool.name}`)))
+    return tool.prepare({ ...request, command });
+  const commands = await unittestCommands(project, check.cwd);
+  return commands.length > 0 ? unittest.prepare({ ...request, command: commands.join("; ") }) : null;
+}
 
 async function mentionsPytest(project: Project, folder: string): Promise<boolean> {
   const own = project.files.filter((path) => isWithin(folder, path));

@@ -3,6 +3,7 @@ import { unique } from "../core/collections.js";
 import { kindOf } from "../core/file-kind.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../core/paths.js";
 import { python } from "../languages/python/index.js";
+import { someTestMatches } from "./package-scripts.js";
 import type { Project, Runner } from "./runner.js";
 
 export const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml"];
@@ -42,4 +43,24 @@ export function projectFolders(project: Project): string[] {
   return folders.filter(
     (folder) => !folders.some((outer) => outer !== folder && isProject(outer) && isWithin(outer, folder)),
   );
+}
+
+/** Each folder with a Django project's manage.py and tests, unless pytest is set up to run those. */
+export async function djangoFolders(project: Project): Promise<string[]> {
+  const folders: string[] = [];
+  for (const path of project.files.filter((file) => nameOf(file) === "manage.py" && kindOf(file) === "shipped")) {
+    const folder = folderOf(path);
+    const own = project.files.filter((file) => isWithin(folder, file));
+    if (!own.some(isTestFile) || !(await project.read(path))?.includes("django")) continue;
+    const settings = ancestry(folder).flatMap((outer) => PROJECT_FILES.map((name) => joinPath(outer, name)));
+    const texts = await Promise.all(
+      settings.filter((file) => project.files.includes(file)).map((file) => project.read(file)),
+    );
+    const usesPytest =
+      own.some((file) => nameOf(file) === "conftest.py") ||
+      (await someTestMatches(project, folder, /\.py$/, /^(import|from) pytest\b|^def test/m)) ||
+      texts.some((text) => /^\[(tool[.:])?pytest[^]*?(DJANGO_SETTINGS_MODULE|--ds\b)/m.test(text ?? ""));
+    if (!usesPytest) folders.push(folder);
+  }
+  return folders;
 }

@@ -1,5 +1,8 @@
 import { ava } from "./ava.js";
+import { bun } from "./bun.js";
 import { cargoTest } from "./cargo/cargo-test.js";
+import { nextest } from "./cargo/nextest.js";
+import { django } from "./django.js";
 import { exitCode } from "./exit-code.js";
 import { goTest } from "./go/go-test.js";
 import { jest } from "./jest.js";
@@ -7,9 +10,11 @@ import { gradle } from "./jvm/gradle.js";
 import { maven } from "./jvm/maven.js";
 import { mocha } from "./mocha.js";
 import { nodeTest } from "./node-test.js";
+import { nox } from "./nox.js";
 import { pytest } from "./pytest.js";
 import { reports } from "./reports/reports.js";
 import type { Runner } from "./runner.js";
+import { tox } from "./tox.js";
 import { unittest } from "./unittest.js";
 import { vitest } from "./vitest.js";
 
@@ -17,13 +22,18 @@ import { vitest } from "./vitest.js";
 export const RUNNERS: readonly Runner[] = [
   pytest,
   unittest,
+  django,
+  tox,
+  nox,
   vitest,
   jest,
   mocha,
   ava,
   nodeTest,
+  bun,
   goTest,
   cargoTest,
+  nextest,
   maven,
   gradle,
   reports,

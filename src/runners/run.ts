@@ -9,6 +9,7 @@ import { languageWith } from "../languages/registry.js";
 import type { Watch, WatchedFile } from "../languages/watcher.js";
 import { isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
+import { withOurVariablesKept } from "./kept-variables.js";
 import { isStaticStep, readManifest, usesPlugAndPlay } from "./package-scripts.js";
 import { RUNNERS, runnerNamed } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
@@ -103,10 +104,11 @@ async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<Test
 async function runSession(run: CheckRun, session: Session, env: Record<string, string>): Promise<TestRun> {
   const { check, workspace, signal } = run;
   const watched = watchStatements(run, session.command, { ...env, ...check.env, ...session.env });
+  const { command, env: variables } = withOurVariablesKept(watched);
   const exit = await workspace.run({
-    argv: ["/bin/sh", "-c", watched.command],
+    argv: ["/bin/sh", "-c", command],
     cwd: check.cwd,
-    env: watched.env,
+    env: variables,
     services: { list: check.services, env: check.env },
     reads: [HELPERS],
     timeoutMs: check.timeout_seconds * 1000,

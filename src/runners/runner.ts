@@ -99,6 +99,10 @@ export interface Runner {
   recognises(words: readonly string[]): boolean;
   /** The test commands of a project that declares none. */
   detect?(project: Project): Promise<Detected[]>;
+  /** Files in a check's folder that say how this runner, and no other, runs the tests. */
+  settingsFiles?: readonly string[];
+  /** Where a command names the folder that it works in: the same without that, to be run there. */
+  inOwnFolder?: (command: string) => Detected | null;
   /** The commands with which a user installs a project's packages, by the file that shows each to be the one. */
   installs?: Readonly<Record<string, string>>;
   /** In a project with none of those files, the command that takes a package's name. */

@@ -31,7 +31,7 @@ export interface Dependency {
 /** Hears of the credentials that a check can read, so that output hides them. */
 export type SecretListener = (secrets: readonly string[]) => void;
 
-const INSTALLED = /^(node_modules|vendor|bower_components|\.yarn|.*\.egg-info)$/;
+const INSTALLED = /^(node_modules|vendor|bower_components|\.yarn|\.[tn]ox|.*\.egg-info)$/;
 /** Some of this folder is committed, and some is installed. */
 const YARNS_OWN = /(^|\/)\.yarn\/(cache|unplugged|install-state\.gz)$/;
 const GENERATED = /^_*generated_*$/;

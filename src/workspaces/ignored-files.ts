@@ -27,7 +27,7 @@ export interface IgnoredFilesOptions {
 
 /** What editors, test runners and other tools leave behind. */
 const LEFTOVER =
-  /(^|\/)(__pycache__|\.[\w-]*cache\w*|\.(tox|nox|idea|vscode|claude|hypothesis|turbo|nx|gradle|terraform|direnv|nyc_output|DS_Store)|htmlcov|coverage|target)(\/|$)|(^|\/)(\.coverage(\..*)?|coverage\.\w+)$|\.(log|pyc|sw[op]|orig|rej|bak|tsbuildinfo)$/;
+  /(^|\/)(__pycache__|\.[\w-]*cache\w*|\.(idea|vscode|claude|hypothesis|turbo|nx|gradle|terraform|direnv|nyc_output|DS_Store)|htmlcov|coverage|target)(\/|$)|(^|\/)(\.coverage(\..*)?|coverage\.\w+)$|\.(log|pyc|sw[op]|orig|rej|bak|tsbuildinfo)$/;
 const BUILD_FOLDER = /^(dist|build|out|bin|lib|es|esm|cjs|\.next|\.nuxt|\.output|\.svelte-kit)$/;
 /** Each file is searched for credentials whenever it is carried. */
 const MAX_FILES = 5000;

@@ -26,6 +26,7 @@ import { pathsOutside, stampOf } from "./install-stamp.js";
 import { checkoutHasDependencies, type Dependencies, type Installer, runSetup } from "./installs.js";
 import { addedPackages, isReadForPackages, packageChanges } from "./packages/change.js";
 import { installBothSides, type PackageInstalls, withInstalls } from "./packages/install.js";
+import { plainWorkspace } from "./plain.js";
 import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
 import type { GitRepository } from "./repository.js";
 import { type PooledStage, type Stage, stage } from "./stage.js";
@@ -96,7 +97,7 @@ class Pool implements Workspaces {
 
   async use<T>(purpose: Purpose, commit: string, work: Work<T>): Promise<T> {
     const { objectStore, contract, folder, inPlace, signal } = this.options;
-    const slot = lockFreeSlot(folder, (purpose === "live" ? "check" : purpose) + this.suffix);
+    const slot = lockFreeSlot(folder, (purpose === "live" || purpose === "plain" ? "check" : purpose) + this.suffix);
     try {
       if (purpose !== "author" && purpose !== "challenge")
         return await this.withWorkspace(
@@ -290,9 +291,16 @@ class Pool implements Workspaces {
     });
   }
 
-  private async configure<T>(slot: string, staged: Stage, needs: Dependencies, work: Work<T>): Promise<T> {
+  private async configure<T>(
+    slot: string,
+    staged: Stage,
+    needs: Dependencies,
+    work: Work<T>,
+    open: typeof plainWorkspace = localWorkspace,
+  ): Promise<T> {
     const { sandbox, contract, storeHome } = this.options;
-    const { env, ...tools } = environmentFor(await this.machine(), needs, staged.root);
+    const machine = await this.machine();
+    const { env, ...tools } = environmentFor(machine, needs, staged.root);
     // A sandbox has a /tmp of its own. Elsewhere the path must be short enough for a socket.
     const temporary = sandbox ? null : mkdtempSync(join(realPath(tmpdir()), "cbc-"));
     const scratch = emptyFolder(join(slot, "scratch"));
@@ -302,18 +310,22 @@ class Pool implements Workspaces {
       // A service that runs as another user must get through to its own folder.
       if (temporary && process.getuid?.() === 0) chmodSync(temporary, 0o711);
       return await work(
-        localWorkspace(staged, {
-          ...tools,
-          sandbox,
-          env: { ...privateCaches(cache, scratch), ...env, TMPDIR: temporary ?? "/tmp" },
-          network: contract.environment.network,
-          build: contract.environment.build,
-          hidden: [storeHome],
-          turns: join(storeHome, "work", "turns"),
-          slot,
-          scratch,
-          cache,
-        }),
+        open(
+          staged,
+          {
+            ...tools,
+            sandbox,
+            env: { ...privateCaches(cache, scratch), ...env, TMPDIR: temporary ?? "/tmp" },
+            network: contract.environment.network,
+            build: contract.environment.build,
+            hidden: [storeHome],
+            turns: join(storeHome, "work", "turns"),
+            slot,
+            scratch,
+            cache,
+          },
+          machine,
+        ),
       );
     } finally {
       // The scratch folder may hold a copy of the agent's login.

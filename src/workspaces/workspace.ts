@@ -96,7 +96,11 @@ function runIn(stage: Stage, settings: LocalSettings, command: Command): Promise
 }
 
 /** Puts the project's own programs first, nearest first, as its package manager or an activated environment would. */
-function projectPrograms(root: string, cwd: string, { virtualEnvs, env }: LocalSettings): Record<string, string> {
+export function projectPrograms(
+  root: string,
+  cwd: string,
+  { virtualEnvs, env }: LocalSettings,
+): Record<string, string> {
   const above = ancestry(cwd);
   const [virtualEnv] = above.flatMap((folder) => virtualEnvs.get(folder) ?? []);
   const programs = [

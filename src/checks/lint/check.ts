@@ -6,10 +6,12 @@ import { type CheckSummary, type Evidence, mergeEvidence } from "../../core/verd
 import { projectAt } from "../../runners/detect.js";
 import { type BuiltInCheck, type CheckContext, isRequired } from "../check.js";
 import { compareJob, type LintResult } from "./compare.js";
+import { FRAMEWORKS } from "./frameworks.js";
 import { jobsOf, type LintJob, wholeJobsOf } from "./jobs.js";
 import { TOOLS } from "./tools.js";
 import { changedInTypesAlone } from "./types-alone.js";
 
+const FRAMEWORK = "framework";
 const WORST_FIRST: readonly CheckSummary["status"][] = [
   "failed",
   "timed_out",
@@ -19,14 +21,18 @@ const WORST_FIRST: readonly CheckSummary["status"][] = [
   "skipped",
 ];
 
-/** The project's linters and type checkers, side by side. */
+/** The project's linters, type checkers and frameworks, side by side. */
 export const lint: BuiltInCheck = {
   name: "lint",
   stage: "lint",
   starts: "early",
   enabled: () => true,
   async run(context) {
-    const [linted = [], types = []] = await allOf([compareAll(context, "lint"), compareAll(context, "typecheck")]);
+    const [linted = [], types = [], own = []] = await allOf([
+      compareAll(context, "lint"),
+      compareAll(context, "typecheck"),
+      askFrameworks(context),
+    ]);
     const shipped = context.candidate.changes.filter(({ path }) => kindOf(path) === "shipped");
     const typesAlone = await changedInTypesAlone(context, shipped);
     const unchecked = typesAlone.filter((path) => !types.some((job) => job.covers(path)));
@@ -35,6 +41,7 @@ export const lint: BuiltInCheck = {
     return mergeEvidence([
       evidenceOf(context, "lint", linted),
       evidenceOf(context, "typecheck", isOnlyCheck ? types.map(asRequired) : types),
+      own.length > 0 ? summaryOf(FRAMEWORK, own) : {},
       {
         not_checked:
           unchecked.length > 0 ? [`${listed(unchecked)}: only types changed, and no type checker read them.`] : [],
@@ -63,6 +70,18 @@ async function compareAll(context: CheckContext, name: AnalysisName): Promise<Li
   return allOf((await jobsFor(context, name)).map((job) => compareJob(context, job, name, required)));
 }
 
+/** A change to tests or documents alone cannot break what a framework checks. */
+async function askFrameworks(context: CheckContext): Promise<LintResult[]> {
+  const { contract, candidate, repository } = context;
+  const changes = candidate.changes.filter(
+    ({ path }) => !["test", "docs"].includes(kindOf(path)) && !path.startsWith("."),
+  );
+  const base = await projectAt(repository, contract.base);
+  const tools = FRAMEWORKS.filter(({ kind }) => contract.analysis[kind].enabled);
+  const jobs = (await Promise.all(tools.map((tool) => jobsOf(tool, base, changes)))).flat();
+  return allOf(jobs.map((job) => compareJob(context, job, FRAMEWORK, false)));
+}
+
 async function jobsFor({ contract, candidate, repository }: CheckContext, name: AnalysisName): Promise<LintJob[]> {
   const { enabled, command, cwd } = contract.analysis[name];
   if (!enabled) return [];
@@ -76,8 +95,7 @@ async function jobsFor({ contract, candidate, repository }: CheckContext, name: 
 }
 
 function evidenceOf({ contract }: CheckContext, name: AnalysisName, results: readonly LintResult[]): Evidence {
-  const status = WORST_FIRST.find((candidate) => results.some((result) => result.status === candidate));
-  if (status === undefined) {
+  if (results.length === 0) {
     const absence = finding(
       "check-not-run",
       `The check "${name}" is required, but the project has settings for no such tool.`,
@@ -88,6 +106,11 @@ function evidenceOf({ contract }: CheckContext, name: AnalysisName, results: rea
     );
     return { findings: isRequired(contract, name) ? [absence] : [] };
   }
+  return summaryOf(name, results);
+}
+
+function summaryOf(name: string, results: readonly LintResult[]): Evidence {
+  const status = WORST_FIRST.find((candidate) => results.some((result) => result.status === candidate)) ?? "skipped";
   const duration_seconds = Math.max(...results.map(({ seconds }) => seconds));
   return { ...mergeEvidence(results), checks: [{ name, status, duration_seconds, tests: null }] };
 }

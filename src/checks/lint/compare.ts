@@ -1,11 +1,12 @@
 import { touchedPaths } from "../../core/change.js";
 import { isWithin } from "../../core/paths.js";
-import { excerpt, firstLine, plural } from "../../core/text.js";
-import { type Effect, type Finding, finding } from "../../core/verdict/finding.js";
+import { excerpt, firstLine, lastLine, plural } from "../../core/text.js";
+import { type Finding, finding } from "../../core/verdict/finding.js";
 import type { TestRun } from "../../core/verdict/test-run.js";
 import type { CheckSummary } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
 import type { CheckContext } from "../check.js";
+import { NO_NETWORK } from "../tests/rules/lacks.js";
 import { isSettingsFile, type LintJob, settingsIn } from "./jobs.js";
 import { type DiagnosticWithCode, newDiagnostics } from "./rules/compare.js";
 import { gaveUp, runJob } from "./run.js";
@@ -37,17 +38,32 @@ export async function compareJob(
   const seconds = run.seconds + (base && !base.cached ? base.seconds : 0);
 
   const isAlwaysBroken = base && gaveUp(base) && (gaveUp(run) || job.tool);
+  // A build may fetch a font, say, which the change is free to add.
+  if (job.tool?.refutes && !isClean && NO_NETWORK.test(run.log))
+    return {
+      seconds,
+      covers: () => false,
+      status: "skipped",
+      findings,
+      not_checked: [`What ${job.name} would report: it needs the network.`],
+    };
   const unusableRun =
     run.outcome !== "finished" ? run : base && (base.outcome !== "finished" || isAlwaysBroken) ? base : null;
   if (unusableRun) return { seconds, covers: () => false, ...unusable(job, unusableRun, check, isRequired, findings) };
 
-  const effect: Effect = isRequired ? "falsifies" : "risk_medium";
+  const refutes = ({ message, path }: Finding): boolean =>
+    isRequired ||
+    (job.tool?.refutes !== undefined &&
+      (path === null ? gaveUp(run) : job.tool.refutes.test(message.slice(job.name.length + 2))));
   const fresh = base ? await newFindings(context, job, base, run, commit) : [];
   const read = new Set(run.tests.filter(({ kind }) => kind === "load").map(({ file }) => file));
   return {
-    status: fresh.length === 0 ? "passed" : isRequired ? "failed" : "warned",
+    status: fresh.length === 0 ? "passed" : fresh.some(refutes) ? "failed" : "warned",
     seconds,
-    findings: [...fresh.map((found) => ({ ...found, check, effect })), ...findings],
+    findings: [
+      ...fresh.map((found): Finding => ({ ...found, check, effect: refutes(found) ? "falsifies" : "risk_medium" })),
+      ...findings,
+    ],
     not_checked: [],
     covers: (path) =>
       job.tool?.listsFiles ? read.has(path) : isWithin(job.cwd, path) && (job.tool?.reads.test(path) ?? true),
@@ -61,7 +77,7 @@ async function underTrustedSettings(
   check: string,
   isRequired: boolean,
 ): Promise<{ commit: string; findings: Finding[] }> {
-  if (!tool || tool.name === "go vet") return { commit: candidate.commit, findings: [] };
+  if (!tool || tool.refutes || tool.name === "go vet") return { commit: candidate.commit, findings: [] };
   const [before, after] = await Promise.all([
     projectAt(repository, contract.base),
     projectAt(repository, candidate.commit),
@@ -81,6 +97,13 @@ async function underTrustedSettings(
   };
 }
 
+function errorIn(log: string, maxChars?: number): string {
+  // A Python traceback ends with its error. A bundler starts with a banner.
+  if (/^Traceback /m.test(log)) return lastLine(log);
+  const [error = log] = /^.*(\berror\b|\bfailed\b).*(:\n.*|\n+.*)?/im.exec(log) ?? [];
+  return firstLine(error.replace(/\s*\n+/, " "), maxChars);
+}
+
 function unusable(
   { name }: LintJob,
   { outcome, log }: TestRun,
@@ -89,7 +112,7 @@ function unusable(
   others: Finding[],
 ): Pick<LintResult, "status" | "findings" | "not_checked"> {
   const why = {
-    finished: `it fails on the base as well, with no diagnostics to compare (${firstLine(log, 120)})`,
+    finished: `it fails on the base as well, with no diagnostics to compare (${errorIn(log, 120)})`,
     timed_out: "it did not end in time",
     tool_missing: "it is not installed",
     setup_failed: "its workspace could not be set up",
@@ -128,7 +151,7 @@ async function newFindings(
   if (fresh.length === 0 && gaveUp(run)) {
     const detail = excerpt(run.log, MAX_DETAIL_CHARS);
     return [
-      finding("new-diagnostic", `${name} fails on the change as it did not on the base: ${firstLine(run.log)}`, {
+      finding("new-diagnostic", `${name} fails on the change as it did not on the base: ${errorIn(run.log)}`, {
         detail,
       }),
     ];

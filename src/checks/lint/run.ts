@@ -4,6 +4,7 @@ import type { Workspace } from "../../core/ports/workspace.js";
 import { excerpt, printable } from "../../core/text.js";
 import { summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { projectAt } from "../../runners/detect.js";
+import { HELPERS } from "../../system/installation.js";
 import type { CheckContext } from "../check.js";
 import { failedSetup, runObserved } from "../test-executor.js";
 import type { LintJob } from "./jobs.js";
@@ -63,6 +64,7 @@ async function execute(
     argv: ["/bin/sh", "-c", `exec 2>&1\n${command}`],
     cwd,
     env: { ...analysis.env, CBC_SCRATCH: workspace.scratch, CBC_CACHE: workspace.cache },
+    reads: [HELPERS],
     timeoutMs: analysis.timeout_seconds * 1000,
     onLine: (row) => rows.push(printable(row)),
     signal,
@@ -92,7 +94,7 @@ async function execute(
     NOT_RUNNABLE.includes(exit.code ?? 0) || /^\S*python[\d.]*: No module named|^error: no such command/m.test(output);
   if (isMissing && diagnostics.length === 0) return { ...facts, outcome: "tool_missing", tests: [] };
   // A declared command says by its exit status whether what it printed matters.
-  if (!tool && exit.code === 0) return { ...facts, outcome: "finished", tests: [] };
+  if ((!tool || tool.passesByExitCode) && exit.code === 0) return { ...facts, outcome: "finished", tests: [] };
 
   const read = rows.filter(isListing).flatMap((row) => placed(row) ?? []);
   const failure: TestResult = { id: name, kind: "script", status: "failed", file: null, titles: [name] };

@@ -28,6 +28,10 @@ export interface LintTool {
   gaveUp?: RegExp;
   /** It prints the path of each file that it read, on a line of its own. */
   listsFiles?: boolean;
+  /** Set for a framework's own check: the diagnostics that refute a change. So does a new failure with none. */
+  refutes?: RegExp;
+  /** What it prints matters only if it fails. */
+  passesByExitCode?: boolean;
 }
 
 const PYTHON = /\.pyi?$/;

@@ -6,6 +6,7 @@ import { languageOf } from "../../languages/registry.js";
 import { runnerNamed } from "../../runners/registry.js";
 import type { BuiltInCheck, CheckContext } from "../check.js";
 import { emptyChange } from "../scope/rules/scope.js";
+import { unaffectedChecks } from "./affected-packages.js";
 import { judgeBlockedTests } from "./blocked-tests.js";
 import type { PassedCheck, TestsContext } from "./context.js";
 import { probeDroppedBranches } from "./probes/dropped-branches.js";
@@ -52,9 +53,11 @@ async function run(given: CheckContext): Promise<Evidence> {
   if (contract.checks.length === 0) return { findings: [isEmpty ? emptyChange(contract) : noChecks()] };
 
   const context = { ...given, split: await splitChange(given) };
+  const unaffected = await unaffectedChecks(context);
   const judged: (TestCommandResult & { check: Check })[] = [];
   for (const check of contract.checks)
-    if (!isEmpty || check.origin === "oracle") judged.push({ check, ...(await evaluateTestCommand(context, check)) });
+    if (!isEmpty || check.origin === "oracle")
+      judged.push({ check, ...(await evaluateTestCommand(context, check, unaffected)) });
   const parts: Evidence[] = [
     { findings: isEmpty ? [emptyChange(contract)] : context.split.harness.map(harnessChanged) },
     ...judged.map(({ evidence }) => evidence),

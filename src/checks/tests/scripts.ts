@@ -6,6 +6,7 @@ import { folderOf, joinPath, nameOf } from "../../core/paths.js";
 import { languageOf } from "../../languages/registry.js";
 import { MAKEFILES } from "../../runners/exit-code.js";
 import { readManifest } from "../../runners/package-scripts.js";
+import { runnerNamed } from "../../runners/registry.js";
 import type { Project } from "../../runners/runner.js";
 import { expandScripts } from "../../runners/script-steps.js";
 import { isInterpreter, simpleCommands } from "../../system/process/shell.js";
@@ -60,7 +61,7 @@ export async function filesOfCheck(project: Project, { command, cwd }: Check): P
   };
 }
 
-/** Those of `paths` that a runner's configuration loads before the tests, whatever they are called. */
+/** Those of `paths` that are a runner's own settings, or that its configuration loads before the tests. */
 export async function setupFilesAmong(
   project: Project,
   paths: readonly string[],
@@ -79,7 +80,10 @@ export async function setupFilesAmong(
       ]);
     }),
   );
-  const named = new Set(loaded.flat());
+  const own = checks.flatMap(({ runner, cwd }) =>
+    (runnerNamed(runner).settingsFiles ?? []).map((name) => joinPath(cwd, name)),
+  );
+  const named = new Set([...loaded.flat(), ...own]);
   return paths.filter((path) => named.has(path) || named.has(path.replace(/\.\w+$/, "")));
 }
 

@@ -23,7 +23,11 @@ export interface TestCommandResult {
   blocked?: BlockedTest[];
 }
 
-export async function evaluateTestCommand(context: TestsContext, check: Check): Promise<TestCommandResult> {
+export async function evaluateTestCommand(
+  context: TestsContext,
+  check: Check,
+  unaffected: readonly Check[],
+): Promise<TestCommandResult> {
   const { contract, split } = context;
   const skipped = skippedSummary(check);
   if (!isAffected(check, contract, split.affected)) {
@@ -34,6 +38,10 @@ export async function evaluateTestCommand(context: TestsContext, check: Check): 
       },
     };
   }
+  if (unaffected.includes(check))
+    return {
+      evidence: { checks: [skipped], not_checked: [`The check "${check.name}": its package uses none that changed.`] },
+    };
   const runner = await changedRunnerName(context, check);
   if (runner)
     return { evidence: { checks: [{ ...skipped, status: "not_run" }], findings: [runnerChanged(check, runner)] } };

@@ -14,6 +14,7 @@ export const init: RegisterCommand = (program, perform) => {
     .option("--action <owner/repo@ref>", "where that workflow finds cbc on GitHub");
   commonFlags(command).action((flags: CommonFlags & Pick<InitOptions, "github" | "action" | "remediation">) =>
     perform(flags, async ({ cbc, terminal }) => {
+      terminal.progress({ text: "Trying the project's tests", pending: true });
       const made = await cbc.init(flags);
       const found = listed(
         made.checks.map(({ command, cwd }) => (cwd ? `${command} in ${cwd}` : command)),
@@ -25,12 +26,16 @@ export const init: RegisterCommand = (program, perform) => {
       terminal.answer(
         made,
         (paint) =>
-          `${printable(`The store is ${made.store}.\n${file}${aboutWorkflow(made)}${aboutRemediation(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml${made.workflow ? ` and the workflow${made.remediation ? "s" : ""}` : ""}.\n`,
+          `${printable(`The store is ${made.store}.\n${file}${aboutDifferences(made)}${aboutWorkflow(made)}${aboutRemediation(made)}`)}\nNext: ${paint("cyan", "cbc doctor")}, then commit cbc.yaml${made.workflow ? ` and the workflow${made.remediation ? "s" : ""}` : ""}.\n`,
       );
       return EXIT.done;
     }),
   );
 };
+
+function aboutDifferences({ differences }: Initialised): string {
+  return differences.map(({ check, message, remedy }) => `\nIn "${check}", ${message}\n  ${remedy}`).join("");
+}
 
 function aboutWorkflow({ workflow }: Initialised): string {
   if (!workflow) return "";

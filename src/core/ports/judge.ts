@@ -16,10 +16,24 @@ export interface JudgeRequest {
   signal: AbortSignal;
 }
 
+/** Some tests that fare otherwise in a workspace than for the user, and why. */
+export interface Difference {
+  check: string;
+  message: string;
+  remedy: string;
+}
+
+export interface BaseReport extends Evidence {
+  differences?: Difference[];
+}
+
 /** Gathers evidence by running checks. The verdict is not its to give. */
 export interface Judge {
-  /** What the checks say of the base: what fails already, and whether an agent could help at all. */
-  checkBase(request: JudgeRequest): Promise<Evidence>;
+  /**
+   * What the checks say of the base: what fails already, and whether an agent could help at all. With `runsPlainly`,
+   * each is also run in the user's checkout, to compare.
+   */
+  checkBase(request: JudgeRequest, options?: { runsPlainly: boolean }): Promise<BaseReport>;
   checkCandidate(request: JudgeRequest, candidate: Candidate): Promise<Evidence>;
 }
 

@@ -2,7 +2,7 @@ import { CheckEntry, type FoundConfig, type ProjectConfig } from "../../config/p
 import type { Task } from "../../config/task-file.js";
 import type { Check } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
-import { isWithin, joinPath, relativeTo } from "../../core/paths.js";
+import { isWithin, joinPath, leavesRoot, relativeTo } from "../../core/paths.js";
 import { firstLine } from "../../core/text.js";
 import { detectCommands, runnerOf } from "../../runners/detect.js";
 import { RUNNERS, runnerNamed } from "../../runners/registry.js";
@@ -94,13 +94,17 @@ async function complete(
       `Use one of: ${RUNNERS.map(({ name }) => name).join(", ")}.`,
     );
   }
-  const what = runnerNamed(runner).language ? runner : firstLine(entry.command, MAX_NAME_CHARS);
+  const { language, inOwnFolder } = runnerNamed(runner);
+  const script = origin === "detected" ? / run test:(\w+)/.exec(entry.command)?.[1] : undefined;
+  const what = language ? [runner, script ?? []].flat().join(" ") : firstLine(entry.command, MAX_NAME_CHARS);
+  const moved = inOwnFolder?.(entry.command);
+  const isMovable = moved && !leavesRoot(moved.cwd);
   return {
     name: entry.name ?? (entry.cwd === folder ? what : `${what} in ${relativeTo(folder, entry.cwd)}`),
-    command: entry.command,
+    command: isMovable ? moved.command : entry.command,
     runner,
     origin,
-    cwd: entry.cwd,
+    cwd: isMovable ? joinPath(entry.cwd, moved.cwd) : entry.cwd,
     paths: entry.paths,
     env: { ...repository?.config.env, ...operator.env, ...entry.env },
     success_exit_codes: entry.success_exit_codes,

@@ -1,9 +1,7 @@
-import { existingChangeAgent } from "../../agents/existing.js";
 import { loginSeen } from "../../agents/login.js";
 import type { AgentProgram } from "../../agents/program.js";
 import { PROGRAMS } from "../../agents/registry.js";
 import { TOKEN_VARIABLE } from "../../config/forge-config.js";
-import { Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
 import { reachesForge } from "../../core/forge/destination.js";
 import { addressOf, isInTheClear } from "../../core/ledger/store-url.js";
@@ -16,12 +14,11 @@ import { Git } from "../../system/git/git.js";
 import { findProgram } from "../../system/process/process.js";
 import { findSandbox } from "../../system/process/sandbox.js";
 import { testCounts } from "../../views/summary.js";
-import { commitWorkingTree } from "../../workspaces/starting-point.js";
-import { draftContract } from "../contract/contract.js";
 import { destinationOf, tokenIn } from "../forge/forge.js";
-import { type OpenProject, openProject, portsFor } from "../session/project.js";
+import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { findSdk, requireSharedStore } from "../team/temporal.js";
+import { tryChecks } from "./try-checks.js";
 
 export interface DoctorItem {
   subject: string;
@@ -168,22 +165,13 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
       },
     ];
   const project = await openProject(session, path);
-  const base = await commitWorkingTree(project.objectStore);
-  const contract = await draftContract(session, project, {
-    task: Task.parse({ prompt: "doctor" }),
-    overrides: {},
-    folder: "",
-    base,
-    agent: "none",
-    advisory: true,
-  });
-  const silent = { started: async (): Promise<void> => {}, finished: async (): Promise<void> => {} };
-  const { judge } = portsFor(session, project, contract, existingChangeAgent(base.commit));
-  const { checks = [], findings = [] } = await judge.checkBase({
+  const {
     contract,
-    observer: silent,
-    signal: session.options.signal ?? new AbortController().signal,
-  });
+    checks = [],
+    findings = [],
+    differences = [],
+    not_checked = [],
+  } = await tryChecks(session, project);
   const { protected_paths, large_diff_lines } = contract.policy;
   return [
     await delivery(session, project),
@@ -197,8 +185,19 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
         remedy: "What fails or cannot run now will not be charged to a change, and cannot vouch for one.",
       };
     }),
+    ...differences.map(
+      ({ check, message, remedy }): DoctorItem => ({
+        subject: `check ${check}`,
+        status: "warning",
+        detail: message,
+        remedy,
+      }),
+    ),
+    ...not_checked.map(
+      (gap): DoctorItem => ({ subject: "checks", status: "ok", detail: gap.replace(/^That/, "not checked: that") }),
+    ),
     ...findings
-      .filter(isBlocking)
+      .filter((found) => isBlocking(found) && !differences.some(({ remedy }) => remedy === found.hint))
       .map(({ message, hint }): DoctorItem => ({ subject: "checks", status: "fault", detail: message, remedy: hint })),
     {
       subject: "policy",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { PROJECT_FILES } from "../../config/project-config.js";
 import { UsageError } from "../../core/errors.js";
+import type { Difference } from "../../core/ports/judge.js";
 import { detectCommands, projectAt } from "../../runners/detect.js";
 import type { Detected } from "../../runners/runner.js";
 import { writeAtomically } from "../../system/files.js";
@@ -12,6 +13,7 @@ import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { targetBranchOf } from "../forge/forge.js";
 import { openProject } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
+import { tryChecks } from "./try-checks.js";
 
 export interface Initialised {
   store: string;
@@ -19,6 +21,8 @@ export interface Initialised {
   /** False if the file was there already. It is never overwritten. */
   written: boolean;
   checks: Detected[];
+  /** Where those checks fare otherwise in a workspace than in the checkout. They are run only if the file is written. */
+  differences: Difference[];
   /** With `github`. Until an `action` is named, its `uses` line is for the user to complete. */
   workflow?: { file: string; written: boolean; action: string | null };
   /** The dispatcher, the workflow that it dispatches, and their config. */
@@ -43,12 +47,14 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const { action = null, github = action !== null || options.remediation === true } = options;
   if (action !== null && !ACTION.test(action))
     throw new UsageError(`"${action}" does not name an Action`, "Write it as OWNER/REPO@REF.");
-  return withSession({ ...options, isolation: "off" }, async (session) => {
-    const { checkout, objectStore, repository } = await openProject(session, options.repository ?? ".");
+  return withSession(options, async (session) => {
+    const opened = await openProject(session, options.repository ?? ".");
+    const { checkout, objectStore, repository } = opened;
     const project = await projectAt(repository, (await commitWorkingTree(objectStore)).commit);
     const checks = await detectCommands(project, "");
     const file = join(checkout.root, PROJECT_FILES.find((name) => project.files.includes(name)) ?? PROJECT_FILES[0]);
-    const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks };
+    const { differences = [] } = existsSync(file) ? {} : await tryChecks(session, opened);
+    const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks, differences };
     if (!github) return made;
 
     const uses = action ?? "OWNER/correct-by-construction@main";
@@ -84,13 +90,12 @@ function template(checks: readonly Detected[]): string {
 # Each check runs in a clean checkout. It may also have a name, cwd, env, timeout_seconds,
 # and paths: globs outside which a change does not need it.
 ${listed}
-# Installs the dependencies, with the network, for a tree whose lockfiles are not your checkout's,
-# and in a worker's clone.
+# Installs the dependencies, with the network: in a worker's clone, and where cbc cannot by itself.
 # setup: npm ci
 # Runs in each tree before its checks.
 # build: npm run build
 
-# Ignored files that the checks need. Installed packages and generated sources are found unasked.
+# Ignored files that the checks need and that hold credentials. Most others are found unasked.
 # carry: [.env.test]
 
 # policy:

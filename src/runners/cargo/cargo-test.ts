@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
+import type { Workspace } from "../../core/ports/workspace.js";
 import { rust } from "../../languages/rust/index.js";
-import { quote, simpleCommands } from "../../system/process/shell.js";
+import { quote, rewriteCommands } from "../../system/process/shell.js";
 import type { Detected, Project, Runner, RunRequest, Session } from "../runner.js";
 import { resultsOf } from "./results.js";
 import { type Diagnostic, readable, Transcript } from "./transcript.js";
@@ -41,6 +42,15 @@ export const cargoTest: Runner = {
   prepare: async (request) => sessionFor(request, { oneThread: request.skip.length > 0, targetByTarget: false }),
 };
 
+export function cargoVariables({ cache }: Workspace): Record<string, string> {
+  return {
+    CARGO_TARGET_DIR: join(cache, "cargo"),
+    CARGO_TERM_COLOR: "never",
+    CARGO_TERM_QUIET: "false",
+    CARGO_TERM_VERBOSE: "false",
+  };
+}
+
 function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnostic[] = []): Session {
   const transcript = new Transcript();
   // What failed to compile may be an example, which no later run builds.
@@ -49,10 +59,7 @@ function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnost
     // Cargo names the program on one stream, and its tests report on the other.
     command: `exec 2>&1\n${withReportingFlags(request, mode)}`,
     env: {
-      CARGO_TARGET_DIR: join(request.workspace.cache, "cargo"),
-      CARGO_TERM_COLOR: "never",
-      CARGO_TERM_QUIET: "false",
-      CARGO_TERM_VERBOSE: "false",
+      ...cargoVariables(request.workspace),
       ...(mode.oneThread ? { RUST_TEST_THREADS: "1" } : {}),
     },
     onLine: (line) => transcript.readLine(line),
@@ -71,22 +78,16 @@ function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnost
 function withReportingFlags({ command, project, skip }: RunRequest, { targetByTarget }: RunMode): string {
   const skips = skip.map(({ titles }) => ` --skip ${quote(titles.join("::"))}`).join("");
   const targets = targetByTarget ? ["--lib", "--bins", ...integrationTests(project), "--doc"] : [""];
-  const steps = simpleCommands(command).filter(({ words }) => cargoTest.recognises(words));
-  let rest = command;
-  let rewritten = "";
-  for (const { text } of steps) {
+  return rewriteCommands(command, cargoTest.recognises, (text) => {
     const own = text.replace(HIDES_RESULTS, "");
     const ending = skips && `${/\s--(\s|$)/.test(own) ? "" : " --"} --exact${skips}`;
     const runs = targets.map(
       (target) =>
         own.replace(CARGO_TEST, (start) => `${start} --no-fail-fast --message-format=json ${target}`) + ending,
     );
-    const at = rest.indexOf(text);
     // A crate need not have every kind of target, so the exit code of these says nothing. Their errors are results.
-    rewritten += rest.slice(0, at) + (targetByTarget ? `{ ${runs.join("; ")}; true; }` : runs.join(""));
-    rest = rest.slice(at + text.length);
-  }
-  return rewritten + rest;
+    return targetByTarget ? `sh -c ${quote(`${runs.join("; ")}; true`)}` : runs.join("");
+  });
 }
 
 function integrationTests({ files }: Pick<Project, "files">): string[] {
@@ -101,9 +102,14 @@ async function detect(project: Project): Promise<Detected[]> {
   const found: Detected[] = [];
   for (const cwd of folders.filter((folder) => kindOf(joinPath(folder, "lib.rs")) === "shipped").sort()) {
     const isWorkspace = /^\[workspace[\].]/m.test((await project.read(joinPath(cwd, "Cargo.toml"))) ?? "");
+    if (!isWorkspace && workspaces.some((folder) => isWithin(folder, cwd))) continue;
     if (isWorkspace) workspaces.push(cwd);
-    if (isWorkspace) found.push({ command: "cargo test --workspace", cwd });
-    else if (!workspaces.some((folder) => isWithin(folder, cwd))) found.push({ command: "cargo test", cwd });
+    // nextest runs no doctests, which only a library has.
+    const hasLibrary = project.files.some((path) => isWithin(cwd, path) && nameOf(path) === "lib.rs");
+    const commands = project.files.includes(joinPath(cwd, ".config/nextest.toml"))
+      ? ["cargo nextest run", ...(hasLibrary ? ["cargo test --doc"] : [])]
+      : ["cargo test"];
+    found.push(...commands.map((command) => ({ command: isWorkspace ? `${command} --workspace` : command, cwd })));
   }
   return found;
 }

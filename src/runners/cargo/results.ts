@@ -12,7 +12,10 @@ const DOCTEST = /^(.+?) - (?:(.+) )?\(line (\d+)\)/;
 const PANIC = /^thread '.*' (?:\(\d+\) )?panicked at (.+:\d+:\d+):\n([^]*?)(?=^note: |^stack backtrace|(?![^]))/gm;
 const SIDES = /^assertion `left == right` failed.*\n +left: (.*)\n +right: (.*)/m;
 
-export async function resultsOf({ programs, errors }: Transcript, request: RunRequest): Promise<RawResult[]> {
+export async function resultsOf(
+  { programs, errors }: Pick<Transcript, "programs" | "errors">,
+  request: RunRequest,
+): Promise<RawResult[]> {
   const results = loadFailures(errors, request);
   for (const program of programs) results.push(...(await testsOf(program, request)));
   return results;

@@ -10,14 +10,21 @@ import { GoEvents, readable } from "./events.js";
 import { declarationsIn, isGoTest, moduleFolders } from "./packages.js";
 import { resultsOf } from "./results.js";
 
-const GO_TEST = /\bgo\s+test\b/g;
+/** Go wants `-C` before any other flag. */
+const GO_TEST = /\bgo(?:\s+-C[= ]\S+\s+test|\s+test(?:\s+-C[= ]\S+)?)(?=\s|$)/g;
 const EVERY_PACKAGE = /(?<=\s)\.\/\.\.\.(?=\s|$)/;
 
 export const goTest: Runner = {
   name: "go test",
   language: go,
   image: "golang:1",
-  recognises: (words) => words.some((word, at) => nameOf(word) === "go" && words[at + 1] === "test"),
+  recognises: (words) =>
+    words.some((word, at) => nameOf(word) === "go" && words[at + (words[at + 1] === "-C" ? 3 : 1)] === "test"),
+  inOwnFolder(command) {
+    const [, before, folder, after] =
+      /^((?:\w+=\S* +)*)go(?: test)? -C[= ]([\w./-]+)(?: test)?((?: [^;&|\n]*)?)$/.exec(command) ?? [];
+    return folder ? { command: `${before}go test${after}`, cwd: folder } : null;
+  },
   detect,
   installs: { "go.mod": "go mod download" },
   // `narrowed` goes on from every package to the files' own tests.
@@ -43,7 +50,7 @@ export const goTest: Runner = {
     return {
       command: (await narrowed(request))
         .replace(/\s--?failfast(=\w+)?/g, "")
-        .replace(GO_TEST, () => `go test ${flags}`),
+        .replace(GO_TEST, (start) => `${start.replace(/test\s+(-C.*)/, "$1 test")} ${flags}`),
       env: {},
       onLine: (line) => events.readLine(line),
       log: ({ output }) => readable(output),
@@ -58,7 +65,8 @@ async function narrowed({ command, files, project, check }: RunRequest): Promise
   const isOurs = (path: string): boolean =>
     isWithin(check.cwd, path) && present.has(path) && moduleOf(path) === moduleOf(check.cwd);
   const wanted = files?.filter(isOurs) ?? [];
-  if (wanted.length === 0 || !wanted.every(isGoTest) || simpleCommands(command).length > 1) return command;
+  if (wanted.length === 0 || !wanted.every(isGoTest) || simpleCommands(command).length > 1 || /\s-C\b/.test(command))
+    return command;
 
   // Named outright, a folder whose files are all for another platform would be an error.
   const packages = unique(wanted.map((path) => quote(`./${joinPath(relativeTo(check.cwd, folderOf(path)), "...")}`)));

@@ -1,4 +1,5 @@
 // Enough of POSIX shell syntax to see which programs a test command runs. Commands themselves are run by `sh`.
+import { escapeRegExp } from "../../core/text.js";
 
 export interface SimpleCommand {
   /** As written. */
@@ -35,6 +36,22 @@ export function joinCommands(commands: readonly Pick<SimpleCommand, "text" | "ne
   return commands
     .map(({ text, next }, index) => (index < commands.length - 1 ? `${text} ${next || "&&"} ` : text))
     .join("");
+}
+
+/** The line with each simple command of a kind rewritten from its program on, and all else as it was. */
+export function rewriteCommands(
+  line: string,
+  isOfKind: (words: readonly string[]) => boolean,
+  rewrite: (text: string) => string,
+): string {
+  let [done, rest] = ["", line];
+  for (const { text, words, written } of simpleCommands(line)) {
+    const [start, end] = [rest.indexOf(text), rest.indexOf(text) + text.length];
+    const program = start + Math.max(0, text.search(new RegExp(`(?<!\\S)${escapeRegExp(written[0] ?? "")}`)));
+    done += isOfKind(words) ? rest.slice(0, program) + rewrite(rest.slice(program, end)) : rest.slice(0, end);
+    rest = rest.slice(end);
+  }
+  return done + rest;
 }
 
 function unquote(word: string): string {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { jsonIn } from "../../core/json.js";
 import { ancestry, folderOf, joinPath, nameOf } from "../../core/paths.js";
-import { managerOf, readManifest } from "../../runners/package-scripts.js";
+import { isWorkspaceRoot, managerOf } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
 import { namesInFolder, readIfPresent, realPath } from "../../system/files.js";
 import { type Ecosystem, type InstalledVersions, type PackageChange, textAt } from "./ecosystem.js";
@@ -26,10 +26,7 @@ export const node: Ecosystem = {
   async folderOf(project, path) {
     const own = folderOf(path).replace(/(^|\/)(\.yarn\/)?patches$/, "");
     if (hasLockfile(project, own)) return own;
-    for (const folder of ancestry(own)) {
-      const isWorkspace = (await readManifest(project, folder))?.workspaces !== undefined;
-      if (isWorkspace || project.files.includes(joinPath(folder, "pnpm-workspace.yaml"))) return folder;
-    }
+    for (const folder of ancestry(own)) if (await isWorkspaceRoot(project, folder)) return folder;
     return own;
   },
 

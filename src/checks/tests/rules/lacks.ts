@@ -35,7 +35,7 @@ const NOT_INSTALLED =
 /** What Go and Cargo say when they cannot get a package: in the sandbox, or from a registry that lacks it. */
 const NOT_DOWNLOADED =
   /GOPROXY=off|--offline|offline mode|error: failed to (download|get|select a version)|@v\S+: (reading |Get "|invalid version)|\/cache\S*: read-only file system/;
-const NO_NETWORK =
+export const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|failure in name resolution|Name or service not known|network is unreachable|no such host/i;
 const NO_SERVER = /ECONNREFUSED|connection refused|fetch failed|server running locally/i;
 const SAYS_UNSET = /KeyError|not (set|found|defined)|unset|missing|required|undefined|must|set the/i;
