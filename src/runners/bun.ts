@@ -20,6 +20,7 @@ export const bun: Runner = javascriptRunner({
   image: "oven/bun:1",
   recognises,
   settingsFiles: ["bunfig.toml"],
+  isUnwatched: true,
   coverage: undefined,
   testImports: ['import { it } from "bun:test";'],
   detect: async (project) =>

@@ -103,7 +103,8 @@ async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<Test
 
 async function runSession(run: CheckRun, session: Session, env: Record<string, string>): Promise<TestRun> {
   const { check, workspace, signal } = run;
-  const watched = watchStatements(run, session.command, { ...env, ...check.env, ...session.env });
+  const statements = runnerNamed(check.runner).isUnwatched ? [] : run.statements;
+  const watched = watchStatements({ ...run, statements }, session.command, { ...env, ...check.env, ...session.env });
   const { command, env: variables } = withOurVariablesKept(watched);
   const exit = await workspace.run({
     argv: ["/bin/sh", "-c", command],

@@ -95,6 +95,8 @@ export interface Runner {
   isLight?: boolean;
   /** A run of a few files costs nearly as much as a whole one, so none is made just to fail sooner. */
   isSlowToStart?: boolean;
+  /** Its processes take no part in its language's watching, so which changed statements ran is not known. */
+  isUnwatched?: boolean;
   /** Whether one simple command, given as its words, starts this runner. */
   recognises(words: readonly string[]): boolean;
   /** The test commands of a project that declares none. */

@@ -99,6 +99,10 @@ class Pool implements Workspaces {
     const { objectStore, contract, folder, inPlace, signal } = this.options;
     const slot = lockFreeSlot(folder, (purpose === "live" || purpose === "plain" ? "check" : purpose) + this.suffix);
     try {
+      if (purpose === "plain") {
+        const files = stageInPlace(objectStore, []);
+        return await this.configure(slot.folder, files, await this.fromCheckout(), work, plainWorkspace);
+      }
       if (purpose !== "author" && purpose !== "challenge")
         return await this.withWorkspace(
           slot.folder,

@@ -86,6 +86,51 @@ test.each([
       "jobs$ ./gradlew --no-daemon --no-build-cache --continue test: gradle",
     ],
   ],
+  ["Django", { "web/manage.py": "import django", "web/a/tests.py": "" }, ["web$ python3 manage.py test: django"]],
+  [
+    "Django under pytest",
+    { "manage.py": "import django", "a/tests.py": "", "setup.cfg": "[tool:pytest]\nDJANGO_SETTINGS_MODULE=s" },
+    ["python3 -m pytest: pytest"],
+  ],
+  [
+    "tox that only starts pytest",
+    { "tox.ini": "[testenv]\ncommands = pytest", "test_a.py": "" },
+    ["python3 -m pytest: pytest"],
+  ],
+  ["tox that knows where the tests are", { "tox.ini": "[testenv]\ncommands = pytest checks.py" }, ["tox: tox"]],
+  [
+    "Nest's end-to-end tests",
+    {
+      "package.json": {
+        ...scripts("jest", { "test:e2e": "jest -c e2e.json" }),
+        dependencies: { "@nestjs/core": "11" },
+      },
+    },
+    ["npm test: jest", "npm run test:e2e -- --forceExit: jest"],
+  ],
+  [
+    "Nx's projects",
+    {
+      "nx.json": {},
+      "package.json": scripts("nx run-many -t test"),
+      "libs/a/project.json": {},
+      "libs/a/jest.config.ts": "",
+      "libs/b/package.json": {},
+      "libs/b/vite.config.ts": "test: {}",
+      "libs/c/project.json": { targets: { test: { options: { command: "node --test", cwd: "{projectRoot}" } } } },
+      "libs/d/project.json": {},
+    },
+    [
+      "libs/a$ jest --passWithNoTests: jest",
+      "libs/b$ vitest run --passWithNoTests: vitest",
+      "libs/c$ node --test: node:test",
+    ],
+  ],
+  [
+    "nextest, beside the doctests",
+    { "Cargo.toml": "", ".config/nextest.toml": "", "src/lib.rs": "" },
+    ["cargo nextest run: cargo nextest", "cargo test --doc: cargo test"],
+  ],
   ["make", { Makefile: "all test: lib\n" }, ["make test: exit-code"]],
   ["nothing", { Makefile: "test := 1\n", "package.json": scripts('echo "Error: no test specified"') }, []],
 ])("detects %s", async (_, files, expected) => {
@@ -103,6 +148,11 @@ test.each([
   ["another package imports the output", members, "pnpm --recursive run build || true"],
   ["a test imports it", { "package.json": library, "test/a.js": 'require("../dist")' }, "npm run build || true"],
   ["the tests import the source", { "package.json": library, "test/a.js": 'require("../src")' }, null],
+  [
+    "Turbo would have built it",
+    { ...members, "package.json": scripts("turbo test") },
+    "pnpm --recursive run build || true",
+  ],
   ["the output is committed", { ...members, "a/dist/index.js": "" }, null],
   [
     "the test script builds",

@@ -1,8 +1,12 @@
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { expect } from "vitest";
+import { isWithin } from "../../src/core/paths.js";
 import { detectCommands, projectAt, runnerOf } from "../../src/runners/detect.js";
 import { runCheck } from "../../src/runners/run.js";
 import { openCheckout } from "../../src/system/git/checkout.js";
 import { openObjectStore } from "../../src/system/git/object-store.js";
+import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { findSandbox } from "../../src/system/process/sandbox.js";
 import { localWorkspaces } from "../../src/workspaces/pool.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
@@ -63,3 +67,29 @@ export async function testBed(files, { env = {}, isolation = "auto", ...options 
 
 const stateOf = ({ kind, status, crashed, inSetup }) =>
   [kind !== "test" && kind, status, crashed && "crashed", inSetup && "in setup"].filter(Boolean).join(" ");
+
+/** A runner's fixture, plainly and in each variant, as rows of the runner's name, a title and the fixture. */
+export async function variantsOf(name) {
+  const { default: fixture } = await import(`../runners/fixtures/${name.replace(/\W+/g, "-")}.ts`);
+  return Object.entries({ plainly: {}, ...fixture.variants }).map(([title, variant]) => [
+    name,
+    title,
+    { ...fixture, ...variant, files: { ...fixture.files, ...variant.files } },
+  ]);
+}
+
+export async function expectStates(runner, { files, modules, check, states, details = {}, log = "", narrowsTo }) {
+  const bed = await testBed(files);
+  if (modules) symlinkSync(join(PACKAGE_ROOT, modules), join(bed.root, "node_modules"));
+  const run = await bed.run({}, check);
+  expect(run.runner).toBe(runner);
+  expect(run.states, run.log).toEqual(states);
+  for (const [title, detail] of Object.entries(details)) expect(run.test(title)).toMatchObject(detail);
+  expect(run.log).toContain(log);
+  if (!narrowsTo) return;
+
+  // Go's load failure names a folder.
+  const isWanted = ([id]) => narrowsTo.some((path) => isWithin(id.split("::")[0], path));
+  const narrowed = await bed.run({}, { ...check, files: narrowsTo });
+  expect(narrowed.states).toEqual(Object.fromEntries(Object.entries(states).filter(isWanted)));
+}

@@ -6,9 +6,8 @@ import { type CheckSummary, type Evidence, mergeEvidence } from "../../core/verd
 import { projectAt } from "../../runners/detect.js";
 import { type BuiltInCheck, type CheckContext, isRequired } from "../check.js";
 import { compareJob, type LintResult } from "./compare.js";
-import { FRAMEWORKS } from "./frameworks.js";
 import { jobsOf, type LintJob, wholeJobsOf } from "./jobs.js";
-import { TOOLS } from "./tools.js";
+import { FRAMEWORKS, TOOLS } from "./tools.js";
 import { changedInTypesAlone } from "./types-alone.js";
 
 const FRAMEWORK = "framework";

@@ -1,6 +1,8 @@
-// The linters and type checkers that are detected. One is used only where the project has settings for it.
+// The linters, type checkers and frameworks that are detected. One is used only where the project has settings for it.
+import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
+import { HELPERS } from "../../system/installation.js";
 import { quote } from "../../system/process/shell.js";
 
 export interface LintInput {
@@ -138,5 +140,35 @@ export const TOOLS: readonly LintTool[] = [
     sections: { "Cargo.toml": /^\[(workspace\.)?lints\.clippy\]/m },
     isWhole: true,
     command: () => 'cargo clippy --all-targets --message-format short --target-dir "$CBC_CACHE/clippy"',
+  },
+];
+
+const BUILDERS = "(vite|next|nuxt|astro|ng|nest|react-scripts|craco|vue-cli-service) build";
+const buildScript = (programs: string): string => `"build"\\s*:\\s*"[^"]*\\b(${programs})\\b`;
+
+/** What a framework can check by itself. What it calls an error refutes the change. */
+export const FRAMEWORKS: readonly LintTool[] = [
+  {
+    name: "django checks",
+    kind: "lint",
+    reads: /\.(py|html?|txt|xml)$/,
+    settings: /^$/,
+    sections: { "manage.py": /\bdjango\b/ },
+    isWhole: true,
+    command: () => `python3 ${quote(join(HELPERS, "python/cbc_django_check.py"))}`,
+    refutes: /^error: /,
+  },
+  {
+    name: "build",
+    kind: "typecheck",
+    reads: /\.([cm]?[jt]sx?|vue|svelte|astro|html|s?css|less|json|svg)$/,
+    settings: /^$/,
+    // `tsc` alone builds a service if there is something to start. A library's build is its publisher's affair.
+    sections: { "package.json": new RegExp(`${buildScript(BUILDERS)}|^(?=[^]*"start"\\s*:)[^]*${buildScript("tsc")}`) },
+    isWhole: true,
+    // With CI set, react-scripts takes a linter's warning for an error.
+    command: () => "CI= NO_COLOR=1 npm run --silent build",
+    refutes: /^(?!warning)/i,
+    passesByExitCode: true,
   },
 ];

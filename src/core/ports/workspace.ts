@@ -117,8 +117,11 @@ export interface Packages {
   install?: (signal: AbortSignal) => Promise<{ workspaces: Workspaces; baseProblem?: SetupError }>;
 }
 
-/** `live` is a check that we talk to, through files, while it runs. `challenge` can reach no commit but its own. */
-export type Purpose = "author" | "review" | "challenge" | "check" | "live";
+/**
+ * `live` is a check that we talk to, through files, while it runs. `challenge` can reach no commit but its own. `plain` is
+ * the user's own checkout, with no isolation.
+ */
+export type Purpose = "author" | "review" | "challenge" | "check" | "live" | "plain";
 
 export interface Workspaces {
   /**

@@ -172,6 +172,7 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
     differences = [],
     not_checked = [],
   } = await tryChecks(session, project);
+  const faults = findings.filter(isBlocking);
   const { protected_paths, large_diff_lines } = contract.policy;
   return [
     await delivery(session, project),
@@ -185,20 +186,22 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
         remedy: "What fails or cannot run now will not be charged to a change, and cannot vouch for one.",
       };
     }),
-    ...differences.map(
-      ({ check, message, remedy }): DoctorItem => ({
-        subject: `check ${check}`,
-        status: "warning",
-        detail: message,
-        remedy,
-      }),
-    ),
+    ...differences
+      .filter(({ remedy }) => !faults.some(({ hint }) => hint === remedy))
+      .map(
+        ({ check, message, remedy }): DoctorItem => ({
+          subject: `check ${check}`,
+          status: "warning",
+          detail: message,
+          remedy,
+        }),
+      ),
     ...not_checked.map(
       (gap): DoctorItem => ({ subject: "checks", status: "ok", detail: gap.replace(/^That/, "not checked: that") }),
     ),
-    ...findings
-      .filter((found) => isBlocking(found) && !differences.some(({ remedy }) => remedy === found.hint))
-      .map(({ message, hint }): DoctorItem => ({ subject: "checks", status: "fault", detail: message, remedy: hint })),
+    ...faults.map(
+      ({ message, hint }): DoctorItem => ({ subject: "checks", status: "fault", detail: message, remedy: hint }),
+    ),
     {
       subject: "policy",
       status: "ok",

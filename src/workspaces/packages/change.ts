@@ -13,7 +13,7 @@ import { go } from "./go.js";
 import { node } from "./node.js";
 import { python } from "./python.js";
 
-const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, cargo];
+export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, cargo];
 
 /** Those of examples, docs and fixtures are not the project's. */
 function isOwn({ isPinFile, source }: Ecosystem, path: string): boolean {
