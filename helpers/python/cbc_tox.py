@@ -20,14 +20,16 @@ def environments(command):
     own, passed = (command[: command.index("--")], command[command.index("--") :]) if "--" in command else (command, [])
     start = next(at for at, word in enumerate(own) if os.path.basename(word) == "tox") + 1
     flags = [word for word in own[start:] if not re.fullmatch(r"run(-parallel)?|r|p|-p|--parallel|-r|--recreate", word)]
-    asked = own[:start] + ["config", "--colored", "no", "--hashseed", "noset"] + flags + ["-k"] + KEYS + passed
+    asked = own[:start] + ["config", "--colored", "no"] + flags + ["-k"] + KEYS + passed
     try:
         answer = subprocess.run(asked, stdout=subprocess.PIPE, text=True)
     except FileNotFoundError:
         print("tox: not found")
         sys.exit(127)
     sections = configparser.ConfigParser(interpolation=None)
-    sections.read_string(answer.stdout[max(0, answer.stdout.find("[testenv:")) :] if "[testenv:" in answer.stdout else "")
+    sections.read_string(
+        answer.stdout[max(0, answer.stdout.find("[testenv:")) :] if "[testenv:" in answer.stdout else ""
+    )
     if not sections.sections():
         print(answer.stdout)
     return [sections[name] for name in sections.sections() if "# Exception" not in sections[name]["commands"]]
@@ -70,7 +72,9 @@ def main():
     distinct = {}
     for one in sorted(environments(sys.argv[1:]), key=is_made, reverse=True):
         if RUNS_TESTS.search(one["commands"]):
-            distinct.setdefault(one["commands"].replace(one["env_dir"], "").replace(one.name[len("testenv:") :], ""), one)
+            distinct.setdefault(
+                one["commands"].replace(one["env_dir"], "").replace(one.name[len("testenv:") :], ""), one
+            )
     if not distinct:
         sys.exit("No environment of tox runs pytest or unittest.")
     sys.exit(next(filter(None, [run(one) for one in distinct.values()]), 0))

@@ -68,7 +68,7 @@ from dogs.models import Dog
 
 class Listing(TestCase):
     def test_names_each_dog(self):
-        Dog.objects.create(name="éclair rex")
-        self.assertContains(self.client.get("/"), "Éclair Rex")
+        Dog.objects.create(name="rex éclair")
+        self.assertContains(self.client.get("/"), "Rex Éclair")
 `,
 };

@@ -27,7 +27,7 @@ describe.runIf(has("uv"))("with an active environment", async () => {
 
     test.each([
       ["a page with a new static file", PAGE, "VERIFIED", "passed on this tree"],
-      ["a bug that its test catches", { [MODELS]: ["titleize", "underscore"] }, "FALSIFIED regression", "Éclair Rex"],
+      ["a bug that its test catches", { [MODELS]: ["titleize", "underscore"] }, "FALSIFIED regression", "Rex Éclair"],
       ["a bug in a method that no test runs", { [MODELS]: ["!=", "=="] }, "UNPROVEN statement-not-run", "is_named"],
       ["a field with no migration", { [MODELS]: ["20", "10"] }, "FALSIFIED new-diagnostic", "Alter field name on dog"],
       [
@@ -42,7 +42,7 @@ describe.runIf(has("uv"))("with an active environment", async () => {
         "FALSIFIED new-diagnostic",
         "there is no template gone.html",
       ],
-      ["a dependency that breaks it", { "requirements.txt": ["0.5.1", "0.4.0"] }, "FALSIFIED regression", "Éclair Rex"],
+      ["a dependency that breaks it", { "requirements.txt": ["0.5.1", "0.4.0"] }, "FALSIFIED regression", "Rex Éclair"],
     ])("%s", async (_, change, expected, summary) => {
       const result = await project.judge(change);
       expect([outcome(result), result.verification.summary]).toEqual([expected, expect.stringContaining(summary)]);
