@@ -1,6 +1,6 @@
 """Prints what Django finds wrong with a project, as a linter would: system checks, missing migrations and templates.
 
-It runs the project's manage.py, which chooses the settings, with these checks in place of its command. It needs no database.
+It runs manage.py, which chooses the settings, with these checks in place of its command. It needs no database.
 """
 
 import inspect
