@@ -36,6 +36,7 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
   test("an old failure hides no regression in a module that depends on it", async () => {
     const { verification } = await project.judge({ [LABEL]: ["3, '0'", "4, '0'"] });
     expect(verification.findings[0]).toMatchObject({ rule: "regression", path: LABEL_TEST, line: 10 });
+    expect(verification.findings[0].detail).not.toContain("at org.junit");
   });
 
   test("a fix beside a rename has its witness, and the method that no test runs is named", async () => {

@@ -21,6 +21,9 @@ export interface JvmTest {
 export const OFFLINE_FLAG = '$([ "$MAVEN_ARGS" = --offline ] && echo --offline)';
 
 const SIDES = /expected: ?<(.*)> but was: ?<(.*)>/;
+/** They are most of a stack, and tell a reader nothing. */
+const RUNNERS_FRAMES =
+  /\n\tat (app\/\/)?(java\.base[/@]|org\.(junit|testng|gradle|apache\.maven)\.|worker\.org\.gradle\.).*/g;
 const WHOLE_CLASS = /^(|initializationError|classMethod)$/;
 /** As Maven, javac and kotlinc write it, with the symbol that javac names a few lines below. */
 const COMPILE_ERROR =
@@ -74,7 +77,8 @@ export function resultsOfTests(tests: readonly JvmTest[], { project }: RunReques
     // Nothing makes a file's folders agree with its package.
     const file =
       namesakes.find((path) => `/${path}`.includes(`/${outermost.replaceAll(".", "/")}.`)) ?? namesakes[0] ?? null;
-    const why = status === "failed" ? { message: message.trim(), ...comparedIn(message, [SIDES]) } : {};
+    const said = message.replace(RUNNERS_FRAMES, "").trim();
+    const why = status === "failed" ? { message: said, ...comparedIn(said, [SIDES]) } : {};
     if (file && status === "failed" && (WHOLE_CLASS.test(name) || name === className) && nested.length === 0)
       return { kind: "load", status, file, titles: [], ...why };
     const [, method = name, row] = /^(.+?)(?:\([^)]*\)|\{[^}]*\})?(\[.*\])?$/s.exec(name) ?? [];
