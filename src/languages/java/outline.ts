@@ -22,7 +22,7 @@ export const outline: OutlineReader = {
       const modifiers = method.children.find(({ type }) => type === "modifiers");
       const annotation = childrenOf(modifiers).find((one) => TEST_ANNOTATION.test(nameOf(one)));
       const isJunit3 =
-        /^test/.test(nameOf(method)) && modifiers?.text === "public" && method.parent?.parent?.field("superclass");
+        nameOf(method).startsWith("test") && modifiers?.text === "public" && method.parent?.parent?.field("superclass");
       if (!name || !(annotation || isJunit3)) return [];
       const inverted = /\bexpected(Exceptions)?\s*=/.test(annotation?.text ?? "");
       return [
