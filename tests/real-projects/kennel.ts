@@ -1,7 +1,7 @@
 /** A small Django site, whose pages need collected static files. */
 export const KENNEL = {
   ".gitignore": "__pycache__\n.venv\ncollected\n",
-  "requirements.txt": "Django==5.1.15\ninflection==0.5.1\n",
+  "requirements.txt": "Django==5.1.15\nhumanize==4.11.0\n",
   "manage.py": `import os, sys
 from django.core.management import execute_from_command_line
 
@@ -21,7 +21,7 @@ STATIC_ROOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "collecte
 STORAGES = {"staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.ManifestStaticFilesStorage"}}
 `,
   "dogs/__init__.py": "",
-  "dogs/models.py": `import inflection
+  "dogs/models.py": `import humanize
 from django.db import models
 
 
@@ -29,7 +29,7 @@ class Dog(models.Model):
     name = models.CharField(max_length=20)
 
     def title(self):
-        return inflection.titleize(self.name)
+        return humanize.natural_list(self.name.split())
 
     def is_named(self):
         return self.name != ""
@@ -68,7 +68,7 @@ from dogs.models import Dog
 
 class Listing(TestCase):
     def test_names_each_dog(self):
-        Dog.objects.create(name="rex éclair")
-        self.assertContains(self.client.get("/"), "Rex Éclair")
+        Dog.objects.create(name="Rex Fido")
+        self.assertContains(self.client.get("/"), "Rex and Fido")
 `,
 };

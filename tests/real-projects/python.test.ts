@@ -7,7 +7,7 @@ import { makeProject, outcome, scratchFolder } from "../support/project.js";
 import { expectStates, variantsOf } from "../support/runners.js";
 import { KENNEL } from "./kennel.js";
 
-const PACKAGES = ["Django==5.1.15", "inflection==0.5.1", "tox==4.71.1", "nox==2026.12.24", "pytest-xdist==3.9.0"];
+const PACKAGES = ["Django==5.1.15", "humanize==4.11.0", "tox==4.71.1", "nox==2026.12.24", "pytest-xdist==3.9.0"];
 const environment = join(scratchFolder(), "env");
 process.env.PATH = [join(environment, "bin"), process.env.PATH].join(delimiter);
 
@@ -27,7 +27,7 @@ describe.runIf(has("uv"))("with an active environment", async () => {
 
     test.each([
       ["a page with a new static file", PAGE, "VERIFIED", "passed on this tree"],
-      ["a bug that its test catches", { [MODELS]: ["titleize", "underscore"] }, "FALSIFIED regression", "Rex Éclair"],
+      ["a bug that its test catches", { [MODELS]: ["split()", "split()[:1]"] }, "FALSIFIED regression", "Rex and Fido"],
       ["a bug in a method that no test runs", { [MODELS]: ["!=", "=="] }, "UNPROVEN statement-not-run", "is_named"],
       ["a field with no migration", { [MODELS]: ["20", "10"] }, "FALSIFIED new-diagnostic", "Alter field name on dog"],
       [
@@ -42,7 +42,7 @@ describe.runIf(has("uv"))("with an active environment", async () => {
         "FALSIFIED new-diagnostic",
         "there is no template gone.html",
       ],
-      ["a dependency that breaks it", { "requirements.txt": ["0.5.1", "0.4.0"] }, "FALSIFIED regression", "Rex Éclair"],
+      ["a dependency that breaks it", { "requirements.txt": ["4.11.0", "4.9.0"] }, "FALSIFIED regression", "natural_list"],
     ])("%s", async (_, change, expected, summary) => {
       const result = await project.judge(change);
       expect([outcome(result), result.verification.summary]).toEqual([expected, expect.stringContaining(summary)]);
