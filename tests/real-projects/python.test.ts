@@ -42,7 +42,12 @@ describe.runIf(has("uv"))("with an active environment", async () => {
         "FALSIFIED new-diagnostic",
         "there is no template gone.html",
       ],
-      ["a dependency that breaks it", { "requirements.txt": ["4.11.0", "4.9.0"] }, "FALSIFIED regression", "natural_list"],
+      [
+        "a dependency that breaks it",
+        { "requirements.txt": ["4.11.0", "4.9.0"] },
+        "FALSIFIED regression",
+        "natural_list",
+      ],
     ])("%s", async (_, change, expected, summary) => {
       const result = await project.judge(change);
       expect([outcome(result), result.verification.summary]).toEqual([expected, expect.stringContaining(summary)]);

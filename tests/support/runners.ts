@@ -83,7 +83,7 @@ export async function expectStates(runner, { files, modules, check, states, deta
   if (modules) symlinkSync(join(PACKAGE_ROOT, modules), join(bed.root, "node_modules"));
   const run = await bed.run({}, check);
   expect(run.runner).toBe(runner);
-  expect(run.states, run.log).toEqual(states);
+  expect(run.states).toEqual(states);
   for (const [title, detail] of Object.entries(details)) expect(run.test(title)).toMatchObject(detail);
   expect(run.log).toContain(log);
   if (!narrowsTo) return;

@@ -143,7 +143,7 @@ export const TOOLS: readonly LintTool[] = [
   },
 ];
 
-const BUILDERS = "(vite|next|nuxt|astro|ng|nest|react-scripts|craco|vue-cli-service) build";
+const BUILDERS = "(vite|nest|react-scripts) build";
 const buildScript = (programs: string): string => `"build"\\s*:\\s*"[^"]*\\b(${programs})\\b`;
 
 /** What a framework can check by itself. What it calls an error refutes the change. */

@@ -101,7 +101,8 @@ export function portsFor(
     passEnv: config.pass_env,
     expose: config.expose,
     inPlace,
-    isOwnChange,
+    // A challenger's tests are an agent's code too.
+    isOwnChange: isOwnChange && !contract.challenger,
     signal: session.options.signal,
     onSecrets: session.addSecrets,
   };

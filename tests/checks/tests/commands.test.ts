@@ -34,6 +34,25 @@ test.runIf(has("pytest"))(
   },
 );
 
+test("a TypeScript service that no longer builds is refuted", async () => {
+  const scripts = { build: "tsc", start: "node dist/port.js" };
+  const project = makeProject(
+    {
+      "package.json": JSON.stringify({ scripts }, null, 2),
+      "tsconfig.json": JSON.stringify({
+        files: ["port.ts"],
+        compilerOptions: { outDir: "dist", lib: ["es5"], types: [] },
+      }),
+      "port.ts": "export const port: number = 80;\nexport const host: string = 'a';\n",
+    },
+    { runners: true },
+  );
+  const { verification } = await project.judge({ "port.ts": ["string", "number"] }, { checks: ["true"] });
+  expect(verification.findings).toContainEqual(
+    expect.objectContaining({ check: "framework", effect: "falsifies", path: "port.ts", line: 2 }),
+  );
+});
+
 test("in a workspace, only the packages that name a changed one run, whether or not they declare it", async () => {
   const member = (name, source) => ({
     [`packages/${name}/package.json`]: JSON.stringify({ name, scripts: { test: "node --test" } }),

@@ -50,7 +50,7 @@ test.each([
 
 const cases = (imports, tests) =>
   `import unittest\n${imports}\nclass Case(unittest.TestCase):\n${Object.entries(tests)
-    .map(([name, body]) => `    def test_${name}(self): ${body}\n`)
+    .map(([name, body]) => `    def test_${name}(self): ${String(body)}\n`)
     .join("")}`;
 const PARCELS = {
   "parcels.py": `import os

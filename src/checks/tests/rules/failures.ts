@@ -1,4 +1,5 @@
 import type { Check } from "../../../core/contract.js";
+import { kindOf } from "../../../core/file-kind.js";
 import { isWithin, nameOf } from "../../../core/paths.js";
 import { escapeRegExp, firstLine } from "../../../core/text.js";
 import { type Finding, finding, type Rule } from "../../../core/verdict/finding.js";
@@ -96,6 +97,9 @@ export function failureFinding(check: Check, { test, before }: Failure): Finding
   }
   if (before && hasFailed(before))
     return aboutTest("old-failure", check, test, `${name} fails with and without the change: ${why}`);
+  // unittest's discovery loads every package, with tests or without.
+  if (!before && test.kind === "load" && kindOf(test.file ?? "") === "shipped")
+    return aboutTest("regression", check, test, `${name} does not load: ${why}`);
   if (before?.status !== "passed")
     return aboutTest("new-test-fails", check, test, `The new test ${name} fails: ${why}`);
   const what = test.kind === "load" ? "no longer loads" : "passed before the change and now fails";
