@@ -3,7 +3,7 @@
 const { createHash } = require("node:crypto");
 const { existsSync, rmSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
-const { comparedIn, describeError, hasCrashed, lineIn, request, write } = require("./report.cjs");
+const { comparedIn, describeError, hasCrashed, lineIn, request, restoreArguments, write } = require("./report.cjs");
 
 const titlesOf = (node) => (node.parent ? [...titlesOf(node.parent), node.name] : []);
 const testsIn = (node) => node.children?.flatMap(testsIn) ?? [node];
@@ -59,6 +59,7 @@ function listenTo(environment, hear) {
 function reporting(runFile) {
   return async (globalConfig, config, environment, runtime, file, ...rest) => {
     process.env.CBC_INSIDE_RUNNER = environment.global.process.env.CBC_INSIDE_RUNNER = "1";
+    restoreArguments(environment.global.process);
     // Jest gives the file of a worker that died to another, several times over.
     const running = join(request.reports, createHash("sha1").update(`${config.id}${file}`).digest("hex"));
     if (existsSync(running)) throw new Error("This file ended the process that ran it.");

@@ -1,6 +1,6 @@
 // Listens beside the project's own reporter, since Mocha takes only one.
 const { resolve } = require("node:path");
-const { comparedIn, describeError, hasCrashed, isWanted, lineIn, write } = require("./report.cjs");
+const { comparedIn, describeError, hasCrashed, isWanted, lineIn, restoreArguments, write } = require("./report.cjs");
 
 const lines = new WeakMap();
 const unloadable = new Set();
@@ -57,6 +57,7 @@ module.exports = (Mocha) => {
   // Left alone, Mocha runs nothing if one file cannot be loaded.
   Mocha.prototype.loadFilesAsync = async function (...options) {
     process.env.CBC_INSIDE_RUNNER = "1";
+    restoreArguments(process);
     const { files } = this;
     for (const file of files) {
       this.files = [file];

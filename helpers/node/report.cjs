@@ -9,12 +9,18 @@ const MAX_MESSAGE_CHARS = 8000;
 const request = JSON.parse(readFileSync(process.env.CBC_TEST_REQUEST, "utf8"));
 const { stringify } = JSON;
 const crashed = new Set(request.skip.map(({ file, titles }) => stringify([file, titles])));
+const givenArguments = [...process.argv];
 let descriptor;
 
 /** Unbuffered, since the next test may end the process. */
 function write(entry) {
   descriptor ??= openSync(join(request.reports, `${process.pid}-${threadId}.ndjson`), "a");
   writeSync(descriptor, `${stringify({ ...entry, message: entry.message?.slice(0, MAX_MESSAGE_CHARS) })}\n`);
+}
+
+/** The runner has read what we added to its arguments. Code under test that parses them must not find that. */
+function restoreArguments({ argv }) {
+  argv.splice(0, Infinity, ...givenArguments);
 }
 
 const isWanted = (file) => !request.files || request.files.includes(file);
@@ -39,4 +45,4 @@ function lineIn(file, stack = "") {
   return Number.parseInt(after, 10) || undefined;
 }
 
-module.exports = { request, write, isWanted, hasCrashed, describeError, comparedIn, lineIn };
+module.exports = { request, write, restoreArguments, isWanted, hasCrashed, describeError, comparedIn, lineIn };

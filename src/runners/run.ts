@@ -74,8 +74,8 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
     whole = {
       ...rest,
       exitCode: whole.exitCode,
-      // Neither of two runs shows all that ran.
-      statementsRun: undefined,
+      // A run that was cut off does not show all that the tests reach.
+      statementsRun: rest.tests.some((test) => test.crashed) ? undefined : rest.statementsRun,
       tests,
       log: `${whole.log}\n${rest.log}`,
       seconds: whole.seconds + rest.seconds,

@@ -194,6 +194,12 @@ describe.runIf(has("python3"))("a change", () => {
       {},
       "VERIFIED code-dropped",
     ],
+    [
+      "that no test runs, beside a test that ends the process",
+      { "club.py": PYTHON.guard },
+      { base: withTest('__import__("os")._exit(1)') },
+      NONE_RUN,
+    ],
     ["that only defines a function", REFUND, {}, NONE_RUN],
     [
       "that only a failing test runs",
