@@ -68,6 +68,7 @@ for (const row of rowsOf(index)) {
 
 const MEASURES = {
   patches: () => true,
+  // A run that was cut short at a confirmed failure has none.
   "the exit code fails": ({ exitCode }) => exitCode !== 0,
   FALSIFIED: ({ status }) => status === "FALSIFIED",
   UNPROVEN: ({ status }) => status === "UNPROVEN",

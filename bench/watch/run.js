@@ -1,7 +1,7 @@
 // node bench/watch/run.js REPOSITORY COMMIT [ROUNDS] [CHECK]
 // Compares the candidate's run, whose changed statements are watched, with the baseline's, which is not. Choose a
 // commit that changes code which many tests run, and adds few tests. Each round has an empty store.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { verify } from "../../dist/index.js";
@@ -15,10 +15,14 @@ if (!head) {
 
 async function round() {
   const home = mkdtempSync(join(tmpdir(), "cbc-bench-"));
+  const config = join(home, "config.yaml");
+  // They would compete with the run that is timed.
+  writeFileSync(config, "lint: false\ntypecheck: false\n");
   const seconds = {};
   try {
     const { verification } = await verify({
       repository,
+      config,
       base: `${head}^`,
       head,
       checks: check && [check],
