@@ -85,7 +85,7 @@ describe("the gate", () => {
     project.write({ "src/shapes.js": SHAPES["src/shapes.js"] });
     expect((await verify(project.options)).risk).toEqual({
       level: "high",
-      reasons: ["RED (complexity 2 > 1): src/shapes.js"],
+      reasons: ["RED (complexity 2 > 1): src/shapes.js", "code-dropped in src/shapes.js:5"],
     });
   });
 

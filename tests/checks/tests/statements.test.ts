@@ -244,7 +244,7 @@ describe.runIf(has("python3"))("a change", () => {
     const config = project.beside("config.yaml", { untested_change: "review" });
     const lowered = { env: { ...project.env, XDG_CONFIG_HOME: project.outside } };
     project.beside("cbc/config.yaml", { untested_change: "review" });
-    expect(outcome(await project.judge({ "club.py": PYTHON.guard }, lowered))).toBe(SOME_NOT_RUN);
+    expect(outcome(await project.judge({ "club.py": PYTHON.guard }, lowered))).toBe(`${SOME_NOT_RUN} code-dropped`);
     expect(outcome(await project.judge({ "club.py": PYTHON.guard }, { config }))).toBe(SOME_NOT_RUN);
     await expect(
       project.judge({ "club.py": PYTHON.guard }, { base: { "cbc.yaml": "untested_change: review\n" } }),
