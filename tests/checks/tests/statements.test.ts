@@ -245,7 +245,7 @@ describe.runIf(has("python3"))("a change", () => {
     const lowered = { env: { ...project.env, XDG_CONFIG_HOME: project.outside } };
     project.beside("cbc/config.yaml", { untested_change: "review" });
     expect(outcome(await project.judge({ "club.py": PYTHON.guard }, lowered))).toBe(`${SOME_NOT_RUN} code-dropped`);
-    expect(outcome(await project.judge({ "club.py": PYTHON.guard }, { config }))).toBe(SOME_NOT_RUN);
+    expect(outcome(await project.judge({ "club.py": PYTHON.guard }, { config }))).toBe(`${SOME_NOT_RUN} code-dropped`);
     await expect(
       project.judge({ "club.py": PYTHON.guard }, { base: { "cbc.yaml": "untested_change: review\n" } }),
     ).rejects.toThrow("untested_change");
