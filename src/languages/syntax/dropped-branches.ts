@@ -1,7 +1,7 @@
 // The branches that a change takes out of functions which stay, and puts nowhere else.
 import { groupBy } from "../../core/collections.js";
 import type { FileVersions } from "./changed-statements.js";
-import { nameOfFunction, outermostFunction } from "./complexity.js";
+import { complexityOf, nameOfFunction, outermostFunction } from "./complexity.js";
 import { fingerprintOf } from "./fingerprint.js";
 import type { SyntaxNode } from "./node.js";
 
@@ -28,6 +28,7 @@ export function droppedBranches(files: readonly FileVersions[]): DroppedBranch[]
     const [old, now] = [decisionsIn(before, isIgnored), decisionsIn(after, isIgnored)];
     return { gone: without(old, now), added: without(now, old), owners: functionsByName(after) };
   });
+  if (sides.every(({ gone }) => gone.length === 0)) return files.map(() => []);
   const added = sides.flatMap((side) => side.added);
   const shapes = new Set(added.map(shapeOf));
   const wordings = added.map(({ condition }) => new Set(wordsOf(condition)));
@@ -84,7 +85,7 @@ function without(decisions: readonly Decision[], others: readonly Decision[]): D
 }
 
 function functionsByName(root: SyntaxNode | null): Map<string | null, SyntaxNode> {
-  const outermost = (root?.all("function") ?? []).filter((node) => node.isNamed && !outermostFunction(node));
+  const outermost = root ? complexityOf(root).outermost : [];
   return new Map(outermost.map((node) => [nameOfFunction(node), node]));
 }
 
