@@ -57,7 +57,8 @@ export type Me = z.infer<typeof Me>;
 export const Choices = z.object({ repositories: z.array(z.string()), agents: z.array(z.string()) });
 export type Choices = z.infer<typeof Choices>;
 
-export const Figures = z.object({ days: z.array(Tally.extend({ day: z.iso.date() })), total: Tally });
+const Period = Tally.extend({ judged_seconds: z.number().describe("The part of `seconds` of runs with a verdict.") });
+export const Figures = z.object({ days: z.array(Period.extend({ day: z.iso.date() })), total: Period });
 export type Figures = z.infer<typeof Figures>;
 
 export const Logs = z.object({ logs: z.array(z.object({ title: z.string(), text: z.string() })) });
@@ -93,7 +94,10 @@ export const AutonomyMap = z
   })
   .openapi("AutonomyMap");
 
-export const Symbols = z.object({ symbols: z.array(Place.extend({ code: z.string() })) });
+export const Symbols = z.object({
+  symbols: z.array(Place.extend({ code: z.string() })),
+  note: z.string().optional().describe("Why there are none, where no change can be proposed in the file's language."),
+});
 export type Symbols = z.infer<typeof Symbols>;
 
 export const Started = z.object({ run_id: z.string(), task_id: z.string() });

@@ -3,7 +3,7 @@ import { unique } from "../core/collections.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { NO_TASK } from "../core/queue/queue.js";
 import type { Options } from "../index.js";
-import { COMPARISONS } from "../library/experiments/compare.js";
+import { COMPARISONS } from "../library/queries/comparisons.js";
 import { latestRow } from "../library/queries/task-rows.js";
 import { withSession } from "../library/session/session.js";
 

@@ -36,20 +36,20 @@ export function projectionOf(
 
 export type Condition = [test: string, value: string | number];
 
-/** The SQL tests of a filter, each with a `?` for its value. `holdsText` is the dialect's own. */
+/** The SQL tests of a filter, each with a `?` for its value. `updatedAt` is the dialect's SQL for that field of a row. */
 export function conditionsOf(
-  { latest, verdict, cause, repository, text, before }: RunFilter,
+  { latest, verdict, cause, repository, behind, before }: RunFilter,
   state: TaskState | undefined,
-  holdsText: string,
+  updatedAt: string,
 ): Condition[] {
   const all: [string, string | number | undefined][] = [
     ["latest = ?", latest ? 1 : undefined],
     ["state = ?", state],
-    ["verdict = ?", verdict],
+    ["verdict = ?", verdict ?? undefined],
     ["cause = ?", cause],
     ["repository = ?", repository],
-    [holdsText, text],
-    ["seq < ?", before ?? Number.MAX_SAFE_INTEGER],
+    [`${updatedAt} >= ?`, behind && `${behind.fromDay}T00:00:00.000Z`],
+    [`${verdict === null ? "verdict IS NULL AND " : ""}seq < ?`, before ?? Number.MAX_SAFE_INTEGER],
   ];
   return all.filter((condition): condition is Condition => condition[1] !== undefined);
 }

@@ -2,6 +2,7 @@ import type { TaskState } from "../core/ledger/events.js";
 import type { RunRow, Tally } from "../core/ledger/run-row.js";
 import type { QueueState } from "../core/queue/queue.js";
 import { firstLine, plural, printable } from "../core/text.js";
+import { NONE_REPORTED, reportedCost } from "./figures.js";
 import { columns, dollars, indented, minuteOf, type Paint } from "./style.js";
 
 export interface Status {
@@ -44,6 +45,15 @@ export function outcomeOf({ state, branch, reason, resumes_at, verdict, advisory
   );
 }
 
+function describeSpending(today: Tally): string {
+  const { tokens, notional_cost_usd, unpriced_tokens } = today;
+  const cost = reportedCost(today);
+  if (cost === null) return `Today (UTC): ${plural(tokens, "token")}; cost: ${NONE_REPORTED}.`;
+  const notional = notional_cost_usd > 0 ? `, of which ${dollars(notional_cost_usd)} is notional` : "";
+  const unpriced = unpriced_tokens > 0 ? `; no price for ${plural(unpriced_tokens, "token")}` : "";
+  return `Today (UTC): ${plural(tokens, "token")}, ${dollars(cost)}${notional}${unpriced}.`;
+}
+
 export function describeStatus({ queue, counts, today, tasks, abandoned }: Status, paint: Paint): string {
   const groups = GROUPS.flatMap(([title, states]) => {
     const rows = tasks.filter(({ state }) => states.includes(state));
@@ -60,13 +70,11 @@ export function describeStatus({ queue, counts, today, tasks, abandoned }: Statu
     );
     return `${paint("bold", title)} (${rows.length < total ? `${rows.length} of ` : ""}${total})\n${indented(lines.join("\n"), 2)}`;
   });
-  const notional = today.notional_cost_usd > 0 ? `, of which ${dollars(today.notional_cost_usd)} is notional` : "";
-  const spent = `Today (UTC): ${plural(today.tokens, "token")}${today.cost_usd > 0 ? `, ${dollars(today.cost_usd)}${notional}` : ""}.`;
   return `${[
     ...(queue.state === "open" ? [] : [paint("yellow", describeQueue(queue))]),
     ...(groups.length > 0
       ? groups
       : [Object.keys(counts).length > 0 ? "No task is in that state." : "Nothing has run yet."]),
-    ...(today.tokens > 0 || today.cost_usd > 0 ? [spent] : []),
+    ...(today.tokens > 0 || today.cost_usd > 0 ? [describeSpending(today)] : []),
   ].join("\n\n")}\n`;
 }

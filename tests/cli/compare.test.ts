@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { benchmarks } from "../../src/library/experiments/compare.js";
+import { benchmarks } from "../../src/library/queries/comparisons.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { has } from "../support/needs.js";
 import { makeProject } from "../support/project.js";

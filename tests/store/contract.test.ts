@@ -1,8 +1,11 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { LeaseLostError } from "../../src/core/errors.js";
 import { redactor } from "../../src/core/secrets/redact.js";
+import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { verifyLedger } from "../../src/index.js";
+import { dailyFigures } from "../../src/library/queries/figures.js";
 import { freshLease } from "../../src/library/runs/lease.js";
+import { RunExistsError } from "../../src/store/chaining.js";
 import { openStore } from "../../src/store/open.js";
 import { hasPgBouncer, hasPostgres, startPgBouncer, startPostgres } from "../support/postgres.js";
 import { scratchFolder } from "../support/project.js";
@@ -27,6 +30,7 @@ const STORES = [
 ].filter(([, isThere]) => isThere);
 
 const A = { task_id: "a", run_id: "run-a" };
+const VERIFIED = decideVerdict({ checks: [{ name: "tests", status: "passed", duration_seconds: 1, tests: null }] }, []);
 const ids = (rows) => rows.map(({ run_id }) => run_id);
 
 describe.each(STORES)("%s", (_name, _isThere, newUrl) => {
@@ -108,6 +112,69 @@ describe.each(STORES)("%s", (_name, _isThere, newUrl) => {
     }
     expect((await store.tallies("9999-01-01")).size).toBe(0);
     await expectIntact();
+  });
+
+  test("a search finds words in any order, case and accent, in the goal and the branch too", async () => {
+    const { store } = await fresh();
+    await store.begin(
+      "a",
+      "run-a",
+      started("Échec du paiement", { goal: "Échec du paiement\n\nWhen the ПОЧТА is late" }),
+    );
+    await store.begin("b", "run-b", started("Round\u200f the cents"));
+    const delivered = { type: "change_delivered", tree: "t", commit: "c", branch: "team/rounding-7" };
+    await store.append({ task_id: "b", run_id: "run-b" }, [delivered]);
+    for (let more = 0; more < 3; more++) await store.begin("c", `run-c${more}`, started("Other cents"));
+
+    const found = {
+      échec: ["run-a"],
+      "PAIEMENT  echec ": ["run-a"],
+      "e\u0301chec почта": ["run-a"],
+      "team/rounding-7": ["run-b"],
+      "cents round": ["run-b"],
+      "cents paiement": [],
+      cents: ["run-c2", "run-c1"],
+    };
+    for (const [text, runs] of Object.entries(found))
+      expect([text, ids(await store.listRuns({ text, limit: 2 }))]).toEqual([text, runs]);
+  });
+
+  test("the runs behind a figure are those that add to it in the period, and only judged runs give a time", async () => {
+    const { store } = await fresh();
+    const blob = await store.putBlob("text");
+    const judged = { type: "verdict_reached", attempt: 1, tree: "t", verification: VERIFIED, unsafe_claim: false };
+    const clock = vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const history = [
+      ["2030-01-01T23:00:00Z", "spent-before", [...started(), spending(1, blob)]],
+      ["2030-01-01T23:59:59Z", "spent-after", started()],
+      ["2030-01-02T00:00:01Z", "spent-after", [spending(2, blob)]],
+      ["2030-01-02T01:00:00Z", "spent-before", [settled("failed")]],
+      ["2030-01-02T02:00:00Z", "judged", started()],
+      ["2030-01-02T02:00:10Z", "judged", [judged]],
+      ["2030-01-02T03:00:00Z", "at-work", started()],
+      ["2030-01-02T03:00:03Z", "at-work", [spending(null, blob)]],
+    ];
+    for (const [time, id, facts] of history) {
+      clock.setSystemTime(time);
+      await (facts.length > 1 ? store.begin(id, id, facts) : store.append({ task_id: id, run_id: id }, facts));
+    }
+
+    const fromDay = "2030-01-02";
+    const behind = async (figure) => ids(await store.listRuns({ behind: { figure, fromDay }, limit: 10 }));
+    expect(await behind("runs")).toEqual(["at-work", "judged"]);
+    expect(await behind("verified")).toEqual(["judged"]);
+    expect(await behind("cost_usd")).toEqual(["spent-after"]);
+    expect(await behind("tokens")).toEqual(["at-work", "spent-after"]);
+    expect(await behind("unsafe_claims")).toEqual([]);
+    expect(await dailyFigures(store, fromDay)).toMatchObject([{ cost_usd: 2, seconds: 13, judged_seconds: 10 }]);
+  });
+
+  test("of those who begin the same run at once, one does", async () => {
+    const { store } = await fresh();
+    const outcomes = await Promise.allSettled([1, 2, 3].map(() => store.begin("a", "run-a", started())));
+    expect(outcomes.flatMap(({ reason }) => reason ?? [])).toEqual(Array(2).fill(expect.any(RunExistsError)));
+    expect(await store.countTasks()).toEqual({ running: 1 });
   });
 
   test("a lease goes to one claimant, and fences out the one before", async () => {

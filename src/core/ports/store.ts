@@ -28,11 +28,14 @@ export interface RunFilter {
   /** Only the latest run of each task. */
   latest?: boolean;
   states?: readonly TaskState[];
-  verdict?: Verdict;
+  /** Null for the runs that have none. */
+  verdict?: Verdict | null;
   cause?: RunRow["cause"];
   repository?: string;
-  /** Part of the title, or of an id, in any letter case. */
+  /** Words, each of which is part of the title, the goal, the branch or an id. Case and accents do not count. */
   text?: string;
+  /** Only the runs that add to this figure of the tallies, on that day or later. */
+  behind?: { figure: keyof Tally; fromDay: string };
   /** Only runs whose `seq` is below this. */
   before?: number;
   limit: number;
@@ -42,7 +45,7 @@ export interface RunFilter {
 export interface Store {
   /**
    * Records a new task and the start of its run, and with `lease` claims it in the same step.
-   * Where `name` is taken, the task's id gets a number after it.
+   * Where `name` is taken, the task's id gets a number after it. Where `runId` is, it rejects with a `RunExistsError`.
    */
   begin(name: string, runId: string, facts: readonly Fact[], lease?: Omit<Lease, "task_id">): Promise<LedgerEvent[]>;
   /** Adds all of the facts or none. With `token`, it rejects with a `LeaseLostError` unless that lease still stands. */

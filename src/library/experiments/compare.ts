@@ -2,13 +2,14 @@ import { join } from "node:path";
 import { type Arm, readSuiteFile } from "../../config/suite-file.js";
 import { failuresIn } from "../../core/challenge/facts.js";
 import { UsageError } from "../../core/errors.js";
-import { comparisonOf, ExperimentResults, type ExperimentRun, scheduleOf } from "../../core/experiment.js";
+import { comparisonOf, type ExperimentResults, type ExperimentRun, scheduleOf } from "../../core/experiment.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import { fold } from "../../core/run/fold.js";
 import type { TurnProgress } from "../../core/run/run-state.js";
 import { authorCanFix } from "../../core/verdict/verdict.js";
 import { writeAtomically } from "../../system/files.js";
 import { chartOf } from "../../views/comparison-chart.js";
+import { COMPARISONS } from "../queries/comparisons.js";
 import { agentsFor } from "../runs/agents.js";
 import { emitEvents, newRunId, startRun } from "../runs/execute.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
@@ -32,9 +33,6 @@ export interface CompareOptions
 }
 
 export type Compared = ExperimentResults & { artifacts: { chart: string } };
-
-/** No task can have this id. */
-export const COMPARISONS = "(comparisons)";
 
 /** Runs a suite's tasks under each of its arms, and records what that shows. Nothing is reviewed or delivered. */
 export async function compare(suiteFile: string, options: CompareOptions = {}): Promise<Compared> {
@@ -164,13 +162,4 @@ function isCaught({ verification, challenge }: TurnProgress): boolean {
 function secondsOfAttempts(events: readonly LedgerEvent[]): number {
   const [first, last] = [events.find(({ type }) => type === "attempt_started"), events.at(-1)];
   return first && last ? (Date.parse(last.at) - Date.parse(first.at)) / 1000 : 0;
-}
-
-/** The latest comparisons, newest first. */
-export function benchmarks(options: Options & { limit?: number } = {}): Promise<ExperimentResults[]> {
-  return withSession(options, async ({ store }) => {
-    const events = (await store.eventsOf(COMPARISONS)).toReversed().slice(0, options.limit ?? 50);
-    const blobs = events.flatMap((event) => (event.type === "comparison_recorded" ? event.results : []));
-    return Promise.all(blobs.map(async (blob) => ExperimentResults.parse(JSON.parse(await store.getBlob(blob)))));
-  });
 }

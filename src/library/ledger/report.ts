@@ -81,16 +81,18 @@ async function ofStore(session: Session, { limit = DEFAULT_LIMIT, signal }: Repo
   } = await verifyStore(session, { signal });
   const rows = await store.listRuns({ limit: limit + 1 });
   const runs: LedgerEvent[][] = [];
+  const altered: string[] = [];
   for (const { task_id, run_id } of rows.slice(0, limit)) {
     const events = await store.eventsOf(task_id);
     // A record that was altered gives no figures. The page names the break.
     const history = firstBreak(events, "task", sha256) ? [] : historyUpTo(events, run_id);
     if (history.some((event) => "contract" in event)) runs.push(withoutSecrets(session, history));
+    else altered.push(run_id);
   }
   const [last] = intact ? withoutSecrets(session, await store.eventsAfter(count - 1, 1)) : [];
   const keyId = signed?.key_id ?? null;
   return {
-    html: storeCertificate({ runs, hasMore: runs.length < rows.length, broken, last, keyId, notShown }),
+    html: storeCertificate({ runs, hasMore: rows.length > limit, altered, broken, last, keyId, notShown }),
     intact,
     path: join(home, "certificate.html"),
   };

@@ -3,8 +3,8 @@ import type { TaskState } from "../../core/ledger/events.js";
 import { type Tally, totalOf } from "../../core/ledger/run-row.js";
 import type { QueueState } from "../../core/queue/queue.js";
 import { queueState } from "../queue/queue.js";
-import { heldTasks } from "../runs/lease.js";
 import { type Options, withSession } from "../session/session.js";
+import { abandonedTasks } from "./abandoned.js";
 import { latestIn } from "./task-rows.js";
 
 /** The figures that an operator's alarms go by. They are the whole store's, whichever process did the work. */
@@ -22,14 +22,12 @@ export interface QueueMetrics {
 
 export function queueMetrics(options: Options = {}): Promise<QueueMetrics> {
   return withSession(options, async ({ store }) => {
-    const rows = await latestIn(store, ["queued", "running"]);
-    const open = rows.filter(({ at_origin }) => !at_origin);
-    const held = heldTasks(await store.leases());
+    const queued = (await latestIn(store, ["queued"])).filter(({ at_origin }) => !at_origin);
     return {
       queue: (await queueState(store)).state,
       tasks: await store.countTasks(),
-      abandoned: open.filter(({ state, task_id }) => state === "running" && !held.has(task_id)).length,
-      queued_since: open.flatMap((row) => (row.state === "queued" ? [row.updated_at] : [])).sort()[0] ?? null,
+      abandoned: (await abandonedTasks(store)).length,
+      queued_since: queued.map(({ updated_at }) => updated_at).sort()[0] ?? null,
       head: await store.head(),
       total: totalOf([...(await store.tallies(dayOf(0))).values()]),
     };

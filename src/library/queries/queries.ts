@@ -7,8 +7,8 @@ import { type RunResult, resultOf } from "../../views/result.js";
 import type { Status } from "../../views/status.js";
 import { queueState } from "../queue/queue.js";
 import { artifactsOf } from "../runs/artifacts.js";
-import { heldTasks } from "../runs/lease.js";
 import { type Options, withSession } from "../session/session.js";
+import { abandonedTasks } from "./abandoned.js";
 import { findRun, historyOf, historyUpTo, taskHistory } from "./history.js";
 
 const PAGE = 1000;
@@ -74,16 +74,13 @@ export function status(options: Options & Pick<Partial<RunFilter>, "limit" | "st
     const filters = [states, ...(states || options.limit ? [] : NOT_OVER.map((state) => [state]))];
     const found = await Promise.all(filters.map((own) => store.listRuns({ latest: true, states: own, limit })));
     const tasks = [...new Map(found.flat().map((row) => [row.seq, row])).values()].sort((a, b) => b.seq - a.seq);
-    const held = heldTasks(await store.leases());
     const day = dayOf(Date.now());
     return {
       queue: await queueState(store),
       counts: await store.countTasks(),
       today: (await store.tallies(day)).get(day) ?? EMPTY_TALLY,
       tasks,
-      abandoned: tasks
-        .filter(({ state, task_id, at_origin }) => state === "running" && !at_origin && !held.has(task_id))
-        .map(({ task_id }) => task_id),
+      abandoned: await abandonedTasks(store),
     };
   });
 }

@@ -10,7 +10,7 @@ import { latestIn } from "../queries/task-rows.js";
 import { emitEvents } from "../runs/execute.js";
 import { cleanUpAfter, heldTasks } from "../runs/lease.js";
 import { type ControlOptions, personIn } from "../session/person.js";
-import { type Session, withSession } from "../session/session.js";
+import { type Options, type Session, withSession } from "../session/session.js";
 import { queueState } from "./queue.js";
 
 export interface QueueReport {
@@ -56,6 +56,14 @@ export function resume(options: ControlOptions = {}): Promise<QueueReport> {
         "`cbc run` works it; `cbc resume ID` puts one stopped task back in it.",
       );
     return change(session, "queue_resumed", options);
+  });
+}
+
+/** For work that runs a project's code and is no task, and so cannot wait in the queue. */
+export function refuseWhileStopped(options: Options): Promise<void> {
+  return withSession(options, async ({ store }) => {
+    const { state, by } = await queueState(store);
+    if (state === "stopped") throw new UsageError(`everything was stopped by ${by}`, "Resume the queue first.");
   });
 }
 

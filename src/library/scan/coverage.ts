@@ -1,13 +1,14 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { existingChangeAgent } from "../../agents/existing.js";
-import { measureCoverage } from "../../checks/coverage/measure.js";
+import { type Measurement, measureCoverage } from "../../checks/coverage/measure.js";
 import { readText } from "../../config/text-file.js";
 import type { Contract } from "../../core/contract.js";
 import { type LineHits, parseCoverage } from "../../core/coverage/formats.js";
 import { percentOf, placeReport } from "../../core/coverage/lines.js";
 import { UsageError } from "../../core/errors.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
+import { NO_TASK } from "../../core/queue/queue.js";
 import { listed } from "../../core/text.js";
 import { isMapped } from "../../core/verdict/zone.js";
 import { languageOf } from "../../languages/registry.js";
@@ -16,6 +17,7 @@ import { statementsIn } from "../../languages/syntax/statements.js";
 import { nullIfUnreadable } from "../../languages/syntax/tree.js";
 import { type CoverageRecord, cacheCoverage } from "../../scan/coverage-cache.js";
 import { type Blob, codeDigest } from "../../scan/tree.js";
+import { watchForStop } from "../runs/stop-watch.js";
 import { type OpenProject, portsFor } from "../session/project.js";
 import type { Session } from "../session/session.js";
 import { commandsOf, knownCoverage, mapFolder } from "./map.js";
@@ -36,6 +38,24 @@ async function hasStatements({ repository }: OpenProject, commit: string, path: 
   return root !== null && statementsIn(root).length > 0;
 }
 
+/** Measuring is no task, but it runs the project's tests, so a stop of everything ends it too. */
+async function measureUntilStopped(session: Session, project: OpenProject, contract: Contract): Promise<Measurement> {
+  const { store, options } = session;
+  const stop = watchForStop(store, NO_TASK, await store.head());
+  const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
+  const stoppable = { ...session, options: { ...options, signal } };
+  try {
+    const ports = portsFor(stoppable, project, contract, existingChangeAgent(contract.base));
+    return await measureCoverage(ports, contract.checks, contract.base, signal);
+  } catch (error) {
+    const suspension = stop.suspension();
+    if (!suspension) throw error;
+    throw new UsageError(`the measuring was ${suspension.reason}`, "Measure again once the queue is resumed.");
+  } finally {
+    stop.end();
+  }
+}
+
 /** The base's coverage: from an earlier scan of the same code, or else from a run of the tests. */
 export async function coverageByTests(
   session: Session,
@@ -52,9 +72,7 @@ export async function coverageByTests(
     return { commands: [], shares: [], gaps: ["no test command was found; name one under `checks` in cbc.yaml"] };
 
   onStart();
-  const ports = portsFor(session, project, contract, existingChangeAgent(contract.base));
-  const signal = session.options.signal ?? new AbortController().signal;
-  const { coverage, watches, gaps } = await measureCoverage(ports, contract.checks, contract.base, signal);
+  const { coverage, watches, gaps } = await measureUntilStopped(session, project, contract);
   const shares: CoverageRecord["shares"] = [];
   for (const { path } of blobs.filter((blob) => isMapped(blob.path) && watches(blob.path))) {
     const share = coverage.has(path)

@@ -1,5 +1,6 @@
 import { credentialsAt } from "../../core/secrets/known.js";
 import { hideValues } from "../../core/secrets/redact.js";
+import { languageWith, namesOfLanguagesWith } from "../../languages/registry.js";
 import type { CodeSymbol } from "../../languages/symbols/symbols.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { openProject } from "../session/project.js";
@@ -12,6 +13,12 @@ export interface FileSymbol {
   line: number;
   /** Its credentials are hidden, and `propose` does not take it back so. */
   code: string;
+}
+
+/** Null where `symbols` can read the file's language. */
+export function whyNoSymbols(path: string): string | null {
+  if (languageWith("symbols", path)) return null;
+  return `A change can be proposed only in ${namesOfLanguagesWith("symbols", "or")}. For this file, submit a task.`;
 }
 
 /** What a file defines, as it is now. `path` is relative to the repository's root. */

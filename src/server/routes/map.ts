@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { scan } from "../../index.js";
-import { symbols } from "../../library/scan/symbols.js";
+import { refuseWhileStopped } from "../../library/queue/queue-controls.js";
+import { symbols, whyNoSymbols } from "../../library/scan/symbols.js";
 import { chosenFolder } from "../repositories.js";
 import { AutonomyMap, Symbols } from "../shapes.js";
 import { body, filePath, json, type Routes, repositoryName } from "./describe.js";
@@ -34,7 +35,11 @@ export const map: Routes = (app, { options, repositories }) => {
       request: { body: body(Which, false) },
       responses: json(AutonomyMap),
     },
-    async (c) => c.json(await scan(within(c.req.valid("json"))), 200),
+    async (c) => {
+      const own = within(c.req.valid("json"));
+      await refuseWhileStopped(options);
+      return c.json(await scan(own), 200);
+    },
   );
 
   app.openapi(
@@ -48,7 +53,9 @@ export const map: Routes = (app, { options, repositories }) => {
     },
     async (c) => {
       const query = c.req.valid("query");
-      return c.json({ symbols: await symbols(query.path, within(query)) }, 200);
+      const own = within(query);
+      const note = whyNoSymbols(query.path);
+      return c.json(note ? { symbols: [], note } : { symbols: await symbols(query.path, own) }, 200);
     },
   );
 };

@@ -10,7 +10,15 @@ import type { Draft, SharedStore } from "../../core/ports/store.js";
 import { apply } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { Redactor } from "../../core/secrets/redact.js";
-import { type ChainEnd, chainEvents, draftsOf, freeTaskId, type HashedEvent, toEvent } from "../chaining.js";
+import {
+  type ChainEnd,
+  chainEvents,
+  draftsOf,
+  freeTaskId,
+  type HashedEvent,
+  RunExistsError,
+  toEvent,
+} from "../chaining.js";
 import type { Connection, Sql } from "./connection.js";
 import { eventsOf } from "./events.js";
 import { grant } from "./leases.js";
@@ -108,6 +116,7 @@ export function appends(
     async begin(name, runId, facts, lease) {
       const drafts = draftsOf(runId, facts, redact);
       return extend(async (sql) => {
+        if ((await sql("SELECT FROM cbc_runs WHERE run_id = $1", runId)).length > 0) throw new RunExistsError(runId);
         const task = await newTask(sql, name);
         if (lease) await grant(sql, { ...lease, task_id: task.id });
         return [task, drafts];

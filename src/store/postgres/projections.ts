@@ -6,8 +6,9 @@ import { apply } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { toEvent } from "../chaining.js";
 import { conditionsOf, projectionOf, talliesOf } from "../projections.js";
+import { type RunSource, siftedRuns } from "../sifting.js";
 import type { Sql } from "./connection.js";
-import { pagesOfTasks } from "./events.js";
+import { eventsOf, pagesOfTasks, selectEvents } from "./events.js";
 import { asJson, eventRecord, runRecords } from "./records.js";
 
 /** What to write to each table, by its name. */
@@ -78,13 +79,23 @@ export async function rebuildProjections(sql: Sql): Promise<void> {
   }
 }
 
-const HOLDS_TEXT = `strpos(lower((title || ' ' || task_id || ' ' || run_id) COLLATE "default"), lower(?)) > 0`;
-
 export function projectionQueries(sql: Sql): Pick<Store, "findRuns" | "listRuns" | "countTasks" | "tallies"> {
   const selectRows = async (where: string, ...values: unknown[]): Promise<RunRow[]> =>
     (await sql<{ summary: string }>(`SELECT summary FROM cbc_runs ${where}`, ...values)).map(
       ({ summary }) => JSON.parse(summary) as RunRow,
     );
+
+  const source: RunSource = {
+    rows(filter) {
+      const conditions: [string, unknown][] = conditionsOf(filter, undefined, "updated_at");
+      if (filter.states) conditions.push(["state = ANY (?)", filter.states]);
+      const where = conditions.map(([test], index) => test.replace("?", () => `$${index + 2}`)).join(" AND ");
+      const values = conditions.map(([, value]) => value);
+      return selectRows(`WHERE ${where} ORDER BY seq DESC LIMIT $1`, filter.limit, ...values);
+    },
+    eventsAt: (seqs) => selectEvents(sql, "WHERE seq = ANY ($1)", seqs),
+    eventsOf: (taskId) => eventsOf(sql, taskId),
+  };
 
   return {
     findRuns: (prefix, limit) =>
@@ -96,13 +107,7 @@ export function projectionQueries(sql: Sql): Pick<Store, "findRuns" | "listRuns"
         limit,
       ),
 
-    listRuns(filter) {
-      const conditions: [string, unknown][] = conditionsOf(filter, undefined, HOLDS_TEXT);
-      if (filter.states) conditions.push(["state = ANY (?)", filter.states]);
-      const where = conditions.map(([test], index) => test.replace("?", () => `$${index + 2}`)).join(" AND ");
-      const values = conditions.map(([, value]) => value);
-      return selectRows(`WHERE ${where} ORDER BY seq DESC LIMIT $1`, filter.limit, ...values);
-    },
+    listRuns: (filter) => siftedRuns(source, filter),
 
     async countTasks() {
       const counts = await sql<{ state: TaskState; tasks: number }>("SELECT * FROM cbc_task_counts WHERE tasks > 0");

@@ -4,6 +4,7 @@ import { changesRows, type RunRow } from "../../core/ledger/run-row.js";
 import type { Store } from "../../core/ports/store.js";
 import { apply } from "../../core/run/fold.js";
 import { conditionsOf, projectionOf, talliesOf } from "../projections.js";
+import { type RunSource, siftedRuns } from "../sifting.js";
 import type { Database, Value } from "./database.js";
 import { selectEvents } from "./events.js";
 
@@ -38,7 +39,24 @@ function selectRows(database: Database, where: string, ...values: Value[]): RunR
     .map(({ row }) => JSON.parse(row) as RunRow);
 }
 
-const HOLDS_TEXT = "instr(lower(row ->> 'title' || ' ' || task_id || ' ' || run_id), lower(?)) > 0";
+function runSource(database: Database): RunSource {
+  return {
+    // A query for each state reads its index in order, where one for all would sort every match.
+    rows: async (filter) =>
+      (filter.states ?? [undefined])
+        .flatMap((state) => {
+          const conditions = conditionsOf(filter, state, "row ->> 'updated_at'");
+          const where = conditions.map(([test]) => test).join(" AND ");
+          const values = conditions.map(([, value]) => value);
+          return selectRows(database, `WHERE ${where} ORDER BY seq DESC LIMIT ?`, ...values, filter.limit);
+        })
+        .sort((a, b) => b.seq - a.seq)
+        .slice(0, filter.limit),
+    eventsAt: async (seqs) =>
+      selectEvents(database, "WHERE seq IN (SELECT value FROM json_each(?))", JSON.stringify(seqs)),
+    eventsOf: async (taskId) => selectEvents(database, "WHERE task_id = ? ORDER BY seq", taskId),
+  };
+}
 
 export function projectionQueries(database: Database): Pick<Store, "findRuns" | "listRuns" | "countTasks" | "tallies"> {
   return {
@@ -51,17 +69,7 @@ export function projectionQueries(database: Database): Pick<Store, "findRuns" | 
         limit,
       ),
 
-    // A query for each state reads its index in order, where one for all would sort every match.
-    listRuns: async (filter) =>
-      (filter.states ?? [undefined])
-        .flatMap((state) => {
-          const conditions = conditionsOf(filter, state, HOLDS_TEXT);
-          const where = conditions.map(([test]) => test).join(" AND ");
-          const values = conditions.map(([, value]) => value);
-          return selectRows(database, `WHERE ${where} ORDER BY seq DESC LIMIT ?`, ...values, filter.limit);
-        })
-        .sort((a, b) => b.seq - a.seq)
-        .slice(0, filter.limit),
+    listRuns: (filter) => siftedRuns(runSource(database), filter),
 
     countTasks: async () =>
       Object.fromEntries(

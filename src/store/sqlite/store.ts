@@ -4,7 +4,7 @@ import { LeaseLostError, messageOf, StoreError, UsageError } from "../../core/er
 import type { Entry, LedgerEvent } from "../../core/ledger/events.js";
 import type { Lease, RunKey, Store } from "../../core/ports/store.js";
 import type { Redactor } from "../../core/secrets/redact.js";
-import { draftsOf, freeTaskId } from "../chaining.js";
+import { draftsOf, freeTaskId, RunExistsError } from "../chaining.js";
 import { auditDatabase } from "./audit.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
@@ -37,6 +37,7 @@ export function openSqliteStore(home: string, redact: Redactor, busyTimeoutMs?: 
 
     begin: async (name, runId, facts, lease) =>
       signing(() => {
+        if (database.all("SELECT 1 FROM runs WHERE run_id = ?", runId).length > 0) throw new RunExistsError(runId);
         const task_id = freeTaskId(name, (id) => lastHashOf(database, id) !== null);
         if (lease) grant({ ...lease, task_id });
         return insert({ task_id, run_id: runId }, facts);

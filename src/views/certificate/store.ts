@@ -5,6 +5,7 @@ import type { ChainBreak } from "../../core/ledger/chain.js";
 import { type LedgerEvent, usageIn } from "../../core/ledger/events.js";
 import { type RunRow, rowOf } from "../../core/ledger/run-row.js";
 import { fold } from "../../core/run/fold.js";
+import { listed } from "../../core/text.js";
 import { Citations, type Cite } from "./citations.js";
 import { type Content, html } from "./html.js";
 import {
@@ -24,8 +25,10 @@ import {
 export interface StoreRecord {
   /** For each run, newest first, its task's events as far as its end. */
   runs: readonly (readonly LedgerEvent[])[];
-  /** The store has runs that are not among these. */
+  /** The store has runs that are older than these. */
   hasMore: boolean;
+  /** The ids of the runs that are left out because their record was altered. */
+  altered: readonly string[];
   broken: ChainBreak | null;
   /** The last event that was verified. */
   last: LedgerEvent | undefined;
@@ -33,14 +36,17 @@ export interface StoreRecord {
   notShown: readonly string[];
 }
 
-export function storeCertificate({ runs, hasMore, broken, last, keyId, notShown }: StoreRecord): string {
+export function storeCertificate({ runs, hasMore, altered, broken, last, keyId, notShown }: StoreRecord): string {
   const citations = new Citations();
   const { cite } = citations;
   const lines = runs.map((events) => lineOf(events, cite));
   const rows = lines.map(({ row }) => row);
   const judged = rows.filter(({ verdict }) => verdict !== null);
   const costs = rows.flatMap(({ usage }) => usage.cost_usd ?? []);
-  const scope = hasMore ? ["the latest ", total("runs", rows.length), " runs; older ones are left out"] : "every run";
+  const scope = hasMore
+    ? ["the latest ", total("runs", rows.length), " runs; older ones are left out"]
+    : `every run${altered.length > 0 ? " whose record is intact" : ""}`;
+  const leftOut = altered.length > 0 && ` Left out, since the record was altered: ${listed(altered, 10)}.`;
   const headings = ["Change", "Verdict", "Decision", "Attempts", "Unsafe claims", "Cost"];
 
   return page("Certificate of a store", "The record of all runs", [
@@ -49,7 +55,7 @@ export function storeCertificate({ runs, hasMore, broken, last, keyId, notShown 
     html`<header class="${broken ? "bad" : "good"}">
 <p class="verdict">${broken ? badge("bad", "LEDGER BROKEN") : badge("good", "LEDGER INTACT")}</p>
 <h1>The record of all runs</h1>
-<p class="lead">${rows.length > 0 ? ["These figures cover ", scope, "."] : "There is no run to show."}</p>
+<p class="lead">${rows.length > 0 ? ["These figures cover ", scope, "."] : "There is no run to show."}${leftOut}</p>
 </header>`,
     rows.length > 0 && [
       definitions("figures", {
