@@ -1,5 +1,5 @@
 // The library: a function for each command, what the user docs name, and the types of their options and results.
-export type { HookedAgent } from "./agents/hook-settings.js";
+export type { HookedAgent } from "./agents/hooks/dialects.js";
 export type { Backtest, BacktestedCommit } from "./core/backtest.js";
 export type { Intent } from "./core/contract.js";
 export { UsageError } from "./core/errors.js";

@@ -10,10 +10,12 @@ import {
 } from "../../src/core/prompts/conversation.js";
 import { finding } from "../../src/core/verdict/finding.js";
 import { decideVerdict } from "../../src/core/verdict/verdict.js";
-import { answerHook } from "../../src/editor/hook.js";
-import { installStopHook, uninstallStopHook } from "../../src/index.js";
+import { answerHook } from "../../src/editor/hook/answer.js";
+import { installStopHook, show, uninstallStopHook } from "../../src/index.js";
 import { runs } from "../../src/library/queries/queries.js";
-import { makeProject, processesWith } from "../support/project.js";
+import { doctor } from "../../src/library/setup/doctor.js";
+import { installPrePushHook } from "../../src/library/setup/git-hook.js";
+import { makeProject, processesWith, writeFiles } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
 import { CHECK, shellProject } from "../support/shell-project.js";
 
@@ -150,7 +152,102 @@ describe("the protocol", () => {
   });
 });
 
+describe("other checkouts and other agents", () => {
+  const BROKEN = { "add.sh": "echo 0\n" };
+  function hooked(hook) {
+    const project = shellProject({ checks: CHECK, isolation: "off" }, { "add.sh": "echo $(($1 + $2))\n" });
+    const send = async (input) =>
+      JSON.parse((await answerHook(hook, JSON.stringify(input), project.options)) || "null");
+    return { project, send };
+  }
+
+  test("judges a worktree against the commit that it began on, until it is removed", async () => {
+    const { project, send } = hooked("claude");
+    const call = (hook_event_name, cwd) => send({ session_id: "s", hook_event_name, cwd });
+    const side = join(project.outside, "side");
+    project.git("checkout", "--quiet", "-b", "feature");
+    project.commit({ "earlier.sh": "echo not by the agent\n" });
+    await call("UserPromptSubmit", project.root);
+    project.git("worktree", "add", "--quiet", side);
+    writeFiles(side, BROKEN);
+    project.git("-C", side, "commit", "--quiet", "--all", "--message=Break it");
+
+    // The person interrupts, and the next turn begins in the worktree.
+    await call("UserPromptSubmit", side);
+    expect((await call("Stop", side)).reason).toContain(`In ${side}: cbc: your change is FALSIFIED`);
+    const [{ run_id }] = await runs({ env: project.env });
+    expect((await show(run_id, project.options)).changed_files).toEqual(["add.sh"]);
+    expect((await call("Stop", project.root)).decision).toBe("block");
+    project.git("worktree", "remove", side);
+    expect(await call("Stop", side)).toBeNull();
+  });
+
+  test.each(["cursor", "claude"])("Cursor, through the %s hook, is sent back and passes a warning on", async (hook) => {
+    const { project, send } = hooked(hook);
+    const call = (hook_event_name, more) =>
+      send({ conversation_id: "c", hook_event_name, workspace_roots: [project.root], ...more });
+    await call("beforeSubmitPrompt", { prompt: "Tidy up." });
+    project.write(BROKEN);
+    expect(await call("stop", { status: "aborted", loop_count: 0 })).toBeNull();
+    expect((await call("stop", { status: "completed", loop_count: 0 })).followup_message).toContain("FALSIFIED");
+    await call("afterAgentResponse", { text: "CBC_CANNOT: the check is wrong" });
+    expect((await call("stop", { loop_count: 1 })).followup_message).toMatch(/NOT verified.*is wrong[^]*Tell the/);
+    expect(await call("stop", { loop_count: 2 })).not.toHaveProperty("followup_message");
+  });
+
+  test.each([
+    ["copilot", (transcriptPath) => ({ sessionId: "s", stopReason: "end_turn", transcriptPath })],
+    [
+      "claude",
+      (transcript_path) => ({ session_id: "s", hook_event_name: "Stop", stop_reason: "end_turn", transcript_path }),
+    ],
+  ])("Copilot, through the %s hook, is sent back and can decline", async (hook, stopping) => {
+    const { project, send } = hooked(hook);
+    const transcript = project.beside("events.jsonl", {
+      type: "assistant.message",
+      data: { content: "CBC_CANNOT: no" },
+    });
+    const stop = () => send({ ...stopping(transcript), timestamp: 1, cwd: project.root });
+    project.write(BROKEN);
+    expect((await stop()).decision).toBe("block");
+    expect(await stop()).toEqual({ type: "progress", message: expect.stringMatching(/NOT verified.*"no"/) });
+  });
+
+  test("doctor says whether each installed hook has run, and how that went", async () => {
+    const { project, send } = hooked("copilot");
+    const states = async () =>
+      (await doctor(project.options))
+        .filter(({ subject }) => subject.startsWith("hook"))
+        .map(({ subject, status, detail }) => `${subject} ${status}: ${detail.replace(/\d[-\d :]+\d/, "TIME")}`);
+    for (const hook of ["cursor", "copilot", "gemini"]) await installStopHook(hook, project.options);
+    await installPrePushHook(project.options);
+    project.write({
+      ".gemini/settings.json": project.read(".gemini/settings.json").replaceAll(process.execPath, "/gone"),
+    });
+    await send({ sessionId: "s", source: "new", cwd: project.root });
+    expect(await answerHook("cursor", "{}", project.options)).toMatch(/followup_message.*nothing was verified/);
+    expect(await states()).toEqual([
+      "hook gemini fault: /gone is gone",
+      "hook cursor warning: last ran at TIME UTC, and did not understand its input",
+      "hook copilot ok: last ran at TIME UTC",
+      "hook pre-push warning: installed, but it has never run here",
+    ]);
+  });
+});
+
 describe("installing", () => {
+  test.each([
+    ["cursor", ".cursor/hooks.json", "stop", { command: expect.any(String), timeout: 600, loop_limit: null }],
+    ["copilot", ".github/hooks/cbc.json", "agentStop", { type: "command", bash: expect.any(String), timeoutSec: 600 }],
+  ])("writes %s's own format once, and takes it out again", async (hook, file, event, entry) => {
+    const project = makeProject({});
+    await installStopHook(hook, { ...project.options, maxSeconds: 9 });
+    await installStopHook(hook, project.options);
+    expect(JSON.parse(project.read(file))).toMatchObject({ version: 1, hooks: { [event]: [entry] } });
+    await uninstallStopHook(hook, project.options);
+    expect(existsSync(join(project.root, file))).toBe(false);
+  });
+
   const FILE = ".gemini/settings.json";
   const own = { hooks: { enabled: true, AfterAgent: [{ hooks: [{ type: "command", command: "say done" }] }] }, ui: {} };
   const OWN = `${JSON.stringify(own, null, "\t")}\n`;

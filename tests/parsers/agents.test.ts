@@ -4,7 +4,7 @@ import { claude } from "../../src/agents/claude.js";
 import { codex } from "../../src/agents/codex.js";
 import { gemini } from "../../src/agents/gemini.js";
 import { jsonIn } from "../../src/core/json.js";
-import { answerHook } from "../../src/editor/hook.js";
+import { answerHook } from "../../src/editor/hook/answer.js";
 import { cut, damage, deliver, delivery, garbled, holds, jsonLines, phrase, word } from "./inputs.js";
 
 const STREAMS = [
@@ -72,9 +72,10 @@ test("no time for a limit's end is too far off to be read", () => {
 test("a hook that gets anything but a whole call says that nothing was verified", () =>
   fc.assert(
     fc.asyncProperty(word, fc.noBias(fc.nat()), fc.json({ maxDepth: 2 }), async (session_id, at, other) => {
-      const call = JSON.stringify({ session_id, hook_event_name: "Notification" });
-      expect(await answerHook("claude", `${call}\r\n`, {})).toBe("");
-      for (const input of [cut(call.slice(0, -1), at), other])
-        expect(JSON.parse(await answerHook("claude", input, {})).systemMessage).toContain("nothing was verified");
+      const call = JSON.stringify({ session_id, hook_event_name: "Stop" });
+      for (const input of [cut(call.slice(0, -1), at), call.replace('"Stop"}', '"Halt"}'), other])
+        expect(JSON.parse(await answerHook("claude", input, { repository: "/absent" })).systemMessage).toContain(
+          "nothing was verified",
+        );
     }),
   ));

@@ -24,6 +24,9 @@ export const Conversation = z.object({
   left: z.object({ tree: z.string(), warning: z.string().nullable() }).nullable(),
   /** The fingerprint of what the checks read besides the tree, when it was last judged. */
   inputs: z.string().optional(),
+  /** On the first checkout's record: when the conversation began, and the other checkouts that the agent has been in. */
+  startedAt: z.iso.datetime().optional(),
+  otherCheckouts: z.array(z.string()).optional(),
 });
 export type Conversation = z.infer<typeof Conversation>;
 
@@ -56,7 +59,11 @@ export function newConversation(repository: string, base: Conversation["base"]):
 export function prompted(conversation: Conversation, now: { base: Conversation["base"]; tree: string }): Conversation {
   const { repository, isAtWork, left } = conversation;
   const movesOn = !isAtWork && !left?.warning && left?.tree !== now.tree;
-  return { ...(movesOn ? newConversation(repository, now.base) : conversation), isAtWork: true };
+  return {
+    ...conversation,
+    ...(movesOn && { ...newConversation(repository, now.base), goal: undefined }),
+    isAtWork: true,
+  };
 }
 
 /** Some agents send the reason for a block through the prompt's hook, and that would show a challenger the change. */
@@ -148,6 +155,19 @@ export function decideOnTimeout(conversation: Conversation, tree: string, second
   const problem = `the checks took more than ${plural(seconds, "second")}. \`cbc verify\` gives them longer.`;
   const { forAgent, forPerson = null } = answerWithoutVerdict(problem, conversation.blocks > 0);
   return forAgent ? block(conversation, tree, [forAgent]) : allowStop(conversation, tree, forPerson);
+}
+
+/** One answer for all the checkouts that the agent has been in. */
+export function joinAnswers(decisions: readonly StopDecision[]): StopAnswer {
+  const joined = (audience: keyof StopAnswer): string | undefined =>
+    decisions
+      .filter(({ answer }) => answer[audience])
+      .map(
+        ({ answer, conversation }) =>
+          (decisions.length > 1 ? `In ${conversation.repository}: ` : "") + answer[audience],
+      )
+      .join("\n\n") || undefined;
+  return { forAgent: joined("forAgent"), forPerson: joined("forPerson") };
 }
 
 function block(conversation: Conversation, tree: string, paragraphs: readonly string[]): StopDecision {

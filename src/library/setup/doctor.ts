@@ -18,6 +18,7 @@ import { destinationOf, tokenIn } from "../forge/forge.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { findSdk, requireSharedStore } from "../team/temporal.js";
+import { diagnoseHooks } from "./diagnose-hooks.js";
 import { tryChecks } from "./try-checks.js";
 
 export interface DoctorItem {
@@ -176,6 +177,7 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
   const { protected_paths, large_diff_lines } = contract.policy;
   return [
     await delivery(session, project),
+    ...(await attempt("hooks", () => diagnoseHooks(session, project.checkout))),
     ...checks.map((check): DoctorItem => {
       const detail = testCounts(check) || check.status.replace("_", " ");
       if (check.status === "passed") return { subject: `check ${check.name}`, status: "ok", detail };

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
-import { HOOK_DIALECTS, type HookedAgent, setHook } from "../../agents/hook-settings.js";
+import { HOOK_DIALECTS, type HookedAgent } from "../../agents/hooks/dialects.js";
+import { setHook } from "../../agents/hooks/settings.js";
 import { readOperatorConfig } from "../../config/operator-config.js";
 import type { ChallengerOptions } from "../../core/options.js";
 import { setExcluded } from "../../delivery/exclude.js";
@@ -23,7 +24,7 @@ export async function installStopHook(agent: HookedAgent, options: StopHookOptio
   const { config, challenger, challengerCommand, env = process.env, maxSeconds = DEFAULT_HOOK_SECONDS } = options;
   // A bad config or challenger is told now, and not at the first stop.
   challengerOf({ config: readOperatorConfig(config, env) }, options);
-  const { events, timeoutUnitsPerSecond, note } = HOOK_DIALECTS[agent];
+  const dialect = HOOK_DIALECTS[agent];
   const words = [
     ...[process.execPath, join(PACKAGE_ROOT, "bin/cbc.js"), "hook", agent, "--max-seconds", String(maxSeconds)],
     ...(config === undefined ? [] : ["--config", resolve(config)]),
@@ -31,19 +32,17 @@ export async function installStopHook(agent: HookedAgent, options: StopHookOptio
     ...(challengerCommand === undefined ? [] : ["--challenger-command", challengerCommand]),
   ];
   const { file, exclude } = await placeOf(agent, options);
-  const changed = setHook(file, Object.values(events), {
-    command: words.map(quote).join(" "),
-    timeout: Math.ceil(maxSeconds + MARGIN_SECONDS) * timeoutUnitsPerSecond,
-  });
-  const fate = (await exclude(true))
+  const entry = dialect.entry(words.map(quote).join(" "), Math.ceil(maxSeconds + MARGIN_SECONDS));
+  const changed = setHook(file, dialect, entry);
+  const gitNote = (await exclude(true))
     ? "so this clone's .git/info/exclude lists it"
     : "and git tracks it: keep this edit out of your commits";
-  return { file, changed, notes: [note, `It names paths on this machine, ${fate}.`] };
+  return { file, changed, notes: [dialect.note, `It names paths on this machine, ${gitNote}.`] };
 }
 
 export async function uninstallStopHook(agent: HookedAgent, options: HookOptions = {}): Promise<HookChange> {
   const { file, exclude } = await placeOf(agent, options);
-  const changed = setHook(file, Object.values(HOOK_DIALECTS[agent].events), null);
+  const changed = setHook(file, HOOK_DIALECTS[agent], null);
   await exclude(false);
   return { file, changed, notes: [] };
 }

@@ -21,6 +21,8 @@ const HOOKS = {
   claude: stopHook("claude"),
   codex: stopHook("codex"),
   gemini: stopHook("gemini"),
+  cursor: stopHook("cursor"),
+  copilot: stopHook("copilot"),
   "pre-push": {
     install: (cbc, options) => cbc.installPrePushHook(options),
     uninstall: (cbc, options) => cbc.uninstallPrePushHook(options),

@@ -11,6 +11,8 @@ export const prePush: RegisterCommand = (group, perform) => {
     perform(flags, async ({ terminal, terminalOptions }) => {
       const { text } = await import("node:stream/consumers");
       const { divertPush } = await import("../../../library/forge/push.js");
+      const { recordHookCall } = await import("../../../library/setup/hook-calls.js");
+      await recordHookCall("pre-push", null, {});
       const diverted = await divertPush({ ...flags, ...terminalOptions, remote, updates: await text(process.stdin) });
       if (!diverted) return EXIT.done;
       terminal.result(diverted.result);

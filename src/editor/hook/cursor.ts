@@ -1,0 +1,36 @@
+// Cursor's `stop` neither brings the agent's last message nor shows ours to the person. Both need a memory between calls.
+import { join } from "node:path";
+import { storeHome } from "../../config/operator-config.js";
+import type { StopAnswer } from "../../core/prompts/conversation.js";
+import type { Options } from "../../library/session/session.js";
+import { readIfPresent, remove, sha256, writeAtomically } from "../../system/files.js";
+
+type Note = "reply" | "relayed";
+
+function fileOf(id: string, note: Note, { env = process.env }: Options): string {
+  return join(storeHome(env), "hooks", `${sha256(id)}.${note}`);
+}
+
+export function keepNote(id: string, note: Note, text: string, options: Options): void {
+  writeAtomically(fileOf(id, note, options), text, 0o600);
+}
+
+export function takeNote(id: string, note: Note, options: Options): string | null {
+  const file = fileOf(id, note, options);
+  const text = readIfPresent(file);
+  if (text !== null) remove(file);
+  return text;
+}
+
+/** Has the agent pass on what the person must know, and then lets it stop. */
+export function relayed(id: string, answer: StopAnswer, options: Options): StopAnswer {
+  try {
+    const wasRelayed = takeNote(id, "relayed", options) !== null;
+    if (answer.forAgent || !answer.forPerson || wasRelayed) return answer;
+    keepNote(id, "relayed", "", options);
+    return { forAgent: `${answer.forPerson}\n\nTell the person this, change nothing, and stop.` };
+  } catch {
+    // With no note of it, the agent would be sent back for ever.
+    return answer;
+  }
+}
