@@ -27,7 +27,7 @@ export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./libra
 export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger/ledger.js";
 export { type ReportOptions, report, type WrittenReport, writeReport } from "./library/ledger/report.js";
 export { type AttestOptions, verifyAttestation } from "./library/ledger/verify-attestation.js";
-export { diff } from "./library/queries/diff.js";
+export { type DiffOptions, diff } from "./library/queries/diff.js";
 export { events, type Log, logs, show, status } from "./library/queries/queries.js";
 export { trends } from "./library/queries/trends.js";
 export {
@@ -35,11 +35,14 @@ export {
   approve,
   goal,
   type ReleaseOptions,
+  type ReviseOptions,
   reject,
   release,
   resumeTask,
+  revise,
   rollback,
   stopTask,
+  type TaskControlOptions,
 } from "./library/queue/controls.js";
 export { type Worked, type WorkOptions, work } from "./library/queue/queue.js";
 export { pause, type QueueReport, resume, stop } from "./library/queue/queue-controls.js";

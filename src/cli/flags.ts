@@ -80,11 +80,16 @@ export function changeFlags(command: Command): Command {
   return addFlags(command, ChangeOptions);
 }
 
+export function byFlag(command: Command): Command {
+  return commonFlags(streamFlag(command.option("--by <name>", "who, for the record (default: your user name)")));
+}
+
 export function controlFlags(command: Command): Command {
-  command
-    .option("--reason <text>", "why, for the record")
-    .option("--by <name>", "who, for the record (default: your user name)");
-  return commonFlags(streamFlag(command));
+  return byFlag(command.option("--reason <text>", "why, for the record"));
+}
+
+export function ifStateFlag(command: Command): Command {
+  return command.option("--if-state <id>", "only if the task still has this state_id, as `show --json` gives it");
 }
 
 export function limitFlags(command: Command): Command {

@@ -40,6 +40,8 @@ function requestIn(event: LedgerEvent): { by: string; seq: number }[] {
     case "task_released":
     case "task_resumed":
     case "goal_changed":
+    case "task_revised":
+    case "task_restored":
     case "approval_granted":
       return [event];
     default:

@@ -39,7 +39,9 @@ export const CONTROLS = [
   "stop_requested",
   "task_rejected",
   "task_released",
+  "task_restored",
   "task_resumed",
+  "task_revised",
   "task_rolled_back",
 ] as const satisfies readonly Fact["type"][];
 

@@ -5,21 +5,29 @@ import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { Verdict } from "../core/verdict/verdict.js";
 import type { ChallengeSummary } from "./challenge.js";
 import { describeChallenge, describeDropped } from "./challenge-text.js";
+import { testCounts } from "./check-outcome.js";
+import type { Note } from "./evidence.js";
+import { describeFile, describeRequest, headlines } from "./evidence-text.js";
 import type { RunResult } from "./result.js";
 import { seconds, shortId } from "./style.js";
-import { testCounts } from "./summary.js";
 
 const MARKS: Record<Verdict, string> = { VERIFIED: "✅", FALSIFIED: "❌", TIMED_OUT: "⏱️", UNPROVEN: "⚠️" };
 // Together, these keep a summary within what a forge takes for a comment.
 const MAX_ITEMS = 10;
+const MAX_NOTES = 5;
 const MAX_CHALLENGE_TESTS = 4;
 const MAX_PROSE_CHARS = 400;
 const MAX_DETAIL_CHARS = 1500;
 const MAX_TITLE_CHARS = 200;
 const MAX_BODY_CHARS = 65_000;
 
-/** A run as a reviewer reads it in a pull request. */
+/** A run as a reviewer reads it in a comment, or in a job's summary. */
 export function markdownOf(result: RunResult, admission?: CiDecision): string {
+  return render(result, { admission });
+}
+
+/** `byFile` lays the findings and the witnesses out as `cbc show` does. */
+function render(result: RunResult, { admission, byFile }: { admission?: CiDecision; byFile?: boolean }): string {
   const { status, summary, checks, findings, witnesses, counterexample, not_checked } = result.verification;
   const isHeld = admission?.outcome === "held";
   const rows = checks.map((check) =>
@@ -29,15 +37,16 @@ export function markdownOf(result: RunResult, admission?: CiDecision): string {
     `## ${isHeld ? "✋" : MARKS[status]} ${status}${isHeld ? ", and held for a person" : ""}`,
     prose(summary),
     ...(admission && admission.outcome !== "refused" ? [`**Gate:** ${prose(admission.reason)}.`] : []),
+    ...(byFile ? evidenceParts(result) : []),
     ...(rows.length > 0
       ? [["Check | Result | Tests | Time", "--- | --- | --- | --:", ...rows].map((row) => `| ${row} |`).join("\n")]
       : []),
-    ...section("Findings", findings.slice(0, MAX_ITEMS).flatMap(describe), findings.length),
+    ...section("Findings", byFile ? [] : findings.slice(0, MAX_ITEMS).flatMap(describe), findings.length),
     ...section("Challenge", result.challenge ? challengeParts(result.challenge) : []),
     ...section("Counterexample", counterexample ? [block(counterexample)] : []),
     ...bullets(
       "Red before, green now",
-      witnesses.map(({ test, weak }) => `${code(test)}${weak ? " (only because its API is new)" : ""}`),
+      byFile ? [] : witnesses.map(({ test, weak }) => `${code(test)}${weak ? " (only because its API is new)" : ""}`),
     ),
     ...bullets(`Risk: ${result.risk.level}`, status === "VERIFIED" ? result.risk.reasons.map(prose) : []),
     ...bullets("Not checked", not_checked.map(prose)),
@@ -52,14 +61,15 @@ export function markdownOf(result: RunResult, admission?: CiDecision): string {
 
 /** The pull request of a run's change. */
 export function pullRequestText(result: RunResult, attestation: string | null): PullRequestText {
-  const { title, goal, review, approved_by } = result;
+  const { title, goal, review, actions } = result;
+  const approval = actions.findLast(({ action }) => action === "approved");
   const parts = [
     ...(goal.trim() === title ? [] : [block(goal)]),
-    markdownOf(result).trimEnd(),
+    render(result, { byFile: true }).trimEnd(),
     ...(review?.answer
       ? [`**Review by ${prose(review.reviewer)}:** ${review.answer.decision}. ${prose(review.answer.summary)}`]
       : []),
-    ...(approved_by ? [`**Approved by** ${prose(approved_by)}.`] : []),
+    ...(approval ? [`**Approved by** ${prose(approval.by)}. ${prose(approval.reason)}`.trimEnd()] : []),
   ];
   const told = excerpt(parts.join("\n\n"), MAX_BODY_CHARS);
   const heading = firstLine(printable(title), MAX_TITLE_CHARS);
@@ -96,6 +106,31 @@ function describe(finding: Finding): string[] {
     ...(sides.length > 0 ? [block(sides.join("\n"), "diff")] : []),
     ...(hint ? [`> ${prose(hint)}`] : []),
     ...(detail && isBlocking(finding) ? [`<details><summary>Output</summary>\n\n${block(detail)}\n\n</details>`] : []),
+  ];
+}
+
+function evidenceParts(result: RunResult): string[] {
+  const { evidence, revision, verification } = result;
+  const describeNote = (note: Note): string[] => {
+    const finding = note.finding === null ? undefined : verification.findings[note.finding];
+    if (finding) return describe({ ...finding, path: note.path });
+    return [`**${note.label}**${note.path ? ` in ${code(placeOf(note))}` : ""}: ${prose(note.text)}`];
+  };
+  const withNotes = (heading: string, notes: readonly Note[]): string[] => [
+    `#### ${heading}`,
+    ...notes.slice(0, MAX_NOTES).flatMap(describeNote),
+    ...(notes.length > MAX_NOTES ? [`And ${notes.length - MAX_NOTES} more.`] : []),
+  ];
+  const files = evidence.files
+    .slice(0, MAX_ITEMS)
+    .flatMap((file) => withNotes(`${code(file.path)}: ${describeFile(file)}`, file.notes));
+  return [
+    headlines(result)
+      .map(([label, text]) => `- **${label}:** ${prose(text)}`)
+      .join("\n"),
+    ...section("Asked for", revision ? [block(describeRequest(revision).join("\n"))] : []),
+    ...section("Files", files, evidence.files.length),
+    ...(evidence.notes.length > 0 ? withNotes("Elsewhere", evidence.notes) : []),
   ];
 }
 

@@ -1,15 +1,16 @@
 // The lines of a summary that say where a run stands, and what a person can do about it.
 import { commandFor, type TaskControl } from "../core/run/controls.js";
-import { listed, plural } from "../core/text.js";
+import { firstLine, listed, plural } from "../core/text.js";
 import { blockedPathReason } from "../core/verdict/gate.js";
 import type { RunResult } from "./result.js";
-import { dollars, minuteOf, shortId } from "./style.js";
+import { capitalised, dollars, minuteOf, shortId } from "./style.js";
 
 const PURPOSES: Record<TaskControl, string> = {
   approve: "accept it",
+  revise: "ask for changes, and keep the rest",
   resume: "put it back in the queue now",
   release: "queue a new run of it",
-  goal: "queue a new run, with another goal",
+  goal: "start afresh, with another goal",
   reject: "end the task",
   rollback: "discard its branch and workspace",
   stop: "end its agents, and set it aside",
@@ -33,7 +34,10 @@ export function facts(result: RunResult): string[][] {
     ...(decision ? [["Decision", `${decision.replace("_", " ")}: ${decision_reason}`]] : []),
     ...(result.tree && result.controls.includes("approve") ? [["Tree", shortId(result.tree)]] : []),
     ...(result.remediation ? [["Remediation", result.remediation.replaceAll("_", " ")]] : []),
-    ...(result.approved_by ? [["Approved", `by ${result.approved_by}`]] : []),
+    ...result.actions.map(({ action, by, reason }) => [
+      capitalised(action),
+      `by ${by}${reason && `: ${firstLine(reason)}`}`,
+    ]),
     ...(result.delivery?.branch ? [["Branch", result.delivery.branch]] : []),
     ...(isOnlyInStore(result) ? [["Commit", `${shortId(result.delivery?.commit ?? "")}, kept in the store`]] : []),
     ...(result.pull_request ? [["Pull request", result.pull_request.url]] : []),
@@ -49,6 +53,11 @@ function isOnlyInStore({ delivery, pull_request }: RunResult): boolean {
 /** What became of a change that was just approved, and the command that takes it further. */
 export function afterApproval(result: RunResult): [fate: string, next: string] {
   const { run_id, next_run_id, state, delivery, pull_request } = result;
+  if (result.approved_by === null && result.cause === "restore")
+    return [
+      `Not approved: the earlier change does not verify as it did. It is ${stateOf(result)}.`,
+      `cbc show ${run_id}`,
+    ];
   if (state !== "completed" || pull_request) {
     const offered = pull_request ? `, and offered as ${pull_request.url}` : "";
     const isDue = state === "queued" || state === "waiting_capacity";
@@ -83,23 +92,37 @@ export function nextCommands(result: RunResult): string[][] {
     return isVerified ? read : [[`cbc show ${run_id} --logs`, "read what the checks printed"]];
   if (advisory) return [];
   if (result.pull_request?.state === "merged" || result.at_origin) return read;
+  const goBack =
+    next_run_id && controls.includes("approve")
+      ? [[`cbc approve ${run_id}`, "go back to this change, and accept it"]]
+      : [];
   if (state === "queued" || state === "waiting_capacity")
-    return [["cbc run", "work the queue"], ...offered("resume", "reject")];
-  if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"]];
+    return [["cbc run", "work the queue"], ...goBack, ...offered("revise", "resume", "reject")];
+  if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"], ...goBack];
   if (state === "running") return [...offered("stop"), ["cbc run", "go on with it, if its process has died"]];
   if (state === "completed" && isOnlyInStore(result))
     return [...read, [`cbc apply ${run_id} --branch`, "make a branch of it in your checkout"], apply];
   if (state === "completed")
     return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
+  const earlier = result.revision
+    ? [[`cbc show ${result.revision.of_run_id}`, "see the change before this revision, or go back to it"]]
+    : [];
   const keepable = controls.includes("approve") ? (result.challenge?.keepable ?? 0) : 0;
   const keep = [
     `cbc approve ${run_id} --keep-tests`,
     `accept it, with the ${plural(keepable, "challenge test")} that it passes`,
   ];
   if (state === "waiting_human" && isVerified)
-    return [...read, ...offered("approve"), ...(keepable > 0 ? [keep] : []), ...offered("resume", "reject"), apply];
+    return [
+      ...read,
+      ...offered("approve"),
+      ...(keepable > 0 ? [keep] : []),
+      ...offered("revise", "resume", "reject"),
+      ...earlier,
+      apply,
+    ];
   const isSetUp =
     read.length === 0 && result.decision === "escalate" && !blockedPathReason(verification) && !result.agent_summary;
   const look = isSetUp ? [["cbc doctor", "check the set-up"]] : result.attempts > 0 ? [logs] : [];
-  return [...read, ...look, ...offered("approve", "resume", "release", "goal", "reject")];
+  return [...read, ...look, ...offered("approve", "revise", "resume", "release", "goal", "reject"), ...earlier];
 }

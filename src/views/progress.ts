@@ -3,9 +3,9 @@ import type { LedgerEvent } from "../core/ledger/events.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, listed, printable } from "../core/text.js";
 import { challengeProgress } from "./challenge-text.js";
+import { checkOutcome } from "./check-outcome.js";
 import { forgeProgress } from "./pull-request.js";
 import { type Paint, seconds, shortId, VERDICT_STYLE } from "./style.js";
-import { testCounts } from "./summary.js";
 
 /** `pending` is work under way: the next line replaces it. */
 export interface ProgressLine {
@@ -59,7 +59,7 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         return [{ text: printable(`${inLane(event)}${event.name}, ${event.purpose}`), pending: true }];
       case "check_finished": {
         if (event.cached && event.attempt > 0 && !advisory) return [];
-        const outcome = testCounts(event) || event.status.replace("_", " ");
+        const outcome = checkOutcome(event, event.purpose);
         return [
           {
             text: `${printable(`${inLane(event)}${event.name}, ${event.purpose}`)}: ${outcome} ${paint("dim", event.cached ? "cached" : seconds(event.duration_seconds))}`,

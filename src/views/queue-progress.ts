@@ -23,6 +23,8 @@ export function textOfEvent(event: LedgerEvent): string | null {
       return event.after_crash ? "taken up after its process died" : "taken up again";
     case "run_queued":
       return `queued (${event.cause})`;
+    case "task_revised":
+      return `${event.by} asks for changes`;
     case "attempt_started":
       if (event.agent === EXISTING_CHANGE_AGENT) return null;
       return `attempt ${event.attempt}${(event.lane ?? 1) > 1 ? `, candidate ${event.lane}` : ""}: ${event.agent} is working`;

@@ -4,14 +4,16 @@ import { isAtOrigin } from "../core/ledger/mirror.js";
 import { reasonFor, unsafeClaimsOf } from "../core/ledger/run-row.js";
 import { folderOf, relativeTo } from "../core/paths.js";
 import { Review } from "../core/prompts/review.js";
-import { controlsFor, TASK_CONTROLS } from "../core/run/controls.js";
+import { controlsFor, stateIdOf, TASK_CONTROLS } from "../core/run/controls.js";
 import { RemediationOutcome, remediationOutcome } from "../core/run/remediation.js";
 import { type Attempt, attemptsMade, type RunState } from "../core/run/run-state.js";
 import { Usage } from "../core/run/usage.js";
 import { Decision } from "../core/verdict/gate.js";
 import { Risk } from "../core/verdict/risk.js";
 import { Verdict, Verification } from "../core/verdict/verdict.js";
+import { ActionSummary, actionsOf, discardedBy, RevisionSummary, revisionSummaryOf } from "./actions.js";
 import { ChallengeSummary, challengeOf } from "./challenge.js";
+import { EvidenceSummary, evidenceOf, reviewsOfTree } from "./evidence.js";
 import { PullRequestSummary, pullRequestOf } from "./pull-request.js";
 
 export interface Artifacts {
@@ -75,6 +77,15 @@ export const RunResult = z.object({
   at_origin: z.literal(true).optional(),
   /** The controls that apply to this run now. */
   controls: z.array(z.enum(TASK_CONTROLS)),
+  /** For each of those, what it would discard. */
+  discards: z.partialRecord(z.enum(TASK_CONTROLS), z.array(z.string())),
+  /** Where the task stands. A control that is given it is refused if the task has moved on. */
+  state_id: z.string(),
+  /** What people did to this run, oldest first. */
+  actions: z.array(ActionSummary),
+  /** The request for changes that this run answers, and the run that its author read. */
+  revision: RevisionSummary.nullable(),
+  evidence: EvidenceSummary,
   remediation: RemediationOutcome.nullable(),
   /** The agent's last words. They are not evidence. */
   agent_summary: z.string().nullable(),
@@ -126,9 +137,8 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     ...item,
     path: item.path && local(item.path),
   });
-  // An agent may give a rejected tree again, and the objection to it stands.
-  const { review } =
-    attempts.findLast((attempt) => attempt.review && attempt.review.tree === last?.candidate?.tree) ?? {};
+  const review = reviewsOfTree(run).at(-1);
+  const controls = controlsFor(run, latest);
   const inStore = latest.bundles.some(({ commits }) => commits.includes(delivery?.commit ?? "")) && { in_store: true };
   const attached = attachmentsOf(run, artifacts);
   const verification = last?.verification ?? UNFINISHED;
@@ -165,7 +175,12 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     state_reason: reasonFor(latest),
     suspended: run.isSuspended,
     ...(isAtOrigin(latest) && { at_origin: true }),
-    controls: latest.runId === run.runId ? controlsFor(run) : [],
+    controls,
+    discards: Object.fromEntries(controls.map((control) => [control, discardedBy(control, run, latest)])),
+    state_id: stateIdOf(latest),
+    actions: actionsOf(run),
+    revision: revisionSummaryOf(run),
+    evidence: evidenceOf(run),
     remediation: remediationOutcome(run),
     agent_summary: last?.report?.summary || null,
     unsafe_claims: unsafeClaimsOf(run),

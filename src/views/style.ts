@@ -16,6 +16,10 @@ export function shortId(id: string): string {
   return id.slice(0, 10);
 }
 
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function seconds(value: number): string {
   return `${value.toFixed(1)} s`;
 }

@@ -2,12 +2,16 @@ import { excerpt, printable } from "../core/text.js";
 import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { CheckSummary } from "../core/verdict/verdict.js";
 import { describeChallenge, describeDropped } from "./challenge-text.js";
+import { testCounts } from "./check-outcome.js";
+import type { FileEvidence, Note } from "./evidence.js";
+import { describeFile, describeRequest, headlines } from "./evidence-text.js";
 import { facts, nextCommands } from "./next-steps.js";
-import { colouredPatch } from "./patch.js";
+import { annotatedPatch } from "./patch.js";
 import type { RunResult } from "./result.js";
 import { columns, indented, type Paint, type Style, seconds, titled, VERDICT_STYLE } from "./style.js";
 
 const MAX_FINDINGS = 10;
+const MAX_FILES = 20;
 const MAX_DETAIL_CHARS = 900;
 const MAX_PATCH_LINES = 120;
 const STATUS_STYLE: Record<CheckSummary["status"], Style> = {
@@ -19,24 +23,27 @@ const STATUS_STYLE: Record<CheckSummary["status"], Style> = {
   skipped: "dim",
 };
 
-/** A run as a person reads it in a terminal. */
-export function summaryOf(result: RunResult, paint: Paint, { withNext = true, patch = "" } = {}): string {
+/** A run as a person reads it in a terminal. With its patch, the evidence is laid out file by file. */
+export function summaryOf(
+  result: RunResult,
+  paint: Paint,
+  { withNext = true, patch = "", sinceReview = "" } = {},
+): string {
   const { status, summary, checks, findings, not_checked, counterexample } = result.verification;
   const section = (title: string, lines: readonly string[]): string[] => titled(title, lines, paint);
   const isJudged = status !== "UNPROVEN" || findings.length > 0;
-  const more =
-    findings.length > MAX_FINDINGS ? [`and ${findings.length - MAX_FINDINGS} more; --json has them all`] : [];
   return `${[
     isJudged
       ? `${paint("bold", paint(VERDICT_STYLE[status], status))}  ${printable(summary)}`
       : `${paint("bold", "No verdict yet")}  ${printable(result.title)}`,
     ...section("Goal", patch && !result.advisory ? [printable(excerpt(result.goal.trim(), MAX_DETAIL_CHARS))] : []),
+    ...(patch ? [labelled(headlines(result), paint)] : []),
+    ...section("Asked for", result.revision ? describeRequest(result.revision).map(printable) : []),
+    ...section("Since the last review", patch && result.revision ? patchLines(sinceReview, result, paint) : []),
+    ...section("Files", patch ? fileLines(result, paint) : []),
     ...section("Candidates", candidateTable(result)),
     ...section("Checks", checkTable(checks, paint)),
-    ...section("Findings", [
-      ...findings.slice(0, MAX_FINDINGS).map((finding, index) => describe(finding, index === 0, paint)),
-      ...more,
-    ]),
+    ...section("Findings", patch ? [] : findingLines(findings, paint)),
     ...section("Challenge", challengeLines(result, paint)),
     ...section("Counterexample", counterexample ? [printable(counterexample)] : []),
     ...section(
@@ -49,11 +56,9 @@ export function summaryOf(result: RunResult, paint: Paint, { withNext = true, pa
         ? [printable(result.agent_summary)]
         : [],
     ),
-    ...section("Review", reviewLines(result)),
-    ...section("Change", startOf(patch, paint)),
-    columns(facts(result))
-      .map(([label = "", value = ""]) => `${paint("bold", label)}  ${printable(value)}`)
-      .join("\n"),
+    ...section("Review", reviewLines(result).slice(0, patch ? 1 : undefined)),
+    ...section("Change", patch ? patchLines(patch, result, paint) : []),
+    labelled(facts(result), paint),
     ...section(
       "Next",
       columns(withNext ? nextCommands(result) : []).map(
@@ -63,11 +68,36 @@ export function summaryOf(result: RunResult, paint: Paint, { withNext = true, pa
   ].join("\n\n")}\n`;
 }
 
-export function testCounts({ tests }: CheckSummary): string {
-  if (!tests) return "";
-  return Object.entries({ passed: tests.passed, failed: tests.failed, skipped: tests.skipped })
-    .flatMap(([status, count]) => (count > 0 ? [`${count} ${status}`] : []))
-    .join(", ");
+function labelled(rows: readonly (readonly string[])[], paint: Paint): string {
+  return columns(rows)
+    .map(([label = "", value = ""]) => `${paint("bold", label)}  ${printable(value)}`)
+    .join("\n");
+}
+
+function firstOf<T>(items: readonly T[], limit: number, describeItem: (item: T, index: number) => string): string[] {
+  const more = items.length > limit ? [`and ${items.length - limit} more; --json has them all`] : [];
+  return [...items.slice(0, limit).map(describeItem), ...more];
+}
+
+function findingLines(findings: readonly Finding[], paint: Paint): string[] {
+  return firstOf(findings, MAX_FINDINGS, (finding, index) => describe(finding, index === 0, paint));
+}
+
+function fileLines({ evidence, verification }: RunResult, paint: Paint): string[] {
+  const describeNote = (note: Note): string => {
+    const finding = note.finding === null ? undefined : verification.findings[note.finding];
+    if (finding) return describe({ ...finding, path: note.path }, note.finding === 0, paint);
+    const heading = `${paint(note.weight === "support" ? "green" : "yellow", note.label)}  ${printable(placeOf(note))}`;
+    return `${heading.trimEnd()}\n${indented(printable(excerpt(note.text, MAX_DETAIL_CHARS)), 2)}`;
+  };
+  const withNotes = (heading: string, notes: readonly Note[]): string =>
+    [heading, ...firstOf(notes, MAX_FINDINGS, describeNote).map((text) => indented(text, 2))].join("\n");
+  const describeWhole = (file: FileEvidence): string =>
+    withNotes(`${paint("bold", printable(file.path))}  ${describeFile(file)}`, file.notes);
+  return [
+    ...firstOf(evidence.files, MAX_FILES, describeWhole),
+    ...(evidence.notes.length > 0 ? [withNotes(paint("bold", "Elsewhere"), evidence.notes)] : []),
+  ];
 }
 
 function checkTable(checks: readonly CheckSummary[], paint: Paint): string[] {
@@ -145,13 +175,8 @@ function reviewLines({ review }: RunResult): string[] {
   );
 }
 
-function startOf(patch: string, paint: Paint): string[] {
-  const lines = patch
-    .replace(/^index .*\n--- .*\n\+\+\+ .*\n/gm, "")
-    .split("\n")
-    .filter(Boolean);
-  const shown = lines.slice(0, MAX_PATCH_LINES).map((line) => colouredPatch(line, paint));
-  return lines.length > MAX_PATCH_LINES
-    ? [...shown, paint("dim", `and ${lines.length - MAX_PATCH_LINES} more lines`)]
-    : shown;
+function patchLines(patch: string, { evidence }: RunResult, paint: Paint): string[] {
+  const lines = annotatedPatch(patch, evidence.files, paint);
+  const more = lines.length > MAX_PATCH_LINES ? [paint("dim", `and ${lines.length - MAX_PATCH_LINES} more lines`)] : [];
+  return lines.length === 0 ? ["Nothing."] : [...lines.slice(0, MAX_PATCH_LINES), ...more];
 }

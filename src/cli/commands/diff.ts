@@ -4,14 +4,18 @@ import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";
 
 export const diff: RegisterCommand = (program, perform) => {
-  commonFlags(program.command("diff").description("print a run's patch").argument("<id>", "a run or task")).action(
-    (id: string, flags: CommonFlags) =>
-      perform(flags, async ({ cbc, terminal }) => {
-        const patch = await cbc.diff(id, flags);
-        // A pipe gets the exact bytes, so that they apply.
-        if (!flags.json && !process.stdout.isTTY) process.stdout.write(patch);
-        else terminal.answer({ patch: patch.toString() }, (paint) => colouredPatch(patch.toString(), paint));
-        return EXIT.done;
-      }),
+  const command = program
+    .command("diff")
+    .description("print a run's patch")
+    .argument("<id>", "a run or task")
+    .option("--since-review", "only what a revision changed since you asked for it");
+  commonFlags(command).action((id: string, flags: CommonFlags & { sinceReview?: boolean }) =>
+    perform(flags, async ({ cbc, terminal }) => {
+      const patch = await cbc.diff(id, flags);
+      // A pipe gets the exact bytes, so that they apply.
+      if (!flags.json && !process.stdout.isTTY) process.stdout.write(patch);
+      else terminal.answer({ patch: patch.toString() }, (paint) => colouredPatch(patch.toString(), paint));
+      return EXIT.done;
+    }),
   );
 };

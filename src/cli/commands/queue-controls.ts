@@ -1,12 +1,17 @@
+import { UsageError } from "../../core/errors.js";
 import { listed, plural, printable } from "../../core/text.js";
-import type { ControlOptions, QueueReport } from "../../index.js";
+import type { QueueReport, TaskControlOptions } from "../../index.js";
 import { describeQueue } from "../../views/status.js";
 import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
-import { type CommonFlags, controlFlags } from "../flags.js";
+import { type CommonFlags, controlFlags, ifStateFlag } from "../flags.js";
 import { queuedAs } from "./task-controls.js";
 
-type Flags = CommonFlags & Pick<ControlOptions, "by" | "reason">;
+type Flags = CommonFlags & Pick<TaskControlOptions, "by" | "reason" | "ifState">;
+
+function refuseIfState({ ifState }: Flags): void {
+  if (ifState !== undefined) throw new UsageError("--if-state is about one task", "Name that task, or leave it out.");
+}
 
 function describe({ queue, running }: QueueReport): string {
   const atWork = `${plural(running.length, "task")} still at work: ${listed(
@@ -32,9 +37,10 @@ export const stop: RegisterCommand = (program, perform) => {
     .command("stop")
     .description("end running agents and pause the queue; the work resumes later")
     .argument("[id]", "only this run or task");
-  controlFlags(command).action((id: string | undefined, flags: Flags) =>
+  controlFlags(ifStateFlag(command)).action((id: string | undefined, flags: Flags) =>
     perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       if (id === undefined) {
+        refuseIfState(flags);
         const report = await cbc.stop({ ...flags, ...terminalOptions });
         terminal.answer(report, () => describe(report));
         return report.running.length > 0 ? EXIT.timedOut : EXIT.done;
@@ -52,9 +58,10 @@ export const resume: RegisterCommand = (program, perform) => {
     .command("resume")
     .description("open the queue again")
     .argument("[id]", "instead, put this stopped or waiting task back in it");
-  controlFlags(command).action((id: string | undefined, flags: Flags) =>
+  controlFlags(ifStateFlag(command)).action((id: string | undefined, flags: Flags) =>
     perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       if (id === undefined) {
+        refuseIfState(flags);
         const report = await cbc.resume({ ...flags, ...terminalOptions });
         terminal.answer(report, () => describe(report));
       } else {

@@ -28,7 +28,7 @@ import { show } from "./show.js";
 import { solve } from "./solve.js";
 import { status } from "./status.js";
 import { submit } from "./submit.js";
-import { goal, reject, release, rollback } from "./task-controls.js";
+import { goal, reject, release, revise, rollback } from "./task-controls.js";
 import { token } from "./token.js";
 import { verify } from "./verify.js";
 import { worker } from "./worker.js";
@@ -46,6 +46,7 @@ export const COMMANDS: readonly RegisterCommand[] = [
   show,
   diff,
   approve,
+  revise,
   reject,
   release,
   goal,

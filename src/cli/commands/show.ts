@@ -21,9 +21,11 @@ export const show: RegisterCommand = (program, perform) => {
       } else {
         const result = await cbc.show(id, flags);
         const { redactedDiff } = await import("../../library/queries/diff.js");
-        const patch = flags.json ? "" : (await redactedDiff(result.run_id, flags)).toString();
+        const patchOf = async (sinceReview: boolean): Promise<string> =>
+          flags.json ? "" : (await redactedDiff(result.run_id, { ...flags, sinceReview })).toString();
+        const [patch, sinceReview] = [await patchOf(false), result.revision ? await patchOf(true) : ""];
         const { summaryOf } = await import("../../views/summary.js");
-        terminal.answer(result, (paint) => summaryOf(result, paint, { patch }));
+        terminal.answer(result, (paint) => summaryOf(result, paint, { patch, sinceReview }));
       }
       return EXIT.done;
     }),

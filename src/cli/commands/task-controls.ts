@@ -4,17 +4,33 @@ import type { ReleaseOptions, RunResult } from "../../index.js";
 import type { Paint } from "../../views/style.js";
 import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
-import { type CommonFlags, controlFlags, limitFlags } from "../flags.js";
+import { byFlag, type CommonFlags, controlFlags, ifStateFlag, limitFlags } from "../flags.js";
 
 type Flags = CommonFlags & Omit<ReleaseOptions, "config" | "isolation">;
 
-function control(program: Command, name: string, description: string): Command {
-  return controlFlags(program.command(name).description(description).argument("<id>", "a run or task"));
+function control(program: Command, name: string, description: string, withFlags = controlFlags): Command {
+  return withFlags(ifStateFlag(program.command(name).description(description).argument("<id>", "a run or task")));
 }
 
 export function queuedAs({ task_id, run_id }: RunResult, paint: Paint): string {
   return `Queued ${printable(task_id)} as run ${run_id}.\nNext: ${paint("cyan", "cbc run")}\n`;
 }
+
+export const revise: RegisterCommand = (program, perform) => {
+  limitFlags(control(program, "revise", "ask for changes: the agent goes on from the waiting change", byFlag))
+    .argument("<text>", "what should be different")
+    .action((id: string, text: string, flags: Flags) =>
+      perform(flags, async ({ cbc, terminal, terminalOptions }) => {
+        const result = await cbc.revise(id, text, { ...flags, ...terminalOptions });
+        terminal.answer(
+          result,
+          (paint) =>
+            `The agent will go on from the change of run ${result.revision?.of_run_id}.\n${queuedAs(result, paint)}`,
+        );
+        return EXIT.done;
+      }),
+    );
+};
 
 export const reject: RegisterCommand = (program, perform) => {
   control(program, "reject", "end a task that waits, and deliver nothing").action((id: string, flags: Flags) =>
@@ -38,12 +54,12 @@ export const release: RegisterCommand = (program, perform) => {
 };
 
 export const goal: RegisterCommand = (program, perform) => {
-  limitFlags(control(program, "goal", "give a task another goal, and queue a new run of it"))
+  limitFlags(control(program, "goal", "start a task afresh with another goal, without its change so far"))
     .argument("<text>", "what should change")
     .action((id: string, text: string, flags: Flags) =>
       perform(flags, async ({ cbc, terminal, terminalOptions }) => {
         const result = await cbc.goal(id, text, { ...flags, ...terminalOptions });
-        terminal.answer(result, (paint) => queuedAs(result, paint));
+        terminal.answer(result, (paint) => `It starts afresh, without the earlier change.\n${queuedAs(result, paint)}`);
         return EXIT.done;
       }),
     );

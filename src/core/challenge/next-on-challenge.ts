@@ -37,7 +37,7 @@ function writtenInEarlierRun(run: RunState): FactOf<"challenge_written"> | undef
   return runsUpTo(run).findLast(
     ({ contract, challenge: { written } }) =>
       contract.goal === goal &&
-      (contract.base === base || run.cause === "rebase") &&
+      (contract.base === base || run.carried !== undefined) &&
       (written?.problem === null || written?.report?.outcome === "finished") &&
       !written.report?.wrote_outside,
   )?.challenge.written;

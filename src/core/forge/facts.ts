@@ -1,5 +1,6 @@
 // What the ledger holds of a forge's answers.
 import { z } from "zod";
+import { ChangeRequest } from "../run/carried.js";
 
 export const ForgeAction = z.enum(["offer", "arm", "disarm", "rerun", "merge", "close", "delete_branch"]);
 export type ForgeAction = z.infer<typeof ForgeAction>;
@@ -38,6 +39,8 @@ export const Observation = z.strictObject({
   merged_tree: z.string().nullable(),
   /** Those on this run's commit, apart from our own status. */
   checks: z.array(CiCheck),
+  /** The oldest review that asks for changes, and that no run has answered. */
+  change_request: ChangeRequest.optional(),
 });
 export type Observation = z.infer<typeof Observation>;
 
@@ -47,11 +50,3 @@ export const Arming = z.strictObject({
   reason: z.string(),
 });
 export type Arming = z.infer<typeof Arming>;
-
-/** Files that a run starts with, in place of its base's. */
-export const Carried = z.strictObject({
-  commit: z.string(),
-  /** The edits that did not fit, as patches. These files are as the base has them. */
-  conflicts: z.array(z.strictObject({ path: z.string(), detail: z.string() })),
-});
-export type Carried = z.infer<typeof Carried>;

@@ -1,6 +1,8 @@
 // The part of `next` that takes a change which the gate has released to a merged pull request.
 import type { Candidate, Entry, TaskState } from "../ledger/events.js";
-import { furtherRunId, remediationRun } from "../run/remediation.js";
+import { continuationOf, revisionOf } from "../run/continuation.js";
+import { taskLimitReached } from "../run/limits.js";
+import { remediationRun } from "../run/remediation.js";
 import { type RunState, runsUpTo } from "../run/run-state.js";
 import { record, type Step, type StepOf } from "../run/step.js";
 import { listed } from "../text.js";
@@ -45,7 +47,8 @@ export function endOf(run: RunState, { pull, merged_tree }: Observation): Entry[
 }
 
 /** Null while this run's commit is still the one to merge. */
-function interruptionOf(run: RunState, forge: Destination, { base, pull, checks }: Observation): Move | null {
+function interruptionOf(run: RunState, forge: Destination, observation: Observation): Move | null {
+  const { base, pull, checks, change_request } = observation;
   const { pushed, offeredAt } = run.forgeState;
   if (base === "unpublished") {
     return hold(
@@ -55,6 +58,12 @@ function interruptionOf(run: RunState, forge: Destination, { base, pull, checks 
   }
   if (pull && !pushed.includes(pull.head)) return hold("its pull request has commits that cbc did not push");
   if (pull && pull.target !== forge.branch) return hold(`its pull request now aims at ${pull.target}`);
+  if (change_request && run.order !== null && !isPush(run.contract)) {
+    const limitReached = taskLimitReached(run);
+    return limitReached
+      ? hold(`${change_request.by} asks for changes, and ${limitReached.reason}`)
+      : revisionOf(run, change_request);
+  }
   if (hasWaitedTooLong(run, forge)) return hold(`its pull request is still open after ${forge.follow_hours} hours`);
   // Each push restarts CI and may dismiss a review, so what a person will merge is rebased only when it has to be.
   const mustBeCurrent = offeredAt === null || pull?.has_conflicts || mergesItself(run);
@@ -83,10 +92,9 @@ function rebase(run: RunState, { branch }: Destination): Move {
     const files = listed(carried.conflicts.map(({ path }) => path));
     return [settled("failed", `it conflicts with ${branch} in ${files}. Rebase it, and push again`)];
   }
-  const draft = { ...contract, base: onto, base_has_uncommitted_work: false };
   return [
     settled("cancelled", `${branch} has moved, so the change is verified again in a new run`),
-    { type: "run_queued", run_id: furtherRunId(run), cause: "rebase", order, contract: draft, carried },
+    continuationOf(run, "rebase", carried, { onto }),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Who has allowed what to happen to a change on a forge.
 import type { Contract } from "../contract.js";
+import { openRequestOf } from "../run/continuation.js";
 import type { Attempt, RunState } from "../run/run-state.js";
 import { addsCredential } from "../verdict/finding.js";
 
@@ -18,10 +19,12 @@ export function isDeliverablePush({ contract }: RunState, { verification, gateDe
 }
 
 /** Why only a person may merge the run's change, or null if cbc may. */
-export function obstacleToMerge({ contract, attempts, approval }: RunState): string | null {
+export function obstacleToMerge(run: RunState): string | null {
+  const { contract, attempts, approval } = run;
   const { candidate, verification, gateDecision, risk } = attempts.at(-1) ?? {};
   if (contract.delivery !== "auto-merge") return "auto-merge is not turned on";
   if (verification?.status !== "VERIFIED") return "it is not verified";
+  if (!approval && openRequestOf(run)) return "changes were asked for";
   if (gateDecision?.decision !== "deliver" && approval?.tree !== candidate?.tree) return `its risk is ${risk?.level}`;
   const isTrusted = contract.environment.isolated || contract.forge?.merge_without_isolation;
   return isTrusted ? null : "it was checked without isolation";

@@ -28,10 +28,12 @@ export interface ForgeState {
 
 const STALE = { observation: null, rebased: null, pause: null };
 
+const KEEP_PULL: readonly Cause[] = ["rebase", "remediation", "revision", "restore"];
+
 /** A person who starts a task again may have closed its pull request, so that is looked for anew. */
 export function initialForgeState(cause: Cause, before: ForgeState | undefined): ForgeState {
   return {
-    pull: (cause === "rebase" || cause === "remediation") && before ? before.pull : null,
+    pull: KEEP_PULL.includes(cause) && before && !before.end ? before.pull : null,
     pushed: before?.pushed ?? [],
     mayBeArmed: before?.mayBeArmed ?? false,
     commit: null,

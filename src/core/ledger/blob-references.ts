@@ -12,6 +12,7 @@ export function blobsNamedBy(event: LedgerEvent): BlobReference[] {
     ...("prompt" in event ? [event.prompt] : []),
     ...(event.type === "comparison_recorded" ? [event.results] : []),
     ...("patch" in event ? [event.patch] : []),
+    ...("patch_since_review" in event && event.patch_since_review ? [event.patch_since_review] : []),
     ...("bundle" in event && event.bundle ? [event.bundle] : []),
     ...("order" in event && event.order ? [event.order] : []),
     ...("contract" in event ? event.contract.holdout.map(({ blob }) => blob) : []),

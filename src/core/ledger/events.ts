@@ -5,9 +5,10 @@ import { AnyJson } from "../any-json.js";
 import { ChallengeOutcome, Dropped, SortedChallenge } from "../challenge/facts.js";
 import { FileChange } from "../change.js";
 import { Contract } from "../contract.js";
-import { Arming, Carried, ForgeAction, Observation, PullRequestLink } from "../forge/facts.js";
+import { Arming, ForgeAction, Observation, PullRequestLink } from "../forge/facts.js";
 import { LeftOut } from "../left-out.js";
 import { Diagnosis, Review } from "../prompts/review.js";
+import { Carried, ChangeRequest } from "../run/carried.js";
 import { Plan } from "../run/plan.js";
 import { TASK_STATES } from "../run/task-states.js";
 import { Usage } from "../run/usage.js";
@@ -21,7 +22,17 @@ export const TaskState = z.enum(TASK_STATES);
 export type TaskState = z.infer<typeof TaskState>;
 
 /** What gave rise to a run. All but a direct one go through the queue. */
-export const Cause = z.enum(["direct", "submitted", "remediation", "release", "goal", "rebase", "push"]);
+export const Cause = z.enum([
+  "direct",
+  "submitted",
+  "remediation",
+  "release",
+  "goal",
+  "rebase",
+  "push",
+  "revision",
+  "restore",
+]);
 export type Cause = z.infer<typeof Cause>;
 
 export const AgentReport = z.strictObject({
@@ -82,7 +93,12 @@ function fact<const T extends string, S extends z.ZodRawShape>(
 
 /** Something that happened in a run, before the ledger gives it a place. */
 export const Fact = z.discriminatedUnion("type", [
-  fact("task_created", { title: z.string(), tags: z.array(z.string()), metadata: z.record(z.string(), AnyJson) }),
+  fact("task_created", {
+    title: z.string(),
+    tags: z.array(z.string()),
+    metadata: z.record(z.string(), AnyJson),
+    by: z.string().optional(),
+  }),
   // The contract of a queued run is a draft. `order` is what was asked for, from which any process can draft it again.
   fact("run_queued", { cause: Cause, order: blob, contract: Contract, carried: Carried.optional() }),
   fact("run_started", { contract: Contract, contract_hash: z.string(), order: blob.optional() }),
@@ -118,7 +134,14 @@ export const Fact = z.discriminatedUnion("type", [
     duration_seconds: z.number(),
   }),
   fact("agent_stopped", { attempt, lane, usage: Usage.nullable(), transcript: blob, duration_seconds: z.number() }),
-  fact("candidate_committed", { attempt, lane, candidate: Candidate, patch: blob }),
+  fact("candidate_committed", {
+    attempt,
+    lane,
+    candidate: Candidate,
+    patch: blob,
+    /** From the change that a person read, and asked to have revised. */
+    patch_since_review: blob.optional(),
+  }),
   fact("check_started", { attempt, lane, name: z.string(), purpose: z.string() }),
   fact("check_finished", {
     attempt,
@@ -187,6 +210,9 @@ export const Fact = z.discriminatedUnion("type", [
   fact("task_rejected", person),
   fact("task_released", person),
   fact("goal_changed", { ...person, goal: z.string() }),
+  fact("task_revised", ChangeRequest.shape),
+  /** It goes back to the change of an earlier run. */
+  fact("task_restored", { ...person, from_run_id: z.string() }),
   fact("task_rolled_back", { ...person, branch: z.string().nullable() }),
   fact("stop_requested", person),
   fact("task_resumed", person),

@@ -1,5 +1,5 @@
-import type { Carried } from "../forge/facts.js";
 import type { Candidate } from "../ledger/events.js";
+import type { Carried } from "../run/carried.js";
 import type { RunState } from "../run/run-state.js";
 
 export interface Delivered {

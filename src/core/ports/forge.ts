@@ -1,6 +1,7 @@
 import { UsageError } from "../errors.js";
-import type { Arming, Carried, CiCheck, Observation, PullRequest, PullRequestLink } from "../forge/facts.js";
+import type { Arming, CiCheck, Observation, PullRequest, PullRequestLink } from "../forge/facts.js";
 import type { Candidate } from "../ledger/events.js";
+import type { Carried, ChangeRequest } from "../run/carried.js";
 import type { RunState } from "../run/run-state.js";
 
 /** The forge cannot be asked now, or will not do it yet. The same call may succeed later. */
@@ -49,6 +50,8 @@ export interface Forge {
   merge(request: MergeRequest): Promise<void>;
   /** Someone who may write to the repository and has approved this very commit, unless such a person wants changes. */
   approver(number: number, commit: string): Promise<string | null>;
+  /** The oldest review that still asks for changes, from someone who may write, apart from those with these ids. */
+  changeRequest(number: number, answered: readonly number[]): Promise<ChangeRequest | null>;
 }
 
 /** A task's branch and pull request on a forge. Nothing here writes to any other branch, or to the user's checkout. */

@@ -1,12 +1,12 @@
 import { DISPUTE, disputeOf } from "../challenge/disputes.js";
 import type { Contract, Intent } from "../contract.js";
-import { forgeFeedback } from "../forge/carried.js";
 import { relativeTo } from "../paths.js";
 import { approachOf } from "../run/gearbox.js";
 import { type Attempt, attemptBefore, type RunState, runsUpTo } from "../run/run-state.js";
 import type { Redactor } from "../secrets/redact.js";
 import { excerpt, fenced } from "../text.js";
 import { challengeFailuresIn, type Finding, isBlocking, placeOf } from "../verdict/finding.js";
+import { forgeFeedback, rejections, requestedChanges } from "./feedback.js";
 
 export const DECLINE = "CBC_CANNOT:";
 const MAX_FINDINGS = 12;
@@ -19,6 +19,8 @@ const WHAT_COUNTS: Record<Intent, string> = {
   refactor: "Behaviour must stay exactly as it is, for every input. The tests must pass unchanged.",
   delete: "No reference to what you delete may remain. Its own tests may go with it.",
 };
+
+const HOW_TO_REVISE = "That change is in the folder. Do what the last request asks, and keep the rest of the change.";
 
 export const HOW_TO_ANSWER_CHALLENGE =
   "That agent never saw your change, and may be wrong. Its tests are not in the folder. Where the goal does call for what " +
@@ -34,8 +36,11 @@ export function reasonForDeclining(lastMessage: string): string | null {
 export function promptFor(run: RunState, attempt: number, lane: number, redact: Redactor): string {
   const { contract } = run;
   const previous = attemptBefore(run, attempt);
+  const isRevising = run.cause === "revision" && attempt === 1;
   return sectioned([
     ["Goal", contract.goal],
+    ["Changes that were asked for", `${requestedChanges(run)}\n\n${run.cause === "revision" ? HOW_TO_REVISE : ""}`],
+    ["Why a person rejected an earlier change for this goal", rejections(run)],
     ["Scope", scope(contract)],
     ["How your work is judged", redact(judging(contract))],
     ["Plan", plan(run)],
@@ -43,7 +48,10 @@ export function promptFor(run: RunState, attempt: number, lane: number, redact: 
     ["Standing instructions", contract.program_text],
     ["The repository's instructions for agents", contract.agent_instructions],
     previous
-      ? [`Why attempt ${previous.number} was not accepted`, feedback(previous, contract.folder)]
+      ? [
+          isRevising ? "The evidence on the change so far" : `Why attempt ${previous.number} was not accepted`,
+          feedback(previous, contract.folder, isRevising),
+        ]
       : ["What fails before you start", describeAll(run.baseline?.findings ?? [], contract.folder)],
     ["Tests that a second agent wrote from the goal", previous ? challengeFeedback(run, previous) : ""],
     ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? redact(forgeFeedback(run)) : ""],
@@ -95,7 +103,8 @@ function plan({ plan, contract }: RunState): string {
   ].join("");
 }
 
-function feedback({ verification, review }: Attempt, folder: string): string {
+/** A person has read all the doubts about a change that is to be revised, and may refer to any. */
+function feedback({ verification, review }: Attempt, folder: string, withAllDoubts: boolean): string {
   if (!verification) return "";
   const objection = review?.answer?.decision === "reject" && [
     review.answer.summary,
@@ -104,11 +113,13 @@ function feedback({ verification, review }: Attempt, folder: string): string {
   const why = objection
     ? `A reviewer rejected it:\n${fenced(excerpt(objection.join("\n"), MAX_OPINION_CHARS))}`
     : describeAll(verification.findings.filter(isBlocking), folder);
-  const untested = verification.findings.filter((found) => found.rule === "statement-not-run" && !isBlocking(found));
+  const isTold = ({ rule }: Finding): boolean =>
+    withAllDoubts ? rule !== "challenge-fails" : rule === "statement-not-run";
+  const doubts = verification.findings.filter((found) => !isBlocking(found) && isTold(found));
   const parts = [
     `The verdict was ${verification.status}. That attempt's edits are still in the folder.`,
     why,
-    describeAll(untested, folder),
+    describeAll(doubts, folder),
   ];
   return parts.filter((part) => part !== "").join("\n\n");
 }

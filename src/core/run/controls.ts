@@ -3,13 +3,16 @@
 import { UsageError } from "../errors.js";
 import { isPush } from "../forge/permission.js";
 import { isAtOrigin, whereItIs } from "../ledger/mirror.js";
-import type { RunState } from "./run-state.js";
+import { type RunState, runsUpTo } from "./run-state.js";
 
-export const TASK_CONTROLS = ["approve", "resume", "release", "goal", "reject", "rollback", "stop"] as const;
+export const TASK_CONTROLS = ["approve", "revise", "resume", "release", "goal", "reject", "rollback", "stop"] as const;
 export type TaskControl = (typeof TASK_CONTROLS)[number];
+
+const TREE_CHARS = 10;
 
 const PARTICIPLES: Record<TaskControl, string> = {
   approve: "approved",
+  revise: "revised",
   resume: "resumed",
   release: "released",
   goal: "given a new goal",
@@ -35,12 +38,15 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
   if (run.contract.advisory) return "it only judged an existing change";
   if (isAtOrigin(run)) return whereItIs(run);
   if (run.contract.experiment) return "it is part of a comparison";
-  if (order === null && ["resume", "release", "goal"].includes(control)) return "it was not made from a task or a goal";
-  if (isPush(run.contract) && ["release", "goal"].includes(control)) return "it is a push, and has no agent";
+  if (order === null && ["revise", "resume", "release", "goal"].includes(control))
+    return "it was not made from a task or a goal";
+  if (isPush(run.contract) && ["revise", "release", "goal"].includes(control)) return "it is a push, and has no agent";
   if (run.forgeState.end?.type === "pull_request_merged") return "its pull request is merged";
   switch (control) {
     case "approve":
       return obstacleToApproval(run);
+    case "revise":
+      return obstacleToRevision(run);
     case "resume":
       return unless(state === "waiting_capacity" || (state === "waiting_human" && isSuspended));
     case "release":
@@ -57,26 +63,64 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
   }
 }
 
-/** A person may accept an UNPROVEN change, but never a refuted one. */
 function obstacleToApproval(run: RunState): string | null {
-  const { candidate, verification } = run.attempts.at(-1) ?? {};
-  const status = verification?.status;
-  if (run.state !== "waiting_human" && !(run.state === "failed" && status === "UNPROVEN")) return describeState(run);
-  if (!candidate?.changes.length) return "it changed nothing";
-  return status === "VERIFIED" || status === "UNPROVEN"
-    ? null
-    : status
-      ? `its verdict is ${status}`
-      : "it has no verdict";
+  const isUnproven = run.attempts.at(-1)?.verification?.status === "UNPROVEN";
+  const waits = run.state === "waiting_human" || (run.state === "failed" && isUnproven);
+  return waits ? obstacleInChange(run) : describeState(run);
 }
 
-/** For a task's latest run, the most likely first. */
-export function controlsFor(run: RunState): TaskControl[] {
+/** A person may accept an UNPROVEN change, but never a refuted one. */
+function obstacleInChange({ attempts }: RunState): string | null {
+  const { candidate, verification } = attempts.at(-1) ?? {};
+  if (!candidate?.changes.length) return "it changed nothing";
+  if (!verification) return "it has no verdict";
+  return ["VERIFIED", "UNPROVEN"].includes(verification.status) ? null : `its verdict is ${verification.status}`;
+}
+
+function obstacleToRevision(run: RunState): string | null {
+  const { state, attempts, forgeState } = run;
+  const { candidate, verification } = attempts.at(-1) ?? {};
+  const isOffered = state === "waiting_capacity" && forgeState.offeredAt !== null;
+  if (state !== "waiting_human" && state !== "failed" && !isOffered) return describeState(run);
+  if (!candidate?.changes.length) return "it changed nothing";
+  return verification ? null : "it has no verdict";
+}
+
+/** Whether a person may still approve the change of an earlier run: they had it revised, and nothing has settled that. */
+export function mayGoBackTo(earlier: RunState, latest: RunState): boolean {
+  const since = runsUpTo(latest).filter(({ seq }) => seq > earlier.seq);
+  const isSettled = latest.state === "completed" || since.some((run) => run.isRolledBack || run.cause === "goal");
+  const wasSetAside = earlier.actions.some(({ type }) => type === "task_revised");
+  return wasSetAside && !isSettled && !isAtOrigin(latest) && obstacleInChange(earlier) === null;
+}
+
+/** The most likely first. */
+export function controlsFor(run: RunState, latest: RunState = run): TaskControl[] {
+  if (run.runId !== latest.runId) return mayGoBackTo(run, latest) ? ["approve"] : [];
   return TASK_CONTROLS.filter((control) => obstacleTo(control, run) === null);
 }
 
+/**
+ * Names where a task stands, by its latest run. It changes when a person acts, and when the run comes to rest or delivers,
+ * but not with each step of its work: a run that is at work could otherwise never be stopped.
+ */
+export function stateIdOf({ runId, state, actions, attempts, delivery }: RunState): string {
+  const isAtWork = ["queued", "running", "waiting_capacity"].includes(state);
+  const tree = isAtWork ? delivery?.tree : attempts.at(-1)?.candidate?.tree;
+  return [runId, actions.length, isAtWork ? "open" : state, tree?.slice(0, TREE_CHARS) ?? "none"].join(".");
+}
+
+/** Refuses a control that was chosen when the task stood elsewhere. */
+export function requireUnmoved(latest: RunState, stateId: string | undefined): void {
+  if (stateId === undefined || stateId === stateIdOf(latest)) return;
+  throw new UsageError(
+    `the task ${latest.taskId} has moved on since you looked: ${describeState(latest)}`,
+    "Nothing was changed. Look at it again, and then decide.",
+  );
+}
+
 export function commandFor(control: TaskControl, runId: string): string {
-  return `cbc ${control} ${runId}${control === "goal" ? ' "…"' : ""}`;
+  return `cbc ${control} ${runId}${control === "goal" || control === "revise" ? ' "…"' : ""}`;
 }
 
 /** Refuses a control that does not apply, and says which do. */

@@ -7,6 +7,7 @@ import { type Finding, finding } from "../verdict/finding.js";
 import { type GateDecision, gate, type LimitReached } from "../verdict/gate.js";
 import { riskOf } from "../verdict/risk.js";
 import { decideVerdict, type Evidence, type Verification } from "../verdict/verdict.js";
+import { reasonToHold } from "./continuation.js";
 import { secondsLeft, taskLimitReached } from "./limits.js";
 import { type Attempt, attemptsIncludingEarlierRun, type Lane, type RunState } from "./run-state.js";
 
@@ -93,10 +94,11 @@ export function decisionOn(run: RunState, attempt: Attempt, verification: Verifi
     agentDisputes: failuresIn(attempt.challenge).every((test) => disputeOf(run, test) !== null),
     exhausted: limitReachedAt(run, attempt),
   });
-  if (["deliver", "review"].includes(gateDecision.decision) && hasOpenFailure(run, attempt)) {
-    const reason = "verified, but a challenge test that an earlier attempt failed gave no result";
-    return decisionFact({ ...attempt, risk }, { decision: "escalate", reason });
-  }
+  const doubt = hasOpenFailure(run, attempt)
+    ? "verified, but a challenge test that an earlier attempt failed gave no result"
+    : reasonToHold(run, attempt);
+  if (doubt && ["deliver", "review"].includes(gateDecision.decision))
+    return decisionFact({ ...attempt, risk }, { decision: "escalate", reason: doubt });
   // Asking again until a reviewer says yes would make a review worthless.
   const wasRejected =
     gateDecision.decision === "review" &&
@@ -146,6 +148,7 @@ function earlierAttemptWithSameTree(run: RunState, attempt: Attempt): Attempt | 
 function limitReachedAt(run: RunState, attempt: Attempt): LimitReached | null {
   const { budget, advisory } = run.contract;
   if (advisory) return { reason: "the change is not verified" };
+  if (run.cause === "restore") return { reason: "no agent edits a change that a person went back to" };
   if (attempt.number === 0) return { reason: "no agent was called, since none could help" };
   const sameTree = earlierAttemptWithSameTree(run, attempt);
   if (sameTree) {

@@ -30,6 +30,7 @@ export function apply(run: RunState | null, event: LedgerEvent): RunState | null
     attempts: attemptsAfter(run, event),
     forgeState: forgeStateAfter(run.forgeState, event),
     spent: spentAfter(run, event),
+    actions: "by" in event && "reason" in event ? [...run.actions, event] : run.actions,
     last: event,
     ...changedBy(run, event),
   };
@@ -42,6 +43,7 @@ function opened(event: Opening, before: RunState | null): RunState {
     runId: event.run_id,
     cause,
     carried,
+    actions: [],
     forgeState: initialForgeState(cause, before?.forgeState),
     before,
     bundles: before?.bundles ?? [],
@@ -93,6 +95,8 @@ function stateAfter({ state }: RunState, event: LedgerEvent): TaskState | null {
       return event.provenance ? null : "cancelled";
     case "task_released":
     case "goal_changed":
+    case "task_revised":
+    case "task_restored":
       return state === "failed" ? null : "cancelled";
     default:
       return null;
@@ -180,6 +184,10 @@ function changedBy(run: RunState, event: LedgerEvent): Partial<RunState> {
       return event.provenance ? {} : { reason: byPerson(`moved to ${event.to}`, event) };
     case "goal_changed":
       return { reason: byPerson("given a new goal", event) };
+    case "task_revised":
+      return { reason: byPerson("sent back for changes", event) };
+    case "task_restored":
+      return { reason: byPerson(`given up for the change of run ${event.from_run_id}`, event) };
     default:
       return {};
   }

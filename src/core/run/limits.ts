@@ -22,9 +22,10 @@ function left(limit: number | null, spent: number): number {
   return limit === null ? Number.POSITIVE_INFINITY : Math.max(0, limit - spent);
 }
 
+/** A revision that used up the task's time must not keep a person from going back. */
 export function secondsLeft(run: RunState): number {
   return left(
-    run.contract.budget.seconds,
+    run.cause === "restore" ? null : run.contract.budget.seconds,
     overTask(run, ({ seconds }) => seconds),
   );
 }

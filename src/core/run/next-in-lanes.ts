@@ -1,8 +1,8 @@
 // The part of `next` that takes an attempt's lanes from a prompt to one selected verdict.
 
 import { awaitsChallenge, challengeAllowance, challengeSteps } from "../challenge/next-on-challenge.js";
-import { isCarriedWithoutConflicts } from "../forge/carried.js";
 import { EXISTING_CHANGE_AGENT } from "../forge/permission.js";
+import { needsNoAgent } from "./continuation.js";
 import { agentFault, verdictFact } from "./decisions.js";
 import { costLeft, type DailySpending } from "./limits.js";
 import { type Attempt, attemptBefore, type Lane, type RunState } from "./run-state.js";
@@ -13,9 +13,7 @@ export function nextInLanes(run: RunState, attempt: Attempt, today: DailySpendin
   const { contract } = run;
   const { gearbox } = contract;
   const { number } = attempt;
-  const agents = isCarriedWithoutConflicts(run, number)
-    ? [EXISTING_CHANGE_AGENT]
-    : (gearbox?.agents ?? [contract.agent]);
+  const agents = needsNoAgent(run, number) ? [EXISTING_CHANGE_AGENT] : (gearbox?.agents ?? [contract.agent]);
   const parent = attemptBefore(run, number)?.candidate?.commit ?? run.carried?.commit ?? contract.base;
   const left = costLeft(run, today);
   const allowanceUsd = left === null ? null : (left - challengeAllowance(run, today)) / agents.length;

@@ -1,12 +1,12 @@
 import { fallbackAfter } from "../challenge/fallback.js";
 import { awaitsChallenge, nextOnChallenge } from "../challenge/next-on-challenge.js";
-import { isCarriedWithoutConflicts } from "../forge/carried.js";
 import { nextOnForge } from "../forge/next-on-forge.js";
 import { EXISTING_CHANGE_AGENT, isDeliverablePush } from "../forge/permission.js";
 import type { Candidate, TaskState } from "../ledger/events.js";
 import { isBlocking } from "../verdict/finding.js";
 import type { GateDecision } from "../verdict/gate.js";
 import { waitFor } from "./capacity.js";
+import { carriedApprovalOf, needsNoAgent } from "./continuation.js";
 import { decisionAfterReview, decisionFact, decisionOn, verdictFact } from "./decisions.js";
 import { costLeft, type DailySpending, dailyLimitReached, taskLimitReached } from "./limits.js";
 import { nextInLanes } from "./next-in-lanes.js";
@@ -61,7 +61,7 @@ function nextSteps(run: RunState, today: DailySpending | null): Step[] {
 
 function firstSteps(run: RunState, today: DailySpending | null): Step[] {
   if (run.contract.advisory) return startAttempt(run, 1, today);
-  if (isCarriedWithoutConflicts(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
+  if (needsNoAgent(run, 1)) return nextInLanes(run, { number: 1, lanes: [] }, today);
   if (!run.baseline) return [{ kind: "baseline" }];
   const { checks, findings } = run.baseline;
   if (findings.some(isBlocking)) return [record(verdictFact(run, 0, { lane: 1 }, { checks, findings }))];
@@ -82,6 +82,8 @@ function stepsAfterDecision(
   const { candidate, verification } = attempt;
   if (run.contract.advisory || (run.contract.experiment && decision !== "retry"))
     return verification?.status === "VERIFIED" ? settle("completed") : giveUp(run, attempt);
+  const approval = carriedApprovalOf(run, attempt);
+  if (approval) return [record(approval)];
   const isApproved = candidate !== undefined && run.approval?.tree === candidate.tree;
   if (isApproved && run.approval?.keep_tests)
     return [{ kind: "keep_challenge", attempt: attempt.number, lane: laneOf(attempt), candidate }];

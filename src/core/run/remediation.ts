@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ANY_AGENT } from "../contract.js";
 import type { Entry } from "../ledger/events.js";
+import { furtherRunId } from "./continuation.js";
 import { taskLimitReached } from "./limits.js";
 import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
 
@@ -10,7 +11,7 @@ export type RemediationOutcome = z.infer<typeof RemediationOutcome>;
 /** The start of a further run for one that gave up, or null if the task gets none. */
 export function remediationOf(run: RunState, { number, verification }: Attempt): Entry | null {
   const isRefuted = verification?.status === "FALSIFIED" || verification?.status === "TIMED_OUT";
-  return number > 0 && isRefuted ? remediationRun(run) : null;
+  return number > 0 && isRefuted && run.cause !== "restore" ? remediationRun(run) : null;
 }
 
 /** Null if the task may have none, or has had one. */
@@ -20,11 +21,6 @@ export function remediationRun(run: RunState): Entry | null {
   if (!contract.remediate || order === null || hadOne || taskLimitReached(run)) return null;
   const draft = contract.advisory ? { ...contract, advisory: false, agent: ANY_AGENT } : contract;
   return { type: "run_queued", run_id: furtherRunId(run), cause: "remediation", order, contract: draft };
-}
-
-/** A hash serves as a fresh id where there is no randomness. */
-export function furtherRunId({ last, runId }: RunState): string {
-  return last.hash.slice(0, runId.length);
 }
 
 function remediates({ cause, before }: RunState): boolean {

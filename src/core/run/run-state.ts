@@ -1,12 +1,12 @@
 import type { ChallengeOutcome } from "../challenge/facts.js";
 import type { Contract } from "../contract.js";
-import type { Carried } from "../forge/facts.js";
 import type { ForgeState } from "../forge/state.js";
 import type { AgentReport, Candidate, Cause, FactOf, LedgerEvent, TaskState } from "../ledger/events.js";
 import type { GateDecision } from "../verdict/gate.js";
 import type { Risk } from "../verdict/risk.js";
 import type { Verification } from "../verdict/verdict.js";
 import type { Rating } from "../verdict/zone.js";
+import type { Carried } from "./carried.js";
 import type { Plan } from "./plan.js";
 import type { Usage } from "./usage.js";
 
@@ -67,6 +67,9 @@ export interface Spending {
   seconds: number;
 }
 
+/** What a person did to a run. */
+export type Action = Extract<LedgerEvent, { by: string; reason: string }>;
+
 export interface RunState {
   taskId: string;
   runId: string;
@@ -100,6 +103,7 @@ export interface RunState {
   separated?: FactOf<"change_separated">;
   delivery?: FactOf<"change_delivered">;
   carried?: Carried;
+  actions: readonly Action[];
   forgeState: ForgeState;
   isRolledBack: boolean;
   /** The hook has been told of the present wait. */
@@ -123,9 +127,10 @@ export function runsUpTo(run: RunState): RunState[] {
   return run.before ? [...runsUpTo(run.before), run] : [run];
 }
 
-/** The attempts that this run builds on, and then its own. A remediation goes on from the run that failed. */
+/** The attempts that this run builds on, and then its own. A remediation and a revision go on from the run before. */
 export function attemptsIncludingEarlierRun(run: RunState): readonly Attempt[] {
-  return run.cause === "remediation" && run.before ? [...run.before.attempts, ...run.attempts] : run.attempts;
+  const goesOn = run.cause === "remediation" || run.cause === "revision";
+  return goesOn && run.before ? [...run.before.attempts, ...run.attempts] : run.attempts;
 }
 
 /** The attempt whose files and evidence attempt `number` starts from. */

@@ -69,7 +69,7 @@ function overlap(first: string, second: string): number {
 
 /** Keys whose values are output, or prose about it. The others say what to do, run or find, and must stay as they are. */
 const FREE_TEXT =
-  /^(answer|problem|summary|message|hint|detail|reasons?|test|counterexample|not_checked|metadata|(old|new)_expectation)$/;
+  /^(answer|problem|summary|message|hint|detail|reasons?|test|counterexample|not_checked|metadata|comments|(old|new)_expectation)$/;
 
 export function redactFreeText<T>(value: T, redact: Redactor, isFree = false): T {
   if (typeof value === "string") return (isFree ? redact(value) : value) as T;

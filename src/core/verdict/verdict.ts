@@ -29,6 +29,10 @@ export const Witness = z.strictObject({
 });
 export type Witness = z.infer<typeof Witness>;
 
+/** The lines of a file's changed statements that were watched while the tests ran. Of any other line, nothing is known. */
+export const WatchedLines = z.strictObject({ path: z.string(), ran: z.array(z.int()), not_run: z.array(z.int()) });
+export type WatchedLines = z.infer<typeof WatchedLines>;
+
 export const Verification = z.strictObject({
   status: Verdict,
   summary: z.string(),
@@ -37,23 +41,27 @@ export const Verification = z.strictObject({
   witnesses: z.array(Witness),
   counterexample: z.string().nullable(),
   not_checked: z.array(z.string()),
+  watched_lines: z.array(WatchedLines).optional(),
 });
 export type Verification = z.infer<typeof Verification>;
 
 /** What checks found out about one tree. Parts from several checks are merged, then judged by `decideVerdict`. */
-export type Evidence = Partial<Omit<Verification, "status" | "summary">>;
+export type Evidence = Partial<WholeEvidence>;
+type WholeEvidence = Omit<Verification, "status" | "summary">;
 
 export function isBlocked({ findings = [] }: Evidence): boolean {
   return findings.some(isBlocking);
 }
 
-export function mergeEvidence(parts: readonly Evidence[]): Required<Evidence> {
+export function mergeEvidence(parts: readonly Evidence[]): WholeEvidence {
+  const watched_lines = parts.flatMap((part) => part.watched_lines ?? []);
   return {
     checks: parts.flatMap((part) => part.checks ?? []),
     findings: parts.flatMap((part) => part.findings ?? []),
     witnesses: parts.flatMap((part) => part.witnesses ?? []),
     counterexample: parts.find((part) => part.counterexample)?.counterexample ?? null,
     not_checked: unique(parts.flatMap((part) => part.not_checked ?? [])),
+    ...(watched_lines.length > 0 && { watched_lines }),
   };
 }
 
@@ -91,7 +99,7 @@ function missingCheckFindings(checks: readonly CheckSummary[], requiredChecks: r
   ];
 }
 
-function passSummary({ checks, witnesses }: Required<Evidence>): string {
+function passSummary({ checks, witnesses }: WholeEvidence): string {
   const passed = checks.filter((check) => check.status === "passed");
   const tests = sum(passed.map((check) => check.tests?.passed ?? 0));
   const ran = `${plural(passed.length, "check")} passed on this tree${tests > 0 ? ` (${plural(tests, "test")})` : ""}`;

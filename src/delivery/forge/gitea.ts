@@ -3,15 +3,15 @@ import type { CiCheck } from "../../core/forge/facts.js";
 import { type Forge, ForgeBusyError, type MergeRequest } from "../../core/ports/forge.js";
 import { apiAt, type ForgeAccess, notMergeable, refused } from "./api.js";
 import {
-  approverAmong,
   checkOf,
   commonCalls,
-  type LatestReview,
   linkTo,
   PULL,
   type Pull,
   pullRequestOf,
   REPO,
+  type Review,
+  reviewCalls,
 } from "./pulls.js";
 
 interface Status {
@@ -21,7 +21,9 @@ interface Status {
   target_url: string;
 }
 
-interface Review {
+interface RawReview {
+  id: number;
+  body: string;
   user: { login: string } | null;
   state: string;
   commit_id: string;
@@ -30,9 +32,17 @@ interface Review {
   dismissed: boolean;
 }
 
+interface RawComment {
+  path: string;
+  body: string;
+  /** Its line in the new file, or in the old one. The other is 0. */
+  position: number;
+  original_position: number;
+}
+
 const PAGE = { limit: 50 };
 const STATES: Readonly<Record<string, CiCheck["state"]>> = { success: "passed", skipped: "passed", pending: "pending" };
-const STANCES: Readonly<Record<string, LatestReview["stance"]>> = { APPROVED: "approves", REQUEST_CHANGES: "objects" };
+const STANCES: Readonly<Record<string, Review["stance"]>> = { APPROVED: "approves", REQUEST_CHANGES: "objects" };
 
 export function gitea(access: ForgeAccess): Forge {
   const api = apiAt(`${access.url}/api/v1`, access, { accept: "application/json" });
@@ -112,15 +122,24 @@ export function gitea(access: ForgeAccess): Forge {
       await merge(request, false).catch(notMergeable);
     },
 
-    async approver(number, commit) {
-      const reviews = await everyPage(`GET ${PULL}/reviews`, { number }, (page: Review[]) => page);
-      const opinions = reviews.flatMap(({ user, state, commit_id, dismissed }): LatestReview[] => {
-        const stance = STANCES[state];
-        return user && stance ? [{ by: user.login, stance: dismissed ? "dismissed" : stance, commit: commit_id }] : [];
-      });
-      return approverAmong(opinions, commit, (login) =>
-        reviews.some(({ user, official }) => official && user?.login === login),
-      );
-    },
+    ...reviewCalls(async (number) => {
+      const reviews = await everyPage(`GET ${PULL}/reviews`, { number }, (page: RawReview[]) => page);
+      return {
+        all: reviews.flatMap(({ id, body: text, user, state, commit_id: commit, dismissed }): Review[] => {
+          const stance = STANCES[state];
+          return user && stance ? [{ id, text, by: user.login, stance: dismissed ? "dismissed" : stance, commit }] : [];
+        }),
+        mayWrite: (login) => reviews.some(({ user, official }) => official && user?.login === login),
+        async commentsOf(id) {
+          const { data } = await api.call<RawComment[]>(`GET ${PULL}/reviews/{id}/comments`, { number, id });
+          return data.map(({ path, position, original_position, body }) => ({
+            path,
+            line: position || original_position || null,
+            side: original_position ? "old" : "new",
+            text: body,
+          }));
+        },
+      };
+    }),
   };
 }

@@ -3,16 +3,7 @@ import { type Forge, ForgeBusyError } from "../../core/ports/forge.js";
 import { firstLine } from "../../core/text.js";
 import { type Api, apiAt, type ForgeAccess, ForgeRefusal, notMergeable, rateLimited, refused } from "./api.js";
 import { checksOn } from "./github-checks.js";
-import {
-  approverAmong,
-  commonCalls,
-  type LatestReview,
-  linkTo,
-  PULL,
-  type Pull,
-  pullRequestOf,
-  REPO,
-} from "./pulls.js";
+import { commonCalls, linkTo, PULL, type Pull, pullRequestOf, REPO, type Review, reviewCalls } from "./pulls.js";
 
 interface GitHubPull extends Pull {
   node_id: string;
@@ -20,10 +11,22 @@ interface GitHubPull extends Pull {
   auto_merge: object | null;
 }
 
-interface Review {
+interface RawReview {
+  id: number;
+  body: string;
   user: { login: string; type: string } | null;
   state: string;
   commit_id: string | null;
+}
+
+interface RawComment {
+  pull_request_review_id: number | null;
+  path: string;
+  body: string;
+  subject_type?: "line" | "file";
+  /** In the commit that was reviewed. */
+  original_line?: number | null;
+  side?: "LEFT" | "RIGHT";
 }
 
 interface GraphQlReply {
@@ -46,7 +49,7 @@ const IS_QUEUED = `query ($id: ID!) {
 
 const NOTHING_REQUIRED = /is in (clean|unstable|has_hooks) status|protected branch rules not configured/i;
 const PASSING = /is in unknown status|head (sha|oid|branch)|expected ?head|something went wrong|try again/i;
-const STANCES: Readonly<Record<string, LatestReview["stance"]>> = {
+const STANCES: Readonly<Record<string, Review["stance"]>> = {
   APPROVED: "approves",
   CHANGES_REQUESTED: "objects",
   DISMISSED: "dismissed",
@@ -154,19 +157,31 @@ export function github(access: ForgeAccess): Forge {
       await api.call(`PUT ${PULL}/merge`, request).catch(notMergeable);
     },
 
-    async approver(number, commit) {
-      const reviews = await api.all(`GET ${PULL}/reviews`, { number, per_page: 100 }, (page: Review[]) => page);
-      const opinions = reviews.flatMap(({ user, state, commit_id }): LatestReview[] => {
-        const stance = STANCES[state];
-        return user?.type === "User" && stance ? [{ by: user.login, stance, commit: commit_id }] : [];
-      });
-      // Anyone at all can approve a pull request in a public repository.
-      return approverAmong(opinions, commit, (username) =>
-        api.call<{ permission: string }>(`GET ${REPO}/collaborators/{username}/permission`, { username }).then(
-          ({ data }) => ["admin", "write"].includes(data.permission),
-          refused([404], () => false),
-        ),
-      );
-    },
+    ...reviewCalls(async (number) => {
+      const paged = { number, per_page: 100 };
+      const reviews = await api.all(`GET ${PULL}/reviews`, paged, (page: RawReview[]) => page);
+      return {
+        all: reviews.flatMap(({ id, body: text, user, state, commit_id: commit }): Review[] => {
+          const stance = STANCES[state];
+          return user?.type === "User" && stance ? [{ id, text, by: user.login, stance, commit }] : [];
+        }),
+        // Anyone at all can review a pull request in a public repository.
+        mayWrite: (username) =>
+          api.call<{ permission: string }>(`GET ${REPO}/collaborators/{username}/permission`, { username }).then(
+            ({ data }) => ["admin", "write"].includes(data.permission),
+            refused([404], () => false),
+          ),
+        // The list of one review's own comments gives places in the diff, and no lines.
+        commentsOf: async (id) =>
+          (await api.all(`GET ${PULL}/comments`, paged, (page: RawComment[]) => page))
+            .filter(({ pull_request_review_id }) => pull_request_review_id === id)
+            .map(({ path, subject_type, original_line, side, body }) => ({
+              path,
+              line: subject_type === "file" ? null : (original_line ?? null),
+              side: side === "LEFT" ? "old" : "new",
+              text: body,
+            })),
+      };
+    }),
   };
 }

@@ -43,12 +43,15 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
       const merged = pull?.merge_commit;
       if (merged && merged !== tip) await fetch();
       const isUnderTest = pull?.state === "open" && forgeState.offeredAt !== null && pull.head === forgeState.commit;
+      const answered = runsUpTo(run).flatMap(({ carried }) => carried?.request?.review_id ?? []);
+      const request = isUnderTest && forgeState.pull && (await forge.changeRequest(forgeState.pull.number, answered));
       return {
         tip,
         base: await baseStatusOf(git, deliveryBaseOf(run), tip),
         pull,
         merged_tree: merged ? await treeOf(merged) : null,
         checks: isUnderTest ? await forge.checks(pull.head) : [],
+        ...(request && { change_request: request }),
       };
     },
 

@@ -2,6 +2,7 @@
 import { STATUS_CONTEXT } from "../../core/forge/destination.js";
 import type { CiCheck, PullRequest, PullRequestLink } from "../../core/forge/facts.js";
 import type { Forge } from "../../core/ports/forge.js";
+import type { LineComment } from "../../core/run/carried.js";
 import { excerpt, firstLine } from "../../core/text.js";
 import { type Api, refused } from "./api.js";
 
@@ -20,7 +21,9 @@ export interface Pull {
 }
 
 /** One person's review, in the order in which they were given. */
-export interface LatestReview {
+export interface Review {
+  id: number;
+  text: string;
   by: string;
   stance: "approves" | "objects" | "dismissed";
   commit: string | null;
@@ -86,15 +89,33 @@ export function commonCalls(
   };
 }
 
+/** How to read a pull request's reviews on one forge. */
+export interface Reviews {
+  all: Review[];
+  mayWrite: (login: string) => Promise<boolean> | boolean;
+  commentsOf: (id: number) => Promise<LineComment[]>;
+}
+
 /** Each person's last word counts, and only that of those who may write. */
-export async function approverAmong(
-  opinions: readonly LatestReview[],
-  commit: string,
-  mayWrite: (login: string) => Promise<boolean> | boolean,
-): Promise<string | null> {
-  const standing: LatestReview[] = [];
-  for (const opinion of new Map(opinions.map((own) => [own.by, own])).values())
-    if (await mayWrite(opinion.by)) standing.push(opinion);
-  if (standing.some(({ stance }) => stance === "objects")) return null;
-  return standing.find((opinion) => opinion.stance === "approves" && opinion.commit === commit)?.by ?? null;
+export function reviewCalls(
+  reviewsOf: (number: number) => Promise<Reviews>,
+): Pick<Forge, "approver" | "changeRequest"> {
+  const lastWords = (all: readonly Review[]): Review[] => [...new Map(all.map((own) => [own.by, own])).values()];
+  return {
+    async approver(number, commit) {
+      const { all, mayWrite } = await reviewsOf(number);
+      const standing: Review[] = [];
+      for (const review of lastWords(all)) if (await mayWrite(review.by)) standing.push(review);
+      if (standing.some(({ stance }) => stance === "objects")) return null;
+      return standing.find((review) => review.stance === "approves" && review.commit === commit)?.by ?? null;
+    },
+
+    async changeRequest(number, answered) {
+      const { all, mayWrite, commentsOf } = await reviewsOf(number);
+      const open = lastWords(all).filter(({ id, stance }) => stance === "objects" && !answered.includes(id));
+      for (const { id, by, text } of open.sort((a, b) => a.id - b.id))
+        if (await mayWrite(by)) return { by, reason: text, comments: await commentsOf(id), review_id: id };
+      return null;
+    },
+  };
 }

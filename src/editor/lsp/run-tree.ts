@@ -6,8 +6,8 @@ import type { Attempt, Lane, RunState } from "../../core/run/run-state.js";
 import { firstLine } from "../../core/text.js";
 import { type Finding, isBlocking, placeOf } from "../../core/verdict/finding.js";
 import type { CheckSummary, Verification } from "../../core/verdict/verdict.js";
+import { checkOutcome } from "../../views/check-outcome.js";
 import { seconds } from "../../views/style.js";
-import { testCounts } from "../../views/summary.js";
 import type { NodeStatus, TreeNode } from "./protocol.js";
 
 type CheckEvent = Extract<LedgerEvent, { type: "check_started" | "check_finished" }>;
@@ -117,7 +117,7 @@ function checkNodes(
           id: `${id}/step/${event.seq}`,
           kind: "step",
           label: event.purpose,
-          description: resultOf(event),
+          description: resultOf(event, event.purpose),
           outcome: "idle",
           children: [],
         })),
@@ -125,8 +125,8 @@ function checkNodes(
   });
 }
 
-function resultOf(check: CheckSummary): string {
-  return `${testCounts(check) || check.status.replace("_", " ")}, ${seconds(check.duration_seconds)}`;
+function resultOf(check: CheckSummary, purpose?: string): string {
+  return `${checkOutcome(check, purpose)}, ${seconds(check.duration_seconds)}`;
 }
 
 function verdictNode(

@@ -1,5 +1,6 @@
 import { abridged, refuseIfTooLarge } from "../../core/change-size.js";
 import type { FactOf } from "../../core/ledger/events.js";
+import { openRequestOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
 import { checkPatch } from "../../core/secrets/change.js";
@@ -12,13 +13,15 @@ export async function commit(run: RunState, step: StepOf<"commit">, context: Ste
 
 /** `name` tells the commit from the attempt's others. */
 export async function candidateFact(
-  { contract: { base, advisory }, runId }: RunState,
+  run: RunState,
   { attempt, lane, tree, parent }: Omit<StepOf<"commit">, "kind">,
-  { repository, store, knownSecretsIn }: StepContext,
+  context: StepContext,
   name = `${lane}`,
 ): Promise<FactOf<"candidate_committed">> {
+  const { base, advisory } = run.contract;
+  const { repository, store, knownSecretsIn } = context;
   const [candidateCommit, size] = await Promise.all([
-    repository.keep(tree, base, `${runId}/${attempt}-${name}`),
+    repository.keep(tree, base, `${run.runId}/${attempt}-${name}`),
     repository.sizeOfChange(base, tree),
   ]);
   refuseIfTooLarge(size);
@@ -30,5 +33,19 @@ export async function candidateFact(
     lane,
     candidate: { commit: candidateCommit, tree, parent, changes: diff.changes },
     patch: await store.putBlob(advisory ? abridged(patch.text) : patch.text),
+    patch_since_review: await patchSinceReview(run, candidateCommit, context),
   };
+}
+
+/** Where the base has moved since, what was read is rebased first, so that other people's work does not show. */
+async function patchSinceReview(run: RunState, head: string, context: StepContext): Promise<string | undefined> {
+  const { repository, delivery, store, knownSecretsIn } = context;
+  const { reviewed } = openRequestOf(run) ?? {};
+  const read = reviewed?.attempts.at(-1)?.candidate;
+  if (!reviewed || !read) return undefined;
+  const { base } = run.contract;
+  const { tree } = reviewed.contract.base === base ? read : await delivery.rebase(reviewed.contract.base, read, base);
+  // Two lanes may get here at once, so each keeps its own commit.
+  const commits = [await repository.keep(tree, base, `${run.runId}/before-${head}`), head] as const;
+  return store.putBlob((await checkPatch(repository, commits, await repository.diff(...commits), knownSecretsIn)).text);
 }

@@ -10,13 +10,15 @@ export function statementNodes(root: SyntaxNode): SyntaxNode[] {
 }
 
 export function statementsIn(root: SyntaxNode): RunnableStatement[] {
-  const blocks = typesOf(root.tree.grammar, "block");
-  return statementNodes(root).map((node) => {
-    const block = node.firstDescendant(...blocks);
-    // Python's block starts at its first statement, a line below the text that opens it.
-    const { endLine } = block ? (block.previousToken ?? block) : node;
-    return { line: node.line, index: node.start, lastLine: Math.max(node.line, endLine) };
-  });
+  return statementNodes(root).map((node) => ({ line: node.line, index: node.start, lastLine: lastOwnLine(node) }));
+}
+
+/** Where a statement ends, or the first block in it opens. */
+export function lastOwnLine(node: SyntaxNode): number {
+  const block = node.firstDescendant(...typesOf(node.tree.grammar, "block"));
+  // Python's block starts at its first statement, a line below the text that opens it.
+  const { endLine } = block ? (block.previousToken ?? block) : node;
+  return Math.max(node.line, endLine);
 }
 
 function runs(node: SyntaxNode): boolean {

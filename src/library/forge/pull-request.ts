@@ -65,7 +65,7 @@ export async function closePullRequest(
   const note = recorder(session, hold, known);
   // A crash can leave a pull request open, and unrecorded.
   const pull = forgeState.pull ?? (await publisher.forge.find(remoteBranchOf(known)));
-  const run = { ...known, landing: { ...forgeState, pull } };
+  const run = { ...known, forgeState: { ...forgeState, pull } };
 
   if (pull && !forgeState.end) {
     // First of all, since the forge may merge at any moment. A person may have armed it too.

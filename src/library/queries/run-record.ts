@@ -16,7 +16,7 @@ export function runText(id: string, blob: string, options: Options = {}): Promis
     const names = (...keys: string[]): boolean =>
       events.some((event) => Object.entries(event).some(([key, value]) => keys.includes(key) && value === blob));
     const isLog = names("transcript", "log");
-    if (!isLog && !names("prompt", "patch"))
+    if (!isLog && !names("prompt", "patch", "patch_since_review"))
       throw new NotFoundError(`run ${id} has no text ${blob}`, "Its events name those that it has.");
     if (isLog && (await session.store.blobSize(blob)) === null)
       throw new NotFoundError(

@@ -1,60 +1,94 @@
 // What a person can do with one task. Each control is an event, and is refused unless it applies.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { looksLikeAddress } from "../../core/address.js";
+import { touchedPaths } from "../../core/change.js";
 import { UsageError } from "../../core/errors.js";
 import type { FactOf } from "../../core/ledger/events.js";
+import { memoised } from "../../core/memoised.js";
 import { LimitOptions } from "../../core/options.js";
 import type { Lease } from "../../core/ports/store.js";
 import { suspensionAfter } from "../../core/queue/queue.js";
 import { type ApprovalTerms, approvalOf } from "../../core/run/approval.js";
-import { requireApplies, type TaskControl } from "../../core/run/controls.js";
+import type { LineComment } from "../../core/run/carried.js";
+import { continuationOf, revisionOf } from "../../core/run/continuation.js";
+import { mayGoBackTo, requireApplies, requireUnmoved, stateIdOf, type TaskControl } from "../../core/run/controls.js";
 import { fold } from "../../core/run/fold.js";
-import { taskLimitReached } from "../../core/run/limits.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
+import { listed } from "../../core/text.js";
 import { blockedPathReason } from "../../core/verdict/gate.js";
 import { refuseIfInFiles, removableBranch } from "../../delivery/withdraw.js";
 import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { discardWorkOf } from "../../workspaces/discard.js";
-import { selectionIn } from "../contract/agent-choice.js";
-import { loadOrder, type Order, savedOptionsIn, saveOrder } from "../contract/order.js";
+import { loadOrder, type Order, type SavedOptions, savedOptionsIn } from "../contract/order.js";
 import { closePullRequest, disarm } from "../forge/pull-request.js";
 import { followRebases } from "../forge/rebases.js";
 import { findRun, taskHistory } from "../queries/history.js";
 import { writeArtifacts } from "../runs/artifacts.js";
-import { appendFacts, emitEvents, newRunId } from "../runs/execute.js";
+import { appendFacts, emitEvents } from "../runs/execute.js";
 import { claimTask, type HeldLease, withLease } from "../runs/lease.js";
-import { contractForNextRun, orderForThisMachine, startingPoint } from "../runs/preparation.js";
-import { continueRun } from "../runs/resume.js";
+import { continueRun, resumeRun } from "../runs/resume.js";
 import { adoptCheckout } from "../session/moved-checkout.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { workFolderOf } from "../session/project.js";
 import { type Session, withSession, withTaskSettings } from "../session/session.js";
-import { withBundles } from "../team/bundling.js";
-import { openOwnProject, projectOfRun } from "../team/clones.js";
-import { checkoutOf, isOurs } from "../team/origin.js";
+import { openOwnProject } from "../team/clones.js";
+import { checkoutOf } from "../team/origin.js";
+import { queueNext } from "./next-run.js";
 
-export interface ApproveOptions extends ControlOptions, ApprovalTerms {}
+export interface TaskControlOptions extends ControlOptions {
+  /** The `state_id` of the result that the person saw. If the task has moved on since, the control is refused. */
+  ifState?: string;
+}
+
+export interface ApproveOptions extends TaskControlOptions, ApprovalTerms {}
 
 /** Limits hold for the whole task, so a further run may need a higher one. */
-export interface ReleaseOptions extends ControlOptions, LimitOptions {}
+export interface ReleaseOptions extends TaskControlOptions, LimitOptions {}
+
+export interface ReviseOptions extends Omit<ReleaseOptions, "reason"> {
+  comments?: readonly LineComment[];
+}
 
 /** Long enough for a holder that is only tidying up, or that has been told to stop. */
 const PATIENCE_MS = 30_000;
 const PAUSE_MS = 50;
 
-/** Records a person's approval of a waiting change, and delivers it. UNPROVEN needs a `reason`. */
+/**
+ * Records a person's approval of a waiting change, and delivers it. UNPROVEN needs a `reason`. Given a run that was sent
+ * back for changes, it ends the revision and goes back to that run's change.
+ */
 export function approve(id: string, options: ApproveOptions = {}): Promise<RunResult> {
-  return control("approve", id, options, async (session, hold, run) => {
+  return withSession(options, async (session) => {
     const { by, reason } = personIn(options);
-    const [approval] = await appendFacts(session, hold, run, approvalOf(run, by, reason, options));
-    return continueRun(session, hold, { unattended: false, since: approval?.seq ?? 0 });
+    const { named, latest } = await runsNamedBy(session, id);
+    if (named.runId !== latest.runId && mayGoBackTo(named, latest)) {
+      requireUnmoved(latest, options.ifState);
+      return goBackTo(session, named, latest, approvalOf(named, by, reason, options));
+    }
+    return controlIn(session, "approve", named.runId, options, async (_, hold, run) => {
+      const [approval] = await appendFacts(session, hold, run, approvalOf(run, by, reason, options));
+      return continueRun(session, hold, { unattended: false, since: approval?.seq ?? 0 });
+    });
+  });
+}
+
+/** Queues a run in which the agent goes on from the waiting change, with the person's words and comments on lines. */
+export async function revise(id: string, text: string, options: ReviseOptions = {}): Promise<RunResult> {
+  const comments = [...(options.comments ?? [])];
+  if (text.trim() === "" && comments.length === 0)
+    throw new UsageError("nothing was asked for", "Say what should be different in the change.");
+  return control("revise", id, options, async (session, hold, run) => {
+    requireOnChange(run, comments);
+    const [closing, opening] = revisionOf(run, { by: personIn(options).by, reason: text, comments });
+    const old = await loadOrder(session, opening.order);
+    const order = { ...old, choices: { ...old.choices, ...limitsIn(options) } };
+    return queueNext(session, hold, run, order, closing, opening);
   });
 }
 
 /** Ends a task that waits. Its change can still be read. */
-export function reject(id: string, options: ControlOptions = {}): Promise<RunResult> {
+export function reject(id: string, options: TaskControlOptions = {}): Promise<RunResult> {
   return control("reject", id, options, async (session, hold, run) => {
     await closePullRequest(session, hold, run, { withBranch: false });
     return recordControl(session, hold, run, { type: "task_rejected", ...personIn(options) });
@@ -62,7 +96,7 @@ export function reject(id: string, options: ControlOptions = {}): Promise<RunRes
 }
 
 /** Puts a stopped task, or one that waits for capacity, back in the queue. Its run goes on from where it was. */
-export function resumeTask(id: string, options: ControlOptions = {}): Promise<RunResult> {
+export function resumeTask(id: string, options: TaskControlOptions = {}): Promise<RunResult> {
   return control("resume", id, options, (session, hold, run) =>
     recordControl(session, hold, run, { type: "task_resumed", ...personIn(options) }),
   );
@@ -80,7 +114,7 @@ export function release(id: string, options: ReleaseOptions = {}): Promise<RunRe
   });
 }
 
-/** Queues a new run of a task, with another goal. */
+/** Queues a new run of a task, with another goal. It starts afresh, without the earlier change. */
 export async function goal(id: string, text: string, options: ReleaseOptions = {}): Promise<RunResult> {
   if (text.trim() === "") throw new UsageError("the goal is empty", `Say what should change: cbc goal ${id} "…".`);
   return control("goal", id, options, (session, hold, run) =>
@@ -92,7 +126,7 @@ export async function goal(id: string, text: string, options: ReleaseOptions = {
 }
 
 /** Ends a task, and discards its workspaces and its branch. It refuses where that would touch a person's work. */
-export function rollback(id: string, options: ControlOptions = {}): Promise<RunResult> {
+export function rollback(id: string, options: TaskControlOptions = {}): Promise<RunResult> {
   return control("rollback", id, options, async (session, hold, run) => {
     const own = checkoutOf(session, run);
     const isHere = own !== null && (isFolder(own) || (await adoptCheckout(session, run, ".")));
@@ -117,13 +151,12 @@ export function rollback(id: string, options: ControlOptions = {}): Promise<RunR
 }
 
 /** Ends one task's agents and checks. It then waits for `resume`, or any other control. */
-export function stopTask(id: string, options: ControlOptions = {}): Promise<RunResult> {
+export function stopTask(id: string, options: TaskControlOptions = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
-    const run = await latestRun(session, id);
+    const run = await latestRun(session, id, options);
     // A stop that the forge did not hear has left the task waiting, and must be repeatable.
     if (!run.forgeState.mayBeArmed) requireApplies("stop", run);
-    const request: FactOf<"stop_requested"> = { type: "stop_requested", ...personIn(options) };
-    emitEvents(session, await session.store.append({ task_id: run.taskId, run_id: run.runId }, [request]));
+    const request = await requestStop(session, run, personIn(options));
     return withLease(session.store, await waitForLease(session, run), async (hold) => {
       // With nobody at work on it, nobody has heard the request.
       const now = fold(await taskHistory(session, run.taskId));
@@ -135,37 +168,74 @@ export function stopTask(id: string, options: ControlOptions = {}): Promise<RunR
   });
 }
 
-function control(
+async function requestStop(
+  session: Session,
+  { taskId, runId }: RunState,
+  { by, reason }: { by: string; reason: string },
+): Promise<FactOf<"stop_requested">> {
+  const request = { type: "stop_requested", by, reason } as const;
+  emitEvents(session, await session.store.append({ task_id: taskId, run_id: runId }, [request]));
+  return request;
+}
+
+/** A task has one live run, so the earlier change is carried into a new one, and verified again there. */
+async function goBackTo(
+  session: Session,
+  earlier: RunState,
+  seen: RunState,
+  { by, reason, keep_tests }: FactOf<"approval_granted">,
+): Promise<RunResult> {
+  const stopWorker = memoised(() => requestStop(session, seen, { by, reason: `going back to run ${earlier.runId}` }));
+  const result = await withLease(session.store, await waitForLease(session, seen, stopWorker), async (hold) => {
+    const latest = await latestRun(session, seen.runId, {});
+    if (!mayGoBackTo(earlier, latest)) requireUnmoved(latest, stateIdOf(seen));
+    const opening = continuationOf(earlier, "restore", { approval: { by, reason, keep_tests } }, { latest });
+    const closing = { type: "task_restored", by, reason, from_run_id: earlier.runId } as const;
+    await queueNext(session, hold, latest, await loadOrder(session, opening.order), closing, opening);
+    return resumeRun(session, hold, { unattended: false, since: await session.store.head() });
+  });
+  return followRebases(session, result);
+}
+
+type Act = (session: Session, hold: HeldLease, run: RunState) => Promise<RunResult>;
+
+function control(name: TaskControl, id: string, options: TaskControlOptions, act: Act): Promise<RunResult> {
+  return withSession(options, (session) => controlIn(session, name, id, options, act));
+}
+
+async function controlIn(
+  session: Session,
   name: TaskControl,
   id: string,
-  options: ControlOptions,
-  act: (session: Session, hold: HeldLease, run: RunState) => Promise<RunResult>,
+  options: TaskControlOptions,
+  act: Act,
 ): Promise<RunResult> {
-  return withSession(options, async (session) => {
-    const seen = await latestRun(session, id);
-    requireApplies(name, seen);
-    const result = await withLease(
-      session.store,
-      await waitForLease(session, seen, () => requireStill(session, name, seen.runId)),
-      async (hold) => act(session, hold, await requireStill(session, name, seen.runId)),
-    );
-    return followRebases(session, result);
-  });
+  const applicable = async (runId: string): Promise<RunState> => {
+    const run = await latestRun(session, runId, options);
+    requireApplies(name, run);
+    return run;
+  };
+  const seen = await applicable(id);
+  const lease = await waitForLease(session, seen, () => applicable(seen.runId));
+  const result = await withLease(session.store, lease, async (hold) =>
+    act(session, hold, await applicable(seen.runId)),
+  );
+  return followRebases(session, result);
 }
 
-async function requireStill(session: Session, name: TaskControl, runId: string): Promise<RunState> {
-  const run = await latestRun(session, runId);
-  requireApplies(name, run);
-  return run;
-}
-
-async function latestRun(session: Session, id: string): Promise<RunState> {
+async function runsNamedBy(session: Session, id: string): Promise<{ named: RunState; latest: RunState }> {
   const { task_id, run_id } = await findRun(session, id);
-  const run = fold(await taskHistory(session, task_id));
-  if (run.runId === run_id) return run;
+  const latest = fold(await taskHistory(session, task_id));
+  return { named: runsUpTo(latest).find(({ runId }) => runId === run_id) ?? latest, latest };
+}
+
+async function latestRun(session: Session, id: string, { ifState }: TaskControlOptions): Promise<RunState> {
+  const { named, latest } = await runsNamedBy(session, id);
+  requireUnmoved(latest, ifState);
+  if (named === latest) return latest;
   throw new UsageError(
-    `run ${run_id} is over: its task has gone on to run ${run.runId}`,
-    `Run \`cbc show ${run.runId}\` to see where that stands.`,
+    `run ${named.runId} is over: its task has gone on to run ${latest.runId}`,
+    `Run \`cbc show ${latest.runId}\` to see where that stands.`,
   );
 }
 
@@ -199,44 +269,31 @@ async function recordControl(
   return writeArtifacts(session, run.taskId, run.runId);
 }
 
+function requireOnChange({ attempts, runId }: RunState, comments: readonly LineComment[]): void {
+  const paths = touchedPaths(attempts.at(-1)?.candidate?.changes ?? []);
+  const stray = comments.find(({ path }) => !paths.includes(path));
+  if (stray)
+    throw new UsageError(
+      `a comment is on ${stray.path}, which run ${runId} does not change`,
+      `Comment on ${listed(paths)}, or say it in the text.`,
+    );
+}
+
+function limitsIn(options: LimitOptions): SavedOptions {
+  return savedOptionsIn(LimitOptions.parse(savedOptionsIn(options)));
+}
+
+/** Queues a run that starts afresh. */
 async function queueAgain(
-  outer: Session,
+  session: Session,
   hold: HeldLease,
   run: RunState,
   options: ReleaseOptions,
   closing: FactOf<"task_released" | "goal_changed">,
   amend: (order: Order) => Order,
 ): Promise<RunResult> {
-  const old = amend(await loadOrder(outer, run.order ?? ""));
-  const config = isOurs(outer, run) ? (old.choices.config ?? outer.options.config) : undefined;
-  const choices = { ...old.choices, ...savedOptionsIn({ ...LimitOptions.parse(savedOptionsIn(options)), config }) };
-  const here = orderForThisMachine(outer, run, { ...old, choices });
-  const session = withTaskSettings(outer, {
-    config: here.choices.config,
-    isolation: here.choices.isolation,
-  });
-  const project = await projectOfRun(session, run, old.path);
-  // How a person's files are now, only their own machine can see.
-  const base = project.clone && !looksLikeAddress(old.path) ? old.base : await startingPoint(project, choices.base);
-  const order = { ...old, choices, base };
-  const contract = await contractForNextRun(session, project, run, { ...here, base }, selectionIn(run.contract));
-  const limitReached = taskLimitReached({ ...run, contract });
-  if (limitReached) {
-    throw new UsageError(
-      `the task ${run.taskId} can have no further run: ${limitReached.reason}`,
-      "Limits hold for the whole task. Give a higher one with --max-cost-usd, --max-tokens or --max-seconds.",
-    );
-  }
-  await disarm(outer, hold, run);
-  const run_id = newRunId();
+  const old = amend(await loadOrder(session, run.order ?? ""));
+  const order = { ...old, choices: { ...old.choices, ...limitsIn(options) } };
   const cause = closing.type === "task_released" ? "release" : "goal";
-  await appendFacts(withBundles(session, project), hold, run, closing, {
-    type: "run_queued",
-    run_id,
-    cause,
-    order: await saveOrder(session, order),
-    contract,
-  });
-  await writeArtifacts(session, run.taskId, run.runId);
-  return writeArtifacts(session, run.taskId, run_id, project.repository);
+  return queueNext(session, hold, run, order, closing, { cause });
 }

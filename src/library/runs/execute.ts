@@ -15,6 +15,7 @@ import { type DriveOptions, drive } from "../../engine/drive.js";
 import type { Ports } from "../../engine/ports.js";
 import { sha256 } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
+import { personIn } from "../session/person.js";
 import type { Session } from "../session/session.js";
 import { writeArtifacts } from "./artifacts.js";
 import { freshLease, type HeldLease, withLease } from "./lease.js";
@@ -50,7 +51,13 @@ export async function createTask(
   const { title } = firstFact.contract;
   const words = title.toLowerCase().match(/[a-z0-9]+/g);
   const name = task.task_id ?? `${words?.slice(0, 5).join("-") ?? "task"}-${runId}`;
-  const created: Fact = { type: "task_created", title, tags: task.tags, metadata: task.metadata };
+  const created: Fact = {
+    type: "task_created",
+    title,
+    tags: task.tags,
+    metadata: task.metadata,
+    by: personIn(session.options).by,
+  };
   return fold(emitEvents(session, await session.store.begin(name, runId, [created, firstFact], lease)));
 }
 

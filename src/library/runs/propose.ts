@@ -14,12 +14,13 @@ import type { RunResult } from "../../views/result.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { draftContract } from "../contract/contract.js";
 import { coverageByTests } from "../scan/coverage.js";
+import type { ControlOptions } from "../session/person.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
 import { sourceFile, symbolLabel } from "../session/source-file.js";
 import { startRun } from "./execute.js";
 
-export interface ProposeOptions extends Options, Pick<Overrides, "allowProtected"> {
+export interface ProposeOptions extends Options, Pick<ControlOptions, "by">, Pick<Overrides, "allowProtected"> {
   /** The folder of the repository that FILE is relative to. The default is the current one. */
   repository?: string;
   /** `FILE::SYMBOL`, where SYMBOL is `name` or `Class.method`, with `@LINE` after it if two have that name. */

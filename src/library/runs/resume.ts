@@ -5,6 +5,7 @@ import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { Ports } from "../../engine/ports.js";
 import type { RunResult } from "../../views/result.js";
+import { selectionIn } from "../contract/agent-choice.js";
 import { loadOrder, type Order, type SavedOptions, saveOrder, withDefaults } from "../contract/order.js";
 import { taskHistory } from "../queries/history.js";
 import { portsFor } from "../session/project.js";
@@ -55,7 +56,8 @@ async function sessionAndPortsFor(
 ): Promise<[Session, MakePorts]> {
   if (run.order === null) return [outer, (session) => portsOfRun(session, run, null)];
   const given = await loadOrder(outer, run.order);
-  if (run.cause === "rebase") given.base = { commit: run.contract.base, hasUncommittedWork: false };
+  if (run.carried && given.base.commit !== run.contract.base)
+    given.base = { commit: run.contract.base, hasUncommittedWork: false };
   const order = withDefaults(orderForThisMachine(outer, run, given), defaults);
   // The paths in a stored order are those of the machine that it was given on.
   const { config: _config, isolation: _isolation, replayFile: _replayFile, ...portable } = defaults;
@@ -77,9 +79,11 @@ async function startQueuedRun(
   kept: Order,
 ): Promise<Ports> {
   const project = await projectOfRun(session, run, order.path);
-  const selection = agentSelectionOf(session, order, run.cause);
+  // It calls no agent, so this machine needs none.
+  const isRestore = run.cause === "restore";
+  const selection = isRestore ? selectionIn(run.contract) : agentSelectionOf(session, order, run.cause);
   const agents = agentsFor(session, project, order, selection);
-  agents.checkAll();
+  if (!isRestore) agents.checkAll();
   const contract = await contractForNextRun(session, project, run, order, selection);
   const lack = project.clone && (await missingSetupError(project, contract));
   if (lack) throw lack;

@@ -13,7 +13,7 @@ import { openCheckout } from "../../system/git/checkout.js";
 import { Git } from "../../system/git/git.js";
 import { findProgram } from "../../system/process/process.js";
 import { findSandbox } from "../../system/process/sandbox.js";
-import { testCounts } from "../../views/summary.js";
+import { checkOutcome } from "../../views/check-outcome.js";
 import { destinationOf, tokenIn } from "../forge/forge.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
@@ -179,7 +179,7 @@ async function diagnoseProject(session: Session, path: string): Promise<DoctorIt
     await delivery(session, project),
     ...(await attempt("hooks", () => diagnoseHooks(session, project.checkout))),
     ...checks.map((check): DoctorItem => {
-      const detail = testCounts(check) || check.status.replace("_", " ");
+      const detail = checkOutcome(check);
       if (check.status === "passed") return { subject: `check ${check.name}`, status: "ok", detail };
       return {
         subject: `check ${check.name}`,

@@ -38,12 +38,19 @@ export const run: Routes = (app, { options }) => {
       path: "/runs/{id}/diff",
       operationId: "runDiff",
       summary: "The patch of a run's last candidate",
+      request: {
+        params: byId,
+        query: z.object({
+          since: z.enum(["review"]).optional().describe("Only what a revision changed since its reviewer's last look."),
+        }),
+      },
       responses: text("text/plain", "With its secrets hidden. `cbc diff` gives the exact bytes."),
     },
-    async (c) =>
-      c.body(new Uint8Array(await redactedDiff(c.req.valid("param").id, options)), 200, {
-        "Content-Type": "text/plain; charset=utf-8",
-      }),
+    async (c) => {
+      const sinceReview = c.req.valid("query").since === "review";
+      const patch = await redactedDiff(c.req.valid("param").id, { ...options, sinceReview });
+      return c.body(new Uint8Array(patch), 200, { "Content-Type": "text/plain; charset=utf-8" });
+    },
   );
 
   app.openapi(

@@ -78,8 +78,8 @@ export const submissions: Routes = (app, { unscoped: options, repositories, keep
           options.onEvent?.(event);
           resolve({ run_id: event.run_id, task_id: event.task_id });
         };
-        keep(propose({ ...options, ...edit, repository, onEvent })).catch((error: unknown) =>
-          hasBegun ? options.onNotice?.(`A proposal failed: ${messageOf(error)}`) : reject(error),
+        keep(propose({ ...options, ...edit, repository, onEvent, by: callerName(c.get("caller")) })).catch(
+          (error: unknown) => (hasBegun ? options.onNotice?.(`A proposal failed: ${messageOf(error)}`) : reject(error)),
         );
       });
       return c.json(started, 202);

@@ -175,7 +175,7 @@ function outcomeOf(event: LedgerEvent): Content {
     case "run_suspended":
       return [words(event.state), aside(event.reason)];
     default:
-      if ("by" in event) return [`by ${event.by}`, aside(event.reason)];
+      if ("by" in event) return [`by ${event.by}`, "reason" in event && aside(event.reason)];
       return "reason" in event ? event.reason : challengeProgress(event);
   }
 }

@@ -1,6 +1,9 @@
+import { unique } from "../../../core/collections.js";
 import { listed } from "../../../core/text.js";
 import { hasFailed, hasPassed, type TestRun } from "../../../core/verdict/test-run.js";
+import type { WatchedLines } from "../../../core/verdict/verdict.js";
 import { languageWith } from "../../../languages/registry.js";
+import { lastOwnLine } from "../../../languages/syntax/statements.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { noneRun, type StatementPlace, someNotRun, witnessesRunNothing } from "../rules/statements.js";
 import type { ChangedFile } from "../watching.js";
@@ -29,6 +32,7 @@ export async function probeStatements(context: TestsContext, passes: readonly Pa
 
   const places = measured.flatMap((file) => file.places);
   const ran = placesRun(measured, runs);
+  const watched_lines = measured.map((file) => watchedLinesOf(file, ran));
   const mayHaveRunElsewhere = files.some(
     (file) => file.changesTopLevel || (file.statements.length > 0 && !watchable.includes(file)),
   );
@@ -38,7 +42,8 @@ export async function probeStatements(context: TestsContext, passes: readonly Pa
     if (seen !== null)
       return unmeasured(watchable, ["a test runs some of them in a process that could not be watched"]);
     const all = watchable.flatMap((file) => file.places);
-    return { ...unmeasured(watchable, unfinished), evidence: { findings: noneRun(context.contract, all) } };
+    const findings = noneRun(context.contract, all);
+    return { ...unmeasured(watchable, unfinished), evidence: { findings, watched_lines } };
   }
   if (ran.size > 0 && !mayHaveRunElsewhere) {
     if (await ranOnlyInFailingTests(context, passes, measured, ran)) return found(...noneRun(context.contract, places));
@@ -46,8 +51,22 @@ export async function probeStatements(context: TestsContext, passes: readonly Pa
       return found(witnessesRunNothing(places));
   }
   const findings = someNotRun(places.filter((place) => !ran.has(place)));
-  if (gap.kind === "inconclusive") return { ...gap, evidence: { findings } };
-  return findings.length > 0 ? found(...findings) : CLEAR;
+  if (gap.kind === "inconclusive") return { ...gap, evidence: { findings, watched_lines } };
+  return { ...(findings.length > 0 ? found(...findings) : CLEAR), evidence: { watched_lines } };
+}
+
+/** A line with several statements has run only if they all have. */
+function watchedLinesOf({ path, statements, places }: ChangedFile, ran: ReadonlySet<StatementPlace>): WatchedLines {
+  const linesOf = (hasRun: boolean): number[] =>
+    unique(
+      statements
+        .filter((_, at) => places[at] !== undefined && ran.has(places[at]) === hasRun)
+        .flatMap((node) =>
+          Array.from({ length: lastOwnLine(node) - node.line + 1 }, (_, offset) => node.line + offset),
+        ),
+    );
+  const notRun = new Set(linesOf(false));
+  return { path, ran: linesOf(true).filter((line) => !notRun.has(line)), not_run: [...notRun] };
 }
 
 function placesRun(files: readonly ChangedFile[], runs: readonly TestRun[]): Set<StatementPlace> {

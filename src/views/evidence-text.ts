@@ -1,0 +1,41 @@
+// The evidence in words, for the terminal, the pull request and the dashboard alike.
+import { needsPerson } from "../core/run/run-state.js";
+import { listed, plural } from "../core/text.js";
+import { placeOf } from "../core/verdict/finding.js";
+import type { RevisionSummary } from "./actions.js";
+import type { FileEvidence } from "./evidence.js";
+import type { RunResult } from "./result.js";
+
+const MAX_LINES = 10;
+
+export function headlines({ evidence, state, next_run_id }: RunResult): [label: string, sentence: string][] {
+  return [
+    [needsPerson(state) && next_run_id === null ? "Why it waits" : "Where it stands", evidence.why],
+    ["Shown", evidence.shown],
+    ["Not shown", evidence.not_shown],
+  ];
+}
+
+/** `line` is counted in the new file. */
+export function lineState({ ran, not_run }: FileEvidence, line: number): "ran" | "not run" | "unknown" {
+  if (not_run.includes(line)) return "not run";
+  return ran.includes(line) ? "ran" : "unknown";
+}
+
+/** Empty where none of the file's lines was watched. */
+export function testedLines({ ran, not_run }: FileEvidence): string {
+  return [
+    ran.length > 0 && `the tests ran ${ran.length}`,
+    not_run.length > 0 && `no test ran line${not_run.length > 1 ? "s" : ""} ${listed(not_run.map(String), MAX_LINES)}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+export function describeFile(file: FileEvidence): string {
+  return [`${file.status}, ${plural(file.lines, "line")}`, testedLines(file)].filter(Boolean).join("; ");
+}
+
+export function describeRequest({ by, text, comments }: RevisionSummary): string[] {
+  return [`${by}: ${text}`.trimEnd(), ...comments.map((comment) => `- ${placeOf(comment)}: ${comment.text}`)];
+}
