@@ -1,7 +1,4 @@
-import { filesInPatch } from "../core/secrets/scan.js";
 import { printable } from "../core/text.js";
-import type { FileEvidence } from "./evidence.js";
-import { lineState } from "./evidence-text.js";
 import type { Paint, Style } from "./style.js";
 
 const LINE_STYLE: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
@@ -11,26 +8,4 @@ export function colouredPatch(patch: string, paint: Paint): string {
     const style = LINE_STYLE[line.charAt(0)];
     return style ? paint(style, line) : line;
   });
-}
-
-/** A patch's lines, with its files in the order of `files`, and a mark after each new line that no test ran. */
-export function annotatedPatch(patch: string, files: readonly FileEvidence[], paint: Paint): string[] {
-  const places = new Map(files.map(({ path }, index) => [path, index]));
-  return filesInPatch(patch.replace(/^index .*\n--- .*\n\+\+\+ .*\n/gm, ""))
-    .map(({ path, text }) => ({ place: places.get(path) ?? files.length, text }))
-    .sort((a, b) => a.place - b.place)
-    .flatMap(({ place, text }) => {
-      const file = files[place];
-      let number = 0;
-      return text
-        .split("\n")
-        .filter(Boolean)
-        .map((line) => {
-          const start = /^@@ -\S+ \+(\d+)/.exec(line)?.[1];
-          if (start) number = Number(start) - 1;
-          else if (/^[ +]/.test(line)) number++;
-          const isUntested = file && line.startsWith("+") && lineState(file, number) === "not run";
-          return colouredPatch(line, paint) + (isUntested ? paint("yellow", "  ← no test ran this") : "");
-        });
-    });
 }

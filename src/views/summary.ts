@@ -6,7 +6,7 @@ import { testCounts } from "./check-outcome.js";
 import type { FileEvidence, Note } from "./evidence.js";
 import { describeFile, describeRequest, headlines } from "./evidence-text.js";
 import { facts, nextCommands } from "./next-steps.js";
-import { annotatedPatch } from "./patch.js";
+import { annotatedPatch } from "./annotated-patch.js";
 import type { RunResult } from "./result.js";
 import { columns, indented, type Paint, type Style, seconds, titled, VERDICT_STYLE } from "./style.js";
 

@@ -19,6 +19,8 @@ const resultWith = (findings, checks = [check("unit", "passed")]) => ({
     tree: "c",
     changed_files: ["calc.py"],
   },
+  actions: [],
+  evidence: { why: "", shown: "", not_shown: "", files: [], notes: [] },
   risk: { level: "high", reasons: ["protected: calc.py"] },
   verification: decideVerdict({ checks, findings }, []),
 });
