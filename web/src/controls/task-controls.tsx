@@ -14,6 +14,7 @@ import { Signature } from "./signature.js";
 
 const CONTROLS: Record<TaskControl, { verb: string; Icon: LucideIcon; effect: string; isDestructive?: boolean }> = {
   approve: { verb: "Approve", Icon: Check, effect: "Exactly this tree is approved, and then delivered." },
+  revise: { verb: "Ask for changes", Icon: Pencil, effect: "The agent goes on from this change, with your words." },
   resume: { verb: "Resume", Icon: Play, effect: "The task goes back in the queue, and goes on from where it was." },
   release: {
     verb: "Release",

@@ -24,6 +24,8 @@ const CAUSES: Record<RunRow["cause"], string> = {
   goal: "New goal",
   rebase: "Rebased",
   push: "Pushed",
+  revision: "Revised",
+  restore: "Went back",
 };
 
 const choicesOf = (looks: Record<string, Look>): Choice[] =>
