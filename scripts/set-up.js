@@ -93,6 +93,14 @@ function pythonTools() {
   return true;
 }
 
+/** Compiles the parts of Go's standard library that the tests' projects use. Without Go, those tests skip. */
+function goCache() {
+  const env = { ...process.env, GOCACHE: resolve(".tools/go-cache") };
+  succeeds("go", ["test", "-cover", "."], { cwd: "tests/tools/go", env });
+  succeeds("go", ["vet", "."], { cwd: "tests/tools/go", env });
+  return true;
+}
+
 const flags = process.argv.slice(2).map((flag) => flag.replace(/^--/, ""));
 const ready =
   once("package-lock.json", "node_modules", () =>
@@ -100,6 +108,7 @@ const ready =
   ) &&
   (flags.includes("no-build") || process.env.CBC_BUILT || succeeds(process.execPath, ["scripts/build.js"])) &&
   flags.every(
-    (name) => name === "no-build" || (name === "tests" ? toolsOf("runners") && pythonTools() : toolsOf(name)),
+    (name) =>
+      name === "no-build" || (name === "tests" ? toolsOf("runners") && pythonTools() && goCache() : toolsOf(name)),
   );
 process.exitCode = ready ? 0 : 1;

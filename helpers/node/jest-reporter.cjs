@@ -1,7 +1,7 @@
 // Listens inside jest-circus, in whichever process runs a file. Jest's own reporters are not told which test was
 // expected to fail, and hear nothing from a process that ends early.
 const { createHash } = require("node:crypto");
-const { existsSync, rmSync, writeFileSync } = require("node:fs");
+const { appendFileSync, existsSync, rmSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { comparedIn, describeError, hasCrashed, lineIn, request, restoreArguments, write } = require("./report.cjs");
 
@@ -55,6 +55,16 @@ function listenTo(environment, hear) {
   };
 }
 
+const listed = new Set();
+
+/** Tests load their modules through Jest. What Node has loaded of the project are its transformers and their plugins. */
+function listPlugins() {
+  const own = Object.keys(require.cache).filter((file) => !listed.has(file) && !file.includes("/node_modules/"));
+  for (const file of own) listed.add(file);
+  if (own.length > 0 && process.env.CBC_JEST_CACHE)
+    appendFileSync(join(process.env.CBC_JEST_CACHE, "plugins"), `${own.join("\n")}\n`);
+}
+
 /** Wraps the function with which jest-circus runs one file. */
 function reporting(runFile) {
   return async (globalConfig, config, environment, runtime, file, ...rest) => {
@@ -64,6 +74,7 @@ function reporting(runFile) {
     const running = join(request.reports, createHash("sha1").update(`${config.id}${file}`).digest("hex"));
     if (existsSync(running)) throw new Error("This file ended the process that ran it.");
     writeFileSync(running, "");
+    listPlugins();
 
     listenTo(environment, listener(file, config.displayName ? [config.displayName.name] : []));
     const fail = (kind, error) => write({ file, titles: [], kind, status: "failed", message: describeError(error) });
@@ -76,6 +87,7 @@ function reporting(runFile) {
       throw error;
     } finally {
       rmSync(running);
+      listPlugins();
     }
   };
 }

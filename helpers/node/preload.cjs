@@ -19,7 +19,7 @@ const PROGRAMS = [
   {
     path: /\/vitest(\.mjs)?$/,
     reportsForWorkers: true,
-    arguments: (given, files) => [
+    arguments: (given, { files }) => [
       ...given,
       ...(files?.filter((file) => file.startsWith(process.cwd())) ?? []),
       ...(has("--reporter") ? [] : ["--reporter=default"]),
@@ -29,8 +29,9 @@ const PROGRAMS = [
   {
     // react-scripts hands its arguments to Jest.
     path: /\/(jest|react-scripts\/scripts\/test)(\.js)?$/,
-    arguments: (given, files) => [
-      "--bail=0",
+    arguments: (given, { files, stops_at }) => [
+      `--bail=${Number(stops_at.length > 0)}`,
+      ...(process.env.CBC_JEST_CACHE && !has("--cacheD") ? [`--cacheDirectory=${process.env.CBC_JEST_CACHE}`] : []),
       ...(files && !has("--filter") ? [`--filter=${helper("jest-filter.cjs")}`] : []),
       ...(files && !has("--passWithNoTests") ? ["--passWithNoTests=true"] : []),
       ...withoutBail(given),
@@ -74,7 +75,7 @@ function steerProgram() {
   const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined;
   // A runner that the project's tests start is their business.
   if (program?.reportsForWorkers || isTestFile) process.env.CBC_INSIDE_RUNNER = "1";
-  if (program) process.argv.splice(2, Infinity, ...program.arguments(given, request.files));
+  if (program) process.argv.splice(2, Infinity, ...program.arguments(given, request));
   if (/\/ava(\/entrypoints\/cli\.m?js)?$/.test(script)) void wrapAva(script);
   if (isTestFile && !isWanted(resolve(script))) process.exit(0);
 }

@@ -1,4 +1,4 @@
-import { describeError, write } from "./report.cjs";
+import { describeError, request, write } from "./report.cjs";
 
 const STATUS = { pass: "passed", fail: "failed" };
 
@@ -43,7 +43,7 @@ export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
     for (const { config } of [vitest, ...(vitest.projects ?? [])])
-      Object.assign(config, { includeTaskLocation: true, bail: 0 });
+      Object.assign(config, { includeTaskLocation: true, bail: Number(request.stops_at.length > 0) });
   }
 
   // Vitest calls the first from version 3 on, and the second up to version 3.

@@ -115,16 +115,19 @@ class Result(unittest.TextTestResult):
 
 def runner_for(request):
     crashed = names_of(request["skip"])
+    # A subtest runs only with the rest of its test.
+    only = {(file, titles[:2]) for file, titles in names_of(request["only"] or [])}
 
     def runs(entry):
         is_wanted = request["files"] is None or entry["file"] is None or entry["file"] in request["files"]
-        return is_wanted and (entry["file"], tuple(entry["titles"])) not in crashed
+        name = entry["file"], tuple(entry["titles"])
+        return is_wanted and name not in crashed and (not only or not entry["titles"] or name in only)
 
     class Runner(unittest.TextTestRunner):
         resultclass = Result
 
         def run(self, suite):
-            self.failfast = False
+            self.failfast = bool(request["stops_at"])
             tests = [test for test in tests_in(suite) if runs(entry_of(test))]
             Result.waiting = [(test.id(), entry_of(test)) for test in tests]
             is_whole = request["files"] is None and not crashed

@@ -11,13 +11,17 @@ export interface BackgroundWork<T> {
   cancel(): Promise<void>;
 }
 
-/** Whether a core is free beside the checks, and a second workspace costs no second build. */
-export function hasSpareCore({ checks, environment }: Contract): boolean {
-  return (
-    availableParallelism() > 1 &&
-    environment.build === null &&
-    checks.every(({ runner }) => runnerNamed(runner).isLight)
-  );
+/** How much of a check a run covers. */
+export type Extent = "whole" | "part";
+
+/** Whether there is a second core, and no build to repeat. */
+function canUseSecondWorkspace({ environment }: Contract): boolean {
+  return availableParallelism() > 1 && environment.build === null;
+}
+
+/** Whether a core is free beside the whole of the checks. */
+export function hasSpareCore(contract: Contract): boolean {
+  return canUseSecondWorkspace(contract) && contract.checks.every(({ runner }) => runnerNamed(runner).isLight);
 }
 
 /** Whether two runs of a check cannot meet: each has its own ports and its own /tmp, and they share no service. */
@@ -29,9 +33,11 @@ export function isIsolated({ environment }: Contract, check: Check): boolean {
   );
 }
 
-/** Whether a second run of the check may go on beside the first. */
-export function canRunInParallel(contract: Contract, check: Check): boolean {
-  return hasSpareCore(contract) && isIsolated(contract, check);
+/** Whether a second run of the check may go on beside the first. A few files take one core, unless they must be compiled. */
+export function canRunInParallel(contract: Contract, check: Check, extent: Extent): boolean {
+  const { language } = runnerNamed(check.runner);
+  const isSmall = extent === "part" && language !== undefined && !language.isCompiled;
+  return (isSmall ? canUseSecondWorkspace(contract) : hasSpareCore(contract)) && isIsolated(contract, check);
 }
 
 export function inBackground<I extends CheckContext, T>(

@@ -34,7 +34,7 @@ export function javascriptRunner(own: Pick<Runner, "name" | "recognises"> & Part
 }
 
 /** helpers/node/preload.cjs finds the runner wherever the command starts it, adds our reporter, and selects the files. */
-async function withPreload(request: RunRequest): Promise<Session> {
+export async function withPreload(request: RunRequest): Promise<Session> {
   const { command, check } = request;
   const channel = openChannel(request);
   // Node wants a destination for every reporter once there are two.

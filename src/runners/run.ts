@@ -63,6 +63,8 @@ function failedBuild({ code, ending, output, seconds }: Exit, root: string): Tes
 /** Tests that a crash cut off are run again, without the one that crashed. */
 async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   let whole = await runOnce(run, run.skip ?? []);
+  // A runner that stops at a failure cuts off the tests that were under way, as a crash would.
+  if (run.stopsAt?.length) return { ...whole, tests: whole.tests.filter((test) => !test.crashed) };
   let skip: TestResult[] = [];
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
     const crashed = whole.tests.filter((test) => test.crashed);

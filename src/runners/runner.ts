@@ -26,7 +26,7 @@ export interface RunRequest {
   files: readonly string[] | null;
   /** Of those files, only these tests are. A runner may run more. */
   only: readonly TestResult[] | null;
-  /** A runner may stop once one of these has failed. */
+  /** A runner may stop once one of these has failed. They are all that run in their files. */
   stopsAt: readonly TestResult[];
   /** Tests that crashed the last try, and must be left out so that the others run. */
   skip: readonly TestResult[];
@@ -93,7 +93,7 @@ export interface Runner {
   image?: string;
   /** It seldom keeps every core busy and has no build cache to warm, so other work may run beside it. */
   isLight?: boolean;
-  /** A run of a few files costs nearly as much as a whole one, so none is made just to fail sooner. */
+  /** Each run builds before it tests, so a few files are run first only where the suite takes minutes. */
   isSlowToStart?: boolean;
   /** Its processes take no part in its language's watching, so which changed statements ran is not known. */
   isUnwatched?: boolean;

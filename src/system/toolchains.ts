@@ -62,6 +62,10 @@ export function networkVariables(variables: Variables): Record<string, string> {
   );
 }
 
+export function userCacheFolder({ HOME = "/", XDG_CACHE_HOME }: Variables): string {
+  return process.platform === "darwin" ? join(HOME, "Library/Caches") : (XDG_CACHE_HOME ?? join(HOME, ".cache"));
+}
+
 /** What a sandbox must be able to read for the programs on PATH to run. */
 export function toolchainPaths(env: Variables, home: string): string[] {
   const split = (value = ""): string[] => value.split(delimiter).filter(isAbsolute);

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, mkdtempSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Check, Contract } from "../core/contract.js";
@@ -18,6 +18,7 @@ import type { ObjectStore } from "../system/git/object-store.js";
 import { HELPERS, VERSION } from "../system/installation.js";
 import { lockFreeSlot } from "../system/locks.js";
 import type { Sandbox } from "../system/process/sandbox.js";
+import { seedBuildCaches } from "./build-caches.js";
 import { checkoutDependencies, type Dependency, type SecretListener } from "./dependencies.js";
 import { environmentFor, type Machine, passedVariables } from "./environment.js";
 import { IgnoredFiles } from "./ignored-files.js";
@@ -96,13 +97,15 @@ class Pool implements Workspaces {
   }
 
   async use<T>(purpose: Purpose, commit: string, work: Work<T>): Promise<T> {
-    const { objectStore, contract, folder, inPlace, signal } = this.options;
+    const { objectStore, repository, contract, folder, inPlace, signal } = this.options;
     const slot = lockFreeSlot(folder, (purpose === "live" || purpose === "plain" ? "check" : purpose) + this.suffix);
     try {
       if (purpose === "plain") {
         const files = stageInPlace(objectStore, []);
         return await this.configure(slot.folder, files, await this.fromCheckout(), work, plainWorkspace);
       }
+      if ((purpose === "check" || purpose === "live") && !existsSync(join(slot.folder, "tree")))
+        seedBuildCaches(join(slot.folder, "cache"), await this.machine(), await repository.files(commit));
       if (purpose !== "author" && purpose !== "challenge")
         return await this.withWorkspace(
           slot.folder,

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { folderOf, nameOf } from "../core/paths.js";
 import { contains, namesInFolder, readIfPresent, realPath } from "../system/files.js";
-import { installationOf } from "../system/toolchains.js";
+import { installationOf, userCacheFolder } from "../system/toolchains.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -46,9 +46,7 @@ export function poetryEnvironments(
   tracked: readonly string[],
   variables: Variables,
 ): Map<string, string> {
-  const home = variables.HOME ?? "/";
-  const caches =
-    process.platform === "darwin" ? join(home, "Library/Caches") : (variables.XDG_CACHE_HOME ?? join(home, ".cache"));
+  const caches = userCacheFolder(variables);
   const shelf =
     variables.POETRY_VIRTUALENVS_PATH ?? join(variables.POETRY_CACHE_DIR ?? join(caches, "pypoetry"), "virtualenvs");
   const names = namesInFolder(shelf);

@@ -2,10 +2,11 @@ import { cpSync, existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs
 import { basename, dirname, join } from "node:path";
 import type { Snapshot } from "../core/ports/workspace.js";
 import { contains, emptyFolder, isFolder, readIfPresent, realPath, remove } from "../system/files.js";
-import { type Git, GitError } from "../system/git/git.js";
+import { GitError } from "../system/git/git.js";
 import { layOutGitDir, type ObjectStore } from "../system/git/object-store.js";
 import type { Mount } from "../system/process/sandbox.js";
 import { snapshotWorkspace } from "./agent-snapshot.js";
+import { checkOut, ignorePattern } from "./check-out.js";
 import { type Dependency, masked, type SecretListener } from "./dependencies.js";
 import { decodeFiles } from "./filtered-files.js";
 import type { GitRepository } from "./repository.js";
@@ -55,18 +56,17 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
   // The checkout's own .git is for commands to use. We never do: they can write config and hooks there.
   const git = objectStore.git.with({ cwd: hostRoot, env: { GIT_WORK_TREE: hostRoot, GIT_INDEX_FILE: index } });
 
+  const kept = {
+    folders: dependencies.filter((found) => found.isFolder && !isMounted(found)).map(({ path }) => path),
+    compiled: forAgent ? [] : (await repository.files(commit)).filter((path) => path.endsWith(".py")),
+  };
   try {
-    await checkOut(
-      git,
-      hostRoot,
-      commit,
-      dependencies.filter((found) => found.isFolder && !isMounted(found)).map(({ path }) => path),
-    );
+    await checkOut(git, hostRoot, commit, kept);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // A killed run can leave a lock, and a test a folder that git cannot clear.
     for (const leftover of [hostRoot, index, `${index}.lock`]) remove(leftover);
-    await checkOut(git, hostRoot, commit, []);
+    await checkOut(git, hostRoot, commit, kept);
   }
 
   const submodules = await fillSubmodules(objectStore, hostRoot, links);
@@ -121,18 +121,6 @@ function hasPlace(hostRoot: string, dependency: Dependency): boolean {
   const place = join(hostRoot, dependency.path);
   if (!isFolder(dirname(place)) || !contains(hostRoot, realPath(dirname(place)))) return false;
   return dependency.isFolder || !lstatSync(place, { throwIfNoEntry: false });
-}
-
-async function checkOut(git: Git, hostRoot: string, commit: string, kept: readonly string[]): Promise<void> {
-  if (!lstatSync(hostRoot, { throwIfNoEntry: false })?.isDirectory()) emptyFolder(hostRoot);
-  remove(join(hostRoot, ".git"));
-  // Without --reset, git exits 0 and keeps the last user's edits.
-  await git.text("read-tree", "--reset", "-u", commit);
-  await git.text("clean", "-ffdxq", ...kept.map((path) => `--exclude=${ignorePattern(path)}`));
-}
-
-function ignorePattern(path: string): string {
-  return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
 }
 
 /** A git directory of the workspace's own: it has no remote, branch, stash or hook. */

@@ -26,4 +26,6 @@ export const OFFLINE: Readonly<Record<string, string>> = {
   UV_OFFLINE: "1",
   MAVEN_ARGS: "--offline",
   npm_config_offline: "true",
+  // pnpm would fetch the version of itself that the project names.
+  npm_config_manage_package_manager_versions: "false",
 };

@@ -6,6 +6,7 @@ import type { Command, Exit, Workspace } from "../core/ports/workspace.js";
 import { contains, realPath, remove } from "../system/files.js";
 import { runProcess } from "../system/process/process.js";
 import { isSystemPath, type Mount, readable, runSandboxed, type Sandbox } from "../system/process/sandbox.js";
+import { withLaterDates } from "./check-out.js";
 import { runWithServices } from "./services.js";
 import type { Stage } from "./stage.js";
 import { OFFLINE } from "./tool-settings.js";
@@ -68,11 +69,13 @@ export function workspaceOn(
       if (leavesRoot(path) || file === stage.hostRoot || !contains(stage.hostRoot, realPath(dirname(file)))) {
         throw new UsageError(`${path} leaves the workspace`, "Use a path inside it that passes through no link.");
       }
-      remove(file);
-      if (content === null) return;
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, content);
-      if (executable) chmodSync(file, 0o755);
+      await withLaterDates(stage.hostRoot, [path], () => {
+        remove(file);
+        if (content === null) return;
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(file, content);
+        if (executable) chmodSync(file, 0o755);
+      });
     },
   };
 }

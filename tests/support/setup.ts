@@ -29,6 +29,8 @@ const kept = {
   ...machine.toolchains,
   PATH: [stubs, join(PACKAGE_ROOT, ".tools/python/bin"), machine.path].join(delimiter),
   HOME: join(scratch, "home"),
+  // Workspaces start from a copy of it, and need not compile Go's standard library.
+  GOCACHE: join(PACKAGE_ROOT, ".tools/go-cache"),
   TMPDIR: join(scratch, "tmp"),
   CBC_HOME: join(scratch, "store"),
   GIT_CONFIG_NOSYSTEM: "1",

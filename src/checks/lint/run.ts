@@ -63,7 +63,7 @@ async function execute(
   const exit = await workspace.run({
     argv: ["/bin/sh", "-c", `exec 2>&1\n${command}`],
     cwd,
-    env: { ...analysis.env, CBC_SCRATCH: workspace.scratch, CBC_CACHE: workspace.cache },
+    env: { ...analysis.env, CBC_CACHE: workspace.cache },
     reads: [HELPERS],
     timeoutMs: analysis.timeout_seconds * 1000,
     onLine: (row) => rows.push(printable(row)),

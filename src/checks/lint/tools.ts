@@ -24,7 +24,7 @@ export interface LintTool {
   sections?: Readonly<Record<string, RegExp>>;
   /** It follows imports, so a change to one file can make it report on another. */
   isWhole?: boolean;
-  /** For `sh`, where `$CBC_SCRATCH` is an empty folder and `$CBC_CACHE` one that lasts. */
+  /** For `sh`, where `$CBC_CACHE` is a folder that lasts. */
   command(input: LintInput): string;
   /** Output which shows that it gave up, whatever diagnostics it printed. */
   gaveUp?: RegExp;
@@ -79,7 +79,7 @@ export const TOOLS: readonly LintTool[] = [
     settings: /^\.?mypy\.ini$/,
     sections: { "pyproject.toml": /^\[+tool\.mypy\b/m, "setup.cfg": /^\[mypy\b/m },
     isWhole: true,
-    command: (input) => `mypy --no-pretty --no-color-output --cache-dir=/dev/null ${mypyTargets(input)}`,
+    command: (input) => `mypy --no-pretty --no-color-output --cache-dir="$CBC_CACHE/mypy$PWD" ${mypyTargets(input)}`,
     gaveUp: /errors prevented further checking/,
   },
   {
@@ -124,7 +124,7 @@ export const TOOLS: readonly LintTool[] = [
       tscProjects(input)
         .map(
           (project, index) =>
-            `tsc --project ${quote(project)} --noEmit --pretty false --listFiles --incremental --tsBuildInfoFile "$CBC_SCRATCH/${index}.tsbuildinfo" || failed=$?; `,
+            `tsc --project ${quote(project)} --noEmit --pretty false --listFiles --incremental --tsBuildInfoFile "$CBC_CACHE/tsc$PWD/${index}.tsbuildinfo" || failed=$?; `,
         )
         .join("")
         .concat("exit $((failed))"),

@@ -13,14 +13,16 @@ export async function runBaseAndCandidate(
   const { contract, candidate } = context;
   const whole = ({ executor }: TestsContext): Promise<TestRun> =>
     executor.runAll(check, candidate.commit, "candidate", { statements: context.split.changedFiles });
-  const early = canRunInParallel(contract, check) ? inBackground(context, whole) : null;
+  const isSideBySide = canRunInParallel(contract, check, "whole");
+  let started = isSideBySide ? inBackground(context, whole) : null;
   try {
     const baseRun = await context.executor.baseline(check);
     // If the baseline has just run in parallel, the candidate's run is nearly over, and a partial run would save nothing.
-    const refuted =
-      early && !baseRun.cached ? null : await runLikelyFailures(context, check, baseRun, early ? "beside" : "before");
-    return refuted ? { refuted } : { baseRun, run: await (early?.result ?? whole(context)) };
+    if (started && !baseRun.cached) return { baseRun, run: await started.result };
+    if (canRunInParallel(contract, check, "part")) started ??= inBackground(context, whole);
+    const refuted = await runLikelyFailures(context, check, baseRun, isSideBySide);
+    return refuted ? { refuted } : { baseRun, run: await (started?.result ?? whole(context)) };
   } finally {
-    await early?.cancel();
+    await started?.cancel();
   }
 }

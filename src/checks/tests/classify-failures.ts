@@ -4,7 +4,9 @@ import { declaresDependencies } from "../../core/file-kind.js";
 import { isEnvFile } from "../../core/secrets/scan.js";
 import type { Finding } from "../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
+import type { Extent } from "../background.js";
 import { filesOfTests, type TestsContext } from "./context.js";
+import { recordReach } from "./reach-record.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
 import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
@@ -12,8 +14,6 @@ import { brokenIn, isPartial } from "./rules/order.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
 import { outcomesIn, overlaid, testSourceOf } from "./rules/suite.js";
 import { outlinesAt } from "./split-change.js";
-
-type Extent = "whole" | "part";
 
 export interface ClassifiedFailures {
   findings: Finding[];
@@ -98,6 +98,8 @@ async function blameFailures(
     const outcomeOf = outcomesIn(await context.executor.runTests(check, context.candidate.commit, "candidate again"));
     steady = steady.filter((test) => outcomeOf(test).result?.status === "failed");
   }
+  const broken = suspects.map(({ test }) => test).filter((test) => !flaky.has(test));
+  await recordReach(context, check, broken);
   const findings = failures.map((failure) =>
     wasFlaky(failure) || (flaky.has(failure.test) && !steady.includes(failure.test))
       ? flakyFailure(check, failure.test, wasFlaky(failure))

@@ -1,5 +1,6 @@
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
+import { isNamedAsTest } from "../../core/file-kind.js";
 import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import type { CheckContext } from "../check.js";
 import type { OutlinedRun } from "./rules/suite.js";
@@ -23,7 +24,7 @@ export interface PassedCheck {
 
 /** The files to run again to see these tests, or null where only the whole check will do. */
 export function filesOfTests(tests: readonly TestResult[]): string[] | null {
-  return tests.every(({ file, kind }) => file !== null && kind !== "load")
+  return tests.every(({ file, kind }) => file !== null && (kind !== "load" || isNamedAsTest(file)))
     ? unique(tests.flatMap(({ file }) => file ?? []))
     : null;
 }

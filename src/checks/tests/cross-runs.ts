@@ -46,7 +46,9 @@ export async function crossRuns(
   const baseline = first.sameTests.run;
   const affected = await affectedFiles(context, check, [baseline, first.sameCode.run]);
   const latter = (own: TestsContext): Promise<CrossRun> => crossRun(own, check, second, baseline, affected);
-  const early = canRunInParallel(context.contract, check) ? inBackground(context, latter) : null;
+  const early = canRunInParallel(context.contract, check, affected ? "part" : "whole")
+    ? inBackground(context, latter)
+    : null;
   try {
     return [await crossRun(context, check, first, baseline, affected), await (early?.result ?? latter(context))];
   } finally {

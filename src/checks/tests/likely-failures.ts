@@ -1,4 +1,5 @@
 import { touchedPaths } from "../../core/change.js";
+import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { stemOf } from "../../core/paths.js";
 import { hasPassed, summarise, type TestRun } from "../../core/verdict/test-run.js";
@@ -6,11 +7,12 @@ import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { classifyFailures } from "./classify-failures.js";
 import type { TestsContext } from "./context.js";
+import { recordedReach } from "./reach-record.js";
 import { failuresAgainst } from "./rules/failures.js";
-import { likelyToFail } from "./rules/likely-failures.js";
+import { isLong, type Leads, likelyToFail } from "./rules/likely-failures.js";
 
-/** The share of the suite to run first. Beside the whole run that is free; before it, it delays every honest change. */
-const FIRST_RUN_FRACTION = { beside: 0.6, before: 0.12 };
+/** The share of the suite to run first. On a core that is spare it is free; otherwise it delays every honest change. */
+const FIRST_RUN_SHARE = { spare: 0.5, busy: 0.1 };
 const MAX_CONFIRMED = 5;
 
 /**
@@ -21,22 +23,23 @@ export async function runLikelyFailures(
   context: TestsContext,
   check: Check,
   baseline: TestRun,
-  when: keyof typeof FIRST_RUN_FRACTION,
+  hasSpareCore: boolean,
 ): Promise<Evidence | null> {
-  const { executor, candidate, repository } = context;
-  if (runnerNamed(check.runner).isSlowToStart) return null;
-  const changed = touchedPaths(candidate.changes);
-  const pick = (mentioning: readonly string[]): string[] =>
-    likelyToFail(baseline, changed, mentioning, FIRST_RUN_FRACTION[when]);
+  const { executor, candidate } = context;
   // An oracle's failure counts without a second run, and a part of a suite can fail where the whole does not.
-  if (check.origin === "oracle" || pick(baseline.tests.flatMap(({ file }) => file ?? [])).length === 0) return null;
-  const files = pick(await repository.filesMentioning(candidate.commit, changed.map(stemOf)));
+  if (check.origin === "oracle" || !isLong(baseline, runnerNamed(check.runner).isSlowToStart === true)) return null;
+  const files = likelyToFail(
+    baseline,
+    await leadsFor(context, check),
+    FIRST_RUN_SHARE[hasSpareCore ? "spare" : "busy"],
+  );
   if (files.length === 0) return null;
 
   const stopsAt = baseline.tests.filter((test) => hasPassed(test) && files.includes(test.file ?? ""));
   const run = await executor.runTests(check, candidate.commit, "the tests most likely to fail", { files, stopsAt });
   const broken = (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
     .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
+    .filter(({ test }, _, [first]) => test.file === first?.test.file)
     .slice(0, MAX_CONFIRMED);
   if (broken.length === 0) return null;
 
@@ -53,4 +56,18 @@ export async function runLikelyFailures(
   if (regressions.length === 0) return null;
   const not_checked = [`The rest of "${check.name}": it was stopped at the first confirmed failure.`];
   return { checks: [summarise(check.name, run)], findings: regressions, not_checked };
+}
+
+async function leadsFor(context: TestsContext, check: Check): Promise<Leads> {
+  const { repository, candidate, split } = context;
+  const changed = touchedPaths(candidate.changes);
+  const functions = split.changedFiles.flatMap(({ places }) =>
+    places.flatMap(({ functionName }) => functionName ?? []),
+  );
+  const [recorded, namingFunctions, namingFiles] = await Promise.all([
+    recordedReach(context, check),
+    repository.filesMentioning(candidate.commit, unique(functions)),
+    repository.filesMentioning(candidate.commit, changed.map(stemOf)),
+  ]);
+  return { recorded, changed, namingFunctions, namingFiles };
 }

@@ -9,6 +9,7 @@ import { runBaseAndCandidate } from "./base-and-candidate.js";
 import { classifyFailures } from "./classify-failures.js";
 import { compareTests } from "./compare.js";
 import type { PassedCheck, TestsContext } from "./context.js";
+import { recordReach } from "./reach-record.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { type BlockedTest, blockedAmong, blockedFindings } from "./rules/lacks.js";
 import { hasPassingTest, notCheckedIn, nothingPassed, runFault, runnerChanged } from "./rules/run-faults.js";
@@ -95,6 +96,8 @@ async function evaluateRun(
   const findings = [...failures.findings, ...compared.findings];
   if (findings.some(isBlocking)) return { evidence: { checks: [{ ...summary, status: "failed" }], findings } };
   if (!hasPassingTest(run)) return resultForFault(nothingPassed(check, run, contract.intent), findings);
+  const witnesses = compared.pass.witnesses.map(({ test }) => test);
+  await recordReach(context, check, witnesses);
   return {
     evidence: {
       checks: [{ ...summary, status: "passed" }],

@@ -1,19 +1,20 @@
 import { join } from "node:path";
-import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
 import { rust } from "../../languages/rust/index.js";
 import { quote, rewriteCommands } from "../../system/process/shell.js";
-import type { Detected, Project, Runner, RunRequest, Session } from "../runner.js";
+import type { Detected, Project, RawResult, Runner, RunRequest, Session } from "../runner.js";
 import { resultsOf } from "./results.js";
+import { eachTarget, type Invocation, integrationTests, invocationsFor } from "./targets.js";
 import { type Diagnostic, readable, Transcript } from "./transcript.js";
 
 interface RunMode {
   /** Only a single thread says which test it is in when the process ends. */
   oneThread: boolean;
-  /** Cargo runs nothing unless every target that it was asked for compiles. */
+  /** After an error of the compiler's, so that the other targets run. */
   targetByTarget: boolean;
+  narrowed: Invocation[] | null;
 }
 
 const CARGO_TEST = /\bcargo(\s+\+\S+)?\s+test\b/;
@@ -34,12 +35,16 @@ export const cargoTest: Runner = {
   select({ words, files }) {
     const start = words.indexOf("test") + 1;
     const settings = words.slice(start).join(" ").match(BUILD_SETTINGS) ?? [];
-    const targets = integrationTests({ files });
+    const targets = integrationTests(files);
     // A module of a larger target is found only by the command as it is.
     if (targets.length < files.length) return [...words];
     return [...words.slice(0, start), ...settings, "--workspace", ...targets];
   },
-  prepare: async (request) => sessionFor(request, { oneThread: request.skip.length > 0, targetByTarget: false }),
+  async prepare(request) {
+    const { files, project, command, skip } = request;
+    const narrowed = files && choosesNoTests(command) ? await invocationsFor(files, project) : null;
+    return sessionFor(request, { oneThread: skip.length > 0, targetByTarget: false, narrowed });
+  },
 };
 
 export function cargoVariables({ cache }: Workspace): Record<string, string> {
@@ -70,29 +75,44 @@ function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnost
       if (errors.length > 0 && !mode.targetByTarget && !SELECTS_TARGETS.test(request.command))
         return sessionFor(request, { ...mode, targetByTarget: true }, errors);
       const hasCrashed = programs.some(({ stage }) => stage === "testing");
-      return hasCrashed && !mode.oneThread ? sessionFor(request, { ...mode, oneThread: true }, errors) : null;
+      if (hasCrashed) return mode.oneThread ? null : sessionFor(request, { ...mode, oneThread: true }, errors);
+      const isTooNarrow =
+        mode.narrowed &&
+        errors.length === 0 &&
+        !(await hasResultsOfEach(request, await resultsOf(transcript, request)));
+      return isTooNarrow ? sessionFor(request, { ...mode, narrowed: null }) : null;
     },
   };
 }
 
-function withReportingFlags({ command, project, skip }: RunRequest, { targetByTarget }: RunMode): string {
-  const skips = skip.map(({ titles }) => ` --skip ${quote(titles.join("::"))}`).join("");
-  const targets = targetByTarget ? ["--lib", "--bins", ...integrationTests(project), "--doc"] : [""];
+function withReportingFlags({ command, project, skip }: RunRequest, { targetByTarget, narrowed }: RunMode): string {
+  const skips = skip.map(({ titles }) => `--skip ${quote(titles.join("::"))}`);
+  const invocations = targetByTarget ? eachTarget(project) : (narrowed ?? [{ targets: "", filters: [] }]);
   return rewriteCommands(command, cargoTest.recognises, (text) => {
     const own = text.replace(HIDES_RESULTS, "");
-    const ending = skips && `${/\s--(\s|$)/.test(own) ? "" : " --"} --exact${skips}`;
-    const runs = targets.map(
-      (target) =>
-        own.replace(CARGO_TEST, (start) => `${start} --no-fail-fast --message-format=json ${target}`) + ending,
-    );
+    const runs = invocations.map(({ targets, filters }) => {
+      const forTests = skips.length > 0 ? ["--exact", ...skips] : filters.map(quote);
+      const start = own.replace(CARGO_TEST, (words) => `${words} --no-fail-fast --message-format=json ${targets}`);
+      return [start, ...(forTests.length > 0 && !/\s--(\s|$)/.test(own) ? ["--"] : []), ...forTests].join(" ");
+    });
     // A crate need not have every kind of target, so the exit code of these says nothing. Their errors are results.
-    return targetByTarget ? `sh -c ${quote(`${runs.join("; ")}; true`)}` : runs.join("");
+    return runs.length > 1 ? `sh -c ${quote(`${runs.join("; ")}; true`)}` : runs.join("");
   });
 }
 
-function integrationTests({ files }: Pick<Project, "files">): string[] {
-  const names = files.flatMap((path) => /(?:^|\/)tests\/([^/]+?)(?:\/main)?\.rs$/.exec(path)?.[1] ?? []);
-  return unique(names).map((name) => `--test ${quote(name)}`);
+/** Whether the command leaves the choice of tests to Cargo. */
+function choosesNoTests(command: string): boolean {
+  const rest = command
+    .replace(/^[^]*?\bcargo\b.*?\btest\b/, "")
+    .replace(BUILD_SETTINGS, "")
+    .replace(HIDES_RESULTS, "");
+  return /^(\s+(--workspace|--all|(-p|--package|--exclude)[= ]\S+))*\s*$/.test(rest);
+}
+
+async function hasResultsOfEach({ files, project }: RunRequest, results: readonly RawResult[]): Promise<boolean> {
+  const missing = (files ?? []).filter((path) => !results.some(({ file }) => file === path));
+  const texts = await Promise.all(missing.map((path) => project.read(path)));
+  return !texts.some((text) => /#\[[\w:]*test/.test(text ?? "")) && results.some(({ kind }) => kind !== "exit");
 }
 
 /** Each workspace, and each crate that is in none. */

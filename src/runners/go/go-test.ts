@@ -4,7 +4,7 @@ import { folderOf, isWithin, joinPath, nameOf, relativeTo } from "../../core/pat
 import { escapeRegExp } from "../../core/text.js";
 import { go } from "../../languages/go/index.js";
 import { quote, simpleCommands } from "../../system/process/shell.js";
-import type { Detected, Project, Runner, RunRequest } from "../runner.js";
+import type { Detected, Project, Runner, RunRequest, Session } from "../runner.js";
 import { withoutFilters } from "../selection.js";
 import { GoEvents, readable } from "./events.js";
 import { declarationsIn, isGoTest, moduleFolders } from "./packages.js";
@@ -41,23 +41,36 @@ export const goTest: Runner = {
     isRelativeToCheck: true,
   },
 
-  async prepare(request) {
-    const events = new GoEvents();
-    const exactly = (titles: readonly string[]): string => titles.map((title) => `^${escapeRegExp(title)}$`).join("/");
-    const skip = request.skip.map(({ titles }) => exactly(titles)).join("|");
-    // Without -e, the compiler stops at the tenth error. The project's own flags come later, and win.
-    const flags = ["-json", "-count=1", "-gcflags=-e", ...(skip ? [quote(`-skip=${skip}`)] : [])].join(" ");
-    return {
-      command: (await narrowed(request))
-        .replace(/\s--?failfast(=\w+)?/g, "")
-        .replace(GO_TEST, (start) => `${start.replace(/test\s+(-C.*)/, "$1 test")} ${flags}`),
-      env: {},
-      onLine: (line) => events.readLine(line),
-      log: ({ output }) => readable(output),
-      results: ({ output }) => resultsOf(events, readable(output), request),
-    };
-  },
+  prepare: (request) => sessionFor(request, false),
 };
+
+/** The compiler stops at the tenth error. The flag that lifts this would miss the user's build cache, so it comes second. */
+async function sessionFor(request: RunRequest, listsAllErrors: boolean): Promise<Session> {
+  const events = new GoEvents();
+  const exactly = (titles: readonly string[]): string => titles.map((title) => `^${escapeRegExp(title)}$`).join("/");
+  const skip = request.skip.map(({ titles }) => exactly(titles)).join("|");
+  // The project's own flags come later, and win.
+  const flags = [
+    "-json -count=1",
+    ...(listsAllErrors ? ["-gcflags=-e"] : []),
+    ...(skip ? [quote(`-skip=${skip}`)] : []),
+  ].join(" ");
+  let hasMoreErrors = false;
+  return {
+    command: (await narrowed(request))
+      .replace(/\s--?failfast(=\w+)?/g, "")
+      .replace(GO_TEST, (start) => `${start.replace(/test\s+(-C.*)/, "$1 test")} ${flags}`),
+    env: {},
+    onLine: (line) => events.readLine(line),
+    log: ({ output }) => readable(output),
+    async results({ output }) {
+      const results = await resultsOf(events, readable(output), request);
+      hasMoreErrors = results.some(({ kind, message }) => kind === "load" && message?.includes(": too many errors"));
+      return results;
+    },
+    fallback: async () => (hasMoreErrors && !listsAllErrors ? sessionFor(request, true) : null),
+  };
+}
 
 /** The command for the wanted files alone, where it is plain enough to be narrowed. */
 async function narrowed({ command, files, project, check }: RunRequest): Promise<string> {

@@ -14,9 +14,12 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
   const steady: WitnessRun[] = [];
   for (const pass of passes) {
     const needsSteady = context.contract.intent === "fix" && steady.length === 0;
+    const files = filesOf(pass.witnesses);
     const onOldCode =
-      needsSteady && failOnBehaviour(pass.witnesses) && canRunInParallel(context.contract, pass.check)
-        ? inBackground(context, (own) => againOnOldCode(own, pass, filesOf(pass.witnesses)))
+      needsSteady &&
+      failOnBehaviour(pass.witnesses) &&
+      canRunInParallel(context.contract, pass.check, files ? "part" : "whole")
+        ? inBackground(context, (own) => againOnOldCode(own, pass, files))
         : null;
     try {
       const canaries = await probeCanaries(context, pass);

@@ -1,0 +1,66 @@
+// Starts a new workspace's build caches from copies of the user's own, so that its first build is not from nothing.
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  type Stats,
+  utimesSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { folderOf, nameOf } from "../core/paths.js";
+import { isFolder, remove } from "../system/files.js";
+import { userCacheFolder } from "../system/toolchains.js";
+import type { Machine } from "./environment.js";
+
+interface CacheFile {
+  path: string;
+  stats: Stats;
+}
+
+const MAX_GO_BYTES = 2 ** 29;
+const MAX_CARGO_BYTES = 2 ** 31;
+
+/** Call it before the workspace has files: Cargo trusts what it built for as long as no source is newer. */
+export function seedBuildCaches(cache: string, { checkoutRoot, variables }: Machine, tracked: readonly string[]): void {
+  const foldersWith = (name: string): string[] =>
+    tracked.filter((path) => nameOf(path) === name).map((path) => join(checkoutRoot, folderOf(path)));
+  if (foldersWith("go.mod").length > 0)
+    seed(variables.GOCACHE ?? join(userCacheFolder(variables), "go-build"), join(cache, "go"), lastUsed);
+  const target = foldersWith("Cargo.toml")
+    .map((folder) => resolve(folder, variables.CARGO_TARGET_DIR ?? "target", "debug"))
+    .find(existsSync);
+  if (target) seed(target, join(cache, "cargo/debug"), allOrNone);
+}
+
+/** Go's cache serves every project of the user's. Each entry stands alone, and is touched when it is used. */
+function lastUsed(files: readonly CacheFile[]): CacheFile[] {
+  let room = MAX_GO_BYTES;
+  return files.toSorted((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).filter(({ stats }) => (room -= stats.size) >= 0);
+}
+
+/** Cargo would not notice that a part is missing, or that a file from the future is stale. */
+function allOrNone(files: readonly CacheFile[]): readonly CacheFile[] {
+  const bytes = files.reduce((sum, { stats }) => sum + stats.size, 0);
+  const now = Date.now();
+  return bytes <= MAX_CARGO_BYTES && files.every(({ stats }) => stats.isFile() && stats.mtimeMs < now) ? files : [];
+}
+
+function seed(from: string, to: string, choose: (files: readonly CacheFile[]) => readonly CacheFile[]): void {
+  if (!isFolder(from)) return;
+  remove(to);
+  try {
+    const files = readdirSync(from, { recursive: true, encoding: "utf8" })
+      .map((path) => ({ path, stats: lstatSync(join(from, path)) }))
+      .filter(({ stats }) => !stats.isDirectory());
+    for (const { path, stats } of choose(files)) {
+      mkdirSync(dirname(join(to, path)), { recursive: true });
+      copyFileSync(join(from, path), join(to, path), constants.COPYFILE_FICLONE);
+      utimesSync(join(to, path), stats.atimeMs / 1000, stats.mtimeMs / 1000);
+    }
+  } catch {
+    remove(to); // The user's own build is at work there, or the disk is full. An empty cache is only slower.
+  }
+}
