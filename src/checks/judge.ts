@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../core/collections.js";
 import { canonicalJson } from "../core/ledger/chain.js";
-import type { Difference, EvidenceCache, Judge } from "../core/ports/judge.js";
+import type { EvidenceCache, Judge } from "../core/ports/judge.js";
 import { FilesCarried, OutageError } from "../core/ports/workspace.js";
 import { finding, isBlocking } from "../core/verdict/finding.js";
 import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
@@ -14,10 +14,8 @@ import { installPackages } from "./install.js";
 import { CHECKS } from "./registry.js";
 import { evidenceIfRecent, isReusable } from "./rules/reuse.js";
 import { TestExecutor } from "./test-executor.js";
+import { checkBase } from "./tests/base.js";
 import { tests } from "./tests/check.js";
-import { type Baseline, baselineEvidence } from "./tests/rules/baseline.js";
-import { differencesIn } from "./tests/rules/differences.js";
-import { carriedGap } from "./tests/rules/lacks.js";
 
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
 export function createJudge(
@@ -25,17 +23,7 @@ export function createJudge(
   passCache?: EvidenceCache,
 ): Judge {
   return {
-    checkBase: (request, { runsPlainly } = { runsPlainly: false }) =>
-      againIfCarried(async () => {
-        const executor = new TestExecutor({ ...ports, ...request });
-        const baselines: Baseline[] = [];
-        for (const check of request.contract.checks) baselines.push({ check, run: await executor.baseline(check) });
-        const differences: Difference[] = [];
-        for (const { check, run } of baselines)
-          differences.push(...differencesIn(check, run, runsPlainly ? await executor.runPlainly(check) : null));
-        const not_checked = carriedGap((await ports.workspaces.withheld()).carried);
-        return { ...baselineEvidence(request.contract, baselines), differences, not_checked };
-      }),
+    checkBase: (request, options = {}) => againIfCarried(() => checkBase({ ...ports, ...request }, options)),
 
     checkCandidate: (request, candidate) =>
       againIfCarried(async () => {

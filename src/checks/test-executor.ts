@@ -3,7 +3,7 @@ import type { JudgeRequest } from "../core/ports/judge.js";
 import { SetupError } from "../core/ports/workspace.js";
 import { isEnvFile } from "../core/secrets/scan.js";
 import { listed } from "../core/text.js";
-import { hasFailed, summarise, type TestResult, type TestRun } from "../core/verdict/test-run.js";
+import { hasFailed, hasPassed, summarise, type TestResult, type TestRun } from "../core/verdict/test-run.js";
 import { projectAt } from "../runners/detect.js";
 import { type CheckRun, runCheck } from "../runners/run.js";
 import { inTurn } from "../system/locks.js";
@@ -14,7 +14,7 @@ import { filesOfTests } from "./tests/context.js";
 import { withNeededFiles, withStatedLacks } from "./tests/find-lacks.js";
 import { isBroken } from "./tests/rules/lacks.js";
 
-type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
+export type ExecutorContext = Pick<CheckContext, "repository" | "workspaces" | "cache" | keyof JudgeRequest>;
 
 export interface ProbeOptions extends Partial<Pick<CheckRun, "files" | "alone" | "stopsAt" | "skip" | "statements">> {
   /** Files to put in the workspace that belong to no commit. */
@@ -86,8 +86,15 @@ export class TestExecutor {
     const mayUnskip = files.some((path) => isEnvFile(path) && barrierOf(path) === null);
     const suspects = first.tests.filter((test) => hasFailed(test) || (mayUnskip && test.status === "skipped"));
     const run = await this.tryFiles(check, contract.base, first, suspects, files);
-    if (!isBroken(run)) await this.keep(key, run);
+    if (!isBroken(run)) await this.keep(check, key, run);
     return run;
+  }
+
+  /** How long the baseline will take, as the last whole run with these packages did. It is 0 if cached, or unknown. */
+  async expectedSeconds(check: Check): Promise<number> {
+    const { contract, cache } = this.context;
+    if (await cache.get(await this.keyOf(check, contract.base))) return 0;
+    return (await cache.get(await this.keyOf(check, null)))?.seconds ?? 0;
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
@@ -100,7 +107,7 @@ export class TestExecutor {
     const key = await this.keyOf(check, commit);
     const run = await this.runWhole(check, commit, purpose, watching);
     // Today's candidate is often tomorrow's base. Nobody has asked yet what its failures lack.
-    if (!run.tests.some(hasFailed)) await this.keep(key, run);
+    if (!run.tests.some(hasFailed)) await this.keep(check, key, run);
     return run;
   }
 
@@ -141,8 +148,12 @@ export class TestExecutor {
     return withStatedLacks(this.context, check, commit, run);
   }
 
-  private async keep(key: string, run: TestRun): Promise<void> {
-    if (run.outcome === "finished") await this.context.cache.put(key, { ...run, statementsRun: undefined });
+  private async keep(check: Check, key: string, run: TestRun): Promise<void> {
+    const { cache } = this.context;
+    if (run.outcome !== "finished") return;
+    await cache.put(key, { ...run, statementsRun: undefined });
+    if (run.tests.some(hasPassed))
+      await cache.put(await this.keyOf(check, null), { ...run, tests: [], log: "", statementsRun: undefined });
   }
 
   /** Whether a whole run of this commit was seen to load the file. */
@@ -167,9 +178,10 @@ export class TestExecutor {
     });
   }
 
-  private async keyOf(check: Check, commit: string): Promise<string> {
+  /** With no commit, it stands for the latest run on any. */
+  private async keyOf(check: Check, commit: string | null): Promise<string> {
     const { repository, workspaces } = this.context;
-    const { tree } = await repository.revision(commit);
+    const tree = commit && (await repository.revision(commit)).tree;
     return JSON.stringify([tree, check, this.context.contract.environment, await workspaces.fingerprint()]);
   }
 

@@ -29,7 +29,7 @@ export const PYTHON: Pick<Runner, "language" | "image" | "isLight" | "coverage" 
 };
 
 export function isTestFile(path: string): boolean {
-  return /^(test.*|.*_test)\.py$/.test(nameOf(path)) && kindOf(path) === "test";
+  return /^(test.*|.*_tests?)\.py$/.test(nameOf(path)) && kindOf(path) === "test";
 }
 
 /** Each folder that holds a Python project with tests. Tests outside any belong to the root. */

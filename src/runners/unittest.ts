@@ -7,6 +7,13 @@ import { starts } from "./launchers.js";
 import { isTestFile, PYTHON } from "./python.js";
 import type { Project, Runner } from "./runner.js";
 
+/** The flag with which discovery finds files of these names. pytest finds `*_test.py` as well as the usual ones. */
+const PATTERNS: readonly (readonly [flag: string, names: RegExp])[] = [
+  ["", /^test/],
+  [" -p '*_tests.py'", /_tests\.py$/],
+  [" -p '*test*.py'", /^test|_tests\.py$/],
+];
+
 /** pytest's `detect` chooses it, since that depends on whether a project needs pytest. */
 export const unittest: Runner = {
   ...PYTHON,
@@ -34,13 +41,16 @@ export async function unittestCommands(project: Project, folder: string): Promis
   for (const path of tests) {
     const text = (await project.read(path)) ?? "";
     const needsPytest = /^(import|from) pytest\b|^(async )?def test|^class Test\w*(\((object)?\))?:/m.test(text);
-    if (needsPytest || !nameOf(path).startsWith("test")) return [];
+    if (needsPytest) return [];
   }
+  const pattern = PATTERNS.find(([, names]) => tests.every((path) => names.test(nameOf(path))))?.[0];
+  if (pattern === undefined) return [];
   // Discovery goes down only through packages.
   const files = new Set(project.files);
   const isStart = (path: string): boolean => path === folder || !files.has(joinPath(path, "__init__.py"));
   const starts = unique(tests.map((path) => ancestry(folderOf(path)).find(isStart) ?? folder));
   return starts.map(
-    (start) => `python3 -m unittest discover${start === folder ? "" : ` -s ${quote(relativeTo(folder, start))}`}`,
+    (start) =>
+      `python3 -m unittest discover${start === folder ? "" : ` -s ${quote(relativeTo(folder, start))}`}${pattern}`,
   );
 }

@@ -4,7 +4,9 @@ import { firstLine, listed, plural } from "../core/text.js";
 import { blockedPathReason } from "../core/verdict/gate.js";
 import type { RunResult } from "./result.js";
 import { capitalised, dollars, minuteOf, shortId } from "./style.js";
+import { describeTime } from "./time-spent.js";
 
+const SLOW_SECONDS = 20;
 const PURPOSES: Record<TaskControl, string> = {
   approve: "accept it",
   revise: "ask for changes, and keep the rest",
@@ -27,6 +29,7 @@ export function facts(result: RunResult): string[][] {
   ];
   return [
     ["Run", [run_id, ...effort].join(", ")],
+    ...(result.time.seconds >= SLOW_SECONDS ? [["Time", describeTime(result.time)]] : []),
     ...(result.tree === null ? [] : [["Changed", listed(changed_files, 6) || "nothing"]]),
     ...(result.verification.status === "VERIFIED" && decision
       ? [["Risk", `${risk.level}: ${listed(risk.reasons, 4)}`]]

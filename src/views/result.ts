@@ -15,6 +15,7 @@ import { ActionSummary, actionsOf, discardedBy, RevisionSummary, revisionSummary
 import { ChallengeSummary, challengeOf } from "./challenge.js";
 import { EvidenceSummary, evidenceOf, reviewsOfTree } from "./evidence.js";
 import { PullRequestSummary, pullRequestOf } from "./pull-request.js";
+import { TimeSpent, timeSpentOf } from "./time-spent.js";
 
 export interface Artifacts {
   ledger: string;
@@ -93,6 +94,7 @@ export const RunResult = z.object({
   unsafe_claims: z.int(),
   /** Of every call in this run: all candidates, the reviewer and the challenger. */
   usage: Usage,
+  time: TimeSpent,
   resumes_at: z.string().nullable(),
   approved_by: z.string().nullable(),
   /** A commit that is `in_store` can be had on any machine, with `cbc apply`. */
@@ -185,6 +187,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     agent_summary: last?.report?.summary || null,
     unsafe_claims: unsafeClaimsOf(run),
     usage: run.spent.usage,
+    time: timeSpentOf(run),
     resumes_at: run.resumesAt,
     approved_by: run.approval?.by ?? null,
     delivery: delivery && !run.isRolledBack ? { commit: delivery.commit, branch: delivery.branch, ...inStore } : null,

@@ -1,12 +1,12 @@
 import { excerpt, printable } from "../core/text.js";
 import { type Finding, isBlocking, placeOf } from "../core/verdict/finding.js";
 import type { CheckSummary } from "../core/verdict/verdict.js";
+import { annotatedPatch } from "./annotated-patch.js";
 import { describeChallenge, describeDropped } from "./challenge-text.js";
 import { testCounts } from "./check-outcome.js";
 import type { FileEvidence, Note } from "./evidence.js";
 import { describeFile, describeRequest, headlines } from "./evidence-text.js";
 import { facts, nextCommands } from "./next-steps.js";
-import { annotatedPatch } from "./annotated-patch.js";
 import type { RunResult } from "./result.js";
 import { columns, indented, type Paint, type Style, seconds, titled, VERDICT_STYLE } from "./style.js";
 

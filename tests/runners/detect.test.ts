@@ -46,6 +46,11 @@ test.each([
     ["python3 -m unittest discover: unittest"],
   ],
   [
+    "unittest's files under another name",
+    { "app/__init__.py": "", "app/tests/__init__.py": "", "app/tests/cli_tests.py": CASE },
+    ["python3 -m unittest discover -p '*_tests.py': unittest"],
+  ],
+  [
     "one test that unittest would miss",
     { "test_a.py": CASE, "test_b.py": "def test_b(): pass" },
     ["python3 -m pytest: pytest"],

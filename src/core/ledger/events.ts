@@ -105,7 +105,12 @@ export const Fact = z.discriminatedUnion("type", [
   /** What another machine needs to have these commits. With no `bundle`, the remote has them. */
   fact("commits_bundled", { origin: Origin, commits: z.array(objectId), bundle: blob.nullable() }),
   fact("run_resumed", { after_crash: z.boolean() }),
-  fact("baseline_recorded", { checks: z.array(CheckSummary), findings: z.array(Finding) }),
+  fact("baseline_recorded", {
+    checks: z.array(CheckSummary),
+    findings: z.array(Finding),
+    /** Some checks are left to run while the agent works. The whole is recorded then. */
+    is_partial: z.literal(true).optional(),
+  }),
   fact("plan_recorded", { plan: Plan }),
 
   fact("challenge_started", { challenger: z.string(), prompt: blob }),

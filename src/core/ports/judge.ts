@@ -25,15 +25,17 @@ export interface Difference {
 
 export interface BaseReport extends Evidence {
   differences?: Difference[];
+  /** Some checks were left for later. */
+  isPartial?: boolean;
 }
 
 /** Gathers evidence by running checks. The verdict is not its to give. */
 export interface Judge {
   /**
    * What the checks say of the base: what fails already, and whether an agent could help at all. With `runsPlainly`,
-   * each is also run in the user's checkout, to compare.
+   * each is also run in the user's checkout, to compare. With `mayDefer`, a long one that is known to run here is left out.
    */
-  checkBase(request: JudgeRequest, options?: { runsPlainly: boolean }): Promise<BaseReport>;
+  checkBase(request: JudgeRequest, options?: { runsPlainly?: boolean; mayDefer?: boolean }): Promise<BaseReport>;
   checkCandidate(request: JudgeRequest, candidate: Candidate): Promise<Evidence>;
 }
 

@@ -53,6 +53,7 @@ function opened(event: Opening, before: RunState | null): RunState {
     isSuspended: false,
     resumesAt: null,
     attempts: [],
+    checkRuns: [],
     challenge: { isRunning: false },
     isReviewerRunning: false,
     isRolledBack: false,
@@ -124,6 +125,8 @@ function changedBy(run: RunState, event: LedgerEvent): Partial<RunState> {
       return { bundles: [...bundles, event] };
     case "baseline_recorded":
       return { baseline: event, failuresInARow: NO_SETBACKS };
+    case "check_finished":
+      return { checkRuns: [...run.checkRuns, event] };
     case "plan_recorded":
       return { plan: event.plan };
     case "challenge_started":

@@ -21,7 +21,7 @@ import { deliverableOf } from "./without-uncommitted.js";
  */
 export function next(run: RunState, today: DailySpending | null = null): Step[] {
   if (run.state !== "running") return [];
-  const own = nextSteps(run, today);
+  const own = withRestOfBaseline(run, nextSteps(run, today));
   const steps = isBuilding(run, own) ? [...own, ...nextOnChallenge(run, today)] : own;
   const dailyLimit = today && dailyLimitReached(run.contract.budget, today);
   if (!dailyLimit || !steps.some((step) => startsAgentCall(run, step))) return steps;
@@ -30,6 +30,12 @@ export function next(run: RunState, today: DailySpending | null = null): Step[] 
   return run.contract.experiment
     ? settle("failed", dailyLimit.reason)
     : [record({ type: "run_settled", state: "waiting_capacity", ...dailyLimit })];
+}
+
+/** The rest of a baseline runs beside the agent. No candidate is judged before it, since that would run it too. */
+function withRestOfBaseline({ baseline }: RunState, steps: Step[]): Step[] {
+  const isWanted = baseline?.is_partial && steps.some(({ kind }) => ["author", "commit", "judge"].includes(kind));
+  return isWanted ? [{ kind: "baseline" }, ...steps.filter(({ kind }) => kind !== "judge")] : steps;
 }
 
 /** From the first attempt, for as long as another candidate may come. The challenge goes on beside all of that. */

@@ -94,6 +94,7 @@ export interface RunState {
   attempts: readonly Attempt[];
   baseline?: FactOf<"baseline_recorded">;
   plan?: Plan;
+  checkRuns: readonly FactOf<"check_finished">[];
   challenge: ChallengeProgress;
   /** The reviewer is at work. */
   isReviewerRunning: boolean;

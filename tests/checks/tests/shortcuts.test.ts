@@ -2,8 +2,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { verify } from "../../../src/index.js";
-import { has, ISOLATIONS } from "../../support/needs.js";
+import { likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
+import { solve, verify } from "../../../src/index.js";
+import { canIsolate, has, ISOLATIONS } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
 import { SHAPES } from "../../support/samples.js";
 import { CHECK, shellProject } from "../../support/shell-project.js";
@@ -17,6 +18,61 @@ async function traced(judge) {
     type === "check_finished" && status !== "skipped" && purposes.push(purpose);
   return { result: await judge({ onEvent }), purposes };
 }
+
+/** In place of a clock: each cached run now says that it took a minute. */
+function pretendSlow({ env }) {
+  const work = join(env.CBC_HOME, "work");
+  for (const path of readdirSync(work, { recursive: true }).filter((own) => /baselines\/.*json$/.test(own)))
+    writeFileSync(
+      join(work, path),
+      JSON.stringify({ ...JSON.parse(readFileSync(join(work, path), "utf8")), seconds: 60 }),
+    );
+}
+
+test.each([
+  ["the surest lead first, and then the smallest", { recorded: ["c.test.js"], changed: ["src/a.js"] }, 0.5, ["c", "a"]],
+  [
+    "a function's name before a file's",
+    { namingFunctions: ["b.test.js"], namingFiles: ["a.test.js"] },
+    0.5,
+    ["b", "a"],
+  ],
+  ["none that would be too much of the suite", { changed: ["src/large.js", "src/a.js"] }, 0.5, ["a"]],
+  ["none that fails already", { changed: ["src/red.js"] }, 0.5, []],
+  ["only as many as fit", { namingFiles: ["a.test.js", "b.test.js"] }, 0.1, ["a"]],
+])("the tests that run first: %s", (_, leads, share, expected) => {
+  const tests = ["a", "b", "c", "red", ...Array(6).fill("large")].map((name) => ({
+    file: `${name}.test.js`,
+    status: name === "red" ? "failed" : "passed",
+  }));
+  const all = { recorded: [], changed: [], namingFunctions: [], namingFiles: [], ...leads };
+  expect(likelyToFail({ tests }, all, share)).toEqual(expected.map((name) => `${name}.test.js`));
+});
+
+test.runIf(canIsolate)("a long baseline that ran here before is worked out while the agent works", async () => {
+  const project = makeProject(SHAPES);
+  const order = async () => {
+    project.commit({ "README.md": `${project.git("rev-parse", "HEAD")}\n` });
+    const events = [];
+    const result = await solve("Write the square as a power", {
+      ...project.options,
+      intent: "change",
+      agentCommand: "sed -i 's/side \\* side/side ** 2/' src/shapes.js",
+      reviewer: "none",
+      onEvent: (event) => events.push(event),
+    });
+    expect(result.verification.status).toBe("VERIFIED");
+    expect(result.time.runs.map(({ purpose }) => purpose)).toEqual(
+      expect.arrayContaining(["agent", "baseline", "candidate"]),
+    );
+    return events.flatMap(({ type, is_partial }) =>
+      /^(baseline_recorded|attempt_started|verdict_reached)$/.test(type) && !is_partial ? type : [],
+    );
+  };
+  expect(await order()).toEqual(["baseline_recorded", "attempt_started", "verdict_reached"]);
+  pretendSlow(project);
+  expect(await order()).toEqual(["attempt_started", "baseline_recorded", "verdict_reached"]);
+});
 
 describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s", (isolation) => {
   const FILES = {
@@ -35,13 +91,7 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
       return traced((more) => verify({ ...project.options, isolation, ...more }));
     };
     expect(new Set((await judge("2 * n")).purposes)).toEqual(new Set(["baseline", "candidate"]));
-    // In place of a clock: the cached baseline now says that it took a minute.
-    const work = join(project.env.CBC_HOME, "work");
-    for (const path of readdirSync(work, { recursive: true }).filter((own) => /baselines\/.*json$/.test(own)))
-      writeFileSync(
-        join(work, path),
-        JSON.stringify({ ...JSON.parse(readFileSync(join(work, path), "utf8")), seconds: 60 }),
-      );
+    pretendSlow(project);
 
     const refuted = await judge("n * 3");
     expect(outcome(refuted.result)).toBe("FALSIFIED regression");
