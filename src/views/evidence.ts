@@ -151,6 +151,7 @@ function pathFromRoot({ contract, attempts }: RunState, path: string): string {
 }
 
 function why(run: RunState, { verification, gateDecision, risk }: Attempt): string {
+  if (run.approval && run.reason === null) return `Approved by ${run.approval.by}.`;
   const reason = reasonFor(run) ?? gateDecision?.reason ?? `it is ${run.state}`;
   const isAboutRisk = reason === gateDecision?.reason && verification?.status === "VERIFIED" && risk?.level !== "low";
   return sentence(isAboutRisk && risk ? `${reason}. Risk: ${listed(risk.reasons)}` : reason);

@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
 import { FORGES } from "../../src/delivery/forge/registry.js";
-import { until } from "../support/shell-project.js";
+import { FIX, until } from "../support/shell-project.js";
 import { hostedProject } from "./hosted-project.js";
 
 const TEXT = { title: "A title", body: "A body" };
@@ -99,6 +99,52 @@ export function forgeContract(serverOf) {
       ]);
       await hosted.review(number, "colleague", "REQUEST_CHANGES", commit);
       expect(await forge.approver(number, commit)).toBeNull();
+    });
+
+    test("a request for changes counts once, from someone who may write, with its own comments", async () => {
+      const { forge, hosted } = project;
+      const commit = await project.colleaguePushes("asked", { "add.sh": "echo 5\n" }, "main");
+      const { number } = await forge.offer("asked", TEXT);
+      const comments = ["new", "old"].map((side) => ({ path: "add.sh", line: 1, side, text: `The ${side} line.` }));
+      await hosted.review(number, "visitor", "REQUEST_CHANGES", commit, { comments: [comments[0]] });
+      expect(await forge.changeRequest(number, [])).toBeNull();
+      await hosted.review(number, "colleague", "REQUEST_CHANGES", commit, { text: "Not so.", comments });
+      const request = await forge.changeRequest(number, []);
+      expect(request).toMatchObject({ by: "colleague", reason: "Not so." });
+      expect(new Set(request.comments)).toEqual(new Set(comments));
+      expect(await forge.changeRequest(number, [request.review_id])).toBeNull();
+      await hosted.review(number, "colleague", "APPROVE", commit);
+      expect(await forge.changeRequest(number, [])).toBeNull();
+    });
+
+    test("a change is revised for each review that asks for it, in one pull request that a person must merge", async () => {
+      const own = await hostedProject(serverOf());
+      const { hosted, workUntil } = own;
+      const next = (script) => own.beside("next.sh", script);
+      const isOffered = ({ state, delivery }) => state === "waiting_capacity" && delivery !== null;
+      let run = await own.solve(`sh ${next(FIX)}`);
+      for (const note of ["one", "two"]) {
+        const { run_id, delivery } = await workUntil(run, ({ state_reason }) =>
+          /is armed|must merge/.test(state_reason),
+        );
+        next(`echo ${note} >> notes.txt`);
+        const comments = [{ path: "add.sh", line: 1, side: "new", text: `Note ${note}.` }];
+        await hosted.review(1, "colleague", "REQUEST_CHANGES", delivery.commit, { comments });
+        run = await workUntil(run, (now) => now.run_id !== run_id && isOffered(now));
+        expect(own.promptOf("builder 1.1")).toContain(`add.sh:1: Note ${note}.`);
+      }
+      run = await workUntil(run, ({ state_reason }) =>
+        /must merge it, since changes were asked for/.test(state_reason),
+      );
+      expect(run.pull_request).toMatchObject({ number: 1, auto_merge: false });
+      expect(own.calls().filter((call) => call.startsWith("builder"))).toHaveLength(3);
+      expect(await hosted.pulls()).toMatchObject([
+        { head: run.delivery.commit, body: expect.stringContaining("Note two.") },
+      ]);
+      await own.online("fetch", "--quiet", "origin");
+      expect(own.git("show", `${run.delivery.commit}:notes.txt`, `${run.delivery.commit}:add.sh`)).toBe(
+        "one\ntwo\necho $(($1 + $2))",
+      );
     });
 
     test("a bad token is for a person to fix, and is never repeated", async () => {

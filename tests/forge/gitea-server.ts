@@ -133,11 +133,12 @@ export async function startGitea() {
             body,
           }),
         ),
-      review: (number, login, event, commit_id) =>
+      review: (number, login, event, commit_id, { text = "Read.", comments = [] } = {}) =>
         as(login, "POST", `/pulls/${number}/reviews`, {
           event: event === "APPROVE" ? "APPROVED" : event,
           commit_id,
-          body: "Read.",
+          body: text,
+          comments: comments.map(({ path, line, side, text: body }) => ({ path, body, [`${side}_position`]: line })),
         }),
     };
   }

@@ -119,8 +119,18 @@ export class Repository {
     }));
   }
 
-  async review(number, login, event, commit_id) {
-    this.all[number - 1].reviews.push({ user: { login, type: "User" }, state: REVIEW_STATES[event], commit_id });
+  async review(number, login, event, commit_id, { text = "Read.", comments = [] } = {}) {
+    const pull = this.all[number - 1];
+    const id = pull.reviews.length + 1;
+    pull.reviews.push({ id, body: text, user: { login, type: "User" }, state: REVIEW_STATES[event], commit_id });
+    for (const { path, line, side, text: body } of comments)
+      pull.comments.push({
+        pull_request_review_id: id,
+        path,
+        body,
+        original_line: line,
+        side: side === "old" ? "LEFT" : "RIGHT",
+      });
   }
 
   /** Ends the commit's workflow run, which is started if there is none. */

@@ -55,6 +55,7 @@ const ROUTES = {
       state: "open",
       head: own.git("rev-parse", branch),
       reviews: [],
+      comments: [],
     });
     return [201, described(own, own.all.at(-1))];
   },
@@ -69,6 +70,7 @@ const ROUTES = {
     return [200, { sha: pull.mergeCommit, merged: true }];
   },
   "GET /pulls/{pull_number}/reviews": (_, { pull, page }) => [200, page(pull.reviews)],
+  "GET /pulls/{pull_number}/comments": (_, { pull, page }) => [200, page(pull.comments)],
   "GET /collaborators/{username}/permission": (_, { name }) => [
     200,
     { permission: name === "colleague" ? "write" : "read" },

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { fold } from "../../src/core/run/fold.js";
+import { finding } from "../../src/core/verdict/finding.js";
+import { decideVerdict } from "../../src/core/verdict/verdict.js";
+import { checkOutcome } from "../../src/views/check-outcome.js";
+import { headlines, lineState } from "../../src/views/evidence-text.js";
+import { pullRequestText } from "../../src/views/markdown.js";
+import { resultOf } from "../../src/views/result.js";
+import { summaryOf } from "../../src/views/summary.js";
+import { contractWith } from "../core/arbitraries.js";
+
+const PATHS = ["README.md", "src/big.py", "src/tax.py", "tests/test_tax.py"];
+const changes = PATHS.map((path) => ({ path, old_path: path, status: "modified", lines: /big/.test(path) ? 90 : 3 }));
+const verification = decideVerdict(
+  {
+    checks: [{ name: "unit", status: "passed", duration_seconds: 1, tests: { passed: 4, failed: 0, skipped: 0 } }],
+    findings: [
+      finding("statement-not-run", "No test runs it.", { path: "src/tax.py", line: 9 }),
+      finding("old-failure", "Old."),
+    ],
+    witnesses: [{ check: "unit", test: "test_rate", path: "tests/test_tax.py", line: 2, weak: false }],
+    watched_lines: [{ path: "src/tax.py", ran: [8], not_run: [9] }],
+  },
+  [],
+);
+const risk = { level: "high", reasons: ["a large diff"] };
+const events = [
+  { type: "run_started", order: "order", contract: contractWith({}) },
+  { type: "candidate_committed", attempt: 1, candidate: { commit: "c", tree: "t", changes } },
+  { type: "verdict_reached", attempt: 1, verification },
+  { type: "decision_made", attempt: 1, risk, decision: "escalate", reason: "it needs a person" },
+  { type: "run_settled", state: "waiting_human" },
+].map((fact, seq) => ({ ...fact, seq, run_id: "run", task_id: "task", at: "2030-01-01T10:00:00Z" }));
+const result = resultOf(fold(events), { ledger: "", patch: "" });
+const ORDER = ["src/tax.py", "src/big.py", "tests/test_tax.py", "README.md"];
+
+test("three lines say why a change waits, what was shown and what was not", () => {
+  expect(headlines(result)).toEqual([
+    ["Why it waits", "It needs a person. Risk: a large diff."],
+    ["Shown", "1 check passed (4 tests); 1 test went from red to green; the tests ran 1 changed line."],
+    ["Not shown", "No test ran 1 changed line; which lines of src/big.py ran is not known."],
+  ]);
+});
+
+test("a file with a doubt comes first, and each note is at its file and line", () => {
+  const { files, notes } = result.evidence;
+  expect(files.map(({ path }) => path)).toEqual(ORDER);
+  expect([8, 9, 10].map((line) => lineState(files[0], line))).toEqual(["ran", "not run", "unknown"]);
+  expect([files[0].notes, files[2].notes, notes]).toMatchObject([
+    [{ kind: "finding", line: 9, finding: 0 }],
+    [{ kind: "witness", line: 2 }],
+    [{ label: "old-failure" }],
+  ]);
+});
+
+test("the terminal and the pull request have the same words in the same order", () => {
+  const patch = PATHS.map((path) => `diff --git a/${path} b/${path}\n@@ -7,2 +7,3 @@\n a\n-b\n+c\n+d\n`).join("");
+  const terminal = summaryOf(result, (_, text) => text, { patch });
+  for (const text of [terminal, pullRequestText(result, null).body]) {
+    let rest = text;
+    for (const words of [...headlines(result).flat(), ORDER[0], "No test runs it.", ...ORDER.slice(1), "Old."]) {
+      expect(rest).toContain(words);
+      rest = rest.slice(rest.indexOf(words));
+    }
+  }
+  expect(terminal.match(/(?<=diff --git a\/)\S+|\S+(?= {2}← no test)/g)).toEqual(ORDER.toSpliced(1, 0, "+d"));
+});
+
+const TESTS = { passed: 2, failed: 1, skipped: 0 };
+test.each([
+  ["failed", TESTS, "candidate", "2 passed, 1 failed"],
+  ["failed", TESTS, "old tests on the new code", "2 passed, 1 failed"],
+  ["failed", TESTS, "new tests on the old code", "2 passed, 1 red, as expected"],
+  ["failed", TESTS, "mutant 2 of 9", "2 passed, 1 red, as expected"],
+  ["failed", null, "with the changed files broken", "red, as expected"],
+  ["failed", TESTS, "baseline", "2 passed, 1 already red"],
+  ["passed", TESTS, undefined, "2 passed, 1 already red"],
+  ["timed_out", null, "canary", "timed out"],
+])("a run that %s, with %j, for %s, reads as %s", (status, tests, purpose, words) => {
+  expect(checkOutcome({ status, tests }, purpose)).toBe(words);
+});
