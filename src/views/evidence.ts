@@ -88,14 +88,14 @@ export function evidenceOf(run: RunState): EvidenceSummary {
 /** The first measure in which two files differ decides. */
 function needOfLook({ path, lines, not_run, notes }: FileEvidence, zone: Zone): number[] {
   const count = (wanted: Note["weight"]): number => notes.filter(({ weight }) => weight === wanted).length;
-  const isRed = zone === "RED";
-  const isShipped = kindOf(path) === "shipped";
+  const kind = kindOf(path);
+  const byKind = kind === "shipped" ? 2 : Number(kind !== "docs");
   return [
     count("blocks"),
-    Number(isRed),
+    Number(zone === "RED"),
     count("doubt"),
     not_run.length,
-    Number(isShipped),
+    byKind,
     Zone.options.indexOf(zone),
     lines,
   ];
@@ -154,7 +154,8 @@ function why(run: RunState, { verification, gateDecision, risk }: Attempt): stri
   if (run.approval && run.reason === null) return `Approved by ${run.approval.by}.`;
   const reason = reasonFor(run) ?? gateDecision?.reason ?? `it is ${run.state}`;
   const isAboutRisk = reason === gateDecision?.reason && verification?.status === "VERIFIED" && risk?.level !== "low";
-  return sentence(isAboutRisk && risk ? `${reason}. Risk: ${listed(risk.reasons)}` : reason);
+  const risks = isAboutRisk ? (risk?.reasons ?? []).filter((one) => !one.startsWith("GREEN")) : [];
+  return sentence(risks.length > 0 ? `${reason}. Risk: ${listed(risks)}` : reason);
 }
 
 function shown({ verification, challenge }: Attempt, files: readonly FileEvidence[]): string {

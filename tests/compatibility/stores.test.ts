@@ -20,7 +20,9 @@ describe.each(readdirSync(STORES))("what was stored in %s", (archive) => {
     return { folder, read, env, runs: JSON.parse(read("runs.json")) };
   }
 
-  async function expectWhole(runs, options, comparable = (result) => result) {
+  const withAnyNewControls = (result) => ({ ...result, controls: expect.arrayContaining(result.controls) });
+
+  async function expectWhole(runs, options, comparable = withAnyNewControls) {
     expect(await cbc.verifyLedger(options)).toMatchObject(INTACT);
     expect((await cbc.status(options)).tasks.map(({ run_id }) => run_id).sort()).toEqual(
       runs.map(({ result }) => result.run_id).sort(),

@@ -86,7 +86,10 @@ test.each([
   expect(moveAfter(judged(terms), more, OFFERED, seen())).toMatch(expected);
 });
 
+const ASKED = { change_request: { by: "ada", reason: "Round down.", comments: [], review_id: 1 } };
+
 test.each([
+  ["a review that asks for changes", { ...ASKED, base: "moved" }, /^task_revised: Round down., then revision$/],
   ["a base that moved", { base: "moved" }, /^rebase$/],
   ["a base that was rewritten", { base: "unpublished" }, /^waiting_human: its base holds commits/],
   ["a foreign commit", { pull: { head: "theirs" } }, /^waiting_human: .*cbc did not push/],
@@ -97,6 +100,17 @@ test.each([
   const armed = [...judged(), ...answered("armed"), seen(observation)];
   expect(moveAfter(armed)).toBe("disarm");
   expect(moveAfter(armed, { type: "auto_merge_disarmed" }, seen(observation))).toMatch(expected);
+});
+
+test.each([
+  ["a push, which has no agent", { agent: "existing" }, /^arm$/],
+  [
+    "a task whose time is spent",
+    { budget: { ...contractWith({}).budget, seconds: 1 } },
+    /^waiting_human: ada asks for/,
+  ],
+])("a review that asks for changes starts no revision of %s", (_name, terms, expected) => {
+  expect(moveAfter(judged(terms), OFFERED, seen({ ...ASKED, minutes: 1 }))).toMatch(expected);
 });
 
 test("an arming that a crash cut short counts as done", () => {

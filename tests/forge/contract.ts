@@ -2,6 +2,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
 import { FORGES } from "../../src/delivery/forge/registry.js";
+import { diff } from "../../src/index.js";
 import { FIX, until } from "../support/shell-project.js";
 import { hostedProject } from "./hosted-project.js";
 
@@ -128,6 +129,7 @@ export function forgeContract(serverOf) {
           /is armed|must merge/.test(state_reason),
         );
         next(`echo ${note} >> notes.txt`);
+        if (note === "two") await own.colleaguePushes("main", { "README.md": "It adds.\n" });
         const comments = [{ path: "add.sh", line: 1, side: "new", text: `Note ${note}.` }];
         await hosted.review(1, "colleague", "REQUEST_CHANGES", delivery.commit, { comments });
         run = await workUntil(run, (now) => now.run_id !== run_id && isOffered(now));
@@ -136,7 +138,9 @@ export function forgeContract(serverOf) {
       run = await workUntil(run, ({ state_reason }) =>
         /must merge it, since changes were asked for/.test(state_reason),
       );
-      expect(run.pull_request).toMatchObject({ number: 1, auto_merge: false });
+      expect(run).toMatchObject({ cause: "rebase", pull_request: { number: 1, auto_merge: false } });
+      const sinceReview = await diff(run.run_id, { ...own.options, sinceReview: true });
+      expect(sinceReview.toString().match(/^[+-]\w.*/gm)).toEqual(["+two"]);
       expect(own.calls().filter((call) => call.startsWith("builder"))).toHaveLength(3);
       expect(await hosted.pulls()).toMatchObject([
         { head: run.delivery.commit, body: expect.stringContaining("Note two.") },

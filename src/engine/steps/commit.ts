@@ -20,8 +20,9 @@ export async function candidateFact(
 ): Promise<FactOf<"candidate_committed">> {
   const { base, advisory } = run.contract;
   const { repository, store, knownSecretsIn } = context;
+  const ref = `${run.runId}/${attempt}-${name}`;
   const [candidateCommit, size] = await Promise.all([
-    repository.keep(tree, base, `${run.runId}/${attempt}-${name}`),
+    repository.keep(tree, base, ref),
     repository.sizeOfChange(base, tree),
   ]);
   refuseIfTooLarge(size);
@@ -33,19 +34,23 @@ export async function candidateFact(
     lane,
     candidate: { commit: candidateCommit, tree, parent, changes: diff.changes },
     patch: await store.putBlob(advisory ? abridged(patch.text) : patch.text),
-    patch_since_review: await patchSinceReview(run, candidateCommit, context),
+    patch_since_review: await patchSinceReview(run, candidateCommit, ref, context),
   };
 }
 
 /** Where the base has moved since, what was read is rebased first, so that other people's work does not show. */
-async function patchSinceReview(run: RunState, head: string, context: StepContext): Promise<string | undefined> {
+async function patchSinceReview(
+  run: RunState,
+  head: string,
+  ref: string,
+  context: StepContext,
+): Promise<string | undefined> {
   const { repository, delivery, store, knownSecretsIn } = context;
   const { reviewed } = openRequestOf(run) ?? {};
   const read = reviewed?.attempts.at(-1)?.candidate;
   if (!reviewed || !read) return undefined;
   const { base } = run.contract;
   const { tree } = reviewed.contract.base === base ? read : await delivery.rebase(reviewed.contract.base, read, base);
-  // Two lanes may get here at once, so each keeps its own commit.
-  const commits = [await repository.keep(tree, base, `${run.runId}/before-${head}`), head] as const;
+  const commits = [await repository.keep(tree, base, `${ref}-reviewed`), head] as const;
   return store.putBlob((await checkPatch(repository, commits, await repository.diff(...commits), knownSecretsIn)).text);
 }

@@ -11,7 +11,7 @@ import { suspensionAfter } from "../../core/queue/queue.js";
 import { type ApprovalTerms, approvalOf } from "../../core/run/approval.js";
 import type { LineComment } from "../../core/run/carried.js";
 import { continuationOf, revisionOf } from "../../core/run/continuation.js";
-import { mayGoBackTo, requireApplies, requireUnmoved, stateIdOf, type TaskControl } from "../../core/run/controls.js";
+import { mayGoBackTo, requireApplies, requireUnmoved, type TaskControl } from "../../core/run/controls.js";
 import { fold } from "../../core/run/fold.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
 import { listed } from "../../core/text.js";
@@ -188,7 +188,11 @@ async function goBackTo(
   const stopWorker = memoised(() => requestStop(session, seen, { by, reason: `going back to run ${earlier.runId}` }));
   const result = await withLease(session.store, await waitForLease(session, seen, stopWorker), async (hold) => {
     const latest = await latestRun(session, seen.runId, {});
-    if (!mayGoBackTo(earlier, latest)) requireUnmoved(latest, stateIdOf(seen));
+    if (!mayGoBackTo(earlier, latest))
+      throw new UsageError(
+        `it is too late to go back to run ${earlier.runId}`,
+        `Run \`cbc show ${latest.runId}\` to see where its task stands.`,
+      );
     const opening = continuationOf(earlier, "restore", { approval: { by, reason, keep_tests } }, { latest });
     const closing = { type: "task_restored", by, reason, from_run_id: earlier.runId } as const;
     await queueNext(session, hold, latest, await loadOrder(session, opening.order), closing, opening);

@@ -6,6 +6,7 @@ import type { LedgerEvent } from "../../core/ledger/events.js";
 import { excerpt } from "../../core/text.js";
 import { type Finding, placeOf } from "../../core/verdict/finding.js";
 import type { CheckSummary } from "../../core/verdict/verdict.js";
+import { testCounts } from "../check-outcome.js";
 import { seconds } from "../style.js";
 import type { Cite } from "./citations.js";
 import { type Content, type Html, html } from "./html.js";
@@ -26,14 +27,14 @@ const CHECK_TONES: Record<CheckSummary["status"], Tone> = {
 export function evidence(verdict: VerdictEvent, contract: Contract, cite: Cite): Content {
   const { checks, findings, witnesses, counterexample, not_checked } = verdict.verification;
   const own = (value: Content): Html => cite(verdict, value);
-  const checkRows = checks.map(({ name, status, tests, duration_seconds }) => [
-    html`<b>${name}</b><code class="soft line">${contract.checks.find((check) => check.name === name)?.command}</code>`,
-    badge(CHECK_TONES[status], status),
-    tests && own(`${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`),
-    own(seconds(duration_seconds)),
+  const checkRows = checks.map((check) => [
+    html`<b>${check.name}</b><code class="soft line">${contract.checks.find(({ name }) => name === check.name)?.command}</code>`,
+    badge(CHECK_TONES[check.status], check.status),
+    check.tests && own(testCounts(check)),
+    own(seconds(check.duration_seconds)),
   ]);
   const witnessRows = witnesses.map((witness) => [
-    [witness.test, witness.weak && html`<span class="soft line">It failed only because an API was missing.</span>`],
+    [witness.test, witness.weak && html`<span class="soft line">It was red only because an API was missing.</span>`],
     witness.path && own(html`<code>${placeOf(witness)}</code>`),
   ]);
   const gaps = [
