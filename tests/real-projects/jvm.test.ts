@@ -81,8 +81,9 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
     expect(attempts[1].prompt).toMatch(/challenge-fails.*twoOver.*expected: <2> but was: <1>/);
   });
 
-  test("a compile error is in the headline", async () => {
-    const { verification } = await project.judge({ [LABEL]: ["(items, 6)", "(item, 6)"] });
+  test("a compile error is in the headline, also where the project's wrapper was never run", async () => {
+    const base = { mvnw: "#!/bin/sh\necho 'wget: Failed to fetch maven-bin.zip'; exit 1\n" };
+    const { verification } = await project.judge({ [LABEL]: ["(items, 6)", "(item, 6)"] }, { base });
     expect(verification.summary).toContain(`${LABEL}:8:`);
     expect(verification.summary).toContain("cannot find symbol: variable item");
   });

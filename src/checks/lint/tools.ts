@@ -46,7 +46,7 @@ function mypyTargets({ settings, tree }: LintInput): string {
   if (/^\s*(files|packages|modules)\s*=/m.test(settings)) return "";
   const shipped = tree.filter((path) => PYTHON.test(path) && kindOf(path) === "shipped");
   const tops = unique(shipped.map((path) => path.split("/")[0] ?? path));
-  return targets(tops.filter((top) => !tops.includes(`${top}i`)));
+  return `--exclude '/setup\\.py$' ${targets(tops.filter((top) => !tops.includes(`${top}i`)))}`;
 }
 
 /** Settings that only refer to others check nothing themselves. `tsc --build` would write beside the dependencies. */

@@ -2,14 +2,13 @@
 
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
-import { isNamedAsTest } from "../../core/file-kind.js";
-import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
+import { isWithin } from "../../core/paths.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { escapeRegExp } from "../../core/text.js";
 import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { readSource } from "../../languages/outline/outline.js";
-import { languageOf } from "../../languages/registry.js";
 import { canRunInParallel, inBackground } from "../background.js";
+import { affectedTestFiles } from "./affected-tests.js";
 import type { TestsContext } from "./context.js";
 import { withoutMissingApi, withRenames } from "./edits/adapt.js";
 import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
@@ -44,7 +43,7 @@ export async function crossRuns(
   second: CrossRunPlan,
 ): Promise<[CrossRun, CrossRun]> {
   const baseline = first.sameTests.run;
-  const affected = await affectedFiles(context, check, [baseline, first.sameCode.run]);
+  const affected = await affectedTestFiles(context, check, baseline, first.sameCode.run);
   const latter = (own: TestsContext): Promise<CrossRun> => crossRun(own, check, second, baseline, affected);
   const early = canRunInParallel(context.contract, check, affected ? "part" : "whole")
     ? inBackground(context, latter)
@@ -82,35 +81,6 @@ async function crossRun(
     if (brokenIn(alone, [{ tests: suspects }]).length > 0) return crossRun(context, check, plan, baseline, null);
   }
   return { ...adapted, run: overlaid(sameCode.run, adapted.run, affected) };
-}
-
-/** The test files whose results the change to the tests can affect, or null for all. */
-async function affectedFiles(
-  { split, repository, candidate }: TestsContext,
-  check: Check,
-  runs: readonly TestRun[],
-): Promise<string[] | null> {
-  const reporting = unique(runs.flatMap(({ tests }) => tests.map(({ file }) => file)));
-  if (split.harness.length > 0 || reporting.includes(null)) return null;
-  const files = reporting.filter((file) => file !== null);
-  const snapshotted = (path: string): string =>
-    /\.(snap|ambr)$/.test(path)
-      ? (files.find((file) => stemOf(file) === stemOf(path) && isWithin(folderOf(file), path)) ?? path)
-      : path;
-  const changed = split.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isNamedAsTest(path));
-  if (changed.some((path) => !files.includes(path))) return null;
-  const sharesFolder = (path: string): boolean => languageOf(path)?.outline?.sharesFolder === true;
-  // A test file may also serve others: by import, or by being in their folder.
-  const importers = await repository.filesMentioning(
-    candidate.commit,
-    changed.filter((path) => /^test_|_test\./.test(nameOf(path)) && !sharesFolder(path)).map(stemOf),
-  );
-
-  const packages = changed.filter(sharesFolder).map(folderOf);
-  return unique([
-    ...changed,
-    ...files.filter((file) => importers.includes(file) || (sharesFolder(file) && packages.includes(folderOf(file)))),
-  ]);
 }
 
 /** Where tests cannot even load, follows the renames and removes what uses a missing API, so that the rest can run. */

@@ -18,6 +18,7 @@ import {
   OFFLINE_FLAG,
   resultsOfTests,
   rewriting,
+  withoutWrapper,
 } from "./jvm.js";
 
 /** A line of helpers/gradle/report.gradle. One with no class is a task that failed for another reason than a test. */
@@ -77,6 +78,7 @@ async function prepare(request: RunRequest): Promise<Session> {
   const command = rewriting(gradle, request.command, (text) =>
     text.replace(HIDES_RESULTS, "").replace(/\bgradlew?(?=["']?\s)["']?/, (program) => `${program} ${flags}`),
   );
+  let hasStarted = false;
   return {
     command: (workspace.isolated ? OWN_HOME : "") + command,
     env: {
@@ -85,7 +87,14 @@ async function prepare(request: RunRequest): Promise<Session> {
       CBC_GRADLE_CLASSES: files ? classesOf(files).join(",") : "",
       CBC_GRADLE_SKIP: methodsToSkip(request, ".").join(","),
     },
+    onLine(line) {
+      hasStarted ||= /^BUILD (SUCCESSFUL|FAILED)/.test(line);
+    },
     results: async ({ output }) => resultsIn(readReport(report), output, request),
+    async fallback() {
+      const plain = hasStarted ? null : withoutWrapper(request, "gradle");
+      return plain && prepare(plain);
+    },
   };
 }
 

@@ -2,6 +2,7 @@
 import { groupBy, unique } from "../../core/collections.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf, stemOf } from "../../core/paths.js";
+import { findProgram } from "../../system/process/process.js";
 import { simpleCommands } from "../../system/process/shell.js";
 import { comparedIn } from "../plain-values.js";
 import type { Detected, Project, RawResult, Runner, RunRequest } from "../runner.js";
@@ -43,6 +44,14 @@ export function detectBuilds(
     .filter((folder) => !folders.some((outer) => outer !== folder && isWithin(outer, folder)))
     .filter((folder) => folder === "" || hasTests(folder))
     .map((cwd) => ({ cwd, command: `${files.includes(joinPath(cwd, wrapper)) ? `./${wrapper}` : program} ${args}` }));
+}
+
+/** A wrapper cannot fetch its tool in the sandbox. One who never ran it has been using the tool that is installed. */
+export function withoutWrapper(request: RunRequest, program: string): RunRequest | null {
+  const { check, command, workspace } = request;
+  const isInstalled = findProgram(program, workspace.env.PATH) !== null;
+  const plain = command.replace(`./${program}w `, `${program} `);
+  return check.origin === "detected" && isInstalled && plain !== command ? { ...request, command: plain } : null;
 }
 
 /** The command, with each part of it that starts the runner rewritten. */

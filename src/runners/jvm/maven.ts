@@ -17,6 +17,7 @@ import {
   OFFLINE_FLAG,
   resultsOfTests,
   rewriting,
+  withoutWrapper,
 } from "./jvm.js";
 
 /** Maven would otherwise skip every module that depends on one whose tests fail, or do not compile. */
@@ -51,7 +52,7 @@ async function prepare(request: RunRequest): Promise<Session> {
     resultsOfReport(cases, folders.find((folder) => isWithin(folder, path)) ?? "", request),
   );
   const errors: string[] = [];
-  let hasFailed = false;
+  let [hasStarted, hasFailed] = [false, false];
   return {
     command: rewriting(maven, request.command, (text) => withFlags(text, request)),
     // Maven's own JVM ends before the optimising compiler pays off. The tests get another.
@@ -60,6 +61,7 @@ async function prepare(request: RunRequest): Promise<Session> {
     },
     onLine(line) {
       if (/^(\[ERROR\]| +symbol:)/.test(line)) errors.push(line);
+      hasStarted ||= /^\[(INFO|ERROR)\]/.test(line);
       hasFailed ||= line.includes("Build failures were ignored");
     },
     async results() {
@@ -68,6 +70,10 @@ async function prepare(request: RunRequest): Promise<Session> {
       const results = [...tests, ...buildFailuresIn(output, tests, modules, request.workspace.root)];
       const isUnexplained = hasFailed && !results.some(({ status }) => status === "failed");
       return isUnexplained ? [...results, moduleFailure("", output)] : results;
+    },
+    async fallback() {
+      const plain = hasStarted ? null : withoutWrapper(request, "mvn");
+      return plain && prepare(plain);
     },
   };
 }

@@ -128,3 +128,29 @@ test("a pass stands for a day, for the same tree and terms alone", async () => {
   project.write({ "add.sh": "echo 0\n" });
   expect([await runsChecks(), await runsChecks()]).toEqual([true, true]);
 });
+
+test("a new data file has only the tests that read it run again, and an edited one has all", async () => {
+  const project = makeProject({
+    ...SHAPES,
+    "test/cases/2.txt": "4",
+    "test/squares.test.js": `import assert from "node:assert";
+import { readdirSync, readFileSync } from "node:fs";
+import test from "node:test";
+import { area } from "../src/area.js";
+
+for (const name of readdirSync("test/cases"))
+  test(name, () => assert.equal(area(parseInt(name)), Number(readFileSync("test/cases/" + name, "utf8"))));
+`,
+    "src/area.js": "export function area(side) {\n  return side + side;\n}\n",
+  });
+  const runOnOldCode = async (data) => {
+    let counts;
+    const onEvent = ({ type, purpose, tests }) => {
+      if (type === "check_finished" && purpose === "new tests on the old code") counts = tests;
+    };
+    const result = await project.judge({ "src/area.js": ["side + side", "side * side"], ...data }, { onEvent });
+    return [result.verification.witnesses.length, counts.passed];
+  };
+  expect(await runOnOldCode({ "test/cases/3.txt": "9" })).toEqual([1, 1]);
+  expect((await runOnOldCode({ "test/cases/3.txt": "9", "test/cases/2.txt": "4\n" }))[1]).toBeGreaterThan(1);
+});

@@ -32,9 +32,9 @@ export interface BlockedTest {
 
 const NOT_INSTALLED =
   /(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)|no required module provides package|missing go.sum entry for module providing package|no matching package named|failed to download) ['"`]?((?:@[\w.-]+\/)?[\w.][\w.-]*)/;
-/** What Go and Cargo say when they cannot get a package: in the sandbox, or from a registry that lacks it. */
+/** What build tools say when they cannot get a package, or their wrappers the tool: in the sandbox, or from the registry. */
 const NOT_DOWNLOADED =
-  /GOPROXY=off|--offline|offline mode|error: failed to (download|get|select a version)|@v\S+: (reading |Get "|invalid version)|\/cache\S*: read-only file system/;
+  /GOPROXY=off|--offline|offline mode|error: failed to (download|get|select a version)|@v\S+: (reading |Get "|invalid version)|\/cache\S*: read-only file system|Failed to fetch \S+\.zip/;
 export const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|failure in name resolution|Name or service not known|network is unreachable|no such host/i;
 const NO_SERVER = /ECONNREFUSED|connection refused|fetch failed|server running locally/i;
