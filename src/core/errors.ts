@@ -29,6 +29,9 @@ export function isStorageFault(error: unknown): boolean {
   return error instanceof StoreError || ["ENOSPC", "EDQUOT"].includes((error as { code?: string } | null)?.code ?? "");
 }
 
+/** The run that was to begin is in the store already. */
+export class RunExistsError extends Error {}
+
 /** Another process has taken the task over, so this one may record nothing more of it. */
 export class LeaseLostError extends UsageError {
   constructor(taskId: string) {

@@ -19,9 +19,6 @@ export interface ChainEnd {
   taskHash: string | null;
 }
 
-/** The run that was to begin is in the store already. */
-export class RunExistsError extends Error {}
-
 export function draftsOf(runId: string, facts: readonly Entry[], redact: Redactor): Draft[] {
   return facts.map(({ run_id = runId, ...fact }) => ({ ...Fact.parse(redactFreeText(fact, redact)), run_id }));
 }

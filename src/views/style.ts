@@ -16,8 +16,9 @@ export function shortId(id: string): string {
   return id.slice(0, 10);
 }
 
+/** Only a plain first word gets a capital: a path, an identifier and our own name keep their spelling. */
 export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.replace(/^(?!cbc\b)\p{Ll}(?=[\p{Ll}']*[.,:;]?(?:\s|$))/u, (letter) => letter.toUpperCase());
 }
 
 export function seconds(value: number): string {

@@ -85,6 +85,24 @@ test("a paused queue holds tasks, each control applies, and lists come in pages"
   expect((await server.get("/ledger/verification")).body).toMatchObject({ intact: true, first_break: null });
 });
 
+test("a request that is sent again under its id queues nothing, even while the first is under way", async () => {
+  await server.post("/queue/pause");
+  const request_id = "one";
+  const requests = [
+    ["/tasks", { goal: "Sent thrice", request_id }],
+    ["/tasks", { goal: "Another goal under that id", request_id }],
+    ["/proposals", { action: "delete", path: "src/spare.js", symbol: "spare", request_id }],
+  ];
+  for (const request of requests) {
+    const answers = [
+      ...(await Promise.all([server.post(...request), server.post(...request)])),
+      await server.post(...request),
+    ];
+    expect(new Set(answers.map(({ body }) => body.run_id ?? body.error))).toEqual(new Set([expect.any(String)]));
+  }
+  expect((await server.get("/status")).body.counts.queued).toBe(3);
+});
+
 test("no event shows a secret that was written into a check", async () => {
   const secret = "invented_Qw82Lk40Zp";
   const { run_id } = await verify({ ...project.options, checks: [`API_TOKEN=${secret} true`] });

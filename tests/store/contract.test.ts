@@ -1,11 +1,10 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { LeaseLostError } from "../../src/core/errors.js";
+import { LeaseLostError, RunExistsError } from "../../src/core/errors.js";
 import { redactor } from "../../src/core/secrets/redact.js";
 import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { verifyLedger } from "../../src/index.js";
 import { dailyFigures } from "../../src/library/queries/figures.js";
 import { freshLease } from "../../src/library/runs/lease.js";
-import { RunExistsError } from "../../src/store/chaining.js";
 import { openStore } from "../../src/store/open.js";
 import { hasPgBouncer, hasPostgres, startPgBouncer, startPostgres } from "../support/postgres.js";
 import { scratchFolder } from "../support/project.js";

@@ -41,6 +41,8 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
   if (order === null && ["revise", "resume", "release", "goal"].includes(control))
     return "it was not made from a task or a goal";
   if (isPush(run.contract) && ["revise", "release", "goal"].includes(control)) return "it is a push, and has no agent";
+  if (run.contract.targets.length > 0 && ["revise", "goal"].includes(control))
+    return "it is a proposal, and has no agent";
   if (run.forgeState.end?.type === "pull_request_merged") return "its pull request is merged";
   switch (control) {
     case "approve":

@@ -25,6 +25,9 @@ const SavedOptions = TaskOptions.extend({
 });
 export type SavedOptions = z.infer<typeof SavedOptions>;
 
+const SymbolEdit = z.object({ path: z.string(), symbol: z.string(), newCode: z.string().nullable() });
+export type SymbolEdit = z.infer<typeof SymbolEdit>;
+
 const Order = z.object({
   task: Task.extend({ folder: z.string().optional() }),
   /** The folder at which the project was opened, and the folder below its root that the task is about. */
@@ -38,6 +41,8 @@ const Order = z.object({
   isPush: z.boolean().optional(),
   /** The task is to fix a person's change that `verify` or `ci` refuted. */
   isMending: z.boolean().optional(),
+  /** The task is a proposal, and this edit takes an agent's place. With no new code, the symbol is deleted. */
+  symbolEdit: SymbolEdit.optional(),
 });
 export type Order = z.infer<typeof Order>;
 

@@ -5,18 +5,16 @@ import { UsageError } from "../../core/errors.js";
 import { isFile, isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { type AgentSelection, NoAgentError } from "../contract/agent-choice.js";
-import { type Order, saveOrder } from "../contract/order.js";
+import { type Order, savedOptionsIn } from "../contract/order.js";
 import { tokenIn } from "../forge/forge.js";
-import { writeArtifacts } from "../runs/artifacts.js";
-import { createTask } from "../runs/execute.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
 import { readTask, type SolveOptions, taskOfGoal } from "../runs/run.js";
 import { openProject } from "../session/project.js";
 import { type Session, withSession } from "../session/session.js";
-import { withBundles } from "../team/bundling.js";
 import { missingSetupError, projectFrom } from "../team/clones.js";
+import { queueOnce, type Repeatable } from "./queue-once.js";
 
-export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "mode"> {
+export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "mode">, Repeatable {
   /** What should change in `repository`, which may also be an address to clone. Give this or `taskFile`. */
   goal?: string;
   taskFile?: string;
@@ -36,28 +34,19 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
     throw new UsageError(`there is no task file "${taskFile}"`, "If that is a goal, put --goal before it.");
   const task = taskFile === undefined ? taskOfGoal(goal ?? "", verify) : readTask(taskFile);
 
-  return withSession(options, async (session) => {
-    const place = taskFile === undefined ? (repository ?? ".") : task.workspace;
-    const project = await (looksLikeAddress(place) && !isFolder(place) ? projectFrom : openProject)(session, place);
-    const order = await orderOf(project, task, taskFile === undefined ? "" : project.checkout.folder, options);
-    const contract = await contractOf(session, project, order, likelyAgents(session, order));
-    if (contract.forge && tokenIn(session) === null)
-      options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
-    const lack = (session.isShared || project.clone) && (await missingSetupError(project, contract));
-    if (lack) options.onNotice?.(`Warning: ${lack.message}. ${lack.hint}`);
-    const metadata = { ...task.metadata, ...(options.by && { submitted_by: options.by }) };
-    const run = await createTask(
-      withBundles(session, project),
-      { ...task, metadata },
-      {
-        type: "run_queued",
-        cause: "submitted",
-        order: await saveOrder(session, order),
-        contract,
-      },
-    );
-    return writeArtifacts(session, run.taskId, run.runId, project.repository);
-  });
+  return withSession(options, (session) =>
+    queueOnce(session, options, { task, choices: savedOptionsIn(options) }, async () => {
+      const place = taskFile === undefined ? (repository ?? ".") : task.workspace;
+      const project = await (looksLikeAddress(place) && !isFolder(place) ? projectFrom : openProject)(session, place);
+      const order = await orderOf(project, task, taskFile === undefined ? "" : project.checkout.folder, options);
+      const contract = await contractOf(session, project, order, likelyAgents(session, order));
+      if (contract.forge && tokenIn(session) === null)
+        options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
+      const lack = (session.isShared || project.clone) && (await missingSetupError(project, contract));
+      if (lack) options.onNotice?.(`Warning: ${lack.message}. ${lack.hint}`);
+      return { project, order, contract };
+    }),
+  );
 }
 
 /** The worker may have an agent where this process has none. */

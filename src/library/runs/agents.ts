@@ -10,6 +10,7 @@ import { type AgentSelection, builderSpec, type SecondRole, secondSpec } from ".
 import type { Order } from "../contract/order.js";
 import type { OpenProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
+import { symbolEditAgent } from "./symbol-edit.js";
 
 const NO_ISOLATION =
   "Warning: there is no isolation, so the agent and its code can read and change all that you can. `cbc doctor` says why.";
@@ -25,7 +26,7 @@ export interface RunAgents {
 export function agentsFor(
   session: Session,
   project: OpenProject,
-  { task, choices }: Pick<Order, "task" | "choices">,
+  { task, choices, symbolEdit }: Pick<Order, "task" | "choices" | "symbolEdit">,
   selection: AgentSelection,
   inPlace = false,
 ): RunAgents {
@@ -44,9 +45,10 @@ export function agentsFor(
   };
   const specOf = memoised((name: string) => builderSpec(session, name, task, choices, name === selection.agent));
   const builders = selection.gearbox?.agents ?? [selection.agent];
-  const builder = memoised((name: string) =>
-    name === EXISTING_CHANGE_AGENT ? parentTreeAgent(project.repository) : agentOf(specOf(name)),
-  );
+  const builder = memoised((name: string) => {
+    if (name === EXISTING_CHANGE_AGENT) return parentTreeAgent(project.repository);
+    return symbolEdit ? symbolEditAgent(project, symbolEdit) : agentOf(specOf(name));
+  });
   const second = memoised((role: SecondRole, name: string) => agentOf(secondSpec(role, session, name, choices)));
   return {
     agent: async (assignment) => {

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import transliterate from "@sindresorhus/transliterate";
 import type { Task } from "../../config/task-file.js";
 import { fallback } from "../../core/challenge/fallback.js";
 import type { Contract } from "../../core/contract.js";
@@ -44,12 +45,15 @@ export function runStartedFact({ redact }: Session, contract: Contract, order?: 
 export async function createTask(
   session: Session,
   task: Task,
-  firstFact: FactOf<"run_started" | "run_queued">,
+  firstFact: Entry & FactOf<"run_started" | "run_queued">,
   lease?: Omit<Lease, "task_id">,
 ): Promise<RunState> {
-  const runId = newRunId();
+  const runId = firstFact.run_id ?? newRunId();
   const { title } = firstFact.contract;
-  const words = title.toLowerCase().match(/[a-z0-9]+/g);
+  // The name goes into a branch's, so it is ASCII.
+  const words = transliterate(title.normalize())
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
   const name = task.task_id ?? `${words?.slice(0, 5).join("-") ?? "task"}-${runId}`;
   const created: Fact = {
     type: "task_created",

@@ -22,6 +22,7 @@ import { type Session, withTaskSettings } from "../session/session.js";
 import { missingSetupError, projectOfRun, requireCommit } from "../team/clones.js";
 import { isOurs } from "../team/origin.js";
 import { agentsFor } from "./agents.js";
+import { SYMBOL_EDIT_AGENT } from "./symbol-edit.js";
 
 /** The named commit, or else the user's files as they are now; in a clone, the remote's default branch. */
 export async function startingPoint(
@@ -56,8 +57,13 @@ export function orderForThisMachine(session: Session, run: RunState, order: Orde
   return isOurs(session, run) ? order : withoutLocalSettings(session, order);
 }
 
-export function agentSelectionOf(session: Session, { task, choices, isPush }: Order, cause: Cause): AgentSelection {
+export function agentSelectionOf(
+  session: Session,
+  { task, choices, isPush, symbolEdit }: Order,
+  cause: Cause,
+): AgentSelection {
   if (isPush) return { agent: EXISTING_CHANGE_AGENT, gearbox: null, reviewer: null };
+  if (symbolEdit) return { agent: SYMBOL_EDIT_AGENT, gearbox: null, reviewer: null };
   // A baseline is what the agent does alone.
   const isPlain = choices.mode === "baseline" && choices.challengerCommand === undefined;
   const options = isPlain ? { challenger: "none", ...choices } : choices;
@@ -67,7 +73,7 @@ export function agentSelectionOf(session: Session, { task, choices, isPush }: Or
 export async function contractOf(
   session: Session,
   project: OpenProject,
-  { task, folder, base, choices, isMending }: Order,
+  { task, folder, base, choices, isMending, symbolEdit }: Order,
   selection: AgentSelection,
 ): Promise<Contract> {
   const overrides = choices.mode === "baseline" ? { ...choices, retryBudget: 1, remediate: false } : choices;
@@ -81,7 +87,8 @@ export async function contractOf(
   });
   // Its author had it checked, and did not ask for it to be merged.
   const delivery = isMending && contract.delivery === "auto-merge" ? "pull-request" : contract.delivery;
-  return { ...contract, delivery, repository: project.clone?.name ?? contract.repository };
+  const targets = symbolEdit ? [symbolEdit.path] : contract.targets;
+  return { ...contract, delivery, targets, repository: project.clone?.name ?? contract.repository };
 }
 
 /** For a task's next run. What lay beside a task file on another machine is as that machine read it. */

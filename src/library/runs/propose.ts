@@ -1,24 +1,21 @@
 import { relative, resolve } from "node:path";
-import { symbolEdit } from "../../agents/symbol-edit.js";
 import { Task } from "../../config/task-file.js";
 import { readText } from "../../config/text-file.js";
 import { UsageError } from "../../core/errors.js";
 import type { Overrides } from "../../core/options.js";
-import { HIDDEN } from "../../core/secrets/values.js";
-import { listed } from "../../core/text.js";
-import { withNewCode, withoutSymbol } from "../../languages/symbols/edits.js";
-import type { CodeSymbol } from "../../languages/symbols/symbols.js";
-import { blobsOf } from "../../scan/tree.js";
+import { holdsRealCredential } from "../../core/secrets/known.js";
 import { realPath } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
-import { commitWorkingTree } from "../../workspaces/starting-point.js";
-import { draftContract } from "../contract/contract.js";
-import { coverageByTests } from "../scan/coverage.js";
+import { type Order, savedOptionsIn } from "../contract/order.js";
+import { queueOnce, type Repeatable } from "../queue/queue-once.js";
+import { measureBase } from "../scan/coverage.js";
 import type { ControlOptions } from "../session/person.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
-import { type Options, withSession } from "../session/session.js";
-import { sourceFile, symbolLabel } from "../session/source-file.js";
+import { type Options, type Session, withSession } from "../session/session.js";
 import { startRun } from "./execute.js";
+import { agentSelectionOf, contractOf, startingPoint } from "./preparation.js";
+import { untilStopped } from "./stop-watch.js";
+import { edited, symbolEditAgent } from "./symbol-edit.js";
 
 export interface ProposeOptions extends Options, Pick<ControlOptions, "by">, Pick<Overrides, "allowProtected"> {
   /** The folder of the repository that FILE is relative to. The default is the current one. */
@@ -30,41 +27,57 @@ export interface ProposeOptions extends Options, Pick<ControlOptions, "by">, Pic
   newCode?: string | { text: string };
 }
 
-const MAX_CANDIDATES = 30;
+type Request = ReturnType<typeof requestOf>;
 
 /** Deletes or rewrites one symbol on a branch of its own, if its file's zone and the checks allow. */
 export async function propose(options: ProposeOptions): Promise<RunResult> {
-  const { intent, file, wanted, newCode } = requestOf(options);
+  const request = requestOf(options);
   return withSession(options, async (session) => {
-    const project = await openProject(session, options.repository ?? ".");
-    const base = await commitWorkingTree(project.objectStore);
-    const path = relative(project.checkout.root, realPath(resolve(options.repository ?? ".", file)));
-    const { name, content } = await edited(project, base.commit, path, wanted, newCode);
-
-    const title = `${intent === "delete" ? "Delete" : "Refactor"} ${name} in ${path}`;
-    const task = Task.parse({ prompt: title, title, intent, allowed_files: [path], retry_budget: 1 });
-    const drafted = await draftContract(session, project, {
-      task,
-      overrides: options,
-      folder: "",
-      base,
-      agent: "symbol edit",
-      advisory: false,
-    });
-    const contract = { ...drafted, targets: [path] };
-    // Without coverage no file is GREEN, and some that should be RED are not.
-    const { gaps } = await coverageByTests(
-      session,
-      project,
-      contract,
-      await blobsOf(project.objectStore.git, base.commit),
-      () => options.onNotice?.("Running the tests with coverage, since no scan of this code is known."),
-    );
-    for (const gap of gaps) options.onNotice?.(`Coverage: ${gap}.`);
-    return startRun(session, task, contract, (own) =>
-      portsFor(own, project, contract, symbolEdit(project.repository, { path, content })),
+    const { project, order } = await orderProposal(session, request, options);
+    const contract = await contractOf(session, project, order, agentSelectionOf(session, order, "direct"));
+    await untilStopped(session, (own) => measureBase(own, project, contract));
+    return startRun(session, order.task, contract, (own) =>
+      portsFor(own, project, contract, symbolEditAgent(project, order.symbolEdit)),
     );
   });
+}
+
+/** The same as a queued task, which waits while the queue is paused and goes on after a stop. */
+export async function submitProposal(options: ProposeOptions & Repeatable): Promise<RunResult> {
+  const request = requestOf(options);
+  return withSession(options, (session) =>
+    queueOnce(session, options, request, async () => {
+      if (holdsRealCredential(request.newCode ?? "", session.knownSecretsIn))
+        throw new UsageError(
+          "the new code holds a credential, which the store would keep",
+          "Read it from the environment.",
+        );
+      const { project, order } = await orderProposal(session, request, options);
+      return {
+        project,
+        order,
+        contract: await contractOf(session, project, order, agentSelectionOf(session, order, "submitted")),
+      };
+    }),
+  );
+}
+
+/** An edit that cannot be made is refused here, before anything is recorded. */
+async function orderProposal(
+  session: Session,
+  { intent, file, wanted, newCode }: Request,
+  options: ProposeOptions,
+): Promise<{ project: OpenProject; order: Order & Required<Pick<Order, "symbolEdit">> }> {
+  const { repository = ".", config, isolation, allowProtected } = options;
+  const project = await openProject(session, repository);
+  const path = relative(project.checkout.root, realPath(resolve(repository, file)));
+  const symbolEdit = { path, symbol: wanted, newCode };
+  const base = await startingPoint(project, undefined);
+  const { name } = await edited(project, base.commit, symbolEdit);
+  const title = `${intent === "delete" ? "Delete" : "Refactor"} ${name} in ${path}`;
+  const task = Task.parse({ prompt: title, title, intent, allowed_files: [path] });
+  const choices = savedOptionsIn({ config, isolation, allowProtected, retryBudget: 1, remediate: false });
+  return { project, order: { task, path: project.checkout.root, folder: "", base, choices, symbolEdit } };
 }
 
 function requestOf(options: ProposeOptions): {
@@ -88,54 +101,4 @@ function requestOf(options: ProposeOptions): {
       ? readText(options.newCode, "file of new code")
       : (options.newCode?.text ?? null);
   return { intent: newCode === null ? "delete" : "refactor", file, wanted: wanted.replaceAll("::", "."), newCode };
-}
-
-async function edited(
-  project: OpenProject,
-  commit: string,
-  path: string,
-  wanted: string,
-  newCode: string | null,
-): Promise<{ name: string; content: Buffer }> {
-  const { language, encoding, text, symbolsOf } = await sourceFile(project, commit, path);
-  const symbol = chosen(await symbolsOf(text), path, wanted);
-  const result =
-    newCode === null ? withoutSymbol(language, text, symbol) : await withNewCode(language, path, text, symbol, newCode);
-  if (newCode !== null && !(await symbolsOf(result)).some(({ name }) => name === symbol.name)) {
-    throw new UsageError(
-      `the new code does not define ${symbol.name}`,
-      "Give the whole definition, under the same name.",
-    );
-  }
-  if (result.split(HIDDEN).length > text.split(HIDDEN).length)
-    throw new UsageError(
-      `the new code has ${HIDDEN} where a credential was hidden`,
-      "Read the credential from the environment, or edit the file yourself and run `cbc verify`.",
-    );
-  const content = Buffer.from(result, encoding);
-  if (content.toString(encoding) !== result)
-    throw new UsageError(`${path} is not UTF-8, and cannot hold the new code's characters`, "Write them as escapes.");
-  return { name: symbol.name, content };
-}
-
-function chosen(symbols: readonly CodeSymbol[], path: string, wanted: string): CodeSymbol {
-  const [name, line] = wanted.split("@");
-  const placed = symbols.filter((symbol) => line === undefined || symbol.line === Number(line));
-  const exact = placed.filter((symbol) => symbol.name === name);
-  const [match, ...others] = exact.length > 0 ? exact : placed.filter((symbol) => symbol.name.endsWith(`.${name}`));
-  if (match && others.length === 0) return match;
-
-  const spelt = (symbol: CodeSymbol): string => symbolLabel(symbol, symbols);
-  if (match)
-    throw new UsageError(
-      `"${wanted}" is ambiguous in ${path}`,
-      `Name one of: ${[match, ...others].map(spelt).join(", ")}.`,
-    );
-  const isNear = (symbol: CodeSymbol): number =>
-    Number(symbol.name.toLowerCase().includes(name?.toLowerCase().slice(0, 4) ?? ""));
-  const candidates = symbols.toSorted((a, b) => isNear(b) - isNear(a)).map(spelt);
-  throw new UsageError(
-    `${path} has no function, class or method "${wanted}"`,
-    candidates.length > 0 ? `It has: ${listed(candidates, MAX_CANDIDATES)}.` : "It defines none at all.",
-  );
 }

@@ -8,6 +8,7 @@ import type { RunResult } from "../../views/result.js";
 import { selectionIn } from "../contract/agent-choice.js";
 import { loadOrder, type Order, type SavedOptions, saveOrder, withDefaults } from "../contract/order.js";
 import { taskHistory } from "../queries/history.js";
+import { measureBase } from "../scan/coverage.js";
 import { portsFor } from "../session/project.js";
 import { type Session, withTaskSettings } from "../session/session.js";
 import { missingSetupError, projectOfRun } from "../team/clones.js";
@@ -87,6 +88,7 @@ async function startQueuedRun(
   const contract = await contractForNextRun(session, project, run, order, selection);
   const lack = project.clone && (await missingSetupError(project, contract));
   if (lack) throw lack;
+  if (order.symbolEdit) await measureBase(session, project, contract);
   await appendFacts(session, hold, run, runStartedFact(session, contract, await saveOrder(session, kept)));
   return portsFor(session, project, contract, agents.agent);
 }

@@ -1,6 +1,8 @@
+import { UsageError } from "../../core/errors.js";
 import type { FactOf } from "../../core/ledger/events.js";
 import type { Store } from "../../core/ports/store.js";
 import { NO_TASK, suspensionAfter } from "../../core/queue/queue.js";
+import type { Session } from "../session/session.js";
 
 const POLL_MS = 250;
 
@@ -34,4 +36,20 @@ export function watchForStop(store: Store, taskId: string, since: number): StopW
       .finally(() => (looking = null));
   }, POLL_MS).unref();
   return { signal: stop.signal, suspension: () => suspension, end: () => clearInterval(timer) };
+}
+
+/** For a measuring of coverage. It is no task, but it runs the project's tests, so a stop of everything ends it too. */
+export async function untilStopped<T>(session: Session, measure: (session: Session) => Promise<T>): Promise<T> {
+  const { store, options } = session;
+  const stop = watchForStop(store, NO_TASK, await store.head());
+  const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
+  try {
+    return await measure({ ...session, options: { ...options, signal } });
+  } catch (error) {
+    const suspension = stop.suspension();
+    if (!suspension) throw error;
+    throw new UsageError(`the measuring was ${suspension.reason}`, "Try again once the queue is resumed.");
+  } finally {
+    stop.end();
+  }
 }

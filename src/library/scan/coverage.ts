@@ -1,14 +1,13 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { existingChangeAgent } from "../../agents/existing.js";
-import { type Measurement, measureCoverage } from "../../checks/coverage/measure.js";
+import { measureCoverage } from "../../checks/coverage/measure.js";
 import { readText } from "../../config/text-file.js";
 import type { Contract } from "../../core/contract.js";
 import { type LineHits, parseCoverage } from "../../core/coverage/formats.js";
 import { percentOf, placeReport } from "../../core/coverage/lines.js";
 import { UsageError } from "../../core/errors.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
-import { NO_TASK } from "../../core/queue/queue.js";
 import { listed } from "../../core/text.js";
 import { isMapped } from "../../core/verdict/zone.js";
 import { languageOf } from "../../languages/registry.js";
@@ -16,8 +15,7 @@ import { parse } from "../../languages/syntax/parse.js";
 import { statementsIn } from "../../languages/syntax/statements.js";
 import { nullIfUnreadable } from "../../languages/syntax/tree.js";
 import { type CoverageRecord, cacheCoverage } from "../../scan/coverage-cache.js";
-import { type Blob, codeDigest } from "../../scan/tree.js";
-import { watchForStop } from "../runs/stop-watch.js";
+import { type Blob, blobsOf, codeDigest } from "../../scan/tree.js";
 import { type OpenProject, portsFor } from "../session/project.js";
 import type { Session } from "../session/session.js";
 import { commandsOf, knownCoverage, mapFolder } from "./map.js";
@@ -38,24 +36,6 @@ async function hasStatements({ repository }: OpenProject, commit: string, path: 
   return root !== null && statementsIn(root).length > 0;
 }
 
-/** Measuring is no task, but it runs the project's tests, so a stop of everything ends it too. */
-async function measureUntilStopped(session: Session, project: OpenProject, contract: Contract): Promise<Measurement> {
-  const { store, options } = session;
-  const stop = watchForStop(store, NO_TASK, await store.head());
-  const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
-  const stoppable = { ...session, options: { ...options, signal } };
-  try {
-    const ports = portsFor(stoppable, project, contract, existingChangeAgent(contract.base));
-    return await measureCoverage(ports, contract.checks, contract.base, signal);
-  } catch (error) {
-    const suspension = stop.suspension();
-    if (!suspension) throw error;
-    throw new UsageError(`the measuring was ${suspension.reason}`, "Measure again once the queue is resumed.");
-  } finally {
-    stop.end();
-  }
-}
-
 /** The base's coverage: from an earlier scan of the same code, or else from a run of the tests. */
 export async function coverageByTests(
   session: Session,
@@ -72,7 +52,9 @@ export async function coverageByTests(
     return { commands: [], shares: [], gaps: ["no test command was found; name one under `checks` in cbc.yaml"] };
 
   onStart();
-  const { coverage, watches, gaps } = await measureUntilStopped(session, project, contract);
+  const ports = portsFor(session, project, contract, existingChangeAgent(contract.base));
+  const signal = session.options.signal ?? new AbortController().signal;
+  const { coverage, watches, gaps } = await measureCoverage(ports, contract.checks, contract.base, signal);
   const shares: CoverageRecord["shares"] = [];
   for (const { path } of blobs.filter((blob) => isMapped(blob.path) && watches(blob.path))) {
     const share = coverage.has(path)
@@ -85,6 +67,16 @@ export async function coverageByTests(
   const record = { commands: commandsOf(contract), shares, gaps };
   cacheCoverage(mapFolder(target), codeDigest(blobs), record);
   return record;
+}
+
+/** For a proposal. Without coverage no file is GREEN, and some that should be RED are not. */
+export async function measureBase(session: Session, project: OpenProject, contract: Contract): Promise<void> {
+  const { onNotice } = session.options;
+  const blobs = await blobsOf(project.objectStore.git, contract.base);
+  const { gaps } = await coverageByTests(session, project, contract, blobs, () =>
+    onNotice?.("Running the tests with coverage, since no scan of this code is known."),
+  );
+  for (const gap of gaps) onNotice?.(`Coverage: ${gap}.`);
 }
 
 /** Coverage from reports that the user gives. What was edited after a report was written is not taken from it. */

@@ -12,6 +12,7 @@ import { recentCommits } from "../../scan/history.js";
 import { blobsOf, readTree } from "../../scan/tree.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { draftContract } from "../contract/contract.js";
+import { untilStopped } from "../runs/stop-watch.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, withSession } from "../session/session.js";
 import { coverageByReports, coverageByTests } from "./coverage.js";
@@ -51,8 +52,8 @@ export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
         ? await knownCoverage(target, blobs)
         : reports.length > 0
           ? await coverageByReports(session, project, contract, blobs, reports)
-          : await coverageByTests(session, project, contract, blobs, () =>
-              onProgress?.("Running the tests with coverage"),
+          : await untilStopped(session, (own) =>
+              coverageByTests(own, project, contract, blobs, () => onProgress?.("Running the tests with coverage")),
             );
     if (reports !== false && base.hasUncommittedWork)
       options.onNotice?.(

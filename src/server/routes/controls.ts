@@ -5,10 +5,10 @@ import * as cbc from "../../index.js";
 import { runs } from "../../library/queries/queries.js";
 import { type Caller, callerName } from "../callers.js";
 import { QueueReport, Run } from "../shapes.js";
-import { body, byId, json, type Routes } from "./describe.js";
+import { body, byId, json, personName, type Routes } from "./describe.js";
 
 const Person = z.strictObject({
-  by: z.string().trim().min(1).max(100).optional().describe("Who asks. A named token can give only its own name."),
+  by: personName,
   reason: z.string().max(2000).optional(),
 });
 type Person = z.infer<typeof Person>;

@@ -50,6 +50,14 @@ export const byId = z.object({
 export const whole = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodCoercedNumber =>
   z.coerce.number().int().min(min).max(max);
 
+export const personName = z
+  .string()
+  .trim()
+  .min(1)
+  .max(100)
+  .optional()
+  .describe("Who asks. A named token can give only its own name.");
+
 export const repositoryName = z
   .string()
   .optional()

@@ -2,23 +2,36 @@
 import { z } from "zod";
 import { Intent } from "../../core/contract.js";
 import { messageOf } from "../../core/errors.js";
-import { type LedgerEvent, propose, submit } from "../../index.js";
+import { submit } from "../../index.js";
 import { namedAgents } from "../../library/contract/named-agents.js";
+import { startNow } from "../../library/queue/start-now.js";
+import { submitProposal } from "../../library/runs/propose.js";
 import { callerName } from "../callers.js";
 import { Refusal } from "../problems.js";
 import { chosenFolder, chosenRepository } from "../repositories.js";
 import { Run, Started } from "../shapes.js";
-import { body, filePath, json, type Routes, repositoryName } from "./describe.js";
+import { body, filePath, json, personName, type Routes, repositoryName } from "./describe.js";
+
+const common = {
+  repository: repositoryName,
+  by: personName,
+  request_id: z
+    .string()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe("Sent again with this id, the same request gives its first run."),
+};
 
 const Submission = z.strictObject({
-  repository: repositoryName,
+  ...common,
   goal: z.string().trim().min(1),
   intent: Intent.optional().describe("What the change claims, which chooses the evidence. The default is fix."),
   agent: z.string().optional().describe("One of those in GET /choices."),
 });
 
 const target = {
-  repository: repositoryName,
+  ...common,
   path: filePath,
   symbol: z.string().min(1).describe("As GET /symbols names it."),
 };
@@ -48,11 +61,14 @@ export const submissions: Routes = (app, { unscoped: options, repositories, keep
       responses: json(Run, 201),
     },
     async (c) => {
-      const { repository: name, goal, intent, agent } = c.req.valid("json");
+      const { repository: name, goal, intent, agent, by: claimed, request_id: requestId } = c.req.valid("json");
       const repository = chosenRepository(repositories, name);
       if (agent !== undefined) await requireNamed(agent);
-      const by = callerName(c.get("caller"));
-      return c.json(await submit({ ...options, signal: lastCall, repository, goal, intent, agent, by }), 201);
+      const by = callerName(c.get("caller"), claimed);
+      return c.json(
+        await submit({ ...options, signal: lastCall, repository, goal, intent, agent, by, requestId }),
+        201,
+      );
     },
   );
 
@@ -61,7 +77,7 @@ export const submissions: Routes = (app, { unscoped: options, repositories, keep
       method: "post",
       path: "/proposals",
       operationId: "propose",
-      summary: "Delete or rewrite one symbol. It answers once the run has begun",
+      summary: "Delete or rewrite one symbol. It starts at once if the queue is open",
       request: { body: body(Proposal) },
       responses: json(Started, 202),
     },
@@ -71,18 +87,20 @@ export const submissions: Routes = (app, { unscoped: options, repositories, keep
       const symbol = `${proposal.path}::${proposal.symbol}`;
       const edit =
         proposal.action === "delete" ? { delete: symbol } : { refactor: symbol, newCode: { text: proposal.new_code } };
-      const started = await new Promise<Started>((resolve, reject) => {
-        let hasBegun = false;
-        const onEvent = (event: LedgerEvent): void => {
-          hasBegun = true;
-          options.onEvent?.(event);
-          resolve({ run_id: event.run_id, task_id: event.task_id });
-        };
-        keep(propose({ ...options, ...edit, repository, onEvent, by: callerName(c.get("caller")) })).catch(
-          (error: unknown) => (hasBegun ? options.onNotice?.(`A proposal failed: ${messageOf(error)}`) : reject(error)),
-        );
+      const by = callerName(c.get("caller"), proposal.by);
+      const { run_id, task_id } = await submitProposal({
+        ...options,
+        signal: lastCall,
+        ...edit,
+        repository,
+        by,
+        requestId: proposal.request_id,
       });
-      return c.json(started, 202);
+      // It needs no agent, so it does not wait behind the tasks that do.
+      keep(startNow(task_id, options)).catch((error: unknown) =>
+        options.onNotice?.(`A proposal failed: ${messageOf(error)}`),
+      );
+      return c.json({ run_id, task_id }, 202);
     },
   );
 };

@@ -1,7 +1,7 @@
 // Everything that adds to the chain. `seq` is given out under the head's lock, which is held until the commit, so
 // events become visible in their order and a reader that follows `seq` skips none.
 
-import { LeaseLostError } from "../../core/errors.js";
+import { LeaseLostError, RunExistsError } from "../../core/errors.js";
 import { START } from "../../core/ledger/checkpoint.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import { AtOriginError, copiesToAdd } from "../../core/ledger/mirror.js";
@@ -10,15 +10,7 @@ import type { Draft, SharedStore } from "../../core/ports/store.js";
 import { apply } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { Redactor } from "../../core/secrets/redact.js";
-import {
-  type ChainEnd,
-  chainEvents,
-  draftsOf,
-  freeTaskId,
-  type HashedEvent,
-  RunExistsError,
-  toEvent,
-} from "../chaining.js";
+import { type ChainEnd, chainEvents, draftsOf, freeTaskId, type HashedEvent, toEvent } from "../chaining.js";
 import type { Connection, Sql } from "./connection.js";
 import { eventsOf } from "./events.js";
 import { grant } from "./leases.js";

@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { LeaseLostError, messageOf, StoreError, UsageError } from "../../core/errors.js";
+import { LeaseLostError, messageOf, RunExistsError, StoreError, UsageError } from "../../core/errors.js";
 import type { Entry, LedgerEvent } from "../../core/ledger/events.js";
 import type { Lease, RunKey, Store } from "../../core/ports/store.js";
 import type { Redactor } from "../../core/secrets/redact.js";
-import { draftsOf, freeTaskId, RunExistsError } from "../chaining.js";
+import { draftsOf, freeTaskId } from "../chaining.js";
 import { auditDatabase } from "./audit.js";
 import { fileBlobs } from "./blobs.js";
 import { type Database, openDatabase } from "./database.js";
