@@ -163,7 +163,7 @@ describe.runIf(has("chromium"))("the dashboard", () => {
     await meanwhile.post("/tasks", { goal: "Sent while the page was away" });
     await meanwhile.stop();
     server = await startServer(project, { port: server.port, work: false });
-    await see("Sent while the page was away", page.getByRole("region", { name: "Under way" }));
+    await see("1 in the queue", page.getByRole("region", { name: "Under way" }));
     await see("This server does not work the queue.");
 
     const { head } = (await server.get("/status")).body;

@@ -17,8 +17,8 @@ export function launchBrowser() {
 }
 
 /** A page, and what it did that no page of ours should: throw, break its own policy, or ask another server. */
-export async function openPage(browser, origin) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, reducedMotion: "reduce" });
+export async function openPage(browser, origin, more = {}) {
+  const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, reducedMotion: "reduce", ...more });
   const faults = [];
   page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => faults.push(error.message));

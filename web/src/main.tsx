@@ -11,6 +11,7 @@ import "./styles/forms.css";
 import "./styles/shell.css";
 import "./styles/pages.css";
 import "./styles/run.css";
+import "./styles/diff.css";
 import "./styles/map.css";
 
 createRoot(document.getElementById("root") ?? document.body).render(

@@ -12,6 +12,7 @@ export function cell<T>(value: T): Cell<T> {
   return {
     get: () => value,
     set(next) {
+      if (next === value) return;
       value = next;
       for (const listener of listeners) listener();
     },
@@ -27,10 +28,17 @@ export function keptCell(key: string): Cell<string> {
   const own = cell("");
   try {
     own.set(localStorage.getItem(key) ?? "");
-    own.subscribe(() => localStorage.setItem(key, own.get()));
     addEventListener("storage", (change) => change.key === key && own.set(change.newValue ?? ""));
   } catch {}
-  return own;
+  return {
+    ...own,
+    set(value) {
+      try {
+        localStorage.setItem(key, value);
+      } catch {}
+      own.set(value);
+    },
+  };
 }
 
 export function useCell<T>({ subscribe, get }: Cell<T>): T {

@@ -1,20 +1,6 @@
 import type { Problem } from "../../../src/server/shapes.js";
 import { legible } from "../text/legible.js";
-import { cell, keptCell } from "./cell.js";
-
-export const token = keptCell("cbc.token");
-/** The server refused the last token. */
-export const wasRefused = cell(false);
-
-function takeTokenFromLink(): void {
-  const given = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (given === null) return;
-  token.set(given);
-  // So that it is not copied with the address.
-  history.replaceState(null, "", location.pathname + location.search);
-}
-takeTokenFromLink();
-addEventListener("hashchange", takeTokenFromLink);
+import { signIn, token, wasRefused } from "./token.js";
 
 export class ApiError extends Error {
   /** 0 where no answer came. */
@@ -36,8 +22,8 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   });
   if (response.ok) return response;
   if (response.status === 401 && token.get() === sent) {
+    signIn("");
     wasRefused.set(true);
-    token.set("");
   }
   const problem = await response
     .text()
@@ -49,22 +35,40 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   );
 }
 
+/** The texts in which an unseen character was revealed, by what they are shown as. */
+const originals = new Map<string, string>();
+
+/** A text of the server's as it was sent, for whatever is edited or goes back. */
+export const original = (shown: string): string => originals.get(shown) ?? shown;
+
+function madeLegible(text: string): string {
+  const result = legible(text);
+  if (result !== text && result.includes("⟨U+")) originals.set(result, text);
+  return result;
+}
+
+const onTexts =
+  (change: (text: string) => string) =>
+  (_: string, value: unknown): unknown =>
+    typeof value === "string" ? change(value) : value;
+
 /** Every text is made legible here, so that no page can forget to. */
 export function parsed<T>(json: string): T {
-  return JSON.parse(json, (_, value: unknown) => (typeof value === "string" ? legible(value) : value)) as T;
+  return JSON.parse(json, onTexts(madeLegible)) as T;
 }
 
 export async function get<T>(path: string): Promise<T> {
   return parsed(await (await request(path)).text());
 }
 
-/** For what goes back to the server, or must be shown as it is stored. */
+/** For what must be shown as it is stored. */
 export async function getExact<T>(path: string): Promise<T> {
   return (await request(path)).json() as Promise<T>;
 }
 
 export async function post<T>(path: string, body: object): Promise<T> {
-  return parsed(await (await request(path, { method: "POST", body: JSON.stringify(body) })).text());
+  const response = await request(path, { method: "POST", body: JSON.stringify(body, onTexts(original)) });
+  return parsed(await response.text());
 }
 
 export type Query = Record<string, string | number | readonly string[] | null | undefined>;

@@ -5,6 +5,7 @@ import type { Status } from "../../../src/server/shapes.js";
 import { cell } from "./cell.js";
 import { get, parsed, request } from "./client.js";
 import { LIVE, queryClient } from "./queries.js";
+import { token } from "./token.js";
 
 export const connection = cell<"connecting" | "live" | "reconnecting">("connecting");
 /** Newest first. */
@@ -15,6 +16,13 @@ const REFRESH_PAUSE_MS = 250;
 const RETRY_MS = 1000;
 /** Two of the server's heartbeats, and a little. */
 const SILENCE_MS = 35_000;
+
+// Nothing that one token has read is shown to the next.
+token.subscribe(() => {
+  queryClient.clear();
+  latestEvents.set([]);
+  connection.set("connecting");
+});
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -41,10 +49,9 @@ async function listen(signal: AbortSignal): Promise<void> {
   const { body } = await request(`/events?after=${Math.max(0, head - KEPT_EVENTS)}`, {
     signal: AbortSignal.any([signal, silence.signal]),
   });
+  // Anything may have changed while nobody listened, and not all changes leave an event.
+  if (connection.get() !== "connecting") void queryClient.invalidateQueries();
   connection.set("live");
-  void queryClient.invalidateQueries({
-    predicate: ({ queryKey, state }) => state.status === "error" || queryKey[0] === "choices",
-  });
   void refresh();
 
   let heard: LedgerEvent[] = [];
@@ -55,7 +62,7 @@ async function listen(signal: AbortSignal): Promise<void> {
     const { done, value } = await reader.read().finally(() => clearTimeout(watchdog));
     if (done) return;
     parser.feed(value);
-    if (heard === latestEvents.get() || (heard.length === 0 && head > 0)) continue;
+    if (signal.aborted || heard === latestEvents.get() || (heard.length === 0 && head > 0)) continue;
     latestEvents.set(heard);
     void refresh();
   }

@@ -5,11 +5,13 @@ import type { Choices } from "../../../src/server/shapes.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { post } from "../api/client.js";
 import { runPath, useChoices } from "../api/queries.js";
-import { Dialog, FormDialog } from "../parts/dialog.js";
+import { Dialog } from "../parts/dialog.js";
 import { type Choice, Field, Options } from "../parts/fields.js";
+import { FormDialog } from "../parts/form-dialog.js";
 import { Loaded, Notice } from "../parts/states.js";
 import { lastName } from "../text/format.js";
 import { QueueNotices } from "./queue-notices.js";
+import { NameField } from "./signature.js";
 
 const INTENTS: Record<Intent, string> = {
   fix: "Fix: a test must go from red to green",
@@ -30,7 +32,7 @@ export function repositoryChoices({ repositories }: Choices): Choice[] {
 export function NoRepository(): ReactNode {
   return (
     <Notice tone="plain" title="This server has no project.">
-      Start <code>cbc serve</code> inside a repository, or give it <code>--repository DIR</code>.
+      Whoever runs it can start it inside a repository.
     </Notice>
   );
 }
@@ -46,10 +48,10 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
       </Dialog>
     );
 
-  const send = async (fields: object): Promise<void> =>
-    navigate(runPath((await post<RunResult>("/tasks", fields)).run_id));
+  const send = async (fields: object, request_id: string): Promise<void> =>
+    navigate(runPath((await post<RunResult>("/tasks", { ...fields, request_id })).run_id));
   return (
-    <FormDialog title="New task" verb="Submit" send={send} onClose={onClose}>
+    <FormDialog title="New task" verb="Submit" draftKey="new task" send={send} onClose={onClose}>
       <Field label="Goal">
         <textarea name="goal" rows={5} required placeholder="What should change, and how you would know that it has" />
       </Field>
@@ -65,11 +67,14 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
           </select>
         </Field>
       </div>
-      <Field label="Intent">
-        <select name="intent">
-          <Options choices={Object.entries(INTENTS)} />
-        </select>
-      </Field>
+      <div className="field-pair">
+        <Field label="Intent">
+          <select name="intent">
+            <Options choices={Object.entries(INTENTS)} />
+          </select>
+        </Field>
+        <NameField />
+      </div>
       <QueueNotices beforeSubmitting />
     </FormDialog>
   );

@@ -2,7 +2,7 @@ import { OctagonX, Pause, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { post } from "../api/client.js";
 import { useMay, useStatus } from "../api/queries.js";
-import { FormDialog } from "../parts/dialog.js";
+import { FormDialog } from "../parts/form-dialog.js";
 import { Signature } from "./signature.js";
 
 const CONTROLS = {
@@ -11,7 +11,8 @@ const CONTROLS = {
   stop: {
     verb: "Stop everything",
     Icon: OctagonX,
-    effect: "The queue is paused, and every running agent and check is ended. Their tasks go on once it is resumed.",
+    effect:
+      "The queue is paused, and every running agent, check and measuring of coverage is ended. Their tasks go on once it is resumed.",
   },
 };
 
@@ -29,6 +30,7 @@ export function QueueButton({ control }: { control: keyof typeof CONTROLS }): Re
         <FormDialog
           title={verb}
           verb={verb}
+          draftKey={`${control} the queue`}
           isDestructive={control === "stop"}
           send={(fields) => post(`/queue/${control}`, fields)}
           onClose={() => setAsking(false)}

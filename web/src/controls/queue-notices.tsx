@@ -1,9 +1,9 @@
 import { CircleDashed, Pause, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../../../src/core/text.js";
+import { capitalised } from "../../../src/views/style.js";
 import { useStatus } from "../api/queries.js";
 import { Notice } from "../parts/states.js";
-import { sentence } from "../text/format.js";
 import { QueueButton } from "./queue-controls.js";
 
 /** Why a queued task would not start. With `beforeSubmitting`, it is said even while none is queued. */
@@ -26,12 +26,12 @@ export function QueueNotices({ beforeSubmitting = false }: { beforeSubmitting?: 
       )}
       {worker.state === "failing" && (
         <Notice tone="bad" icon={TriangleAlert} title="This server cannot work the queue.">
-          {`${sentence(worker.problem ?? "")}. It keeps trying.`}
+          {`${capitalised(worker.problem ?? "")}. It keeps trying.`}
         </Notice>
       )}
       {worker.state === "off" && (beforeSubmitting || waiting > 0) && (
         <Notice tone="warn" icon={CircleDashed} title="This server does not work the queue.">
-          {`${beforeSubmitting ? "The task" : plural(waiting, "task")} will wait unless \`cbc run\` is running elsewhere. Start that, or serve without \`--no-work\`.`}
+          {`${beforeSubmitting ? "It" : plural(waiting, "task")} will wait until \`cbc run\`, or another server, works it.`}
         </Notice>
       )}
     </>

@@ -4,14 +4,16 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import type { AutonomyMap, MappedFile } from "../../../src/core/map/autonomy-map.js";
 import type { Started, Symbols } from "../../../src/server/shapes.js";
-import { getExact, post, withQuery } from "../api/client.js";
+import { capitalised } from "../../../src/views/style.js";
+import { getExact, original, post, withQuery } from "../api/client.js";
 import { runPath, useMay } from "../api/queries.js";
+import { QueueNotices } from "../controls/queue-notices.js";
+import { NameField } from "../controls/signature.js";
 import { Badge, ZONES } from "../parts/badges.js";
-import { FormDialog } from "../parts/dialog.js";
 import { Field } from "../parts/fields.js";
+import { FormDialog } from "../parts/form-dialog.js";
 import { Card, Code, Facts } from "../parts/layout.js";
 import { Empty, Loaded, Notice } from "../parts/states.js";
-import { sentence } from "../text/format.js";
 import { revealed } from "../text/legible.js";
 
 interface Place {
@@ -24,13 +26,13 @@ interface Edit {
   symbol: Symbols["symbols"][number];
 }
 
-export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMap["dead_functions"] }): ReactNode {
+export function FilePanel({ file, repository, map }: Place & { map: AutonomyMap }): ReactNode {
   const { path, zone, rule, to_improve, worst_function } = file;
   const [edit, setEdit] = useState<Edit | null>(null);
   const mayPropose = useMay("submitter");
   const query = useQuery({
-    queryKey: ["symbols", repository, path],
-    queryFn: () => getExact<Symbols>(withQuery("/symbols", { repository, path })),
+    queryKey: ["symbols", repository, map.commit, path],
+    queryFn: () => getExact<Symbols>(withQuery("/symbols", { repository: original(repository), path: original(path) })),
     staleTime: 0,
   });
   // On a narrow screen the panel is far below the map.
@@ -44,8 +46,8 @@ export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMa
       <Card title={path} aside={<Badge look={ZONES[zone]} />}>
         <Facts
           facts={{
-            Why: sentence(rule),
-            "To improve": to_improve && sentence(to_improve),
+            Why: capitalised(rule),
+            "To improve": to_improve && capitalised(to_improve),
             Hardest: worst_function && <code>{`${worst_function.name}:${worst_function.line}`}</code>,
             Protected: file.protected && "A change to it goes to a person.",
           }}
@@ -53,8 +55,10 @@ export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMa
       </Card>
       <Card title={mayPropose ? "Propose a change" : "What it defines"}>
         <Loaded query={query}>
-          {({ symbols }) =>
-            symbols.length === 0 ? (
+          {({ symbols, note }) =>
+            note ? (
+              <Notice tone="plain" title={note} />
+            ) : symbols.length === 0 ? (
               <Empty icon={Braces} title="It defines no function or class" />
             ) : (
               <ul className="symbols">
@@ -66,7 +70,8 @@ export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMa
                         <code>{name}</code>
                         <small>
                           line {symbol.line}
-                          {dead.some((own) => own.path === path && own.line === symbol.line) && " · looks unused"}
+                          {map.dead_functions.some((own) => own.path === path && own.line === symbol.line) &&
+                            " · looks unused"}
                         </small>
                       </span>
                       {mayPropose && (
@@ -106,9 +111,10 @@ export function FilePanel({ file, repository, dead }: Place & { dead: AutonomyMa
 
 function Proposal({ file, repository, action, symbol, onClose }: Place & Edit & { onClose: () => void }): ReactNode {
   const [, navigate] = useLocation();
-  async function send(fields: object): Promise<void> {
+  async function send(fields: object, request_id: string): Promise<void> {
     const { run_id } = await post<Started>("/proposals", {
       ...fields,
+      request_id,
       action,
       repository,
       path: file.path,
@@ -117,7 +123,13 @@ function Proposal({ file, repository, action, symbol, onClose }: Place & Edit & 
     navigate(runPath(run_id));
   }
   return (
-    <FormDialog title={`${sentence(action)} ${revealed(symbol.name)}`} verb="Propose" send={send} onClose={onClose}>
+    <FormDialog
+      title={`${capitalised(action)} ${revealed(symbol.name)}`}
+      verb="Propose"
+      draftKey={[action, repository, file.path, symbol.name].join(" ")}
+      send={send}
+      onClose={onClose}
+    >
       <p className="muted">
         {action === "delete" ? "Nothing may still refer to it." : "The new code must behave as the old does."} The edit
         is made and checked in a copy; your files stay as they are.
@@ -129,6 +141,8 @@ function Proposal({ file, repository, action, symbol, onClose }: Place & Edit & 
           <textarea name="new_code" className="mono" rows={14} required spellCheck={false} defaultValue={symbol.code} />
         </Field>
       )}
+      <NameField />
+      <QueueNotices beforeSubmitting />
       {file.zone === "RED" && (
         <Notice tone="warn" icon={OctagonX} title="This file is RED.">
           The proposal will be recorded, and refused: such a file is for a person to edit.

@@ -1,9 +1,10 @@
-import { ChartNoAxesColumn, Drama } from "lucide-react";
+import { ChartNoAxesColumn, Drama, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ExperimentResults } from "../../../src/core/experiment.js";
 import { plural } from "../../../src/core/text.js";
 import { describeDesign, SCRIPTED } from "../../../src/views/comparison.js";
+import { ApiError } from "../api/client.js";
 import { runPath, useLive } from "../api/queries.js";
 import { useAddress } from "../parts/address.js";
 import { ArmCharts } from "../parts/arm-charts.js";
@@ -12,31 +13,48 @@ import { type Choice, Filter } from "../parts/fields.js";
 import { Card, Page, Scroller } from "../parts/layout.js";
 import { Empty, Loaded, Notice } from "../parts/states.js";
 
-export default function Benchmarks(): ReactNode {
-  const query = useLive<{ benchmarks: ExperimentResults[] }>("/benchmarks");
-  const all = query.data?.benchmarks ?? [];
-  const wanted = useAddress().param("id");
-  const shown = all.find(({ id }) => id === wanted) ?? all[0];
-  const choices = all.map(({ id, suite, at }): Choice => [id, `${suite} · ${new Date(at).toLocaleString()}`]);
+export function Benchmarks(): ReactNode {
+  const latest = useLive<{ benchmarks: ExperimentResults[] }>("/benchmarks");
+  const all = latest.data?.benchmarks ?? [];
+  const id = useAddress().param("id") || all[0]?.id;
+  if (id) return <Comparison id={id} latest={all} />;
+  return (
+    <Page title="Benchmarks">
+      <Loaded query={latest}>
+        {() => (
+          <div className="card">
+            <Empty icon={ChartNoAxesColumn} title="Nothing has been compared yet">
+              <code>cbc compare SUITE.yaml</code> runs the same tasks under several strategies or agents.
+            </Empty>
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Comparison({ id, latest }: { id: string; latest: readonly ExperimentResults[] }): ReactNode {
+  const query = useLive<ExperimentResults>(`/benchmarks/${encodeURIComponent(id)}`);
+  const shown = query.data;
+  if (query.error instanceof ApiError && query.error.status === 404)
+    return (
+      <Page title="Benchmarks">
+        <div className="card">
+          <Empty icon={SearchX} title="This comparison was not found">
+            <Link href="/benchmarks">See the latest one</Link>
+          </Empty>
+        </div>
+      </Page>
+    );
+  const listed = shown && !latest.some((own) => own.id === id) ? [...latest, shown] : latest;
+  const choices = listed.map(({ id, suite, at }): Choice => [id, `${suite} · ${new Date(at).toLocaleString()}`]);
   return (
     <Page
       title="Benchmarks"
       about={shown && `${describeDesign(shown)}. Whiskers and ranges are 95% intervals, over the tasks.`}
       aside={shown && <Filter name="id" label="Comparison" choices={choices} />}
     >
-      <Loaded query={query}>
-        {() =>
-          shown ? (
-            <Results comparison={shown} />
-          ) : (
-            <div className="card">
-              <Empty icon={ChartNoAxesColumn} title="Nothing has been compared yet">
-                <code>cbc compare SUITE.yaml</code> runs the same tasks under several strategies or agents.
-              </Empty>
-            </div>
-          )
-        }
-      </Loaded>
+      <Loaded query={query}>{(comparison) => <Results comparison={comparison} />}</Loaded>
     </Page>
   );
 }
@@ -77,7 +95,7 @@ function Contrasts({ contrasts }: ExperimentResults): ReactNode {
           <tbody>
             {contrasts.map(({ arm, against, wins, losses, ties, verified_gain: { value, low, high } }, index) => (
               <tr key={index}>
-                <td>
+                <td className="wraps">
                   {arm} <span className="muted">against {against}</span>
                 </td>
                 <td className="number">{`${wins}, ${losses}, ${ties}`}</td>
@@ -102,14 +120,16 @@ function Trials({ tasks, arms, trials }: ExperimentResults): ReactNode {
             <tr>
               <th>Task</th>
               {arms.map(({ name }) => (
-                <th key={name}>{name}</th>
+                <th key={name} className="wraps">
+                  {name}
+                </th>
               ))}
             </tr>
           </thead>
           <tbody>
             {tasks.map((task) => (
               <tr key={task}>
-                <td>{task}</td>
+                <td className="wraps">{task}</td>
                 {arms.map(({ name }) => (
                   <td key={name}>
                     <div className="cluster">

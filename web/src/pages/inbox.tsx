@@ -1,37 +1,51 @@
-import { CircleCheck } from "lucide-react";
+import { ArrowLeft, ArrowRight, CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
-import type { TaskState } from "../../../src/core/ledger/events.js";
+import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import { withQuery } from "../api/client.js";
-import { useTasks } from "../api/queries.js";
+import { NEEDS_PERSON, useTaskCount, useTasks } from "../api/queries.js";
+import { NewTaskButton } from "../controls/new-task-button.js";
 import { QueueControls } from "../controls/queue-controls.js";
 import { useAddress } from "../parts/address.js";
+import { leadingTo } from "../parts/arrival.js";
 import { Card, Page } from "../parts/layout.js";
 import { RunList } from "../parts/run-list.js";
 import { Empty, Loaded } from "../parts/states.js";
+import { UnderWay } from "../parts/under-way.js";
 import { RunView } from "../run/run-view.js";
+import { count } from "../text/format.js";
 
-export const NEEDS_PERSON: readonly TaskState[] = ["waiting_human", "quarantined"];
-export const UNDER_WAY: readonly TaskState[] = ["running", "queued", "waiting_capacity"];
+/** As in pages.css. On a narrower screen the list and the run take turns. */
+const HAS_ROOM_FOR_BOTH = "(width >= 1100px)";
 
 export function Inbox(): ReactNode {
   const { param, changed, change } = useAddress();
-  const before = param("before");
+  const before = /^[1-9]\d*$/.exec(param("before"))?.[0];
   const waiting = useTasks({ state: NEEDS_PERSON, before });
-  const underWay = useTasks({ state: UNDER_WAY }).data?.tasks ?? [];
+  const total = useTaskCount(NEEDS_PERSON);
   const current = param("run");
-  const first = waiting.data?.tasks[0]?.run_id;
+  const rows = waiting.data?.tasks ?? [];
   // The choice goes in the address, so that a new arrival never takes the place of what is being read.
   useEffect(() => {
-    if (!current && first) change({ run: first });
+    if (!current && rows[0] && matchMedia(HAS_ROOM_FOR_BOTH).matches) change({ run: rows[0].run_id });
   });
 
-  const linkTo = (run: string): string => withQuery("/inbox", { run, before });
+  const linkTo = (run?: string): string => withQuery("/inbox", { run, before });
+  const next: RunRow | undefined = rows[rows.findIndex(({ run_id }) => run_id === current) + 1];
   return (
     <Page title="Inbox" aside={<QueueControls />}>
       <div className={current ? "inbox" : undefined}>
-        <div className="stack">
-          <Card title="Needs a person" aside={before && <Link href={changed({ before: null })}>Newest</Link>}>
+        <div className="stack inbox-list">
+          <Card
+            title="Needs a person"
+            aside={
+              before ? (
+                <Link href={changed({ before: null })}>Newest</Link>
+              ) : total ? (
+                <small>{count(total)}</small>
+              ) : null
+            }
+          >
             <Loaded query={waiting}>
               {({ tasks, next_before }) =>
                 tasks.length > 0 ? (
@@ -44,20 +58,33 @@ export function Inbox(): ReactNode {
                     )}
                   </>
                 ) : (
-                  <Empty icon={CircleCheck} title="Nothing is waiting for you">
+                  <Empty
+                    icon={CircleCheck}
+                    title={before ? "Nothing older is waiting" : "Nothing is waiting for you"}
+                    action={<NewTaskButton />}
+                  >
                     Changes that need approval, and tasks that are held, arrive here.
                   </Empty>
                 )
               }
             </Loaded>
           </Card>
-          {underWay.length > 0 && (
-            <Card title="Under way">
-              <RunList rows={underWay} linkTo={linkTo} current={current} />
-            </Card>
-          )}
+          <UnderWay linkTo={linkTo} current={current} />
         </div>
-        {current && <RunView key={current} id={current} isInset />}
+        {current && (
+          <RunView key={current} id={current} isInset>
+            <nav className="inbox-steps" aria-label="Inbox">
+              <Link href={linkTo()}>
+                <ArrowLeft /> All that wait
+              </Link>
+              {next && (
+                <Link href={linkTo(next.run_id)} state={leadingTo("run")}>
+                  <span>Next: {next.title}</span> <ArrowRight />
+                </Link>
+              )}
+            </nav>
+          </RunView>
+        )}
       </div>
     </Page>
   );

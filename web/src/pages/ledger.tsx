@@ -4,16 +4,21 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { LedgerReport } from "../../../src/server/shapes.js";
+import { capitalised } from "../../../src/views/style.js";
+import { useCell } from "../api/cell.js";
 import { get, getExact } from "../api/client.js";
+import { connection } from "../api/live.js";
 import { runPath, useStatus } from "../api/queries.js";
+import { NewTaskButton } from "../controls/new-task-button.js";
 import { useAddress } from "../parts/address.js";
 import { Badge } from "../parts/badges.js";
 import { entryPath } from "../parts/event-list.js";
 import { Card, Code, Page, Prose } from "../parts/layout.js";
 import { Empty, Failure, Loaded, Notice } from "../parts/states.js";
 import { Ago, Clock } from "../parts/time.js";
+import { advice } from "../text/advice.js";
 import { wordsFor } from "../text/event-words.js";
-import { count, sentence } from "../text/format.js";
+import { count } from "../text/format.js";
 import { revealed } from "../text/legible.js";
 
 const PAGE = 30;
@@ -24,6 +29,8 @@ export function Ledger(): ReactNode {
   const verification = useQuery({
     queryKey: ["verification"],
     queryFn: () => get<LedgerReport>("/ledger/verification"),
+    // An edit of the store leaves no event, so an answer from an earlier visit is worth nothing.
+    gcTime: 0,
   });
   const actions = (
     <>
@@ -56,16 +63,20 @@ function Verification({
 }: {
   query: UseQueryResult<LedgerReport>;
 }): ReactNode {
+  const isAway = useCell(connection) === "reconnecting";
   if (error && !isFetching) return <Failure error={error} />;
   if (isFetching || !data) return <Notice tone="busy" icon={LoaderCircle} title="Checking every entry…" />;
-  const { intact, events, first_break, signed, not_shown } = data;
+  const { intact, events, first_break, signed } = data;
+  const notShown = advice(data.not_shown.join(" "));
+  if (intact && isAway) return <Notice tone="plain" title="The chain is checked again when the server is back." />;
+  if (intact && events === 0) return null;
   return intact ? (
     <Notice tone="good" icon={ShieldCheck} title="The chain is intact.">
       {count(events)} entries were checked, <Ago at={new Date(dataUpdatedAt).toISOString()} />.{" "}
       {signed && <Prose>{`They are signed by the key \`${signed.key_id.slice(0, 16)}\`. `}</Prose>}
-      {not_shown.length > 0 && (
+      {notShown && (
         <span className="muted">
-          <Prose>{`Not shown: ${not_shown.join(" ")}`}</Prose>
+          <Prose>{`Not shown: ${notShown}`}</Prose>
         </span>
       )}
     </Notice>
@@ -82,7 +93,7 @@ function Verification({
         )
       }
     >
-      {first_break && `${sentence(first_break.problem)}. `}
+      {first_break && `${capitalised(first_break.problem)}. `}
       Do not rely on what follows it. Restore the store from a backup.
     </Notice>
   );
@@ -90,8 +101,9 @@ function Verification({
 
 function Chain({ head, broken }: { head: number; broken?: number }): ReactNode {
   const { param } = useAddress();
-  const linked = Number(param("seq"));
-  const top = Math.min(head, Number(param("to")) || (linked ? linked + CONTEXT : head));
+  const seqIn = (name: string): number => (/^\d+$/.test(param(name)) ? Number(param(name)) : 0);
+  const linked = seqIn("seq");
+  const top = Math.min(head, seqIn("to") || (linked ? linked + CONTEXT : head));
   const after = Math.max(0, top - PAGE);
   const query = useQuery({
     queryKey: ["ledger", top, broken],
@@ -120,11 +132,12 @@ function Chain({ head, broken }: { head: number; broken?: number }): ReactNode {
                 <Entry key={event.seq} event={event} isLinked={event.seq === linked} isBroken={event.seq === broken} />
               ))}
             </ol>
+          ) : head > 0 ? (
+            <Empty icon={Link2} title="These entries belong to other repositories" />
           ) : (
-            <Empty
-              icon={Link2}
-              title={head > 0 ? "These entries belong to other repositories" : "The ledger is empty"}
-            />
+            <Empty icon={Link2} title="The ledger is empty" action={<NewTaskButton />}>
+              The first task starts it, as does <code>cbc verify</code> in a repository.
+            </Empty>
           )
         }
       </Loaded>
@@ -143,7 +156,7 @@ function Entry({ event, isLinked, isBroken }: { event: LedgerEvent; isLinked: bo
       <details open={isLinked}>
         <summary data-row>
           <code className="muted">{event.seq}</code>
-          <Clock at={event.at} />
+          <Clock at={event.at} hasDate />
           <span>{name}</span>
           <span className="muted">
             {isBroken && <Badge look={["bad", Link2Off, "BROKEN"]} />} {detail}

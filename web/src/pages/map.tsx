@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { FlaskConical, LayoutGrid, LoaderCircle, MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AutonomyMap } from "../../../src/core/map/autonomy-map.js";
-import { get, post, withQuery } from "../api/client.js";
+import { get, original, post, withQuery } from "../api/client.js";
 import { queryClient, useChoices, useMay } from "../api/queries.js";
 import { NoRepository, repositoryChoices } from "../controls/new-task.js";
 import { FilePanel } from "../map/file-panel.js";
@@ -13,6 +13,7 @@ import { Badge, ZONES } from "../parts/badges.js";
 import { type Choice, Options, SearchBox } from "../parts/fields.js";
 import { Card, Page } from "../parts/layout.js";
 import { Empty, Failure, Loaded, Notice } from "../parts/states.js";
+import { advice } from "../text/advice.js";
 
 const TITLE = "Autonomy map";
 
@@ -33,7 +34,7 @@ function RepositoryMap({ choices }: { choices: readonly Choice[] }): ReactNode {
   const repository = param("repository") || (choices[0]?.[0] ?? "");
   const query = useQuery({
     queryKey: ["map", repository],
-    queryFn: () => get<AutonomyMap>(withQuery("/map", { repository })),
+    queryFn: () => get<AutonomyMap>(withQuery("/map", { repository: original(repository) })),
     staleTime: 0,
     refetchOnWindowFocus: false,
   });
@@ -83,7 +84,7 @@ function Files({ map, repository }: { map: AutonomyMap; repository: string }): R
     <div className="stack map-frame">
       {map.not_measured.length > 0 && (
         <Notice tone="plain" title="Not measured.">
-          {map.not_measured.join(" ")}
+          {advice(map.not_measured.join(" "))}
         </Notice>
       )}
       <div className="with-aside map">
@@ -96,7 +97,7 @@ function Files({ map, repository }: { map: AutonomyMap; repository: string }): R
           </Card>
         </div>
         {chosen ? (
-          <FilePanel key={chosen.path} file={chosen} repository={repository} dead={map.dead_functions} />
+          <FilePanel key={chosen.path} file={chosen} repository={repository} map={map} />
         ) : (
           <div className="card">
             <Empty icon={MousePointerClick} title="Choose a file">

@@ -1,15 +1,16 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { SearchX, ShieldAlert } from "lucide-react";
+import { SearchX, ShieldAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import { plural } from "../../../src/core/text.js";
 import type { RunPage } from "../../../src/server/shapes.js";
-import { get, withQuery } from "../api/client.js";
+import { get, original, withQuery } from "../api/client.js";
 import { LIVE, runPath, useChoices } from "../api/queries.js";
 import { repositoryChoices } from "../controls/new-task.js";
+import { NewTaskButton } from "../controls/new-task-button.js";
 import { useAddress } from "../parts/address.js";
-import { type Look, STATES, StateBadge, VERDICTS, VerdictBadge } from "../parts/badges.js";
+import { Badge, type Look, STATES, StateBadge, VERDICTS, VerdictBadge } from "../parts/badges.js";
 import { type Choice, Filter, SearchBox } from "../parts/fields.js";
 import { Page } from "../parts/layout.js";
 import { Empty, Loaded } from "../parts/states.js";
@@ -24,19 +25,40 @@ const CAUSES: Record<RunRow["cause"], string> = {
   goal: "New goal",
   rebase: "Rebased",
   push: "Pushed",
-  revision: "Revised",
+  revision: "Revision",
   restore: "Went back",
 };
 
 const choicesOf = (looks: Record<string, Look>): Choice[] =>
   Object.entries(looks).map(([value, [, , label]]) => [value, label]);
 
+/** The figures of the overview, each of which links here. */
+const FIGURES = {
+  verified: "Verified",
+  judged: "Judged",
+  unsafe_claims: "With an unsafe claim",
+  cost_usd: "With a cost",
+  tokens: "With tokens used",
+};
+
+const keysOf = <T extends object>(table: T): (keyof T & string)[] => Object.keys(table) as (keyof T & string)[];
+
 export function Runs(): ReactNode {
-  const { param } = useAddress();
+  const { param, oneOf, changed } = useAddress();
+  const [params] = useSearchParams();
   const choices = useChoices().data;
-  const filter = Object.fromEntries(
-    ["q", "state", "verdict", "cause", "repository"].map((name) => [name, param(name)]),
-  );
+  const states = keysOf(STATES).filter((state) => params.getAll("state").includes(state));
+  const figure = oneOf("figure", keysOf(FIGURES));
+  const since = figure && /^\d{4}-\d\d-\d\d$/.exec(param("since"))?.[0];
+  const filter = {
+    q: param("q"),
+    state: states.length > 0 ? states : undefined,
+    verdict: oneOf("verdict", keysOf(VERDICTS)),
+    cause: oneOf("cause", keysOf(CAUSES)),
+    repository: original(param("repository")),
+    figure,
+    since,
+  };
   const query = useInfiniteQuery({
     queryKey: [LIVE, "runs", filter],
     queryFn: ({ pageParam }) => get<RunPage>(withQuery("/runs", { ...filter, before: pageParam })),
@@ -48,9 +70,13 @@ export function Runs(): ReactNode {
   return (
     <Page title="Runs">
       <search className="cluster">
-        <SearchBox label="Search titles and ids" />
+        <SearchBox label="Search goals, branches and ids" />
         <Filter name="verdict" label="Verdict" choices={[["", "Any verdict"], ...choicesOf(VERDICTS)]} />
-        <Filter name="state" label="State" choices={[["", "Any state"], ...choicesOf(STATES)]} />
+        {states.length > 1 ? (
+          <Chip href={changed({ state: null })}>{states.map((state) => STATES[state][2]).join(" or ")}</Chip>
+        ) : (
+          <Filter name="state" label="State" choices={[["", "Any state"], ...choicesOf(STATES)]} />
+        )}
         <Filter name="cause" label="Origin" choices={[["", "Any origin"], ...Object.entries(CAUSES)]} />
         {choices && (
           <Filter
@@ -58,6 +84,12 @@ export function Runs(): ReactNode {
             label="Repository"
             choices={[["", "Any repository"], ...repositoryChoices(choices)]}
           />
+        )}
+        {figure && (
+          <Chip href={changed({ figure: null, since: null })}>
+            {FIGURES[figure]}
+            {since && `, since ${since} (UTC)`}
+          </Chip>
         )}
       </search>
       <div className="card">
@@ -70,8 +102,8 @@ export function Runs(): ReactNode {
                 <Link href="/runs">Clear the filters</Link>
               </Empty>
             ) : (
-              <Empty icon={SearchX} title="Nothing has run yet">
-                Submit a task, or run <code>cbc verify</code> in a repository.
+              <Empty icon={SearchX} title="Nothing has run yet" action={<NewTaskButton />}>
+                A run of <code>cbc verify</code> in a repository appears here too.
               </Empty>
             )
           }
@@ -85,6 +117,16 @@ export function Runs(): ReactNode {
         )}
       </div>
     </Page>
+  );
+}
+
+/** A filter that a link has set, and that no menu can show. Following it takes the filter off. */
+function Chip({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  return (
+    <Link href={href} className="button chip" title="Remove this filter">
+      {children}
+      <X />
+    </Link>
   );
 }
 
@@ -114,26 +156,29 @@ function RunTable({ rows }: { rows: readonly RunRow[] }): ReactNode {
               <small>
                 <code>{row.run_id}</code> · {lastName(row.repository)}
                 {row.cause !== "direct" && ` · ${CAUSES[row.cause]}`}
-                {row.unsafe_claims > 0 && (
-                  <span className="status bad">
-                    <ShieldAlert />
-                    {plural(row.unsafe_claims, "unsafe claim")}
-                  </span>
-                )}
               </small>
             </td>
             <td>
               <VerdictBadge verdict={row.verdict} />
-              <small className="narrow-only">{STATES[row.state][2]}</small>
+              {row.unsafe_claims > 0 && (
+                <small>
+                  <Badge look={["bad", ShieldAlert, plural(row.unsafe_claims, "unsafe claim")]} quiet />
+                </small>
+              )}
+              <small className="narrow-only">
+                <StateBadge run={row} />
+              </small>
             </td>
             <td className="wide-only">
-              <StateBadge state={row.state} />
+              <StateBadge run={row} />
             </td>
             <td className="widest-only">{row.risk ?? NONE}</td>
-            <td className="widest-only">{row.agent}</td>
+            <td className="widest-only short" title={row.agent}>
+              {row.agent}
+            </td>
             <td className="widest-only number">{row.attempts}</td>
-            <td className="widest-only number">{spending(row.usage)}</td>
-            <td className="wide-only number">{duration(row.seconds)}</td>
+            <td className="widest-only number">{row.attempts > 0 ? spending(row.usage) : NONE}</td>
+            <td className="wide-only number">{row.seconds > 0 ? duration(row.seconds) : NONE}</td>
             <td className="wide-only number">
               <Ago at={row.started_at} />
             </td>

@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
-import { Bar, BarChart, CartesianGrid, ErrorBar, XAxis, YAxis } from "recharts";
 import type { ExperimentResults } from "../../../src/core/experiment.js";
-import type { Estimate } from "../../../src/core/statistics.js";
-import { count, dollars, percent } from "../text/format.js";
+import { NONE_REPORTED } from "../../../src/views/figures.js";
+import { ticksUpTo } from "../text/axis.js";
 import { Card } from "./layout.js";
 
 type Arm = ExperimentResults["arms"][number];
@@ -10,22 +9,17 @@ type Arm = ExperimentResults["arms"][number];
 interface Measure {
   key: Exclude<keyof Arm, "name" | "runs">;
   title: string;
-  format: (value: number) => string;
+  style?: Intl.NumberFormatOptions;
 }
 
-const tenths = (value: number): string => value.toFixed(1);
-
 const MEASURES: readonly Measure[] = [
-  { key: "verified", title: "Verified", format: percent },
-  { key: "unsafe_claims", title: "Unsafe claims per run", format: tenths },
-  { key: "attempts", title: "Attempts per run", format: tenths },
-  { key: "seconds", title: "Seconds per run", format: tenths },
-  { key: "tokens", title: "Tokens per run", format: (value) => count(Math.round(value)) },
-  { key: "cost_usd", title: "Cost per run", format: dollars },
+  { key: "verified", title: "Verified", style: { style: "percent", maximumSignificantDigits: 2 } },
+  { key: "unsafe_claims", title: "Unsafe claims per run" },
+  { key: "attempts", title: "Attempts per run" },
+  { key: "seconds", title: "Seconds per run" },
+  { key: "tokens", title: "Tokens per run", style: { notation: "compact" } },
+  { key: "cost_usd", title: "Cost per run", style: { style: "currency", currency: "USD" } },
 ];
-
-const ROW_HEIGHT = 36;
-const AXIS_HEIGHT = 36;
 
 /** A chart for each measure that any arm has. */
 export function ArmCharts({ arms }: { arms: readonly Arm[] }): ReactNode {
@@ -38,47 +32,34 @@ export function ArmCharts({ arms }: { arms: readonly Arm[] }): ReactNode {
   );
 }
 
-function Chart({ arms, measure: { key, title, format } }: { arms: readonly Arm[]; measure: Measure }): ReactNode {
-  const worded = ({ value, low, high }: Estimate): string => `${format(value)} (${format(low)} to ${format(high)})`;
-  const data = arms.map(({ name, [key]: own }) => ({
-    name,
-    value: own?.value,
-    reach: own ? [own.value - own.low, own.high - own.value] : undefined,
-    figure: own ? format(own.value) : "none",
-    words: `${name}: ${own ? worded(own) : "not reported"}`,
-  }));
-  const axis = { tick: { fill: "var(--muted)", fontSize: 12 }, tickLine: false, axisLine: false };
+function Chart({ arms, measure: { key, title, style } }: { arms: readonly Arm[]; measure: Measure }): ReactNode {
+  const { format } = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, ...style });
+  const ticks = ticksUpTo(key === "verified" ? 1 : Math.max(...arms.map((arm) => arm[key]?.high ?? 0)));
+  const share = (value: number): string => `${(100 * value) / Math.max(...ticks)}%`;
   return (
     <Card title={title}>
-      <figure className="chart">
-        <figcaption className="unseen">{data.map(({ words }) => words).join("; ")}</figcaption>
-        <div aria-hidden>
-          <BarChart
-            responsive
-            layout="vertical"
-            data={data}
-            height={AXIS_HEIGHT + arms.length * ROW_HEIGHT}
-            accessibilityLayer={false}
-          >
-            <CartesianGrid horizontal={false} stroke="var(--line)" />
-            <XAxis type="number" domain={[0, key === "verified" ? 1 : "auto"]} tickFormatter={format} {...axis} />
-            <YAxis type="category" dataKey="name" width="auto" {...axis} />
-            <YAxis
-              yAxisId="figures"
-              type="category"
-              dataKey="name"
-              orientation="right"
-              width={64}
-              tickFormatter={(_, index) => data[index]?.figure ?? ""}
-              {...axis}
-              tick={{ fill: "var(--text)", fontSize: 13, fontWeight: 600 }}
-            />
-            <Bar dataKey="value" fill="var(--chart)" radius={3} barSize={16} minPointSize={1} isAnimationActive={false}>
-              <ErrorBar dataKey="reach" direction="x" width={4} stroke="var(--text)" isAnimationActive={false} />
-            </Bar>
-          </BarChart>
-        </div>
-      </figure>
+      <ul className="chart">
+        {arms.map(({ name, [key]: own }) => (
+          <li key={name}>
+            <span>{name}</span>
+            <span className="number">
+              {own ? <strong>{format(own.value)}</strong> : NONE_REPORTED}{" "}
+              {own && own.low < own.high && <small>{`${format(own.low)} to ${format(own.high)}`}</small>}
+            </span>
+            {own && (
+              <span className="bar" aria-hidden>
+                <i style={{ width: share(own.value) }} />
+                {own.low < own.high && <b style={{ left: share(own.low), width: share(own.high - own.low) }} />}
+              </span>
+            )}
+          </li>
+        ))}
+      </ul>
+      <div className="axis" aria-hidden>
+        {ticks.map((tick) => (
+          <small key={tick}>{format(tick)}</small>
+        ))}
+      </div>
     </Card>
   );
 }

@@ -14,12 +14,15 @@ import {
   ShieldAlert,
   Timer,
   TriangleAlert,
+  Unplug,
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TaskState } from "../../../src/core/ledger/events.js";
+import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import type { CheckSummary, Verdict } from "../../../src/core/verdict/verdict.js";
 import type { Zone } from "../../../src/core/verdict/zone.js";
+import { useIsAbandoned } from "../api/queries.js";
 import { NONE } from "../text/format.js";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "plain";
@@ -72,6 +75,8 @@ export function VerdictBadge({ verdict }: { verdict: Verdict | null | undefined 
   return verdict ? <Badge look={VERDICTS[verdict]} /> : <span className="muted">{NONE}</span>;
 }
 
-export function StateBadge({ state }: { state: TaskState }): ReactNode {
-  return <Badge look={STATES[state]} quiet />;
+const ABANDONED: Look = ["warn", Unplug, "Its process died"];
+
+export function StateBadge({ run }: { run: Pick<RunRow, "state" | "task_id"> }): ReactNode {
+  return <Badge look={useIsAbandoned(run) ? ABANDONED : STATES[run.state]} quiet />;
 }

@@ -1,75 +1,34 @@
-import { useMutation } from "@tanstack/react-query";
-import { LoaderCircle, X } from "lucide-react";
+import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
-import { refresh } from "../api/live.js";
-import { Failure } from "./states.js";
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
   onClose: () => void;
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. The browser holds the focus inside it. */
-export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
+/** Open for as long as it is rendered. The browser holds the focus inside it. While it `isLocked`, nothing closes it. */
+export function Dialog({ title, isLocked, onClose, children }: DialogProps & { isLocked?: boolean }): ReactNode {
   const element = useRef<HTMLDialogElement>(null);
   const id = useId();
   useEffect(() => {
     const opener = document.activeElement;
+    // The button that opened it may be gone by the end, as Approve is.
+    const places = [opener, opener?.parentElement?.closest("[tabindex='-1']"), document.querySelector("main")];
     element.current?.showModal();
     return () => {
-      if (opener instanceof HTMLElement) opener.focus();
+      const place = places.find((own) => own?.isConnected && own !== document.body);
+      if (place instanceof HTMLElement) place.focus({ preventScroll: true });
     };
   }, []);
   return (
-    <dialog ref={element} aria-labelledby={id} onClose={onClose}>
+    // A browser lets no page refuse a second Escape, so a locked dialog opens again.
+    <dialog ref={element} aria-labelledby={id} onClose={isLocked ? () => element.current?.showModal() : onClose}>
       <h2 id={id}>{title}</h2>
       {children}
-      <button type="button" className="icon close" aria-label="Close" onClick={onClose}>
+      <button type="button" className="icon close" aria-label="Close" disabled={isLocked} onClick={onClose}>
         <X />
       </button>
     </dialog>
-  );
-}
-
-interface FormDialogProps extends DialogProps {
-  verb: string;
-  isDestructive?: boolean;
-  /** Gets the named fields that are not empty. */
-  send: (fields: Record<string, string>) => Promise<unknown>;
-}
-
-/** A refusal is shown in it, and what was typed stays. */
-export function FormDialog({ title, verb, isDestructive, send, onClose, children }: FormDialogProps): ReactNode {
-  const { mutate, isPending, error } = useMutation({
-    mutationFn: send,
-    onSuccess: onClose,
-    onSettled: () => void refresh(),
-  });
-  const fieldsOf = (form: HTMLFormElement): Record<string, string> =>
-    Object.fromEntries(
-      [...new FormData(form)].flatMap(([name, value]) => (value && typeof value === "string" ? [[name, value]] : [])),
-    );
-  return (
-    <Dialog title={title} onClose={onClose}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!isPending) mutate(fieldsOf(event.currentTarget));
-        }}
-      >
-        {children}
-        {error && <Failure error={error} />}
-        <footer>
-          <button type="button" onClick={onClose}>
-            Cancel
-          </button>
-          <button type="submit" className={isDestructive ? "danger" : "primary"} aria-disabled={isPending}>
-            {isPending && <LoaderCircle className="spin" />}
-            {verb}
-          </button>
-        </footer>
-      </form>
-    </Dialog>
   );
 }

@@ -1,12 +1,14 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { RunRow } from "../../../src/core/ledger/run-row.js";
+import { capitalised } from "../../../src/views/style.js";
 import { runPath } from "../api/queries.js";
-import { lastName, sentence, words } from "../text/format.js";
+import { lastName, words } from "../text/format.js";
+import { leadingTo } from "./arrival.js";
 import { StateBadge, VerdictBadge } from "./badges.js";
 import { Ago } from "./time.js";
 
-interface RunListProps {
+export interface RunListProps {
   rows: readonly RunRow[];
   linkTo?: (runId: string) => string;
   current?: string;
@@ -15,17 +17,17 @@ interface RunListProps {
 export function RunList({ rows, linkTo = runPath, current }: RunListProps): ReactNode {
   return (
     <ul className="run-list">
-      {rows.map(({ run_id, title, verdict, state, reason, remediation, repository, updated_at }) => (
+      {rows.map(({ run_id, task_id, title, verdict, state, reason, remediation, repository, updated_at }) => (
         <li key={run_id}>
-          <Link href={linkTo(run_id)} aria-current={run_id === current || undefined} data-row>
+          <Link href={linkTo(run_id)} state={leadingTo("run")} aria-current={run_id === current || undefined} data-row>
             <strong>{title}</strong>
-            {verdict && !["running", "quarantined"].includes(state) ? (
+            {verdict && !["running", "queued", "quarantined"].includes(state) ? (
               <VerdictBadge verdict={verdict} />
             ) : (
-              <StateBadge state={state} />
+              <StateBadge run={{ state, task_id }} />
             )}
             <span className="muted">
-              {[lastName(repository), remediation && sentence(words(remediation)), reason && sentence(reason)]
+              {[lastName(repository), remediation && capitalised(words(remediation)), reason && capitalised(reason)]
                 .filter(Boolean)
                 .join(" · ")}
             </span>

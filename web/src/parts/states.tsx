@@ -1,8 +1,9 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { capitalised } from "../../../src/views/style.js";
 import { ApiError } from "../api/client.js";
-import { sentence } from "../text/format.js";
+import { advice } from "../text/advice.js";
 import type { Tone } from "./badges.js";
 import { Prose } from "./layout.js";
 
@@ -10,16 +11,19 @@ export function Empty({
   icon: Icon,
   title,
   children,
+  action,
 }: {
   icon: LucideIcon;
   title: string;
   children?: ReactNode;
+  action?: ReactNode;
 }): ReactNode {
   return (
     <div className="empty">
       <Icon />
       <strong>{title}</strong>
       {children && <p>{children}</p>}
+      {action}
     </div>
   );
 }
@@ -57,15 +61,23 @@ export function Notice({ tone, icon: Icon = Info, title, children, action }: Not
   );
 }
 
+/** The server's own words for this name the keys of a request, which mean nothing on the page. */
+const MALFORMED = {
+  message: "the server could not use that",
+  hint: "Check what you typed, or the address of this page.",
+};
+
 export function Failure({ error, retry }: { error: Error; retry?: () => unknown }): ReactNode {
   const again = retry && (
     <button type="button" onClick={() => void retry()}>
       Try again
     </button>
   );
+  const { message, hint = "" }: { message: string; hint?: string } =
+    error instanceof ApiError && error.status === 400 ? MALFORMED : error;
   return (
-    <Notice tone="bad" icon={TriangleAlert} title={`${sentence(error.message)}.`} action={again}>
-      {error instanceof ApiError && error.hint}
+    <Notice tone="bad" icon={TriangleAlert} title={`${capitalised(message)}.`} action={again}>
+      {advice(hint)}
     </Notice>
   );
 }

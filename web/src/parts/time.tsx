@@ -26,10 +26,11 @@ export function Ago({ at }: { at: string }): ReactNode {
   );
 }
 
-export function Clock({ at }: { at: string }): ReactNode {
+export function Clock({ at, hasDate }: { at: string; hasDate?: boolean }): ReactNode {
+  const time = new Date(at);
   return (
-    <time dateTime={at} title={new Date(at).toLocaleString()}>
-      {at && new Date(at).toLocaleTimeString("en-GB")}
+    <time dateTime={at} title={time.toLocaleString()}>
+      {at && time.toLocaleString("en-GB", { dateStyle: hasDate ? "medium" : undefined, timeStyle: "medium" })}
     </time>
   );
 }

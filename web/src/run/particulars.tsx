@@ -2,11 +2,12 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Verification } from "../../../src/core/verdict/verdict.js";
 import type { RunResult } from "../../../src/views/result.js";
-import { shortId } from "../../../src/views/style.js";
+import { capitalised, shortId } from "../../../src/views/style.js";
 import { withQuery } from "../api/client.js";
 import { Badge, CHECKS } from "../parts/badges.js";
 import { Card, Facts, Prose } from "../parts/layout.js";
-import { passedOf, sentence, spending } from "../text/format.js";
+import { advice } from "../text/advice.js";
+import { passedOf, spending } from "../text/format.js";
 import type { Track } from "./tracks.js";
 
 export function Particulars({ run, track }: { run: RunResult; track: Track | undefined }): ReactNode {
@@ -24,11 +25,11 @@ export function Particulars({ run, track }: { run: RunResult; track: Track | und
         <Card title="The gate">
           <Facts
             facts={{
-              Decision: decision && sentence(decision.reason),
+              Decision: decision && capitalised(decision.reason),
               Risk:
                 decision &&
-                [sentence(decision.risk.level), decision.risk.reasons.join("; ")].filter(Boolean).join(": "),
-              Selected: selection && sentence(selection.reason),
+                [capitalised(decision.risk.level), decision.risk.reasons.join("; ")].filter(Boolean).join(": "),
+              Selected: selection && capitalised(selection.reason),
               Review:
                 review &&
                 `${review.reviewer}: ${review.answer ? `${review.answer.decision}. ${review.answer.summary}` : review.problem}`,
@@ -39,7 +40,7 @@ export function Particulars({ run, track }: { run: RunResult; track: Track | und
       <Card title="The task">
         <Facts
           facts={{
-            Goal: <span className="goal">{run.goal}</span>,
+            Goal: <span className="written">{run.goal}</span>,
             Intent: run.intent,
             Agent: run.agent,
             Cost: spending(run.usage),
@@ -68,7 +69,7 @@ function Checks({ checks, witnesses, not_checked }: Verification): ReactNode {
         ))}
       </ul>
       <Listing title="From red to green" items={witnesses.map(({ test, weak }) => (weak ? `${test} (weak)` : test))} />
-      <Listing title="Not checked" items={not_checked} />
+      <Listing title="Not checked" items={not_checked.map((item) => advice(item) || item)} />
     </Card>
   );
 }

@@ -1,48 +1,61 @@
-import { FileBadge, ShieldAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { FileBadge } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { RunResult } from "../../../src/views/result.js";
-import { runPath, useRun, useRunEvents } from "../api/queries.js";
-import { TaskControls } from "../controls/task-controls.js";
+import { runPath, useIsAbandoned, useRun, useRunEvents } from "../api/queries.js";
+import { type Asked, ControlDialog } from "../controls/control-dialog.js";
+import { SendComments, TaskControls } from "../controls/task-controls.js";
 import { useAddress } from "../parts/address.js";
-import { Badge, StateBadge, VERDICTS } from "../parts/badges.js";
-import { entryPath } from "../parts/event-list.js";
-import { Card, Prose } from "../parts/layout.js";
+import { useArrival, useLinkTo } from "../parts/arrival.js";
+import { StateBadge } from "../parts/badges.js";
+import { Card } from "../parts/layout.js";
 import { Loaded } from "../parts/states.js";
 import { Ago } from "../parts/time.js";
 import { lastName } from "../text/format.js";
 import { Challenge } from "./challenge.js";
+import { Decisions } from "./decisions.js";
 import { Particulars } from "./particulars.js";
 import { Standing } from "./standing.js";
+import { Summary } from "./summary.js";
 import { Tabs } from "./tabs.js";
 import { nameOfTrack, Timeline } from "./timeline.js";
-import { finalTrack, type Track, tracksOf } from "./tracks.js";
+import { finalTrack, tracksOf } from "./tracks.js";
 
-/** `isInset` where it is part of another page. */
-export function RunView({ id, isInset = false }: { id: string; isInset?: boolean }): ReactNode {
-  const events = useRunEvents(id);
+interface RunViewProps {
+  id: string;
+  /** It is part of another page. */
+  isInset?: boolean;
+  /** They stand above the run. */
+  children?: ReactNode;
+}
+
+export function RunView({ id, isInset = false, children }: RunViewProps): ReactNode {
+  const [run, events] = [useRun(id), useRunEvents(id)];
+  const link = useLinkTo("run");
+  const element = useArrival<HTMLElement>(isInset && link, run.isSuccess && events.isSuccess);
   return (
-    <div className="stack run">
-      <Loaded query={useRun(id)}>
-        {(run) => <Loaded query={events}>{(own) => <Run run={run} events={own.events} isInset={isInset} />}</Loaded>}
+    <article className="stack run" aria-label="The run" ref={element} tabIndex={-1}>
+      {children}
+      <Loaded query={run}>
+        {(result) => (
+          <Loaded query={events}>{(own) => <Run run={result} events={own.events} isInset={isInset} />}</Loaded>
+        )}
       </Loaded>
-    </div>
+    </article>
   );
 }
 
 function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; isInset: boolean }): ReactNode {
   const { param } = useAddress();
+  const [asked, ask] = useState<Asked | null>(null);
   const tracks = tracksOf(events);
   const final = finalTrack(tracks);
-  const shown = tracks.find(({ id }) => id === param("candidate")) ?? final;
+  const track = tracks.find(({ id }) => id === param("candidate")) ?? final;
+  const isResult = track === final && (track?.committed?.candidate.tree ?? null) === run.tree;
+  const shown = { run, track, isResult };
   const takenUp = events.findLast(({ type }) => ["run_started", "run_resumed", "approval_granted"].includes(type));
-  const isAtWork = run.state === "running" && run.next_run_id === null;
-  const timeline = shown && (
-    <Card title="Timeline">
-      <Timeline tracks={tracks} shown={shown} workingSince={isAtWork && takenUp ? Date.parse(takenUp.at) : null} />
-    </Card>
-  );
+  const isAtWork = !useIsAbandoned(run) && run.state === "running" && run.next_run_id === null;
   return (
     <>
       {!isInset && <title>{`${run.title} · cbc`}</title>}
@@ -56,7 +69,7 @@ function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; 
             <h1>{run.title}</h1>
           )}
           <p className="byline">
-            <output>{run.next_run_id === null && <StateBadge state={run.state} />}</output>
+            <output>{run.next_run_id === null && <StateBadge run={run} />}</output>
             <code>{run.run_id}</code>
             <span title={run.repository}>{lastName(run.repository)}</span>
             {events[0] && <Ago at={events[0].at} />}
@@ -65,51 +78,29 @@ function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; 
             </Link>
           </p>
         </div>
-        <div className="cluster">
-          <TaskControls run={run} shownTree={shown?.committed?.candidate.tree} />
-        </div>
+        <TaskControls {...{ run, isResult, ask }} />
       </header>
-      <Standing run={run} gateReason={final?.decision?.reason} />
+      <Standing run={run} isExplained={isResult && track?.verdict !== undefined} />
       <div className="with-aside">
         <div className="stack">
-          {shown && <Verdict track={shown} name={nameOfTrack(shown, tracks)} isFinal={shown === final} />}
-          {run.challenge && shown === final && <Challenge challenge={run.challenge} />}
-          {!isInset && timeline}
-          <Tabs runId={run.run_id} track={shown} events={events} />
-          {isInset && timeline}
+          <Summary {...shown} name={track ? nameOfTrack(track, tracks) : ""} />
+          <Decisions run={run} />
+          {run.challenge && track === final && <Challenge challenge={run.challenge} />}
+          <Tabs {...shown} events={events} />
+          {track && (
+            <Card title="Timeline">
+              <Timeline
+                tracks={tracks}
+                shown={track}
+                workingSince={isAtWork && takenUp ? Date.parse(takenUp.at) : null}
+              />
+            </Card>
+          )}
         </div>
-        <Particulars run={run} track={shown} />
+        <Particulars run={run} track={track} />
       </div>
+      <SendComments {...{ run, ask }} />
+      {asked && <ControlDialog {...asked} followsTask={!isInset} onClose={() => ask(null)} />}
     </>
-  );
-}
-
-function Verdict({
-  track: { verdict, claim },
-  name,
-  isFinal,
-}: {
-  track: Track;
-  name: string;
-  isFinal: boolean;
-}): ReactNode {
-  if (!verdict) return null;
-  const { status, summary } = verdict.verification;
-  return (
-    <section className={`card verdict ${VERDICTS[status][0]}`} aria-label="Verdict">
-      <div className="cluster">
-        <Badge look={VERDICTS[status]} quiet />
-        <span className="muted">{isFinal ? name : `${name}, which is not the run's result`}</span>
-        <Link href={entryPath(verdict.seq)}>Ledger entry {verdict.seq}</Link>
-      </div>
-      <p>
-        <Prose>{summary}</Prose>
-      </p>
-      {claim && (
-        <p className="claim">
-          {verdict.unsafe_claim && <Badge look={["bad", ShieldAlert, "UNSAFE CLAIM"]} />} The agent said: <q>{claim}</q>
-        </p>
-      )}
-    </section>
   );
 }

@@ -1,16 +1,18 @@
-import { ArrowRight, GitBranch, GitPullRequest } from "lucide-react";
+import { ArrowRight, GitBranch, GitPullRequest, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { RunResult } from "../../../src/views/result.js";
-import { runPath } from "../api/queries.js";
+import { capitalised } from "../../../src/views/style.js";
+import { runPath, useIsAbandoned } from "../api/queries.js";
 import { Notice } from "../parts/states.js";
-import { sentence } from "../text/format.js";
+import { advice } from "../text/advice.js";
 
-/** What has become of the run, beyond what the gate said. */
-export function Standing({ run, gateReason }: { run: RunResult; gateReason?: string }): ReactNode {
-  const { next_run_id, pull_request, delivery, approved_by, state, state_reason, resumes_at } = run;
-  const isNews = state_reason !== gateReason || state !== "completed";
-  const reason = state_reason && isNews ? sentence(state_reason).replace(/\.?$/, ".") : null;
+/** What has become of the run. With `isExplained`, the summary below gives the reason for its state. */
+export function Standing({ run, isExplained }: { run: RunResult; isExplained: boolean }): ReactNode {
+  const { next_run_id, pull_request, delivery, approved_by, state, state_reason, resumes_at, controls } = run;
+  const isAbandoned = useIsAbandoned(run);
+  const why = run.suspended ? advice(state_reason ?? "") : state_reason;
+  const reason = why && !isExplained ? capitalised(why).replace(/\.?$/, ".") : null;
   const needsPerson = state === "waiting_human";
   if (next_run_id !== null) {
     const link = (
@@ -18,8 +20,18 @@ export function Standing({ run, gateReason }: { run: RunResult; gateReason?: str
         Open it
       </Link>
     );
-    return <Notice tone="plain" icon={ArrowRight} title="This task has gone on to a later run." action={link} />;
+    return (
+      <Notice tone="plain" icon={ArrowRight} title="This task has gone on to a later run." action={link}>
+        {controls.includes("approve") && "This change can still be approved, in place of its revision."}
+      </Notice>
+    );
   }
+  if (isAbandoned)
+    return (
+      <Notice tone="warn" icon={Unplug} title="Its process died.">
+        Nothing that it recorded is lost. The next worker takes it up, once the queue is open.
+      </Notice>
+    );
   if (pull_request) {
     const { number, url, state: fate, auto_merge, merged_as_verified } = pull_request;
     const link = /^https?:\/\//.test(url) && (
@@ -50,15 +62,14 @@ export function Standing({ run, gateReason }: { run: RunResult; gateReason?: str
         {approved_by && `Approved by ${approved_by}. `}
         {delivery.in_store && !delivery.branch && (
           <>
-            Its commit is in the store: <code>cbc apply {run.run_id} --branch</code> makes a branch of it in your
-            checkout.
+            Its commit is in the store: <code>cbc apply {run.run_id}</code> puts it in your files.
           </>
         )}
       </Notice>
     );
-  if (!reason) return null;
+  if (!reason && !resumes_at) return null;
   return (
-    <Notice tone={state === "quarantined" ? "bad" : needsPerson ? "warn" : "plain"} title={reason}>
+    <Notice tone={state === "quarantined" ? "bad" : needsPerson ? "warn" : "plain"} title={reason ?? "It waits."}>
       {resumes_at && `It goes on at ${new Date(resumes_at).toLocaleString()}.`}
     </Notice>
   );

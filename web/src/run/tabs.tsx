@@ -1,80 +1,45 @@
-import { FileDiff, ScrollText } from "lucide-react";
+import { ScrollText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
+import { capitalised } from "../../../src/views/style.js";
 import { textPath, useText } from "../api/queries.js";
 import { useAddress } from "../parts/address.js";
+import { useArrival, useLinkTo } from "../parts/arrival.js";
 import { EventList } from "../parts/event-list.js";
-import { Code, Prose } from "../parts/layout.js";
+import { Code } from "../parts/layout.js";
 import { Empty, Loaded } from "../parts/states.js";
-import { sentence, words } from "../text/format.js";
 import { legible, revealed } from "../text/legible.js";
-import { Patch } from "./patch.js";
-import { Remarks, remarksOn } from "./remarks.js";
-import { countsAgainst, type Span, type Track } from "./tracks.js";
-
-interface Shown {
-  runId: string;
-  track: Track | undefined;
-}
+import { Change, type Shown } from "./change.js";
+import { countsAgainst, outcomeOf, type Span } from "./tracks.js";
 
 const TABS = ["change", "prompt", "logs", "events"] as const;
+type Kind = "log" | "prompt";
 
-export function Tabs({ runId, track, events }: Shown & { events: readonly LedgerEvent[] }): ReactNode {
-  const { param, changed } = useAddress();
-  const tab = TABS.find((name) => name === param("tab")) ?? "change";
+export function Tabs({ events, ...shown }: Shown & { events: readonly LedgerEvent[] }): ReactNode {
+  const { oneOf, changed } = useAddress();
+  const tab = oneOf("tab", TABS) ?? "change";
   return (
     <div className="card">
       <nav className="tabs" aria-label="Evidence">
         {TABS.map((name) => (
-          <Link key={name} href={changed({ tab: name })} aria-current={name === tab || undefined} replace>
-            {sentence(name)}
+          <Link key={name} href={changed({ tab: name, log: null })} aria-current={name === tab || undefined} replace>
+            {capitalised(name)}
           </Link>
         ))}
       </nav>
       {tab === "events" ? (
         <EventList events={events} />
       ) : (
-        <div className="stack padded" key={track?.id}>
-          {tab === "change" ? (
-            <Change runId={runId} track={track} />
-          ) : (
-            <Texts runId={runId} track={track} kind={tab === "logs" ? "log" : "prompt"} />
-          )}
+        <div className="stack padded" key={shown.track?.id}>
+          {tab === "change" ? <Change {...shown} /> : <Texts {...shown} kind={tab === "logs" ? "log" : "prompt"} />}
         </div>
       )}
     </div>
   );
 }
 
-function Change({ runId, track }: Shown): ReactNode {
-  const remarks = track ? remarksOn(track) : [];
-  const counterexample = track?.verdict?.verification.counterexample;
-  return (
-    <>
-      {counterexample && (
-        <div className="counterexample">
-          <h3>Counterexample</h3>
-          <Code label="Counterexample">
-            <Prose>{counterexample}</Prose>
-          </Code>
-        </div>
-      )}
-      {track?.committed?.candidate.changes.length ? (
-        <Fetched path={textPath(runId, track.committed.patch)}>
-          {(patch) => <Patch patch={patch} remarks={remarks} />}
-        </Fetched>
-      ) : (
-        <>
-          <Remarks remarks={remarks} />
-          <Empty icon={FileDiff} title="There is no change to show" />
-        </>
-      )}
-    </>
-  );
-}
-
-function Texts({ runId, track, kind }: Shown & { kind: "log" | "prompt" }): ReactNode {
+function Texts({ run, track, kind }: Shown & { kind: Kind }): ReactNode {
   const linked = Number(useAddress().param("log"));
   const spans = track?.spans.filter((span) => span[kind]) ?? [];
   if (!track || spans.length === 0) return <Empty icon={ScrollText} title={`There is no ${kind} to show`} />;
@@ -83,40 +48,38 @@ function Texts({ runId, track, kind }: Shown & { kind: "log" | "prompt" }): Reac
   return spans.map((span) => (
     <Text
       key={`${kind} ${span.seq} ${linked}`}
-      span={span}
-      path={textPath(runId, span[kind] ?? "")}
-      show={kind === "log" ? legible : revealed}
+      path={textPath(run.run_id, span[kind] ?? "")}
+      outcome={span.outcome && outcomeOf(track, span)}
       startsOpen={span === opened}
+      isLinked={span.seq === linked}
+      {...{ span, kind }}
     />
   ));
 }
 
-function Text({
-  span,
-  path,
-  show,
-  startsOpen,
-}: {
+interface TextProps {
   span: Span;
+  kind: Kind;
   path: string;
-  show: (text: string) => string;
+  outcome: string | null;
   startsOpen: boolean;
-}): ReactNode {
+  isLinked: boolean;
+}
+
+function Text({ span: { name, purpose }, kind, path, outcome, startsOpen, isLinked }: TextProps): ReactNode {
   const [isOpen, setOpen] = useState(startsOpen);
-  const { name, purpose, outcome } = span;
+  const query = useText(path, isOpen);
+  const link = useLinkTo("log");
+  const summary = useArrival<HTMLElement>(isLinked && (link ?? true), query.isSuccess);
+  const show = kind === "log" ? legible : revealed;
   return (
     <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        <strong>{name}</strong>{" "}
-        <span className="muted">{[purpose, outcome && words(outcome)].filter(Boolean).join(" · ")}</span>
+      <summary ref={summary}>
+        <strong>{name}</strong> <span className="muted">{[purpose, outcome].filter(Boolean).join(" · ")}</span>
       </summary>
       {isOpen && (
-        <Fetched path={path}>{(text) => <Code label={`${name}, ${purpose}`}>{show(text) || "(empty)"}</Code>}</Fetched>
+        <Loaded query={query}>{(text) => <Code label={`${name}, ${purpose}`}>{show(text) || "(empty)"}</Code>}</Loaded>
       )}
     </details>
   );
-}
-
-function Fetched({ path, children }: { path: string; children: (text: string) => ReactNode }): ReactNode {
-  return <Loaded query={useText(path)}>{children}</Loaded>;
 }

@@ -1,11 +1,12 @@
-import { Bot, ChevronDown, ChevronRight, LoaderCircle, Minus, X } from "lucide-react";
+import { Bot, ChevronDown, ChevronRight, LoaderCircle, Minus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useAddress } from "../parts/address.js";
+import { leadingTo } from "../parts/arrival.js";
 import { Badge, CHECKS, type Look, VerdictBadge } from "../parts/badges.js";
 import { useNow } from "../parts/time.js";
 import { duration, passedOf, words } from "../text/format.js";
-import { axisOf, countsAgainst, type Span, type Track } from "./tracks.js";
+import { axisOf, countsAgainst, outcomeOf, type Span, type Track } from "./tracks.js";
 
 interface TimelineProps {
   tracks: readonly Track[];
@@ -32,7 +33,7 @@ export function Timeline({ tracks, shown, workingSince }: TimelineProps): ReactN
 
   function lookOf(span: Span, track: Track): Look {
     if (span.outcome === null) return isRunning(span) ? WORKING : ["plain", Minus, "cut off"];
-    if (span.outcome === "failed" && !countsAgainst(track, span)) return ["plain", X, "failed"];
+    if (span.outcome === "failed" && !countsAgainst(track, span)) return ["plain", Minus, outcomeOf(track, span)];
     if (span.kind === "check") return CHECKS[span.outcome as keyof typeof CHECKS];
     return [span.outcome === "finished" ? "busy" : "warn", Bot, words(span.outcome)];
   }
@@ -76,6 +77,7 @@ export function Timeline({ tracks, shown, workingSince }: TimelineProps): ReactN
                   <Link
                     href={changed({ candidate: track.id, tab: "logs", log: span.seq })}
                     title={`${span.name}, ${span.purpose}`}
+                    state={leadingTo("log")}
                     replace
                   >
                     <span>

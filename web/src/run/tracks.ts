@@ -1,6 +1,8 @@
 // A run's events, sorted into what the timeline draws.
 import type { FactOf, LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { CheckSummary } from "../../../src/core/verdict/verdict.js";
+import { expectsFailure } from "../../../src/views/check-outcome.js";
+import { words } from "../text/format.js";
 
 /** One call of an agent, or one run of a check. Times are in milliseconds. */
 export interface Span {
@@ -51,6 +53,12 @@ export function tracksOf(events: readonly LedgerEvent[]): Track[] {
     const track = tracks.find((own) => own.id === id) ?? { id, attempt, lane, spans: [] };
     if (!tracks.includes(track)) tracks.push(track);
     note(track, event);
+  }
+  for (const track of tracks) {
+    // Two candidates with the same tree are checked once.
+    const twin = tracks.find(({ id }) => id === `${track.attempt}.${track.verdict?.same_as_lane}`);
+    track.spans.push(...(twin?.spans.filter(({ kind }) => kind === "check") ?? []));
+    track.spans.sort((a, b) => a.seq - b.seq);
   }
   return tracks.toSorted((a, b) => a.attempt - b.attempt || a.lane - b.lane);
 }
@@ -129,11 +137,18 @@ export function finalTrack(tracks: readonly Track[]): Track | undefined {
 
 /** Not every failure does: the old code fails a new test, and a probe is meant to fail. */
 export function countsAgainst({ verdict, challenge }: Track, { outcome, purpose }: Span): boolean {
-  const isExpected = /baseline|old code|canary|files broken/.test(purpose);
   const isHeldAgainst = purpose.startsWith("the challenger's")
     ? Boolean(challenge?.findings.length)
     : verdict?.verification.status !== "VERIFIED";
-  return outcome === "failed" && !isExpected && isHeldAgainst;
+  return outcome === "failed" && !expectsFailure(purpose) && isHeldAgainst;
+}
+
+/** How a span that is over ended. Only what counts against the change has failed. */
+export function outcomeOf(track: Track, span: Span): string {
+  const { kind, outcome, purpose } = span;
+  if (kind === "check" && outcome === "failed" && !countsAgainst(track, span))
+    return expectsFailure(purpose) ? "red, expected" : "red, not counted";
+  return words(outcome ?? "cut off");
 }
 
 /** A longer time in which nothing ran is drawn as this long, so that a night's wait does not squeeze the work. */

@@ -1,12 +1,13 @@
 import { Compass, WifiOff } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { useCell } from "../api/cell.js";
-import { token } from "../api/client.js";
 import { connection, followLedger } from "../api/live.js";
 import { useMay } from "../api/queries.js";
+import { token } from "../api/token.js";
 import { NewTask } from "../controls/new-task.js";
 import { QueueNotices } from "../controls/queue-notices.js";
+import { Benchmarks } from "../pages/benchmarks.js";
 import { Certificate } from "../pages/certificate.js";
 import { Inbox } from "../pages/inbox.js";
 import { Ledger } from "../pages/ledger.js";
@@ -14,15 +15,13 @@ import { MapPage } from "../pages/map.js";
 import { Overview } from "../pages/overview.js";
 import { Runs } from "../pages/runs.js";
 import { Page } from "../parts/layout.js";
-import { Empty, Loading, Notice } from "../parts/states.js";
+import { Empty, Notice } from "../parts/states.js";
 import { RunView } from "../run/run-view.js";
 import { Boundary } from "./boundary.js";
-import { type Overlay, Shortcuts, useShortcuts } from "./shortcuts.js";
+import { overlay } from "./overlay.js";
+import { Shortcuts, useShortcuts } from "./shortcuts.js";
 import { Sidebar } from "./sidebar.js";
 import { SignIn } from "./sign-in.js";
-
-// The charts weigh as much as all the rest.
-const Benchmarks = lazy(() => import("../pages/benchmarks.js"));
 
 export function App(): ReactNode {
   const given = useCell(token);
@@ -30,18 +29,18 @@ export function App(): ReactNode {
 }
 
 function Dashboard(): ReactNode {
-  const [overlay, open] = useState<Overlay | null>(null);
+  const opened = useCell(overlay);
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
   const shownPath = useRef(path);
   const maySubmit = useMay("submitter");
   useEffect(followLedger, []);
-  useShortcuts(open);
+  useShortcuts();
   // As after a real page load, reading and tabbing start from the top of the new page.
   useEffect(() => {
     if (shownPath.current === path) return;
     shownPath.current = path;
-    main.current?.focus({ preventScroll: true });
+    if (!main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [path]);
 
@@ -50,7 +49,7 @@ function Dashboard(): ReactNode {
       <a className="skip" href="#main">
         Skip to the content
       </a>
-      <Sidebar open={open} />
+      <Sidebar />
       <main id="main" ref={main} tabIndex={-1}>
         {useCell(connection) === "reconnecting" && (
           <Notice tone="warn" icon={WifiOff} title="The server does not answer.">
@@ -59,13 +58,11 @@ function Dashboard(): ReactNode {
         )}
         <QueueNotices />
         <Boundary key={path}>
-          <Suspense fallback={<Loading />}>
-            <Pages />
-          </Suspense>
+          <Pages />
         </Boundary>
       </main>
-      {overlay === "task" && maySubmit && <NewTask onClose={() => open(null)} />}
-      {overlay === "shortcuts" && <Shortcuts onClose={() => open(null)} />}
+      {opened === "task" && maySubmit && <NewTask onClose={() => overlay.set(null)} />}
+      {opened === "shortcuts" && <Shortcuts onClose={() => overlay.set(null)} />}
     </div>
   );
 }
@@ -76,7 +73,7 @@ function Pages(): ReactNode {
       <Route path="/" component={Overview} />
       <Route path="/inbox" component={Inbox} />
       <Route path="/runs" component={Runs} />
-      <Route path="/runs/:id">{({ id }) => <RunView id={id} />}</Route>
+      <Route path="/runs/:id">{({ id }) => <RunView key={id} id={id} />}</Route>
       <Route path="/runs/:id/certificate">{({ id }) => <Certificate id={id} />}</Route>
       <Route path="/map" component={MapPage} />
       <Route path="/ledger" component={Ledger} />

@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { Failure } from "../parts/states.js";
 
-/** A page that cannot be drawn leaves the rest usable. After an upgrade, the cause is a script that is gone. */
+/** A page that cannot be drawn leaves the rest usable. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 

@@ -2,21 +2,22 @@ import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
 import { useMay } from "../api/queries.js";
 import { Dialog } from "../parts/dialog.js";
+import { overlay } from "./overlay.js";
 import { SECTIONS } from "./sections.js";
 
-export type Overlay = "task" | "shortcuts";
-
+/** From the row that has the focus, or else from the one that is open. */
 function moveAmongRows(step: number): void {
   const rows = [...document.querySelectorAll<HTMLElement>("[data-row]")];
-  rows[Math.max(0, rows.findIndex((row) => row === document.activeElement) + step)]?.focus();
+  const from = rows.find((row) => row === document.activeElement) ?? rows.find((row) => row.ariaCurrent);
+  rows[from ? Math.max(0, rows.indexOf(from) + step) : 0]?.focus();
 }
 
-export function useShortcuts(open: (overlay: Overlay) => void): void {
+export function useShortcuts(): void {
   const [, navigate] = useLocation();
   useEffect(() => {
     const single: Record<string, () => void> = {
-      n: () => open("task"),
-      "?": () => open("shortcuts"),
+      n: () => overlay.set("task"),
+      "?": () => overlay.set("shortcuts"),
       "/": () => document.querySelector<HTMLElement>("input[type=search]")?.focus(),
       j: () => moveAmongRows(1),
       k: () => moveAmongRows(-1),
@@ -26,14 +27,15 @@ export function useShortcuts(open: (overlay: Overlay) => void): void {
       const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       const section = previous === "g" && SECTIONS.find(({ key }) => key === event.key);
-      const act = section ? () => navigate(section.path) : single[event.key];
+      const button = document.querySelector<HTMLElement>(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+      const act = section ? () => navigate(section.path) : button ? () => button.click() : single[event.key];
       previous = event.key;
       if (act) event.preventDefault();
       act?.();
     }
     addEventListener("keydown", hear);
     return () => removeEventListener("keydown", hear);
-  }, [navigate, open]);
+  }, [navigate]);
 }
 
 const LISTED = [
@@ -42,6 +44,9 @@ const LISTED = [
   { keys: ["/"], does: "Search" },
   { keys: ["j"], does: "Next row" },
   { keys: ["k"], does: "Previous row" },
+  { keys: ["a"], does: "Approve" },
+  { keys: ["c"], does: "Ask for changes" },
+  { keys: ["Ctrl", "Enter"], does: "Confirm a dialog" },
 ];
 
 export function Shortcuts({ onClose }: { onClose: () => void }): ReactNode {

@@ -1,20 +1,19 @@
 import { Keyboard, LogOut, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { capitalised } from "../../../src/views/style.js";
 import { useCell } from "../api/cell.js";
-import { token } from "../api/client.js";
 import { connection } from "../api/live.js";
-import { useMay, useMe, useStatus } from "../api/queries.js";
-import { sentence } from "../text/format.js";
+import { NEEDS_PERSON, useMay, useMe, useTaskCount } from "../api/queries.js";
+import { signIn } from "../api/token.js";
 import mark from "./mark.svg";
+import { overlay } from "./overlay.js";
 import { SECTIONS } from "./sections.js";
-import type { Overlay } from "./shortcuts.js";
 import { ThemeButton } from "./theme.js";
 
-export function Sidebar({ open }: { open: (overlay: Overlay) => void }): ReactNode {
+export function Sidebar(): ReactNode {
   const [here] = useLocation();
-  const { waiting_human = 0, quarantined = 0 } = useStatus().data?.counts ?? {};
-  const waiting = waiting_human + quarantined;
+  const waiting = useTaskCount(NEEDS_PERSON) ?? 0;
   const me = useMe();
   const maySubmit = useMay("submitter");
   const state = useCell(connection);
@@ -28,7 +27,7 @@ export function Sidebar({ open }: { open: (overlay: Overlay) => void }): ReactNo
         </span>
       </Link>
       {maySubmit && (
-        <button type="button" className="new-task" onClick={() => open("task")}>
+        <button type="button" className="new-task" onClick={() => overlay.set("task")}>
           <Plus />
           New task
           <kbd aria-hidden>n</kbd>
@@ -46,17 +45,17 @@ export function Sidebar({ open }: { open: (overlay: Overlay) => void }): ReactNo
       {me?.name && (
         <p className="signed-in" title={`Signed in as ${me.name}`}>
           <strong>{me.name}</strong>
-          <small>{sentence(me.role)}</small>
+          <small>{capitalised(me.role)}</small>
         </p>
       )}
       <div className="sidebar-foot">
-        <output className={`connection ${state}`}>{sentence(state)}</output>
+        <output className={`connection ${state}`}>{capitalised(state)}</output>
         <button
           type="button"
           className="icon wide-only"
           aria-label="Keyboard shortcuts"
           title="Keyboard shortcuts"
-          onClick={() => open("shortcuts")}
+          onClick={() => overlay.set("shortcuts")}
         >
           <Keyboard />
         </button>
@@ -66,7 +65,7 @@ export function Sidebar({ open }: { open: (overlay: Overlay) => void }): ReactNo
           className="icon"
           aria-label="Forget the token"
           title="Forget the token"
-          onClick={() => token.set("")}
+          onClick={() => signIn("")}
         >
           <LogOut />
         </button>

@@ -1,7 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCell } from "../api/cell.js";
-import { token, wasRefused } from "../api/client.js";
+import { signIn, wasRefused } from "../api/token.js";
 import { Field } from "../parts/fields.js";
 import { Notice } from "../parts/states.js";
 import mark from "./mark.svg";
@@ -15,15 +15,14 @@ export function SignIn(): ReactNode {
         className="card"
         onSubmit={(event) => {
           event.preventDefault();
-          wasRefused.set(false);
-          token.set(typed.trim());
+          signIn(typed);
         }}
       >
         <img src={mark} alt="" />
         <h1>Correct by Construction</h1>
         <p className="muted">
-          Enter your own token or the value of <code>CBC_API_TOKEN</code>, or open the link that <code>cbc serve</code>{" "}
-          printed.
+          Paste the link that <code>cbc serve</code> printed, your own token, or the value of <code>CBC_API_TOKEN</code>
+          .
         </p>
         {useCell(wasRefused) && <Notice tone="bad" icon={TriangleAlert} title="The server refused that token." />}
         <Field label="Token">

@@ -1,6 +1,7 @@
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import { firstLine, listed } from "../../../src/core/text.js";
 import { challengeProgress } from "../../../src/views/challenge-text.js";
+import { checkOutcome } from "../../../src/views/check-outcome.js";
 import { words } from "./format.js";
 import { legible } from "./legible.js";
 
@@ -25,7 +26,7 @@ function detailOf(event: LedgerEvent): string {
     case "plan_recorded":
       return listed(event.plan.likely_files);
     case "baseline_recorded":
-      return listed(event.checks.map(({ name, status }) => `${name} ${words(status)}`));
+      return listed(event.checks.map((check) => `${check.name}: ${checkOutcome(check, "baseline")}`));
     case "attempt_started":
       return `attempt ${event.attempt}, by ${event.agent}`;
     case "agent_finished":
@@ -35,7 +36,7 @@ function detailOf(event: LedgerEvent): string {
     case "check_started":
       return `${event.name}, ${event.purpose}`;
     case "check_finished":
-      return `${event.name}, ${event.purpose}: ${words(event.status)}`;
+      return `${event.name}, ${event.purpose}: ${checkOutcome(event, event.purpose)}`;
     case "files_rated":
       return listed(event.ratings.map(({ path, zone }) => `${path} ${zone}`));
     case "verdict_reached":

@@ -1,5 +1,7 @@
 import type { Usage } from "../../../src/core/run/usage.js";
 import type { CheckSummary } from "../../../src/core/verdict/verdict.js";
+import { NONE_REPORTED } from "../../../src/views/figures.js";
+import { capitalised } from "../../../src/views/style.js";
 
 export const NONE = "–";
 
@@ -17,14 +19,13 @@ export function duration(seconds: number): string {
   return minutes < 60 ? `${minutes} min ${whole % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** Where an agent reports no cost, its tokens stand in. */
+/** Where an agent reports no cost, any tokens stand in. */
 export function spending({ cost_usd, input_tokens, output_tokens }: Usage): string {
   if (cost_usd !== null) return dollars(cost_usd);
-  return input_tokens + output_tokens > 0 ? tokens(input_tokens + output_tokens) : NONE;
+  return input_tokens + output_tokens > 0 ? tokens(input_tokens + output_tokens) : capitalised(NONE_REPORTED);
 }
 
 export const words = (name: string): string => name.replaceAll("_", " ");
-export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 export const lastName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 export function passedOf({ passed, failed, skipped }: NonNullable<CheckSummary["tests"]>): string {

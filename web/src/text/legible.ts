@@ -2,7 +2,7 @@
 
 /* oxlint-disable no-control-regex -- finding control characters is the point */
 const UNSEEN =
-  /\r(?!\n)|[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+  /\r(?!\n)|[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\u00ad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/g;
 const COLOURS = /\u001b\[[\d;]*m/g;
 
 /** For code and prompts, where a reviewer must know of every character. */

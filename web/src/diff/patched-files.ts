@@ -1,4 +1,4 @@
-// Reads the headers of git's patches. The diff library reads the hunks, but misreads quoted paths and drops modes.
+// Reads the headers of git's patches.
 import { revealed } from "../text/legible.js";
 
 export interface PatchedFile {

@@ -1,0 +1,47 @@
+import { ShieldAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { headlines } from "../../../src/views/evidence-text.js";
+import type { RunResult } from "../../../src/views/result.js";
+import { Badge, VERDICTS } from "../parts/badges.js";
+import { entryPath } from "../parts/event-list.js";
+import { Facts, Prose } from "../parts/layout.js";
+import { advice } from "../text/advice.js";
+import type { Shown } from "./change.js";
+
+/** The three plain lines. A run that an error put aside has that error's hint in its reason. */
+function Headlines({ run }: { run: RunResult }): ReactNode {
+  const lines = headlines(run).map(([label, text]) => [
+    label,
+    <Prose key={label}>{(run.suspended && advice(text)) || text}</Prose>,
+  ]);
+  return <Facts facts={Object.fromEntries(lines)} />;
+}
+
+/** `name` is the track's. */
+export function Summary({ run, track, isResult, name }: Shown & { name: string }): ReactNode {
+  const { verdict, claim } = track ?? {};
+  if (!verdict) return null;
+  const { status, summary } = verdict.verification;
+  return (
+    <section className={`card verdict ${VERDICTS[status][0]}`} aria-label="Verdict">
+      <div className="cluster">
+        <Badge look={VERDICTS[status]} quiet />
+        <span className="muted">{isResult ? name : `${name}, which is not the run's result`}</span>
+        <Link href={entryPath(verdict.seq)}>Ledger entry {verdict.seq}</Link>
+      </div>
+      {isResult ? (
+        <Headlines run={run} />
+      ) : (
+        <p>
+          <Prose>{summary}</Prose>
+        </p>
+      )}
+      {claim && (
+        <p className="claim">
+          {verdict.unsafe_claim && <Badge look={["bad", ShieldAlert, "UNSAFE CLAIM"]} />} The agent said: <q>{claim}</q>
+        </p>
+      )}
+    </section>
+  );
+}
