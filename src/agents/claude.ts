@@ -3,8 +3,9 @@ import type { AgentReport } from "../core/ledger/events.js";
 import { addUsage, NO_USAGE, type Usage } from "../core/run/usage.js";
 import { findProgram } from "../system/process/process.js";
 import { findSandbox } from "../system/process/sandbox.js";
+import { claudeLogin, claudeOutsideLogin, isClaudeVariable } from "./claude-login.js";
 import { permittedCommands } from "./permitted-commands.js";
-import type { AgentProgram, EventReader, LaunchSettings } from "./program.js";
+import { type AgentProgram, costLimitOf, type EventReader, type LaunchSettings } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
 /** Of the year 9999. A `Date` refuses to print one much later. */
@@ -50,11 +51,15 @@ const Event = z.discriminatedUnion("type", [
 ]);
 
 const OUTCOME_OF_ERROR = new Map<string, AgentReport["outcome"]>([
-  ["rate_limit", "no_capacity"],
-  ["server_error", "no_capacity"],
-  ["authentication_failed", "unauthenticated"],
-  ["billing_error", "unauthenticated"],
+  ...["rate_limit", "overloaded", "server_error"].map((error) => [error, "no_capacity"] as const),
+  ...[
+    ...["authentication_failed", "cloud_credential_error", "billing_error"],
+    ...["oauth_org_not_allowed", "account_on_hold", "verification_required"],
+  ].map((error) => [error, "unauthenticated"] as const),
 ]);
+
+/** After a 401 it renews an expired login and goes on. With a bad key, it would go on retrying for minutes. */
+const MAX_REFUSALS_IN_A_ROW = 3;
 
 const READING = ["Read", "Glob", "Grep"];
 const OWN_SANDBOX = JSON.stringify({
@@ -64,17 +69,9 @@ const OWN_SANDBOX = JSON.stringify({
 export const claude: AgentProgram = {
   name: "claude",
   install: "npm install -g @anthropic-ai/claude-code",
-  login: {
-    variable: "CLAUDE_CONFIG_DIR",
-    belowVariable: "",
-    belowHome: ".claude",
-    credentials: [".credentials.json"],
-    keys: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
-  },
-  takes: (variable) =>
-    /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|MAX_RETRIES|USE_\w+|DISABLE_NONESSENTIAL_TRAFFIC)|DISABLE_TELEMETRY)$/.test(
-      variable,
-    ),
+  login: claudeLogin,
+  takes: isClaudeVariable,
+  outsideLogin: claudeOutsideLogin,
 
   isMetered: (variables) =>
     Object.keys(variables).some(
@@ -83,10 +80,7 @@ export const claude: AgentProgram = {
 
   async launch(setting) {
     const { spec, assignment } = setting;
-    const budget = Math.min(
-      assignment.costLeftUsd ?? Number.POSITIVE_INFINITY,
-      spec.limits.cost_usd ?? Number.POSITIVE_INFINITY,
-    );
+    const budget = costLimitOf(spec, assignment);
     return {
       args: [
         ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
@@ -103,6 +97,7 @@ export const claude: AgentProgram = {
 
   reader(): EventReader {
     let errorClass = "";
+    let refusals = 0;
     let reply = "";
     const usedByMessage = new Map<string, Usage>();
     let resumesAt: string | null = null;
@@ -112,12 +107,13 @@ export const claude: AgentProgram = {
         const event = Event.safeParse(raw).data;
         if (event?.type === "assistant") {
           errorClass = event.error;
+          refusals = 0;
           if (event.message) usedByMessage.set(event.message.id, event.message.usage);
         }
         if (event?.type === "rate_limit_event")
           resumesAt = new Date(event.rate_limit_info.resetsAt * 1000).toISOString();
-        // It would go on retrying a bad key for minutes.
-        if (event?.type === "system") report = reportOf("unauthenticated", "the provider refused the key (401)");
+        if (event?.type === "system" && ++refusals >= MAX_REFUSALS_IN_A_ROW)
+          report = reportOf("unauthenticated", "the provider refused the key (401)");
         if (event?.type === "result") {
           const usage = event.usage && { ...event.usage, cost_usd: event.total_cost_usd };
           reply = event.structured_output === undefined ? event.result : JSON.stringify(event.structured_output);

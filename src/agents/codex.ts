@@ -3,9 +3,10 @@ import { parse, stringify } from "smol-toml";
 import { z } from "zod";
 import { CodexOptions } from "../core/agent-spec.js";
 import { UsageError } from "../core/errors.js";
+import { jsonIn } from "../core/json.js";
 import type { AgentReport } from "../core/ledger/events.js";
 import { firstLine } from "../core/text.js";
-import { readIfPresent, writeAtomically } from "../system/files.js";
+import { namesInFolder, readIfPresent, writeAtomically } from "../system/files.js";
 import type { AgentProgram, EventReader } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
@@ -30,6 +31,11 @@ const Event = z.discriminatedUnion("type", [
 const NO_CAPACITY = /status:? (429|5\d\d)|usage limit|at capacity|high demand|stream disconnected|connection failed/i;
 const NO_LOGIN = /status:? 40[13]|missing environment variable|quota exceeded|not logged in|(log|sign) in again/i;
 
+const Subscription = z.object({ tokens: z.object({ access_token: z.string() }) });
+const Claims = z.object({ exp: z.number() });
+
+/** Each profile has a file of its own, NAME.config.toml. */
+const CONFIG_FILE = /(^|\.)config\.toml$/;
 const ESSENTIAL_SETTING = /^(model\w*|profiles?|analytics|\w+_base_url|forced_\w+|cli_auth_credentials_store)$/;
 const SETTINGS = [
   'approval_policy="never"',
@@ -51,13 +57,19 @@ export const codex: AgentProgram = {
     belowHome: ".codex",
     credentials: ["auth.json"],
     keys: ["CODEX_API_KEY", "OPENAI_API_KEY"],
+    expiresAtMs(credentials) {
+      const [, payload = ""] = Subscription.safeParse(credentials).data?.tokens.access_token.split(".") ?? [];
+      const seconds = Claims.safeParse(jsonIn(Buffer.from(payload, "base64url").toString())).data?.exp;
+      return seconds && seconds * 1000;
+    },
     settings: {
-      file: "config.toml",
+      files: CONFIG_FILE,
       essentials: (text) =>
         stringify(Object.fromEntries(Object.entries(parse(text)).filter(([key]) => ESSENTIAL_SETTING.test(key)))),
     },
   },
-  takes: (variable, folder) => /^(CODEX_API_KEY|OPENAI_\w+)$/.test(variable) || providerKeys(folder).includes(variable),
+  takes: (name, _, folder) =>
+    /^(CODEX_(API_KEY|REFRESH_TOKEN_URL_OVERRIDE)|OPENAI_\w+)$/.test(name) || providerKeys(folder).includes(name),
 
   async launch({ spec, assignment, workspace, probe }) {
     const options = spec.codex ?? CodexOptions.parse({});
@@ -147,6 +159,7 @@ export function resetTimeIn(message: string, now = new Date()): string | null {
 
 /** The variables that the user's own providers take their keys from. */
 function providerKeys(folder: string): string[] {
-  const config = readIfPresent(join(folder, "config.toml")) ?? "";
+  const files = namesInFolder(folder).filter((name) => CONFIG_FILE.test(name));
+  const config = files.map((name) => readIfPresent(join(folder, name))).join("\n");
   return [...config.matchAll(/\benv_key\s*=\s*["'](\w+)["']/g)].map(([, name = ""]) => name);
 }

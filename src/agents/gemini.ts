@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { parseEnv } from "node:util";
 import { stringify } from "smol-toml";
 import { z } from "zod";
 import type { AgentReport } from "../core/ledger/events.js";
-import { writeAtomically } from "../system/files.js";
+import { readIfPresent, writeAtomically } from "../system/files.js";
+import { googleCloudLogin } from "./cloud-login.js";
 import { permittedCommands } from "./permitted-commands.js";
-import type { AgentProgram, EventReader } from "./program.js";
+import type { AgentProgram, EventReader, Variables } from "./program.js";
 import { reportOf, reportOfLastMessage } from "./report.js";
 
 const tokens = z.int().catch(0);
@@ -37,10 +39,14 @@ export const gemini: AgentProgram = {
     variable: "GEMINI_CLI_HOME",
     belowVariable: ".gemini",
     belowHome: ".gemini",
-    credentials: ["oauth_creds.json"],
+    credentials: ["oauth_creds.json", "gemini-credentials.json"],
     keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_ACCESS_TOKEN"],
+    withStoredVariables(variables, folder) {
+      const text = readIfPresent(join(folder, ".env")) ?? readIfPresent(join(folder, "../.env")) ?? "";
+      return { ...(parseEnv(text) as Variables), ...variables };
+    },
     settings: {
-      file: "settings.json",
+      files: /^settings\.json$/,
       essentials(text) {
         const withoutComments = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\//g, "$1");
         const settings = JSON.parse(withoutComments.trim() || "{}") as Record<string, unknown>;
@@ -53,6 +59,8 @@ export const gemini: AgentProgram = {
     /^(GEMINI_(API_KEY|MODEL)|GOOGLE_(API_KEY|\w+_BASE_URL|GENAI_\w+|CLOUD_(PROJECT|LOCATION|ACCESS_TOKEN))|CODE_ASSIST_ENDPOINT)$/.test(
       variable,
     ),
+  outsideLogin: ({ variables }) =>
+    variables.GOOGLE_GENAI_USE_VERTEXAI === "true" && !variables.GOOGLE_API_KEY ? googleCloudLogin(variables) : {},
 
   async launch({ spec, assignment, workspace }) {
     const tools = assignment.answerSchema ? [] : spec.tools;

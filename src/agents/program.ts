@@ -6,6 +6,9 @@ import type { Usage } from "../core/run/usage.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
+/** Hears of credentials that an agent can read, so that no output shows them. */
+export type SecretListener = (secrets: readonly string[]) => void;
+
 /** What differs between coding agents that run headless and print JSON lines. */
 export interface AgentProgram {
   /** The usual name of its executable. */
@@ -13,7 +16,9 @@ export interface AgentProgram {
   install: string;
   login: Login;
   /** Whether it gets this variable from our environment: its logins and endpoints, and nothing else. */
-  takes(variable: string, loginFolder: string): boolean;
+  takes(name: string, variables: Variables, loginFolder: string): boolean;
+  /** The part of its login that is neither among our variables nor in its own folder. */
+  outsideLogin?(context: LoginContext): OutsideLogin | Promise<OutsideLogin>;
   /** Whether these variables have each call billed. If not, a subscription pays, and the cost is notional. */
   isMetered?(variables: Variables): boolean;
   launch(setting: LaunchSettings): Promise<Invocation>;
@@ -30,8 +35,25 @@ export interface Login {
   credentials: readonly string[];
   /** Variables, any one of which is a login. */
   keys: readonly string[];
-  /** A settings file, and the part of it that is about logging in and choosing a model. */
-  settings?: { file: string; essentials(text: string): string };
+  /** When the token in a credentials file runs out, given that file's JSON. */
+  expiresAtMs?(credentials: unknown): number | undefined;
+  /** Its settings files, and the part of one that is about logging in and choosing a model. */
+  settings?: { files: RegExp; essentials: (text: string) => string };
+  /** Adds the variables that it would take from the user's files. */
+  withStoredVariables?(variables: Variables, folder: string): Variables;
+}
+
+export interface LoginContext {
+  variables: Variables;
+  folder: string;
+  workspace: Pick<Workspace, "scratch" | "isolated">;
+  signal: AbortSignal;
+}
+
+export interface OutsideLogin {
+  env?: Record<string, string>;
+  /** Files and folders with credentials. */
+  reads?: readonly string[];
 }
 
 export interface LaunchSettings {
@@ -61,6 +83,13 @@ export interface EventReader {
 
 /** The kind of workspace that each role works in. */
 export const PURPOSES: Record<AgentRole, Purpose> = { builder: "author", reviewer: "review", challenger: "challenge" };
+
+/** How long a program may linger after its last word. Some never exit. */
+export const GRACE_MS = 3000;
+
+export function costLimitOf({ limits }: AgentSpec, { costLeftUsd }: Assignment): number {
+  return Math.min(costLeftUsd ?? Number.POSITIVE_INFINITY, limits.cost_usd ?? Number.POSITIVE_INFINITY);
+}
 
 export function timeoutOf({ seconds = Number.POSITIVE_INFINITY }: AgentSpec["limits"]): number {
   return seconds * 1000;

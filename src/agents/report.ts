@@ -1,5 +1,6 @@
 import { disputesSaidIn } from "../core/challenge/disputes.js";
 import type { AgentReport } from "../core/ledger/events.js";
+import type { Exit } from "../core/ports/workspace.js";
 import { reasonForDeclining } from "../core/prompts/prompt.js";
 import { excerpt, firstLine } from "../core/text.js";
 
@@ -31,4 +32,9 @@ export function reportOfLastMessage(message: string, more: Partial<AgentReport> 
   return reason === null
     ? reportOf("finished", message, { claimed_success: true, ...disputes, ...more })
     : reportOf("declined", reason, { ...disputes, ...more, claimed_success: false });
+}
+
+/** For a program that ended with no report of its own. */
+export function lastWordsOf({ output, code }: Exit): string {
+  return output.trim().split("\n").slice(-5).join("\n") || `it exited with status ${code}`;
 }

@@ -2,7 +2,10 @@
 import type { AgentProgramName } from "./agent-spec.js";
 
 /** Each program that cbc can run declares the file that holds a project's instructions, and its folder of settings. */
-const PROGRAMS: Record<Exclude<AgentProgramName, "command" | "replay">, { instructions: string; folder: string }> = {
+const PROGRAMS: Record<
+  Exclude<AgentProgramName, "acp" | "command" | "replay">,
+  { instructions: string; folder: string }
+> = {
   codex: { instructions: "AGENTS.md", folder: ".codex" },
   claude: { instructions: "CLAUDE.md", folder: ".claude" },
   gemini: { instructions: "GEMINI.md", folder: ".gemini" },

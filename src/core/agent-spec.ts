@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const AGENT_PROGRAMS = ["claude", "codex", "gemini", "command", "replay"] as const;
+export const AGENT_PROGRAMS = ["claude", "codex", "gemini", "acp", "command", "replay"] as const;
 export type AgentProgramName = (typeof AGENT_PROGRAMS)[number];
 
 export const AGENT_ROLES = ["builder", "reviewer", "challenger"] as const;
@@ -33,7 +33,7 @@ export interface AgentSpec {
   program: AgentProgramName;
   /** The program's file, where it is not on PATH under its usual name. */
   executable?: string;
-  /** For `command`: a shell command that reads the prompt on standard input. */
+  /** For `command`: a shell command that reads the prompt on standard input. For `acp`: one that speaks that protocol. */
   command?: string;
   model?: string;
   /** What it may use as a builder or challenger. A reviewer only ever reads. */

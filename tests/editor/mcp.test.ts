@@ -8,13 +8,13 @@ import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { makeProject, outcome, processesWith } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
 
-async function connect({ root, env, beside }) {
+async function connect({ root, env, beside }, name = "tests") {
   const config = beside("config.yaml", {
     agent: "idle",
     agents: { idle: { program: "command", command: "true" } },
     reviewer: "none",
   });
-  const client = new Client({ name: "tests", version: "1" });
+  const client = new Client({ name, version: "1" });
   const args = [join(PACKAGE_ROOT, "bin/cbc.js"), "mcp", "--config", config];
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: root, env }));
   return client;
@@ -98,13 +98,14 @@ test("verify tells its progress, and judges what the agent has committed since t
   expect(outcome(structuredContent)).toBe("FALSIFIED regression");
   expect(content[0].text).toMatch(/^FALSIFIED[^]*test\/shapes.test.js/);
   expect(progress).toContainEqual(expect.stringContaining("1 failed"));
-  expect((await call("show", { id: structuredContent.run_id, patch: true })).content[0].text).toContain("side + side");
+  const shown = await call("show", { id: structuredContent.run_id, patch: true });
+  for (const text of [shown.content[0].text, shown.structuredContent.patch]) expect(text).toContain("side + side");
 });
 
-test("a client that leaves ends its run", async () => {
+test.each(["tests", "codex-mcp-client"])("a client that leaves ends its run: %s", async (name) => {
   const slow = makeProject({ "cbc.yaml": "checks: [sleep 86398]\n", "a.js": "" });
   slow.write({ "a.js": "1;\n" });
-  const own = await connect(slow);
+  const own = await connect(slow, name);
   const abandoned = own.callTool({ name: "verify", arguments: {} }).catch(() => null);
   await vi.waitFor(() => expect(processesWith("sleep 86398")).not.toEqual([]), 60_000);
   await Promise.all([own.close(), abandoned]);

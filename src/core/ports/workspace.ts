@@ -8,6 +8,8 @@ export interface Command {
   /** Added to the allow-listed environment. */
   env?: Readonly<Record<string, string>>;
   stdin?: string;
+  /** In place of `stdin`, for an agent that we talk to. Its standard output then goes to `onLine` alone. */
+  stdinStream?: AsyncIterable<string | Uint8Array>;
   timeoutMs: number;
   /** Aborting ends the command as a timeout does. */
   signal?: AbortSignal;

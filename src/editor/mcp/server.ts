@@ -3,13 +3,14 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import type { Options } from "../../index.js";
-import { defaultBase, projectRoot } from "../../library/session/working-files.js";
+import { defaultBase, projectRoot, workingTree } from "../../library/session/working-files.js";
 import { VERSION } from "../../system/installation.js";
 import { clientDisconnected } from "../disconnect.js";
 import { errorText } from "../error-text.js";
 import { PendingCalls } from "../pending-calls.js";
 import { progressListeners } from "../progress.js";
-import { MCP_TOOLS, type McpTool } from "./tools.js";
+import { LongCalls } from "./long-calls.js";
+import { type Answer, MCP_TOOLS, type McpTool } from "./tools.js";
 
 export interface McpOptions extends Pick<Options, "config" | "isolation" | "signal"> {
   /** Any folder of the project. The default is the current one. */
@@ -20,8 +21,15 @@ export interface McpOptions extends Pick<Options, "config" | "isolation" | "sign
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
-/** Clients give up on a call that is silent for a minute, and a test suite often is. */
+/** Some clients give up on a call that is silent for a minute, and a test suite often is. */
 const HEARTBEAT_MS = 10_000;
+/** Others give up after a fixed time, whatever its progress: Codex after one or two minutes, and Gemini CLI after ten. */
+const MAX_WAIT_MS: readonly [client: RegExp, ms: number][] = [
+  [/^codex/i, 50_000],
+  [/^gemini/i, 540_000],
+];
+const NOT_FINISHED =
+  "Not finished, so there is no result yet. The work goes on: change no file, and call this tool again with the same input.";
 
 /** Serves the tools on standard input and output, until the client leaves or the signal aborts. */
 export async function serveMcp({ config, isolation, signal, ...named }: McpOptions): Promise<void> {
@@ -30,20 +38,36 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
   const first = await defaultBase(repository).catch(() => null);
   const base = async (): Promise<string> => named.base ?? defaultBase(repository, first);
   const pendingCalls = new PendingCalls();
+  const longCalls = new LongCalls<Answer>();
 
-  async function call(tool: McpTool, input: unknown, request: Request): Promise<CallToolResult> {
+  async function call(name: string, tool: McpTool, input: unknown, request: Request): Promise<CallToolResult> {
     const tell = progressOf(request);
     const heartbeat = setInterval(tell, HEARTBEAT_MS);
-    try {
-      const { text, value } = await pendingCalls.run(
+    const start = (cancelled: AbortSignal): Promise<Answer> =>
+      pendingCalls.run(
         (own) =>
           tool.answer(input, {
             base,
             options: { repository, config, isolation, signal: own, ...progressListeners(tell) },
           }),
-        request.signal,
+        cancelled,
       );
-      return { content: [{ type: "text", text }], structuredContent: value };
+    try {
+      const [, waitMs] =
+        MAX_WAIT_MS.find(([client]) => client.test(server.server.getClientVersion()?.name ?? "")) ?? [];
+      const answer = await (waitMs === undefined
+        ? start(request.signal)
+        : longCalls.wait(
+            {
+              key: JSON.stringify([name, input]),
+              tree: await workingTree(repository, { config }),
+              waitMs,
+              signal: request.signal,
+            },
+            start,
+          ));
+      if (!answer) return { content: [{ type: "text", text: NOT_FINISHED }], isError: true };
+      return { content: [{ type: "text", text: answer.text }], structuredContent: answer.value };
     } catch (error) {
       return { content: [{ type: "text", text: errorText(error) }], isError: true };
     } finally {
@@ -61,7 +85,7 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
     server.registerTool(
       name,
       { description, inputSchema: input, outputSchema: output, annotations },
-      (given, request) => call(tool, given, request),
+      (given, request) => call(name, tool, given, request),
     );
   }
   await server.connect(new StdioServerTransport());

@@ -154,14 +154,20 @@ export const MCP_TOOLS: Record<string, McpTool> = {
   ),
 
   show: tool(
-    { description: "Show where a run of this project stands, with its evidence.", output: RunResult, isReadOnly: true },
+    {
+      description: "Show where a run of this project stands, with its evidence.",
+      output: RunResult.extend({ patch: z.string().optional() }),
+      isReadOnly: true,
+    },
     { id: z.string().describe("A run's id or a task's, or the start of one."), patch: extra("Also give its patch.") },
     async ({ id, patch }, { options }) => {
       const result = await show(id, options);
       if (result.repository !== options.repository)
         throw new NotFoundError(`no run of this project has the id "${id}"`, "Give one that another tool returned.");
-      const text = patch ? printable((await redactedDiff(result.run_id, options)).toString()) : "";
-      return told(result, text && `\n${fenced(excerpt(text, MAX_PATCH_CHARS), "diff")}\n`);
+      if (!patch) return told(result);
+      const diff = excerpt(printable((await redactedDiff(result.run_id, options)).toString()), MAX_PATCH_CHARS);
+      // Claude Code shows its model the structured result alone.
+      return { ...told(result, diff && `\n${fenced(diff, "diff")}\n`), value: { ...result, patch: diff } };
     },
   ),
 };

@@ -36,7 +36,7 @@ export function selectAgents(session: Session, task: Task, options: AgentOptions
   const names = (named ?? shared ?? config.agent ?? installedAgent(session)).split(",").map((name) => name.trim());
   const [agent = ""] = names;
   const builders = names.map((name) => builderSpec(session, name, task, options, name === agent));
-  const idle = builders.find(({ program, command }) => program === "command" && !command);
+  const idle = builders.find(lacksCommand);
   if (idle)
     throw new UsageError(
       `the agent "${idle.name}" has no command`,
@@ -64,6 +64,10 @@ export function selectAgents(session: Session, task: Task, options: AgentOptions
   return { agent, gearbox, ...others };
 }
 
+function lacksCommand({ program, command }: AgentSpec): boolean {
+  return (program === "command" || program === "acp") && !command;
+}
+
 export function selectionIn({ agent, gearbox, reviewer, challenger }: Contract): AgentSelection {
   return { agent, gearbox, reviewer, challenger: challenger?.agent };
 }
@@ -80,8 +84,9 @@ export function namedFor(
   if (named?.toLowerCase() === "none") return null;
   if (named !== undefined) return secondSpec(role, session, named, options).name;
   const appointed = Object.keys(config.agents).filter((name) => config.agents[name]?.roles?.includes(role));
+  const programOf = ({ program, command }: AgentSpec): string | undefined => (program === "acp" ? command : program);
   const isOtherProgram = (name: string): boolean =>
-    builders.every(({ program }) => program !== secondSpec(role, session, name, options).program);
+    !builders.map(programOf).includes(programOf(secondSpec(role, session, name, options)));
   return appointed.find(isOtherProgram) ?? appointed[0];
 }
 
@@ -108,7 +113,7 @@ function chooseSecondAgents(
     const named = namedFor(role, session, options, builders);
     return named === undefined && isWanted ? installedFor(role, session, builders) : (named ?? null);
   };
-  const isRealAgent = builders.some(({ program }) => PROGRAMS.some(({ name }) => name === program));
+  const isRealAgent = builders.some(({ program }) => program !== "command" && program !== "replay");
   const isNeverShipped = (path: string): boolean => ["docs", "test"].includes(kindOf(path)) || isWithin("docs", path);
   const mayEditShippedCode = allowed_files.length === 0 || !allowed_files.every(isNeverShipped);
   return {
@@ -154,9 +159,11 @@ export function secondSpec(
   const spec = specOf(session, name, role);
   const remedy = `Name another ${role}, or give one with --${role}-command.`;
   if (spec.program === "replay") throw new UsageError(`a replay file cannot be a ${role}`, remedy);
-  const command = options[`${role}Command`] ?? spec.command;
-  if (spec.program === "command" && !command) throw new UsageError(`the ${role} "${name}" has no command`, remedy);
-  return { ...spec, command };
+  // An agent of the protocol can take each role, under the builder's command.
+  const builderCommand = spec.program === "acp" ? options.agentCommand : undefined;
+  const second = { ...spec, command: options[`${role}Command`] ?? spec.command ?? builderCommand };
+  if (lacksCommand(second)) throw new UsageError(`the ${role} "${name}" has no command`, remedy);
+  return second;
 }
 
 function specOf({ config }: Pick<Session, "config">, name: string, role: AgentRole): AgentSpec {

@@ -34,7 +34,7 @@ export function agentsFor(
   const notice = (message: string): void => session.options.onNotice?.(message);
   const warnOnce = memoised(() => notice(NO_ISOLATION));
   const agentOf = (spec: AgentSpec): Agent => {
-    const agent = AGENTS[spec.program](spec, variables);
+    const agent = AGENTS[spec.program](spec, variables, session.addSecrets);
     if (project.sandbox !== null || spec.program === "replay") return agent;
     const ownText = textOfCommand(spec, variables);
     const watched = inPlace ? agent : watchedForOutsideWrites(agent, project.objectStore, ownText, notice);

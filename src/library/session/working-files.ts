@@ -50,3 +50,11 @@ export function filesDiffering(root: string, commit: string, options: Options = 
     return (await repository.changes(commit, (await commitWorkingTree(objectStore)).commit)).map(({ path }) => path);
   });
 }
+
+/** The id of the tree that the person's files make now. */
+export function workingTree(root: string, options: Options = {}): Promise<string> {
+  return withSession({ ...options, isolation: "off" }, async (session) => {
+    const { objectStore, repository } = await openProject(session, root);
+    return (await repository.revision((await commitWorkingTree(objectStore)).commit)).tree;
+  });
+}

@@ -2,13 +2,14 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command, Exit } from "../../core/ports/workspace.js";
 import { killDescendants } from "./descendants.js";
 import { OWN_MARK } from "./identity.js";
 import { BoundedOutput, LineSplitter } from "./output.js";
 
-export interface Launch extends Pick<Command, "argv" | "stdin" | "timeoutMs" | "signal" | "onLine"> {
+export interface Launch extends Pick<Command, "argv" | "stdin" | "stdinStream" | "timeoutMs" | "signal" | "onLine"> {
   cwd: string;
   /** The whole environment. */
   env: Readonly<Record<string, string>>;
@@ -20,7 +21,7 @@ export interface Launch extends Pick<Command, "argv" | "stdin" | "timeoutMs" | "
 
 /** How long to go on reading pipes that an unkillable process holds open. */
 const DRAIN_MS = 2000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a program with no shell. However it ends, its descendants are dead when this resolves. */
 export async function runProcess({
@@ -28,6 +29,7 @@ export async function runProcess({
   cwd,
   env,
   stdin,
+  stdinStream,
   timeoutMs,
   signal,
   onLine,
@@ -52,13 +54,15 @@ export async function runProcess({
   const output = new BoundedOutput();
   const lines = onLine && new LineSplitter(onLine);
   child.stdout?.on("data", (chunk: Buffer) => {
-    output.add(chunk);
+    if (!stdinStream) output.add(chunk);
     lines?.add(chunk);
   });
   child.stderr?.on("data", (chunk: Buffer) => output.add(chunk));
   child.stdio[3]?.on("data", (chunk: Buffer) => onStatus?.(chunk.toString()));
   // A program is free to exit without reading its input.
-  child.stdin?.on("error", () => {}).end(stdin);
+  child.stdin.on("error", () => {});
+  if (stdinStream) Readable.from(stdinStream).pipe(child.stdin);
+  else child.stdin.end(stdin);
 
   let stopped = false;
   const stop = (): void => {

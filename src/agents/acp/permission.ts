@@ -1,0 +1,36 @@
+// Our answer when an agent asks whether it may use a tool.
+import { relative, resolve } from "node:path";
+import type { AgentTool } from "../../core/agent-spec.js";
+import { contains, realPath } from "../../system/files.js";
+
+export interface Rights {
+  tools: readonly AgentTool[];
+  root: string;
+  /** Where the agent's relative paths begin. */
+  cwd: string;
+  /** A sandbox holds it to the workspace, whatever it names. */
+  isolated: boolean;
+}
+
+const TOOL_OF_KIND = new Map<string, AgentTool>([
+  ["read", "read"],
+  ["search", "read"],
+  ["think", "read"],
+  ["edit", "edit"],
+  ["delete", "edit"],
+  ["move", "edit"],
+  ["execute", "shell"],
+]);
+
+/** A kind that is not listed, such as `fetch` or `switch_mode`, is refused. */
+export function isPermitted(kind: string, paths: readonly string[], { tools, root, cwd, isolated }: Rights): boolean {
+  const tool = TOOL_OF_KIND.get(kind);
+  if (!tool || (tool !== "read" && !tools.includes(tool))) return false;
+  // The tests that it runs are its own code.
+  if (tool === "shell") return isolated;
+  // In a sandbox, `root` shows the workspace, and our own view of that path would be of the user's checkout.
+  const files = paths.map((path) => (isolated ? resolve(cwd, path) : realPath(resolve(cwd, path))));
+  if (!files.every((file) => contains(root, file))) return false;
+  const touchesGit = files.some((file) => /(^|\/)\.git(\/|$)/i.test(relative(root, file)));
+  return tool === "read" || (!touchesGit && (isolated || files.length > 0));
+}
