@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AgentReport } from "../core/ledger/events.js";
 import { addUsage, NO_USAGE, type Usage } from "../core/run/usage.js";
 import { findProgram } from "../system/process/process.js";
-import { findSandbox } from "../system/process/sandbox.js";
+import { findSandbox } from "../system/process/sandbox/sandbox.js";
 import { claudeLogin, claudeOutsideLogin, isClaudeVariable } from "./claude-login.js";
 import { permittedCommands } from "./permitted-commands.js";
 import { type AgentProgram, costLimitOf, type EventReader, type LaunchSettings } from "./program.js";

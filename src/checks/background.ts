@@ -27,7 +27,7 @@ export function hasSpareCore(contract: Contract): boolean {
 /** Whether two runs of a check cannot meet: each has its own ports and its own /tmp, and they share no service. */
 export function isIsolated({ environment }: Contract, check: Check): boolean {
   return (
-    (environment.isolated || environment.contree_image !== undefined) &&
+    ((environment.isolated && !environment.shares_ports) || environment.contree_image !== undefined) &&
     !environment.network &&
     check.services.length === 0
   );

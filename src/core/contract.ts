@@ -66,6 +66,8 @@ export type Budget = z.infer<typeof Budget>;
 /** What a tree needs around it before a check can run. */
 export const Environment = z.strictObject({
   isolated: z.boolean(),
+  /** The sandbox gives a check no ports of its own. */
+  shares_ports: z.literal(true).optional(),
   network: z.boolean(),
   setup: z.string().nullable(),
   build: z.string().nullable(),

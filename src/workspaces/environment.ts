@@ -65,7 +65,8 @@ export function environmentFor(
       ...outerEnvironments.values(),
       ...Object.values({ ...downloads, ...virtualEnvs }),
       ...machine.expose,
-    ],
+      // Where the workspace does not cover the checkout, a path into that would show the user's own files.
+    ].filter((path) => root === checkoutRoot || !contains(checkoutRoot, path)),
     virtualEnvs: new Map([...outerEnvironments, ...staged, ...Object.entries(virtualEnvs)]),
   };
 }

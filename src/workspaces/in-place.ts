@@ -4,7 +4,7 @@ import { unique } from "../core/collections.js";
 import type { LeftOut } from "../core/left-out.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { snapshotCheckout } from "../system/git/snapshot.js";
-import type { Mount } from "../system/process/sandbox.js";
+import type { Mount } from "../system/process/sandbox/mounts.js";
 import type { Stage } from "./stage.js";
 
 /** The user's own files as an agent's workspace. In a sandbox, it cannot write to their git directory. `before` is what was left out at the start. */

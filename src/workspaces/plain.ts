@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Workspace } from "../core/ports/workspace.js";
 import { runProcess } from "../system/process/process.js";
+import { quote } from "../system/process/shell.js";
 import { pickVariables } from "../system/toolchains.js";
 import type { Machine } from "./environment.js";
 import type { Stage } from "./stage.js";
@@ -16,7 +17,7 @@ export function plainWorkspace(stage: Stage, settings: LocalSettings, { variable
     // Runners then neither watch nor write snapshots.
     CI: "true",
     PYTHONDONTWRITEBYTECODE: "1",
-    PYTEST_ADDOPTS: `${variables.PYTEST_ADDOPTS ?? ""} -o cache_dir=${join(scratch, "pytest")}`,
+    PYTEST_ADDOPTS: `${variables.PYTEST_ADDOPTS ?? ""} -o cache_dir=${quote(join(scratch, "pytest"))}`,
   };
   const overlay = ["--dev-bind", "/", "/", "--overlay-src", root, "--tmp-overlay", root, "--die-with-parent", "--"];
   return workspaceOn(stage, { ...settings, env, build: null }, false, (command) =>

@@ -17,7 +17,7 @@ import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { HELPERS, VERSION } from "../system/installation.js";
 import { lockFreeSlot } from "../system/locks.js";
-import type { Sandbox } from "../system/process/sandbox.js";
+import type { Sandbox } from "../system/process/sandbox/sandbox.js";
 import { seedBuildCaches } from "./build-caches.js";
 import { checkoutDependencies, type Dependency, type SecretListener } from "./dependencies.js";
 import { environmentFor, type Machine, passedVariables } from "./environment.js";
@@ -56,6 +56,7 @@ type Work<T> = (workspace: Workspace) => Promise<T>;
 
 const AUTHOR_BUILD_TIMEOUT_MS = 15 * 60 * 1000;
 const ASK_TIMEOUT_MS = 60 * 1000;
+const SLOT_SUFFIXES = { bubblewrap: "", Seatbelt: "-seatbelt", none: "-open" };
 
 /** Workspaces on this machine, kept between uses so that only what differs is written again. */
 export function localWorkspaces(options: PoolOptions): Workspaces {
@@ -93,7 +94,7 @@ class Pool implements Workspaces {
 
   constructor(options: PoolState) {
     this.options = options;
-    this.suffix = options.sandbox ? "" : "-open";
+    this.suffix = SLOT_SUFFIXES[options.sandbox?.name ?? "none"];
   }
 
   async use<T>(purpose: Purpose, commit: string, work: Work<T>): Promise<T> {
@@ -289,7 +290,7 @@ class Pool implements Workspaces {
     return stage(slot, commit, {
       objectStore,
       repository,
-      isolated: sandbox !== null,
+      remapped: sandbox?.name === "bubblewrap",
       overlaid,
       dependencies,
       forAgent,
@@ -308,7 +309,7 @@ class Pool implements Workspaces {
     const { sandbox, contract, storeHome } = this.options;
     const machine = await this.machine();
     const { env, ...tools } = environmentFor(machine, needs, staged.root);
-    // A sandbox has a /tmp of its own. Elsewhere the path must be short enough for a socket.
+    // A sandbox has a temporary folder of its own. Elsewhere the path must be short enough for a socket.
     const temporary = sandbox ? null : mkdtempSync(join(realPath(tmpdir()), "cbc-"));
     const scratch = emptyFolder(join(slot, "scratch"));
     const cache = join(slot, "cache");

@@ -4,7 +4,7 @@ import type { Snapshot } from "../core/ports/workspace.js";
 import { contains, emptyFolder, isFolder, readIfPresent, realPath, remove } from "../system/files.js";
 import { GitError } from "../system/git/git.js";
 import { layOutGitDir, type ObjectStore } from "../system/git/object-store.js";
-import type { Mount } from "../system/process/sandbox.js";
+import type { Mount } from "../system/process/sandbox/mounts.js";
 import { snapshotWorkspace } from "./agent-snapshot.js";
 import { checkOut, ignorePattern } from "./check-out.js";
 import { type Dependency, masked, type SecretListener } from "./dependencies.js";
@@ -17,7 +17,7 @@ import { syncFolder } from "./sync-folder.js";
 export interface Stage {
   /** Where they are. */
   hostRoot: string;
-  /** Where commands see them: in a sandbox, at the checkout's own path, so that links to it reach these files. */
+  /** Where commands see them: under bubblewrap, at the checkout's own path, so that links to it reach these files. */
   root: string;
   mounts: Mount[];
   snapshot(): Promise<Snapshot>;
@@ -33,7 +33,8 @@ export interface PooledStage extends Stage {
 export interface Staging {
   objectStore: ObjectStore;
   repository: GitRepository;
-  isolated: boolean;
+  /** Commands see the files at the checkout's own path. */
+  remapped: boolean;
   /** Folders of dependencies are mounted, and not copied. */
   overlaid: boolean;
   dependencies: readonly Dependency[];
@@ -46,12 +47,12 @@ export interface Staging {
 
 /** Turns a slot into a clean checkout of a commit, whatever its last user left there. */
 export async function stage(slot: string, commit: string, staging: Staging): Promise<PooledStage> {
-  const { objectStore, repository, isolated, forAgent, dependencies } = staging;
+  const { objectStore, repository, remapped, forAgent, dependencies } = staging;
   const links = await repository.submodules(commit);
   const isMounted = ({ isFolder, credentialFiles, isMasked }: Dependency): boolean =>
     isFolder && staging.overlaid && !((forAgent || isMasked) && credentialFiles.length > 0);
   const hostRoot = join(slot, "tree", basename(objectStore.checkout.root));
-  const root = isolated ? objectStore.checkout.root : hostRoot;
+  const root = remapped ? objectStore.checkout.root : hostRoot;
   const index = join(slot, "index");
   // The checkout's own .git is for commands to use. We never do: they can write config and hooks there.
   const git = objectStore.git.with({ cwd: hostRoot, env: { GIT_WORK_TREE: hostRoot, GIT_INDEX_FILE: index } });
@@ -88,7 +89,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
   const gitDir = giveGitDir(hostRoot, commit, index, objectStore);
   const objects = staging.isBlind
     ? await copyCommit(gitDir, commit, objectStore)
-    : lendObjects(gitDir, objectStore, isolated);
+    : lendObjects(gitDir, objectStore, remapped);
   const excludes = join(slot, "excludes");
   const theirs =
     objectStore.checkout.repository && readIfPresent(join(objectStore.checkout.repository.commonDir, "info/exclude"));
@@ -144,12 +145,12 @@ async function copyCommit(gitDir: string, commit: string, { git }: ObjectStore):
   return [];
 }
 
-function lendObjects(gitDir: string, objectStore: ObjectStore, isolated: boolean): Mount[] {
+function lendObjects(gitDir: string, objectStore: ObjectStore, remapped: boolean): Mount[] {
   const { repository } = objectStore.checkout;
   const borrowed = [join(objectStore.gitDir, "objects"), ...(repository?.objectFolders ?? [])].map((from, number) => ({
     kind: "read" as const,
     from,
-    at: isolated ? `/run/cbc/objects-${number}` : from,
+    at: remapped ? `/run/cbc/objects-${number}` : from,
   }));
   writeFileSync(join(gitDir, "objects/info/alternates"), borrowed.map(({ at }) => `${at}\n`).join(""));
   return borrowed;

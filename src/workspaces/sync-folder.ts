@@ -14,6 +14,7 @@ import {
 import { dirname, join, relative, resolve } from "node:path";
 import { escapeRegExp } from "../core/text.js";
 import { contains, remove } from "../system/files.js";
+import { quote } from "../system/process/shell.js";
 
 /** A project that was installed at one path, whose files are at a second, and which must now work at a third. */
 export interface Relocation {
@@ -76,11 +77,26 @@ function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Rel
   if (present) remove(copy);
   const bytes = mayHoldPaths ? readFileSync(original) : null;
   if (bytes?.includes(installedAt) && !bytes.includes(0)) {
-    writeFileSync(copy, relocate(bytes.toString(), installedAt, seenAt), { mode: wanted.mode });
+    writeFileSync(copy, relocateScript(bytes.toString(), installedAt, seenAt), { mode: wanted.mode });
   } else {
     copyFileSync(original, copy, constants.COPYFILE_FICLONE);
   }
   utimesSync(copy, wanted.atimeMs / 1000, wanted.mtimeMs / 1000);
+}
+
+/** The new path may need quotes where the old one did not. A `#!` line can have none, so Python is then started through sh. */
+function relocateScript(text: string, from: string, to: string): string {
+  if (quote(to) === to) return relocate(text, from, to);
+  const quoted = (path: string): string => `"${relocate(path, from, to).replace(/["$`\\]/g, "\\$&")}"`;
+  const bare = `(${escapeRegExp(from)}/\\S*)`;
+  const shebang = new RegExp(`^#!(${escapeRegExp(from)}/\\S*/(?:python|pypy)[\\d.]*)(?=\\s)(.*)`);
+  const rewritten = text
+    .replace(
+      shebang,
+      (_, python: string, flags: string) => `#!/bin/sh\n'''exec' ${quoted(python)}${flags} "$0" "$@"\n' '''`,
+    )
+    .replace(new RegExp(`(?<=^'''exec' |\\bVIRTUAL_ENV=)${bare}`, "gm"), quoted);
+  return relocate(rewritten, from, to);
 }
 
 /** Replaces a folder's path wherever it stands whole: /work/app, but not /work/app-old. */

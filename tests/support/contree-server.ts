@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
-import { readable } from "../../src/system/process/sandbox.js";
+import { readable } from "../../src/system/process/sandbox/mounts.js";
 import { toolchainPaths } from "../../src/system/toolchains.js";
 import { scratchFolder, writeFiles } from "./project.js";
 

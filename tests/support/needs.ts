@@ -1,5 +1,5 @@
 import { findProgram } from "../../src/system/process/process.js";
-import { findSandbox } from "../../src/system/process/sandbox.js";
+import { findSandbox } from "../../src/system/process/sandbox/sandbox.js";
 
 function available(what, isThere) {
   if (isThere) return true;

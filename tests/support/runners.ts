@@ -7,7 +7,7 @@ import { runCheck } from "../../src/runners/run.js";
 import { openCheckout } from "../../src/system/git/checkout.js";
 import { openObjectStore } from "../../src/system/git/object-store.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { findSandbox } from "../../src/system/process/sandbox.js";
+import { findSandbox } from "../../src/system/process/sandbox/sandbox.js";
 import { localWorkspaces } from "../../src/workspaces/pool.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
 import { makeProject } from "./project.js";

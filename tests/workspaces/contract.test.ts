@@ -1,24 +1,28 @@
 // What every kind of workspace must do.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { openCheckout } from "../../src/system/git/checkout.js";
 import { openObjectStore } from "../../src/system/git/object-store.js";
-import { findSandbox } from "../../src/system/process/sandbox.js";
+import { findSandbox } from "../../src/system/process/sandbox/sandbox.js";
 import { contreeWorkspaces } from "../../src/workspaces/contree/pool.js";
 import { localWorkspaces } from "../../src/workspaces/pool.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
 import { startContree } from "../support/contree-server.js";
 import { canIsolate, has } from "../support/needs.js";
-import { fingerprintOf, makeProject, processesWith, writeFiles } from "../support/project.js";
+import { fingerprintOf, makeProject, processesWith, scratchFolder, writeFiles } from "../support/project.js";
 import { until } from "../support/shell-project.js";
 
 const found = await findSandbox(process.env.PATH);
 const contree = await startContree();
 afterAll(contree.close);
+// It confines nothing, but has workspaces laid out as on macOS.
+const standIns = scratchFolder();
+writeFileSync(join(standIns, "sandbox-exec"), '#!/bin/sh\nshift 2; exec "$@"\n', { mode: 0o755 });
 const SANDBOXES = [
   ["no sandbox", null],
+  ["a stand-in for Seatbelt", { name: "Seatbelt", program: join(standIns, "sandbox-exec"), hasOverlays: false }],
   ...(canIsolate
     ? [
         ["bubblewrap", found],

@@ -114,6 +114,7 @@ export async function draftContract(
     ),
     environment: {
       isolated: project.sandbox !== null,
+      ...(project.sandbox?.name === "Seatbelt" && { shares_ports: true }),
       network: config.network,
       ...remoteFrom(session, checks, overrides.sandbox),
       ...(await setupAndBuildFrom(baseFiles, { operator: config, repository: projectConfig })),

@@ -15,7 +15,7 @@ import { type Checkout, openCheckout } from "../../system/git/checkout.js";
 import { takeCrashCopies } from "../../system/git/crash-copy.js";
 import { keepCommits } from "../../system/git/keep.js";
 import { type ObjectStore, openObjectStore } from "../../system/git/object-store.js";
-import { findSandbox, type Sandbox } from "../../system/process/sandbox.js";
+import { findSandbox, type Sandbox } from "../../system/process/sandbox/sandbox.js";
 import { contreeWorkspaces } from "../../workspaces/contree/pool.js";
 import { localWorkspaces } from "../../workspaces/pool.js";
 import { type GitRepository, gitRepository } from "../../workspaces/repository.js";
@@ -58,15 +58,15 @@ export async function openProject(session: Session, path: string): Promise<OpenP
   return { checkout, objectStore, repository: gitRepository(objectStore), sandbox };
 }
 
-async function chooseSandbox({ options, config, variables }: Session): Promise<Sandbox | null> {
+async function chooseSandbox({ options, config, variables, home }: Session): Promise<Sandbox | null> {
   const mode = options.isolation ?? config.isolation;
   if (mode === "off") return null;
-  const found = await findSandbox(variables.PATH);
+  const found = await findSandbox(variables.PATH, home);
   if ("program" in found) return found;
   if (mode === "auto") return null;
   throw new UsageError(
     `isolation is required, but ${found.unavailable}`,
-    "Install bubblewrap and allow it user namespaces, or pass --isolation auto.",
+    "On Linux, install bubblewrap and allow it user namespaces. Or pass --isolation auto.",
   );
 }
 

@@ -12,7 +12,7 @@ import { contains } from "../../system/files.js";
 import { openCheckout } from "../../system/git/checkout.js";
 import { Git } from "../../system/git/git.js";
 import { findProgram } from "../../system/process/process.js";
-import { findSandbox } from "../../system/process/sandbox.js";
+import { findSandbox } from "../../system/process/sandbox/sandbox.js";
 import { checkOutcome } from "../../views/check-outcome.js";
 import { destinationOf, tokenIn } from "../forge/forge.js";
 import { type OpenProject, openProject } from "../session/project.js";
@@ -88,16 +88,16 @@ async function git(): Promise<DoctorItem[]> {
   ];
 }
 
-async function isolation({ variables, options, config }: Session): Promise<DoctorItem> {
+async function isolation({ variables, options, config, home }: Session): Promise<DoctorItem> {
   const subject = "isolation";
   if ((options.isolation ?? config.isolation) === "off")
-    return { subject, status: "warning", detail: "turned off", remedy: "Set `isolation: auto` to use bubblewrap." };
-  const found = await findSandbox(variables.PATH);
+    return { subject, status: "warning", detail: "turned off", remedy: "Set `isolation: auto` to use a sandbox." };
+  const found = await findSandbox(variables.PATH, home);
   if ("program" in found)
     return {
       subject,
       status: "ok",
-      detail: found.hasOverlays ? "bubblewrap" : "bubblewrap, without overlays: dependencies are copied",
+      detail: found.hasOverlays ? found.name : `${found.name}, without overlays: dependencies are copied`,
     };
   const remedy =
     "Checks will run with your own rights. On Linux, install bubblewrap; on Ubuntu 24.04 it also needs an AppArmor profile that allows user namespaces.";

@@ -15,7 +15,7 @@ export interface Launch extends Pick<Command, "argv" | "stdin" | "stdinStream" |
   env: Readonly<Record<string, string>>;
   /** Sees what the program writes to descriptor 3. */
   onStatus?: (text: string) => void;
-  /** It has a process namespace of its own, which ends with it. */
+  /** It can leave no process behind: it starts none, or has a process namespace that ends with it. */
   isContained?: boolean;
 }
 

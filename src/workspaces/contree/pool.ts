@@ -32,7 +32,7 @@ export function contreeWorkspaces(options: PoolOptions, account: Account, system
   const staged: ImageContext["staged"] = async (commit, work) => {
     const slot = lockFreeSlot(folder, "check-remote");
     try {
-      const staging = { objectStore, repository, isolated: true, overlaid: true, forAgent: false };
+      const staging = { objectStore, repository, remapped: true, overlaid: true, forAgent: false };
       const files = await stage(slot.folder, commit, { ...staging, dependencies: await dependencies() });
       return await work(files, slot.folder).finally(files.erase);
     } finally {
