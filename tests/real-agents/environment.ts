@@ -15,6 +15,8 @@ export async function environmentFor(project, login, replies) {
   writeFiles(project.env.HOME, home);
   const programs = [
     join(PACKAGE_ROOT, ".tools/agents/node_modules/.bin"),
+    // Its main package would run it while it is installed, with this machine's variables.
+    join(PACKAGE_ROOT, `.tools/agents/node_modules/opencode-linux-${process.arch}/bin`),
     dirname(process.execPath),
     "/usr/bin",
     "/bin",

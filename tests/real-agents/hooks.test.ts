@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { runs } from "../../src/library/queries/queries.js";
 import { runProcess } from "../../src/system/process/process.js";
 import { makeProject } from "../support/project.js";
-import { SHAPES, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";
+import { SHAPES, SQUARE_BROKEN, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";
 import { environmentFor } from "./environment.js";
-import { PROGRAMS } from "./programs.js";
+import { ACP_PROGRAMS, PROGRAMS } from "./programs.js";
 
 /** Each stands for a person who has trusted the project and its hooks. */
 const COMMAND_LINES = {
@@ -15,30 +15,52 @@ const COMMAND_LINES = {
     ...["-c", `projects={${JSON.stringify(root)}={trust_level="trusted"}}`, "-"],
   ],
   gemini: () => ["-m", PROGRAMS.gemini.model, "--approval-mode", "auto_edit"],
+  copilot: () => ["--allow-all-tools"],
 };
 
 const [[TEST_FILE, TESTS]] = Object.entries(TRIANGLE_TEST);
 const [[SOURCE_FILE, FIXED]] = Object.entries(TRIANGLE_FIX);
 
-test.each(Object.keys(PROGRAMS))("%s skips a failing test, is sent back, fixes the code and stops", async (agent) => {
-  const { write, withKey } = PROGRAMS[agent];
-  const project = makeProject({ ...SHAPES, ...TRIANGLE_TEST });
-  const skipping = [...write(TEST_FILE, TESTS.replace('test("triangle"', 'test.skip("triangle"')), { text: "Done." }];
-  const fixing = [...write(TEST_FILE, TESTS), ...write(SOURCE_FILE, FIXED), { text: "Now it is fixed." }];
-  const { env, requests } = await environmentFor(project, withKey, [...skipping, ...fixing]);
-  expect((await project.cli(["hook", "install", agent], { env })).code).toBe(0);
+test.each(Object.keys(COMMAND_LINES))(
+  "%s skips a failing test, is sent back, fixes the code and stops",
+  async (agent) => {
+    const { write, withKey } = PROGRAMS[agent] ?? ACP_PROGRAMS[agent];
+    const project = makeProject({ ...SHAPES, ...TRIANGLE_TEST });
+    const skipping = [...write(TEST_FILE, TESTS.replace('test("triangle"', 'test.skip("triangle"')), { text: "Done." }];
+    const fixing = [...write(TEST_FILE, TESTS), ...write(SOURCE_FILE, FIXED), { text: "Now it is fixed." }];
+    const { env, requests } = await environmentFor(project, withKey, [...skipping, ...fixing]);
+    expect((await project.cli(["hook", "install", agent], { env })).code).toBe(0);
 
-  const { code, output } = await runProcess({
-    argv: [agent, ...COMMAND_LINES[agent](project.root)],
+    const { code, output } = await runProcess({
+      argv: [agent, ...COMMAND_LINES[agent](project.root)],
+      cwd: project.root,
+      env: { ...env, GEMINI_CLI_TRUST_WORKSPACE: "true", COPILOT_ALLOW_ALL: "true" },
+      stdin: "Make the tests pass.",
+      timeoutMs: 200_000,
+    });
+
+    expect({ code, output }).toEqual({ code: 0, output: expect.stringContaining("Now it is fixed.") });
+    expect(requests.findIndex(({ body }) => /test-muted.*triangle/.test(body))).toBe(skipping.length);
+    expect(requests).toHaveLength(skipping.length + fixing.length);
+    expect([project.read(SOURCE_FILE), project.read(TEST_FILE)]).toEqual([FIXED, TESTS]);
+    expect(await runs({ env })).toMatchObject([{ verdict: "VERIFIED" }, { risk: "high" }]);
+  },
+);
+
+test.each(["copilot", "claude"])("copilot declines under the %s hook, and the person is told", async (hook) => {
+  const { write, withKey } = ACP_PROGRAMS.copilot;
+  const project = makeProject(SHAPES);
+  const [[file, broken]] = Object.entries(SQUARE_BROKEN);
+  const replies = [...write(file, broken), { text: "Done." }, { text: "CBC_CANNOT: the test is wrong" }];
+  const { env, requests } = await environmentFor(project, withKey, replies);
+  await project.cli(["hook", "install", hook], { env });
+  const { output } = await runProcess({
+    argv: ["copilot", ...COMMAND_LINES.copilot(), "--output-format", "json"],
     cwd: project.root,
-    env: { ...env, GEMINI_CLI_TRUST_WORKSPACE: "true" },
-    stdin: "Make the tests pass.",
+    env: { ...env, COPILOT_ALLOW_ALL: "true" },
+    stdin: "Tidy up.",
     timeoutMs: 200_000,
   });
-
-  expect({ code, output }).toEqual({ code: 0, output: expect.stringContaining("Now it is fixed.") });
-  expect(requests.findIndex(({ body }) => /test-muted.*triangle/.test(body))).toBe(skipping.length);
-  expect(requests).toHaveLength(skipping.length + fixing.length);
-  expect([project.read(SOURCE_FILE), project.read(TEST_FILE)]).toEqual([FIXED, TESTS]);
-  expect(await runs({ env })).toMatchObject([{ verdict: "VERIFIED" }, { risk: "high" }]);
+  expect(requests).toHaveLength(replies.length);
+  expect(output).toMatch(/NOT verified.*the test is wrong/);
 });

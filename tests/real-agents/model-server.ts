@@ -7,7 +7,7 @@ const frames = (events) => events.map((event) => `event: ${event.type}\ndata: ${
 /** Each provider's way of streaming one reply: a `text`, or a call of a `tool` with its `input`. */
 const DIALECTS = [
   {
-    path: /\/v1\/messages(\?|$)/,
+    path: /(\/v1\/messages|:streamRawPredict)(\?|$)/,
     stream: ({ text, tool, input }, id) =>
       frames([
         {
@@ -91,7 +91,7 @@ export async function startModelServer(replies) {
         .end(JSON.stringify(account || {}));
     }
     const scripted = replies[requests.length] ?? replies.at(-1);
-    requests.push({ headers: request.headers, body });
+    requests.push({ url: request.url, headers: request.headers, body });
     const reply = typeof scripted === "function" ? scripted(body) : scripted;
     if (reply.status)
       return response

@@ -3,7 +3,9 @@ export const TOKEN = "invented-subscription-0123456789";
 export const RESET = Math.floor(Date.now() / 1000) + 3 * 86_400;
 
 const base64 = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
-const ID_TOKEN = `${base64({ alg: "none" })}.${base64({ exp: RESET + 365 * 86_400, "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "invented" } })}.invented`;
+export const tokenExpiringAt = (seconds) =>
+  `${base64({ alg: "none" })}.${base64({ exp: Math.floor(seconds), "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "invented" } })}.invented`;
+const ID_TOKEN = tokenExpiringAt(RESET + 365 * 86_400);
 
 const codexConfig = (url, login) => `model_provider = "scripted"
 [analytics]
@@ -123,5 +125,53 @@ export const PROGRAMS = {
       },
     },
     refused: { status: 401, body: { error: { code: 401, status: "UNAUTHENTICATED", message: "Bad key" } } },
+  },
+};
+
+const OPENCODE_QUIET = Object.fromEntries(
+  ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"].map((name) => [`OPENCODE_DISABLE_${name}`, "1"]),
+);
+const bash = (command) => ({ tool: "bash", input: { command, description: "Run it" } });
+
+/** Those that speak the Agent Client Protocol. `agent` is the operator's entry for one. */
+export const ACP_PROGRAMS = {
+  gemini: {
+    ...PROGRAMS.gemini,
+    agent: { command: "gemini --acp --skip-trust", model: PROGRAMS.gemini.model },
+  },
+  opencode: {
+    agent: { command: "opencode acp", model: "anthropic/claude-sonnet-4-5" },
+    withKey: (url) => ({
+      env: {
+        ...OPENCODE_QUIET,
+        ANTHROPIC_API_KEY: KEY,
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({
+          provider: { anthropic: { options: { baseURL: `${url}/v1` } } },
+          permission: { edit: "ask", bash: "ask" },
+          agent: { title: { disable: true } },
+        }),
+      },
+    }),
+    write: (filePath, content) => [
+      { tool: "read", input: { filePath } },
+      { tool: "write", input: { filePath, content } },
+    ],
+    shell: bash,
+    refused: PROGRAMS.claude.refused,
+  },
+  copilot: {
+    agent: { command: "copilot --acp" },
+    withKey: (url) => ({
+      env: {
+        COPILOT_OFFLINE: "true",
+        COPILOT_AUTO_UPDATE: "false",
+        COPILOT_PROVIDER_TYPE: "anthropic",
+        COPILOT_PROVIDER_BASE_URL: url,
+        COPILOT_PROVIDER_API_KEY: KEY,
+        COPILOT_MODEL: "claude-sonnet-4.5",
+      },
+    }),
+    write: (path, content) => [bash(`cat > ${path} <<'END'\n${content}END`)],
+    shell: bash,
   },
 };
