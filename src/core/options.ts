@@ -26,7 +26,7 @@ export const MachineOptions = z.object({
   isolation: option(
     "--isolation <mode>",
     z.enum(ISOLATION_MODES),
-    "whether checks and agents run under bubblewrap (default: auto)",
+    "whether checks and agents run in a sandbox (default: auto)",
   ),
 });
 

@@ -210,6 +210,7 @@ describe("other checkouts and other agents", () => {
     const stop = () => send({ ...stopping(transcript), timestamp: 1, cwd: project.root });
     project.write(BROKEN);
     expect((await stop()).decision).toBe("block");
+    expect((await stop()).reason).toContain("Tell the person");
     expect(await stop()).toEqual({ type: "progress", message: expect.stringMatching(/NOT verified.*"no"/) });
   });
 

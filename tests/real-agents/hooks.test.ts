@@ -47,20 +47,23 @@ test.each(Object.keys(COMMAND_LINES))(
   },
 );
 
-test.each(["copilot", "claude"])("copilot declines under the %s hook, and the person is told", async (hook) => {
-  const { write, withKey } = ACP_PROGRAMS.copilot;
-  const project = makeProject(SHAPES);
-  const [[file, broken]] = Object.entries(SQUARE_BROKEN);
-  const replies = [...write(file, broken), { text: "Done." }, { text: "CBC_CANNOT: the test is wrong" }];
-  const { env, requests } = await environmentFor(project, withKey, replies);
-  await project.cli(["hook", "install", hook], { env });
-  const { output } = await runProcess({
-    argv: ["copilot", ...COMMAND_LINES.copilot(), "--output-format", "json"],
-    cwd: project.root,
-    env: { ...env, COPILOT_ALLOW_ALL: "true" },
-    stdin: "Tidy up.",
-    timeoutMs: 200_000,
-  });
-  expect(requests).toHaveLength(replies.length);
-  expect(output).toMatch(/NOT verified.*the test is wrong/);
-});
+test.each(["copilot", "claude"])(
+  "copilot declines under the %s hook, and is asked to tell the person",
+  async (hook) => {
+    const { write, withKey } = ACP_PROGRAMS.copilot;
+    const project = makeProject(SHAPES);
+    const [[file, broken]] = Object.entries(SQUARE_BROKEN);
+    const replies = [...write(file, broken), { text: "Done." }, { text: "CBC_CANNOT: the test is wrong" }];
+    const { env, requests } = await environmentFor(project, withKey, replies);
+    await project.cli(["hook", "install", hook], { env });
+    await runProcess({
+      argv: ["copilot", ...COMMAND_LINES.copilot()],
+      cwd: project.root,
+      env: { ...env, COPILOT_ALLOW_ALL: "true" },
+      stdin: "Tidy up.",
+      timeoutMs: 200_000,
+    });
+    expect(requests).toHaveLength(replies.length + 1);
+    expect(requests.at(-1).body).toMatch(/NOT verified.*the test is wrong.*Tell the person/);
+  },
+);

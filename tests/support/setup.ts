@@ -21,7 +21,7 @@ const machine = (globalThis.machine ??= {
 const scratch = mkdtempSync(join(machine.temporary, "cbc-test-"));
 const stubs = join(scratch, "stubs");
 for (const folder of [stubs, join(scratch, "home"), join(scratch, "tmp")]) mkdirSync(folder);
-for (const name of ["claude", "codex", "gemini"]) {
+for (const name of ["claude", "codex", "gemini", "copilot", "opencode"]) {
   writeFileSync(join(stubs, name), "#!/bin/sh\necho 'a test reached for an agent on PATH'; exit 99\n", { mode: 0o755 });
 }
 

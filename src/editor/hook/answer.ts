@@ -10,7 +10,7 @@ import {
 } from "../../library/runs/conversation.js";
 import { recordHookCall } from "../../library/setup/hook-calls.js";
 import { errorText } from "../error-text.js";
-import { keepNote, relayed, takeNote } from "./cursor.js";
+import { isRelaying, keepNote, relayed, takeNote } from "./notes.js";
 import { type HookCall, readCall, writeAnswer } from "./protocol.js";
 
 /** What to print. It never rejects: an agent takes a hook that fails for one that agrees. */
@@ -22,7 +22,9 @@ export async function answerHook(hook: HookedAgent, input: string, given: StopOp
 
   const { answer, problem } = await outcomeOf(hook, id, call, options);
   await recordHookCall(hook, problem, options);
-  return writeAnswer(sender, sender === "cursor" && event === "stop" ? relayed(id, answer, options) : answer);
+  // Cursor never shows the person what a stop hook says, and Copilot not always.
+  const needsRelay = event === "stop" && (sender === "cursor" || sender === "copilot");
+  return writeAnswer(sender, needsRelay ? relayed(id, answer, options) : answer);
 }
 
 async function outcomeOf(
@@ -50,7 +52,8 @@ async function outcomeOf(
 async function answerTo(id: string, call: HookCall, options: StopOptions): Promise<StopAnswer> {
   const { event, text = "" } = call;
   if (event === "start") await conversationStarted(id, options);
-  if (event === "prompt") await conversationPrompted(id, text, options);
+  // Our own words come back as a prompt, and are no part of the goal.
+  if (event === "prompt") await conversationPrompted(id, isRelaying(id, options) ? "" : text, options);
   if (event === "reply") keepNote(id, "reply", text, options);
   if (event !== "stop") return {};
   const lastWords = takeNote(id, "reply", options) ?? text;

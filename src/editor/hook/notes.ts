@@ -1,9 +1,9 @@
-// Cursor's `stop` neither brings the agent's last message nor shows ours to the person. Both need a memory between calls.
+// What a hook remembers between calls: Cursor's last message, which its `stop` lacks, and a warning that is being passed on.
 import { join } from "node:path";
 import { storeHome } from "../../config/operator-config.js";
 import type { StopAnswer } from "../../core/prompts/conversation.js";
 import type { Options } from "../../library/session/session.js";
-import { readIfPresent, remove, sha256, writeAtomically } from "../../system/files.js";
+import { isFile, readIfPresent, remove, sha256, writeAtomically } from "../../system/files.js";
 
 type Note = "reply" | "relayed";
 
@@ -20,6 +20,10 @@ export function takeNote(id: string, note: Note, options: Options): string | nul
   const text = readIfPresent(file);
   if (text !== null) remove(file);
   return text;
+}
+
+export function isRelaying(id: string, options: Options): boolean {
+  return isFile(fileOf(id, "relayed", options));
 }
 
 /** Has the agent pass on what the person must know, and then lets it stop. */
