@@ -1,8 +1,11 @@
 // What every implementation of the `Forge` port must do.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
 import { FORGES } from "../../src/delivery/forge/registry.js";
 import { diff } from "../../src/index.js";
+import { startCli } from "../support/project.js";
 import { FIX, until } from "../support/shell-project.js";
 import { hostedProject } from "./hosted-project.js";
 
@@ -118,20 +121,27 @@ export function forgeContract(serverOf) {
       expect(await forge.changeRequest(number, [])).toBeNull();
     });
 
-    test("a change is revised for each review that asks for it, in one pull request that a person must merge", async () => {
+    test("a change is revised for each review that asks for it, in one pull request that a person must merge, despite a kill", async () => {
       const own = await hostedProject(serverOf());
       const { hosted, workUntil } = own;
       const next = (script) => own.beside("next.sh", script);
       const isOffered = ({ state, delivery }) => state === "waiting_capacity" && delivery !== null;
+      const begun = join(own.outside, "begun");
+      async function killWorkerInRevision() {
+        const { child, finished } = startCli(["run"], { cwd: own.root, env: own.env });
+        await until(() => existsSync(begun)).finally(() => child.kill("SIGKILL"));
+        await finished;
+      }
       let run = await own.solve(`sh ${next(FIX)}`);
       for (const note of ["one", "two"]) {
         const { run_id, delivery } = await workUntil(run, ({ state_reason }) =>
           /is armed|must merge/.test(state_reason),
         );
-        next(`echo ${note} >> notes.txt`);
+        next(`[ -e ${begun} ] || { touch ${begun}; sleep 600; }; echo ${note} >> notes.txt`);
         if (note === "two") await own.colleaguePushes("main", { "README.md": "It adds.\n" });
         const comments = [{ path: "add.sh", line: 1, side: "new", text: `Note ${note}.` }];
         await hosted.review(1, "colleague", "REQUEST_CHANGES", delivery.commit, { comments });
+        if (note === "one") await killWorkerInRevision();
         run = await workUntil(run, (now) => now.run_id !== run_id && isOffered(now));
         expect(own.promptOf("builder 1.1")).toContain(`add.sh:1: Note ${note}.`);
       }
@@ -141,7 +151,7 @@ export function forgeContract(serverOf) {
       expect(run).toMatchObject({ cause: "rebase", pull_request: { number: 1, auto_merge: false } });
       const sinceReview = await diff(run.run_id, { ...own.options, sinceReview: true });
       expect(sinceReview.toString().match(/^[+-]\w.*/gm)).toEqual(["+two"]);
-      expect(own.calls().filter((call) => call.startsWith("builder"))).toHaveLength(3);
+      expect(own.calls().filter((call) => call.startsWith("builder"))).toHaveLength(4);
       expect(await hosted.pulls()).toMatchObject([
         { head: run.delivery.commit, body: expect.stringContaining("Note two.") },
       ]);

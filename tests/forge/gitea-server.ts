@@ -138,7 +138,11 @@ export async function startGitea() {
           event: event === "APPROVE" ? "APPROVED" : event,
           commit_id,
           body: text,
-          comments: comments.map(({ path, line, side, text: body }) => ({ path, body, [`${side}_position`]: line })),
+          comments: comments.map(({ path, line, side, text: body }) => ({
+            path,
+            body,
+            [side === "old" ? "old_position" : "new_position"]: line,
+          })),
         }),
     };
   }
