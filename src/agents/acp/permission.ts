@@ -27,7 +27,7 @@ export function isPermitted(kind: string, paths: readonly string[], { tools, roo
   const tool = TOOL_OF_KIND.get(kind);
   if (!tool || (tool !== "read" && !tools.includes(tool))) return false;
   // The tests that it runs are its own code.
-  if (tool === "shell") return isolated;
+  if (kind === "execute") return isolated;
   // In a sandbox, `root` shows the workspace, and our own view of that path would be of the user's checkout.
   const files = paths.map((path) => (isolated ? resolve(cwd, path) : realPath(resolve(cwd, path))));
   if (!files.every((file) => contains(root, file))) return false;
