@@ -36,7 +36,12 @@ export function commandAgent(spec: AgentSpec, variables: Variables, onSecrets: S
           if (reply.length < MAX_REPLY_CHARS) reply += `${line}\n`;
         },
       });
-      requireProgramFound(exit);
+      if (exit.code === NOT_FOUND) {
+        throw new UsageError(
+          `the agent's command could not be run: ${firstLine(exit.output)}`,
+          "Give the program by its absolute path, or put it on PATH.",
+        );
+      }
       return { report: reportAfter(exit), transcript: exit.output, reply, ...(await workspace.snapshot()) };
     });
 }
@@ -66,14 +71,6 @@ export function shellCommandOf(
       reads,
     };
   };
-}
-
-export function requireProgramFound({ code, output }: Exit): void {
-  if (code !== NOT_FOUND) return;
-  throw new UsageError(
-    `the agent's command could not be run: ${firstLine(output)}`,
-    "Give the program by its absolute path, or put it on PATH.",
-  );
 }
 
 function reportAfter({ code, ending, output }: Exit): AgentReport {

@@ -26,8 +26,15 @@ export function variablesFor(login: Login, variables: Variables): Variables {
 
 /** Where a login was seen, or null. It is not tested against the provider. */
 export function loginSeen(login: Login, variables: Variables): string | null {
-  const all = variablesFor(login, variables);
-  return login.keys.find((name) => all[name]) ?? credentialFiles(login, variables).find(existsSync) ?? null;
+  const file = credentialFiles(login, variables).find(existsSync) ?? null;
+  const keyIn = (all: Variables): string | undefined => login.keys.find((name) => all[name]);
+  try {
+    return keyIn(variablesFor(login, variables)) ?? file;
+  } catch (error) {
+    // Broken settings stop only the agent that they belong to, when it is run.
+    if (!(error instanceof UsageError)) throw error;
+    return keyIn(variables) ?? file;
+  }
 }
 
 export function credentialFiles(login: Login, variables: Variables): string[] {

@@ -87,15 +87,10 @@ function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Rel
 /** The new path may need quotes where the old one did not. A `#!` line can have none, so Python is then started through sh. */
 function relocateScript(text: string, from: string, to: string): string {
   if (quote(to) === to) return relocate(text, from, to);
-  const quoted = (path: string): string => `"${relocate(path, from, to).replace(/["$`\\]/g, "\\$&")}"`;
-  const bare = `(${escapeRegExp(from)}/\\S*)`;
-  const shebang = new RegExp(`^#!(${escapeRegExp(from)}/\\S*/(?:python|pypy)[\\d.]*)(?=\\s)(.*)`);
-  const rewritten = text
-    .replace(
-      shebang,
-      (_, python: string, flags: string) => `#!/bin/sh\n'''exec' ${quoted(python)}${flags} "$0" "$@"\n' '''`,
-    )
-    .replace(new RegExp(`(?<=^'''exec' |\\bVIRTUAL_ENV=)${bare}`, "gm"), quoted);
+  const old = escapeRegExp(from);
+  const shebang = new RegExp(`^#!(${old}/\\S*/(?:python|pypy)[\\d.]*)(?=\\s)(.*)`);
+  const unquoted = new RegExp(`(?<=^'''exec' |\\bVIRTUAL_ENV=)${old}/\\S*`, "gm");
+  const rewritten = text.replace(shebang, `#!/bin/sh\n'''exec' "$1"$2 "$$0" "$$@"\n' '''`).replace(unquoted, '"$&"');
   return relocate(rewritten, from, to);
 }
 

@@ -103,15 +103,11 @@ describe("a turn", () => {
   });
 
   test.each([
-    ["hears of it", 'onCancel = () => end("cancelled")', "exited"],
-    ["is ended if it does not listen", "setInterval(() => {}, 1000)", "stopped"],
-  ])("is cancelled at its cost limit, and %s", async (_, then, ending) => {
-    const { report, exit } = await prompt(`update("usage_update", { cost: { amount: 2, currency: "USD" } }); ${then}`);
-    expect([report.summary, report.usage.cost_usd, exit.ending]).toEqual([
-      "it was cancelled at its cost limit",
-      2,
-      ending,
-    ]);
+    ["hears of it", 'onCancel = () => { say("Stopping."); end("cancelled"); }', "Stopping."],
+    ["is ended if it does not listen", "setInterval(() => {}, 1000)", ""],
+  ])("is cancelled at its cost limit, and %s", async (_, then, said) => {
+    const { report, reply } = await prompt(`update("usage_update", { cost: { amount: 2, currency: "USD" } }); ${then}`);
+    expect([report.summary, report.usage.cost_usd, reply]).toEqual(["it was cancelled at its cost limit", 2, said]);
   });
 
   test("does not go on with another model than the one that was named", async () => {
@@ -138,4 +134,14 @@ test("one command serves as builder, challenger and reviewer", async () => {
     review: { answer: { summary: "reviewer" } },
     challenge: { challenger: "acp" },
   });
+});
+
+test("a program that does not speak the protocol is an error, which hides its key", async () => {
+  const { options } = shellProject({
+    agents: { mine: { program: "acp", command: "echo bad $MY_TOKEN", pass_env: ["MY_TOKEN"] } },
+  });
+  const env = { ...options.env, MY_TOKEN: "Vr62kLp9Xd41" };
+  await expect(solve("Fix addition", { ...options, env, agent: "mine", challenger: "none" })).rejects.toThrow(
+    "did not start the Agent Client Protocol: bad [redacted]",
+  );
 });

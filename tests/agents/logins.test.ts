@@ -82,6 +82,12 @@ describe("Claude Code's providers", () => {
     expect([env.GOOGLE_APPLICATION_CREDENTIALS, secretsAt(reads)]).toEqual([join(HOME, name), ["Hk39dWq7Zp52"]]);
   });
 
+  test("settings that cannot be read are not quoted, and hide no other login", () => {
+    const HOME = homeWith({ ".claude/settings.json": '{ "env": { "ANTHROPIC_API_KEY": Zt58vNc2 } }' });
+    expect(() => variablesFor(claude.login, { HOME })).toThrow(/^(?!.*Zt58).*settings.json cannot be read/);
+    expect(loginSeen(claude.login, { HOME, ANTHROPIC_AUTH_TOKEN: "t" })).toBe("ANTHROPIC_AUTH_TOKEN");
+  });
+
   test("a helper gives the key, and one that fails is not quoted", async () => {
     const helping = (apiKeyHelper) =>
       outsideLogin({ HOME: homeWith({ ".claude/settings.json": JSON.stringify({ apiKeyHelper }) }) });

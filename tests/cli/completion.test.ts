@@ -14,7 +14,7 @@ test.each([
   ["verify --may", ["--may-change-test"]],
   ["api --po", ["--port"]],
   ["verify --json --intent ", ["change", "fix", "refactor", "delete"]],
-  ["hook install --config claude c", ["claude", "codex"]],
+  ["hook install --config claude c", ["claude", "codex", "cursor", "copilot"]],
   ["hook install claude ", []],
   ["run --config ", []],
   ["complete-", []],

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { AgentSpec } from "../../core/agent-spec.js";
 import type { Agent } from "../../core/ports/agent.js";
 import { MAX_TIMER_MS } from "../../system/process/process.js";
-import { requireProgramFound, shellCommandOf } from "../command.js";
+import { shellCommandOf } from "../command.js";
 import { costLimitOf, PURPOSES, type SecretListener, timeoutOf, type Variables } from "../program.js";
 
 /** Any program that speaks the Agent Client Protocol on its standard input and output. */
@@ -15,7 +15,7 @@ export function acpAgent(spec: AgentSpec, variables: Variables, onSecrets: Secre
       const { root, isolated } = workspace;
       const deadline = new AbortController();
       const timer = setTimeout(() => deadline.abort(), Math.min(timeoutOf(spec.limits), MAX_TIMER_MS));
-      const { exit, ...turn } = await promptAgent({
+      const turn = await promptAgent({
         prompt: assignment.prompt,
         model: spec.model,
         rights: {
@@ -28,7 +28,6 @@ export function acpAgent(spec: AgentSpec, variables: Variables, onSecrets: Secre
         signal: AbortSignal.any([assignment.signal, deadline.signal]),
         run: (streams) => workspace.run({ ...commandFor(assignment), ...streams, timeoutMs: Number.POSITIVE_INFINITY }),
       }).finally(() => clearTimeout(timer));
-      requireProgramFound(exit);
       return { ...turn, ...(await workspace.snapshot()) };
     });
 }

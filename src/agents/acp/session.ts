@@ -15,6 +15,7 @@ import { messageOf, UsageError } from "../../core/errors.js";
 import { jsonIn } from "../../core/json.js";
 import type { AgentReport } from "../../core/ledger/events.js";
 import type { Command, Exit } from "../../core/ports/workspace.js";
+import { firstLine } from "../../core/text.js";
 import { VERSION } from "../../system/installation.js";
 import { GRACE_MS } from "../program.js";
 import { lastWordsOf, reportOf, reportOfLastMessage } from "../report.js";
@@ -36,9 +37,10 @@ export interface PromptResult {
   report: AgentReport;
   transcript: string;
   reply: string;
-  exit: Exit;
 }
 
+/** A program that does not speak the protocol may wait for ever. `npx` may first have to download one that does. */
+const START_TIMEOUT_MS = 3 * 60 * 1000;
 const AUTH_REQUIRED = -32000;
 // The protocol has no code for these, and agents pass on their provider's words.
 const NO_LOGIN = /\b40[13]\b|unauthori[sz]ed|unauthenticated|authentication|api[ _-]?key|not logged in|credit balance/i;
@@ -66,12 +68,17 @@ export async function promptAgent(request: PromptRequest): Promise<PromptResult>
   if (cancelled.aborted) ending.abort();
   cancelled.addEventListener("abort", endSoon);
 
+  let hasSpoken = false;
+  const starting = setTimeout(() => ending.abort(), START_TIMEOUT_MS);
+
   function onLine(line: string): void {
     const raw = jsonIn(line);
     const message = Message.safeParse(raw).data;
-    if (!message) log.note(line);
+    if (!message) return log.note(line);
+    hasSpoken = true;
+    clearTimeout(starting);
     // The SDK would complain on the terminal of each update that is newer than it is.
-    else if (message.method === "session/update") log.take(message.params?.update);
+    if (message.method === "session/update") log.take(message.params?.update);
     else if (message.id !== undefined && message.id !== null) fromAgent.write(raw);
     if ((log.costUsd ?? 0) > request.maxCostUsd) overBudget.abort();
   }
@@ -91,21 +98,25 @@ export async function promptAgent(request: PromptRequest): Promise<PromptResult>
       toAgent.end();
       endSoon();
     });
-  const [exit, answer] = await Promise.all([running, answering]);
-  cancelled.removeEventListener("abort", endSoon);
-  clearTimeout(grace);
+  const [exit, answer] = await Promise.all([running, answering]).finally(() => {
+    cancelled.removeEventListener("abort", endSoon);
+    for (const timer of [grace, starting]) clearTimeout(timer);
+  });
   if (answer instanceof UsageError) throw answer;
+  if (!hasSpoken && !cancelled.aborted)
+    throw new UsageError(
+      `the agent's command did not start the Agent Client Protocol: ${firstLine(exit.output.trim() || log.transcript() || "it printed nothing")}`,
+      "Give a program on PATH with what starts that protocol in it, such as `opencode acp` or `copilot --acp`.",
+    );
 
   const usage = log.usage(answer instanceof Error ? null : answer.usage);
   const isFinished = !(answer instanceof Error) && answer.stopReason === "end_turn";
+  const [outcome, limit] = request.signal.aborted ? (["timed_out", "time"] as const) : (["crashed", "cost"] as const);
   const report =
     cancelled.aborted && !isFinished
-      ? reportOf(
-          request.signal.aborted ? "timed_out" : "crashed",
-          `it was cancelled at its ${request.signal.aborted ? "time" : "cost"} limit`,
-        )
+      ? reportOf(outcome, `it was cancelled at its ${limit} limit`)
       : reportOn(answer, log.reply, exit);
-  return { report: { ...report, usage }, transcript: `${log.transcript()}\n${exit.output}`, reply: log.reply, exit };
+  return { report: { ...report, usage }, transcript: `${log.transcript()}\n${exit.output}`, reply: log.reply };
 }
 
 async function converse(agent: ClientContext, request: PromptRequest, cancelled: AbortSignal): Promise<Answer> {
@@ -174,6 +185,7 @@ function answerPermission(
 function reportOn(answer: Answer | Error, reply: string, exit: Exit): AgentReport {
   if (answer instanceof RequestError) {
     const said = [answer.message, answer.data && JSON.stringify(answer.data)].filter(Boolean).join(" ");
+    // Gemini CLI gives the HTTP status as the code.
     const text = `${answer.code} ${said}`;
     if (NO_CAPACITY.test(text)) return reportOf("no_capacity", said);
     return reportOf(answer.code === AUTH_REQUIRED || NO_LOGIN.test(text) ? "unauthenticated" : "crashed", said);

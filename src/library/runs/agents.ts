@@ -3,6 +3,7 @@ import { parentTreeAgent } from "../../agents/existing.js";
 import { watchedForOutsideWrites } from "../../agents/outside-writes.js";
 import { AGENTS } from "../../agents/registry.js";
 import type { AgentSpec } from "../../core/agent-spec.js";
+import { UsageError } from "../../core/errors.js";
 import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import { memoised } from "../../core/memoised.js";
 import type { Agent } from "../../core/ports/agent.js";
@@ -53,7 +54,11 @@ export function agentsFor(
   return {
     agent: async (assignment) => {
       const { role, agent: name } = assignment;
-      return (role === "builder" ? builder(name) : second(role, name))(assignment);
+      return (role === "builder" ? builder(name) : second(role, name))(assignment).catch((error: unknown) => {
+        // It may quote what the agent printed.
+        if (error instanceof UsageError) error.message = session.redact(error.message);
+        throw error;
+      });
     },
     isScripted: () => builders.some((name) => specOf(name).program === "replay"),
     checkAll() {
