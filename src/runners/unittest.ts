@@ -38,11 +38,7 @@ export const unittest: Runner = {
 /** The commands with which unittest finds every test below a folder. None, if it would miss any. */
 export async function unittestCommands(project: Project, folder: string): Promise<string[]> {
   const tests = project.files.filter((path) => isWithin(folder, path) && isTestFile(path));
-  for (const path of tests) {
-    const text = (await project.read(path)) ?? "";
-    const needsPytest = /^(import|from) pytest\b|^(async )?def test|^class Test\w*(\((object)?\))?:/m.test(text);
-    if (needsPytest) return [];
-  }
+  for (const path of tests) if (needsPytest((await project.read(path)) ?? "")) return [];
   const pattern = PATTERNS.find(([, names]) => tests.every((path) => names.test(nameOf(path))))?.[0];
   if (pattern === undefined) return [];
   // Discovery goes down only through packages.
@@ -53,4 +49,11 @@ export async function unittestCommands(project: Project, folder: string): Promis
     (start) =>
       `python3 -m unittest discover${start === folder ? "" : ` -s ${quote(relativeTo(folder, start))}`}${pattern}`,
   );
+}
+
+/** A function that the file itself calls is a helper, whatever its name. */
+function needsPytest(text: string): boolean {
+  const functions = [...text.matchAll(/^(?:async )?def (test\w*)/gm)];
+  const isTest = ([, name]: RegExpExecArray): boolean => text.split(`${name}(`).length <= 2;
+  return /^(import|from) pytest\b|^class Test\w*(\((object)?\))?:/m.test(text) || functions.some(isTest);
 }

@@ -19,6 +19,9 @@ export function privateCaches(cache: string, scratch: string): Record<string, st
   };
 }
 
+/** pnpm would install the version of itself that the project names, in a home folder that it cannot write to. */
+export const SANDBOXED: Readonly<Record<string, string>> = { npm_config_manage_package_manager_versions: "false" };
+
 /** With no network, tools that would wait for one use what is on the disk. */
 export const OFFLINE: Readonly<Record<string, string>> = {
   GOPROXY: "off",
@@ -26,6 +29,4 @@ export const OFFLINE: Readonly<Record<string, string>> = {
   UV_OFFLINE: "1",
   MAVEN_ARGS: "--offline",
   npm_config_offline: "true",
-  // pnpm would fetch the version of itself that the project names.
-  npm_config_manage_package_manager_versions: "false",
 };

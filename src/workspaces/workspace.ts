@@ -10,7 +10,7 @@ import { runSandboxed, type Sandbox } from "../system/process/sandbox/sandbox.js
 import { withLaterDates } from "./check-out.js";
 import { runWithServices } from "./services.js";
 import type { Stage } from "./stage.js";
-import { OFFLINE } from "./tool-settings.js";
+import { OFFLINE, SANDBOXED } from "./tool-settings.js";
 
 /** What a workspace has, wherever its commands run. */
 export interface WorkspaceSettings {
@@ -89,6 +89,7 @@ function runIn(stage: Stage, settings: LocalSettings, command: Command): Promise
     cwd: join(stage.root, command.cwd),
     env: {
       ...env,
+      ...(sandbox && SANDBOXED),
       ...(network ? settings.networkEnv : sandbox ? OFFLINE : {}),
       ...projectPrograms(stage.root, command.cwd, settings),
       ...command.env,

@@ -47,7 +47,11 @@ test.each([
   ],
   [
     "unittest's files under another name",
-    { "app/__init__.py": "", "app/tests/__init__.py": "", "app/tests/cli_tests.py": CASE },
+    {
+      "app/__init__.py": "",
+      "app/tests/__init__.py": "",
+      "app/tests/cli_tests.py": `${CASE}\ndef test_data():\n    pass\n\nDATA = test_data()\n`,
+    },
     ["python3 -m unittest discover -p '*_tests.py': unittest"],
   ],
   [

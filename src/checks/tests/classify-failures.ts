@@ -10,6 +10,7 @@ import { recordReach } from "./reach-record.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
 import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
+import { isLong } from "./rules/likely-failures.js";
 import { brokenIn, isPartial } from "./rules/order.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
 import { outcomesIn, overlaid, testSourceOf } from "./rules/suite.js";
@@ -72,8 +73,11 @@ async function blameFailures(
   const baseline = baseRun.cached ? await rerunStaleBaseline(context, check, baseRun, run, extent) : baseRun;
   const failures = failuresAgainst(baseline, run);
   const suspects = failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
+  // In a long suite, the other tests of their files may take most of the time.
+  const isNarrowed = isLong(run, false);
+  const executor = isNarrowed ? context.executor.narrowedTo(suspects.map(({ test }) => test)) : context.executor;
   const flaky = await rerunUntil(
-    context,
+    { ...context, executor },
     check,
     context.candidate.commit,
     "candidate again",
@@ -90,10 +94,10 @@ async function blameFailures(
   const flakyBefore = await onBase([...(await onBase(old, "failed"))], "passed");
   const wasFlaky = ({ before }: Failure): boolean => before !== undefined && flakyBefore.has(before);
 
-  // One that passes on its own may still fail every time after the other files.
+  // One that passes on its own may still fail every time after the others.
   let steady = failures
     .filter((failure) => flaky.has(failure.test) && !wasFlaky(failure))
-    .flatMap(({ test }) => (extent === "whole" && isPartial(filesOfTests([test]), run) ? test : []));
+    .flatMap(({ test }) => (extent === "whole" && (isNarrowed || isPartial(filesOfTests([test]), run)) ? test : []));
   for (let round = 0; round < RERUNS.failure && steady.length > 0; round++) {
     const outcomeOf = outcomesIn(await context.executor.runTests(check, context.candidate.commit, "candidate again"));
     steady = steady.filter((test) => outcomeOf(test).result?.status === "failed");
