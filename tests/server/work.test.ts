@@ -85,6 +85,23 @@ test("a paused queue holds tasks, each control applies, and lists come in pages"
   expect((await server.get("/ledger/verification")).body).toMatchObject({ intact: true, first_break: null });
 });
 
+test("a change is revised by comments on its lines, on the state that was seen", async () => {
+  const { run_id } = (await server.post("/tasks", { goal: "The area is doubled", agent: "fixer" })).body;
+  await followed(run_id);
+  const { state_id, evidence } = (await server.get(`/runs/${run_id}`)).body;
+  const [{ path, ran }] = evidence.files;
+  expect([path, ran.length]).toEqual([Object.keys(TRIANGLE_FIX)[0], 1]);
+  const comments = [{ path, line: ran[0], side: "new", text: "Name the half." }];
+  const revise = (if_state) => server.post(`/runs/${run_id}/revise`, { comments, if_state });
+  expect([(await revise("stale")).status, (await server.call(`/runs/${run_id}/diff?since=review`)).status]).toEqual([
+    409, 409,
+  ]);
+  const { body } = await revise(state_id);
+  expect(body.revision).toEqual({ of_run_id: run_id, by: "the API", text: "", comments });
+  await followed(body.run_id);
+  expect(await (await server.call(`/runs/${body.run_id}/diff?since=review`)).text()).toBe("");
+});
+
 test("a request that is sent again under its id queues nothing, even while the first is under way", async () => {
   await server.post("/queue/pause");
   const request_id = "one";
@@ -114,21 +131,4 @@ test("no event shows a secret that was written into a check", async () => {
   for (const reply of replies)
     expect(JSON.stringify(reply).match(/API_TOKEN=[^ ]+ true/g)).toContain("API_TOKEN=[redacted] true");
   expect(JSON.stringify(replies)).not.toContain(secret);
-});
-
-test("a change is revised by comments on its lines, on the state that was seen", async () => {
-  const { run_id } = (await server.post("/tasks", { goal: "The area is doubled", agent: "fixer" })).body;
-  await followed(run_id);
-  const { state_id, evidence } = (await server.get(`/runs/${run_id}`)).body;
-  const [{ path, ran }] = evidence.files;
-  expect([path, ran.length]).toEqual([Object.keys(TRIANGLE_FIX)[0], 1]);
-  const comments = [{ path, line: ran[0], side: "new", text: "Name the half." }];
-  const revise = (if_state) => server.post(`/runs/${run_id}/revise`, { comments, if_state });
-  expect([(await revise("stale")).status, (await server.call(`/runs/${run_id}/diff?since=review`)).status]).toEqual([
-    409, 409,
-  ]);
-  const { body } = await revise(state_id);
-  expect(body.revision).toEqual({ of_run_id: run_id, by: "the API", text: "", comments });
-  await followed(body.run_id);
-  expect(await (await server.call(`/runs/${body.run_id}/diff?since=review`)).text()).toBe("");
 });
