@@ -5,7 +5,7 @@ import { capitalised } from "../../src/views/style.js";
 import { editsIn, linesOf, mixesEndings } from "../../web/src/diff/lines.js";
 import { patchedFiles } from "../../web/src/diff/patched-files.js";
 import { axisOf, finalTrack, outcomeOf, tracksOf } from "../../web/src/run/tracks.js";
-import { advice } from "../../web/src/text/advice.js";
+import { advice, statement } from "../../web/src/text/advice.js";
 import { ticksUpTo } from "../../web/src/text/axis.js";
 import { wordsFor } from "../../web/src/text/event-words.js";
 import { legible, revealed } from "../../web/src/text/legible.js";
@@ -135,9 +135,17 @@ test.each([
 test.each([
   ["Limits hold for the whole task. Give a higher one with --max-cost-usd.", "Limits hold for the whole task."],
   ["What applies now: `cbc release 1a`. `cbc show 1a` says where it stands.", ""],
+  ["Install its tools, or declare a check; or name one with --check.", "Install its tools, or declare a check."],
+  ["They passed before. --fresh runs them again.", "They passed before."],
   ["GET /openapi.json describes every route.", ""],
   ["`cbc gc` removes old logs. A well-known one is kept.", "`cbc gc` removes old logs. A well-known one is kept."],
 ])("the page leaves the flags and routes out of %j", (hint, shown) => expect(advice(hint)).toBe(shown));
+
+test("a reason keeps its first sentence, whatever that names", () => {
+  expect(statement("stopped by a: it ran --force. Give --max-tokens. Or wait.")).toBe(
+    "stopped by a: it ran --force. Or wait.",
+  );
+});
 
 test.each([
   ["the run is over", "The run is over"],

@@ -24,7 +24,7 @@ export function TaskControls({ run, isResult, ask }: ControlsProps & { isResult:
           <button
             key={control}
             type="button"
-            className={control === "approve" || control === "resume" ? "primary" : undefined}
+            className={control === "approve" || (control === "resume" && run.suspended) ? "primary" : undefined}
             disabled={isElsewhere}
             title={isElsewhere ? "This is for the final candidate. Choose it in the timeline." : undefined}
             aria-keyshortcuts={shortcut}

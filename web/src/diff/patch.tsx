@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode, useMemo, useState } from "react";
 import type { FileEvidence } from "../../../src/views/evidence.js";
-import { lineState, testedLines } from "../../../src/views/evidence-text.js";
+import { describeFile, lineState } from "../../../src/views/evidence-text.js";
 import { capitalised } from "../../../src/views/style.js";
 import { type Remark, Remarks } from "../run/remarks.js";
 import { count } from "../text/format.js";
@@ -69,7 +69,11 @@ function FileDiff({
   const keyFor = (line: DiffLine): string | undefined =>
     line.kind === "hunk" || (isPartial && line.kind === "removed") ? undefined : draftKey;
   const tabStop = drawn.find(keyFor);
-  const about = [...notes, marksEndings && "line endings differ", evidence?.not_run.length && testedLines(evidence)];
+  const about = [
+    evidence && !isPartial && describeFile(evidence),
+    ...notes.filter((note) => isPartial || note !== evidence?.status),
+    marksEndings && "line endings differ",
+  ];
 
   function below(line: DiffLine): ReactNode {
     const pinned = line.new === null ? [] : remarks.filter((remark) => remark.line === line.new);

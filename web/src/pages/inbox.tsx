@@ -3,7 +3,7 @@ import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
 import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import { withQuery } from "../api/client.js";
-import { NEEDS_PERSON, useTaskCount, useTasks } from "../api/queries.js";
+import { NEEDS_PERSON, useRunEvents, useTaskCount, useTasks } from "../api/queries.js";
 import { NewTaskButton } from "../controls/new-task-button.js";
 import { QueueControls } from "../controls/queue-controls.js";
 import { useAddress } from "../parts/address.js";
@@ -31,7 +31,6 @@ export function Inbox(): ReactNode {
   });
 
   const linkTo = (run?: string): string => withQuery("/inbox", { run, before });
-  const next: RunRow | undefined = rows[rows.findIndex(({ run_id }) => run_id === current) + 1];
   return (
     <Page title="Inbox" aside={<QueueControls />}>
       <div className={current ? "inbox" : undefined}>
@@ -73,19 +72,37 @@ export function Inbox(): ReactNode {
         </div>
         {current && (
           <RunView key={current} id={current} isInset>
-            <nav className="inbox-steps" aria-label="Inbox">
-              <Link href={linkTo()}>
-                <ArrowLeft /> All that wait
-              </Link>
-              {next && (
-                <Link href={linkTo(next.run_id)} state={leadingTo("run")}>
-                  <span>Next: {next.title}</span> <ArrowRight />
-                </Link>
-              )}
-            </nav>
+            <Steps {...{ rows, current, linkTo }} />
           </RunView>
         )}
       </div>
     </Page>
+  );
+}
+
+function Steps({
+  rows,
+  current,
+  linkTo,
+}: {
+  rows: readonly RunRow[];
+  current: string;
+  linkTo: (run?: string) => string;
+}): ReactNode {
+  // By its place in the ledger, since a run that has been decided is no longer among the rows.
+  const place = useRunEvents(current).data?.events[0]?.seq ?? 0;
+  const others = rows.filter(({ run_id }) => run_id !== current);
+  const next = others.find(({ seq }) => seq < place) ?? others[0];
+  return (
+    <nav className="inbox-steps" aria-label="Inbox">
+      <Link href={linkTo()}>
+        <ArrowLeft /> All that wait
+      </Link>
+      {next && (
+        <Link href={linkTo(next.run_id)} state={leadingTo("run")} aria-keyshortcuts=".">
+          <span>Next: {next.title}</span> <ArrowRight />
+        </Link>
+      )}
+    </nav>
   );
 }

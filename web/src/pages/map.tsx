@@ -38,10 +38,10 @@ function RepositoryMap({ choices }: { choices: readonly Choice[] }): ReactNode {
     staleTime: 0,
     refetchOnWindowFocus: false,
   });
-  const scan = useMutation({
-    mutationFn: (scanned: string) => post<AutonomyMap>("/map", { repository: scanned }),
-    onSuccess: (map, scanned) => queryClient.setQueryData(["map", scanned], map),
-  });
+  const scan = useMutation({ mutationFn: () => post<AutonomyMap>("/map", { repository }) });
+  // Given to the call, it is dropped when the page is left, as by a sign-out.
+  const measure = (): void =>
+    scan.mutate(undefined, { onSuccess: (map) => queryClient.setQueryData(["map", repository], map) });
   const mayScan = useMay("submitter");
   const actions = (
     <>
@@ -53,7 +53,7 @@ function RepositoryMap({ choices }: { choices: readonly Choice[] }): ReactNode {
         <Options choices={choices} />
       </select>
       {mayScan && (
-        <button type="button" disabled={scan.isPending} onClick={() => scan.mutate(repository)}>
+        <button type="button" disabled={scan.isPending} onClick={measure}>
           {scan.isPending ? <LoaderCircle className="spin" /> : <FlaskConical />}
           Measure coverage
         </button>

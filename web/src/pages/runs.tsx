@@ -1,6 +1,6 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { SearchX, ShieldAlert, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import { plural } from "../../../src/core/text.js";
@@ -43,6 +43,18 @@ const FIGURES = {
 
 const keysOf = <T extends object>(table: T): (keyof T & string)[] => Object.keys(table) as (keyof T & string)[];
 
+const TYPING_PAUSE_MS = 200;
+
+/** A search may read the whole store, so it waits for a pause in the typing. */
+function useSettled(typed: string): string {
+  const [settled, setSettled] = useState(typed);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return settled;
+}
+
 export function Runs(): ReactNode {
   const { param, oneOf, changed } = useAddress();
   const [params] = useSearchParams();
@@ -51,7 +63,7 @@ export function Runs(): ReactNode {
   const figure = oneOf("figure", keysOf(FIGURES));
   const since = figure && /^\d{4}-\d\d-\d\d$/.exec(param("since"))?.[0];
   const filter = {
-    q: param("q"),
+    q: useSettled(param("q")),
     state: states.length > 0 ? states : undefined,
     verdict: oneOf("verdict", keysOf(VERDICTS)),
     cause: oneOf("cause", keysOf(CAUSES)),

@@ -5,6 +5,7 @@ import {
   CircleCheck,
   CircleDashed,
   CircleHelp,
+  GitPullRequest,
   Hand,
   Hourglass,
   LoaderCircle,
@@ -19,9 +20,9 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TaskState } from "../../../src/core/ledger/events.js";
-import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import type { CheckSummary, Verdict } from "../../../src/core/verdict/verdict.js";
 import type { Zone } from "../../../src/core/verdict/zone.js";
+import type { RunResult } from "../../../src/views/result.js";
 import { useIsAbandoned } from "../api/queries.js";
 import { NONE } from "../text/format.js";
 
@@ -77,6 +78,14 @@ export function VerdictBadge({ verdict }: { verdict: Verdict | null | undefined 
 
 const ABANDONED: Look = ["warn", Unplug, "Its process died"];
 
-export function StateBadge({ run }: { run: Pick<RunRow, "state" | "task_id"> }): ReactNode {
-  return <Badge look={useIsAbandoned(run) ? ABANDONED : STATES[run.state]} quiet />;
+/** Its state is that of a wait for capacity, since a worker looks at it again later. */
+const OFFERED: Look = ["plain", GitPullRequest, "Pull request open"];
+
+export function StateBadge({
+  run,
+}: {
+  run: Pick<RunResult, "state" | "task_id"> & Partial<Pick<RunResult, "pull_request">>;
+}): ReactNode {
+  const look = run.state === "waiting_capacity" && run.pull_request?.state === "open" ? OFFERED : STATES[run.state];
+  return <Badge look={useIsAbandoned(run) ? ABANDONED : look} quiet />;
 }

@@ -13,12 +13,9 @@ export function Dialog({ title, isLocked, onClose, children }: DialogProps & { i
   const id = useId();
   useEffect(() => {
     const opener = document.activeElement;
-    // The button that opened it may be gone by the end, as Approve is.
-    const places = [opener, opener?.parentElement?.closest("[tabindex='-1']"), document.querySelector("main")];
     element.current?.showModal();
     return () => {
-      const place = places.find((own) => own?.isConnected && own !== document.body);
-      if (place instanceof HTMLElement) place.focus({ preventScroll: true });
+      if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
     };
   }, []);
   return (

@@ -37,8 +37,9 @@ function requireText(form: HTMLFormElement): boolean {
   return form.reportValidity();
 }
 
+/** The name for the record is kept apart from any draft. */
 function restore(form: HTMLFormElement, fields: Fields): void {
-  for (const field of form.querySelectorAll<HTMLInputElement>("[name]:not([type=checkbox])"))
+  for (const field of form.querySelectorAll<HTMLInputElement>("[name]:not([type=checkbox], [name=by])"))
     field.value = fields[field.name] ?? field.value;
 }
 
@@ -61,7 +62,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
     mutationFn: (fields: Fields) => send(fields, requestId),
     async onSettled(_, failure) {
       if (!failure) keepDraft(draftKey);
-      // So that the page behind is up to date when the focus goes back to it.
+      // So that the page behind offers no control that has just been used.
       await queryClient.invalidateQueries({ queryKey: [LIVE] });
       if (!failure) onClose();
     },

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { RunRow } from "../../../src/core/ledger/run-row.js";
 import { capitalised } from "../../../src/views/style.js";
 import { runPath } from "../api/queries.js";
+import { statement } from "../text/advice.js";
 import { lastName, words } from "../text/format.js";
 import { leadingTo } from "./arrival.js";
 import { StateBadge, VerdictBadge } from "./badges.js";
@@ -27,7 +28,11 @@ export function RunList({ rows, linkTo = runPath, current }: RunListProps): Reac
               <StateBadge run={{ state, task_id }} />
             )}
             <span className="muted">
-              {[lastName(repository), remediation && capitalised(words(remediation)), reason && capitalised(reason)]
+              {[
+                lastName(repository),
+                remediation && capitalised(words(remediation)),
+                reason && capitalised(statement(reason)),
+              ]
                 .filter(Boolean)
                 .join(" · ")}
             </span>

@@ -1,23 +1,25 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Verification } from "../../../src/core/verdict/verdict.js";
-import type { RunResult } from "../../../src/views/result.js";
 import { capitalised, shortId } from "../../../src/views/style.js";
 import { withQuery } from "../api/client.js";
 import { Badge, CHECKS } from "../parts/badges.js";
 import { Card, Facts, Prose } from "../parts/layout.js";
-import { advice } from "../text/advice.js";
+import { statement } from "../text/advice.js";
 import { passedOf, spending } from "../text/format.js";
-import type { Track } from "./tracks.js";
+import type { Shown } from "./change.js";
 
-export function Particulars({ run, track }: { run: RunResult; track: Track | undefined }): ReactNode {
+export function Particulars({ run, track, isResult }: Shown): ReactNode {
   const { verdict, decision, review, selection, committed, challenge } = track ?? {};
+  const isInSummary = (reason: string): boolean => isResult && run.evidence.why.startsWith(capitalised(reason));
   const hash = (id: string | undefined): ReactNode => id && <code title={id}>{shortId(id)}</code>;
   return (
     <div className="stack">
       {verdict && (
         <Checks
           {...verdict.verification}
+          // The result's are on its diff.
+          witnesses={isResult ? [] : verdict.verification.witnesses}
           not_checked={[...verdict.verification.not_checked, ...(challenge?.not_checked ?? [])]}
         />
       )}
@@ -25,7 +27,7 @@ export function Particulars({ run, track }: { run: RunResult; track: Track | und
         <Card title="The gate">
           <Facts
             facts={{
-              Decision: decision && capitalised(decision.reason),
+              Decision: decision && !isInSummary(decision.reason) && capitalised(decision.reason),
               Risk:
                 decision &&
                 [capitalised(decision.risk.level), decision.risk.reasons.join("; ")].filter(Boolean).join(": "),
@@ -69,7 +71,7 @@ function Checks({ checks, witnesses, not_checked }: Verification): ReactNode {
         ))}
       </ul>
       <Listing title="From red to green" items={witnesses.map(({ test, weak }) => (weak ? `${test} (weak)` : test))} />
-      <Listing title="Not checked" items={not_checked.map((item) => advice(item) || item)} />
+      <Listing title="Not checked" items={not_checked.map(statement)} />
     </Card>
   );
 }

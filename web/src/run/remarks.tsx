@@ -56,7 +56,7 @@ export function remarksOnTrack({ verdict, challenge, review }: Track): Remark[] 
 /** With `isAtLine` they stand at their place, and need not name it. */
 export function Remarks({ remarks, isAtLine }: { remarks: readonly Remark[]; isAtLine?: boolean }): ReactNode {
   return remarks.map(({ look: [tone, Icon, label], rule, path, line, message, hint = "", detail, ...more }, index) => (
-    <article key={index} className={`remark ${tone}`}>
+    <article key={index} className={`remark ${tone}${tone === "good" ? " brief" : ""}`}>
       <header>
         <span className="status">
           <Icon />

@@ -97,7 +97,7 @@ function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; 
             </Card>
           )}
         </div>
-        <Particulars run={run} track={track} />
+        <Particulars {...shown} />
       </div>
       <SendComments {...{ run, ask }} />
       {asked && <ControlDialog {...asked} followsTask={!isInset} onClose={() => ask(null)} />}

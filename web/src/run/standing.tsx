@@ -5,14 +5,13 @@ import type { RunResult } from "../../../src/views/result.js";
 import { capitalised } from "../../../src/views/style.js";
 import { runPath, useIsAbandoned } from "../api/queries.js";
 import { Notice } from "../parts/states.js";
-import { advice } from "../text/advice.js";
+import { statement } from "../text/advice.js";
 
 /** What has become of the run. With `isExplained`, the summary below gives the reason for its state. */
 export function Standing({ run, isExplained }: { run: RunResult; isExplained: boolean }): ReactNode {
   const { next_run_id, pull_request, delivery, approved_by, state, state_reason, resumes_at, controls } = run;
   const isAbandoned = useIsAbandoned(run);
-  const why = run.suspended ? advice(state_reason ?? "") : state_reason;
-  const reason = why && !isExplained ? capitalised(why).replace(/\.?$/, ".") : null;
+  const reason = state_reason && !isExplained ? capitalised(statement(state_reason)).replace(/\.?$/, ".") : null;
   const needsPerson = state === "waiting_human";
   if (next_run_id !== null) {
     const link = (

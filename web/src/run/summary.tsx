@@ -2,27 +2,18 @@ import { ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { headlines } from "../../../src/views/evidence-text.js";
-import type { RunResult } from "../../../src/views/result.js";
 import { Badge, VERDICTS } from "../parts/badges.js";
 import { entryPath } from "../parts/event-list.js";
 import { Facts, Prose } from "../parts/layout.js";
-import { advice } from "../text/advice.js";
+import { statement } from "../text/advice.js";
 import type { Shown } from "./change.js";
-
-/** The three plain lines. A run that an error put aside has that error's hint in its reason. */
-function Headlines({ run }: { run: RunResult }): ReactNode {
-  const lines = headlines(run).map(([label, text]) => [
-    label,
-    <Prose key={label}>{(run.suspended && advice(text)) || text}</Prose>,
-  ]);
-  return <Facts facts={Object.fromEntries(lines)} />;
-}
 
 /** `name` is the track's. */
 export function Summary({ run, track, isResult, name }: Shown & { name: string }): ReactNode {
   const { verdict, claim } = track ?? {};
   if (!verdict) return null;
   const { status, summary } = verdict.verification;
+  const lines = headlines(run).map(([label, text]) => [label, <Prose key={label}>{statement(text)}</Prose>]);
   return (
     <section className={`card verdict ${VERDICTS[status][0]}`} aria-label="Verdict">
       <div className="cluster">
@@ -31,7 +22,7 @@ export function Summary({ run, track, isResult, name }: Shown & { name: string }
         <Link href={entryPath(verdict.seq)}>Ledger entry {verdict.seq}</Link>
       </div>
       {isResult ? (
-        <Headlines run={run} />
+        <Facts facts={Object.fromEntries(lines)} />
       ) : (
         <p>
           <Prose>{summary}</Prose>

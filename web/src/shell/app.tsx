@@ -18,6 +18,7 @@ import { Page } from "../parts/layout.js";
 import { Empty, Notice } from "../parts/states.js";
 import { RunView } from "../run/run-view.js";
 import { Boundary } from "./boundary.js";
+import { keepFocus } from "./keep-focus.js";
 import { overlay } from "./overlay.js";
 import { Shortcuts, useShortcuts } from "./shortcuts.js";
 import { Sidebar } from "./sidebar.js";
@@ -35,6 +36,7 @@ function Dashboard(): ReactNode {
   const shownPath = useRef(path);
   const maySubmit = useMay("submitter");
   useEffect(followLedger, []);
+  useEffect(keepFocus, []);
   useShortcuts();
   // As after a real page load, reading and tabbing start from the top of the new page.
   useEffect(() => {

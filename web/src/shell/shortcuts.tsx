@@ -46,6 +46,7 @@ const LISTED = [
   { keys: ["k"], does: "Previous row" },
   { keys: ["a"], does: "Approve" },
   { keys: ["c"], does: "Ask for changes" },
+  { keys: ["."], does: "Next in the inbox" },
   { keys: ["Ctrl", "Enter"], does: "Confirm a dialog" },
 ];
 
