@@ -11,7 +11,8 @@ export const submit: RegisterCommand = (program, perform) => {
     .argument("[task]", "a task file")
     .option("--goal <text>", "what should change")
     .option("--repository <dir|url>", "a folder, or an address to clone (default: the current folder)")
-    .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
+    .option("--verify <command>", "a command that must pass outright; repeatable", repeated)
+    .option("--request-id <id>", "submitted again with this id, the same task is not queued a second time");
   taskFlags(command).action((taskFile: string | undefined, flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       const result = await cbc.submit({ ...flags, ...terminalOptions, taskFile });

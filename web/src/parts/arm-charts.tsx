@@ -44,7 +44,7 @@ function Chart({ arms, measure: { key, title, style } }: { arms: readonly Arm[];
             <span>{name}</span>
             <span className="number">
               {own ? <strong>{format(own.value)}</strong> : NONE_REPORTED}{" "}
-              {own && own.low < own.high && <small>{`${format(own.low)} to ${format(own.high)}`}</small>}
+              {own && own.low < own.high && <small>{`(${format(own.low)} to ${format(own.high)})`}</small>}
             </span>
             {own && (
               <span className="bar" aria-hidden>

@@ -17,6 +17,8 @@ export function wordsFor(event: LedgerEvent): { name: string; detail: string } {
   }
 }
 
+const wordsOfState = (state: string): string => (state === "waiting_human" ? "needs a person" : words(state));
+
 function detailOf(event: LedgerEvent): string {
   const challenge = challengeProgress(event);
   if (challenge !== null) return challenge;
@@ -53,7 +55,9 @@ function detailOf(event: LedgerEvent): string {
       return event.pull.url;
     default: {
       const fields: Record<string, unknown> = event;
-      const told = TELLING_KEYS.map((key) => (key === "state" && "state" in event ? words(event.state) : fields[key]));
+      const told = TELLING_KEYS.map((key) =>
+        key === "state" && "state" in event ? wordsOfState(event.state) : fields[key],
+      );
       return [...told, "by" in event && `by ${event.by}`]
         .filter((part) => part && typeof part === "string")
         .join(" · ");
