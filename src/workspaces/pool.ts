@@ -13,7 +13,7 @@ import {
 } from "../core/ports/workspace.js";
 import { isEnvFile } from "../core/secrets/scan.js";
 import { projectAt } from "../runners/detect.js";
-import { emptyFolder, realPath, remove, sha256 } from "../system/files.js";
+import { emptyFolder, readIfPresent, realPath, remove, sha256 } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { HELPERS, VERSION } from "../system/installation.js";
 import { lockFreeSlot } from "../system/locks.js";
@@ -136,9 +136,10 @@ class Pool implements Workspaces {
   }
 
   async packagesOf(candidate: string, touched: readonly string[], checks: readonly Check[]): Promise<Packages> {
-    const { repository, contract } = this.options;
-    const trees = await Promise.all([projectAt(repository, contract.base), projectAt(repository, candidate)]);
-    const changes = await packageChanges(trees, touched, checks);
+    const { objectStore, repository, contract } = this.options;
+    const [base, own] = await Promise.all([projectAt(repository, contract.base), projectAt(repository, candidate)]);
+    const checkout = { ...base, read: async (path: string) => readIfPresent(join(objectStore.checkout.root, path)) };
+    const changes = await packageChanges({ base, candidate: own, checkout }, touched, checks);
     const added = changes.flatMap(addedPackages);
     if (contract.environment.setup) return { added, unread: [] };
     const unread = touched.filter((path) => !isReadForPackages(path));

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { solve } from "../../src/index.js";
-import { canIsolate, ISOLATIONS } from "../support/needs.js";
+import { canIsolate, has, ISOLATIONS } from "../support/needs.js";
 import { fingerprintOf, makeProject, outcome } from "../support/project.js";
 
 const config = (settings) => ({ "cbc.yaml": JSON.stringify(settings) });
@@ -139,3 +139,16 @@ test("a check may name only a service that is declared", async () => {
   const project = makeProject(config({ checks: [{ command: "true", services: "cache" }], services: { db: {} } }));
   await expect(project.judge(NOTE)).rejects.toMatchObject({ hint: "Use one of: db." });
 });
+
+test.runIf(canIsolate && has("go"))(
+  "a test that is added to a top package which cannot load proves nothing",
+  async () => {
+    const project = makeProject({
+      "go.mod": "module desk\n\ngo 1.20\n\nrequire example.test/absent v1.0.0\n",
+      "desk_test.go": 'package desk\n\nimport _ "example.test/absent"\n',
+      "hours/hours_test.go": 'package hours\n\nimport "testing"\n\nfunc TestNothing(t *testing.T) {}\n',
+    });
+    const added = 'package desk\n\nimport "testing"\n\nfunc TestNew(t *testing.T) { t.Fail() }\n';
+    expect(outcome(await project.judge({ "new_test.go": added }))).toMatch(/^UNPROVEN setup-failed/);
+  },
+);

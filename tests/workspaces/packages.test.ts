@@ -9,14 +9,24 @@ import { addedPackages, newSources, notInstalled, packageChanges } from "../../s
 import { canIsolate } from "../support/needs.js";
 import { fingerprintOf, makeProject, outcome, scratchFolder, writeFiles } from "../support/project.js";
 
-async function changeOf(runner, before, after) {
+async function changeOf(runner, before, after, checkout = before) {
   const projectOf = (files) => ({
     files: Object.keys(files),
     read: async (path) => (typeof files[path] === "object" ? JSON.stringify(files[path]) : (files[path] ?? null)),
   });
-  const trees = [projectOf(before), projectOf({ ...before, ...after })];
+  const trees = {
+    base: projectOf(before),
+    candidate: projectOf({ ...before, ...after }),
+    checkout: projectOf(checkout),
+  };
   return (await packageChanges(trees, Object.keys(after), [{ runner, cwd: "", command: "" }]))[0];
 }
+
+test("a base whose modules are not the checkout's gets its own, though the change leaves them alone", async () => {
+  const needing = (version) => ({ "go.mod": `module a\n\nrequire example.test/b ${version}\n` });
+  expect(await changeOf("go test", needing("v1.0.0"), { "a.go": "" })).toBeUndefined();
+  expect(await changeOf("go test", needing("v1.0.0"), { "a.go": "" }, needing("v1.1.0"))).toMatchObject({ cwds: [""] });
+});
 
 const npmLock = (version, packages) => ({ "package-lock.json": { packages: { "": { version }, ...packages } } });
 const A = { "node_modules/a": { version: "1.0.0", resolved: "https://registry.npmjs.org/a/-/a-1.0.0.tgz" } };

@@ -1,5 +1,5 @@
 import { touchedPaths } from "../../core/change.js";
-import { isSource, kindOf } from "../../core/file-kind.js";
+import { declaresDependencies, isSource, kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, nameOf } from "../../core/paths.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { moduleNameOf } from "../references/rules/mentions.js";
@@ -45,8 +45,9 @@ async function bearsOnChange(
 ): Promise<boolean> {
   const { file } = test;
   const code = split.code.filter(({ isShipped }) => isShipped).map(({ change }) => change.path);
-  if (file === null) return code.some((path) => isWithin(check.cwd, path));
-  if (split.nonTestPaths.length === 0) return split.tests.some((path) => isWithin(file, path));
+  if (split.nonTestPaths.length === 0) return split.tests.some((path) => isWithin(file ?? check.cwd, path));
+  if (file === null)
+    return [...code, ...split.nonTestPaths.filter(declaresDependencies)].some((path) => isWithin(check.cwd, path));
   // A package that does not build is reported by its folder.
   if (code.some((path) => path === file || folderOf(path) === file)) return true;
   const inFolder = (await repository.files(candidate.commit)).filter((path) => folderOf(path) === file);

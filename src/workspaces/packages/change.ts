@@ -27,15 +27,21 @@ export function isReadForPackages(path: string): boolean {
   return nameOf(path) === "go.sum" || ECOSYSTEMS.some((ecosystem) => isOwn(ecosystem, path));
 }
 
-/** For each folder whose packages differ, and are used by a check. */
+/**
+ * For each folder whose packages differ, and are used by a check. A toolchain's cache was filled for the user's checkout,
+ * so there it is enough that the base differs from that.
+ */
 export async function packageChanges(
-  [base, candidate]: readonly [Project, Project],
+  { base, candidate, checkout }: Record<"base" | "candidate" | "checkout", Project>,
   touched: readonly string[],
   checks: readonly Check[],
 ): Promise<PackageChange[]> {
   const changes: PackageChange[] = [];
   for (const ecosystem of ECOSYSTEMS) {
-    const paths = touched.filter((path) => isOwn(ecosystem, path));
+    const mayLackDownloads =
+      !ecosystem.checkout &&
+      onlyIn(await pinsAt(base, ecosystem, ""), await pinsAt(checkout, ecosystem, "")).length > 0;
+    const paths = (mayLackDownloads ? base.files : touched).filter((path) => isOwn(ecosystem, path));
     const theirs = checks.filter(({ runner }) =>
       [languageOf(ecosystem.source), undefined].includes(runnerNamed(runner).language),
     );
@@ -45,7 +51,8 @@ export async function packageChanges(
       const [before, after] = [await pinsAt(base, ecosystem, folder), await pinsAt(candidate, ecosystem, folder)];
       const differing = [...onlyIn(before, after), ...onlyIn(after, before)];
       const names = new Set(differing.flatMap(({ name }) => name || []));
-      if (cwds.length > 0 && differing.length > 0 && [...before, ...after].some(({ name }) => name !== ""))
+      const isNeeded = mayLackDownloads || differing.length > 0;
+      if (cwds.length > 0 && isNeeded && [...before, ...after].some(({ name }) => name !== ""))
         changes.push({ ecosystem, folder, cwds, commands, before, after, names });
     }
   }

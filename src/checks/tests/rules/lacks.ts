@@ -162,9 +162,8 @@ function byLack(blocked: readonly BlockedTest[]): (BlockedTest & { message: stri
     ([first, ...rest]) => {
       if (!first) return [];
       const { check, test, lack } = first;
-      const others = rest.length;
-      const own = test.file === null && test.kind !== "test" ? `The check "${check.name}"` : nameFor(test);
-      const who = `${own}${others > 0 ? ` and ${plural(others, "other")}` : ""}`;
+      const others = rest.length > 0 ? ` and ${plural(rest.length, "other")}` : "";
+      const who = test.file === null && test.kind !== "test" ? `The check "${check.name}"` : nameFor(test) + others;
       const why = lack.kind === "unknown" ? `cannot run: ${headline(test)}` : `cannot run without ${lack.what}.`;
       return [{ ...first, message: `${who} ${why}` }];
     },
