@@ -16,6 +16,7 @@ import { evidenceIfRecent, isReusable } from "./rules/reuse.js";
 import { TestExecutor } from "./test-executor.js";
 import { checkBase } from "./tests/base.js";
 import { tests } from "./tests/check.js";
+import { missingWitness } from "./tests/rules/witnesses.js";
 
 /** With `passes`, a tree that passed lately under the same terms is not checked again. */
 export function createJudge(
@@ -37,7 +38,8 @@ export function createJudge(
               context,
               enabled.filter((check) => check.stage === tests.stage && check !== tests),
             );
-        return mergeEvidence([evidence(found.findings ?? []), found]);
+        const all = mergeEvidence([evidence(found.findings ?? []), found]);
+        return mergeEvidence([all, { findings: missingWitness(request.contract, all) }]);
       }),
   };
 }

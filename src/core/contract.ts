@@ -78,6 +78,18 @@ export const Environment = z.strictObject({
 });
 export type Environment = z.infer<typeof Environment>;
 
+/** The earlier task that a task builds on, and is never delivered before. */
+export const Dependency = z.strictObject({
+  task_id: z.string(),
+  /** That task's change, as this run's base holds it. Absent until the task has one to start from. */
+  tree: z.string().optional(),
+  /** That task's branch on the forge, at which this one's pull request aims. */
+  branch: z.string().optional(),
+  /** Where it builds on that task only to avoid a conflict: the commit to go back to if that one ends unmerged. */
+  fallback: z.string().optional(),
+});
+export type Dependency = z.infer<typeof Dependency>;
+
 /** Everything that a run is judged under, frozen when it starts. Paths are relative to the repository's root. */
 export const Contract = z.strictObject({
   repository: z.string(),
@@ -90,6 +102,8 @@ export const Contract = z.strictObject({
   title: z.string(),
   goal: z.string(),
   intent: Intent,
+  /** Nobody named the intent, so a change that lacks only a witness goes to a person. */
+  intent_is_assumed: z.literal(true).optional(),
   allowed_files: z.array(z.string()),
   /** The files of a symbol edit. If one is RED, the edit is refused. */
   targets: z.array(z.string()),
@@ -127,6 +141,9 @@ export const Contract = z.strictObject({
   delivery: z.enum(DELIVERY_LEVELS),
   /** Only where delivery goes beyond a branch. */
   forge: Destination.optional(),
+  /** The local branch that the task was started on, which `merge` brings its change into. */
+  target: z.string().optional(),
+  after: Dependency.optional(),
 });
 export type Contract = z.infer<typeof Contract>;
 

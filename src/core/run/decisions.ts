@@ -3,7 +3,7 @@ import { failuresIn, isSameTest } from "../challenge/facts.js";
 import type { FactOf } from "../ledger/events.js";
 import { findingForOmittedEdits, withOmittedFiles } from "../left-out.js";
 import { firstLine, listed, plural } from "../text.js";
-import { type Finding, finding } from "../verdict/finding.js";
+import { type Finding, finding, isBlocking } from "../verdict/finding.js";
 import { type GateDecision, gate, type LimitReached } from "../verdict/gate.js";
 import { riskOf } from "../verdict/risk.js";
 import { decideVerdict, type Evidence, type Verification } from "../verdict/verdict.js";
@@ -94,6 +94,8 @@ export function decisionOn(run: RunState, attempt: Attempt, verification: Verifi
     agentDisputes: failuresIn(attempt.challenge).every((test) => disputeOf(run, test) !== null),
     exhausted: limitReachedAt(run, attempt),
   });
+  if (gateDecision.decision !== "retry" && lacksOnlyWitness(run, attempt))
+    return decisionFact({ ...attempt, risk }, { decision: "escalate", reason: "only a witness is missing" });
   const doubt = hasOpenFailure(run, attempt)
     ? "verified, but a challenge test that an earlier attempt failed gave no result"
     : reasonToHold(run, attempt);
@@ -132,6 +134,16 @@ export function decisionAfterReview(
 /** A decision on an attempt whose risk is known. It replaces any earlier one. */
 export function decisionFact({ number, risk }: Attempt, gateDecision: GateDecision): FactOf<"decision_made"> {
   return { type: "decision_made", attempt: number, risk: risk ?? { level: "high", reasons: [] }, ...gateDecision };
+}
+
+/** A goal whose intent nobody named may be no fix, and then no attempt can give it a witness. */
+function lacksOnlyWitness({ contract }: RunState, { candidate, verification, report }: Attempt): boolean {
+  const blocking = verification?.findings.filter(isBlocking) ?? [];
+  // One that names a check says that nothing passes there.
+  const isAllThatLacks = blocking.length > 0 && blocking.every(({ rule, check }) => rule === "no-witness" && !check);
+  return (
+    contract.intent_is_assumed === true && candidate !== undefined && report?.outcome === "finished" && isAllThatLacks
+  );
 }
 
 function hasOpenFailure({ attempts }: RunState, { challenge }: Attempt): boolean {

@@ -65,7 +65,8 @@ export function commonCalls(
 
     async offer(branch, text) {
       const known = await find(branch);
-      if (known) return edit(known.number, text);
+      // One that was stacked on another moves to the target once that is merged.
+      if (known) return edit(known.number, { ...text, base });
       return api.call<Pull>(`POST ${REPO}/pulls`, { head: branch, base, ...text }).then(
         ({ data }) => linkTo(data),
         // A list may lag behind a pull request that was opened a moment ago.

@@ -29,7 +29,7 @@ const SymbolEdit = z.object({ path: z.string(), symbol: z.string(), newCode: z.s
 export type SymbolEdit = z.infer<typeof SymbolEdit>;
 
 const Order = z.object({
-  task: Task.extend({ folder: z.string().optional() }),
+  task: Task.extend({ folder: z.string().optional(), isIntentAssumed: z.boolean().optional() }),
   /** The folder at which the project was opened, and the folder below its root that the task is about. */
   path: z.string(),
   folder: z.string(),

@@ -88,7 +88,13 @@ export async function contractOf(
   // Its author had it checked, and did not ask for it to be merged.
   const delivery = isMending && contract.delivery === "auto-merge" ? "pull-request" : contract.delivery;
   const targets = symbolEdit ? [symbolEdit.path] : contract.targets;
-  return { ...contract, delivery, targets, repository: project.clone?.name ?? contract.repository };
+  return {
+    ...contract,
+    ...(task.isIntentAssumed && !choices.intent && { intent_is_assumed: true }),
+    delivery,
+    targets,
+    repository: project.clone?.name ?? contract.repository,
+  };
 }
 
 /** For a task's next run. What lay beside a task file on another machine is as that machine read it. */

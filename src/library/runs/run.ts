@@ -6,7 +6,7 @@ import { isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { namedFor } from "../contract/agent-choice.js";
-import { saveOrder } from "../contract/order.js";
+import { type Order, saveOrder } from "../contract/order.js";
 import { followRebases } from "../forge/rebases.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
@@ -47,8 +47,8 @@ export function readTask(taskFile: string, workspace?: string): Task {
   );
 }
 
-export function taskOfGoal(goal: string, oracles: readonly string[] = []): Task {
-  if (goal.trim() !== "") return Task.parse({ prompt: goal, intent: "fix", oracles });
+export function taskOfGoal(goal: string, oracles: readonly string[] = []): Order["task"] {
+  if (goal.trim() !== "") return { ...Task.parse({ prompt: goal, intent: "fix", oracles }), isIntentAssumed: true };
   throw new UsageError("the goal is empty", 'Say what should change, as in "add() gives the wrong result".');
 }
 

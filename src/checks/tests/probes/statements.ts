@@ -129,9 +129,9 @@ async function witnessesMissThem(
 ): Promise<boolean> {
   const { contract, split, executor, candidate } = context;
   const onlyFunctionsChanged = split.nonTestPaths.every((path) => files.some((file) => file.path === path));
-  const mayMiss = passes
-    .flatMap(({ witnesses }) => witnesses)
-    .every(({ weak, source }) => weak || source?.names.some((name) => READS_FILES.test(name)));
+  const all = passes.flatMap(({ witnesses }) => witnesses);
+  const mayMiss =
+    all.length > 0 && all.every(({ weak, source }) => weak || source?.names.some((name) => READS_FILES.test(name)));
   if (contract.intent !== "fix" || !onlyFunctionsChanged || !mayMiss) return false;
   for (const { check, witnesses } of passes.filter((pass) => pass.witnesses.length > 0)) {
     const tests = witnesses.map(({ test }) => test);

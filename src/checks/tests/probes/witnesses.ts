@@ -34,7 +34,8 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
   }
 
   const [unsteady] = passes.flatMap(({ witnesses }) => witnesses);
-  if (context.contract.intent === "fix" && steady.length === 0)
+  const { intent, intent_is_assumed } = context.contract;
+  if (intent === "fix" && steady.length === 0 && (unsteady || !intent_is_assumed))
     return found(unsteady ? flakyWitness(unsteady.check, unsteady.test) : noWitness());
   const areWeak = steady.length > 0 && steady.every(({ weak }) => weak);
   return {

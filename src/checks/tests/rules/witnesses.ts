@@ -1,7 +1,8 @@
-import type { Check } from "../../../core/contract.js";
+import type { Check, Contract } from "../../../core/contract.js";
 import type { TestSource } from "../../../core/outline.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
+import { type Evidence, isBlocked } from "../../../core/verdict/verdict.js";
 import { missingIn } from "./api-change.js";
 import type { TestComparison } from "./comparison.js";
 import { groupsOf, outcomesIn } from "./suite.js";
@@ -42,4 +43,15 @@ export function noWitness(): Finding {
   return finding("no-witness", "No test fails on the old code and passes on the new, so nothing shows the fix.", {
     hint: "Add a test that calls the real code, and fails without the change.",
   });
+}
+
+/** A goal may be no fix at all. This is said after every other check, so that it is known to be all that is missing. */
+export function missingWitness({ intent_is_assumed }: Contract, evidence: Evidence): Finding[] {
+  if (!intent_is_assumed || isBlocked(evidence) || evidence.witnesses?.length) return [];
+  // A test that still fails may be the very one to fix.
+  if (evidence.checks?.some(({ tests }) => tests?.failed)) return [noWitness()];
+  const message = "Only a witness is missing: no test fails on the old code and passes on the new.";
+  const hint =
+    "If the goal is no fix, approve it with --reason, and give such goals --intent change. If it is one, ask for a test with `cbc revise`.";
+  return [finding("no-witness", message, { effect: "unproven_operator", hint })];
 }
