@@ -30,7 +30,7 @@ let isStale = false;
 let isRefreshing = false;
 
 /** However many events come, one round of requests is under way at a time, and one follows the last event. */
-export async function refresh(): Promise<void> {
+async function refresh(): Promise<void> {
   isStale = true;
   if (isRefreshing) return;
   isRefreshing = true;

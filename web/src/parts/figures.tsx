@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Tally } from "../../../src/core/ledger/run-row.js";
 import { plural } from "../../../src/core/text.js";
 import type { Figures as Report } from "../../../src/server/shapes.js";
+import { percent } from "../../../src/views/comparison.js";
 import {
   NONE_REPORTED,
   type PeriodFigures,
@@ -13,7 +14,7 @@ import {
 import { capitalised } from "../../../src/views/style.js";
 import { withQuery } from "../api/client.js";
 import { useLive } from "../api/queries.js";
-import { count, dollars, duration, NONE, percent, tokens } from "../text/format.js";
+import { count, dollars, duration, NONE, tokens } from "../text/format.js";
 import { useAddress } from "./address.js";
 import { Filter } from "./fields.js";
 import { Card } from "./layout.js";

@@ -10,7 +10,9 @@ import { passedOf, spending } from "../text/format.js";
 import type { Shown } from "./change.js";
 
 export function Particulars({ run, track, isResult }: Shown): ReactNode {
-  const { verdict, decision, review, selection, committed, challenge } = track ?? {};
+  const { verdict, decision, selection, committed, challenge } = track ?? {};
+  // The result's may be that of an earlier attempt with the same tree.
+  const review = isResult ? run.review : track?.review;
   const isInSummary = (reason: string): boolean => isResult && run.evidence.why.startsWith(capitalised(reason));
   const hash = (id: string | undefined): ReactNode => id && <code title={id}>{shortId(id)}</code>;
   return (

@@ -28,7 +28,7 @@ export function Standing({ run, isExplained }: { run: RunResult; isExplained: bo
   if (isAbandoned)
     return (
       <Notice tone="warn" icon={Unplug} title="Its process died.">
-        Nothing that it recorded is lost. The next worker takes it up, once the queue is open.
+        Nothing that it recorded is lost. It waits for a worker, and for the queue to be open.
       </Notice>
     );
   if (pull_request) {

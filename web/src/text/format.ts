@@ -9,7 +9,6 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFracti
 
 export const count = (value: number): string => value.toLocaleString("en");
 export const tokens = (value: number): string => `${compact.format(value)} tokens`;
-export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 export const dollars = (value: number): string => (value > 0 && value < 0.005 ? "<$0.01" : `$${value.toFixed(2)}`);
 
 export function duration(seconds: number): string {
