@@ -19,7 +19,11 @@ test("no route shows or changes a run of a repository that the server does not l
   const { paths } = (await server.get("/openapi.json")).body;
   const { patch } = (await runEvents(theirs.run_id, options)).find((event) => "patch" in event);
   const { seq: head } = (await cbc.events(0, options)).at(-1);
-  const bodies = { goal: { goal: "Another goal" }, tasks: { goal: "A goal", repository: unlisted.root } };
+  const bodies = {
+    goal: { goal: "Another goal" },
+    revise: { text: "Change it" },
+    tasks: { goal: "A goal", repository: unlisted.root },
+  };
   const signs = new RegExp(`${theirs.run_id}|${unlisted.root}|Unlisted`, "i");
   const answers = [];
   async function textOf(response) {
