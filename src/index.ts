@@ -27,6 +27,7 @@ export { type KeyOptions, type LedgerKey, ledgerKey, rekeyLedger } from "./libra
 export { type LedgerOptions, type LedgerReport, verifyLedger } from "./library/ledger/ledger.js";
 export { type ReportOptions, report, type WrittenReport, writeReport } from "./library/ledger/report.js";
 export { type AttestOptions, verifyAttestation } from "./library/ledger/verify-attestation.js";
+export { type MergeOptions, merge } from "./library/merge/merge.js";
 export { type DiffOptions, diff } from "./library/queries/diff.js";
 export { events, type Log, logs, show, status } from "./library/queries/queries.js";
 export { trends } from "./library/queries/trends.js";
@@ -76,6 +77,7 @@ export { addToken, listTokens, type NamedToken, revokeToken } from "./library/te
 export type { DsseEnvelope } from "./system/crypto/dsse.js";
 export type { AttestationReport } from "./views/attestation.js";
 export { markdownOf } from "./views/markdown.js";
+export type { MergeReport } from "./views/merge.js";
 export type { RunResult } from "./views/result.js";
 export type { RunLedger } from "./views/run-ledger.js";
 export type { Status } from "./views/status.js";

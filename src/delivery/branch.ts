@@ -72,7 +72,6 @@ export async function makeBranch(
   tree: string,
   delivered?: string,
 ): Promise<{ commit: string; branch: string }> {
-  const { git } = objectStore;
   const repository = requireRepository(objectStore.checkout);
   const again = delivered ? `cbc apply ${run.runId} --branch` : `cbc approve ${run.runId}`;
   const branch = branchOf(run);
@@ -83,14 +82,8 @@ export async function makeBranch(
   }
 
   const commit = delivered ?? (await commitFor(objectStore, run, tree));
-  // The base may have come from a forge or from the store, or have been pruned, and be only on our side.
-  const base = deliveryBaseOf(run);
-  const known = (await findCommit(repository, base)) ? [base] : await publishedTips(objectStore);
-  const stdin = lines([commit, ...known.map((tip) => `^${tip}`)]);
-  const pack = await git.with({ stdin }).bytes("pack-objects", "--revs", "--stdout", "-q");
-  await collectLfsObjects(objectStore, base, commit, join(repository.commonDir, "lfs"));
   try {
-    await repository.git.with({ stdin: pack }).text(...DURABLY, "unpack-objects", "-q");
+    await copyCommits(objectStore, deliveryBaseOf(run), commit);
     // The name is this run's alone, so a lock on it is what a crash left.
     const lock = join(repository.commonDir, `refs/heads/${branch}.lock`);
     if (isFile(lock)) remove(lock);
@@ -105,11 +98,27 @@ export async function makeBranch(
   return { commit, branch };
 }
 
-/** The commit that a run delivers: this tree, on its base. */
-export async function commitFor({ checkout, git }: ObjectStore, run: RunState, tree: string): Promise<string> {
+/** Puts the commits after `base` into the user's repository, under no name. */
+export async function copyCommits(objectStore: ObjectStore, base: string, commit: string): Promise<void> {
+  const repository = requireRepository(objectStore.checkout);
+  // The base may have come from a forge or from the store, or have been pruned, and be only on our side.
+  const known = (await findCommit(repository, base)) ? [base] : await publishedTips(objectStore);
+  const stdin = lines([commit, ...known.map((tip) => `^${tip}`)]);
+  const pack = await objectStore.git.with({ stdin }).bytes("pack-objects", "--revs", "--stdout", "-q");
+  await collectLfsObjects(objectStore, base, commit, join(repository.commonDir, "lfs"));
+  await repository.git.with({ stdin: pack }).text(...DURABLY, "unpack-objects", "-q");
+}
+
+/** The commit that a run delivers: this tree, on its base. One of a `batch` has no verdict of its own, and names that run. */
+export async function commitFor(
+  { checkout, git }: ObjectStore,
+  run: RunState,
+  tree: string,
+  { parent = deliveryBaseOf(run), batch }: { parent?: string; batch?: string } = {},
+): Promise<string> {
   return git
-    .with({ env: await identityIn(requireRepository(checkout)), stdin: messageFor(run) })
-    .text(...DURABLY, "commit-tree", tree, "-p", deliveryBaseOf(run));
+    .with({ env: await identityIn(requireRepository(checkout)), stdin: messageFor(run, batch) })
+    .text(...DURABLY, "commit-tree", tree, "-p", parent);
 }
 
 /** The user's own name and address where git has them. */
@@ -123,11 +132,11 @@ async function identityIn({ git }: UserRepository): Promise<Record<string, strin
   );
 }
 
-function messageFor({ contract, attempts, runId, approval, last, separated }: RunState): string {
+function messageFor({ contract, attempts, runId, approval, last, separated }: RunState, batch?: string): string {
   const subject = firstLine(contract.title, MAX_SUBJECT_CHARS);
   const { verification, review } = attempts.at(-1) ?? {};
   const trailers = [
-    `Cbc-Verdict: ${(separated?.verification ?? verification)?.status}`,
+    batch ? `Cbc-Batch: ${batch}` : `Cbc-Verdict: ${(separated?.verification ?? verification)?.status}`,
     `Cbc-Run: ${runId}`,
     `Cbc-Ledger-Head: ${last.hash}`,
     ...(review?.answer?.decision === "approve" ? [`Cbc-Reviewed-By: ${firstLine(review.reviewer)}`] : []),

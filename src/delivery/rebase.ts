@@ -1,6 +1,7 @@
 import { type FileChange, touchedPaths } from "../core/change.js";
 import type { Observation } from "../core/forge/facts.js";
 import type { Candidate } from "../core/ledger/events.js";
+import type { LaterCommit } from "../core/merge/status.js";
 import type { Rebased } from "../core/ports/delivery.js";
 import { excerpt, firstLine } from "../core/text.js";
 import type { Git } from "../system/git/git.js";
@@ -10,6 +11,7 @@ const PATCH = ["diff-tree", "-r", "-p", "-M"];
 const MAX_PATCH_CHARS = 8000;
 const MAX_COMPARED_FILES = 500;
 const RECENT_COMMITS = 1000;
+const MAX_LATER_COMMITS = 200;
 
 /** A base whose very files the branch has had is public too: its work was committed since, or squashed. */
 export async function baseStatusOf(git: Git, base: string, tip: string): Promise<Observation["base"]> {
@@ -20,7 +22,7 @@ export async function baseStatusOf(git: Git, base: string, tip: string): Promise
 }
 
 /** The tree of `onto` with some of a change's edits, or with none given, all of them. Null on a conflict. */
-function merged(
+export function merged(
   objectStore: ObjectStore,
   base: string,
   { commit }: Candidate,
@@ -74,6 +76,27 @@ export async function holdsChange(
     editsIn(await git.text(...PATCH, "--unified=0", "--full-index", base, end, "--", ...paths));
   const [own, there] = [await editsUpTo(commit), new Set(await editsUpTo(onto))];
   return own.filter((edit) => there.has(edit)).length > own.length / 2;
+}
+
+/** The commits from `base` to `tip` that touch a change's files, each with how much of the change it makes. */
+export async function laterCommits(
+  git: Git,
+  base: string,
+  { commit, changes }: Candidate,
+  tip: string,
+): Promise<LaterCommit[]> {
+  const paths = touchedPaths(changes).slice(0, MAX_COMPARED_FILES);
+  const asEdits = ["-p", "-M", "--unified=0", "--full-index"];
+  const log = ["log", "--no-merges", `--max-count=${MAX_LATER_COMMITS}`, "--format=%x00%H%x00%B%x00", ...asEdits];
+  const [patch, text] = await Promise.all([
+    git.text("diff-tree", "-r", ...asEdits, base, commit, "--", ...paths),
+    git.text(...log, `${base}..${tip}`, "--", ...paths),
+  ]);
+  const own = editsIn(patch);
+  return [...text.matchAll(/\0(\w+)\0([^\0]*)\0\s*([^\0]*)/g)].map(([, id = "", message = "", itsPatch = ""]) => {
+    const there = new Set(editsIn(itsPatch));
+    return { commit: id, message, share: own.filter((edit) => there.has(edit)).length / own.length };
+  });
 }
 
 /** Each added or removed line, with its file. A file that has none, such as a binary one, is one edit. */

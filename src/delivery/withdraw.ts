@@ -1,10 +1,10 @@
 import { touchedPaths } from "../core/change.js";
 import { UsageError } from "../core/errors.js";
 import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
-import type { RunState } from "../core/run/run-state.js";
+import { type RunState, runsUpTo } from "../core/run/run-state.js";
 import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
 import { listed } from "../core/text.js";
-import { findCommit } from "../system/git/checkout.js";
+import { findCommit, requireRepository } from "../system/git/checkout.js";
 import type { Git } from "../system/git/git.js";
 import { lines } from "../system/git/keep.js";
 import { type ObjectStore, workingGit } from "../system/git/object-store.js";
@@ -12,15 +12,17 @@ import { snapshotCheckout } from "../system/git/snapshot.js";
 import { branchOf } from "./branch.js";
 import { holdsChange } from "./rebase.js";
 
+interface Removable {
+  branch: string;
+  remove: () => Promise<unknown>;
+}
+
 const MAX_COMMITS = 200;
 /** A commit that has the whole change touches one of any few of its files. */
 const MAX_PATHS = 50;
 
 /** The run's branch, if it is there, holds only our commit, and nothing depends on it. Anything else is refused. */
-export async function removableBranch(
-  objectStore: ObjectStore,
-  run: RunState,
-): Promise<{ branch: string; remove(): Promise<unknown> } | null> {
+export async function removableBranch(objectStore: ObjectStore, run: RunState): Promise<Removable | null> {
   const { repository } = objectStore.checkout;
   if (!repository) return null;
   const { git } = repository;
@@ -33,7 +35,8 @@ export async function removableBranch(
   const ours = run.delivery?.commit ?? tip;
   const holders =
     ours && (await git.maybe("for-each-ref", "--format=%(refname:short)", "--contains", ours, "refs/heads"));
-  const others = (holders ?? "").split("\n").filter((name) => name !== "" && name !== branch);
+  // The branch of a task that builds on this one is not the user's work.
+  const others = (holders ?? "").split("\n").filter((name) => name !== "" && !name.startsWith("cbc/"));
   if (ours && others.length > 0)
     throw refusal(`its commit is in ${listed(others)}`, `To undo it there, run \`git revert ${ours.slice(0, 10)}\`.`);
   const copy = await copyOfChange(objectStore, git, run);
@@ -55,6 +58,24 @@ export async function removableBranch(
   if ((await git.text("for-each-ref", "--format=%(worktreepath)", ref)) !== "")
     throw refusal(`${branch} is checked out`, "Switch to another branch there first.");
   return { branch, remove: () => git.text("update-ref", "-d", ref, tip) };
+}
+
+/** Our branches that are not checked out, each with its commit. */
+export async function ownBranches({ checkout: { repository } }: ObjectStore): Promise<Map<string, string>> {
+  const format = "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)";
+  const rows = (await repository?.git.text("for-each-ref", format, "refs/heads/cbc")) ?? "";
+  return new Map([...rows.matchAll(/^(\S+) (\w+) $/gm)].map(([, branch = "", commit = ""]) => [branch, commit]));
+}
+
+/** Those that the task's runs delivered and that still hold just that commit, oldest first. */
+export async function untouchedBranches(objectStore: ObjectStore, run: RunState): Promise<Removable[]> {
+  const tips = await ownBranches(objectStore);
+  return runsUpTo(run).flatMap(({ delivery }) => {
+    if (!delivery?.branch || tips.get(delivery.branch) !== delivery.commit) return [];
+    const { git } = requireRepository(objectStore.checkout);
+    const { branch, commit } = delivery;
+    return { branch, remove: () => git.text("update-ref", "-d", `refs/heads/${branch}`, commit) };
+  });
 }
 
 /** After `apply`, or a turn in place. A change that the user made is theirs to keep. */

@@ -21,7 +21,10 @@ export type TaskPage = z.infer<typeof TaskPage>;
 
 // The generator would follow its recursion for ever.
 z.globalRegistry.add(AnyJson, { type: ["object", "array", "string", "number", "boolean", "null"] });
-export const Event = z.union(Fact.options.map(({ shape }) => Envelope.extend(shape))).openapi("Event");
+/** The whole union is more than the type checker can follow through a route. */
+export const Event: z.ZodType<Envelope> = z
+  .union(Fact.options.map(({ shape }) => Envelope.extend(shape)))
+  .openapi("Event");
 
 const Queue = z
   .object({

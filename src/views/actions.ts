@@ -15,6 +15,7 @@ const WORDS = {
   task_rolled_back: "rolled back",
   stop_requested: "stopped",
   task_resumed: "resumed",
+  merge_requested: "asked to merge",
   task_restored: "went back to an earlier change",
 } as const satisfies Partial<Record<Action["type"], string>>;
 

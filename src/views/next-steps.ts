@@ -2,6 +2,7 @@
 import { commandFor, type TaskControl } from "../core/run/controls.js";
 import { firstLine, listed, plural } from "../core/text.js";
 import { blockedPathReason } from "../core/verdict/gate.js";
+import { describeMergeStatus, describeOverlaps } from "./merge.js";
 import type { RunResult } from "./result.js";
 import { capitalised, dollars, minuteOf, shortId } from "./style.js";
 import { describeTime } from "./time-spent.js";
@@ -16,6 +17,12 @@ const PURPOSES: Record<TaskControl, string> = {
   reject: "end the task",
   rollback: "discard its branch and workspace",
   stop: "end its agents, and set it aside",
+};
+
+const MERGE_PURPOSES = {
+  ready: "bring it into your branch",
+  behind: "rebase it, verify it again and merge it",
+  conflicting: "have the agent redo what conflicts, and merge it",
 };
 
 export function facts(result: RunResult): string[][] {
@@ -44,8 +51,20 @@ export function facts(result: RunResult): string[][] {
     ...(result.delivery?.branch ? [["Branch", result.delivery.branch]] : []),
     ...(isOnlyInStore(result) ? [["Commit", `${shortId(result.delivery?.commit ?? "")}, kept in the store`]] : []),
     ...(result.pull_request ? [["Pull request", result.pull_request.url]] : []),
+    ...(result.after ? [["After", result.after]] : []),
+    ...(result.merge ? [["Merge", describeMergeStatus(result.merge)]] : []),
+    ...(result.overlaps.length > 0 ? [["Overlaps", describeOverlaps(result.overlaps)]] : []),
     ...(advisory ? [] : [["State", stateOf(result)]]),
   ];
+}
+
+/** A person approved it before it was rebased, and now needs to read only what differs. */
+export function isSecondLook({ last_read_run_id, revision, controls }: RunResult): boolean {
+  return last_read_run_id !== null && revision === null && controls.includes("approve");
+}
+
+function mergeCommand({ run_id, merge }: RunResult): string {
+  return `cbc merge ${[...(merge?.after ?? []), run_id].join(" ")}`;
 }
 
 /** A worker delivered it in its own clone, and pushed nothing. */
@@ -61,13 +80,13 @@ export function afterApproval(result: RunResult): [fate: string, next: string] {
       `Not approved: the earlier change does not verify as it did. It is ${stateOf(result)}.`,
       `cbc show ${run_id}`,
     ];
+  if (result.merge?.state === "merged") return [`Approved, and ${describeMergeStatus(result.merge)}.`, "cbc status"];
   if (state !== "completed" || pull_request) {
     const offered = pull_request ? `, and offered as ${pull_request.url}` : "";
-    const isDue = state === "queued" || state === "waiting_capacity";
+    const isDue = (state === "queued" && result.after === null) || state === "waiting_capacity";
     return [`Approved${offered}. It is ${stateOf(result)}.`, isDue ? "cbc run" : `cbc show ${next_run_id ?? run_id}`];
   }
-  if (delivery?.branch)
-    return [`Approved, and delivered to the branch ${delivery.branch}.`, `git merge ${delivery.branch}`];
+  if (delivery?.branch) return [`Approved, and delivered to the branch ${delivery.branch}.`, mergeCommand(result)];
   return isOnlyInStore(result)
     ? ["Approved. Its commit is in the store.", `cbc apply ${run_id} --branch`]
     : ["Approved. No branch was made.", `cbc apply ${run_id}`];
@@ -81,8 +100,13 @@ export function stateOf({ state, state_reason, decision_reason, resumes_at, next
 
 export function nextCommands(result: RunResult): string[][] {
   const { run_id, state, delivery, advisory, changed_files, verification, controls, next_run_id } = result;
-  const read = changed_files.length > 0 ? [[`cbc diff ${run_id}`, "read the change"]] : [];
-  const apply = [`cbc apply ${run_id}`, "put it in your files"];
+  const diff = isSecondLook(result)
+    ? [`cbc diff ${run_id} --since-review`, "read what differs from the change that was approved"]
+    : [`cbc diff ${run_id}`, "read the change"];
+  const read = changed_files.length > 0 ? [diff] : [];
+  const fitsFiles =
+    result.merge?.state !== "conflicting" && !result.merge?.after && (result.after === null || delivery);
+  const apply = fitsFiles ? [[`cbc apply ${run_id}`, "put it in your files"]] : [];
   const logs = [`cbc show ${run_id} --logs`, "read what the agent and the checks printed"];
   const offered = (...wanted: TaskControl[]): string[][] =>
     controls
@@ -94,19 +118,27 @@ export function nextCommands(result: RunResult): string[][] {
   if (advisory && read.length > 0)
     return isVerified ? read : [[`cbc show ${run_id} --logs`, "read what the checks printed"]];
   if (advisory) return [];
-  if (result.pull_request?.state === "merged" || result.at_origin) return read;
+  if (result.at_origin) return read;
+  if (result.merge?.state === "merged") return [...read, ...offered("reject")];
   const goBack =
     next_run_id && controls.includes("approve")
       ? [[`cbc approve ${run_id}`, "go back to this change, and accept it"]]
       : [];
   if (state === "queued" || state === "waiting_capacity")
-    return [["cbc run", "work the queue"], ...goBack, ...offered("revise", "resume", "reject")];
+    return [
+      ...(result.after ? [[`cbc show ${result.after}`, "see the task that it builds on"]] : []),
+      ["cbc run", "work the queue"],
+      ...goBack,
+      ...offered("revise", "resume", "reject"),
+    ];
   if (next_run_id) return [[`cbc show ${next_run_id}`, "see the later run"], ...goBack];
   if (state === "running") return [...offered("stop"), ["cbc run", "go on with it, if its process has died"]];
   if (state === "completed" && isOnlyInStore(result))
-    return [...read, [`cbc apply ${run_id} --branch`, "make a branch of it in your checkout"], apply];
+    return [...read, [`cbc apply ${run_id} --branch`, "make a branch of it in your checkout"], ...apply];
   if (state === "completed")
-    return delivery?.branch ? [[`git merge ${delivery.branch}`, "take the commit"], apply] : [...read, apply];
+    return delivery?.branch
+      ? [[mergeCommand(result), MERGE_PURPOSES[result.merge?.state ?? "ready"]], ...apply, ...offered("revise")]
+      : [...read, ...apply];
   const earlier = result.revision
     ? [[`cbc show ${result.revision.of_run_id}`, "see the change before this revision, or go back to it"]]
     : [];
@@ -122,7 +154,7 @@ export function nextCommands(result: RunResult): string[][] {
       ...(keepable > 0 ? [keep] : []),
       ...offered("revise", "resume", "reject"),
       ...earlier,
-      apply,
+      ...apply,
     ];
   const isSetUp =
     read.length === 0 && result.decision === "escalate" && !blockedPathReason(verification) && !result.agent_summary;

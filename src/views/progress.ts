@@ -4,6 +4,7 @@ import { relativeTo } from "../core/paths.js";
 import { firstLine, listed, printable } from "../core/text.js";
 import { challengeProgress } from "./challenge-text.js";
 import { checkOutcome } from "./check-outcome.js";
+import { mergeProgress } from "./merge.js";
 import { forgeProgress } from "./pull-request.js";
 import { type Paint, seconds, shortId, VERDICT_STYLE } from "./style.js";
 
@@ -102,14 +103,12 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
       case "diagnosis_finished":
         return [{ text: `  diagnosis: ${printable(firstLine(event.answer?.cause ?? `none; ${event.problem}`, 140))}` }];
       case "change_separated":
-        return [
-          { text: `  ${event.verification.status} on your commit ${shortId(event.base)}, where it is delivered` },
-        ];
+        return [{ text: `  ${event.verification.status} on the commit ${shortId(event.base)}, where it is delivered` }];
       case "run_interrupted":
         // An error is printed by whoever catches it.
         return event.on_request ? [{ text: "Interrupted." }] : [];
       default: {
-        const text = forgeProgress(event);
+        const text = forgeProgress(event) ?? mergeProgress(event);
         return text === null ? [] : [{ text: printable(text) }];
       }
     }

@@ -23,6 +23,8 @@ export function textOfEvent(event: LedgerEvent): string | null {
       return event.after_crash ? "taken up after its process died" : "taken up again";
     case "run_queued":
       return `queued (${event.cause})`;
+    case "change_merged":
+      return `merged into ${event.target}`;
     case "task_revised":
       return `${event.by} asks for changes`;
     case "attempt_started":

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { AgentReport, Cause, TaskState } from "../core/ledger/events.js";
 import { isAtOrigin } from "../core/ledger/mirror.js";
 import { reasonFor, unsafeClaimsOf } from "../core/ledger/run-row.js";
+import { MergeStatus, Overlap, recordedStatusOf } from "../core/merge/status.js";
 import { folderOf, relativeTo } from "../core/paths.js";
 import { Review } from "../core/prompts/review.js";
+import { lastReadOf, lineageOf, needsNoAgent } from "../core/run/continuation.js";
 import { controlsFor, stateIdOf, TASK_CONTROLS } from "../core/run/controls.js";
 import { RemediationOutcome, remediationOutcome } from "../core/run/remediation.js";
 import { type Attempt, attemptsMade, type RunState } from "../core/run/run-state.js";
@@ -102,6 +104,14 @@ export const RunResult = z.object({
     .object({ commit: z.string(), branch: z.string().nullable(), in_store: z.boolean().optional() })
     .nullable(),
   pull_request: PullRequestSummary.nullable(),
+  /** How the change stands to its target branch. Only `show` asks git; any other result has what the ledger says. */
+  merge: MergeStatus.nullable(),
+  /** The unmerged tasks that change the same files. Only `show` looks for them. */
+  overlaps: z.array(Overlap),
+  /** The earlier task that it builds on. */
+  after: z.string().nullable(),
+  /** The earlier run whose change a person has read. `diff --since-review` gives what differs from it. */
+  last_read_run_id: z.string().nullable(),
   /** `counterexamples` are the files that findings attached, in any attempt. */
   artifacts: z.object({
     ledger: z.string(),
@@ -184,7 +194,7 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     revision: revisionSummaryOf(run),
     evidence: evidenceOf(run),
     remediation: remediationOutcome(run),
-    agent_summary: last?.report?.summary || null,
+    agent_summary: closingMessageOf(run),
     unsafe_claims: unsafeClaimsOf(run),
     usage: run.spent.usage,
     time: timeSpentOf(run),
@@ -192,8 +202,18 @@ export function resultOf(run: RunState, artifacts: Artifacts, latest: RunState =
     approved_by: run.approval?.by ?? null,
     delivery: delivery && !run.isRolledBack ? { commit: delivery.commit, branch: delivery.branch, ...inStore } : null,
     pull_request: pullRequestOf(run),
+    merge: recordedStatusOf(run),
+    overlaps: [],
+    after: contract.after?.task_id ?? null,
+    last_read_run_id: lastReadOf(run)?.runId ?? null,
     artifacts: attached.size > 0 ? { ...artifacts, counterexamples: [...attached.keys()] } : artifacts,
   };
+}
+
+/** A change that was only rebased or restored keeps the words of the agent that made it. */
+function closingMessageOf(run: RunState): string | null {
+  const author = lineageOf(run).findLast((own) => !needsNoAgent(own, own.attempts.at(-1)?.number ?? 1));
+  return author?.attempts.at(-1)?.report?.summary || null;
 }
 
 function candidatesOf({ lanes, selection, number }: Attempt): RunResult["candidates"] {

@@ -1,20 +1,33 @@
+import { sum, unique } from "../core/collections.js";
 import type { TaskState } from "../core/ledger/events.js";
 import type { RunRow, Tally } from "../core/ledger/run-row.js";
+import type { MergeStatus, Overlap } from "../core/merge/status.js";
+import { nameOf } from "../core/paths.js";
 import type { QueueState } from "../core/queue/queue.js";
 import { firstLine, plural, printable } from "../core/text.js";
 import { NONE_REPORTED, reportedCost } from "./figures.js";
+import { describeMergeStatus, describeOverlaps } from "./merge.js";
 import { columns, dollars, indented, minuteOf, type Paint } from "./style.js";
+
+export interface StatusRow extends RunRow {
+  goal: string;
+  merge: MergeStatus | null;
+  overlaps: Overlap[];
+}
 
 export interface Status {
   queue: QueueState;
   counts: Partial<Record<TaskState, number>>;
   today: Tally;
   /** Each task's latest run, newest first: the latest ones, and as many of each kind that is not over. */
-  tasks: RunRow[];
+  tasks: StatusRow[];
+  /** Set where `tasks` are those of one repository. The counts and today's figures are always of all. */
+  repository?: string;
   /** Tasks that say they are running, and whose process has died. `cbc run` takes them up. */
   abandoned: string[];
 }
 
+const LABEL_CHARS = 48;
 const GROUPS: [title: string, states: TaskState[]][] = [
   ["Needs you", ["waiting_human", "quarantined"]],
   ["At work", ["running"]],
@@ -40,7 +53,7 @@ export function outcomeOf({ state, branch, reason, resumes_at, verdict, advisory
       [verdict !== "VERIFIED" && state === "failed" && `${verdict}${remediation ? " after remediation" : ""}`, reason]
         .filter(Boolean)
         .join(": "),
-      110,
+      160,
     )
   );
 }
@@ -54,27 +67,71 @@ function describeSpending(today: Tally): string {
   return `Today (UTC): ${plural(tokens, "token")}, ${dollars(cost)}${notional}${unpriced}.`;
 }
 
-export function describeStatus({ queue, counts, today, tasks, abandoned }: Status, paint: Paint): string {
-  const groups = GROUPS.flatMap(([title, states]) => {
-    const rows = tasks.filter(({ state }) => states.includes(state));
+/** Each goal's start. Where two would read the same, the words that they share give way to those that differ. */
+export function distinctLabels(goals: readonly string[]): string[] {
+  const all = goals.map((goal) => goal.trim().split(/\s+/));
+  const labelOf = (words: readonly string[], chars = LABEL_CHARS): string => firstLine(words.join(" "), chars);
+  return all.map((words) => {
+    const alike = all.filter((other) => labelOf(other) === labelOf(words));
+    const shared = Math.max(0, ...alike.map((other) => words.findIndex((word, at) => word !== other[at])));
+    if (shared === 0) return labelOf(words);
+    const start = labelOf(words.slice(0, shared), LABEL_CHARS / 3);
+    return labelOf([start, ...words.slice(shared)]);
+  });
+}
+
+function isToMerge({ state, merge }: StatusRow): boolean {
+  return state === "completed" && merge !== null && merge.state !== "merged";
+}
+
+function describeRow(row: StatusRow): string {
+  const { state, merge, overlaps } = row;
+  const isWorthSaying = merge && (merge.commit !== undefined || ["merged", "conflicting"].includes(merge.state));
+  const parts =
+    state === "completed" && merge
+      ? [describeMergeStatus(merge)]
+      : [outcomeOf(row), isWorthSaying && describeMergeStatus(merge)];
+  return [...parts, overlaps.length > 0 && `overlaps ${describeOverlaps(overlaps)}`].filter(Boolean).join("; ");
+}
+
+export function describeStatus({ queue, counts, today, tasks, abandoned, repository }: Status, paint: Paint): string {
+  const labels = distinctLabels(
+    tasks.map(({ title, goal }) => (goal.startsWith(title.replace(/…$/, "")) ? goal : title)),
+  );
+  const places = unique(tasks.map((row) => row.repository));
+  const nameOfPlace = (place: string): string =>
+    places.some((other) => other !== place && nameOf(other) === nameOf(place)) ? place : nameOf(place);
+  const group = (title: string, rows: readonly StatusRow[], total = rows.length): string[] => {
     if (rows.length === 0) return [];
-    const total = states.reduce((count, state) => count + (counts[state] ?? 0), 0);
-    const cells = (title === "Queued" ? rows.toReversed() : rows).map((row) => [
+    const cells = rows.map((row) => [
       row.run_id,
       row.state,
-      printable(firstLine(row.title, 48)),
-      abandoned.includes(row.task_id) ? "its process died; `cbc run` goes on with it" : printable(outcomeOf(row)),
+      printable(nameOfPlace(row.repository)),
+      printable(labels[tasks.indexOf(row)] ?? ""),
+      abandoned.includes(row.task_id) ? "its process died; `cbc run` goes on with it" : printable(describeRow(row)),
     ]);
-    const lines = columns(cells).map(([id = "", state, name, outcome = ""]) =>
-      [paint("cyan", id), state, name, outcome && paint("dim", outcome)].join("  ").trimEnd(),
+    const lines = columns(cells).map(([id = "", state, place, name, outcome = ""]) =>
+      [paint("cyan", id), state, place, name, outcome && paint("dim", outcome)].join("  ").trimEnd(),
     );
-    return `${paint("bold", title)} (${rows.length < total ? `${rows.length} of ` : ""}${total})\n${indented(lines.join("\n"), 2)}`;
+    const count = rows.length < total && repository === undefined ? `${rows.length} of ${total}` : rows.length;
+    return [`${paint("bold", title)} (${count})\n${indented(lines.join("\n"), 2)}`];
+  };
+  const toMerge = tasks.filter(isToMerge).toReversed();
+  const groups = GROUPS.flatMap(([title, states]) => {
+    const rows = tasks.filter((row) => states.includes(row.state) && !isToMerge(row));
+    const total = sum(states.map((state) => counts[state] ?? 0));
+    if (title === "Over") return [...group("To merge", toMerge), ...group(title, rows, total - toMerge.length)];
+    return group(title, title === "Queued" ? rows.toReversed() : rows, total);
   });
   return `${[
     ...(queue.state === "open" ? [] : [paint("yellow", describeQueue(queue))]),
     ...(groups.length > 0
       ? groups
-      : [Object.keys(counts).length > 0 ? "No task is in that state." : "Nothing has run yet."]),
+      : [
+          Object.keys(counts).length > 0
+            ? `No task is in that ${repository ? "repository or " : ""}state.`
+            : "Nothing has run yet.",
+        ]),
     ...(today.tokens > 0 || today.cost_usd > 0 ? [describeSpending(today)] : []),
   ].join("\n\n")}\n`;
 }

@@ -6,13 +6,14 @@ import { describeChallenge, describeDropped } from "./challenge-text.js";
 import { testCounts } from "./check-outcome.js";
 import type { FileEvidence, Note } from "./evidence.js";
 import { describeFile, describeRequest, headlines } from "./evidence-text.js";
-import { facts, nextCommands } from "./next-steps.js";
+import { facts, isSecondLook, nextCommands } from "./next-steps.js";
 import type { RunResult } from "./result.js";
 import { columns, indented, type Paint, type Style, seconds, titled, VERDICT_STYLE } from "./style.js";
 
 const MAX_FINDINGS = 10;
 const MAX_FILES = 20;
 const MAX_DETAIL_CHARS = 900;
+const MAX_CLAIM_CHARS = 4000;
 const MAX_PATCH_LINES = 120;
 const STATUS_STYLE: Record<CheckSummary["status"], Style> = {
   passed: "green",
@@ -39,7 +40,7 @@ export function summaryOf(
     ...section("Goal", patch && !result.advisory ? [printable(excerpt(result.goal.trim(), MAX_DETAIL_CHARS))] : []),
     ...(patch ? [labelled(headlines(result), paint)] : []),
     ...section("Asked for", result.revision ? describeRequest(result.revision).map(printable) : []),
-    ...section("Since the last review", patch && result.revision ? patchLines(sinceReview, result, paint) : []),
+    ...section("Since the last review", patch && result.last_read_run_id ? patchLines(sinceReview, result, paint) : []),
     ...section("Files", patch ? fileLines(result, paint) : []),
     ...section("Candidates", candidateTable(result)),
     ...section("Checks", checkTable(checks, paint)),
@@ -51,13 +52,13 @@ export function summaryOf(
       (isJudged ? not_checked : []).map((gap) => `- ${printable(gap)}`),
     ),
     ...section(
-      "The agent says",
-      result.decision === "escalate" && status !== "VERIFIED" && result.agent_summary
-        ? [printable(result.agent_summary)]
+      "The agent says (its own claim, which nothing has checked)",
+      result.agent_summary && (patch || result.decision === "escalate" || result.controls.includes("approve"))
+        ? [printable(excerpt(result.agent_summary, MAX_CLAIM_CHARS))]
         : [],
     ),
     ...section("Review", reviewLines(result).slice(0, patch ? 1 : undefined)),
-    ...section("Change", patch ? patchLines(patch, result, paint) : []),
+    ...section("Change", patch && !isSecondLook(result) ? patchLines(patch, result, paint) : []),
     labelled(facts(result), paint),
     ...section(
       "Next",

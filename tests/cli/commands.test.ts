@@ -88,7 +88,7 @@ test("--stream prints the ledger's events and nothing else; the other commands t
   expect(await said("show", id)).toContain(`cbc approve ${id}`);
   expect(await said("show", id, "--logs")).toContain("pass triangle");
   expect(await said("diff", id)).toMatch(/^diff --git a\/src\/shapes.js/);
-  expect(await said("approve", id)).toContain(`git merge cbc/fix-it-${id}`);
+  expect(await said("approve", id)).toContain(`cbc merge ${id}`);
   expect(await said("apply", id)).toBe("Changed src/shapes.js.\n");
   expect(JSON.parse(await said("status", "--json")).tasks).toMatchObject([
     { task_id: `fix-it-${id}`, state: "completed" },

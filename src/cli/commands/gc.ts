@@ -11,7 +11,7 @@ function megabytes(bytes: number): string {
 export const gc: RegisterCommand = (program, perform) => {
   const command = program
     .command("gc")
-    .description("bound the disk that workspaces, caches, git objects and logs take")
+    .description("bound the disk that workspaces, caches, git objects and logs take, and remove merged branches")
     .option("--dry-run", "say what would go, and remove nothing")
     .option("--all", "remove every workspace, cache and git object that is not in use");
   commonFlags(command).action((flags: CommonFlags & { dryRun?: boolean; all?: boolean }) =>

@@ -17,6 +17,7 @@ import { init } from "./init.js";
 import { ledger } from "./ledger.js";
 import { lsp } from "./lsp.js";
 import { mcp } from "./mcp.js";
+import { merge } from "./merge.js";
 import { propose } from "./propose.js";
 import { pause, resume, stop } from "./queue-controls.js";
 import { report } from "./report.js";
@@ -46,6 +47,7 @@ export const COMMANDS: readonly RegisterCommand[] = [
   show,
   diff,
   approve,
+  merge,
   revise,
   reject,
   release,

@@ -23,7 +23,7 @@ export const show: RegisterCommand = (program, perform) => {
         const { redactedDiff } = await import("../../library/queries/diff.js");
         const patchOf = async (sinceReview: boolean): Promise<string> =>
           flags.json ? "" : (await redactedDiff(result.run_id, { ...flags, sinceReview })).toString();
-        const [patch, sinceReview] = [await patchOf(false), result.revision ? await patchOf(true) : ""];
+        const [patch, sinceReview] = [await patchOf(false), result.last_read_run_id ? await patchOf(true) : ""];
         const { summaryOf } = await import("../../views/summary.js");
         terminal.answer(result, (paint) => summaryOf(result, paint, { patch, sinceReview }));
       }

@@ -11,12 +11,15 @@ export const submit: RegisterCommand = (program, perform) => {
     .argument("[task]", "a task file")
     .option("--goal <text>", "what should change")
     .option("--repository <dir|url>", "a folder, or an address to clone (default: the current folder)")
+    .option("--after <id>", "start from that task's verified change, and never be delivered before it")
     .option("--verify <command>", "a command that must pass outright; repeatable", repeated)
     .option("--request-id <id>", "submitted again with this id, the same task is not queued a second time");
   taskFlags(command).action((taskFile: string | undefined, flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, terminalOptions }) => {
       const result = await cbc.submit({ ...flags, ...terminalOptions, taskFile });
-      const from = `${shortId(result.base)}${result.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
+      const from = result.after
+        ? `the change of ${printable(result.after)}`
+        : `${shortId(result.base)}${result.base_has_uncommitted_work ? ", which includes your uncommitted work" : ""}`;
       const { queue } = await cbc.status({ config: flags.config, limit: 1 });
       const next = queue.state === "open" ? "cbc run" : "cbc resume && cbc run";
       terminal.answer(

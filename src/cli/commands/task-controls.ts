@@ -5,6 +5,7 @@ import type { Paint } from "../../views/style.js";
 import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { byFlag, type CommonFlags, controlFlags, ifStateFlag, limitFlags } from "../flags.js";
+import { forEachId } from "../several-ids.js";
 
 type Flags = CommonFlags & Omit<ReleaseOptions, "config" | "isolation">;
 
@@ -33,12 +34,17 @@ export const revise: RegisterCommand = (program, perform) => {
 };
 
 export const reject: RegisterCommand = (program, perform) => {
-  control(program, "reject", "end a task that waits, and deliver nothing").action((id: string, flags: Flags) =>
-    perform(flags, async ({ cbc, terminal, terminalOptions }) => {
-      const result = await cbc.reject(id, { ...flags, ...terminalOptions });
-      terminal.answer(result, () => `Rejected ${printable(result.task_id)}.\n`);
-      return EXIT.done;
-    }),
+  const command = program
+    .command("reject")
+    .description("end a task that waits, and deliver nothing")
+    .argument("<id...>", "runs or tasks");
+  controlFlags(ifStateFlag(command)).action((ids: string[], flags: Flags) =>
+    perform(flags, (context) =>
+      forEachId(ids, flags, context, {
+        act: (id) => context.cbc.reject(id, { ...flags, ...context.terminalOptions }),
+        describe: ({ task_id }) => `Rejected ${printable(task_id)}.\n`,
+      }),
+    ),
   );
 };
 

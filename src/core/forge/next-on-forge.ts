@@ -1,6 +1,6 @@
 // The part of `next` that takes a change which the gate has released to a merged pull request.
 import type { Candidate, Entry, TaskState } from "../ledger/events.js";
-import { continuationOf, revisionOf } from "../run/continuation.js";
+import { rebaseOf, revisionOf } from "../run/continuation.js";
 import { taskLimitReached } from "../run/limits.js";
 import { remediationRun } from "../run/remediation.js";
 import { type RunState, runsUpTo } from "../run/run-state.js";
@@ -57,7 +57,9 @@ function interruptionOf(run: RunState, forge: Destination, observation: Observat
     );
   }
   if (pull && !pushed.includes(pull.head)) return hold("its pull request has commits that cbc did not push");
-  if (pull && pull.target !== forge.branch) return hold(`its pull request now aims at ${pull.target}`);
+  // One that was stacked on another still aims at that one's branch, until it is offered again.
+  const wasOurs = offeredAt === null && runsUpTo(run).some(({ contract }) => contract.after?.branch === pull?.target);
+  if (pull && pull.target !== forge.branch && !wasOurs) return hold(`its pull request now aims at ${pull.target}`);
   if (change_request && run.order !== null && !isPush(run.contract)) {
     const limitReached = taskLimitReached(run);
     return limitReached
@@ -92,10 +94,7 @@ function rebase(run: RunState, { branch }: Destination): Move {
     const files = listed(carried.conflicts.map(({ path }) => path));
     return [settled("failed", `it conflicts with ${branch} in ${files}. Rebase it, and push again`)];
   }
-  return [
-    settled("cancelled", `${branch} has moved, so the change is verified again in a new run`),
-    continuationOf(run, "rebase", carried, { onto }),
-  ];
+  return rebaseOf(run, `${branch} has moved`, { onto, carried, after: contract.after });
 }
 
 function follow(run: RunState, forge: Destination, { pull, checks }: Observation): Move {
@@ -105,6 +104,8 @@ function follow(run: RunState, forge: Destination, { pull, checks }: Observation
   if (pull?.head !== commit) return wait("the forge does not show the new commit yet");
   if (failuresAmong(checks).length > 0) return "rerun";
 
+  const { after } = run.contract;
+  if (after) return wait(`it is stacked on ${after.task_id}, which is to be merged first`);
   const obstacle = obstacleToMerge(run) ?? (arming?.outcome === "refused" ? arming.reason : null);
   if (obstacle) return wait(`a person must merge it, since ${obstacle}`);
   if (!arming) return "arm";

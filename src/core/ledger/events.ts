@@ -84,6 +84,19 @@ const consultation = {
   duration_seconds: z.number(),
 };
 
+/** One move of a local branch, `from` one commit `to` another. The checks of the run `verified_in` ran on its `tree`. */
+const move = {
+  target: z.string(),
+  from: objectId,
+  to: objectId,
+  tree: objectId,
+  verified_in: z.string(),
+  verdict: Verdict,
+  /** The one that holds this task's change. In a batch, others lie above it. */
+  commit: objectId,
+  asked_by: z.string(),
+};
+
 function fact<const T extends string, S extends z.ZodRawShape>(
   type: T,
   shape: S,
@@ -204,6 +217,13 @@ export const Fact = z.discriminatedUnion("type", [
   fact("forge_call_finished", { action: ForgeAction }),
   fact("pull_request_merged", { commit: z.string().nullable(), as_verified: z.boolean() }),
   fact("pull_request_closed", {}),
+
+  /** `task_ids` are all that were to be merged together, in order. */
+  fact("merge_requested", { ...person, target: z.string(), task_ids: z.array(z.string()) }),
+  fact("merge_started", move),
+  fact("change_merged", move),
+  /** It was written into a person's files. */
+  fact("change_applied", {}),
 
   fact("approval_granted", {
     ...person,

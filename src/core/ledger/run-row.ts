@@ -39,6 +39,8 @@ export const RunRow = z.strictObject({
   resumes_at: z.iso.datetime().nullable(),
   /** The agent whose capacity it waits for. */
   waits_for: z.string().nullable(),
+  /** The earlier task that it builds on. */
+  after: z.string().optional(),
   /** It is a mirror's copy, and the machine that it came from still has it. */
   at_origin: z.literal(true).optional(),
 });
@@ -91,6 +93,7 @@ export function rowOf(run: RunState): RunRow {
     updated_at: run.last.at,
     resumes_at: run.resumesAt,
     waits_for: lacksCapacity ? (last.agent ?? null) : null,
+    ...(contract.after && { after: contract.after.task_id }),
     ...(isAtOrigin(run) && { at_origin: true }),
   };
 }

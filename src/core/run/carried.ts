@@ -1,5 +1,6 @@
 // A run may go on from a commit: one that was pushed, rebased or sent back for changes, or that a person went back to.
 import { z } from "zod";
+import { Check } from "../contract.js";
 
 export const LineComment = z.strictObject({
   /** As the diff names it, from the repository's root. */
@@ -30,6 +31,8 @@ export const Carried = z.strictObject({
   /** The run whose change it is. The default is the one before. */
   from_run_id: z.string().optional(),
   request: ChangeRequest.optional(),
+  /** The oracles of the changes that were merged with it. It must not break them. */
+  checks: z.array(Check).optional(),
   /** It counts once these very files have a verdict that is no worse than it was in that run. */
   approval: z.strictObject({ by: z.string(), reason: z.string(), keep_tests: z.literal(true).optional() }).optional(),
 });

@@ -1,8 +1,10 @@
 // How a change passes from one of a task's runs to a later one.
+import type { Dependency } from "../contract.js";
 import type { Cause, Entry, FactOf } from "../ledger/events.js";
+import { isAtMost } from "../verdict/risk.js";
 import type { Carried, ChangeRequest } from "./carried.js";
 import { type Attempt, type RunState, runsUpTo } from "./run-state.js";
-import { newProblemIn } from "./without-uncommitted.js";
+import { filesThatDiffer, newProblemIn } from "./without-uncommitted.js";
 
 /** A hash serves as a fresh id where there is no randomness. */
 export function furtherRunId({ last, runId }: RunState): string {
@@ -30,6 +32,25 @@ export function continuationOf(
     contract: onto === undefined ? contract : { ...contract, base: onto, base_has_uncommitted_work: false },
     carried: { conflicts: [], ...carried, commit, ...(latest !== source && { from_run_id: runId }) },
   };
+}
+
+/**
+ * Ends a run whose change has moved `onto` another commit, and queues the run that verifies it there. `after` is the task
+ * whose change that commit holds, while it is not merged.
+ */
+export function rebaseOf(
+  run: RunState,
+  why: string,
+  { onto, carried, after }: { onto: string; carried: Carried; after?: Dependency },
+): Entry[] {
+  const { by, reason = "", tree } = run.approval ?? {};
+  const isApproved = by !== undefined && tree === run.attempts.at(-1)?.candidate?.tree;
+  const approval = isApproved && carried.conflicts.length === 0 ? { approval: { by, reason } } : {};
+  const opening = continuationOf(run, "rebase", { ...carried, ...approval }, { onto });
+  return [
+    { type: "run_settled", state: "cancelled", reason: `${why}, so the change is verified again in a new run` },
+    { ...opening, contract: { ...opening.contract, after } },
+  ];
 }
 
 /** Ends a run whose change a person has read, and queues its revision. */
@@ -67,11 +88,28 @@ export function openRequestOf(run: RunState): { request: ChangeRequest; reviewed
   return source && goesOn && !source.approval ? openRequestOf(source) : null;
 }
 
+/** The run whose change a person approved, before it was rebased into this one. */
+function approvedBeforeRebase({ cause, before }: RunState): RunState | null {
+  if (cause !== "rebase" || !before) return null;
+  return before.approval ? before : approvedBeforeRebase(before);
+}
+
+/** The earlier run whose change a person has read, so that they need to see only what differs from it. */
+export function lastReadOf(run: RunState): RunState | null {
+  return openRequestOf(run)?.reviewed ?? approvedBeforeRebase(run);
+}
+
+/** A request to merge holds through the runs that follow without a person's word. */
+export function mergeRequestOf({ mergeRequest, cause, before }: RunState): FactOf<"merge_requested"> | null {
+  return mergeRequest ?? (before && (cause === "rebase" || cause === "remediation") ? mergeRequestOf(before) : null);
+}
+
 /** Why a change that the gate would let through must wait for a person, or null. No check knows what they asked for. */
 export function reasonToHold(run: RunState, { candidate }: Attempt): string | null {
   if (run.cause === "restore") return "a person went back to this change";
   const open = openRequestOf(run);
-  if (!open) return null;
+  const approver = approvedBeforeRebase(run)?.approval?.by;
+  if (!open) return approver === undefined ? null : `verified, and rebased since ${approver} approved it`;
   if (open.reviewed.attempts.at(-1)?.candidate?.tree === candidate?.tree)
     return `the agent made none of the changes that ${open.request.by} asked for`;
   // They read it on the pull request, which cbc then does not merge.
@@ -80,10 +118,13 @@ export function reasonToHold(run: RunState, { candidate }: Attempt): string | nu
 
 /** The approval that came with the run's files, if it is still to be recorded and holds for this attempt. */
 export function carriedApprovalOf(run: RunState, attempt: Attempt): FactOf<"approval_granted"> | null {
-  const { number, candidate, verification, gateDecision } = attempt;
+  const { number, candidate, verification, gateDecision, risk } = attempt;
   const approval = run.carried?.approval;
-  const accepted = sourceOf(run)?.attempts.at(-1)?.verification;
-  if (!approval || run.approval || !needsNoAgent(run, number) || !candidate || !verification || !accepted) return null;
-  if (gateDecision?.decision === "quarantine" || newProblemIn(verification, accepted) !== null) return null;
+  const accepted = sourceOf(run)?.attempts.at(-1);
+  if (!approval || run.approval || !needsNoAgent(run, number) || gateDecision?.decision === "quarantine") return null;
+  if (!candidate || !verification || !risk || !accepted?.candidate || !accepted.verification) return null;
+  const isWorse =
+    newProblemIn(verification, accepted.verification) !== null || !isAtMost(risk.level, accepted.risk?.level ?? "high");
+  if (isWorse || filesThatDiffer(accepted.candidate, candidate).length > 0) return null;
   return { type: "approval_granted", ...approval, tree: candidate.tree, contract_hash: run.contractHash };
 }

@@ -3,7 +3,7 @@
 import { UsageError } from "../errors.js";
 import { isPush } from "../forge/permission.js";
 import { isAtOrigin, whereItIs } from "../ledger/mirror.js";
-import { type RunState, runsUpTo } from "./run-state.js";
+import { isAccepted, type RunState, runsUpTo } from "./run-state.js";
 
 export const TASK_CONTROLS = ["approve", "revise", "resume", "release", "goal", "reject", "rollback", "stop"] as const;
 export type TaskControl = (typeof TASK_CONTROLS)[number];
@@ -44,6 +44,7 @@ function obstacleTo(control: TaskControl, run: RunState): string | null {
   if (run.contract.targets.length > 0 && ["revise", "goal"].includes(control))
     return "it is a proposal, and has no agent";
   if (run.forgeState.end?.type === "pull_request_merged") return "its pull request is merged";
+  if (run.merge?.type === "change_merged") return `it is merged into ${run.merge.target}`;
   switch (control) {
     case "approve":
       return obstacleToApproval(run);
@@ -80,10 +81,12 @@ function obstacleInChange({ attempts }: RunState): string | null {
 }
 
 function obstacleToRevision(run: RunState): string | null {
-  const { state, attempts, forgeState } = run;
+  const { state, attempts, forgeState, contract } = run;
   const { candidate, verification } = attempts.at(-1) ?? {};
   const isOffered = state === "waiting_capacity" && forgeState.offeredAt !== null;
-  if (state !== "waiting_human" && state !== "failed" && !isOffered) return describeState(run);
+  const waitsForEarlier = state === "queued" && contract.after !== undefined && isAccepted(run);
+  const isAtRest = ["waiting_human", "failed"].includes(state) || (state === "completed" && !contract.forge);
+  if (!isAtRest && !isOffered && !waitsForEarlier) return describeState(run);
   if (!candidate?.changes.length) return "it changed nothing";
   return verification ? null : "it has no verdict";
 }
@@ -130,11 +133,10 @@ export function requireApplies(control: TaskControl, run: RunState): void {
   const obstacle = obstacleTo(control, run);
   if (obstacle === null) return;
   const commands = controlsFor(run).map((other) => `\`${commandFor(other, run.runId)}\``);
-  const merge = run.state === "completed" && run.delivery?.branch ? [`\`git merge ${run.delivery.branch}\``] : [];
   throw new UsageError(
     `run ${run.runId} cannot be ${PARTICIPLES[control]}: ${obstacle}`,
     run.contract.advisory
       ? "Commit or merge that change as usual."
-      : `${commands.length > 0 ? `What applies now: ${[...merge, ...commands].join(", ")}. ` : ""}\`cbc show ${run.runId}\` says where it stands.`,
+      : `${commands.length > 0 ? `What applies now: ${commands.join(", ")}. ` : ""}\`cbc show ${run.runId}\` says where it stands.`,
   );
 }

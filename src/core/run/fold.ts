@@ -8,7 +8,14 @@ import { addUsage, NO_USAGE, unpricedTokens } from "./usage.js";
 type Opening = Extract<LedgerEvent, { type: "run_queued" | "run_started" }>;
 
 /** These may be written by another process, which cannot know whether any work went on before. */
-const FROM_OUTSIDE = ["run_resumed", "stop_requested", "task_moved", "job_dispatched", "commits_bundled"];
+const FROM_OUTSIDE = [
+  "run_resumed",
+  "stop_requested",
+  "task_moved",
+  "job_dispatched",
+  "commits_bundled",
+  "change_applied",
+];
 const NO_SETBACKS = { waits: 0, crashes: 0 };
 
 /** The state of the last run among a task's events. It replays decisions, and never makes one. */
@@ -157,6 +164,13 @@ function changedBy(run: RunState, event: LedgerEvent): Partial<RunState> {
       return { separated: event };
     case "change_delivered":
       return { delivery: event };
+    case "merge_requested":
+      return { mergeRequest: event };
+    case "merge_started":
+    case "change_merged":
+      return { merge: event };
+    case "change_applied":
+      return { wasApplied: true };
     case "run_resumed":
       return {
         challenge: challengeTakenUp(run),

@@ -3,6 +3,7 @@ import { awaitsChallenge, nextOnChallenge } from "../challenge/next-on-challenge
 import { nextOnForge } from "../forge/next-on-forge.js";
 import { EXISTING_CHANGE_AGENT, isDeliverablePush } from "../forge/permission.js";
 import type { Candidate, TaskState } from "../ledger/events.js";
+import { waitForEarlier } from "../queue/dependency.js";
 import { isBlocking } from "../verdict/finding.js";
 import type { GateDecision } from "../verdict/gate.js";
 import { waitFor } from "./capacity.js";
@@ -113,9 +114,10 @@ function stepsAfterDecision(
 }
 
 function deliver(run: RunState, candidate: Candidate | undefined): Step[] {
-  const { forge, delivery } = run.contract;
+  const { forge, delivery, after } = run.contract;
   if (!candidate || delivery === "none" || (run.delivery && !forge)) return settle("completed");
   const deliverable = deliverableOf(run, candidate);
+  if (!deliverable && after) return [record(waitForEarlier())];
   if (!deliverable) return [{ kind: "separate", candidate }];
   return forge ? nextOnForge(run, forge, deliverable) : [{ kind: "deliver", candidate: deliverable }];
 }

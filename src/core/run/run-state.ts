@@ -103,6 +103,9 @@ export interface RunState {
   /** Its change without the uncommitted work that the run began on. */
   separated?: FactOf<"change_separated">;
   delivery?: FactOf<"change_delivered">;
+  mergeRequest?: FactOf<"merge_requested">;
+  merge?: FactOf<"merge_started" | "change_merged">;
+  wasApplied?: true;
   carried?: Carried;
   actions: readonly Action[];
   forgeState: ForgeState;
@@ -143,6 +146,13 @@ export function attemptBefore(run: RunState, number: number): Attempt | undefine
 /** A wait for capacity spends no attempt. */
 export function attemptsMade({ attempts }: RunState): number {
   return attempts.filter(({ number, report }) => number > 0 && report?.outcome !== "no_capacity").length;
+}
+
+/** The gate or a person has let the run's last candidate through. */
+export function isAccepted({ attempts, approval }: RunState): boolean {
+  const { candidate, gateDecision } = attempts.at(-1) ?? {};
+  if (!candidate) return false;
+  return approval?.tree === candidate.tree ? !approval.keep_tests : gateDecision?.decision === "deliver";
 }
 
 export function needsPerson(state: TaskState): boolean {

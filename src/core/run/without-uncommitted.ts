@@ -5,14 +5,22 @@ import { listed } from "../text.js";
 import type { Verification } from "../verdict/verdict.js";
 import type { RunState } from "./run-state.js";
 
-/** What the run's change is delivered as. Null while it still stands on uncommitted work. */
+/** What the run's change is delivered as. Null while it stands on uncommitted work, or on a change that is not delivered. */
 export function deliverableOf({ contract, separated }: RunState, candidate: Candidate): Candidate | null {
-  return separated?.candidate ?? (contract.base_has_uncommitted_work ? null : candidate);
+  return separated?.candidate ?? (contract.base_has_uncommitted_work || contract.after ? null : candidate);
 }
 
 /** The commit that a delivered change stands on. */
 export function deliveryBaseOf({ contract, separated }: RunState): string {
   return separated?.base ?? contract.base;
+}
+
+/** The run's last change and its verdict, as they are on the commit that it is delivered on. */
+export function finalChangeOf(
+  run: RunState,
+): { base: string; candidate: Candidate; verification: Verification } | null {
+  const { candidate, verification } = run.separated ?? run.attempts.at(-1) ?? {};
+  return candidate?.changes.length && verification ? { base: deliveryBaseOf(run), candidate, verification } : null;
 }
 
 /** The files whose diff is not the one that was shown. */
@@ -24,7 +32,7 @@ export function filesThatDiffer(shown: Candidate, moved: Pick<Candidate, "change
 }
 
 /** What is wrong now that was not wrong with the change as it was accepted, or null. */
-export function newProblemIn(now: Verification, accepted: Verification): string | null {
+export function newProblemIn(now: Verification, accepted: Pick<Verification, "findings">): string | null {
   const known = new Set(accepted.findings.map(({ rule, effect, path }) => `${rule} ${effect} ${path}`));
   const problem = now.findings.find(
     ({ rule, effect, path }) => effect !== "note" && !known.has(`${rule} ${effect} ${path}`),

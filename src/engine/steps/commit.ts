@@ -1,6 +1,6 @@
 import { abridged, refuseIfTooLarge } from "../../core/change-size.js";
 import type { FactOf } from "../../core/ledger/events.js";
-import { openRequestOf } from "../../core/run/continuation.js";
+import { lastReadOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { StepOf } from "../../core/run/step.js";
 import { checkPatch } from "../../core/secrets/change.js";
@@ -46,7 +46,7 @@ async function patchSinceReview(
   context: StepContext,
 ): Promise<string | undefined> {
   const { repository, delivery, store, knownSecretsIn } = context;
-  const { reviewed } = openRequestOf(run) ?? {};
+  const reviewed = lastReadOf(run);
   const read = reviewed?.attempts.at(-1)?.candidate;
   if (!reviewed || !read) return undefined;
   const { base } = run.contract;

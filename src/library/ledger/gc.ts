@@ -1,19 +1,22 @@
 import { basename, join } from "node:path";
-import { sum } from "../../core/collections.js";
+import { groupBy, sum } from "../../core/collections.js";
 import { DAY_MS } from "../../core/days.js";
 import { OPEN_STATES } from "../../core/ledger/mirror.js";
 import { ObjectIndex } from "../../core/ledger/needed-objects.js";
 import { addressOf } from "../../core/ledger/store-url.js";
 import { type Bounds, itemsOverBounds, LogIndex } from "../../core/ledger/sweep.js";
 import { NO_TASK } from "../../core/queue/queue.js";
+import { fold } from "../../core/run/fold.js";
+import { ownBranches, untouchedBranches } from "../../delivery/withdraw.js";
 import { isFile, namesInFolder } from "../../system/files.js";
 import { planPruning } from "../../system/git/prune.js";
 import { idleFolders, removeIdleFolder } from "../../workspaces/idle-folders.js";
+import { mergeStatuses, objectStoreOf } from "../merge/status.js";
 import { latestIn } from "../queries/task-rows.js";
 import { conversationBases } from "../runs/conversation.js";
 import { emitEvents } from "../runs/execute.js";
 import { heldTasks } from "../runs/lease.js";
-import { objectStoresOf } from "../session/moved-checkout.js";
+import { currentPlaceOf, objectStoresOf } from "../session/moved-checkout.js";
 import { type ControlOptions, personIn } from "../session/person.js";
 import { type Session, withOwnLedger, withSession } from "../session/session.js";
 
@@ -26,7 +29,7 @@ export interface GcOptions extends ControlOptions {
 
 export interface GcResult {
   dry_run: boolean;
-  removed: { kind: "workspace" | "cache" | "commits" | "logs"; path: string; bytes: number }[];
+  removed: { kind: "workspace" | "cache" | "branch" | "commits" | "logs"; path: string; bytes: number }[];
   freed_bytes: number;
   /** Of the workspaces, caches and logs that could have gone. */
   kept_bytes: number;
@@ -40,13 +43,19 @@ function boundsOf(days: number, gigabytes: number): Bounds {
   return { cutoffMs: Date.now() - days * DAY_MS, maxBytes: gigabytes * GB };
 }
 
-/** Brings workspaces, caches, git objects and logs within the config's bounds. Events, prompts and changes stay. */
+/** Brings workspaces, caches, git objects and logs within the config's bounds, and removes merged branches. Events, prompts and changes stay. */
 export function gc(options: GcOptions = {}): Promise<GcResult> {
   return withSession(options, async (session) => {
     // Workspaces first: on a full disk, they make the room that recording the logs' removal needs.
     const work = await sweepWork(session, options);
+    const branches = await sweepBranches(session, options);
     const uses = await readUses(session);
-    const parts = [work, await sweepObjects(session, uses, options), await sweepLogs(session, uses.logs, options)];
+    const parts = [
+      work,
+      branches,
+      await sweepObjects(session, uses, options),
+      await sweepLogs(session, uses.logs, options),
+    ];
     const removed = parts.flatMap((part) => part.removed);
     return {
       dry_run: options.dryRun === true,
@@ -71,6 +80,29 @@ async function sweepWork({ home, config, store }: Session, { dryRun, all }: GcOp
     removed: gone.map(({ kind, path, bytes }) => ({ kind, path, bytes })),
     kept_bytes: sum(items.filter((item) => !gone.includes(item)).map(({ bytes }) => bytes)),
   };
+}
+
+/** Our own branches of the tasks whose whole change is merged. */
+async function sweepBranches(session: Session, { dryRun }: GcOptions): Promise<Part> {
+  const removed: Part["removed"] = [];
+  const statusOf = mergeStatuses(session);
+  const delivered = (await latestIn(session.store, ["completed"])).filter(({ branch }) => branch !== null);
+  for (const rows of groupBy(delivered, ({ repository }) => repository).values()) {
+    const objectStore = await objectStoreOf(session, currentPlaceOf(session, rows[0]?.repository ?? ""));
+    if (!objectStore) continue;
+    const present = await ownBranches(objectStore);
+    for (const { task_id } of rows.filter(({ branch }) => present.has(branch ?? ""))) {
+      const run = fold(await session.store.eventsOf(task_id));
+      const status = await statusOf(run);
+      if (status?.state !== "merged" || status.is_partial) continue;
+      // The latest goes last, since it is by that one that the others are found.
+      for (const { branch, remove } of await untouchedBranches(objectStore, run)) {
+        if (!dryRun) await remove();
+        removed.push({ kind: "branch", path: branch, bytes: 0 });
+      }
+    }
+  }
+  return { removed, kept_bytes: 0 };
 }
 
 interface Uses {

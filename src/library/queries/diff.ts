@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { UsageError } from "../../core/errors.js";
-import { openRequestOf } from "../../core/run/continuation.js";
+import { lastReadOf } from "../../core/run/continuation.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { presentAmong } from "../../delivery/bundle.js";
@@ -11,6 +11,7 @@ import { artifactsOf, WITHHELD_PATCH } from "../runs/artifacts.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { projectOfRun } from "../team/clones.js";
 import { historyOf } from "./history.js";
+import { latestRow } from "./task-rows.js";
 
 export interface DiffOptions extends Options {
   /** Only what a revision changed since its reviewer's last look. Its secrets are hidden. */
@@ -52,7 +53,12 @@ async function copiesOf(
 ): Promise<{ run: RunState; file: Buffer | null; stored: string }> {
   const history = await historyOf(session, id);
   const run = fold(history);
-  if (sinceReview && !openRequestOf(run))
+  const latest = await latestRow(session.store, run.taskId);
+  if (latest && latest.run_id !== run.runId)
+    session.options.onNotice?.(
+      `This patch is superseded: \`cbc diff ${run.taskId}\` gives that of the latest run, ${latest.run_id}.`,
+    );
+  if (sinceReview && !lastReadOf(run))
     throw new UsageError(`run ${run.runId} is not a revision`, "Nobody asked for changes, so read its whole diff.");
   const { patch } = artifactsOf(session, run.runId);
   const { commit } = run.attempts.at(-1)?.candidate ?? {};

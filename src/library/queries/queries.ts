@@ -5,6 +5,7 @@ import type { RunFilter } from "../../core/ports/store.js";
 import { fold } from "../../core/run/fold.js";
 import { type RunResult, resultOf } from "../../views/result.js";
 import type { Status } from "../../views/status.js";
+import { describeTasks, repositoryNamed, withMergeStatus } from "../merge/overview.js";
 import { queueState } from "../queue/queue.js";
 import { artifactsOf } from "../runs/artifacts.js";
 import { type Options, withSession } from "../session/session.js";
@@ -19,7 +20,8 @@ export function show(id: string, options: Options = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
     const { task_id, run_id } = await findRun(session, id);
     const history = await taskHistory(session, task_id);
-    return resultOf(fold(historyUpTo(history, run_id)), artifactsOf(session, run_id), fold(history));
+    const run = fold(historyUpTo(history, run_id));
+    return withMergeStatus(session, run, resultOf(run, artifactsOf(session, run_id), fold(history)));
   });
 }
 
@@ -68,18 +70,25 @@ const NOT_OVER: readonly TaskState[] = ["running", "queued", "waiting_capacity",
 const STATUS_LIMIT = 50;
 
 /** The queue, and each task by its latest run. */
-export function status(options: Options & Pick<Partial<RunFilter>, "limit" | "states"> = {}): Promise<Status> {
-  return withSession(options, async ({ store }) => {
+export function status(
+  options: Options & Pick<Partial<RunFilter>, "limit" | "states" | "repository"> = {},
+): Promise<Status> {
+  return withSession(options, async (session) => {
+    const { store } = session;
     const { limit = STATUS_LIMIT, states } = options;
+    const repository = options.repository && (await repositoryNamed(options.repository));
     const filters = [states, ...(states || options.limit ? [] : NOT_OVER.map((state) => [state]))];
-    const found = await Promise.all(filters.map((own) => store.listRuns({ latest: true, states: own, limit })));
+    const found = await Promise.all(
+      filters.map((own) => store.listRuns({ latest: true, states: own, repository, limit })),
+    );
     const tasks = [...new Map(found.flat().map((row) => [row.seq, row])).values()].sort((a, b) => b.seq - a.seq);
     const day = dayOf(Date.now());
     return {
       queue: await queueState(store),
       counts: await store.countTasks(),
       today: (await store.tallies(day)).get(day) ?? EMPTY_TALLY,
-      tasks,
+      tasks: await describeTasks(session, tasks),
+      ...(repository && { repository }),
       abandoned: await abandonedTasks(store),
     };
   });

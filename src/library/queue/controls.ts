@@ -1,32 +1,35 @@
 // What a person can do with one task. Each control is an event, and is refused unless it applies.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { touchedPaths } from "../../core/change.js";
 import { UsageError } from "../../core/errors.js";
 import type { FactOf } from "../../core/ledger/events.js";
 import { memoised } from "../../core/memoised.js";
 import { LimitOptions } from "../../core/options.js";
-import type { Lease } from "../../core/ports/store.js";
 import { suspensionAfter } from "../../core/queue/queue.js";
 import { type ApprovalTerms, approvalOf } from "../../core/run/approval.js";
 import type { LineComment } from "../../core/run/carried.js";
-import { continuationOf, revisionOf } from "../../core/run/continuation.js";
+import { continuationOf, mergeRequestOf, revisionOf } from "../../core/run/continuation.js";
 import { mayGoBackTo, requireApplies, requireUnmoved, type TaskControl } from "../../core/run/controls.js";
 import { fold } from "../../core/run/fold.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
 import { listed } from "../../core/text.js";
 import { blockedPathReason } from "../../core/verdict/gate.js";
-import { refuseIfInFiles, removableBranch } from "../../delivery/withdraw.js";
+import { refuseIfInFiles, removableBranch, untouchedBranches } from "../../delivery/withdraw.js";
 import { isFolder } from "../../system/files.js";
+import { describeMergeStatus } from "../../views/merge.js";
 import type { RunResult } from "../../views/result.js";
+import { shortId } from "../../views/style.js";
 import { discardWorkOf } from "../../workspaces/discard.js";
 import { loadOrder, type Order, type SavedOptions, savedOptionsIn } from "../contract/order.js";
 import { closePullRequest, disarm } from "../forge/pull-request.js";
 import { followRebases } from "../forge/rebases.js";
+import { finishMerge } from "../merge/merge.js";
+import { mergeStatuses } from "../merge/status.js";
 import { findRun, taskHistory } from "../queries/history.js";
+import { show } from "../queries/queries.js";
 import { writeArtifacts } from "../runs/artifacts.js";
 import { appendFacts, emitEvents } from "../runs/execute.js";
-import { claimTask, type HeldLease, withLease } from "../runs/lease.js";
+import { type HeldLease, waitForLease, withLease } from "../runs/lease.js";
 import { continueRun, resumeRun } from "../runs/resume.js";
 import { adoptCheckout } from "../session/moved-checkout.js";
 import { type ControlOptions, personIn } from "../session/person.js";
@@ -34,6 +37,7 @@ import { workFolderOf } from "../session/project.js";
 import { type Session, withSession, withTaskSettings } from "../session/session.js";
 import { openOwnProject } from "../team/clones.js";
 import { checkoutOf } from "../team/origin.js";
+import { updateLaterTasks } from "./later-tasks.js";
 import { queueNext } from "./next-run.js";
 
 export interface TaskControlOptions extends ControlOptions {
@@ -50,13 +54,9 @@ export interface ReviseOptions extends Omit<ReleaseOptions, "reason"> {
   comments?: readonly LineComment[];
 }
 
-/** Long enough for a holder that is only tidying up, or that has been told to stop. */
-const PATIENCE_MS = 30_000;
-const PAUSE_MS = 50;
-
 /**
  * Records a person's approval of a waiting change, and delivers it. UNPROVEN needs a `reason`. Given a run that was sent
- * back for changes, it ends the revision and goes back to that run's change.
+ * back for changes, it ends the revision and goes back to that run's change. A merge that waited for it goes on.
  */
 export function approve(id: string, options: ApproveOptions = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
@@ -66,10 +66,14 @@ export function approve(id: string, options: ApproveOptions = {}): Promise<RunRe
       requireUnmoved(latest, options.ifState);
       return goBackTo(session, named, latest, approvalOf(named, by, reason, options));
     }
-    return controlIn(session, "approve", named.runId, options, async (_, hold, run) => {
+    const result = await controlIn(session, "approve", named.runId, options, async (_, hold, run) => {
+      if (reason.trim() === "") await refuseIfTrimmed(session, run);
       const [approval] = await appendFacts(session, hold, run, approvalOf(run, by, reason, options));
       return continueRun(session, hold, { unattended: false, since: approval?.seq ?? 0 });
     });
+    if (!mergeRequestOf(latest)) return result;
+    await finishMerge(session, latest.taskId);
+    return show(latest.taskId, options);
   });
 }
 
@@ -80,6 +84,7 @@ export async function revise(id: string, text: string, options: ReviseOptions = 
     throw new UsageError("nothing was asked for", "Say what should be different in the change.");
   return control("revise", id, options, async (session, hold, run) => {
     requireOnChange(run, comments);
+    await refuseIfMerged(session, run);
     const [closing, opening] = revisionOf(run, { by: personIn(options).by, reason: text, comments });
     const old = await loadOrder(session, opening.order);
     const order = { ...old, choices: { ...old.choices, ...limitsIn(options) } };
@@ -136,6 +141,7 @@ export function rollback(id: string, options: TaskControlOptions = {}): Promise<
     if (project && !run.contract.forge) await refuseIfInFiles(project.objectStore, run);
     // The record comes last: after a crash in between, the same command finishes the job.
     await made?.remove();
+    for (const earlier of project ? await untouchedBranches(project.objectStore, run) : []) await earlier.remove();
     if (project)
       await discardWorkOf(
         project.objectStore,
@@ -224,7 +230,28 @@ async function controlIn(
   const result = await withLease(session.store, lease, async (hold) =>
     act(session, hold, await applicable(seen.runId)),
   );
-  return followRebases(session, result);
+  const last = await followRebases(session, result);
+  await updateLaterTasks(session, seen.taskId);
+  return last;
+}
+
+async function refuseIfMerged(session: Session, run: RunState): Promise<void> {
+  const status = await mergeStatuses(session)(run);
+  if (status?.state !== "merged") return;
+  throw new UsageError(
+    `run ${run.runId} cannot be revised: it is ${describeMergeStatus(status)}`,
+    "Submit a new task.",
+  );
+}
+
+/** A person who committed only a part of a change has most likely turned the rest down. */
+async function refuseIfTrimmed(session: Session, run: RunState): Promise<void> {
+  const { is_partial, commit = "", target } = (await mergeStatuses(session)(run)) ?? {};
+  if (!is_partial) return;
+  throw new UsageError(
+    `run ${run.runId} cannot be approved: ${target} has a part of its change in ${shortId(commit)}, and this is the whole`,
+    `End the task with \`cbc reject ${run.runId}\`. To approve the whole all the same, add --reason "…".`,
+  );
 }
 
 async function runsNamedBy(session: Session, id: string): Promise<{ named: RunState; latest: RunState }> {
@@ -240,26 +267,6 @@ async function latestRun(session: Session, id: string, { ifState }: TaskControlO
   throw new UsageError(
     `run ${named.runId} is over: its task has gone on to run ${latest.runId}`,
     `Run \`cbc show ${latest.runId}\` to see where that stands.`,
-  );
-}
-
-async function waitForLease(
-  { store, options }: Session,
-  { taskId }: RunState,
-  meanwhile?: () => Promise<unknown>,
-): Promise<Lease> {
-  for (
-    const deadline = Date.now() + PATIENCE_MS;
-    Date.now() < deadline;
-    await sleep(PAUSE_MS, null, { signal: options.signal })
-  ) {
-    const lease = await claimTask(store, taskId);
-    if (lease) return lease;
-    await meanwhile?.();
-  }
-  throw new UsageError(
-    `another process has the task ${taskId}, and does not let go`,
-    "If that process is frozen, it loses the task within two minutes. Try again then.",
   );
 }
 

@@ -26,8 +26,9 @@ export async function queueNext(
   run: RunState,
   given: Order,
   closing: Fact,
-  { cause, carried }: Pick<FactOf<"run_queued">, "cause" | "carried">,
+  opening: Pick<FactOf<"run_queued">, "cause"> & Partial<FactOf<"run_queued">>,
 ): Promise<RunResult> {
+  const { cause, carried } = opening;
   const config = isOurs(outer, run) ? (given.choices.config ?? outer.options.config) : undefined;
   const choices = { ...given.choices, ...savedOptionsIn({ config }) };
   const here = orderForThisMachine(outer, run, { ...given, choices });
@@ -37,7 +38,10 @@ export async function queueNext(
   // How a person's files are now, only their own machine can see.
   const keepsBase = carried || (project.clone && !looksLikeAddress(given.path));
   const base = keepsBase ? given.base : await startingPoint(project, choices.base);
-  const contract = await contractForNextRun(session, project, run, { ...here, base }, selectionIn(run.contract));
+  const draft = await contractForNextRun(session, project, run, { ...here, base }, selectionIn(run.contract));
+  // A run that starts afresh takes the earlier task's change anew, when its turn comes.
+  const after = carried ? opening.contract?.after : draft.after && { ...draft.after, tree: undefined };
+  const contract = { ...draft, after };
   const limitReached = cause === "restore" ? null : taskLimitReached({ ...run, cause, contract });
   if (limitReached) {
     throw new UsageError(

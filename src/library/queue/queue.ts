@@ -10,6 +10,7 @@ import type { RunResult } from "../../views/result.js";
 import { type SavedOptions, savedOptionsIn } from "../contract/order.js";
 import { latestIn, latestRow } from "../queries/task-rows.js";
 import { writeArtifacts } from "../runs/artifacts.js";
+import { mayGoOn } from "../runs/earlier-task.js";
 import { appendFacts, type RunMode } from "../runs/execute.js";
 import { claimOver, heldTasks, withLease } from "../runs/lease.js";
 import { resumeRun } from "../runs/resume.js";
@@ -121,7 +122,9 @@ export async function suspensionDue(
 /** The tasks that need a worker and have none, in the order in which they are to be taken. */
 export async function dueTasks(store: Store): Promise<RunRow[]> {
   if ((await queueState(store)).state !== "open") return [];
-  const [leases, open] = await Promise.all([store.leases(), latestIn(store, OPEN)]);
+  const [leases, rows] = await Promise.all([store.leases(), latestIn(store, [...OPEN, "waiting_human"])]);
+  const wanted = await Promise.all(rows.map((row) => wantsWorker(store, row)));
+  const open = rows.filter((_, index) => wanted[index]);
   const held = heldTasks(leases);
   const left = await Promise.all(
     leases.filter(({ task_id }) => !held.has(task_id)).map(({ task_id }) => latestRow(store, task_id)),
@@ -138,9 +141,15 @@ export async function dueTasks(store: Store): Promise<RunRow[]> {
  */
 export async function isDue(store: Store, taskId: string, wasLeft: boolean): Promise<boolean> {
   const row = await latestRow(store, taskId);
-  if (!row || isAtRest(row)) return row !== undefined && wasLeft;
+  if (!row || !(await wantsWorker(store, row))) return row !== undefined && wasLeft;
   const [{ state }, waiting] = await Promise.all([queueState(store), latestIn(store, ["waiting_capacity"])]);
   return state === "open" && readyAmong([row, ...waiting], new Date().toISOString()).includes(row);
+}
+
+/** A task that builds on another may have to wait for it, or to be rebased while it waits for a person. */
+async function wantsWorker(store: Store, row: RunRow): Promise<boolean> {
+  const followsEarlier = row.after !== undefined && (row.state === "queued" || row.state === "waiting_human");
+  return followsEarlier ? mayGoOn(store, row.task_id) : !isAtRest(row);
 }
 
 function isAtRest({ state }: RunRow): boolean {

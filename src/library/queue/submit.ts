@@ -1,17 +1,22 @@
 import { TOKEN_VARIABLE } from "../../config/forge-config.js";
 import { looksLikeAddress } from "../../core/address.js";
-import { ANY_AGENT } from "../../core/contract.js";
+import { ANY_AGENT, type Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
+import { fold } from "../../core/run/fold.js";
+import { remoteBranchOf } from "../../delivery/forge/publisher.js";
 import { isFile, isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { type AgentSelection, NoAgentError } from "../contract/agent-choice.js";
 import { type Order, savedOptionsIn } from "../contract/order.js";
 import { tokenIn } from "../forge/forge.js";
+import { mergeStatuses } from "../merge/status.js";
+import { findRun, taskHistory } from "../queries/history.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
 import { readTask, type SolveOptions, taskOfGoal } from "../runs/run.js";
 import { openProject } from "../session/project.js";
 import { type Session, withSession } from "../session/session.js";
 import { missingSetupError, projectFrom } from "../team/clones.js";
+import { checkoutOf } from "../team/origin.js";
 import { queueOnce, type Repeatable } from "./queue-once.js";
 
 export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "mode">, Repeatable {
@@ -21,6 +26,8 @@ export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "
   /** Who asks. It is recorded in the task's metadata, as `submitted_by`. */
   by?: string;
   mode?: "baseline" | "treatment";
+  /** A run or task. This one starts from that task's verified change, and is never delivered before it. */
+  after?: string;
 }
 
 /** Queues a task, from the files as they are now. It is checked at once, and no agent is called. */
@@ -32,14 +39,17 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
     throw new UsageError("a task file names its own goal, repository and oracles", usage);
   if (taskFile?.includes(" ") && !isFile(taskFile))
     throw new UsageError(`there is no task file "${taskFile}"`, "If that is a goal, put --goal before it.");
+  if (options.after !== undefined && options.base !== undefined)
+    throw new UsageError("--after starts from that task's change, so it takes no --base", "Leave one of them out.");
   const task = taskFile === undefined ? taskOfGoal(goal ?? "", verify) : readTask(taskFile);
 
   return withSession(options, (session) =>
-    queueOnce(session, options, { task, choices: savedOptionsIn(options) }, async () => {
+    queueOnce(session, options, { task, choices: savedOptionsIn(options), after: options.after }, async () => {
       const place = taskFile === undefined ? (repository ?? ".") : task.workspace;
       const project = await (looksLikeAddress(place) && !isFolder(place) ? projectFrom : openProject)(session, place);
       const order = await orderOf(project, task, taskFile === undefined ? "" : project.checkout.folder, options);
-      const contract = await contractOf(session, project, order, likelyAgents(session, order));
+      const draft = await contractOf(session, project, order, likelyAgents(session, order));
+      const contract = options.after === undefined ? draft : await buildingOn(session, options.after, draft);
       if (contract.forge && tokenIn(session) === null)
         options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
       const lack = (session.isShared || project.clone) && (await missingSetupError(project, contract));
@@ -47,6 +57,23 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
       return { project, order, contract };
     }),
   );
+}
+
+async function buildingOn(session: Session, id: string, draft: Contract): Promise<Contract> {
+  const earlier = fold(await taskHistory(session, (await findRun(session, id)).task_id));
+  const { taskId, contract } = earlier;
+  const refusal = (why: string, hint: string): UsageError =>
+    new UsageError(`no task can follow ${taskId} here: ${why}`, hint);
+  if (contract.advisory || contract.experiment)
+    throw refusal("it delivers no change", "Name a commit with --base instead.");
+  if ((checkoutOf(session, earlier) ?? contract.repository) !== draft.repository)
+    throw refusal(`it is a task of ${contract.repository}`, "Submit both for the same repository.");
+  const status = await mergeStatuses(session)(earlier);
+  // Its own commit may be far behind by now.
+  if (status?.state === "merged" && !contract.forge)
+    throw refusal(`it is merged into ${status.target} already`, `Use --base ${status.target} instead.`);
+  const after = { task_id: taskId, ...(contract.forge && { branch: remoteBranchOf(earlier) }) };
+  return { ...draft, target: contract.target, after };
 }
 
 /** The worker may have an agent where this process has none. */

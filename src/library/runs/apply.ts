@@ -1,4 +1,5 @@
 import { UsageError } from "../../core/errors.js";
+import { isAtOrigin } from "../../core/ledger/mirror.js";
 import { relativeTo } from "../../core/paths.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
@@ -11,6 +12,7 @@ import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { openOwnProject, requireCommit, restoreCommits } from "../team/clones.js";
 import { checkoutOf, originOf } from "../team/origin.js";
+import { emitEvents } from "./execute.js";
 
 export interface Applied {
   run_id: string;
@@ -47,6 +49,11 @@ export function apply(id: string, options: ApplyOptions = {}): Promise<Applied> 
     }
     if ((state === "quarantined" || state === "cancelled") && !options.force)
       throw new UsageError(`run ${runId} is ${state}`, "To take its change all the same, add --force.");
+    if (contract.after && !delivery && !options.force)
+      throw new UsageError(
+        `run ${runId} builds on ${contract.after.task_id}, and is not delivered`,
+        "To take its own edits all the same, add --force.",
+      );
     if (options.branch && !delivery)
       throw new UsageError(`run ${runId} has delivered no commit`, "Approve it first, or leave --branch out.");
     const project = await targetOf(session, run, options.repository);
@@ -57,6 +64,10 @@ export function apply(id: string, options: ApplyOptions = {}): Promise<Applied> 
       return { run_id: runId, status: "applied", changed_files, branch };
     }
     const status = await applyChange(project.objectStore, { ...candidate, base: contract.base });
+    const latest = fold(await session.store.eventsOf(task_id));
+    // By this the change is known again once it is committed, even if it was edited first.
+    if (latest.runId === runId && !latest.wasApplied && !contract.advisory && !isAtOrigin(latest))
+      emitEvents(session, await session.store.append({ task_id, run_id }, [{ type: "change_applied" }]));
     return { run_id: runId, status, changed_files };
   });
 }

@@ -1,14 +1,20 @@
 // One process at a time works on a task, or uses a control on it.
 import { randomUUID } from "node:crypto";
 import { uptime } from "node:os";
-import { LeaseLostError } from "../../core/errors.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LeaseLostError, UsageError } from "../../core/errors.js";
 import type { Lease, Store } from "../../core/ports/store.js";
 import { killOrphansOf } from "../../system/process/descendants.js";
 import { isOfOtherBoot, markIfDead, ownName } from "../../system/process/identity.js";
+import type { Session } from "../session/session.js";
 
 const RENEW_MS = 10_000;
 /** A holder that has died is known at once. This is for one that is frozen, or on another machine. */
 const LEASE_MS = 120_000;
+
+/** Long enough for a holder that is only tidying up, or that has been told to stop. */
+const PATIENCE_MS = 30_000;
+const PAUSE_MS = 50;
 
 /** The tokens of leases that this process could not give up, since the store was away. */
 const unreleased = new Set<string>();
@@ -59,6 +65,26 @@ export async function claimOver(
   const lease = { ...freshLease(), task_id: taskId, token };
   if (old) cleanUpAfter(old);
   return (await store.claim(lease, old?.token)) ? { lease, wasLeft: old !== undefined } : null;
+}
+
+export async function waitForLease(
+  { store, options }: Session,
+  { taskId }: { taskId: string },
+  meanwhile?: () => Promise<unknown>,
+): Promise<Lease> {
+  for (
+    const deadline = Date.now() + PATIENCE_MS;
+    Date.now() < deadline;
+    await sleep(PAUSE_MS, null, { signal: options.signal })
+  ) {
+    const lease = await claimTask(store, taskId);
+    if (lease) return lease;
+    await meanwhile?.();
+  }
+  throw new UsageError(
+    `another process has the task ${taskId}, and does not let go`,
+    "If that process is frozen, it loses the task within two minutes. Try again then.",
+  );
 }
 
 /** Keeps a lease alive while `work` runs, and then gives it up. */

@@ -7,8 +7,10 @@ import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
 import type { Cause } from "../../core/ledger/events.js";
+import { withChecks } from "../../core/merge/batch.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { deliveryTo } from "../../delivery/branch.js";
+import { startingBranch } from "../../delivery/target.js";
 import type { Ports } from "../../engine/ports.js";
 import { readIfPresent } from "../../system/files.js";
 import { findCommit, requireRepository, resolveCommit } from "../../system/git/checkout.js";
@@ -87,17 +89,23 @@ export async function contractOf(
   });
   // Its author had it checked, and did not ask for it to be merged.
   const delivery = isMending && contract.delivery === "auto-merge" ? "pull-request" : contract.delivery;
+  const { repository } = project.checkout;
+  const target = repository && !project.clone ? await startingBranch(repository, choices.base) : undefined;
   const targets = symbolEdit ? [symbolEdit.path] : contract.targets;
   return {
     ...contract,
     ...(task.isIntentAssumed && !choices.intent && { intent_is_assumed: true }),
     delivery,
     targets,
+    target,
     repository: project.clone?.name ?? contract.repository,
   };
 }
 
-/** For a task's next run. What lay beside a task file on another machine is as that machine read it. */
+/**
+ * For a task's next run, which keeps the target and the dependency of `run`. What lay beside a task file on another
+ * machine is as that machine read it.
+ */
 export async function contractForNextRun(
   session: Session,
   project: OpenProject,
@@ -105,8 +113,15 @@ export async function contractForNextRun(
   order: Order,
   selection: AgentSelection,
 ): Promise<Contract> {
-  const contract = await contractOf(session, project, order, selection);
-  const { holdout, program_text } = run.contract;
+  const draft = await contractOf(session, project, order, selection);
+  const { holdout, program_text, target, after } = run.contract;
+  const contract = {
+    ...draft,
+    checks: withChecks(draft.checks, run.carried?.checks ?? []),
+    target,
+    after,
+    ...(draft.forge && after?.branch && { forge: { ...draft.forge, branch: after.branch } }),
+  };
   return isOurs(session, run) ? contract : { ...contract, holdout, program_text };
 }
 

@@ -1,5 +1,6 @@
 // Goes on with a task from what the ledger holds of it, in any process.
 
+import { awaitsEarlier } from "../../core/queue/dependency.js";
 import { resumptionOf } from "../../core/queue/queue.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
@@ -15,6 +16,7 @@ import { missingSetupError, projectOfRun } from "../team/clones.js";
 import { isOurs } from "../team/origin.js";
 import { agentsFor } from "./agents.js";
 import { writeArtifacts } from "./artifacts.js";
+import { followEarlier } from "./earlier-task.js";
 import { appendFacts, driveRun, type MakePorts, type RunMode, runStartedFact } from "./execute.js";
 import type { HeldLease } from "./lease.js";
 import { agentSelectionOf, contractForNextRun, orderForThisMachine, portsOfRun } from "./preparation.js";
@@ -39,26 +41,36 @@ export async function continueRun(
   mode: RunMode,
   defaults: SavedOptions = {},
 ): Promise<RunResult> {
-  const run = fold(await taskHistory(outer, hold.taskId));
-  if (run.order === null && run.state !== "running") return writeArtifacts(outer, run.taskId, run.runId);
-  const [session, makePorts] = await sessionAndPortsFor(outer, hold, run, defaults).catch(
-    // `proceed` puts a failure on the run's record.
+  const prepared = await prepare(outer, hold, defaults).catch(
+    // `driveRun` puts a failure on the run's record.
     (error: unknown): [Session, MakePorts] => [outer, () => Promise.reject(error)],
   );
-  return driveRun(session, hold, makePorts, mode);
+  if (!prepared) return writeArtifacts(outer, hold.taskId, fold(await taskHistory(outer, hold.taskId)).runId);
+  const [session, makePorts] = prepared;
+  const result = await driveRun(session, hold, makePorts, mode);
+  // The engine knows of one task only, and so stops before it delivers one that builds on another.
+  const run = fold(await outer.store.eventsOf(hold.taskId));
+  return awaitsEarlier(run) && !outer.options.signal?.aborted ? resumeRun(outer, hold, mode, defaults) : result;
 }
 
-/** A task keeps the config file that it was given, unless this process was given one. */
+/** Null where there is nothing to do. */
+async function prepare(outer: Session, hold: HeldLease, defaults: SavedOptions): Promise<[Session, MakePorts] | null> {
+  const { run, base } = (await followEarlier(outer, hold)) ?? {};
+  if (!run || (run.order === null && run.state !== "running")) return null;
+  return sessionAndPortsFor(outer, hold, run, defaults, base ?? (run.carried && run.contract.base));
+}
+
+/** A task keeps the config file that it was given, unless this process was given one. `base` replaces its order's. */
 async function sessionAndPortsFor(
   outer: Session,
   hold: HeldLease,
   run: RunState,
   defaults: SavedOptions,
+  base: string | undefined,
 ): Promise<[Session, MakePorts]> {
   if (run.order === null) return [outer, (session) => portsOfRun(session, run, null)];
   const given = await loadOrder(outer, run.order);
-  if (run.carried && given.base.commit !== run.contract.base)
-    given.base = { commit: run.contract.base, hasUncommittedWork: false };
+  if (base !== undefined && given.base.commit !== base) given.base = { commit: base, hasUncommittedWork: false };
   const order = withDefaults(orderForThisMachine(outer, run, given), defaults);
   // The paths in a stored order are those of the machine that it was given on.
   const { config: _config, isolation: _isolation, replayFile: _replayFile, ...portable } = defaults;

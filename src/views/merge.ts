@@ -1,0 +1,92 @@
+// Where changes stand to their target, in words.
+import type { LedgerEvent, TaskState } from "../core/ledger/events.js";
+import type { MergeStatus, Overlap } from "../core/merge/status.js";
+import { lastReadOf, mergeRequestOf } from "../core/run/continuation.js";
+import { controlsFor } from "../core/run/controls.js";
+import type { RunState } from "../core/run/run-state.js";
+import { firstLine, listed, plural, printable } from "../core/text.js";
+import { columns, type Paint, shortId, titled } from "./style.js";
+
+export interface MergeOutcome {
+  task_id: string;
+  /** The task's latest run. A change that was verified again by itself has a new one. */
+  run_id: string;
+  title: string;
+  state: TaskState;
+  target: string;
+  /** Null unless it is on the target. */
+  merge: MergeStatus | null;
+  /** Why it is not. */
+  reason: string | null;
+  /** The commands that take it further. */
+  next: string[];
+}
+
+/** What `merge --json` prints. */
+export interface MergeReport {
+  tasks: MergeOutcome[];
+}
+
+export function outcomeOf(
+  run: RunState,
+  target: string,
+  merge?: MergeStatus,
+  reason = "the merge was interrupted",
+): MergeOutcome {
+  const { taskId: task_id, runId: run_id, state, contract } = run;
+  const known = { task_id, run_id, title: contract.title, state, target };
+  if (merge) return { ...known, merge, reason: null, next: [] };
+  const isSecondLook = mergeRequestOf(run) && state === "waiting_human" && controlsFor(run).includes("approve");
+  const next = isSecondLook
+    ? [`cbc diff ${run_id}${lastReadOf(run) ? " --since-review" : ""}`, `cbc approve ${run_id}`]
+    : [`cbc show ${run_id}`];
+  return { ...known, merge: null, reason, next };
+}
+
+export function describeMergeStatus({
+  state,
+  target,
+  how,
+  commit,
+  is_partial,
+  conflicts = [],
+  after,
+}: MergeStatus): string {
+  const where = commit ? ` in ${shortId(commit)}` : "";
+  if (state === "merged")
+    return `${is_partial ? "partly merged" : "merged"} into ${target}${how === "merge" ? "" : ` by ${how}`}${where}`;
+  const words = {
+    ready: `ready for ${target}`,
+    behind: `behind ${target}`,
+    conflicting: `conflicting with ${target}${conflicts.length > 0 ? ` in ${listed(conflicts)}` : ""}`,
+  };
+  return `${words[state]}${after ? `, after ${listed(after)}` : ""}${commit ? `; much of it is${where} already` : ""}`;
+}
+
+export function describeOverlaps(overlaps: readonly Overlap[]): string {
+  return listed(overlaps.map(({ run_id, files }) => `${run_id} in ${listed(files, 2)}`));
+}
+
+export function describeMerge({ tasks }: MergeReport, paint: Paint): string {
+  const rows = columns(
+    tasks.map(({ run_id, title, merge, reason }) => [
+      run_id,
+      printable(firstLine(title, 48)),
+      printable(merge ? describeMergeStatus(merge) : `not merged: ${reason}`),
+    ]),
+  );
+  const count = tasks.filter(({ merge }) => merge).length;
+  const next = tasks.flatMap((task) => task.next);
+  const note = next.some((command) => command.startsWith("cbc approve")) ? ["An approval goes on with the merge."] : [];
+  return `${[
+    rows.map(([id = "", ...rest]) => [paint("cyan", id), ...rest].join("  ")).join("\n"),
+    `${count} of ${plural(tasks.length, "change")} merged. Nothing was pushed.`,
+    ...titled("Next", [...next.map((command) => paint("cyan", command)), ...note], paint),
+  ].join("\n\n")}\n`;
+}
+
+export function mergeProgress(event: LedgerEvent): string | null {
+  return event.type === "change_merged"
+    ? `Merged ${event.run_id} into ${event.target}, as ${shortId(event.commit)}.`
+    : null;
+}
