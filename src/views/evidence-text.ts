@@ -25,7 +25,7 @@ export function lineState({ ran, not_run }: FileEvidence, line: number): "ran" |
 /** Empty where none of the file's lines was watched. */
 export function testedLines({ ran, not_run }: FileEvidence): string {
   return [
-    ran.length > 0 && `the tests ran ${ran.length} of them`,
+    ran.length > 0 && `the tests ran ${plural(ran.length, "changed line")}`,
     not_run.length > 0 && `no test ran line${not_run.length > 1 ? "s" : ""} ${listed(not_run.map(String), MAX_LINES)}`,
   ]
     .filter(Boolean)
@@ -33,7 +33,8 @@ export function testedLines({ ran, not_run }: FileEvidence): string {
 }
 
 export function describeFile(file: FileEvidence): string {
-  return [`${file.status}, ${plural(file.lines, "line")}`, testedLines(file)].filter(Boolean).join("; ");
+  // The count takes in removed lines and comments, so beside what the tests ran it would read as a gap.
+  return [file.status, testedLines(file) || plural(file.lines, "line")].join(", ");
 }
 
 export function describeRequest({ by, text, comments }: RevisionSummary): string[] {
