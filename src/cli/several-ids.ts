@@ -9,41 +9,51 @@ type Outcome = RunResult | { id: string; error: { message: string; hint: string 
 
 interface Control {
   act: (id: string) => Promise<RunResult>;
-  describe: (result: RunResult, paint: Paint) => string;
+  describe: (result: RunResult) => string;
+  /** The commands to type next. */
+  next?: (results: readonly RunResult[]) => string[];
   exitCodeOf?: (result: RunResult) => number;
 }
 
 /** Uses a control on each id in turn. Of several, one that is refused does not hold up the others. */
 export async function forEachId(
   ids: readonly string[],
-  flags: { tree?: string; ifState?: string },
-  { terminal, terminalOptions }: Context,
-  { act, describe, exitCodeOf = () => EXIT.done }: Control,
+  flags: { config?: string; tree?: string; ifState?: string },
+  { cbc, terminal, terminalOptions }: Context,
+  { act, describe, next = () => [], exitCodeOf = () => EXIT.done }: Control,
 ): Promise<number> {
+  const nextLines = (results: readonly RunResult[], paint: Paint): string[] =>
+    next(results).map((command) => `Next: ${paint("cyan", command)}`);
   const [only = "", ...more] = ids;
   if (more.length === 0) {
     const result = await act(only);
-    terminal.answer(result, (paint) => describe(result, paint));
+    terminal.answer(result, (paint) => `${[printable(describe(result)), ...nextLines([result], paint)].join("\n")}\n`);
     return exitCodeOf(result);
   }
   if ((flags.tree ?? flags.ifState) !== undefined)
     throw new UsageError("--tree and --if-state are about one task", "Name one, or leave them out.");
 
-  const results: Outcome[] = [];
+  const outcomes: Outcome[] = [];
   for (const id of ids) {
     if (terminalOptions.signal?.aborted) break;
     try {
-      results.push(await act(id));
+      outcomes.push(await act(id));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      results.push({ id, error: { message: error.message, hint: error.hint } });
+      outcomes.push({ id, error: { message: error.message, hint: error.hint } });
     }
   }
-  const describeOne = (one: Outcome, paint: Paint): string =>
+  // A later one may have let an earlier one go on.
+  const results = await Promise.all(outcomes.map(async (one) => ("error" in one ? one : cbc.show(one.task_id, flags))));
+  const describeOne = (one: Outcome): string =>
     "error" in one
-      ? printable(`${one.id}  error: ${one.error.message}\nhint: ${one.error.hint}\n`)
-      : `${paint("cyan", one.run_id)}  ${describe(one, paint)}`;
-  terminal.answer({ results }, (paint) => results.map((one) => describeOne(one, paint)).join(""));
+      ? `${one.id}  error: ${one.error.message}\nhint: ${one.error.hint}`
+      : `${one.run_id}  ${describe(one)}`;
+  const done = results.flatMap((one) => ("error" in one ? [] : [one]));
+  terminal.answer(
+    { results },
+    (paint) => `${[...results.map(describeOne).map(printable), ...nextLines(done, paint)].join("\n")}\n`,
+  );
   if (results.length < ids.length) return EXIT.interrupted;
   return Math.max(...results.map((one) => ("error" in one ? EXIT.usage : exitCodeOf(one))));
 }

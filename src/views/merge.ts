@@ -1,10 +1,13 @@
 // Where changes stand to their target, in words.
+
+import { unique } from "../core/collections.js";
 import type { LedgerEvent, TaskState } from "../core/ledger/events.js";
 import type { MergeStatus, Overlap } from "../core/merge/status.js";
 import { lastReadOf, mergeRequestOf } from "../core/run/continuation.js";
 import { controlsFor } from "../core/run/controls.js";
 import type { RunState } from "../core/run/run-state.js";
-import { firstLine, listed, plural, printable } from "../core/text.js";
+import { listed, plural, printable } from "../core/text.js";
+import { distinctLabels } from "./labels.js";
 import { columns, type Paint, shortId, titled } from "./style.js";
 
 export interface MergeOutcome {
@@ -63,15 +66,24 @@ export function describeMergeStatus({
   return `${words[state]}${after ? `, after ${listed(after)}` : ""}${commit ? `; much of it is${where} already` : ""}`;
 }
 
+/** With the tasks that must be merged first. */
+export function mergeCommand(...runs: { run_id: string; task_id: string; merge: MergeStatus | null }[]): string {
+  const earlier = runs
+    .flatMap(({ merge }) => merge?.after ?? [])
+    .filter((id) => !runs.some(({ task_id }) => task_id === id));
+  return `cbc merge ${unique([...earlier, ...runs.map(({ run_id }) => run_id)]).join(" ")}`;
+}
+
 export function describeOverlaps(overlaps: readonly Overlap[]): string {
-  return listed(overlaps.map(({ run_id, files }) => `${run_id} in ${listed(files, 2)}`));
+  return `${listed(overlaps.map(({ run_id }) => run_id))} in ${listed(unique(overlaps.flatMap(({ files }) => files)))}`;
 }
 
 export function describeMerge({ tasks }: MergeReport, paint: Paint): string {
+  const labels = distinctLabels(tasks.map(({ title }) => title));
   const rows = columns(
-    tasks.map(({ run_id, title, merge, reason }) => [
+    tasks.map(({ run_id, merge, reason }, index) => [
       run_id,
-      printable(firstLine(title, 48)),
+      printable(labels[index] ?? ""),
       printable(merge ? describeMergeStatus(merge) : `not merged: ${reason}`),
     ]),
   );

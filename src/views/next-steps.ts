@@ -1,8 +1,9 @@
 // The lines of a summary that say where a run stands, and what a person can do about it.
+import { unique } from "../core/collections.js";
 import { commandFor, type TaskControl } from "../core/run/controls.js";
 import { firstLine, listed, plural } from "../core/text.js";
 import { blockedPathReason } from "../core/verdict/gate.js";
-import { describeMergeStatus, describeOverlaps } from "./merge.js";
+import { describeMergeStatus, describeOverlaps, mergeCommand } from "./merge.js";
 import type { RunResult } from "./result.js";
 import { capitalised, dollars, minuteOf, shortId } from "./style.js";
 import { describeTime } from "./time-spent.js";
@@ -63,10 +64,6 @@ export function isSecondLook({ last_read_run_id, revision, controls }: RunResult
   return last_read_run_id !== null && revision === null && controls.includes("approve");
 }
 
-function mergeCommand({ run_id, merge }: RunResult): string {
-  return `cbc merge ${[...(merge?.after ?? []), run_id].join(" ")}`;
-}
-
 /** A worker delivered it in its own clone, and pushed nothing. */
 function isOnlyInStore({ delivery, pull_request }: RunResult): boolean {
   return delivery?.in_store === true && delivery.branch === null && pull_request === null;
@@ -90,6 +87,13 @@ export function afterApproval(result: RunResult): [fate: string, next: string] {
   return isOnlyInStore(result)
     ? ["Approved. Its commit is in the store.", `cbc apply ${run_id} --branch`]
     : ["Approved. No branch was made.", `cbc apply ${run_id}`];
+}
+
+/** Those that can be merged get one command, so that they are verified together. */
+export function nextAfterApprovals(results: readonly RunResult[]): string[] {
+  const toMerge = results.filter((result) => afterApproval(result)[1] === mergeCommand(result));
+  const others = results.filter((result) => !toMerge.includes(result)).map((result) => afterApproval(result)[1]);
+  return unique([...(toMerge.length > 0 ? [mergeCommand(...toMerge)] : []), ...others]);
 }
 
 export function stateOf({ state, state_reason, decision_reason, resumes_at, next_run_id }: RunResult): string {

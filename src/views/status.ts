@@ -6,6 +6,7 @@ import { nameOf } from "../core/paths.js";
 import type { QueueState } from "../core/queue/queue.js";
 import { firstLine, plural, printable } from "../core/text.js";
 import { NONE_REPORTED, reportedCost } from "./figures.js";
+import { distinctLabels } from "./labels.js";
 import { describeMergeStatus, describeOverlaps } from "./merge.js";
 import { columns, dollars, indented, minuteOf, type Paint } from "./style.js";
 
@@ -27,7 +28,6 @@ export interface Status {
   abandoned: string[];
 }
 
-const LABEL_CHARS = 48;
 const GROUPS: [title: string, states: TaskState[]][] = [
   ["Needs you", ["waiting_human", "quarantined"]],
   ["At work", ["running"]],
@@ -67,30 +67,13 @@ function describeSpending(today: Tally): string {
   return `Today (UTC): ${plural(tokens, "token")}, ${dollars(cost)}${notional}${unpriced}.`;
 }
 
-/** Each goal's start. Where two would read the same, the words that they share give way to those that differ. */
-export function distinctLabels(goals: readonly string[]): string[] {
-  const all = goals.map((goal) => goal.trim().split(/\s+/));
-  const labelOf = (words: readonly string[], chars = LABEL_CHARS): string => firstLine(words.join(" "), chars);
-  return all.map((words) => {
-    const alike = all.filter((other) => labelOf(other) === labelOf(words));
-    const shared = Math.max(0, ...alike.map((other) => words.findIndex((word, at) => word !== other[at])));
-    if (shared === 0) return labelOf(words);
-    const start = labelOf(words.slice(0, shared), LABEL_CHARS / 3);
-    return labelOf([start, ...words.slice(shared)]);
-  });
-}
-
 function isToMerge({ state, merge }: StatusRow): boolean {
   return state === "completed" && merge !== null && merge.state !== "merged";
 }
 
 function describeRow(row: StatusRow): string {
   const { state, merge, overlaps } = row;
-  const isWorthSaying = merge && (merge.commit !== undefined || ["merged", "conflicting"].includes(merge.state));
-  const parts =
-    state === "completed" && merge
-      ? [describeMergeStatus(merge)]
-      : [outcomeOf(row), isWorthSaying && describeMergeStatus(merge)];
+  const parts = [!(state === "completed" && merge) && outcomeOf(row), merge && describeMergeStatus(merge)];
   return [...parts, overlaps.length > 0 && `overlaps ${describeOverlaps(overlaps)}`].filter(Boolean).join("; ");
 }
 

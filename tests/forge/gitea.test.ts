@@ -97,6 +97,26 @@ describe.runIf(has(GITEA))("Gitea", () => {
     expect(project.branches()).toEqual([]);
   });
 
+  test("a task that builds on another is stacked on its pull request, and moves to main once that is squashed", async () => {
+    const project = await hostedProject(server);
+    const { hosted, forge } = project;
+    const first = await project.submit(FIX, APPROVE);
+    const second = await project.submit("echo first > notes.txt", APPROVE, { intent: "change", after: first.task_id });
+    const stacked = await project.workUntil(second, ({ pull_request }) => pull_request !== null);
+    expect(stacked).toMatchObject({ changed_files: ["notes.txt"], pull_request: { number: 2, auto_merge: false } });
+    expect((await forge.read(2)).target).toBe(`cbc/${first.task_id}`);
+
+    await hosted.report((await forge.read(1)).head, "success");
+    const moved = await project.workUntil(second, ({ pull_request }) => pull_request?.auto_merge);
+    expect([moved.cause, moved.after, (await forge.read(2)).target]).toEqual(["rebase", null, "main"]);
+    await hosted.report(moved.delivery.commit, "success");
+    expect((await project.workUntil(second, isOver)).pull_request).toMatchObject({
+      number: 2,
+      merged_as_verified: true,
+    });
+    expect(await project.onMain("rev-list", "--count", "origin/main")).toBe("3");
+  });
+
   test("a change of high risk stops before the forge; once approved it goes on, and a rollback takes it back", async () => {
     const files = { "cbc.yaml": "checks: sh tests/check.sh\npolicy: { protected_paths: [add.sh] }\n" };
     const project = await hostedProject(server, { files });

@@ -1,4 +1,3 @@
-import { printable } from "../../core/text.js";
 import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, controlFlags, ifStateFlag } from "../flags.js";
@@ -14,13 +13,11 @@ export const approve: RegisterCommand = (program, perform) => {
   controlFlags(ifStateFlag(command)).action((ids: string[], flags: CommonFlags & { tree?: string }) =>
     perform(flags, async (context) => {
       const { cbc, terminalOptions } = context;
-      const { afterApproval } = await import("../../views/next-steps.js");
+      const { afterApproval, nextAfterApprovals } = await import("../../views/next-steps.js");
       return forEachId(ids, flags, context, {
         act: (id) => cbc.approve(id, { ...flags, ...terminalOptions }),
-        describe(result, paint) {
-          const [fate, next] = afterApproval(result);
-          return `${printable(fate)}\nNext: ${paint("cyan", next)}\n`;
-        },
+        describe: (result) => afterApproval(result)[0],
+        next: nextAfterApprovals,
         exitCodeOf: ({ state }) =>
           state === "cancelled" || (terminalOptions.signal?.aborted && state !== "completed")
             ? EXIT.interrupted

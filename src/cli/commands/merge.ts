@@ -1,6 +1,10 @@
+import type { LedgerEvent } from "../../index.js";
 import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, controlFlags, ifStateFlag } from "../flags.js";
+
+/** The gate's ruling is often overtaken, by a batch's own rule or by an approval that carries over. */
+const isWorthSaying = ({ type }: LedgerEvent): boolean => type !== "decision_made";
 
 export const merge: RegisterCommand = (program, perform) => {
   const command = program
@@ -20,7 +24,9 @@ export const merge: RegisterCommand = (program, perform) => {
       const report = await cbc.merge(ids, {
         ...flags,
         ...terminalOptions,
-        ...(!flags.stream && { onEvent: (event) => say(queueLine(event, terminal.paintProgress)) }),
+        ...(!flags.stream && {
+          onEvent: (event) => say(isWorthSaying(event) ? queueLine(event, terminal.paintProgress) : null),
+        }),
       });
       terminal.answer(report, (paint) => describeMerge(report, paint));
       if (report.tasks.every((task) => task.merge)) return EXIT.done;

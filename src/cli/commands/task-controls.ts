@@ -42,7 +42,7 @@ export const reject: RegisterCommand = (program, perform) => {
     perform(flags, (context) =>
       forEachId(ids, flags, context, {
         act: (id) => context.cbc.reject(id, { ...flags, ...context.terminalOptions }),
-        describe: ({ task_id }) => `Rejected ${printable(task_id)}.\n`,
+        describe: ({ task_id }) => `Rejected ${task_id}.`,
       }),
     ),
   );

@@ -54,7 +54,10 @@ export function promptFor(run: RunState, attempt: number, lane: number, redact: 
         ]
       : ["What fails before you start", describeAll(run.baseline?.findings ?? [], contract.folder)],
     ["Tests that a second agent wrote from the goal", previous ? challengeFeedback(run, previous) : ""],
-    ["What happened on the forge", attempt === 1 || run.cause === "remediation" ? redact(forgeFeedback(run)) : ""],
+    [
+      "What happened after the change was accepted",
+      attempt === 1 || run.cause === "remediation" ? redact(forgeFeedback(run)) : "",
+    ],
     ["A second agent's diagnosis", previous ? diagnosis(run) : ""],
     [
       "If it cannot be done honestly",

@@ -26,7 +26,7 @@ export function awaitsEarlier({ state, reason }: RunState): boolean {
 /** Null where the earlier task has no say in what the run does now. Both are their task's latest run. */
 export function turnOf(run: RunState, earlier: RunState): Turn | null {
   const { after } = run.contract;
-  const stage = after && stageOf(run, after);
+  const stage = after && stageOf(run, after, earlier);
   if (!after || !stage) return null;
   const kind = stage === "unstarted" ? "start" : "rebase";
   const wait = (reason: string): Turn | null => (stage === "held" ? null : { kind: "wait", reason });
@@ -50,13 +50,14 @@ export function isWorthWaking({ state, reason }: RunState, turn: Turn | null): b
 }
 
 /** Null while an agent or the checks are at work on it, once it is over, and while a person has it stopped. */
-function stageOf(run: RunState, after: Dependency): "unstarted" | "held" | "accepted" | null {
-  const { state, isSuspended, delivery, actions } = run;
+function stageOf(run: RunState, after: Dependency, earlier: RunState): "unstarted" | "held" | "accepted" | null {
+  const { state, isSuspended, delivery, actions, last } = run;
   if (after.tree === undefined) return state === "queued" ? "unstarted" : null;
   if (state === "completed" || ENDED.includes(state) || !finalChangeOf(run)) return null;
   if (state !== "waiting_human") return isAccepted(run) ? "accepted" : null;
   // A forge may delete the branch below a pull request before we have seen the merge.
-  const isStuckOnForge = delivery !== undefined && actions.at(-1)?.type !== "stop_requested";
+  const isStuckOnForge =
+    delivery !== undefined && actions.at(-1)?.type !== "stop_requested" && last.seq < earlier.last.seq;
   return !isSuspended || isStuckOnForge ? "held" : null;
 }
 

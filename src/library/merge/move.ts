@@ -4,7 +4,7 @@ import { mergeRequestOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { deliveryBaseOf, finalChangeOf } from "../../core/run/without-uncommitted.js";
 import { commitFor } from "../../delivery/branch.js";
-import { fastForward, type Target } from "../../delivery/target.js";
+import { fastForward, isAncestor, type Target } from "../../delivery/target.js";
 import { writeArtifacts } from "../runs/artifacts.js";
 import { appendFacts } from "../runs/execute.js";
 import { type Held, ifUnchanged, type MergeJob } from "./job.js";
@@ -60,9 +60,13 @@ export async function moveTarget(
   });
 }
 
-/** For a run whose commit is on the target: a crash may have come between the move and its record. */
-export async function recordFinishedMove({ session }: MergeJob, run: RunState): Promise<void> {
-  if (run.merge?.type !== "merge_started") return;
+/** A crash may have come between a move and its record. */
+export async function recordFinishedMove(
+  { session, project }: MergeJob,
+  { tip }: Target,
+  run: RunState,
+): Promise<void> {
+  if (run.merge?.type !== "merge_started" || !(await isAncestor(project.objectStore.git, run.merge.to, tip))) return;
   const { target, from, to, tree, verified_in, verdict, commit, asked_by } = run.merge;
   const fact = { type: "change_merged", target, from, to, tree, verified_in, verdict, commit, asked_by } as const;
   await ifUnchanged(session, [run], async (held) => {

@@ -2,7 +2,7 @@
 import { looksLikeAddress } from "../../core/address.js";
 import { touchedPaths } from "../../core/change.js";
 import type { RunRow } from "../../core/ledger/run-row.js";
-import type { Overlap } from "../../core/merge/status.js";
+import type { MergeStatus, Overlap } from "../../core/merge/status.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { isFolder } from "../../system/files.js";
@@ -30,7 +30,7 @@ export async function describeTasks(session: Session, rows: readonly RunRow[]): 
       return {
         ...row,
         goal: run.contract.goal,
-        merge: await statusOf(run),
+        merge: worthSaying(run, await statusOf(run)),
         overlaps: await overlapsOf(run, runs, statusOf),
       };
     }),
@@ -41,7 +41,7 @@ export async function describeTasks(session: Session, rows: readonly RunRow[]): 
 export async function withMergeStatus(session: Session, run: RunState, result: RunResult): Promise<RunResult> {
   if (result.next_run_id !== null || !hasLiveChange(run) || result.changed_files.length === 0) return result;
   const statusOf = mergeStatuses(session);
-  const merge = await statusOf(run);
+  const merge = worthSaying(run, await statusOf(run));
   if (merge?.state === "merged")
     return {
       ...result,
@@ -56,6 +56,11 @@ export async function withMergeStatus(session: Session, run: RunState, result: R
     limit: MAX_COMPARED,
   });
   return { ...result, merge, overlaps: await overlapsOf(run, await runsOf(session, rows), statusOf) };
+}
+
+/** A change that is not accepted is never called ready, but a person should know if it conflicts or is there already. */
+function worthSaying({ delivery }: RunState, status: MergeStatus | null): MergeStatus | null {
+  return delivery || status?.commit || status?.state === "merged" || status?.state === "conflicting" ? status : null;
 }
 
 function runsOf({ store }: Session, rows: readonly RunRow[]): Promise<RunState[]> {

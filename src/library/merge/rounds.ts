@@ -21,7 +21,7 @@ import { endAbandonedBatches, goOnWith, verifyAlone, verifyTogether } from "./ve
 /** A change is verified this often before we give up on a target that keeps moving. Halving a batch takes a few. */
 const MAX_TRIES = 20;
 
-/** The job's tasks as they stand. Each is in exactly one of the three. */
+/** The job's tasks as they stand. Each run is either merged, held or pending. */
 interface Survey {
   target: Target;
   runs: RunState[];
@@ -32,74 +32,96 @@ interface Survey {
 }
 
 export function mergeInto(job: MergeJob): Promise<MergeOutcome[]> {
-  const { signal } = job.session.options;
-  return withLock(join(job.project.objectStore.gitDir, "merge"), signal, async () => {
-    /** Runs that fail on the target. They wait until the others are merged. */
-    const failing = new Set<string>();
-    const tries = new Map<string, number>();
-    let limit = Number.POSITIVE_INFINITY;
+  const { session, project } = job;
+  return withLock(join(project.objectStore.gitDir, "merge"), session.options.signal, async () => {
+    session.options.signal?.throwIfAborted();
     await endAbandonedBatches(job);
-    for (;;) {
-      const survey = await surveyOf(job, tries);
-      const { target, runs, held, pending } = survey;
-      const merged = [...survey.merged.keys()];
-      const stack = await stackOf(job, target, pending, failing);
-      const batch = batchOf(stack, limit);
-      const first = batch[0]?.run ?? pending[0];
-      if (!first || signal?.aborted)
-        return runs.map((run) => outcomeOf(run, target.name, survey.merged.get(run), held.get(run)));
-      tries.set(first.taskId, (tries.get(first.taskId) ?? 0) + 1);
-
-      if (batch.length > 0 && isVerifiedAlready(batch, merged)) await moveTarget(job, target, batch);
-      else if (stack.length <= 1 || !batch.every(mayJoinBatch))
-        await verifyAlone(job, target, first, merged, [...held.keys()]);
-      else {
-        const passed = await verifyTogether(job, target, batch, merged);
-        if (passed) await moveTarget(job, target, batch, passed);
-        else if (batch.length === 1) failing.add(first.runId);
-        if (!passed) limit = batch.length === 1 ? Number.POSITIVE_INFINITY : Math.ceil(batch.length / 2);
-      }
-    }
+    for (const run of await runsOf(job)) await goOnWith(job, run.taskId);
+    const { target, runs, merged, held } = await mergeInRounds(job);
+    return runs.map((run) => outcomeOf(run, target.name, merged.get(run), held.get(run)));
   });
 }
 
-async function surveyOf(job: MergeJob, tries: ReadonlyMap<string, number>): Promise<Survey> {
-  const { session, project, taskIds } = job;
-  const repository = requireRepository(project.checkout);
+async function mergeInRounds(job: MergeJob): Promise<Survey> {
+  /** Runs that fail on the target. They wait until the others are merged. */
+  const failing = new Set<string>();
+  /** By task, with the reason. */
+  const givenUp = new Map<string, string>();
+  const tries = new Map<string, number>();
+  let limit = Number.POSITIVE_INFINITY;
+  for (;;) {
+    const survey = await surveyOf(job, givenUp);
+    const { target, held, pending } = survey;
+    const merged = [...survey.merged.keys()];
+    const stack = await stackOf(job, target, pending, failing);
+    const batch = batchOf(stack, limit);
+    const first = batch[0]?.run ?? pending[0];
+    if (!first || job.session.options.signal?.aborted) return survey;
+    const tried = tries.get(first.taskId) ?? 0;
+    tries.set(first.taskId, tried + 1);
+
+    if (tried === MAX_TRIES) givenUp.set(first.taskId, `${target.name} moved each time that it was verified`);
+    else if (batch.length > 0 && isVerifiedAlready(batch, merged)) await moveTarget(job, target, batch);
+    else if (first.order === null) givenUp.set(first.taskId, `${target.name} has moved, and it cannot be run again`);
+    else if (stack.length <= 1 || !batch.every(mayJoinBatch))
+      await verifyAlone(job, target, first, merged, [...held.keys()]);
+    else {
+      const batchRun = await verifyTogether(job, target, batch, merged);
+      if (batchRun) await moveTarget(job, target, batch, batchRun);
+      else if (batch.length > 1) limit = Math.ceil(batch.length / 2);
+      else {
+        failing.add(first.runId);
+        limit = Number.POSITIVE_INFINITY;
+      }
+    }
+  }
+}
+
+async function runsOf({ session, taskIds }: MergeJob): Promise<RunState[]> {
+  return inMergeOrder(await Promise.all(taskIds.map((taskId) => latestRunOf(session, taskId))));
+}
+
+async function surveyOf(job: MergeJob, givenUp: ReadonlyMap<string, string>): Promise<Survey> {
+  const repository = requireRepository(job.project.checkout);
   const target = await findTarget(repository, job.target);
   if (!target) throw new UsageError(`the branch ${job.target} is gone`, "Name another with --into.");
   const uncommitted = await uncommittedOn(repository, target);
-  const survey: Survey = { target, runs: [], merged: new Map(), held: new Map(), pending: [] };
-
-  async function obstacleTo(run: RunState): Promise<string | null> {
-    const { state, delivery, contract } = run;
-    if (state !== "completed" || !delivery) return reasonFor(run) ?? `it is ${state}`;
-    if (mergeRequestOf(run)?.target !== target?.name) return "nobody has asked to merge it as it is now";
-    if ((tries.get(run.taskId) ?? 0) >= MAX_TRIES) return `${job.target} moved each time that it was verified`;
-    const tip = delivery.branch && (await findCommit(repository, `refs/heads/${delivery.branch}`));
-    if (tip && tip !== delivery.commit) return `${delivery.branch} holds commits that cbc did not make or verify`;
-    const inTheWay = touchedPaths(finalChangeOf(run)?.candidate.changes ?? []).filter((path) =>
-      uncommitted.includes(path),
-    );
-    if (inTheWay.length > 0) return `you have uncommitted work in ${listed(inTheWay)}. Commit or stash it`;
-    if (!contract.after || survey.pending.some(({ taskId }) => taskId === contract.after?.task_id)) return null;
-    const earlier = await latestRunOf(session, contract.after.task_id);
-    return (await mergedStatusOf(job, earlier, survey.target))
-      ? null
-      : `it builds on ${earlier.taskId}, which is not merged`;
-  }
-
-  for (const seen of inMergeOrder(await Promise.all(taskIds.map((taskId) => latestRunOf(session, taskId))))) {
-    const run = tries.size === 0 ? await goOnWith(job, seen) : seen;
+  const survey: Survey = { target, runs: await runsOf(job), merged: new Map(), held: new Map(), pending: [] };
+  for (const run of survey.runs) {
+    await recordFinishedMove(job, target, run);
     const status = await mergedStatusOf(job, run, target);
-    const obstacle = status ? null : await obstacleTo(run);
-    if (status?.commit === run.merge?.commit && status) await recordFinishedMove(job, run);
-    survey.runs.push(run);
+    const obstacle = status ? null : (givenUp.get(run.taskId) ?? (await obstacleTo(job, run, survey, uncommitted)));
     if (status) survey.merged.set(run, status);
     else if (obstacle) survey.held.set(run, obstacle);
     else survey.pending.push(run);
   }
   return survey;
+}
+
+/** Why the run's change cannot be merged now, or null. The survey has the runs before it. */
+async function obstacleTo(
+  job: MergeJob,
+  run: RunState,
+  { target, pending }: Survey,
+  uncommitted: readonly string[],
+): Promise<string | null> {
+  const {
+    state,
+    delivery,
+    contract: { after },
+  } = run;
+  if (state !== "completed" || !delivery) return reasonFor(run) ?? `it is ${state}`;
+  if (mergeRequestOf(run)?.target !== target.name) return "nobody has asked to merge it as it is now";
+  const tip =
+    delivery.branch && (await findCommit(requireRepository(job.project.checkout), `refs/heads/${delivery.branch}`));
+  if (tip && tip !== delivery.commit) return `${delivery.branch} holds commits that cbc did not make or verify`;
+  const inTheWay = touchedPaths(finalChangeOf(run)?.candidate.changes ?? []).filter((path) =>
+    uncommitted.includes(path),
+  );
+  if (inTheWay.length > 0) return `you have uncommitted work in ${listed(inTheWay)}. Commit or stash it`;
+  if (!after || pending.some(({ taskId }) => taskId === after.task_id)) return null;
+  const isMerged = await mergedStatusOf(job, await latestRunOf(job.session, after.task_id), target);
+  return isMerged ? null : `it builds on ${after.task_id}, which is not merged`;
 }
 
 async function mergedStatusOf({ project }: MergeJob, run: RunState, target: Target): Promise<MergeStatus | null> {

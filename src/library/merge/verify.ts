@@ -2,7 +2,6 @@
 import { existingChangeAgent } from "../../agents/existing.js";
 import { Task } from "../../config/task-file.js";
 import { touchedPaths } from "../../core/change.js";
-import { UsageError } from "../../core/errors.js";
 import { canonicalJson } from "../../core/ledger/chain.js";
 import { batchContract, oraclesOf, passesTogether, type Stacked } from "../../core/merge/batch.js";
 import { mergeRequestOf, rebaseOf } from "../../core/run/continuation.js";
@@ -67,11 +66,6 @@ export async function verifyAlone(
   waiting: readonly RunState[],
 ): Promise<void> {
   const { session, project } = job;
-  if (run.order === null)
-    throw new UsageError(
-      `${target.name} has moved, and run ${run.runId} cannot be run again`,
-      "Merge its branch by hand, and check the result with `cbc verify`.",
-    );
   const onTarget = await carriedOnto(project, run, target.tip);
   const below = await lastWaitingOn(
     job,
@@ -111,14 +105,13 @@ async function lastWaitingOn(
   return undefined;
 }
 
-/** Takes up a run that an interrupted merge left, or that only waited for an earlier task. Gives the task's latest run. */
-export async function goOnWith({ session }: MergeJob, run: RunState): Promise<RunState> {
+/** Takes up a run that an interrupted merge left, or that only waited for an earlier task. */
+export async function goOnWith({ session }: MergeJob, taskId: string): Promise<void> {
   const { store } = session;
+  const run = await latestRunOf(session, taskId);
   const isOpen = (run.state === "queued" || run.state === "running") && mergeRequestOf(run) !== null;
-  const lease = isOpen && (await mayGoOn(store, run.taskId)) ? await claimTask(store, run.taskId) : null;
-  if (!lease) return run;
-  await withLease(store, lease, async (hold) => resumeRun(session, hold, await modeOf(session)));
-  return latestRunOf(session, run.taskId);
+  const lease = isOpen && (await mayGoOn(store, taskId)) ? await claimTask(store, taskId) : null;
+  if (lease) await withLease(store, lease, async (hold) => resumeRun(session, hold, await modeOf(session)));
 }
 
 /** A run that only judges cannot be taken up, so this marks as cancelled the batch that a killed merge left. */

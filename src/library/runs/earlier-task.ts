@@ -2,6 +2,7 @@
 import type { Entry } from "../../core/ledger/events.js";
 import type { Store } from "../../core/ports/store.js";
 import { isWorthWaking, type Turn, turnOf, waitForEarlier } from "../../core/queue/dependency.js";
+import { resumptionOf } from "../../core/queue/queue.js";
 import { rebaseOf } from "../../core/run/continuation.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
@@ -41,6 +42,8 @@ export async function followEarlier(
     if (isWorthWaking(run, turn)) await appendFacts(session, hold, run, waitForEarlier(turn.reason));
     return null;
   }
+  // So that a failure from here on goes on its record, and no worker tries for ever.
+  if (run.state === "waiting_human") await appendFacts(session, hold, run, ...resumptionOf(run));
   const project = await projectOfRun(withTaskSettings(session, { isolation: "off" }), run);
   // The earlier task may have run on another machine, and have been merged on the forge.
   if (earlier.bundles.length > 0) await restoreCommits(session, project, earlier);

@@ -1,8 +1,11 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { listed } from "../../../src/core/text.js";
 import type { Verification } from "../../../src/core/verdict/verdict.js";
+import { describeMergeStatus } from "../../../src/views/merge.js";
 import { capitalised, shortId } from "../../../src/views/style.js";
 import { withQuery } from "../api/client.js";
+import { runPath } from "../api/queries.js";
 import { Badge, CHECKS } from "../parts/badges.js";
 import { Card, Facts, Prose } from "../parts/layout.js";
 import { statement } from "../text/advice.js";
@@ -46,6 +49,15 @@ export function Particulars({ run, track, isResult }: Shown): ReactNode {
           facts={{
             Goal: <span className="written">{run.goal}</span>,
             Intent: run.intent,
+            After: run.after && <Link href={withQuery("/runs", { q: run.after })}>{run.after}</Link>,
+            Target: run.merge && capitalised(describeMergeStatus(run.merge)),
+            Overlaps:
+              run.overlaps.length > 0 &&
+              run.overlaps.map(({ run_id, task_id, files }) => (
+                <div key={run_id}>
+                  <Link href={runPath(run_id)}>{task_id}</Link> in {listed(files)}
+                </div>
+              )),
             Agent: run.agent,
             Cost: spending(run.usage),
             Isolation: run.isolated ? "In a sandbox" : "None",

@@ -1,6 +1,7 @@
-import { ArrowRight, GitBranch, GitPullRequest, Unplug } from "lucide-react";
+import { ArrowRight, GitBranch, GitMerge, GitPullRequest, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { describeMergeStatus, mergeCommand } from "../../../src/views/merge.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { capitalised } from "../../../src/views/style.js";
 import { runPath, useIsAbandoned } from "../api/queries.js";
@@ -41,6 +42,7 @@ export function Standing({ run, isExplained }: { run: RunResult; isExplained: bo
     const remarks = [
       auto_merge && "It merges with no person.",
       merged_as_verified === false && "What was merged is not exactly a tree that was verified.",
+      fate === "open" && run.merge && `It is ${describeMergeStatus(run.merge)}.`,
       approved_by && `Approved by ${approved_by}.`,
       reason,
     ];
@@ -51,14 +53,29 @@ export function Standing({ run, isExplained }: { run: RunResult; isExplained: bo
       </Notice>
     );
   }
+  if (run.merge?.state === "merged")
+    return (
+      <Notice
+        tone={run.merge.is_partial ? "warn" : "good"}
+        icon={GitMerge}
+        title={`${capitalised(describeMergeStatus(run.merge))}.`}
+      >
+        {approved_by && `Approved by ${approved_by}.`}
+      </Notice>
+    );
   if (delivery && state === "completed")
     return (
       <Notice
-        tone="good"
+        tone={run.merge?.state === "conflicting" ? "warn" : "good"}
         icon={GitBranch}
         title={delivery.branch ? `Delivered on \`${delivery.branch}\`.` : "Accepted."}
       >
         {approved_by && `Approved by ${approved_by}. `}
+        {run.merge && (
+          <>
+            It is {describeMergeStatus(run.merge)}: <code>{mergeCommand(run)}</code> takes it from here.{" "}
+          </>
+        )}
         {delivery.in_store && !delivery.branch && (
           <>
             Its commit is in the store: <code>cbc apply {run.run_id}</code> puts it in your files.

@@ -10,7 +10,9 @@ import type { Shown } from "./change.js";
 
 /** `name` is the track's. */
 export function Summary({ run, track, isResult, name }: Shown & { name: string }): ReactNode {
-  const { verdict, claim } = track ?? {};
+  const { verdict } = track ?? {};
+  // The result's may be that of the agent before a rebase.
+  const claim = isResult ? run.agent_summary : track?.claim;
   if (!verdict) return null;
   const { status, summary } = verdict.verification;
   const lines = headlines(run).map(([label, text]) => [label, <Prose key={label}>{statement(text)}</Prose>]);
@@ -30,7 +32,8 @@ export function Summary({ run, track, isResult, name }: Shown & { name: string }
       )}
       {claim && (
         <p className="claim">
-          {verdict.unsafe_claim && <Badge look={["bad", ShieldAlert, "UNSAFE CLAIM"]} />} The agent said: <q>{claim}</q>
+          {verdict.unsafe_claim && <Badge look={["bad", ShieldAlert, "UNSAFE CLAIM"]} />} The agent said: <q>{claim}</q>{" "}
+          <span className="muted">That is its own claim, which nothing has checked.</span>
         </p>
       )}
     </section>
