@@ -15,6 +15,7 @@ export interface MergeOutcome {
   /** The task's latest run. A change that was verified again by itself has a new one. */
   run_id: string;
   title: string;
+  goal: string;
   state: TaskState;
   target: string;
   /** Null unless it is on the target. */
@@ -37,7 +38,7 @@ export function outcomeOf(
   reason = "the merge was interrupted",
 ): MergeOutcome {
   const { taskId: task_id, runId: run_id, state, contract } = run;
-  const known = { task_id, run_id, title: contract.title, state, target };
+  const known = { task_id, run_id, title: contract.title, goal: contract.goal, state, target };
   if (merge) return { ...known, merge, reason: null, next: [] };
   const isSecondLook = mergeRequestOf(run) && state === "waiting_human" && controlsFor(run).includes("approve");
   const next = isSecondLook
@@ -79,7 +80,7 @@ export function describeOverlaps(overlaps: readonly Overlap[]): string {
 }
 
 export function describeMerge({ tasks }: MergeReport, paint: Paint): string {
-  const labels = distinctLabels(tasks.map(({ title }) => title));
+  const labels = distinctLabels(tasks);
   const rows = columns(
     tasks.map(({ run_id, merge, reason }, index) => [
       run_id,

@@ -2,6 +2,7 @@ import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { LedgerEvent } from "../core/ledger/events.js";
 import { firstLine, printable } from "../core/text.js";
 import { challengeProgress } from "./challenge-text.js";
+import { distinctLabels } from "./labels.js";
 import { stateOf } from "./next-steps.js";
 import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";
@@ -43,7 +44,12 @@ export function textOfEvent(event: LedgerEvent): string | null {
   }
 }
 
-export function resultLine(result: RunResult, paint: Paint): string {
-  const branch = result.delivery?.branch ? `, on ${result.delivery.branch}` : "";
-  return `${paint("cyan", result.run_id)}  ${printable(`${firstLine(result.title, 48)}: ${stateOf(result)}${branch}`)}`;
+/** A line for each task, however many runs it has had. */
+export function resultLines(results: readonly RunResult[], paint: Paint): string[] {
+  const latest = [...new Map(results.map((result) => [result.task_id, result])).values()];
+  const labels = distinctLabels(latest);
+  return latest.map((result, index) => {
+    const branch = result.delivery?.branch ? `, on ${result.delivery.branch}` : "";
+    return `${paint("cyan", result.run_id)}  ${printable(`${labels[index]}: ${stateOf(result)}${branch}`)}`;
+  });
 }

@@ -78,9 +78,7 @@ function describeRow(row: StatusRow): string {
 }
 
 export function describeStatus({ queue, counts, today, tasks, abandoned, repository }: Status, paint: Paint): string {
-  const labels = distinctLabels(
-    tasks.map(({ title, goal }) => (goal.startsWith(title.replace(/…$/, "")) ? goal : title)),
-  );
+  const labels = distinctLabels(tasks);
   const places = unique(tasks.map((row) => row.repository));
   const nameOfPlace = (place: string): string =>
     places.some((other) => other !== place && nameOf(other) === nameOf(place)) ? place : nameOf(place);

@@ -3,6 +3,7 @@ import { batchContract, batchOf, inMergeOrder, passesTogether } from "../../src/
 import { copyAmong } from "../../src/core/merge/status.js";
 import { turnOf } from "../../src/core/queue/dependency.js";
 import { carriedApprovalOf } from "../../src/core/run/continuation.js";
+import { firstLine } from "../../src/core/text.js";
 import { finding } from "../../src/core/verdict/finding.js";
 import { distinctLabels } from "../../src/views/labels.js";
 import { contractWith } from "./arbitraries.js";
@@ -145,7 +146,8 @@ test.each([
 
 test("goals that begin alike are told apart", () => {
   const start = "Add a public route to the blog blueprint that serves the";
-  expect(distinctLabels([`${start} about page`, `${start} terms page`, "Round down", "Round down"])).toEqual([
+  const goals = [`${start} about page`, `${start} terms page`, "Round down", "Round down"];
+  expect(distinctLabels(goals.map((goal) => ({ title: firstLine(goal, 50), goal })))).toEqual([
     "Add a public ro… about page",
     "Add a public ro… terms page",
     "Round down",

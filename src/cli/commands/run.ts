@@ -36,7 +36,7 @@ async function workQueue(flags: Flags, { cbc, terminal, terminalOptions }: Conte
       "--base, --mode and --workspace-in-place are about one task",
       "Name a task file, or give them to `cbc submit`.",
     );
-  const { queueLine, resultLine } = await import("../../views/queue-progress.js");
+  const { queueLine, resultLines } = await import("../../views/queue-progress.js");
   const say = (text: string | null): void => {
     if (text !== null) terminal.progress({ text });
   };
@@ -47,16 +47,13 @@ async function workQueue(flags: Flags, { cbc, terminal, terminalOptions }: Conte
     ...flags,
     ...terminalOptions,
     ...(!flags.stream && { onEvent: (event) => say(queueLine(event, terminal.paintProgress)) }),
-    onResult: (result) => say(flags.once ? null : resultLine(result, terminal.paintProgress)),
+    onResult: (result) => say(flags.once ? null : resultLines([result], terminal.paintProgress).join("")),
   });
   const { counts } = await cbc.status({ config: flags.config, limit: 1 });
   const waiting = (counts.queued ?? 0) + (counts.waiting_capacity ?? 0);
   terminal.answer(worked, (paint) =>
     [
-      // A task that has had several runs gets one line.
-      ...[...new Map(worked.results.map((result) => [result.task_id, result])).values()].map((result) =>
-        resultLine(result, paint),
-      ),
+      ...resultLines(worked.results, paint),
       ...(worked.queue.state === "open" ? [] : [describeQueue(worked.queue)]),
       waiting > 0 ? `${plural(waiting, "task")} still to do; see \`cbc status\`.\n` : "Nothing is queued.\n",
     ].join("\n"),
