@@ -55,6 +55,7 @@ runs:
         NAMED_BASE: ${{ inputs.base }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        QUEUE_BRANCH: ${{ github.event.merge_group.head_ref }}
         TOKEN: ${{ inputs.token }}
       run: bash "$GITHUB_ACTION_PATH/action/find-base.sh"
 
@@ -79,6 +80,8 @@ runs:
 
     - name: Upload the attestation
       if: ${{ !cancelled() && inputs.artifact != '' && steps.gate.outputs.reports != '' }}
+      # Enterprise Server and Gitea 1.25 refuse this version, and that must not fail a change that is verified.
+      continue-on-error: ${{ github.server_url != 'https://github.com' }}
       uses: actions/upload-artifact@v4
       with:
         name: ${{ inputs.artifact }}

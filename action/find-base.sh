@@ -28,6 +28,11 @@ fetch() {
 # All of the history, since a file's risk depends on how often it has changed.
 if [ "$(git rev-parse --is-shallow-repository)" = true ]; then fetch --unshallow origin "$head"; fi
 
+# An approval names the pull request's own commit, which a merge queue that squashes leaves out.
+if [[ "$QUEUE_BRANCH" =~ /pr-([0-9]+)-[0-9a-f]+$ ]]; then
+  fetch origin "refs/pull/${BASH_REMATCH[1]}/head" || echo "The pull request cannot be fetched, so no approval will count."
+fi
+
 if [ -z "$NAMED_BASE" ] && [ -n "$PULL_HEAD" ] && [ "$head" != "$PULL_HEAD" ]; then
   # The forge's trial merge. The base that the event names may be older than the one in it.
   [ "$(git rev-parse --verify --quiet HEAD^2)" = "$PULL_HEAD" ] ||

@@ -20,6 +20,13 @@ const REPORTS = {
     what: "a JUnit XML report",
     text: async (...answer) => (await import("../views/junit.js")).junitOf(...answer),
   },
+  codequality: {
+    what: "the findings as a code quality report for GitLab",
+    async text(result) {
+      const [views, { sha256 }] = await Promise.all([import("../views/code-quality.js"), import("../system/files.js")]);
+      return views.codeQualityOf(result, sha256);
+    },
+  },
   annotations: {
     what: "workflow commands that annotate the lines",
     text: async (...answer) => (await import("../views/annotations.js")).annotationsOf(...answer),

@@ -4,10 +4,12 @@ import { choice, filled, flag, positive, webAddress } from "./fields.js";
 import { STORE_VARIABLES } from "./store-config.js";
 
 export const TOKEN_VARIABLE = "CBC_FORGE_TOKEN";
+export const APP_ID_VARIABLE = "CBC_FORGE_APP_ID";
+export const APP_KEY_VARIABLE = "CBC_FORGE_APP_PRIVATE_KEY";
 
 /** The name of a variable that an agent or a check may see. */
 export const passedVariable: z.ZodType<string> = filled
-  .refine((name) => name !== TOKEN_VARIABLE, {
+  .refine((name) => name !== TOKEN_VARIABLE && name !== APP_KEY_VARIABLE, {
     error: "the forge's token is for delivery alone",
     params: { hint: "If the project needs a token, give it another one, under another name." },
   })
@@ -35,7 +37,7 @@ export const ForgeConfig = z
     follow_hours: positive.default(168),
   })
   .refine(({ kind, url }) => kind === "github" || url !== "https://github.com", {
-    error: "a Gitea needs its address",
-    params: { hint: "Set forge.url." },
+    error: "a Gitea or a GitLab needs its address",
+    params: { hint: "Set forge.url, as in https://gitlab.com." },
   });
 export type ForgeConfig = z.infer<typeof ForgeConfig>;

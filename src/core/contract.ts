@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Analysis } from "./analysis.js";
 import { Challenger } from "./challenge/facts.js";
 import { DELIVERY_LEVELS, Destination } from "./forge/destination.js";
+import { IssueLink } from "./forge/issue.js";
 import { LeftOut } from "./left-out.js";
 import { Probing } from "./probing.js";
 import { Gearbox } from "./run/gearbox.js";
@@ -101,6 +102,8 @@ export const Contract = z.strictObject({
   left_out: z.array(LeftOut).optional(),
   title: z.string(),
   goal: z.string(),
+  /** The issue that the goal quotes, and that the change closes. */
+  issue: IssueLink.optional(),
   intent: Intent,
   /** Nobody named the intent, so a change that lacks only a witness goes to a person. */
   intent_is_assumed: z.literal(true).optional(),

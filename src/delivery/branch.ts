@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { unique } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
+import { closingLine } from "../core/forge/issue.js";
 import type { Delivery } from "../core/ports/delivery.js";
 import type { RunState } from "../core/run/run-state.js";
 import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
@@ -142,6 +143,8 @@ function messageFor({ contract, attempts, runId, approval, last, separated }: Ru
     ...(review?.answer?.decision === "approve" ? [`Cbc-Reviewed-By: ${firstLine(review.reviewer)}`] : []),
     ...(approval ? [`Cbc-Approved-By: ${firstLine(approval.by)}`] : []),
   ];
-  const body = contract.goal.trim() === subject ? [] : [contract.goal.trim()];
+  // An issue's own words stay out, since a forge would obey a `[skip ci]` or a `fixes #7` among them.
+  const told = contract.issue ? closingLine(contract.issue) : contract.goal.trim();
+  const body = told === subject ? [] : [told];
   return printable(`${[subject, ...body, trailers.join("\n")].join("\n\n")}\n`);
 }

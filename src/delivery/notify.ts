@@ -3,6 +3,7 @@ import { messageOf } from "../core/errors.js";
 import { rowOf } from "../core/ledger/run-row.js";
 import type { RunState } from "../core/run/run-state.js";
 import { firstLine, printable } from "../core/text.js";
+import { httpFetch } from "../system/http.js";
 import { runProcess } from "../system/process/process.js";
 
 export interface Hooks {
@@ -63,7 +64,7 @@ async function runCommand(
 async function post(url: string, body: string, pauses: readonly number[] = PAUSES_MS): Promise<string | null> {
   let problem: string;
   try {
-    const { ok, status } = await fetch(url, {
+    const { ok, status } = await httpFetch(url, {
       method: "POST",
       headers: { "content-type": "application/json" },
       body,

@@ -1,3 +1,4 @@
+import { closingLine, type IssueLink } from "../core/forge/issue.js";
 import type { PullRequestText } from "../core/ports/forge.js";
 import type { CiDecision } from "../core/run/ci-decision.js";
 import { excerpt, fenced, firstLine, listed, plural, printable } from "../core/text.js";
@@ -60,11 +61,11 @@ function render(result: RunResult, { admission, byFile }: { admission?: CiDecisi
 }
 
 /** The pull request of a run's change. */
-export function pullRequestText(result: RunResult, attestation: string | null): PullRequestText {
+export function pullRequestText(result: RunResult, attestation: string | null, issue?: IssueLink): PullRequestText {
   const { title, goal, review, actions } = result;
   const approval = actions.findLast(({ action }) => action === "approved");
   const parts = [
-    ...(goal.trim() === title ? [] : [block(goal)]),
+    ...(issue ? [closingLine(issue)] : goal.trim() === title ? [] : [block(goal)]),
     render(result, { byFile: true }).trimEnd(),
     ...(review?.answer
       ? [`**Review by ${prose(review.reviewer)}:** ${review.answer.decision}. ${prose(review.answer.summary)}`]

@@ -20,7 +20,10 @@ const CHECKOUT = `      - uses: actions/checkout@v5
           persist-credentials: false`;
 
 const SECRETS = `          CBC_STORE: \${{ secrets.CBC_STORE }}
-          CBC_FORGE_TOKEN: \${{ secrets.CBC_FORGE_TOKEN }}`;
+          CBC_FORGE_TOKEN: \${{ secrets.CBC_FORGE_TOKEN }}
+          # Or, in place of that token, a GitHub App.
+          CBC_FORGE_APP_ID: \${{ vars.CBC_FORGE_APP_ID }}
+          CBC_FORGE_APP_PRIVATE_KEY: \${{ secrets.CBC_FORGE_APP_PRIVATE_KEY }}`;
 
 /** Each file's text, by its path. */
 export function remediationFiles({ action, files, forgeUrl, branch }: RemediationTerms): Record<string, string> {

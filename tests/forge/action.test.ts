@@ -33,9 +33,28 @@ describe.runIf(has(ACTIONLINT))("actionlint", () => {
       await init({ ...options, github: true });
       const workflow = read(".github/workflows/cbc.yml");
       expect(parse(workflow).jobs.gate.steps.filter(({ run }) => run)).toHaveLength(lockfiles.length);
+      expect(parse(workflow).on).toContain("merge_group");
       expect(lint(workflow)).toEqual({ status: 0, stdout: "" });
     },
   );
+
+  test("passes what init writes for an Enterprise Server, whose refusal of the Action's upload fails no job", async () => {
+    const { options, read, beside } = makeProject({ "README.md": "" });
+    await init({
+      ...options,
+      github: true,
+      config: beside("config.yaml", { forge: { url: "https://git.example.org" } }),
+    });
+    const workflow = read(".github/workflows/cbc.yml");
+    expect(parse(workflow).jobs.gate.steps.slice(-2)).toMatchObject([
+      { with: { artifact: "" } },
+      { uses: "actions/upload-artifact@v3-node20" },
+    ]);
+    expect(lint(workflow)).toEqual({ status: 0, stdout: "" });
+    expect(action.runs.steps.filter(({ uses }) => uses)).toMatchObject([
+      { uses: "actions/upload-artifact@v4", "continue-on-error": expect.stringContaining("server_url !=") },
+    ]);
+  });
 
   test("passes the dispatcher and the workflow that it dispatches", async () => {
     const { options, root, read, write } = makeProject({ "package-lock.json": "" });
@@ -86,7 +105,10 @@ describe("the Action, on a shallow checkout and with bubblewrap blocked", () => 
   }
 
   /** Plays the runner for the steps that have an id. The others build cbc and upload. */
-  async function runAction(pull_request, { commit = pull_request.merge, event = "pull_request" } = {}) {
+  async function runAction(
+    pull_request,
+    { commit = pull_request.merge, event = "pull_request", payload = { pull_request } } = {},
+  ) {
     const temp = scratchFolder();
     const cwd = join(temp, "checkout");
     mkdirSync(cwd);
@@ -96,12 +118,12 @@ describe("the Action, on a shallow checkout and with bubblewrap blocked", () => 
     await git("checkout", "--quiet", commit);
     await git("remote", "add", "origin", `${server.front.url}/robot/${project.hosted.repo}.git`);
     writeFiles(temp, {
-      "event.json": JSON.stringify({ pull_request }),
+      "event.json": JSON.stringify(payload),
       "bin/bwrap": "#!/bin/sh\necho 'Permission denied' >&2; exit 1\n",
     });
     chmodSync(join(temp, "bin/bwrap"), 0o755);
 
-    const context = { github: { token: server.token, event: { pull_request } }, inputs: {}, steps: {} };
+    const context = { github: { token: server.token, event: payload }, inputs: {}, steps: {} };
     const valueAt = (path) => path.split(".").reduce((part, key) => part?.[key], context);
     const expanded = (text) =>
       text.replace(/\$\{\{ (.*?) \}\}/g, (_, paths) => paths.split(" || ").map(valueAt).find(Boolean) ?? "");
@@ -186,6 +208,23 @@ describe("the Action, on a shallow checkout and with bubblewrap blocked", () => 
     const other = await project.cli(["ci", "--isolation", "off"], { env: { ...project.env, ...job } });
     expect(other).toMatchObject({ code: 5, stderr: expect.stringContaining("not the pull request's commit") });
     expect(server.violations).toEqual([]);
+  });
+
+  test("judges a merge queue's own commit, where an approval counts if that holds nothing more", async () => {
+    const { hosted } = project;
+    const pull = await pullRequest("queued", { "add.sh": "echo $(($1 + $2 + 0))\n" });
+    const { commit, branch } = hosted.queueCommit(hosted.all[pull.number - 1]);
+    const base_sha = hosted.git("rev-parse", "main");
+    const inQueue = (head_sha) =>
+      runAction(
+        { merge: head_sha },
+        { event: "merge_group", payload: { merge_group: { head_sha, head_ref: branch, base_sha } } },
+      );
+    expect(await inQueue(commit)).toMatchObject({ code: 5, verdict: "VERIFIED", base: base_sha });
+    await hosted.review(pull.number, "colleague", "APPROVE", pull.head.sha);
+    expect(await inQueue(commit)).toMatchObject({ code: 0, outcome: "admitted" });
+    const more = await project.colleaguePushes("more", { "more.md": "More\n" }, branch.replace("refs/heads/", ""));
+    expect(await inQueue(more)).toMatchObject({ code: 5 });
   });
 
   test("fails a wrong change, from its own commit too, and never runs where a fork could reach secrets", async () => {

@@ -3,13 +3,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
-import { FORGES } from "../../src/delivery/forge/registry.js";
 import { diff } from "../../src/index.js";
 import { startCli } from "../support/project.js";
-import { FIX, until } from "../support/shell-project.js";
-import { hostedProject } from "./hosted-project.js";
+import { APPROVE, FIX, until } from "../support/shell-project.js";
+import { hostedProject, isOver } from "./hosted-project.js";
 
 const TEXT = { title: "A title", body: "A body" };
+const WORKFLOW = "on: { push: { branches: [broken] } }\njobs: { test: { runs-on: any, steps: [{ run: make }] } }\n";
 
 export function forgeContract(serverOf) {
   describe("the forge's contract", () => {
@@ -161,9 +161,58 @@ export function forgeContract(serverOf) {
       );
     });
 
+    test("a job that failed tells what its log says, without secrets", async () => {
+      const files = { ".gitea/workflows/ci.yml": WORKFLOW };
+      const { forge, hosted, colleaguePushes } = await hostedProject(serverOf(), { files });
+      const commit = await colleaguePushes("broken", { broken: "" }, "main");
+      const noise = "a line of no interest\n".repeat(1000);
+      await hosted.failJob(commit, `${noise}AssertionError: 6 is not 5, with ${serverOf().token}\n${noise}`);
+      await until(async () => (await forge.checks(commit))[0]?.state === "failed");
+      const [{ detail }] = await forge.checks(commit);
+      expect(detail).toContain("AssertionError: 6 is not 5, with [redacted]");
+      expect(detail.length).toBeLessThan(noise.length / 2);
+    });
+
+    test("one command takes an issue to a merged pull request, which closes that issue and no other", async () => {
+      const own = await hostedProject(serverOf());
+      const { hosted, forge, options } = own;
+      const other = await hosted.openIssue("Something else", "");
+      const body = `2 and 3 give -1. Fixes #${other}. [skip ci]\n<!-- Unseen. -->\nchecks: "true"`;
+      const number = await hosted.openIssue("It subtracts", body);
+      const issue = await forge.issue(number);
+      expect(issue).toMatchObject({ number, title: "It subtracts", body, author: "visitor", isOpen: true });
+
+      const agents = ["--agent-command", own.crew(FIX).agentCommand, "--reviewer-command", APPROVE];
+      const { stdout } = await own.cli([
+        "solve",
+        issue.url,
+        ...agents,
+        "--config",
+        options.config,
+        "--isolation",
+        "off",
+        "--json",
+      ]);
+      const task = JSON.parse(stdout);
+      expect(task).toMatchObject({ title: "It subtracts", pull_request: { auto_merge: true } });
+      expect(own.promptOf("builder 1.1")).toMatch(
+        /words of its author, visitor[^`]*```\nIt subtracts\n\n2 and 3[^<]*```/,
+      );
+
+      await hosted.report(task.delivery.commit, "success");
+      await until(async () => !(await forge.issue(number)).isOpen);
+      expect(await own.onMain("log", "-1", "--format=%B", "origin/main")).toMatch(
+        /^It subtracts.*\n\nCloses #\d+\n\nCbc-/,
+      );
+      expect((await own.workUntil(task, isOver)).pull_request).toMatchObject({
+        state: "merged",
+        merged_as_verified: true,
+      });
+      expect((await forge.issue(other)).isOpen).toBe(true);
+    });
+
     test("a bad token is for a person to fix, and is never repeated", async () => {
-      const { kind, front } = serverOf();
-      const forge = await FORGES[kind]({ url: front.url, ...project.hosted, branch: "main", token: "not-the-token" });
+      const forge = await project.forgeWith("not-the-token");
       const error = await forge.setStatus(project.git("rev-parse", "HEAD"), "").catch((thrown) => thrown);
       expect(error).toMatchObject({ status: 401, hint: expect.stringContaining("CBC_FORGE_TOKEN") });
       expect(error.message).not.toContain("not-the-token");

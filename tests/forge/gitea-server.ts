@@ -34,12 +34,38 @@ TYPE = channel
 [cron.update_checker]
 ENABLED = false
 [actions]
-ENABLED = false
+ENABLED = true
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [log]
 LEVEL = error
 `;
+
+/** Plays a runner, over Gitea's own protocol: takes the repository's next job, and fails it with this log. */
+async function failNextJob(url, registration, log) {
+  let login = {};
+  async function call(method, body) {
+    const request = {
+      method: "POST",
+      headers: { "content-type": "application/json", ...login },
+      body: JSON.stringify(body),
+    };
+    const reply = await fetch(`${url}/api/actions/runner.v1.RunnerService/${method}`, request);
+    if (!reply.ok) throw new Error(`${method}: ${await reply.text()}`);
+    return reply.json();
+  }
+  const { runner } = await call("Register", { name: "runner", token: registration, labels: ["any"] });
+  login = { "x-runner-uuid": runner.uuid, "x-runner-token": runner.token };
+  let task;
+  await until(async () => ({ task } = await call("FetchTask", {})).task);
+  const time = new Date().toISOString();
+  await call("UpdateLog", {
+    taskId: task.id,
+    rows: log.split("\n").map((content) => ({ time, content })),
+    noMore: true,
+  });
+  await call("UpdateTask", { state: { id: task.id, result: "RESULT_FAILURE", stoppedAt: time } });
+}
 
 export async function startGitea() {
   // Gitea refuses root, and another user can reach neither the tests' own folder nor, perhaps, this checkout.
@@ -92,7 +118,7 @@ export async function startGitea() {
     });
   const { sha1: token } = await api("robot", "POST", "/users/robot/tokens", {
     name: "cbc",
-    scopes: ["write:repository"],
+    scopes: ["write:repository", "read:issue"],
   });
 
   let made = 0;
@@ -133,6 +159,9 @@ export async function startGitea() {
             body,
           }),
         ),
+      openIssue: async (title, body) => (await as("visitor", "POST", "/issues", { title, body })).number,
+      failJob: async (_sha, log) =>
+        failNextJob(front.url, (await as("robot", "POST", "/actions/runners/registration-token")).token, log),
       review: (number, login, event, commit_id, { text = "Read.", comments = [] } = {}) =>
         as(login, "POST", `/pulls/${number}/reviews`, {
           event: event === "APPROVE" ? "APPROVED" : event,

@@ -1,42 +1,14 @@
-// What GitHub does with one repository, as far as cbc depends on it. The commits are in a real bare repository.
-import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+// What GitHub does with one repository, as far as cbc depends on it.
+import { BareRepository } from "./bare-repository.js";
 
-const REFUSES_MAIN = `#!/bin/sh
-[ "$1" != refs/heads/main ] || [ "$REMOTE_USER" = colleague ] || { echo "GH006: Protected branch update failed"; exit 1; }
-`;
 const REVIEW_STATES = { APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED" };
 
-export class Repository {
-  required = [];
+export class Repository extends BareRepository {
   allowsAutoMerge = true;
   hasMergeQueue = false;
-  all = [];
   workflows = [];
   dispatched = [];
   reported = new Map();
-
-  constructor(root, url, repo) {
-    Object.assign(this, { owner: "robot", repo, url, folder: join(root, "robot", `${repo}.git`) });
-    execFileSync("git", ["init", "--quiet", "--bare", "--initial-branch=main", this.folder]);
-  }
-
-  git(...args) {
-    const identity = ["-c", "user.name=GitHub", "-c", "user.email=github@example.invalid"];
-    return execFileSync("git", ["--git-dir", this.folder, ...identity, ...args], {
-      encoding: "utf8",
-      stdio: "pipe",
-    }).trim();
-  }
-
-  mergedTree({ head }) {
-    try {
-      return this.git("merge-tree", "--write-tree", "main", head);
-    } catch {
-      return null;
-    }
-  }
 
   /** "success", "pending" or "failure", by name. */
   statesOn(sha) {
@@ -57,22 +29,14 @@ export class Repository {
   }
 
   merge(pull, message = "") {
-    pull.mergeCommit = this.git(
-      "commit-tree",
-      this.mergedTree(pull),
-      "-p",
-      "main",
-      "-m",
-      `${pull.title}\n\n${message}`,
-    );
-    this.git("update-ref", "refs/heads/main", pull.mergeCommit);
-    pull.state = "merged";
+    this.squash(pull, `${pull.title}\n\n${message}`);
   }
 
   /** After anything has changed: follows each branch, and merges what is armed and may be. */
   settle() {
     for (const pull of this.all.filter(({ state }) => state === "open")) {
-      pull.head = this.git("for-each-ref", "--format=%(objectname)", `refs/heads/${pull.branch}`) || pull.head;
+      const head = this.git("for-each-ref", "--format=%(objectname)", `refs/heads/${pull.branch}`) || pull.head;
+      if (head !== pull.head) Object.assign(pull, { head, removal: null });
       if (!pull.armed || !["clean", "unstable"].includes(this.mergeState(pull))) continue;
       // A pull request that enters the queue loses its auto-merge.
       if (this.hasMergeQueue) Object.assign(pull, { armed: null, isQueued: true });
@@ -84,6 +48,15 @@ export class Repository {
     for (const pull of this.all) if (pull.isQueued && pull.state === "open") this.merge(pull);
   }
 
+  /** The commit that a merge queue which squashes makes of the pull request, and runs the checks on. */
+  queueCommit(pull) {
+    const commit = this.git("commit-tree", this.mergedTree(pull), "-p", "main", "-m", pull.title);
+    const branch = `refs/heads/gh-readonly-queue/main/pr-${pull.number}-${this.git("rev-parse", "main")}`;
+    this.git("update-ref", branch, commit);
+    this.git("update-ref", `refs/pull/${pull.number}/head`, pull.head);
+    return { commit, branch };
+  }
+
   setStatus(sha, status) {
     this.reported.set(sha, new Map(this.reported.get(sha)).set(status.context, status));
     this.settle();
@@ -91,32 +64,12 @@ export class Repository {
 
   // What a test may do, as with Gitea.
 
-  addressFor(login) {
-    return `${this.url.replace("//", `//${login}:password@`)}/robot/${this.repo}.git`;
-  }
-
-  async protect(required) {
-    this.required = required;
-    writeFileSync(join(this.folder, "hooks/update"), REFUSES_MAIN, { mode: 0o755 });
-  }
-
   async report(sha, state, description = "") {
     this.setStatus(sha, { context: "ci", state, description });
   }
 
   async statuses(sha) {
     return [...this.statesOn(sha)].map((entry) => entry.join(" "));
-  }
-
-  async pulls() {
-    return this.all.map(({ number, state, head, branch, title, body }) => ({
-      number,
-      state,
-      head,
-      branch,
-      title,
-      body,
-    }));
   }
 
   async review(number, login, event, commit_id, { text = "Read.", comments = [] } = {}) {
@@ -131,6 +84,11 @@ export class Repository {
         original_line: line,
         side: side === "old" ? "LEFT" : "RIGHT",
       });
+  }
+
+  async failJob(sha, log) {
+    this.conclude(sha, "failure");
+    this.workflows.find(({ head_sha }) => head_sha === sha).log = log;
   }
 
   /** Ends the commit's workflow run, which is started if there is none. */

@@ -1,11 +1,13 @@
 // Stands in for a GitHub Enterprise Server. Whatever breaks GitHub's published schemas ends up in `violations`.
-import { execFileSync } from "node:child_process";
+import { generateKeyPairSync, verify } from "node:crypto";
 import { scratchFolder } from "../support/project.js";
+import { answerGit } from "./git-backend.js";
 import { Repository } from "./github-repository.js";
 import { execute, operation } from "./github-schemas.js";
 import { serve } from "./loopback.js";
 
 const TOKEN = "an-invented-token-for-github";
+export const FINE_GRAINED = "an-invented-fine-grained-token";
 const PAGE_SIZE = 2;
 
 function described(own, pull) {
@@ -120,6 +122,25 @@ const ROUTES = {
     return [200, { workflow_runs: page(runs.reverse()) }];
   },
   "GET /actions/runs/{run_id}": (own, { name }) => [200, workflowOf(own.workflows[name - 1])],
+  "GET /actions/runs/{run_id}/jobs"(own, { name }) {
+    const { id, status, conclusion } = own.workflows[name - 1];
+    return [200, { jobs: [{ id, name: "test", status, conclusion }] }];
+  },
+  "GET /actions/jobs/{job_id}/logs"(own, { name, headers, storage }) {
+    headers.location = `${storage.url}/${own.repo}/${name}`;
+    return [302];
+  },
+  "GET /issues/{issue_number}"(own, { name }) {
+    const { title, body, isOpen } = own.issues.get(Number(name)) ?? {};
+    // Every pull request is an issue too.
+    if (own.all[name - 1]) return [200, { number: Number(name), pull_request: {} }];
+    if (!title) return [404, { message: "Not Found" }];
+    const html_url = `${own.url}/robot/${own.repo}/issues/${name}`;
+    return [
+      200,
+      { number: Number(name), html_url, title, body, state: isOpen ? "open" : "closed", user: { login: "visitor" } },
+    ];
+  },
   "POST /actions/runs/{run_id}/rerun-failed-jobs"(own, { name }) {
     const run = own.workflows[name - 1];
     Object.assign(run, { status: "queued", conclusion: null, run_attempt: run.run_attempt + 1 });
@@ -131,17 +152,24 @@ export async function startGitHub() {
   const root = scratchFolder();
   const repositories = new Map();
   const violations = [];
+  const app = { id: "12", minutes: 60, issued: [], ...generateKeyPairSync("rsa", { modulusLength: 2048 }) };
 
   function pullAt(id) {
     const [repo, number] = id.split("#");
     return [repositories.get(repo), repositories.get(repo).all[number - 1]];
   }
   const resolvers = {
-    node: ({ id }) => ({ __typename: "PullRequest", isInMergeQueue: pullAt(id)[1].isQueued === true }),
+    repository: ({ name }) => ({
+      pullRequest({ number }) {
+        const { isQueued = false, removal } = repositories.get(name).all[number - 1];
+        const nodes = removal ? [{ __typename: "RemovedFromMergeQueueEvent", ...removal }] : [];
+        return { isInMergeQueue: isQueued, timelineItems: { nodes } };
+      },
+    }),
     dequeuePullRequest({ input }) {
       const [, pull] = pullAt(input.id);
       if (!pull.isQueued) throw new Error("Pull request is not in the merge queue");
-      pull.isQueued = false;
+      Object.assign(pull, { isQueued: false, removal: { reason: "manual" } });
       return {};
     },
     enablePullRequestAutoMerge({ input }) {
@@ -150,7 +178,7 @@ export async function startGitHub() {
       if (!own.allowsAutoMerge) throw new Error("Pull request Auto merge is not allowed for this repository");
       if (input.expectedHeadOid !== pull.head) throw new Error("Pull request Head sha didn't match expected head oid");
       if (state !== "blocked") throw new Error(`Pull request Pull request is in ${state} status`);
-      pull.armed = input;
+      Object.assign(pull, { armed: input, removal: null });
       return {};
     },
     disablePullRequestAutoMerge({ input }) {
@@ -176,56 +204,69 @@ export async function startGitHub() {
         if (items.length > end) headers.link = `<${url}>; rel="next"`;
         return items.slice(end - PAGE_SIZE, end);
       };
-      return { ...reply(...handle(own, { name, pull: own.all[name - 1], query, body, page })), headers };
+      return {
+        ...reply(...handle(own, { name, pull: own.all[name - 1], query, body, page, headers, storage })),
+        headers,
+      };
     }
     throw new Error(`nothing answers ${method} ${url.pathname}`);
   }
 
-  function git({ method, url, headers, body }) {
-    const [login, secret] = atob(headers.authorization?.replace("Basic ", "") ?? "").split(":");
-    if (secret !== (login === "x-access-token" ? TOKEN : "password"))
-      return { status: 401, headers: { "www-authenticate": "Basic" }, body: {} };
-    const env = {
-      ...{ PATH: process.env.PATH, GIT_PROJECT_ROOT: root, GIT_HTTP_EXPORT_ALL: "1", REMOTE_USER: login },
-      ...{ REQUEST_METHOD: method, PATH_INFO: url.pathname, QUERY_STRING: url.search.slice(1) },
-      ...{
-        CONTENT_TYPE: headers["content-type"],
-        HTTP_CONTENT_ENCODING: headers["content-encoding"],
-        GIT_PROTOCOL: headers["git-protocol"],
-      },
-    };
-    const output = execFileSync("git", ["http-backend"], {
-      env,
-      input: body.length > 0 ? body : undefined,
-      stdio: "pipe",
-    });
-    if (url.pathname.endsWith("/git-receive-pack")) repositories.get(url.pathname.split(/[/.]/)[2]).settle();
-    const gap = output.indexOf("\r\n\r\n");
-    return {
-      status: 200,
-      headers: { "content-type": /Content-Type: (.*)/.exec(output.subarray(0, gap))[1] },
-      body: output.subarray(gap + 4),
-    };
+  /** An App proves itself with a JWT that its key has signed, and gets tokens for that. */
+  function answerApp({ method, url, headers }, body) {
+    const [header, claims, signature = ""] = headers.authorization.replace("Bearer ", "").split(".");
+    const isSigned = verify(
+      "sha256",
+      Buffer.from(`${header}.${claims}`),
+      app.publicKey,
+      Buffer.from(signature, "base64url"),
+    );
+    if (!isSigned || JSON.parse(Buffer.from(claims, "base64url")).iss !== app.id)
+      return { status: 401, body: { message: "A JSON web token could not be decoded" } };
+    if (method === "GET")
+      return repositories.get(url.pathname.split("/")[5]).lacksApp
+        ? { status: 404, body: { message: "Not Found" } }
+        : operation("GET /repos/{owner}/{repo}/installation").reply(200, { id: 7 });
+    const { checkRequest, reply } = operation("POST /app/installations/{installation_id}/access_tokens");
+    checkRequest(url.searchParams, body);
+    const expires_at = new Date(Date.now() + app.minutes * 60_000).toISOString();
+    app.issued.push({ ...body, token: `an-invented-token-for-an-app-${app.issued.length}` });
+    return reply(201, { token: app.issued.at(-1).token, expires_at });
   }
 
+  const isToken = (secret) => [TOKEN, FINE_GRAINED, app.issued.at(-1)?.token].includes(secret);
   const front = await serve(async (request) => {
+    const { pathname } = request.url;
     try {
-      if (!request.url.pathname.startsWith("/api/")) return git(request);
-      if (request.headers.authorization !== `token ${TOKEN}`)
-        return { status: 401, body: { message: "Bad credentials" } };
+      if (!pathname.startsWith("/api/")) {
+        const reply = answerGit(root, isToken, request);
+        if (pathname.endsWith("/git-receive-pack")) repositories.get(pathname.split(/[/.]/)[2]).settle();
+        return reply;
+      }
       const body = request.body.length > 0 ? JSON.parse(request.body) : undefined;
-      return request.url.pathname === "/api/graphql"
-        ? { status: 200, body: await execute(body, resolvers) }
-        : rest(request, body);
+      if (/\/(installation|installations\/7\/access_tokens)$/.test(pathname)) return answerApp(request, body);
+      const token = request.headers.authorization?.replace(/^token /, "") ?? "";
+      if (!isToken(token)) return { status: 401, body: { message: "Bad credentials" } };
+      if (token === FINE_GRAINED && pathname.endsWith("/check-runs"))
+        return { status: 403, body: { message: "Resource not accessible by personal access token" } };
+      return pathname === "/api/graphql" ? { status: 200, body: await execute(body, resolvers) } : rest(request, body);
     } catch (error) {
       violations.push(error.message);
       return { status: 400, body: { message: error.message } };
     }
   });
 
+  // GitHub keeps logs on another host, which must not get the token.
+  const storage = await serve(({ url, headers }) => {
+    if (headers.authorization) violations.push("the token went to the storage of logs");
+    const [, repo, id] = url.pathname.split("/");
+    return { status: 200, body: Buffer.from(repositories.get(repo).workflows[id - 1].log ?? "") };
+  });
+
   async function createRepository() {
-    const made = new Repository(root, front.url, `project-${repositories.size + 1}`);
+    const made = new Repository(root, front.url, "robot", `project-${repositories.size + 1}`);
     return repositories.set(made.repo, made).get(made.repo);
   }
-  return { kind: "github", front, token: TOKEN, violations, createRepository, stop: front.stop };
+  const stop = () => Promise.all([front.stop(), storage.stop()]);
+  return { kind: "github", front, token: TOKEN, app, violations, createRepository, stop };
 }

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
 import * as cbc from "../../src/index.js";
@@ -5,8 +7,9 @@ import { withSession } from "../../src/library/session/session.js";
 import { APPROVE, FIX } from "../support/shell-project.js";
 import { forgeContract } from "./contract.js";
 import { execute, operation } from "./github-schemas.js";
-import { startGitHub } from "./github-server.js";
+import { FINE_GRAINED, startGitHub } from "./github-server.js";
 import { hostedProject, isOver } from "./hosted-project.js";
+import { serve } from "./loopback.js";
 
 let server;
 beforeAll(async () => {
@@ -109,7 +112,103 @@ describe("GitHub's errors", () => {
   });
 });
 
+describe("a login", () => {
+  test("with a fine-grained token sees workflows and their logs, and is told which permission it lacks", async () => {
+    const { hosted, forgeWith, git } = await hostedProject(server);
+    const [forge, commit] = [await forgeWith(FINE_GRAINED), git("rev-parse", "HEAD")];
+    await hosted.failJob(commit, "It broke.");
+    expect(await forge.checks(commit)).toMatchObject([
+      { state: "failed", detail: expect.stringContaining("It broke.") },
+    ]);
+
+    const headers = { "x-accepted-github-permissions": "checks=read" };
+    const refusal = { status: 403, headers, body: { message: "Resource not accessible by integration" } };
+    server.front.intercept = ({ url }) => (url.pathname.endsWith("/check-runs") ? refusal : null);
+    await expect(forge.checks(commit)).rejects.toMatchObject({ hint: expect.stringContaining("checks=read") });
+  });
+
+  test("with an App's key gets tokens for the one repository, renews them, and stores neither", async () => {
+    const { app } = server;
+    const project = await hostedProject(server);
+    const key = app.privateKey.export({ type: "pkcs1", format: "pem" });
+    Object.assign(project.env, { CBC_FORGE_TOKEN: "", CBC_FORGE_APP_ID: app.id, CBC_FORGE_APP_PRIVATE_KEY: key });
+    const number = await project.hosted.openIssue("It subtracts", "");
+    const refusalWith = (more) =>
+      project.submit(FIX, APPROVE, { goal: `#${number}`, env: { ...project.env, ...more } }).catch((error) => error);
+    expect((await refusalWith({ CBC_FORGE_APP_ID: "" })).message).toContain("both its id and its key");
+    expect((await refusalWith({ CBC_FORGE_APP_ID: "13" })).hint).toContain("Check CBC_FORGE_APP_ID");
+    expect((await refusalWith({ CBC_FORGE_APP_PRIVATE_KEY: "app.pem" })).message).toContain("cannot be read");
+    project.hosted.lacksApp = true;
+    expect((await refusalWith({})).hint).toContain("Install the App");
+    project.hosted.lacksApp = false;
+
+    app.minutes = 1;
+    await project.submit(`env; ${FIX}`, APPROVE, { goal: `#${number}` });
+    app.minutes = 60;
+    const [task] = await project.drain();
+    await project.hosted.report(task.delivery.commit, "success");
+    expect((await project.workUntil(task, isOver)).state).toBe("completed");
+    expect(app.issued).toMatchObject([1, 2].map(() => ({ repositories: [project.hosted.repo] })));
+    const stored = readdirSync(project.env.CBC_HOME, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => readFileSync(join(parentPath, name)));
+    expect(stored.filter((bytes) => bytes.includes("token-for-an-app") || bytes.includes(key.split("\n")[3]))).toEqual(
+      [],
+    );
+    expect(JSON.stringify(await cbc.logs(task.run_id, project.options))).toMatch(/^(?!.*CBC_FORGE_APP).*CBC_ROLE/);
+  });
+});
+
+test("only an open issue of the project's own repository is a goal, and no other address is visited", async () => {
+  const project = await hostedProject(server);
+  const { hosted, forge } = project;
+  const [open, closed] = [await hosted.openIssue("Open", ""), await hosted.openIssue("Closed", "")];
+  hosted.issues.get(closed).isOpen = false;
+  await project.colleaguePushes("topic", { topic: "" }, "main");
+  const pull = await forge.offer("topic", { title: "A title", body: "" });
+  const visits = [];
+  const stranger = await serve((request) => ({ status: 200, body: visits.push(request.url) }));
+  const refusalOf = (goal) => project.submit(FIX, APPROVE, { goal }).catch(({ message }) => message);
+
+  expect(await refusalOf(`${stranger.url}/robot/${hosted.repo}/issues/${open}`)).toContain("not an issue of");
+  expect(await refusalOf(`${server.front.url}/robot/project-1/issues/${open}`)).toContain("not an issue of");
+  expect(await refusalOf(`#${closed}`)).toContain("is closed");
+  for (const number of [pull.number, 999]) expect(await refusalOf(String(number))).toContain("has no issue");
+  await stranger.stop();
+  expect(visits).toEqual([]);
+
+  const { run_id, title } = await cbc.submit({
+    ...project.crew(FIX, APPROVE),
+    verify: undefined,
+    taskFile: String(open),
+  });
+  expect(title).toBe("Open");
+  await cbc.goal(run_id, "Another goal", project.options);
+  await project.drain();
+  expect((await hosted.pulls())[1].body).not.toContain("Closes");
+});
+
 describe("a task", () => {
+  test("keeps its place in a merge queue while the base moves, and is remediated if the queue's own commit fails", async () => {
+    const project = await hostedProject(server, { remediate: true, gearbox: { candidates: 1 } });
+    const { hosted } = project;
+    hosted.hasMergeQueue = true;
+    const first = await project.solve(`if grep -qF + add.sh; then echo '# Adds.' >> add.sh; else ${FIX}; fi`);
+    await hosted.report(first.delivery.commit, "success");
+    const [pull] = hosted.all;
+    const tip = hosted.git("rev-parse", "main");
+    await project.colleaguePushes("main", { "NOTES.md": "A note\n" });
+    await project.workUntil(first, ({ resumes_at }) => resumes_at !== first.resumes_at);
+    expect(pull).toMatchObject({ isQueued: true, head: first.delivery.commit });
+
+    hosted.git("update-ref", "refs/heads/main", tip);
+    const { commit } = hosted.queueCommit(pull);
+    await hosted.failJob(commit, "Error: add.sh has no comment");
+    Object.assign(pull, { isQueued: false, removal: { reason: "failed_checks", beforeCommit: { oid: commit } } });
+    await project.workUntil(first, ({ cause, pull_request }) => cause === "remediation" && pull_request.auto_merge);
+    expect(project.promptOf("builder 1.1")).toMatch(/merge queue[^]*Error: add.sh has no comment/);
+  });
+
   test("has CI that fails rerun once, and then remediated in the same pull request", async () => {
     const project = await hostedProject(server, { remediate: true, gearbox: { candidates: 1 } });
     const { hosted } = project;

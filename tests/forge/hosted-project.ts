@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { redactor } from "../../src/core/secrets/redact.js";
 import { FORGES } from "../../src/delivery/forge/registry.js";
 import { show, solve } from "../../src/index.js";
 import { writeFiles } from "../support/project.js";
@@ -30,20 +31,17 @@ export async function hostedProject(server, { required = ["ci", "cbc/verdict"], 
   if (hosted.hasCommits) await until(hosted.hasCommits);
   if (required) await hosted.protect(required);
 
+  const place = { url: front.url, owner: hosted.owner, repo: hosted.repo, branch: "main", merge_method: "squash" };
+  const forgeWith = (own) => FORGES[kind]({ ...place, token: async () => own, redact: redactor([token]) });
+
   let clones = 0;
   return {
     ...project,
     hosted,
     online,
     gitIn,
-    forge: await FORGES[kind]({
-      url: front.url,
-      owner: "robot",
-      repo: hosted.repo,
-      branch: "main",
-      merge_method: "squash",
-      token,
-    }),
+    forge: await forgeWith(token),
+    forgeWith,
     solve: (builder = FIX, more) => solve("Fix addition", { ...project.crew(builder, APPROVE), ...more }),
     remoteBranches: async () => (await online("ls-remote", "--heads", "origin")).match(/(?<=refs\/heads\/).*/g),
 

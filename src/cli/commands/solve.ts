@@ -6,7 +6,7 @@ export const solve: RegisterCommand = (program, perform) => {
   const command = program
     .command("solve")
     .description("have an agent reach a goal in this repository")
-    .argument("<goal>", "what should change")
+    .argument("<goal>", "what should change, or an issue's number or address")
     .option("--verify <command>", "a command that must pass outright; repeatable", repeated);
   agentFlags(command).action((goal: string, flags: JudgingFlags) =>
     perform(flags, async ({ cbc, terminal, terminalOptions }) => {

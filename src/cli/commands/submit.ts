@@ -7,8 +7,8 @@ import { type JudgingFlags, repeated, taskFlags } from "../flags.js";
 export const submit: RegisterCommand = (program, perform) => {
   const command = program
     .command("submit")
-    .description("queue a goal or a task file, for `cbc run` to work on")
-    .argument("[task]", "a task file")
+    .description("queue a goal, an issue or a task file, for `cbc run` to work on")
+    .argument("[task]", "a task file, or an issue's number or address")
     .option("--goal <text>", "what should change")
     .option("--repository <dir|url>", "a folder, or an address to clone (default: the current folder)")
     .option("--after <id>", "start from that task's verified change, and never be delivered before it")

@@ -2,7 +2,7 @@ import { z } from "zod";
 
 /** From the least that cbc may do with a change to the most. */
 export const DELIVERY_LEVELS = ["none", "branch", "pull-request", "auto-merge"] as const;
-export const FORGE_KINDS = ["github", "gitea"] as const;
+export const FORGE_KINDS = ["github", "gitea", "gitlab"] as const;
 export const MERGE_METHODS = ["squash", "merge", "rebase"] as const;
 
 /** The name of the commit status that cbc sets. */
@@ -13,6 +13,7 @@ export const Destination = z.strictObject({
   kind: z.enum(FORGE_KINDS),
   /** The forge's web address, with no slash at its end. */
   url: z.string(),
+  /** On GitLab it may be a path of groups. */
   owner: z.string(),
   repo: z.string(),
   /** What the pull request is to be merged into. */
@@ -28,16 +29,31 @@ export function reachesForge(level: (typeof DELIVERY_LEVELS)[number]): boolean {
   return level === "pull-request" || level === "auto-merge";
 }
 
+/** As opposed to an Enterprise Server, or another forge. */
+export function isHostedByGitHub(url: string): boolean {
+  const { hostname } = new URL(url);
+  return hostname === "github.com" || hostname.endsWith(".ghe.com");
+}
+
 const SCP_LIKE = /^(?:[^@/]+@)?([^:/]+):(?!\/\/)(.+)$/;
+const OWNER_AND_REPO = /\/([\w-][\w.-]*)\/([\w.-]+?)(?:\.git)?\/?$/;
+const GROUPS_AND_REPO = /^\/([\w-][\w.-]*(?:\/[\w-][\w.-]*)*)\/([\w.-]+?)(?:\.git)?\/?$/;
 
 /** The repository that a git remote names, or null if it is not on this forge. */
-export function repositoryAt(remote: string, forgeUrl: string): Pick<Destination, "owner" | "repo"> | null {
+export function repositoryAt(
+  remote: string,
+  forgeUrl: string,
+  kind?: Destination["kind"],
+): Pick<Destination, "owner" | "repo"> | null {
   const written = remote.replace(SCP_LIKE, "ssh://$1/$2");
   if (!URL.canParse(written)) return null;
   const [address, forge] = [new URL(written), new URL(forgeUrl)];
-  const isHere = address.protocol.startsWith("http")
-    ? address.host === forge.host && address.pathname.startsWith(forge.pathname.replace(/\/?$/, "/"))
-    : address.hostname.toLowerCase().replace(/^ssh\./, "") === forge.hostname;
-  const [, owner, repo] = /\/([\w-][\w.-]*)\/([\w.-]+?)(?:\.git)?\/?$/.exec(address.pathname) ?? [];
+  const isWeb = address.protocol.startsWith("http");
+  const prefix = isWeb ? forge.pathname.replace(/\/$/, "") : "";
+  const isHere = isWeb
+    ? address.host === forge.host && address.pathname.startsWith(`${prefix}/`)
+    : address.hostname.toLowerCase().replace(/^(alt)?ssh\./, "") === forge.hostname;
+  const pattern = kind === "gitlab" ? GROUPS_AND_REPO : OWNER_AND_REPO;
+  const [, owner, repo] = pattern.exec(address.pathname.slice(prefix.length)) ?? [];
   return isHere && owner && repo ? { owner, repo } : null;
 }

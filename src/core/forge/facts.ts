@@ -17,6 +17,8 @@ export const PullRequest = z.strictObject({
   /** Merging it now would not go round the branch's protection, even with a token that could. */
   is_ready: z.boolean(),
   merge_commit: z.string().nullable(),
+  /** It is in a merge queue, which tests it on the latest base. */
+  is_queued: z.literal(true).optional(),
 });
 export type PullRequest = z.infer<typeof PullRequest>;
 

@@ -69,7 +69,8 @@ function interruptionOf(run: RunState, forge: Destination, observation: Observat
   if (hasWaitedTooLong(run, forge)) return hold(`its pull request is still open after ${forge.follow_hours} hours`);
   // Each push restarts CI and may dismiss a review, so what a person will merge is rebased only when it has to be.
   const mustBeCurrent = offeredAt === null || pull?.has_conflicts || mergesItself(run);
-  if (base === "moved" && mustBeCurrent) return rebase(run, forge);
+  // A merge queue tests it on the new base, and a push would cost it its place.
+  if (base === "moved" && mustBeCurrent && !(pull?.is_queued && offeredAt !== null)) return rebase(run, forge);
 
   const failed = failuresAmong(checks);
   if (failed.length === 0 || mayRerun(run, failed)) return null;

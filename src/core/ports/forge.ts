@@ -1,5 +1,6 @@
 import { UsageError } from "../errors.js";
 import type { Arming, CiCheck, Observation, PullRequest, PullRequestLink } from "../forge/facts.js";
+import type { Issue } from "../forge/issue.js";
 import type { Candidate } from "../ledger/events.js";
 import type { Carried, ChangeRequest } from "../run/carried.js";
 import type { RunState } from "../run/run-state.js";
@@ -29,7 +30,7 @@ export interface MergeRequest {
 }
 
 /**
- * One repository's pull requests. Every call is safe to repeat. What may fix itself is a `ForgeBusyError`, and what
+ * One repository's pull requests, which GitLab calls merge requests. Every call is safe to repeat. What may fix itself is a `ForgeBusyError`, and what
  * takes a person any other `UsageError`.
  */
 export interface Forge {
@@ -41,8 +42,11 @@ export interface Forge {
   close(number: number): Promise<void>;
   /** Sets our own status on the commit to success. */
   setStatus(commit: string, description: string): Promise<void>;
-  /** Everybody else's. */
-  checks(commit: string): Promise<CiCheck[]>;
+  /**
+   * Everybody else's. With the number of the commit's pull request, also those on the forge's own merge of it, as in a
+   * merge queue. Once all have finished, one that failed has the relevant part of its log.
+   */
+  checks(commit: string, number?: number): Promise<CiCheck[]>;
   rerun(id: number): Promise<void>;
   /** Has the forge merge once the branch's protection is satisfied. It never merges where nothing is required. */
   arm(request: MergeRequest): Promise<Arming>;
@@ -52,6 +56,8 @@ export interface Forge {
   approver(number: number, commit: string): Promise<string | null>;
   /** The oldest review that still asks for changes, from someone who may write, apart from those with these ids. */
   changeRequest(number: number, answered: readonly number[]): Promise<ChangeRequest | null>;
+  /** Null if that number is a pull request's. */
+  issue(number: number): Promise<Issue | null>;
 }
 
 /** A task's branch and pull request on a forge. Nothing here writes to any other branch, or to the user's checkout. */

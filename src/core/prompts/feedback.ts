@@ -3,11 +3,10 @@ import { relativeTo } from "../paths.js";
 import type { ChangeRequest } from "../run/carried.js";
 import { lineageOf, requestsBehind } from "../run/continuation.js";
 import type { RunState } from "../run/run-state.js";
-import { excerpt, fenced } from "../text.js";
+import { fenced } from "../text.js";
 import { placeOf } from "../verdict/finding.js";
 
 const MAX_ITEMS = 12;
-const MAX_DETAIL_CHARS = 2500;
 
 /** Empty unless people have asked for changes. Their words are given whole. */
 export function requestedChanges(run: RunState): string {
@@ -52,8 +51,6 @@ export function forgeFeedback({ carried, cause, before }: RunState): string {
   const checks = (cause === "remediation" && before?.forgeState.observation?.checks) || [];
   return told(
     "The change passed the checks here, but the pull request's own CI failed. This is what it said:",
-    checks
-      .filter(({ state }) => state === "failed")
-      .map(({ name, detail }) => [name, excerpt(detail, MAX_DETAIL_CHARS)]),
+    checks.filter(({ state }) => state === "failed").map(({ name, detail }) => [name, detail]),
   );
 }

@@ -1,113 +1,58 @@
-// Calls to a forge's HTTP API, and what each way of failing means.
+// Calls to the HTTP API of GitHub or Gitea.
 
 import { request } from "@octokit/request";
-import { DAY_MS } from "../../core/days.js";
 import { messageOf, UsageError } from "../../core/errors.js";
-import type { Destination } from "../../core/forge/destination.js";
-import { ForgeBusyError } from "../../core/ports/forge.js";
-import { firstLine } from "../../core/text.js";
+import { httpFetch } from "../../system/http.js";
 import { VERSION } from "../../system/installation.js";
-
-export interface ForgeAccess extends Pick<Destination, "url" | "owner" | "repo" | "branch" | "merge_method"> {
-  token: string;
-  signal?: AbortSignal;
-}
-
-type Headers = Readonly<Record<string, string | number | undefined>>;
+import { deadlineOf, type ForgeAccess } from "./access.js";
+import { faultOf, type Headers } from "./errors.js";
 
 export interface Api {
   /** The route is a method and a path, in which `{owner}` and `{repo}` are known. */
   call<T = unknown>(route: string, parameters?: object): Promise<{ data: T; headers: Headers }>;
   /** Every page of a list. */
   all<Page, Item>(route: string, parameters: object, itemsIn: (page: Page) => Item[] | null): Promise<Item[]>;
+  /** An answer that may be too large to hold. A redirect to another host is followed without the token. */
+  stream(route: string, parameters: object): Promise<ReadableStream<Uint8Array> | null>;
 }
 
-/** The forge understood, and said no. */
-export class ForgeRefusal extends UsageError {
-  readonly status: number;
-
-  constructor(message: string, status: number) {
-    super(message, REMEDIES[status] ?? "Fix that on the forge, then resume the task.");
-    this.status = status;
-  }
-}
-
-const PERMISSIONS = "The token in CBC_FORGE_TOKEN must be able to write contents, pull requests, statuses and actions.";
-const REMEDIES: Readonly<Record<number, string>> = {
-  401: "Put a token that is valid in CBC_FORGE_TOKEN.",
-  403: PERMISSIONS,
-  404: `Check forge.url and the remote. ${PERMISSIONS}`,
-};
-const TIMEOUT_MS = 60_000;
-const LEAST_WAIT_MS = 60_000;
-const LONGEST_WAIT_MS = DAY_MS;
 const MAX_PAGES = 100;
 
-export function apiAt(baseUrl: string, { token, owner, repo, signal }: ForgeAccess, own: Record<string, string>): Api {
-  const headers = { authorization: `token ${token}`, "user-agent": `cbc/${VERSION}`, ...own };
-  const api: Api = {
-    async call<T>(route: string, parameters = {}) {
-      const deadline = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]);
-      const values: Record<string, unknown> = { ...(route.includes("{repo}") && { owner, repo }), ...parameters };
-      try {
-        const reply = await request(route, {
-          baseUrl,
-          headers,
-          ...values,
-          request: { signal: deadline },
-        });
-        return { data: reply.data as T, headers: reply.headers };
-      } catch (error) {
-        signal?.throwIfAborted();
-        throw faultOf(
-          error,
-          route.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name])),
-        );
-      }
-    },
+export function apiAt(baseUrl: string, access: ForgeAccess, own: Record<string, string>): Api {
+  const { token, owner, repo, signal } = access;
+
+  async function send<T>(route: string, parameters = {}, isParsed = true): Promise<{ data: T; headers: Headers }> {
+    const values: Record<string, unknown> = { ...(route.includes("{repo}") && { owner, repo }), ...parameters };
+    const login = token && { authorization: `token ${await token()}` };
+    try {
+      const reply = await request(route, {
+        baseUrl,
+        headers: { ...login, "user-agent": `cbc/${VERSION}`, ...own },
+        ...values,
+        request: { fetch: httpFetch, signal: deadlineOf(access), parseSuccessResponseBody: isParsed },
+      });
+      return { data: reply.data as T, headers: reply.headers };
+    } catch (error) {
+      signal?.throwIfAborted();
+      const { response } = error as { response?: { status: number; headers: Headers } };
+      const named = route.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]));
+      throw faultOf(named, messageOf(error), response);
+    }
+  }
+
+  return {
+    call: send,
 
     async all<Page, Item>(route: string, parameters: object, itemsIn: (page: Page) => Item[] | null) {
       const items: Item[] = [];
       for (let page = 1; page <= MAX_PAGES; page++) {
-        const reply = await api.call<Page>(route, { ...parameters, page });
+        const reply = await send<Page>(route, { ...parameters, page });
         items.push(...(itemsIn(reply.data) ?? []));
         if (!String(reply.headers.link).includes('rel="next"')) return items;
       }
       throw new UsageError(`the forge's answer to ${route} has over ${MAX_PAGES} pages`, "Merge this change by hand.");
     },
-  };
-  return api;
-}
 
-function faultOf(error: unknown, route: string): UsageError {
-  const { response } = error as { response?: { status: number; headers: Headers } };
-  const said = firstLine(messageOf(error).replace(/ - https?:\/\/\S+$/, ""), 300);
-  if (!response) return new ForgeBusyError(`the forge cannot be reached: ${said}`);
-  const { status, headers } = response;
-  const isLimited =
-    headers["retry-after"] !== undefined || headers["x-ratelimit-remaining"] === "0" || /rate limit|abuse/i.test(said);
-  if (status === 429 || (status === 403 && isLimited)) return rateLimited(headers);
-  if (status >= 500 || status === 408) return new ForgeBusyError(`the forge is out of order (${status})`);
-  return new ForgeRefusal(`the forge refused ${route} (${status}): ${said}`, status);
-}
-
-export function rateLimited(headers: Headers): ForgeBusyError {
-  const now = Date.now();
-  const after = Number(headers["retry-after"]) * 1000;
-  const reset = headers["x-ratelimit-remaining"] === "0" ? Number(headers["x-ratelimit-reset"]) * 1000 - now : 0;
-  const waitMs = Math.min([after, reset].find((ms) => ms > 0) ?? LEAST_WAIT_MS, LONGEST_WAIT_MS);
-  return new ForgeBusyError("the forge's rate limit is reached", new Date(now + waitMs).toISOString());
-}
-
-/** For `catch`: turns a refusal with one of these statuses into a value. */
-export function refused<T>(statuses: readonly number[], then: (refusal: ForgeRefusal) => T): (error: unknown) => T {
-  return (error) => {
-    if (error instanceof ForgeRefusal && statuses.includes(error.status)) return then(error);
-    throw error;
+    stream: async (route, parameters) => (await send<ReadableStream<Uint8Array> | null>(route, parameters, false)).data,
   };
 }
-
-/** For `catch`: the forge will not merge as things stand, and the next look shows why. */
-export const notMergeable: (error: unknown) => never = refused([405, 409], ({ message }) => {
-  throw new ForgeBusyError(message);
-});

@@ -1,7 +1,11 @@
 import { STATUS_CONTEXT } from "../../core/forge/destination.js";
 import type { CiCheck } from "../../core/forge/facts.js";
 import { type Forge, ForgeBusyError, type MergeRequest } from "../../core/ports/forge.js";
-import { apiAt, type ForgeAccess, notMergeable, refused } from "./api.js";
+import type { ForgeAccess } from "./access.js";
+import { failedJobsOf } from "./actions-jobs.js";
+import { apiAt } from "./api.js";
+import { notMergeable, refused } from "./errors.js";
+import { areLogsWanted, withLogs } from "./job-logs.js";
 import {
   checkOf,
   commonCalls,
@@ -58,6 +62,14 @@ export function gitea(access: ForgeAccess): Forge {
     return items.length === 0 ? [] : [...items, ...(await everyPage(route, parameters, itemsIn, page + 1))];
   }
 
+  async function failedJobsOn(head_sha: string): ReturnType<typeof failedJobsOf> {
+    const runs = await api
+      .all(`GET ${REPO}/actions/runs`, { head_sha }, (page: { workflow_runs: { id: number }[] }) => page.workflow_runs)
+      // Actions may be off, and Gitea before 1.25 does not list their runs.
+      .catch(refused([403, 404], () => []));
+    return (await Promise.all(runs.map(({ id }) => failedJobsOf(api, id)))).flat();
+  }
+
   const merge = ({ number, commit, message }: MergeRequest, later: boolean): Promise<unknown> =>
     api.call(`POST ${PULL}/merge`, {
       number,
@@ -87,11 +99,14 @@ export function gitea(access: ForgeAccess): Forge {
         { ref },
         (page: { statuses: Status[] | null }) => page.statuses,
       );
-      return statuses
-        .filter(({ context }) => context !== STATUS_CONTEXT)
-        .map(({ context, status, description, target_url }) =>
-          checkOf(context, STATES[status] ?? "failed", [description, target_url]),
-        );
+      const others = statuses.filter(({ context }) => context !== STATUS_CONTEXT);
+      const plain = ({ context, status, description, target_url }: Status): CiCheck =>
+        checkOf(context, STATES[status] ?? "failed", [description, target_url]);
+      const jobs = areLogsWanted(others.map(plain)) ? await failedJobsOn(ref) : [];
+      // A job's status links to its page.
+      const jobsOf = ({ target_url }: Status): typeof jobs =>
+        jobs.filter(({ url }) => target_url && url?.endsWith(target_url));
+      return Promise.all(others.map((status) => withLogs(access, plain(status), jobsOf(status))));
     },
 
     rerun: () => Promise.reject(new Error("Gitea cannot rerun a check, so none of its checks has a rerun_id")),

@@ -1,7 +1,7 @@
 import { DAY_MS, dayOf } from "../../core/days.js";
 import type { Job } from "../../core/queue/dispatch.js";
-import type { ForgeAccess } from "./api.js";
-import { restApi } from "./github.js";
+import type { ForgeAccess } from "./access.js";
+import { restApi } from "./github-api.js";
 import { REPO } from "./pulls.js";
 
 export interface Workflow {

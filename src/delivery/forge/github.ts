@@ -1,9 +1,21 @@
 import type { Arming } from "../../core/forge/facts.js";
 import { type Forge, ForgeBusyError } from "../../core/ports/forge.js";
-import { firstLine } from "../../core/text.js";
-import { type Api, apiAt, type ForgeAccess, ForgeRefusal, notMergeable, rateLimited, refused } from "./api.js";
+import type { ForgeAccess } from "./access.js";
+import { notMergeable, refused } from "./errors.js";
+import { graphql, restApi } from "./github-api.js";
 import { checksOn } from "./github-checks.js";
-import { commonCalls, linkTo, PULL, type Pull, pullRequestOf, REPO, type Review, reviewCalls } from "./pulls.js";
+import { queueStateOf } from "./github-queue.js";
+import {
+  checkOf,
+  commonCalls,
+  linkTo,
+  PULL,
+  type Pull,
+  pullRequestOf,
+  REPO,
+  type Review,
+  reviewCalls,
+} from "./pulls.js";
 
 interface GitHubPull extends Pull {
   node_id: string;
@@ -29,11 +41,6 @@ interface RawComment {
   side?: "LEFT" | "RIGHT";
 }
 
-interface GraphQlReply {
-  data?: { node?: { isInMergeQueue?: boolean } | null } | null;
-  errors?: { type?: string; message: string; extensions?: { code?: string } }[];
-}
-
 const ARM = `mutation ($input: EnablePullRequestAutoMergeInput!) {
   enablePullRequestAutoMerge(input: $input) { clientMutationId }
 }`;
@@ -42,9 +49,6 @@ const DISARM = `mutation ($input: DisablePullRequestAutoMergeInput!) {
 }`;
 const DEQUEUE = `mutation ($input: DequeuePullRequestInput!) {
   dequeuePullRequest(input: $input) { clientMutationId }
-}`;
-const IS_QUEUED = `query ($id: ID!) {
-  node(id: $id) { ... on PullRequest { isInMergeQueue } }
 }`;
 
 const NOTHING_REQUIRED = /is in (clean|unstable|has_hooks) status|protected branch rules not configured/i;
@@ -55,49 +59,14 @@ const STANCES: Readonly<Record<string, Review["stance"]>> = {
   DISMISSED: "dismissed",
 };
 
-/** GitHub's own hosts have the API on a host of its own; an Enterprise Server has it below /api. */
-export function endpointsOf(url: string): { rest: string; graphql: string } {
-  const { hostname } = new URL(url);
-  return hostname === "github.com" || hostname.endsWith(".ghe.com")
-    ? { rest: `https://api.${hostname}`, graphql: `https://api.${hostname}/graphql` }
-    : { rest: `${url}/api/v3`, graphql: `${url}/api/graphql` };
-}
-
-export function restApi(access: ForgeAccess): Api {
-  return apiAt(endpointsOf(access.url).rest, access, {
-    accept: "application/vnd.github+json",
-    "x-github-api-version": "2022-11-28",
-  });
-}
-
 export function github(access: ForgeAccess): Forge {
-  const endpoints = endpointsOf(access.url);
   const api = restApi(access);
   const pull = async (number: number): Promise<GitHubPull> =>
     (await api.call<GitHubPull>(`GET ${PULL}`, { number })).data;
 
-  /** GraphQL's errors come with status 200. `problem` is what went wrong, or null. */
-  async function graphql(query: string, variables: object): Promise<GraphQlReply & { problem: string | null }> {
-    const { data: reply, headers } = await api.call<GraphQlReply>(`POST ${endpoints.graphql}`, { query, variables });
-    if (!reply.errors?.length) return { ...reply, problem: null };
-    if (reply.errors.some(({ type }) => type?.startsWith("RATE_LIMIT"))) throw rateLimited(headers);
-    const problem = firstLine(reply.errors.map(({ message }) => message).join("; "), 300);
-    if (/not accessible by/i.test(problem))
-      throw new ForgeRefusal(`the forge refused to change auto-merge: ${problem}`, 403);
-    return { ...reply, problem };
-  }
-
   const mutate = async (query: string, input: object): Promise<string | null> =>
-    (await graphql(query, { input })).problem;
-
-  /** A pull request that enters a merge queue loses its `auto_merge`, and the REST API shows no sign of the queue. */
-  async function isQueued(id: string): Promise<boolean> {
-    const { data, errors, problem } = await graphql(IS_QUEUED, { id });
-    // An Enterprise Server from before merge queues.
-    if (errors?.some(({ extensions }) => extensions?.code === "undefinedField")) return false;
-    if (data?.node?.isInMergeQueue !== undefined) return data.node.isInMergeQueue;
-    throw new ForgeBusyError(`GitHub did not say whether the pull request is in a merge queue: ${problem}`);
-  }
+    (await graphql(access, query, { input })).problem;
+  const isQueued = async (number: number): Promise<boolean> => (await queueStateOf(access, number)).isQueued;
 
   return {
     ...commonCalls(api, access.branch, async (branch) => {
@@ -112,10 +81,24 @@ export function github(access: ForgeAccess): Forge {
     async read(number) {
       const found = await pull(number);
       // An administrator's token can merge what is blocked, so only GitHub's own word that nothing is will do.
-      return pullRequestOf(found, ["clean", "has_hooks"].includes(found.mergeable_state));
+      const seen = pullRequestOf(found, ["clean", "has_hooks"].includes(found.mergeable_state));
+      return seen.state === "open" && !found.auto_merge && (await isQueued(number))
+        ? { ...seen, is_queued: true }
+        : seen;
     },
 
-    checks: (commit) => checksOn(api, commit),
+    async checks(commit, number) {
+      const own = await checksOn(access, commit);
+      const failure = number !== undefined && (await queueStateOf(access, number)).failure;
+      if (!failure) return own;
+      const inQueue = failure.commit && failure.commit !== commit ? await checksOn(access, failure.commit) : [];
+      return [
+        ...own,
+        checkOf("the merge queue", "failed", [`It dropped the pull request: ${failure.reason}`]),
+        // The queue is done with that commit, so running these again would merge nothing.
+        ...inQueue.filter(({ state }) => state === "failed").map((check) => ({ ...check, rerun_id: null })),
+      ];
+    },
 
     async rerun(run_id) {
       const { data } = await api.call<{ status: string; run_attempt?: number }>(`GET ${REPO}/actions/runs/{run_id}`, {
@@ -133,7 +116,7 @@ export function github(access: ForgeAccess): Forge {
         expectedHeadOid: commit,
         commitBody: message,
       });
-      if (problem === null || /already enabled/i.test(problem) || (await isQueued(node_id)))
+      if (problem === null || /already enabled/i.test(problem) || (await isQueued(number)))
         return { outcome: "armed", reason: "" };
       if (NOTHING_REQUIRED.test(problem)) return { outcome: "unguarded", reason: problem };
       if (PASSING.test(problem)) throw new ForgeBusyError(`auto-merge cannot be armed yet: ${problem}`);
@@ -147,8 +130,8 @@ export function github(access: ForgeAccess): Forge {
       const armed = auto_merge && (await mutate(DISARM, { pullRequestId: node_id }));
       if (armed && (await pull(number)).auto_merge)
         throw new ForgeBusyError(`auto-merge could not be disarmed: ${armed}`);
-      const queued = (await isQueued(node_id)) && (await mutate(DEQUEUE, { id: node_id }));
-      if (queued && (await isQueued(node_id)))
+      const queued = (await isQueued(number)) && (await mutate(DEQUEUE, { id: node_id }));
+      if (queued && (await isQueued(number)))
         throw new ForgeBusyError(`pull request #${number} is still in the merge queue: ${queued}`);
     },
 

@@ -50,7 +50,7 @@ export function publisherOf({ objectStore, repository, remote, forge, describe }
         base: await baseStatusOf(git, deliveryBaseOf(run), tip),
         pull,
         merged_tree: merged ? await treeOf(merged) : null,
-        checks: isUnderTest ? await forge.checks(pull.head) : [],
+        checks: isUnderTest ? await forge.checks(pull.head, forgeState.pull?.number) : [],
         ...(request && { change_request: request }),
       };
     },

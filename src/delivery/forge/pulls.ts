@@ -1,10 +1,11 @@
-// The calls that GitHub and Gitea have in common.
+// The calls that GitHub and Gitea have in common, and the rules for checks and reviews on every forge.
 import { STATUS_CONTEXT } from "../../core/forge/destination.js";
 import type { CiCheck, PullRequest, PullRequestLink } from "../../core/forge/facts.js";
 import type { Forge } from "../../core/ports/forge.js";
 import type { LineComment } from "../../core/run/carried.js";
 import { excerpt, firstLine } from "../../core/text.js";
-import { type Api, refused } from "./api.js";
+import type { Api } from "./api.js";
+import { refused } from "./errors.js";
 
 export const REPO = "/repos/{owner}/{repo}";
 export const PULL = `${REPO}/pulls/{number}`;
@@ -18,6 +19,15 @@ export interface Pull {
   merge_commit_sha: string | null;
   head: { sha: string; ref: string; repo: { id: number } | null };
   base: { ref: string; repo: { id: number } };
+}
+
+interface RawIssue {
+  html_url: string;
+  title: string;
+  body?: string | null;
+  state: string;
+  user: { login: string } | null;
+  pull_request?: object | null;
 }
 
 /** One person's review, in the order in which they were given. */
@@ -57,7 +67,7 @@ export function commonCalls(
   api: Api,
   base: string,
   find: Forge["find"],
-): Pick<Forge, "find" | "offer" | "close" | "setStatus"> {
+): Pick<Forge, "find" | "offer" | "close" | "setStatus" | "issue"> {
   const edit = async (number: number, changes: object): Promise<PullRequestLink> =>
     linkTo((await api.call<Pull>(`PATCH ${PULL}`, { number, ...changes })).data);
   return {
@@ -86,6 +96,13 @@ export function commonCalls(
     async setStatus(sha, said) {
       const description = firstLine(said, MAX_DESCRIPTION_CHARS);
       await api.call(`POST ${REPO}/statuses/{sha}`, { sha, state: "success", context: STATUS_CONTEXT, description });
+    },
+
+    async issue(number) {
+      const { data } = await api.call<RawIssue>(`GET ${REPO}/issues/{number}`, { number });
+      const { html_url: url, title, body, user, state } = data;
+      const issue = { number, url, title, body: body ?? "", author: user?.login ?? "ghost", isOpen: state === "open" };
+      return data.pull_request ? null : issue;
     },
   };
 }

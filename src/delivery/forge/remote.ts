@@ -8,6 +8,7 @@ import { remove } from "../../system/files.js";
 import { DURABLY, GitError } from "../../system/git/git.js";
 import { ownLfsFolder } from "../../system/git/lfs.js";
 import type { ObjectStore } from "../../system/git/object-store.js";
+import type { Token } from "./access.js";
 
 export interface ForgeRemote {
   /** The tip of the branch that changes are meant for. It is kept under `name`. */
@@ -25,14 +26,13 @@ const MAX_COMPLAINT_CHARS = 400;
 export function remoteOf(
   objectStore: ObjectStore,
   { url, owner, repo, branch: target }: Destination,
-  token: string,
+  token: Token,
 ): ForgeRemote {
   const address = `${url}/${owner}/${repo}.git`;
-  const env = loginEnvironment(token);
 
-  const talk = (doing: string, ...args: string[]): Promise<string> =>
+  const talk = async (doing: string, ...args: string[]): Promise<string> =>
     objectStore.git
-      .with({ env })
+      .with({ env: loginEnvironment(await token()) })
       .text(...args)
       .catch((error: unknown) => {
         if (!(error instanceof GitError)) throw error;

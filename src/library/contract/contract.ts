@@ -29,7 +29,7 @@ import { loosenedLimits } from "./loosened-limits.js";
 import { probingFrom } from "./probing.js";
 
 export interface ContractInputs extends Partial<AgentSelection> {
-  task: Task;
+  task: Task & Pick<Contract, "issue">;
   overrides: Overrides & ChallengerOptions;
   folder: string;
   base: StartingPoint;
@@ -98,6 +98,7 @@ export async function draftContract(
     left_out: base.leftOut,
     title: task.title ?? firstLine(task.prompt, 72),
     goal: task.prompt,
+    ...(task.issue && { issue: task.issue }),
     intent,
     allowed_files: task.allowed_files.map((path) => joinPath(folder, path) || "**"),
     targets: [],

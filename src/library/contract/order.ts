@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
+import { IssueLink } from "../../core/forge/issue.js";
 import { canonicalJson } from "../../core/ledger/chain.js";
 import { LeftOut } from "../../core/left-out.js";
 import { BuilderOptions, TaskOptions } from "../../core/options.js";
@@ -29,7 +30,11 @@ const SymbolEdit = z.object({ path: z.string(), symbol: z.string(), newCode: z.s
 export type SymbolEdit = z.infer<typeof SymbolEdit>;
 
 const Order = z.object({
-  task: Task.extend({ folder: z.string().optional(), isIntentAssumed: z.boolean().optional() }),
+  task: Task.extend({
+    folder: z.string().optional(),
+    isIntentAssumed: z.boolean().optional(),
+    issue: IssueLink.optional(),
+  }),
   /** The folder at which the project was opened, and the folder below its root that the task is about. */
   path: z.string(),
   folder: z.string(),

@@ -1,6 +1,6 @@
-// From the operator's config to a forge. No other part of cbc reads the token.
+// From the operator's config to a forge.
 
-import { type ForgeConfig, TOKEN_VARIABLE } from "../../config/forge-config.js";
+import type { ForgeConfig } from "../../config/forge-config.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { type Destination, reachesForge, repositoryAt } from "../../core/forge/destination.js";
@@ -8,7 +8,7 @@ import type { Forge, Publisher } from "../../core/ports/forge.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { publisherOf } from "../../delivery/forge/publisher.js";
 import { FORGES } from "../../delivery/forge/registry.js";
-import { basicLogin, remoteOf } from "../../delivery/forge/remote.js";
+import { remoteOf } from "../../delivery/forge/remote.js";
 import { DEFAULT_BRANCHES, findCommit, type UserRepository } from "../../system/git/checkout.js";
 import { pullRequestText } from "../../views/markdown.js";
 import { resultOf } from "../../views/result.js";
@@ -16,6 +16,7 @@ import { attestationOf } from "../ledger/attestation.js";
 import { artifactsOf } from "../runs/artifacts.js";
 import type { OpenProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
+import { loginTo } from "./login.js";
 
 /** The operator's level is a ceiling: a project that is not on their forge gets a branch. */
 export async function deliveryFor(
@@ -40,7 +41,7 @@ export async function destinationOf(repository: UserRepository, config: ForgeCon
     await repository.git.maybe("config", "--get", `remote.${remote}.url`),
     await repository.git.maybe("remote", "get-url", "--", remote),
   ];
-  const [place] = addresses.flatMap((address) => repositoryAt(address ?? "", config.url) ?? []);
+  const [place] = addresses.flatMap((address) => repositoryAt(address ?? "", config.url, config.kind) ?? []);
   return place ? { ...terms, ...place, branch: await targetBranchOf(repository, config) } : null;
 }
 
@@ -52,42 +53,32 @@ export async function targetBranchOf(repository: UserRepository, { remote, branc
   return "main";
 }
 
-export function tokenIn(session: Session): string | null {
-  const token = session.variables[TOKEN_VARIABLE]?.trim();
-  if (token) session.addSecrets([token, basicLogin(token)]);
-  return token || null;
-}
-
 /** Refuses at once where the forge could not be used, before any agent is paid for. */
 export function publisherFor(
   session: Session,
   project: OpenProject,
   destination: Destination,
 ): () => Promise<Publisher> {
-  const { config, options } = session;
+  const { config } = session;
   // A task names its forge, but only the config says where the token may go.
   if (config.forge.url !== destination.url)
     throw new UsageError(
       `this task goes to ${destination.url}, which is not the forge in the config`,
       "Pass the config that it was started with, using --config.",
     );
-  const token = tokenIn(session);
-  if (token === null)
-    throw new UsageError(
-      `there is no token for ${destination.url}`,
-      `Set ${TOKEN_VARIABLE} to a personal or an app's token, or set \`delivery: branch\` in your config.`,
-    );
+  const access = loginTo(session, destination, "Or set `delivery: branch` in your config.");
   return async () => {
-    const forge = await FORGES[destination.kind]({ ...destination, token, signal: options.signal });
+    const forge = await FORGES[destination.kind](access);
     const publisher = publisherOf({
       ...project,
       forge: config.delivery === "auto-merge" ? forge : withoutMerging(forge),
-      remote: remoteOf(project.objectStore, destination, token),
+      remote: remoteOf(project.objectStore, destination, access.token),
       async describe(run: RunState) {
         const attestation = await attestationOf(session, run);
         return pullRequestText(
           resultOf(run, artifactsOf(session, run.runId)),
           attestation && JSON.stringify(attestation),
+          run.contract.issue,
         );
       },
     });

@@ -125,7 +125,7 @@ export async function goal(id: string, text: string, options: ReleaseOptions = {
   return control("goal", id, options, (session, hold, run) =>
     queueAgain(session, hold, run, options, { type: "goal_changed", goal: text, ...personIn(options) }, (order) => ({
       ...order,
-      task: { ...order.task, prompt: text, title: undefined },
+      task: { ...order.task, prompt: text, title: undefined, issue: undefined },
     })),
   );
 }

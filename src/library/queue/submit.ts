@@ -2,13 +2,15 @@ import { TOKEN_VARIABLE } from "../../config/forge-config.js";
 import { looksLikeAddress } from "../../core/address.js";
 import { ANY_AGENT, type Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
+import { issueReferenceIn } from "../../core/forge/issue.js";
 import { fold } from "../../core/run/fold.js";
 import { remoteBranchOf } from "../../delivery/forge/publisher.js";
 import { isFile, isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
 import { type AgentSelection, NoAgentError } from "../contract/agent-choice.js";
 import { type Order, savedOptionsIn } from "../contract/order.js";
-import { tokenIn } from "../forge/forge.js";
+import { withIssue } from "../forge/issue.js";
+import { accessTo } from "../forge/login.js";
 import { mergeStatuses } from "../merge/status.js";
 import { findRun, taskHistory } from "../queries/history.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
@@ -33,6 +35,8 @@ export interface SubmitOptions extends Omit<SolveOptions, "workspaceInPlace" | "
 /** Queues a task, from the files as they are now. It is checked at once, and no agent is called. */
 export async function submit(options: SubmitOptions): Promise<RunResult> {
   const { goal, taskFile, repository, verify } = options;
+  if (goal === undefined && taskFile !== undefined && issueReferenceIn(taskFile) && !isFile(taskFile))
+    return submit({ ...options, goal: taskFile, taskFile: undefined });
   const usage = "Use `cbc submit TASK.yaml`, or `cbc submit --repository DIR --goal TEXT`.";
   if (taskFile === undefined && goal === undefined) throw new UsageError("there is nothing to submit", usage);
   if (taskFile !== undefined && (goal ?? repository ?? verify) !== undefined)
@@ -47,10 +51,11 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
     queueOnce(session, options, { task, choices: savedOptionsIn(options), after: options.after }, async () => {
       const place = taskFile === undefined ? (repository ?? ".") : task.workspace;
       const project = await (looksLikeAddress(place) && !isFolder(place) ? projectFrom : openProject)(session, place);
-      const order = await orderOf(project, task, taskFile === undefined ? "" : project.checkout.folder, options);
+      const asked = taskFile === undefined ? await withIssue(session, project, task) : task;
+      const order = await orderOf(project, asked, taskFile === undefined ? "" : project.checkout.folder, options);
       const draft = await contractOf(session, project, order, likelyAgents(session, order));
       const contract = options.after === undefined ? draft : await buildingOn(session, options.after, draft);
-      if (contract.forge && tokenIn(session) === null)
+      if (contract.forge && accessTo(session, contract.forge).token === null)
         options.onNotice?.(`There is no ${TOKEN_VARIABLE} here. The worker will need one for ${contract.forge.url}.`);
       const lack = (session.isShared || project.clone) && (await missingSetupError(project, contract));
       if (lack) options.onNotice?.(`Warning: ${lack.message}. ${lack.hint}`);

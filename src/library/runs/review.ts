@@ -11,7 +11,7 @@ import { type RunResult, resultOf } from "../../views/result.js";
 import { commitWithFolder } from "../../workspaces/starting-point.js";
 import { namedFor } from "../contract/agent-choice.js";
 import { withForgeApproval } from "../forge/approval.js";
-import { pullRequestDescription } from "../forge/description.js";
+import { ciJobIn } from "../forge/ci-job.js";
 import { openProject } from "../session/project.js";
 import { withSession } from "../session/session.js";
 import { startingPoint } from "./preparation.js";
@@ -43,8 +43,8 @@ export async function ci(options: VerifyOptions & GateOptions = {}): Promise<CiR
 function withGoalOfPullRequest(options: VerifyOptions): VerifyOptions {
   const { goal, challenger, challengerCommand, env = process.env } = options;
   const isAsked = goal === undefined && (challenger ?? challengerCommand) !== undefined;
-  if (!isAsked || !env.GITHUB_EVENT_PATH) return options;
-  const description = pullRequestDescription(env.GITHUB_EVENT_PATH);
+  if (!isAsked || !(env.GITHUB_EVENT_PATH || env.GITLAB_CI)) return options;
+  const description = ciJobIn(env)?.description ?? null;
   if (description !== null) return { ...options, goal: description };
   options.onNotice?.("This job is for no pull request, so there is no goal, and the challenger is not called.");
   return { ...options, challenger: "none" };

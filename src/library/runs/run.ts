@@ -7,6 +7,7 @@ import type { RunResult } from "../../views/result.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { namedFor } from "../contract/agent-choice.js";
 import { type Order, saveOrder } from "../contract/order.js";
+import { withIssue } from "../forge/issue.js";
 import { followRebases } from "../forge/rebases.js";
 import { type OpenProject, openProject, portsFor } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
@@ -52,18 +53,13 @@ export function taskOfGoal(goal: string, oracles: readonly string[] = []): Order
   throw new UsageError("the goal is empty", 'Say what should change, as in "add() gives the wrong result".');
 }
 
-/** Has an agent reach a goal in a repository, judged by the checks that the project has. */
+/** Has an agent reach a goal, or resolve the issue that it names, judged by the checks that the project has. */
 export async function solve(goal: string, options: SolveOptions = {}): Promise<RunResult> {
   const task = taskOfGoal(goal, options.verify);
-  return withSession(options, async (session) =>
-    runTask(
-      session,
-      await openProject(session, options.workspaceInPlace ?? options.repository ?? "."),
-      task,
-      "",
-      options,
-    ),
-  );
+  return withSession(options, async (session) => {
+    const project = await openProject(session, options.workspaceInPlace ?? options.repository ?? ".");
+    return runTask(session, project, await withIssue(session, project, task), "", options);
+  });
 }
 
 async function runTask(

@@ -14,7 +14,8 @@ import { Git } from "../../system/git/git.js";
 import { findProgram } from "../../system/process/process.js";
 import { findSandbox } from "../../system/process/sandbox/sandbox.js";
 import { checkOutcome } from "../../views/check-outcome.js";
-import { destinationOf, tokenIn } from "../forge/forge.js";
+import { destinationOf } from "../forge/forge.js";
+import { accessTo } from "../forge/login.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import { type Options, type Session, withSession } from "../session/session.js";
 import { findSdk, requireSharedStore } from "../team/temporal.js";
@@ -141,14 +142,15 @@ async function delivery(session: Session, { checkout }: OpenProject): Promise<Do
   const { delivery: level, forge } = session.config;
   const subject = "delivery";
   if (!reachesForge(level)) return { subject, status: "ok", detail: level };
-  if (!(checkout.repository && (await destinationOf(checkout.repository, forge))))
+  const destination = checkout.repository && (await destinationOf(checkout.repository, forge));
+  if (!destination)
     return {
       subject,
       status: "warning",
       detail: `a branch, since the remote ${forge.remote} is not on ${forge.url}`,
       remedy: "Set `forge.url` and `forge.remote` in your config.",
     };
-  return tokenIn(session) === null
+  return accessTo(session, destination).token === null
     ? { subject, status: "fault", detail: `there is no token for ${forge.url}`, remedy: `Set ${TOKEN_VARIABLE}.` }
     : { subject, status: "ok", detail: `${level}, on ${forge.url}` };
 }

@@ -6,7 +6,8 @@ import { UsageError } from "../../core/errors.js";
 import type { Difference } from "../../core/ports/judge.js";
 import { detectCommands, projectAt } from "../../runners/detect.js";
 import type { Detected } from "../../runners/runner.js";
-import { writeAtomically } from "../../system/files.js";
+import { readIfPresent, writeAtomically } from "../../system/files.js";
+import { GITLAB_JOB_FILE, GITLAB_PIPELINE, gitlabJobOf } from "../../views/gitlab-pipeline.js";
 import { remediationFiles } from "../../views/remediation-workflows.js";
 import { workflowOf } from "../../views/workflow.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
@@ -23,8 +24,10 @@ export interface Initialised {
   checks: Detected[];
   /** Where those checks fare otherwise in a workspace than in the checkout. They are run only if the file is written. */
   differences: Difference[];
-  /** With `github`. Until an `action` is named, its `uses` line is for the user to complete. */
+  /** With `github` or `gitlab`. Until an `action` is named, the line that names cbc is for the user to complete. */
   workflow?: { file: string; written: boolean; action: string | null };
+  /** With `gitlab`: the project's own pipeline, which has to include that file. One that exists is never changed. */
+  pipeline?: { file: string; written: boolean; includes_job: boolean };
   /** The dispatcher, the workflow that it dispatches, and their config. */
   remediation?: { file: string; written: boolean }[];
 }
@@ -33,6 +36,8 @@ export interface InitOptions extends Options {
   repository?: string;
   /** Also write a workflow that gates pull requests. */
   github?: boolean;
+  /** Also write a GitLab job that gates merge requests. */
+  gitlab?: boolean;
   /** Also write the workflows that work remediations. The default is to, where a store is shared or mirrored. */
   remediation?: boolean;
   /** Where cbc's repository is on GitHub, as OWNER/REPO@REF. */
@@ -44,7 +49,13 @@ const ACTION = /^[\w.-]+\/[\w./-]+@[\w./-]+$/;
 
 /** Creates the store, and writes a cbc.yaml that lists the checks found in the project. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
-  const { action = null, github = action !== null || options.remediation === true } = options;
+  const {
+    action = null,
+    gitlab = false,
+    github = (action !== null && !gitlab) || options.remediation === true,
+  } = options;
+  if (github && gitlab)
+    throw new UsageError("--gitlab does not go with --github or --remediation", "Run `cbc init` once for each forge.");
   if (action !== null && !ACTION.test(action))
     throw new UsageError(`"${action}" does not name an Action`, "Write it as OWNER/REPO@REF.");
   return withSession(options, async (session) => {
@@ -55,13 +66,14 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     const file = join(checkout.root, PROJECT_FILES.find((name) => project.files.includes(name)) ?? PROJECT_FILES[0]);
     const { differences = [] } = existsSync(file) ? {} : await tryChecks(session, opened);
     const made = { store: session.home, file, written: writeIfAbsent(file, template(checks)), checks, differences };
+    const uses = action ?? "OWNER/correct-by-construction@main";
+    if (gitlab) return { ...made, ...writeGitLabJob(checkout.root, gitlabJobOf(uses, project.files), action) };
     if (!github) return made;
 
-    const uses = action ?? "OWNER/correct-by-construction@main";
-    const workflow = join(checkout.root, WORKFLOW_FILE);
-    const written = writeIfAbsent(workflow, workflowOf(uses, project.files));
-    const gated = { ...made, workflow: { file: workflow, written, action } };
     const { urls, config } = session;
+    const workflow = join(checkout.root, WORKFLOW_FILE);
+    const written = writeIfAbsent(workflow, workflowOf(uses, project.files, config.forge.url));
+    const gated = { ...made, workflow: { file: workflow, written, action } };
     if (!(options.remediation ?? (urls.store ?? urls.mirror) !== null)) return gated;
 
     const branch = checkout.repository ? await targetBranchOf(checkout.repository, config.forge) : "main";
@@ -72,6 +84,15 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     });
     return { ...gated, remediation };
   });
+}
+
+function writeGitLabJob(root: string, job: string, action: string | null): Pick<Initialised, "workflow" | "pipeline"> {
+  const [file, pipeline] = [join(root, GITLAB_JOB_FILE), join(root, ".gitlab-ci.yml")];
+  const written = writeIfAbsent(pipeline, GITLAB_PIPELINE);
+  return {
+    workflow: { file, written: writeIfAbsent(file, job), action },
+    pipeline: { file: pipeline, written, includes_job: readIfPresent(pipeline)?.includes(GITLAB_JOB_FILE) === true },
+  };
 }
 
 function writeIfAbsent(file: string, text: string): boolean {

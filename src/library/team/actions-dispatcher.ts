@@ -1,6 +1,5 @@
 // One round of a scheduled job that gives each of a repository's due remediations a job of its own.
 import { randomBytes } from "node:crypto";
-import { TOKEN_VARIABLE } from "../../config/forge-config.js";
 import { UsageError } from "../../core/errors.js";
 import type { Fact } from "../../core/ledger/events.js";
 import { dispatchingOf, type Job } from "../../core/queue/dispatch.js";
@@ -9,7 +8,8 @@ import type { Workflow } from "../../delivery/forge/github-actions.js";
 import { openCheckout, requireRepository } from "../../system/git/checkout.js";
 import { JOB_WORKFLOW } from "../../views/remediation-workflows.js";
 import { savedOptionsIn } from "../contract/order.js";
-import { destinationOf, tokenIn } from "../forge/forge.js";
+import { destinationOf } from "../forge/forge.js";
+import { loginTo } from "../forge/login.js";
 import { dueTasks, isDue } from "../queue/queue.js";
 import { appendFacts, notifyIfWaiting } from "../runs/execute.js";
 import { claimTask, type HeldLease, withLease } from "../runs/lease.js";
@@ -94,14 +94,11 @@ async function decide(
   return { outcome: dispatching.reaped ? "redispatched" : "dispatched", detail: null, ticket };
 }
 
-async function workflowOf(session: Session, { repository, workflow, signal }: DispatchOptions): Promise<Workflow> {
+async function workflowOf(session: Session, { repository, workflow }: DispatchOptions): Promise<Workflow> {
   const { forge } = session.config;
   const destination = await destinationOf(requireRepository(await openCheckout(repository ?? ".")), forge);
   if (destination?.kind !== "github")
     throw new UsageError(`this project is not on a GitHub at ${forge.url}`, "Check forge.kind and forge.url.");
-  const token = tokenIn(session);
-  if (token === null)
-    throw new UsageError(`there is no token for ${forge.url}`, `Set ${TOKEN_VARIABLE} to one that may write actions.`);
   const { workflowOn } = await import("../../delivery/forge/github-actions.js");
-  return workflowOn({ ...destination, token, signal }, workflow ?? JOB_WORKFLOW);
+  return workflowOn(loginTo(session, destination), workflow ?? JOB_WORKFLOW);
 }

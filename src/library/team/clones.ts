@@ -13,7 +13,7 @@ import { ensureClone, fetchClone, type Upstream } from "../../delivery/clone.js"
 import { loginEnvironment } from "../../delivery/forge/remote.js";
 import { contains, isFolder, sha256 } from "../../system/files.js";
 import { withLock } from "../../system/locks.js";
-import { tokenIn } from "../forge/forge.js";
+import { accessTo } from "../forge/login.js";
 import { adoptCheckout, bringCommits, currentPlaceOf } from "../session/moved-checkout.js";
 import { type OpenProject, openProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
@@ -106,7 +106,7 @@ async function openClone(session: Session, origin: Origin, name: string, objectF
       `this machine does not take ${url ?? name}`,
       `Add ${place} to \`repositories\` in its config, or use another machine.`,
     );
-  const upstream = url === null ? null : upstreamAt(session, url);
+  const upstream = url === null ? null : (): Promise<Upstream> => upstreamAt(session, url);
   const folder = join(session.home, "clones", sha256(JSON.stringify([url ?? [origin.home, name]])).slice(0, 16));
   // Some tools name a project after its folder.
   const root = session.jobCheckout ?? join(folder, "of", basename(place).replace(/^\.|[^\w.-]/g, "_") || "project");
@@ -115,16 +115,18 @@ async function openClone(session: Session, origin: Origin, name: string, objectF
       session.options.signal?.throwIfAborted();
       return work();
     });
-  await inOwnTurn(() => ensureClone(root, upstream, objectFormat));
-  const fetch = async (): Promise<void> => (upstream ? inOwnTurn(() => fetchClone(root, upstream)) : undefined);
+  await inOwnTurn(async () => ensureClone(root, upstream && (await upstream()), objectFormat));
+  const fetch = async (): Promise<void> =>
+    upstream ? inOwnTurn(async () => fetchClone(root, await upstream())) : undefined;
   const clone = { name, remote: session.config.forge.remote, hasFiles: session.jobCheckout !== undefined, fetch };
   return { ...(await openProject(session, root)), origin, clone };
 }
 
 /** The forge's token goes to the operator's own forge, and nowhere else. */
-function upstreamAt(session: Session, url: string): Upstream {
+async function upstreamAt(session: Session, url: string): Promise<Upstream> {
   const { forge } = session.config;
-  const [hosted, token] = [repositoryAt(url, forge.url), tokenIn(session)];
+  const hosted = repositoryAt(url, forge.url, forge.kind);
+  const token = hosted && (await accessTo(session, { kind: forge.kind, url: forge.url, ...hosted }).token?.());
   return hosted && token
     ? { name: forge.remote, url: `${forge.url}/${hosted.owner}/${hosted.repo}.git`, env: loginEnvironment(token) }
     : { name: forge.remote, url, env: {} };

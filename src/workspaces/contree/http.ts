@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { messageOf } from "../../core/errors.js";
 import { OutageError } from "../../core/ports/workspace.js";
 import { firstLine } from "../../core/text.js";
+import { httpFetch } from "../../system/http.js";
 
 export interface Account {
   url: string;
@@ -58,7 +59,7 @@ export async function send(account: Account, call: HttpCall): Promise<Response> 
 function once({ url, token, project }: Account, { method, path, query, body, signal }: HttpCall): Promise<Response> {
   const isUpload = body instanceof Blob;
   const timeout = AbortSignal.timeout(isUpload || path.startsWith("/inspect") ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS);
-  return fetch(
+  return httpFetch(
     `${url.replace(/(\/v1)?\/*$/, "")}/v1${path}${query ? `?${new URLSearchParams(query).toString()}` : ""}`,
     {
       method,

@@ -1,0 +1,118 @@
+// What GitLab does with one project, as far as cbc depends on it.
+import { BareRepository } from "./bare-repository.js";
+
+export const USERS = ["robot", "colleague", "visitor"];
+export const userOf = (username) => ({ id: USERS.indexOf(username) + 1, username });
+
+const STATES = { error: "failed", failure: "failed" };
+
+export class Project extends BareRepository {
+  mayMerge = true;
+  pipelines = [];
+  jobs = [];
+  #ids = 0;
+  #time = Date.parse("2030-01-01T00:00:00Z");
+
+  /** An id, and a time that is later than the one before. */
+  stamp() {
+    return { id: ++this.#ids, created_at: new Date((this.#time += 1000)).toISOString() };
+  }
+
+  startPipeline(sha, ref, names) {
+    const pipeline = { ...this.stamp(), sha, ref };
+    this.pipelines.push(pipeline);
+    for (const name of names) this.addJob(pipeline, { name, status: "pending", isJob: true });
+    return pipeline;
+  }
+
+  addJob({ id: pipeline_id, sha, ref }, fields) {
+    for (const job of this.jobs) if (job.pipeline_id === pipeline_id && job.name === fields.name) job.retried = true;
+    this.jobs.push({ ...fields, ...this.stamp(), pipeline_id, sha, ref, retried: false });
+    return this.jobs.at(-1);
+  }
+
+  jobsOn(sha) {
+    return this.jobs.filter((job) => job.sha === sha && !job.retried);
+  }
+
+  headPipeline({ head, mergedResult }) {
+    const pipeline = this.pipelines.findLast(({ sha }) => sha === (mergedResult ?? head));
+    if (!pipeline) return null;
+    const states = this.jobs
+      .filter((job) => job.pipeline_id === pipeline.id && !job.retried)
+      .map(({ status }) => status);
+    return { ...pipeline, status: ["pending", "failed"].find((state) => states.includes(state)) ?? "success" };
+  }
+
+  mergeStatus(pull) {
+    if (pull.state !== "open") return "not_open";
+    if (this.mergedTree(pull) === null) return "conflict";
+    const mustPass = this.required.length > 0 || pull.armed;
+    return mustPass && this.headPipeline(pull)?.status !== "success" ? "ci_must_pass" : "mergeable";
+  }
+
+  /** After anything has changed: runs CI on new commits, follows each branch, and merges what is armed and may be. */
+  settle() {
+    const branches = this.git("for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads").split("\n");
+    const tips = new Map(branches.map((row) => row.split(" ")));
+    for (const [ref, sha] of this.required.length > 0 ? tips : [])
+      if (ref !== "main" && !this.pipelines.some((own) => own.sha === sha)) this.startPipeline(sha, ref, ["ci"]);
+    for (const pull of this.all.filter(({ state }) => state === "open")) {
+      const head = tips.get(pull.branch) ?? pull.head;
+      if (head !== pull.head) {
+        Object.assign(pull, { head, armed: null });
+        pull.versions.unshift({ ...this.stamp(), head_commit_sha: head });
+      }
+      if (pull.armed && this.mergeStatus(pull) === "mergeable") this.merge(pull, pull.armed);
+    }
+  }
+
+  merge(pull, { squash_commit_message }) {
+    this.squash(pull, squash_commit_message ?? pull.title);
+  }
+
+  /** A status joins the commit's latest pipeline, or else starts one. */
+  setStatus(sha, { name, state, description }) {
+    const pipeline = this.pipelines.findLast((own) => own.sha === sha) ?? this.startPipeline(sha, "main", []);
+    const status = this.addJob(pipeline, { name, status: state, description });
+    this.settle();
+    return status;
+  }
+
+  note(pull, login, body, more) {
+    pull.notes.unshift({ ...this.stamp(), author: userOf(login), body, system: false, ...more });
+    return pull.notes[0];
+  }
+
+  // What a test may do, as with Gitea.
+
+  async report(sha, state, description = "") {
+    this.setStatus(sha, { name: "ci", state: STATES[state] ?? state, description });
+  }
+
+  async failJob(sha, log) {
+    Object.assign(
+      this.jobsOn(sha).find(({ isJob }) => isJob),
+      { status: "failed", log },
+    );
+  }
+
+  async statuses(sha) {
+    return this.jobsOn(sha).map(({ name, status }) => `${name} ${status}`);
+  }
+
+  async review(number, login, event, _commit, { text = "Read.", comments = [] } = {}) {
+    const pull = this.all[number - 1];
+    for (const { path, line, side, text: body } of comments)
+      this.note(pull, login, body, {
+        position: { new_path: path, new_line: null, old_line: null, [`${side}_line`]: line },
+      });
+    this.note(pull, login, text);
+    const isApproval = event === "APPROVE";
+    const said = this.note(pull, login, isApproval ? "approved this merge request" : "requested changes", {
+      system: true,
+    });
+    if (isApproval) pull.approvals.set(login, said.created_at);
+    else if (pull.approvals.delete(login)) this.note(pull, login, "unapproved this merge request", { system: true });
+  }
+}
