@@ -5,7 +5,7 @@ import { repositoryAt } from "../../src/core/forge/destination.js";
 import { MAX_REBASES } from "../../src/core/forge/next-on-forge.js";
 import { fold } from "../../src/core/run/fold.js";
 import { next } from "../../src/core/run/next.js";
-import { endpointsOf } from "../../src/delivery/forge/github.js";
+import { endpointsOf } from "../../src/delivery/forge/github-api.js";
 import { contractWith } from "./arbitraries.js";
 
 const START = Date.parse("2030-01-01T10:00:00Z");
@@ -182,6 +182,14 @@ test.each([
   ["/srv/github.com/shop/cart", "https://github.com", false],
 ])("the remote %s is on %s: %s", (remote, url, isThere) => {
   expect(repositoryAt(remote, url)).toEqual(isThere ? { owner: "shop", repo: "cart" } : null);
+});
+
+test.each([
+  ["https://example.org/git/shop/web/cart.git", "https://example.org/git", "shop/web"],
+  ["git@example.org:shop/web/cart.git", "https://example.org/git", "shop/web"],
+  ["ssh://git@altssh.gitlab.com:443/shop/cart", "https://gitlab.com", "shop"],
+])("the remote %s on the GitLab at %s is in the group %s", (remote, url, owner) => {
+  expect(repositoryAt(remote, url, "gitlab")).toEqual({ owner, repo: "cart" });
 });
 
 test("each kind of GitHub has its API in its own place", () => {

@@ -38,14 +38,14 @@ function edit(own, pull, { title = pull.title, description = pull.body, target_b
 }
 
 /** Each gives a status and a body. Paths are below /api/v4/projects/{id}. */
-export const ROUTES = {
+const ROUTES = {
   "GET /merge_requests": (own, { query, page }) => [
     200,
     page(
       own.all.filter(
         ({ state, branch }) => `${state}ed` === query.get("state") && branch === query.get("source_branch"),
       ),
-    ).map((pull) => described(own, pull)),
+    ).map((pull) => ({ ...described(own, pull), head_pipeline: undefined })),
   ],
   "POST /merge_requests"(own, { body }) {
     const branch = body.source_branch;

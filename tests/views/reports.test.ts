@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { finding } from "../../src/core/verdict/finding.js";
 import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { annotationsOf } from "../../src/views/annotations.js";
+import { codeQualityOf } from "../../src/views/code-quality.js";
 import { junitOf } from "../../src/views/junit.js";
 import { pullRequestText } from "../../src/views/markdown.js";
 import { sarifOf } from "../../src/views/sarif.js";
@@ -40,6 +41,18 @@ test("an annotation is one line, whatever a test printed", () => {
     "::notice title=cbc%3A old-failure::Old.",
     "",
   ]);
+});
+
+test("every finding of a code quality report has a severity, a place and a fingerprint of its own", () => {
+  const issues = JSON.parse(codeQualityOf(REFUTED, (text) => text));
+  expect(
+    issues.map(({ check_name, severity, location }) => [check_name, severity, location.path, location.lines.begin]),
+  ).toEqual([
+    ["cbc/regression", "blocker", "a b,c:d.py", 7],
+    ["cbc/test-removed", "major", "t.py", 1],
+    ["cbc/old-failure", "info", "calc.py", 1],
+  ]);
+  expect(new Set(issues.map(({ fingerprint }) => fingerprint)).size).toBe(3);
 });
 
 test("every SARIF result has a rule, a level and a place", () => {

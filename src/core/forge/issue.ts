@@ -24,7 +24,8 @@ const MAX_BODY_CHARS = 65_536;
 const NUMBER = /^#?([1-9]\d{0,9})$/;
 const ADDRESS = /^(https?:\/\/[^\s?#]+?)(?:\/-)?\/(?:issues|work_items)\/([1-9]\d{0,9})\/?(?:[?#]\S*)?$/;
 /** The first group is code, in which a comment is shown. */
-const UNSEEN = /(```[^]*?```|`[^`\n]*`)|<!--[^]*?(?:-->|$)|[\u{E0000}-\u{E007F}]/gu;
+const COMMENT = /(```[^]*?```|~~~[^]*?~~~|`[^`\n]*`)|<!--[^]*?-->|^<!--[^]*/gm;
+const INVISIBLE = /[\u{E0000}-\u{E007F}]/gu;
 
 /** Null unless the whole goal is an issue's number or address. */
 export function issueReferenceIn(goal: string): IssueReference | null {
@@ -45,7 +46,7 @@ export function goalOfIssue({ number, url, title, body, author, isOpen }: Issue)
   if (!isOpen) throw new UsageError(`the issue ${url} is closed`, "Reopen it, or say in words what should change.");
   if (body.length > MAX_BODY_CHARS)
     throw new UsageError(`the issue ${url} has over ${MAX_BODY_CHARS} characters`, "Say in words what should change.");
-  const words = printable(`${title}\n\n${body}`.replace(UNSEEN, "$1"));
+  const words = printable(`${title}\n\n${body.replace(COMMENT, "$1")}`).replace(INVISIBLE, "");
   return {
     title: firstLine(withoutCommands(words), 72) || `Resolve issue ${number}`,
     goal: [

@@ -68,9 +68,9 @@ function interruptionOf(run: RunState, forge: Destination, observation: Observat
   }
   if (hasWaitedTooLong(run, forge)) return hold(`its pull request is still open after ${forge.follow_hours} hours`);
   // Each push restarts CI and may dismiss a review, so what a person will merge is rebased only when it has to be.
-  const mustBeCurrent = offeredAt === null || pull?.has_conflicts || mergesItself(run);
   // A merge queue tests it on the new base, and a push would cost it its place.
-  if (base === "moved" && mustBeCurrent && !(pull?.is_queued && offeredAt !== null)) return rebase(run, forge);
+  const mustBeCurrent = offeredAt === null || pull?.has_conflicts || (mergesItself(run) && !pull?.is_queued);
+  if (base === "moved" && mustBeCurrent) return rebase(run, forge);
 
   const failed = failuresAmong(checks);
   if (failed.length === 0 || mayRerun(run, failed)) return null;

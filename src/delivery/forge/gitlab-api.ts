@@ -61,7 +61,8 @@ async function send(access: ForgeAccess, endpoint: string, request: RequestOptio
   };
   // Unlike GitLab's own PRIVATE-TOKEN, this header does not follow a redirect to another host.
   const login = access.token && { authorization: `Bearer ${await access.token()}` };
-  const response = await httpFetch(new URL(`${endpoint}${searchParams ? `?${searchParams}` : ""}`, prefixUrl), {
+  const url = `${prefixUrl.replace(/\/$/, "")}/${endpoint}${searchParams ? `?${searchParams}` : ""}`;
+  const response = await httpFetch(url, {
     method,
     body,
     headers: { ...request.headers, ...login, "user-agent": `cbc/${VERSION}` },
