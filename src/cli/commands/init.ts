@@ -1,6 +1,6 @@
 import { listed, printable } from "../../core/text.js";
 import type { Initialised, InitOptions } from "../../index.js";
-import { GITLAB_PIPELINE } from "../../views/gitlab-pipeline.js";
+import { GITLAB_PIPELINE } from "../../views/templates/gitlab-pipeline.js";
 import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, commonFlags } from "../flags.js";

@@ -6,7 +6,7 @@ import { dispatchingOf, type Job } from "../../core/queue/dispatch.js";
 import { fold } from "../../core/run/fold.js";
 import type { Workflow } from "../../delivery/forge/github-actions.js";
 import { openCheckout, requireRepository } from "../../system/git/checkout.js";
-import { JOB_WORKFLOW } from "../../views/remediation-workflows.js";
+import { JOB_WORKFLOW } from "../../views/templates/remediation-workflows.js";
 import { savedOptionsIn } from "../contract/order.js";
 import { destinationOf } from "../forge/forge.js";
 import { loginTo } from "../forge/login.js";

@@ -1,4 +1,4 @@
-import { isHostedByGitHub } from "../core/forge/destination.js";
+import { isHostedByGitHub } from "../../core/forge/destination.js";
 
 /** By the file at the root that calls for it. Of each group, the first that fits is taken. */
 const INSTALLS: readonly Readonly<Record<string, string>>[] = [
