@@ -26,7 +26,7 @@ export async function startingBranch({ git }: UserRepository, base = "HEAD"): Pr
   return ref?.match(/^refs\/heads\/(?!cbc\/)(.+)/)?.[1];
 }
 
-/** The first of these branches that there is, or else the default branch. */
+/** The first of these branches that there is, or else the default branch, or else the one that is checked out. */
 export async function firstTarget(
   repository: UserRepository,
   ...names: (string | undefined)[]
@@ -35,7 +35,8 @@ export async function firstTarget(
     const target = name === undefined ? null : await findTarget(repository, name);
     if (target) return target;
   }
-  return null;
+  const current = await startingBranch(repository);
+  return current === undefined ? null : findTarget(repository, current);
 }
 
 export async function isAncestor(git: Git, commit: string, tip: string): Promise<boolean> {
@@ -74,7 +75,7 @@ async function worktreeOf({ git }: UserRepository, name: string): Promise<Git | 
 }
 
 /** The files with uncommitted work, where the branch is checked out. */
-export async function uncommittedOn(repository: UserRepository, { name }: Target): Promise<string[]> {
+export async function uncommittedOn(repository: UserRepository, name: string): Promise<string[]> {
   const git = await worktreeOf(repository, name);
   const rows = await git?.list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all");
   return rows?.map((row) => row.slice("XY ".length)) ?? [];
@@ -112,7 +113,7 @@ export async function fastForward(objectStore: ObjectStore, { name, tip }: Targe
     if (!(await isAt(tip))) return false;
     throw new UsageError(
       `${name} cannot be moved: ${error.stderr.replace(/\s+/g, " ")}`,
-      "Fix that, and run the same command again.",
+      "Fix that, and run `cbc merge` again.",
     );
   }
   return isAncestor(repository.git, commit, ref);

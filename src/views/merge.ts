@@ -47,15 +47,8 @@ export function outcomeOf(
   return { ...known, merge: null, reason, next };
 }
 
-export function describeMergeStatus({
-  state,
-  target,
-  how,
-  commit,
-  is_partial,
-  conflicts = [],
-  after,
-}: MergeStatus): string {
+export function describeMergeStatus(status: MergeStatus): string {
+  const { state, target, how, commit, is_partial, conflicts = [], after, obstacle } = status;
   const where = commit ? ` in ${shortId(commit)}` : "";
   if (state === "merged")
     return `${is_partial ? "partly merged" : "merged"} into ${target}${how === "merge" ? "" : ` by ${how}`}${where}`;
@@ -64,7 +57,8 @@ export function describeMergeStatus({
     behind: `behind ${target}`,
     conflicting: `conflicting with ${target}${conflicts.length > 0 ? ` in ${listed(conflicts)}` : ""}`,
   };
-  return `${words[state]}${after ? `, after ${listed(after)}` : ""}${commit ? `; much of it is${where} already` : ""}`;
+  const remarks = [commit && `much of it is${where} already`, obstacle].filter(Boolean);
+  return [`${words[state]}${after ? `, after ${listed(after)}` : ""}`, ...remarks].join("; ");
 }
 
 /** With the tasks that must be merged first. */

@@ -139,6 +139,7 @@ export function nextCommands(result: RunResult): string[][] {
   if (state === "running") return [...offered("stop"), ["cbc run", "go on with it, if its process has died"]];
   if (state === "completed" && isOnlyInStore(result))
     return [...read, [`cbc apply ${run_id} --branch`, "make a branch of it in your checkout"], ...apply];
+  if (state === "completed" && result.merge?.obstacle) return [...read, ...offered("revise")];
   if (state === "completed")
     return delivery?.branch
       ? [[mergeCommand(result), MERGE_PURPOSES[result.merge?.state ?? "ready"]], ...apply, ...offered("revise")]

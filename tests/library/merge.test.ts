@@ -114,6 +114,7 @@ describe("merge", () => {
     git("worktree", "add", "--quiet", second, "main");
     git("config", "branch.main.mergeOptions", "--squash --autostash");
     writeFiles(second, { "menu.sh": "echo mine\n" });
+    expect((await project.show(tea)).merge.obstacle).toBe("you have uncommitted work in menu.sh");
     expect(await merge([tea, bye])).toMatchObject([
       { merge: null, reason: expect.stringContaining("uncommitted work in menu.sh") },
       { merge: { state: "merged" } },

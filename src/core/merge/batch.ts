@@ -86,8 +86,8 @@ export function batchContract(
   target: string,
 ): Contract {
   const contracts = [draft, ...runs.map(({ contract }) => contract)];
-  const named = contracts.flatMap(({ checks }) => checks.filter(({ origin }) => origin !== "detected"));
-  const oracles = named.filter(({ origin }) => origin === "oracle");
+  const all = contracts.flatMap(({ checks }) => checks);
+  const oracles = all.filter(({ origin }) => origin === "oracle");
   const { intent_is_assumed: _assumed, challenger: _challenger, forge: _forge, after: _after, ...terms } = draft;
   return {
     ...terms,
@@ -97,7 +97,7 @@ export function batchContract(
     allowed_files: [],
     targets: [],
     may_change_tests: unique(contracts.flatMap(({ may_change_tests }) => may_change_tests)),
-    checks: withChecks([], [...oracles, ...draft.checks, ...named, ...oraclesOf(merged)]),
+    checks: withChecks([], [...oracles, ...all, ...oraclesOf(merged)]),
     budget: { ...draft.budget, seconds: null },
     agent: EXISTING_CHANGE_AGENT,
     gearbox: null,

@@ -1,6 +1,9 @@
 // How a change stands to the branch that it is meant for.
 import { z } from "zod";
+import { touchedPaths } from "../change.js";
 import type { RunState } from "../run/run-state.js";
+import { finalChangeOf } from "../run/without-uncommitted.js";
+import { listed } from "../text.js";
 
 export const MergeStatus = z.strictObject({
   /** A change that is `ready` stands on the target's files as they are. One that is `behind` fits, and must be verified again. */
@@ -14,6 +17,8 @@ export const MergeStatus = z.strictObject({
   conflicts: z.array(z.string()).optional(),
   /** The tasks that must be merged first, in order. */
   after: z.array(z.string()).optional(),
+  /** Why `merge` would leave it out for now. */
+  obstacle: z.string().optional(),
 });
 export type MergeStatus = z.infer<typeof MergeStatus>;
 
@@ -55,6 +60,12 @@ export function copyAmong(
   if (wasApplied && best.share >= MIN_SHARE_IF_APPLIED) return found(best, "apply");
   if (best.share === 1) return found(best, "squash");
   return best.share > MIN_SHARE ? found(best) : null;
+}
+
+/** Why a person's uncommitted work keeps the run's change from being merged, or null. */
+export function uncommittedWorkIn(run: RunState, uncommitted: readonly string[]): string | null {
+  const paths = touchedPaths(finalChangeOf(run)?.candidate.changes ?? []).filter((path) => uncommitted.includes(path));
+  return paths.length > 0 ? `you have uncommitted work in ${listed(paths)}` : null;
 }
 
 /** What the ledger alone says: of a merge that cbc made, and of a pull request as cbc last saw it. */

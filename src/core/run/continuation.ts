@@ -48,6 +48,7 @@ export function rebaseOf(
   const approval = isApproved && carried.conflicts.length === 0 ? { approval: { by, reason } } : {};
   const opening = continuationOf(run, "rebase", { ...carried, ...approval }, { onto });
   return [
+    ...(run.forgeState.rebased ? [] : [{ type: "change_rebased", onto, carried } as const]),
     { type: "run_settled", state: "cancelled", reason: `${why}, so the change is verified again in a new run` },
     { ...opening, contract: { ...opening.contract, after } },
   ];

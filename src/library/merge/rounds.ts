@@ -1,14 +1,12 @@
 // Merges in rounds. Each reads the ledger and the target anew, so a round after a crash is like any other.
 import { join } from "node:path";
-import { touchedPaths } from "../../core/change.js";
 import { UsageError } from "../../core/errors.js";
 import { reasonFor } from "../../core/ledger/run-row.js";
 import { batchOf, inMergeOrder, isVerifiedAlready, mayJoinBatch, type Stacked } from "../../core/merge/batch.js";
-import type { MergeStatus } from "../../core/merge/status.js";
+import { type MergeStatus, uncommittedWorkIn } from "../../core/merge/status.js";
 import { mergeRequestOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { finalChangeOf } from "../../core/run/without-uncommitted.js";
-import { listed } from "../../core/text.js";
 import { merged as mergedTree } from "../../delivery/rebase.js";
 import { findTarget, statusOn, type Target, uncommittedOn } from "../../delivery/target.js";
 import { findCommit, requireRepository } from "../../system/git/checkout.js";
@@ -85,7 +83,7 @@ async function surveyOf(job: MergeJob, givenUp: ReadonlyMap<string, string>): Pr
   const repository = requireRepository(job.project.checkout);
   const target = await findTarget(repository, job.target);
   if (!target) throw new UsageError(`the branch ${job.target} is gone`, "Name another with --into.");
-  const uncommitted = await uncommittedOn(repository, target);
+  const uncommitted = await uncommittedOn(repository, target.name);
   const survey: Survey = { target, runs: await runsOf(job), merged: new Map(), held: new Map(), pending: [] };
   for (const run of survey.runs) {
     await recordFinishedMove(job, target, run);
@@ -115,10 +113,8 @@ async function obstacleTo(
   const tip =
     delivery.branch && (await findCommit(requireRepository(job.project.checkout), `refs/heads/${delivery.branch}`));
   if (tip && tip !== delivery.commit) return `${delivery.branch} holds commits that cbc did not make or verify`;
-  const inTheWay = touchedPaths(finalChangeOf(run)?.candidate.changes ?? []).filter((path) =>
-    uncommitted.includes(path),
-  );
-  if (inTheWay.length > 0) return `you have uncommitted work in ${listed(inTheWay)}. Commit or stash it`;
+  const inTheWay = uncommittedWorkIn(run, uncommitted);
+  if (inTheWay) return `${inTheWay}. Commit or stash it`;
   if (!after || pending.some(({ taskId }) => taskId === after.task_id)) return null;
   const isMerged = await mergedStatusOf(job, await latestRunOf(job.session, after.task_id), target);
   return isMerged ? null : `it builds on ${after.task_id}, which is not merged`;

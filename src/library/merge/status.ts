@@ -1,10 +1,11 @@
 // How changes stand to their targets. Git is asked each time, since a person may merge by hand.
+import type { Dependency } from "../../core/contract.js";
 import { memoised } from "../../core/memoised.js";
-import { type MergeStatus, recordedStatusOf } from "../../core/merge/status.js";
+import { type MergeStatus, recordedStatusOf, uncommittedWorkIn } from "../../core/merge/status.js";
 import { mergeRequestOf } from "../../core/run/continuation.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { firstTarget, statusOn, type Target } from "../../delivery/target.js";
+import { firstTarget, statusOn, type Target, uncommittedOn } from "../../delivery/target.js";
 import { isFolder } from "../../system/files.js";
 import { openCheckout } from "../../system/git/checkout.js";
 import { GitError } from "../../system/git/git.js";
@@ -29,25 +30,38 @@ export async function targetOf({ checkout: { repository } }: ObjectStore, run: R
 /** Gives each run's status, or null where it has no change that could be merged or its commits are not here. */
 export function mergeStatuses(session: Session): StatusOf {
   const open = memoised((root: string) => objectStoreOf(session, root));
+  const uncommitted = memoised(async (root: string, branch: string) => {
+    const repository = (await open(root))?.checkout.repository;
+    return repository ? uncommittedOn(repository, branch) : [];
+  });
   const known = new Map<string, Promise<MergeStatus | null>>();
 
   async function lookUp(run: RunState): Promise<MergeStatus | null> {
-    const { contract } = run;
+    const { contract, delivery } = run;
     if (!hasLiveChange(run)) return null;
     const root = contract.forge ? null : checkoutOf(session, run);
     const objectStore = root === null ? null : await open(root);
     const target = objectStore && (await targetOf(objectStore, run));
     if (!objectStore || !target) return recordedStatusOf(run);
     const own = await statusOn(objectStore, run, target);
-    if (!contract.after || !own || own.state === "merged") return own;
-    const { task_id } = contract.after;
-    const earlier = await statusOf(fold(await session.store.eventsOf(task_id)));
-    if (earlier?.state === "merged") return own;
-    // Its edits are not meant to fit the target without those of the earlier task.
+    if (!own || own.state === "merged") return own;
+    const status = contract.after ? await afterEarlier(own, contract.after) : own;
+    const obstacle = delivery && uncommittedWorkIn(run, await uncommitted(objectStore.checkout.root, target.name));
+    return obstacle ? { ...status, obstacle } : status;
+  }
+
+  /** A change's edits are not meant to fit the target without those of the task that it builds on. */
+  async function afterEarlier(own: MergeStatus, { task_id, tree }: Dependency): Promise<MergeStatus> {
+    const earlier = fold(await session.store.eventsOf(task_id));
+    const status = await statusOf(earlier);
+    if (status?.state === "merged") return own;
+    const obstacle = earlier.state === "completed" ? status?.obstacle : `${task_id} is not delivered`;
+    const isReady = status?.state === "ready" && earlier.delivery?.tree === tree;
     return {
-      state: earlier?.state === "ready" ? "ready" : "behind",
-      target: target.name,
-      after: [...(earlier?.after ?? []), task_id],
+      state: isReady ? "ready" : "behind",
+      target: own.target,
+      after: [...(status?.after ?? []), task_id],
+      ...(obstacle && { obstacle }),
     };
   }
 

@@ -71,9 +71,10 @@ export function Standing({ run, isExplained }: { run: RunResult; isExplained: bo
         title={delivery.branch ? `Delivered on \`${delivery.branch}\`.` : "Accepted."}
       >
         {approved_by && `Approved by ${approved_by}. `}
-        {run.merge && (
+        {run.merge && `It is ${describeMergeStatus(run.merge)}. `}
+        {run.merge && !run.merge.obstacle && delivery.branch && (
           <>
-            It is {describeMergeStatus(run.merge)}: <code>{mergeCommand(run)}</code> takes it from here.{" "}
+            <code>{mergeCommand(run)}</code> takes it from here.
           </>
         )}
         {delivery.in_store && !delivery.branch && (
