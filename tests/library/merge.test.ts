@@ -192,13 +192,13 @@ describe("a task that builds on another", () => {
   });
 
   test.each([
-    ["reject", "rejected"],
-    ["rollback", "rolled back"],
-  ])("waits after a %s of that one, says why, and goes on when it is released", async (control, word) => {
+    ["rejected", cbc.reject],
+    ["rolled back", cbc.rollback],
+  ])("waits if that one is %s, says why, and goes on when it is released", async (word, control) => {
     const { submit, drain, show, options } = mergingProject();
     const first = await submit("Greet", feature("hello"));
     const second = await submit("Greet twice", TWICE, { after: first });
-    await cbc[control](first, options);
+    await control(first, options);
     expect(await drain()).toEqual([]);
     expect(await show(second)).toMatchObject({
       state: "queued",

@@ -34,6 +34,8 @@ export interface LaterCommit {
   share: number;
 }
 
+type Copy = Pick<MergeStatus, "how" | "commit" | "is_partial">;
+
 /** Common lines, such as a closing brace, are shared by any two changes. */
 const MIN_SHARE_IF_APPLIED = 0.25;
 const MIN_SHARE = 0.5;
@@ -45,8 +47,8 @@ const MIN_SHARE = 0.5;
 export function copyAmong(
   commits: readonly LaterCommit[],
   { runId, wasApplied }: Pick<RunState, "runId" | "wasApplied">,
-): Pick<MergeStatus, "how" | "commit" | "is_partial"> | null {
-  const found = ({ commit, share }: LaterCommit, how?: MergeStatus["how"]) => ({
+): Copy | null {
+  const found = ({ commit, share }: LaterCommit, how?: Copy["how"]): Copy => ({
     commit,
     ...(how && { how }),
     ...(share < 1 && { is_partial: true as const }),
