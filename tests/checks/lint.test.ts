@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { settingsIn } from "../../src/checks/lint/jobs.js";
 import { newDiagnostics } from "../../src/checks/lint/rules/compare.js";
 import { parseDiagnostics } from "../../src/checks/lint/rules/parse.js";
+import { FRAMEWORKS } from "../../src/checks/lint/tools.js";
 import { run } from "../../src/index.js";
 import { suppressionsIn } from "../../src/languages/syntax/suppressions.js";
 import { has, ISOLATIONS } from "../support/needs.js";
@@ -69,6 +71,19 @@ test.each([
   ).toEqual(directives);
 });
 
+test.each([
+  [{ build: "next build", start: "next start" }, true],
+  [{ build: "nuxt build", preview: "nuxt preview" }, true],
+  [{ start: "ng serve", build: "ng build" }, true],
+  [{ build: "tsc -b && vite build" }, true],
+  [{ build: "tsup", dev: "tsup --watch" }, false],
+  [{ start: "node ." }, false],
+])("whether the scripts %j build an application: %s", async (scripts, expected) => {
+  const project = { files: ["package.json"], read: async () => JSON.stringify({ scripts }, null, 2) };
+  const build = FRAMEWORKS.find(({ name }) => name === "build");
+  expect((await settingsIn(project, build, "package.json")) !== null).toBe(expected);
+});
+
 describe.runIf(has("ruff") && has("pytest"))("a linter", () => {
   const FILES = {
     "pyproject.toml": '[tool.ruff.lint]\nselect = ["F"]\n',
@@ -101,6 +116,13 @@ describe.runIf(has("ruff") && has("pytest"))("a linter", () => {
     expect(outcome(result)).toBe("VERIFIED");
     expect(result.verification.not_checked.join()).toContain("What ruff would report");
     expect(outcome(await project.judge(UNUSED, { base: { ...broken, ...REQUIRED } }))).toBe("UNPROVEN setup-failed");
+  });
+
+  test("that is broken is not blamed on a change whose files are all new", async () => {
+    const base = { "pyproject.toml": "[tool.ruff]\nno-such-key = 1\n" };
+    const result = await project.judge({ "scripts/report.py": "print(1)\n" }, { base });
+    expect(statusOf(result, "lint")).toBe("skipped");
+    expect(found(result, "new-diagnostic")).toEqual([]);
   });
 
   test("cannot be silenced unseen", async () => {

@@ -7,7 +7,7 @@ import type { CheckSummary } from "../../core/verdict/verdict.js";
 import { projectAt } from "../../runners/detect.js";
 import type { CheckContext } from "../check.js";
 import { NO_NETWORK } from "../tests/rules/lacks.js";
-import { isSettingsFile, type LintJob, settingsIn } from "./jobs.js";
+import { isSettingsFile, type LintJob, overWholeFolder, settingsIn } from "./jobs.js";
 import { type DiagnosticWithCode, newDiagnostics } from "./rules/compare.js";
 import { gaveUp, runJob } from "./run.js";
 
@@ -33,8 +33,10 @@ export async function compareJob(
   const { commit, findings } = await underTrustedSettings(context, job, check, isRequired);
   const run = await runJob(context, job, commit, "candidate");
   const isClean = run.outcome === "finished" && run.tests.every(({ status }) => status === "passed");
+  // The base may have none of the job's files, and would then never show that the tool is broken there too.
+  const baseJob = gaveUp(run) ? overWholeFolder(job) : job;
   const base =
-    isClean || run.outcome !== "finished" ? null : await runJob(context, job, context.contract.base, "baseline");
+    isClean || run.outcome !== "finished" ? null : await runJob(context, baseJob, context.contract.base, "baseline");
   const seconds = run.seconds + (base && !base.cached ? base.seconds : 0);
 
   const isAlwaysBroken = base && gaveUp(base) && (gaveUp(run) || job.tool);

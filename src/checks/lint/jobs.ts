@@ -62,6 +62,11 @@ export async function wholeJobsOf(tool: LintTool, base: Project, folder: string)
     .map((cwd) => jobIn(tool, cwd, []));
 }
 
+/** The same tool over all of the job's folder. */
+export function overWholeFolder(job: LintJob): LintJob {
+  return job.tool ? jobIn(job.tool, job.cwd, []) : job;
+}
+
 /** Beyond this many files, the command line may grow too long, and the whole folder is as quick. */
 const MAX_NAMED_FILES = 300;
 

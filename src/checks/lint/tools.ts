@@ -143,8 +143,11 @@ export const TOOLS: readonly LintTool[] = [
   },
 ];
 
-const BUILDERS = "(vite|nest|react-scripts) build";
-const buildScript = (programs: string): string => `"build"\\s*:\\s*"[^"]*\\b(${programs})\\b`;
+/** An application has something to start, or a site that Vite builds. A library's build is left to its publisher. */
+const BUILDS_APPLICATION =
+  /^(?=[^]*"(start|preview|serve)"\s*:\s*")[^]*"build"\s*:\s*"|"build"\s*:\s*"[^"]*\bvite build\b/;
+const NO_TELEMETRY =
+  "NEXT_TELEMETRY_DISABLED=1 NUXT_TELEMETRY_DISABLED=1 ASTRO_TELEMETRY_DISABLED=1 NG_CLI_ANALYTICS=false";
 
 /** What a framework can check by itself. What it calls an error refutes the change. */
 export const FRAMEWORKS: readonly LintTool[] = [
@@ -163,11 +166,10 @@ export const FRAMEWORKS: readonly LintTool[] = [
     kind: "typecheck",
     reads: /\.([cm]?[jt]sx?|vue|svelte|astro|html|s?css|less|json|svg)$/,
     settings: /^$/,
-    // `tsc` alone builds a service if there is something to start. A library's build is its publisher's affair.
-    sections: { "package.json": new RegExp(`${buildScript(BUILDERS)}|^(?=[^]*"start"\\s*:)[^]*${buildScript("tsc")}`) },
+    sections: { "package.json": BUILDS_APPLICATION },
     isWhole: true,
     // With CI set, react-scripts takes a linter's warning for an error.
-    command: () => "CI= NO_COLOR=1 npm run --silent build",
+    command: () => `CI= NO_COLOR=1 ${NO_TELEMETRY} npm run --silent build`,
     refutes: /^(?!warning)/i,
     passesByExitCode: true,
   },
