@@ -1,7 +1,6 @@
-// Grows a store by copying the runs that it has, under new ids. For speed it writes the tables directly,
-// and `ledger verify` then shows that it wrote what the store would have.
+// Grows a store by copying the runs that it has, under new ids. For speed it writes the tables directly and signs
+// nothing. After `ledger rekey`, `ledger verify` shows that the events are chained as the store would have chained them.
 import { hash as digest } from "node:crypto";
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 
@@ -30,9 +29,7 @@ export function cloner(home) {
   let [{ seq, hash }] = all("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1");
   let runs = originals.length;
 
-  // Signing would take longer than all the rest. The store becomes one from before its first signed event.
-  database.exec("DELETE FROM signing; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000");
-  rmSync(join(home, "signing"), { recursive: true });
+  database.exec("PRAGMA synchronous = OFF; PRAGMA cache_size = -200000");
   const insertEvent = database.prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?)");
   const insertRun = database.prepare("INSERT INTO runs (seq, latest, row) VALUES (?, 1, ?)");
   const setTally = database.prepare("UPDATE tallies SET amount = ? WHERE day = ? AND figure = ?");

@@ -99,6 +99,7 @@ try {
 
   for (const size of [verifiedRuns / 4, verifiedRuns]) {
     const stored = grow(size);
+    await cbc(large, "ledger", "rekey");
     const { intact, events } = await cbc(large, "ledger", "verify");
     const megabytes = Math.round(Number(readFileSync(peak, "utf8")) / 1024);
     console.log(`ledger verify: ${stored.runs} runs, ${events} events, intact: ${intact}, ${megabytes} MB at the peak`);
