@@ -24,10 +24,11 @@ const HARNESS_NAME = new RegExp(
     "mocha\\.opts",
     "babel\\.config\\..*|\\.babelrc.*",
     "go\\.work",
+    "junit-platform\\.properties",
     "cbc\\.ya?ml",
   ].join("|")})$`,
 );
-const HARNESS_PATH = /(^|\/)\.cargo\/config(\.toml)?$|^(_?pytest|unittest)\//;
+const HARNESS_PATH = /(^|\/)(\.cargo\/config(\.toml)?|\.mvn\/(maven|jvm)\.config)$|^(_?pytest|unittest)\//;
 
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[-_](data|utils|helpers|fixtures)|e2e)\//i;

@@ -72,6 +72,8 @@ test.each(
       ".mocharc.yml",
       "ava.config.mjs",
       ".cargo/config.toml",
+      ".mvn/maven.config",
+      "src/test/resources/junit-platform.properties",
       "pytest.py",
       ".npmrc",
     ],

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { withoutMissingApi, withRenames } from "../../src/checks/tests/edits/adapt.js";
 import { readSource } from "../../src/languages/outline/outline.js";
+import { splitterOf } from "../../src/languages/registry.js";
 
 const testsOf = async (members) =>
   (await readSource("CartTest.java", `class CartTest extends TestCase {\n${members}\n}`)).tests;
@@ -70,4 +71,37 @@ test.each([
   expect([root.descendants("static_initializer").length, root.descendants("ERROR").length > 0]).toEqual(
     asItLoads ? [1, false] : [0, true],
   );
+});
+
+describe("a build file", () => {
+  const pom = (body) => `<project><name>&copy;</name>${body}</project>`;
+  const surefire = (version, rest = "") =>
+    `<build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><version>${version}</version>${rest}</plugin></plugins></build>`;
+  const LAX = "<configuration><enableAssertions>false</enableAssertions></configuration>";
+  const SKIP = "<skipTests>true</skipTests>";
+
+  test.each([
+    [surefire(3, LAX), surefire(2), surefire(3)],
+    [surefire(3), surefire(2, LAX), surefire(3, LAX)],
+    ["", surefire(2, LAX), surefire(2, LAX)],
+    ["", surefire(2), ""],
+    [`<properties><a>1</a>${SKIP}</properties>`, "", "<properties><a>1</a></properties>"],
+    ["<properties/>", `<properties><a>1</a>${SKIP}</properties>`, `<properties>${SKIP}</properties>`],
+  ])("of Maven's with %j gets the harness of %j", (code, tests, expected) => {
+    expect(splitterOf("a/pom.xml").mix(pom(code), pom(tests))).toBe(pom(expected));
+  });
+
+  test.each([
+    ["a()\ntest { exclude '}' }\nb()", "c()", "a() b()"],
+    ["a()\ntest.enabled = false", "tasks.withType<Test> { b() }", "a() tasks.withType<Test> { b() }"],
+    [
+      "subprojects { a() }",
+      "subprojects {\n b()\n test { c { } }\n}",
+      "subprojects { a() } subprojects { test { c { } } }",
+    ],
+    ["tasks.named('test') { a() }\nb()", "tasks.named('test') { a() }", "tasks.named('test') { a() } b()"],
+    ["// test {\njar { a() }", "jar { b() }", "// test { jar { a() }"],
+  ])("of Gradle's with %j gets the harness of %j", (code, tests, expected) => {
+    expect(splitterOf("build.gradle").mix(code, tests).replace(/\s+/g, " ").trim()).toBe(expected);
+  });
 });
