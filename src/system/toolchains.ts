@@ -85,7 +85,7 @@ export function toolchainPaths(env: Variables, home: string): string[] {
   return unique(paths).filter((path) => existsSync(path) && !contains(realPath(path), home));
 }
 
-function mavenRepositoryIn(home: string): string | undefined {
+export function mavenRepositoryIn(home: string): string | undefined {
   const settings = readIfPresent(join(home, ".m2/settings.xml"))?.replace(/<!--[^]*?-->/g, "");
   return /<localRepository>\s*([^<]*[^<\s])/.exec(settings ?? "")?.[1]?.replace(/^\$\{(user\.home|env\.HOME)\}/, home);
 }

@@ -1,7 +1,8 @@
 // tests/real-projects/jvm.test.ts runs the real tools.
 import { expect, test } from "vitest";
 import { compileErrorsIn, resultsOfTests } from "../../src/runners/jvm/jvm.js";
-import { buildFailuresIn, withoutLogins } from "../../src/runners/jvm/maven.js";
+import { buildFailuresIn } from "../../src/runners/jvm/maven.js";
+import { withoutLogins } from "../../src/runners/jvm/settings.js";
 
 const FILES = ["api/src/test/java/shop/CartTest.java", "web/src/test/kotlin/CartTest.kt"];
 

@@ -20,6 +20,7 @@ import {
   rewriting,
   withoutWrapper,
 } from "./jvm.js";
+import { OWN_HOME } from "./settings.js";
 
 /** A line of helpers/gradle/report.gradle. One with no class is a task that failed for another reason than a test. */
 const Reported = z.object({
@@ -39,18 +40,6 @@ const FLAGS = [
   ...["--init-script", join(HELPERS, "gradle/report.gradle")],
 ];
 const HIDES_RESULTS = /\s(--fail-fast|--continue|--(no-)?daemon|--configuration-cache|--console[= ]\S+)(?=\s|$)/g;
-
-/**
- * Gradle must write to its home, so under isolation it gets one of its own. That shows the user's downloads, read-only:
- * the packages, the JDKs and the wrapper's distributions, whose locks it must make anew.
- */
-const OWN_HOME = `theirs=\${GRADLE_USER_HOME:-$HOME/.gradle}
-export GRADLE_USER_HOME="$CBC_GRADLE_HOME"
-if [ -d "$theirs/caches/modules-2" ]; then export GRADLE_RO_DEP_CACHE="$theirs/caches"; fi
-mkdir -p "$GRADLE_USER_HOME"
-cp -rsf "$theirs/wrapper" "$theirs/jdks" "$GRADLE_USER_HOME" 2>/dev/null
-find "$GRADLE_USER_HOME" -maxdepth 5 -type l \\( -name '*.lck' -o -name '*.lock' \\) -delete
-`;
 
 export const gradle: Runner = {
   name: "gradle",

@@ -1,8 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
 import { java } from "../../languages/java/index.js";
-import { readIfPresent } from "../../system/files.js";
 import { quote } from "../../system/process/shell.js";
 import type { JunitCase } from "../reports/junit.js";
 import { watchReports } from "../reports/watch.js";
@@ -19,12 +16,11 @@ import {
   rewriting,
   withoutWrapper,
 } from "./jvm.js";
+import { SKIPS_STYLE_CHECKS, settingsFlags } from "./settings.js";
 
 /** Maven would otherwise skip every module that depends on one whose tests fail, or do not compile. */
 const KEEPS_GOING = ["--fail-never", "-Dmaven.test.failure.ignore=true", "-Dsurefire.skipAfterFailureCount=0"];
 const HIDES_RESULTS = /\s(-q|--quiet|-ff|--fail-fast|-fae|--fail-at-end|-fn|--fail-never|-B|--batch-mode)(?=\s|$)/g;
-/** Plugins that check a file's layout before it is compiled, and would reject a probe's edits. */
-const STYLE_CHECKS = ["checkstyle", "spotless.check", "spring-javaformat", "fmt", "formatter", "impsort", "pmd"];
 const INTEGRATION_TEST = /^IT[A-Z]|IT(Case)?$/;
 const FAILED_GOAL = /^\[ERROR\] Failed to execute goal .*?on project ([\w.-]+): .*/gm;
 const CRASHED = /^\[ERROR\] .*(The forked VM terminated|There was a timeout|error in the forked process).*/m;
@@ -79,15 +75,17 @@ async function prepare(request: RunRequest): Promise<Session> {
 }
 
 function withFlags(text: string, request: RunRequest): string {
-  const { check, files } = request;
+  const { check, files, workspace } = request;
+  const ownRepository = workspace.env.CBC_MAVEN_REPOSITORY;
   const isNarrowed =
     files !== null && !/\s-D(it\.)?test=/.test(text) && !files.some((path) => INTEGRATION_TEST.test(stemOf(path)));
   const narrowing = ["-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false", "-DskipITs"];
   const flags = [
     "--batch-mode",
     ...KEEPS_GOING,
-    ...(/\s(-s|--settings)\b/.test(text) ? [] : settingsFlags(request)),
-    ...(check.origin === "detected" || files ? STYLE_CHECKS.map((plugin) => `-D${plugin}.skip=true`) : []),
+    ...(/\s(-s|--settings)\b/.test(text) ? [] : settingsFlags(workspace)),
+    ...(ownRepository ? [`-Dmaven.repo.local=${ownRepository}`] : []),
+    ...(check.origin === "detected" || files ? SKIPS_STYLE_CHECKS : []),
     ...(isNarrowed ? [`-Dtest=${patternsFor(files, request)}`, ...narrowing] : []),
   ];
   const added = `${flags.map(quote).join(" ")} ${OFFLINE_FLAG}`;
@@ -97,24 +95,6 @@ function withFlags(text: string, request: RunRequest): string {
 function patternsFor(files: readonly string[], request: RunRequest): string {
   const withNested = classesOf(files).flatMap((name) => [name, `${name}$*`]);
   return [...withNested, ...methodsToSkip(request, "#").map((method) => `!${method}`)].join(",");
-}
-
-/** The sandbox hides the user's settings, and Maven uses no downloaded file unless it knows the mirror that it came from. */
-function settingsFlags({ workspace: { isolated, env, scratch } }: RunRequest): string[] {
-  const settings = isolated && env.HOME ? readIfPresent(join(env.HOME, ".m2/settings.xml")) : null;
-  if (!settings) return [];
-  const file = join(scratch, "settings.xml");
-  writeFileSync(file, withoutLogins(settings));
-  return ["--settings", file];
-}
-
-/** Keeps where packages come from and where they lie. Servers, proxies, properties and URLs can all hold a login. */
-export function withoutLogins(settings: string): string {
-  const kept = settings
-    .replace(/<!--[^]*?-->|<properties\b[^]*?<\/properties>/g, "")
-    .replace(/(?<=:\/\/)[^/<]*@|(?<=:\/\/[^<?]{1,2000})\?[^<\]]*/g, "")
-    .match(/<(localRepository|mirrors|profiles|activeProfiles)>[^]*?<\/\1>/g);
-  return `<settings>${kept?.join("") ?? ""}</settings>\n`;
 }
 
 /** The artifact's name, by the folder of each module. */

@@ -10,10 +10,12 @@ import { sha256 } from "../../system/files.js";
 import { cargo } from "./cargo.js";
 import type { Ecosystem, InstalledVersions, PackageChange, Pin } from "./ecosystem.js";
 import { go } from "./go.js";
+import { gradle } from "./gradle.js";
+import { maven } from "./maven.js";
 import { node } from "./node.js";
 import { python } from "./python.js";
 
-export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, cargo];
+export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, cargo, maven, gradle];
 
 /** Those of examples, docs and fixtures are not the project's. */
 function isOwn({ isPinFile, source }: Ecosystem, path: string): boolean {
@@ -43,7 +45,9 @@ export async function packageChanges(
       onlyIn(await pinsAt(base, ecosystem, ""), await pinsAt(checkout, ecosystem, "")).length > 0;
     const paths = (mayLackDownloads ? base.files : touched).filter((path) => isOwn(ecosystem, path));
     const theirs = checks.filter(({ runner }) =>
-      [languageOf(ecosystem.source), undefined].includes(runnerNamed(runner).language),
+      ecosystem.runner
+        ? runnerNamed(runner) === ecosystem.runner
+        : [languageOf(ecosystem.source), undefined].includes(runnerNamed(runner).language),
     );
     for (const folder of unique(await Promise.all(paths.map((path) => ecosystem.folderOf(candidate, path))))) {
       const users = theirs.filter(({ cwd }) => isWithin(folder, cwd) || isWithin(cwd, folder));
@@ -101,7 +105,7 @@ export function addedPackages({ before, after }: PackageChange): Pin[] {
 
 /** The addresses that the change downloads from, and that neither the base nor any of `settings` names. */
 export function newSources({ before, after }: PackageChange, settings: string): string[] {
-  const known = [...before.flatMap(({ source }) => source ?? []), ...(settings.match(/[a-z]+:\/\/[^\s"']+/g) ?? [])];
+  const known = [...before.flatMap(({ source }) => source ?? []), ...(settings.match(/[a-z]+:\/\/[^\s"'<]+/g) ?? [])];
   const isKnown = (source: string): boolean => known.some((one) => one === source || one.startsWith(`${source}/`));
   return unique(after.flatMap(({ source }) => source ?? [])).filter((source) => !isKnown(source));
 }

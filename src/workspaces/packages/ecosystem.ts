@@ -1,10 +1,10 @@
 import type { Command } from "../../core/ports/workspace.js";
-import type { Project } from "../../runners/runner.js";
+import type { Project, Runner } from "../../runners/runner.js";
 import { quote } from "../../system/process/shell.js";
 
 /** One thing that a manifest or a lockfile asks for. */
 export interface Pin {
-  /** Empty for what is no package, and has a say in the install all the same. */
+  /** Empty, or the file's path, for what is no package and has a say in the install all the same. */
   name: string;
   /** Null for a range. */
   version: string | null;
@@ -42,10 +42,14 @@ export interface InstallJob extends PackageChange {
   kept: string;
   /** One that is removed afterwards. */
   scratch: string;
+  /** The variables that every command gets. */
+  env: Readonly<Record<string, string>>;
   /** Runs a script with the network and the user's registry settings. It must run no code of a package or of the change. */
   download: (script: string, more?: Pick<Partial<Command>, "cwd" | "env">) => Promise<void>;
   /** Runs a script as a check would run, and with no credential at all. */
   build: (script: string, more?: Pick<Partial<Command>, "cwd" | "env">) => Promise<void>;
+  /** As `build`, but it gives the output whatever the status, and only reads `kept`. So a download can follow it. */
+  ask: (script: string, more?: Pick<Partial<Command>, "cwd" | "env">) => Promise<string>;
 }
 
 /** What an install made outside the tree. */
@@ -60,6 +64,10 @@ export interface InstallResult {
 export interface Ecosystem {
   /** The name of any source file of its language. */
   source: string;
+  /** The only runner that uses these packages, where the language has others. */
+  runner?: Runner;
+  /** An install links to what the user has downloaded, and so is made again once that changes. */
+  linksToUserCache?: boolean;
   /** Whether a file says which packages are needed. */
   isPinFile(path: string): boolean;
   /** The folder in which a file's packages are installed. */

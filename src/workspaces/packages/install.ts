@@ -139,7 +139,7 @@ async function settingsFor(
   for (const [at, text] of texts.entries()) onSecrets?.(credentialsInFile(nameOf(own[at] ?? ""), Buffer.from(text)));
 
   const text = [...committed, ...texts, ...Object.entries(named).map((pair) => pair.join("="))].join("\n");
-  const referred = new Set(text.match(/(?<=\$\{?)\w+/g));
+  const referred = new Set(text.match(/(?<=\$\{?(?:env\.)?)\w+/g));
   return {
     text,
     reads: [...own, ...pathsInSettings(text).filter((path) => !contains(path, home) && !contains(checkoutRoot, path))],
@@ -166,6 +166,7 @@ async function installSide(
     [ecosystem.source, folder, cwds, settings.text],
     await pinFilesAt(await projectAt(repository, side), ecosystem, folder),
     buildsOnCheckout && [context.fingerprint, change.before, [...change.names]],
+    ecosystem.linksToUserCache && context.fingerprint,
   ];
   const given = own.filter(({ isFolder, isVirtualEnv, credentialFiles, path }) =>
     isFolder
@@ -174,15 +175,15 @@ async function installSide(
   );
 
   return installOnce(context, key, commit, given, async (workspace, kept) => {
-    const run = (script: string, command: Partial<Command>): Promise<void> =>
-      runStep(workspace, {
-        argv: ["/bin/sh", "-ec", script],
-        cwd: folder,
-        writes: [kept],
-        timeoutMs: SETUP_TIMEOUT_MS,
-        signal,
-        ...command,
-      });
+    const commandOf = (script: string, more: Partial<Command>): Command => ({
+      argv: ["/bin/sh", "-ec", script],
+      cwd: folder,
+      writes: [kept],
+      timeoutMs: SETUP_TIMEOUT_MS,
+      signal,
+      ...more,
+    });
+    const run = (script: string, more: Partial<Command>): Promise<void> => runStep(workspace, commandOf(script, more));
     const withoutCredentials = Object.fromEntries(machine.passEnv.map((name) => [name, ""]));
     const { downloads = {}, virtualEnvs } = await ecosystem.install({
       ...change,
@@ -191,8 +192,21 @@ async function installSide(
       project: await projectAt(repository, commit),
       kept,
       scratch: workspace.scratch,
+      env: workspace.env,
       download: (script, more) =>
-        run(script, { ...more, network: true, reads: settings.reads, env: { ...settings.env, ...more?.env } }),
+        run(script, {
+          ...more,
+          network: true,
+          reads: [HELPERS, ...settings.reads],
+          // The tree's own programs would come first on PATH, and the change may have put one there.
+          env: { ...(!buildsOnCheckout && { PATH: workspace.env.PATH ?? "" }), ...settings.env, ...more?.env },
+        }),
+      async ask(script, more) {
+        const env = { ...withoutCredentials, ...more?.env };
+        const { output } = await workspace.run(commandOf(script, { ...more, reads: [kept], writes: [], env }));
+        signal?.throwIfAborted();
+        return output;
+      },
       build: (script, more) => run(script, { ...more, reads: [HELPERS], env: { ...withoutCredentials, ...more?.env } }),
     });
     return { downloads, virtualEnvs };
