@@ -4,7 +4,8 @@ import { memoised } from "../core/memoised.js";
 const LOOPBACK = "localhost,127.0.0.1,[::1]";
 
 const fetchThrough = memoised(async (httpProxy: string, httpsProxy: string, noProxy: string): Promise<typeof fetch> => {
-  const undici = await import("undici");
+  // In the bundle, a CommonJS package that is loaded on demand has only a default export.
+  const { default: undici } = await import("undici");
   const dispatcher = new undici.EnvHttpProxyAgent({
     httpProxy: withScheme(httpProxy),
     httpsProxy: withScheme(httpsProxy),

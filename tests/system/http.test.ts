@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { FORGES } from "../../src/delivery/forge/registry.js";
 import { httpFetch } from "../../src/system/http.js";
+import { makeProject } from "../support/project.js";
 
 /** On loopback, but not at an address that is always reached directly. */
 const ELSEWHERE = "127.0.0.2";
@@ -64,4 +65,17 @@ test.each(Object.keys(FORGES))("%s is reached through a tunnel, which hides the 
   });
   await expect(forge.read(1)).rejects.toThrow("cannot be reached");
   expect(asked).toEqual([`proxy CONNECT ${far}`]);
+});
+
+test("the built command uses the proxy too", async () => {
+  const { git, beside, cli, env } = makeProject({ "README.md": "" });
+  git("remote", "add", "origin", `http://${far}/shop/cart.git`);
+  const config = beside("config.yaml", { forge: { kind: "gitea", url: `http://${far}` } });
+  const { stderr } = await cli(["submit", "7", "--config", config], {
+    env: { ...env, http_proxy: proxy, no_proxy: "" },
+  });
+  expect([stderr, asked]).toEqual([
+    expect.stringContaining("has no issue 7"),
+    [`proxy http://${far}/api/v1/repos/shop/cart/issues/7`],
+  ]);
 });
