@@ -98,14 +98,14 @@ export class Project extends BareRepository {
   }
 
   async statuses(sha) {
-    return this.jobsOn(sha).map(({ name, status }) => `${name} ${status}`);
+    return this.jobsOn(sha).map(({ name, status }) => [name, status].join(" "));
   }
 
   async review(number, login, event, _commit, { text = "Read.", comments = [] } = {}) {
     const pull = this.all[number - 1];
     for (const { path, line, side, text: body } of comments)
       this.note(pull, login, body, {
-        position: { new_path: path, new_line: null, old_line: null, [`${side}_line`]: line },
+        position: { new_path: path, new_line: null, old_line: null, [side === "old" ? "old_line" : "new_line"]: line },
       });
     this.note(pull, login, text);
     const isApproval = event === "APPROVE";

@@ -179,7 +179,7 @@ test("verify calls only a challenger that is named, and once for a goal and a ba
   expect(await ci({ ...options, challengerCommand })).toMatchObject({ ci: { outcome: "admitted" } });
   expect(timesCalled(project, "challenger")).toBe(1);
 
-  const pull_request = { title: "Add negative numbers", body: "They were wrong." };
+  const pull_request = { number: 1, head: { sha: "abc" }, title: "Add negative numbers", body: "They were wrong." };
   const env = { ...project.env, GITHUB_EVENT_PATH: project.beside("event.json", { pull_request }) };
   await ci({ ...project.options, env, challengerCommand });
   expect(project.promptOf("challenger 0.1")).toContain("Add negative numbers\n\nThey were wrong.");

@@ -18,8 +18,8 @@ const commitId = z.string().regex(/^[0-9a-f]+$/);
 const GitHubEvent = z.object({
   pull_request: z
     .object({
-      number: z.int().default(0),
-      head: z.object({ sha: commitId }).optional(),
+      number: z.int(),
+      head: z.object({ sha: commitId }),
       title: z.string().default(""),
       body: z.string().nullish(),
     })
@@ -42,7 +42,7 @@ function githubJob(variables: Session["variables"]): CiJob | null {
     kind: variables.GITEA_ACTIONS ? "gitea" : "github",
     ...placeOf(variables.GITHUB_SERVER_URL, variables.GITHUB_REPOSITORY),
     number: Number(number),
-    head: pull?.head?.sha ?? null,
+    head: pull?.head.sha ?? null,
     commit: commitId.safeParse(variables.GITHUB_SHA).data ?? null,
     description: descriptionOf(pull?.title, pull?.body),
   };

@@ -6,6 +6,7 @@ import type { ForgeAccess, Token } from "../../delivery/forge/access.js";
 import { basicLogin } from "../../delivery/forge/remote.js";
 import type { Session } from "../session/session.js";
 
+/** Work on no pull request needs no branch. */
 type Place = Pick<Destination, "kind" | "url" | "owner" | "repo"> & Partial<Destination>;
 
 /** The caller answers for `place`: the token goes to its address. */
