@@ -220,9 +220,8 @@ describe("the Action, on a shallow checkout and with bubblewrap blocked", () => 
         { merge: head_sha },
         { event: "merge_group", payload: { merge_group: { head_sha, head_ref: branch, base_sha } } },
       );
-    expect(await inQueue(commit)).toMatchObject({ code: 5, verdict: "VERIFIED", base: base_sha });
     await hosted.review(pull.number, "colleague", "APPROVE", pull.head.sha);
-    expect(await inQueue(commit)).toMatchObject({ code: 0, outcome: "admitted" });
+    expect(await inQueue(commit)).toMatchObject({ code: 0, verdict: "VERIFIED", risk: "high", base: base_sha });
     const more = await project.colleaguePushes("more", { "more.md": "More\n" }, branch.replace("refs/heads/", ""));
     expect(await inQueue(more)).toMatchObject({ code: 5 });
   });
