@@ -21,6 +21,7 @@ test.each([
   ["test", "QUEUE_URL was not used", "variable, in doubt", "pass_env: [QUEUE_URL]"],
   ["test", "KeyError: 'QUEUE_URL_2'", null],
   ["test", "FileNotFoundError: 'corpus/a.txt'", "untried, in doubt", "carry: [corpus]"],
+  ["test", "There was an issue establishing a connection while requesting a font", "network, certain", "network: true"],
   ["test", "Error: getaddrinfo EAI_AGAIN example.invalid", "network, certain", "network: true"],
   ["test", "Error: connect ECONNREFUSED", "network, in doubt", "`services`"],
   ["test", "assert 3 == 4", null],

@@ -36,7 +36,7 @@ const NOT_INSTALLED =
 const NOT_DOWNLOADED =
   /GOPROXY=off|--offline|offline mode|error: failed to (download|get|select a version)|@v\S+: (reading |Get "|invalid version)|\/cache\S*: read-only file system|Failed to fetch \S+\.zip/;
 export const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|failure in name resolution|Name or service not known|network is unreachable|no such host/i;
+  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|failure in name resolution|Name or service not known|network is unreachable|no such host|issue establishing a connection/i;
 const NO_SERVER = /ECONNREFUSED|connection refused|fetch failed|server running locally/i;
 const SAYS_UNSET = /KeyError|not (set|found|defined)|unset|missing|required|undefined|must|set the/i;
 /** A file that does not load for one of these is wrong in itself. */
