@@ -40,10 +40,20 @@ test.each([
     { "a.py": edit(PAY, [GUARD, "    if sum < 0:\n        return None\n"]) },
     ["pay: not user.is_active"],
   ],
+  [
+    "a guard, beside a new one of its form",
+    { "a.py": edit(PAY, [GUARD, "    if not sum.is_set:\n        return None\n"], ["log(sum)", "log(user)"]) },
+    ["pay: not user.is_active"],
+  ],
   ["a case", { "a.js": edit(PICK, ['    case "cake":\n      return 3;\n', ""]) }, ['pick: "cake"']],
   ["an error that is no longer looked at", { "a.go": edit(LOAD, [/if err[^}]*\}/g, "open()"]) }, ["Load: err != nil"]],
   ["a limit", { "a.rs": edit(CHECK, [/if n[^}]*\}/g, ""]) }, ["check: n > LIMIT"]],
   ["nothing, where a condition is reworded", { "a.py": edit(PAY, ["not user.is_active", "user.is_blocked"]) }, []],
+  [
+    "nothing, where its variable and its answer change",
+    { "a.js": edit(PICK, ["name", "label"], ["fallback", '"none"']) },
+    [],
+  ],
   ["nothing, where variables are renamed", { "a.js": edit(PICK, ["name", "label"]) }, []],
   [
     "nothing, where it becomes an operator",

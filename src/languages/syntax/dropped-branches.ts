@@ -52,7 +52,11 @@ export function droppedBranches(files: readonly FileVersions[]): DroppedBranch[]
     gone.slice(0, MAX_COMPARED).flatMap((decision) => {
       const { node, condition, functionName } = decision;
       const owner = owners.get(functionName);
-      return functionName && owner && node.isA("conditional") && !livesOn(decision)
+      return functionName &&
+        owner &&
+        node.isA("conditional") &&
+        !livesOn(decision) &&
+        !isRenamed(decision, owner, added)
         ? [{ condition, owner, functionName }]
         : [];
     }),
@@ -89,10 +93,21 @@ function functionsByName(root: SyntaxNode | null): Map<string | null, SyntaxNode
   return new Map(outermost.map((node) => [nameOfFunction(node), node]));
 }
 
-/** What stays the same when variables get other names. */
+/** Whether the function asks the same of another variable, and no longer has the old one. */
+function isRenamed({ condition, functionName }: Decision, owner: SyntaxNode, added: readonly Decision[]): boolean {
+  const isAlike = (other: Decision): boolean =>
+    other.functionName === functionName && withoutNames(other.condition) === withoutNames(condition);
+  const [variable = ""] = wordsOf(condition);
+  return added.some(isAlike) && !wordsOf(owner).includes(variable);
+}
+
 function shapeOf({ node, condition }: Decision): string {
-  const parts = [condition, node.field("consequence") ?? []].flat();
-  return parts.map((part) => fingerprintOf(part, ({ type }) => type === "identifier")).join(" ");
+  return [condition, node.field("consequence") ?? []].flat().map(withoutNames).join(" ");
+}
+
+/** What stays the same when variables get other names. */
+function withoutNames(node: SyntaxNode): string {
+  return fingerprintOf(node, ({ type }) => type === "identifier");
 }
 
 function wordsOf(condition: SyntaxNode): string[] {

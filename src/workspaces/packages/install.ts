@@ -217,7 +217,7 @@ async function runStep(workspace: Workspace, command: Command): Promise<void> {
   const { code, ending, output } = await workspace.run(command);
   command.signal?.throwIfAborted();
   if (code === 0) return;
-  const lines = output.replace(/^npm error (code .*)?\n/gm, "");
+  const lines = output.replace(/^npm (warn .*|error( code .*)? ?)\n/gm, "");
   throw new SetupError(
     ending === "stopped" ? "it did not end in time" : lastLine(PROBLEM.exec(lines)?.[0] ?? lines),
     output,
