@@ -170,12 +170,17 @@ function prose(text: string): string {
     .replace(/[@#](?=\w)|:(?=\/\/)|\bwww(?=\.)/gi, "$&&#8203;");
 }
 
+/** GitLab obeys `fixes #7` even inside code. */
+function withoutClosing(text: string): string {
+  return text.replace(/\b(clos|fix|resolv|implement)(?=\w{0,3}:? +(issues? +)?\S{0,200}(#|\/)\d)/gi, "$&\u200b");
+}
+
 function code(text: string): string {
-  const line = oneLine(text);
+  const line = withoutClosing(oneLine(text));
   const ticks = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line || " "}\``;
 }
 
 function block(text: string, language = "text"): string {
-  return fenced(excerpt(printable(text), MAX_DETAIL_CHARS), language);
+  return fenced(withoutClosing(excerpt(printable(text), MAX_DETAIL_CHARS)), language);
 }

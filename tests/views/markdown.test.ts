@@ -46,3 +46,10 @@ test("a run with a great many findings still fits in a comment", () => {
   expect(page).toContain("And 490 more");
   expect(page.length).toBeLessThan(65_536);
 });
+
+test("what a test prints closes no issue, even inside code", () => {
+  const detail = "Fixes #7, resolved: group/app#8, closing issue https://example.invalid/app/-/issues/9";
+  const page = markdownOf(resultWith({ findings: [finding("regression", "It fails.", { detail })] }));
+  expect(page.replaceAll("\u200b", "")).toContain(detail);
+  expect(page).not.toMatch(/fixes|resolved|closing/i);
+});

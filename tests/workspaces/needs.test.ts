@@ -152,3 +152,10 @@ test.runIf(canIsolate && has("go"))(
     expect(outcome(await project.judge({ "new_test.go": added }))).toMatch(/^UNPROVEN setup-failed/);
   },
 );
+
+test("a new test that fails just as all the old ones do is not blamed on the change", async () => {
+  const failing = (words) => asserts(`throw new Error("${words}");`);
+  const project = makeProject({ "a.test.js": failing("The store is locked.") });
+  expect(outcome(await project.judge({ "b.test.js": failing("The store is locked.") }))).toMatch(/^UNPROVEN no-tests/);
+  expect(outcome(await project.judge({ "b.test.js": failing("Wrong sum.") }))).toMatch(/^FALSIFIED new-test-fails/);
+});

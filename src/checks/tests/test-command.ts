@@ -12,7 +12,14 @@ import type { PassedCheck, TestsContext } from "./context.js";
 import { recordReach } from "./reach-record.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { type BlockedTest, blockedAmong, blockedFindings } from "./rules/lacks.js";
-import { hasPassingTest, notCheckedIn, nothingPassed, runFault, runnerChanged } from "./rules/run-faults.js";
+import {
+  failThroughout,
+  hasPassingTest,
+  notCheckedIn,
+  nothingPassed,
+  runFault,
+  runnerChanged,
+} from "./rules/run-faults.js";
 import { failsOnlyWhenWatched } from "./watching.js";
 
 export interface TestCommandResult {
@@ -76,7 +83,12 @@ async function evaluateRun(
   const fault = runFault(check, run);
   if (fault) return resultForFault(fault);
 
-  const failures = await classifyFailures(context, check, baseRun, run);
+  const classified = await classifyFailures(context, check, baseRun, run);
+  const isMoot = failThroughout(check, classified.baseline, run);
+  const failures = {
+    ...classified,
+    findings: classified.findings.filter(({ rule }) => !isMoot || rule !== "new-test-fails"),
+  };
   if (await failsOnlyWhenWatched(context, check, { ...failures, run }))
     return evaluateRun(
       context,

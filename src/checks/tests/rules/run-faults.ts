@@ -2,6 +2,7 @@ import type { Check, Intent } from "../../../core/contract.js";
 import { excerpt, lastLine, listed, plural } from "../../../core/text.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { byId, hasFailed, hasPassed, type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
+import { headline } from "./failures.js";
 import { missingModule } from "./lacks.js";
 
 const MAX_DETAIL_CHARS = 3000;
@@ -50,6 +51,14 @@ export function nothingPassed(check: Check, run: TestRun, intent: Intent): Findi
     detail: excerpt(run.log, MAX_DETAIL_CHARS),
     hint: "See that the command works in the checkout, with its dependencies installed; or name another with --check.",
   });
+}
+
+/** Where every test fails in the same words, before the change and after, a new one that does so says nothing of it. */
+export function failThroughout(check: Check, baseline: TestRun, run: TestRun): boolean {
+  if (check.origin === "oracle" || hasPassingTest(baseline) || hasPassingTest(run)) return false;
+  const failures = [...baseline.tests, ...run.tests].filter(hasFailed);
+  const isOld = baseline.tests.some((test) => hasFailed(test) && test.kind === "test");
+  return isOld && new Set(failures.map(headline)).size === 1;
 }
 
 export function noChecks(): Finding {
