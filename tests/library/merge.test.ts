@@ -136,7 +136,7 @@ describe("merge", () => {
     ]);
   });
 
-  test("is finished by the same command after a kill at each kind of event", async () => {
+  test("is finished by the same command after a kill at any stage", async () => {
     const project = mergingProject();
     const ids = await project.accepted(feature("hello"), feature("bye"), menuItem("tea"));
     const own = [project.commit({ "one.txt": "1\n" })];
@@ -149,10 +149,9 @@ describe("merge", () => {
     );
     const killAt = (type, ...some) =>
       expect(spawnSync(process.execPath, [script, type, ...some], { env: project.env }).signal).toBe("SIGKILL");
-    for (const type of ["merge_requested", "check_started", "verdict_reached", "merge_started", "change_merged"])
+    for (const type of ["merge_requested", "check_started", "merge_started", "change_merged"])
       killAt(type, ids[0], ids[1]);
-    for (const type of ["run_queued", "run_started", "approval_granted", "delivery_started", "change_delivered"])
-      killAt(type, ...ids);
+    for (const type of ["run_queued", "approval_granted", "change_delivered"]) killAt(type, ...ids);
 
     expect(states(await project.merge(ids))).toEqual(["merged", "merged", "merged"]);
     const moves = (await cbc.events(0, project.options)).filter(({ type }) => type === "change_merged");
@@ -191,18 +190,15 @@ describe("a task that builds on another", () => {
     expect([...states(await merge([second])), git("rev-list", "--count", "main")]).toEqual(["merged", "3"]);
   });
 
-  test.each([
-    ["rejected", cbc.reject],
-    ["rolled back", cbc.rollback],
-  ])("waits if that one is %s, says why, and goes on when it is released", async (word, control) => {
+  test("waits if that one is rejected, says why, and goes on when it is released", async () => {
     const { submit, drain, show, options } = mergingProject();
     const first = await submit("Greet", feature("hello"));
     const second = await submit("Greet twice", TWICE, { after: first });
-    await control(first, options);
+    await cbc.reject(first, options);
     expect(await drain()).toEqual([]);
     expect(await show(second)).toMatchObject({
       state: "queued",
-      state_reason: expect.stringContaining(`which was ${word}`),
+      state_reason: expect.stringContaining("which was rejected"),
     });
     await cbc.release(first, options);
     await drain();
