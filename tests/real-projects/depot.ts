@@ -128,18 +128,12 @@ export const WITH_GRADLE = {
 `,
 };
 
-const CAPITALISES = { [LABEL]: ["return ", "return org.apache.commons.text.WordUtils.capitalize(", "'0')", "'0'))"] };
-
-/** A change that needs a library which the user has never downloaded. */
-export const USES_COMMONS_TEXT = {
+/** Changes that bring in a library which the user has never downloaded. */
+export const ADDS_COMMONS_TEXT = {
   maven: {
-    ...CAPITALISES,
     "labels/pom.xml": ["<dependencies>", `<dependencies>${dependency("org.apache.commons", "commons-text", "1.12.0")}`],
   },
-  gradle: {
-    ...CAPITALISES,
-    "labels/build.gradle": ["{\n", '{\n  implementation "org.apache.commons:commons-text:1.12.0"\n'],
-  },
+  gradle: { "labels/build.gradle": ["{\n", '{\n  implementation "org.apache.commons:commons-text:1.12.0"\n'] },
 };
 
 /** What a run of either build reports where `labels` does not compile. */

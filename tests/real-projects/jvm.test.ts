@@ -10,7 +10,7 @@ import { canIsolate, has } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 import { testBed } from "../support/runners.js";
 import { entry } from "../support/samples.js";
-import { BOXES, BOXES_TEST, FIXTURE, LABEL, LABEL_TEST, USES_COMMONS_TEXT, WITH_GRADLE, WITH_MAVEN } from "./depot.js";
+import { ADDS_COMMONS_TEXT, BOXES, BOXES_TEST, FIXTURE, LABEL, LABEL_TEST, WITH_GRADLE, WITH_MAVEN } from "./depot.js";
 
 process.env.PATH = [process.env.PATH, join(PACKAGE_ROOT, ".tools/projects-programs/bin")].join(delimiter);
 
@@ -81,11 +81,10 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
     expect(attempts[1].prompt).toMatch(/challenge-fails.*twoOver.*expected: <2> but was: <1>/);
   });
 
-  test("a new dependency and a newer Surefire are downloaded, and the user's repository is only read", async () => {
-    const change = { ...USES_COMMONS_TEXT.maven, "pom.xml": ["3.2.3", "3.2.5"] };
-    const result = await project.judge(change);
-    expect(outcome(result)).toBe("VERIFIED old-failure dependency-added");
-    expect(result.verification.findings.at(-1).message).toContain("org.apache.commons:commons-text 1.12.0");
+  test("a new dependency is downloaded, and the user's repository is only read", async () => {
+    const result = await project.judge(ADDS_COMMONS_TEXT.maven);
+    expect(outcome(result)).toBe("VERIFIED dependency-added old-failure");
+    expect(result.verification.findings[0].message).toContain("org.apache.commons:commons-text 1.12.0");
     expect(existsSync(join(DOWNLOADS, ".m2/repository/org/apache/commons/commons-text/1.12.0"))).toBe(false);
   });
 
@@ -109,7 +108,7 @@ test.runIf(canIsolate && has("gradle"))("Gradle reports each test of the modules
 test.runIf(canIsolate && has("gradle"))("Gradle gets the dependency that a change brings in", async () => {
   const project = makeProject(WITH_GRADLE);
   download(project, ".gradle", "gradle --no-daemon --continue test");
-  const result = await project.judge(USES_COMMONS_TEXT.gradle, { checks: ["gradle :labels:test"] });
+  const result = await project.judge(ADDS_COMMONS_TEXT.gradle, { checks: ["gradle :labels:test"] });
   expect(outcome(result)).toBe("VERIFIED dependency-added");
   expect(existsSync(join(DOWNLOADS, ".gradle/caches/modules-2/files-2.1/org.apache.commons/commons-text"))).toBe(false);
 });

@@ -81,7 +81,7 @@ function testSettingsIn(script: string): TextEdit[] {
   for (const { 0: token, index, groups } of script.matchAll(SCRIPT_TOKEN)) {
     if (groups?.setting) add(index, index + token.length);
     if (token === "{") {
-      const start = Math.max(...[..."\n{};"].map((mark) => script.lastIndexOf(mark, index - 1))) + 1;
+      const start = Math.max(...["\n", "{", "}", ";"].map((mark) => script.lastIndexOf(mark, index - 1))) + 1;
       open.push({ start, heading: script.slice(start, index) });
     }
     const block = token === "}" ? open.pop() : undefined;
