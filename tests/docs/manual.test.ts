@@ -1,6 +1,6 @@
 // What a program can check of the manual: its links, its commands and its YAML.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parseFile } from "../../src/config/document.js";
 import { OperatorConfig } from "../../src/config/operator-config.js";
@@ -14,6 +14,7 @@ const read = (path) => readFileSync(join(PACKAGE_ROOT, path), "utf8");
 const DOCS = readdirSync(join(PACKAGE_ROOT, "docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
+const INDEX = "docs/README.md";
 const PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", ...DOCS];
 
 /** Each match in each page that `isRight` refuses. */
@@ -38,9 +39,10 @@ test("every link leads to a file and a heading", () => {
   expect(wrong(/\]\((?!https?:)([^)]+)\)/g, leadsSomewhere)).toEqual([]);
 });
 
-test("the README leads to every page, and Findings to every rule", () => {
-  expect(DOCS.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
-  expect(Object.keys(RULES).filter((rule) => !read("docs/findings.md").includes(`\`${rule}\``))).toEqual([]);
+test("the index leads to every page, and Verdicts names every rule", () => {
+  const isListed = (page) => page === INDEX || read(INDEX).includes(`(${basename(page)})`);
+  expect(DOCS.filter((page) => !isListed(page))).toEqual([]);
+  expect(Object.keys(RULES).filter((rule) => !read("docs/verdicts.md").includes(`\`${rule}\``))).toEqual([]);
 });
 
 test("every command that it shows exists, and has those flags", () => {

@@ -48,7 +48,7 @@ test.runIf(has("pytest"))("the sample output and the reference runs are what cbc
     "## A change that breaks a test",
     await transcript(shapes, "verify"),
     "## A task whose agent needs two attempts",
-    "The agent is a [replay file](task-file.md). With `--json` the result is [this one](../examples/calculator_bug/reference.json).",
+    "The agent is a [replay file](configuration.md#replay-files). With `--json` the result is [this one](../examples/calculator_bug/reference.json).",
     await transcript(calculator, "run examples/calculator_bug/task.yaml"),
     "## One attempt, and a claim of success that is refuted",
     "With `--json` it is [this one](../examples/greeting/reference.json).",

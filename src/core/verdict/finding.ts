@@ -12,7 +12,7 @@ export const Effect = z.enum([
 ]);
 export type Effect = z.infer<typeof Effect>;
 
-/** Every rule, with its usual effect. docs/findings.md describes each. */
+/** Every rule, with its usual effect. docs/verdicts.md describes each. */
 export const RULES = {
   regression: "falsifies",
   "new-test-fails": "falsifies",

@@ -16,7 +16,7 @@ export class ForgeRefusal extends UsageError {
   }
 }
 
-const PERMISSIONS = 'CBC_FORGE_TOKEN, or the App, needs the permissions under "The token" in docs/forges.md.';
+const PERMISSIONS = 'CBC_FORGE_TOKEN, or the App, needs the permissions under "The token" in docs/delivery.md.';
 const REMEDIES: Readonly<Record<number, string>> = {
   401: "Put a token that is valid in CBC_FORGE_TOKEN.",
   403: PERMISSIONS,
