@@ -123,7 +123,7 @@ function notesOn(run: RunState, { verification, challenge }: Attempt): Note[] {
     );
   const support = { weight: "support", finding: null } as const;
   const witnesses = (verification?.witnesses ?? []).map(({ test, path, line, weak }): Note => {
-    const text = `${test} is red before the change${weak ? " (only because its API is new)" : ""}, and green after it.`;
+    const text = `"${test}" is red before the change${weak ? " (only because its API is new)" : ""}, and green after it.`;
     return { kind: "witness", label: "witness", path, line, text, ...support };
   });
   const passes = (run.challenge.sorted?.tests ?? [])

@@ -184,7 +184,7 @@ describe.runIf(has("chromium"))("a review", () => {
     expect(await marked("No test ran this line")).toEqual([expect.stringContaining("throw new RangeError")]);
     expect((await marked("A test ran this line")).join()).toContain("(base * height) / 2");
     expect(await ui.page.locator(".file-diff > header code").first().innerText()).toBe("src/shapes.js");
-    await see("triangle is red before the change", region("test/shapes.test.js"));
+    await see('"triangle" is red before the change', region("test/shapes.test.js"));
     await ui.expectUsable();
   });
 
