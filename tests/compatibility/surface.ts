@@ -12,11 +12,12 @@ import { syntaxOf } from "../support/syntax.js";
 
 const read = (...path) => readFileSync(join(PACKAGE_ROOT, ...path), "utf8");
 
-/** Every word that the user docs print as code. */
+/** Every word that the user docs print as code, apart from the tutorial's transcripts and edits, which are for people. */
 const DOCUMENTED = new Set(
   ["README.md", ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`)]
     .filter((path) => path.endsWith(".md") && path !== "docs/architecture.md")
     .flatMap((path) => read(path).match(/```[^]*?```|`[^`\n]+`/g) ?? [])
+    .filter((code) => !/^```(console|diff)/.test(code))
     .flatMap((code) => code.match(/[\w-]+/g) ?? []),
 );
 

@@ -43,6 +43,10 @@ function newcomer() {
   return { ...env, PATH: [dirname(cbc), env.PATH].join(delimiter) };
 }
 
+async function open(link) {
+  expect((await fetch(link)).status).toBe(200);
+}
+
 /** What the command prints. The server takes any free port, and is interrupted once its link has been opened. */
 async function outputOf(command, options) {
   const isServer = command === "cbc serve";
@@ -53,7 +57,7 @@ async function outputOf(command, options) {
   for await (const chunk of child.stdout.setEncoding("utf8")) {
     output += chunk;
     const link = /^Dashboard +(\S+)\n/m.exec(chunk)?.[1];
-    if (link) expect((await fetch(link).finally(() => child.kill("SIGINT"))).status).toBe(200);
+    if (link) await open(link).finally(() => child.kill("SIGINT"));
   }
   await closed;
   return output;
@@ -61,18 +65,15 @@ async function outputOf(command, options) {
 
 test("the tutorial's commands print what it shows, and what the README shows", async () => {
   const env = newcomer();
-  const outputs = new Map();
+  const typed = [];
   let cwd = PACKAGE_ROOT;
   for (const { command, shown, file, edit } of stepsOf("docs/tutorial.md")) {
     if (edit) writeFiles(cwd, { [file]: edit });
     else if (command.startsWith("cd ")) cwd = (await outputOf(`${command} && pwd`, { cwd, env })).trim();
-    else {
-      outputs.set(command, steady(await outputOf(command, { cwd, env })));
-      expect(outputs.get(command), command).toMatch(patternOf(shown));
-    }
+    else typed.push({ command, shown, output: steady(await outputOf(command, { cwd, env })) });
   }
+  for (const { output, shown } of typed) expect(output).toMatch(patternOf(shown));
 
   const [{ command, shown }] = stepsOf("README.md");
-  const [, output] = [...outputs].find(([typed]) => patternOf(command).test(typed));
-  expect(output).toMatch(patternOf(shown));
+  expect(typed.find((step) => patternOf(command).test(step.command)).output).toMatch(patternOf(shown));
 });
