@@ -5,14 +5,16 @@ import { relative } from "node:path";
 
 const RECORD = "node_modules/.cache/dashboard.json";
 
-function digestOf(files) {
+/** The record is kept apart from dist/, which may hold another build. The page names each asset by its content. */
+function digestOf(inputs) {
   const hash = createHash("sha256");
-  for (const file of files) hash.update(existsSync(file) ? readFileSync(file) : "gone").update("\0");
+  for (const file of [...inputs, "dist/web/index.html"])
+    hash.update(existsSync(file) ? readFileSync(file) : "gone").update("\0");
   return hash.digest("hex");
 }
 
 export async function buildDashboard() {
-  const last = existsSync(RECORD) && existsSync("dist/web/index.html") && JSON.parse(readFileSync(RECORD, "utf8"));
+  const last = existsSync(RECORD) && JSON.parse(readFileSync(RECORD, "utf8"));
   if (last && last.digest === digestOf(last.inputs)) return;
 
   // All of web/, and whatever it turns out to import from src/.
