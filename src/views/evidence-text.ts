@@ -5,12 +5,20 @@ import { placeOf } from "../core/verdict/finding.js";
 import type { RevisionSummary } from "./actions.js";
 import type { FileEvidence } from "./evidence.js";
 import type { RunResult } from "./result.js";
+import { explainZones } from "./state-text.js";
 
 const MAX_LINES = 10;
 
-export function headlines({ evidence, state, next_run_id }: RunResult): [label: string, sentence: string][] {
+/** Whether the first headline gives the reasons for the risk. */
+export function saysRisk({ evidence, risk }: RunResult): boolean {
+  return risk.reasons.some((reason) => evidence.why.includes(reason));
+}
+
+export function headlines(result: RunResult): [label: string, sentence: string][] {
+  const { evidence, risk, state, next_run_id } = result;
+  const why = [evidence.why, ...explainZones(saysRisk(result) ? risk.reasons : [])].join(" ");
   return [
-    [needsPerson(state) && next_run_id === null ? "Why it waits" : "Where it stands", evidence.why],
+    [needsPerson(state) && next_run_id === null ? "Why it waits" : "Where it stands", why],
     ["Shown", evidence.shown],
     ["Not shown", evidence.not_shown],
   ];

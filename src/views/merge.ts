@@ -84,11 +84,15 @@ export function describeMerge({ tasks }: MergeReport, paint: Paint): string {
   );
   const count = tasks.filter(({ merge }) => merge).length;
   const next = tasks.flatMap((task) => task.next);
-  const note = next.some((command) => command.startsWith("cbc approve")) ? ["An approval goes on with the merge."] : [];
+  const notes = [
+    next.some((command) => command.startsWith("cbc approve")) && "Approving a change here also merges it.",
+    tasks.some(({ merge, state }) => !merge && state === "completed") &&
+      "Once nothing is in the way, run the same `cbc merge` again.",
+  ].filter((note) => note !== false);
   return `${[
     rows.map(([id = "", ...rest]) => [paint("cyan", id), ...rest].join("  ")).join("\n"),
     `${count} of ${plural(tasks.length, "change")} merged. Nothing was pushed.`,
-    ...titled("Next", [...next.map((command) => paint("cyan", command)), ...note], paint),
+    ...titled("Next", [...next.map((command) => paint("cyan", command)), ...notes], paint),
   ].join("\n\n")}\n`;
 }
 

@@ -1,10 +1,13 @@
 // The lines of a summary that say where a run stands, and what a person can do about it.
 import { unique } from "../core/collections.js";
+import { waitsOnPullRequest } from "../core/forge/waiting.js";
 import { commandFor, type TaskControl } from "../core/run/controls.js";
 import { firstLine, listed, plural } from "../core/text.js";
 import { blockedPathReason } from "../core/verdict/gate.js";
+import { saysRisk } from "./evidence-text.js";
 import { describeMergeStatus, describeOverlaps, mergeCommand } from "./merge.js";
 import type { RunResult } from "./result.js";
+import { describeDecision, describeState, explainZones } from "./state-text.js";
 import { capitalised, dollars, minuteOf, shortId } from "./style.js";
 import { describeTime } from "./time-spent.js";
 
@@ -26,7 +29,8 @@ const MERGE_PURPOSES = {
   conflicting: "have the agent redo what conflicts, and merge it",
 };
 
-export function facts(result: RunResult): string[][] {
+/** Below the headlines, it leaves out what they have said. */
+export function facts(result: RunResult, hasHeadlines: boolean): string[][] {
   const { run_id, attempts, unsafe_claims, changed_files, risk, decision, decision_reason, usage, advisory } = result;
   const tokens = usage.input_tokens + usage.output_tokens;
   const effort = [
@@ -35,14 +39,17 @@ export function facts(result: RunResult): string[][] {
     ...(tokens > 0 ? [plural(tokens, "token")] : []),
     ...(usage.cost_usd === null ? [] : [`${dollars(usage.cost_usd)}${usage.notional ? " (notional)" : ""}`]),
   ];
+  const isRiskSaid = hasHeadlines && saysRisk(result);
+  // Nothing acts on the decision about a change that was only judged, and an approval overtakes it.
+  const isDecisionInForce = !advisory && result.approved_by === null;
   return [
     ["Run", [run_id, ...effort].join(", ")],
     ...(result.time.seconds >= SLOW_SECONDS ? [["Time", describeTime(result.time)]] : []),
     ...(result.tree === null ? [] : [["Changed", listed(changed_files, 6) || "nothing"]]),
-    ...(result.verification.status === "VERIFIED" && decision
-      ? [["Risk", `${risk.level}: ${listed(risk.reasons, 4)}`]]
+    ...(result.verification.status === "VERIFIED" && decision ? riskRows(risk, isRiskSaid) : []),
+    ...(decision && isDecisionInForce && !isRiskSaid
+      ? [["Decision", describeDecision(decision, decision_reason ?? "")]]
       : []),
-    ...(decision ? [["Decision", `${decision.replace("_", " ")}: ${decision_reason}`]] : []),
     ...(result.tree && result.controls.includes("approve") ? [["Tree", shortId(result.tree)]] : []),
     ...(result.remediation ? [["Remediation", result.remediation.replaceAll("_", " ")]] : []),
     ...result.actions.map(({ action, by, reason }) => [
@@ -57,6 +64,11 @@ export function facts(result: RunResult): string[][] {
     ...(result.overlaps.length > 0 ? [["Overlaps", describeOverlaps(result.overlaps)]] : []),
     ...(advisory ? [] : [["State", stateOf(result)]]),
   ];
+}
+
+function riskRows({ level, reasons }: RunResult["risk"], areReasonsSaid: boolean): string[][] {
+  if (areReasonsSaid) return [["Risk", level]];
+  return [["Risk", `${level}: ${listed(reasons, 4)}`], ...explainZones(reasons).map((meaning) => ["", meaning])];
 }
 
 /** A person approved it before it was rebased, and now needs to read only what differs. */
@@ -99,7 +111,8 @@ export function nextAfterApprovals(results: readonly RunResult[]): string[] {
 export function stateOf({ state, state_reason, decision_reason, resumes_at, next_run_id }: RunResult): string {
   const why = state_reason && state_reason !== decision_reason ? `: ${state_reason}` : "";
   const until = resumes_at ? ` until ${minuteOf(resumes_at)}` : "";
-  return `${state}${until}${next_run_id ? `, in its later run ${next_run_id}` : why}`;
+  const words = waitsOnPullRequest(state, state_reason) ? "waiting" : `${describeState(state)}${until}`;
+  return `${words}${next_run_id ? `, in its later run ${next_run_id}` : why}`;
 }
 
 export function nextCommands(result: RunResult): string[][] {
@@ -112,10 +125,11 @@ export function nextCommands(result: RunResult): string[][] {
     result.merge?.state !== "conflicting" && !result.merge?.after && (result.after === null || delivery);
   const apply = fitsFiles ? [[`cbc apply ${run_id}`, "put it in your files"]] : [];
   const logs = [`cbc show ${run_id} --logs`, "read what the agent and the checks printed"];
+  const reason = verification.status === "UNPROVEN" ? ' --reason "…"' : "";
   const offered = (...wanted: TaskControl[]): string[][] =>
     controls
       .filter((control) => wanted.includes(control))
-      .map((control) => [commandFor(control, run_id), PURPOSES[control]]);
+      .map((control) => [commandFor(control, run_id) + (control === "approve" ? reason : ""), PURPOSES[control]]);
   const isVerified = verification.status === "VERIFIED";
 
   if (advisory && next_run_id) return [[`cbc show ${next_run_id}`, "see its remediation"]];
@@ -139,7 +153,8 @@ export function nextCommands(result: RunResult): string[][] {
   if (state === "running") return [...offered("stop"), ["cbc run", "go on with it, if its process has died"]];
   if (state === "completed" && isOnlyInStore(result))
     return [...read, [`cbc apply ${run_id} --branch`, "make a branch of it in your checkout"], ...apply];
-  if (state === "completed" && result.merge?.obstacle) return [...read, ...offered("revise")];
+  if (state === "completed" && result.merge?.obstacle)
+    return [...read, [mergeCommand(result), "merge it, once nothing is in the way"], ...offered("revise")];
   if (state === "completed")
     return delivery?.branch
       ? [[mergeCommand(result), MERGE_PURPOSES[result.merge?.state ?? "ready"]], ...apply, ...offered("revise")]

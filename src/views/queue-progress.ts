@@ -6,6 +6,7 @@ import { distinctLabels } from "./labels.js";
 import { stateOf } from "./next-steps.js";
 import { forgeProgress } from "./pull-request.js";
 import type { RunResult } from "./result.js";
+import { describeDecision } from "./state-text.js";
 import type { Paint } from "./style.js";
 
 /** A worker's log has a line for each turn of events, and each names its run, since several may be at work. */
@@ -36,7 +37,7 @@ export function textOfEvent(event: LedgerEvent): string | null {
     case "review_started":
       return `${event.reviewer} is asked for a ${event.purpose}`;
     case "decision_made":
-      return `${event.decision.replace("_", " ")}: ${firstLine(event.reason)}`;
+      return describeDecision(event.decision, firstLine(event.reason));
     default: {
       const challenge = challengeProgress(event);
       return challenge === null ? forgeProgress(event) : `challenge: ${firstLine(challenge)}`;

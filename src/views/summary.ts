@@ -59,7 +59,7 @@ export function summaryOf(
     ),
     ...section("Review", reviewLines(result).slice(0, patch ? 1 : undefined)),
     ...section("Change", patch && !isSecondLook(result) ? patchLines(patch, result, paint) : []),
-    labelled(facts(result), paint),
+    labelled(facts(result, patch !== ""), paint),
     ...section(
       "Next",
       columns(withNext ? nextCommands(result) : []).map(

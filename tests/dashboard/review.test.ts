@@ -198,5 +198,7 @@ describe.runIf(has("chromium"))("a review", () => {
     await see("Pull request #1 is open.");
     expect(await link("Open it").getAttribute("href")).toMatch(/\/pull\/1$/);
     await see("Pull request open", ui.page.locator(".byline"));
+    await link("Runs").first().click();
+    await see("Pull request open", ui.page.locator("table.rows td.wide-only"));
   });
 });

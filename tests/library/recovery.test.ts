@@ -170,6 +170,6 @@ test.runIf(canIsolate)("a full disk gives a clear error, and the task goes on on
     env: { ...project.env, AGENT: agentCommand },
     encoding: "utf8",
   });
-  expect(stdout).toMatch(/^(error: .*\nhint: .*room.*\n){2}\w+ {2}Fix addition: waiting_human\nintact\n$/);
+  expect(stdout).toMatch(/^(error: .*\nhint: .*room.*\n){2}\w+ {2}Fix addition: waiting for you\nintact\n$/);
   expect(project.calls().filter((call) => call === "builder 1.1")).toHaveLength(1);
 });

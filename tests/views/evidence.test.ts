@@ -5,6 +5,9 @@ import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { checkOutcome } from "../../src/views/check-outcome.js";
 import { headlines, lineState } from "../../src/views/evidence-text.js";
 import { pullRequestText } from "../../src/views/markdown.js";
+import { describeMerge } from "../../src/views/merge.js";
+import { nextCommands, stateOf } from "../../src/views/next-steps.js";
+import { textOfEvent } from "../../src/views/queue-progress.js";
 import { resultOf } from "../../src/views/result.js";
 import { summaryOf } from "../../src/views/summary.js";
 import { contractWith } from "../core/arbitraries.js";
@@ -64,6 +67,47 @@ test("the terminal and the pull request have the same words in the same order", 
     }
   }
   expect(terminal.match(/(?<=diff --git a\/)\S+|\S+(?= {2}← no test)/g)).toEqual(ORDER.toSpliced(1, 0, "+d"));
+});
+
+const plain = (_, text) => text;
+
+test.each(["", "diff --git a/README.md b/README.md\n"])(
+  "a zone is named and explained once, with the patch %j",
+  (patch) => {
+    const yellow = { level: "medium", reasons: ["YELLOW (a new file): src/tax.py"] };
+    const rated = resultOf(fold(events.with(3, { ...events[3], risk: yellow })), { ledger: "", patch: "" });
+    const said = summaryOf(rated, plain, { patch });
+    expect(said.match(/YELLOW \S+|escalate|waiting_human/g)).toEqual(["YELLOW (a", "YELLOW means"]);
+    expect(said).toMatch(/^Risk +medium/m);
+  },
+);
+
+test("a decision is shown only while it is in force", () => {
+  const said = [{}, { advisory: true }, { approved_by: "ada" }].map((own) => summaryOf({ ...result, ...own }, plain));
+  expect(said.map((text) => /^Decision +(.*)/m.exec(text)?.[1])).toEqual(["it needs a person", undefined, undefined]);
+  expect(textOfEvent(events[3])).toBe("it needs a person");
+});
+
+test.each([
+  ["waiting_human", null, "waiting for you"],
+  ["waiting_capacity", "codex has no capacity", "waiting for capacity: codex has no capacity"],
+  ["waiting_capacity", "pull request #4 is open: CI runs", "waiting: pull request #4 is open: CI runs"],
+])("the state %s, for the reason %j, reads as %s", (state, state_reason, words) => {
+  expect(stateOf({ ...result, state, state_reason })).toBe(words);
+});
+
+test("the advice on a change that was left out of a merge leads back to the merge", () => {
+  const obstacle = "you have uncommitted work in src/tax.py";
+  const held = { ...result, state: "completed", merge: { state: "behind", target: "main", obstacle } };
+  expect(nextCommands(held).map(([command]) => command)).toContain("cbc merge run");
+  expect(describeMerge({ tasks: [{ ...held, merge: null, reason: obstacle, next: [] }] }, plain)).toContain(
+    "run the same `cbc merge` again",
+  );
+});
+
+test("the advice to approve an UNPROVEN change has the flag that it needs", () => {
+  const unproven = { ...result, controls: ["approve"], verification: { ...verification, status: "UNPROVEN" } };
+  expect(nextCommands(unproven).map(([command]) => command)).toContain('cbc approve run --reason "…"');
 });
 
 const TESTS = { passed: 2, failed: 1, skipped: 0 };

@@ -1,5 +1,5 @@
 // How long a pull request is left alone. A run that waits holds no worker.
-import type { FactOf } from "../ledger/events.js";
+import type { FactOf, TaskState } from "../ledger/events.js";
 import type { RunState } from "../run/run-state.js";
 import type { Destination } from "./destination.js";
 
@@ -36,4 +36,9 @@ export function waitFact(
     reason: pull ? `pull request #${pull.number} is open: ${reason}` : reason,
     resumes_at: new Date(Math.max(Date.parse(run.last.at) + pauseMs, until ? Date.parse(until) : 0)).toISOString(),
   };
+}
+
+/** Only the reason that `waitFact` gives tells such a wait from one for capacity, in a stored row too. */
+export function waitsOnPullRequest(state: TaskState, reason: string | null): boolean {
+  return state === "waiting_capacity" && /^pull request #\d+ is open: /.test(reason ?? "");
 }

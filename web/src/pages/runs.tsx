@@ -178,11 +178,11 @@ function RunTable({ rows }: { rows: readonly RunRow[] }): ReactNode {
                 </small>
               )}
               <small className="narrow-only">
-                <StateBadge run={row} />
+                <StateBadge run={row} reason={row.reason} />
               </small>
             </td>
             <td className="wide-only">
-              <StateBadge run={row} />
+              <StateBadge run={row} reason={row.reason} />
             </td>
             <td className="widest-only">{row.risk ?? NONE}</td>
             <td className="widest-only short" title={row.agent}>

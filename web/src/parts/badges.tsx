@@ -19,6 +19,7 @@ import {
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { waitsOnPullRequest } from "../../../src/core/forge/waiting.js";
 import type { TaskState } from "../../../src/core/ledger/events.js";
 import type { CheckSummary, Verdict } from "../../../src/core/verdict/verdict.js";
 import type { Zone } from "../../../src/core/verdict/zone.js";
@@ -83,9 +84,11 @@ const OFFERED: Look = ["plain", GitPullRequest, "Pull request open"];
 
 export function StateBadge({
   run,
+  reason,
 }: {
-  run: Pick<RunResult, "state" | "task_id"> & Partial<Pick<RunResult, "pull_request">>;
+  run: Pick<RunResult, "state" | "task_id">;
+  reason: string | null;
 }): ReactNode {
-  const look = run.state === "waiting_capacity" && run.pull_request?.state === "open" ? OFFERED : STATES[run.state];
+  const look = waitsOnPullRequest(run.state, reason) ? OFFERED : STATES[run.state];
   return <Badge look={useIsAbandoned(run) ? ABANDONED : look} quiet />;
 }

@@ -25,7 +25,7 @@ export function RunList({ rows, linkTo = runPath, current }: RunListProps): Reac
             {verdict && !["running", "queued", "quarantined"].includes(state) ? (
               <VerdictBadge verdict={verdict} />
             ) : (
-              <StateBadge run={{ state, task_id }} />
+              <StateBadge run={{ state, task_id }} reason={reason} />
             )}
             <span className="muted">
               {[

@@ -69,7 +69,7 @@ function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; 
             <h1>{run.title}</h1>
           )}
           <p className="byline">
-            <output>{run.next_run_id === null && <StateBadge run={run} />}</output>
+            <output>{run.next_run_id === null && <StateBadge run={run} reason={run.state_reason} />}</output>
             <code>{run.run_id}</code>
             <span title={run.repository}>{lastName(run.repository)}</span>
             {events[0] && <Ago at={events[0].at} />}
