@@ -16,7 +16,7 @@ test("the dashboard is built again where dist/ holds another build than the reco
     },
     { git: false },
   );
-  const script = pathToFileURL(join(PACKAGE_ROOT, "scripts/build-dashboard.js"));
+  const script = pathToFileURL(join(PACKAGE_ROOT, "scripts/build-dashboard.js")).href;
   const build = () =>
     execFileSync(process.execPath, ["-e", `import("${script}").then((own) => own.buildDashboard())`], {
       cwd: root,
