@@ -9,6 +9,9 @@ const shared = {
   experimental: { fsModuleCache: true },
 };
 
+/** For the suites that download packages. */
+const online = { ...shared, testTimeout: 600_000, env: { CBC_TESTS_ONLINE: "1" } };
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -31,8 +34,8 @@ export default defineConfig({
           ],
         },
       },
-      { test: { ...shared, name: "projects", include: ["tests/real-projects/*.test.ts"], testTimeout: 600_000 } },
-      { test: { ...shared, name: "package", include: ["tests/package/*.test.ts"], testTimeout: 600_000 } },
+      { test: { ...online, name: "projects", include: ["tests/real-projects/*.test.ts"] } },
+      { test: { ...online, name: "package", include: ["tests/package/*.test.ts"] } },
       { test: { ...shared, name: "forge", include: ["tests/forge/*.test.ts"] } },
       { test: { ...shared, name: "fleet", include: ["tests/fleet/*.test.ts"] } },
       { test: { ...shared, name: "dashboard", include: ["tests/dashboard/*.test.ts"] } },

@@ -61,8 +61,8 @@ const listed = new Set();
 function listPlugins() {
   const own = Object.keys(require.cache).filter((file) => !listed.has(file) && !file.includes("/node_modules/"));
   for (const file of own) listed.add(file);
-  if (own.length > 0 && process.env.CBC_JEST_CACHE)
-    appendFileSync(join(process.env.CBC_JEST_CACHE, "plugins"), `${own.join("\n")}\n`);
+  const cache = process.env.CBC_JEST_CACHE ?? "";
+  if (own.length > 0 && existsSync(cache)) appendFileSync(join(cache, "plugins"), `${own.join("\n")}\n`);
 }
 
 /** Wraps the function with which jest-circus runs one file. */

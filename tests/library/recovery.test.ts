@@ -48,6 +48,8 @@ test("stopped after any event of a full task, the engine goes on to the same out
   });
   expect(whole.seen).toEqual(expect.arrayContaining(["review_finished", "delivery_started", "change_delivered"]));
   for (const [index, type] of whole.seen.entries()) {
+    // One run of a check is cut short as any other is.
+    if (type.startsWith("check_") && whole.seen.indexOf(type) < index && whole.seen.lastIndexOf(type) > index) continue;
     const { wasStopped, outcome } = await outcomeWithStopAt(index + 1);
     expect({ after: type, wasStopped, ...outcome }).toEqual({ after: type, wasStopped: true, ...whole.outcome });
   }

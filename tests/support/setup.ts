@@ -17,6 +17,7 @@ const machine = (globalThis.machine ??= {
   toolchains: { RUSTUP_HOME: join(homedir(), ".rustup"), ...toolchainVariables(process.env) },
   network: networkVariables(process.env),
   path: process.env.PATH,
+  isOnline: process.env.CBC_TESTS_ONLINE === "1",
 });
 const scratch = mkdtempSync(join(machine.temporary, "cbc-test-"));
 const stubs = join(scratch, "stubs");
@@ -36,6 +37,8 @@ const kept = {
   GIT_CONFIG_NOSYSTEM: "1",
   CBC_TESTS_STRICT: process.env.CBC_TESTS_STRICT ?? "",
 };
+// To read these takes longer than the rest of Node's start, and the tests start it many thousands of times.
+if (!machine.isOnline) delete kept.NODE_EXTRA_CA_CERTS;
 for (const name of Object.keys(process.env)) if (!name.startsWith("VITEST")) delete process.env[name];
 Object.assign(process.env, kept);
 
