@@ -1,4 +1,4 @@
-// npm run bench -- CLONE TEST_COMMAND [--edit REV] [--fix REV] [--check CMD] [--rounds 3] [--isolation MODE]
+// npm run bench -- CLONE TEST_COMMAND [--fix REV] [--check CMD] [--rounds 3] [--isolation MODE]
 // Times `cbc verify` on changes from an installed clone's history, over the time of its plain test command.
 // docs/speed.md has the method and the figures.
 import { spawnSync } from "node:child_process";
@@ -13,10 +13,10 @@ import { changesIn } from "./changes.js";
 const text = { type: "string" };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { edit: text, fix: text, check: text, isolation: text, rounds: { ...text, default: "3" } },
+  options: { fix: text, check: text, isolation: text, rounds: { ...text, default: "3" } },
 });
 if (positionals.length !== 2) {
-  console.error('usage: npm run bench -- CLONE "TEST COMMAND" [--edit REV] [--fix REV] [--check CMD] [--rounds 3]');
+  console.error('usage: npm run bench -- CLONE "TEST COMMAND" [--fix REV] [--check CMD] [--rounds 3]');
   process.exit(2);
 }
 
@@ -48,12 +48,10 @@ const plainSeconds = () => timed(["sh", "-c", testCommand]).seconds;
 
 try {
   writeFileSync(config, "lint: false\ntypecheck: false\n");
-  const { edit, fix, regression } = changesIn(root, flags, join(scratch, "index"));
+  const { edit, fix, regression } = changesIn(root, flags.fix, join(scratch, "index"));
   // This warms the project's own caches.
   plainSeconds();
   const [plain, runs] = [[], { first: [verify(edit)], edit: [], fix: [], refusal: [] }];
-  // This caches the baselines of the fix and of its undoing.
-  verify(fix, "--intent", "fix");
   for (let round = 0; round < Number(flags.rounds); round++) {
     plain.push(plainSeconds());
     runs.edit.push(verify(edit));
@@ -70,7 +68,7 @@ try {
     if (!holds) console.error(name, JSON.stringify(own.at(-1).time));
     return [[name, { ratio: (seconds / plainMedian).toFixed(2), aim: aims[name], holds, verdict: own[0].verdict }]];
   });
-  console.log(`edit ${edit.slice(0, 8)}, fix ${fix.slice(0, 8)}, T ${plainMedian.toFixed(1)} s`);
+  console.log(`fix ${fix.slice(0, 8)}, T ${plainMedian.toFixed(1)} s`);
   console.table(Object.fromEntries(rows));
   console.log(`peak memory of cbc itself: ${Math.round(peakMegabytes)} MB`);
 } finally {
