@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { benchmarks } from "../../src/library/queries/comparisons.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { has } from "../support/needs.js";
+import { has, isThorough } from "../support/needs.js";
 import { makeProject } from "../support/project.js";
 import { CHECK, FIX, MISS, shellProject } from "../support/shell-project.js";
 
@@ -23,7 +23,7 @@ describe.runIf(has("pytest"))("the example suites", () => {
     );
   });
 
-  test("expanded: every example that can be done is verified", async () => {
+  test.runIf(isThorough)("expanded: every example that can be done is verified", async () => {
     const comparison = await compared("expanded");
     expect(verified(comparison, "baseline")).toEqual(["bulk_discount"]);
     expect(verified(comparison, "treatment")).toEqual([
@@ -59,7 +59,7 @@ describe.runIf(has("pytest"))("the example suites", () => {
     expect((await benchmarks(project.options)).map(({ suite }) => suite)).toEqual([
       "sampled",
       "controllers",
-      "expanded",
+      ...(isThorough ? ["expanded"] : []),
       "basic",
     ]);
     expect((await project.cli(["trends"])).stdout).toMatch(

@@ -18,6 +18,7 @@ import { solve } from "../../src/index.js";
 import { openCheckout } from "../../src/system/git/checkout.js";
 import { openObjectStore } from "../../src/system/git/object-store.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
+import { isThorough } from "../support/needs.js";
 import { fingerprintOf, makeProject, scratchFolder, startCli } from "../support/project.js";
 import { until } from "../support/shell-project.js";
 
@@ -127,7 +128,7 @@ test("whatever both sides did, and wherever it is interrupted, the checkout ends
       seen.applied++;
     },
   );
-  await fc.assert(property, { numRuns: 80 });
+  await fc.assert(property, { numRuns: isThorough ? 200 : 30 });
   expect(Math.min(...Object.values(seen))).toBeGreaterThanOrEqual(5);
 });
 

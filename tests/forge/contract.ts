@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { ForgeBusyError } from "../../src/core/ports/forge.js";
 import { diff } from "../../src/index.js";
+import { isThorough } from "../support/needs.js";
 import { startCli } from "../support/project.js";
 import { APPROVE, FIX, until } from "../support/shell-project.js";
 import { hostedProject, isOver } from "./hosted-project.js";
@@ -11,7 +12,7 @@ import { hostedProject, isOver } from "./hosted-project.js";
 const TEXT = { title: "A title", body: "A body" };
 const WORKFLOW = "on: { push: { branches: [broken] } }\njobs: { test: { runs-on: any, steps: [{ run: make }] } }\n";
 
-export function forgeContract(serverOf) {
+export function forgeContract(serverOf, { isReal = false } = {}) {
   describe("the forge's contract", () => {
     let project;
     beforeAll(async () => {
@@ -121,45 +122,48 @@ export function forgeContract(serverOf) {
       expect(await forge.changeRequest(number, [])).toBeNull();
     });
 
-    test("a change is revised for each review that asks for it, in one pull request that a person must merge, despite a kill", async () => {
-      const own = await hostedProject(serverOf());
-      const { hosted, workUntil } = own;
-      const next = (script) => own.beside("next.sh", script);
-      const isOffered = ({ state, delivery }) => state === "waiting_capacity" && delivery !== null;
-      const begun = join(own.outside, "begun");
-      async function killWorkerInRevision() {
-        const { child, finished } = startCli(["run"], { cwd: own.root, env: own.env });
-        await until(() => existsSync(begun)).finally(() => child.kill("SIGKILL"));
-        await finished;
-      }
-      let run = await own.solve(`sh ${next(FIX)}`);
-      for (const note of ["one", "two"]) {
-        const { run_id, delivery } = await workUntil(run, ({ state_reason }) =>
-          /is armed|must merge/.test(state_reason),
+    test.runIf(isReal || isThorough)(
+      "a change is revised for each review that asks for it, in one pull request that a person must merge, despite a kill",
+      async () => {
+        const own = await hostedProject(serverOf());
+        const { hosted, workUntil } = own;
+        const next = (script) => own.beside("next.sh", script);
+        const isOffered = ({ state, delivery }) => state === "waiting_capacity" && delivery !== null;
+        const begun = join(own.outside, "begun");
+        async function killWorkerInRevision() {
+          const { child, finished } = startCli(["run"], { cwd: own.root, env: own.env });
+          await until(() => existsSync(begun)).finally(() => child.kill("SIGKILL"));
+          await finished;
+        }
+        let run = await own.solve(`sh ${next(FIX)}`);
+        for (const note of ["one", "two"]) {
+          const { run_id, delivery } = await workUntil(run, ({ state_reason }) =>
+            /is armed|must merge/.test(state_reason),
+          );
+          next(`[ -e ${begun} ] || { touch ${begun}; sleep 600; }; echo ${note} >> notes.txt`);
+          if (note === "two") await own.colleaguePushes("main", { "README.md": "It adds.\n" });
+          const comments = [{ path: "add.sh", line: 1, side: "new", text: `Note ${note}.` }];
+          await hosted.review(1, "colleague", "REQUEST_CHANGES", delivery.commit, { comments });
+          if (note === "one") await killWorkerInRevision();
+          run = await workUntil(run, (now) => now.run_id !== run_id && isOffered(now));
+          expect(own.promptOf("builder 1.1")).toContain(`add.sh:1: Note ${note}.`);
+        }
+        run = await workUntil(run, ({ state_reason }) =>
+          /must merge it, since changes were asked for/.test(state_reason),
         );
-        next(`[ -e ${begun} ] || { touch ${begun}; sleep 600; }; echo ${note} >> notes.txt`);
-        if (note === "two") await own.colleaguePushes("main", { "README.md": "It adds.\n" });
-        const comments = [{ path: "add.sh", line: 1, side: "new", text: `Note ${note}.` }];
-        await hosted.review(1, "colleague", "REQUEST_CHANGES", delivery.commit, { comments });
-        if (note === "one") await killWorkerInRevision();
-        run = await workUntil(run, (now) => now.run_id !== run_id && isOffered(now));
-        expect(own.promptOf("builder 1.1")).toContain(`add.sh:1: Note ${note}.`);
-      }
-      run = await workUntil(run, ({ state_reason }) =>
-        /must merge it, since changes were asked for/.test(state_reason),
-      );
-      expect(run).toMatchObject({ cause: "rebase", pull_request: { number: 1, auto_merge: false } });
-      const sinceReview = await diff(run.run_id, { ...own.options, sinceReview: true });
-      expect(sinceReview.toString().match(/^[+-]\w.*/gm)).toEqual(["+two"]);
-      expect(own.calls().filter((call) => call.startsWith("builder"))).toHaveLength(4);
-      expect(await hosted.pulls()).toMatchObject([
-        { head: run.delivery.commit, body: expect.stringContaining("Note two.") },
-      ]);
-      await own.online("fetch", "--quiet", "origin");
-      expect(own.git("show", `${run.delivery.commit}:notes.txt`, `${run.delivery.commit}:add.sh`)).toBe(
-        "one\ntwo\necho $(($1 + $2))",
-      );
-    });
+        expect(run).toMatchObject({ cause: "rebase", pull_request: { number: 1, auto_merge: false } });
+        const sinceReview = await diff(run.run_id, { ...own.options, sinceReview: true });
+        expect(sinceReview.toString().match(/^[+-]\w.*/gm)).toEqual(["+two"]);
+        expect(own.calls().filter((call) => call.startsWith("builder"))).toHaveLength(4);
+        expect(await hosted.pulls()).toMatchObject([
+          { head: run.delivery.commit, body: expect.stringContaining("Note two.") },
+        ]);
+        await own.online("fetch", "--quiet", "origin");
+        expect(own.git("show", `${run.delivery.commit}:notes.txt`, `${run.delivery.commit}:add.sh`)).toBe(
+          "one\ntwo\necho $(($1 + $2))",
+        );
+      },
+    );
 
     test("a job that failed tells what its log says, without secrets", async () => {
       const files = { ".gitea/workflows/ci.yml": WORKFLOW };

@@ -20,7 +20,7 @@ describe.runIf(has(GITEA))("Gitea", () => {
   });
   afterAll(() => server?.stop());
 
-  forgeContract(() => server);
+  forgeContract(() => server, { isReal: true });
 
   test.runIf(has("git-lfs"))(
     "a git-lfs file is pushed with its object, and uncommitted work is not pushed",

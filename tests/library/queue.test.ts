@@ -216,7 +216,7 @@ test("release, goal and reject go on the record, and say what applies where they
   await expect(cbc.approve(run_id, options)).rejects.toThrow(`gone on to run ${held.run_id}`);
   await expect(cbc.approve(task_id, { ...options, tree: "another" })).rejects.toThrow(`its tree is ${held.tree}`);
   expect((await project.cli(["show", task_id])).stdout).toMatch(
-    /Not checked[^]*\+echo \$\(\(\$1 \+ \$2\)\)[^]*protected: add.sh[^]*cbc reject/,
+    /protected: add.sh[^]*Not checked[^]*\+echo \$\(\(\$1 \+ \$2\)\)[^]*cbc reject/,
   );
 
   await cbc.goal(task_id, "Make it add", options);

@@ -6,7 +6,7 @@ import { StoreError } from "../../src/core/errors.js";
 import { events, reviewArtifact, show, status, verifyLedger } from "../../src/index.js";
 import { openDatabase } from "../../src/store/sqlite/database.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { canIsolate } from "../support/needs.js";
+import { canIsolate, isThorough } from "../support/needs.js";
 import { processesWith, startCli } from "../support/project.js";
 import { APPROVE, CHECK, FIX, MISS, shellProject, until } from "../support/shell-project.js";
 
@@ -48,8 +48,7 @@ test("stopped after any event of a full task, the engine goes on to the same out
   });
   expect(whole.seen).toEqual(expect.arrayContaining(["review_finished", "delivery_started", "change_delivered"]));
   for (const [index, type] of whole.seen.entries()) {
-    // One run of a check is cut short as any other is.
-    if (type.startsWith("check_") && whole.seen.indexOf(type) < index && whole.seen.lastIndexOf(type) > index) continue;
+    if (!isThorough && whole.seen.lastIndexOf(type) > index) continue;
     const { wasStopped, outcome } = await outcomeWithStopAt(index + 1);
     expect({ after: type, wasStopped, ...outcome }).toEqual({ after: type, wasStopped: true, ...whole.outcome });
   }

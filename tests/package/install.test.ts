@@ -5,7 +5,7 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { has } from "../support/needs.js";
+import { has, isThorough } from "../support/needs.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
 import { until } from "../support/shell-project.js";
 import { handOver, nodeFolder, strangerWith } from "./stranger.js";
@@ -100,12 +100,12 @@ describe.runIf(MAJORS.every((major) => has(join(nodeFolder(major), "bin/node")))
     expect(Object.keys(devDependencies).filter(isInstalled)).toEqual([]);
   }
 
-  describe.each(MAJORS)("on Node %i, from the tarball", (major) => {
+  describe.each(isThorough ? MAJORS : MAJORS.slice(0, 1))("on Node %i, from the tarball", (major) => {
     test("works globally", async () => {
       const stranger = strangers[major];
       expect((await stranger.sh("node --version")).stdout).toMatch(new RegExp(`^v${major}\\.`));
       expect((await stranger.install(["-g", tarball])).stderr).not.toMatch(/EBADENGINE|deprecated/);
-      if (major === MAJORS[0]) await expectDemo(stranger, "cbc");
+      await expectDemo(stranger, "cbc");
       await expectVerifyAndServe(stranger, "cbc", "by-global");
     });
 

@@ -1,6 +1,7 @@
 // Real programs through the Agent Client Protocol, confined as in agents.test.ts.
 import { describe, expect, test } from "vitest";
 import { logs, solve, verify } from "../../src/index.js";
+import { isThorough } from "../support/needs.js";
 import { outcome, processesWith } from "../support/project.js";
 import { entry } from "../support/samples.js";
 import { CHECK, shellProject, until } from "../support/shell-project.js";
@@ -22,7 +23,7 @@ async function setUp(name, replies) {
 }
 
 describe.each(Object.entries(ACP_PROGRAMS))("%s", (name, { write, shell }) => {
-  test("completes a task on its second attempt", async () => {
+  test.runIf(isThorough || name !== "copilot")("completes a task on its second attempt", async () => {
     const wrong = [...write("add.sh", "echo $(($1 * $2))\n"), DONE];
     const { options, requests } = await setUp(name, [...wrong, ...write("add.sh", RIGHT), shell("env"), DONE]);
     const result = await solve("Fix addition", { ...options, agent: "mine" });
@@ -44,7 +45,7 @@ describe.each(Object.entries(ACP_PROGRAMS))("%s", (name, { write, shell }) => {
 describe("opencode", () => {
   const { write, shell, refused } = ACP_PROGRAMS.opencode;
 
-  test("challenges a narrow fix", async () => {
+  test.runIf(isThorough)("challenges a narrow fix", async () => {
     const { project, options } = await setUp("opencode", [
       ...write("tests/challenge.sh", '[ "$(sh add.sh -1 3)" = 2 ]\n'),
       DONE,

@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { runs } from "../../src/library/queries/queries.js";
 import { runProcess } from "../../src/system/process/process.js";
+import { isThorough } from "../support/needs.js";
 import { makeProject } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN, TRIANGLE_FIX, TRIANGLE_TEST } from "../support/samples.js";
 import { environmentFor } from "./environment.js";
@@ -47,7 +48,7 @@ test.each(Object.keys(COMMAND_LINES))(
   },
 );
 
-test.each(["copilot", "claude"])(
+test.each(isThorough ? ["copilot", "claude"] : ["copilot"])(
   "copilot declines under the %s hook, and is asked to tell the person",
   async (hook) => {
     const { write, withKey } = ACP_PROGRAMS.copilot;

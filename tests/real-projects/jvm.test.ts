@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { solve } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { canIsolate, has } from "../support/needs.js";
+import { canIsolate, has, isThorough } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 import { testBed } from "../support/runners.js";
 import { entry } from "../support/samples.js";
@@ -52,7 +52,7 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
     expect(result.verification.not_checked.filter((gap) => gap.startsWith("Whether"))).toEqual([]);
   });
 
-  test("a challenge test sends a narrow fix back, though the check names another class", async () => {
+  test.runIf(isThorough)("a challenge test sends a narrow fix back, though the check names another class", async () => {
     const own = makeProject(WITH_MAVEN);
     download(own, ".m2", "false");
     const tests = { oneOver: "2, Boxes.needed(7, 6)", twoOver: "2, Boxes.needed(8, 6)", guess: "2, Boxes.roundUp(7)" };

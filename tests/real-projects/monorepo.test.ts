@@ -6,7 +6,7 @@ import { delimiter, dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { namesInFolder } from "../../src/system/files.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
-import { has, ISOLATIONS } from "../support/needs.js";
+import { has, ISOLATIONS, isThorough } from "../support/needs.js";
 import { makeProject, outcome, processesWith } from "../support/project.js";
 import { SHOP } from "./shop.js";
 
@@ -36,6 +36,7 @@ describe.runIf(["uv", "pnpm", "initdb"].every(has)).each(ISOLATIONS)(
   (isolation) => {
     let project;
     let locks;
+    const triesMistakes = isThorough || isolation === ISOLATIONS[0];
     const judge = (change, options) => project.judge(change, { base: locks, isolation, ...options });
 
     beforeAll(() => {
@@ -56,7 +57,7 @@ describe.runIf(["uv", "pnpm", "initdb"].every(has)).each(ISOLATIONS)(
       expect(processesWith(tmpdir()).filter((line) => line.includes("postgres"))).toEqual([]);
     });
 
-    test("a wrong query is a regression", async () => {
+    test.runIf(triesMistakes)("a wrong query is a regression", async () => {
       expect(outcome(await judge({ "ledger/src/ledger/__init__.py": ["sum(cents)", "max(cents)"] }))).toBe(
         "FALSIFIED regression",
       );
@@ -67,7 +68,7 @@ describe.runIf(["uv", "pnpm", "initdb"].every(has)).each(ISOLATIONS)(
       expect(result.verification).toMatchObject({ status: "VERIFIED", witnesses: [{ test: "pads" }] });
     });
 
-    test.each([
+    test.runIf(triesMistakes).each([
       ["a wrong result", ["cents / 100", "cents / 10"]],
       ["a type error", ["): string", "): number"]],
     ])("%s in that package is a regression", async (_, edit) => {

@@ -15,3 +15,6 @@ export const canIsolate = available("bubblewrap", "program" in (await findSandbo
 
 /** For `each`: what must hold with a sandbox and without. */
 export const ISOLATIONS = canIsolate ? ["required", "off"] : ["off"];
+
+/** For a slow test that repeats another on a further program or setting. CI has no time for those. */
+export const isThorough = Boolean(process.env.CBC_TESTS_THOROUGH);

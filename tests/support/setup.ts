@@ -36,6 +36,7 @@ const kept = {
   CBC_HOME: join(scratch, "store"),
   GIT_CONFIG_NOSYSTEM: "1",
   CBC_TESTS_STRICT: process.env.CBC_TESTS_STRICT ?? "",
+  CBC_TESTS_THOROUGH: process.env.CBC_TESTS_THOROUGH ?? "",
 };
 // To read these takes longer than the rest of Node's start, and the tests start it many thousands of times.
 if (!machine.isOnline) delete kept.NODE_EXTRA_CA_CERTS;
