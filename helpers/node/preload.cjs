@@ -14,6 +14,25 @@ const has = (flag) => process.argv.some((argument) => argument.startsWith(flag))
 const withoutBail = (given) =>
   given.filter((word, at) => !/^(-b|--bail(=.*)?)$/.test(word) && !(/^\d+$/.test(word) && given[at - 1] === "--bail"));
 
+function jestArguments(given, { files, stops_at }) {
+  const lacks = (flag) => !given.some((word) => word.startsWith(flag));
+  const cache = process.env.CBC_JEST_CACHE;
+  return [
+    `--bail=${Number(stops_at.length > 0)}`,
+    ...(cache && lacks("--cacheD") && lacks("--cache-d") ? [`--cacheDirectory=${cache}`] : []),
+    ...(files && lacks("--filter") ? [`--filter=${helper("jest-filter.cjs")}`] : []),
+    ...(files && lacks("--passWithNoTests") ? ["--passWithNoTests=true"] : []),
+    ...withoutBail(given),
+  ];
+}
+
+/** For react-scripts and any other program that starts Jest as a library. */
+function withJestArguments(jest) {
+  const { request } = require("./report.cjs");
+  const run = (given = process.argv.slice(2), ...rest) => jest.run(jestArguments(given, request), ...rest);
+  return Object.defineProperty({ ...jest, run }, "__esModule", { value: true });
+}
+
 /** Programs whose arguments we add to. */
 const PROGRAMS = [
   {
@@ -26,17 +45,7 @@ const PROGRAMS = [
       `--reporter=${loadedByNode(helper("vitest-reporter.mjs"))}`,
     ],
   },
-  {
-    // react-scripts hands its arguments to Jest.
-    path: /\/(jest|react-scripts\/scripts\/test)(\.js)?$/,
-    arguments: (given, { files, stops_at }) => [
-      `--bail=${Number(stops_at.length > 0)}`,
-      ...(process.env.CBC_JEST_CACHE && !has("--cacheD") ? [`--cacheDirectory=${process.env.CBC_JEST_CACHE}`] : []),
-      ...(files && !has("--filter") ? [`--filter=${helper("jest-filter.cjs")}`] : []),
-      ...(files && !has("--passWithNoTests") ? ["--passWithNoTests=true"] : []),
-      ...withoutBail(given),
-    ],
-  },
+  { path: /\/jest(\.js)?$/, arguments: jestArguments },
   {
     path: /\/_?mocha(\.js)?$/,
     arguments: (given) => [...withoutBail(given).filter((word) => !/^(-p|--parallel)$/.test(word)), "--no-parallel"],
@@ -55,6 +64,7 @@ function wrapModules() {
   const { load } = Module.prototype;
   Module.prototype.load = function (file) {
     load.call(this, file);
+    if (/\/node_modules\/jest\/build\/(jest|index)\.js$/.test(file)) this.exports = withJestArguments(this.exports);
     const known = MODULES.find(({ path }) => path.test(file));
     if (!known) return;
     Module.prototype.load = load;
