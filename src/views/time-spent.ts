@@ -1,6 +1,7 @@
 // Where a run's time went.
 import { z } from "zod";
 import { groupBy } from "../core/collections.js";
+import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { RunState } from "../core/run/run-state.js";
 import { seconds } from "./style.js";
 
@@ -17,7 +18,9 @@ const MAX_PARTS = 4;
 export function timeSpentOf({ spent, attempts, checkRuns }: RunState): TimeSpent {
   const turns = attempts.flatMap(({ number, lanes }) =>
     lanes.flatMap(({ agent = "", agentSeconds }) =>
-      agentSeconds ? { name: agent, purpose: "agent", attempt: number, seconds: agentSeconds } : [],
+      agentSeconds && agent !== EXISTING_CHANGE_AGENT
+        ? { name: agent, purpose: "agent", attempt: number, seconds: agentSeconds }
+        : [],
     ),
   );
   const checks = checkRuns.flatMap(({ name, purpose, attempt, duration_seconds, cached }) =>
