@@ -8,7 +8,7 @@ import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
 import { firstLine, printable } from "../core/text.js";
 import { isFile, remove } from "../system/files.js";
 import { findCommit, requireRepository, type UserRepository } from "../system/git/checkout.js";
-import { DURABLY, GitError } from "../system/git/git.js";
+import { DURABLY, GitError, isAncestor } from "../system/git/git.js";
 import { lines, publishedTips } from "../system/git/keep.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { collectLfsObjects } from "./lfs-objects.js";
@@ -50,7 +50,7 @@ export function deliveryTo(objectStore: ObjectStore, isOwnClone: boolean): Deliv
 
 /** Whether HEAD, a branch or a tag leads to a commit. The branch of another task counts only for its own commit. */
 async function isInHistory({ git }: UserRepository, commit: string, ownBranch: string): Promise<boolean> {
-  if ((await git.maybe("merge-base", "--is-ancestor", commit, "HEAD")) !== null) return true;
+  if (await isAncestor(git, commit, "HEAD")) return true;
   const format = "--format=%(objectname) %(refname)";
   const holders = await git.maybe(
     "for-each-ref",

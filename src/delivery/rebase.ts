@@ -4,7 +4,7 @@ import type { Candidate } from "../core/ledger/events.js";
 import type { LaterCommit } from "../core/merge/status.js";
 import type { Rebased } from "../core/ports/delivery.js";
 import { excerpt, firstLine } from "../core/text.js";
-import type { Git } from "../system/git/git.js";
+import { type Git, isAncestor } from "../system/git/git.js";
 import { type ObjectStore, withOwnIndex } from "../system/git/object-store.js";
 
 const PATCH = ["diff-tree", "-r", "-p", "-M"];
@@ -16,7 +16,7 @@ const MAX_LATER_COMMITS = 200;
 /** A base whose very files the branch has had is public too: its work was committed since, or squashed. */
 export async function baseStatusOf(git: Git, base: string, tip: string): Promise<Observation["base"]> {
   if (base === tip) return "current";
-  if ((await git.maybe("merge-base", "--is-ancestor", base, tip)) !== null) return "moved";
+  if (await isAncestor(git, base, tip)) return "moved";
   const trees = await git.text("log", `--max-count=${RECENT_COMMITS}`, "--format=%T", tip, "--");
   return trees.includes(await git.text("rev-parse", `${base}^{tree}`)) ? "moved" : "unpublished";
 }

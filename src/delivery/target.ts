@@ -4,7 +4,7 @@ import { copyAmong, type MergeStatus } from "../core/merge/status.js";
 import type { RunState } from "../core/run/run-state.js";
 import { finalChangeOf } from "../core/run/without-uncommitted.js";
 import { DEFAULT_BRANCHES, findCommit, requireRepository, type UserRepository } from "../system/git/checkout.js";
-import { DURABLY, type Git, GitError } from "../system/git/git.js";
+import { DURABLY, type Git, GitError, isAncestor } from "../system/git/git.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { copyCommits } from "./branch.js";
 import { laterCommits, rebased } from "./rebase.js";
@@ -37,10 +37,6 @@ export async function firstTarget(
   }
   const current = await startingBranch(repository);
   return current === undefined ? null : findTarget(repository, current);
-}
-
-export async function isAncestor(git: Git, commit: string, tip: string): Promise<boolean> {
-  return (await git.maybe("merge-base", "--is-ancestor", commit, tip)) !== null;
 }
 
 /** Null for a run with no change. */

@@ -1,4 +1,5 @@
 // What the pre-push hook makes of a push to the default branch.
+
 import { Task } from "../../config/task-file.js";
 import { UsageError } from "../../core/errors.js";
 import { reachesForge } from "../../core/forge/destination.js";
@@ -9,6 +10,7 @@ import type { RunState } from "../../core/run/run-state.js";
 import { fileWithDroppedCredential } from "../../core/secrets/change.js";
 import { firstLine } from "../../core/text.js";
 import { findCommit, requireRepository, type UserRepository } from "../../system/git/checkout.js";
+import { isAncestor } from "../../system/git/git.js";
 import type { RunResult } from "../../views/result.js";
 import { saveOrder } from "../contract/order.js";
 import { writeArtifacts } from "../runs/artifacts.js";
@@ -159,7 +161,7 @@ async function openPushBelow(
     if (row.repository !== root || !["push", "rebase"].includes(row.cause)) continue;
     const run = fold(await store.eventsOf(row.task_id));
     const commit = isPush(run.contract) && run.forgeState.pushed.length > 0 && pushedIn(run);
-    if (commit && (await git.maybe("merge-base", "--is-ancestor", commit, head)) !== null) return run;
+    if (commit && (await isAncestor(git, commit, head))) return run;
   }
   return null;
 }

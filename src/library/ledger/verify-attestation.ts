@@ -14,6 +14,7 @@ import {
   resolveCommit,
   type UserRepository,
 } from "../../system/git/checkout.js";
+import { isAncestor } from "../../system/git/git.js";
 import type { AttestationReport } from "../../views/attestation.js";
 import { rerun } from "../runs/rerun.js";
 import type { Options } from "../session/session.js";
@@ -96,7 +97,7 @@ async function mismatch(
     if ((await resolveCommit(repository, namedBase)) !== base) return `its base is ${base}, and not ${namedBase}`;
   } else if (!(await findCommit(repository, base))) {
     return `its base ${base} is not in this repository; a shallow clone needs \`git fetch --unshallow\``;
-  } else if ((await git.maybe("merge-base", "--is-ancestor", base, commit)) === null) {
+  } else if (!(await isAncestor(git, base, commit))) {
     return `this commit does not descend from its base ${base}`;
   }
 

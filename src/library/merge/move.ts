@@ -1,10 +1,12 @@
 // The one place where the target moves. The move is on the record before it is made, and again after.
+
 import type { Stacked } from "../../core/merge/batch.js";
 import { mergeRequestOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { deliveryBaseOf, finalChangeOf } from "../../core/run/without-uncommitted.js";
 import { commitFor } from "../../delivery/branch.js";
-import { fastForward, isAncestor, type Target } from "../../delivery/target.js";
+import { fastForward, type Target } from "../../delivery/target.js";
+import { isAncestor } from "../../system/git/git.js";
 import { writeArtifacts } from "../runs/artifacts.js";
 import { appendFacts } from "../runs/execute.js";
 import { type Held, ifUnchanged, type MergeJob } from "./job.js";

@@ -1,4 +1,5 @@
 // The runs that a merge needs: one that judges a batch, and a task's own further run on the target.
+
 import { existingChangeAgent } from "../../agents/existing.js";
 import { Task } from "../../config/task-file.js";
 import { touchedPaths } from "../../core/change.js";
@@ -7,7 +8,8 @@ import { batchContract, oraclesOf, passesTogether, type Stacked } from "../../co
 import { mergeRequestOf, rebaseOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { finalChangeOf } from "../../core/run/without-uncommitted.js";
-import { isAncestor, type Target } from "../../delivery/target.js";
+import { type Target } from "../../delivery/target.js";
+import { isAncestor } from "../../system/git/git.js";
 import { selectionIn } from "../contract/agent-choice.js";
 import { loadOrder } from "../contract/order.js";
 import { mayGoOn } from "../runs/earlier-task.js";

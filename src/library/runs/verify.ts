@@ -10,6 +10,7 @@ import type { Agent } from "../../core/ports/agent.js";
 import type { Ports } from "../../engine/ports.js";
 import { fileChallengeCache } from "../../store/run-cache.js";
 import { forkPoint, requireRepository, resolveRevisions } from "../../system/git/checkout.js";
+import { isAncestor } from "../../system/git/git.js";
 import type { RunResult } from "../../views/result.js";
 import { shortId } from "../../views/style.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
@@ -63,7 +64,7 @@ export function verifyChange(options: VerifyOptions, isAskedByUser: boolean): Pr
 }
 
 async function isCheckedOut({ checkout }: OpenProject, commit: string): Promise<boolean> {
-  return (await requireRepository(checkout).git.maybe("merge-base", "--is-ancestor", commit, "HEAD")) !== null;
+  return isAncestor(requireRepository(checkout).git, commit, "HEAD");
 }
 
 function challengerFor(session: Session, options: VerifyOptions): string | undefined {

@@ -118,3 +118,8 @@ export class Git {
     return { cwd, env: { ...inherited, ...fixed, ...env } };
   }
 }
+
+/** A commit counts as its own ancestor. */
+export async function isAncestor(git: Git, commit: string, tip: string): Promise<boolean> {
+  return (await git.maybe("merge-base", "--is-ancestor", commit, tip)) !== null;
+}
