@@ -19,8 +19,11 @@ export function privateCaches(cache: string, scratch: string): Record<string, st
   };
 }
 
-/** pnpm would install the version of itself that the project names, in a home folder that it cannot write to. */
-export const SANDBOXED: Readonly<Record<string, string>> = { npm_config_manage_package_manager_versions: "false" };
+/**
+ * pnpm would install the version of itself that the project names, in a home folder that it cannot write to. The name is
+ * in capitals because pnpm empties the lower-case one for a script, which may start pnpm again.
+ */
+export const SANDBOXED: Readonly<Record<string, string>> = { NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS: "false" };
 
 /** With no network, tools that would wait for one use what is on the disk. */
 export const OFFLINE: Readonly<Record<string, string>> = {
