@@ -48,14 +48,26 @@ export async function installPackages({
   if (result instanceof SetupError)
     return { workspaces: null, evidence: () => ({ findings: [setupFailed(result.message, result), ...notes] }) };
 
-  const { baseProblem } = result;
+  const { baseProblem, driftProblem } = result;
   return {
     workspaces: result.workspaces,
     evidence(findings) {
       const failsOnBoth = findings.some(({ rule }) => rule === "old-failure" || rule === "no-tests");
-      const doubt = "Tests also fail on the base, which has the change's packages and not its own";
-      const doubts = failsOnBoth && baseProblem ? [setupFailed(`${doubt}: ${baseProblem.message}`, baseProblem)] : [];
-      return { findings: [...doubts, ...notes], not_checked };
+      const doubt = (problem: SetupError | undefined, why: string): Finding[] =>
+        problem && failsOnBoth
+          ? [setupFailed(`Tests also fail on the base, which has ${why} and not its own: ${problem.message}`, problem)]
+          : [];
+      const gaps = driftProblem
+        ? [`That the tests pass with this tree's packages, and not only your checkout's: ${driftProblem.message}.`]
+        : [];
+      return {
+        findings: [
+          ...doubt(baseProblem, "the change's packages"),
+          ...doubt(driftProblem, "your checkout's packages"),
+          ...notes,
+        ],
+        not_checked: [...not_checked, ...gaps.map(printable)],
+      };
     },
   };
 }

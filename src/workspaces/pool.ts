@@ -170,7 +170,8 @@ class Pool implements Workspaces {
       const installs: PackageInstalls[] = [];
       for (const change of changes) installs.push(await installBothSides(context, change));
       const baseProblem = installs.find((one) => one.baseProblem)?.baseProblem;
-      return { workspaces: new Pool({ ...this.options, installs }), baseProblem };
+      const driftProblem = installs.find((one) => one.driftProblem)?.driftProblem;
+      return { workspaces: new Pool({ ...this.options, installs }), baseProblem, driftProblem };
     };
     return { added, unread, install };
   }

@@ -22,10 +22,18 @@ async function changeOf(runner, before, after, checkout = before) {
   return (await packageChanges(trees, Object.keys(after), [{ runner, cwd: "", command: "" }]))[0];
 }
 
-test("a base whose modules are not the checkout's gets its own, though the change leaves them alone", async () => {
-  const needing = (version) => ({ "go.mod": `module a\n\nrequire example.test/b ${version}\n` });
-  expect(await changeOf("go test", needing("v1.0.0"), { "a.go": "" })).toBeUndefined();
-  expect(await changeOf("go test", needing("v1.0.0"), { "a.go": "" }, needing("v1.1.0"))).toMatchObject({ cwds: [""] });
+test.each([
+  ["go test", "go.mod", (version) => `module a\n\nrequire example.test/b v${version}\n`, "example.test/b"],
+  ["jest", "package.json", (version) => ({ dependencies: { a: "1.0.0", b: version } }), "b"],
+  ["pytest", "requirements.txt", (version) => `a==1\nb==${version}\n`, "b"],
+])("%s: a base whose pins are not the checkout's is seen to have drifted", async (runner, file, needing, name) => {
+  const [old, moved] = ["1.0.0", "1.1.0"].map((version) => ({ [file]: needing(version) }));
+  expect(await changeOf(runner, old, { code: "" })).toBeUndefined();
+  expect(await changeOf(runner, old, { code: "" }, moved)).toMatchObject({
+    drifted: new Set([name]),
+    isChanged: false,
+  });
+  expect(await changeOf(runner, old, moved, moved)).toMatchObject({ drifted: new Set(), names: new Set([name]) });
 });
 
 const npmLock = (version, packages) => ({ "package-lock.json": { packages: { "": { version }, ...packages } } });
@@ -177,5 +185,20 @@ describe.runIf(canIsolate)("npm, with a registry that wants a login", () => {
     const { verification } = await verify({ ...options, isolation });
     expect(verification).toMatchObject({ status: "UNPROVEN", summary: expect.stringContaining(why) });
     expect(verification.findings[0].hint).toBe("Run `npm install`, or add `setup: npm install` to cbc.yaml.");
+  });
+
+  test("another branch is judged on its own packages, though the change leaves them alone", async () => {
+    const base = project.commit({
+      ...needing("2.0.0"),
+      "unit.test.js": 'require("node:test")("size", () => require("node:assert").equal(require("./size"), 2));',
+      "size.js": "module.exports = 2;\n",
+    });
+    // This is right only with the version that the checkout has.
+    const head = project.commit({ "size.js": 'module.exports = require("unit") + 1;\n' });
+    project.git("checkout", "--quiet", `${base}^`);
+    expect(outcome(await verify({ ...options, base, head }))).toBe("FALSIFIED regression");
+
+    const { verification } = await verify({ ...options, base, head, isolation: "off" });
+    expect(verification.not_checked).toContainEqual(expect.stringContaining("unit could not be installed"));
   });
 });

@@ -113,10 +113,13 @@ export interface Packages {
   /** The changed files that no install takes into account. */
   unread: readonly string[];
   /**
-   * Absent where both sides need the same, or `setup` sees to it. Gives workspaces in which each side has its own. With
-   * a `baseProblem`, the base has the candidate's. Rejects with a `SetupError` if the candidate cannot have its own.
+   * Absent where both sides need the checkout's, or `setup` sees to it. Gives workspaces in which each side has its own.
+   * With a `baseProblem`, the base has the candidate's. With a `driftProblem`, both have the checkout's versions of some
+   * that the change leaves alone. Rejects with a `SetupError` if the candidate cannot have those that it changes.
    */
-  install?: (signal: AbortSignal) => Promise<{ workspaces: Workspaces; baseProblem?: SetupError }>;
+  install?: (
+    signal: AbortSignal,
+  ) => Promise<{ workspaces: Workspaces; baseProblem?: SetupError; driftProblem?: SetupError }>;
 }
 
 /**

@@ -29,10 +29,7 @@ export function isReadForPackages(path: string): boolean {
   return nameOf(path) === "go.sum" || ECOSYSTEMS.some((ecosystem) => isOwn(ecosystem, path));
 }
 
-/**
- * For each folder whose packages differ, and are used by a check. A toolchain's cache was filled for the user's checkout,
- * so there it is enough that the base differs from that.
- */
+/** For each folder whose packages a check uses, and that differ between the two sides or from the user's checkout. */
 export async function packageChanges(
   { base, candidate, checkout }: Record<"base" | "candidate" | "checkout", Project>,
   touched: readonly string[],
@@ -40,34 +37,49 @@ export async function packageChanges(
 ): Promise<PackageChange[]> {
   const changes: PackageChange[] = [];
   for (const ecosystem of ECOSYSTEMS) {
-    const mayLackDownloads =
-      !ecosystem.checkout &&
-      onlyIn(await pinsAt(base, ecosystem, ""), await pinsAt(checkout, ecosystem, "")).length > 0;
-    const paths = (mayLackDownloads ? base.files : touched).filter((path) => isOwn(ecosystem, path));
     const theirs = checks.filter(({ runner }) =>
       ecosystem.runner
         ? runnerNamed(runner) === ecosystem.runner
         : [languageOf(ecosystem.source), undefined].includes(runnerNamed(runner).language),
     );
-    for (const folder of unique(await Promise.all(paths.map((path) => ecosystem.folderOf(candidate, path))))) {
+    if (theirs.length === 0) continue;
+    const foldersOf = async (paths: readonly string[]): Promise<string[]> =>
+      Promise.all(paths.filter((path) => isOwn(ecosystem, path)).map((path) => ecosystem.folderOf(candidate, path)));
+    const unlikeCheckout = await foldersOf(await pinFilesUnlike(candidate, checkout, ecosystem));
+    for (const folder of unique([...(await foldersOf(touched)), ...unlikeCheckout])) {
       const users = theirs.filter(({ cwd }) => isWithin(folder, cwd) || isWithin(cwd, folder));
+      if (users.length === 0) continue;
       const [cwds, commands] = [unique(users.map(({ cwd }) => cwd)), users.map(({ command }) => command)];
       const [before, after] = [await pinsAt(base, ecosystem, folder), await pinsAt(candidate, ecosystem, folder)];
       const differing = [...onlyIn(before, after), ...onlyIn(after, before)];
-      const names = new Set(differing.flatMap(({ name }) => name || []));
-      const isNeeded = mayLackDownloads || differing.length > 0;
-      if (cwds.length > 0 && isNeeded && [...before, ...after].some(({ name }) => name !== ""))
-        changes.push({ ecosystem, folder, cwds, commands, before, after, names });
+      const inCheckout = unlikeCheckout.includes(folder) ? await pinsAt(checkout, ecosystem, folder) : after;
+      const [names, drifted] = [namesOf(differing), namesOf(onlyIn(onlyIn(after, inCheckout), differing))];
+      const isChanged = differing.length > 0;
+      if ((isChanged || drifted.size > 0) && [...before, ...after].some(({ name }) => name !== ""))
+        changes.push({ ecosystem, folder, cwds, commands, before, after, names, drifted, isChanged });
     }
   }
   return changes;
 }
 
+const namesOf = (pins: readonly Pin[]): Set<string> => new Set(pins.flatMap(({ name }) => name || []));
+
+const textOf = async (project: Project, path: string): Promise<string> =>
+  ((await project.read(path)) ?? "").replaceAll("\r\n", "\n");
+
+/** Only text is compared, since a lockfile is slow to parse and seldom differs. */
+async function pinFilesUnlike(ours: Project, theirs: Project, ecosystem: Ecosystem): Promise<string[]> {
+  const paths = ours.files.filter((path) => isOwn(ecosystem, path));
+  const isSame = await Promise.all(
+    paths.map(async (path) => (await textOf(ours, path)) === (await textOf(theirs, path))),
+  );
+  return paths.filter((_, at) => !isSame[at]);
+}
+
 export async function pinFilesAt(project: Project, ecosystem: Ecosystem, folder: string): Promise<[string, string][]> {
   const files: [string, string][] = [];
   for (const path of project.files.filter((file) => isWithin(folder, file) && isOwn(ecosystem, file)))
-    if ((await ecosystem.folderOf(project, path)) === folder)
-      files.push([path, ((await project.read(path)) ?? "").replaceAll("\r\n", "\n")]);
+    if ((await ecosystem.folderOf(project, path)) === folder) files.push([path, await textOf(project, path)]);
   return files;
 }
 
@@ -108,6 +120,11 @@ export function newSources({ before, after }: PackageChange, settings: string): 
   const known = [...before.flatMap(({ source }) => source ?? []), ...(settings.match(/[a-z]+:\/\/[^\s"'<]+/g) ?? [])];
   const isKnown = (source: string): boolean => known.some((one) => one === source || one.startsWith(`${source}/`));
   return unique(after.flatMap(({ source }) => source ?? [])).filter((source) => !isKnown(source));
+}
+
+/** The packages that an install must not take from the checkout. */
+export function withDrifted(change: PackageChange): PackageChange {
+  return { ...change, names: new Set([...change.names, ...change.drifted]) };
 }
 
 /** The changed packages that the checkout does not have as the candidate asks, or cannot be seen to. */

@@ -28,6 +28,10 @@ export interface PackageChange {
   after: readonly Pin[];
   /** The names whose pins differ. */
   names: ReadonlySet<string>;
+  /** Those that both sides pin alike, and the user's checkout does not: it is on another branch or commit. */
+  drifted: ReadonlySet<string>;
+  /** Whether any pin differs between the two sides, even one with no name. */
+  isChanged: boolean;
 }
 
 /** The versions of each package that the checkout has. */

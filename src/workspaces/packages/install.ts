@@ -1,7 +1,7 @@
-// Gives the base and the candidate each their own packages, where a change alters those and there is no `setup`.
+// Gives the base and the candidate each their own packages, where those are not the checkout's and there is no `setup`.
 import { join } from "node:path";
 import { unique } from "../../core/collections.js";
-import { folderOf, joinPath, nameOf } from "../../core/paths.js";
+import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
 import { type Command, SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { lastLine, listed } from "../../core/text.js";
 import { projectAt } from "../../runners/detect.js";
@@ -13,7 +13,7 @@ import { pathsInSettings, pickVariables } from "../../system/toolchains.js";
 import type { Dependency, SecretListener } from "../dependencies.js";
 import type { Machine } from "../environment.js";
 import { type Dependencies, type Installer, installOnce, SETUP_TIMEOUT_MS } from "../installs.js";
-import { newSources, notInstalled, onlyAdds, onlyIn, pinFilesAt, pinsAt } from "./change.js";
+import { newSources, notInstalled, onlyAdds, onlyIn, pinFilesAt, pinsAt, withDrifted } from "./change.js";
 import type { InstalledVersions, PackageChange } from "./ecosystem.js";
 
 export interface InstallContext extends Installer {
@@ -38,6 +38,8 @@ export interface PackageInstalls {
   candidate?: Dependencies;
   /** Why the base has the candidate's versions of some packages, and what would give it its own. */
   baseProblem?: SetupError;
+  /** Why both sides have the checkout's versions of some packages that the change leaves alone. */
+  driftProblem?: SetupError;
 }
 
 const PROBLEM = /^.*\b(error|ERR|not found|failed)\b.*/im;
@@ -47,21 +49,26 @@ export async function installBothSides(context: InstallContext, change: PackageC
   const { repository, machine, ask, refusal } = context;
   const { ecosystem, folder, cwds, after } = change;
   const { checkout } = ecosystem;
+  const whole = withDrifted(change);
   const installed =
-    (await checkout?.versions(machine.checkoutRoot, change, (script) => ask(cwds[0] ?? "", script))) ?? new Map();
+    (await checkout?.versions(machine.checkoutRoot, whole, (script) => ask(cwds[0] ?? "", script))) ?? new Map();
+  const drifted = notInstalled({ ...change, names: change.drifted }, installed);
+  const isDriftAlone = checkout !== undefined && !change.isChanged;
+  if (isDriftAlone && (drifted.length === 0 || !hasInstall(context, change))) return { change };
+
   const settings = await settingsFor(context, change);
   const [source] = newSources(change, settings.text);
   const attempt = (commit: string): Promise<Dependencies | SetupError> | SetupError => {
     const why = refusal ?? (source && `it downloads from ${source}, which neither the base nor your settings name`);
     if (why) return new SetupError(why, "");
-    return installSide(context, change, commit, installed, settings).catch((error: unknown) => {
+    return installSide(context, whole, commit, installed, settings).catch((error: unknown) => {
       if (error instanceof SetupError) return error;
       throw error;
     });
   };
 
-  const candidate = await attempt(context.candidate);
-  const base = candidate instanceof SetupError ? candidate : await attempt(context.base);
+  const candidate = await attempt(isDriftAlone ? context.base : context.candidate);
+  const base = candidate instanceof SetupError || isDriftAlone ? candidate : await attempt(context.base);
   const made = {
     change,
     candidate: candidate instanceof SetupError ? undefined : candidate,
@@ -70,7 +77,7 @@ export async function installBothSides(context: InstallContext, change: PackageC
   // The toolchain says for itself what it lacks.
   if (!checkout || !(base instanceof SetupError)) return made;
 
-  const { user, setup } = checkout.commands(await projectAt(repository, context.candidate), change);
+  const { user, setup } = checkout.commands(await projectAt(repository, context.candidate), whole);
   const inFolder = (command: string): string => `${folder && `cd ${quote(folder)} && `}${command}`;
   const setupLine = `\`setup: ${inFolder(setup)}\` to cbc.yaml`;
   const stale = made.candidate ? [] : notInstalled(change, installed);
@@ -80,8 +87,20 @@ export async function installBothSides(context: InstallContext, change: PackageC
     const hint = `Run \`${inFolder(user)}\`${removal}, or add ${setupLine}.`;
     throw new SetupError(`The change's ${listed(stale)} could not be installed: ${base.message}`, base.log, hint);
   }
-  const baseProblem = onlyAdds(change) ? undefined : new SetupError(base.message, base.log, `Add ${setupLine}.`);
-  return { ...made, base: made.candidate, baseProblem };
+  const problem = (message: string): SetupError => new SetupError(message, base.log, `Add ${setupLine}.`);
+  const hasDrift = !made.candidate && drifted.length > 0;
+  return {
+    ...made,
+    base: made.candidate,
+    baseProblem: onlyAdds(change) ? undefined : problem(base.message),
+    driftProblem: hasDrift ? problem(`${listed(drifted)} could not be installed: ${base.message}`) : undefined,
+  };
+}
+
+/** A folder that the user has not installed has no packages to mistake for a tree's own. */
+function hasInstall({ own }: InstallContext, { ecosystem: { checkout }, folder }: PackageChange): boolean {
+  const isInstall = (path: string): boolean => isWithin(folder, path) && checkout?.replaced.test(nameOf(path)) === true;
+  return checkout?.isBuiltOn === true || own.some(({ path }) => isInstall(path));
 }
 
 /** A commit's dependencies: the checkout's, with the installs of whichever side it has the pins of. */
