@@ -1,13 +1,15 @@
 // What GitLab does with one project, as far as cbc depends on it.
 import { BareRepository } from "./bare-repository.js";
 
-export const USERS = ["robot", "colleague", "visitor"];
+export const USERS = ["robot", "colleague", "visitor", "service"];
 export const userOf = (username) => ({ id: USERS.indexOf(username) + 1, username });
 
 const STATES = { error: "failed", failure: "failed" };
 
 export class Project extends BareRepository {
   mayMerge = true;
+  /** GitLab then changes nothing, and still answers with a status of success. */
+  isAutoMergeBroken = false;
   pipelines = [];
   jobs = [];
   #ids = 0;
@@ -19,7 +21,7 @@ export class Project extends BareRepository {
   }
 
   startPipeline(sha, ref, names) {
-    const pipeline = { ...this.stamp(), sha, ref };
+    const pipeline = { ...this.stamp(), sha, ref, yaml_errors: null };
     this.pipelines.push(pipeline);
     for (const name of names) this.addJob(pipeline, { name, status: "pending", isJob: true });
     return pipeline;
@@ -37,18 +39,25 @@ export class Project extends BareRepository {
 
   headPipeline({ head, mergedResult }) {
     const pipeline = this.pipelines.findLast(({ sha }) => sha === (mergedResult ?? head));
-    if (!pipeline) return null;
+    return pipeline ? this.withStatus(pipeline) : null;
+  }
+
+  /** One that could not be started has no jobs. */
+  withStatus(pipeline) {
     const states = this.jobs
       .filter((job) => job.pipeline_id === pipeline.id && !job.retried)
       .map(({ status }) => status);
-    return { ...pipeline, status: ["pending", "failed"].find((state) => states.includes(state)) ?? "success" };
+    const status = ["pending", "failed"].find((state) => states.includes(state)) ?? "success";
+    return { ...pipeline, status: states.length > 0 ? status : "failed" };
   }
 
   mergeStatus(pull) {
     if (pull.state !== "open") return "not_open";
     if (this.mergedTree(pull) === null) return "conflict";
     const mustPass = this.required.length > 0 || pull.armed;
-    return mustPass && this.headPipeline(pull)?.status !== "success" ? "ci_must_pass" : "mergeable";
+    const status = this.headPipeline(pull)?.status;
+    if (!mustPass || status === "success") return "mergeable";
+    return status === "pending" ? "ci_still_running" : "ci_must_pass";
   }
 
   /** After anything has changed: runs CI on new commits, follows each branch, and merges what is armed and may be. */
@@ -80,7 +89,7 @@ export class Project extends BareRepository {
   }
 
   note(pull, login, body, more) {
-    pull.notes.unshift({ ...this.stamp(), author: userOf(login), body, system: false, ...more });
+    pull.notes.unshift({ ...this.stamp(), author: userOf(login), body, system: false, internal: false, ...more });
     return pull.notes[0];
   }
 

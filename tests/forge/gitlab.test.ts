@@ -8,6 +8,7 @@ import { init } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { makeProject } from "../support/project.js";
 import { forgeContract } from "./contract.js";
+import { operationOf } from "./gitlab-schemas.js";
 import { startGitLab } from "./gitlab-server.js";
 import { hostedProject } from "./hosted-project.js";
 
@@ -34,15 +35,68 @@ describe("GitLab's own ways", () => {
     return { number, commit, pull: hosted.all[number - 1] };
   }
 
-  test("a description runs no quick action", async () => {
-    expect((await opened("quoted", project, "A test printed:\n/close\n")).pull.state).toBe("open");
+  test("a request or a reply that GitLab does not describe is a violation", async () => {
+    const { hosted, forge } = project;
+    const { number, commit, pull } = await opened("described");
+    const home = `${server.front.url}/api/v4/projects/${encodeURIComponent(`${hosted.owner}/${hosted.repo}`)}`;
+    for (const path of ["pulls", "merge_requests?head=main", "merge_requests?state=open", "issues/one"])
+      await fetch(`${home}/${path}`);
+    await fetch(`${home}/statuses/${commit}`, { method: "POST", body: "{}" });
+    pull.state = "gone";
+    await expect(forge.read(number)).rejects.toThrow("400");
+    expect(server.violations.splice(0)).toEqual(
+      [
+        /no route/,
+        /key: "head"/,
+        /"opened"[^]*at state/,
+        /issue_iid/,
+        /"pending"[^]*at state/,
+        /reply[^]*at state/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    );
+
+    const { reply } = operationOf("GET", new URL(`${home}/merge_requests/1/approvals`));
+    expect(() => reply(200, { approved_by: [], approvers: [] })).toThrow('key: "approvers"');
+    expect(() => reply(409, { message: "Conflict" })).toThrow("never answers 409");
   });
 
-  test("our own status is no pipeline to wait for, and auto-merge would overlook a second pipeline", async () => {
+  test("a description runs no quick action", async () => {
+    expect((await opened("quoted", project, "A test printed:\n/close\n/\rclose\n")).pull.state).toBe("open");
+  });
+
+  test("a pipeline that could not start has failed, even once our own status has made it pass", async () => {
+    const { forge, hosted } = project;
+    const { number, commit } = await opened("invalid");
+    await hosted.report(commit, "success");
+    const pipeline = hosted.startPipeline(commit, `refs/merge-requests/${number}/head`, []);
+    expect(await forge.checks(commit, number)).toMatchObject([{ state: "passed" }, { state: "failed" }]);
+    pipeline.yaml_errors = "jobs:test config contains unknown keys";
+    await forge.setStatus(commit, "VERIFIED");
+    expect((await forge.checks(commit, number))[1]).toMatchObject({ state: "failed", detail: pipeline.yaml_errors });
+  });
+
+  test("auto-merge is armed or disarmed only if GitLab shows it, and a merge under way is too late to stop", async () => {
+    const { forge, hosted } = project;
+    const [armed, other] = [await opened("armed"), await opened("not-armed")];
+    await forge.arm(armed);
+    hosted.isAutoMergeBroken = true;
+    await expect(forge.arm(other)).rejects.toThrow(ForgeBusyError);
+    await expect(forge.disarm(armed.number)).rejects.toThrow(ForgeBusyError);
+    hosted.isAutoMergeBroken = false;
+    armed.pull.state = "locked";
+    for (const call of [forge.disarm, forge.close]) await expect(call(armed.number)).rejects.toThrow("being merged");
+  });
+
+  test("our own status is not the pipeline that a merge needs, and auto-merge would overlook a second pipeline", async () => {
     const open = await hostedProject(server, { required: null });
     const request = await opened("early", open);
     await open.forge.setStatus(request.commit, "VERIFIED");
     expect(await open.forge.arm(request)).toMatchObject({ outcome: "unguarded" });
+    expect((await open.forge.read(request.number)).is_ready).toBe(true);
+    open.hosted.required = ["ci"];
+    expect((await open.forge.read(request.number)).is_ready).toBe(false);
+    await open.hosted.report(request.commit, "success");
+    expect((await open.forge.read(request.number)).is_ready).toBe(true);
     for (const ref of ["early", "refs/merge-requests/1/head"]) open.hosted.startPipeline(request.commit, ref, ["test"]);
     expect(await open.forge.arm(request)).toMatchObject({ outcome: "unguarded" });
     expect([request.pull.state, request.pull.armed]).toEqual(["open", null]);
@@ -76,10 +130,10 @@ describe("GitLab's own ways", () => {
     expect(await forge.checks(commit)).toMatchObject([{ state: "passed" }]);
   });
 
-  test("no approval counts that is the author's, typed as a comment, reset, or of an earlier commit", async () => {
+  test("no approval counts that is the author's or a bot's, typed as a comment, reset, or of an earlier commit", async () => {
     const { forge, hosted } = project;
     const { number, commit, pull } = await opened("approved");
-    await hosted.review(number, "robot", "APPROVE");
+    for (const login of ["robot", "service"]) await hosted.review(number, login, "APPROVE");
     hosted.note(pull, "colleague", "approved this merge request");
     expect(await forge.approver(number, commit)).toBeNull();
     await hosted.review(number, "colleague", "APPROVE");

@@ -7,6 +7,8 @@ import {
   MergeRequests,
   Pipelines,
   ProjectMembers,
+  Projects,
+  Users,
 } from "@gitbeaker/core";
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from "@gitbeaker/requester-utils";
 import { messageOf } from "../../core/errors.js";
@@ -27,6 +29,8 @@ export interface GitLabApi {
   mergeRequests: MergeRequests;
   notes: MergeRequestNotes;
   pipelines: Pipelines;
+  projects: Projects;
+  users: Users;
 }
 
 /** Gitbeaker's own transport would ignore a proxy, and sit out a rate limit while it holds a worker. */
@@ -49,6 +53,8 @@ export function gitlabApi(access: ForgeAccess): GitLabApi {
     mergeRequests: new MergeRequests(options),
     notes: new MergeRequestNotes(options),
     pipelines: new Pipelines(options),
+    projects: new Projects(options),
+    users: new Users(options),
   };
 }
 

@@ -9,6 +9,9 @@ import { checkOf } from "./pulls.js";
 export interface Pipeline {
   id: number;
   sha: string;
+  ref: string;
+  status: string;
+  yaml_errors: string | null;
 }
 
 interface Status {
@@ -44,11 +47,20 @@ export async function statusesOn(
   pipeline: Pipeline | null,
 ): Promise<Status[]> {
   const all: Status[] = await commits.allStatuses(project, commit, PAGE);
-  const isElsewhere = pipeline && pipeline.sha !== commit;
-  if (isElsewhere && (await commits.show(project, pipeline.sha)).parent_ids?.includes(commit))
-    all.push(...(await commits.allStatuses(project, pipeline.sha, PAGE)));
+  const isOnMerge =
+    pipeline && pipeline.sha !== commit && (await commits.show(project, pipeline.sha)).parent_ids?.includes(commit);
+  if (isOnMerge) all.push(...(await commits.allStatuses(project, pipeline.sha, PAGE)));
+  if (isOnMerge || pipeline?.sha === commit) all.push(...failureToStart(pipeline, all));
   const others = all.filter(({ name }) => name !== STATUS_CONTEXT).sort((a, b) => a.id - b.id);
   return [...new Map(others.map((status) => [`${status.ref} ${status.name}`, status])).values()];
+}
+
+/** A pipeline that could not start has no job to fail, and passes once our own status has joined it. */
+function failureToStart({ id, ref, status, yaml_errors }: Pipeline, statuses: readonly Status[]): Status[] {
+  const hasFailed = yaml_errors || (status === "failed" && !statuses.some(({ pipeline_id }) => pipeline_id === id));
+  if (!hasFailed) return [];
+  const description = yaml_errors ?? "It could not start.";
+  return [{ id, ref, name: "the pipeline", status: "failed", allow_failure: false, description, target_url: null }];
 }
 
 export async function checksOf(api: GitLabApi, access: ForgeAccess, statuses: readonly Status[]): Promise<CiCheck[]> {

@@ -21,7 +21,6 @@ interface Note {
 }
 
 const DEVELOPER = 30;
-const BOT = /^(project|group)_\d+_bot/;
 const STANCES = new Map<string, Review["stance"]>([
   ["approved this merge request", "approves"],
   ["unapproved this merge request", "dismissed"],
@@ -33,7 +32,7 @@ export async function reviewsOn(api: GitLabApi, number: number): Promise<Reviews
   const notes: Note[] = (await api.notes.all(project, number, { perPage: 100 })).sort((a, b) => a.id - b.id);
   // To request changes also withdraws an approval, and the note of that may come second.
   const stances = notes
-    .filter(({ system, body, author }) => system && STANCES.has(body) && !BOT.test(author.username))
+    .filter(({ system, body }) => system && STANCES.has(body))
     .filter((note, index, all) => {
       const before = all.slice(0, index).findLast(({ author }) => author.id === note.author.id);
       return !(STANCES.get(note.body) === "dismissed" && STANCES.get(before?.body ?? "") === "objects");
@@ -65,7 +64,8 @@ export async function reviewsOn(api: GitLabApi, number: number): Promise<Reviews
       const member = await api.members
         .show(project, user.id, { includeInherited: true })
         .catch(refused([404], () => null));
-      return member !== null && member.access_level >= DEVELOPER;
+      // A bot's word is no person's, and a service account may have any name.
+      return member !== null && member.access_level >= DEVELOPER && !(await api.users.show(user.id)).bot;
     },
 
     commentsOf: async (id) =>

@@ -33,6 +33,20 @@ export function gitlab(access: ForgeAccess): Forge {
   const { project, mergeRequests } = api;
   const pull = async (number: number): Promise<GitLabPull> => (await mergeRequests.show(project, number)) as GitLabPull;
 
+  /** GitLab locks a merge request while it merges it, and nothing stops that. */
+  async function unlockedPull(number: number): Promise<GitLabPull> {
+    const found = await pull(number);
+    if (found.state === "locked") throw new ForgeBusyError(`merge request !${number} is being merged`);
+    return found;
+  }
+
+  /** Our own status makes a pipeline that has passed, and GitLab would take that for the one that it requires. */
+  async function isReady({ detailed_merge_status, sha, head_pipeline }: GitLabPull): Promise<boolean> {
+    if (detailed_merge_status !== "mergeable") return false;
+    const hasCi = (await statusesOn(api, sha, head_pipeline)).length > 0;
+    return hasCi || !(await api.projects.show(project)).only_allow_merge_if_pipeline_succeeds;
+  }
+
   const find: Forge["find"] = async (sourceBranch) => {
     const open = await mergeRequests.all({ projectId: project, state: "opened", sourceBranch });
     const own = open.find(({ source_project_id, target_project_id }) => source_project_id === target_project_id);
@@ -51,7 +65,7 @@ export function gitlab(access: ForgeAccess): Forge {
   /** Whether the commit is merged or fast-forwarded is a setting of the project. */
   async function merge({ number, commit, message }: MergeRequest, title: string, isLater: boolean): Promise<void> {
     const text = message && `${title}\n\n${message}`;
-    await mergeRequests
+    const after = await mergeRequests
       .merge(project, number, {
         sha: commit,
         squash: access.merge_method === "squash",
@@ -67,6 +81,9 @@ export function gitlab(access: ForgeAccess): Forge {
           throw new ForgeBusyError(said);
         }),
       );
+    // GitLab answers 200 even where it could not arm auto-merge.
+    if (after.state === "opened" && !after.merge_when_pipeline_succeeds)
+      throw new ForgeBusyError("GitLab neither merged it nor armed auto-merge");
   }
 
   return {
@@ -84,21 +101,22 @@ export function gitlab(access: ForgeAccess): Forge {
     },
 
     async read(number) {
-      const { state, sha, target_branch, has_conflicts, detailed_merge_status, ...made } = await pull(number);
+      const found = await pull(number);
+      const { state, sha, target_branch, has_conflicts, merge_commit_sha, squash_commit_sha } = found;
       return {
-        // It is "locked" while it is being merged.
         state: state === "merged" || state === "closed" ? state : "open",
         head: sha,
         target: target_branch,
         has_conflicts,
-        is_ready: detailed_merge_status === "mergeable",
+        is_ready: await isReady(found),
         // A fast-forward makes no commit of its own.
-        merge_commit: state === "merged" ? (made.merge_commit_sha ?? made.squash_commit_sha ?? sha) : null,
+        merge_commit: state === "merged" ? (merge_commit_sha ?? squash_commit_sha ?? sha) : null,
       };
     },
 
     async close(number) {
-      if ((await pull(number)).state === "opened") await mergeRequests.edit(project, number, { stateEvent: "close" });
+      if ((await unlockedPull(number)).state === "opened")
+        await mergeRequests.edit(project, number, { stateEvent: "close" });
     },
 
     async setStatus(commit, said) {
@@ -133,11 +151,11 @@ export function gitlab(access: ForgeAccess): Forge {
 
     async disarm(number) {
       const isArmed = ({ state, merge_when_pipeline_succeeds }: GitLabPull): boolean =>
-        merge_when_pipeline_succeeds && state !== "merged" && state !== "closed";
-      if (!isArmed(await pull(number))) return;
+        merge_when_pipeline_succeeds && state === "opened";
+      if (!isArmed(await unlockedPull(number))) return;
       await mergeRequests.cancelOnPipelineSuccess(project, number).catch(refused([405, 406], () => null));
       // GitLab answers 201 even where it could not.
-      if (isArmed(await pull(number))) throw new ForgeBusyError("auto-merge could not be disarmed");
+      if (isArmed(await unlockedPull(number))) throw new ForgeBusyError("auto-merge could not be disarmed");
     },
 
     merge: async (request) => merge(request, (await pull(request.number)).title, false),
@@ -162,7 +180,10 @@ function linkTo({ iid, web_url }: Pick<GitLabPull, "iid" | "web_url">): PullRequ
   return { number: iid, url: web_url };
 }
 
-/** GitLab would run a line such as `/merge` with our token, and a description quotes tests and agents. */
+/**
+ * GitLab would run a line such as `/merge` with our token, and a description quotes tests and agents. It drops carriage
+ * returns before it looks for such a line.
+ */
 function withoutQuickActions(description: string): string {
-  return description.replace(/^[ \t]*(?=\/[a-z])/gim, "$&\u200b");
+  return description.replaceAll("\r", "").replace(/^[ \t]*(?=\/[a-z])/gim, "$&\u200b");
 }
