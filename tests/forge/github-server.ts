@@ -21,8 +21,8 @@ function described(own, pull) {
       mergeable: mergeable_state !== "dirty",
     },
     html_url: `${own.url}/robot/${own.repo}/pull/${number}`,
-    head: { sha: head, ref: branch },
-    base: { ref: base },
+    head: { sha: head, ref: branch, repo: { id: 1 } },
+    base: { ref: base, repo: { id: 1 } },
     auto_merge: armed ? { merge_method: armed.mergeMethod.toLowerCase() } : null,
   };
 }

@@ -91,6 +91,12 @@ describe("GitHub's errors", () => {
     expect(await project.hosted.pulls()).toMatchObject([{ title: "Again" }]);
   });
 
+  test("a fork's pull request is not the branch's, though the fork has the same owner", async () => {
+    const theirs = { number: 9, head: { ref: "topic", repo: { id: 2 } }, base: { repo: { id: 1 } } };
+    answering("/pulls", { status: 200, body: [theirs] });
+    expect(await project.forge.find("topic")).toBeNull();
+  });
+
   test("a server that has no Actions has no checks of theirs", async () => {
     answering("/actions/runs", { status: 404, body: { message: "Not Found" } });
     expect(await project.forge.checks(request.commit)).toEqual([]);
@@ -103,6 +109,14 @@ describe("GitHub's errors", () => {
       { state: "needs_approval" },
       { state: "needs_approval" },
     ]);
+  });
+
+  test("a workflow that cannot be run again stays failed, and only a missing permission is for a person", async () => {
+    project.hosted.conclude(request.commit, "cancelled");
+    answering("/rerun-failed-jobs", { status: 403, body: { message: "This workflow run cannot be retried" } });
+    await project.forge.rerun(1);
+    answering("/rerun-failed-jobs", { status: 403, body: { message: "Resource not accessible by integration" } });
+    await expect(project.forge.rerun(1)).rejects.toMatchObject({ status: 403 });
   });
 
   test("a workflow that is queued again has no conclusion, and is pending", async () => {
@@ -372,6 +386,16 @@ describe("a task", () => {
     };
     await expect(project.solve()).rejects.toThrow("has taken over");
     expect(project.hosted.all).toEqual([]);
+  });
+
+  test("that is rejected closes the pull request whose opening was never answered", async () => {
+    const project = await hostedProject(server, { forge: { poll_seconds: 600 } });
+    server.front.intercept = async ({ method, url }, passOn) =>
+      method === "POST" && url.pathname.endsWith("/pulls") ? { ...(await passOn()), status: 502 } : null;
+    const { run_id, pull_request } = await project.solve();
+    expect([pull_request, project.hosted.all]).toMatchObject([null, [{ state: "open" }]]);
+    await cbc.reject(run_id, project.options);
+    expect(project.hosted.all).toMatchObject([{ state: "closed" }]);
   });
 
   test("needs a token before any agent is called, and a project that is elsewhere gets a branch", async () => {

@@ -9,9 +9,9 @@ import { areLogsWanted, withLogs } from "./job-logs.js";
 import {
   checkOf,
   commonCalls,
-  linkTo,
   PULL,
   type Pull,
+  pullFrom,
   pullRequestOf,
   REPO,
   type Review,
@@ -88,8 +88,7 @@ export function gitea(access: ForgeAccess): Forge {
   return {
     ...commonCalls(api, access.branch, async (branch) => {
       const open = await api.all(`GET ${REPO}/pulls`, { state: "open", ...PAGE }, (page: Pull[]) => page);
-      const own = open.find(({ head, base }) => head.ref === branch && head.repo?.id === base.repo.id);
-      return own ? linkTo(own) : null;
+      return pullFrom(branch, open);
     }),
     read,
 

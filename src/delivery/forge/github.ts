@@ -8,9 +8,9 @@ import { queueStateOf } from "./github-queue.js";
 import {
   checkOf,
   commonCalls,
-  linkTo,
   PULL,
   type Pull,
+  pullFrom,
   pullRequestOf,
   REPO,
   type Review,
@@ -53,6 +53,8 @@ const DEQUEUE = `mutation ($input: DequeuePullRequestInput!) {
 
 const NOTHING_REQUIRED = /is in (clean|unstable|has_hooks) status|protected branch rules not configured/i;
 const PASSING = /is in unknown status|head (sha|oid|branch)|expected ?head|something went wrong|try again/i;
+/** GitHub answers 403 for these too, though no permission would help. The next look shows how the run stands. */
+const NO_RERUN = /cannot be (retried|rerun)|unable to retry|already running/i;
 const STANCES: Readonly<Record<string, Review["stance"]>> = {
   APPROVED: "approves",
   CHANGES_REQUESTED: "objects",
@@ -74,8 +76,7 @@ export function github(access: ForgeAccess): Forge {
         state: "open",
         head: `${access.owner}:${branch}`,
       });
-      const own = data.find(({ head }) => head.ref === branch);
-      return own ? linkTo(own) : null;
+      return pullFrom(branch, data);
     }),
 
     async read(number) {
@@ -104,8 +105,10 @@ export function github(access: ForgeAccess): Forge {
       const { data } = await api.call<{ status: string; run_attempt?: number }>(`GET ${REPO}/actions/runs/{run_id}`, {
         run_id,
       });
-      if (data.status === "completed" && (data.run_attempt ?? 1) === 1)
-        await api.call(`POST ${REPO}/actions/runs/{run_id}/rerun-failed-jobs`, { run_id });
+      if (data.status !== "completed" || (data.run_attempt ?? 1) !== 1) return;
+      await api
+        .call(`POST ${REPO}/actions/runs/{run_id}/rerun-failed-jobs`, { run_id })
+        .catch(refused([403], (refusal) => (NO_RERUN.test(refusal.message) ? null : Promise.reject(refusal))));
     },
 
     async arm({ number, commit, message }): Promise<Arming> {

@@ -42,8 +42,14 @@ export interface Review {
 const MAX_DESCRIPTION_CHARS = 140;
 const MAX_DETAIL_CHARS = 2500;
 
-export function linkTo({ number, html_url }: Pull): PullRequestLink {
+function linkTo({ number, html_url }: Pull): PullRequestLink {
   return { number, url: html_url };
+}
+
+/** A fork may have a branch of the same name. */
+export function pullFrom(branch: string, open: readonly Pull[]): PullRequestLink | null {
+  const own = open.find(({ head, base }) => head.ref === branch && head.repo?.id === base.repo.id);
+  return own ? linkTo(own) : null;
 }
 
 export function pullRequestOf(pull: Pull, isReady: boolean): PullRequest {
