@@ -1,10 +1,12 @@
-import { join } from "node:path";
+import { chmodSync, readFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { submit } from "../../src/index.js";
 import { runs } from "../../src/library/queries/queries.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
+import { pickVariables } from "../../src/system/toolchains.js";
 import { makeProject, outcome, processesWith } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
 
@@ -100,6 +102,20 @@ test("verify tells its progress, and judges what the agent has committed since t
   expect(progress).toContainEqual(expect.stringContaining("1 failed"));
   const shown = await call("show", { id: structuredContent.run_id, patch: true });
   for (const text of [shown.content[0].text, shown.structuredContent.patch]) expect(text).toContain("side + side");
+});
+
+test("the manual's variables for Codex name the store, and PATH is enough to find the virtual environment", async () => {
+  const own = makeProject({ "cbc.yaml": 'checks: test -f "$VIRTUAL_ENV/pyvenv.cfg"\n', "notes.txt": "" });
+  own.write({ "notes.txt": "A note\n" });
+  own.beside("environment/pyvenv.cfg", "");
+  const python = own.beside("environment/bin/python", "");
+  chmodSync(python, 0o755);
+  const [, list] = /^env_vars = (.*)/m.exec(readFileSync(join(PACKAGE_ROOT, "docs/in-your-agent.md"), "utf8"));
+  const passed = ["HOME", ...JSON.parse(list)].filter((name) => name !== "VIRTUAL_ENV");
+  const env = pickVariables(own.env, (name) => passed.includes(name));
+  const codex = await connect({ ...own, env: { ...env, PATH: dirname(python) + delimiter + own.env.PATH } });
+  await codex.callTool({ name: "verify", arguments: {} }).finally(() => codex.close());
+  expect(await runs(own.options)).toMatchObject([{ verdict: "VERIFIED" }]);
 });
 
 test.each(["tests", "codex-mcp-client"])("a client that leaves ends its run: %s", async (name) => {

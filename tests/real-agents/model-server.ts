@@ -42,13 +42,13 @@ const DIALECTS = [
   },
   {
     path: /\/responses$/,
-    stream: ({ text, tool, input }, id) =>
+    stream: ({ text, tool, namespace, input }, id) =>
       frames([
         { type: "response.created", response: { id } },
         {
           type: "response.output_item.done",
           item: tool
-            ? { type: "function_call", call_id: id, name: tool, arguments: JSON.stringify(input) }
+            ? { type: "function_call", call_id: id, name: tool, namespace, arguments: JSON.stringify(input) }
             : { type: "message", role: "assistant", id, content: [{ type: "output_text", text }] },
         },
         {

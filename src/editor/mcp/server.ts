@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
@@ -5,6 +6,8 @@ import type { CallToolResult, ServerNotification, ServerRequest } from "@modelco
 import type { Options } from "../../index.js";
 import { defaultBase, projectRoot, workingTree } from "../../library/session/working-files.js";
 import { VERSION } from "../../system/installation.js";
+import { findProgram } from "../../system/process/process.js";
+import { isVirtualEnv } from "../../workspaces/python-environments.js";
 import { clientDisconnected } from "../disconnect.js";
 import { errorText } from "../error-text.js";
 import { PendingCalls } from "../pending-calls.js";
@@ -37,6 +40,7 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
   // On the default branch, an agent's own commits would otherwise become its base. A fault here recurs in `verify`.
   const first = await defaultBase(repository).catch(() => null);
   const base = async (): Promise<string> => named.base ?? defaultBase(repository, first);
+  const env = withVirtualEnv(process.env);
   const pendingCalls = new PendingCalls();
   const longCalls = new LongCalls<Answer>();
 
@@ -48,7 +52,7 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
         (own) =>
           tool.answer(input, {
             base,
-            options: { repository, config, isolation, signal: own, ...progressListeners(tell) },
+            options: { repository, config, isolation, env, signal: own, ...progressListeners(tell) },
           }),
         cancelled,
       );
@@ -92,6 +96,13 @@ export async function serveMcp({ config, isolation, signal, ...named }: McpOptio
   await clientDisconnected(signal);
   await pendingCalls.endAll();
   await server.close();
+}
+
+/** Clients such as Codex pass on PATH and withhold VIRTUAL_ENV, by which Python's tools know the environment in use. */
+function withVirtualEnv(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const python = findProgram("python", variables.PATH);
+  const folder = python && dirname(dirname(python));
+  return folder && isVirtualEnv(folder) ? { VIRTUAL_ENV: folder, ...variables } : variables;
 }
 
 /** With no message, it says the last one again. */
