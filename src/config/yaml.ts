@@ -25,6 +25,8 @@ const MAX_TEXT_MIB = 16;
 const MAX_TOKENS = 10 * MAX_VALUES;
 const SHORTEN = "Shorten it: name folders or globs in place of long lists, and use a large anchor less often.";
 const PROSE_KEYS = ["title", "prompt", "doubt_points", "review_checks"];
+const COMMAND_KEY = /^(checks|oracles|setup|build|start|ready|stop|lint|typecheck)$|command$/;
+const QUOTED = /"[^"]*"|'[^']*'/g;
 /** Any JSON may stand below these, so a number there is a number. */
 const FREE_KEYS = ["metadata", "config_overrides", "cases", "notes"];
 
@@ -32,7 +34,7 @@ const FIX_SYNTAX =
   'Fix the syntax there. Indent with spaces, and quote a value that holds ": " or starts with a symbol.';
 const BACKSLASH = "Write a path with / between its folders, or put the text in single quotes.";
 /** What comes along when a file is copied from a page, and which the parser's own message does not name. */
-const STRAYS: readonly (readonly [sign: RegExp, problem: string, hint: string])[] = [
+const PASTING_FAULTS: readonly (readonly [sign: RegExp, problem: string, hint: string])[] = [
   [/^```/, "this is a Markdown fence", "Remove it, and the one at the end."],
   [/\u00A0/, "this line holds a no-break space", "Type its spaces again."],
   [/^\s*\/[/*]/, "neither JSON nor YAML has comments of this kind", 'Start the comment with "# ", or remove it.'],
@@ -55,7 +57,7 @@ export function readYaml(text: string, file: string): Yaml {
   const [syntax] = yaml.document.errors;
   if (syntax) throw syntaxFault(yaml, plain, syntax);
   refuseLargeValue(yaml);
-  review(yaml);
+  checkValues(yaml);
   return yaml;
 }
 
@@ -108,7 +110,7 @@ function syntaxFault(yaml: Yaml, text: string, { code, pos: [offset], message }:
   if (code === "RESOURCE_EXHAUSTION") return tooDeep(yaml, offset);
   if (code === "MULTIPLE_DOCS") return yaml.fault(offset, "a second document starts here", 'Remove the "---".');
   const line = text.split("\n")[yaml.lineAt(offset) - 1] ?? "";
-  const [, problem = firstLine(message), hint = FIX_SYNTAX] = STRAYS.find(([sign]) => sign.test(line)) ?? [];
+  const [, problem = firstLine(message), hint = FIX_SYNTAX] = PASTING_FAULTS.find(([sign]) => sign.test(line)) ?? [];
   return yaml.fault(offset, problem, code === "BAD_DQ_ESCAPE" ? BACKSLASH : hint);
 }
 
@@ -170,25 +172,29 @@ function tooDeep(yaml: Yaml, offset: number): UsageError {
   return yaml.fault(offset, `this is nested more than ${MAX_DEPTH} deep`, "Check that it is the file you meant.");
 }
 
-function review(yaml: Yaml): void {
-  const keysAbove = (path: readonly unknown[]): string[] =>
-    path.filter(isPair).map(({ key }) => String(key).toLowerCase());
+/** Refuses what is valid YAML and can hardly be meant, and keeps a number as it was spelt. */
+function checkValues(yaml: Yaml): void {
   visit(yaml.document, {
     Map: (_, node) => refuseRepeatedKey(yaml, node.items),
     Scalar(role, node, path) {
       const { type, comment, value, source = "" } = node;
       if (role === "key") return;
+      const keys = path.filter(isPair).map(({ key }) => String(key).toLowerCase());
       // In `prompt: Fix issue #12`, the "#12" is hardly meant as a comment.
-      if (type === "PLAIN" && /^[^\s#]/.test(comment ?? "") && PROSE_KEYS.includes(keysAbove(path).join("."))) {
+      if (type === "PLAIN" && /^[^\s#]/.test(comment ?? "") && PROSE_KEYS.includes(keys.join("."))) {
         throw yaml.fault(
           startOf(node),
           `"#${firstLine(comment ?? "", 40)}" would be read as a comment, and cut from the text`,
           'Put the whole text in quotes. If it is a comment, put a space after the "#".',
         );
       }
+      const isFree = keys.some((key) => FREE_KEYS.includes(key));
+      // A shell would take the words on both sides of it for one.
+      if (!isFree && COMMAND_KEY.test(keys.at(-1) ?? "") && String(value).replace(QUOTED, "").includes("\u00A0"))
+        throw yaml.fault(startOf(node), "this command holds a no-break space", "Type its spaces again.");
       // Where text is wanted, 3.10 and 007 must not become 3.1 and 7. Where a number is, the schema reads it from text.
       const isRespelt = ["number", "boolean"].includes(typeof value) && String(value) !== source;
-      if (isRespelt && !keysAbove(path).some((key) => FREE_KEYS.includes(key))) node.value = source;
+      if (isRespelt && !isFree) node.value = source;
     },
   });
 }

@@ -3,7 +3,7 @@ import { unique } from "../core/collections.js";
 import { UsageError } from "../core/errors.js";
 import { closingLine } from "../core/forge/issue.js";
 import type { Delivery } from "../core/ports/delivery.js";
-import type { RunState } from "../core/run/run-state.js";
+import { type RunState, runsUpTo } from "../core/run/run-state.js";
 import { deliveryBaseOf } from "../core/run/without-uncommitted.js";
 import { firstLine, printable } from "../core/text.js";
 import { isFile, remove } from "../system/files.js";
@@ -16,8 +16,10 @@ import { rebased } from "./rebase.js";
 
 const MAX_SUBJECT_CHARS = 72;
 
-export function branchOf({ taskId, runId }: RunState): string {
-  return `cbc/${taskId.replace(/[^\w-]+/g, "-")}${taskId.endsWith(runId) ? "" : `-${runId}`}`;
+/** The task's name and the run's id. A name that cbc chose ends in the id of the task's first run, which gives way. */
+export function branchOf(run: RunState): string {
+  const name = run.taskId.replace(`-${runsUpTo(run)[0]?.runId}`, "");
+  return `cbc/${name.replace(/[^\w-]+/g, "-")}-${run.runId}`;
 }
 
 /**
@@ -144,7 +146,7 @@ function messageFor({ contract, attempts, runId, approval, last, separated }: Ru
     ...(approval ? [`Cbc-Approved-By: ${firstLine(approval.by)}`] : []),
   ];
   // An issue's own words stay out, since a forge would obey a `[skip ci]` or a `fixes #7` among them.
-  const told = contract.issue ? closingLine(contract.issue) : contract.goal.trim();
-  const body = told === subject ? [] : [told];
+  const description = contract.issue ? closingLine(contract.issue) : contract.goal.trim();
+  const body = description === subject ? [] : [description];
   return printable(`${[subject, ...body, trailers.join("\n")].join("\n\n")}\n`);
 }

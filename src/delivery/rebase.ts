@@ -22,7 +22,7 @@ export async function baseStatusOf(git: Git, base: string, tip: string): Promise
 }
 
 /** The tree of `onto` with some of a change's edits, or with none given, all of them. Null on a conflict. */
-export function merged(
+export function mergedTree(
   objectStore: ObjectStore,
   base: string,
   { commit }: Candidate,
@@ -46,7 +46,7 @@ export async function rebased(
 ): Promise<Rebased> {
   const { git } = objectStore;
   const { commit, changes } = candidate;
-  const whole = await merged(objectStore, base, candidate, onto);
+  const whole = await mergedTree(objectStore, base, candidate, onto);
   if (whole) return { tree: whole, conflicts: [] };
 
   let tree = await git.text("rev-parse", `${onto}^{tree}`);
@@ -54,7 +54,7 @@ export async function rebased(
   for (const change of changes) {
     const paths = touchedPaths([change]);
     const isDone = (await git.text("diff-tree", "-r", onto, commit, "--", ...paths)) === "";
-    const next = isDone ? tree : await merged(objectStore, base, candidate, tree, [change]);
+    const next = isDone ? tree : await mergedTree(objectStore, base, candidate, tree, [change]);
     if (next) tree = next;
     else {
       const patch = await git.text(...PATCH, base, commit, "--", ...paths);
@@ -80,11 +80,13 @@ export async function holdsChange(
 
 /** The commits from `base` to `tip` that touch a change's files, each with how much of the change it makes. */
 export async function laterCommits(
-  git: Git,
+  objectStore: ObjectStore,
   base: string,
-  { commit, changes }: Candidate,
+  candidate: Candidate,
   tip: string,
 ): Promise<LaterCommit[]> {
+  const { git } = objectStore;
+  const { commit, changes } = candidate;
   const paths = touchedPaths(changes).slice(0, MAX_COMPARED_FILES);
   const asEdits = ["-p", "-M", "--unified=0", "--full-index"];
   const log = ["log", "--no-merges", `--max-count=${MAX_LATER_COMMITS}`, "--format=%x00%H%x00%B%x00", ...asEdits];
@@ -93,10 +95,15 @@ export async function laterCommits(
     git.text(...log, `${base}..${tip}`, "--", ...paths),
   ]);
   const own = editsIn(patch);
-  return [...text.matchAll(/\0(\w+)\0([^\0]*)\0\s*([^\0]*)/g)].map(([, id = "", message = "", itsPatch = ""]) => {
+  const commits: LaterCommit[] = [];
+  for (const [, id = "", message = "", itsPatch = ""] of text.matchAll(/\0(\w+)\0([^\0]*)\0\s*([^\0]*)/g)) {
     const there = new Set(editsIn(itsPatch));
-    return { commit: id, message, share: own.filter((edit) => there.has(edit)).length / own.length };
-  });
+    const share = own.filter((edit) => there.has(edit)).length / own.length;
+    const tree = share === 1 && (await mergedTree(objectStore, base, candidate, id));
+    const isElsewhere = Boolean(tree) && tree !== (await git.text("rev-parse", `${id}^{tree}`));
+    commits.push({ commit: id, message, share, isElsewhere });
+  }
+  return commits;
 }
 
 /** Each added or removed line, with its file. A file that has none, such as a binary one, is one edit. */

@@ -3,6 +3,7 @@ import { UsageError } from "../core/errors.js";
 import { copyAmong, type MergeStatus } from "../core/merge/status.js";
 import type { RunState } from "../core/run/run-state.js";
 import { finalChangeOf } from "../core/run/without-uncommitted.js";
+import { isFolder } from "../system/files.js";
 import { DEFAULT_BRANCHES, findCommit, requireRepository, type UserRepository } from "../system/git/checkout.js";
 import { DURABLY, type Git, GitError, isAncestor } from "../system/git/git.js";
 import type { ObjectStore } from "../system/git/object-store.js";
@@ -54,7 +55,7 @@ export async function statusOn(
 
   const [baseTree, tipTree] = (await git.text("rev-parse", `${base}^{tree}`, `${tip}^{tree}`)).split("\n");
   if (baseTree === tipTree) return { state: "ready", target: name };
-  const copy = copyAmong(await laterCommits(git, base, candidate, tip), run);
+  const copy = copyAmong(await laterCommits(objectStore, base, candidate, tip), run);
   if (copy?.how) return { state: "merged", target: name, ...copy };
   const { tree, conflicts } = await rebased(objectStore, base, candidate, tip);
   if (conflicts.length > 0)
@@ -64,10 +65,10 @@ export async function statusOn(
     : { state: "behind", target: name, ...copy };
 }
 
-/** Git in the worktree that has the branch checked out, or null if none has. */
+/** Git in the worktree that has the branch checked out, or null if none has or its folder is gone. */
 async function worktreeOf({ git }: UserRepository, name: string): Promise<Git | null> {
   const cwd = await git.text("for-each-ref", "--format=%(worktreepath)", `refs/heads/${name}`);
-  return cwd === "" ? null : git.with({ cwd });
+  return cwd !== "" && isFolder(cwd) ? git.with({ cwd }) : null;
 }
 
 /** The files with uncommitted work, where the branch is checked out. */

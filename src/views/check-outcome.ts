@@ -5,6 +5,28 @@ import type { CheckSummary } from "../core/verdict/verdict.js";
 const BEFORE_THE_CHANGE = /^baseline/;
 const MEANT_TO_BE_RED = /on the old code|broken$|^canary|^mutant |^which tests reach|failure planted/;
 
+/** The ledger names a run's purpose in the checks' own terms. People get these words in their place. */
+const PLAIN_WORDS: readonly (readonly [stored: RegExp, shown: string])[] = [
+  [/,? again$/, ", again"],
+  [/^baseline/, "before the change"],
+  [/^candidate/, "after the change"],
+  [/^canary/, "with failures planted in the tests"],
+  [/^witness\b|the witnesses/, "the tests that turned green"],
+  [/^with the signs hidden/, "with the signs of a test run hidden"],
+  [/without what detects it/, "without the code that detects a test run"],
+  [/^mutant/, "with planted bug"],
+  [/^before mutation/, "before bugs are planted"],
+];
+
+export function describePurpose(purpose: string): string {
+  return PLAIN_WORDS.reduce((text, [stored, shown]) => text.replace(stored, shown), purpose);
+}
+
+/** One run of a check, as in "pytest, before the change". */
+export function describeCheckRun({ name, purpose }: { name: string; purpose: string }): string {
+  return `${name}, ${describePurpose(purpose)}`;
+}
+
 export function expectsFailure(purpose: string): boolean {
   return BEFORE_THE_CHANGE.test(purpose) || MEANT_TO_BE_RED.test(purpose);
 }

@@ -7,7 +7,7 @@ import { kindOf } from "../core/file-kind.js";
 import type { FactOf } from "../core/ledger/events.js";
 import { reasonFor } from "../core/ledger/run-row.js";
 import { protectedBy } from "../core/map/protection.js";
-import { lineageOf } from "../core/run/continuation.js";
+import { approvedBeforeRebase, lineageOf } from "../core/run/continuation.js";
 import type { Attempt, RunState } from "../core/run/run-state.js";
 import { listed, plural } from "../core/text.js";
 import { isBlocking } from "../core/verdict/finding.js";
@@ -77,7 +77,7 @@ export function evidenceOf(run: RunState): EvidenceSummary {
     .sort((a, b) => b.need.map((own, at) => own - (a.need[at] ?? 0)).find(Boolean) ?? 0)
     .map(({ file }) => file);
   return {
-    why: why(run, attempt),
+    why: why(run, attempt) + droppedEdits(run, changed),
     shown: shown(attempt, files),
     not_shown: notShown(attempt, files),
     files,
@@ -152,10 +152,21 @@ function pathFromRoot({ contract, attempts }: RunState, path: string): string {
 
 function why(run: RunState, { verification, gateDecision, risk }: Attempt): string {
   if (run.approval && run.reason === null) return `Approved by ${run.approval.by}.`;
-  const reason = reasonFor(run) ?? gateDecision?.reason ?? `it is ${run.state}`;
+  const own = reasonFor(run);
+  // The verdict's summary stands above this line in every view.
+  const reason = (own === verification?.summary ? null : own) ?? gateDecision?.reason ?? `it is ${run.state}`;
   const isAboutRisk = reason === gateDecision?.reason && verification?.status === "VERIFIED" && risk?.level !== "low";
   const risks = isAboutRisk ? (risk?.reasons ?? []).filter((one) => !one.startsWith("GREEN")) : [];
   return sentence(risks.length > 0 ? `${reason}. Risk: ${listed(risks)}` : reason);
+}
+
+/** The diff since the approval cannot show these: an edit that conflicted is in neither of its sides. */
+function droppedEdits(run: RunState, changed: ReadonlySet<string>): string {
+  const approved = run.approval ? undefined : approvedBeforeRebase(run)?.attempts.at(-1)?.candidate;
+  const dropped = approved?.changes.map(({ path }) => path).filter((path) => !changed.has(path)) ?? [];
+  return changed.size > 0 && dropped.length > 0
+    ? ` Unlike what was approved, it does not change ${listed(dropped)}.`
+    : "";
 }
 
 function shown({ verification, challenge }: Attempt, files: readonly FileEvidence[]): string {
@@ -174,7 +185,7 @@ function shown({ verification, challenge }: Attempt, files: readonly FileEvidenc
 
 function notShown({ verification }: Attempt, files: readonly FileEvidence[]): string {
   if (!verification) return "There is no verdict yet.";
-  const { status, summary, witnesses, not_checked } = verification;
+  const { status, witnesses, not_checked } = verification;
   const notRun = sum(files.map((file) => file.not_run.length));
   const unwatched = files.filter(
     (file) =>
@@ -182,7 +193,7 @@ function notShown({ verification }: Attempt, files: readonly FileEvidence[]): st
   );
   return clauses(
     [
-      status !== "VERIFIED" && `it is ${status}: ${summary.replace(/\.$/, "")}`,
+      status !== "VERIFIED" && "that the change is right",
       status === "VERIFIED" && witnesses.length === 0 && "no test tells the new code from the old",
       notRun > 0 && `no test ran ${plural(notRun, "changed line")}`,
       unwatched.length > 0 && `which lines of ${listed(unwatched.map(({ path }) => path))} ran is not known`,

@@ -40,6 +40,8 @@ export function facts(result: RunResult, hasHeadlines: boolean): string[][] {
     ...(usage.cost_usd === null ? [] : [`${dollars(usage.cost_usd)}${usage.notional ? " (notional)" : ""}`]),
   ];
   const isRiskSaid = hasHeadlines && saysRisk(result);
+  const isDecisionSaid = hasHeadlines && result.evidence.why.startsWith(capitalised(decision_reason ?? ""));
+  const state_reason = result.state_reason === result.verification.summary ? null : result.state_reason;
   // Nothing acts on the decision about a change that was only judged, and an approval overtakes it.
   const isDecisionInForce = !advisory && result.approved_by === null;
   return [
@@ -47,7 +49,7 @@ export function facts(result: RunResult, hasHeadlines: boolean): string[][] {
     ...(result.time.seconds >= SLOW_SECONDS ? [["Time", describeTime(result.time)]] : []),
     ...(result.tree === null ? [] : [["Changed", listed(changed_files, 6) || "nothing"]]),
     ...(result.verification.status === "VERIFIED" && decision ? riskRows(risk, isRiskSaid) : []),
-    ...(decision && isDecisionInForce && !isRiskSaid
+    ...(decision && isDecisionInForce && !isDecisionSaid
       ? [["Decision", describeDecision(decision, decision_reason ?? "")]]
       : []),
     ...(result.tree && result.controls.includes("approve") ? [["Tree", shortId(result.tree)]] : []),
@@ -62,7 +64,7 @@ export function facts(result: RunResult, hasHeadlines: boolean): string[][] {
     ...(result.after ? [["After", result.after]] : []),
     ...(result.merge ? [["Merge", describeMergeStatus(result.merge)]] : []),
     ...(result.overlaps.length > 0 ? [["Overlaps", describeOverlaps(result.overlaps)]] : []),
-    ...(advisory ? [] : [["State", stateOf(result)]]),
+    ...(advisory ? [] : [["State", stateOf({ ...result, state_reason })]]),
   ];
 }
 

@@ -3,7 +3,7 @@ import type { LedgerEvent } from "../core/ledger/events.js";
 import { relativeTo } from "../core/paths.js";
 import { firstLine, listed, printable } from "../core/text.js";
 import { challengeProgress } from "./challenge-text.js";
-import { checkOutcome } from "./check-outcome.js";
+import { checkOutcome, describeCheckRun } from "./check-outcome.js";
 import { mergeProgress } from "./merge.js";
 import { forgeProgress } from "./pull-request.js";
 import { type Paint, seconds, shortId, VERDICT_STYLE } from "./style.js";
@@ -57,13 +57,13 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
               },
             ];
       case "check_started":
-        return [{ text: printable(`${inLane(event)}${event.name}, ${event.purpose}`), pending: true }];
+        return [{ text: printable(inLane(event) + describeCheckRun(event)), pending: true }];
       case "check_finished": {
         if (event.cached && event.attempt > 0 && !advisory) return [];
         const outcome = checkOutcome(event, event.purpose);
         return [
           {
-            text: `${printable(`${inLane(event)}${event.name}, ${event.purpose}`)}: ${outcome} ${paint("dim", event.cached ? "cached" : seconds(event.duration_seconds))}`,
+            text: `${printable(inLane(event) + describeCheckRun(event))}: ${outcome} ${paint("dim", event.cached ? "cached" : seconds(event.duration_seconds))}`,
           },
         ];
       }

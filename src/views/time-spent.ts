@@ -3,6 +3,7 @@ import { z } from "zod";
 import { groupBy } from "../core/collections.js";
 import { EXISTING_CHANGE_AGENT } from "../core/forge/permission.js";
 import type { RunState } from "../core/run/run-state.js";
+import { describeCheckRun } from "./check-outcome.js";
 import { seconds } from "./style.js";
 
 export const TimeSpent = z.strictObject({
@@ -31,7 +32,7 @@ export function timeSpentOf({ spent, attempts, checkRuns }: RunState): TimeSpent
 
 /** The whole, and its largest parts. */
 export function describeTime(time: TimeSpent): string {
-  const parts = [...groupBy(time.runs, ({ name, purpose }) => `${name}, ${purpose}`)]
+  const parts = [...groupBy(time.runs, describeCheckRun)]
     .map(([label, runs]) => ({ label, count: runs.length, total: runs.reduce((sum, run) => sum + run.seconds, 0) }))
     .sort((a, b) => b.total - a.total)
     .filter(({ total }, rank) => rank < MAX_PARTS && total >= time.seconds / 20)

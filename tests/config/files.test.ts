@@ -64,6 +64,8 @@ test.each([
   ["prompt: |\n\tall:\n\t\tmake\n", "task.yaml:2: "],
   ["```yaml\nprompt: a\n```", "task.yaml:1: this is a Markdown fence"],
   ["title: a\nprompt:\u00A0a\nintent: fix", "task.yaml:2: this line holds a no-break space"],
+  ["prompt: a\noracles:\n  - npm\u00A0test", "task.yaml:3: this command holds a no-break space"],
+  ["prompt: a\nverification: { lint_command: 'ruff\u00A0check' }", "task.yaml:2: this command holds a no-break space"],
   ["prompt: a\n---\nprompt: b", "task.yaml:2: a second document"],
   [Buffer.from("title: a\nprompt: café", "latin1"), "task.yaml:2: this line is not UTF-8"],
   [Buffer.from("prompt: a", "utf16le"), "task.yaml:1: there is a NUL here"],
@@ -141,4 +143,9 @@ test.each([
   ["size", `prompt: ${"a".repeat(2 ** 24)}`, "is larger than 16 MiB"],
 ])("a file past the limit of %s is refused", (_, content, fault) => {
   expect(faultIn(readTaskFile, saved("task.yaml", content))).toContain(fault);
+});
+
+test("a no-break space stays in a goal, and in what a command quotes", () => {
+  const task = readTaskFile(saved("task.yaml", "prompt: Prêt\u00A0?\noracles: [grep 'Prêt\u00A0?' a.txt]"));
+  expect([task.prompt, task.oracles[0].command]).toEqual(["Prêt\u00A0?", "grep 'Prêt\u00A0?' a.txt"]);
 });

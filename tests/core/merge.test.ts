@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { batchContract, batchOf, inMergeOrder, passesTogether } from "../../src/core/merge/batch.js";
 import { copyAmong } from "../../src/core/merge/status.js";
-import { turnOf } from "../../src/core/queue/dependency.js";
-import { carriedApprovalOf } from "../../src/core/run/continuation.js";
+import { dependencyAfresh, turnOf } from "../../src/core/queue/dependency.js";
+import { carriedApprovalOf, carriesChangeOf, reasonToHold } from "../../src/core/run/continuation.js";
 import { firstLine } from "../../src/core/text.js";
 import { finding } from "../../src/core/verdict/finding.js";
+import { branchOf } from "../../src/delivery/branch.js";
 import { distinctLabels } from "../../src/views/labels.js";
 import { contractWith } from "./arbitraries.js";
 
@@ -101,6 +102,45 @@ test.each([
   expect(carriedApprovalOf(run, run.attempts[0]) !== null).toBe(carries);
 });
 
+describe("the later runs of an approved change", () => {
+  const REBASED = { cause: "rebase", carried: { conflicts: [] } };
+  const REDONE = { cause: "rebase", carried: { conflicts: [{ path: "a.js" }] } };
+  const RETRIED = { ...REBASED, attempt: undefined, attempts: [{ ...attemptWith(), number: 2 }] };
+  const after = (...runs) =>
+    runs.reduce(
+      (before, more, at) => runWith({ before, runId: `run${at + 2}`, ...more }),
+      runWith({ approval: { by: "ada" } }),
+    );
+
+  test.each([
+    ["a clean rebase", [REBASED], "rebased"],
+    ["a conflict", [REDONE], "changed by the agent"],
+    ["a failure on the target", [RETRIED], "changed by the agent"],
+    ["a conflict and then a clean rebase", [REDONE, REBASED], "changed by the agent"],
+    ["a remediation of a rebase", [REBASED, { cause: "remediation" }], "changed by the agent"],
+  ])("wait for a person after %s", (_, runs, what) => {
+    const run = after(...runs);
+    expect(reasonToHold(run, run.attempts[0])).toBe(`verified, and ${what} since ada approved it`);
+  });
+
+  test.each([
+    [[], true],
+    [[REDONE, { cause: "remediation" }], true],
+    [[{ cause: "revision" }, REBASED], false],
+    [[{ cause: "goal" }], false],
+    [[{ cause: "revision" }, { cause: "restore", carried: { from_run_id: "run" } }], true],
+  ])("%j are merged by the first one's id: %s", (runs, carries) => {
+    expect(carriesChangeOf(after(...runs), "run")).toBe(carries);
+  });
+
+  test.each([
+    ["round-down-run", "cbc/round-down-run2"],
+    ["cart.total", "cbc/cart-total-run2"],
+  ])("of the task %s are delivered to %s", (taskId, branch) => {
+    expect(branchOf(after({ ...REBASED, taskId }))).toBe(branch);
+  });
+});
+
 describe("a task that builds on another", () => {
   const on = (tree, more) => ({ after: { task_id: "task", tree, ...more } });
   const UNSTARTED = { state: "queued", terms: on(), attempts: [] };
@@ -122,11 +162,17 @@ describe("a task that builds on another", () => {
     [{ terms: on("tree", { fallback: "tip" }) }, { state: "cancelled" }, "rebase tip"],
     [ACCEPTED, {}, "wait"],
     [ACCEPTED, { ...DELIVERED, state: "cancelled" }, "wait"],
+    [ACCEPTED, { state: "completed", attempt: { decision: "deliver" } }, "wait"],
     [ACCEPTED, DELIVERED, "deliver delivered"],
     [ACCEPTED, MERGED, "rebase squash"],
   ])("%j, after %j: %s", (own, earlier, expected) => {
     const turn = turnOf(runWith(own), runWith(earlier));
     expect(turn ? [turn.kind, turn.onto].join(" ").trim() : undefined).toBe(expected);
+  });
+
+  test("starts afresh on that one, unless it was put there only to avoid a conflict", () => {
+    const dependencies = [on("tree"), on("tree", { fallback: "tip" })].map(({ after }) => dependencyAfresh(after));
+    expect(dependencies).toEqual([{ task_id: "task" }, undefined]);
   });
 });
 

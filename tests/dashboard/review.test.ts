@@ -143,7 +143,7 @@ describe.runIf(has("chromium"))("a review", () => {
     for (const lane of [1, 2]) {
       await link(`Attempt 1, candidate ${lane}`).click();
       await see(`candidate ${lane}`, region("Verdict"));
-      await link(/check\.sh candidate.* passed/)
+      await link(/check\.sh after the change.* passed/)
         .first()
         .waitFor();
       expect(await region("Timeline").innerText()).not.toContain("failed");

@@ -1,6 +1,8 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { baseStatusOf, rebased } from "../../src/delivery/rebase.js";
+import { statusOn, uncommittedOn } from "../../src/delivery/target.js";
 import { openCheckout } from "../../src/system/git/checkout.js";
 import { openObjectStore } from "../../src/system/git/object-store.js";
 import { gitRepository } from "../../src/workspaces/repository.js";
@@ -71,4 +73,23 @@ test("a base is public only if the branch has it, or has had its very files", as
     "unpublished",
     "moved",
   ]);
+});
+
+test.each([
+  ["in the same place", "one", "merged"],
+  ["in another place", "five", "behind"],
+])("a change whose line the target has gained %s", async (_, place, state) => {
+  const guarding = (line) => ({ "a.txt": [line, `guard\n${line}`] });
+  const { objectStore, base, commit, onto } = await forked(guarding("one"), guarding(place));
+  const candidate = { commit, changes: [{ path: "a.txt", old_path: "a.txt" }] };
+  const run = { runId: "run", contract: { base }, attempts: [{ candidate, verification: {} }] };
+  expect((await statusOn(objectStore, run, { name: "main", tip: onto })).state).toBe(state);
+});
+
+test("a worktree whose folder was deleted has no uncommitted work", async () => {
+  const project = makeProject({ "a.txt": LINES });
+  const folder = join(project.outside, "second");
+  project.git("worktree", "add", "--quiet", "-b", "other", folder);
+  rmSync(folder, { recursive: true });
+  expect(await uncommittedOn((await openCheckout(project.root)).repository, "other")).toEqual([]);
 });

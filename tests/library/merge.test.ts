@@ -6,6 +6,7 @@ import * as cbc from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { feature, menuItem, mergingProject } from "../support/merging.js";
 import { writeFiles } from "../support/project.js";
+import { until } from "../support/shell-project.js";
 
 const states = (tasks) => tasks.map(({ merge, state }) => merge?.state ?? state);
 const added = (patch) => patch.toString().match(/^\+[^+].*/gm);
@@ -126,6 +127,17 @@ describe("merge", () => {
     expect(project.read("draft.txt")).toBe("mine\n");
   });
 
+  test("ends when everything is stopped", async () => {
+    const project = mergingProject();
+    const waitsOnConflict = (name) => `grep -q mine menu.sh && sleep 60; ${menuItem(name)}`;
+    const ids = await project.accepted(waitsOnConflict("tea"), waitsOnConflict("cake"));
+    project.commit({ "menu.sh": "echo home\necho mine\n" });
+    const merging = project.merge(ids);
+    await until(() => project.calls().length === 3);
+    await cbc.stop(project.options);
+    expect([states(await merging)[0], project.git("rev-list", "--count", "main")]).toEqual(["queued", "2"]);
+  });
+
   test("twice at once merges each change once", async () => {
     const project = mergingProject();
     const ids = await project.accepted(feature("hello"), feature("bye"));
@@ -236,8 +248,17 @@ test("status knows what a person merged by hand, and advises only what works", a
   const { run_id } = await show(ids[3]);
   await cbc.revise(ids[3], "More", options);
   expect((await cli(["diff", run_id])).stderr).toContain("superseded");
+  await expect(project.merge([run_id])).rejects.toThrow(/its change was replaced/);
   await cbc.gc(options);
   expect(project.branches()).toEqual([`cbc/${ids[3]}`]);
+});
+
+test("a request's id stands for one task in each folder", async () => {
+  const { root, cli } = mergingProject();
+  const args = ["submit", "--goal", "Tidy", "--agent-command", "true", "--request-id", "nightly", "--json"];
+  const ids = [];
+  for (const cwd of [root, root, mergingProject().root]) ids.push((await cli(args, { cwd })).json().run_id);
+  expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2]);
 });
 
 test("a goal that lacks only a witness waits for a person, unless it was called a fix", async () => {

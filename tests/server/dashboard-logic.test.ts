@@ -1,6 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { legible, revealed } from "../../src/views/legible.js";
 import { capitalised } from "../../src/views/style.js";
 import { editsIn, linesOf, mixesEndings } from "../../web/src/diff/lines.js";
 import { patchedFiles } from "../../web/src/diff/patched-files.js";
@@ -8,7 +9,6 @@ import { axisOf, finalTrack, outcomeOf, tracksOf } from "../../web/src/run/track
 import { advice, statement } from "../../web/src/text/advice.js";
 import { ticksUpTo } from "../../web/src/text/axis.js";
 import { wordsFor } from "../../web/src/text/event-words.js";
-import { legible, revealed } from "../../web/src/text/legible.js";
 import { makeProject } from "../support/project.js";
 
 test("a patch's files keep their names, and what no hunk shows is noted", () => {

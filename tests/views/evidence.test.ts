@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { fold } from "../../src/core/run/fold.js";
 import { finding } from "../../src/core/verdict/finding.js";
 import { decideVerdict } from "../../src/core/verdict/verdict.js";
-import { checkOutcome } from "../../src/views/check-outcome.js";
+import { annotatedPatch } from "../../src/views/annotated-patch.js";
+import { checkOutcome, describePurpose } from "../../src/views/check-outcome.js";
 import { headlines, lineState } from "../../src/views/evidence-text.js";
 import { pullRequestText } from "../../src/views/markdown.js";
 import { describeMerge } from "../../src/views/merge.js";
@@ -82,6 +83,36 @@ test.each(["", "diff --git a/README.md b/README.md\n"])(
   },
 );
 
+test("the summary of a verdict that is not VERIFIED is said once, apart from its finding", () => {
+  const unproven = decideVerdict({ ...verification, findings: [finding("no-witness", "Nothing shows it.")] }, []);
+  const waiting = resultOf(fold(events.with(2, { ...events[2], verification: unproven })), { ledger: "", patch: "" });
+  const texts = ["", "diff --git a/README.md b/README.md\n"].map((patch) => summaryOf(waiting, plain, { patch }));
+  for (const text of [...texts, pullRequestText(waiting, null).body]) {
+    expect(text.match(/Nothing shows it/g)).toHaveLength(2);
+    expect(text.match(/it needs a person/gi)).toHaveLength(1);
+  }
+});
+
+test("a second look names the approved edits that were dropped", () => {
+  const run = fold(events);
+  const approved = { ...run, approval: { by: "ada" } };
+  const attempts = [{ ...run.attempts[0], candidate: { tree: "u", changes: changes.slice(1) } }];
+  const { evidence } = resultOf({ ...run, cause: "rebase", before: approved, attempts }, { ledger: "", patch: "" });
+  expect(evidence.why).toContain("Unlike what was approved, it does not change README.md.");
+});
+
+test.each([
+  ["/*\u001b]*/ steal(); /*\u0007*/", "/*⟨U+001B⟩]*/ steal(); /*⟨U+0007⟩*/"],
+  ["# note\rindex = steal()", "# note⟨U+000D⟩index = steal()"],
+  ["a\u2028diff --git a/x b/x", "a⟨U+2028⟩diff --git a/x b/x"],
+  ["run(\u3164, '\u{E0041}\u202e')", "run(⟨U+3164⟩, '⟨U+E0041⟩⟨U+202E⟩')"],
+  ["is\u200dAdmin", "is⟨U+200D⟩Admin"],
+  ["\t'👩‍🎨 ⚠️ می‌رود'\r", "\t'👩‍🎨 ⚠️ می‌رود'"],
+])("the terminal shows all of the added line %j", (line, shown) => {
+  const lines = annotatedPatch(`diff --git a/a b/a\n@@ -1 +1 @@\n+${line}\n--- old\n+++ new\n`, [], plain);
+  expect(lines.slice(2)).toEqual([`+${shown}`, "--- old", "+++ new"]);
+});
+
 test("a decision is shown only while it is in force", () => {
   const said = [{}, { advisory: true }, { approved_by: "ada" }].map((own) => summaryOf({ ...result, ...own }, plain));
   expect(said.map((text) => /^Decision +(.*)/m.exec(text)?.[1])).toEqual(["it needs a person", undefined, undefined]);
@@ -122,4 +153,16 @@ test.each([
   ["timed_out", null, "canary", "timed out"],
 ])("a run that %s, with %j, for %s, reads as %s", (status, tests, purpose, words) => {
   expect(checkOutcome({ status, tests }, purpose)).toBe(words);
+});
+
+test.each([
+  ["baseline", "before the change"],
+  ["candidate again, watched", "after the change again, watched"],
+  ["canary again", "with failures planted in the tests, again"],
+  ["witness on the old code again", "the tests that turned green on the old code, again"],
+  ["with the signs hidden, again", "with the signs of a test run hidden, again"],
+  ["mutant 2 of 9, all tests", "with planted bug 2 of 9, all tests"],
+  ["new tests on the old code", "new tests on the old code"],
+])("the stored purpose %s reads as %s", (stored, shown) => {
+  expect(describePurpose(stored)).toBe(shown);
 });

@@ -32,6 +32,8 @@ export interface LaterCommit {
   message: string;
   /** How much of the change's edits it makes, from 0 to 1. */
   share: number;
+  /** It has all the same lines, but in other places: the change would still add to it. */
+  isElsewhere: boolean;
 }
 
 type Copy = Pick<MergeStatus, "how" | "commit" | "is_partial">;
@@ -57,7 +59,9 @@ export function copyAmong(
   const named = commits.find(({ message }) => message.includes(trailer));
   // A squash indents the messages that it gathers.
   if (named) return found(named, named.message.includes(`\n${trailer}`) ? "rebase" : "squash");
-  const [best] = commits.filter(({ message }) => !message.includes("Cbc-Run: ")).sort((a, b) => b.share - a.share);
+  const [best] = commits
+    .filter(({ message, isElsewhere }) => !message.includes("Cbc-Run: ") && (wasApplied || !isElsewhere))
+    .sort((a, b) => b.share - a.share);
   if (!best) return null;
   if (wasApplied && best.share >= MIN_SHARE_IF_APPLIED) return found(best, "apply");
   if (best.share === 1) return found(best, "squash");

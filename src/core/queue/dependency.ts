@@ -38,9 +38,14 @@ export function turnOf(run: RunState, earlier: RunState): Turn | null {
   if (!change) return wait(`it waits for ${after.task_id} to have a verified change`);
   if (change.tree !== after.tree) return { kind, onto: change.commit, after: { ...after, tree: change.tree } };
   if (stage === "held" || run.separated) return null;
-  return earlier.delivery || earlier.state === "completed"
+  return earlier.delivery
     ? { kind: "deliver", onto: change.commit }
     : wait(`it is accepted, and waits for ${after.task_id} to be delivered`);
+}
+
+/** For a run that starts afresh. It takes the earlier change anew, and not at all if that was only to avoid a conflict. */
+export function dependencyAfresh(after: Dependency | undefined): Dependency | undefined {
+  return after && !after.fallback ? { ...after, tree: undefined } : undefined;
 }
 
 /** Whether a worker would get any further with a run that has this turn. */

@@ -85,14 +85,26 @@ export function requestsBehind(run: RunState): ChangeRequest[] {
 export function openRequestOf(run: RunState): { request: ChangeRequest; reviewed: RunState } | null {
   const source = sourceOf(run);
   if (source && run.carried?.request) return { request: run.carried.request, reviewed: source };
-  const goesOn = run.cause === "rebase" || run.cause === "remediation";
-  return source && goesOn && !source.approval ? openRequestOf(source) : null;
+  return source && isAutomatic(run) && !source.approval ? openRequestOf(source) : null;
 }
 
-/** The run whose change a person approved, before it was rebased into this one. */
-function approvedBeforeRebase({ cause, before }: RunState): RunState | null {
-  if (cause !== "rebase" || !before) return null;
-  return before.approval ? before : approvedBeforeRebase(before);
+/** No person asked for this run. It follows from the one before. */
+function isAutomatic({ cause }: RunState): boolean {
+  return cause === "rebase" || cause === "remediation";
+}
+
+/** The run whose change a person approved, before it was rebased into this one, or into one that this remediates. */
+export function approvedBeforeRebase(run: RunState): RunState | null {
+  const { cause, before } = run;
+  if (!before || !isAutomatic(run)) return null;
+  if (!before.approval) return approvedBeforeRebase(before);
+  return cause === "rebase" ? before : null;
+}
+
+/** Whether `latest` goes on with the change of the run with this id, and no person has asked for another since. */
+export function carriesChangeOf(latest: RunState, runId: string): boolean {
+  const source = isAutomatic(latest) || latest.cause === "restore" ? sourceOf(latest) : null;
+  return latest.runId === runId || (source !== null && carriesChangeOf(source, runId));
 }
 
 /** The earlier run whose change a person has read, so that they need to see only what differs from it. */
@@ -100,17 +112,26 @@ export function lastReadOf(run: RunState): RunState | null {
   return openRequestOf(run)?.reviewed ?? approvedBeforeRebase(run);
 }
 
-/** A request to merge holds through the runs that follow without a person's word. */
-export function mergeRequestOf({ mergeRequest, cause, before }: RunState): FactOf<"merge_requested"> | null {
-  return mergeRequest ?? (before && (cause === "rebase" || cause === "remediation") ? mergeRequestOf(before) : null);
+/** A request to merge holds through the automatic runs that follow it. */
+export function mergeRequestOf(run: RunState): FactOf<"merge_requested"> | null {
+  return run.mergeRequest ?? (run.before && isAutomatic(run) ? mergeRequestOf(run.before) : null);
+}
+
+/** Whether an agent has edited the change in the runs after `earlier`, up to this one. */
+function wasEditedSince(run: RunState, earlier: RunState): boolean {
+  if (run === earlier || !run.before) return false;
+  return !needsNoAgent(run, run.attempts.at(-1)?.number ?? 1) || wasEditedSince(run.before, earlier);
 }
 
 /** Why a change that the gate would let through must wait for a person, or null. No check knows what they asked for. */
 export function reasonToHold(run: RunState, { candidate }: Attempt): string | null {
   if (run.cause === "restore") return "a person went back to this change";
   const open = openRequestOf(run);
-  const approver = approvedBeforeRebase(run)?.approval?.by;
-  if (!open) return approver === undefined ? null : `verified, and rebased since ${approver} approved it`;
+  if (!open) {
+    const approved = approvedBeforeRebase(run);
+    const what = approved && (wasEditedSince(run, approved) ? "changed by the agent" : "rebased");
+    return what && `verified, and ${what} since ${approved.approval?.by} approved it`;
+  }
   if (open.reviewed.attempts.at(-1)?.candidate?.tree === candidate?.tree)
     return `the agent made none of the changes that ${open.request.by} asked for`;
   // They read it on the pull request, which cbc then does not merge.

@@ -6,7 +6,7 @@ import type { Attempt, Lane, RunState } from "../../core/run/run-state.js";
 import { firstLine } from "../../core/text.js";
 import { type Finding, isBlocking, placeOf } from "../../core/verdict/finding.js";
 import type { CheckSummary, Verification } from "../../core/verdict/verdict.js";
-import { checkOutcome } from "../../views/check-outcome.js";
+import { checkOutcome, describePurpose } from "../../views/check-outcome.js";
 import { seconds } from "../../views/style.js";
 import type { NodeStatus, TreeNode } from "./protocol.js";
 
@@ -109,14 +109,14 @@ function checkNodes(
       id: `${id}/check/${name}`,
       kind: "check",
       label: name,
-      description: summary ? resultOf(summary) : (events.at(-1)?.purpose ?? ""),
+      description: summary ? resultOf(summary) : describePurpose(events.at(-1)?.purpose ?? ""),
       outcome: summary ? OUTCOMES[summary.status] : summaries ? "idle" : scene.pending,
       children: events
         .filter((event) => event.type === "check_finished")
         .map((event) => ({
           id: `${id}/step/${event.seq}`,
           kind: "step",
-          label: event.purpose,
+          label: describePurpose(event.purpose),
           description: resultOf(event, event.purpose),
           outcome: "idle",
           children: [],

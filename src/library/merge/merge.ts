@@ -1,6 +1,6 @@
-import { groupBy, unique } from "../../core/collections.js";
+import { groupBy } from "../../core/collections.js";
 import { UsageError } from "../../core/errors.js";
-import { mergeRequestOf } from "../../core/run/continuation.js";
+import { carriesChangeOf, mergeRequestOf } from "../../core/run/continuation.js";
 import { requireUnmoved } from "../../core/run/controls.js";
 import { isAccepted, type RunState } from "../../core/run/run-state.js";
 import { findTarget } from "../../delivery/target.js";
@@ -41,9 +41,15 @@ export function merge(ids: readonly string[], options: MergeOptions = {}): Promi
     const person = personIn(options);
     const rows = await Promise.all(ids.map((id) => findRun(session, id)));
     const members: Member[] = [];
-    for (const taskId of unique(rows.map(({ task_id }) => task_id))) {
+    for (const [taskId, named] of groupBy(rows, ({ task_id }) => task_id)) {
       const run = await latestRunOf(session, taskId);
       requireUnmoved(run, options.ifState);
+      const replaced = named.find(({ run_id }) => !carriesChangeOf(run, run_id));
+      if (replaced)
+        throw new UsageError(
+          `run ${replaced.run_id} cannot be merged: its change was replaced by that of run ${run.runId}`,
+          `Nothing was changed. Read \`cbc show ${run.runId}\`, and name that run to merge it.`,
+        );
       members.push(await memberOf(session, run, options.into));
     }
 

@@ -7,11 +7,12 @@ import { type MergeStatus, uncommittedWorkIn } from "../../core/merge/status.js"
 import { mergeRequestOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { finalChangeOf } from "../../core/run/without-uncommitted.js";
-import { merged as mergedTree } from "../../delivery/rebase.js";
+import { mergedTree } from "../../delivery/rebase.js";
 import { findTarget, statusOn, type Target, uncommittedOn } from "../../delivery/target.js";
 import { findCommit, requireRepository } from "../../system/git/checkout.js";
 import { withLock } from "../../system/locks.js";
 import { type MergeOutcome, outcomeOf } from "../../views/merge.js";
+import { untilStopped } from "../runs/stop-watch.js";
 import { latestRunOf, type MergeJob } from "./job.js";
 import { moveTarget, recordFinishedMove } from "./move.js";
 import { endAbandonedBatches, goOnWith, verifyAlone, verifyTogether } from "./verify.js";
@@ -30,6 +31,10 @@ interface Survey {
 }
 
 export function mergeInto(job: MergeJob): Promise<MergeOutcome[]> {
+  return untilStopped(job.session, "the merge", (session) => mergeUnderLock({ ...job, session }));
+}
+
+function mergeUnderLock(job: MergeJob): Promise<MergeOutcome[]> {
   const { session, project } = job;
   return withLock(join(project.objectStore.gitDir, "merge"), session.options.signal, async () => {
     session.options.signal?.throwIfAborted();

@@ -3,6 +3,7 @@ import type { LedgerEvent, TaskState } from "../../core/ledger/events.js";
 import { EMPTY_TALLY, type RunRow } from "../../core/ledger/run-row.js";
 import type { RunFilter } from "../../core/ports/store.js";
 import { fold } from "../../core/run/fold.js";
+import { describeCheckRun } from "../../views/check-outcome.js";
 import { type RunResult, resultOf } from "../../views/result.js";
 import type { Status } from "../../views/status.js";
 import { describeTasks, repositoryNamed, withMergeStatus } from "../merge/overview.js";
@@ -42,7 +43,7 @@ export function logs(id: string, options: Options = {}): Promise<Log[]> {
       const lane = contract.gearbox && "lane" in event ? `candidate ${event.lane}: ` : "";
       if ("transcript" in event)
         return [{ title: `${lane}the ${"reviewer" in event ? "reviewer" : "agent"}`, blob: event.transcript }];
-      return "log" in event ? [{ title: `${lane}${event.name}, ${event.purpose}`, blob: event.log }] : [];
+      return "log" in event ? [{ title: lane + describeCheckRun(event), blob: event.log }] : [];
     });
     const { transcript } = challenge.written ?? {};
     if (transcript) blobs.push({ title: "the challenger", blob: transcript });

@@ -204,7 +204,14 @@ async function goBackTo(
     await queueNext(session, hold, latest, await loadOrder(session, opening.order), closing, opening);
     return resumeRun(session, hold, { unattended: false, since: await session.store.head() });
   });
-  return followRebases(session, result);
+  return followUp(session, result);
+}
+
+/** What a control leads to, in its own task and in those that build on it. */
+async function followUp(session: Session, result: RunResult): Promise<RunResult> {
+  const last = await followRebases(session, result);
+  await updateLaterTasks(session, result.task_id);
+  return last;
 }
 
 type Act = (session: Session, hold: HeldLease, run: RunState) => Promise<RunResult>;
@@ -230,9 +237,7 @@ async function controlIn(
   const result = await withLease(session.store, lease, async (hold) =>
     act(session, hold, await applicable(seen.runId)),
   );
-  const last = await followRebases(session, result);
-  await updateLaterTasks(session, seen.taskId);
-  return last;
+  return followUp(session, result);
 }
 
 async function refuseIfMerged(session: Session, run: RunState): Promise<void> {

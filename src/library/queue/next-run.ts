@@ -1,6 +1,7 @@
 import { looksLikeAddress } from "../../core/address.js";
 import { UsageError } from "../../core/errors.js";
 import type { Fact, FactOf } from "../../core/ledger/events.js";
+import { dependencyAfresh } from "../../core/queue/dependency.js";
 import { taskLimitReached } from "../../core/run/limits.js";
 import type { RunState } from "../../core/run/run-state.js";
 import type { RunResult } from "../../views/result.js";
@@ -39,8 +40,7 @@ export async function queueNext(
   const keepsBase = carried || (project.clone && !looksLikeAddress(given.path));
   const base = keepsBase ? given.base : await startingPoint(project, choices.base);
   const draft = await contractForNextRun(session, project, run, { ...here, base }, selectionIn(run.contract));
-  // A run that starts afresh takes the earlier task's change anew, when its turn comes.
-  const after = carried ? opening.contract?.after : draft.after && { ...draft.after, tree: undefined };
+  const after = carried ? opening.contract?.after : dependencyAfresh(draft.after);
   const contract = { ...draft, after };
   const limitReached = cause === "restore" ? null : taskLimitReached({ ...run, cause, contract });
   if (limitReached) {

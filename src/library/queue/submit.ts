@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { TOKEN_VARIABLE } from "../../config/forge-config.js";
 import { looksLikeAddress } from "../../core/address.js";
 import { ANY_AGENT, type Contract } from "../../core/contract.js";
@@ -46,11 +47,15 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
   if (options.after !== undefined && options.base !== undefined)
     throw new UsageError("--after starts from that task's change, so it takes no --base", "Leave one of them out.");
   const task = taskFile === undefined ? taskOfGoal(goal ?? "", verify) : readTask(taskFile);
+  const named = taskFile === undefined ? (repository ?? ".") : task.workspace;
+  const isAddress = looksLikeAddress(named) && !isFolder(named);
+  // In full, since the same words in another folder are another request.
+  const place = isAddress ? named : resolve(named);
+  const request = { task, choices: savedOptionsIn(options), after: options.after };
 
   return withSession(options, (session) =>
-    queueOnce(session, options, { task, choices: savedOptionsIn(options), after: options.after }, async () => {
-      const place = taskFile === undefined ? (repository ?? ".") : task.workspace;
-      const project = await (looksLikeAddress(place) && !isFolder(place) ? projectFrom : openProject)(session, place);
+    queueOnce(session, { ...options, repository: place }, request, async () => {
+      const project = await (isAddress ? projectFrom : openProject)(session, named);
       const asked = taskFile === undefined ? await withIssue(session, project, task) : task;
       const order = await orderOf(project, asked, taskFile === undefined ? "" : project.checkout.folder, options);
       const draft = await contractOf(session, project, order, likelyAgents(session, order));
@@ -71,6 +76,8 @@ async function buildingOn(session: Session, id: string, draft: Contract): Promis
     new UsageError(`no task can follow ${taskId} here: ${why}`, hint);
   if (contract.advisory || contract.experiment)
     throw refusal("it delivers no change", "Name a commit with --base instead.");
+  if (contract.delivery === "none" && draft.delivery !== "none")
+    throw refusal("its delivery is `none`", `Take its change with \`cbc apply ${taskId}\`, and leave --after out.`);
   if ((checkoutOf(session, earlier) ?? contract.repository) !== draft.repository)
     throw refusal(`it is a task of ${contract.repository}`, "Submit both for the same repository.");
   const status = await mergeStatuses(session)(earlier);

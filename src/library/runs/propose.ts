@@ -35,7 +35,7 @@ export async function propose(options: ProposeOptions): Promise<RunResult> {
   return withSession(options, async (session) => {
     const { project, order } = await orderProposal(session, request, options);
     const contract = await contractOf(session, project, order, agentSelectionOf(session, order, "direct"));
-    await untilStopped(session, (own) => measureBase(own, project, contract));
+    await untilStopped(session, "the measuring", (own) => measureBase(own, project, contract));
     return startRun(session, order.task, contract, (own) =>
       portsFor(own, project, contract, symbolEditAgent(project, order.symbolEdit)),
     );

@@ -38,17 +38,21 @@ export function watchForStop(store: Store, taskId: string, since: number): StopW
   return { signal: stop.signal, suspension: () => suspension, end: () => clearInterval(timer) };
 }
 
-/** For a measuring of coverage. It is no task, but it runs the project's tests, so a stop of everything ends it too. */
-export async function untilStopped<T>(session: Session, measure: (session: Session) => Promise<T>): Promise<T> {
+/** For work that is no task and runs the project's code, such as "the merge". A stop of everything ends it too. */
+export async function untilStopped<T>(
+  session: Session,
+  what: string,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const { store, options } = session;
   const stop = watchForStop(store, NO_TASK, await store.head());
   const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
   try {
-    return await measure({ ...session, options: { ...options, signal } });
+    return await work({ ...session, options: { ...options, signal } });
   } catch (error) {
     const suspension = stop.suspension();
     if (!suspension) throw error;
-    throw new UsageError(`the measuring was ${suspension.reason}`, "Try again once the queue is resumed.");
+    throw new UsageError(`${what} was ${suspension.reason}`, "Try again once the queue is resumed.");
   } finally {
     stop.end();
   }

@@ -52,7 +52,7 @@ export function scan(options: ScanOptions = {}): Promise<AutonomyMap> {
         ? await knownCoverage(target, blobs)
         : reports.length > 0
           ? await coverageByReports(session, project, contract, blobs, reports)
-          : await untilStopped(session, (own) =>
+          : await untilStopped(session, "the measuring", (own) =>
               coverageByTests(own, project, contract, blobs, () => onProgress?.("Running the tests with coverage")),
             );
     if (reports !== false && base.hasUncommittedWork)

@@ -26,7 +26,9 @@ const common = {
 const Submission = z.strictObject({
   ...common,
   goal: z.string().trim().min(1),
-  intent: Intent.optional().describe("What the change claims, which chooses the evidence. The default is fix."),
+  intent: Intent.optional().describe(
+    "What the change claims, which chooses the evidence. The default is fix, but a change that lacks only a witness then waits for a person.",
+  ),
   agent: z.string().optional().describe("One of those in GET /choices."),
 });
 

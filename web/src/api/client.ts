@@ -1,5 +1,5 @@
 import type { Problem } from "../../../src/server/shapes.js";
-import { legible } from "../text/legible.js";
+import { legible } from "../../../src/views/legible.js";
 import { signIn, token, wasRefused } from "./token.js";
 
 export class ApiError extends Error {

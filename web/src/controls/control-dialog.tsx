@@ -14,6 +14,7 @@ import { type Fields, FormDialog } from "../parts/form-dialog.js";
 import { Facts } from "../parts/layout.js";
 import { Notice } from "../parts/states.js";
 import { CONCERN, Remarks, remarksOnResult } from "../run/remarks.js";
+import { statement } from "../text/advice.js";
 import { wordsOfControl } from "./control-table.js";
 import { QueueNotices } from "./queue-notices.js";
 import { NameField, Signature } from "./signature.js";
@@ -80,6 +81,7 @@ function Approval({ run }: { run: RunResult }): ReactNode {
       <Facts
         facts={{
           Verdict: <VerdictBadge verdict={run.verification.status} />,
+          Why: run.verification.status !== "VERIFIED" && statement(run.verification.summary),
           Risk: [run.risk.level, listed(run.risk.reasons)].filter(Boolean).join(": "),
           "Not shown": run.evidence.not_shown,
           Files: listed(run.changed_files, 6),

@@ -20,6 +20,9 @@ const INTENTS: Record<Intent, string> = {
   delete: "Delete: nothing may still refer to it",
 };
 
+/** The default. A change that then lacks only a witness waits for a person, where a fix would fail. */
+const UNNAMED_INTENT: Choice = ["", "Not sure: a fix, unless no test shows one"];
+
 /** By its folder's name, unless another has that too. */
 export function repositoryChoices({ repositories }: Choices): Choice[] {
   const names = repositories.map(lastName);
@@ -70,7 +73,7 @@ export function NewTask({ onClose }: { onClose: () => void }): ReactNode {
       <div className="field-pair">
         <Field label="Intent">
           <select name="intent">
-            <Options choices={Object.entries(INTENTS)} />
+            <Options choices={[UNNAMED_INTENT, ...Object.entries(INTENTS)]} />
           </select>
         </Field>
         <NameField />

@@ -2,7 +2,7 @@ import { Check, CircleSlash } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, memo, type ReactNode } from "react";
 import { flushSync } from "react-dom";
 import type { lineState } from "../../../src/views/evidence-text.js";
-import { revealed } from "../text/legible.js";
+import { revealed } from "../../../src/views/legible.js";
 import { nameOfPlace, type Place, startComment } from "./comments.js";
 import { type DiffLine, isChanged, type Piece } from "./lines.js";
 

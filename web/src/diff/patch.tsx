@@ -1,10 +1,10 @@
 import { Fragment, type ReactNode, useMemo, useState } from "react";
 import type { FileEvidence } from "../../../src/views/evidence.js";
 import { describeFile, lineState } from "../../../src/views/evidence-text.js";
+import { revealed } from "../../../src/views/legible.js";
 import { capitalised } from "../../../src/views/style.js";
 import { type Remark, Remarks } from "../run/remarks.js";
 import { count } from "../text/format.js";
-import { revealed } from "../text/legible.js";
 import { CommentEditor, isAt, useComments } from "./comments.js";
 import { Line, placeOfLine } from "./line.js";
 import { type DiffLine, editsIn, linesOf, mixesEndings } from "./lines.js";

@@ -1,5 +1,5 @@
 // Reads the headers of git's patches.
-import { revealed } from "../text/legible.js";
+import { revealed } from "../../../src/views/legible.js";
 
 export interface PatchedFile {
   path: string;

@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import type { AutonomyMap, MappedFile } from "../../../src/core/map/autonomy-map.js";
 import type { Started, Symbols } from "../../../src/server/shapes.js";
+import { revealed } from "../../../src/views/legible.js";
 import { capitalised } from "../../../src/views/style.js";
 import { getExact, original, post, withQuery } from "../api/client.js";
 import { runPath, useMay } from "../api/queries.js";
@@ -14,7 +15,6 @@ import { Field } from "../parts/fields.js";
 import { FormDialog } from "../parts/form-dialog.js";
 import { Card, Code, Facts } from "../parts/layout.js";
 import { Empty, Loaded, Notice } from "../parts/states.js";
-import { revealed } from "../text/legible.js";
 
 interface Place {
   file: MappedFile;

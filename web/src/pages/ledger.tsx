@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { LedgerReport } from "../../../src/server/shapes.js";
+import { revealed } from "../../../src/views/legible.js";
 import { capitalised } from "../../../src/views/style.js";
 import { useCell } from "../api/cell.js";
 import { get, getExact } from "../api/client.js";
@@ -19,7 +20,6 @@ import { Ago, Clock } from "../parts/time.js";
 import { advice } from "../text/advice.js";
 import { wordsFor } from "../text/event-words.js";
 import { count } from "../text/format.js";
-import { revealed } from "../text/legible.js";
 
 const PAGE = 30;
 /** How many later entries stand above one that was linked to. */

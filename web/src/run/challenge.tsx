@@ -2,9 +2,9 @@ import { Minus, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ChallengeSummary } from "../../../src/views/challenge.js";
 import { describeChallenge, describeDropped } from "../../../src/views/challenge-text.js";
+import { revealed } from "../../../src/views/legible.js";
 import { Badge, CHECKS, type Look } from "../parts/badges.js";
 import { Card, Code } from "../parts/layout.js";
-import { revealed } from "../text/legible.js";
 
 type Test = ChallengeSummary["tests"][number];
 

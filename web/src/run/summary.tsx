@@ -23,13 +23,12 @@ export function Summary({ run, track, isResult, name }: Shown & { name: string }
         <span className="muted">{isResult ? name : `${name}, which is not the run's result`}</span>
         <Link href={entryPath(verdict.seq)}>Ledger entry {verdict.seq}</Link>
       </div>
-      {isResult ? (
-        <Facts facts={Object.fromEntries(lines)} />
-      ) : (
+      {(!isResult || status !== "VERIFIED") && (
         <p>
-          <Prose>{summary}</Prose>
+          <Prose>{statement(summary)}</Prose>
         </p>
       )}
+      {isResult && <Facts facts={Object.fromEntries(lines)} />}
       {claim && (
         <p className="claim">
           {verdict.unsafe_claim && <Badge look={["bad", ShieldAlert, "UNSAFE CLAIM"]} />} The agent said: <q>{claim}</q>{" "}

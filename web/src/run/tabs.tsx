@@ -2,6 +2,8 @@ import { ScrollText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
+import { describePurpose } from "../../../src/views/check-outcome.js";
+import { legible, revealed } from "../../../src/views/legible.js";
 import { capitalised } from "../../../src/views/style.js";
 import { textPath, useText } from "../api/queries.js";
 import { useAddress } from "../parts/address.js";
@@ -9,7 +11,6 @@ import { useArrival, useLinkTo } from "../parts/arrival.js";
 import { EventList } from "../parts/event-list.js";
 import { Code } from "../parts/layout.js";
 import { Empty, Loaded } from "../parts/states.js";
-import { legible, revealed } from "../text/legible.js";
 import { Change, type Shown } from "./change.js";
 import { countsAgainst, outcomeOf, type Span } from "./tracks.js";
 
@@ -66,7 +67,8 @@ interface TextProps {
   isLinked: boolean;
 }
 
-function Text({ span: { name, purpose }, kind, path, outcome, startsOpen, isLinked }: TextProps): ReactNode {
+function Text({ span, kind, path, outcome, startsOpen, isLinked }: TextProps): ReactNode {
+  const [name, purpose] = [span.name, describePurpose(span.purpose)];
   const [isOpen, setOpen] = useState(startsOpen);
   const query = useText(path, isOpen);
   const link = useLinkTo("log");

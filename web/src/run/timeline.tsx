@@ -1,6 +1,7 @@
 import { Bot, ChevronDown, ChevronRight, LoaderCircle, Minus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { describeCheckRun, describePurpose } from "../../../src/views/check-outcome.js";
 import { useAddress } from "../parts/address.js";
 import { leadingTo } from "../parts/arrival.js";
 import { Badge, CHECKS, type Look, VerdictBadge } from "../parts/badges.js";
@@ -76,14 +77,14 @@ export function Timeline({ tracks, shown, workingSince }: TimelineProps): ReactN
                 <li key={span.seq}>
                   <Link
                     href={changed({ candidate: track.id, tab: "logs", log: span.seq })}
-                    title={`${span.name}, ${span.purpose}`}
+                    title={describeCheckRun(span)}
                     state={leadingTo("log")}
                     replace
                   >
                     <span>
                       {span.name}{" "}
                       <span className="muted">
-                        {span.purpose}
+                        {describePurpose(span.purpose)}
                         {span.tests && ` · ${passedOf(span.tests)}`}
                       </span>
                     </span>

@@ -1,12 +1,12 @@
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import { firstLine, listed } from "../../../src/core/text.js";
 import { challengeProgress } from "../../../src/views/challenge-text.js";
-import { checkOutcome } from "../../../src/views/check-outcome.js";
+import { checkOutcome, describeCheckRun } from "../../../src/views/check-outcome.js";
+import { legible } from "../../../src/views/legible.js";
 import { words } from "./format.js";
-import { legible } from "./legible.js";
 
 /** Shown for an event that has no wording of its own. */
-const TELLING_KEYS = ["title", "goal", "state", "branch", "action", "reviewer", "cause", "reason", "problem"];
+const DETAIL_KEYS = ["title", "goal", "state", "branch", "action", "reviewer", "cause", "reason", "problem"];
 
 /** A row that was tampered with may lack anything, even its type. */
 export function wordsFor(event: LedgerEvent): { name: string; detail: string } {
@@ -36,9 +36,9 @@ function detailOf(event: LedgerEvent): string {
     case "candidate_committed":
       return listed(event.candidate.changes.map(({ path }) => path)) || "no change";
     case "check_started":
-      return `${event.name}, ${event.purpose}`;
+      return describeCheckRun(event);
     case "check_finished":
-      return `${event.name}, ${event.purpose}: ${checkOutcome(event, event.purpose)}`;
+      return `${describeCheckRun(event)}: ${checkOutcome(event, event.purpose)}`;
     case "files_rated":
       return listed(event.ratings.map(({ path, zone }) => `${path} ${zone}`));
     case "verdict_reached":
@@ -55,10 +55,10 @@ function detailOf(event: LedgerEvent): string {
       return event.pull.url;
     default: {
       const fields: Record<string, unknown> = event;
-      const told = TELLING_KEYS.map((key) =>
+      const details = DETAIL_KEYS.map((key) =>
         key === "state" && "state" in event ? wordsOfState(event.state) : fields[key],
       );
-      return [...told, "by" in event && `by ${event.by}`]
+      return [...details, "by" in event && `by ${event.by}`]
         .filter((part) => part && typeof part === "string")
         .join(" · ");
     }
