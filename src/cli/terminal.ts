@@ -17,7 +17,7 @@ function isLive(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== "dumb";
 }
 
-export function painter(stream: NodeJS.WriteStream): Paint {
+function painter(stream: NodeJS.WriteStream): Paint {
   return isLive(stream) && stream.hasColors()
     ? (style, text) => styleText(style, text, { validateStream: false })
     : (_, text) => text;

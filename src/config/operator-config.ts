@@ -62,7 +62,7 @@ export function storeHome(variables: Variables): string {
   return realPath(variables.CBC_HOME || platformFolder(variables, "XDG_STATE_HOME", ".local/state"));
 }
 
-export function defaultConfigFile(variables: Variables): string {
+function defaultConfigFile(variables: Variables): string {
   const folder = platformFolder(variables, "XDG_CONFIG_HOME", ".config");
   return ["config.yaml", "config.yml"].map((name) => join(folder, name)).find(isFile) ?? join(folder, "config.yaml");
 }

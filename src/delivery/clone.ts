@@ -15,15 +15,15 @@ export interface Upstream {
   env: Readonly<Record<string, string>>;
 }
 
-const MAX_COMPLAINT_CHARS = 400;
+const MAX_ERROR_CHARS = 400;
 
 /** Makes the clone unless it is there. With no upstream it is an empty repository. Callers take turns. */
 export async function ensureClone(root: string, upstream: Upstream | null, objectFormat: string): Promise<void> {
   if (existsSync(root)) return;
   const draft = emptyFolder(join(dirname(root), ".draft"));
   if (upstream) {
-    const plainly = ["--quiet", "--no-checkout", "--template=", `--origin=${upstream.name}`];
-    await runRemoteGit(draft, upstream, "clone", ...plainly, "--", upstream.url, ".");
+    const flags = ["--quiet", "--no-checkout", "--template=", `--origin=${upstream.name}`];
+    await runRemoteGit(draft, upstream, "clone", ...flags, "--", upstream.url, ".");
   } else await new Git({ cwd: draft }).text("init", "--quiet", "--template=", `--object-format=${objectFormat}`);
   renameSync(draft, root);
 }
@@ -32,8 +32,8 @@ export async function ensureClone(root: string, upstream: Upstream | null, objec
 export async function fetchClone(root: string, upstream: Upstream): Promise<void> {
   const { name, url } = upstream;
   await new Git({ cwd: root }).text("config", `remote.${name}.url`, url);
-  const quietly = ["--quiet", "--force", "--tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head"];
-  await runRemoteGit(root, upstream, "fetch", ...quietly, "--", name, `+refs/heads/*:refs/remotes/${name}/*`);
+  const flags = ["--quiet", "--force", "--tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head"];
+  await runRemoteGit(root, upstream, "fetch", ...flags, "--", name, `+refs/heads/*:refs/remotes/${name}/*`);
 }
 
 async function runRemoteGit(cwd: string, { url, env }: Upstream, verb: string, ...args: string[]): Promise<void> {
@@ -47,7 +47,7 @@ async function runRemoteGit(cwd: string, { url, env }: Upstream, verb: string, .
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     throw new UsageError(
-      `git could not ${verb} ${url}: ${excerpt(error.stderr.replace(/\s+/g, " "), MAX_COMPLAINT_CHARS)}`,
+      `git could not ${verb} ${url}: ${excerpt(error.stderr.replace(/\s+/g, " "), MAX_ERROR_CHARS)}`,
       "Give this machine read access to it: CBC_FORGE_TOKEN, a git credential helper or an ssh key.",
     );
   }

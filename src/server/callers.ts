@@ -21,7 +21,7 @@ declare module "hono" {
 const FOR_SUBMITTERS = ["/tasks", "/proposals", "/map"];
 
 /** A route that changes anything is an approver's, unless it is listed. */
-export function roleFor(method: string, path: string): Role {
+function roleFor(method: string, path: string): Role {
   if (method === "GET" || method === "HEAD") return "viewer";
   return FOR_SUBMITTERS.includes(path) ? "submitter" : "approver";
 }

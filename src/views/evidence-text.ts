@@ -31,7 +31,7 @@ export function lineState({ ran, not_run }: FileEvidence, line: number): "ran" |
 }
 
 /** Empty where none of the file's lines was watched. */
-export function testedLines({ ran, not_run }: FileEvidence): string {
+function testedLines({ ran, not_run }: FileEvidence): string {
   return [
     ran.length > 0 && `the tests ran ${plural(ran.length, "changed line")}`,
     not_run.length > 0 && `no test ran line${not_run.length > 1 ? "s" : ""} ${listed(not_run.map(String), MAX_LINES)}`,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { batchContract, batchOf, inMergeOrder, passesTogether } from "../../src/core/merge/batch.js";
 import { copyAmong } from "../../src/core/merge/status.js";
-import { dependencyAfresh, turnOf } from "../../src/core/queue/dependency.js";
+import { dependencyAfresh, dependentStepOf } from "../../src/core/queue/dependency.js";
 import { carriedApprovalOf, carriesChangeOf, reasonToHold } from "../../src/core/run/continuation.js";
 import { firstLine } from "../../src/core/text.js";
 import { finding } from "../../src/core/verdict/finding.js";
@@ -166,8 +166,8 @@ describe("a task that builds on another", () => {
     [ACCEPTED, DELIVERED, "deliver delivered"],
     [ACCEPTED, MERGED, "rebase squash"],
   ])("%j, after %j: %s", (own, earlier, expected) => {
-    const turn = turnOf(runWith(own), runWith(earlier));
-    expect(turn ? [turn.kind, turn.onto].join(" ").trim() : undefined).toBe(expected);
+    const step = dependentStepOf(runWith(own), runWith(earlier));
+    expect(step ? [step.kind, step.onto].join(" ").trim() : undefined).toBe(expected);
   });
 
   test("starts afresh on that one, unless it was put there only to avoid a conflict", () => {

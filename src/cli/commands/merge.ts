@@ -3,8 +3,8 @@ import type { RegisterCommand } from "../context.js";
 import { EXIT } from "../exit-codes.js";
 import { type CommonFlags, controlFlags, ifStateFlag } from "../flags.js";
 
-/** The gate's ruling is often overtaken, by a batch's own rule or by an approval that carries over. */
-const isWorthSaying = ({ type }: LedgerEvent): boolean => type !== "decision_made";
+/** The gate's decision would mislead, since it is often replaced by a batch's own rule or by an approval that carries over. */
+const isShown = ({ type }: LedgerEvent): boolean => type !== "decision_made";
 
 export const merge: RegisterCommand = (program, perform) => {
   const command = program
@@ -25,7 +25,7 @@ export const merge: RegisterCommand = (program, perform) => {
         ...flags,
         ...terminalOptions,
         ...(!flags.stream && {
-          onEvent: (event) => say(isWorthSaying(event) ? queueLine(event, terminal.paintProgress) : null),
+          onEvent: (event) => say(isShown(event) ? queueLine(event, terminal.paintProgress) : null),
         }),
       });
       terminal.answer(report, (paint) => describeMerge(report, paint));

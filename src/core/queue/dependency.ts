@@ -4,7 +4,7 @@ import type { FactOf } from "../ledger/events.js";
 import { isAccepted, type RunState } from "../run/run-state.js";
 import { finalChangeOf } from "../run/without-uncommitted.js";
 
-export type Turn =
+export type DependentStep =
   | { kind: "wait"; reason: string }
   /** With no `after`, the task no longer depends on the earlier one. */
   | { kind: "start" | "rebase"; onto: string; after?: Dependency }
@@ -23,17 +23,18 @@ export function awaitsEarlier({ state, reason }: RunState): boolean {
   return state === "queued" && reason === BEFORE_DELIVERY;
 }
 
-/** Null where the earlier task has no say in what the run does now. Both are their task's latest run. */
-export function turnOf(run: RunState, earlier: RunState): Turn | null {
+/** Null where what the run does now does not depend on the earlier task. Both are their task's latest run. */
+export function dependentStepOf(run: RunState, earlier: RunState): DependentStep | null {
   const { after } = run.contract;
   const stage = after && stageOf(run, after, earlier);
   if (!after || !stage) return null;
   const kind = stage === "unstarted" ? "start" : "rebase";
-  const wait = (reason: string): Turn | null => (stage === "held" ? null : { kind: "wait", reason });
+  const wait = (reason: string): DependentStep | null => (stage === "held" ? null : { kind: "wait", reason });
 
   const { end, observation } = earlier.forgeState;
   if (end?.type === "pull_request_merged" && observation) return { kind, onto: end.commit ?? observation.tip };
-  if (ENDED.includes(earlier.state)) return after.fallback ? { kind, onto: after.fallback } : wait(endOf(earlier));
+  if (ENDED.includes(earlier.state))
+    return after.fallback ? { kind, onto: after.fallback } : wait(reasonAfterEnd(earlier));
   const change = changeToBuildOn(earlier);
   if (!change) return wait(`it waits for ${after.task_id} to have a verified change`);
   if (change.tree !== after.tree) return { kind, onto: change.commit, after: { ...after, tree: change.tree } };
@@ -48,10 +49,10 @@ export function dependencyAfresh(after: Dependency | undefined): Dependency | un
   return after && !after.fallback ? { ...after, tree: undefined } : undefined;
 }
 
-/** Whether a worker would get any further with a run that has this turn. */
-export function isWorthWaking({ state, reason }: RunState, turn: Turn | null): boolean {
-  if (state === "waiting_human") return turn?.kind === "rebase";
-  return !(state === "queued" && turn?.kind === "wait" && turn.reason === reason);
+/** Whether a worker would get any further with a run whose next step is this. */
+export function needsWorker({ state, reason }: RunState, step: DependentStep | null): boolean {
+  if (state === "waiting_human") return step?.kind === "rebase";
+  return !(state === "queued" && step?.kind === "wait" && step.reason === reason);
 }
 
 /** Null while an agent or the checks are at work on it, once it is over, and while a person has it stopped. */
@@ -72,9 +73,9 @@ function changeToBuildOn(earlier: RunState): { commit: string; tree: string } | 
   return earlier.delivery ?? (change && (awaitsApproval || isAccepted(earlier)) ? change.candidate : null);
 }
 
-function endOf({ taskId, state, isRolledBack, actions }: RunState): string {
+function reasonAfterEnd({ taskId, state, isRolledBack, actions }: RunState): string {
   const isRejected = actions.some(({ type }) => type === "task_rejected");
-  const fate =
+  const ending =
     state === "failed" ? "has failed" : `was ${isRolledBack ? "rolled back" : isRejected ? "rejected" : state}`;
-  return `it waits for ${taskId}, which ${fate}. Release that task, or reject this one`;
+  return `it waits for ${taskId}, which ${ending}. Release that task, or reject this one`;
 }

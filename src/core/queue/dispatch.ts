@@ -21,14 +21,19 @@ const UNSTARTED_MS = 24 * 3_600_000;
 /** From the events of a task that is due, and that no process has. */
 export function dispatchingOf(events: readonly LedgerEvent[], jobs: readonly Job[], nowMs: number): Dispatching {
   const restedAt = events.findLastIndex(({ type }) => ["run_queued", "run_settled", "task_resumed"].includes(type));
-  const fruitless = events.slice(restedAt + 1).filter((event) => event.type === "job_dispatched");
-  const last = fruitless.at(-1);
+  const dispatched = events.slice(restedAt + 1).filter((event) => event.type === "job_dispatched");
+  const last = dispatched.at(-1);
   if (!last) return { kind: "dispatch", reaped: false };
 
   const job = jobs.find(({ title }) => title.endsWith(last.ticket)) ?? null;
-  const patienceMs = job === null ? UNLISTED_MS : job.conclusion === null ? UNSTARTED_MS : 0;
-  if (patienceMs > 0 && nowMs - Date.parse(last.at) < patienceMs) return { kind: "wait", job };
-  if (fruitless.length < MAX_JOBS) return { kind: "dispatch", reaped: true };
-  const fate = job ? `The last was ${job.url} (${job.conclusion ?? "never begun"})` : "GitHub does not list the last";
-  return { kind: "give_up", reason: `it is stuck: ${fruitless.length} jobs on GitHub Actions left it undone. ${fate}` };
+  const timeoutMs = job === null ? UNLISTED_MS : job.conclusion === null ? UNSTARTED_MS : 0;
+  if (timeoutMs > 0 && nowMs - Date.parse(last.at) < timeoutMs) return { kind: "wait", job };
+  if (dispatched.length < MAX_JOBS) return { kind: "dispatch", reaped: true };
+  const lastJob = job
+    ? `The last was ${job.url} (${job.conclusion ?? "never begun"})`
+    : "GitHub does not list the last";
+  return {
+    kind: "give_up",
+    reason: `it is stuck: ${dispatched.length} jobs on GitHub Actions left it undone. ${lastJob}`,
+  };
 }

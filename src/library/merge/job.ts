@@ -1,6 +1,5 @@
-import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { taskHistory } from "../queries/history.js";
+import { latestRunOf } from "../queries/history.js";
 import { type HeldLease, waitForLease, withLease } from "../runs/lease.js";
 import type { OpenProject } from "../session/project.js";
 import type { Session } from "../session/session.js";
@@ -13,11 +12,7 @@ export interface MergeJob {
   taskIds: readonly string[];
 }
 
-export async function latestRunOf(session: Session, taskId: string): Promise<RunState> {
-  return fold(await taskHistory(session, taskId));
-}
-
-export interface Held {
+export interface LeasedRun {
   run: RunState;
   hold: HeldLease;
 }
@@ -26,8 +21,8 @@ export interface Held {
 export async function ifUnchanged(
   session: Session,
   [run, ...rest]: readonly RunState[],
-  work: (held: readonly Held[]) => Promise<unknown>,
-  held: readonly Held[] = [],
+  work: (held: readonly LeasedRun[]) => Promise<unknown>,
+  held: readonly LeasedRun[] = [],
 ): Promise<unknown> {
   if (!run) return work(held);
   return withLease(session.store, await waitForLease(session, run), async (hold) => {

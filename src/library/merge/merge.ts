@@ -6,7 +6,7 @@ import { isAccepted, type RunState } from "../../core/run/run-state.js";
 import { findTarget } from "../../delivery/target.js";
 import { requireRepository } from "../../system/git/checkout.js";
 import type { MergeReport } from "../../views/merge.js";
-import { findRun } from "../queries/history.js";
+import { findRun, latestRunOf } from "../queries/history.js";
 import { appendFacts } from "../runs/execute.js";
 import { waitForLease, withLease } from "../runs/lease.js";
 import { type ControlOptions, personIn } from "../session/person.js";
@@ -14,7 +14,6 @@ import type { OpenProject } from "../session/project.js";
 import { type Session, withSession, withTaskSettings } from "../session/session.js";
 import { projectOfRun } from "../team/clones.js";
 import { checkoutOf } from "../team/origin.js";
-import { latestRunOf } from "./job.js";
 import { mergeInto } from "./rounds.js";
 import { targetOf } from "./status.js";
 

@@ -9,7 +9,7 @@ import { fastForward, type Target } from "../../delivery/target.js";
 import { isAncestor } from "../../system/git/git.js";
 import { writeArtifacts } from "../runs/artifacts.js";
 import { appendFacts } from "../runs/execute.js";
-import { type Held, ifUnchanged, type MergeJob } from "./job.js";
+import { ifUnchanged, type LeasedRun, type MergeJob } from "./job.js";
 
 /**
  * Moves the target over all of a batch in one step, so that only the last tree is ever its tip. `batchRun` verified that
@@ -48,7 +48,7 @@ export async function moveTarget(
   };
 
   await ifUnchanged(session, [...commits.keys()], async (held) => {
-    const record = (type: "merge_started" | "change_merged", { run, hold }: Held): Promise<unknown> =>
+    const record = (type: "merge_started" | "change_merged", { run, hold }: LeasedRun): Promise<unknown> =>
       appendFacts(session, hold, run, {
         type,
         ...move,

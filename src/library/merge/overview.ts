@@ -30,7 +30,7 @@ export async function describeTasks(session: Session, rows: readonly RunRow[]): 
       return {
         ...row,
         goal: run.contract.goal,
-        merge: worthSaying(run, await statusOf(run)),
+        merge: statusToShow(run, await statusOf(run)),
         overlaps: await overlapsOf(run, runs, statusOf),
       };
     }),
@@ -41,7 +41,7 @@ export async function describeTasks(session: Session, rows: readonly RunRow[]): 
 export async function withMergeStatus(session: Session, run: RunState, result: RunResult): Promise<RunResult> {
   if (result.next_run_id !== null || !hasLiveChange(run) || result.changed_files.length === 0) return result;
   const statusOf = mergeStatuses(session);
-  const merge = worthSaying(run, await statusOf(run));
+  const merge = statusToShow(run, await statusOf(run));
   if (merge?.state === "merged")
     return {
       ...result,
@@ -59,7 +59,7 @@ export async function withMergeStatus(session: Session, run: RunState, result: R
 }
 
 /** A change that is not accepted is never called ready, but a person should know if it conflicts or is there already. */
-function worthSaying({ delivery }: RunState, status: MergeStatus | null): MergeStatus | null {
+function statusToShow({ delivery }: RunState, status: MergeStatus | null): MergeStatus | null {
   return delivery || status?.commit || status?.state === "merged" || status?.state === "conflicting" ? status : null;
 }
 

@@ -12,21 +12,22 @@ import { findTarget, statusOn, type Target, uncommittedOn } from "../../delivery
 import { findCommit, requireRepository } from "../../system/git/checkout.js";
 import { withLock } from "../../system/locks.js";
 import { type MergeOutcome, outcomeOf } from "../../views/merge.js";
+import { latestRunOf } from "../queries/history.js";
 import { untilStopped } from "../runs/stop-watch.js";
-import { latestRunOf, type MergeJob } from "./job.js";
+import type { MergeJob } from "./job.js";
 import { moveTarget, recordFinishedMove } from "./move.js";
-import { endAbandonedBatches, goOnWith, verifyAlone, verifyTogether } from "./verify.js";
+import { endAbandonedBatches, resumeUnfinished, verifyAlone, verifyTogether } from "./verify.js";
 
 /** A change is verified this often before we give up on a target that keeps moving. Halving a batch takes a few. */
 const MAX_TRIES = 20;
 
-/** The job's tasks as they stand. Each run is either merged, held or pending. */
-interface Survey {
+/** The job's tasks as they stand. Each run is either merged, blocked or pending. */
+interface MergeProgress {
   target: Target;
   runs: RunState[];
   merged: Map<RunState, MergeStatus>;
   /** With the reason. */
-  held: Map<RunState, string>;
+  blocked: Map<RunState, string>;
   pending: RunState[];
 }
 
@@ -39,13 +40,13 @@ function mergeUnderLock(job: MergeJob): Promise<MergeOutcome[]> {
   return withLock(join(project.objectStore.gitDir, "merge"), session.options.signal, async () => {
     session.options.signal?.throwIfAborted();
     await endAbandonedBatches(job);
-    for (const run of await runsOf(job)) await goOnWith(job, run.taskId);
-    const { target, runs, merged, held } = await mergeInRounds(job);
-    return runs.map((run) => outcomeOf(run, target.name, merged.get(run), held.get(run)));
+    for (const run of await runsOf(job)) await resumeUnfinished(job, run.taskId);
+    const { target, runs, merged, blocked } = await mergeInRounds(job);
+    return runs.map((run) => outcomeOf(run, target.name, merged.get(run), blocked.get(run)));
   });
 }
 
-async function mergeInRounds(job: MergeJob): Promise<Survey> {
+async function mergeInRounds(job: MergeJob): Promise<MergeProgress> {
   /** Runs that fail on the target. They wait until the others are merged. */
   const failing = new Set<string>();
   /** By task, with the reason. */
@@ -53,13 +54,13 @@ async function mergeInRounds(job: MergeJob): Promise<Survey> {
   const tries = new Map<string, number>();
   let limit = Number.POSITIVE_INFINITY;
   for (;;) {
-    const survey = await surveyOf(job, givenUp);
-    const { target, held, pending } = survey;
-    const merged = [...survey.merged.keys()];
+    const progress = await progressOf(job, givenUp);
+    const { target, blocked, pending } = progress;
+    const merged = [...progress.merged.keys()];
     const stack = await stackOf(job, target, pending, failing);
     const batch = batchOf(stack, limit);
     const first = batch[0]?.run ?? pending[0];
-    if (!first || job.session.options.signal?.aborted) return survey;
+    if (!first || job.session.options.signal?.aborted) return progress;
     const tried = tries.get(first.taskId) ?? 0;
     tries.set(first.taskId, tried + 1);
 
@@ -67,7 +68,7 @@ async function mergeInRounds(job: MergeJob): Promise<Survey> {
     else if (batch.length > 0 && isVerifiedAlready(batch, merged)) await moveTarget(job, target, batch);
     else if (first.order === null) givenUp.set(first.taskId, `${target.name} has moved, and it cannot be run again`);
     else if (stack.length <= 1 || !batch.every(mayJoinBatch))
-      await verifyAlone(job, target, first, merged, [...held.keys()]);
+      await verifyAlone(job, target, first, merged, [...blocked.keys()]);
     else {
       const batchRun = await verifyTogether(job, target, batch, merged);
       if (batchRun) await moveTarget(job, target, batch, batchRun);
@@ -84,28 +85,34 @@ async function runsOf({ session, taskIds }: MergeJob): Promise<RunState[]> {
   return inMergeOrder(await Promise.all(taskIds.map((taskId) => latestRunOf(session, taskId))));
 }
 
-async function surveyOf(job: MergeJob, givenUp: ReadonlyMap<string, string>): Promise<Survey> {
+async function progressOf(job: MergeJob, givenUp: ReadonlyMap<string, string>): Promise<MergeProgress> {
   const repository = requireRepository(job.project.checkout);
   const target = await findTarget(repository, job.target);
   if (!target) throw new UsageError(`the branch ${job.target} is gone`, "Name another with --into.");
   const uncommitted = await uncommittedOn(repository, target.name);
-  const survey: Survey = { target, runs: await runsOf(job), merged: new Map(), held: new Map(), pending: [] };
-  for (const run of survey.runs) {
+  const progress: MergeProgress = {
+    target,
+    runs: await runsOf(job),
+    merged: new Map(),
+    blocked: new Map(),
+    pending: [],
+  };
+  for (const run of progress.runs) {
     await recordFinishedMove(job, target, run);
     const status = await mergedStatusOf(job, run, target);
-    const obstacle = status ? null : (givenUp.get(run.taskId) ?? (await obstacleTo(job, run, survey, uncommitted)));
-    if (status) survey.merged.set(run, status);
-    else if (obstacle) survey.held.set(run, obstacle);
-    else survey.pending.push(run);
+    const obstacle = status ? null : (givenUp.get(run.taskId) ?? (await obstacleTo(job, run, progress, uncommitted)));
+    if (status) progress.merged.set(run, status);
+    else if (obstacle) progress.blocked.set(run, obstacle);
+    else progress.pending.push(run);
   }
-  return survey;
+  return progress;
 }
 
-/** Why the run's change cannot be merged now, or null. The survey has the runs before it. */
+/** Why the run's change cannot be merged now, or null. `pending` has the runs before it. */
 async function obstacleTo(
   job: MergeJob,
   run: RunState,
-  { target, pending }: Survey,
+  { target, pending }: MergeProgress,
   uncommitted: readonly string[],
 ): Promise<string | null> {
   const {

@@ -8,13 +8,14 @@ import { batchContract, oraclesOf, passesTogether, type Stacked } from "../../co
 import { mergeRequestOf, rebaseOf } from "../../core/run/continuation.js";
 import type { RunState } from "../../core/run/run-state.js";
 import { finalChangeOf } from "../../core/run/without-uncommitted.js";
-import { type Target } from "../../delivery/target.js";
+import type { Target } from "../../delivery/target.js";
 import { isAncestor } from "../../system/git/git.js";
 import { selectionIn } from "../contract/agent-choice.js";
 import { loadOrder } from "../contract/order.js";
+import { latestRunOf } from "../queries/history.js";
 import { mayGoOn } from "../runs/earlier-task.js";
-import { appendFacts, type RunMode, startRun } from "../runs/execute.js";
-import { claimTask, isAbandoned, withLease } from "../runs/lease.js";
+import { appendFacts, startRun } from "../runs/execute.js";
+import { claimTask, type HeldLease, isAbandoned, withLease } from "../runs/lease.js";
 import { contractForNextRun } from "../runs/preparation.js";
 import { carriedOnto } from "../runs/rebase.js";
 import { resumeRun } from "../runs/resume.js";
@@ -22,7 +23,7 @@ import { portsFor } from "../session/project.js";
 import { type Session, withTaskSettings } from "../session/session.js";
 import { withBundles } from "../team/bundling.js";
 import { projectOfRun } from "../team/clones.js";
-import { ifUnchanged, latestRunOf, type MergeJob } from "./job.js";
+import { ifUnchanged, type MergeJob } from "./job.js";
 
 /** Judges the batch's last tree against the target, as one change. Gives the id of that run if it passes. */
 export async function verifyTogether(
@@ -85,7 +86,7 @@ export async function verifyAlone(
   await ifUnchanged(session, [run], async (held) => {
     for (const { hold } of held) {
       await appendFacts(withBundles(session, project), hold, run, ...facts);
-      await resumeRun(session, hold, await modeOf(session));
+      await resumeAsWorker(session, hold);
     }
   });
 }
@@ -108,24 +109,26 @@ async function lastWaitingOn(
 }
 
 /** Takes up a run that an interrupted merge left, or that only waited for an earlier task. */
-export async function goOnWith({ session }: MergeJob, taskId: string): Promise<void> {
-  const { store } = session;
+export async function resumeUnfinished({ session }: MergeJob, taskId: string): Promise<void> {
   const run = await latestRunOf(session, taskId);
   const isOpen = (run.state === "queued" || run.state === "running") && mergeRequestOf(run) !== null;
-  const lease = isOpen && (await mayGoOn(store, taskId)) ? await claimTask(store, taskId) : null;
-  if (lease) await withLease(store, lease, async (hold) => resumeRun(session, hold, await modeOf(session)));
+  if (isOpen && (await mayGoOn(session.store, taskId))) await resumeIfFree(session, taskId);
 }
 
 /** A run that only judges cannot be taken up, so this marks as cancelled the batch that a killed merge left. */
 export async function endAbandonedBatches({ session, project }: MergeJob): Promise<void> {
   for (const { task_id } of (await session.store.leases()).filter(isAbandoned)) {
     const { advisory, repository } = (await latestRunOf(session, task_id)).contract;
-    const lease = advisory && repository === project.checkout.root ? await claimTask(session.store, task_id) : null;
-    if (lease) await withLease(session.store, lease, async (hold) => resumeRun(session, hold, await modeOf(session)));
+    if (advisory && repository === project.checkout.root) await resumeIfFree(session, task_id);
   }
 }
 
+async function resumeIfFree(session: Session, taskId: string): Promise<void> {
+  const lease = await claimTask(session.store, taskId);
+  if (lease) await withLease(session.store, lease, (hold) => resumeAsWorker(session, hold));
+}
+
 /** An accepted change must outlast an interrupt, so its run goes back in the queue as a worker's would. */
-async function modeOf({ store }: Session): Promise<RunMode> {
-  return { unattended: true, since: await store.head() };
+async function resumeAsWorker(session: Session, hold: HeldLease): Promise<void> {
+  await resumeRun(session, hold, { unattended: true, since: await session.store.head() });
 }

@@ -2,6 +2,8 @@ import { NotFoundError, UsageError } from "../../core/errors.js";
 import { firstBreak } from "../../core/ledger/chain.js";
 import type { LedgerEvent } from "../../core/ledger/events.js";
 import type { RunRow } from "../../core/ledger/run-row.js";
+import { fold } from "../../core/run/fold.js";
+import type { RunState } from "../../core/run/run-state.js";
 import { listed } from "../../core/text.js";
 import { sha256 } from "../../system/files.js";
 import type { Session } from "../session/session.js";
@@ -27,6 +29,10 @@ export async function taskHistory({ store }: Session, taskId: string): Promise<L
     `the record of the task ${taskId} was altered at event ${broken.seq}: ${broken.problem}`,
     "Restore the store from a backup, or run the task again.",
   );
+}
+
+export async function latestRunOf(session: Session, taskId: string): Promise<RunState> {
+  return fold(await taskHistory(session, taskId));
 }
 
 /** A task's events as far as the end of one of its runs, which is then the one that `fold` gives. */

@@ -10,7 +10,6 @@ import { type ApprovalTerms, approvalOf } from "../../core/run/approval.js";
 import type { LineComment } from "../../core/run/carried.js";
 import { continuationOf, mergeRequestOf, revisionOf } from "../../core/run/continuation.js";
 import { mayGoBackTo, requireApplies, requireUnmoved, type TaskControl } from "../../core/run/controls.js";
-import { fold } from "../../core/run/fold.js";
 import { type RunState, runsUpTo } from "../../core/run/run-state.js";
 import { listed } from "../../core/text.js";
 import { blockedPathReason } from "../../core/verdict/gate.js";
@@ -20,12 +19,12 @@ import { describeMergeStatus } from "../../views/merge.js";
 import type { RunResult } from "../../views/result.js";
 import { shortId } from "../../views/style.js";
 import { discardWorkOf } from "../../workspaces/discard.js";
-import { loadOrder, type Order, type SavedOptions, savedOptionsIn } from "../contract/order.js";
+import { loadOrder, type Order, savedOptionsIn } from "../contract/order.js";
 import { closePullRequest, disarm } from "../forge/pull-request.js";
 import { followRebases } from "../forge/rebases.js";
 import { finishMerge } from "../merge/merge.js";
 import { mergeStatuses } from "../merge/status.js";
-import { findRun, taskHistory } from "../queries/history.js";
+import { findRun, latestRunOf } from "../queries/history.js";
 import { show } from "../queries/queries.js";
 import { writeArtifacts } from "../runs/artifacts.js";
 import { appendFacts, emitEvents } from "../runs/execute.js";
@@ -66,7 +65,7 @@ export function approve(id: string, options: ApproveOptions = {}): Promise<RunRe
       requireUnmoved(latest, options.ifState);
       return goBackTo(session, named, latest, approvalOf(named, by, reason, options));
     }
-    const result = await controlIn(session, "approve", named.runId, options, async (_, hold, run) => {
+    const result = await controlUnderLease(session, "approve", named.runId, options, async (_, hold, run) => {
       if (reason.trim() === "") await refuseIfTrimmed(session, run);
       const [approval] = await appendFacts(session, hold, run, approvalOf(run, by, reason, options));
       return continueRun(session, hold, { unattended: false, since: approval?.seq ?? 0 });
@@ -86,8 +85,7 @@ export async function revise(id: string, text: string, options: ReviseOptions = 
     requireOnChange(run, comments);
     await refuseIfMerged(session, run);
     const [closing, opening] = revisionOf(run, { by: personIn(options).by, reason: text, comments });
-    const old = await loadOrder(session, opening.order);
-    const order = { ...old, choices: { ...old.choices, ...limitsIn(options) } };
+    const order = withLimits(await loadOrder(session, opening.order), options);
     return queueNext(session, hold, run, order, closing, opening);
   });
 }
@@ -159,13 +157,13 @@ export function rollback(id: string, options: TaskControlOptions = {}): Promise<
 /** Ends one task's agents and checks. It then waits for `resume`, or any other control. */
 export function stopTask(id: string, options: TaskControlOptions = {}): Promise<RunResult> {
   return withSession(options, async (session) => {
-    const run = await latestRun(session, id, options);
+    const run = await requireLatestRun(session, id, options);
     // A stop that the forge did not hear has left the task waiting, and must be repeatable.
     if (!run.forgeState.mayBeArmed) requireApplies("stop", run);
     const request = await requestStop(session, run, personIn(options));
     return withLease(session.store, await waitForLease(session, run), async (hold) => {
       // With nobody at work on it, nobody has heard the request.
-      const now = fold(await taskHistory(session, run.taskId));
+      const now = await latestRunOf(session, run.taskId);
       const suspension = ["running", "queued", "waiting_capacity"].includes(now.state) && suspensionAfter(request);
       if (suspension) await appendFacts(session, hold, now, suspension);
       await disarm(session, hold, now);
@@ -193,7 +191,7 @@ async function goBackTo(
 ): Promise<RunResult> {
   const stopWorker = memoised(() => requestStop(session, seen, { by, reason: `going back to run ${earlier.runId}` }));
   const result = await withLease(session.store, await waitForLease(session, seen, stopWorker), async (hold) => {
-    const latest = await latestRun(session, seen.runId, {});
+    const latest = await requireLatestRun(session, seen.runId, {});
     if (!mayGoBackTo(earlier, latest))
       throw new UsageError(
         `it is too late to go back to run ${earlier.runId}`,
@@ -217,10 +215,10 @@ async function followUp(session: Session, result: RunResult): Promise<RunResult>
 type Act = (session: Session, hold: HeldLease, run: RunState) => Promise<RunResult>;
 
 function control(name: TaskControl, id: string, options: TaskControlOptions, act: Act): Promise<RunResult> {
-  return withSession(options, (session) => controlIn(session, name, id, options, act));
+  return withSession(options, (session) => controlUnderLease(session, name, id, options, act));
 }
 
-async function controlIn(
+async function controlUnderLease(
   session: Session,
   name: TaskControl,
   id: string,
@@ -228,7 +226,7 @@ async function controlIn(
   act: Act,
 ): Promise<RunResult> {
   const applicable = async (runId: string): Promise<RunState> => {
-    const run = await latestRun(session, runId, options);
+    const run = await requireLatestRun(session, runId, options);
     requireApplies(name, run);
     return run;
   };
@@ -261,11 +259,11 @@ async function refuseIfTrimmed(session: Session, run: RunState): Promise<void> {
 
 async function runsNamedBy(session: Session, id: string): Promise<{ named: RunState; latest: RunState }> {
   const { task_id, run_id } = await findRun(session, id);
-  const latest = fold(await taskHistory(session, task_id));
+  const latest = await latestRunOf(session, task_id);
   return { named: runsUpTo(latest).find(({ runId }) => runId === run_id) ?? latest, latest };
 }
 
-async function latestRun(session: Session, id: string, { ifState }: TaskControlOptions): Promise<RunState> {
+async function requireLatestRun(session: Session, id: string, { ifState }: TaskControlOptions): Promise<RunState> {
   const { named, latest } = await runsNamedBy(session, id);
   requireUnmoved(latest, ifState);
   if (named === latest) return latest;
@@ -295,8 +293,8 @@ function requireOnChange({ attempts, runId }: RunState, comments: readonly LineC
     );
 }
 
-function limitsIn(options: LimitOptions): SavedOptions {
-  return savedOptionsIn(LimitOptions.parse(savedOptionsIn(options)));
+function withLimits(order: Order, options: LimitOptions): Order {
+  return { ...order, choices: { ...order.choices, ...savedOptionsIn(LimitOptions.parse(savedOptionsIn(options))) } };
 }
 
 /** Queues a run that starts afresh. */
@@ -308,8 +306,7 @@ async function queueAgain(
   closing: FactOf<"task_released" | "goal_changed">,
   amend: (order: Order) => Order,
 ): Promise<RunResult> {
-  const old = amend(await loadOrder(session, run.order ?? ""));
-  const order = { ...old, choices: { ...old.choices, ...limitsIn(options) } };
+  const order = withLimits(amend(await loadOrder(session, run.order ?? "")), options);
   const cause = closing.type === "task_released" ? "release" : "goal";
   return queueNext(session, hold, run, order, closing, { cause });
 }

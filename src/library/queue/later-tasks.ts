@@ -1,4 +1,4 @@
-import { turnOf } from "../../core/queue/dependency.js";
+import { dependentStepOf } from "../../core/queue/dependency.js";
 import { fold } from "../../core/run/fold.js";
 import { latestIn } from "../queries/task-rows.js";
 import { claimTask, withLease } from "../runs/lease.js";
@@ -16,7 +16,7 @@ export async function updateLaterTasks(session: Session, taskId: string): Promis
     if (!lease) continue;
     await withLease(store, lease, async (hold) => {
       const [run, earlier] = [fold(await store.eventsOf(task_id)), fold(await store.eventsOf(taskId))];
-      const { kind } = turnOf(run, earlier) ?? {};
+      const { kind } = dependentStepOf(run, earlier) ?? {};
       if (kind === "wait" || kind === "deliver")
         await resumeRun(session, hold, { unattended: true, since: await store.head() });
     });

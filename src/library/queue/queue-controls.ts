@@ -19,8 +19,8 @@ export interface QueueReport {
   running: RunRow[];
 }
 
-const PATIENCE_MS = 30_000;
-const PAUSE_MS = 50;
+const STOP_TIMEOUT_MS = 30_000;
+const POLL_MS = 50;
 
 /** No further task is started. Those at work go on to their end. */
 export function pause(options: ControlOptions = {}): Promise<QueueReport> {
@@ -40,9 +40,9 @@ export function stop(options: ControlOptions = {}): Promise<QueueReport> {
   return withSession(options, async (session) => {
     const { queue } = await change(session, "queue_stopped", options);
     for (const lease of await session.store.leases()) cleanUpAfter(lease);
-    const deadline = Date.now() + PATIENCE_MS;
+    const deadline = Date.now() + STOP_TIMEOUT_MS;
     while (Date.now() < deadline && (await atWork(session)).length > 0)
-      await sleep(PAUSE_MS, null, { signal: options.signal });
+      await sleep(POLL_MS, null, { signal: options.signal });
     await disarmAll(session);
     return { queue, running: await atWork(session) };
   });

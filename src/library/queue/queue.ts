@@ -59,7 +59,7 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
       await sleep(OUTAGE_PAUSE_MS, null, { signal }).catch(() => {});
     }
 
-    async function attend(lease: Lease, since: number): Promise<void> {
+    async function workAndReport(lease: Lease, since: number): Promise<void> {
       try {
         const result = await workOn(session, lease, { unattended: true, since }, defaults);
         if (options.once) results.push(result);
@@ -77,10 +77,10 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
         const wasIdle = busy.size === 0;
         const lease = busy.size < (options.parallel ?? config.queue.parallel) ? await claimNext(session) : null;
         if (lease) {
-          const job: Promise<void> = attend(lease, since).finally(() => busy.delete(job));
+          const job: Promise<void> = workAndReport(lease, since).finally(() => busy.delete(job));
           busy.add(job);
         } else if (options.once && wasIdle) break;
-        else await anyOrPause(busy, signal);
+        else await waitForJobOrPoll(busy, signal);
       } catch (error) {
         await handleFault(error);
       }
@@ -91,7 +91,7 @@ export async function work(options: WorkOptions = {}): Promise<Worked> {
   });
 }
 
-async function anyOrPause(jobs: ReadonlySet<Promise<void>>, signal: AbortSignal): Promise<void> {
+async function waitForJobOrPoll(jobs: ReadonlySet<Promise<void>>, signal: AbortSignal): Promise<void> {
   const over = new AbortController();
   const pause = sleep(POLL_MS, undefined, { signal: AbortSignal.any([signal, over.signal]) }).catch(() => {});
   await Promise.race([...jobs, pause]);
@@ -126,12 +126,12 @@ export async function dueTasks(store: Store): Promise<RunRow[]> {
   const wanted = await Promise.all(rows.map((row) => wantsWorker(store, row)));
   const open = rows.filter((_, index) => wanted[index]);
   const held = heldTasks(leases);
-  const left = await Promise.all(
+  const abandoned = await Promise.all(
     leases.filter(({ task_id }) => !held.has(task_id)).map(({ task_id }) => latestRow(store, task_id)),
   );
   return [
     ...readyAmong(open, new Date().toISOString()).filter(({ task_id }) => !held.has(task_id)),
-    ...left.filter((row) => row !== undefined).filter(isAtRest),
+    ...abandoned.filter((row) => row !== undefined).filter(isAtRest),
   ];
 }
 

@@ -4,7 +4,6 @@ import { looksLikeAddress } from "../../core/address.js";
 import { ANY_AGENT, type Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { issueReferenceIn } from "../../core/forge/issue.js";
-import { fold } from "../../core/run/fold.js";
 import { remoteBranchOf } from "../../delivery/forge/publisher.js";
 import { isFile, isFolder } from "../../system/files.js";
 import type { RunResult } from "../../views/result.js";
@@ -13,7 +12,7 @@ import { type Order, savedOptionsIn } from "../contract/order.js";
 import { withIssue } from "../forge/issue.js";
 import { accessTo } from "../forge/login.js";
 import { mergeStatuses } from "../merge/status.js";
-import { findRun, taskHistory } from "../queries/history.js";
+import { findRun, latestRunOf } from "../queries/history.js";
 import { agentSelectionOf, contractOf, orderOf } from "../runs/preparation.js";
 import { readTask, type SolveOptions, taskOfGoal } from "../runs/run.js";
 import { openProject } from "../session/project.js";
@@ -70,7 +69,7 @@ export async function submit(options: SubmitOptions): Promise<RunResult> {
 }
 
 async function buildingOn(session: Session, id: string, draft: Contract): Promise<Contract> {
-  const earlier = fold(await taskHistory(session, (await findRun(session, id)).task_id));
+  const earlier = await latestRunOf(session, (await findRun(session, id)).task_id);
   const { taskId, contract } = earlier;
   const refusal = (why: string, hint: string): UsageError =>
     new UsageError(`no task can follow ${taskId} here: ${why}`, hint);

@@ -1,12 +1,12 @@
 // Keeps a task in step with the earlier one that it builds on.
 import type { Entry } from "../../core/ledger/events.js";
 import type { Store } from "../../core/ports/store.js";
-import { isWorthWaking, type Turn, turnOf, waitForEarlier } from "../../core/queue/dependency.js";
+import { type DependentStep, dependentStepOf, needsWorker, waitForEarlier } from "../../core/queue/dependency.js";
 import { resumptionOf } from "../../core/queue/queue.js";
 import { rebaseOf } from "../../core/run/continuation.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { taskHistory } from "../queries/history.js";
+import { latestRunOf } from "../queries/history.js";
 import type { OpenProject } from "../session/project.js";
 import { type Session, withTaskSettings } from "../session/session.js";
 import { withBundles } from "../team/bundling.js";
@@ -15,16 +15,19 @@ import { appendFacts } from "./execute.js";
 import type { HeldLease } from "./lease.js";
 import { carriedOnto } from "./rebase.js";
 
-async function lookAtEarlier(store: Store, run: RunState): Promise<{ earlier: RunState; turn: Turn | null } | null> {
+async function lookAtEarlier(
+  store: Store,
+  run: RunState,
+): Promise<{ earlier: RunState; step: DependentStep | null } | null> {
   const { after } = run.contract;
   const earlier = after && fold(await store.eventsOf(after.task_id));
-  return earlier ? { earlier, turn: turnOf(run, earlier) } : null;
+  return earlier ? { earlier, step: dependentStepOf(run, earlier) } : null;
 }
 
 /** For a task that builds on another: whether a worker would get any further with it now. */
 export async function mayGoOn(store: Store, taskId: string): Promise<boolean> {
   const run = fold(await store.eventsOf(taskId));
-  return isWorthWaking(run, (await lookAtEarlier(store, run))?.turn ?? null);
+  return needsWorker(run, (await lookAtEarlier(store, run))?.step ?? null);
 }
 
 /**
@@ -35,11 +38,11 @@ export async function followEarlier(
   session: Session,
   hold: HeldLease,
 ): Promise<{ run: RunState; base?: string } | null> {
-  const run = fold(await taskHistory(session, hold.taskId));
-  const { earlier, turn } = (await lookAtEarlier(session.store, run)) ?? {};
-  if (!earlier || !turn) return { run };
-  if (turn.kind === "wait") {
-    if (isWorthWaking(run, turn)) await appendFacts(session, hold, run, waitForEarlier(turn.reason));
+  const run = await latestRunOf(session, hold.taskId);
+  const { earlier, step } = (await lookAtEarlier(session.store, run)) ?? {};
+  if (!earlier || !step) return { run };
+  if (step.kind === "wait") {
+    if (needsWorker(run, step)) await appendFacts(session, hold, run, waitForEarlier(step.reason));
     return null;
   }
   // So that a failure from here on goes on its record, and no worker tries for ever.
@@ -48,21 +51,21 @@ export async function followEarlier(
   // The earlier task may have run on another machine, and have been merged on the forge.
   if (earlier.bundles.length > 0) await restoreCommits(session, project, earlier);
   if (earlier.forgeState.end) await project.clone?.fetch();
-  if (turn.kind === "start")
-    return { run: { ...run, contract: { ...run.contract, after: turn.after } }, base: turn.onto };
-  await appendFacts(withBundles(session, project), hold, run, ...(await factsOf(project, run, earlier, turn)));
-  return { run: fold(await taskHistory(session, hold.taskId)) };
+  if (step.kind === "start")
+    return { run: { ...run, contract: { ...run.contract, after: step.after } }, base: step.onto };
+  await appendFacts(withBundles(session, project), hold, run, ...(await factsOf(project, run, earlier, step)));
+  return { run: await latestRunOf(session, hold.taskId) };
 }
 
 async function factsOf(
   project: OpenProject,
   run: RunState,
   earlier: RunState,
-  turn: Exclude<Turn, { kind: "wait" }>,
+  step: Exclude<DependentStep, { kind: "wait" }>,
 ): Promise<Entry[]> {
-  const { onto } = turn;
-  if (turn.kind !== "deliver")
-    return rebaseOf(run, `${earlier.taskId} has moved on`, { ...turn, carried: await carriedOnto(project, run, onto) });
+  const { onto } = step;
+  if (step.kind !== "deliver")
+    return rebaseOf(run, `${earlier.taskId} has moved on`, { ...step, carried: await carriedOnto(project, run, onto) });
   const { number: attempt = 0, candidate, verification } = run.attempts.at(-1) ?? {};
   if (!candidate || !verification) throw new Error("only a change that has a verdict is delivered");
   // The earlier task's commit has the very files that this change was judged on.

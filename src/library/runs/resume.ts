@@ -8,7 +8,7 @@ import type { Ports } from "../../engine/ports.js";
 import type { RunResult } from "../../views/result.js";
 import { selectionIn } from "../contract/agent-choice.js";
 import { loadOrder, type Order, type SavedOptions, saveOrder, withDefaults } from "../contract/order.js";
-import { taskHistory } from "../queries/history.js";
+import { latestRunOf } from "../queries/history.js";
 import { measureBase } from "../scan/coverage.js";
 import { portsFor } from "../session/project.js";
 import { type Session, withTaskSettings } from "../session/session.js";
@@ -28,7 +28,7 @@ export async function resumeRun(
   mode: RunMode,
   defaults: SavedOptions = {},
 ): Promise<RunResult> {
-  const run = fold(await taskHistory(session, hold.taskId));
+  const run = await latestRunOf(session, hold.taskId);
   if (run.hasStarted && ["running", "queued", "waiting_capacity"].includes(run.state))
     await appendFacts(session, hold, run, ...resumptionOf(run));
   return continueRun(session, hold, mode, defaults);
@@ -45,7 +45,7 @@ export async function continueRun(
     // `driveRun` puts a failure on the run's record.
     (error: unknown): [Session, MakePorts] => [outer, () => Promise.reject(error)],
   );
-  if (!prepared) return writeArtifacts(outer, hold.taskId, fold(await taskHistory(outer, hold.taskId)).runId);
+  if (!prepared) return writeArtifacts(outer, hold.taskId, (await latestRunOf(outer, hold.taskId)).runId);
   const [session, makePorts] = prepared;
   const result = await driveRun(session, hold, makePorts, mode);
   // The engine knows of one task only, and so stops before it delivers one that builds on another.

@@ -19,7 +19,7 @@ import { wordsOfControl } from "./control-table.js";
 import { QueueNotices } from "./queue-notices.js";
 import { NameField, Signature } from "./signature.js";
 
-export interface Asked {
+export interface OpenedControl {
   control: TaskControl;
   /** As it was when the button was pressed. The server refuses the control if the task has moved since. */
   run: RunResult;
@@ -31,7 +31,7 @@ export function ControlDialog({
   run,
   followsTask,
   onClose,
-}: Asked & { followsTask: boolean; onClose: () => void }): ReactNode {
+}: OpenedControl & { followsTask: boolean; onClose: () => void }): ReactNode {
   const [, navigate] = useLocation();
   const { verb, effect, isDestructive } = wordsOfControl(control, run);
   const comments = writtenAmong(useComments(commentsKey(run)));

@@ -4,12 +4,12 @@ import { plural } from "../../../src/core/text.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { useMay } from "../api/queries.js";
 import { commentsKey, useComments, writtenAmong } from "../diff/comments.js";
-import type { Asked } from "./control-dialog.js";
+import type { OpenedControl } from "./control-dialog.js";
 import { wordsOfControl } from "./control-table.js";
 
 interface ControlsProps {
   run: RunResult;
-  ask: (asked: Asked) => void;
+  ask: (asked: OpenedControl) => void;
 }
 
 /** Unless the candidate on screen `isResult`, nothing can be approved or sent back. */

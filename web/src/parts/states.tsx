@@ -28,7 +28,7 @@ export function Empty({
   );
 }
 
-export function Loading(): ReactNode {
+function Loading(): ReactNode {
   return (
     <output className="loading" aria-label="Loading">
       <i />

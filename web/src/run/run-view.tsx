@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import type { LedgerEvent } from "../../../src/core/ledger/events.js";
 import type { RunResult } from "../../../src/views/result.js";
 import { runPath, useIsAbandoned, useRun, useRunEvents } from "../api/queries.js";
-import { type Asked, ControlDialog } from "../controls/control-dialog.js";
+import { ControlDialog, type OpenedControl } from "../controls/control-dialog.js";
 import { SendComments, TaskControls } from "../controls/task-controls.js";
 import { useAddress } from "../parts/address.js";
 import { useArrival, useLinkTo } from "../parts/arrival.js";
@@ -15,8 +15,8 @@ import { Ago } from "../parts/time.js";
 import { lastName } from "../text/format.js";
 import { Challenge } from "./challenge.js";
 import { Decisions } from "./decisions.js";
-import { Particulars } from "./particulars.js";
-import { Standing } from "./standing.js";
+import { Details } from "./details.js";
+import { StateNotice } from "./state-notice.js";
 import { Summary } from "./summary.js";
 import { Tabs } from "./tabs.js";
 import { nameOfTrack, Timeline } from "./timeline.js";
@@ -48,7 +48,7 @@ export function RunView({ id, isInset = false, children }: RunViewProps): ReactN
 
 function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; isInset: boolean }): ReactNode {
   const { param } = useAddress();
-  const [asked, ask] = useState<Asked | null>(null);
+  const [asked, ask] = useState<OpenedControl | null>(null);
   const tracks = tracksOf(events);
   const final = finalTrack(tracks);
   const track = tracks.find(({ id }) => id === param("candidate")) ?? final;
@@ -80,7 +80,7 @@ function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; 
         </div>
         <TaskControls {...{ run, isResult, ask }} />
       </header>
-      <Standing run={run} isExplained={isResult && track?.verdict !== undefined} />
+      <StateNotice run={run} isExplained={isResult && track?.verdict !== undefined} />
       <div className="with-aside">
         <div className="stack">
           <Summary {...shown} name={track ? nameOfTrack(track, tracks) : ""} />
@@ -97,7 +97,7 @@ function Run({ run, events, isInset }: { run: RunResult; events: LedgerEvent[]; 
             </Card>
           )}
         </div>
-        <Particulars {...shown} />
+        <Details {...shown} />
       </div>
       <SendComments {...{ run, ask }} />
       {asked && <ControlDialog {...asked} followsTask={!isInset} onClose={() => ask(null)} />}

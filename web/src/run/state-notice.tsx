@@ -9,7 +9,7 @@ import { Notice } from "../parts/states.js";
 import { statement } from "../text/advice.js";
 
 /** What has become of the run. With `isExplained`, the summary below gives the reason for its state. */
-export function Standing({ run, isExplained }: { run: RunResult; isExplained: boolean }): ReactNode {
+export function StateNotice({ run, isExplained }: { run: RunResult; isExplained: boolean }): ReactNode {
   const { next_run_id, pull_request, delivery, approved_by, state, state_reason, resumes_at, controls } = run;
   const isAbandoned = useIsAbandoned(run);
   const reason = state_reason && !isExplained ? capitalised(statement(state_reason)).replace(/\.?$/, ".") : null;
@@ -33,7 +33,7 @@ export function Standing({ run, isExplained }: { run: RunResult; isExplained: bo
       </Notice>
     );
   if (pull_request) {
-    const { number, url, state: fate, auto_merge, merged_as_verified } = pull_request;
+    const { number, url, state: pullState, auto_merge, merged_as_verified } = pull_request;
     const link = /^https?:\/\//.test(url) && (
       <a className="button" href={url} target="_blank" rel="noreferrer">
         Open it
@@ -42,13 +42,13 @@ export function Standing({ run, isExplained }: { run: RunResult; isExplained: bo
     const remarks = [
       auto_merge && "It merges with no person.",
       merged_as_verified === false && "What was merged is not exactly a tree that was verified.",
-      fate === "open" && run.merge && `It is ${describeMergeStatus(run.merge)}.`,
+      pullState === "open" && run.merge && `It is ${describeMergeStatus(run.merge)}.`,
       approved_by && `Approved by ${approved_by}.`,
       reason,
     ];
-    const tone = needsPerson || merged_as_verified === false ? "warn" : fate === "merged" ? "good" : "plain";
+    const tone = needsPerson || merged_as_verified === false ? "warn" : pullState === "merged" ? "good" : "plain";
     return (
-      <Notice tone={tone} icon={GitPullRequest} title={`Pull request #${number} is ${fate}.`} action={link}>
+      <Notice tone={tone} icon={GitPullRequest} title={`Pull request #${number} is ${pullState}.`} action={link}>
         {remarks.filter(Boolean).join(" ")}
       </Notice>
     );

@@ -12,7 +12,7 @@ import { statement } from "../text/advice.js";
 import { passedOf, spending } from "../text/format.js";
 import type { Shown } from "./change.js";
 
-export function Particulars({ run, track, isResult }: Shown): ReactNode {
+export function Details({ run, track, isResult }: Shown): ReactNode {
   const { verdict, decision, selection, committed, challenge } = track ?? {};
   // The result's may be that of an earlier attempt with the same tree.
   const review = isResult ? run.review : track?.review;
