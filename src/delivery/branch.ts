@@ -16,9 +16,9 @@ import { rebased } from "./rebase.js";
 
 const MAX_SUBJECT_CHARS = 72;
 
-/** The task's name and the run's id. A name that cbc chose ends in the id of the task's first run, which gives way. */
+/** The task's name and the run's id. A name that cbc chose ends in the id of the task's first run, which is left out. */
 export function branchOf(run: RunState): string {
-  const name = run.taskId.replace(`-${runsUpTo(run)[0]?.runId}`, "");
+  const name = run.taskId.replace(new RegExp(`-${runsUpTo(run)[0]?.runId}$`), "");
   return `cbc/${name.replace(/[^\w-]+/g, "-")}-${run.runId}`;
 }
 
