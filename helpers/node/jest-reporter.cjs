@@ -3,7 +3,16 @@
 const { createHash } = require("node:crypto");
 const { appendFileSync, existsSync, rmSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
-const { comparedIn, describeError, hasCrashed, lineIn, request, restoreArguments, write } = require("./report.cjs");
+const {
+  comparedIn,
+  describeError,
+  hasStopped,
+  isLeftOut,
+  lineIn,
+  request,
+  restoreArguments,
+  write,
+} = require("./report.cjs");
 
 const titlesOf = (node) => (node.parent ? [...titlesOf(node.parent), node.name] : []);
 const testsIn = (node) => node.children?.flatMap(testsIn) ?? [node];
@@ -24,9 +33,10 @@ function listener(file, project) {
   });
   return ({ name, test, error }, state) => {
     if (name === "run_start") {
-      const tests = request.skip.length > 0 ? testsIn(state.rootDescribeBlock) : [];
-      for (const each of tests) if (hasCrashed(entryOf(each))) each.mode = "skip";
+      const tests = request.skip.length > 0 || request.only ? testsIn(state.rootDescribeBlock) : [];
+      for (const each of tests) if (isLeftOut(entryOf(each))) each.mode = "skip";
     } else if (name === "test_start") {
+      if (hasStopped()) test.mode = "skip";
       write({ ...entryOf(test), status: "started" });
     } else if (name === "test_fn_start") {
       notes.set(test, { inSetup: test.errors.length > 0 });
@@ -36,7 +46,7 @@ function listener(file, project) {
         message: describeFailure([error, test.asyncError]),
       });
     } else if (name === "test_skip" || name === "test_todo") {
-      write({ ...entryOf(test), status: "skipped" });
+      if (!hasStopped()) write({ ...entryOf(test), status: "skipped" });
     } else if (name === "test_done") {
       const why = { message: test.errors.map(describeFailure).join("\n"), ...notes.get(test) };
       const outcome =

@@ -1,6 +1,6 @@
 // Listens beside the project's own reporter, since Mocha takes only one.
 const { resolve } = require("node:path");
-const { comparedIn, describeError, hasCrashed, isWanted, lineIn, restoreArguments, write } = require("./report.cjs");
+const { comparedIn, describeError, isLeftOut, isWanted, lineIn, restoreArguments, write } = require("./report.cjs");
 
 const lines = new WeakMap();
 const unloadable = new Set();
@@ -11,7 +11,7 @@ const entryOf = (test) => ({ file: fileOf(test), titles: titlesOf(test), line: l
 
 /** Every file is loaded, since any may set up the others. The tests that are not to run are dropped here. */
 function prune(suite) {
-  const runs = (test) => isWanted(fileOf(test)) && !unloadable.has(fileOf(test)) && !hasCrashed(entryOf(test));
+  const runs = (test) => isWanted(fileOf(test)) && !unloadable.has(fileOf(test)) && !isLeftOut(entryOf(test));
   suite.bail(false);
   suite.tests = suite.tests.filter(runs);
   suite.suites.forEach(prune);

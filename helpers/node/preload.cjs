@@ -10,27 +10,16 @@ const helper = (name) => join(__dirname, name);
 // Vite refuses to load a file outside the project, but leaves a data: URL to Node.
 const loadedByNode = (file) =>
   `data:text/javascript;base64,${btoa(`export { default } from "${pathToFileURL(file).href}";`)}`;
-const has = (flag) => process.argv.some((argument) => argument.startsWith(flag));
 const withoutBail = (given) =>
   given.filter((word, at) => !/^(-b|--bail(=.*)?)$/.test(word) && !(/^\d+$/.test(word) && given[at - 1] === "--bail"));
 
-function jestArguments(given, { files, stops_at }) {
-  const lacks = (flag) => !given.some((word) => word.startsWith(flag));
-  const cache = process.env.CBC_JEST_CACHE;
-  return [
-    `--bail=${Number(stops_at.length > 0)}`,
-    ...(cache && lacks("--cacheD") && lacks("--cache-d") ? [`--cacheDirectory=${cache}`] : []),
-    ...(files && lacks("--filter") ? [`--filter=${helper("jest-filter.cjs")}`] : []),
-    ...(files && lacks("--passWithNoTests") ? ["--passWithNoTests=true"] : []),
-    ...withoutBail(given),
-  ];
-}
+const jest = () => require("./jest.cjs");
+const jestArguments = (given) => jest().jestArguments(withoutBail(given));
 
 /** For react-scripts and any other program that starts Jest as a library. */
-function withJestArguments(jest) {
-  const { request } = require("./report.cjs");
-  const run = (given = process.argv.slice(2), ...rest) => jest.run(jestArguments(given, request), ...rest);
-  return Object.defineProperty({ ...jest, run }, "__esModule", { value: true });
+function withJestArguments(library) {
+  const run = (given = process.argv.slice(2), ...rest) => library.run(jestArguments(given), ...rest);
+  return Object.defineProperty({ ...library, run }, "__esModule", { value: true });
 }
 
 /** Programs whose arguments we add to. */
@@ -41,7 +30,7 @@ const PROGRAMS = [
     arguments: (given, { files }) => [
       ...given,
       ...(files?.filter((file) => file.startsWith(process.cwd())) ?? []),
-      ...(has("--reporter") ? [] : ["--reporter=default"]),
+      ...(given.some((word) => word.startsWith("--reporter")) ? [] : ["--reporter=default"]),
       `--reporter=${loadedByNode(helper("vitest-reporter.mjs"))}`,
     ],
   },
@@ -52,7 +41,17 @@ const PROGRAMS = [
   },
 ];
 
-/** Modules that we wrap as they are loaded. */
+/** Modules of Jest's main process that we change, or replace, as they are loaded. */
+const JEST_MODULES = [
+  { path: /\/node_modules\/jest\/build\/(jest|index)\.js$/, change: withJestArguments },
+  { path: /\/@jest\/test-sequencer\/build\/index\.js$/, change: (own) => jest().sortLikelyFirst(own) },
+  {
+    path: /\/(jest-watcher\/build\/index|@jest\/core\/build\/TestWatcher)\.js$/,
+    change: (own) => jest().interruptOnceStopped(own),
+  },
+];
+
+/** Modules that run the tests, and get our reporter. What loads after one of them is left alone. */
 const MODULES = [
   { path: /\/jest-circus\/(build\/)?runner\.js$/, wrapper: "jest-reporter.cjs" },
   { path: /\/mocha\/lib\/mocha\.c?js$/, wrapper: "mocha-reporter.cjs" },
@@ -64,7 +63,8 @@ function wrapModules() {
   const { load } = Module.prototype;
   Module.prototype.load = function (file) {
     load.call(this, file);
-    if (/\/node_modules\/jest\/build\/(jest|index)\.js$/.test(file)) this.exports = withJestArguments(this.exports);
+    const changed = JEST_MODULES.find(({ path }) => path.test(file))?.change(this.exports);
+    if (changed) this.exports = changed;
     const known = MODULES.find(({ path }) => path.test(file));
     if (!known) return;
     Module.prototype.load = load;

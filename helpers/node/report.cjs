@@ -1,5 +1,5 @@
 // How a JavaScript test runner hears from cbc and answers it. src/runners/helper-report.ts is the other end.
-const { openSync, readFileSync, writeSync } = require("node:fs");
+const { existsSync, openSync, readFileSync, writeFileSync, writeSync } = require("node:fs");
 const { join } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { threadId } = require("node:worker_threads");
@@ -8,12 +8,17 @@ const MAX_MESSAGE_CHARS = 8000;
 
 const request = JSON.parse(readFileSync(process.env.CBC_TEST_REQUEST, "utf8"));
 const { stringify } = JSON;
-const crashed = new Set(request.skip.map(({ file, titles }) => stringify([file, titles])));
+const nameOf = ({ file, titles }) => stringify([file, titles]);
+const [crashed, stopsAt, only] = [request.skip, request.stops_at, request.only].map(
+  (tests) => tests && new Set(tests.map(nameOf)),
+);
 const givenArguments = [...process.argv];
 let descriptor;
 
 /** Unbuffered, since the next test may end the process. */
 function write(entry) {
+  if (isUnasked(entry) && ["started", "skipped"].includes(entry.status)) return;
+  if (entry.status === "failed") stopIfAskedAt(entry);
   descriptor ??= openSync(join(request.reports, `${process.pid}-${threadId}.ndjson`), "a");
   writeSync(descriptor, `${stringify({ ...entry, message: entry.message?.slice(0, MAX_MESSAGE_CHARS) })}\n`);
 }
@@ -24,7 +29,23 @@ function restoreArguments({ argv }) {
 }
 
 const isWanted = (file) => !request.files || request.files.includes(file);
-const hasCrashed = ({ file, titles }) => crashed.has(stringify([file, titles]));
+const isUnasked = (entry) => only !== null && !only.has(nameOf(entry));
+const isLeftOut = (entry) => crashed.has(nameOf(entry)) || isUnasked(entry);
+
+/** A file tells every process of the run, and cbc, that the run is no longer whole. */
+const hasStopped = () => stopsAt.size > 0 && existsSync(request.stopped);
+
+function stopIfAskedAt(failed) {
+  if (stopsAt.has(nameOf(failed))) writeFileSync(request.stopped, "");
+}
+
+/** The test files, with those that hold the likely failures moved to the front. */
+function likelyFirst(items, fileOf) {
+  const files = [...new Set(request.stops_at.map(({ file }) => file))];
+  const places = new Map(files.map((file, at) => [file, at]));
+  const placeOf = (item) => places.get(fileOf(item)) ?? files.length;
+  return [...items].sort((a, b) => placeOf(a) - placeOf(b));
+}
 
 function describeError(error) {
   const message = String(error?.message ?? error);
@@ -45,4 +66,16 @@ function lineIn(file, stack = "") {
   return Number.parseInt(after, 10) || undefined;
 }
 
-module.exports = { request, write, restoreArguments, isWanted, hasCrashed, describeError, comparedIn, lineIn };
+module.exports = {
+  request,
+  write,
+  restoreArguments,
+  isWanted,
+  isLeftOut,
+  hasStopped,
+  stopIfAskedAt,
+  likelyFirst,
+  describeError,
+  comparedIn,
+  lineIn,
+};

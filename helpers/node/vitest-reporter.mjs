@@ -1,4 +1,4 @@
-import { describeError, request, write } from "./report.cjs";
+import { describeError, hasStopped, likelyFirst, request, stopIfAskedAt, write } from "./report.cjs";
 
 const STATUS = { pass: "passed", fail: "failed" };
 
@@ -39,11 +39,43 @@ function report(task, file, titles, failedHook) {
   else write({ ...entry, status: status === "passed" && task.fails ? "xfailed" : status });
 }
 
+function titlesOf(task) {
+  if (task.filepath) return task.projectName ? [task.projectName] : [];
+  return [...titlesOf(task.suite ?? task.file), task.name];
+}
+
+/** Vitest's own order is by size and by past durations, so nothing can depend on it. Any other stays as it is. */
+function sortLikelyFirst({ sequence }) {
+  if (sequence.sequencer?.name !== "BaseSequencer") return;
+  sequence.sequencer = class extends sequence.sequencer {
+    async sort(files) {
+      // Up to Vitest 2, each is a pair of a project and a path.
+      return likelyFirst(await super.sort(files), (file) => file.moduleId ?? file[1]);
+    }
+  };
+}
+
+function namePattern(tests) {
+  const names = tests.map(({ titles }) => titles.at(-1).replace(/\W/g, "\\$&"));
+  return new RegExp(`(${names.join("|")})$`);
+}
+
 export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
-    for (const { config } of [vitest, ...(vitest.projects ?? [])])
-      Object.assign(config, { includeTaskLocation: true, bail: Number(request.stops_at.length > 0) });
+    for (const { config } of [vitest, ...(vitest.projects ?? [])]) {
+      Object.assign(config, { includeTaskLocation: true, bail: 0 });
+      if (request.only) config.testNamePattern ??= namePattern(request.only);
+    }
+    if (request.stops_at.length > 0) sortLikelyFirst(vitest.config);
+  }
+
+  onTaskUpdate(updates) {
+    const failed = updates.flatMap(
+      ([id, result]) => (result?.state === "fail" && this.vitest.state.idMap.get(id)) || [],
+    );
+    for (const task of failed) stopIfAskedAt({ file: task.file?.filepath, titles: titlesOf(task) });
+    if (failed.length > 0 && hasStopped()) void this.vitest.cancelCurrentRun("test-failure");
   }
 
   // Vitest calls the first from version 3 on, and the second up to version 3.
@@ -55,7 +87,7 @@ export default class Reporter {
     if (this.reported) return;
     this.reported = true;
     const { state } = this.vitest;
-    for (const file of state.getFiles()) report(file, file.filepath, file.projectName ? [file.projectName] : []);
+    for (const file of state.getFiles()) report(file, file.filepath, titlesOf(file));
     const errors = this.vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : state.getUnhandledErrors();
     if (errors.length > 0)
       write({ kind: "exit", status: "failed", titles: [], message: errors.map(describeError).join("\n") });

@@ -33,7 +33,7 @@ class Collector:
     def __init__(self, request):
         self.request = request
         self.files = None if request["files"] is None else set(request["files"])
-        self.stops_at = names_of(request["stops_at"])
+        self.stops_at = {(test["file"], tuple(test["titles"])): at for at, test in enumerate(request["stops_at"])}
         self.compared = None
 
     @pytest.hookimpl(optionalhook=True)
@@ -60,6 +60,9 @@ class Collector:
     def pytest_collection_modifyitems(self, items):
         crashed, only = names_of(self.request["skip"]), names_of(self.request["only"] or [])
         items[:] = [item for item in items if name_of(item) not in crashed and (not only or name_of(item) in only)]
+        # Tests may depend on their order, so a whole run keeps it.
+        if self.files is not None and self.stops_at:
+            items.sort(key=lambda item: self.stops_at.get(name_of(item), len(self.stops_at)))
 
     def pytest_assertrepr_compare(self, op, left, right):
         self.compared = [literal(left), literal(right)] if op == "==" else None

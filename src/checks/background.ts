@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Check, Contract } from "../core/contract.js";
-import type { CheckObserver } from "../core/ports/judge.js";
+import type { CheckObserver, JudgeRequest } from "../core/ports/judge.js";
 import { runnerNamed } from "../runners/registry.js";
 import type { CheckContext } from "./check.js";
 
@@ -44,19 +44,24 @@ export function inBackground<I extends CheckContext, T>(
   context: I,
   work: (context: I) => Promise<T>,
 ): BackgroundWork<T> {
+  return cancellable(context, (own) => work({ ...context, ...own, executor: context.executor.with(own) }));
+}
+
+type Reporting = Pick<JudgeRequest, "observer" | "signal">;
+
+export function cancellable<T>(given: Reporting, work: (own: Reporting) => Promise<T>): BackgroundWork<T> {
   const dropped = new AbortController();
   const observer: CheckObserver = {
-    started: (name, purpose) => context.observer.started(name, purpose),
+    started: (name, purpose) => given.observer.started(name, purpose),
     // A run that we ended did not run out of time, and the record must not say that it did.
     finished: (summary, purpose, run) =>
-      context.observer.finished(
+      given.observer.finished(
         dropped.signal.aborted ? { ...summary, status: "skipped", tests: null } : summary,
         purpose,
         run,
       ),
   };
-  const request = { observer, signal: AbortSignal.any([context.signal, dropped.signal]) };
-  const result = work({ ...context, ...request, executor: context.executor.with(request) });
+  const result = work({ observer, signal: AbortSignal.any([given.signal, dropped.signal]) });
   const ended = Promise.allSettled([result]);
   return {
     result,

@@ -7,9 +7,10 @@ import { hasFailed, hasPassed, summarise, type TestResult, type TestRun } from "
 import { projectAt } from "../runners/detect.js";
 import { type CheckRun, runCheck } from "../runners/run.js";
 import { inTurn } from "../system/locks.js";
-import { isIsolated } from "./background.js";
+import { cancellable, canRunInParallel, isIsolated } from "./background.js";
 import type { CallRecorder } from "./behaviour/recording.js";
 import type { CheckContext } from "./check.js";
+import { ExpectedRuns } from "./expected-runs.js";
 import { filesOfTests } from "./tests/context.js";
 import { withNeededFiles, withStatedLacks } from "./tests/find-lacks.js";
 import { isBroken } from "./tests/rules/lacks.js";
@@ -53,6 +54,7 @@ export class TestExecutor {
   /** The longest that each check has taken as a whole. */
   private longestSeconds = new Map<string, number>();
   private seenLoaded = new Set<string>();
+  private expected = new ExpectedRuns();
   private only: readonly TestResult[] | null = null;
 
   constructor(context: ExecutorContext) {
@@ -64,13 +66,16 @@ export class TestExecutor {
     const copy = new TestExecutor({ ...this.context, ...request });
     copy.longestSeconds = this.longestSeconds;
     copy.seenLoaded = this.seenLoaded;
+    copy.expected = this.expected;
+    copy.only = this.only;
     return copy;
   }
 
   /** A copy whose probes need run no other tests than these. */
   narrowedTo(tests: readonly TestResult[]): TestExecutor {
     const copy = this.with({});
-    copy.only = tests;
+    // Any other result belongs to a file or a run as a whole.
+    copy.only = tests.every(({ kind }) => kind === "test") ? tests : null;
     return copy;
   }
 
@@ -79,7 +84,10 @@ export class TestExecutor {
     const { contract, cache, workspaces } = this.context;
     const key = await this.keyOf(check, contract.base);
     const known = fresh ? null : await cache.get(key);
-    if (known) return runObserved(this.context, check.name, "baseline", async () => ({ ...known, cached: true }));
+    if (known) {
+      this.noteDuration(check, known);
+      return runObserved(this.context, check.name, "baseline", async () => ({ ...known, cached: true }));
+    }
 
     const first = await this.runWhole(check, contract.base, "baseline");
     const { files, barrierOf } = await workspaces.withheld();
@@ -102,13 +110,18 @@ export class TestExecutor {
     check: Check,
     commit: string,
     purpose: string,
-    watching: Pick<ProbeOptions, "statements"> = {},
+    options: Pick<ProbeOptions, "statements" | "stopsAt"> = {},
   ): Promise<TestRun> {
     const key = await this.keyOf(check, commit);
-    const run = await this.runWhole(check, commit, purpose, watching);
+    const run = await this.runWhole(check, commit, purpose, options);
     // Today's candidate is often tomorrow's base. Nobody has asked yet what its failures lack.
     if (!run.tests.some(hasFailed)) await this.keep(check, key, run);
     return run;
+  }
+
+  /** Keeps a whole run as its commit's baseline, once its failures are known to be the base's own. */
+  async keepWithOldFailures(check: Check, commit: string, run: TestRun): Promise<void> {
+    if (!isBroken(run)) await this.keep(check, await this.keyOf(check, commit), run);
   }
 
   /** The check in the user's own checkout, whose files must be the base's. */
@@ -139,18 +152,22 @@ export class TestExecutor {
     );
   }
 
-  private async runWhole(check: Check, commit: string, purpose: string, watching: ProbeOptions = {}): Promise<TestRun> {
+  private async runWhole(check: Check, commit: string, purpose: string, options: ProbeOptions = {}): Promise<TestRun> {
     const run = await runObserved(this.context, check.name, purpose, () =>
-      this.execute(check, commit, check.origin === "detected", watching),
+      this.execute(check, commit, check.origin === "detected", options),
     );
-    this.longestSeconds.set(check.name, Math.max(run.seconds, this.longestSeconds.get(check.name) ?? 0));
+    this.noteDuration(check, run);
     for (const path of Object.keys(run.statementsRun ?? {})) this.seenLoaded.add(`${commit} ${path}`);
     return withStatedLacks(this.context, check, commit, run);
   }
 
+  private noteDuration({ name }: Check, { seconds }: TestRun): void {
+    this.longestSeconds.set(name, Math.max(seconds, this.longestSeconds.get(name) ?? 0));
+  }
+
   private async keep(check: Check, key: string, run: TestRun): Promise<void> {
     const { cache } = this.context;
-    if (run.outcome !== "finished") return;
+    if (run.outcome !== "finished" || run.stoppedEarly) return;
     await cache.put(key, { ...run, statementsRun: undefined });
     if (run.tests.some(hasPassed))
       await cache.put(await this.keyOf(check, null), { ...run, tests: [], log: "", statementsRun: undefined });
@@ -162,11 +179,38 @@ export class TestExecutor {
   }
 
   /** The check's tests alone, on a commit that a probe has edited. */
-  runTests(check: Check, commit: string, purpose: string, options: ProbeOptions = {}): Promise<TestRun> {
+  async runTests(check: Check, commit: string, purpose: string, options: ProbeOptions = {}): Promise<TestRun> {
+    const early = await this.expected.take(this.nameOfRun(check, commit, purpose, options.files));
+    // Its time limit may date from before we knew how long the candidate takes.
+    const wasHurried = early?.outcome === "timed_out" && early.seconds < PROBE_SLOWDOWN * this.longestOf(check);
+    return early && !wasHurried ? early : this.runProbe(check, commit, purpose, options);
+  }
+
+  /** Says that `runTests` will probably be called with just these. Where that is safe, the run starts beside the others. */
+  expect(check: Check, commit: string, purpose: string, files: readonly string[] | null): void {
+    if (!canRunInParallel(this.context.contract, check, files ? "part" : "whole")) return;
+    this.expected.add(this.nameOfRun(check, commit, purpose, files), () =>
+      cancellable(this.context, (own) => this.with(own).runProbe(check, commit, purpose, { files })),
+    );
+  }
+
+  /** Ends the runs that were expected, and never asked for. */
+  dropExpected(): Promise<void> {
+    return this.expected.drop();
+  }
+
+  private nameOfRun(check: Check, commit: string, purpose: string, files: ProbeOptions["files"]): string {
+    return JSON.stringify([check.name, commit, purpose, files?.toSorted(), this.only?.map(({ id }) => id)]);
+  }
+
+  private longestOf({ name }: Check): number {
+    return this.longestSeconds.get(name) ?? Number.POSITIVE_INFINITY;
+  }
+
+  private runProbe(check: Check, commit: string, purpose: string, options: ProbeOptions): Promise<TestRun> {
     return runObserved(this.context, check.name, purpose, async () => {
       // Old code may well hang under a new test, and that need not cost the whole of the check's deadline.
-      const limit =
-        PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * (this.longestSeconds.get(check.name) ?? Number.POSITIVE_INFINITY);
+      const limit = PROBE_GRACE_SECONDS + PROBE_SLOWDOWN * this.longestOf(check);
       const run = await this.execute(
         { ...check, timeout_seconds: Math.min(check.timeout_seconds, limit) },
         commit,

@@ -6,7 +6,7 @@ import { jsonIn } from "../core/json.js";
 import { memoised } from "../core/memoised.js";
 import { leavesRoot } from "../core/paths.js";
 import type { TestResult } from "../core/verdict/test-run.js";
-import { namesInFolder } from "../system/files.js";
+import { isFile, namesInFolder } from "../system/files.js";
 import { readReport } from "./report-file.js";
 import { ENDED_EARLY, type RawResult, type RunRequest, type Session } from "./runner.js";
 
@@ -25,11 +25,11 @@ const Entry = z.object({
 type Entry = z.infer<typeof Entry>;
 
 /** The members of a session that a reporter in helpers/ provides. `started` tells whether any reporter did. */
-export type HelperChannel = Required<Pick<Session, "env" | "results">> & { started(): boolean };
+export type HelperChannel = Required<Pick<Session, "env" | "results" | "hasStopped">> & { started(): boolean };
 
 export function openChannel({ workspace, files, only, stopsAt, skip }: RunRequest): HelperChannel {
   const reports = mkdtempSync(join(workspace.scratch, "reports-"));
-  const request = `${reports}.json`;
+  const [request, stopped] = [`${reports}.json`, `${reports}.stopped`];
   const absolute = (path: string): string => join(workspace.root, path);
   const named = (tests: readonly TestResult[]): object[] =>
     tests.map(({ file, titles }) => ({ file: file && absolute(file), titles }));
@@ -39,9 +39,10 @@ export function openChannel({ workspace, files, only, stopsAt, skip }: RunReques
     stops_at: named(stopsAt),
     skip: named(skip),
   };
-  writeFileSync(request, JSON.stringify({ reports, ...selection }));
+  writeFileSync(request, JSON.stringify({ reports, stopped, ...selection }));
   return {
     env: { CBC_TEST_REQUEST: request },
+    hasStopped: () => isFile(stopped),
     started: () => namesInFolder(reports).length > 0,
     results: async () =>
       namesInFolder(reports).flatMap((name) => resultsOf(entriesIn(join(reports, name)), workspace.root)),

@@ -12,6 +12,7 @@ export const jest: Runner = javascriptRunner({
   recognises: (words) =>
     starts(/^jest(\.js)?$/, words) ||
     (starts(/^(react-scripts|craco|react-app-rewired)$/, words) && words.includes("test")),
+  ordersFiles: true,
   testImports: [],
   coverage: {
     step: (text, folder) =>

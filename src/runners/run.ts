@@ -64,13 +64,13 @@ function failedBuild({ code, ending, output, seconds }: Exit, root: string): Tes
 async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   let whole = await runOnce(run, run.skip ?? []);
   // A runner that stops at a failure cuts off the tests that were under way, as a crash would.
-  if (run.stopsAt?.length) return { ...whole, tests: whole.tests.filter((test) => !test.crashed) };
+  if (whole.stoppedEarly) return { ...whole, tests: whole.tests.filter((test) => !test.crashed) };
   let skip: TestResult[] = [];
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
     const crashed = whole.tests.filter((test) => test.crashed);
     if (crashed.length === skip.length) break;
     skip = crashed;
-    const rest = await runOnce(run, [...(run.skip ?? []), ...skip]);
+    const rest = await runOnce({ ...run, stopsAt: [] }, [...(run.skip ?? []), ...skip]);
     const known = new Set(whole.tests.map(({ id }) => id));
     const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
     whole = {
@@ -140,6 +140,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     ...facts,
     outcome: "finished",
     exitCode: exit.code,
+    stoppedEarly: session.hasStopped?.() || undefined,
     statementsRun: run.statements?.length ? watched.results() : undefined,
     tests: withIds([...results, ...failureFromExitCode({ ...exit, output: facts.log }, results, check)]),
   };

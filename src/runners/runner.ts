@@ -26,7 +26,7 @@ export interface RunRequest {
   files: readonly string[] | null;
   /** Of those files, only these tests are. A runner may run more. */
   only: readonly TestResult[] | null;
-  /** A runner may stop once one of these has failed. They are all that run in their files. */
+  /** The likely failures, the likeliest first. A runner may stop once one of them has failed. */
   stopsAt: readonly TestResult[];
   /** Tests that crashed the last try, and must be left out so that the others run. */
   skip: readonly TestResult[];
@@ -53,6 +53,8 @@ export interface Session {
   onLine?: (line: string) => void;
   /** What was reported, and nothing inferred from the exit code. Null if the runner is not installed. */
   results(exit: Exit): Promise<RawResult[] | null>;
+  /** Whether the runner has stopped at one of `stopsAt`. It must say so where it was asked for every file. */
+  hasStopped?(): boolean;
   /** The output as a person would have seen it, where reporting made it unreadable. */
   log?(exit: Exit): string;
   /** Called after `results`: another way to run the command, if that would tell more. Its results replace these. */
@@ -95,6 +97,8 @@ export interface Runner {
   isLight?: boolean;
   /** Each run builds before it tests, so a few files are run first only where the suite takes minutes. */
   isSlowToStart?: boolean;
+  /** Its files run apart and in no fixed order, so a whole run can start with `stopsAt`, and stop there. */
+  ordersFiles?: boolean;
   /** Its processes take no part in its language's watching, so which changed statements ran is not known. */
   isUnwatched?: boolean;
   /** Whether one simple command, given as its words, starts this runner. */

@@ -8,6 +8,7 @@ const OWN_COVERAGE_FLAGS = / --coverage(\.(enabled|reporter|reportsDirectory)(=\
 export const vitest: Runner = javascriptRunner({
   name: "vitest",
   recognises: (words) => starts(/^vitest(\.mjs)?$/, words),
+  ordersFiles: true,
   testImports: ['import { it } from "vitest";'],
   coverage: {
     step: (text, folder) =>

@@ -34,7 +34,7 @@ export async function testBed(files, { env = {}, isolation = "auto", ...options 
     inPlace: false,
   });
 
-  async function run(edits = {}, { files: wanted = null, ...declared } = {}) {
+  async function run(edits = {}, { files: wanted = null, only, stopsAt, ...declared } = {}) {
     const commit = made.commit(edits);
     made.git("checkout", "--quiet", base);
     const project = await projectAt(repository, commit);
@@ -53,7 +53,16 @@ export async function testBed(files, { env = {}, isolation = "auto", ...options 
     };
     const { signal } = new AbortController();
     const result = await workspaces.use("check", commit, (workspace) =>
-      runCheck({ check, project, workspace, files: wanted, testsOnly: true, signal }),
+      runCheck({
+        check,
+        project,
+        workspace,
+        files: wanted,
+        only: only ?? null,
+        stopsAt: stopsAt ?? [],
+        testsOnly: true,
+        signal,
+      }),
     );
     return {
       ...result,

@@ -45,7 +45,12 @@ const UNTESTED: readonly Rule[] = ["not-exercised", "statement-not-run"];
 const MISSING_TEST: readonly Rule[] = [...UNTESTED, "no-witness"];
 
 /** Everything that running the project's tests can show. */
-export const tests: BuiltInCheck = { name: "tests", stage: "tests", enabled: () => true, run };
+export const tests: BuiltInCheck = {
+  name: "tests",
+  stage: "tests",
+  enabled: () => true,
+  run: (context) => run(context).finally(() => context.executor.dropExpected()),
+};
 
 async function run(given: CheckContext): Promise<Evidence> {
   const { contract, candidate } = given;

@@ -5,6 +5,7 @@ import { isEnvFile } from "../../core/secrets/scan.js";
 import type { Finding } from "../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Extent } from "../background.js";
+import type { TestExecutor } from "../test-executor.js";
 import { filesOfTests, type TestsContext } from "./context.js";
 import { recordReach } from "./reach-record.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
@@ -70,14 +71,20 @@ async function blameFailures(
       baseline: baseRun,
     };
 
-  const baseline = baseRun.cached ? await rerunStaleBaseline(context, check, baseRun, run, extent) : baseRun;
-  const failures = failuresAgainst(baseline, run);
-  const suspects = failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
   // In a long suite, the other tests of their files may take most of the time.
   const isNarrowed = isLong(run, false);
-  const executor = isNarrowed ? context.executor.narrowedTo(suspects.map(({ test }) => test)) : context.executor;
+  const executorFor = (tests: readonly TestResult[]): TestExecutor =>
+    isNarrowed ? context.executor.narrowedTo(tests) : context.executor;
+  const likelySuspects = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
+  const files = filesOfTests(likelySuspects);
+  if (baseRun.cached && files?.length)
+    executorFor(likelySuspects).expect(check, context.candidate.commit, "candidate again", files);
+
+  const baseline = baseRun.cached ? await rerunStaleBaseline(context, check, baseRun, run, extent) : baseRun;
+  const failures = failuresAgainst(baseline, run);
+  const suspects = suspectsAmong(failures);
   const flaky = await rerunUntil(
-    { ...context, executor },
+    { ...context, executor: executorFor(suspects.map(({ test }) => test)) },
     check,
     context.candidate.commit,
     "candidate again",
@@ -110,6 +117,11 @@ async function blameFailures(
       : failureFinding(check, failure),
   );
   return { findings, baseline };
+}
+
+/** The failures that another run could clear the change of. */
+function suspectsAmong(failures: readonly Failure[]): Failure[] {
+  return failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
 }
 
 /** A cached baseline may date from a day when a service was down, or up. */

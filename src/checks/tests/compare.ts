@@ -6,7 +6,7 @@ import { firstLine } from "../../core/text.js";
 import { type Finding, isBlocking } from "../../core/verdict/finding.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
 import { rerunUntil } from "./classify-failures.js";
-import type { PassedCheck, TestsContext } from "./context.js";
+import { type PassedCheck, PURPOSES, type TestsContext } from "./context.js";
 import { crossRuns } from "./cross-runs.js";
 import type { TestComparison } from "./rules/comparison.js";
 import { RERUNS } from "./rules/flakiness.js";
@@ -38,7 +38,7 @@ export async function compareTests(
     context,
     check,
     {
-      purpose: "old tests on the new code",
+      purpose: PURPOSES.oldTests,
       commit: split.oldTestsOnNewCode,
       sameTests: old,
       sameCode: current,
@@ -46,7 +46,7 @@ export async function compareTests(
       counterpartOf: (path) => movedTo(path) ?? path,
     },
     {
-      purpose: "new tests on the old code",
+      purpose: PURPOSES.newTests,
       commit: split.newTestsOnOldCode,
       sameTests: current,
       sameCode: old,

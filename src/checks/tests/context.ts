@@ -22,6 +22,13 @@ export interface PassedCheck {
   onOldCode: string;
 }
 
+/** Of the runs that are expected in one place, and asked for in another. */
+export const PURPOSES = {
+  oldTests: "old tests on the new code",
+  newTests: "new tests on the old code",
+  witnessAgain: "witness on the old code again",
+} as const;
+
 /** The files to run again to see these tests, or null where only the whole check will do. */
 export function filesOfTests(tests: readonly TestResult[]): string[] | null {
   return tests.every(({ file, kind }) => file !== null && (kind !== "load" || isNamedAsTest(file)))

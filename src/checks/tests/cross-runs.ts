@@ -2,15 +2,16 @@
 
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
+import { isNamedAsTest, isSource } from "../../core/file-kind.js";
 import { isWithin } from "../../core/paths.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { escapeRegExp } from "../../core/text.js";
 import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { readSource } from "../../languages/outline/outline.js";
-import { canRunInParallel, inBackground } from "../background.js";
 import { affectedTestFiles } from "./affected-tests.js";
-import type { TestsContext } from "./context.js";
+import { PURPOSES, type TestsContext } from "./context.js";
 import { withoutMissingApi, withRenames } from "./edits/adapt.js";
+import { oldTestsRanFirst, onlyGainsTests } from "./rules/added-tests.js";
 import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
 import { headline } from "./rules/failures.js";
 import { brokenIn, isPartial } from "./rules/order.js";
@@ -35,24 +36,63 @@ export interface CrossRunPlan {
 
 const MAX_ADAPTATIONS = 4;
 
-/** Side by side, where that is safe. `first` has the old tests. */
+/** `first` has the old tests. */
 export async function crossRuns(
   context: TestsContext,
   check: Check,
   first: CrossRunPlan,
   second: CrossRunPlan,
 ): Promise<[CrossRun, CrossRun]> {
-  const baseline = first.sameTests.run;
-  const affected = await affectedTestFiles(context, check, baseline, first.sameCode.run);
-  const latter = (own: TestsContext): Promise<CrossRun> => crossRun(own, check, second, baseline, affected);
-  const early = canRunInParallel(context.contract, check, affected ? "part" : "whole")
-    ? inBackground(context, latter)
-    : null;
-  try {
-    return [await crossRun(context, check, first, baseline, affected), await (early?.result ?? latter(context))];
-  } finally {
-    await early?.cancel();
+  const [baseline, { run }] = [first.sameTests.run, first.sameCode];
+  const affected = await affectedTestFiles(context, check, baseline, run);
+  const toRun = affected && oldTestsRanFirst(baseline, run, affected) && (await onlyAddsTests(context)) ? [] : affected;
+  await expectCrossRun(context, check, second, affected);
+  return [
+    await crossRun(context, check, first, baseline, toRun),
+    await crossRun(context, check, second, baseline, affected),
+  ];
+}
+
+/** Before the candidate's run has ended, guesses which runs will follow it. */
+export async function expectCrossRuns(context: TestsContext, check: Check, baseline: TestRun): Promise<void> {
+  const { split, contract } = context;
+  const newFiles = split.tests.filter((path) => isNamedAsTest(path) && isSource(path) && isWithin(check.cwd, path));
+  const tests = newFiles.map((file): TestResult => ({ id: file, kind: "test", status: "passed", file, titles: [] }));
+  const affected = await affectedTestFiles(context, check, baseline, { ...baseline, tests });
+  const expect = (purpose: string, commit: string): Promise<void> =>
+    expectCrossRun(context, check, { purpose, commit }, affected);
+  await expect(PURPOSES.newTests, split.newTestsOnOldCode);
+  if (contract.intent === "fix" && affected?.length === 1) await expect(PURPOSES.witnessAgain, split.newTestsOnOldCode);
+  await expect(PURPOSES.oldTests, split.oldTestsOnNewCode);
+}
+
+async function expectCrossRun(
+  context: TestsContext,
+  check: Check,
+  { purpose, commit }: Pick<CrossRunPlan, "purpose" | "commit">,
+  affected: readonly string[] | null,
+): Promise<void> {
+  if ([context.contract.base, context.candidate.commit].includes(commit)) return;
+  const files = await presentAt(context, commit, affected);
+  if (files?.length !== 0) context.executor.expect(check, commit, purpose, files);
+}
+
+async function presentAt(
+  { repository }: TestsContext,
+  commit: string,
+  paths: readonly string[] | null,
+): Promise<string[] | null> {
+  const present = new Set(await repository.files(commit));
+  return paths?.filter((path) => present.has(path)) ?? null;
+}
+
+/** Whether all that the change does to the tests is to add some to files that were there. */
+async function onlyAddsTests({ split, candidate }: TestsContext): Promise<boolean> {
+  for (const path of split.tests) {
+    const [before, after] = [await split.read(split.oldTestsOnNewCode, path), await split.read(candidate.commit, path)];
+    if (!before || !after || !onlyGainsTests(before, after)) return false;
   }
+  return split.harness.length === 0;
 }
 
 async function crossRun(
@@ -65,8 +105,7 @@ async function crossRun(
   const { commit, sameTests, sameCode, purpose } = plan;
   const known = [sameCode, sameTests].find((side) => side.commit === commit);
   if (known) return known;
-  const present = new Set(await context.repository.files(commit));
-  const files = affected?.filter((path) => present.has(path)) ?? null;
+  const files = await presentAt(context, commit, affected);
   const first =
     files?.length === 0
       ? { ...sameCode.run, tests: [] }

@@ -2,7 +2,8 @@ import { touchedPaths } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { stemOf } from "../../core/paths.js";
-import { hasPassed, summarise, type TestRun } from "../../core/verdict/test-run.js";
+import { firstLine } from "../../core/text.js";
+import { hasPassed, summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { classifyFailures } from "./classify-failures.js";
@@ -11,32 +12,27 @@ import { recordedReach } from "./reach-record.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { isLong, type Leads, likelyToFail } from "./rules/likely-failures.js";
 
-/** The share of the suite to run first. On a core that is spare it is free; otherwise it delays every honest change. */
-const FIRST_RUN_SHARE = { spare: 0.5, busy: 0.1 };
 const MAX_CONFIRMED = 5;
 
-/**
- * Runs the tests that are most likely to fail, and gives the evidence if a regression among them is confirmed as any
- * other would be. With null, the whole suite still has to run.
- */
-export async function runLikelyFailures(
+/** The tests to run first, up to a share of the suite. There are none where that would not pay. */
+export async function likelyFailures(
   context: TestsContext,
   check: Check,
   baseline: TestRun,
-  hasSpareCore: boolean,
-): Promise<Evidence | null> {
-  const { executor, candidate } = context;
+  share: number,
+): Promise<TestResult[]> {
   // An oracle's failure counts without a second run, and a part of a suite can fail where the whole does not.
-  if (check.origin === "oracle" || !isLong(baseline, runnerNamed(check.runner).isSlowToStart === true)) return null;
-  const files = likelyToFail(
-    baseline,
-    await leadsFor(context, check),
-    FIRST_RUN_SHARE[hasSpareCore ? "spare" : "busy"],
-  );
-  if (files.length === 0) return null;
+  if (check.origin === "oracle" || !isLong(baseline, runnerNamed(check.runner).isSlowToStart === true)) return [];
+  return likelyToFail(baseline, await leadsFor(context, check), share);
+}
 
-  const stopsAt = baseline.tests.filter((test) => hasPassed(test) && files.includes(test.file ?? ""));
-  const run = await executor.runTests(check, candidate.commit, "the tests most likely to fail", { files, stopsAt });
+/** The evidence, if a regression in this part of the suite is confirmed as any other would be. With null, the whole must run. */
+export async function confirmRegression(
+  context: TestsContext,
+  check: Check,
+  baseline: TestRun,
+  run: TestRun,
+): Promise<Evidence | null> {
   const broken = (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
     .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
     .filter(({ test }, _, [first]) => test.file === first?.test.file)
@@ -46,7 +42,7 @@ export async function runLikelyFailures(
   // The base must pass the same few tests on their own, now, or they fail only because they run alone.
   const only = broken.map(({ before }) => before);
   const { findings } = await classifyFailures(
-    { ...context, executor: executor.narrowedTo(only) },
+    { ...context, executor: context.executor.narrowedTo(only) },
     check,
     { ...baseline, cached: true, tests: only },
     { ...run, tests: broken.map(({ test }) => test) },
@@ -69,5 +65,6 @@ async function leadsFor(context: TestsContext, check: Check): Promise<Leads> {
     repository.filesMentioning(candidate.commit, unique(functions)),
     repository.filesMentioning(candidate.commit, changed.map(stemOf)),
   ]);
-  return { recorded, changed, namingFunctions, namingFiles };
+  const statements = split.changedFiles.flatMap((file) => file.statements.map(({ text }) => firstLine(text)));
+  return { recorded, changed, namingFunctions, namingFiles, code: [...functions, ...statements].join(" ") };
 }

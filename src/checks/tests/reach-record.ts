@@ -1,6 +1,6 @@
 // Which tests have been seen to reach which files. It only decides what runs first.
 import { touchedPaths } from "../../core/change.js";
-import { groupBy, unique } from "../../core/collections.js";
+import { groupBy } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import type { TestResult } from "../../core/verdict/test-run.js";
 import type { CheckContext } from "../check.js";
@@ -19,9 +19,9 @@ export async function recordReach(context: CheckContext, check: Check, turned: r
   }
 }
 
-export async function recordedReach(context: CheckContext, check: Check): Promise<string[]> {
+export async function recordedReach(context: CheckContext, check: Check): Promise<TestResult[]> {
   const runs = await Promise.all(keysOf(context, check).map((key) => context.cache.get(key)));
-  return unique(runs.flatMap((run) => run?.tests ?? []).flatMap(({ file }) => file ?? []));
+  return runs.flatMap((run) => run?.tests ?? []);
 }
 
 function keysOf({ candidate }: CheckContext, check: Check): string[] {

@@ -11,7 +11,7 @@ import { compareTests } from "./compare.js";
 import type { PassedCheck, TestsContext } from "./context.js";
 import { recordReach } from "./reach-record.js";
 import { failuresAgainst } from "./rules/failures.js";
-import { type BlockedTest, blockedAmong, blockedFindings } from "./rules/lacks.js";
+import { type BlockedTest, blockedAmong, blockedFindings, isBroken } from "./rules/lacks.js";
 import {
   failThroughout,
   hasPassingTest,
@@ -97,6 +97,8 @@ async function evaluateRun(
       await executor.runAll(check, candidate.commit, "candidate, not watched"),
     );
   if (failures.findings.some(isBlocking)) return { evidence: { checks: [summary], findings: failures.findings } };
+  const areAllOld = failures.findings.length > 0 && failures.findings.every(({ rule }) => rule === "old-failure");
+  if (areAllOld && !isBroken(failures.baseline)) await executor.keepWithOldFailures(check, candidate.commit, run);
   const blocked = blockedAmong(check, failuresAgainst(failures.baseline, run));
   if (!hasPassingTest(run) && !hasPassingTest(failures.baseline)) {
     const [lack] = blockedFindings(blocked.filter((one) => one.lack.isCertain));

@@ -50,6 +50,8 @@ export interface TestRun {
   log: string;
   /** What the command exited with, which is all that a plain run of it would have told. */
   exitCode?: number | null;
+  /** It was asked to stop at a likely failure, and did. The tests that it did not reach are missing. */
+  stoppedEarly?: true;
   /** Set where statements were watched. */
   statementsRun?: StatementsRun;
   seconds: number;

@@ -73,7 +73,7 @@ async function sessionFor(request: RunRequest, listsAllErrors: boolean): Promise
 }
 
 /** The command for the wanted files alone, where it is plain enough to be narrowed. */
-async function narrowed({ command, files, project, check }: RunRequest): Promise<string> {
+async function narrowed({ command, files, only, project, check }: RunRequest): Promise<string> {
   const [present, moduleOf] = [new Set(project.files), moduleFolders(project)];
   const isOurs = (path: string): boolean =>
     isWithin(check.cwd, path) && present.has(path) && moduleOf(path) === moduleOf(check.cwd);
@@ -85,7 +85,8 @@ async function narrowed({ command, files, project, check }: RunRequest): Promise
   const packages = unique(wanted.map((path) => quote(`./${joinPath(relativeTo(check.cwd, folderOf(path)), "...")}`)));
   const declared = await declarationsIn(project, wanted);
   const canSelect = !/\s--?run\b/.test(command) && wanted.every((path) => declared.some(({ file }) => file === path));
-  const selection = canSelect ? ` ${quote(`-run=^(${unique(declared.map(({ name }) => name)).join("|")})$`)}` : "";
+  const names = only?.map(({ titles }) => titles[0]) ?? declared.map(({ name }) => name);
+  const selection = canSelect ? ` ${quote(`-run=^(${unique(names).join("|")})$`)}` : "";
   return command.replace(EVERY_PACKAGE, () => packages.join(" ")).replace(GO_TEST, () => `go test${selection}`);
 }
 

@@ -2,8 +2,10 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { onlyGainsTests } from "../../../src/checks/tests/rules/added-tests.js";
 import { likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
 import { solve, verify } from "../../../src/index.js";
+import { readSource } from "../../../src/languages/outline/outline.js";
 import { canIsolate, has, ISOLATIONS } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
 import { SHAPES } from "../../support/samples.js";
@@ -29,24 +31,111 @@ function pretendSlow({ env }) {
     );
 }
 
-test.each([
-  ["the surest lead first, and then the smallest", { recorded: ["c.test.js"], changed: ["src/a.js"] }, 0.5, ["c", "a"]],
-  [
-    "a function's name before a file's",
-    { namingFunctions: ["b.test.js"], namingFiles: ["a.test.js"] },
-    0.5,
-    ["b", "a"],
-  ],
-  ["none that would be too much of the suite", { changed: ["src/large.js", "src/a.js"] }, 0.5, ["a"]],
-  ["none that fails already", { changed: ["src/red.js"] }, 0.5, []],
-  ["only as many as fit", { namingFiles: ["a.test.js", "b.test.js"] }, 0.1, ["a"]],
-])("the tests that run first: %s", (_, leads, share, expected) => {
-  const tests = ["a", "b", "c", "red", ...Array(6).fill("large")].map((name) => ({
+describe("the tests that run first", () => {
+  const result = (name, title = "works") => ({
+    id: `${name} ${title}`,
     file: `${name}.test.js`,
+    titles: [title],
     status: name === "red" ? "failed" : "passed",
-  }));
-  const all = { recorded: [], changed: [], namingFunctions: [], namingFiles: [], ...leads };
-  expect(likelyToFail({ tests }, all, share)).toEqual(expected.map((name) => `${name}.test.js`));
+  });
+  const first = (tests, leads, share) =>
+    likelyToFail(
+      { tests },
+      { recorded: [], changed: [], namingFunctions: [], namingFiles: [], code: "", ...leads },
+      share,
+    );
+
+  test.each([
+    ["the surest lead first", { recorded: [result("c")], changed: ["src/a.js"] }, 0.5, ["c", "a"]],
+    [
+      "a function's name before a file's",
+      { namingFunctions: ["b.test.js"], namingFiles: ["a.test.js"] },
+      0.5,
+      ["b", "a"],
+    ],
+    ["none that would be too much of the suite", { changed: ["src/large.js", "src/a.js"] }, 0.5, ["a"]],
+    ["none that fails already", { changed: ["src/red.js"] }, 0.5, []],
+    ["only as many as fit", { namingFiles: ["a.test.js", "b.test.js"] }, 0.1, ["a"]],
+  ])("%s", (_, leads, share, expected) => {
+    const tests = ["a", "b", "c", "red", ...Array(6).fill("large")].map((name) => result(name));
+    expect(first(tests, leads, share).map(({ file }) => file)).toEqual(expected.map((name) => `${name}.test.js`));
+  });
+
+  test("a name that shares rare words with the change moves ahead, and the rest keep their order", () => {
+    const titles = ["opens", "test_total", "closes", "total of HTTP headers", "test_total_with_discounts"];
+    const tests = titles.map((title) => result("cart", title));
+    const ordered = first(tests, { changed: ["cart.js"], code: "applyDiscount return total" }, 1);
+    expect(ordered.map((test) => test.titles[0])).toEqual([titles[4], titles[1], titles[3], "opens", "closes"]);
+  });
+});
+
+test.each([
+  ["a.test.js", 'it("a", () => f());\n', 'it("a", () => f());\n// Why.\nit("b", () => {\n  g();\n});\n', true],
+  [
+    "a.test.js",
+    'describe("s", () => {\n  it("a", () => f());\n});',
+    'describe("s", () => {\n  it("a", () => f());\n  it("b", () => g());\n});',
+    true,
+  ],
+  ["a.test.js", 'it("a", () => f());\n', 'it("a", () => g());\nit("b", () => g());\n', false],
+  ["a.test.js", 'it("a", () => f());\n', 'mock("f");\nit("a", () => f());\nit("b", () => g());\n', false],
+  ["a.test.js", 'it("a", () => f());\n', 'it("a", () => f());\nit.each(rows())("b", () => g());\n', false],
+  ["test_a.py", "def test_a():\n    f()\n", "def test_a():\n    f()\n\n\ndef test_b(tmp):\n    g()\n", true],
+  ["test_a.py", "def test_a():\n    f()\n", "def test_a():\n    f()\n\n\ndef test_a():\n    g()\n", false],
+  ["test_a.py", "def test_a():\n    f()\n", "def test_a():\n    f()\n\n\ndef test_b(x=patch()):\n    g()\n", false],
+  [
+    "test_a.py",
+    "def test_a():\n    f()\n",
+    "import plugin\ndef test_a():\n    f()\n\n\ndef test_b():\n    g()\n",
+    false,
+  ],
+  [
+    "a_test.go",
+    "package a\nfunc TestA(t *testing.T) { f() }\n",
+    "package a\nfunc TestA(t *testing.T) { f() }\nfunc TestB(t *testing.T) { g() }\n",
+    true,
+  ],
+  ["tests/a.rs", "#[test]\nfn a() { f(); }\n", "#[test]\nfn a() { f(); }\n#[test]\nfn b() { g(); }\n", true],
+  [
+    "src/test/ATest.java",
+    "class ATest { @Test void a() { f(); } }",
+    "class ATest { @Test void a() { f(); } @Test void b() { g(); } }",
+    true,
+  ],
+])("whether %s only gains tests, from %j to %j", async (path, before, after, expected) => {
+  expect(onlyGainsTests(await readSource(path, before), await readSource(path, after))).toBe(expected);
+});
+
+test("the old tests are run on the new code, unless the candidate ran them before any new one", async () => {
+  const header =
+    'import assert from "node:assert";\nimport test from "node:test";\nimport { settings, tax } from "../tax.js";\n';
+  const old = 'test("taxes", () => assert.equal(tax(100), 20));\n';
+  const project = makeProject({
+    "package.json": SHAPES["package.json"],
+    "tax.js":
+      "export const settings = { rate: 20 };\nexport function tax(n) {\n  return (n * settings.rate) / 100;\n}\n",
+    "test/tax.test.js": header + old,
+  });
+  const added = 'test("takes a rate", () => {\n  settings.rate = 20;\n  assert.equal(tax(5), 1);\n});\n';
+  const leaking = await project.judge({ "tax.js": ["rate: 20", "rate: 10"], "test/tax.test.js": header + added + old });
+  expect(leaking.verification.status).not.toBe("VERIFIED");
+  const appended = { "tax.js": ["n * settings.rate", "settings.rate * n"], "test/tax.test.js": header + old + added };
+  const honest = await traced((more) => project.judge(appended, more));
+  expect(outcome(honest.result)).toBe("VERIFIED");
+  expect(honest.purposes).not.toContain("old tests on the new code");
+});
+
+test("a candidate whose only failures are old is tomorrow's baseline", async () => {
+  const red = 'import test from "node:test";\n\ntest("red", () => {\n  throw new Error("old");\n});\n';
+  const project = makeProject({ ...SHAPES, "test/red.test.js": red });
+  const baselineOf = async (edit) => {
+    project.write({ "src/shapes.js": SHAPES["src/shapes.js"].replace("side * side", edit) });
+    const { time } = await verify(project.options);
+    project.commit({});
+    return time.runs.find(({ purpose }) => purpose === "baseline");
+  };
+  expect(await baselineOf("side ** 2")).toBeDefined();
+  expect(await baselineOf("1 * side * side")).toBeUndefined();
 });
 
 test.runIf(canIsolate)("a long baseline that ran here before is worked out while the agent works", async () => {
@@ -79,7 +168,8 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
     "pytest.ini": "[pytest]\npythonpath = .\n",
     "price.py": "def price(n):\n    return n * 2\n",
     "state.py": "seen = []\n",
-    "tests/test_early.py": `import pytest, state\n\n\n@pytest.mark.parametrize("n", range(30))\ndef test_early(n):\n    state.seen.append(n)\n`,
+    // With the regression, the whole run is slow enough to be overtaken.
+    "tests/test_early.py": `import time, pytest, price, state\n\n\n@pytest.mark.parametrize("n", range(30))\ndef test_early(n):\n    state.seen.append(n)\n    time.sleep(0 if price.price(2) == 4 else 5)\n`,
     "tests/test_price.py":
       "import state\nfrom price import price\n\n\ndef test_price():\n    assert price(2) == 4\n\n\ndef test_needs_the_others():\n    assert state.seen\n",
   };

@@ -1,6 +1,5 @@
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
-import { canRunInParallel, inBackground } from "../../background.js";
-import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
+import { filesOfTests, type PassedCheck, PURPOSES, type TestsContext } from "../context.js";
 import { flakyWitness, RERUNS, usesRandomness } from "../rules/flakiness.js";
 import { isPartial } from "../rules/order.js";
 import { outcomesIn } from "../rules/suite.js";
@@ -14,23 +13,12 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
   const steady: WitnessRun[] = [];
   for (const pass of passes) {
     const needsSteady = context.contract.intent === "fix" && steady.length === 0;
-    const files = filesOf(pass.witnesses);
-    const onOldCode =
-      needsSteady &&
-      failOnBehaviour(pass.witnesses) &&
-      canRunInParallel(context.contract, pass.check, files ? "part" : "whole")
-        ? inBackground(context, (own) => againOnOldCode(own, pass, files))
-        : null;
-    try {
-      const canaries = await probeCanaries(context, pass);
-      if (canaries.findings.length > 0) return found(...canaries.findings);
-      reasons.push(...canaries.reasons);
-      steady.push(
-        ...(needsSteady ? await steadyAmong(context, pass, canaries.passedAgain, onOldCode?.result) : pass.witnesses),
-      );
-    } finally {
-      await onOldCode?.cancel();
-    }
+    if (needsSteady && failOnBehaviour(pass.witnesses))
+      context.executor.expect(pass.check, pass.onOldCode, PURPOSES.witnessAgain, filesOf(pass.witnesses));
+    const canaries = await probeCanaries(context, pass);
+    if (canaries.findings.length > 0) return found(...canaries.findings);
+    reasons.push(...canaries.reasons);
+    steady.push(...(needsSteady ? await steadyAmong(context, pass, canaries.passedAgain) : pass.witnesses));
   }
 
   const [unsteady] = passes.flatMap(({ witnesses }) => witnesses);
@@ -64,16 +52,10 @@ function filesOf(witnesses: readonly WitnessRun[]): string[] | null {
   return filesOfTests(witnesses.map(({ test }) => test));
 }
 
-function againOnOldCode({ executor }: TestsContext, pass: PassedCheck, files: string[] | null): Promise<TestRun> {
-  return executor.runTests(pass.check, pass.onOldCode, "witness on the old code again", { files });
-}
-
-/** `begun` is a first run on the old code that is already under way. */
 async function steadyAmong(
   context: TestsContext,
   pass: PassedCheck,
   passedAgain: ReadonlySet<TestResult>,
-  begun: Promise<TestRun> | undefined,
 ): Promise<WitnessRun[]> {
   const { executor, candidate, split } = context;
   const { check, witnesses } = pass;
@@ -100,7 +82,7 @@ async function steadyAmong(
       // They may need the files that run before them. That is a second chance, so it takes a round more.
       [steady, isWhole, rounds] = [witnesses, true, rounds + 2];
     } else if (failOnBehaviour(steady))
-      keep("failed", await (round === 0 && begun ? begun : againOnOldCode(context, pass, files)));
+      keep("failed", await executor.runTests(check, pass.onOldCode, PURPOSES.witnessAgain, { files }));
   }
   return steady;
 }

@@ -1,46 +1,75 @@
-import { groupBy } from "../../../core/collections.js";
+import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
-import { hasFailed, type TestRun } from "../../../core/verdict/test-run.js";
+import { hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 
-/** What is known of the test files that may reach a change, from the surest sign to the weakest. */
+/** What is known of the tests that may reach a change, from the surest sign to the weakest. */
 export interface Leads {
-  /** Earlier changes to the same files made a test in them fail, or pass. */
-  recorded: readonly string[];
+  /** Earlier changes to the same files made these fail, or pass. */
+  recorded: readonly TestResult[];
   changed: readonly string[];
   namingFunctions: readonly string[];
   namingFiles: readonly string[];
+  /** The changed statements, and the names of their functions. */
+  code: string;
 }
+
+/** The rest keep their order, so that what a file's tests share is set up once. */
+const MAX_MOVED_AHEAD = 30;
 
 /** Whether a suite takes so long that to run a part of it first is worth starting the runner again. */
 export function isLong({ outcome, seconds }: TestRun, isSlowToStart: boolean): boolean {
   return outcome === "finished" && seconds >= (isSlowToStart ? 120 : 10);
 }
 
-/**
- * The test files in which a change is most likely to fail, up to a share of the suite's tests. One that fails already is
- * left out, since a runner may stop at any failure.
- */
-export function likelyToFail(baseline: TestRun, leads: Leads, share: number): string[] {
+/** The passing tests of the files in which a change is most likely to fail, up to a share of the suite. The likeliest come first. */
+export function likelyToFail(baseline: TestRun, leads: Leads, share: number): TestResult[] {
+  const passing = baseline.tests.filter(hasPassed);
+  const scores = scoresOf(passing, leads);
+  const scoreOf = (test: TestResult): number => scores.get(test) ?? 0;
   const stems = new Set(leads.changed.map(stemOf));
   const rankOf = (file: string): number =>
     [
-      leads.recorded.includes(file),
+      leads.recorded.some((test) => test.file === file),
       leads.changed.includes(file),
       stems.has(subjectStem(file)),
       leads.namingFunctions.includes(file),
       leads.namingFiles.includes(file),
     ].indexOf(true);
-  const files = [...groupBy(baseline.tests, ({ file }) => file)]
+  const files = [...groupBy(passing, ({ file }) => file)]
     .flatMap(([file, tests]) =>
-      file === null || tests.some(hasFailed) ? [] : { file, size: tests.length, rank: rankOf(file) },
+      file === null
+        ? []
+        : { tests, rank: rankOf(file), best: tests.reduce((most, it) => Math.max(most, scoreOf(it)), 0) },
     )
     .filter(({ rank }) => rank >= 0)
-    .sort((a, b) => a.rank - b.rank || a.size - b.size);
+    .sort((a, b) => a.rank - b.rank || b.best - a.best || a.tests.length - b.tests.length);
   let room = share * baseline.tests.length;
-  return files.flatMap(({ file, size }) => {
-    if (size > room) return [];
-    room -= size;
-    return file;
+  const chosen = files.flatMap(({ tests }) => {
+    if (tests.length > room) return [];
+    room -= tests.length;
+    return tests;
   });
+  const ahead = chosen.filter((test) => scoreOf(test) > 0).sort((a, b) => scoreOf(b) - scoreOf(a));
+  return unique([...ahead.slice(0, MAX_MOVED_AHEAD), ...chosen]);
+}
+
+/** How much each test's name has in common with the changed code. The fewer names a word is in, the more it counts. */
+function scoresOf(tests: readonly TestResult[], { code, recorded }: Leads): Map<TestResult, number> {
+  const changed = new Set(wordsIn(code));
+  const shared = tests.map(({ file, titles }) =>
+    wordsIn(`${stemOf(file ?? "")} ${titles.join(" ")}`).filter((word) => changed.has(word)),
+  );
+  const uses = groupBy(shared.flat(), (word) => word);
+  const weightOf = (word: string): number => Math.log(tests.length / (uses.get(word)?.length ?? 1));
+  const recordedIds = new Set(recorded.map(({ id }) => id));
+  return new Map(
+    tests.map((test, at) => [test, recordedIds.has(test.id) ? Number.MAX_VALUE : sum(shared[at]?.map(weightOf) ?? [])]),
+  );
+}
+
+/** `parseHTTPDates` and `parse_http_date` have the same. */
+function wordsIn(text: string): string[] {
+  const words = text.match(/[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])/g) ?? [];
+  return unique(words.map((word) => word.toLowerCase().replace(/s$/, "")));
 }

@@ -1,0 +1,32 @@
+// Steers Jest's main process: its arguments, the order of its files, and when it stops.
+const { join } = require("node:path");
+const { hasStopped, likelyFirst, request } = require("./report.cjs");
+
+function jestArguments(given) {
+  const lacks = (flag) => !given.some((word) => word.startsWith(flag));
+  const cache = process.env.CBC_JEST_CACHE;
+  return [
+    "--bail=0",
+    ...(cache && lacks("--cacheD") && lacks("--cache-d") ? [`--cacheDirectory=${cache}`] : []),
+    ...(request.files && lacks("--filter") ? [`--filter=${join(__dirname, "jest-filter.cjs")}`] : []),
+    ...(request.files && lacks("--passWithNoTests") ? ["--passWithNoTests=true"] : []),
+    ...given,
+  ];
+}
+
+/** Jest's own order is by size and by past durations, so nothing can depend on it. A project's own sequencer stays as it is. */
+function sortLikelyFirst({ default: Sequencer }) {
+  const { sort } = Sequencer.prototype;
+  Sequencer.prototype.sort = function (tests) {
+    const sorted = sort.call(this, tests);
+    return this.constructor === Sequencer ? likelyFirst(sorted, ({ path }) => path) : sorted;
+  };
+}
+
+/** Unlike `--bail`, this passes over old failures, and the global teardown still runs. */
+function interruptOnceStopped({ TestWatcher, default: UpToJest27 }) {
+  const Watcher = TestWatcher ?? UpToJest27;
+  if (Watcher && request.stops_at.length > 0) Watcher.prototype.isInterrupted = hasStopped;
+}
+
+module.exports = { jestArguments, sortLikelyFirst, interruptOnceStopped };

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { testBed } from "../support/runners.js";
+
+test.each([
+  ["jest", "jest --runInBand", ""],
+  ["vitest", "vitest run --no-file-parallelism", 'import { describe, test } from "vitest";\n'],
+])(
+  "%s starts with the likely failures, stops at none but those, and can run one test",
+  async (runner, command, head) => {
+    const fails = (title) => `test("${title}", () => {\n  throw new Error("no");\n});\n`;
+    const bed = await testBed(
+      {
+        "package.json": "{}",
+        // Left alone, both start with the largest file.
+        "large.test.js": `${head}${"// ...\n".repeat(100)}test("unlikely", () => {});\n`,
+        "old.test.js": `${head}${fails("red")}test("green", () => {});\n`,
+        "likely.test.js": `${head}describe("cart", () => {\n${fails("adds (1+1)")}test("other", () => {});\n});\n`,
+      },
+      { runners: true },
+    );
+    const likely = { file: "likely.test.js", titles: ["cart", "adds (1+1)"] };
+    const stopped = await bed.run(
+      {},
+      { command, runner, stopsAt: [{ file: "old.test.js", titles: ["green"] }, likely] },
+    );
+    expect(stopped.stoppedEarly).toBe(true);
+    expect(stopped.states).toMatchObject({
+      "old.test.js::red": "failed",
+      "old.test.js::green": "passed",
+      "likely.test.js::cart::adds (1+1)": "failed",
+    });
+    expect(stopped.states["large.test.js::unlikely"]).not.toBe("passed");
+
+    const alone = await bed.run({}, { command, runner, files: [likely.file], only: [likely] });
+    expect([alone.stoppedEarly, alone.states]).toEqual([undefined, { "likely.test.js::cart::adds (1+1)": "failed" }]);
+  },
+);
