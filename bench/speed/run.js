@@ -33,10 +33,10 @@ function timed([program, ...args]) {
   return { ...ran, seconds: (performance.now() - startedMs) / 1000 };
 }
 
-function verify(head, ...more) {
+function verify(base, head, ...more) {
   const passedOn = ["check", "isolation"].flatMap((name) => (flags[name] ? [`--${name}`, flags[name]] : []));
   const cbc = [process.execPath, "--require", beside("../peak.cjs"), beside("../../bin/cbc.js")];
-  const change = ["--base", `${head}^`, "--head", head, "--config", config, "--fresh", "--json"];
+  const change = ["--base", base, "--head", head, "--config", config, "--fresh", "--json"];
   const { seconds, stdout, stderr } = timed([...cbc, "verify", ...change, ...passedOn, ...more]);
   const { verification, time } = JSON.parse(stdout || "{}");
   if (!verification) throw new Error(`cbc gave no verdict on ${head}: ${stdout}${stderr}`);
@@ -51,12 +51,16 @@ try {
   const { edit, fix, regression } = changesIn(root, flags.fix, join(scratch, "index"));
   // This warms the project's own caches.
   plainSeconds();
-  const [plain, runs] = [[], { first: [verify(edit)], edit: [], fix: [], refusal: [] }];
+  const [plain, runs] = [[plainSeconds()], { first: [verify(`${fix}^`, edit)], edit: [], fix: [], refusal: [] }];
+  if (plain[0] > 10) {
+    // This caches its baseline. It comes before the fix, and only once, since later runs would know which test fails.
+    verify(edit, fix);
+    runs.refusal.push(verify(fix, regression));
+  }
   for (let round = 0; round < Number(flags.rounds); round++) {
-    plain.push(plainSeconds());
-    runs.edit.push(verify(edit));
-    runs.fix.push(verify(fix, "--intent", "fix"));
-    if (median(plain) > 10) runs.refusal.push(verify(regression));
+    if (round > 0) plain.push(plainSeconds());
+    runs.edit.push(verify(`${fix}^`, edit));
+    runs.fix.push(verify(`${fix}^`, fix, "--intent", "fix"));
   }
 
   const plainMedian = median(plain);

@@ -21,11 +21,17 @@ export interface Source extends Outline {
   asScript(): TestSource;
 }
 
+/** Several commits of one judging have the same text at a path, and so the same tree. */
+const outlines = new WeakMap<SyntaxNode, Source>();
+
 /** Null for a file that we cannot read: another language, or too large. */
 export async function readSource(path: string, text: string, language = languageOf(path)): Promise<Source | null> {
   const found = language ?? LANGUAGES.find(({ interpreter }) => interpreter?.shebang?.test(text));
   if (!found?.outline || !found.edits || text.length > MAX_SOURCE_CHARS) return null;
-  return outlineOf(path, found as Source["language"], await parse(found, path, text));
+  const root = await parse(found, path, text);
+  const source = outlines.get(root) ?? outlineOf(path, found as Source["language"], root);
+  outlines.set(root, source);
+  return source;
 }
 
 function outlineOf(path: string, language: Source["language"], root: SyntaxNode): Source {
