@@ -60,6 +60,7 @@ class Result(unittest.TextTestResult):
     report = None
     outcome = None
     waiting = ()
+    stops_at = ()
 
     def startTest(self, test):
         super().startTest(test)
@@ -68,12 +69,18 @@ class Result(unittest.TextTestResult):
     def stopTest(self, test):
         super().stopTest(test)
         # A test whose subtests failed gets no outcome of its own.
-        self.report.write(dict(entry_of(test), **(self.outcome or dict(status="passed"))))
+        self.write(test, self.outcome or dict(status="passed"))
         self.outcome = None
+
+    def write(self, test, outcome):
+        entry = entry_of(test)
+        self.report.write(dict(entry, **outcome))
+        if outcome["status"] == "failed" and (entry["file"], tuple(entry["titles"])) in self.stops_at:
+            self.stop()
 
     def record(self, test, outcome):
         if hasattr(test, "test_case"):
-            self.report.write(dict(entry_of(test), **outcome))
+            self.write(test, outcome)
         elif not isinstance(test, unittest.TestCase):
             self.record_fixture(test.id(), outcome)
         elif (self.outcome or {}).get("status") != "failed":
@@ -127,13 +134,14 @@ def runner_for(request):
         resultclass = Result
 
         def run(self, suite):
-            self.failfast = bool(request["stops_at"])
+            self.failfast = False
             tests = [test for test in tests_in(suite) if runs(entry_of(test))]
             Result.waiting = [(test.id(), entry_of(test)) for test in tests]
             is_whole = request["files"] is None and not crashed
             return super().run(suite if is_whole else unittest.TestSuite(tests))
 
     Result.report = Report(request)
+    Result.stops_at = names_of(request["stops_at"])
     return Runner
 
 

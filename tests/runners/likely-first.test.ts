@@ -35,3 +35,12 @@ test.each([
     expect([alone.stoppedEarly, alone.states]).toEqual([undefined, { "likely.test.js::cart::adds (1+1)": "failed" }]);
   },
 );
+
+test("unittest stops at a likely failure, and not at an old one", async () => {
+  const methods = { a: "self.fail()", b: "self.fail()", c: "pass" };
+  const body = Object.entries(methods).map(([name, code]) => `    def test_${name}(self):\n        ${code}\n`);
+  const bed = await testBed({ "test_it.py": `import unittest\n\n\nclass It(unittest.TestCase):\n${body.join("")}` });
+  const stopsAt = [{ file: "test_it.py", titles: ["It", "test_b"] }];
+  const run = await bed.run({}, { command: "python3 -m unittest", runner: "unittest", files: ["test_it.py"], stopsAt });
+  expect(Object.keys(run.states)).toEqual(["test_it.py::It::test_a", "test_it.py::It::test_b"]);
+});
