@@ -152,7 +152,8 @@ test.each(ISOLATIONS)("nothing of the change reaches the challenger, with isolat
   project.write({ "notes.txt": "uncommitted-mark\n" });
   const everything =
     "{ cat; env; git log --all -p; git cat-file --batch-all-objects --batch; grep -r '' . --exclude-dir=.git; }";
-  const challengerCommand = `${everything} | tr -cd '[:print:]\\n' > tests/seen.txt; ${CHALLENGE}`;
+  // Written in place, the file would be among those that grep reads, and grow past the limit.
+  const challengerCommand = `${everything} | tr -cd '[:print:]\\n' > $TMPDIR/seen; mv $TMPDIR/seen tests/seen.txt; ${CHALLENGE}`;
   const result = await verify({ ...project.options, isolation, base, goal: GOAL, challengerCommand });
   expect(outcome(result)).toMatch(/^VERIFIED challenge-fails/);
 
