@@ -88,6 +88,18 @@ describe("Seatbelt", () => {
     ]);
   });
 
+  test("closes the user's other processes and terminals, which the library's rules leave open", () => {
+    const rules = seatbeltProfile([], "open").split("\n");
+    expect(rules.filter((rule) => rule.includes("process-info")).slice(-2)).toEqual([
+      "(deny process-info-pidinfo)",
+      "(allow process-info-pidinfo (target same-sandbox))",
+    ]);
+    expect(rules.filter((rule) => /\/dev(\/ttys|")/.test(rule)).slice(-2)).toEqual([
+      '(deny file-read* file-write* (regex #"^/dev/ttys"))',
+      '(allow file-read* file-write* (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))',
+    ]);
+  });
+
   test.each([
     [
       [

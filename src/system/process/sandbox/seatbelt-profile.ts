@@ -10,6 +10,7 @@ import { type Mount, ordered, SYSTEM_FOLDERS } from "./mounts.js";
 export type NetworkAccess = "open" | { closedPorts: readonly number[] | "all" };
 
 const WRITABLE_DEVICES = ["null", "zero", "tty", "ptmx", "dtracehelper", "stdout", "stderr"];
+const TERMINALS = '(regex #"^/dev/ttys")';
 
 export function seatbeltProfile(mounts: readonly Mount[], network: NetworkAccess): string {
   // Seatbelt compares the path as the disk has it: with no link in it, and in the disk's own letter case.
@@ -22,7 +23,12 @@ export function seatbeltProfile(mounts: readonly Mount[], network: NetworkAccess
     // The users' own files can be reached here too.
     '(deny file-read* (subpath "/System/Volumes/Data"))',
     `(allow file-write* ${WRITABLE_DEVICES.map((name) => `(literal "/dev/${name}")`).join(" ")} (subpath "/dev/fd"))`,
-    '(allow file-write* (regex #"^/dev/ttys"))',
+    // It may use the terminals that it opens. On the user's, it could read what they type.
+    `(deny file-read* file-write* ${TERMINALS})`,
+    `(allow file-read* file-write* (require-all ${TERMINALS} (extension "com.apple.sandbox.pty")))`,
+    // `(deny default)` leaves this open, and with it the variables of the user's other processes.
+    "(deny process-info-pidinfo)",
+    "(allow process-info-pidinfo (target same-sandbox))",
     ...real.flatMap(mountRules),
     // To follow a path, a program must look at each folder and link on the way.
     "(allow file-read-metadata (vnode-type DIRECTORY) (vnode-type SYMLINK))",
@@ -32,8 +38,8 @@ export function seatbeltProfile(mounts: readonly Mount[], network: NetworkAccess
 }
 
 /**
- * The system services, devices and kernel values that programs need, which only use on many Macs can show. The library's
- * own rules for files would take a path with `[` or `*` for a pattern, and would depend on our working folder.
+ * The library's list of the system services, devices and kernel values that programs need. Its rules for files are not
+ * used: they take a path with `[` or `*` for a pattern, and depend on our working folder.
  */
 const systemRules = memoised((network: "open" | "closed"): string => {
   const command = wrapCommandWithSandboxMacOS({
