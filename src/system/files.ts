@@ -6,6 +6,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -15,6 +16,8 @@ import {
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 export const MAX_UNTRUSTED_BYTES = 256 * 1024 * 1024;
+/** Links may form a loop. */
+const MAX_LINKS = 8;
 
 export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
@@ -67,8 +70,24 @@ export function contains(folder: string, path: string): boolean {
 
 /** The path with every link followed, whether or not its last parts exist. */
 export function realPath(path: string): string {
-  const absolute = resolve(path);
-  return existsSync(absolute) ? realpathSync.native(absolute) : join(realPath(dirname(absolute)), basename(absolute));
+  return followLinks(resolve(path), MAX_LINKS);
+}
+
+function followLinks(path: string, linksLeft: number): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  const folder = followLinks(dirname(path), linksLeft);
+  const missing = join(folder, basename(path));
+  // A write through a broken link makes the file that it names.
+  const target = linksLeft > 0 ? linkTarget(missing) : null;
+  return target === null ? missing : followLinks(resolve(folder, target), linksLeft - 1);
+}
+
+function linkTarget(path: string): string | null {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return null;
+  }
 }
 
 /** Removes a file or folder. It unlinks links without following them, and is not stopped by a read-only folder. */

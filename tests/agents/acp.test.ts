@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { isPermitted } from "../../src/agents/acp/permission.js";
 import { promptAgent } from "../../src/agents/acp/session.js";
+import { TurnLog } from "../../src/agents/acp/turn-log.js";
 import { solve } from "../../src/index.js";
 import { runProcess } from "../../src/system/process/process.js";
 import { scratchFolder } from "../support/project.js";
@@ -10,11 +11,22 @@ import { shellProject } from "../support/shell-project.js";
 
 const root = scratchFolder();
 symlinkSync("/", join(root, "link"));
+symlinkSync(join(scratchFolder(), "absent.js"), join(root, "dangling"));
+symlinkSync("loop", join(root, "loop"));
 const RIGHTS = { tools: ["read", "edit", "shell"], root, cwd: root, isolated: false };
 
 test.each([
   ["read", ["a.js"], { tools: [] }, true],
   ["read", ["../a.js"], {}, false],
+  ["read", [], {}, false],
+  ["search", [], {}, false],
+  ["search", [], { isolated: true }, true],
+  ["think", [], {}, true],
+  ["read", ["~/.ssh/config"], {}, false],
+  ["read", ["file:///a.js"], {}, false],
+  ["read", ["loop/a.js"], {}, true],
+  ["edit", ["link/../a.js"], {}, false],
+  ["edit", ["dangling"], {}, false],
   ["edit", [join(root, "new/a.js")], {}, true],
   ["edit", ["a.js"], { tools: [] }, false],
   ["move", ["a.js", "/a.js"], {}, false],
@@ -29,6 +41,12 @@ test.each([
   ["switch_mode", [], { isolated: true }, false],
 ])("%s of %j with %j is permitted: %s", (kind, paths, rights, expected) => {
   expect(isPermitted(kind, paths, { ...RIGHTS, ...rights })).toBe(expected);
+});
+
+test("a request for permission is judged on every path that its call has named", () => {
+  const log = new TurnLog();
+  log.take({ sessionUpdate: "tool_call", toolCallId: "t", kind: "move", locations: [{ path: "/a.js" }] });
+  expect(log.useOf({ toolCallId: "t", content: [{ type: "diff", path: "b.js" }] }).paths).toEqual(["/a.js", "b.js"]);
 });
 
 /** An agent whose turn is this code. The real programs are in tests/real-agents. */

@@ -1,5 +1,6 @@
 // What an agent reports during one turn. Messages come in pieces, and are joined so that no secret is cut in two.
 import { z } from "zod";
+import { unique } from "../../core/collections.js";
 import type { Usage } from "../../core/run/usage.js";
 import { BoundedOutput } from "../../system/process/output.js";
 
@@ -75,7 +76,7 @@ export class TurnLog {
     const use = {
       kind: call.kind ?? known?.kind ?? "other",
       title: call.title ?? known?.title ?? "",
-      paths: paths.length > 0 ? paths : (known?.paths ?? []),
+      paths: unique([...(known?.paths ?? []), ...paths]),
     };
     this.uses.set(toolCallId, use);
     return use;
