@@ -46,8 +46,8 @@ export function awsLogin(variables: Variables, scratch: string): OutsideLogin {
 
 /** A profile may take its keys from another, or from a single sign-on session. */
 function sectionsOf(ini: string): { name: string; text: string; needs: string[] }[] {
-  return ini.split(/^(?=\[)/m).map((text) => ({
-    name: /^\[(?:profile\s+)?([^\]]*)\]/.exec(text)?.[1]?.trim() ?? "",
+  return ini.split(/^(?=[ \t]*\[)/m).map((text) => ({
+    name: /^\s*\[(?:profile\s+)?([^\]]*)\]/.exec(text)?.[1]?.trim() ?? "",
     text,
     needs: [...text.matchAll(/^\s*(source_profile|sso_session)\s*=\s*(\S+)/gm)].map(([, key, name = ""]) =>
       key === "sso_session" ? `sso-session ${name}` : name,

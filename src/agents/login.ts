@@ -95,9 +95,13 @@ export async function copyLogin(
   const ours = join(root, login.belowVariable);
   mkdirSync(ours, { recursive: true, mode: 0o700 });
   const { settings } = login;
-  for (const name of namesInFolder(theirs))
-    if (settings?.files.test(name))
-      writeAtomically(join(ours, name), readSettings(join(theirs, name), settings.essentials), 0o600);
+  for (const name of namesInFolder(theirs)) {
+    if (!settings?.files.test(name)) continue;
+    const essentials = readSettings(join(theirs, name), settings.essentials);
+    // A provider's settings may hold its key.
+    onSecrets(secretsInLogin(essentials));
+    writeAtomically(join(ours, name), essentials, 0o600);
+  }
 
   while (refreshes.has(theirs)) await refreshes.get(theirs);
   const isExpired = (): boolean =>

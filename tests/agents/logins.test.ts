@@ -5,6 +5,7 @@ import { claude } from "../../src/agents/claude.js";
 import { codex } from "../../src/agents/codex.js";
 import { gemini } from "../../src/agents/gemini.js";
 import { copyLogin, loginSeen, secretsAt, variablesFor } from "../../src/agents/login.js";
+import { secretsAmong } from "../../src/core/secrets/known.js";
 import { logs, solve } from "../../src/index.js";
 import { ISOLATIONS } from "../support/needs.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
@@ -67,12 +68,17 @@ describe("Claude Code's providers", () => {
     const HOME = homeWith({
       ".aws/config": "[profile models]\nsource_profile = base\n[profile production]\nsso_session = work\n",
       ".aws/credentials":
-        "[production]\naws_secret_access_key = Pq81xZr7Lm20\n[base]\naws_secret_access_key = Bw47kTn9Qs13\n",
+        "[base]\naws_secret_access_key = Bw47kTn9Qs13\n  [production]\n  aws_secret_access_key = Pq81xZr7Lm20\n",
     });
     const { env, reads } = await outsideLogin({ HOME, CLAUDE_CODE_USE_BEDROCK: "1", AWS_PROFILE: "models" });
     expect(read(env.AWS_CONFIG_FILE)).toBe("[profile models]\nsource_profile = base\n");
     expect(secretsAt(reads)).toEqual(["Bw47kTn9Qs13"]);
     expect(await outsideLogin({ HOME, CLAUDE_CODE_USE_BEDROCK: "1", CLAUDE_CODE_SKIP_BEDROCK_AUTH: "1" })).toEqual({});
+  });
+
+  test("a gateway's key among the custom headers is a secret", () => {
+    const ANTHROPIC_CUSTOM_HEADERS = "X-Team: payments-2\nAuthorization: Bearer Tc40nRw7Zk25\nx-api-key: Gm16bLs9Fp83";
+    expect(secretsAmong({ ANTHROPIC_CUSTOM_HEADERS })).toEqual(["Tc40nRw7Zk25", "Gm16bLs9Fp83"]);
   });
 
   test("on Vertex it gets the application's default credentials", async () => {
@@ -161,6 +167,16 @@ describe("a copy of a login", () => {
     expect(readdirSync(folder)).toEqual(["work.config.toml"]);
     expect(read(folder, "work.config.toml")).not.toContain("notify");
     expect(codex.takes("OWN_KEY", {}, join(HOME, ".codex"))).toBe(true);
+  });
+
+  test("makes known the keys in the settings that it copies", async () => {
+    const HOME = homeWith({
+      ".codex/config.toml":
+        '[model_providers.own]\nenv_key = "OWN_KEY"\nexperimental_bearer_token = "Hn52wXc8Rt07"\nhttp_headers = { api-key = "Jd93vMq4Ys61" }\n',
+    });
+    const secrets = [];
+    (await copyLogin(codex.login, { HOME }, scratchFolder(), (more) => secrets.push(...more))).close();
+    expect(secrets).toEqual(["Hn52wXc8Rt07", "Jd93vMq4Ys61"]);
   });
 
   test("has Gemini's encrypted credentials, and its env file counts as a login", async () => {

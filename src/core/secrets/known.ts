@@ -22,7 +22,16 @@ export function secretsAmong(variables: Readonly<Record<string, string | undefin
     const kind = kindOfName(name);
     const isSecret = kind === "maybe" ? couldBeKey(value) : kind !== "plain";
     const parts = [...urlPasswords(value), ...wellKnownShapes(value)].map((span) => valueAt(value, span));
-    return unique([...(isSecret ? [value] : []), ...parts]).filter(isDistinctive);
+    const inHeaders = name.endsWith("_HEADERS") ? secretsInHeaders(value) : [];
+    return unique([...(isSecret ? [value] : []), ...parts, ...inHeaders]).filter(isDistinctive);
+  });
+}
+
+/** A gateway's key is often given in a list of HTTP headers, as `Name: value` or `name=value`. */
+function secretsInHeaders(list: string): string[] {
+  return list.split(/[\n,]/).flatMap((header) => {
+    const [, name = "", value = ""] = /^\s*([\w-]+)[:=]\s*(?:Bearer |Basic )?(.*)/i.exec(header) ?? [];
+    return secretsAmong({ [name]: value.trim() });
   });
 }
 
