@@ -1,6 +1,8 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { HOOK_DIALECTS } from "../../src/agents/hooks/dialects.js";
+import { installedHook } from "../../src/agents/hooks/settings.js";
 import {
   decideOnKnownTree,
   decideOnVerdict,
@@ -11,11 +13,13 @@ import {
 import { finding } from "../../src/core/verdict/finding.js";
 import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { answerHook } from "../../src/editor/hook/answer.js";
+import { relayed, requestIn } from "../../src/editor/hook/notes.js";
+import { readCall } from "../../src/editor/hook/protocol.js";
 import { installStopHook, show, uninstallStopHook } from "../../src/index.js";
 import { runs } from "../../src/library/queries/queries.js";
 import { doctor } from "../../src/library/setup/doctor.js";
 import { installPrePushHook } from "../../src/library/setup/git-hook.js";
-import { makeProject, processesWith, writeFiles } from "../support/project.js";
+import { makeProject, processesWith, scratchFolder, writeFiles } from "../support/project.js";
 import { SHAPES, SQUARE_BROKEN } from "../support/samples.js";
 import { CHECK, shellProject } from "../support/shell-project.js";
 
@@ -212,6 +216,53 @@ describe("other checkouts and other agents", () => {
     expect((await stop()).decision).toBe("block");
     expect((await stop()).reason).toContain("Tell the person");
     expect(await stop()).toEqual({ type: "progress", message: expect.stringMatching(/NOT verified.*"no"/) });
+  });
+
+  test("judges a merge that was in conflict when the conversation began, and that the agent has committed", async () => {
+    const { project, send } = hooked("claude");
+    const call = (hook_event_name) => send({ session_id: "s", hook_event_name, cwd: project.root });
+    project.git("checkout", "--quiet", "-b", "side");
+    project.commit(BROKEN);
+    project.git("checkout", "--quiet", "-");
+    project.commit({ "add.sh": "echo $(($2 + $1))\n" });
+    expect(() => project.git("merge", "side")).toThrow();
+    await call("UserPromptSubmit");
+    project.commit(BROKEN);
+    expect((await call("Stop"))?.reason).toContain("FALSIFIED");
+  });
+
+  test("takes the root that Cursor runs it in, though a link leads there", () => {
+    const link = join(scratchFolder(), "link");
+    symlinkSync(process.cwd(), link);
+    const input = { conversation_id: "c", hook_event_name: "stop", workspace_roots: [scratchFolder(), link] };
+    expect(readCall("cursor", JSON.stringify(input)).folder).toBe(link);
+  });
+
+  test("reads a stop whose transcript cannot be opened", () => {
+    const input = { sessionId: "s", stopReason: "end_turn", transcriptPath: "x".repeat(300) };
+    expect(readCall("copilot", JSON.stringify(input))).toMatchObject({ event: "stop", text: undefined });
+  });
+
+  test("passes a warning on again if the person interrupted the first try", () => {
+    const options = { env: { CBC_HOME: scratchFolder() } };
+    const relay = () => relayed("c", { forPerson: "NOT verified" }, options).forAgent;
+    expect(requestIn("c", relay(), options)).toBe("");
+    expect(requestIn("c", "Do something else.", options)).toBe("Do something else.");
+    expect(relay()).toContain("NOT verified");
+    expect(relay()).toBeUndefined();
+  });
+
+  test.each([
+    [{}, null],
+    [{ disableAllHooks: true }, "disableAllHooks"],
+    [{ hooksConfig: { enabled: false } }, "hooksConfig.enabled"],
+    [{ hooksConfig: { disabled: ["cbc hook gemini"] } }, "hooksConfig.disabled"],
+    [{ hooksConfig: { enabled: true, disabled: ["another"] } }, null],
+  ])("a hook beside %j is turned off by %s", (switches, disabledBy) => {
+    const folder = scratchFolder();
+    const hooks = { AfterAgent: [HOOK_DIALECTS.gemini.entry("cbc hook gemini", 1)] };
+    writeFiles(folder, { "settings.json": JSON.stringify({ ...switches, hooks }) });
+    expect(installedHook(join(folder, "settings.json"), HOOK_DIALECTS.gemini)).toMatchObject({ disabledBy });
   });
 
   test("doctor says whether each installed hook has run, and how that went", async () => {

@@ -15,8 +15,9 @@ type Entry = z.infer<typeof Entry>;
 /** Gemini CLI keeps switches beside the events. */
 const Settings = z.looseObject({ hooks: z.record(z.string(), z.unknown()).optional() });
 type Settings = z.infer<typeof Settings>;
+const GeminiSwitches = z.object({ enabled: z.boolean().optional(), disabled: z.array(z.string()).optional() });
 
-const OURS = /\bcbc(\.js)?'? hook \w+( |$)/;
+const OURS = /\bcbc(\.js)?'? hook \w+(?![\w-])/;
 
 /** Makes `ours` our only entry at each event, or with null removes ours. It says whether the file changed. */
 export function setHook(file: string, { events, header }: HookDialect, ours: object | null): boolean {
@@ -38,14 +39,24 @@ export function setHook(file: string, { events, header }: HookDialect, ours: obj
   return true;
 }
 
-/** The command that the file has the agent run when it stops, if it is ours. */
-export function installedHook(file: string, { events }: HookDialect): { command: string; isDisabled: boolean } | null {
+/** The command that the file has the agent run when it stops, if it is ours, and the setting there that turns it off. */
+export function installedHook(
+  file: string,
+  { events }: HookDialect,
+): { command: string; disabledBy: string | null } | null {
   const text = readIfPresent(file);
   if (!OURS.test(text ?? "")) return null;
-  const { hooks = {}, disableAllHooks } = settingsIn(text, file, Object.values(events));
-  const entries = (hooks[events.stop] ?? []) as Entry[];
+  const settings = settingsIn(text, file, Object.values(events));
+  const entries = (settings.hooks?.[events.stop] ?? []) as Entry[];
   const ours = entries.flatMap((entry): Handler[] => entry.hooks ?? [entry]).find(isOurs);
-  return ours ? { command: commandOf(ours), isDisabled: disableAllHooks === true } : null;
+  return ours ? { command: commandOf(ours), disabledBy: switchAgainst(commandOf(ours), settings) } : null;
+}
+
+function switchAgainst(command: string, { disableAllHooks, hooksConfig }: Settings): string | null {
+  if (disableAllHooks === true) return "disableAllHooks";
+  const { enabled, disabled } = GeminiSwitches.safeParse(hooksConfig).data ?? {};
+  if (enabled === false) return "hooksConfig.enabled";
+  return disabled?.includes(command) ? "hooksConfig.disabled" : null;
 }
 
 function commandOf({ bash, command = bash }: Handler): string {

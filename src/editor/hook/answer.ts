@@ -10,7 +10,7 @@ import {
 } from "../../library/runs/conversation.js";
 import { recordHookCall } from "../../library/setup/hook-calls.js";
 import { errorText } from "../error-text.js";
-import { isRelaying, keepNote, relayed, takeNote } from "./notes.js";
+import { keepNote, relayed, requestIn, takeNote } from "./notes.js";
 import { type HookCall, readCall, writeAnswer } from "./protocol.js";
 
 /** What to print. It never rejects: an agent takes a hook that fails for one that agrees. */
@@ -52,8 +52,7 @@ async function outcomeOf(
 async function answerTo(id: string, call: HookCall, options: StopOptions): Promise<StopAnswer> {
   const { event, text = "" } = call;
   if (event === "start") await conversationStarted(id, options);
-  // Our own words come back as a prompt, and are no part of the goal.
-  if (event === "prompt") await conversationPrompted(id, isRelaying(id, options) ? "" : text, options);
+  if (event === "prompt") await conversationPrompted(id, requestIn(id, text, options), options);
   if (event === "reply") keepNote(id, "reply", text, options);
   if (event !== "stop") return {};
   const lastWords = takeNote(id, "reply", options) ?? text;

@@ -4,7 +4,8 @@ import { HOOK_DIALECTS, type HookEvent, type HookedAgent } from "../../agents/ho
 import { jsonIn } from "../../core/json.js";
 import type { StopAnswer } from "../../core/prompts/conversation.js";
 import { printable } from "../../core/text.js";
-import { contains, readUntrusted } from "../../system/files.js";
+import { contains, readUntrusted, realPath } from "../../system/files.js";
+import { isReadable } from "../../system/git/working-tree.js";
 
 export interface HookCall {
   /** Cursor and Copilot also run the hooks in Claude Code's file. */
@@ -57,17 +58,22 @@ export function readCall(hook: HookedAgent, json: string): HookCall | null {
   const event = eventOf(input, sender === "copilot" ? ["copilot", "claude"] : [sender]);
   const session = input.conversation_id ?? input.session_id ?? input.sessionId;
   if (!event || !session) return null;
-  const roots = input.workspace_roots;
   return {
     sender,
     event,
     session,
-    // In a workspace with several roots, Cursor runs each one's hooks in that root.
-    folder: input.cwd || (roots.find((root) => contains(root, process.cwd())) ?? roots[0]),
+    folder: input.cwd || currentRoot(input.workspace_roots),
     text: (event === "prompt" ? input.prompt : lastMessage(sender, input)) ?? undefined,
     wasBlocked: input.stop_hook_active ?? Boolean(input.loop_count),
     isInterrupted: input.status === "aborted" || input.status === "error",
   };
+}
+
+/** In a workspace with several roots, Cursor runs each one's hooks in that root. */
+function currentRoot(roots: readonly string[]): string | undefined {
+  if (roots.length < 2) return roots[0];
+  const around = roots.filter((root) => contains(realPath(root), process.cwd()));
+  return around.sort((a, b) => realPath(b).length - realPath(a).length)[0] ?? roots[0];
 }
 
 function senderOf(hook: HookedAgent, input: Input): HookedAgent {
@@ -88,7 +94,8 @@ function eventOf(input: Input, dialects: readonly HookedAgent[]): HookEvent | un
 
 function lastMessage(sender: HookedAgent, input: Input): string | null | undefined {
   const transcript = input.transcriptPath ?? input.transcript_path;
-  if (sender !== "copilot" || !transcript) return input.last_assistant_message ?? input.prompt_response ?? input.text;
+  if (sender !== "copilot" || !transcript || !isReadable(transcript))
+    return input.last_assistant_message ?? input.prompt_response ?? input.text;
   const line = readUntrusted(transcript)
     .split("\n")
     .findLast((event) => CopilotMessage.safeParse(jsonIn(event)).success);

@@ -24,6 +24,7 @@ import {
   requireRepository,
   resolveCommit,
 } from "../../system/git/checkout.js";
+import type { ObjectStore } from "../../system/git/object-store.js";
 import { shortId } from "../../views/style.js";
 import { commitWorkingTree } from "../../workspaces/starting-point.js";
 import { namedFor } from "../contract/agent-choice.js";
@@ -59,7 +60,7 @@ export function conversationPrompted(id: string, request: string, options: Conve
     const records: Conversation[] = [];
     for (const record of await recordsOf(session, id, first, options)) {
       const { objectStore, repository } = await openProject(session, record.repository);
-      const base = await commitWorkingTree(objectStore);
+      const base = await baseNow(objectStore);
       const { tree } = await repository.revision(base.commit);
       records.push(withRequest(prompted(record, { base, tree }), goal));
     }
@@ -139,7 +140,19 @@ async function decideOnCheckout(
 async function firstRecord(session: Session, options: ConversationOptions): Promise<Conversation> {
   const startedAt = new Date().toISOString();
   const { checkout, objectStore } = await openProject(session, options.repository ?? ".");
-  return { ...newConversation(checkout.root, await commitWorkingTree(objectStore)), startedAt };
+  return { ...newConversation(checkout.root, await baseNow(objectStore)), startedAt };
+}
+
+/** The files as they are, or HEAD where they cannot be recorded, as in a conflict. With no base, the agent's commits would go unjudged. */
+async function baseNow(objectStore: ObjectStore): Promise<Conversation["base"]> {
+  try {
+    return await commitWorkingTree(objectStore);
+  } catch (error) {
+    const { repository } = objectStore.checkout;
+    const commit = repository && (await findCommit(repository, "HEAD"));
+    if (!commit) throw error;
+    return { commit, hasUncommittedWork: false };
+  }
 }
 
 /** For a checkout that the agent was in before we saw it. The base is its HEAD at `startedAt`, or else the one that `verify` would take. */

@@ -13,7 +13,7 @@ import { lastHookCall } from "./hook-calls.js";
 interface InstalledHook {
   name: string;
   command: string;
-  isDisabled?: boolean;
+  disabledBy?: string | null;
   /** What it takes for the hook to run. */
   note: string;
 }
@@ -36,7 +36,7 @@ async function prePushHook({ root, repository }: Checkout): Promise<InstalledHoo
   return command ? [{ name: "pre-push", command, note: "It runs at your next push." }] : [];
 }
 
-function diagnose({ name, command, isDisabled, note }: InstalledHook, home: string, root: string): DoctorItem {
+function diagnose({ name, command, disabledBy, note }: InstalledHook, home: string, root: string): DoctorItem {
   const subject = `hook ${name}`;
   const warning = (detail: string, remedy: string): DoctorItem => ({ subject, status: "warning", detail, remedy });
   const programs = simpleCommands(command)[0]?.words.slice(0, 2) ?? [];
@@ -48,7 +48,7 @@ function diagnose({ name, command, isDisabled, note }: InstalledHook, home: stri
       detail: `${missing} is gone`,
       remedy: `Run \`cbc hook install ${name}\` again.`,
     };
-  if (isDisabled) return warning("turned off", "Remove `disableAllHooks` from its file.");
+  if (disabledBy) return warning("turned off", `Change \`${disabledBy}\` in its file.`);
   const last = lastHookCall(home, root, name);
   if (!last) return warning("installed, but it has never run here", note);
   const detail = `last ran at ${last.at.slice(0, 16).replace("T", " ")} UTC`;
