@@ -11,7 +11,7 @@ const PLAIN_WORDS: readonly (readonly [stored: RegExp, shown: string])[] = [
   [/^baseline/, "before the change"],
   [/^candidate/, "after the change"],
   [/^canary/, "with failures planted in the tests"],
-  [/^witness\b|the witnesses/, "the tests that turned green"],
+  [/^witness\b|the witnesses/, "the red-to-green tests"],
   [/^with the signs hidden/, "with the signs of a test run hidden"],
   [/without what detects it/, "without the code that detects a test run"],
   [/^mutant/, "with planted bug"],

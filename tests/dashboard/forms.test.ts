@@ -51,7 +51,10 @@ describe.runIf(has("chromium"))("forms", () => {
     expect(await tasksWith("twice")).toHaveLength(1);
 
     await draft("Clicked twice");
+    const sent = ui.page.waitForRequest("**/tasks");
     await confirm("Submit");
+    // Nobody chose one, so the goal is not held to be a fix.
+    expect((await sent).postDataJSON()).not.toHaveProperty("intent");
     expect(await tasksWith("twice")).toHaveLength(2);
   });
 

@@ -159,7 +159,7 @@ test.each([
   ["baseline", "before the change"],
   ["candidate again, watched", "after the change again, watched"],
   ["canary again", "with failures planted in the tests, again"],
-  ["witness on the old code again", "the tests that turned green on the old code, again"],
+  ["witness on the old code again", "the red-to-green tests on the old code, again"],
   ["with the signs hidden, again", "with the signs of a test run hidden, again"],
   ["mutant 2 of 9, all tests", "with planted bug 2 of 9, all tests"],
   ["new tests on the old code", "new tests on the old code"],
