@@ -30,7 +30,7 @@ export function isPermitted(kind: string, paths: readonly string[], { tools, roo
   const tool = TOOL_OF_KIND.get(kind);
   if (!tool || (tool !== "read" && !tools.includes(tool))) return false;
   // The tests that it runs are its own code.
-  if (tool === "shell") return isolated;
+  if (kind === "execute") return isolated;
   // With no sandbox our answer is the only limit, so we must know which files it means.
   if (!isolated && (paths.length === 0 || paths.some((path) => AMBIGUOUS_PATH.test(path)))) return false;
   // In a sandbox, `root` shows the workspace, and our own view of that path would be of the user's checkout.
