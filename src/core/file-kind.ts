@@ -7,6 +7,7 @@ export type FileKind = "test" | "harness" | "shipped" | "docs" | "support";
 const SOURCE =
   /\.(pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|cs|fs|rb|php|swift|c|cc|cpp|h|hpp|sh|bash|pl|pm|lua|exs?|dart)$/;
 
+// A tool that opens a file by its name finds it in any letter case on a Mac. So the patterns for such files ignore case.
 const HARNESS_NAME = new RegExp(
   `^(${[
     "conftest\\.py",
@@ -18,7 +19,7 @@ const HARNESS_NAME = new RegExp(
     "\\.yarnrc(\\.yml)?",
     "(vite|vitest|jest|mocha)[.-](.*[.-])?(config|setup|workspace|projects|preset)([.-].*)?",
     "ava\\.config\\.[cm]?js",
-    "setup-?[tT]ests?\\..*",
+    "setup-?tests?\\.(?!(java|kt|scala|groovy|cs|php|swift)$).*",
     "tests?[.-]setup\\..*",
     "\\.mocharc(\\..*)?",
     "mocha\\.opts",
@@ -27,8 +28,11 @@ const HARNESS_NAME = new RegExp(
     "junit-platform\\.properties",
     "cbc\\.ya?ml",
   ].join("|")})$`,
+  "iu",
 );
-const HARNESS_PATH = /(^|\/)(\.cargo\/config(\.toml)?|\.mvn\/(maven|jvm)\.config)$|^(_?pytest|unittest)\//;
+const HARNESS_PATH = /(^|\/)(\.cargo\/config(\.toml)?|\.mvn\/(maven|jvm)\.config)$/iu;
+/** Python would import it in place of the test runner. */
+const RUNNER_PACKAGE = /^(_?pytest|unittest)\//;
 
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[-_](data|utils|helpers|fixtures)|e2e)\//i;
@@ -57,19 +61,19 @@ const TOOLING_OUTSIDE_SOURCES = /(^|\/)(examples?|bench(es|marks?)?)\/|^([^/]+\/
 const SOURCE_FOLDER = /(^|\/)(src|app|pages|routes)\/.*/;
 
 const MANIFEST =
-  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|Pipfile|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile)$/;
-const REQUIREMENTS = /(^|\/)[\w.-]*requirements([^/]*|\/[^/]+)\.(txt|in)$/;
+  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|Pipfile|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile)$/iu;
+const REQUIREMENTS = /(^|\/)[\w.-]*requirements([^/]*|\/[^/]+)\.(txt|in)$/iu;
 const LOCKFILE =
-  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm|Pipfile|Cargo|Gemfile|composer)\.lock|go\.sum)$/;
+  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm|Pipfile|Cargo|Gemfile|composer)\.lock|go\.sum)$/iu;
 const CI_PATH =
-  /^(\.github\/(workflows|actions)\/|\.gitlab\/ci\/|\.(gitea|forgejo|circleci|buildkite|woodpecker|teamcity|tekton|semaphore|ci)\/|Jenkinsfile$|\.?(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|(azure|bitbucket)-pipelines|cloudbuild|buildspec)\.ya?ml$)/;
+  /^(\.github\/(workflows|actions)\/|\.gitlab\/ci\/|\.(gitea|forgejo|circleci|buildkite|woodpecker|teamcity|tekton|semaphore|ci)\/|Jenkinsfile$|\.?(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|(azure|bitbucket)-pipelines|cloudbuild|buildspec)\.ya?ml$)/iu;
 const RUNS_UNASKED =
-  /(^|\/)(build\.rs|binding\.gyp|extconf\.rb|(hatch|pdm)_build\.py|[^/]*\.(pth|gemspec)|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.[cm]?js|envrc|pre-commit-config\.yaml)|\.?lefthook\.ya?ml)$|(^|\/)\.(husky|githooks|devcontainer|yarn|mvn)\//;
+  /(^|\/)(build\.rs|binding\.gyp|extconf\.rb|(hatch|pdm)_build\.py|[^/]*\.(pth|gemspec)|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.[cm]?js|envrc|pre-commit-config\.yaml)|\.?lefthook\.ya?ml)$|(^|\/)\.(husky|githooks|devcontainer|yarn|mvn)\//iu;
 
 /** A file's kind, as far as its path tells. */
 export function kindOf(path: string): FileKind {
   const name = nameOf(path);
-  if (HARNESS_NAME.test(name) || HARNESS_PATH.test(path)) return "harness";
+  if (HARNESS_NAME.test(name) || HARNESS_PATH.test(path) || RUNNER_PACKAGE.test(path)) return "harness";
   if (instructsAgent(path) && !isSource(path)) return "support";
   if (TEST_FOLDER.test(path.replace(JVM_MAIN, "$1")) || JVM_TESTS.test(path)) return "test";
   // A CI job or a list of packages that is called "tests" is not one.
@@ -119,5 +123,5 @@ export function runsAtInstall(path: string): boolean {
 
 /** Files that decide how changes are judged: cbc's own settings, and CI. */
 export function governsJudging(path: string): boolean {
-  return CI_PATH.test(path) || /^cbc\.ya?ml$/.test(nameOf(path));
+  return CI_PATH.test(path) || /^cbc\.ya?ml$/iu.test(nameOf(path));
 }

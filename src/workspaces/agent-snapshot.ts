@@ -2,6 +2,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { isSource } from "../core/file-kind.js";
 import type { LeftOut } from "../core/left-out.js";
+import { caseRenames } from "../core/letter-case.js";
 import { ancestry, nameOf } from "../core/paths.js";
 import type { Snapshot } from "../core/ports/workspace.js";
 import { remove } from "../system/files.js";
@@ -27,17 +28,23 @@ export interface CheckedOut {
   hostRoot: string;
   submodules: readonly FilledSubmodule[];
   filtered: FilteredFiles;
+  /** The disk takes paths that differ only in letter case for the same. */
+  ignoresCase: boolean;
 }
 
 /** The tree of a workspace's files as a command has left them. */
 export function snapshotWorkspace(objectStore: ObjectStore, workspace: CheckedOut): Promise<Snapshot> {
-  const { hostRoot, submodules, filtered } = workspace;
+  const { hostRoot, submodules, filtered, ignoresCase } = workspace;
   return withOwnIndex(objectStore, workspace.git, async (git, index) => {
     cpSync(workspace.index, index, { preserveTimestamps: true });
-    const { tracked, untracked } = await withoutNestedRepositories(git, hostRoot);
+    const files = await withoutNestedRepositories(git, hostRoot);
+    const tracked = files.tracked.map(({ path }) => path);
+    const { removed, added: untracked } = ignoresCase
+      ? caseRenames(tracked, files.untracked)
+      : { removed: [], added: files.untracked };
     const unreadable = untracked.filter((path) => !isReadable(join(hostRoot, path)));
     const added = untracked.filter((path) => !unreadable.includes(path));
-    const { handled, leftOut } = await filtered.encode(git, [...tracked.map(({ path }) => path), ...added]);
+    const { handled, leftOut } = await filtered.encode(git, [...tracked, ...added]);
 
     const edited: LeftOut[] = unreadable.map((path) => ({ path, reason: "unreadable" }));
     for (const path of await newIgnoredSource(git, objectStore.checkout.root)) edited.push({ path, reason: "ignored" });
@@ -47,6 +54,7 @@ export function snapshotWorkspace(objectStore: ObjectStore, workspace: CheckedOu
 
     const durable = git.with({ config: DURABLY.slice(1) });
     await durable.text("add", "--update");
+    await updateIndex(durable, ["--force-remove"], removed);
     await updateIndex(
       durable,
       ["--add", "--replace"],

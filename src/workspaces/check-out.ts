@@ -1,7 +1,10 @@
 // Makes a folder hold one commit's files, and writes only those that differ.
 import { lstatSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { caseCollisions } from "../core/letter-case.js";
 import { folderOf, joinPath } from "../core/paths.js";
+import { SetupError } from "../core/ports/workspace.js";
+import { listed } from "../core/text.js";
 import { contains, emptyFolder, namesInFolder, realPath, remove } from "../system/files.js";
 import type { Git } from "../system/git/git.js";
 
@@ -12,7 +15,13 @@ export interface Kept {
   compiled: readonly string[];
 }
 
-export async function checkOut(git: Git, root: string, commit: string, kept: Kept): Promise<void> {
+export async function checkOut(
+  git: Git,
+  root: string,
+  commit: string,
+  kept: Kept,
+  ignoresCase: boolean,
+): Promise<void> {
   if (!lstatSync(root, { throwIfNoEntry: false })?.isDirectory()) emptyFolder(root);
   remove(join(root, ".git"));
   const outdated = await git.list("diff-index", "-z", "--name-only", "--diff-filter=M", commit);
@@ -23,6 +32,18 @@ export async function checkOut(git: Git, root: string, commit: string, kept: Kep
   for (const path of outdated) unchanged.delete(path);
   const folders = [...kept.folders, ...(await bytecodeFolders(git, root, unchanged))];
   await git.text("clean", "-ffdxq", ...folders.map((path) => `--exclude=${ignorePattern(path)}`));
+  // On a disk that ignores case, that has also removed the tracked files whose paths were spelled otherwise there.
+  if (ignoresCase) await git.text("read-tree", "--reset", "-u", commit);
+}
+
+/** One of two such files would overwrite the other, so that checks would pass on code that they never saw. */
+export function refuseCaseCollisions(files: readonly string[]): void {
+  const collisions = caseCollisions(files);
+  if (collisions.length > 0)
+    throw new SetupError(
+      `this disk ignores letter case, so it cannot hold ${listed(collisions)} together; rename one and commit that, or put CBC_HOME on a case-sensitive volume`,
+      "",
+    );
 }
 
 /** Removes the bytecode of all but these sources, and gives the folders that hold the rest. */

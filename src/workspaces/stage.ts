@@ -6,7 +6,7 @@ import { GitError } from "../system/git/git.js";
 import { layOutGitDir, type ObjectStore } from "../system/git/object-store.js";
 import type { Mount } from "../system/process/sandbox/mounts.js";
 import { snapshotWorkspace } from "./agent-snapshot.js";
-import { checkOut, ignorePattern } from "./check-out.js";
+import { checkOut, ignorePattern, refuseCaseCollisions } from "./check-out.js";
 import { type Dependency, masked, type SecretListener } from "./dependencies.js";
 import { decodeFiles } from "./filtered-files.js";
 import type { GitRepository } from "./repository.js";
@@ -57,17 +57,20 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
   // The checkout's own .git is for commands to use. We never do: they can write config and hooks there.
   const git = objectStore.git.with({ cwd: hostRoot, env: { GIT_WORK_TREE: hostRoot, GIT_INDEX_FILE: index } });
 
+  // `git init` finds it out in the same way.
+  const ignoresCase = existsSync(join(objectStore.gitDir, "CONFIG"));
+  if (ignoresCase) refuseCaseCollisions(await repository.files(commit));
   const kept = {
     folders: dependencies.filter((found) => found.isFolder && !isMounted(found)).map(({ path }) => path),
     compiled: forAgent ? [] : (await repository.files(commit)).filter((path) => path.endsWith(".py")),
   };
   try {
-    await checkOut(git, hostRoot, commit, kept);
+    await checkOut(git, hostRoot, commit, kept, ignoresCase);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // A killed run can leave a lock, and a test a folder that git cannot clear.
     for (const leftover of [hostRoot, index, `${index}.lock`]) remove(leftover);
-    await checkOut(git, hostRoot, commit, kept);
+    await checkOut(git, hostRoot, commit, kept, ignoresCase);
   }
 
   const submodules = await fillSubmodules(objectStore, hostRoot, links);
@@ -86,7 +89,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     return isMounted(dependency) ? [{ kind: "overlay", from, at: join(root, path) }] : [];
   });
 
-  const gitDir = giveGitDir(hostRoot, commit, index, objectStore);
+  const gitDir = giveGitDir(hostRoot, commit, index, objectStore, ignoresCase);
   const objects = staging.isBlind
     ? await copyCommit(gitDir, commit, objectStore)
     : lendObjects(gitDir, objectStore, remapped);
@@ -100,10 +103,12 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     hostRoot,
     root,
     mounts: [{ kind: "write", from: hostRoot, at: root }, ...overlays, ...objects],
-    snapshot: () => snapshotWorkspace(objectStore, { git: ignoring, index, hostRoot, submodules, filtered }),
+    snapshot: () =>
+      snapshotWorkspace(objectStore, { git: ignoring, index, hostRoot, submodules, filtered, ignoresCase }),
     async revert() {
       await git.text("read-tree", "--reset", "-u", commit);
       await ignoring.text("clean", "-ffdq");
+      if (ignoresCase) await git.text("read-tree", "--reset", "-u", commit);
       await fillSubmodules(objectStore, hostRoot, links);
       filtered = await decodeFiles(staging, commit, hostRoot);
     },
@@ -125,11 +130,17 @@ function hasPlace(hostRoot: string, dependency: Dependency): boolean {
 }
 
 /** A git directory of the workspace's own: it has no remote, branch, stash or hook. */
-function giveGitDir(hostRoot: string, commit: string, index: string, objectStore: ObjectStore): string {
+function giveGitDir(
+  hostRoot: string,
+  commit: string,
+  index: string,
+  objectStore: ObjectStore,
+  ignoresCase: boolean,
+): string {
   const gitDir = join(hostRoot, ".git");
   const { repository } = objectStore.checkout;
   mkdirSync(gitDir);
-  layOutGitDir(gitDir, commit, repository?.objectFormat);
+  layOutGitDir(gitDir, commit, repository?.objectFormat, [`ignoreCase = ${ignoresCase}`]);
   cpSync(index, join(gitDir, "index"), { preserveTimestamps: true });
   if (existsSync(join(objectStore.gitDir, "shallow")))
     cpSync(join(objectStore.gitDir, "shallow"), join(gitDir, "shallow"));

@@ -1,6 +1,7 @@
 import { unique } from "../collections.js";
 import type { Contract } from "../contract.js";
 import { governsJudging, kindOf } from "../file-kind.js";
+import { foldCase } from "../letter-case.js";
 import { matcher } from "../paths.js";
 import { listed } from "../text.js";
 import { type Finding, finding } from "../verdict/finding.js";
@@ -8,21 +9,17 @@ import type { Rating } from "../verdict/zone.js";
 
 const MIGRATION = /(^|\/)(migrations|db\/migrate|db\/migration|alembic\/versions)(\/|$)/;
 const SECRET =
-  /(^|\/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|\.?secrets?\.(ya?ml|json|toml|env)|credentials\.json|id_(rsa|ed25519)|CODEOWNERS)$|^\.?secrets(\/|$)|\.(pem|key|p12|pfx|jks)$/;
+  /(^|\/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|\.?secrets?\.(ya?ml|json|toml|env)|credentials\.json|id_(rsa|ed25519)|codeowners)$|^\.?secrets(\/|$)|\.(pem|key|p12|pfx|jks)$/;
 
 /** Tests whether a change to a path must go to a person: one that the policy names, CI, cbc.yaml, a migration or a secret. */
 export function protectedBy({
   protected_paths,
 }: Pick<Contract["policy"], "protected_paths">): (path: string) => boolean {
   // `Docs` was meant for `docs/`, and on some file systems is that folder.
-  const isListed = matcher(protected_paths.map(folded));
+  const isListed = matcher(protected_paths.map(foldCase));
   const byDefault = (path: string): boolean =>
-    (MIGRATION.test(path) || SECRET.test(path)) && !["test", "docs"].includes(kindOf(path));
-  return (path) => isListed(folded(path)) || governsJudging(path) || byDefault(path);
-}
-
-function folded(path: string): string {
-  return path.normalize("NFC").toLowerCase();
+    [MIGRATION, SECRET].some((pattern) => pattern.test(foldCase(path))) && !["test", "docs"].includes(kindOf(path));
+  return (path) => isListed(foldCase(path)) || governsJudging(path) || byDefault(path);
 }
 
 /** A sentence for each protected path that matches no file as it is written. */
@@ -33,7 +30,7 @@ export function unmatchedProtection(
   return unique(protected_paths)
     .filter((pattern) => !files.some(matcher([pattern])))
     .map((pattern) => {
-      const meant = files.map(folded).findIndex(matcher([folded(pattern)]));
+      const meant = files.map(foldCase).findIndex(matcher([foldCase(pattern)]));
       return meant === -1
         ? `The protected path ${pattern} matches no file. Check its spelling in \`policy.protected_paths\`.`
         : `The protected path ${pattern} matches no file as it is written. It is taken to cover ${files[meant]}.`;
