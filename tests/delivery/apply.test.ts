@@ -204,3 +204,15 @@ test("a command that is killed while it writes still leaves the whole change", a
   await until(() => !readdirSync(join(project.root, ".git")).some((name) => name.includes("cbc")));
   expect(new Set(names.map(project.read))).toEqual(new Set(["new\n"]));
 });
+
+test("a folder that changes only case waits until the user has renamed it, where the disk ignores case", async () => {
+  const project = makeProject({ "Lib/a": text("a") });
+  const [before, after] = [join(project.root, "Lib"), join(project.root, "lib")];
+  const { objectStore, change } = await changeOf(project, () => renameSync(before, after));
+  // As on such a disk, both names lead to the folder.
+  symlinkSync(before, after);
+  await expect(applyChange(objectStore, change)).rejects.toThrow("renames Lib to lib");
+  rmSync(after);
+  renameSync(before, after);
+  expect(await applyChange(objectStore, change)).toBe("already_applied");
+});

@@ -12,6 +12,7 @@ import { join } from "node:path";
 import { type FileChange, touchedPaths } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
 import { messageOf, UsageError } from "../../core/errors.js";
+import { foldCase } from "../../core/letter-case.js";
 import { memoised } from "../../core/memoised.js";
 import { ancestry, folderOf, joinPath, nameOf } from "../../core/paths.js";
 import { listed } from "../../core/text.js";
@@ -66,6 +67,7 @@ async function editsFor(objectStore: ObjectStore, { base, commit, changes }: Cha
   const paths = touchedPaths(changes);
   const filters = await filterNames(workingGit(objectStore), paths);
   await refuseOutsideSparseCheckout(objectStore, paths);
+  refuseFolderCaseRename(root, changes);
   const oldPaths = new Map(changes.map(({ path, old_path }) => [path, old_path ?? path]));
   const readerOf = (folder: string): ((path: string | null) => FileState | null) => {
     const isFileAt = fileFinder(folder);
@@ -130,6 +132,25 @@ async function refuseOutsideSparseCheckout(objectStore: ObjectStore, paths: read
     );
 }
 
+/** Where the disk ignores case, the files would land in the old folder, and it would keep its name. */
+function refuseFolderCaseRename(root: string, changes: readonly FileChange[]): void {
+  const isFileAt = fileFinder(root);
+  for (const { path, old_path } of changes) {
+    const [from, to] = [folderOf(old_path ?? path), folderOf(path)];
+    if (
+      old_path &&
+      from !== to &&
+      foldCase(from) === foldCase(to) &&
+      isFileAt(old_path) &&
+      isPresent(join(root, to, nameOf(old_path)))
+    )
+      throw new UsageError(
+        `the change renames ${from} to ${to}, which this disk takes for the same folder`,
+        "Nothing was changed. Rename the folder yourself, with `git mv` by way of a third name, and try again.",
+      );
+  }
+}
+
 /** Writes these files of a commit below a folder, through the user's filters and with their line endings. */
 async function checkOut(
   objectStore: ObjectStore,
@@ -186,8 +207,7 @@ function isInTheWay(root: string, path: string, old: Edits["old"]): boolean {
       : !old.has(place);
   for (const place of ancestry(path).slice(0, -1).reverse()) {
     if (old.has(place) || !isPresent(join(root, place))) return false;
-    if (!isFolderAt(place))
-      return place !== path || ![...old.keys()].some((own) => own.toLowerCase() === path.toLowerCase());
+    if (!isFolderAt(place)) return place !== path || ![...old.keys()].some((own) => foldCase(own) === foldCase(path));
   }
   return holdsOthers(path);
 }
