@@ -14,7 +14,7 @@ import { finding } from "../../src/core/verdict/finding.js";
 import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { answerHook } from "../../src/editor/hook/answer.js";
 import { relayed, requestIn } from "../../src/editor/hook/notes.js";
-import { readCall } from "../../src/editor/hook/protocol.js";
+import { readCall, writeAnswer } from "../../src/editor/hook/protocol.js";
 import { installStopHook, show, uninstallStopHook } from "../../src/index.js";
 import { runs } from "../../src/library/queries/queries.js";
 import { doctor } from "../../src/library/setup/doctor.js";
@@ -236,6 +236,17 @@ describe("other checkouts and other agents", () => {
     symlinkSync(process.cwd(), link);
     const input = { conversation_id: "c", hook_event_name: "stop", workspace_roots: [scratchFolder(), link] };
     expect(readCall("cursor", JSON.stringify(input)).folder).toBe(link);
+  });
+
+  test.each([
+    ["copilot", { timestamp: "2030-01-01T00:00:00Z" }, true],
+    ["claude", { timestamp: "2030-01-01T00:00:00Z" }, true],
+    ["claude", { timestamp: "2030-01-01T00:00:00Z", permission_mode: "default" }, false],
+    ["gemini", { timestamp: "2030-01-01T00:00:00Z", hook_event_name: "AfterAgent" }, false],
+  ])("the %s hook, sent %j, blocks as VS Code reads it: %s", (hook, more, isNested) => {
+    const { sender } = readCall(hook, JSON.stringify({ session_id: "s", hook_event_name: "Stop", ...more }));
+    const answer = JSON.parse(writeAnswer(sender, { forAgent: "Fix it.", forPerson: "Read it." }));
+    expect([answer.decision, answer.hookSpecificOutput?.reason]).toEqual(["block", isNested ? "Fix it." : undefined]);
   });
 
   test("reads a stop whose transcript cannot be opened", () => {

@@ -29,6 +29,7 @@ const Input = z.object({
   prompt: text,
   stop_hook_active: z.boolean().nullish(),
   last_assistant_message: text,
+  permission_mode: text,
   // Gemini CLI
   prompt_response: text,
   // Cursor
@@ -37,7 +38,7 @@ const Input = z.object({
   loop_count: z.number().nullish(),
   status: text,
   text,
-  // Copilot CLI, under its own event names and under Claude Code's
+  // Copilot, in its CLI or in VS Code, under its own event names and under Claude Code's
   sessionId: text,
   source: text,
   stopReason: text,
@@ -79,7 +80,7 @@ function currentRoot(roots: readonly string[]): string | undefined {
 function senderOf(hook: HookedAgent, input: Input): HookedAgent {
   if (hook !== "claude") return hook;
   if (input.conversation_id) return "cursor";
-  return input.stop_reason && input.timestamp ? "copilot" : hook;
+  return input.timestamp && (input.stop_reason || !input.permission_mode) ? "copilot" : hook;
 }
 
 function eventOf(input: Input, dialects: readonly HookedAgent[]): HookEvent | undefined {
@@ -110,6 +111,8 @@ export function writeAnswer(sender: HookedAgent, { forAgent, forPerson }: StopAn
   if (sender === "cursor")
     return line(reason ? { followup_message: reason } : { continue: true, user_message: message });
   const block = reason ? { decision: "block", reason } : null;
-  if (sender === "copilot") return (message ? line({ type: "progress", message }) : "") + (block ? line(block) : "");
-  return line({ ...block, systemMessage: message });
+  if (sender !== "copilot") return line({ ...block, systemMessage: message });
+  if (!block) return line({ type: "progress", message });
+  // In VS Code, Copilot reads only the inner form. Claude Code and Codex would refuse it.
+  return line({ ...block, systemMessage: message, hookSpecificOutput: { hookEventName: "Stop", ...block } });
 }
