@@ -328,7 +328,8 @@ class Pool implements Workspaces {
             env: { ...privateCaches(cache, scratch), ...env, TMPDIR: temporary ?? "/tmp" },
             network: contract.environment.network,
             build: contract.environment.build,
-            hidden: [storeHome],
+            // Under bubblewrap, the workspace covers the checkout.
+            hidden: [storeHome, ...(staged.root === machine.checkoutRoot ? [] : [machine.checkoutRoot])],
             turns: join(storeHome, "work", "turns"),
             slot,
             scratch,

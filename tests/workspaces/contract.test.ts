@@ -32,7 +32,7 @@ const SANDBOXES = [
     : []),
 ];
 
-async function poolFor(project, sandbox, carry = []) {
+async function poolFor(project, sandbox, carry = [], expose = []) {
   const storeHome = project.env.CBC_HOME;
   const objectStore = await openObjectStore(await openCheckout(project.root), join(storeHome, "repositories"));
   const repository = gitRepository(objectStore);
@@ -48,7 +48,7 @@ async function poolFor(project, sandbox, carry = []) {
     storeHome,
     variables,
     passEnv: [],
-    expose: [],
+    expose,
     inPlace: false,
   };
   const pool =
@@ -241,3 +241,11 @@ test.runIf(canIsolate)(
     expect(await sh("node -p 'Object.keys(os.networkInterfaces()).join()'")).toBe("lo");
   },
 );
+
+test("Seatbelt closes a checkout that lies in a folder which may be read", async () => {
+  const project = makeProject({ "a.txt": "one" });
+  const program = join(scratchFolder(), "sandbox-exec");
+  writeFileSync(program, '#!/bin/sh\nprintf %s "$2"\n', { mode: 0o755 });
+  const { sh } = await poolFor(project, { name: "Seatbelt", program }, [], [join(project.root, "..")]);
+  expect(await sh("true")).toContain(`(deny file-read* file-write* (subpath "${project.root}"))`);
+});
