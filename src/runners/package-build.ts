@@ -1,15 +1,16 @@
 import { isWithin, joinPath } from "../core/paths.js";
 import { escapeRegExp } from "../core/text.js";
+import { quote } from "../system/process/shell.js";
 import { type Manifest, managerOf, packageFolders, readManifest, someTestMatches } from "./package-scripts.js";
 import type { Project } from "./runner.js";
 import { expandScripts } from "./script-steps.js";
 
-const BUILD_ALL: Readonly<Record<string, string>> = {
-  npm: "npm run build --workspaces --if-present",
-  bun: "bun run --filter '*' build",
-  pnpm: "pnpm --recursive run build",
-  yarn: "yarn workspaces foreach --all --topological run build || yarn workspaces run build",
-};
+const FOLDER_FLAG: Readonly<Record<string, string>> = { npm: "--prefix", pnpm: "--dir", yarn: "--cwd", bun: "--cwd" };
+
+interface Package {
+  folder: string;
+  manifest: Manifest;
+}
 
 /**
  * The build that a project's tests depend on: a package's entry point is not committed, and another package or
@@ -23,23 +24,42 @@ export async function detectBuild(project: Project): Promise<string | null> {
   const isFannedOut = steps.some(({ text }) => /--workspaces|\s(-r|--recursive)\b|^(turbo|nx) /.test(text));
   if (buildsItself && !isFannedOut) return null;
 
-  const packages: { folder: string; manifest: Manifest }[] = [];
+  const packages: Package[] = [];
   for (const folder of packageFolders(project)) {
     const manifest = await readManifest(project, folder);
     if (manifest) packages.push({ folder, manifest });
   }
-  for (const { folder, manifest } of packages) {
+  const needed: Package[] = [];
+  for (const own of packages) {
+    const { folder, manifest } = own;
     const output = unbuiltOutput(project, folder, manifest);
     if (output === undefined || !(manifest.scripts.build ?? root?.scripts.build)) continue;
-    const isUsed = packages.some(
-      (other) => manifest.name in { ...other.manifest.dependencies, ...other.manifest.devDependencies },
-    );
+    const isUsed = packages.some((other) => uses(other, own));
     const importsOutput = new RegExp(`\\.\\./${escapeRegExp(output)}[/"']`);
-    if (!isUsed && !(await someTestMatches(project, folder, /\.[cm]?[jt]s$/, importsOutput))) continue;
-    const manager = managerOf(project, "");
-    return `${root?.scripts.build ? `${manager} run build` : BUILD_ALL[manager]} || true`;
+    if (isUsed || (await someTestMatches(project, folder, /\.[cm]?[jt]s$/, importsOutput))) needed.push(own);
   }
-  return null;
+  if (needed.length === 0) return null;
+  const manager = managerOf(project, "");
+  if (root?.scripts.build) return `${manager} run build || true`;
+  // The applications and the docs are left out: they take longest, and no test imports what they build.
+  return inBuildOrder(needed, packages)
+    .filter(({ manifest }) => manifest.scripts.build)
+    .map(({ folder }) => `${manager} ${FOLDER_FLAG[manager]}=${quote(folder)} run build || true`)
+    .join("\n");
+}
+
+function uses({ manifest }: Package, other: Package): boolean {
+  return Object.hasOwn({ ...manifest.dependencies, ...manifest.devDependencies }, other.manifest.name);
+}
+
+/** These packages and all that they use, each after those that it uses. */
+function inBuildOrder(wanted: readonly Package[], all: readonly Package[], seen = new Set<Package>()): Package[] {
+  return wanted.flatMap((own) => {
+    if (seen.has(own)) return [];
+    seen.add(own);
+    const used = all.filter((other) => uses(own, other));
+    return [...inBuildOrder(used, all, seen), own];
+  });
 }
 
 /** The folder that holds a package's entry point, if nothing in it is committed. */
