@@ -1,10 +1,11 @@
 import { join } from "node:path";
-import { isWithin, nameOf } from "../core/paths.js";
+import { isWithin, joinPath, nameOf } from "../core/paths.js";
 import { isFolder } from "../system/files.js";
 import { quote } from "../system/process/shell.js";
+import { MAKEFILES } from "./exit-code.js";
 import { starts } from "./launchers.js";
 import { nox } from "./nox.js";
-import { djangoFolders, PROJECT_FILES, PYTHON, projectFolders } from "./python.js";
+import { djangoFolders, isTestFile, PROJECT_FILES, PYTHON, projectFolders } from "./python.js";
 import { automationIn, PYTEST, pytestSession } from "./python-sessions.js";
 import type { Project, Runner, RunRequest, Session } from "./runner.js";
 import { filesAsArguments } from "./selection.js";
@@ -14,6 +15,7 @@ import { unittest, unittestCommands } from "./unittest.js";
 const PROGRAM = /^py\.?test(-3)?$/;
 const SETTINGS_FILE =
   /requirements[^/]*(\/[^/]+)?\.(txt|in)$|(^|\/)(Pipfile|Makefile|noxfile\.py)$|^\.github\/workflows\//;
+const ENTERS_FOLDER = /^[ \t]+[@(-]*cd ["']?([\w./-]+)["']? *(?:&&|;)[^#\n]*\bpytest\b/gm;
 
 export const pytest: Runner = {
   ...PYTHON,
@@ -34,7 +36,8 @@ export const pytest: Runner = {
       const automation = await automationIn(project, cwd);
       if (automation?.addsSettings) return [{ command: automation.command, cwd }];
       const commands = (await mentionsPytest(project, cwd)) ? [] : await unittestCommands(project, cwd);
-      return (commands.length > 0 ? commands : [PYTEST]).map((command) => ({ command, cwd }));
+      if (commands.length > 0) return commands.map((command) => ({ command, cwd }));
+      return [{ command: PYTEST, cwd: (await folderInRecipe(project, cwd)) ?? cwd }];
     });
     return (await Promise.all(found)).flat();
   },
@@ -63,6 +66,18 @@ async function withoutPytest(request: RunRequest): Promise<Session | null> {
     return tool.prepare({ ...request, command });
   const commands = await unittestCommands(project, check.cwd);
   return commands.length > 0 ? unittest.prepare({ ...request, command: commands.join("; ") }) : null;
+}
+
+/** The folder with all the tests, if make or just enters it to run pytest. Their imports and settings may count on that. */
+async function folderInRecipe(project: Project, folder: string): Promise<string | undefined> {
+  const files = [...MAKEFILES, "justfile", "Justfile"].map((name) => joinPath(folder, name));
+  const texts = await Promise.all(
+    files.filter((path) => project.files.includes(path)).map((path) => project.read(path)),
+  );
+  const tests = project.files.filter((path) => isWithin(folder, path) && isTestFile(path));
+  return [...texts.join("\n").matchAll(ENTERS_FOLDER)]
+    .map(([, entered = ""]) => joinPath(folder, entered))
+    .find((entered) => isWithin(folder, entered) && tests.every((path) => isWithin(entered, path)));
 }
 
 async function mentionsPytest(project: Project, folder: string): Promise<boolean> {

@@ -65,6 +65,16 @@ test.each([
     ["python3 -m pytest: pytest"],
   ],
   [
+    "the folder from which make runs pytest",
+    { Makefile: "test:\n\t@cd ./app/ && uv run pytest -q\n", "pyproject.toml": "", "app/tests/test_a.py": "" },
+    ["app$ python3 -m pytest: pytest"],
+  ],
+  [
+    "a recipe that runs only some of the tests",
+    { justfile: "fast:\n  cd app; pytest\n", "pytest.ini": "", "app/test_a.py": "", "tests/test_b.py": "" },
+    ["python3 -m pytest: pytest"],
+  ],
+  [
     "several languages, and no need of make",
     {
       Makefile: "test:\n",
@@ -154,13 +164,23 @@ const library = { name: "a", main: "./dist/index.js", scripts: { build: "tsc", t
 const members = { "pnpm-lock.yaml": "", "a/package.json": library, "b/package.json": { dependencies: { a: "*" } } };
 
 test.each([
-  ["another package imports the output", members, "pnpm --recursive run build || true"],
+  ["another package imports the output", members, "pnpm --dir=a run build || true"],
+  [
+    "it uses another, and an application has a build too",
+    {
+      ...members,
+      "a/package.json": { ...library, dependencies: { z: "*" } },
+      "b/package.json": { ...library, name: "b", dependencies: { a: "*" } },
+      "z/package.json": { ...library, name: "z", devDependencies: { a: "*" } },
+    },
+    "pnpm --dir=z run build || true\npnpm --dir=a run build || true",
+  ],
   ["a test imports it", { "package.json": library, "test/a.js": 'require("../dist")' }, "npm run build || true"],
   ["the tests import the source", { "package.json": library, "test/a.js": 'require("../src")' }, null],
   [
     "Turbo would have built it",
     { ...members, "package.json": scripts("turbo test") },
-    "pnpm --recursive run build || true",
+    "pnpm --dir=a run build || true",
   ],
   ["the output is committed", { ...members, "a/dist/index.js": "" }, null],
   [
