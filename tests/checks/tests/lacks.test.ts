@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { headline } from "../../../src/checks/tests/rules/failures.js";
 import { helpedIn, lackIn } from "../../../src/checks/tests/rules/lacks.js";
 import { ci, solve, verify } from "../../../src/index.js";
 import { canIsolate } from "../../support/needs.js";
@@ -37,6 +38,13 @@ test.each([
   expect(lack ? `${lack.kind}, ${lack.isCertain ? "certain" : "in doubt"}` : null).toBe(expected);
   expect(lack?.remedy ?? "").toContain(remedy);
 });
+
+test.each([
+  ["exit", "v3.1\n ✓ shows an error\n2 passed\nThe browser is missing.\nSee the manual.", "The browser is missing."],
+  ["exit", "an upload failed\nTypeError: a is null", "TypeError: a is null"],
+  ["exit", "Bail out!", "Bail out!"],
+  ["test", "1 != 2\nError: later", "1 != 2"],
+])("the headline of the %s %j", (kind, message, expected) => expect(headline(failed(kind, message))).toBe(expected));
 
 test.each([
   ["passes", failed("test", "no file"), { ...failed("test"), status: "passed" }, true],

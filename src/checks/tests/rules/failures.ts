@@ -47,12 +47,16 @@ function isSameFailure(old: TestResult, current: TestResult, oldIdRemains: boole
   return !oldIdRemains || (old.file === current.file && old.titles[0] === current.titles[0] && /\d\]?$/.test(old.id));
 }
 
+const ERROR_LINE = /(error|exception)( ?\[\w+\])?:|^FAIL|\.go:\d+:\d+: /i;
+/** A script that fails after its tests have passed starts with their output. A ticked line is a test's title. */
+const COMPLAINT = /^(?![✓✔√]).*\b(error|failed|missing|not found)\b/i;
+
 /** A failure's message in one line. */
 export function headline({ message = "", kind }: TestResult): string {
   const lines = message.split("\n").flatMap((line) => line.trim().replace(/^E\s+/, "") || []);
-  const errorLine =
-    kind === "test" ? 0 : lines.findIndex((line) => /(error|exception)( ?\[\w+\])?:|^FAIL|\.go:\d+:\d+: /i.test(line));
-  const [first = "", ...rest] = lines.slice(Math.max(0, errorLine));
+  const signs = kind === "test" ? [] : kind === "exit" ? [ERROR_LINE, COMPLAINT] : [ERROR_LINE];
+  const errorLine = signs.map((sign) => lines.findIndex((line) => sign.test(line))).find((at) => at >= 0);
+  const [first = "", ...rest] = lines.slice(errorLine);
   // "Expected values to be equal:" says little without what follows.
   const values = first.endsWith(":") ? rest.slice(0, 3).filter((line) => !/^at |^\+ actual/.test(line)) : [];
   return firstLine([first.replace(/^AssertionError( \[\w+\])?: /, ""), ...values].join(" "));
