@@ -13,6 +13,8 @@ from django.core import checks, management
 
 ROOT = os.path.join(os.getcwd(), "")
 NOT_TEMPLATES = (".py", ".pyc", ".md", ".orig")
+# A file of another kind among the templates may be served as it is, or filled in by another engine.
+SURE_TEMPLATES = (".html", ".htm", ".txt", ".xml")
 
 
 def is_ours(path):
@@ -78,7 +80,8 @@ def faults_of_template(engine, path):
         return
     except TemplateSyntaxError as error:
         line = getattr(getattr(error, "token", None), "lineno", None) or 1
-        yield (path, line), "error: the template does not compile: {}".format(str(error).splitlines()[0])
+        severity = "error" if path.endswith(SURE_TEMPLATES) else "warning"
+        yield (path, line), "{}: the template does not compile: {}".format(severity, str(error).splitlines()[0])
         return
     named = [(node, node.parent_name) for node in nodes.get_nodes_by_type(ExtendsNode)]
     for node, name in named + [(node, node.template) for node in nodes.get_nodes_by_type(IncludeNode)]:

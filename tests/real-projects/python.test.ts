@@ -37,6 +37,12 @@ describe.runIf(has("uv"))("with an active environment", async () => {
         "Unclosed tag",
       ],
       [
+        "a page with a template for the browser",
+        { ...PAGE, "dogs/templates/row.hbs": "{{#if dog}}{{dog.name}}{{/if}}" },
+        "VERIFIED new-diagnostic",
+        "passed on this tree",
+      ],
+      [
         "a template that extends none",
         { "dogs/templates/about.html": '{% extends "gone.html" %}' },
         "FALSIFIED new-diagnostic",
