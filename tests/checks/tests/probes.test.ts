@@ -47,7 +47,9 @@ test("special cases: a witness that gives no result with other inputs", async ()
 test("code in an unknown language, under a command with no script to plant a failure in", async () => {
   const project = makeProject({ "greet.lua": "print('helo')\n" });
   const checks = ["grep -q hello greet.lua && ! grep -q purpose greet.lua"];
-  expect(gaps(await project.judge({ "greet.lua": ["helo", "hello"] }, { intent: "fix", checks }))).toEqual([
+  const result = await project.judge({ "greet.lua": ["helo", "hello"] }, { intent: "fix", checks });
+  expect(result.verification.not_checked).toContainEqual(expect.stringMatching(/^Which changed statements of greet/));
+  expect(gaps(result)).toEqual([
     "VERIFIED",
     "Whether the code detects or alters its tests: the probes cannot read greet.lua.",
     expect.stringMatching(/^Whether the test scripts run to their end: no failure could be planted in "/),

@@ -6,7 +6,7 @@ import { languageWith } from "../../../languages/registry.js";
 import { lastOwnLine } from "../../../languages/syntax/statements.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { noneRun, type StatementPlace, someNotRun, witnessesRunNothing } from "../rules/statements.js";
-import type { ChangedFile } from "../watching.js";
+import { type ChangedFile, changesWhatRuns } from "../watching.js";
 import { READS_FILES, runWithEdits } from "./exercise.js";
 import { CLEAR, clearUnless, found, type ProbeResult } from "./probe.js";
 
@@ -17,6 +17,9 @@ export async function probeStatements(context: TestsContext, passes: readonly Pa
   const watchable = files.filter(
     ({ path, statements }) => statements.length > 0 && context.languageWith("watcher", path),
   );
+  // A file that we cannot parse, such as a Vue component, has no statements here. To ask lists it as not checked.
+  for (const { change } of context.split.code.filter((file) => !file.after && changesWhatRuns(file)))
+    context.languageWith("watcher", change.path);
   const isSeen = ({ path }: ChangedFile): boolean => runs.some(({ statementsRun }) => statementsRun?.[path]);
   const [measured, unseen] = [watchable.filter(isSeen), watchable.filter((file) => !isSeen(file))];
   const unmeasured = (some: readonly ChangedFile[], why: readonly string[]): ProbeResult =>
