@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { verify } from "../../src/index.js";
@@ -22,6 +22,16 @@ function programNamed(name, script) {
 const IDLE_BWRAP = 'until [ "$1" = -- ]; do [ "$1" = --chdir ] && cd "$2"; shift; done; shift; exec "$@"';
 const IDLE_SEATBELT = 'shift 2; exec "$@"';
 const EVERY_ESCAPE = "let a trial write outside its workspace and read the store and connect to a server";
+
+test.runIf(canIsolate)("a sandboxed program can find its own cgroup under /sys", async () => {
+  const folder = scratchFolder();
+  const { output } = await runSandboxed(
+    await findSandbox(process.env.PATH, scratchFolder()),
+    { mounts: [], network: false, privateFolder: folder },
+    { argv: ["/bin/cat", "/proc/self/cgroup"], cwd: "/", env: {}, timeoutMs: 10_000 },
+  );
+  expect(output).toBe(readFileSync("/proc/self/cgroup", "utf8"));
+});
 
 describe("the trial", () => {
   test.runIf(canIsolate)("passes bubblewrap, and leaves nothing in a store behind a link and a space", async () => {

@@ -35,11 +35,10 @@ export async function runInBubblewrap(program: string, options: SandboxOptions, 
     : exit;
 }
 
+/** All but that of cgroups. Inside one, /sys shows no limits for the process, and a JVM that asks for its own throws. */
 function namespaces(network: boolean): string[] {
   return [
-    "--unshare-all",
-    "--unshare-user",
-    ...(network ? ["--share-net"] : []),
+    ...["user", "ipc", "pid", "uts", ...(network ? [] : ["net"])].map((name) => `--unshare-${name}`),
     "--die-with-parent",
     "--new-session",
     "--cap-drop",
