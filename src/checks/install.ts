@@ -48,22 +48,23 @@ export async function installPackages({
   if (result instanceof SetupError)
     return { workspaces: null, evidence: () => ({ findings: [setupFailed(result.message, result), ...notes] }) };
 
-  const { baseProblem, driftProblem } = result;
+  const { baseProblem, driftProblem, scriptProblem } = result;
   return {
     workspaces: result.workspaces,
     evidence(findings) {
       const failsOnBoth = findings.some(({ rule }) => rule === "old-failure" || rule === "no-tests");
       const doubt = (problem: SetupError | undefined, why: string): Finding[] =>
         problem && failsOnBoth
-          ? [setupFailed(`Tests also fail on the base, which has ${why} and not its own: ${problem.message}`, problem)]
+          ? [setupFailed(`Tests also fail on the base, which has ${why}: ${problem.message}`, problem)]
           : [];
       const gaps = driftProblem
         ? [`That the tests pass with this tree's packages, and not only your checkout's: ${driftProblem.message}.`]
         : [];
       return {
         findings: [
-          ...doubt(baseProblem, "the change's packages"),
-          ...doubt(driftProblem, "your checkout's packages"),
+          ...doubt(baseProblem, "the change's packages and not its own"),
+          ...doubt(driftProblem, "your checkout's packages and not its own"),
+          ...doubt(scriptProblem, "a package whose install script failed"),
           ...notes,
         ],
         not_checked: [...not_checked, ...gaps.map(printable)],

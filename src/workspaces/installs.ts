@@ -26,6 +26,8 @@ export interface Dependencies {
   downloads: Readonly<Record<string, string>>;
   /** Python environments outside the tree that take the place of the checkout's, by the folder that each serves. */
   virtualEnvs?: Readonly<Record<string, string>>;
+  /** An install script failed, so some package may not work. */
+  scriptFailure?: { message: string; log: string };
 }
 
 export interface Installer {
@@ -142,7 +144,7 @@ export function installOnce(
   const record = join(slot, "dependencies.json");
 
   async function install(workspace: Workspace): Promise<Dependencies> {
-    const { downloads, virtualEnvs } = await steps(workspace, emptyFolder(join(slot, "kept")));
+    const { downloads, ...rest } = await steps(workspace, emptyFolder(join(slot, "kept")));
     const { hostRoot: source, root: installedAt } = workspace;
     const git = objectStore.git.with({
       cwd: source,
@@ -156,7 +158,7 @@ export function installOnce(
         ({ path }) => contains(source, realPath(join(source, path))) && !given.some((file) => file.path === path),
       ),
       downloads: Object.fromEntries(Object.entries(downloads).filter(([, place]) => namesInFolder(place).length > 0)),
-      virtualEnvs,
+      ...rest,
     };
   }
 

@@ -171,7 +171,8 @@ class Pool implements Workspaces {
       for (const change of changes) installs.push(await installBothSides(context, change));
       const baseProblem = installs.find((one) => one.baseProblem)?.baseProblem;
       const driftProblem = installs.find((one) => one.driftProblem)?.driftProblem;
-      return { workspaces: new Pool({ ...this.options, installs }), baseProblem, driftProblem };
+      const scriptProblem = installs.find((one) => one.scriptProblem)?.scriptProblem;
+      return { workspaces: new Pool({ ...this.options, installs }), baseProblem, driftProblem, scriptProblem };
     };
     return { added, unread, install };
   }

@@ -187,6 +187,15 @@ describe.runIf(canIsolate)("npm, with a registry that wants a login", () => {
     expect(verification.findings[0].hint).toBe("Run `npm install`, or add `setup: npm install` to cbc.yaml.");
   });
 
+  test("an install script that fails on both sides stops no test", async () => {
+    const failing = (unit) => ({ "package.json": JSON.stringify({ dependencies: { tool: "file:tool", unit } }) });
+    const tool = JSON.stringify({ name: "tool", version: "1.0.0", scripts: { install: "exit 1" } });
+    const base = project.commit({ ...failing("1.0.0"), "tool/package.json": tool });
+    const head = project.commit(failing("2.0.0"));
+    expect(outcome(await verify({ ...options, base, head }))).toBe("FALSIFIED regression");
+    project.git("reset", "--quiet", "--hard", `${base}^`);
+  });
+
   test("another branch is judged on its own packages, though the change leaves them alone", async () => {
     const base = project.commit({
       ...needing("2.0.0"),

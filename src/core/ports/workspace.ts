@@ -115,11 +115,17 @@ export interface Packages {
   /**
    * Absent where both sides need the checkout's, or `setup` sees to it. Gives workspaces in which each side has its own.
    * With a `baseProblem`, the base has the candidate's. With a `driftProblem`, both have the checkout's versions of some
-   * that the change leaves alone. Rejects with a `SetupError` if the candidate cannot have those that it changes.
+   * that the change leaves alone; with a `scriptProblem`, one of those is not built. Rejects with a `SetupError` if the
+   * candidate cannot have those that it changes.
    */
   install?: (
     signal: AbortSignal,
-  ) => Promise<{ workspaces: Workspaces; baseProblem?: SetupError; driftProblem?: SetupError }>;
+  ) => Promise<{
+    workspaces: Workspaces;
+    baseProblem?: SetupError;
+    driftProblem?: SetupError;
+    scriptProblem?: SetupError;
+  }>;
 }
 
 /**

@@ -62,6 +62,8 @@ export interface InstallResult {
   downloads?: Record<string, string>;
   /** By the folder that each serves. */
   virtualEnvs?: Record<string, string>;
+  /** The install script of a package that the change leaves alone failed, and all else is there. */
+  scriptFailure?: { message: string; log: string };
 }
 
 /** All that cbc knows of one language's packages. To add one, write a file beside this one, and a line in `change.ts`. */

@@ -40,6 +40,8 @@ export interface PackageInstalls {
   baseProblem?: SetupError;
   /** Why both sides have the checkout's versions of some packages that the change leaves alone. */
   driftProblem?: SetupError;
+  /** An install script that fails on the base, of a package that the change leaves alone. */
+  scriptProblem?: SetupError;
 }
 
 const PROBLEM = /^.*\b(error|ERR|not found|failed)\b.*/im;
@@ -67,19 +69,29 @@ export async function installBothSides(context: InstallContext, change: PackageC
     });
   };
 
-  const candidate = await attempt(isDriftAlone ? context.base : context.candidate);
-  const base = candidate instanceof SetupError || isDriftAlone ? candidate : await attempt(context.base);
+  let candidate = await attempt(isDriftAlone ? context.base : context.candidate);
+  let base = candidate instanceof SetupError || isDriftAlone ? candidate : await attempt(context.base);
+  const [failure, oldFailure] = [candidate, base].map((side) =>
+    side instanceof SetupError ? undefined : side.scriptFailure,
+  );
+  // A script that fails on the candidate alone is the change's doing.
+  if (failure && !oldFailure) candidate = base = new SetupError(failure.message, failure.log);
   const made = {
     change,
     candidate: candidate instanceof SetupError ? undefined : candidate,
     base: base instanceof SetupError ? undefined : base,
   };
   // The toolchain says for itself what it lacks.
-  if (!checkout || !(base instanceof SetupError)) return made;
+  if (!checkout || !(base instanceof SetupError || oldFailure)) return made;
 
   const { user, setup } = checkout.commands(await projectAt(repository, context.candidate), whole);
   const inFolder = (command: string): string => `${folder && `cd ${quote(folder)} && `}${command}`;
   const setupLine = `\`setup: ${inFolder(setup)}\` to cbc.yaml`;
+  if (!(base instanceof SetupError))
+    return {
+      ...made,
+      scriptProblem: new SetupError(oldFailure?.message ?? "", oldFailure?.log ?? "", `Add ${setupLine}.`),
+    };
   const stale = made.candidate ? [] : notInstalled(change, installed);
   if (stale.length > 0) {
     const gone = stale.filter((name) => !after.some((pin) => pin.name === name));
@@ -87,7 +99,8 @@ export async function installBothSides(context: InstallContext, change: PackageC
     const hint = `Run \`${inFolder(user)}\`${removal}, or add ${setupLine}.`;
     throw new SetupError(`The change's ${listed(stale)} could not be installed: ${base.message}`, base.log, hint);
   }
-  const problem = (message: string): SetupError => new SetupError(message, base.log, `Add ${setupLine}.`);
+  const { log } = base;
+  const problem = (message: string): SetupError => new SetupError(message, log, `Add ${setupLine}.`);
   const hasDrift = !made.candidate && drifted.length > 0;
   return {
     ...made,
@@ -204,7 +217,7 @@ async function installSide(
     });
     const run = (script: string, more: Partial<Command>): Promise<void> => runStep(workspace, commandOf(script, more));
     const withoutCredentials = Object.fromEntries(machine.passEnv.map((name) => [name, ""]));
-    const { downloads = {}, virtualEnvs } = await ecosystem.install({
+    const { downloads = {}, ...rest } = await ecosystem.install({
       ...change,
       pins: side === base ? change.before : change.after,
       installed,
@@ -228,7 +241,7 @@ async function installSide(
       },
       build: (script, more) => run(script, { ...more, reads: [HELPERS], env: { ...withoutCredentials, ...more?.env } }),
     });
-    return { downloads, virtualEnvs };
+    return { downloads, ...rest };
   });
 }
 

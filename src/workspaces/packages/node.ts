@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { jsonIn } from "../../core/json.js";
 import { ancestry, folderOf, joinPath, nameOf } from "../../core/paths.js";
+import { SetupError } from "../../core/ports/workspace.js";
 import { isWorkspaceRoot, managerOf } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
 import { namesInFolder, readIfPresent, realPath } from "../../system/files.js";
+import { quote } from "../../system/process/shell.js";
 import { type Ecosystem, type InstalledVersions, type PackageChange, textAt } from "./ecosystem.js";
 import { pinsIn } from "./node-pins.js";
 
@@ -30,7 +32,7 @@ export const node: Ecosystem = {
     return own;
   },
 
-  async install({ project, folder, scratch, download, build }) {
+  async install({ project, folder, names, pins, scratch, download, build }) {
     const { fetch, scripts } = await stepsFor(project, folder);
     const env = {
       npm_config_cache: join(scratch, "npm"),
@@ -42,10 +44,18 @@ export const node: Ecosystem = {
     await download(fetch, { env: own });
     // With these headers, an addon compiles where it cannot download a build.
     const prefix = dirname(dirname(process.execPath));
-    await build(scripts, {
-      env: { ...own, ...(existsSync(join(prefix, "include/node")) && { npm_config_nodedir: prefix }) },
-    });
-    return {};
+    const more = { env: { ...own, ...(existsSync(join(prefix, "include/node")) && { npm_config_nodedir: prefix }) } };
+    try {
+      await build(scripts, more);
+      return {};
+    } catch (error) {
+      if (!(error instanceof SetupError)) throw error;
+      // Some tool that no test uses may want the network. The packages that the change is about must still be built.
+      const changed = [...names].filter((name) => pins.some((pin) => pin.name === name && pin.file !== name));
+      const rebuild = /^\w+ rebuild/.exec(scripts)?.[0] ?? "npm rebuild";
+      if (changed.length > 0) await build(`${rebuild} -- ${changed.map(quote).join(" ")}`, more);
+      return { scriptFailure: { message: error.message, log: error.log } };
+    }
   },
 
   checkout: {
