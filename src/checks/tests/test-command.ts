@@ -103,7 +103,8 @@ async function evaluateRun(
   if (!hasPassingTest(run) && !hasPassingTest(failures.baseline)) {
     const [lack] = blockedFindings(blocked.filter((one) => one.lack.isCertain));
     const result = resultForFault(lack ?? nothingPassed(check, run, contract.intent), failures.findings);
-    return result.skipReason ? { ...result, blocked } : result;
+    // What is lacking is said with the blocked tests, and with its remedy.
+    return result.skipReason ? { ...result, ...(lack && { evidence: { checks: [skipped] } }), blocked } : result;
   }
 
   const compared = await compareTests(context, check, failures.baseline, run);
