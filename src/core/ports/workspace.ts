@@ -118,9 +118,7 @@ export interface Packages {
    * that the change leaves alone; with a `scriptProblem`, one of those is not built. Rejects with a `SetupError` if the
    * candidate cannot have those that it changes.
    */
-  install?: (
-    signal: AbortSignal,
-  ) => Promise<{
+  install?: (signal: AbortSignal) => Promise<{
     workspaces: Workspaces;
     baseProblem?: SetupError;
     driftProblem?: SetupError;
