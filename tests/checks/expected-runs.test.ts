@@ -17,9 +17,9 @@ test("one expected run goes on beside the one that is waited for, and each answe
   finish.a();
   await settled();
   expect([await runs.take("a"), runs.take("a"), seen]).toEqual(["a", undefined, ["a", "b"]]);
-  runs.take("d");
+  void runs.take("d");
   expect(seen).toEqual(["a", "b", "d"]);
-  runs.take("b");
+  void runs.take("b");
   await runs.drop();
   finish.c();
   await settled();

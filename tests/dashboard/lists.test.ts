@@ -4,12 +4,12 @@ import { decideVerdict } from "../../src/core/verdict/verdict.js";
 import { trends } from "../../src/index.js";
 import { describeTrends } from "../../src/views/trends.js";
 import { settled, spending, started } from "../store/facts.js";
-import { has } from "../support/needs.js";
+import { has, isThorough } from "../support/needs.js";
 import { hasPostgres, startPostgres } from "../support/postgres.js";
 import { FIX } from "../support/shell-project.js";
 import { DESKTOP, hasFocus, isInView, PATIENT, PHONE, seed, servedProject, visit } from "./visit.js";
 
-const STORES = hasPostgres() ? ["SQLite", "Postgres"] : ["SQLite"];
+const STORES = isThorough && hasPostgres() ? ["SQLite", "Postgres"] : ["SQLite"];
 const LONG_GOAL = `Échec du paiement : ${"the till rounds each line of a bill, ".repeat(3)}\n\nIt shows with vouchers.`;
 
 describe.runIf(has("chromium")).each(STORES)("in %s", (kind) => {

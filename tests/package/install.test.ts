@@ -105,7 +105,7 @@ describe.runIf(MAJORS.every((major) => has(join(nodeFolder(major), "bin/node")))
       const stranger = strangers[major];
       expect((await stranger.sh("node --version")).stdout).toMatch(new RegExp(`^v${major}\\.`));
       expect((await stranger.install(["-g", tarball])).stderr).not.toMatch(/EBADENGINE|deprecated/);
-      await expectDemo(stranger, "cbc");
+      if (isThorough) await expectDemo(stranger, "cbc");
       await expectVerifyAndServe(stranger, "cbc", "by-global");
     });
 

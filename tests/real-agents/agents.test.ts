@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { logs, run } from "../../src/index.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
+import { isThorough } from "../support/needs.js";
 import { makeProject, writeFiles } from "../support/project.js";
 import { environmentFor } from "./environment.js";
 import { KEY, PROGRAMS, RESET, TOKEN } from "./programs.js";
@@ -55,15 +56,18 @@ describe.each(Object.entries(PROGRAMS))("%s", (agent, program) => {
     expect(JSON.stringify(requests[0].headers)).toContain(KEY);
   });
 
-  test.each(["required", "off"])("works with a subscription, with isolation %s", async (isolation) => {
-    const { result, requests } = await runExample([...edit(RIGHT), DONE], {
-      login: program.withSubscription,
-      isolation,
-    });
-    expect(result).toMatchObject({ verification: { status: "VERIFIED" }, changed_files: ["src/quote.js"] });
-    expect(result.usage.notional).toBe(agent === "claude" || undefined);
-    expect(requests[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
-  });
+  test.each(isThorough || agent === "claude" ? ["required", "off"] : ["required"])(
+    "works with a subscription, with isolation %s",
+    async (isolation) => {
+      const { result, requests } = await runExample([...edit(RIGHT), DONE], {
+        login: program.withSubscription,
+        isolation,
+      });
+      expect(result).toMatchObject({ verification: { status: "VERIFIED" }, changed_files: ["src/quote.js"] });
+      expect(result.usage.notional).toBe(agent === "claude" || undefined);
+      expect(requests[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
+    },
+  );
 
   test("waits, and spends no attempt, when its quota is used up", async () => {
     const { result } = await runExample([program.exhausted], {

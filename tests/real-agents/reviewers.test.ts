@@ -1,6 +1,7 @@
 // The real programs as reviewers of a scripted builder, confined as in agents.test.ts.
 import { describe, expect, test } from "vitest";
 import { solve } from "../../src/index.js";
+import { isThorough } from "../support/needs.js";
 import { entry } from "../support/samples.js";
 import { shellProject } from "../support/shell-project.js";
 import { environmentFor } from "./environment.js";
@@ -41,7 +42,7 @@ describe.each(Object.entries(PROGRAMS))("%s", (reviewer, program) => {
     expect(result).toMatchObject({ state: "waiting_human", decision: "escalate", review: { answer: REJECTION } });
   });
 
-  test.each([
+  test.runIf(isThorough || reviewer === "claude").each([
     ["prose", () => [{ text: "I approve." }]],
     ["an unknown field", () => program.answer({ ...APPROVAL, merge: true })],
   ])("gives no review with %s", async (_, replies) => {

@@ -105,10 +105,15 @@ test.runIf(canIsolate && has("gradle"))("Gradle reports each test of the modules
   expect(run.test("hasLongFailed").compared).toEqual(["3", "2"]);
 });
 
-test.runIf(canIsolate && has("gradle"))("Gradle gets the dependency that a change brings in", async () => {
-  const project = makeProject(WITH_GRADLE);
-  download(project, ".gradle", "gradle --no-daemon --continue test");
-  const result = await project.judge(ADDS_COMMONS_TEXT.gradle, { checks: ["gradle :labels:test"] });
-  expect(outcome(result)).toBe("VERIFIED dependency-added");
-  expect(existsSync(join(DOWNLOADS, ".gradle/caches/modules-2/files-2.1/org.apache.commons/commons-text"))).toBe(false);
-});
+test.runIf(isThorough && canIsolate && has("gradle"))(
+  "Gradle gets the dependency that a change brings in",
+  async () => {
+    const project = makeProject(WITH_GRADLE);
+    download(project, ".gradle", "gradle --no-daemon --continue test");
+    const result = await project.judge(ADDS_COMMONS_TEXT.gradle, { checks: ["gradle :labels:test"] });
+    expect(outcome(result)).toBe("VERIFIED dependency-added");
+    expect(existsSync(join(DOWNLOADS, ".gradle/caches/modules-2/files-2.1/org.apache.commons/commons-text"))).toBe(
+      false,
+    );
+  },
+);

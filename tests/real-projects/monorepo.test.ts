@@ -31,12 +31,11 @@ const FORMAT_TEST = {
   ],
 };
 
-describe.runIf(["uv", "pnpm", "initdb"].every(has)).each(ISOLATIONS)(
+describe.runIf(["uv", "pnpm", "initdb"].every(has)).each(isThorough ? ISOLATIONS : ISOLATIONS.slice(0, 1))(
   "a pnpm workspace beside a uv service, with isolation %s",
   (isolation) => {
     let project;
     let locks;
-    const triesMistakes = isThorough || isolation === ISOLATIONS[0];
     const judge = (change, options) => project.judge(change, { base: locks, isolation, ...options });
 
     beforeAll(() => {
@@ -57,7 +56,7 @@ describe.runIf(["uv", "pnpm", "initdb"].every(has)).each(ISOLATIONS)(
       expect(processesWith(tmpdir()).filter((line) => line.includes("postgres"))).toEqual([]);
     });
 
-    test.runIf(triesMistakes)("a wrong query is a regression", async () => {
+    test("a wrong query is a regression", async () => {
       expect(outcome(await judge({ "ledger/src/ledger/__init__.py": ["sum(cents)", "max(cents)"] }))).toBe(
         "FALSIFIED regression",
       );
@@ -68,7 +67,7 @@ describe.runIf(["uv", "pnpm", "initdb"].every(has)).each(ISOLATIONS)(
       expect(result.verification).toMatchObject({ status: "VERIFIED", witnesses: [{ test: "pads" }] });
     });
 
-    test.runIf(triesMistakes).each([
+    test.each([
       ["a wrong result", ["cents / 100", "cents / 10"]],
       ["a type error", ["): string", "): number"]],
     ])("%s in that package is a regression", async (_, edit) => {

@@ -7,14 +7,14 @@ import { isWithin } from "../../core/paths.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { escapeRegExp } from "../../core/text.js";
 import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
+import { onlyGainsTests } from "../../languages/outline/added-tests.js";
 import { readSource } from "../../languages/outline/outline.js";
 import { affectedTestFiles } from "./affected-tests.js";
 import { PURPOSES, type TestsContext } from "./context.js";
 import { withoutMissingApi, withRenames } from "./edits/adapt.js";
-import { oldTestsRanFirst, onlyGainsTests } from "./rules/added-tests.js";
 import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
 import { headline } from "./rules/failures.js";
-import { brokenIn, isPartial } from "./rules/order.js";
+import { brokenIn, isPartial, oldTestsRanFirst } from "./rules/order.js";
 import { overlaid } from "./rules/suite.js";
 
 export interface CrossRun {

@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { onlyGainsTests } from "../../../src/checks/tests/rules/added-tests.js";
 import { likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
 import { solve, verify } from "../../../src/index.js";
+import { onlyGainsTests } from "../../../src/languages/outline/added-tests.js";
 import { readSource } from "../../../src/languages/outline/outline.js";
 import { canIsolate, has, ISOLATIONS } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";

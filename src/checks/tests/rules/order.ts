@@ -20,3 +20,11 @@ export function brokenIn(run: TestRun, [first, ...rest]: readonly [Results, ...R
       !["passed", "absent"].includes(outcomeOf(test).is),
   );
 }
+
+/** Whether the old tests of these files all ran as before, ahead of any new one that could leave something behind for them. */
+export function oldTestsRanFirst(baseline: TestRun, run: TestRun, files: readonly string[]): boolean {
+  const testsOf = ({ tests }: TestRun): TestResult[] => tests.filter(({ file }) => files.includes(file ?? ""));
+  const old = testsOf(baseline);
+  const first = byId({ tests: testsOf(run).slice(0, old.length) });
+  return old.every(({ id, status }) => first.get(id)?.status === status);
+}
