@@ -65,6 +65,8 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   let whole = await runOnce(run, run.skip ?? []);
   // A runner that stops at a failure cuts off the tests that were under way, as a crash would.
   if (whole.stoppedEarly) return { ...whole, tests: whole.tests.filter((test) => !test.crashed) };
+  const likelyIds = new Set(run.stopsAt?.map(({ id }) => id));
+  if (whole.tests.some(({ crashed, id }) => crashed && likelyIds.has(id))) return { ...whole, stoppedEarly: true };
   let skip: TestResult[] = [];
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
     const crashed = whole.tests.filter((test) => test.crashed);

@@ -36,6 +36,14 @@ test.each([
   },
 );
 
+test("a likely failure that ends the process stops the run, which is not repeated without it", async () => {
+  const text = 'test("exits", () => process.exit(1));\ntest("later", () => {});\n';
+  const bed = await testBed({ "package.json": "{}", "a.test.js": text }, { runners: true });
+  const stopsAt = [{ id: "a.test.js::exits", file: "a.test.js", titles: ["exits"] }];
+  const run = await bed.run({}, { command: "jest --runInBand", runner: "jest", stopsAt });
+  expect([run.stoppedEarly, run.states]).toEqual([true, { "a.test.js::exits": "failed crashed" }]);
+});
+
 test("unittest stops at a likely failure, and not at an old one", async () => {
   const methods = { a: "self.fail()", b: "self.fail()", c: "pass" };
   const body = Object.entries(methods).map(([name, code]) => `    def test_${name}(self):\n        ${code}\n`);

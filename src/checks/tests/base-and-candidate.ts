@@ -9,8 +9,8 @@ import { confirmRegression, likelyFailures } from "./likely-failures.js";
 
 type CandidateOutcome = { run: TestRun } | { refuted: Evidence };
 
-/** The share of the suite to run first. Unless that is free, it delays every honest change. */
-const FIRST_SHARE = { free: 0.5, delaying: 0.1 };
+/** The share of the suite to run first, by where: in the whole run, beside it, or before it, which delays every honest change. */
+const FIRST_SHARE = { within: 1, beside: 0.5, before: 0.1 };
 /** A shorter run is over before another could start beside it. */
 const MIN_SECONDS_TO_OVERLAP = 1.5;
 
@@ -51,7 +51,7 @@ function runPart({ executor, candidate }: TestsContext, check: Check, likely: re
 /** Where no core is spare: at the start of the whole run if the runner can order it, or else in a run of their own. */
 async function likelyFailuresFirst(context: TestsContext, check: Check, baseline: TestRun): Promise<CandidateOutcome> {
   const { ordersFiles } = runnerNamed(check.runner);
-  const likely = await likelyFailures(context, check, baseline, FIRST_SHARE[ordersFiles ? "free" : "delaying"]);
+  const likely = await likelyFailures(context, check, baseline, FIRST_SHARE[ordersFiles ? "within" : "before"]);
   if (likely.length === 0) return { run: await runWhole(context, check) };
   const first = await (ordersFiles ? runWhole : runPart)(context, check, likely);
   if (ordersFiles && !first.stoppedEarly) return { run: first };
@@ -66,7 +66,7 @@ async function refuteBeside(
   baseline: TestRun,
   whole: BackgroundWork<TestRun>,
 ): Promise<Evidence | null> {
-  const likely = await likelyFailures(context, check, baseline, FIRST_SHARE.free);
+  const likely = await likelyFailures(context, check, baseline, FIRST_SHARE.beside);
   if (likely.length === 0) return null;
   const part = inBackground(context, (own) => runPart(own, check, likely));
   const first = await Promise.race([part.result, whole.result.then(() => null)]).finally(part.cancel);

@@ -2,7 +2,6 @@ import { touchedPaths } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { stemOf } from "../../core/paths.js";
-import { firstLine } from "../../core/text.js";
 import { hasPassed, summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
@@ -65,6 +64,9 @@ async function leadsFor(context: TestsContext, check: Check): Promise<Leads> {
     repository.filesMentioning(candidate.commit, unique(functions)),
     repository.filesMentioning(candidate.commit, changed.map(stemOf)),
   ]);
-  const statements = split.changedFiles.flatMap((file) => file.statements.map(({ text }) => firstLine(text)));
-  return { recorded, changed, namingFunctions, namingFiles, code: [...functions, ...statements].join(" ") };
+  const lines = split.code.flatMap(({ before, after }) => {
+    const [old, now] = [new Set(before?.text.split("\n")), new Set(after?.text.split("\n"))];
+    return [...old, ...now].filter((line) => old.has(line) !== now.has(line));
+  });
+  return { recorded, changed, namingFunctions, namingFiles, code: [...functions, ...lines].join(" ") };
 }

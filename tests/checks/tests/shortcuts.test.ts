@@ -55,6 +55,7 @@ describe("the tests that run first", () => {
     ],
     ["none that would be too much of the suite", { changed: ["src/large.js", "src/a.js"] }, 0.5, ["a"]],
     ["none that fails already", { changed: ["src/red.js"] }, 0.5, []],
+    ["all that pass, for a whole run", { changed: ["b.js"] }, 1, ["b", "a", "c", ...Array(6).fill("large")]],
     ["only as many as fit", { namingFiles: ["a.test.js", "b.test.js"] }, 0.1, ["a"]],
   ])("%s", (_, leads, share, expected) => {
     const tests = ["a", "b", "c", "red", ...Array(6).fill("large")].map((name) => result(name));

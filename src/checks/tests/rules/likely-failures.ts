@@ -10,7 +10,7 @@ export interface Leads {
   changed: readonly string[];
   namingFunctions: readonly string[];
   namingFiles: readonly string[];
-  /** The changed statements, and the names of their functions. */
+  /** The lines that the change adds or removes, and the names of their functions. */
   code: string;
 }
 
@@ -22,7 +22,10 @@ export function isLong({ outcome, seconds }: TestRun, isSlowToStart: boolean): b
   return outcome === "finished" && seconds >= (isSlowToStart ? 120 : 10);
 }
 
-/** The passing tests of the files in which a change is most likely to fail, up to a share of the suite. The likeliest come first. */
+/**
+ * The passing tests of the files in which a change is most likely to fail, up to a share of the suite. The likeliest come first.
+ * A share of 1 takes all, with or without a lead.
+ */
 export function likelyToFail(baseline: TestRun, leads: Leads, share: number): TestResult[] {
   const passing = baseline.tests.filter(hasPassed);
   const scores = scoresOf(passing, leads);
@@ -35,6 +38,7 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
       stems.has(subjectStem(file)),
       leads.namingFunctions.includes(file),
       leads.namingFiles.includes(file),
+      share >= 1,
     ].indexOf(true);
   const files = [...groupBy(passing, ({ file }) => file)]
     .flatMap(([file, tests]) =>
