@@ -6,6 +6,7 @@ import { type BackgroundWork, canRunInParallel, inBackground } from "../backgrou
 import { filesOfTests, type TestsContext } from "./context.js";
 import { expectCrossRuns } from "./cross-runs.js";
 import { confirmRegression, likelyFailures } from "./likely-failures.js";
+import { withFailuresOf } from "./rules/flakiness.js";
 
 type CandidateOutcome = { run: TestRun } | { refuted: Evidence };
 
@@ -56,7 +57,10 @@ async function likelyFailuresFirst(context: TestsContext, check: Check, baseline
   const first = await (ordersFiles ? runWhole : runPart)(context, check, likely);
   if (ordersFiles && !first.stoppedEarly) return { run: first };
   const refuted = await confirmRegression(context, check, baseline, first);
-  return refuted ? { refuted } : { run: await runWhole(context, check) };
+  if (refuted) return { refuted };
+  const run = await runWhole(context, check);
+  // In a part of the suite, a test may fail only for want of the others.
+  return { run: ordersFiles ? withFailuresOf(first, run) : run };
 }
 
 /** Runs the likely failures on a spare core, for as long as the whole run has not ended. */

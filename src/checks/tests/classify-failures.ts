@@ -94,7 +94,9 @@ async function blameFailures(
   );
 
   const random = await usingRandomness(context, suspects);
-  const old = suspects.flatMap(({ test, before }) => (before && (flaky.has(test) || random.has(test)) ? [before] : []));
+  // Of a part, only what fails every time is asked.
+  const isDoubted = (test: TestResult): boolean => (flaky.has(test) ? extent === "whole" : random.has(test));
+  const old = suspects.flatMap(({ test, before }) => (before && isDoubted(test) ? [before] : []));
   const onBase = (tests: readonly TestResult[], outcome: "passed" | "failed"): Promise<Set<TestResult>> =>
     rerunUntil(context, check, context.contract.base, "baseline again", tests, outcome, RERUNS.flakyAtBase);
   // One that never passes on its own needs other files, and is not flaky.

@@ -2,11 +2,12 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { withFailuresOf } from "../../../src/checks/tests/rules/flakiness.js";
 import { likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
 import { solve, verify } from "../../../src/index.js";
 import { onlyGainsTests } from "../../../src/languages/outline/added-tests.js";
 import { readSource } from "../../../src/languages/outline/outline.js";
-import { canIsolate, has, ISOLATIONS } from "../../support/needs.js";
+import { canIsolate, has, ISOLATIONS, isThorough } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
 import { SHAPES } from "../../support/samples.js";
 import { CHECK, shellProject } from "../../support/shell-project.js";
@@ -191,6 +192,33 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
     expect(outcome(honest.result)).toBe("VERIFIED");
     expect(honest.purposes).toEqual(expect.arrayContaining(["the tests most likely to fail", "candidate"]));
   });
+});
+
+test("a failure is kept where a later run passes", () => {
+  const run = (...statuses) => ({ tests: statuses.map((status, id) => ({ id, status })) });
+  expect(withFailuresOf(run("failed", "passed"), run("passed", "failed", "passed"))).toEqual(
+    run("failed", "failed", "passed"),
+  );
+});
+
+test.runIf(isThorough)("a long Jest run stops at a regression, and forgets no failure that happens once", async () => {
+  const project = makeProject(
+    {
+      "package.json": '{ "scripts": { "test": "jest" } }',
+      "price.js": "exports.price = (n) => {\n  return n * 2;\n};\n",
+      "price.test.js": 'test("doubles", () => expect(require("./price.js").price(2)).toBe(4));\n',
+    },
+    { runners: true },
+  );
+  const judge = async (body) => {
+    project.write({ "price.js": `exports.price = (n) => {\n  ${body}\n};\n` });
+    return verify({ ...project.options, isolation: "off" });
+  };
+  await judge("return 2 * n;");
+  pretendSlow(project);
+  expect((await judge("return n * 3;")).verification.not_checked.join()).toContain("first confirmed failure");
+  const isFirstCall = `require("fs").mkdirSync(${JSON.stringify(join(project.outside, "called"))}, { recursive: true })`;
+  expect(outcome(await judge(`return ${isFirstCall} ? 0 : n * 2;`))).toBe("UNPROVEN flaky");
 });
 
 test("a changed file that a run was seen to load is not broken on purpose, and any other is", async () => {

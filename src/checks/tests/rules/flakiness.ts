@@ -1,6 +1,6 @@
 import type { Check } from "../../../core/contract.js";
 import type { Finding } from "../../../core/verdict/finding.js";
-import type { TestResult } from "../../../core/verdict/test-run.js";
+import { byId, hasFailed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { aboutTest, headline, nameFor } from "./failures.js";
 
 /** How often a test is run again before its outcome is believed. */
@@ -21,6 +21,12 @@ const RANDOM_NAMES =
 
 export function usesRandomness(names: readonly string[]): boolean {
   return names.some((name) => RANDOM_NAMES.test(name));
+}
+
+/** A failure that a later run of the same tree does not repeat has still happened. */
+export function withFailuresOf(earlier: TestRun, run: TestRun): TestRun {
+  const failures = byId({ tests: earlier.tests.filter(hasFailed) });
+  return { ...run, tests: run.tests.map((test) => (hasFailed(test) ? test : (failures.get(test.id) ?? test))) };
 }
 
 export function flakyFailure(check: Check, test: TestResult, flakyBefore: boolean): Finding {
