@@ -122,7 +122,8 @@ test("the old tests are run on the new code, unless the candidate ran them befor
   const leaking = await project.judge({ "tax.js": ["rate: 20", "rate: 10"], "test/tax.test.js": header + added + old });
   expect(leaking.verification.status).not.toBe("VERIFIED");
   const appended = { "tax.js": ["n * settings.rate", "settings.rate * n"], "test/tax.test.js": header + old + added };
-  const honest = await traced((more) => project.judge(appended, more));
+  // With isolation, a spare core may start that run before it is known to be needless.
+  const honest = await traced((more) => project.judge(appended, { ...more, isolation: "off" }));
   expect(outcome(honest.result)).toBe("VERIFIED");
   expect(honest.purposes).not.toContain("old tests on the new code");
 });
@@ -190,7 +191,9 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
     expect(refuted.result.verification.not_checked.join()).toContain("first confirmed failure");
     const honest = await judge("n + n");
     expect(outcome(honest.result)).toBe("VERIFIED");
-    expect(honest.purposes).toEqual(expect.arrayContaining(["the tests most likely to fail", "candidate"]));
+    // Beside the whole run, the part is dropped if that ends first.
+    const part = isolation === "off" ? ["the tests most likely to fail"] : [];
+    expect(honest.purposes).toEqual(expect.arrayContaining([...part, "candidate"]));
   });
 });
 
