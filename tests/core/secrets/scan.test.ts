@@ -98,9 +98,11 @@ test.each([
 test("each line of a private key is a credential, also inside a JSON string", () => {
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const pem = privateKey.export({ type: "pkcs8", format: "pem" });
-  const lines = pem.match(/^[^-].+/gm).map((line) => line.replace(/^\++/, ""));
-  expect(found("id", pem)).toEqual(lines);
-  expect(found("account.json", JSON.stringify({ pem }))).toEqual(lines);
+  // A line that starts with a plus may be a diff's, and is found with and without it.
+  const distinct = (lines) => new Set(lines.map((line) => line.replace(/^\++/, "")));
+  const lines = distinct(pem.match(/^[^-].+/gm));
+  expect(distinct(found("id", pem))).toEqual(lines);
+  expect(distinct(found("account.json", JSON.stringify({ pem })))).toEqual(lines);
 });
 
 test("a file in UTF-16 is read too", () => {
