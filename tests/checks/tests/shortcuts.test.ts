@@ -104,6 +104,14 @@ test.each([
     "class ATest { @Test void a() { f(); } @Test void b() { g(); } }",
     true,
   ],
+  ["src/a.rs", "/// ```\n/// f();\n/// ```\nfn f() {}\n", "/// ```no_run\n/// f();\n/// ```\nfn f() {}\n", false],
+  [
+    "a.py",
+    'def f():\n    """>>> f()\n    1"""\n    return 2\n',
+    'def f():\n    """>>> f()\n    2"""\n    return 2\n',
+    false,
+  ],
+  ["a.test.js", 'it("a", () => f());\n', '// @flow\nit("a", () => f());\nit("b", () => g());\n', false],
 ])("whether %s only gains tests, from %j to %j", async (path, before, after, expected) => {
   expect(onlyGainsTests(await readSource(path, before), await readSource(path, after))).toBe(expected);
 });
