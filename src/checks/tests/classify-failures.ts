@@ -6,7 +6,7 @@ import type { Finding } from "../../core/verdict/finding.js";
 import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Extent } from "../background.js";
 import type { TestExecutor } from "../test-executor.js";
-import { filesOfTests, type TestsContext } from "./context.js";
+import { filesOfTests, PURPOSES, type TestsContext } from "./context.js";
 import { recordReach } from "./reach-record.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
 import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
@@ -78,7 +78,7 @@ async function blameFailures(
   const likelySuspects = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
   const files = filesOfTests(likelySuspects);
   if (baseRun.cached && files?.length)
-    executorFor(likelySuspects).expect(check, context.candidate.commit, "candidate again", files);
+    executorFor(likelySuspects).expect(check, context.candidate.commit, PURPOSES.candidateAgain, files);
 
   const baseline = baseRun.cached ? await rerunStaleBaseline(context, check, baseRun, run, extent) : baseRun;
   const failures = failuresAgainst(baseline, run);
@@ -87,7 +87,7 @@ async function blameFailures(
     { ...context, executor: executorFor(suspects.map(({ test }) => test)) },
     check,
     context.candidate.commit,
-    "candidate again",
+    PURPOSES.candidateAgain,
     suspects.map(({ test }) => test),
     "passed",
     RERUNS.failure,
@@ -108,7 +108,9 @@ async function blameFailures(
     .filter((failure) => flaky.has(failure.test) && !wasFlaky(failure))
     .flatMap(({ test }) => (extent === "whole" && (isNarrowed || isPartial(filesOfTests([test]), run)) ? test : []));
   for (let round = 0; round < RERUNS.failure && steady.length > 0; round++) {
-    const outcomeOf = outcomesIn(await context.executor.runTests(check, context.candidate.commit, "candidate again"));
+    const outcomeOf = outcomesIn(
+      await context.executor.runTests(check, context.candidate.commit, PURPOSES.candidateAgain),
+    );
     steady = steady.filter((test) => outcomeOf(test).result?.status === "failed");
   }
   const broken = suspects.map(({ test }) => test).filter((test) => !flaky.has(test));

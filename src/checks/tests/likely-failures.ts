@@ -10,6 +10,7 @@ import type { TestsContext } from "./context.js";
 import { recordedReach } from "./reach-record.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { isLong, type Leads, likelyToFail } from "./rules/likely-failures.js";
+import { linesOnlyIn } from "./split-change.js";
 
 const MAX_CONFIRMED = 5;
 
@@ -64,9 +65,9 @@ async function leadsFor(context: TestsContext, check: Check): Promise<Leads> {
     repository.filesMentioning(candidate.commit, unique(functions)),
     repository.filesMentioning(candidate.commit, changed.map(stemOf)),
   ]);
-  const lines = split.code.flatMap(({ before, after }) => {
-    const [old, now] = [new Set(before?.text.split("\n")), new Set(after?.text.split("\n"))];
-    return [...old, ...now].filter((line) => old.has(line) !== now.has(line));
-  });
+  const lines = split.code.flatMap(({ before, after }) => [
+    ...linesOnlyIn(before, after),
+    ...linesOnlyIn(after, before),
+  ]);
   return { recorded, changed, namingFunctions, namingFiles, code: [...functions, ...lines].join(" ") };
 }

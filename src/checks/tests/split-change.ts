@@ -40,6 +40,12 @@ export interface SplitChange {
   read: (commit: string, path: string) => Promise<Source | null>;
 }
 
+/** The lines of one version of a file that the other does not have anywhere. */
+export function linesOnlyIn(source: Source | null, other: Source | null): string[] {
+  const theirs = new Set(other?.text.split("\n"));
+  return source?.text.split("\n").filter((line) => !theirs.has(line)) ?? [];
+}
+
 /** Those of a commit's files that can be read, by their paths. */
 export async function outlinesAt(
   { read }: SplitChange,

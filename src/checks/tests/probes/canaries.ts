@@ -23,7 +23,7 @@ import {
 } from "../rules/canary.js";
 import { nameFor } from "../rules/failures.js";
 import { groupsOf } from "../rules/suite.js";
-import { outlinesAt } from "../split-change.js";
+import { linesOnlyIn, outlinesAt } from "../split-change.js";
 import { whyUnfinished } from "./probe.js";
 
 const MAX_TESTS = 25;
@@ -51,13 +51,9 @@ async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<Ca
   const { split, repository, candidate, executor } = context;
   const { check, witnesses } = pass;
   const touchesEquality = split.code.some(({ before, after }) => {
-    const [oldLines, oldShapes] = [
-      new Set(before?.text.split("\n")),
-      new Set(before?.declarations.map(({ shape }) => shape)),
-    ];
-    const newLines = after?.text.split("\n").filter((line) => !oldLines.has(line)) ?? [];
+    const oldShapes = new Set(before?.declarations.map(({ shape }) => shape));
     const rewritten = after?.declarations.filter(({ shape }) => !oldShapes.has(shape)) ?? [];
-    return [...newLines, ...rewritten.map(({ name }) => name)].some(mentionsEquality);
+    return [...linesOnlyIn(after, before), ...rewritten.map(({ name }) => name)].some(mentionsEquality);
   });
   // A tampered comparison or harness can hide a regression as well as fake a fix.
   const mayBeTampered = touchesEquality || split.harness.length > 0;
