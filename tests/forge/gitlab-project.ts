@@ -20,8 +20,8 @@ export class Project extends BareRepository {
     return { id: ++this.#ids, created_at: new Date((this.#time += 1000)).toISOString() };
   }
 
-  startPipeline(sha, ref, names) {
-    const pipeline = { ...this.stamp(), sha, ref, yaml_errors: null };
+  startPipeline(sha, ref, names, source = ref.startsWith("refs/") ? "merge_request_event" : "push") {
+    const pipeline = { ...this.stamp(), sha, ref, source, yaml_errors: null };
     this.pipelines.push(pipeline);
     for (const name of names) this.addJob(pipeline, { name, status: "pending", isJob: true });
     return pipeline;
@@ -37,18 +37,23 @@ export class Project extends BareRepository {
     return this.jobs.filter((job) => job.sha === sha && !job.retried);
   }
 
+  pipelinesOf({ number, branch }) {
+    return this.pipelines.filter(({ ref }) => ref === branch || ref.startsWith(`refs/merge-requests/${number}/`));
+  }
+
+  /** The latest one, so that a pipeline which a status starts displaces one for merged results. */
   headPipeline({ head, mergedResult }) {
-    const pipeline = this.pipelines.findLast(({ sha }) => sha === (mergedResult ?? head));
+    const pipeline = this.pipelines.findLast(({ sha }) => sha === head || sha === mergedResult);
     return pipeline ? this.withStatus(pipeline) : null;
   }
 
-  /** One that could not be started has no jobs. */
+  /** One that could not be started has no jobs. A test may give a pipeline a status of its own. */
   withStatus(pipeline) {
     const states = this.jobs
       .filter((job) => job.pipeline_id === pipeline.id && !job.retried)
       .map(({ status }) => status);
     const status = ["pending", "failed"].find((state) => states.includes(state)) ?? "success";
-    return { ...pipeline, status: states.length > 0 ? status : "failed" };
+    return { status: states.length > 0 ? status : "failed", ...pipeline };
   }
 
   mergeStatus(pull) {
@@ -82,7 +87,9 @@ export class Project extends BareRepository {
 
   /** A status joins the commit's latest pipeline, or else starts one. */
   setStatus(sha, { name, state, description }) {
-    const pipeline = this.pipelines.findLast((own) => own.sha === sha) ?? this.startPipeline(sha, "main", []);
+    const branch = () => this.git("branch", "--format=%(refname:short)", "--contains", sha).split("\n")[0];
+    const pipeline =
+      this.pipelines.findLast((own) => own.sha === sha) ?? this.startPipeline(sha, branch(), [], "external");
     const status = this.addJob(pipeline, { name, status: state, description });
     this.settle();
     return status;

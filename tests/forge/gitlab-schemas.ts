@@ -33,8 +33,9 @@ const Job = fields({ id: int, name: text, ref: text, status: CiState, allow_fail
 const Status = Job.extend({ sha, pipeline_id: int, description: text.nullable(), target_url: text.nullable() });
 const Failure = fields({ message: z.union([text, z.array(text)]) });
 
-// These four are from lib/api/entities.
-const Pipeline = fields({ id: int, sha, ref: text, status: CiState, created_at: time, yaml_errors: text.nullable() });
+// These are from lib/api/entities.
+const ListedPipeline = fields({ id: int, sha, ref: text, source: text, status: CiState, created_at: time });
+const Pipeline = ListedPipeline.extend({ yaml_errors: text.nullable() });
 const Issue = fields({
   ...{ iid: int, title: text, description: text.nullable(), author: User, web_url: text },
   state: oneOf("opened closed"),
@@ -108,6 +109,8 @@ const ROUTES = {
 
   // The rest is from lib/api.
   [`GET ${PULL}/notes`]: { query: PAGES, gives: [200, z.array(Note)] },
+  [`GET ${PULL}/pipelines`]: { query: PAGES, gives: [200, z.array(ListedPipeline)] },
+  [`GET ${PROJECT}/pipelines/{pipeline_id}`]: { gives: [200, Pipeline], fails: [403] },
   [`GET ${PROJECT}`]: { gives: [200, fields({ only_allow_merge_if_pipeline_succeeds: flag })] },
   [`GET ${PROJECT}/members/all/{user_id}`]: { gives: [200, User.extend({ access_level: int })] },
   [`GET ${PROJECT}/jobs/{job_id}/trace`]: { gives: [200, z.instanceof(Buffer)], fails: [403] },

@@ -79,6 +79,13 @@ const ROUTES = {
     return [201, { status: pull.armed ? "error" : "success" }];
   },
   [`GET ${PULL}/versions`]: (_, { pull, page }) => [200, page(pull.versions)],
+  [`GET ${PULL}/pipelines`]: (own, { pull, page }) => [
+    200,
+    page(own.pipelinesOf(pull).toReversed()).map((pipeline) => {
+      const { yaml_errors: _, ...basic } = own.withStatus(pipeline);
+      return basic;
+    }),
+  ],
   [`GET ${PULL}/notes`]: (_, { pull, page }) => [200, page(pull.notes)],
   [`GET ${PULL}/approvals`]: (_, { pull }) => [
     200,
@@ -94,6 +101,10 @@ const ROUTES = {
   [`GET ${PROJECT}/repository/commits/{sha}/statuses`]: (own, { name, page }) => [
     200,
     page(own.jobsOn(name)).map(statusOf),
+  ],
+  [`GET ${PROJECT}/pipelines/{pipeline_id}`]: (own, { name }) => [
+    200,
+    own.withStatus(own.pipelines.find(({ id }) => id === Number(name))),
   ],
   [`GET ${PROJECT}/pipelines/{pipeline_id}/jobs`](own, { name, query, page }) {
     const jobs = own.jobs.filter(({ pipeline_id, isJob }) => isJob && pipeline_id === Number(name));

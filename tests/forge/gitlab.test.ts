@@ -102,18 +102,50 @@ describe("GitLab's own ways", () => {
     expect([request.pull.state, request.pull.armed]).toEqual(["open", null]);
   });
 
+  function startMergedResults({ hosted }, pull, parent, jobs) {
+    const message = `Merge ${hosted.pipelines.length}`;
+    pull.mergedResult = hosted.git("commit-tree", hosted.mergedTree(pull), "-p", "main", "-p", parent, "-m", message);
+    return hosted.startPipeline(pull.mergedResult, `refs/merge-requests/${pull.number}/merge`, jobs);
+  }
+  const statesOf = async ({ forge }, { commit, number }) =>
+    (await forge.checks(commit, number)).map(({ state }) => state);
+
   test("a pipeline for merged results counts for the commit that it merges, and no other", async () => {
-    const { forge, hosted } = project;
-    const { number, commit, pull } = await opened("merged");
-    await hosted.report(commit, "success");
+    const request = await opened("merged");
+    await project.hosted.report(request.commit, "success");
+    const other = (await opened("other")).commit;
     for (const [parent, states] of [
-      [commit, ["passed", "pending"]],
-      [(await opened("other")).commit, ["passed"]],
+      [other, ["passed"]],
+      [request.commit, ["passed", "pending"]],
+      [other, ["passed", "pending"]],
     ]) {
-      pull.mergedResult = hosted.git("commit-tree", hosted.mergedTree(pull), "-p", "main", "-p", parent, "-m", "Merge");
-      hosted.startPipeline(pull.mergedResult, `refs/merge-requests/${number}/merge`, ["ci"]);
-      expect((await forge.checks(commit, number)).map(({ state }) => state)).toEqual(states);
+      startMergedResults(project, request.pull, parent, ["ci"]);
+      expect(await statesOf(project, request)).toEqual(states);
     }
+  });
+
+  test("a pipeline for merged results holds the merge after our own status has displaced it", async () => {
+    const open = await hostedProject(server, { required: null });
+    const { forge, hosted } = open;
+    const request = await opened("displaced", open);
+    const { commit, pull } = request;
+    startMergedResults(open, pull, commit, ["test"]);
+    expect(await forge.arm(request)).toMatchObject({ outcome: "unguarded" });
+    await forge.setStatus(commit, "VERIFIED");
+    expect(hosted.headPipeline(pull)).toMatchObject({ source: "external", status: "success" });
+
+    expect(await statesOf(open, request)).toEqual(["pending"]);
+    await hosted.failJob(pull.mergedResult, "1 test failed");
+    expect(await forge.checks(commit, pull.number)).toMatchObject([
+      { state: "failed", detail: expect.stringContaining("1 test failed") },
+    ]);
+
+    // A later one replaces it, and counts even before it shows a job.
+    const later = Object.assign(startMergedResults(open, pull, commit, []), { status: "created" });
+    expect(await statesOf(open, request)).toEqual(["pending"]);
+    later.status = "success";
+    hosted.addJob(later, { name: "test", status: "success" });
+    expect(await statesOf(open, request)).toEqual(["passed"]);
   });
 
   test("a failed job is run again once, and one that may fail has passed", async () => {

@@ -14,6 +14,8 @@ export interface Pipeline {
   yaml_errors: string | null;
 }
 
+type ListedPipeline = Pick<Pipeline, "id" | "sha" | "ref"> & { source?: string };
+
 interface Status {
   id: number;
   name: string;
@@ -22,11 +24,13 @@ interface Status {
   allow_failure: boolean;
   description?: string | null;
   target_url: string | null;
+  /** An older GitLab leaves it out. */
   pipeline_id?: number;
 }
 
 /** Gitbeaker's types lack the options for pages on some lists. */
 const PAGE: object = { perPage: 100 };
+const MERGE_REF = /^refs\/merge-requests\/\d+\/(merge|train)$/;
 const STATES: Readonly<Record<string, CiCheck["state"]>> = {
   success: "passed",
   skipped: "passed",
@@ -40,27 +44,46 @@ export function stateOf({ status, allow_failure }: Status): CiCheck["state"] {
   return allow_failure && state !== "pending" ? "passed" : state;
 }
 
-/** The latest of each name, apart from our own. A pipeline for merged results runs on a merge of the commit. */
-export async function statusesOn(
-  { project, commits }: GitLabApi,
-  commit: string,
-  pipeline: Pipeline | null,
-): Promise<Status[]> {
-  const all: Status[] = await commits.allStatuses(project, commit, PAGE);
-  const isOnMerge =
-    pipeline && pipeline.sha !== commit && (await commits.show(project, pipeline.sha)).parent_ids?.includes(commit);
-  if (isOnMerge) all.push(...(await commits.allStatuses(project, pipeline.sha, PAGE)));
-  if (isOnMerge || pipeline?.sha === commit) all.push(...failureToStart(pipeline, all));
+/** The latest of each name, apart from our own. With a merge request's number, its merged results count too. */
+export async function statusesOn(api: GitLabApi, commit: string, number?: number): Promise<Status[]> {
+  const pipelines = number === undefined ? [] : await pipelinesFor(api, commit, number);
+  const all: Status[] = [];
+  for (const sha of new Set([commit, ...pipelines.map(({ sha }) => sha)]))
+    all.push(...(await api.commits.allStatuses(api.project, sha, PAGE)));
   const others = all.filter(({ name }) => name !== STATUS_CONTEXT).sort((a, b) => a.id - b.id);
-  return [...new Map(others.map((status) => [`${status.ref} ${status.name}`, status])).values()];
+  const latest = [...new Map(others.map((status) => [`${status.ref} ${status.name}`, status])).values()];
+  return [...latest, ...pipelines.flatMap((pipeline) => unexplainedStatusOf(pipeline, latest))];
 }
 
-/** A pipeline that could not start has no job to fail, and passes once our own status has joined it. */
-function failureToStart({ id, ref, status, yaml_errors }: Pipeline, statuses: readonly Status[]): Status[] {
-  const hasFailed = yaml_errors || (status === "failed" && !statuses.some(({ pipeline_id }) => pipeline_id === id));
-  if (!hasFailed) return [];
-  const description = yaml_errors ?? "It could not start.";
-  return [{ id, ref, name: "the pipeline", status: "failed", allow_failure: false, description, target_url: null }];
+/**
+ * For each ref, the merge request's latest pipeline on this commit or on a merge of it. Its head pipeline will not do:
+ * a status from outside, such as our own, can start a pipeline that takes that place.
+ */
+async function pipelinesFor(api: GitLabApi, commit: string, number: number): Promise<Pipeline[]> {
+  const { project, mergeRequests, commits, pipelines } = api;
+  const listed = (await mergeRequests.allPipelines(project, number, PAGE)) as ListedPipeline[];
+  const latest = new Map<string, Pipeline>();
+  for (const { id, sha, ref, source } of listed.sort((a, b) => b.id - a.id)) {
+    const key = `${ref} ${source === "external"}`;
+    if (latest.has(key)) continue;
+    if (sha === commit || (MERGE_REF.test(ref) && (await commits.show(project, sha)).parent_ids?.includes(commit)))
+      latest.set(key, (await pipelines.show(project, id)) as Pipeline);
+  }
+  return [...latest.values()];
+}
+
+/**
+ * A pipeline that has not passed counts by itself where none of its jobs shows why. One that could not start has no job
+ * to fail, and passes once our own status has joined it.
+ */
+function unexplainedStatusOf({ id, ref, status, yaml_errors }: Pipeline, statuses: readonly Status[]): Status[] {
+  const own: Status = {
+    ...{ id, ref, name: "the pipeline", allow_failure: false, target_url: null },
+    status: yaml_errors ? "failed" : status,
+    description: yaml_errors ?? "It failed, and none of its jobs did.",
+  };
+  const isExplained = statuses.some((other) => other.ref === ref && stateOf(other) === stateOf(own));
+  return stateOf(own) === "passed" || isExplained ? [] : [own];
 }
 
 export async function checksOf(api: GitLabApi, access: ForgeAccess, statuses: readonly Status[]): Promise<CiCheck[]> {

@@ -41,9 +41,9 @@ export function gitlab(access: ForgeAccess): Forge {
   }
 
   /** Our own status makes a pipeline that has passed, and GitLab would take that for the one that it requires. */
-  async function isReady({ detailed_merge_status, sha, head_pipeline }: GitLabPull): Promise<boolean> {
+  async function isReady({ detailed_merge_status, sha, iid }: GitLabPull): Promise<boolean> {
     if (detailed_merge_status !== "mergeable") return false;
-    const hasCi = (await statusesOn(api, sha, head_pipeline)).length > 0;
+    const hasCi = (await statusesOn(api, sha, iid)).length > 0;
     return hasCi || !(await api.projects.show(project)).only_allow_merge_if_pipeline_succeeds;
   }
 
@@ -127,10 +127,7 @@ export function gitlab(access: ForgeAccess): Forge {
       );
     },
 
-    async checks(commit, number) {
-      const pipeline = number === undefined ? null : (await pull(number)).head_pipeline;
-      return checksOf(api, access, await statusesOn(api, commit, pipeline));
-    },
+    checks: async (commit, number) => checksOf(api, access, await statusesOn(api, commit, number)),
 
     rerun: (id) => rerunPipeline(api, id),
 
@@ -139,10 +136,13 @@ export function gitlab(access: ForgeAccess): Forge {
       if (sha !== request.commit) throw new ForgeBusyError("its head is another commit");
       if (now.merge_when_pipeline_succeeds) return { outcome: "armed", reason: "" };
       if (UNDECIDED.includes(detailed_merge_status)) throw new ForgeBusyError("GitLab is still checking it");
-      // Auto-merge waits for the latest pipeline alone, and our own status is enough to make one that has passed.
-      const awaited = (await statusesOn(api, sha, head_pipeline)).filter((status) => stateOf(status) !== "passed");
-      if (awaited.length === 0 || awaited.some(({ pipeline_id }) => pipeline_id !== head_pipeline?.id))
-        return { outcome: "unguarded", reason: "GitLab has no one pipeline to wait for" };
+      const awaited = (await statusesOn(api, sha, request.number)).filter((status) => stateOf(status) !== "passed");
+      // Auto-merge waits for the head pipeline alone. Any status on the commit can displace one for merged results.
+      const isGuarded =
+        head_pipeline?.sha === sha &&
+        awaited.length > 0 &&
+        awaited.every((own) => own.pipeline_id === head_pipeline.id);
+      if (!isGuarded) return { outcome: "unguarded", reason: "GitLab has no one pipeline to wait for" };
       return merge(request, title, true).then(
         () => ({ outcome: "armed", reason: "" }),
         refused([403], () => ({ outcome: "refused", reason: `the token's user may not merge into ${access.branch}` })),
