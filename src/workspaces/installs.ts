@@ -130,27 +130,28 @@ export async function runSetup(
 
 /**
  * Has `steps` install in a workspace of the commit that has `given`, unless that was done under this key before. Gives
- * what they made there, and in the folder `kept`. A failure is not kept.
+ * what they made there, and in the folder `kept`. A failure is not kept. Steps that check out another commit give it as
+ * `finalCommit`.
  */
 export function installOnce(
   installer: Installer,
   key: unknown,
   commit: string,
   given: readonly Dependency[],
-  steps: (workspace: Workspace, kept: string) => Promise<Omit<Dependencies, "dependencies">>,
+  steps: (workspace: Workspace, kept: string) => Promise<Omit<Dependencies, "dependencies"> & { finalCommit?: string }>,
 ): Promise<Dependencies> {
   const { objectStore, repository, carry, folder, signal } = installer;
   const slot = join(folder, sha256(JSON.stringify([key, carry, process.versions.modules])).slice(0, 16));
   const record = join(slot, "dependencies.json");
 
   async function install(workspace: Workspace): Promise<Dependencies> {
-    const { downloads, ...rest } = await steps(workspace, emptyFolder(join(slot, "kept")));
+    const { downloads, finalCommit = commit, ...rest } = await steps(workspace, emptyFolder(join(slot, "kept")));
     const { hostRoot: source, root: installedAt } = workspace;
     const git = objectStore.git.with({
       cwd: source,
       env: { GIT_WORK_TREE: source, GIT_INDEX_FILE: join(slot, "index") },
     });
-    const tracked = await repository.files(commit);
+    const tracked = await repository.files(finalCommit);
     const found = dependenciesAmong(await ignoredFiles(git), { source, installedAt }, tracked, carry);
     return {
       dependencies: found.filter(

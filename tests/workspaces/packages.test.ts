@@ -196,6 +196,34 @@ describe.runIf(canIsolate)("npm, with a registry that wants a login", () => {
     project.git("reset", "--quiet", "--hard", `${base}^`);
   });
 
+  test("the project's own install scripts run on each side's sources, and with no login", async () => {
+    const manifest = (unit) =>
+      JSON.stringify({ scripts: { postinstall: "node generate.js" }, dependencies: { tool: "file:tool", unit } });
+    const generator = (size) => `require("fs").mkdirSync("generated");
+require("fs").writeFileSync("generated/size.js", "module.exports = " + ${size});`;
+    // npm 10 would run a linked folder's `prepare` during the download.
+    const prepare = `mkdir -p ../node_modules; env >> ../node_modules/seen`;
+    const base = project.commit({
+      ".gitignore": "node_modules\ngenerated\n",
+      "package.json": manifest("1.0.0"),
+      "tool/package.json": JSON.stringify({ name: "tool", version: "1.0.0", scripts: { prepare } }),
+      "generate.js": generator('10 * require("unit")'),
+      "unit.test.js": `require("node:test")("size", () => {
+  require("node:assert").doesNotMatch(require("fs").readFileSync("node_modules/seen", "utf8"), /invented_/);
+  require("node:assert").equal(require("./generated/size"), 10);
+});`,
+    });
+    const rulesFor = async (size) => {
+      const head = project.commit({ "package.json": manifest("2.0.0"), "generate.js": generator(size) });
+      return outcome(await verify({ ...options, base, head })).split(" ");
+    };
+    const honest = await rulesFor('5 * require("unit")');
+    expect(honest.filter((rule) => /regression|old-failure|no-tests|setup-failed/.test(rule))).toEqual([]);
+    // It has the same pins, and must not get what the other's script made.
+    expect(await rulesFor('6 * require("unit")')).toContain("regression");
+    project.git("reset", "--quiet", "--hard", `${base}^`);
+  });
+
   test("another branch is judged on its own packages, though the change leaves them alone", async () => {
     const base = project.commit({
       ...needing("2.0.0"),

@@ -54,6 +54,8 @@ export interface InstallJob extends PackageChange {
   build: (script: string, more?: Pick<Partial<Command>, "cwd" | "env">) => Promise<void>;
   /** As `build`, but it gives the output whatever the status, and only reads `kept`. So a download can follow it. */
   ask: (script: string, more?: Pick<Partial<Command>, "cwd" | "env">) => Promise<string>;
+  /** Where `hasOwnScripts`, puts this side's sources in place of the base's. No download may follow it. */
+  checkOutSources: () => Promise<void>;
 }
 
 /** What an install made outside the tree. */
@@ -80,8 +82,10 @@ export interface Ecosystem {
   folderOf(project: Project, path: string): Promise<string>;
   /** It may throw on a file that is malformed. */
   pinsIn(path: string, text: string): Pin[];
-  /** Whether the install takes a changed file from the candidate. All others, settings above all, are the base's. */
+  /** Whether the download takes a changed file from the candidate. All others, settings above all, are the base's. */
   takes(path: string): boolean;
+  /** Whether the install runs scripts of the project itself, which may read any of its sources. */
+  hasOwnScripts?(project: Project, folder: string): Promise<boolean>;
   /** The user's registry settings: files in their home folder or the checkout, and variables. */
   settings: { files: readonly string[]; variables: RegExp };
   install(job: InstallJob): Promise<InstallResult>;

@@ -5,6 +5,7 @@ import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
 import { type Command, SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { lastLine, listed } from "../../core/text.js";
 import { projectAt } from "../../runners/detect.js";
+import type { Project } from "../../runners/runner.js";
 import { credentialsInFile } from "../../system/credentials.js";
 import { contains, isFile, readIfPresent } from "../../system/files.js";
 import { HELPERS } from "../../system/installation.js";
@@ -14,7 +15,7 @@ import type { Dependency, SecretListener } from "../dependencies.js";
 import type { Machine } from "../environment.js";
 import { type Dependencies, type Installer, installOnce, SETUP_TIMEOUT_MS } from "../installs.js";
 import { newSources, notInstalled, onlyAdds, onlyIn, pinFilesAt, pinsAt, withDrifted } from "./change.js";
-import type { InstalledVersions, PackageChange } from "./ecosystem.js";
+import type { InstalledVersions, InstallJob, PackageChange } from "./ecosystem.js";
 
 export interface InstallContext extends Installer {
   candidate: string;
@@ -193,12 +194,16 @@ async function installSide(
     base,
     taken.map((path) => ({ path, from: side })),
   );
+  const project = await projectAt(repository, commit);
+  const sources = side === base ? null : await sourcesForScripts(context, change, project);
   const buildsOnCheckout = ecosystem.checkout?.isBuiltOn === true;
   const key = [
     [ecosystem.source, folder, cwds, settings.text],
     await pinFilesAt(await projectAt(repository, side), ecosystem, folder),
     buildsOnCheckout && [context.fingerprint, change.before, [...change.names]],
     ecosystem.linksToUserCache && context.fingerprint,
+    // What one candidate's sources did to the packages must reach no other tree.
+    sources,
   ];
   const given = own.filter(({ isFolder, isVirtualEnv, credentialFiles, path }) =>
     isFolder
@@ -217,11 +222,13 @@ async function installSide(
     });
     const run = (script: string, more: Partial<Command>): Promise<void> => runStep(workspace, commandOf(script, more));
     const withoutCredentials = Object.fromEntries(machine.passEnv.map((name) => [name, ""]));
+    const build: InstallJob["build"] = (script, more) =>
+      run(script, { ...more, reads: [HELPERS], env: { ...withoutCredentials, ...more?.env } });
     const { downloads = {}, ...rest } = await ecosystem.install({
       ...change,
       pins: side === base ? change.before : change.after,
       installed,
-      project: await projectAt(repository, commit),
+      project,
       kept,
       scratch: workspace.scratch,
       env: workspace.env,
@@ -239,10 +246,36 @@ async function installSide(
         signal?.throwIfAborted();
         return output;
       },
-      build: (script, more) => run(script, { ...more, reads: [HELPERS], env: { ...withoutCredentials, ...more?.env } }),
+      build,
+      async checkOutSources() {
+        // A package's own `git` would come first on PATH, and a filter in the system's config may want the network.
+        const env = { PATH: workspace.env.PATH ?? "", GIT_CONFIG_NOSYSTEM: "1" };
+        if (sources) await build(`git read-tree --reset -u ${commit} ${sources}`, { cwd: "", env });
+      },
     });
-    return { downloads, ...rest };
+    return { downloads, ...rest, finalCommit: sources ?? commit };
   });
+}
+
+/**
+ * The commit that the project's own install scripts run on: the candidate, with the base's settings and without what it
+ * commits among the packages. Null where the download's tree will do.
+ */
+async function sourcesForScripts(
+  { repository, base, candidate, touched }: InstallContext,
+  { ecosystem, folder }: PackageChange,
+  project: Project,
+): Promise<string | null> {
+  const isHeldBack = (path: string): boolean =>
+    ecosystem.settings.files.includes(nameOf(path)) ||
+    path.split("/").some((name) => ecosystem.checkout?.replaced.test(name));
+  const others = touched.filter((path) => !ecosystem.takes(path));
+  if (others.every(isHeldBack) || !(await ecosystem.hasOwnScripts?.(project, folder))) return null;
+  const edits = touched.filter((path) => ecosystem.takes(path) || !isHeldBack(path));
+  return repository.edit(
+    base,
+    edits.map((path) => ({ path, from: candidate })),
+  );
 }
 
 async function runStep(workspace: Workspace, command: Command): Promise<void> {

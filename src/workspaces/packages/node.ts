@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { jsonIn } from "../../core/json.js";
-import { ancestry, folderOf, joinPath, nameOf } from "../../core/paths.js";
+import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
 import { SetupError } from "../../core/ports/workspace.js";
-import { isWorkspaceRoot, managerOf } from "../../runners/package-scripts.js";
+import { isWorkspaceRoot, managerOf, readManifest } from "../../runners/package-scripts.js";
 import type { Project } from "../../runners/runner.js";
 import { namesInFolder, readIfPresent, realPath } from "../../system/files.js";
+import { findProgram } from "../../system/process/process.js";
 import { quote } from "../../system/process/shell.js";
 import { type Ecosystem, type InstalledVersions, type PackageChange, textAt } from "./ecosystem.js";
 import { pinsIn } from "./node-pins.js";
 
 const LOCKFILE = /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/;
 const OTHER_PIN_FILE = /(^|\/)(package\.json|pnpm-workspace\.yaml|patches\/[^/]+\.patch)$/;
+const INSTALL_SCRIPT = /^((pre|post)?(install|prepare)|prepublish)$/;
 const isPinFile = (path: string): boolean => LOCKFILE.test(nameOf(path)) || OTHER_PIN_FILE.test(path);
 
 export const node: Ecosystem = {
@@ -32,7 +34,13 @@ export const node: Ecosystem = {
     return own;
   },
 
-  async install({ project, folder, names, pins, scratch, download, build }) {
+  async hasOwnScripts(project, folder) {
+    const paths = project.files.filter((path) => isWithin(folder, path) && nameOf(path) === "package.json");
+    const manifests = await Promise.all(paths.map((path) => readManifest(project, folderOf(path))));
+    return manifests.some((manifest) => Object.keys(manifest?.scripts ?? {}).some((name) => INSTALL_SCRIPT.test(name)));
+  },
+
+  async install({ project, folder, names, pins, scratch, download, checkOutSources, build }) {
     const { fetch, scripts } = await stepsFor(project, folder);
     const env = {
       npm_config_cache: join(scratch, "npm"),
@@ -42,6 +50,7 @@ export const node: Ecosystem = {
     };
     const own = scripts.startsWith("yarn rebuild") ? { YARN_ENABLE_GLOBAL_CACHE: "false" } : env;
     await download(fetch, { env: own });
+    await checkOutSources();
     // With these headers, an addon compiles where it cannot download a build.
     const prefix = dirname(dirname(process.execPath));
     const more = { env: { ...own, ...(existsSync(join(prefix, "include/node")) && { npm_config_nodedir: prefix }) } };
@@ -87,11 +96,14 @@ async function stepsFor(project: Project, folder: string): Promise<{ fetch: stri
         : { fetch: `yarn install${frozen} --ignore-scripts`, scripts: `yarn install${frozen} --offline --force` };
     case "bun":
       return { fetch: `bun install${frozen} --ignore-scripts`, scripts: `rm -rf node_modules; bun install${frozen}` };
-    default:
+    default: {
+      // npm 10 runs the `prepare` script of a workspace or a linked folder in spite of --ignore-scripts.
+      const noScripts = `--ignore-scripts --script-shell ${quote(findProgram("true", "/usr/bin:/bin") ?? "/bin/true")}`;
       return {
-        fetch: `npm ${isLocked ? "ci" : "install --no-package-lock"} --ignore-scripts --no-audit --no-fund`,
+        fetch: `npm ${isLocked ? "ci" : "install --no-package-lock"} ${noScripts} --no-audit --no-fund`,
         scripts: "npm rebuild",
       };
+    }
   }
 }
 
