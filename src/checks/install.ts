@@ -1,11 +1,12 @@
 // Before any check runs, each side of a change gets the packages that it asks for.
 import { touchedPaths } from "../core/change.js";
-import { isLockfile } from "../core/file-kind.js";
+import { isLockfile, kindOf } from "../core/file-kind.js";
 import { SetupError, type Workspaces } from "../core/ports/workspace.js";
 import { excerpt, listed, printable } from "../core/text.js";
 import { type Finding, finding } from "../core/verdict/finding.js";
 import type { Evidence } from "../core/verdict/verdict.js";
 import type { CheckContext } from "./check.js";
+import { documentsInUse } from "./content/documents.js";
 
 const NAME = "dependencies";
 const MAX_DETAIL_CHARS = 3000;
@@ -20,11 +21,15 @@ export interface OwnPackages {
 
 export async function installPackages({
   workspaces,
+  repository,
   candidate,
   contract,
   observer,
   signal,
-}: Pick<CheckContext, "workspaces" | "candidate" | "contract" | "observer" | "signal">): Promise<OwnPackages> {
+}: Pick<
+  CheckContext,
+  "workspaces" | "repository" | "candidate" | "contract" | "observer" | "signal"
+>): Promise<OwnPackages> {
   const touched = touchedPaths(candidate.changes);
   const { added, unread, install } = await workspaces.packagesOf(candidate.commit, touched, contract.checks);
   const names = added.map(({ name, version }) => (version ? `${name} ${version}` : name));
@@ -49,10 +54,17 @@ export async function installPackages({
     return { workspaces: null, evidence: () => ({ findings: [setupFailed(result.message, result), ...notes] }) };
 
   const { baseProblem, driftProblem, scriptProblem } = result;
+  const isOnlyDocs =
+    touched.length > 0 &&
+    touched.every((path) => kindOf(path) === "docs") &&
+    (await documentsInUse({ repository, candidate })).size === 0;
+  // A test that fails for want of the right packages could hide a fault of the change. A page has none, unless it is the test.
+  const mayHideFault = ({ rule, path }: Finding): boolean =>
+    (rule === "old-failure" || rule === "no-tests") && (!isOnlyDocs || touched.includes(path ?? ""));
   return {
     workspaces: result.workspaces,
     evidence(findings) {
-      const failsOnBoth = findings.some(({ rule }) => rule === "old-failure" || rule === "no-tests");
+      const failsOnBoth = findings.some(mayHideFault);
       const doubt = (problem: SetupError | undefined, why: string): Finding[] =>
         problem && failsOnBoth
           ? [setupFailed(`Tests also fail on the base, which has ${why}: ${problem.message}`, problem)]
