@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import * as cbc from "../../src/index.js";
+import { openDatabase } from "../../src/store/sqlite/database.js";
 import { PACKAGE_ROOT } from "../../src/system/installation.js";
 import { feature, menuItem, mergingProject } from "../support/merging.js";
 import { writeFiles } from "../support/project.js";
@@ -201,6 +202,36 @@ describe("a task that builds on another", () => {
     git("merge", "--squash", earlier.delivery.branch);
     git("commit", "--quiet", "--message=Greet");
     expect([...states(await merge([second])), git("rev-list", "--count", "main")]).toEqual(["merged", "3"]);
+  });
+
+  test("is neither started nor delivered while that one's record is altered, and holds up no other task", async () => {
+    const { submit, drain, show, options, branches, env } = mergingProject();
+    const first = await submit("Greet", feature("hello"));
+    const accepted = await submit("Greet twice", TWICE, { after: first });
+    await drain();
+    await cbc.approve(first, options);
+    const unstarted = await submit("Wave", feature("wave"), { after: first });
+    const replaceInApproval = (from, to) => {
+      const database = openDatabase(join(env.CBC_HOME, "ledger.db"));
+      const where = "task_id = ? AND body ->> 'type' = 'approval_granted'";
+      database.run(`UPDATE events SET body = replace(body, ?, ?) WHERE ${where}`, from, to, first);
+      database.close();
+    };
+    replaceInApproval('"ada"', '"eve"');
+
+    await cbc.approve(accepted, options);
+    const other = await submit("Nod", feature("nod"));
+    await drain();
+    for (const id of [accepted, unstarted])
+      expect(await show(id)).toMatchObject({
+        state: "queued",
+        state_reason: expect.stringContaining(`the record of the task ${first} was altered`),
+      });
+    expect([branches().length, (await show(other)).verification.status]).toEqual([1, "VERIFIED"]);
+
+    replaceInApproval('"eve"', '"ada"');
+    await drain();
+    expect([(await show(accepted)).state, (await show(unstarted)).state]).toEqual(["completed", "waiting_human"]);
   });
 
   test("waits if that one is rejected, says why, and goes on when it is released", async () => {

@@ -26,7 +26,7 @@ export function awaitsEarlier({ state, reason }: RunState): boolean {
 /** Null where what the run does now does not depend on the earlier task. Both are their task's latest run. */
 export function dependentStepOf(run: RunState, earlier: RunState): DependentStep | null {
   const { after } = run.contract;
-  const stage = after && stageOf(run, after, earlier);
+  const stage = after && stageOf(run, after, earlier.last.seq);
   if (!after || !stage) return null;
   const kind = stage === "unstarted" ? "start" : "rebase";
   const wait = (reason: string): DependentStep | null => (stage === "held" ? null : { kind: "wait", reason });
@@ -44,6 +44,14 @@ export function dependentStepOf(run: RunState, earlier: RunState): DependentStep
     : wait(`it is accepted, and waits for ${after.task_id} to be delivered`);
 }
 
+/** The same where the earlier task's record cannot be trusted. Nothing in it may start, rebase or deliver the run. */
+export function stepWithoutEarlier(run: RunState, problem: string): DependentStep | null {
+  const { after } = run.contract;
+  const stage = after && stageOf(run, after, 0);
+  if (!stage || stage === "held") return null;
+  return { kind: "wait", reason: `${problem}. Restore the store from a backup, or reject this task` };
+}
+
 /** For a run that starts afresh. It takes the earlier change anew, and not at all if that was only to avoid a conflict. */
 export function dependencyAfresh(after: Dependency | undefined): Dependency | undefined {
   return after && !after.fallback ? { ...after, tree: undefined } : undefined;
@@ -56,14 +64,13 @@ export function needsWorker({ state, reason }: RunState, step: DependentStep | n
 }
 
 /** Null while an agent or the checks are at work on it, once it is over, and while a person has it stopped. */
-function stageOf(run: RunState, after: Dependency, earlier: RunState): "unstarted" | "held" | "accepted" | null {
+function stageOf(run: RunState, after: Dependency, earlierSeq: number): "unstarted" | "held" | "accepted" | null {
   const { state, isSuspended, delivery, actions, last } = run;
   if (after.tree === undefined) return state === "queued" ? "unstarted" : null;
   if (state === "completed" || ENDED.includes(state) || !finalChangeOf(run)) return null;
   if (state !== "waiting_human") return isAccepted(run) ? "accepted" : null;
   // A forge may delete the branch below a pull request before we have seen the merge.
-  const isStuckOnForge =
-    delivery !== undefined && actions.at(-1)?.type !== "stop_requested" && last.seq < earlier.last.seq;
+  const isStuckOnForge = delivery !== undefined && actions.at(-1)?.type !== "stop_requested" && last.seq < earlierSeq;
   return !isSuspended || isStuckOnForge ? "held" : null;
 }
 

@@ -23,12 +23,15 @@ export async function findRun({ store }: Session, id: string): Promise<RunRow> {
 /** All of a task's events. They are checked on the way. */
 export async function taskHistory({ store }: Session, taskId: string): Promise<LedgerEvent[]> {
   const history = await store.eventsOf(taskId);
+  const problem = alterationIn(history, taskId);
+  if (problem) throw new UsageError(problem, "Restore the store from a backup, or run the task again.");
+  return history;
+}
+
+/** Null if a task's events are as they were written. */
+export function alterationIn(history: readonly LedgerEvent[], taskId: string): string | null {
   const broken = firstBreak(history, "task", sha256);
-  if (!broken) return history;
-  throw new UsageError(
-    `the record of the task ${taskId} was altered at event ${broken.seq}: ${broken.problem}`,
-    "Restore the store from a backup, or run the task again.",
-  );
+  return broken && `the record of the task ${taskId} was altered at event ${broken.seq}: ${broken.problem}`;
 }
 
 export async function latestRunOf(session: Session, taskId: string): Promise<RunState> {

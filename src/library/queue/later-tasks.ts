@@ -1,6 +1,6 @@
-import { dependentStepOf } from "../../core/queue/dependency.js";
 import { fold } from "../../core/run/fold.js";
 import { latestIn } from "../queries/task-rows.js";
+import { lookAtEarlier } from "../runs/earlier-task.js";
 import { claimTask, withLease } from "../runs/lease.js";
 import { resumeRun } from "../runs/resume.js";
 import type { Session } from "../session/session.js";
@@ -15,9 +15,8 @@ export async function updateLaterTasks(session: Session, taskId: string): Promis
     const lease = await claimTask(store, task_id);
     if (!lease) continue;
     await withLease(store, lease, async (hold) => {
-      const [run, earlier] = [fold(await store.eventsOf(task_id)), fold(await store.eventsOf(taskId))];
-      const { kind } = dependentStepOf(run, earlier) ?? {};
-      if (kind === "wait" || kind === "deliver")
+      const { step } = await lookAtEarlier(store, fold(await store.eventsOf(task_id)));
+      if (step?.kind === "wait" || step?.kind === "deliver")
         await resumeRun(session, hold, { unattended: true, since: await store.head() });
     });
     await updateLaterTasks(session, task_id);

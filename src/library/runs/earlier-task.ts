@@ -1,12 +1,18 @@
 // Keeps a task in step with the earlier one that it builds on.
 import type { Entry } from "../../core/ledger/events.js";
 import type { Store } from "../../core/ports/store.js";
-import { type DependentStep, dependentStepOf, needsWorker, waitForEarlier } from "../../core/queue/dependency.js";
+import {
+  type DependentStep,
+  dependentStepOf,
+  needsWorker,
+  stepWithoutEarlier,
+  waitForEarlier,
+} from "../../core/queue/dependency.js";
 import { resumptionOf } from "../../core/queue/queue.js";
 import { rebaseOf } from "../../core/run/continuation.js";
 import { fold } from "../../core/run/fold.js";
 import type { RunState } from "../../core/run/run-state.js";
-import { latestRunOf } from "../queries/history.js";
+import { alterationIn, latestRunOf } from "../queries/history.js";
 import type { OpenProject } from "../session/project.js";
 import { type Session, withTaskSettings } from "../session/session.js";
 import { withBundles } from "../team/bundling.js";
@@ -15,19 +21,24 @@ import { appendFacts } from "./execute.js";
 import type { HeldLease } from "./lease.js";
 import { carriedOnto } from "./rebase.js";
 
-async function lookAtEarlier(
+/** A record that was altered gives no `earlier`. That is no error, since it would stop the whole queue. */
+export async function lookAtEarlier(
   store: Store,
   run: RunState,
-): Promise<{ earlier: RunState; step: DependentStep | null } | null> {
-  const { after } = run.contract;
-  const earlier = after && fold(await store.eventsOf(after.task_id));
-  return earlier ? { earlier, step: dependentStepOf(run, earlier) } : null;
+): Promise<{ earlier?: RunState; step: DependentStep | null }> {
+  const taskId = run.contract.after?.task_id;
+  if (taskId === undefined) return { step: null };
+  const events = await store.eventsOf(taskId);
+  const problem = events.length === 0 ? `the record of the task ${taskId} is missing` : alterationIn(events, taskId);
+  if (problem) return { step: stepWithoutEarlier(run, problem) };
+  const earlier = fold(events);
+  return { earlier, step: dependentStepOf(run, earlier) };
 }
 
 /** For a task that builds on another: whether a worker would get any further with it now. */
 export async function mayGoOn(store: Store, taskId: string): Promise<boolean> {
   const run = fold(await store.eventsOf(taskId));
-  return needsWorker(run, (await lookAtEarlier(store, run))?.step ?? null);
+  return needsWorker(run, (await lookAtEarlier(store, run)).step);
 }
 
 /**
@@ -39,12 +50,12 @@ export async function followEarlier(
   hold: HeldLease,
 ): Promise<{ run: RunState; base?: string } | null> {
   const run = await latestRunOf(session, hold.taskId);
-  const { earlier, step } = (await lookAtEarlier(session.store, run)) ?? {};
-  if (!earlier || !step) return { run };
-  if (step.kind === "wait") {
+  const { earlier, step } = await lookAtEarlier(session.store, run);
+  if (step?.kind === "wait") {
     if (needsWorker(run, step)) await appendFacts(session, hold, run, waitForEarlier(step.reason));
     return null;
   }
+  if (!earlier || !step) return { run };
   // So that a failure from here on goes on its record, and no worker tries for ever.
   if (run.state === "waiting_human") await appendFacts(session, hold, run, ...resumptionOf(run));
   const project = await projectOfRun(withTaskSettings(session, { isolation: "off" }), run);
