@@ -10,7 +10,13 @@ const MIB = 2 ** 20;
 const MAX_FILE_MIB = 16;
 const SAVE_AS_UTF8 = "Save it as UTF-8.";
 
-export function readText(file: string, what: string, maxMib = MAX_FILE_MIB): string {
+/** A lone carriage return ends a line, and is given as a line feed. */
+export function readText(file: string, what: string, maxMib?: number): string {
+  return withLineFeeds(readExactText(file, what, maxMib));
+}
+
+/** For a file that is passed on, and in which a carriage return may be data. */
+export function readExactText(file: string, what: string, maxMib = MAX_FILE_MIB): string {
   const name = `the ${what} ${file}`;
   if (!isFile(file)) throw new UsageError(`${name} does not exist, or is not a file`, "Check the path.");
   refuseIfLarge(statSync(file).size, name, maxMib);
@@ -28,7 +34,11 @@ export async function committedText(repository: Repository, commit: string, path
   const bytes = await repository.bytes(commit, path);
   if (bytes === null) return null;
   refuseIfLarge(bytes.length, path, MAX_FILE_MIB);
-  return decoded(bytes, path);
+  return withLineFeeds(decoded(bytes, path));
+}
+
+function withLineFeeds(text: string): string {
+  return text.replace(/\r(?!\n)/g, "\n");
 }
 
 function refuseIfLarge(bytes: number, name: string, maxMib: number): void {
@@ -38,13 +48,13 @@ function refuseIfLarge(bytes: number, name: string, maxMib: number): void {
 
 function decoded(bytes: Buffer, name: string): string {
   const text = decode(bytes);
-  const lineOf = (character: string): number => text.slice(0, text.indexOf(character)).split("\n").length;
-  if (text.includes("\uFFFD") && !isUtf8(bytes))
-    throw new UsageError(`${name}:${lineOf("\uFFFD")}: this line is not UTF-8`, SAVE_AS_UTF8);
+  const lineOf = (character: string): number => text.slice(0, text.indexOf(character)).split(/\r\n?|\n/).length;
   if (text.includes("\0"))
     throw new UsageError(
       `${name}:${lineOf("\0")}: there is a NUL here, as in UTF-16 without a byte-order mark`,
       SAVE_AS_UTF8,
     );
+  if (text.includes("\uFFFD") && !isUtf8(bytes))
+    throw new UsageError(`${name}:${lineOf("\uFFFD")}: this line is not UTF-8`, SAVE_AS_UTF8);
   return text;
 }

@@ -49,13 +49,11 @@ export interface Yaml {
 }
 
 export function readYaml(text: string, file: string): Yaml {
-  // YAML counts a lone carriage return as the end of a line too; our parser does not.
-  const plain = text.replace(/\r(?!\n)/g, "\n");
-  refuseLongText(plain, file);
-  const strict = parsed(plain, file);
-  const yaml = strict.document.errors.length > 0 ? (withTabsAsSpaces(plain, file) ?? strict) : strict;
+  refuseLongText(text, file);
+  const strict = parsed(text, file);
+  const yaml = strict.document.errors.length > 0 ? (withTabsAsSpaces(text, file) ?? strict) : strict;
   const [syntax] = yaml.document.errors;
-  if (syntax) throw syntaxFault(yaml, plain, syntax);
+  if (syntax) throw syntaxFault(yaml, text, syntax);
   refuseLargeValue(yaml);
   checkValues(yaml);
   return yaml;

@@ -1,7 +1,9 @@
+import { generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readReplayFile } from "../../src/config/replay-file.js";
 import { readTaskFile } from "../../src/config/task-file.js";
+import { readKeyFile } from "../../src/library/ledger/key-file.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
 
 const folder = scratchFolder();
@@ -32,7 +34,9 @@ test.each([
     "tabs",
     "prompt: |-\n\tFix it\nintent: fix\nallowed_files:\n\t- src/a.py\nretry_budget: 2.0\ncodex:\n\tskip_git_repo_check: TRUE\n",
   ],
+  ["only carriage returns", CLEAN.replaceAll("\n", "\r")],
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
+  ["big-endian UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le").swap16()],
   [
     "loose values",
     'prompt: Fix it\nintent: Fix\nallowed_files: .\\src\\a.py\nretry_budget: "2"\ntitle:\ncodex: { skip_git_repo_check: yes }\n',
@@ -69,9 +73,21 @@ test.each([
   ["prompt: a\n---\nprompt: b", "task.yaml:2: a second document"],
   [Buffer.from("title: a\nprompt: café", "latin1"), "task.yaml:2: this line is not UTF-8"],
   [Buffer.from("prompt: a", "utf16le"), "task.yaml:1: there is a NUL here"],
+  [Buffer.from("title: a\rprompt: café", "latin1"), "task.yaml:2: this line is not UTF-8"],
+  [
+    Buffer.from("prompt: café", "utf16le"),
+    "task.yaml:1: there is a NUL here, as in UTF-16 without a byte-order mark | Save it as UTF-8.",
+  ],
   ["- a", "task.yaml:1: the file: expected object"],
 ])("the task %j is refused with its line", (content, fault) => {
   expect(faultIn(readTaskFile, saved("task.yaml", content))).toContain(fault);
+});
+
+test.each(["\n", "\r\n", "\r"])("a key below a comment is retired where lines end in %j", (end) => {
+  const pem = generateKeyPairSync("ed25519").publicKey.export({ type: "spki", format: "pem" });
+  const text = `# The old laptop\nretired after event 5\n${pem}`;
+  for (const content of [text.replaceAll("\n", end), text.replace("\n", end)])
+    expect(readKeyFile(saved("keys.pem", content))).toMatchObject([{ lastSeq: 5 }]);
 });
 
 test("every form of a replay file gives each attempt's candidates", () => {

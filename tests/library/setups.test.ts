@@ -2,7 +2,11 @@
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scan, solve, verify } from "../../src/index.js";
+import { readReplayFile } from "../../src/config/replay-file.js";
+import { scan, solve, submit, verify } from "../../src/index.js";
+import { loadOrder, withoutLocalSettings } from "../../src/library/contract/order.js";
+import { latestRunOf } from "../../src/library/queries/history.js";
+import { withSession } from "../../src/library/session/session.js";
 import { writeFiles } from "../support/project.js";
 import { APPROVE, FIX, shellProject } from "../support/shell-project.js";
 
@@ -76,12 +80,28 @@ test.each(["master", "trunk"])("a branch is compared with where it left %s", asy
   expect(await verify(project.options)).toMatchObject({ base });
 });
 
-test("a committed cbc.yml and program.md count in UTF-16 too", async () => {
+test("a committed cbc.yml, program.md and AGENTS.md count in UTF-16 too", async () => {
   const project = shellProject(
     {},
-    { "cbc.yml": utf16("Policy:\n\tProtected-Paths: add.sh\n"), "program.md": utf16("Be brief.\nBe kind.\n") },
+    {
+      "cbc.yml": utf16("Policy:\n\tProtected-Paths: add.sh\n"),
+      "program.md": utf16("Be brief.\nBe kind.\n"),
+      "AGENTS.md": utf16("Use tabs.\nUse sh.\n"),
+    },
   );
   const result = await solve("Fix addition", project.crew(FIX));
   expect(result.risk.reasons).toContain("protected: add.sh");
   expect(project.promptOf("builder 1.1")).toContain("Be brief.\nBe kind.");
+  expect(project.promptOf("builder 1.1")).toContain("Use tabs.\nUse sh.");
+});
+
+test("a replay file in UTF-16 is stored with its order as text that another machine can play", async () => {
+  const { options, outside, env } = shellProject();
+  writeFiles(outside, { "replay.json": utf16('[{ "summary": "Café" }]\n') });
+  const { task_id } = await submit({ ...options, goal: "Fix addition", replayFile: join(outside, "replay.json") });
+  const order = await withSession(options, async (session) =>
+    withoutLocalSettings(session, await loadOrder(session, (await latestRunOf(session, task_id)).order)),
+  );
+  expect(order.choices.replayFile).toContain(env.CBC_HOME);
+  expect(readReplayFile(order.choices.replayFile)).toMatchObject([[{ summary: "Café" }]]);
 });

@@ -75,7 +75,8 @@ function withoutOurs(entry: Entry): Entry[] {
 
 /** The value as it was written: a parsed one would have its keys in another order. */
 function settingsIn(text: string | null, file: string, events: readonly string[]): Settings {
-  const remedy = "Make it plain JSON, with no comments and a list for each event under `hooks`. It was not changed.";
+  const remedy =
+    "Make it plain JSON in UTF-8, with no comments and a list for each event under `hooks`. It was not changed.";
   let value: unknown;
   try {
     value = JSON.parse(text?.trim() || "{}");

@@ -2,11 +2,12 @@ import { basename, join, relative } from "node:path";
 import { readProjectConfig } from "../../config/committed-config.js";
 import { PROJECT_FILES } from "../../config/project-config.js";
 import type { Task } from "../../config/task-file.js";
-import { committedText, readText } from "../../config/text-file.js";
+import { committedText, readExactText, readText } from "../../config/text-file.js";
 import { thresholdsFrom } from "../../config/zones-config.js";
 import { INSTRUCTION_FILES } from "../../core/agent-files.js";
 import { unique } from "../../core/collections.js";
 import type { Contract, Intent } from "../../core/contract.js";
+import { decode } from "../../core/decode.js";
 import { UsageError } from "../../core/errors.js";
 import { kindOf } from "../../core/file-kind.js";
 import type { ChallengerOptions, Overrides } from "../../core/options.js";
@@ -179,7 +180,8 @@ async function agentInstructions({ repository }: OpenProject, base: string, fold
   const paths = ancestry(folder)
     .reverse()
     .flatMap((parent) => INSTRUCTION_FILES.map((name) => joinPath(parent, name)));
-  const texts = await Promise.all(paths.map((path) => repository.read(base, path)));
+  const files = await Promise.all(paths.map((path) => repository.bytes(base, path)));
+  const texts = files.map((bytes) => bytes && decode(bytes).replace(/\r\n?/g, "\n"));
   // One is often only a link to another.
   const own = texts.flatMap((text) => (text && !/^@?[\w./]+\.md$/.test(text.trim()) ? [text.trim()] : []));
   return excerpt(unique(own).join("\n\n"), MAX_INSTRUCTION_CHARS);
@@ -193,7 +195,7 @@ async function storeHoldout(
   files: readonly string[],
   folder: string,
 ): Promise<Contract["holdout"][number]> {
-  const text = readText(file, "held-out test");
+  const text = readExactText(file, "held-out test");
   const real = realPath(file);
   if (contains(checkout.root, real) && files.includes(relative(checkout.root, real))) {
     throw new UsageError(

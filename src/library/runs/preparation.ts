@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { existingChangeAgent } from "../../agents/existing.js";
 import type { Task } from "../../config/task-file.js";
+import { readText } from "../../config/text-file.js";
 import type { Contract } from "../../core/contract.js";
 import { UsageError } from "../../core/errors.js";
 import { EXISTING_CHANGE_AGENT } from "../../core/forge/permission.js";
@@ -12,7 +13,7 @@ import type { RunState } from "../../core/run/run-state.js";
 import { deliveryTo } from "../../delivery/branch.js";
 import { startingBranch } from "../../delivery/target.js";
 import type { Ports } from "../../engine/ports.js";
-import { readIfPresent } from "../../system/files.js";
+import { isFile } from "../../system/files.js";
 import { findCommit, requireRepository, resolveCommit } from "../../system/git/checkout.js";
 import { keepCommits } from "../../system/git/keep.js";
 import { commitWorkingTree, type StartingPoint } from "../../workspaces/starting-point.js";
@@ -50,7 +51,7 @@ export async function orderOf(project: OpenProject, task: Task, folder: string, 
   const choices = savedOptionsIn(options);
   const path = project.clone?.name ?? join(project.checkout.root, project.checkout.folder);
   const replayFile = choices.replayFile ?? task.replay_file;
-  const replay = (replayFile && readIfPresent(replayFile)) || undefined;
+  const replay = replayFile && isFile(replayFile) ? readText(replayFile, "replay file") : undefined;
   return { task, path, folder, base: await startingPoint(project, choices.base), choices, ...(replay && { replay }) };
 }
 
