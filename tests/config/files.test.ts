@@ -85,7 +85,7 @@ test.each([
 
 test.each(["\n", "\r\n", "\r"])("a key below a comment is retired where lines end in %j", (end) => {
   const pem = generateKeyPairSync("ed25519").publicKey.export({ type: "spki", format: "pem" });
-  const text = `# The old laptop\nretired after event 5\n${pem}`;
+  const text = `# The old laptop\nretired after event 5\n${pem.toString()}`;
   for (const content of [text.replaceAll("\n", end), text.replace("\n", end)])
     expect(readKeyFile(saved("keys.pem", content))).toMatchObject([{ lastSeq: 5 }]);
 });
