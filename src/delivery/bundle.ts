@@ -2,6 +2,7 @@
 
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unique } from "../core/collections.js";
 import { readIfPresent, remove } from "../system/files.js";
 import { DURABLY } from "../system/git/git.js";
 import { lines } from "../system/git/keep.js";
@@ -67,7 +68,12 @@ export async function fileWithSecret(
   isSecret: (text: string) => boolean,
 ): Promise<string | null> {
   const patch = await git.text("diff-tree", "-r", "--root", "--text", "-M", "--unified=0", "--no-prefix", commit, "--");
-  const added = (file: string): string => (file.match(/(?<=^\+).*/gm) ?? []).slice(1).join("\n");
-  const found = patch.split(/^diff --git /m).find((file) => isSecret(added(file)));
+  const found = patch.split("\ndiff --git ").find((file) => {
+    // For git, unlike for a regular expression, only a line feed ends a line.
+    const [_header, ...rows] = file.split("\n").filter((row) => row.startsWith("+"));
+    const added = rows.map((row) => row.slice(1)).join("\n");
+    // UTF-16 has a NUL beside each ASCII character.
+    return unique([added, added.replaceAll("\0", "")]).some((text) => isSecret(text));
+  });
   return found?.match(/^\+\+\+ (.*?)\t?$/m)?.[1] ?? null;
 }
