@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, realPath, writeAtomically } from "../system/files.js";
+import { isFile, realPath, writeAtomically } from "../system/files.js";
 import type { UserRepository } from "../system/git/checkout.js";
 
 const MARK = "# Written by `cbc hook install`: the next file names paths on this machine.";
@@ -11,11 +12,12 @@ export async function setExcluded(
   isExcluded: boolean,
 ): Promise<boolean> {
   const file = realPath(join(commonDir, "info/exclude"));
-  const before = readIfPresent(file) ?? "";
-  const entry = `${MARK}\n/${path}\n`;
+  // Git matches patterns as bytes, and Latin-1 keeps each byte as it is.
+  const before = isFile(file) ? readFileSync(file, "latin1") : "";
+  const entry = Buffer.from(`${MARK}\n/${path}\n`).toString("latin1");
   const others = before.replace(entry, "");
   const isTracked = (await git.text("ls-files", "--", path)) !== "";
   const after = isExcluded && !isTracked ? `${others}${/(^|\n)$/.test(others) ? "" : "\n"}${entry}` : others;
-  if (after !== before) writeAtomically(file, after);
+  if (after !== before) writeAtomically(file, Buffer.from(after, "latin1"));
   return !isTracked;
 }
