@@ -45,3 +45,8 @@ export function printable(text: string): string {
 }
 
 export const wordSet = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
+
+/** A file's text with Unix line endings. An absent file is empty. */
+export function unixLines(text: string | null | undefined): string {
+  return (text ?? "").replaceAll("\r\n", "\n");
+}

@@ -5,10 +5,10 @@ import { isMapped } from "../core/verdict/zone.js";
 import { languageOf } from "../languages/registry.js";
 import { sha256 } from "../system/files.js";
 import { blobReader, MissingObjectError } from "../system/git/blob-reader.js";
+import { checkedOut } from "../system/git/checked-out.js";
 import type { Git } from "../system/git/git.js";
 import type { ObjectStore } from "../system/git/object-store.js";
 import { ScanCache } from "./cache.js";
-import { checkedOut } from "./checked-out.js";
 import { type FileFacts, factsOf, MAX_FILE_BYTES } from "./file-facts.js";
 
 export interface Blob {

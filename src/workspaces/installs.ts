@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { unique } from "../core/collections.js";
 import { declaresDependencies, isLockfile, kindOf } from "../core/file-kind.js";
 import { folderOf, joinPath, nameOf } from "../core/paths.js";
 import type { Repository } from "../core/ports/repository.js";
 import { SetupError, type Workspace } from "../core/ports/workspace.js";
+import { unixLines } from "../core/text.js";
 import {
   contains,
   emptyFolder,
@@ -18,6 +20,7 @@ import type { ObjectStore } from "../system/git/object-store.js";
 import { ignoredFiles } from "../system/git/working-tree.js";
 import { withLock } from "../system/locks.js";
 import { type Dependency, dependenciesAmong } from "./dependencies.js";
+import type { GitRepository } from "./repository.js";
 
 /** What a tree's commands need and git does not hold. */
 export interface Dependencies {
@@ -32,7 +35,7 @@ export interface Dependencies {
 
 export interface Installer {
   objectStore: ObjectStore;
-  repository: Repository;
+  repository: GitRepository;
   base: string;
   carry: readonly string[];
   /** Holds a folder for each installation. */
@@ -53,29 +56,26 @@ const INSTALLS_INTO: readonly [RegExp, (dependency: Dependency) => boolean][] = 
   [/^(uv|poetry|pdm|Pipfile)\.lock$/, ({ isVirtualEnv }) => isVirtualEnv],
 ];
 
-/** The files that say which packages a commit needs, with their text. A manifest counts where nothing is locked. */
-async function pinsOf(repository: Repository, commit: string): Promise<[path: string, text: string][]> {
+/** The files that say which packages a commit needs. A manifest counts where nothing is locked. */
+async function pinFilesOf(repository: Repository, commit: string): Promise<string[]> {
   const declaring = (await repository.files(commit)).filter(
     (path) => declaresDependencies(path) && kindOf(joinPath(folderOf(path), "index.js")) !== "test",
   );
   const isLocked = declaring.some(isLockfile);
-  const pins = declaring.filter((path) => !isLocked || isLockfile(path) || path.endsWith(".txt"));
-  return Promise.all(pins.map(async (path) => [path, unixLines(await repository.read(commit, path))]));
+  return declaring.filter((path) => !isLocked || isLockfile(path) || path.endsWith(".txt"));
 }
 
-const unixLines = (text: string | null): string => (text ?? "").replaceAll("\r\n", "\n");
-
-async function hasPinsOfBase({ repository, base }: Installer, commit: string): Promise<boolean> {
-  return isDeepStrictEqual(await pinsOf(repository, commit), await pinsOf(repository, base));
+async function pinsOf(repository: Repository, commit: string): Promise<[path: string, text: string][]> {
+  const paths = await pinFilesOf(repository, commit);
+  return Promise.all(paths.map(async (path) => [path, unixLines(await repository.read(commit, path))]));
 }
 
 /** Whether the user has installed what a commit needs. A lockfile that they have just edited does not show that. */
 export async function checkoutHasDependencies(
-  installer: Installer,
+  { repository, base }: Installer,
   commit: string,
   own: readonly Dependency[],
 ): Promise<boolean> {
-  const { objectStore, repository } = installer;
   const folders = own.filter(({ isFolder, isFound }) => isFolder && !isFound);
   const isInstalled = (lockfile: string): boolean =>
     INSTALLS_INTO.every(
@@ -83,14 +83,12 @@ export async function checkoutHasDependencies(
         !name.test(nameOf(lockfile)) ||
         folders.some((found) => folderOf(found.path) === folderOf(lockfile) && holdsPackages(found)),
     );
-  const pins = await pinsOf(repository, commit);
-  return (
-    folders.length > 0 &&
-    (await hasPinsOfBase(installer, commit)) &&
-    pins.every(
-      ([path, text]) => isInstalled(path) && unixLines(readIfPresent(join(objectStore.checkout.root, path))) === text,
-    )
-  );
+  const paths = await pinFilesOf(repository, commit);
+  if (folders.length === 0 || !paths.every(isInstalled)) return false;
+  if (commit !== base && !isDeepStrictEqual(paths, await pinFilesOf(repository, base))) return false;
+  for (const side of unique([base, commit]))
+    for (const path of paths) if (!(await repository.isInCheckout(side, path))) return false;
+  return true;
 }
 
 /** Runs `setup`, once for each set of lockfiles. What it does not make still comes from the checkout. */
@@ -103,7 +101,7 @@ export async function runSetup(
   const { repository, base, signal } = installer;
   const pins = await pinsOf(repository, commit);
   // A candidate's install scripts have no say in what the base is given.
-  const source = (await hasPinsOfBase(installer, commit)) ? base : commit;
+  const source = isDeepStrictEqual(pins, await pinsOf(repository, base)) ? base : commit;
   // It has the network, so it gets no credentials that nobody listed.
   const carried = own.filter(
     ({ isFolder, isFound, credentialFiles }) => !isFolder && !(isFound && credentialFiles.length > 0),

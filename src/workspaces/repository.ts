@@ -6,8 +6,10 @@ import { groupBy } from "../core/collections.js";
 import { isSource } from "../core/file-kind.js";
 import { memoised } from "../core/memoised.js";
 import type { Diff, FileEdit, Repository, Revision } from "../core/ports/repository.js";
-import { MAX_UNTRUSTED_BYTES, remove } from "../system/files.js";
+import { unixLines } from "../core/text.js";
+import { MAX_UNTRUSTED_BYTES, readIfPresent, remove } from "../system/files.js";
 import { blobReader } from "../system/git/blob-reader.js";
+import { checkedOut } from "../system/git/checked-out.js";
 import { clean, type Filter, filterNamesIn, filtersOf, isConfidential, smudge } from "../system/git/filters.js";
 import { DURABLY, type Git } from "../system/git/git.js";
 import { fetchMissing } from "../system/git/keep.js";
@@ -25,8 +27,10 @@ const DIFF = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textco
 const RECORDS = ["-z", "--raw", "--numstat"];
 const STATUSES: Readonly<Record<string, FileChange["status"]>> = { A: "added", D: "deleted", R: "renamed" };
 
-/** What staging a workspace needs besides. */
+/** What workspaces need besides. */
 export interface GitRepository extends Repository {
+  /** Whether the user's checkout has this file's text, but for line endings. If every byte is the same, git reads nothing. */
+  isInCheckout(commit: string, path: string): Promise<boolean>;
   submodules(commit: string): Promise<[path: string, commit: string][]>;
   filteredFiles(commit: string): Promise<Map<string, { filterName: string; id: string }>>;
   smudged(filterName: string, path: string, id: string): Promise<Buffer>;
@@ -104,6 +108,13 @@ export function gitRepository(objectStore: ObjectStore): GitRepository {
       await fetched(commit);
       return { commit, tree: treesOfKept.get(commit) ?? (await git.text("rev-parse", `${commit}^{tree}`)) };
     }),
+
+    async isInCheckout(commit, path) {
+      const { root } = objectStore.checkout;
+      const entry = (await entries(commit)).get(path);
+      if (entry && checkedOut(root, path, entry.id)) return true;
+      return unixLines((await bytes(commit, path))?.toString()) === unixLines(readIfPresent(join(root, path)));
+    },
 
     submodules: async (commit) =>
       [...(await entries(commit))]

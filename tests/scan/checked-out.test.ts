@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { checkedOut } from "../../src/scan/checked-out.js";
+import { checkedOut } from "../../src/system/git/checked-out.js";
 
 test.each(["sha1", "sha256"])("a file stands in for a %s blob only if it has that content", (format) => {
   const root = mkdtempSync(join(tmpdir(), "cbc-test-"));

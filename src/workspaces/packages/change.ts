@@ -3,6 +3,7 @@ import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
+import { unixLines } from "../../core/text.js";
 import { languageOf } from "../../languages/registry.js";
 import { runnerNamed } from "../../runners/registry.js";
 import type { Project } from "../../runners/runner.js";
@@ -64,8 +65,7 @@ export async function packageChanges(
 
 const namesOf = (pins: readonly Pin[]): Set<string> => new Set(pins.flatMap(({ name }) => name || []));
 
-const textOf = async (project: Project, path: string): Promise<string> =>
-  ((await project.read(path)) ?? "").replaceAll("\r\n", "\n");
+const textOf = async (project: Project, path: string): Promise<string> => unixLines(await project.read(path));
 
 /** Only text is compared, since a lockfile is slow to parse and seldom differs. */
 async function pinFilesUnlike(ours: Project, theirs: Project, ecosystem: Ecosystem): Promise<string[]> {
