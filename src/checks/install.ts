@@ -1,7 +1,7 @@
 // Before any check runs, each side of a change gets the packages that it asks for.
 import { touchedPaths } from "../core/change.js";
 import { isLockfile, kindOf } from "../core/file-kind.js";
-import { SetupError, type Workspaces } from "../core/ports/workspace.js";
+import { type InstallProblem, SetupError, type Workspaces } from "../core/ports/workspace.js";
 import { excerpt, listed, printable } from "../core/text.js";
 import { type Finding, finding } from "../core/verdict/finding.js";
 import type { Evidence } from "../core/verdict/verdict.js";
@@ -11,6 +11,11 @@ import { documentsInUse } from "./content/documents.js";
 const NAME = "dependencies";
 const MAX_DETAIL_CHARS = 3000;
 const MAX_NAMED = 20;
+const WHAT_BASE_HAS: Readonly<Record<InstallProblem["kind"], string>> = {
+  base: "the change's packages and not its own",
+  drift: "your checkout's packages and not its own",
+  script: "a package whose install script failed",
+};
 
 export interface OwnPackages {
   /** Null where the candidate's packages could not be installed, so that none of its code may be judged by running. */
@@ -53,7 +58,12 @@ export async function installPackages({
   if (result instanceof SetupError)
     return { workspaces: null, evidence: () => ({ findings: [setupFailed(result.message, result), ...notes] }) };
 
-  const { baseProblem, driftProblem, scriptProblem } = result;
+  const doubts = result.problems.map((problem) =>
+    setupFailed(`Tests also fail on the base, which has ${WHAT_BASE_HAS[problem.kind]}: ${problem.message}`, problem),
+  );
+  const gaps = result.problems
+    .filter(({ kind }) => kind === "drift")
+    .map((drift) => `That the tests pass with this tree's packages, and not only your checkout's: ${drift.message}.`);
   const isOnlyDocs =
     touched.length > 0 &&
     touched.every((path) => kindOf(path) === "docs") &&
@@ -63,29 +73,14 @@ export async function installPackages({
     (rule === "old-failure" || rule === "no-tests") && (!isOnlyDocs || touched.includes(path ?? ""));
   return {
     workspaces: result.workspaces,
-    evidence(findings) {
-      const failsOnBoth = findings.some(mayHideFault);
-      const doubt = (problem: SetupError | undefined, why: string): Finding[] =>
-        problem && failsOnBoth
-          ? [setupFailed(`Tests also fail on the base, which has ${why}: ${problem.message}`, problem)]
-          : [];
-      const gaps = driftProblem
-        ? [`That the tests pass with this tree's packages, and not only your checkout's: ${driftProblem.message}.`]
-        : [];
-      return {
-        findings: [
-          ...doubt(baseProblem, "the change's packages and not its own"),
-          ...doubt(driftProblem, "your checkout's packages and not its own"),
-          ...doubt(scriptProblem, "a package whose install script failed"),
-          ...notes,
-        ],
-        not_checked: [...not_checked, ...gaps.map(printable)],
-      };
-    },
+    evidence: (findings) => ({
+      findings: [...(findings.some(mayHideFault) ? doubts : []), ...notes],
+      not_checked: [...not_checked, ...gaps.map(printable)],
+    }),
   };
 }
 
-function setupFailed(message: string, { hint, log }: SetupError): Finding {
+function setupFailed(message: string, { hint, log }: Pick<SetupError, "hint" | "log">): Finding {
   const detail = excerpt(printable(log), MAX_DETAIL_CHARS) || undefined;
   return finding("setup-failed", printable(message).replace(/\.?$/, "."), { hint, detail });
 }

@@ -169,10 +169,8 @@ class Pool implements Workspaces {
       };
       const installs: PackageInstalls[] = [];
       for (const change of changes) installs.push(await installBothSides(context, change));
-      const baseProblem = installs.find((one) => one.baseProblem)?.baseProblem;
-      const driftProblem = installs.find((one) => one.driftProblem)?.driftProblem;
-      const scriptProblem = installs.find((one) => one.scriptProblem)?.scriptProblem;
-      return { workspaces: new Pool({ ...this.options, installs }), baseProblem, driftProblem, scriptProblem };
+      const problems = installs.flatMap((one) => one.problems);
+      return { workspaces: new Pool({ ...this.options, installs }), problems };
     };
     return { added, unread, install };
   }

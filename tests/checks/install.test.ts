@@ -24,3 +24,22 @@ require("node:test")("mail", () => require("node:assert").ok(require("./mail").w
   expect(outcome(run)).toBe(expected);
   expect(run.verification.not_checked).toContainEqual(expect.stringContaining("unit could not be installed"));
 });
+
+test("each folder whose packages could not be installed is named", async () => {
+  const inEach = (name, text) => Object.fromEntries(["a", "b"].map((folder) => [`${folder}/${name}`, text(folder)]));
+  const needingOwn = (version) =>
+    inEach("package.json", (name) => JSON.stringify({ dependencies: { [name]: version } }));
+  const project = makeProject({
+    ...needingOwn("1.0.0"),
+    ...inEach("node_modules/other/package.json", () => "{}"),
+    "a/a.test.js": 'require("node:test")("runs", () => {});',
+    "cbc.yaml": "checks: node --test\n",
+  });
+  const [base, head] = [project.commit(needingOwn("2.0.0")), project.commit({ "README.md": "New\n" })];
+  project.git("checkout", "--quiet", `${base}^`);
+  const { verification } = await verify({ ...project.options, base, head, isolation: "off" });
+  expect(verification.not_checked.flatMap((gap) => /(\w+) could not be installed/.exec(gap)?.[1] ?? [])).toEqual([
+    "a",
+    "b",
+  ]);
+});

@@ -106,6 +106,18 @@ export interface Withheld {
   isOwnChange: boolean;
 }
 
+/** Why a side has packages that are not quite its own, though its tests can run. */
+export interface InstallProblem {
+  /**
+   * `base`: the base has the candidate's packages. `drift`: both sides have the checkout's versions of some that the change
+   * leaves alone. `script`: one of those is not built, since its install script fails on the base.
+   */
+  kind: "base" | "drift" | "script";
+  message: string;
+  log: string;
+  hint: string;
+}
+
 /** What a change does to the packages that the checks use. */
 export interface Packages {
   /** Those that the base has under no version, with the file that names each. */
@@ -114,16 +126,9 @@ export interface Packages {
   unread: readonly string[];
   /**
    * Absent where both sides need the checkout's, or `setup` sees to it. Gives workspaces in which each side has its own.
-   * With a `baseProblem`, the base has the candidate's. With a `driftProblem`, both have the checkout's versions of some
-   * that the change leaves alone; with a `scriptProblem`, one of those is not built. Rejects with a `SetupError` if the
-   * candidate cannot have those that it changes.
+   * Rejects with a `SetupError` if the candidate cannot have those that it changes.
    */
-  install?: (signal: AbortSignal) => Promise<{
-    workspaces: Workspaces;
-    baseProblem?: SetupError;
-    driftProblem?: SetupError;
-    scriptProblem?: SetupError;
-  }>;
+  install?: (signal: AbortSignal) => Promise<{ workspaces: Workspaces; problems: readonly InstallProblem[] }>;
 }
 
 /**

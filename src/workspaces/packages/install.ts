@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
-import { type Command, SetupError, type Workspace } from "../../core/ports/workspace.js";
+import { type Command, type InstallProblem, SetupError, type Workspace } from "../../core/ports/workspace.js";
 import { lastLine, listed } from "../../core/text.js";
 import { projectAt } from "../../runners/detect.js";
 import type { Project } from "../../runners/runner.js";
@@ -37,12 +37,7 @@ export interface PackageInstalls {
   change: PackageChange;
   base?: Dependencies;
   candidate?: Dependencies;
-  /** Why the base has the candidate's versions of some packages, and what would give it its own. */
-  baseProblem?: SetupError;
-  /** Why both sides have the checkout's versions of some packages that the change leaves alone. */
-  driftProblem?: SetupError;
-  /** An install script that fails on the base, of a package that the change leaves alone. */
-  scriptProblem?: SetupError;
+  problems: InstallProblem[];
 }
 
 const PROBLEM = /^.*\b(error|ERR|not found|failed)\b.*/im;
@@ -57,7 +52,7 @@ export async function installBothSides(context: InstallContext, change: PackageC
     (await checkout?.versions(machine.checkoutRoot, whole, (script) => ask(cwds[0] ?? "", script))) ?? new Map();
   const drifted = notInstalled({ ...change, names: change.drifted }, installed);
   const isDriftAlone = checkout !== undefined && !change.isChanged;
-  if (isDriftAlone && (drifted.length === 0 || !hasInstall(context, change))) return { change };
+  if (isDriftAlone && (drifted.length === 0 || !hasInstall(context, change))) return { change, problems: [] };
 
   const settings = await settingsFor(context, change);
   const [source] = newSources(change, settings.text);
@@ -81,6 +76,7 @@ export async function installBothSides(context: InstallContext, change: PackageC
     change,
     candidate: candidate instanceof SetupError ? undefined : candidate,
     base: base instanceof SetupError ? undefined : base,
+    problems: [],
   };
   // The toolchain says for itself what it lacks.
   if (!checkout || !(base instanceof SetupError || oldFailure)) return made;
@@ -88,27 +84,22 @@ export async function installBothSides(context: InstallContext, change: PackageC
   const { user, setup } = checkout.commands(await projectAt(repository, context.candidate), whole);
   const inFolder = (command: string): string => `${folder && `cd ${quote(folder)} && `}${command}`;
   const setupLine = `\`setup: ${inFolder(setup)}\` to cbc.yaml`;
+  const hint = `Add ${setupLine}.`;
   if (!(base instanceof SetupError))
-    return {
-      ...made,
-      scriptProblem: new SetupError(oldFailure?.message ?? "", oldFailure?.log ?? "", `Add ${setupLine}.`),
-    };
+    return { ...made, problems: oldFailure ? [{ kind: "script", ...oldFailure, hint }] : [] };
   const stale = made.candidate ? [] : notInstalled(change, installed);
   if (stale.length > 0) {
     const gone = stale.filter((name) => !after.some((pin) => pin.name === name));
     const removal = gone.length > 0 ? ` and see that ${listed(gone)} is gone` : "";
-    const hint = `Run \`${inFolder(user)}\`${removal}, or add ${setupLine}.`;
-    throw new SetupError(`The change's ${listed(stale)} could not be installed: ${base.message}`, base.log, hint);
+    const remedy = `Run \`${inFolder(user)}\`${removal}, or add ${setupLine}.`;
+    throw new SetupError(`The change's ${listed(stale)} could not be installed: ${base.message}`, base.log, remedy);
   }
-  const { log } = base;
-  const problem = (message: string): SetupError => new SetupError(message, log, `Add ${setupLine}.`);
-  const hasDrift = !made.candidate && drifted.length > 0;
-  return {
-    ...made,
-    base: made.candidate,
-    baseProblem: onlyAdds(change) ? undefined : problem(base.message),
-    driftProblem: hasDrift ? problem(`${listed(drifted)} could not be installed: ${base.message}`) : undefined,
-  };
+  const { message, log } = base;
+  const problems: InstallProblem[] = [];
+  if (!onlyAdds(change)) problems.push({ kind: "base", message, log, hint });
+  if (!made.candidate && drifted.length > 0)
+    problems.push({ kind: "drift", message: `${listed(drifted)} could not be installed: ${message}`, log, hint });
+  return { ...made, base: made.candidate, problems };
 }
 
 /** A folder that the user has not installed has no packages to mistake for a tree's own. */
