@@ -139,7 +139,8 @@ class Pool implements Workspaces {
     const { objectStore, repository, contract } = this.options;
     const [base, own] = await Promise.all([projectAt(repository, contract.base), projectAt(repository, candidate)]);
     const checkout = { ...base, read: async (path: string) => readIfPresent(join(objectStore.checkout.root, path)) };
-    const changes = await packageChanges({ base, candidate: own, checkout }, touched, checks);
+    const isInCheckout = (path: string): Promise<boolean> => repository.isInCheckout(candidate, path);
+    const changes = await packageChanges({ base, candidate: own, checkout, isInCheckout }, touched, checks);
     const added = changes.flatMap(addedPackages);
     if (contract.environment.setup) return { added, unread: [] };
     const unread = touched.filter((path) => !isReadForPackages(path));

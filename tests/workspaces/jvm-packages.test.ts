@@ -22,7 +22,8 @@ test.each([
 ])("what a pom brings in with %s", async (_, runner, text, expected) => {
   const [base, candidate] = [pom(uses("a", "1")), text].map((own) => ({ files: ["pom.xml"], read: async () => own }));
   const checks = [{ runner, cwd: "", command: "" }];
-  const [change] = await packageChanges({ base, candidate, checkout: base }, ["pom.xml"], checks);
+  const trees = { base, candidate, checkout: base, isInCheckout: async () => false };
+  const [change] = await packageChanges(trees, ["pom.xml"], checks);
   const added = change && addedPackages(change).map(({ name, version }) => `${name} ${version}`);
   expect(change ? [...added, ...newSources(change, "")] : null).toEqual(expected);
 });

@@ -18,6 +18,7 @@ async function changeOf(runner, before, after, checkout = before) {
     base: projectOf(before),
     candidate: projectOf({ ...before, ...after }),
     checkout: projectOf(checkout),
+    isInCheckout: async (path) => (await trees.candidate.read(path)) === (await trees.checkout.read(path)),
   };
   return (await packageChanges(trees, Object.keys(after), [{ runner, cwd: "", command: "" }]))[0];
 }
@@ -34,6 +35,12 @@ test.each([
     isChanged: false,
   });
   expect(await changeOf(runner, old, moved, moved)).toMatchObject({ drifted: new Set(), names: new Set([name]) });
+});
+
+test("where the checkout has every lockfile and the change touches none, none is read", async () => {
+  const tree = { files: ["package.json", "yarn.lock"], read: () => Promise.reject(new Error("read")) };
+  const trees = { base: tree, candidate: tree, checkout: tree, isInCheckout: async () => true };
+  expect(await packageChanges(trees, ["a.js"], [{ runner: "jest", cwd: "", command: "" }])).toEqual([]);
 });
 
 const npmLock = (version, packages) => ({ "package-lock.json": { packages: { "": { version }, ...packages } } });

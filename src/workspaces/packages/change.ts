@@ -30,9 +30,14 @@ export function isReadForPackages(path: string): boolean {
   return nameOf(path) === "go.sum" || ECOSYSTEMS.some((ecosystem) => isOwn(ecosystem, path));
 }
 
+interface Trees extends Record<"base" | "candidate" | "checkout", Project> {
+  /** Whether the checkout has a file as the candidate does. A lockfile is slow to parse, and seldom differs. */
+  isInCheckout: (path: string) => Promise<boolean>;
+}
+
 /** For each folder whose packages a check uses, and that differ between the two sides or from the user's checkout. */
 export async function packageChanges(
-  { base, candidate, checkout }: Record<"base" | "candidate" | "checkout", Project>,
+  { base, candidate, checkout, isInCheckout }: Trees,
   touched: readonly string[],
   checks: readonly Check[],
 ): Promise<PackageChange[]> {
@@ -46,7 +51,9 @@ export async function packageChanges(
     if (theirs.length === 0) continue;
     const foldersOf = async (paths: readonly string[]): Promise<string[]> =>
       Promise.all(paths.filter((path) => isOwn(ecosystem, path)).map((path) => ecosystem.folderOf(candidate, path)));
-    const unlikeCheckout = await foldersOf(await pinFilesUnlike(candidate, checkout, ecosystem));
+    const pinFiles = candidate.files.filter((path) => isOwn(ecosystem, path));
+    const isSame = await Promise.all(pinFiles.map(isInCheckout));
+    const unlikeCheckout = await foldersOf(pinFiles.filter((_, at) => !isSame[at]));
     for (const folder of unique([...(await foldersOf(touched)), ...unlikeCheckout])) {
       const users = theirs.filter(({ cwd }) => isWithin(folder, cwd) || isWithin(cwd, folder));
       if (users.length === 0) continue;
@@ -65,21 +72,10 @@ export async function packageChanges(
 
 const namesOf = (pins: readonly Pin[]): Set<string> => new Set(pins.flatMap(({ name }) => name || []));
 
-const textOf = async (project: Project, path: string): Promise<string> => unixLines(await project.read(path));
-
-/** Only text is compared, since a lockfile is slow to parse and seldom differs. */
-async function pinFilesUnlike(ours: Project, theirs: Project, ecosystem: Ecosystem): Promise<string[]> {
-  const paths = ours.files.filter((path) => isOwn(ecosystem, path));
-  const isSame = await Promise.all(
-    paths.map(async (path) => (await textOf(ours, path)) === (await textOf(theirs, path))),
-  );
-  return paths.filter((_, at) => !isSame[at]);
-}
-
 export async function pinFilesAt(project: Project, ecosystem: Ecosystem, folder: string): Promise<[string, string][]> {
   const files: [string, string][] = [];
   for (const path of project.files.filter((file) => isWithin(folder, file) && isOwn(ecosystem, file)))
-    if ((await ecosystem.folderOf(project, path)) === folder) files.push([path, await textOf(project, path)]);
+    if ((await ecosystem.folderOf(project, path)) === folder) files.push([path, unixLines(await project.read(path))]);
   return files;
 }
 
