@@ -16,3 +16,10 @@ export function memoisedByIdentity<K extends object, R>(compute: (key: K) => R):
     return known.get(key) as R;
   };
 }
+
+/** Gives an object properties that are each worked out once, when first read. */
+export function withLazy<T extends object, L>(object: T, lazy: { [K in keyof L]: () => L[K] }): T & L {
+  for (const [name, compute] of Object.entries<() => unknown>(lazy))
+    Object.defineProperty(object, name, { get: memoised(compute), enumerable: true });
+  return object as T & L;
+}

@@ -1,6 +1,6 @@
 import { type FileChange, touchedPaths } from "../../core/change.js";
 import { isSource, kindOf } from "../../core/file-kind.js";
-import { memoised } from "../../core/memoised.js";
+import { memoised, withLazy } from "../../core/memoised.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { readSource, type Source } from "../../languages/outline/outline.js";
 import { languageOf, splitterOf } from "../../languages/registry.js";
@@ -122,17 +122,17 @@ export async function splitChange({
   }
   const nonTestPaths = rest.map(({ path }) => path).filter((path) => !onlyTests.has(path));
   const documents = await documentsInUse({ repository, candidate });
-  return {
+  const split = {
     tests,
     harness,
     code,
     nonTestPaths: nonTestPaths.filter((path) => kindOf(path) !== "docs" || documents.has(path)),
     affected: [...paths, ...[...documents.values()].flat()],
-    api: apiChangeOf(code),
     changedFiles: changedFilesIn(code),
     oldTestsOnNewCode: nonTestPaths.length === 0 ? base : await repository.edit(head, withOldTests),
     newTestsOnOldCode: nonTestPaths.length === 0 ? head : await repository.edit(base, withNewTests),
     filesByCheck,
     read,
   };
+  return withLazy(split, { api: () => apiChangeOf(code) });
 }

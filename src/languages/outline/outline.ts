@@ -1,4 +1,5 @@
 import { isTypesOnly } from "../../core/file-kind.js";
+import { memoised, withLazy } from "../../core/memoised.js";
 import type { Assertion, Declaration, Outline, SideStatement, TestSource } from "../../core/outline.js";
 import type { LanguageWith } from "../language.js";
 import { LANGUAGES, languageOf } from "../registry.js";
@@ -34,32 +35,30 @@ export async function readSource(path: string, text: string, language = language
   return source;
 }
 
+/** Each part is worked out when it is first read: most readers want one or two, and the tests should not wait for the rest. */
 function outlineOf(path: string, language: Source["language"], root: SyntaxNode): Source {
   const reader = language.outline;
-  const found = reader.tests(root);
   const inlineTests = new Set(reader.inlineTests?.(root).flat());
-  return {
+  const found = memoised(() => reader.tests(root));
+  const isLeftOut = (node: SyntaxNode): boolean => inlineTests.has(node) || reader.isErased?.(node) === true;
+  const asScript = (): TestSource => ({
+    ...fragmentOf([root]),
     path,
-    language,
-    root,
-    inlineTests,
-    text: root.tree.text,
-    runtimeShape: holdsOnlyTypes(path, root, reader)
-      ? ""
-      : fingerprintOf(root, (node) => inlineTests.has(node) || reader.isErased?.(node) === true),
-    declarations: declarationsIn(root, reader, inlineTests),
-    imports: reader.imports(root),
-    statements: statementsIn(root, reader, found),
-    tests: found.map((test) => testOf(path, test, reader)),
-    literals: (inlineTests.size > 0 ? [...inlineTests] : [root]).flatMap(literalNodes).map(literalOf),
-    asScript: () => ({
-      ...fragmentOf([root]),
-      path,
-      titles: [],
-      inverted: false,
-      assertions: assertionsIn([root], reader),
-    }),
-  };
+    titles: [],
+    inverted: false,
+    assertions: assertionsIn([root], reader),
+  });
+  return withLazy(
+    { path, language, root, inlineTests, text: root.tree.text, asScript },
+    {
+      runtimeShape: () => (holdsOnlyTypes(path, root, reader) ? "" : fingerprintOf(root, isLeftOut)),
+      declarations: () => declarationsIn(root, reader, inlineTests),
+      imports: () => reader.imports(root),
+      statements: () => statementsIn(root, reader, found()),
+      tests: () => found().map((test) => testOf(path, test, reader)),
+      literals: () => (inlineTests.size > 0 ? [...inlineTests] : [root]).flatMap(literalNodes).map(literalOf),
+    },
+  );
 }
 
 function holdsOnlyTypes(path: string, root: SyntaxNode, reader: OutlineReader): boolean {
