@@ -1,6 +1,5 @@
-// Steers Jest's main process: its arguments, the order of its files, and when it stops.
-const { join } = require("node:path");
-const { hasStopped, likelyFirst, request } = require("./report.cjs");
+// Steers Jest's main process: its arguments, its files and their order, and when it stops.
+const { hasStopped, isWanted, likelyFirst, request } = require("./report.cjs");
 
 function jestArguments(given) {
   const lacks = (flag) => !given.some((word) => word.startsWith(flag));
@@ -8,10 +7,20 @@ function jestArguments(given) {
   return [
     "--bail=0",
     ...(cache && lacks("--cacheD") && lacks("--cache-d") ? [`--cacheDirectory=${cache}`] : []),
-    ...(request.files && lacks("--filter") ? [`--filter=${join(__dirname, "jest-filter.cjs")}`] : []),
     ...(request.files && lacks("--passWithNoTests") ? ["--passWithNoTests=true"] : []),
     ...given,
   ];
+}
+
+/** `--filter` would do the same, but it is among the settings by which Jest keys its transforms. */
+function findWantedOnly({ SearchSource, default: UpToJest29 }) {
+  const prototype = (SearchSource ?? UpToJest29)?.prototype;
+  const getTestPaths = prototype?.getTestPaths;
+  if (!getTestPaths || !request.files) return;
+  prototype.getTestPaths = async function (...given) {
+    const found = await getTestPaths.apply(this, given);
+    return { ...found, tests: found.tests.filter(({ path }) => isWanted(path)) };
+  };
 }
 
 /** Jest's own order is by size and by past durations, so nothing can depend on it. A project's own sequencer stays as it is. */
@@ -29,4 +38,4 @@ function interruptOnceStopped({ TestWatcher, default: UpToJest27 }) {
   if (Watcher && request.stops_at.length > 0) Watcher.prototype.isInterrupted = hasStopped;
 }
 
-module.exports = { jestArguments, sortLikelyFirst, interruptOnceStopped };
+module.exports = { jestArguments, findWantedOnly, sortLikelyFirst, interruptOnceStopped };

@@ -44,6 +44,7 @@ const PROGRAMS = [
 /** Modules of Jest's main process that we change, or replace, as they are loaded. */
 const JEST_MODULES = [
   { path: /\/node_modules\/jest\/build\/(jest|index)\.js$/, change: withJestArguments },
+  { path: /\/@jest\/core\/build\/(SearchSource|index)\.js$/, change: (own) => jest().findWantedOnly(own) },
   { path: /\/@jest\/test-sequencer\/build\/index\.js$/, change: (own) => jest().sortLikelyFirst(own) },
   {
     path: /\/(jest-watcher\/build\/index|@jest\/core\/build\/TestWatcher)\.js$/,

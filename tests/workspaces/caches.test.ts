@@ -53,9 +53,10 @@ exports.process = (text) => (process.stdout.write("transforming\\n"), { code: te
     },
     { runners: true },
   );
-  const run = async (edits) => bed.run(edits).then((ran) => [statusOf(ran), ran.log.includes("transforming")]);
+  const run = async (edits, options) =>
+    bed.run(edits, options).then((ran) => [statusOf(ran), ran.log.includes("transforming")]);
   expect(await run()).toEqual(["passed", true]);
-  expect(await run({ "src/other.js": "// Edited.\n" })).toEqual(["passed", false]);
+  expect(await run({ "src/other.js": "// Edited.\n" }, { files: ["src/rate.test.js"] })).toEqual(["passed", false]);
   expect(await run({ "src/inline.js": ['rate.txt"))', 'rate.txt") + 0)'] })).toEqual(["failed", true]);
   expect(await run()).toEqual(["passed", true]);
   expect(await run({ "rate.txt": "2" })).toEqual(["failed", true]);
