@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { folderOf, nameOf } from "../core/paths.js";
-import { isFolder, remove } from "../system/files.js";
+import { emptyFolder, isFolder } from "../system/files.js";
 import { userCacheFolder } from "../system/toolchains.js";
 import type { Machine } from "./environment.js";
 
@@ -23,16 +23,21 @@ interface CacheFile {
 const MAX_GO_BYTES = 2 ** 29;
 const MAX_CARGO_BYTES = 2 ** 31;
 
+/** Several processes may use Go's cache at once, so the workspaces for checks share this one. Null without Go. */
+export function sharedGoCache(folder: string, { variables }: Machine, tracked: readonly string[]): string | null {
+  if (!tracked.some((path) => nameOf(path) === "go.mod")) return null;
+  if (mkdirSync(folder, { recursive: true }) !== undefined)
+    copy(variables.GOCACHE ?? join(userCacheFolder(variables), "go-build"), folder, lastUsed);
+  return folder;
+}
+
 /** Call it before the workspace has files: Cargo trusts what it built for as long as no source is newer. */
-export function seedBuildCaches(cache: string, { checkoutRoot, variables }: Machine, tracked: readonly string[]): void {
-  const foldersWith = (name: string): string[] =>
-    tracked.filter((path) => nameOf(path) === name).map((path) => join(checkoutRoot, folderOf(path)));
-  if (foldersWith("go.mod").length > 0)
-    seed(variables.GOCACHE ?? join(userCacheFolder(variables), "go-build"), join(cache, "go"), lastUsed);
-  const target = foldersWith("Cargo.toml")
-    .map((folder) => resolve(folder, variables.CARGO_TARGET_DIR ?? "target", "debug"))
+export function seedCargoCache(cache: string, { checkoutRoot, variables }: Machine, tracked: readonly string[]): void {
+  const target = tracked
+    .filter((path) => nameOf(path) === "Cargo.toml")
+    .map((path) => resolve(checkoutRoot, folderOf(path), variables.CARGO_TARGET_DIR ?? "target", "debug"))
     .find(existsSync);
-  if (target) seed(target, join(cache, "cargo/debug"), allOrNone);
+  if (target) copy(target, emptyFolder(join(cache, "cargo/debug")), allOrNone);
 }
 
 /** Go's cache serves every project of the user's. Each entry stands alone, and is touched when it is used. */
@@ -48,9 +53,8 @@ function allOrNone(files: readonly CacheFile[]): readonly CacheFile[] {
   return bytes <= MAX_CARGO_BYTES && files.every(({ stats }) => stats.isFile() && stats.mtimeMs < now) ? files : [];
 }
 
-function seed(from: string, to: string, choose: (files: readonly CacheFile[]) => readonly CacheFile[]): void {
+function copy(from: string, to: string, choose: (files: readonly CacheFile[]) => readonly CacheFile[]): void {
   if (!isFolder(from)) return;
-  remove(to);
   try {
     const files = readdirSync(from, { recursive: true, encoding: "utf8" })
       .map((path) => ({ path, stats: lstatSync(join(from, path)) }))
@@ -61,6 +65,6 @@ function seed(from: string, to: string, choose: (files: readonly CacheFile[]) =>
       utimesSync(join(to, path), stats.atimeMs / 1000, stats.mtimeMs / 1000);
     }
   } catch {
-    remove(to); // The user's own build is at work there, or the disk is full. An empty cache is only slower.
+    emptyFolder(to); // The user's own build is at work there, or the disk is full. An empty cache is only slower.
   }
 }

@@ -18,7 +18,7 @@ import type { ObjectStore } from "../system/git/object-store.js";
 import { HELPERS, VERSION } from "../system/installation.js";
 import { lockFreeSlot } from "../system/locks.js";
 import type { Sandbox } from "../system/process/sandbox/sandbox.js";
-import { seedBuildCaches } from "./build-caches.js";
+import { seedCargoCache, sharedGoCache } from "./build-caches.js";
 import { checkoutDependencies, type Dependency, type SecretListener } from "./dependencies.js";
 import { environmentFor, type Machine, passedVariables } from "./environment.js";
 import { IgnoredFiles } from "./ignored-files.js";
@@ -50,6 +50,11 @@ export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "ex
   /** Ends `setup`, and an agent's build. */
   signal?: AbortSignal;
   onSecrets?: SecretListener;
+}
+
+interface Needs extends Dependencies {
+  /** In place of the workspace's own. */
+  goCache?: string | null;
 }
 
 type Work<T> = (workspace: Workspace) => Promise<T>;
@@ -105,16 +110,19 @@ class Pool implements Workspaces {
         const files = stageInPlace(objectStore, []);
         return await this.configure(slot.folder, files, await this.fromCheckout(), work, plainWorkspace);
       }
-      if ((purpose === "check" || purpose === "live") && !existsSync(join(slot.folder, "tree")))
-        seedBuildCaches(join(slot.folder, "cache"), await this.machine(), await repository.files(commit));
-      if (purpose !== "author" && purpose !== "challenge")
+      if (purpose === "check" || purpose === "live") {
+        const [machine, tracked] = [await this.machine(), await repository.files(commit)];
+        if (!existsSync(join(slot.folder, "tree"))) seedCargoCache(join(slot.folder, "cache"), machine, tracked);
+        const goCache = sharedGoCache(join(folder, `go-cache${this.suffix}`), machine, tracked);
         return await this.withWorkspace(
           slot.folder,
           commit,
-          await this.dependenciesFor(commit),
+          { ...(await this.dependenciesFor(commit)), goCache },
           work,
-          purpose === "review",
         );
+      }
+      if (purpose === "review")
+        return await this.withWorkspace(slot.folder, commit, await this.dependenciesFor(commit), work, true);
       if (inPlace && purpose === "author") {
         const files = stageInPlace(objectStore, contract.left_out ?? []);
         return await this.configure(slot.folder, files, await this.fromCheckout(), work);
@@ -271,7 +279,7 @@ class Pool implements Workspaces {
   private async withWorkspace<T>(
     slot: string,
     commit: string,
-    needs: Dependencies,
+    needs: Needs,
     work: Work<T>,
     forAgent = false,
   ): Promise<T> {
@@ -304,7 +312,7 @@ class Pool implements Workspaces {
   private async configure<T>(
     slot: string,
     staged: Stage,
-    needs: Dependencies,
+    needs: Needs,
     work: Work<T>,
     open: typeof plainWorkspace = localWorkspace,
   ): Promise<T> {
@@ -325,7 +333,7 @@ class Pool implements Workspaces {
           {
             ...tools,
             sandbox,
-            env: { ...privateCaches(cache, scratch), ...env, TMPDIR: temporary ?? "/tmp" },
+            env: { ...privateCaches(cache, scratch, needs.goCache), ...env, TMPDIR: temporary ?? "/tmp" },
             network: contract.environment.network,
             build: contract.environment.build,
             // Under bubblewrap, the workspace covers the checkout.
@@ -334,6 +342,7 @@ class Pool implements Workspaces {
             slot,
             scratch,
             cache,
+            sharedCaches: needs.goCache ? [needs.goCache] : [],
           },
           machine,
         ),

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 
 /** Go's cache is keyed by content, and may last. A task cache is keyed by what its user declared, and lasts one run. */
-export function privateCaches(cache: string, scratch: string): Record<string, string> {
+export function privateCaches(cache: string, scratch: string, goCache?: string | null): Record<string, string> {
   return {
-    GOCACHE: join(cache, "go"),
+    GOCACHE: goCache ?? join(cache, "go"),
     NX_CACHE_DIRECTORY: join(scratch, "nx"),
     NX_WORKSPACE_DATA_DIRECTORY: join(scratch, "nx-data"),
     NX_SKIP_NX_CACHE: "true",

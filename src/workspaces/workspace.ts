@@ -33,6 +33,8 @@ export interface LocalSettings extends WorkspaceSettings {
   toolchains: readonly string[];
   /** What it may never see, even inside a folder that it may read. */
   hidden: readonly string[];
+  /** Folders besides `cache` that it may write to, as other workspaces do. */
+  sharedCaches: readonly string[];
   slot: string;
 }
 
@@ -122,7 +124,7 @@ export function projectPrograms(
 function mountsFor(
   command: Command,
   stage: Stage,
-  { toolchains, hidden, env, scratch, cache }: LocalSettings,
+  { toolchains, hidden, env, scratch, cache, sharedCaches }: LocalSettings,
 ): Mount[] {
   // A toolchain inside the checkout is a dependency, and is staged as one. What the command names is always shown.
   const tools = readable([...toolchains, ...(command.reads ?? [])]).filter(({ at }) => !contains(stage.root, at));
@@ -133,6 +135,8 @@ function mountsFor(
     ...tools,
     ...stage.mounts,
     ...named,
-    ...[scratch, cache, ...(command.writes ?? [])].map((path): Mount => ({ kind: "write", from: path, at: path })),
+    ...[scratch, cache, ...sharedCaches, ...(command.writes ?? [])].map(
+      (path): Mount => ({ kind: "write", from: path, at: path }),
+    ),
   ];
 }
