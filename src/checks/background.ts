@@ -33,10 +33,10 @@ export function isIsolated({ environment }: Contract, check: Check): boolean {
   );
 }
 
-/** Whether a second run of the check may go on beside the first. A few files take one core, unless they must be compiled. */
+/** Whether a second run of the check may go on beside the first. A few files take about one core. */
 export function canRunInParallel(contract: Contract, check: Check, extent: Extent): boolean {
-  const { language } = runnerNamed(check.runner);
-  const isSmall = extent === "part" && language !== undefined && !language.isCompiled;
+  const { language, buildsPerWorkspace } = runnerNamed(check.runner);
+  const isSmall = extent === "part" && language !== undefined && !buildsPerWorkspace;
   return (isSmall ? canUseSecondWorkspace(contract) : hasSpareCore(contract)) && isIsolated(contract, check);
 }
 

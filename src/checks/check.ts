@@ -17,8 +17,8 @@ export const STAGES = ["tests", "lint", "generated inputs", "coverage", "mutatio
 export interface BuiltInCheck {
   name: string;
   stage: (typeof STAGES)[number];
-  /** `early` may start beside the tests, and `last` waits for the rest of its stage. Evidence keeps the registry's order. */
-  starts?: "early" | "last";
+  /** When it starts, if not in its turn. One that needs a spare core to run beside the tests otherwise goes last in its stage. */
+  starts?: "beside the tests" | "on a spare core" | "last";
   /** Its answer depends on this machine, so it runs even where the tree's earlier pass is reused. */
   isNeverCached?: boolean;
   enabled(contract: Contract): boolean;

@@ -7,7 +7,7 @@ import { type Evidence, mergeEvidence } from "../core/verdict/verdict.js";
 import { languageWith } from "../languages/registry.js";
 import { withParseSession } from "../languages/syntax/parse.js";
 import { UnreadableSourceError } from "../languages/syntax/tree.js";
-import { hasSpareCore, inBackground } from "./background.js";
+import { type BackgroundWork, hasSpareCore, inBackground } from "./background.js";
 import { type Capability, capabilityGap } from "./capabilities.js";
 import { type BuiltInCheck, type CheckContext, type CheckStep, STAGES } from "./check.js";
 import { installPackages } from "./install.js";
@@ -58,15 +58,19 @@ async function runOrReuse(
   const cacheable = checks.filter((check) => !check.isNeverCached);
   const contractKey = { ...contract, title: "", goal: "", challenger: undefined };
   const names = cacheable.map(({ name }) => name);
-  const key = canonicalJson([candidate.tree, contractKey, names, await workspaces.fingerprint()]);
+  const key = canonicalJson([candidate.tree, contractKey, names]);
   const uncachedEvidence = await runChecks(
     context,
     checks.filter((check) => check.isNeverCached),
   );
-  const known = evidenceIfRecent(await passCache.get(key), new Date().toISOString());
+  const earlier = await passCache.get(key);
+  // The fingerprint takes a while, so it is asked for only where it decides something.
+  const isSame = earlier !== null && earlier.fingerprint === (await workspaces.fingerprint());
+  const known = isSame && evidenceIfRecent(earlier, new Date().toISOString());
   if (known) return mergeEvidence([uncachedEvidence, known]);
   const evidence = await runChecks(context, cacheable);
-  await passCache.put(key, isReusable(contract, evidence) ? { evidence, at: new Date().toISOString() } : null);
+  const dated = { evidence, at: new Date().toISOString(), fingerprint: await workspaces.fingerprint() };
+  await passCache.put(key, isReusable(contract, evidence) ? dated : null);
   return mergeEvidence([uncachedEvidence, evidence]);
 }
 
@@ -87,11 +91,21 @@ function catchOutage(work: () => Promise<Evidence>): Promise<Evidence> {
 }
 
 async function runStages(context: CheckContext, checks: readonly BuiltInCheck[]): Promise<Evidence> {
-  const early = new Map(
-    checks
-      .filter(({ starts }) => starts === "early" && hasSpareCore(context.contract))
-      .map((check) => [check, inBackground(context, (own) => runBuiltIn(own, check))]),
-  );
+  const started = new Map<BuiltInCheck, BackgroundWork<Evidence>>();
+  const start = (check: BuiltInCheck): Promise<Evidence> => {
+    const work = started.get(check) ?? inBackground(context, (own) => runBuiltIn(own, check));
+    started.set(check, work);
+    return work.result;
+  };
+  const isBeside = ({ starts }: BuiltInCheck): boolean =>
+    starts === "beside the tests" || (starts === "on a spare core" && hasSpareCore(context.contract));
+  const runInTurn = async (check: BuiltInCheck): Promise<Evidence> => {
+    const result = start(check);
+    if (check !== tests) return result;
+    // Not before, since the tests take longest, and nothing must hold them up.
+    if (await context.executor.launchesBefore(result)) for (const other of checks.filter(isBeside)) void start(other);
+    return result;
+  };
   const unreadablePaths = new Set<string>();
   const unreadableAsFinding = (error: unknown): Evidence => {
     if (!(error instanceof UnreadableSourceError)) throw error;
@@ -100,17 +114,17 @@ async function runStages(context: CheckContext, checks: readonly BuiltInCheck[])
     unreadablePaths.add(path);
     return { findings: [finding("check-not-run", `The checks could not finish: ${message}.`, { path, hint })] };
   };
-  const sortOrder = (check: BuiltInCheck): number => Number(check.starts === "last" || early.has(check));
+  const sortOrder = ({ starts }: BuiltInCheck): number => Number(starts !== undefined);
 
   const results = new Map<BuiltInCheck, Evidence>();
   try {
     for (const stage of STAGES) {
       for (const check of checks.filter((one) => one.stage === stage).sort((a, b) => sortOrder(a) - sortOrder(b)))
-        results.set(check, await (early.get(check)?.result ?? runBuiltIn(context, check)).catch(unreadableAsFinding));
+        results.set(check, await runInTurn(check).catch(unreadableAsFinding));
       if ([...results.values()].some(endsJudging)) break;
     }
   } finally {
-    await Promise.all([...early.values()].map((work) => work.cancel()));
+    await Promise.all([...started.values()].map((work) => work.cancel()));
   }
   const superseded = [...results].flatMap(([check, evidence]) => check.supersedes?.(evidence) ?? []);
   const all = mergeEvidence(checks.map((check) => results.get(check) ?? {}));

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import type { Check } from "../core/contract.js";
 import type { JudgeRequest } from "../core/ports/judge.js";
 import { SetupError } from "../core/ports/workspace.js";
@@ -55,6 +56,7 @@ export class TestExecutor {
   private longestSeconds = new Map<string, number>();
   private seenLoaded = new Set<string>();
   private expected = new ExpectedRuns();
+  private launches = new EventEmitter().setMaxListeners(0);
   private only: readonly TestResult[] | null = null;
 
   constructor(context: ExecutorContext) {
@@ -67,6 +69,7 @@ export class TestExecutor {
     copy.longestSeconds = this.longestSeconds;
     copy.seenLoaded = this.seenLoaded;
     copy.expected = this.expected;
+    copy.launches = this.launches;
     copy.only = this.only;
     return copy;
   }
@@ -77,6 +80,20 @@ export class TestExecutor {
     // Any other result belongs to a file or a run as a whole.
     copy.only = tests.every(({ kind }) => kind === "test") ? tests : null;
     return copy;
+  }
+
+  /** Waits for the next run's command to be started, or for `work` to end. True if the first happens first. */
+  launchesBefore(work: Promise<unknown>): Promise<boolean> {
+    return Promise.race([once(this.launches, "launch").then(() => true), Promise.allSettled([work]).then(() => false)]);
+  }
+
+  /** The base's last run, with whichever packages. It is known at once, and only good for choosing what to run first. */
+  async lastBaseline(check: Check): Promise<TestRun | null> {
+    return this.context.cache.latestIn(await this.groupOf(check, this.context.contract.base));
+  }
+
+  async hasBaseline(check: Check): Promise<boolean> {
+    return (await this.context.cache.get(await this.keyOf(check, this.context.contract.base))) !== null;
   }
 
   /** The check on the base, run once for each tree, contract and toolchain. One that lacks something is never kept. */
@@ -94,15 +111,14 @@ export class TestExecutor {
     const mayUnskip = files.some((path) => isEnvFile(path) && barrierOf(path) === null);
     const suspects = first.tests.filter((test) => hasFailed(test) || (mayUnskip && test.status === "skipped"));
     const run = await this.tryFiles(check, contract.base, first, suspects, files);
-    if (!isBroken(run)) await this.keep(check, key, run);
+    if (!isBroken(run)) await this.keep(check, contract.base, run);
     return run;
   }
 
   /** How long the baseline will take, as the last whole run with these packages did. It is 0 if cached, or unknown. */
   async expectedSeconds(check: Check): Promise<number> {
-    const { contract, cache } = this.context;
-    if (await cache.get(await this.keyOf(check, contract.base))) return 0;
-    return (await cache.get(await this.keyOf(check, null)))?.seconds ?? 0;
+    if (await this.hasBaseline(check)) return 0;
+    return (await this.context.cache.get(await this.keyOf(check, null)))?.seconds ?? 0;
   }
 
   /** All of the check, as its owner declared it. Of a detected command, only the tests count. */
@@ -112,16 +128,15 @@ export class TestExecutor {
     purpose: string,
     options: Pick<ProbeOptions, "statements" | "stopsAt"> = {},
   ): Promise<TestRun> {
-    const key = await this.keyOf(check, commit);
     const run = await this.runWhole(check, commit, purpose, options);
     // Today's candidate is often tomorrow's base. Nobody has asked yet what its failures lack.
-    if (!run.tests.some(hasFailed)) await this.keep(check, key, run);
+    if (!run.tests.some(hasFailed)) await this.keep(check, commit, run);
     return run;
   }
 
   /** Keeps a whole run as its commit's baseline, once its failures are known to be the base's own. */
   async keepWithOldFailures(check: Check, commit: string, run: TestRun): Promise<void> {
-    if (!isBroken(run)) await this.keep(check, await this.keyOf(check, commit), run);
+    if (!isBroken(run)) await this.keep(check, commit, run);
   }
 
   /** The check in the user's own checkout, whose files must be the base's. */
@@ -157,7 +172,6 @@ export class TestExecutor {
       this.execute(check, commit, check.origin === "detected", options),
     );
     this.noteDuration(check, run);
-    for (const path of Object.keys(run.statementsRun ?? {})) this.seenLoaded.add(`${commit} ${path}`);
     return withStatedLacks(this.context, check, commit, run);
   }
 
@@ -165,15 +179,16 @@ export class TestExecutor {
     this.longestSeconds.set(name, Math.max(seconds, this.longestSeconds.get(name) ?? 0));
   }
 
-  private async keep(check: Check, key: string, run: TestRun): Promise<void> {
+  private async keep(check: Check, commit: string, run: TestRun): Promise<void> {
     const { cache } = this.context;
     if (run.outcome !== "finished" || run.stoppedEarly) return;
-    await cache.put(key, { ...run, statementsRun: undefined });
+    const [key, group] = [await this.keyOf(check, commit), await this.groupOf(check, commit)];
+    await cache.put(key, { ...run, statementsRun: undefined }, group);
     if (run.tests.some(hasPassed))
       await cache.put(await this.keyOf(check, null), { ...run, tests: [], log: "", statementsRun: undefined });
   }
 
-  /** Whether a whole run of this commit was seen to load the file. */
+  /** Whether a run of this commit was seen to load the file. */
   hasLoaded(commit: string, path: string): boolean {
     return this.seenLoaded.has(`${commit} ${path}`);
   }
@@ -224,9 +239,13 @@ export class TestExecutor {
 
   /** With no commit, it stands for the latest run on any. */
   private async keyOf(check: Check, commit: string | null): Promise<string> {
-    const { repository, workspaces } = this.context;
-    const tree = commit && (await repository.revision(commit)).tree;
-    return JSON.stringify([tree, check, this.context.contract.environment, await workspaces.fingerprint()]);
+    return `${await this.groupOf(check, commit)} ${await this.context.workspaces.fingerprint()}`;
+  }
+
+  /** The part of a key that does not depend on what is installed. */
+  private async groupOf(check: Check, commit: string | null): Promise<string> {
+    const { repository, contract } = this.context;
+    return JSON.stringify([commit && (await repository.revision(commit)).tree, check, contract.environment]);
   }
 
   private async execute(
@@ -238,14 +257,17 @@ export class TestExecutor {
     const { repository, workspaces, contract, signal } = this.context;
     const only = files && this.only;
     const project = await projectAt(repository, commit);
-    const run = (): Promise<TestRun> =>
+    const onLaunch = (): void => void this.launches.emit("launch");
+    const start = (): Promise<TestRun> =>
       workspaces.use("check", commit, async (workspace) => {
         for (const [path, content] of writes ?? []) await workspace.write(path, content);
-        const request = { project, workspace, files, only, stopsAt, ...rest, testsOnly, signal };
+        const request = { project, workspace, files, only, stopsAt, ...rest, testsOnly, signal, onLaunch };
         const runIt = (own: Check): Promise<TestRun> => runCheck({ ...request, check: own });
         return recorder ? recorder.during({ check, project, workspace }, runIt) : runIt(check);
       });
     // Candidates that are judged at the same time could otherwise collide on a port, or reach each other's server.
-    return (isIsolated(contract, check) ? run() : inTurn(contract.repository, run)).catch(failedSetup);
+    const run = await (isIsolated(contract, check) ? start() : inTurn(contract.repository, start)).catch(failedSetup);
+    for (const path of Object.keys(run.statementsRun ?? {})) this.seenLoaded.add(`${commit} ${path}`);
+    return run;
   }
 }

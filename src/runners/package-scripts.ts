@@ -2,6 +2,7 @@ import { z } from "zod";
 import { kindOf } from "../core/file-kind.js";
 import { jsonIn } from "../core/json.js";
 import { ancestry, folderOf, isWithin, joinPath, nameOf } from "../core/paths.js";
+import { simpleCommands } from "../system/process/shell.js";
 import { starts } from "./launchers.js";
 import { detectNxTests, nxProjects } from "./nx.js";
 import type { Detected, Project } from "./runner.js";
@@ -23,6 +24,7 @@ const MAX_TESTS_READ = 12;
 const STATIC_TOOL =
   /^(eslint|prettier|biome|oxlint|xo|standard|semistandard|ts-standard|tslint|jshint|stylelint|tsd|publint|attw|knip|size-limit|dprint)$/;
 const STATIC_SCRIPT = /(^|[:_-])(lint|format|fmt|prettier|typecheck|types|type-check|spell(check)?|size)([:_-]|$)/;
+const LAUNCHED = /^((?:\w+=\S*\s+)*)((?:npx|pnpm(?: exec)?|yarn(?: run)?) +)(jest|vitest|mocha|ava)(?=\s|$)/;
 const FANS_OUT =
   /--workspaces\b|\s-ws\b|\bworkspaces (run|foreach)\b|\bpnpm\b.* (-r|--recursive|--filter|-F)\b|\bbun\b.* --filter\b|\b(turbo|lerna|nx|wsrun|moon) /;
 
@@ -38,6 +40,18 @@ export function isStaticStep({ words, script }: ScriptStep): boolean {
     (starts(/^(vue-)?tsc$/, words) && words.includes("--noEmit")) ||
     STATIC_SCRIPT.test(script ?? "")
   );
+}
+
+/** `npx jest` and its like take up to half a second to find a program that is on the path already. */
+export function withoutLaunchers(steps: readonly ScriptStep[], { devDependencies, scripts }: Manifest): ScriptStep[] {
+  // Another folder has other programs.
+  if (steps.some(({ words }) => words[0] === "cd")) return [...steps];
+  return steps.map((step) => {
+    const [, assignments = "", launcher = "", program = ""] = LAUNCHED.exec(step.text) ?? [];
+    if (!Object.hasOwn(devDependencies, program) || Object.hasOwn(scripts, program)) return step;
+    const [own] = simpleCommands(assignments + step.text.slice(assignments.length + launcher.length));
+    return { ...step, ...own, next: step.next };
+  });
 }
 
 export function fansOut(steps: readonly ScriptStep[]): boolean {

@@ -1,16 +1,15 @@
-import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy, unique } from "../core/collections.js";
 import type { Check } from "../core/contract.js";
 import type { Exit } from "../core/ports/workspace.js";
 import { excerpt, printable } from "../core/text.js";
-import type { TestResult, TestRun } from "../core/verdict/test-run.js";
+import { byId, hasFailed, type TestResult, type TestRun } from "../core/verdict/test-run.js";
 import { languageWith } from "../languages/registry.js";
 import type { Watch, WatchedFile } from "../languages/watcher.js";
-import { isFile, readUntrusted } from "../system/files.js";
+import { emptyFolder, isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
 import { withOurVariablesKept } from "./kept-variables.js";
-import { isStaticStep, readManifest, usesPlugAndPlay } from "./package-scripts.js";
+import { isStaticStep, readManifest, usesPlugAndPlay, withoutLaunchers } from "./package-scripts.js";
 import { RUNNERS, runnerNamed } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
 import { commandOf, expandScripts, type ScriptStep } from "./script-steps.js";
@@ -26,6 +25,8 @@ export interface CheckRun
   /** Leave out the linters and type checkers that the test script also runs. */
   testsOnly: boolean;
   signal: AbortSignal;
+  /** Is called as soon as the test command runs. */
+  onLaunch?: () => void;
 }
 
 const NOT_FOUND = 127;
@@ -41,7 +42,7 @@ export async function runCheck(request: CheckRun): Promise<TestRun> {
     signal: request.signal,
   });
   if (built && built.code !== 0) return failedBuild(built, request.workspace.root);
-  const run = await runPastCrashes({ ...request, project: withWrittenFiles(request) });
+  const run = await runLikelyFirst({ ...request, project: withWrittenFiles(request) });
   return { ...run, seconds: run.seconds + (built?.seconds ?? 0) };
 }
 
@@ -60,6 +61,18 @@ function failedBuild({ code, ending, output, seconds }: Exit, root: string): Tes
   };
 }
 
+/** Where the runner cannot start a whole run with `stopsAt`, those get a command of their own. The two share one build. */
+async function runLikelyFirst(run: CheckRun): Promise<TestRun> {
+  const { stopsAt = [], files, check } = run;
+  if (stopsAt.length === 0 || files || runnerNamed(check.runner).ordersFiles) return runPastCrashes(run);
+  const likelyFiles = unique(stopsAt.flatMap(({ file }) => file ?? []));
+  const first = await runPastCrashes({ ...run, files: likelyFiles, only: stopsAt, testsOnly: true });
+  const likely = byId({ tests: [...stopsAt] });
+  if (first.tests.some((test) => hasFailed(test) && likely.has(test.id))) return { ...first, stoppedEarly: true };
+  const whole = await runPastCrashes({ ...run, stopsAt: [] });
+  return { ...whole, seconds: first.seconds + whole.seconds };
+}
+
 /** Tests that a crash cut off are run again, without the one that crashed. */
 async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   let whole = await runOnce(run, run.skip ?? []);
@@ -70,10 +83,10 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   let skip: TestResult[] = [];
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
     const crashed = whole.tests.filter((test) => test.crashed);
-    if (crashed.length === skip.length) break;
+    const known = new Set(whole.tests.map(({ id }) => id));
+    if (crashed.length === skip.length || run.only?.every((test) => known.has(nameOf(test)))) break;
     skip = crashed;
     const rest = await runOnce({ ...run, stopsAt: [] }, [...(run.skip ?? []), ...skip]);
-    const known = new Set(whole.tests.map(({ id }) => id));
     const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
     whole = {
       ...rest,
@@ -110,7 +123,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
   const statements = runnerNamed(check.runner).isUnwatched ? [] : run.statements;
   const watched = watchStatements({ ...run, statements }, session.command, { ...env, ...check.env, ...session.env });
   const { command, env: variables } = withOurVariablesKept(watched);
-  const exit = await workspace.run({
+  const running = workspace.run({
     argv: ["/bin/sh", "-c", command],
     cwd: check.cwd,
     env: variables,
@@ -120,6 +133,8 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
     onLine: session.onLine,
     signal,
   });
+  run.onLaunch?.();
+  const exit = await running;
 
   const facts = { log: printable(session.log?.(exit) ?? exit.output), seconds: exit.seconds, cached: false };
   if (exit.ending !== "exited")
@@ -153,7 +168,8 @@ function watchStatements({ check, workspace, statements = [] }: CheckRun, comman
   let all: Watch = { command, env, results: () => ({}) };
   for (const [language, files] of groupBy(statements, ({ path }) => languageWith("watcher", path))) {
     if (!language) continue;
-    const folder = mkdtempSync(join(workspace.scratch, "watch-"));
+    // The path is compiled in, and the next command in this workspace is to need no other build.
+    const folder = emptyFolder(join(workspace.scratch, `watch-${language.names[0]}`));
     const place = { root: workspace.root, cwd: check.cwd, folder };
     const [earlier, own] = [
       all,
@@ -173,8 +189,10 @@ async function resolveScripts(run: CheckRun): Promise<{ command: string; env: Re
   const { check, project, testsOnly, alone } = run;
   const selected = (all: ScriptStep[]): string => commandOf(withFilesSelected(all, runnerNamed(check.runner), run));
   const manifest = await readManifest(project, check.cwd);
-  const steps = expandScripts(check.command, manifest);
-  if (!manifest || steps.every(({ script }) => script === null) || (await usesPlugAndPlay(project)))
+  const expanded = expandScripts(check.command, manifest);
+  const steps = manifest ? withoutLaunchers(expanded, manifest) : expanded;
+  const isAsWritten = steps.every((step, at) => step.script === null && step === expanded[at]);
+  if (!manifest || isAsWritten || (await usesPlugAndPlay(project)))
     return { command: alone ? selected(expandScripts(check.command, null)) : check.command, env: {} };
   const tests = steps.filter((step) => !isStaticStep(step) || RUNNERS.some((runner) => runner.recognises(step.words)));
   return {
@@ -191,10 +209,14 @@ function failureFromExitCode({ code, output }: Exit, results: readonly RawResult
   return [{ kind: results.length === 0 ? "load" : "exit", status: "failed", file: null, titles: [], message: output }];
 }
 
+function nameOf({ file, titles, kind }: RawResult): string {
+  return [file ?? "", ...titles].join("::") + (kind === "exit" ? "(exit)" : "");
+}
+
 function withIds(results: readonly RawResult[]): TestResult[] {
   const seen = new Map<string, number>();
   return results.map((result) => {
-    const name = [result.file ?? "", ...result.titles].join("::") + (result.kind === "exit" ? "(exit)" : "");
+    const name = nameOf(result);
     const count = (seen.get(name) ?? 0) + 1;
     seen.set(name, count);
     const shortened = result.message?.replace(NODES_OWN_FRAMES, "");

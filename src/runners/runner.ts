@@ -44,6 +44,9 @@ export interface Selection {
 
 export type RawResult = Omit<TestResult, "id">;
 
+/** A command line has a limit, so with more in `only` it names just their files. */
+export const MAX_NAMED_TESTS = 300;
+
 export const ENDED_EARLY = "The process ended in the middle of this test.";
 
 /** One run of a test command. */
@@ -95,10 +98,16 @@ export interface Runner {
   image?: string;
   /** It seldom keeps every core busy and has no build cache to warm, so other work may run beside it. */
   isLight?: boolean;
-  /** Each run builds before it tests, so a few files are run first only where the suite takes minutes. */
+  /** It takes seconds to start, so a few tests are run first only where the suite is longer than usual. */
   isSlowToStart?: boolean;
+  /** Each workspace has its own build cache, which may take minutes to fill. So its runs take turns in one. */
+  buildsPerWorkspace?: boolean;
+  /** It runs the tests of a file at the same time, so none can count on another. */
+  runsTestsAtOnce?: boolean;
   /** Its files run apart and in no fixed order, so a whole run can start with `stopsAt`, and stop there. */
   ordersFiles?: boolean;
+  /** False for a command that would run all its tests, whichever files it is asked for. */
+  narrows?: (command: string) => boolean;
   /** Its processes take no part in its language's watching, so which changed statements ran is not known. */
   isUnwatched?: boolean;
   /** Whether one simple command, given as its words, starts this runner. */

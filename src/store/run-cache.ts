@@ -7,30 +7,35 @@ import type { TestRun } from "../core/verdict/test-run.js";
 import { readIfPresent, sha256, writeAtomically } from "../system/files.js";
 
 function jsonFiles<T>(folder: string): {
-  get(key: string): Promise<T | null>;
-  put(key: string, value: T | null): Promise<void>;
+  get(hash: string): Promise<T | null>;
+  put(hash: string, value: T | null): Promise<void>;
 } {
-  const fileOf = (key: string): string => join(folder, `${sha256(key)}.json`);
+  const fileOf = (hash: string): string => join(folder, `${hash}.json`);
   return {
-    async get(key) {
+    async get(hash) {
       try {
-        return JSON.parse(readIfPresent(fileOf(key)) ?? "null") as T | null;
+        return JSON.parse(readIfPresent(fileOf(hash)) ?? "null") as T | null;
       } catch {
         return null; // A damaged entry only costs a run.
       }
     },
-    put: async (key, value) => writeAtomically(fileOf(key), JSON.stringify(value), 0o600),
+    put: async (hash, value) => writeAtomically(fileOf(hash), JSON.stringify(value), 0o600),
   };
 }
 
 export function fileRunCache(folder: string, redact: Redactor, knownSecretsIn: KnownSecrets): TestRunCache {
-  const files = jsonFiles<TestRun>(folder);
+  const [runs, latest] = [jsonFiles<TestRun>(folder), jsonFiles<string>(folder)];
   return {
-    ...files,
-    put(key, run) {
+    get: (key) => runs.get(sha256(key)),
+    async put(key, run, group) {
       const hidden = { ...redactFreeText(run, redact), log: redact(run.log) };
       // Tests are paired by their names, so a secret in one cannot be hidden. Such a run is not cached.
-      return files.put(key, knownSecretsIn(JSON.stringify(hidden.tests)).length > 0 ? null : hidden);
+      await runs.put(sha256(key), knownSecretsIn(JSON.stringify(hidden.tests)).length > 0 ? null : hidden);
+      if (group) await latest.put(sha256(group), sha256(key));
+    },
+    async latestIn(group) {
+      const hash = await latest.get(sha256(group));
+      return hash ? runs.get(hash) : null;
     },
   };
 }
@@ -39,8 +44,8 @@ export function fileRunCache(folder: string, redact: Redactor, knownSecretsIn: K
 export function fileEvidenceCache(folder: string, redact: Redactor, fresh: boolean): EvidenceCache {
   const files = jsonFiles<DatedEvidence>(folder);
   return {
-    get: async (key) => (fresh ? null : files.get(key)),
-    put: (key, known) => files.put(key, redactFreeText(known, redact)),
+    get: async (key) => (fresh ? null : files.get(sha256(key))),
+    put: (key, known) => files.put(sha256(key), redactFreeText(known, redact)),
   };
 }
 
@@ -48,7 +53,7 @@ export function fileEvidenceCache(folder: string, redact: Redactor, fresh: boole
 export function fileChallengeCache(folder: string, identity: string, fresh: boolean): ChallengeCache {
   const files = jsonFiles<WrittenChallenge>(folder);
   return {
-    get: async (key) => (fresh ? null : files.get(identity + key)),
-    put: (key, written) => files.put(identity + key, written),
+    get: async (key) => (fresh ? null : files.get(sha256(identity + key))),
+    put: (key, written) => files.put(sha256(identity + key), written),
   };
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readManifest } from "../../src/runners/package-scripts.js";
+import { readManifest, withoutLaunchers } from "../../src/runners/package-scripts.js";
 import { commandOf, expandScripts } from "../../src/runners/script-steps.js";
 import { joinCommands, quote, simpleCommands } from "../../src/system/process/shell.js";
 import { damage, garbled, holds, phrase, some } from "./inputs.js";
@@ -73,6 +73,18 @@ test.each([
   ["npm run constructor", "npm run constructor"],
 ])("%j is written out as %j", (command, expected) => {
   expect(commandOf(expandScripts(command, { scripts: { test: "jest" } }))).toBe(expected);
+});
+
+test.each([
+  ["pnpm vitest run", "vitest run"],
+  ["TZ=UTC npx jest --ci && pnpm exec vitest", "TZ=UTC jest --ci && vitest"],
+  ["npx jest@30", "npx jest@30"],
+  ["npx mocha", "npx mocha"],
+  ["pnpm --filter web vitest", "pnpm --filter web vitest"],
+  ["cd web && npx jest", "cd web && npx jest"],
+])("%j is started as %j", (command, expected) => {
+  const manifest = { scripts: {}, devDependencies: { jest: "29", vitest: "4" } };
+  expect(commandOf(withoutLaunchers(expandScripts(command, manifest), manifest))).toBe(expected);
 });
 
 test("a garbled package.json is no manifest, or one whose scripts can be written out", () =>

@@ -45,7 +45,12 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
       [BOXES]: ["items / size", "(items + size - 1) / size", "spare(", "leftOver(", "12L", "13L"],
       [BOXES_TEST]: ["  @Nested", roundsUp, "spare(", "leftOver("],
     };
-    const result = await project.judge(change);
+    const canaries = [];
+    const onEvent = ({ type, purpose, tests }) =>
+      type === "check_finished" && purpose.startsWith("canary") && canaries.push(tests.passed);
+    const result = await project.judge(change, { onEvent });
+    // Only the witness's unchanged copy passes: the other tests of its class are left out.
+    expect(canaries).toEqual([1]);
     expect(outcome(result)).toBe("VERIFIED statement-not-run old-failure");
     expect(result.verification.findings[0].message).toBe("No passing test runs the change to weight at line 13.");
     expect(result.verification.witnesses).toMatchObject([{ test: "BoxesTest > roundsUp", weak: false }]);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { has } from "../support/needs.js";
 import { testBed } from "../support/runners.js";
 
 test.each([
@@ -51,4 +52,47 @@ test("unittest stops at a likely failure, and not at an old one", async () => {
   const stopsAt = [{ file: "test_it.py", titles: ["It", "test_b"] }];
   const run = await bed.run({}, { command: "python3 -m unittest", runner: "unittest", files: ["test_it.py"], stopsAt });
   expect(Object.keys(run.states)).toEqual(["test_it.py::It::test_a", "test_it.py::It::test_b"]);
+});
+
+const COMPILED = {
+  go: {
+    files: {
+      "go.mod": "module sums\n\ngo 1.20\n",
+      "sum.go": "package sums\n\nfunc Sum(a, b int) int { return a + b }\n",
+      "sum_test.go": `package sums
+import "testing"
+func TestOther(t *testing.T) {}
+func TestAdds(t *testing.T) { if Sum(2, 1) != 3 { t.Fail() } }
+`,
+    },
+    source: "sum.go",
+    likely: { file: "sum_test.go", titles: ["TestAdds"] },
+  },
+  cargo: {
+    files: {
+      "Cargo.toml": '[package]\nname = "sums"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n',
+      "src/lib.rs": "pub fn sum(a: i32, b: i32) -> i32 { a + b }\n",
+      "tests/sum.rs": "#[test] fn other() {}\n#[test] fn adds() { assert_eq!(sums::sum(2, 1), 3); }\n",
+    },
+    source: "src/lib.rs",
+    likely: { file: "tests/sum.rs", titles: ["adds"] },
+  },
+};
+
+for (const [program, { files, source, likely }] of Object.entries(COMPILED))
+  test.runIf(has(program))(`${program} runs the likely failures alone, and all only if they pass`, async () => {
+    const bed = await testBed(files);
+    const id = `${likely.file}::${likely.titles[0]}`;
+    const stopsAt = [{ ...likely, id }];
+    const broken = await bed.run({ [source]: ["a + b", "a - b"] }, { stopsAt });
+    expect([broken.stoppedEarly, broken.states]).toEqual([true, { [id]: "failed" }]);
+    const honest = await bed.run({}, { stopsAt });
+    expect([honest.stoppedEarly, Object.values(honest.states)]).toEqual([undefined, ["passed", "passed"]]);
+  });
+
+test.runIf(has("go"))("go is asked for a file of another platform beside one that runs", async () => {
+  const elsewhere = '//go:build plan9\n\npackage far\nimport "testing"\nfunc TestFar(t *testing.T) {}\n';
+  const bed = await testBed({ ...COMPILED.go.files, "far/far_test.go": elsewhere });
+  const run = await bed.run({}, { files: ["far/far_test.go", "sum_test.go"] });
+  expect(run.states).toEqual({ "sum_test.go::TestOther": "passed", "sum_test.go::TestAdds": "passed" });
 });

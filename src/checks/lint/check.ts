@@ -24,7 +24,7 @@ const WORST_FIRST: readonly CheckSummary["status"][] = [
 export const lint: BuiltInCheck = {
   name: "lint",
   stage: "lint",
-  starts: "early",
+  starts: "on a spare core",
   enabled: () => true,
   async run(context) {
     const [linted = [], types = [], own = []] = await allOf([

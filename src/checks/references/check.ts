@@ -23,6 +23,7 @@ const MAX_FINDINGS = 50;
 export const references: BuiltInCheck = {
   name: check,
   stage: "tests",
+  starts: "beside the tests",
   enabled: ({ checks }) => !checks.some(({ name }) => name === check),
   async run(context) {
     const { contract, candidate, repository } = context;

@@ -3,6 +3,7 @@ import type { Check } from "../../core/contract.js";
 import { isNamedAsTest, isSource } from "../../core/file-kind.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
+import { changesWhatIsShared } from "../../languages/outline/added-tests.js";
 import { languageOf } from "../../languages/registry.js";
 import type { TestsContext } from "./context.js";
 
@@ -26,16 +27,21 @@ export async function affectedTestFiles(
   const readers = others.length > 0 ? await readersOfNewData(context, others, baseline, run) : [];
   if (!readers) return null;
 
-  const sharesFolder = (path: string): boolean => languageOf(path)?.outline?.sharesFolder === true;
-  // A test file may also serve others: by import, or by being in their folder.
-  const importers = await repository.filesMentioning(
-    candidate.commit,
-    changed.filter((path) => /^test_|_test\./.test(nameOf(path)) && !sharesFolder(path)).map(stemOf),
-  );
-  const packages = changed.filter(sharesFolder).map(folderOf);
+  // A test file may also serve others: by name, or by being in their package.
+  const mayBeNamed = (path: string): boolean =>
+    /^test_|_test\./.test(nameOf(path)) || languageOf(path)?.outline?.sharesFolder === true;
+  const namers = await repository.filesMentioning(candidate.commit, changed.filter(mayBeNamed).map(stemOf));
+  const packages: string[] = [];
+  for (const path of changed) if (await changesItsPackage(context, path)) packages.push(folderOf(path));
   const isServed = (file: string): boolean =>
-    importers.includes(file) || readers.includes(file) || (sharesFolder(file) && packages.includes(folderOf(file)));
+    namers.includes(file) || readers.includes(file) || packages.includes(folderOf(file));
   return unique([...changed, ...files.filter(isServed)]);
+}
+
+async function changesItsPackage({ split, contract, candidate }: TestsContext, path: string): Promise<boolean> {
+  if (!languageOf(path)?.outline?.sharesFolder) return false;
+  const [before, after] = [await split.read(contract.base, path), await split.read(candidate.commit, path)];
+  return !after || changesWhatIsShared(before, after);
 }
 
 /** The files that have gained a result, or that name the data or its folder. Null unless it is all new, and some have gained. */

@@ -6,16 +6,17 @@ import { isNamedAsTest, isSource } from "../../core/file-kind.js";
 import { isWithin } from "../../core/paths.js";
 import type { FileEdit } from "../../core/ports/repository.js";
 import { escapeRegExp } from "../../core/text.js";
-import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
+import { byId, hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import { onlyGainsTests } from "../../languages/outline/added-tests.js";
 import { readSource } from "../../languages/outline/outline.js";
+import { runnerNamed } from "../../runners/registry.js";
 import { affectedTestFiles } from "./affected-tests.js";
 import { PURPOSES, type TestsContext } from "./context.js";
 import { withoutMissingApi, withRenames } from "./edits/adapt.js";
 import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
 import { headline } from "./rules/failures.js";
 import { brokenIn, isPartial, oldTestsRanFirst } from "./rules/order.js";
-import { overlaid } from "./rules/suite.js";
+import { filledUp, overlaid } from "./rules/suite.js";
 
 export interface CrossRun {
   run: TestRun;
@@ -32,6 +33,8 @@ export interface CrossRunPlan {
   gap: ApiGap;
   /** A test file's path on the side of the code. */
   counterpartOf(path: string): string;
+  /** Where there are some, the files' other tests are known to fare as in `sameCode`. */
+  only?: readonly TestResult[];
 }
 
 const MAX_ADAPTATIONS = 4;
@@ -45,24 +48,29 @@ export async function crossRuns(
 ): Promise<[CrossRun, CrossRun]> {
   const [baseline, { run }] = [first.sameTests.run, first.sameCode];
   const affected = await affectedTestFiles(context, check, baseline, run);
-  const toRun = affected && oldTestsRanFirst(baseline, run, affected) && (await onlyAddsTests(context)) ? [] : affected;
+  const { runsTestsAtOnce = false } = runnerNamed(check.runner);
+  const areOldUndisturbed =
+    affected !== null &&
+    (runsTestsAtOnce || oldTestsRanFirst(baseline, run, affected)) &&
+    (await onlyAddsTests(context));
+  const old = byId(baseline);
+  const only = areOldUndisturbed && runsTestsAtOnce ? run.tests.filter(({ id }) => !old.has(id)) : [];
   await expectCrossRun(context, check, second, affected);
-  return [
-    await crossRun(context, check, first, baseline, toRun),
-    await crossRun(context, check, second, baseline, affected),
-  ];
+  const oldTests = await crossRun(context, check, first, baseline, areOldUndisturbed ? [] : affected);
+  const newTests = await crossRun(context, check, { ...second, only }, baseline, affected);
+  await context.executor.dropExpected();
+  return [oldTests, newTests];
 }
 
 /** Before the candidate's run has ended, guesses which runs will follow it. */
 export async function expectCrossRuns(context: TestsContext, check: Check, baseline: TestRun): Promise<void> {
-  const { split, contract } = context;
+  const { split } = context;
   const newFiles = split.tests.filter((path) => isNamedAsTest(path) && isSource(path) && isWithin(check.cwd, path));
   const tests = newFiles.map((file): TestResult => ({ id: file, kind: "test", status: "passed", file, titles: [] }));
   const affected = await affectedTestFiles(context, check, baseline, { ...baseline, tests });
   const expect = (purpose: string, commit: string): Promise<void> =>
     expectCrossRun(context, check, { purpose, commit }, affected);
   await expect(PURPOSES.newTests, split.newTestsOnOldCode);
-  if (contract.intent === "fix" && affected?.length === 1) await expect(PURPOSES.witnessAgain, split.newTestsOnOldCode);
   await expect(PURPOSES.oldTests, split.oldTestsOnNewCode);
 }
 
@@ -102,14 +110,13 @@ async function crossRun(
   baseline: TestRun,
   affected: readonly string[] | null,
 ): Promise<CrossRun> {
-  const { commit, sameTests, sameCode, purpose } = plan;
+  const { commit, sameTests, sameCode, purpose, only = [] } = plan;
   const known = [sameCode, sameTests].find((side) => side.commit === commit);
   if (known) return known;
   const files = await presentAt(context, commit, affected);
+  const executor = only.length > 0 ? context.executor.narrowedTo(only) : context.executor;
   const first =
-    files?.length === 0
-      ? { ...sameCode.run, tests: [] }
-      : await context.executor.runTests(check, commit, purpose, { files });
+    files?.length === 0 ? { ...sameCode.run, tests: [] } : await executor.runTests(check, commit, purpose, { files });
   const adapted = await adapt(context, check, plan, { run: first, commit }, files);
   // A test may fail only for want of the files that usually run before it. Then it does so on its own side's code too.
   const suspects = isPartial(files, sameTests.run) ? brokenIn(adapted.run, [baseline, sameTests.run]) : [];
@@ -119,7 +126,10 @@ async function crossRun(
     });
     if (brokenIn(alone, [{ tests: suspects }]).length > 0) return crossRun(context, check, plan, baseline, null);
   }
-  return { ...adapted, run: overlaid(sameCode.run, adapted.run, affected) };
+  return {
+    ...adapted,
+    run: only.length > 0 ? filledUp(adapted.run, sameCode.run) : overlaid(sameCode.run, adapted.run, affected),
+  };
 }
 
 /** Where tests cannot even load, follows the renames and removes what uses a missing API, so that the rest can run. */

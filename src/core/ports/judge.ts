@@ -42,12 +42,16 @@ export interface Judge {
 /** Remembers baselines. The key holds everything that a run depends on. */
 export interface TestRunCache {
   get(key: string): Promise<TestRun | null>;
-  put(key: string, run: TestRun): Promise<void>;
+  put(key: string, run: TestRun, group?: string): Promise<void>;
+  /** The run that was last put in this group, under whichever key. */
+  latestIn(group: string): Promise<TestRun | null>;
 }
 
 export interface DatedEvidence {
   evidence: Evidence;
   at: string;
+  /** Of the workspaces that showed it. */
+  fingerprint: string;
 }
 
 /** Remembers what the checks showed of a tree. Putting null forgets it. */

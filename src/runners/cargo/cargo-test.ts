@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { unique } from "../../core/collections.js";
 import { kindOf } from "../../core/file-kind.js";
 import { folderOf, isWithin, joinPath, nameOf } from "../../core/paths.js";
 import type { Workspace } from "../../core/ports/workspace.js";
@@ -6,7 +7,7 @@ import { rust } from "../../languages/rust/index.js";
 import { quote, rewriteCommands } from "../../system/process/shell.js";
 import type { Detected, Project, RawResult, Runner, RunRequest, Session } from "../runner.js";
 import { resultsOf } from "./results.js";
-import { eachTarget, type Invocation, integrationTests, invocationsFor } from "./targets.js";
+import { allTargets, type Invocation, integrationTests, invocationsFor } from "./targets.js";
 import { type Diagnostic, readable, Transcript } from "./transcript.js";
 
 interface RunMode {
@@ -29,8 +30,11 @@ export const cargoTest: Runner = {
   language: rust,
   image: "rust:1",
   isSlowToStart: true,
+  buildsPerWorkspace: true,
+  runsTestsAtOnce: true,
   recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
   detect,
+  narrows: choosesNoTests,
   installs: { "Cargo.toml": "cargo fetch" },
   select({ words, files }) {
     const start = words.indexOf("test") + 1;
@@ -41,8 +45,8 @@ export const cargoTest: Runner = {
     return [...words.slice(0, start), ...settings, "--workspace", ...targets];
   },
   async prepare(request) {
-    const { files, project, command, skip } = request;
-    const narrowed = files && choosesNoTests(command) ? await invocationsFor(files, project) : null;
+    const { files, only, project, command, skip } = request;
+    const narrowed = files && choosesNoTests(command) ? await invocationsFor(files, only, project) : null;
     return sessionFor(request, { oneThread: skip.length > 0, targetByTarget: false, narrowed });
   },
 };
@@ -72,7 +76,8 @@ function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnost
     results: () => resultsOf(transcript, request),
     async fallback() {
       const { errors, programs } = transcript;
-      if (errors.length > 0 && !mode.targetByTarget && !SELECTS_TARGETS.test(request.command))
+      const isOneByOne = mode.targetByTarget || mode.narrowed?.every(({ targets }) => targets.length === 1);
+      if (errors.length > 0 && !isOneByOne && !SELECTS_TARGETS.test(request.command))
         return sessionFor(request, { ...mode, targetByTarget: true }, errors);
       const hasCrashed = programs.some(({ stage }) => stage === "testing");
       if (hasCrashed) return mode.oneThread ? null : sessionFor(request, { ...mode, oneThread: true }, errors);
@@ -87,12 +92,19 @@ function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnost
 
 function withReportingFlags({ command, project, skip }: RunRequest, { targetByTarget, narrowed }: RunMode): string {
   const skips = skip.map(({ titles }) => `--skip ${quote(titles.join("::"))}`);
-  const invocations = targetByTarget ? eachTarget(project) : (narrowed ?? [{ targets: "", filters: [] }]);
+  const wanted = narrowed ?? [{ targets: targetByTarget ? allTargets(project) : [], filters: [] }];
+  // Cargo runs nothing unless every target that it was asked for compiles.
+  const invocations = targetByTarget
+    ? wanted.flatMap(({ targets, filters }) => targets.map((target) => ({ targets: [target], filters })))
+    : wanted;
   return rewriteCommands(command, cargoTest.recognises, (text) => {
     const own = text.replace(HIDES_RESULTS, "");
     const runs = invocations.map(({ targets, filters }) => {
       const forTests = skips.length > 0 ? ["--exact", ...skips] : filters.map(quote);
-      const start = own.replace(CARGO_TEST, (words) => `${words} --no-fail-fast --message-format=json ${targets}`);
+      const start = own.replace(
+        CARGO_TEST,
+        (words) => `${words} --no-fail-fast --message-format=json ${targets.join(" ")}`,
+      );
       return [start, ...(forTests.length > 0 && !/\s--(\s|$)/.test(own) ? ["--"] : []), ...forTests].join(" ");
     });
     // A crate need not have every kind of target, so the exit code of these says nothing. Their errors are results.
@@ -109,8 +121,9 @@ function choosesNoTests(command: string): boolean {
   return /^(\s+(--workspace|--all|(-p|--package|--exclude)[= ]\S+))*\s*$/.test(rest);
 }
 
-async function hasResultsOfEach({ files, project }: RunRequest, results: readonly RawResult[]): Promise<boolean> {
-  const missing = (files ?? []).filter((path) => !results.some(({ file }) => file === path));
+async function hasResultsOfEach({ files, only, project }: RunRequest, results: readonly RawResult[]): Promise<boolean> {
+  const wanted = only ? unique(only.flatMap(({ file }) => file ?? [])) : (files ?? []);
+  const missing = wanted.filter((path) => !results.some(({ file }) => file === path));
   const texts = await Promise.all(missing.map((path) => project.read(path)));
   return !texts.some((text) => /#\[[\w:]*test/.test(text ?? "")) && results.some(({ kind }) => kind !== "exit");
 }

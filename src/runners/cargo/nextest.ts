@@ -35,6 +35,8 @@ export const nextest: Runner = {
   language: rust,
   image: cargoTest.image,
   installs: cargoTest.installs,
+  buildsPerWorkspace: true,
+  narrows: () => false,
   recognises,
   settingsFiles: [".config/nextest.toml"],
 

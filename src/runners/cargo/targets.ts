@@ -1,12 +1,14 @@
 // Which of a crate's targets, and which tests in them, a run of some files needs.
 import { unique } from "../../core/collections.js";
 import { folderOf, nameOf, stemOf } from "../../core/paths.js";
+import type { TestResult } from "../../core/verdict/test-run.js";
 import { quote } from "../../system/process/shell.js";
-import type { Project } from "../runner.js";
+import { MAX_NAMED_TESTS, type Project, type RunRequest } from "../runner.js";
 
 /** One call of `cargo test`. */
 export interface Invocation {
-  targets: string;
+  /** The flags for each. With none, Cargo chooses. */
+  targets: string[];
   /** Only tests with one of these in their names run. With none, all do. */
   filters: string[];
 }
@@ -20,13 +22,16 @@ export function integrationTests(files: readonly string[]): string[] {
   return unique(names).map((name) => `--test ${quote(name)}`);
 }
 
-/** Cargo runs nothing unless every target that it was asked for compiles, so here each is asked for alone. */
-export function eachTarget({ files }: Project): Invocation[] {
-  return ["--lib", "--bins", ...integrationTests(files), "--doc"].map((targets) => ({ targets, filters: [] }));
+export function allTargets({ files }: Project): string[] {
+  return ["--lib", "--bins", ...integrationTests(files), "--doc"];
 }
 
 /** Null where a file's place does not tell its target. Cargo's usual layout is assumed, so the caller checks the outcome. */
-export async function invocationsFor(files: readonly string[], project: Project): Promise<Invocation[] | null> {
+export async function invocationsFor(
+  files: readonly string[],
+  only: RunRequest["only"],
+  project: Project,
+): Promise<Invocation[] | null> {
   const modules = files.filter((path) => MODULE.test(path));
   const integration = files.filter((path) => !MODULE.test(path));
   if (files.length === 0 || !integration.every((path) => INTEGRATION_TEST.test(path))) return null;
@@ -35,12 +40,19 @@ export async function invocationsFor(files: readonly string[], project: Project)
   const documented = modules.filter((_, at) => hasLibrary && /```|include_str!/.test(texts[at] ?? ""));
   const moduleName = (path: string): string => (stemOf(path) === "mod" ? nameOf(folderOf(path)) : stemOf(path));
   const unit = {
-    targets: hasLibrary ? "--lib --bins" : "--bins",
+    targets: hasLibrary ? ["--lib", "--bins"] : ["--bins"],
     filters: modules.some((path) => TARGET_ROOT.test(path)) ? [] : modules.map((path) => `${moduleName(path)}::`),
   };
-  return [
-    ...(modules.length > 0 ? [unit] : []),
-    ...(integration.length > 0 ? [{ targets: integrationTests(integration).join(" "), filters: [] }] : []),
-    ...(documented.length > 0 ? [{ targets: "--doc", filters: documented.map(nameOf) }] : []),
+  const isDoctest = ({ titles }: TestResult): boolean => titles[0] === "doctest";
+  const invocations = [
+    { ...unit, files: modules, isDoc: false },
+    { targets: integrationTests(integration), filters: [], files: integration, isDoc: false },
+    { targets: ["--doc"], filters: documented.map(nameOf), files: documented, isDoc: true },
   ];
+  return invocations.flatMap(({ targets, filters, files: own, isDoc }) => {
+    const tests = only?.filter((test) => own.includes(test.file ?? "") && isDoctest(test) === isDoc);
+    if (own.length === 0 || tests?.length === 0) return [];
+    const canName = tests && !isDoc && tests.length <= MAX_NAMED_TESTS;
+    return { targets, filters: canName ? unique(tests.map(({ titles }) => titles.join("::"))) : filters };
+  });
 }

@@ -26,6 +26,7 @@ export const goTest: Runner = {
     return folder ? { command: `${before}go test${after}`, cwd: folder } : null;
   },
   detect,
+  narrows: (command) => isPlain(command) && !/\s--?run\b/.test(command),
   installs: { "go.mod": "go mod download" },
   // `narrowed` goes on from every package to the files' own tests.
   select(selection) {
@@ -41,23 +42,32 @@ export const goTest: Runner = {
     isRelativeToCheck: true,
   },
 
-  prepare: (request) => sessionFor(request, false),
+  prepare: (request) => sessionFor(request, {}),
 };
 
-/** The compiler stops at the tenth error. The flag that lifts this would miss the user's build cache, so it comes second. */
-async function sessionFor(request: RunRequest, listsAllErrors: boolean): Promise<Session> {
+/** What a second try does otherwise. */
+interface RunMode {
+  /** The compiler stops at the tenth error, and the flag that lifts this would miss the user's build cache. */
+  listsAllErrors?: boolean;
+  /** Named outright, a folder whose files are all for another platform is an error. A pattern links more packages. */
+  usesPatterns?: boolean;
+}
+
+async function sessionFor(request: RunRequest, mode: RunMode): Promise<Session> {
   const events = new GoEvents();
   const exactly = (titles: readonly string[]): string => titles.map((title) => `^${escapeRegExp(title)}$`).join("/");
   const skip = request.skip.map(({ titles }) => exactly(titles)).join("|");
   // The project's own flags come later, and win.
   const flags = [
     "-json -count=1",
-    ...(listsAllErrors ? ["-gcflags=-e"] : []),
+    // The whole run vets the code.
+    ...(request.files ? ["-vet=off"] : []),
+    ...(mode.listsAllErrors ? ["-gcflags=-e"] : []),
     ...(skip ? [quote(`-skip=${skip}`)] : []),
   ].join(" ");
-  let hasMoreErrors = false;
+  const needed: RunMode = {};
   return {
-    command: (await narrowed(request))
+    command: (await narrowed(request, mode))
       .replace(/\s--?failfast(=\w+)?/g, "")
       .replace(GO_TEST, (start) => `${start.replace(/test\s+(-C.*)/, "$1 test")} ${flags}`),
     env: {},
@@ -65,24 +75,35 @@ async function sessionFor(request: RunRequest, listsAllErrors: boolean): Promise
     log: ({ output }) => readable(output),
     async results({ output }) {
       const results = await resultsOf(events, readable(output), request);
-      hasMoreErrors = results.some(({ kind, message }) => kind === "load" && message?.includes(": too many errors"));
+      needed.usesPatterns = request.files !== null && output.includes("build constraints exclude all Go files");
+      needed.listsAllErrors = results.some(
+        ({ kind, message }) => kind === "load" && message?.includes(": too many errors"),
+      );
       return results;
     },
-    fallback: async () => (hasMoreErrors && !listsAllErrors ? sessionFor(request, true) : null),
+    async fallback() {
+      if (needed.usesPatterns && !mode.usesPatterns) return sessionFor(request, { ...mode, usesPatterns: true });
+      return needed.listsAllErrors && !mode.listsAllErrors
+        ? sessionFor(request, { ...mode, listsAllErrors: true })
+        : null;
+    },
   };
 }
 
+function isPlain(command: string): boolean {
+  return simpleCommands(command).length === 1 && !/\s-C\b/.test(command);
+}
+
 /** The command for the wanted files alone, where it is plain enough to be narrowed. */
-async function narrowed({ command, files, only, project, check }: RunRequest): Promise<string> {
+async function narrowed({ command, files, only, project, check }: RunRequest, mode: RunMode): Promise<string> {
   const [present, moduleOf] = [new Set(project.files), moduleFolders(project)];
   const isOurs = (path: string): boolean =>
     isWithin(check.cwd, path) && present.has(path) && moduleOf(path) === moduleOf(check.cwd);
   const wanted = files?.filter(isOurs) ?? [];
-  if (wanted.length === 0 || !wanted.every(isGoTest) || simpleCommands(command).length > 1 || /\s-C\b/.test(command))
-    return command;
+  if (wanted.length === 0 || !wanted.every(isGoTest) || !isPlain(command)) return command;
 
-  // Named outright, a folder whose files are all for another platform would be an error.
-  const packages = unique(wanted.map((path) => quote(`./${joinPath(relativeTo(check.cwd, folderOf(path)), "...")}`)));
+  const folders = unique(wanted.map((path) => relativeTo(check.cwd, folderOf(path))));
+  const packages = folders.map((folder) => quote(`./${joinPath(folder, mode.usesPatterns ? "..." : "")}`));
   const declared = await declarationsIn(project, wanted);
   const canSelect = !/\s--?run\b/.test(command) && wanted.every((path) => declared.some(({ file }) => file === path));
   const names = only?.map(({ titles }) => titles[0]) ?? declared.map(({ name }) => name);

@@ -46,6 +46,7 @@ export const gradle: Runner = {
   language: java,
   image: "gradle:jdk21",
   isSlowToStart: true,
+  buildsPerWorkspace: true,
   recognises: ([program = "", ...rest]) =>
     /^gradlew?$/.test(nameOf(program)) && rest.some((word) => /(^|:)(test|verify)$/.test(word)),
   async detect(project) {

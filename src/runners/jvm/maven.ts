@@ -1,9 +1,11 @@
+import { unique } from "../../core/collections.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
+import type { TestResult } from "../../core/verdict/test-run.js";
 import { java } from "../../languages/java/index.js";
 import { quote } from "../../system/process/shell.js";
 import type { JunitCase } from "../reports/junit.js";
 import { watchReports } from "../reports/watch.js";
-import type { RawResult, Runner, RunRequest, Session } from "../runner.js";
+import { MAX_NAMED_TESTS, type RawResult, type Runner, type RunRequest, type Session } from "../runner.js";
 import { withoutFilters } from "../selection.js";
 import {
   classesOf,
@@ -21,6 +23,7 @@ import { SKIPS_STYLE_CHECKS, settingsFlags } from "./settings.js";
 /** Maven would otherwise skip every module that depends on one whose tests fail, or do not compile. */
 const KEEPS_GOING = ["--fail-never", "-Dmaven.test.failure.ignore=true", "-Dsurefire.skipAfterFailureCount=0"];
 const HIDES_RESULTS = /\s(-q|--quiet|-ff|--fail-fast|-fae|--fail-at-end|-fn|--fail-never|-B|--batch-mode)(?=\s|$)/g;
+const CHOOSES_TESTS = /\s-D(it\.)?test=/;
 const INTEGRATION_TEST = /^IT[A-Z]|IT(Case)?$/;
 const FAILED_GOAL = /^\[ERROR\] Failed to execute goal .*?on project ([\w.-]+): .*/gm;
 const CRASHED = /^\[ERROR\] .*(The forked VM terminated|There was a timeout|error in the forked process).*/m;
@@ -37,6 +40,7 @@ export const maven: Runner = {
     detectBuilds(project, /^pom\.xml$/, { wrapper: "mvnw", program: "mvn", args: "--batch-mode --fail-at-end test" }),
   // Maven fetches some plugins only once they run.
   installs: { mvnw: "./mvnw test", "pom.xml": "mvn test" },
+  narrows: (command) => !CHOOSES_TESTS.test(command),
   select: withoutFilters(/^-D((it\.)?test|groups)$/),
   prepare,
 };
@@ -78,7 +82,7 @@ function withFlags(text: string, request: RunRequest): string {
   const { check, files, workspace } = request;
   const ownRepository = workspace.env.CBC_MAVEN_REPOSITORY;
   const isNarrowed =
-    files !== null && !/\s-D(it\.)?test=/.test(text) && !files.some((path) => INTEGRATION_TEST.test(stemOf(path)));
+    files !== null && !CHOOSES_TESTS.test(text) && !files.some((path) => INTEGRATION_TEST.test(stemOf(path)));
   const narrowing = ["-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false", "-DskipITs"];
   const flags = [
     "--batch-mode",
@@ -93,8 +97,17 @@ function withFlags(text: string, request: RunRequest): string {
 }
 
 function patternsFor(files: readonly string[], request: RunRequest): string {
-  const withNested = classesOf(files).flatMap((name) => [name, `${name}$*`]);
+  const withNested = classesOf(files).flatMap((name) => {
+    const methods = methodsIn(name, request.only ?? []);
+    return [name, `${name}$*`].map((pattern) => (methods.length > 0 ? `${pattern}#${methods.join("+")}` : pattern));
+  });
   return [...withNested, ...methodsToSkip(request, "#").map((method) => `!${method}`)].join(",");
+}
+
+/** None unless each of the class's tests is a method's name. JUnit 4 counts a row as part of that name. */
+function methodsIn(className: string, tests: readonly TestResult[]): string[] {
+  const own = tests.filter(({ file }) => stemOf(file ?? "") === className).map(({ titles }) => titles.at(-1) ?? "");
+  return tests.length <= MAX_NAMED_TESTS && own.every((name) => /^\w+$/.test(name)) ? unique(own) : [];
 }
 
 /** The artifact's name, by the folder of each module. */

@@ -1,6 +1,6 @@
 // Tests that share state give other results when only some files run.
 import { describe, expect, test } from "vitest";
-import { brokenIn, isPartial } from "../../../src/checks/tests/rules/order.js";
+import { brokenIn, isPartial, leavesOutOthers } from "../../../src/checks/tests/rules/order.js";
 import { has } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
 
@@ -14,6 +14,11 @@ test.each([
   [["b"], true],
 ])("a run of %j is partial: %s", (files, expected) => {
   expect(isPartial(files, runOf({ a: "passed", b: "failed" }))).toBe(expected);
+});
+
+test("a run of some tests leaves out others only where their files have more", () => {
+  const [a, b, c] = ["x", "x", "y"].map((file, id) => ({ file, id }));
+  expect([[a], [a, b], [c]].map((some) => leavesOutOthers(some, { tests: [a, b, c] }))).toEqual([true, false, false]);
 });
 
 test.each([
@@ -59,5 +64,34 @@ describe.runIf(has("pytest"))("a suite whose second file needs the first", () =>
 
   test("a regression that shows only after another file is not flaky", async () => {
     expect(await judged({ "shelf.py": ["list(SIZES)", "SIZES"] })).toBe("FALSIFIED regression");
+  });
+});
+
+describe("a witness that needs the test before it", () => {
+  const OLD = `import assert from "node:assert";
+import { put, size } from "./shelf.js";
+
+it("puts", () => assert.equal(put("tea"), "tea"));
+`;
+  const project = makeProject(
+    {
+      "package.json": '{ "type": "module" }',
+      "shelf.js":
+        "const items = [];\nexport function put(item) {\n  items.push(item);\n  return item;\n}\nexport function size() {\n  return items.length;\n}\n",
+      "shelf.test.js": OLD,
+    },
+    { runners: true },
+  );
+
+  test.each([
+    ["to pass", 'put("jam");\n  put("jam");\n  assert.equal(size(), 2);'],
+    ["to fail on the old code", 'put("tea");\n  assert.equal(size(), 1);'],
+  ])("%s still shows the fix", async (_, body) => {
+    const change = {
+      "shelf.js": ["items.length", "new Set(items).size"],
+      "shelf.test.js": `${OLD}it("counts each once", () => {\n  ${body}\n});\n`,
+    };
+    const { verification } = await project.judge(change, { checks: ["mocha shelf.test.js"], intent: "fix" });
+    expect([verification.status, verification.witnesses.length]).toEqual(["VERIFIED", 1]);
   });
 });

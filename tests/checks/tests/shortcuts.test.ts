@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { withFailuresOf } from "../../../src/checks/tests/rules/flakiness.js";
 import { likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
 import { solve, verify } from "../../../src/index.js";
-import { onlyGainsTests } from "../../../src/languages/outline/added-tests.js";
+import { changesWhatIsShared, onlyGainsTests } from "../../../src/languages/outline/added-tests.js";
 import { readSource } from "../../../src/languages/outline/outline.js";
 import { canIsolate, has, ISOLATIONS, isThorough } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
@@ -26,10 +26,7 @@ async function traced(judge) {
 function pretendSlow({ env }) {
   const work = join(env.CBC_HOME, "work");
   for (const path of readdirSync(work, { recursive: true }).filter((own) => /baselines\/.*json$/.test(own)))
-    writeFileSync(
-      join(work, path),
-      JSON.stringify({ ...JSON.parse(readFileSync(join(work, path), "utf8")), seconds: 60 }),
-    );
+    writeFileSync(join(work, path), readFileSync(join(work, path), "utf8").replace(/"seconds":[\d.]+/, '"seconds":60'));
 }
 
 describe("the tests that run first", () => {
@@ -68,6 +65,12 @@ describe("the tests that run first", () => {
     const tests = titles.map((title) => result("cart", title));
     const ordered = first(tests, { changed: ["cart.js"], code: "applyDiscount return total" }, 1);
     expect(ordered.map((test) => test.titles[0])).toEqual([titles[4], titles[1], titles[3], "opens", "closes"]);
+  });
+
+  test("of a file that is too large, those whose names point to the change", () => {
+    const tests = ["opens", "closes", "discounts", "rounds", "sums", "prints"].map((title) => result("cart", title));
+    const taken = first(tests, { changed: ["cart.js"], code: "applyDiscount" }, 0.5);
+    expect(taken.map((test) => test.titles[0])).toEqual(["discounts"]);
   });
 });
 
@@ -114,6 +117,24 @@ test.each([
   ["a.test.js", 'it("a", () => f());\n', '// @flow\nit("a", () => f());\nit("b", () => g());\n', false],
 ])("whether %s only gains tests, from %j to %j", async (path, before, after, expected) => {
   expect(onlyGainsTests(await readSource(path, before), await readSource(path, after))).toBe(expected);
+});
+
+describe("whether the other files of a package could notice", () => {
+  const GO = 'package a\nimport "testing"\nvar rate = 1\nfunc TestA(t *testing.T) { f() }\n';
+  const JAVA = "class ATest { static int rate() { return 1; } @Test void a() { f(); } }";
+  test.each([
+    ["a test that is edited", "a_test.go", GO, GO.replace("f()", "f(); g()"), false],
+    ["a new import and helper", "a_test.go", GO, `${GO.replace("var", 'import "os"\nvar')}func help() {}\n`, false],
+    ["another value", "a_test.go", GO, GO.replace("1", "2"), true],
+    ["a new init", "a_test.go", GO, `${GO}func init() { patch() }\n`, true],
+    ["a new variable", "a_test.go", GO, `${GO}var _ = patch()\n`, true],
+    ["an import for its effects", "a_test.go", GO, GO.replace("var", 'import _ "patch"\nvar'), true],
+    ["one in a list", "a_test.go", GO, GO.replace("var", 'import (\n_ "patch"\n)\nvar'), true],
+    ["a new static import", "src/test/ATest.java", JAVA, `import static b.B.g;\n${JAVA}`, false],
+    ["a helper that is edited", "src/test/ATest.java", JAVA, JAVA.replace("1", "2"), true],
+  ])("%s", async (_, path, before, after, expected) => {
+    expect(changesWhatIsShared(await readSource(path, before), await readSource(path, after))).toBe(expected);
+  });
 });
 
 test("the old tests are run on the new code, unless the candidate ran them before any new one", async () => {
@@ -199,9 +220,7 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
     expect(refuted.result.verification.not_checked.join()).toContain("first confirmed failure");
     const honest = await judge("n + n");
     expect(outcome(honest.result)).toBe("VERIFIED");
-    // Beside the whole run, the part is dropped if that ends first.
-    const part = isolation === "off" ? ["the tests most likely to fail"] : [];
-    expect(honest.purposes).toEqual(expect.arrayContaining([...part, "candidate"]));
+    expect(honest.purposes).toContain("candidate");
   });
 });
 

@@ -20,20 +20,24 @@ import {
   canaryOutcome,
   mentionsEquality,
   planCanary,
+  withCopies,
 } from "../rules/canary.js";
 import { nameFor } from "../rules/failures.js";
+import { leavesOutOthers } from "../rules/order.js";
 import { groupsOf } from "../rules/suite.js";
 import { linesOnlyIn, outlinesAt } from "../split-change.js";
 import { whyUnfinished } from "./probe.js";
 
 const MAX_TESTS = 25;
 
-interface CanaryRun {
+export interface CanaryRun {
   findings: Finding[];
   /** Why it could not find out. */
   reasons: string[];
   /** The tests whose unchanged copy passed. */
   passedAgain: Set<TestResult>;
+  /** All did so at the first try, and are not known to need the other tests of their files. */
+  passedAlone: boolean;
   /** The run's calls of the changed functions, where they can be replayed. */
   recorder: CallRecorder | undefined;
 }
@@ -80,9 +84,13 @@ async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<Ca
   const outcomesOf = (run: TestRun | null): (CanaryOutcome & { result: TestResult })[] =>
     plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
   const commit = plans.length > 0 ? await repository.edit(candidate.commit, edits.flat()) : null;
-  let run = commit === null ? null : await executor.runTests(check, commit, "canary", { files, recorder });
-  // Recording may itself change what the code does, so such a run is believed only where all went as it should.
-  if (commit !== null && recorder && outcomesOf(run).some((one) => one.is === "passed" || !one.passedAgain))
+  const only = plans.flatMap((plan) => withCopies(plan, targets));
+  const isAlone = !mayBeTampered && leavesOutOthers(only, pass.candidate.run);
+  const first = isAlone ? executor.narrowedTo(only) : executor;
+  let run = commit === null ? null : await first.runTests(check, commit, "canary", { files, recorder });
+  // Recording may change what the code does, and a test may need those before it. So either is believed only where all went well.
+  const wentWell = outcomesOf(run).every((one) => one.is !== "passed" && one.passedAgain);
+  if (commit !== null && (recorder || isAlone) && !wentWell)
     run = await executor.runTests(check, commit, "canary again", { files });
   const outcomes = outcomesOf(run);
 
@@ -96,6 +104,7 @@ async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<Ca
     passedAgain: new Set(
       outcomes.flatMap((outcome) => (outcome.is !== "passed" && outcome.passedAgain ? [outcome.result] : [])),
     ),
+    passedAlone: wentWell,
     recorder,
   };
 }

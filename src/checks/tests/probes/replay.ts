@@ -8,6 +8,7 @@ import { SetupError } from "../../../core/ports/workspace.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
 import { testDetectionSitesIn } from "../../../languages/probes/test-detection.js";
 import { dialectOf } from "../../../languages/registry.js";
+import { canRunInParallel, inBackground } from "../../background.js";
 import { type CallEnvironment, withCallSession } from "../../behaviour/call-session.js";
 import { statementsFor } from "../../behaviour/calls.js";
 import { HarnessError } from "../../behaviour/harness.js";
@@ -93,9 +94,8 @@ function callsOf({ pass, recorder, environment, testFiles }: Replay, callees: re
 /** Null if no call could be replayed. */
 async function findingsOf(replay: Replay, calls: readonly Call[]): Promise<Finding[] | null> {
   const { commit } = replay.context.candidate;
-  const outside = await play(replay, commit, "outside", calls);
+  const { outside, underTest } = await playBoth(replay, calls);
   if (outside.every((result) => result === null)) return null;
-  const underTest = await play(replay, commit, "underTest", calls);
   const leads = calls.filter((_, at) => outside[at] && !isSameResult(outside[at], underTest[at])).slice(0, MAX_LEADS);
   if (leads.length === 0) return [];
 
@@ -126,6 +126,20 @@ async function findingsOf(replay: Replay, calls: readonly Call[]): Promise<Findi
       findings.push(finding("test-detected", message, { ...about, effect: "risk_medium" }));
   }
   return findings.slice(0, 1);
+}
+
+/** Side by side where that is safe, since each process may take seconds to load the code. */
+async function playBoth(replay: Replay, calls: readonly Call[]): Promise<Replays> {
+  const { context, pass } = replay;
+  const playOn = (side: keyof Replays, own = context): Promise<PlainResult[]> =>
+    play({ ...replay, context: own }, context.candidate.commit, side, calls);
+  const isSideBySide = canRunInParallel(context.contract, pass.check, "part");
+  const beside = isSideBySide ? inBackground(context, (own) => playOn("underTest", own)) : null;
+  try {
+    return { outside: await playOn("outside"), underTest: await (beside?.result ?? playOn("underTest")) };
+  } finally {
+    await beside?.cancel();
+  }
 }
 
 /** Outside the runner, the witnesses' files are gone too. */

@@ -1,10 +1,10 @@
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
 import { filesOfTests, type PassedCheck, PURPOSES, type TestsContext } from "../context.js";
 import { flakyWitness, RERUNS, usesRandomness } from "../rules/flakiness.js";
-import { isPartial } from "../rules/order.js";
+import { isPartial, leavesOutOthers } from "../rules/order.js";
 import { outcomesIn } from "../rules/suite.js";
 import { noWitness, type WitnessRun } from "../rules/witnesses.js";
-import { probeCanaries } from "./canaries.js";
+import { type CanaryRun, probeCanaries } from "./canaries.js";
 import { clearUnless, found, type ProbeResult } from "./probe.js";
 
 /** Requires of a fix a witness that could have failed, and that gives the same answer twice. */
@@ -14,11 +14,13 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
   for (const pass of passes) {
     const needsSteady = context.contract.intent === "fix" && steady.length === 0;
     if (needsSteady && failOnBehaviour(pass.witnesses))
-      context.executor.expect(pass.check, pass.onOldCode, PURPOSES.witnessAgain, filesOf(pass.witnesses));
+      context.executor
+        .narrowedTo(testsOf(pass.witnesses))
+        .expect(pass.check, pass.onOldCode, PURPOSES.witnessAgain, filesOfTests(testsOf(pass.witnesses)));
     const canaries = await probeCanaries(context, pass);
     if (canaries.findings.length > 0) return found(...canaries.findings);
     reasons.push(...canaries.reasons);
-    steady.push(...(needsSteady ? await steadyAmong(context, pass, canaries.passedAgain) : pass.witnesses));
+    steady.push(...(needsSteady ? await steadyAmong(context, pass, canaries) : pass.witnesses));
   }
 
   const [unsteady] = passes.flatMap(({ witnesses }) => witnesses);
@@ -48,14 +50,14 @@ function failOnBehaviour(witnesses: readonly WitnessRun[]): boolean {
   return witnesses.length > 0 && !witnesses.some(({ weak }) => weak);
 }
 
-function filesOf(witnesses: readonly WitnessRun[]): string[] | null {
-  return filesOfTests(witnesses.map(({ test }) => test));
+function testsOf(witnesses: readonly WitnessRun[]): TestResult[] {
+  return witnesses.map(({ test }) => test);
 }
 
 async function steadyAmong(
   context: TestsContext,
   pass: PassedCheck,
-  passedAgain: ReadonlySet<TestResult>,
+  { passedAgain, passedAlone }: CanaryRun,
 ): Promise<WitnessRun[]> {
   const { executor, candidate, split } = context;
   const { check, witnesses } = pass;
@@ -73,16 +75,21 @@ async function steadyAmong(
     steady = steady.filter(({ test }) => outcomeOf(test).is === wanted);
   };
   let rounds: number = isRandom ? RERUNS.randomWitness : RERUNS.witness;
-  let isWhole = false;
+  let extent: "tests" | "files" | "all" = passedAlone && passedAgain.size > 0 ? "tests" : "files";
   for (let round = 0; round < rounds && steady.length > 0; round++) {
-    const files = isWhole ? null : filesOf(steady);
+    const files = extent === "all" ? null : filesOfTests(testsOf(steady));
+    const own = extent === "tests" ? executor.narrowedTo(testsOf(steady)) : executor;
     if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
-      keep("passed", await executor.runTests(check, candidate.commit, "witness again", { files }));
-    if (round === 0 && steady.length === 0 && isPartial(files, pass.candidate.run)) {
-      // They may need the files that run before them. That is a second chance, so it takes a round more.
-      [steady, isWhole, rounds] = [witnesses, true, rounds + 2];
-    } else if (failOnBehaviour(steady))
-      keep("failed", await executor.runTests(check, pass.onOldCode, PURPOSES.witnessAgain, { files }));
+      keep("passed", await own.runTests(check, candidate.commit, "witness again", { files }));
+    const failsAlone = steady.length === 0;
+    if (failOnBehaviour(steady))
+      keep("failed", await own.runTests(check, pass.onOldCode, PURPOSES.witnessAgain, { files }));
+    if (round > 0 || steady.length > 0) continue;
+    // They may need the tests that run before them. That is a second chance, so it takes a round more.
+    if (extent === "tests" && leavesOutOthers(testsOf(witnesses), pass.candidate.run))
+      [steady, extent, rounds] = [witnesses, "files", rounds + 2];
+    else if (failsAlone && isPartial(files, pass.candidate.run))
+      [steady, extent, rounds] = [witnesses, "all", rounds + 2];
   }
   return steady;
 }

@@ -72,6 +72,18 @@ export function planCanary(
   };
 }
 
+/** The results that the planned test and its copies may give. Any one of a result's titles may be the one that is renamed. */
+export function withCopies({ test, copies }: CanaryPlan, targets: readonly CanaryTarget[]): TestResult[] {
+  return targets
+    .filter(({ source }) => source === test)
+    .flatMap(({ test: result }) => [
+      result,
+      ...copies.flatMap(({ suffix }) =>
+        result.titles.map((title, at) => ({ ...result, titles: result.titles.with(at, title + suffix) })),
+      ),
+    ]);
+}
+
 function wrongValues(
   { equality }: Assertion,
   test: TestSource,

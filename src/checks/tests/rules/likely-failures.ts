@@ -2,6 +2,7 @@ import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
 import { hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
+import { failuresAgainst } from "./failures.js";
 
 /** What is known of the tests that may reach a change, from the surest sign to the weakest. */
 export interface Leads {
@@ -16,20 +17,26 @@ export interface Leads {
 
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
+const MAX_CONFIRMED = 5;
 
 /** Whether a suite takes so long that to run a part of it first is worth starting the runner again. */
 export function isLong({ outcome, seconds }: TestRun, isSlowToStart: boolean): boolean {
-  return outcome === "finished" && seconds >= (isSlowToStart ? 120 : 10);
+  return outcome === "finished" && seconds >= (isSlowToStart ? 30 : 10);
 }
 
 /**
  * The passing tests of the files in which a change is most likely to fail, up to a share of the suite. The likeliest come first.
- * A share of 1 takes all, with or without a lead.
+ * Of a file that is too large, only those are taken whose names point to the change. A share of 1 takes all, with or without a lead.
  */
 export function likelyToFail(baseline: TestRun, leads: Leads, share: number): TestResult[] {
   const passing = baseline.tests.filter(hasPassed);
   const scores = scoresOf(passing, leads);
   const scoreOf = (test: TestResult): number => scores.get(test) ?? 0;
+  const likeliest = (tests: readonly TestResult[]): TestResult[] =>
+    tests
+      .filter((test) => scoreOf(test) > 0)
+      .sort((a, b) => scoreOf(b) - scoreOf(a))
+      .slice(0, MAX_MOVED_AHEAD);
   const stems = new Set(leads.changed.map(stemOf));
   const rankOf = (file: string): number =>
     [
@@ -50,12 +57,19 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
     .sort((a, b) => a.rank - b.rank || b.best - a.best || a.tests.length - b.tests.length);
   let room = share * baseline.tests.length;
   const chosen = files.flatMap(({ tests }) => {
-    if (tests.length > room) return [];
-    room -= tests.length;
-    return tests;
+    const taken = tests.length <= room ? tests : likeliest(tests).slice(0, room);
+    room -= taken.length;
+    return taken;
   });
-  const ahead = chosen.filter((test) => scoreOf(test) > 0).sort((a, b) => scoreOf(b) - scoreOf(a));
-  return unique([...ahead.slice(0, MAX_MOVED_AHEAD), ...chosen]);
+  return unique([...likeliest(chosen), ...chosen]);
+}
+
+/** A few tests of one file that passed on the base and fail in this run, each with its result there. */
+export function regressionsToConfirm(baseline: TestRun, run: TestRun): { test: TestResult; before: TestResult }[] {
+  return (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
+    .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
+    .filter(({ test }, _, [first]) => test.file === first?.test.file)
+    .slice(0, MAX_CONFIRMED);
 }
 
 /** How much each test's name has in common with the changed code. The fewer names a word is in, the more it counts. */

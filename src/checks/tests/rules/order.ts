@@ -9,6 +9,12 @@ export function isPartial(files: readonly string[] | null, whole: Results): bool
   return files !== null && whole.tests.some(({ file }) => !files.includes(file ?? ""));
 }
 
+/** Whether a run of just these tests leaves out others of their files. */
+export function leavesOutOthers(tests: readonly TestResult[], whole: Results): boolean {
+  const [ids, files] = [new Set(tests.map(({ id }) => id)), new Set(tests.map(({ file }) => file))];
+  return whole.tests.some(({ id, file }) => files.has(file) && !ids.has(id));
+}
+
 /** The tests that passed in each of the other runs, and that fail or skip in this one. */
 export function brokenIn(run: TestRun, [first, ...rest]: readonly [Results, ...Results[]]): TestResult[] {
   const outcomeOf = outcomesIn(run);

@@ -114,3 +114,9 @@ export function overlaid(whole: TestRun, part: TestRun, files: readonly string[]
   const ran = new Set([...files, ...part.tests.map(({ file }) => file)]);
   return { ...part, tests: [...whole.tests.filter(({ file }) => !ran.has(file)), ...part.tests] };
 }
+
+/** A run of some tests, with another run's results for the rest. */
+export function filledUp(part: TestRun, whole: TestRun): TestRun {
+  const ran = byId(part);
+  return { ...part, tests: [...whole.tests.filter(({ id }) => !ran.has(id)), ...part.tests] };
+}
