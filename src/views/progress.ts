@@ -60,6 +60,8 @@ export function progressLines(paint: Paint): (event: LedgerEvent) => ProgressLin
         return [{ text: printable(inLane(event) + describeCheckRun(event)), pending: true }];
       case "check_finished": {
         if (event.cached && event.attempt > 0 && !advisory) return [];
+        // It was started early, and turned out not to be needed.
+        if (event.status === "skipped") return [];
         const outcome = checkOutcome(event, event.purpose);
         return [
           {
