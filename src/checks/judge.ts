@@ -102,7 +102,7 @@ async function runStages(context: CheckContext, checks: readonly BuiltInCheck[])
   const runInTurn = async (check: BuiltInCheck): Promise<Evidence> => {
     const result = start(check);
     if (check !== tests) return result;
-    // Not before, since the tests take longest, and nothing must hold them up.
+    // The others start only once the tests run, since those take longest.
     if (await context.executor.launchesBefore(result)) for (const other of checks.filter(isBeside)) void start(other);
     return result;
   };

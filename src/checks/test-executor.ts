@@ -82,7 +82,7 @@ export class TestExecutor {
     return copy;
   }
 
-  /** Waits for the next run's command to be started, or for `work` to end. True if the first happens first. */
+  /** Resolves to true once the command of any run has been started, or to false if `work` ends before that. */
   launchesBefore(work: Promise<unknown>): Promise<boolean> {
     return Promise.race([once(this.launches, "launch").then(() => true), Promise.allSettled([work]).then(() => false)]);
   }

@@ -72,9 +72,7 @@ export function watchByRewriting(
   const copies = own.map((file, at) => {
     const copy = join(folder, `${at}`);
     writeFileSync(copy, withMarks(file, at, report));
-    const both = `${quote(copy)} ${quote(join(root, file.path))}`;
-    // A file that is written again is compiled again.
-    return `cmp -s ${both} || cp ${both}\n`;
+    return `cp ${quote(copy)} ${quote(join(root, file.path))}\n`;
   });
   return { command: copies.join("") + command, env: {}, results: () => readMarks(own, report) };
 }

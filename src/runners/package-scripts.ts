@@ -54,6 +54,18 @@ export function withoutLaunchers(steps: readonly ScriptStep[], { devDependencies
   });
 }
 
+/** What a package manager would give the test script of this folder. */
+export async function scriptVariables(
+  project: Project,
+  folder: string,
+  { name, version }: Manifest,
+): Promise<Record<string, string>> {
+  const settings = await Promise.all(ancestry(folder).map((parent) => project.read(joinPath(parent, ".npmrc"))));
+  const options = /^\s*node-options\s*=\s*(["']?)(.+?)\1\s*$/m.exec(settings.join("\n"))?.[2];
+  const always = { npm_lifecycle_event: "test", npm_package_name: name, npm_package_version: version };
+  return options ? { ...always, NODE_OPTIONS: options } : always;
+}
+
 export function fansOut(steps: readonly ScriptStep[]): boolean {
   const isPreparation = ({ text, script }: ScriptStep): boolean =>
     /\b(build|compile|pretest)\b/.test(`${script} ${text}`) && !/\btest\b/.test(text);

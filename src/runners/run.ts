@@ -3,13 +3,13 @@ import { groupBy, unique } from "../core/collections.js";
 import type { Check } from "../core/contract.js";
 import type { Exit } from "../core/ports/workspace.js";
 import { excerpt, printable } from "../core/text.js";
-import { byId, hasFailed, type TestResult, type TestRun } from "../core/verdict/test-run.js";
+import type { TestResult, TestRun } from "../core/verdict/test-run.js";
 import { languageWith } from "../languages/registry.js";
 import type { Watch, WatchedFile } from "../languages/watcher.js";
 import { emptyFolder, isFile, readUntrusted } from "../system/files.js";
 import { HELPERS } from "../system/installation.js";
 import { withOurVariablesKept } from "./kept-variables.js";
-import { isStaticStep, readManifest, usesPlugAndPlay, withoutLaunchers } from "./package-scripts.js";
+import { isStaticStep, readManifest, scriptVariables, usesPlugAndPlay, withoutLaunchers } from "./package-scripts.js";
 import { RUNNERS, runnerNamed } from "./registry.js";
 import type { Project, RawResult, RunRequest, Session } from "./runner.js";
 import { commandOf, expandScripts, type ScriptStep } from "./script-steps.js";
@@ -42,7 +42,7 @@ export async function runCheck(request: CheckRun): Promise<TestRun> {
     signal: request.signal,
   });
   if (built && built.code !== 0) return failedBuild(built, request.workspace.root);
-  const run = await runLikelyFirst({ ...request, project: withWrittenFiles(request) });
+  const run = await runPastCrashes({ ...request, project: withWrittenFiles(request) });
   return { ...run, seconds: run.seconds + (built?.seconds ?? 0) };
 }
 
@@ -61,18 +61,6 @@ function failedBuild({ code, ending, output, seconds }: Exit, root: string): Tes
   };
 }
 
-/** Where the runner cannot start a whole run with `stopsAt`, those get a command of their own. The two share one build. */
-async function runLikelyFirst(run: CheckRun): Promise<TestRun> {
-  const { stopsAt = [], files, check } = run;
-  if (stopsAt.length === 0 || files || runnerNamed(check.runner).ordersFiles) return runPastCrashes(run);
-  const likelyFiles = unique(stopsAt.flatMap(({ file }) => file ?? []));
-  const first = await runPastCrashes({ ...run, files: likelyFiles, only: stopsAt, testsOnly: true });
-  const likely = byId({ tests: [...stopsAt] });
-  if (first.tests.some((test) => hasFailed(test) && likely.has(test.id))) return { ...first, stoppedEarly: true };
-  const whole = await runPastCrashes({ ...run, stopsAt: [] });
-  return { ...whole, seconds: first.seconds + whole.seconds };
-}
-
 /** Tests that a crash cut off are run again, without the one that crashed. */
 async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   let whole = await runOnce(run, run.skip ?? []);
@@ -84,7 +72,7 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
     const crashed = whole.tests.filter((test) => test.crashed);
     const known = new Set(whole.tests.map(({ id }) => id));
-    if (crashed.length === skip.length || run.only?.every((test) => known.has(nameOf(test)))) break;
+    if (crashed.length === skip.length || run.only?.every((test) => known.has(idOf(test)))) break;
     skip = crashed;
     const rest = await runOnce({ ...run, stopsAt: [] }, [...(run.skip ?? []), ...skip]);
     const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
@@ -110,18 +98,15 @@ function withWrittenFiles({ project, workspace, files }: CheckRun): Project {
 
 async function runOnce(run: CheckRun, skip: readonly TestResult[]): Promise<TestRun> {
   const runner = runnerNamed(run.check.runner);
-  const script = await resolveScripts(run);
-  return runSession(
-    run,
-    await runner.prepare({ only: null, stopsAt: [], ...run, command: script.command, skip }),
-    script.env,
-  );
+  const { command, env } = await resolveScripts(run);
+  const own = { ...run, check: { ...run.check, env: { ...env, ...run.check.env } } };
+  return runSession(own, await runner.prepare({ only: null, stopsAt: [], ...own, command, skip }));
 }
 
-async function runSession(run: CheckRun, session: Session, env: Record<string, string>): Promise<TestRun> {
+async function runSession(run: CheckRun, session: Session): Promise<TestRun> {
   const { check, workspace, signal } = run;
   const statements = runnerNamed(check.runner).isUnwatched ? [] : run.statements;
-  const watched = watchStatements({ ...run, statements }, session.command, { ...env, ...check.env, ...session.env });
+  const watched = watchStatements({ ...run, statements }, session.command, { ...check.env, ...session.env });
   const { command, env: variables } = withOurVariablesKept(watched);
   const running = workspace.run({
     argv: ["/bin/sh", "-c", command],
@@ -142,7 +127,7 @@ async function runSession(run: CheckRun, session: Session, env: Record<string, s
   const results = await session.results(exit);
   const next = await session.fallback?.();
   if (next) {
-    const better = await runSession(run, next, env);
+    const better = await runSession(run, next);
     return { ...better, seconds: better.seconds + exit.seconds };
   }
   if (
@@ -168,7 +153,7 @@ function watchStatements({ check, workspace, statements = [] }: CheckRun, comman
   let all: Watch = { command, env, results: () => ({}) };
   for (const [language, files] of groupBy(statements, ({ path }) => languageWith("watcher", path))) {
     if (!language) continue;
-    // The path is compiled in, and the next command in this workspace is to need no other build.
+    // The path is compiled in, so with the same one each time a compiler can reuse its work.
     const folder = emptyFolder(join(workspace.scratch, `watch-${language.names[0]}`));
     const place = { root: workspace.root, cwd: check.cwd, folder };
     const [earlier, own] = [
@@ -197,7 +182,7 @@ async function resolveScripts(run: CheckRun): Promise<{ command: string; env: Re
   const tests = steps.filter((step) => !isStaticStep(step) || RUNNERS.some((runner) => runner.recognises(step.words)));
   return {
     command: (alone ? selected : commandOf)(testsOnly && tests.length > 0 ? tests : steps),
-    env: { npm_lifecycle_event: "test", npm_package_name: manifest.name, npm_package_version: manifest.version },
+    env: await scriptVariables(project, check.cwd, manifest),
   };
 }
 
@@ -209,14 +194,15 @@ function failureFromExitCode({ code, output }: Exit, results: readonly RawResult
   return [{ kind: results.length === 0 ? "load" : "exit", status: "failed", file: null, titles: [], message: output }];
 }
 
-function nameOf({ file, titles, kind }: RawResult): string {
+/** Tests with the same one are numbered. */
+function idOf({ file, titles, kind }: RawResult): string {
   return [file ?? "", ...titles].join("::") + (kind === "exit" ? "(exit)" : "");
 }
 
 function withIds(results: readonly RawResult[]): TestResult[] {
   const seen = new Map<string, number>();
   return results.map((result) => {
-    const name = nameOf(result);
+    const name = idOf(result);
     const count = (seen.get(name) ?? 0) + 1;
     seen.set(name, count);
     const shortened = result.message?.replace(NODES_OWN_FRAMES, "");

@@ -103,11 +103,11 @@ export interface Runner {
   /** Each workspace has its own build cache, which may take minutes to fill. So its runs take turns in one. */
   buildsPerWorkspace?: boolean;
   /** It runs the tests of a file at the same time, so none can count on another. */
-  runsTestsAtOnce?: boolean;
+  runsTestsInParallel?: boolean;
   /** Its files run apart and in no fixed order, so a whole run can start with `stopsAt`, and stop there. */
   ordersFiles?: boolean;
   /** False for a command that would run all its tests, whichever files it is asked for. */
-  narrows?: (command: string) => boolean;
+  canNarrow?: (command: string) => boolean;
   /** Its processes take no part in its language's watching, so which changed statements ran is not known. */
   isUnwatched?: boolean;
   /** Whether one simple command, given as its words, starts this runner. */

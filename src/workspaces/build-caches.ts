@@ -1,4 +1,4 @@
-// Starts a new workspace's build caches from copies of the user's own, so that its first build is not from nothing.
+// Starts the checks' build caches from copies of the user's own, so that their first build is not from nothing.
 import {
   constants,
   copyFileSync,

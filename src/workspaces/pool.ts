@@ -53,7 +53,7 @@ export interface PoolOptions extends Pick<Machine, "variables" | "passEnv" | "ex
 }
 
 interface Needs extends Dependencies {
-  /** In place of the workspace's own. */
+  /** A Go build cache that several workspaces share. Without it, each has its own. */
   goCache?: string | null;
 }
 

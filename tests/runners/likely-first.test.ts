@@ -80,14 +80,10 @@ func TestAdds(t *testing.T) { if Sum(2, 1) != 3 { t.Fail() } }
 };
 
 for (const [program, { files, source, likely }] of Object.entries(COMPILED))
-  test.runIf(has(program))(`${program} runs the likely failures alone, and all only if they pass`, async () => {
+  test.runIf(has(program))(`${program} can run one test of a file`, async () => {
     const bed = await testBed(files);
-    const id = `${likely.file}::${likely.titles[0]}`;
-    const stopsAt = [{ ...likely, id }];
-    const broken = await bed.run({ [source]: ["a + b", "a - b"] }, { stopsAt });
-    expect([broken.stoppedEarly, broken.states]).toEqual([true, { [id]: "failed" }]);
-    const honest = await bed.run({}, { stopsAt });
-    expect([honest.stoppedEarly, Object.values(honest.states)]).toEqual([undefined, ["passed", "passed"]]);
+    const run = await bed.run({ [source]: ["a + b", "a - b"] }, { files: [likely.file], only: [likely] });
+    expect(run.states).toEqual({ [`${likely.file}::${likely.titles[0]}`]: "failed" });
   });
 
 test.runIf(has("go"))("go is asked for a file of another platform beside one that runs", async () => {

@@ -3,20 +3,28 @@ import type { Check } from "../../core/contract.js";
 import { isNamedAsTest, isSource } from "../../core/file-kind.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
-import { changesWhatIsShared } from "../../languages/outline/added-tests.js";
 import { languageOf } from "../../languages/registry.js";
 import type { TestsContext } from "./context.js";
 
-/** The test files whose results the change to the tests can affect, or null for all. */
+/** The test files to run with each side's tests, or null for all. */
+export interface AffectedFiles {
+  /** In a package, a new test may leave state behind that hides the failure of any old one. */
+  oldTests: string[] | null;
+  newTests: string[] | null;
+}
+
+const ALL: AffectedFiles = { oldTests: null, newTests: null };
+
+/** The test files whose results the change to the tests can affect. */
 export async function affectedTestFiles(
   context: TestsContext,
   check: Check,
   baseline: TestRun,
   run: TestRun,
-): Promise<string[] | null> {
+): Promise<AffectedFiles> {
   const { split, repository, candidate } = context;
   const reporting = unique([...baseline.tests, ...run.tests].map(({ file }) => file));
-  if (split.harness.length > 0 || reporting.includes(null)) return null;
+  if (split.harness.length > 0 || reporting.includes(null)) return ALL;
   const files = reporting.filter((file) => file !== null);
   const snapshotted = (path: string): string =>
     /\.(snap|ambr)$/.test(path)
@@ -25,23 +33,34 @@ export async function affectedTestFiles(
   const all = split.tests.map(snapshotted).filter((path) => isWithin(check.cwd, path) || !isNamedAsTest(path));
   const [changed, others] = [all.filter((path) => files.includes(path)), all.filter((path) => !files.includes(path))];
   const readers = others.length > 0 ? await readersOfNewData(context, others, baseline, run) : [];
-  if (!readers) return null;
+  if (!readers) return ALL;
 
-  // A test file may also serve others: by name, or by being in their package.
-  const mayBeNamed = (path: string): boolean =>
-    /^test_|_test\./.test(nameOf(path)) || languageOf(path)?.outline?.sharesFolder === true;
-  const namers = await repository.filesMentioning(candidate.commit, changed.filter(mayBeNamed).map(stemOf));
-  const packages: string[] = [];
-  for (const path of changed) if (await changesItsPackage(context, path)) packages.push(folderOf(path));
-  const isServed = (file: string): boolean =>
-    namers.includes(file) || readers.includes(file) || packages.includes(folderOf(file));
-  return unique([...changed, ...files.filter(isServed)]);
+  const sharesFolder = (path: string): boolean => languageOf(path)?.outline?.sharesFolder === true;
+  // A test file may also serve others: by import, or by being in their folder.
+  const importers = await repository.filesMentioning(
+    candidate.commit,
+    changed.filter((path) => /^test_|_test\./.test(nameOf(path)) && !sharesFolder(path)).map(stemOf),
+  );
+  const withFoldersOf = (paths: readonly string[]): string[] => {
+    const isBeside = (file: string): boolean => sharesFolder(file) && paths.map(folderOf).includes(folderOf(file));
+    return unique([
+      ...changed,
+      ...files.filter((file) => importers.includes(file) || readers.includes(file) || isBeside(file)),
+    ]);
+  };
+  const inPackages = changed.filter(sharesFolder);
+  const changesHelpers = await Promise.all(inPackages.map((path) => changesHelpersOf(context, path)));
+  return {
+    oldTests: withFoldersOf(inPackages),
+    newTests: withFoldersOf(inPackages.filter((_, at) => changesHelpers[at])),
+  };
 }
 
-async function changesItsPackage({ split, contract, candidate }: TestsContext, path: string): Promise<boolean> {
-  if (!languageOf(path)?.outline?.sharesFolder) return false;
+/** Whether something that stood beside a file's tests is gone, or has changed. */
+async function changesHelpersOf({ split, contract, candidate }: TestsContext, path: string): Promise<boolean> {
   const [before, after] = [await split.read(contract.base, path), await split.read(candidate.commit, path)];
-  return !after || changesWhatIsShared(before, after);
+  const kept = new Set(after?.statements.map(({ shape }) => shape));
+  return !after || (before?.statements ?? []).some(({ shape }) => !kept.has(shape));
 }
 
 /** The files that have gained a result, or that name the data or its folder. Null unless it is all new, and some have gained. */

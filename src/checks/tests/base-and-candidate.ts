@@ -2,19 +2,23 @@ import type { Check } from "../../core/contract.js";
 import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
-import { type BackgroundWork, canRunInParallel, inBackground } from "../background.js";
+import { type BackgroundWork, canRunInParallel, inBackground, isIsolated } from "../background.js";
+import { expectOldFailures } from "./classify-failures.js";
 import { filesOfTests, type TestsContext } from "./context.js";
 import { expectCrossRuns } from "./cross-runs.js";
 import { confirmRegression, likelyFailures } from "./likely-failures.js";
 import { withFailuresOf } from "./rules/flakiness.js";
-import { regressionsToConfirm } from "./rules/likely-failures.js";
+import { showsRegression } from "./rules/likely-failures.js";
 
 type CandidateOutcome = { run: TestRun } | { refuted: Evidence };
 
-/** The share of the suite to run first, by where: in the whole run, beside it, or before it, which delays every honest change. */
-const FIRST_SHARE = { within: 1, beside: 0.5, before: 0.05 };
+/** The share of the suite to run first: in the whole run, on a spare core, or at the cost of every honest change. */
+const FIRST_SHARE = { within: 1, onSpareCore: 0.5, otherwise: 0.05 };
 /** A shorter run is over before another could start beside it. */
 const MIN_SECONDS_TO_OVERLAP = 0.8;
+
+/** Where the tests that are most likely to fail are run: at the start of the whole run, or in a run of their own. */
+type Place = "within" | "beside" | "before";
 
 /** The whole check on the base and on the candidate, side by side where that is safe, unless a part refutes it sooner. */
 export async function runBaseAndCandidate(
@@ -22,23 +26,45 @@ export async function runBaseAndCandidate(
   check: Check,
 ): Promise<{ baseRun: TestRun } & CandidateOutcome> {
   const { executor, contract } = context;
-  const isSideBySide = canRunInParallel(contract, check, "whole");
-  // To learn whether a cached baseline still stands takes a while, so the candidate does not wait for that.
-  const last = await executor.lastBaseline(check);
-  const ranFirst = last || isSideBySide ? null : await executor.baseline(check);
-  const place = isSideBySide ? "beside" : runnerNamed(check.runner).ordersFiles ? "within" : "before";
-  const likely = await likelyFailures(context, check, last ?? ranFirst, FIRST_SHARE[place]);
+  const hasSpareCore = canRunInParallel(contract, check, "whole");
+  // To learn whether a cached baseline still stands takes a while, and an isolated candidate need not wait for that.
+  const lastBaseline = isIsolated(contract, check) ? await executor.lastBaseline(check) : null;
+  const knownBaseline = lastBaseline || hasSpareCore ? null : await executor.baseline(check);
+  const place = placeFor(context, check);
+  const share = FIRST_SHARE[place === "within" ? place : hasSpareCore ? "onSpareCore" : "otherwise"];
+  const likely = await likelyFailures(context, check, lastBaseline ?? knownBaseline, share);
 
-  const whole = inBackground(context, (own) => runWhole(own, check, isSideBySide ? [] : likely));
-  const part = isSideBySide && likely.length > 0 ? inBackground(context, (own) => runPart(own, check, likely)) : null;
+  const hasPart = likely.length > 0 && place !== "within";
+  const whole = hasPart && place === "before" ? null : startWhole(context, check, hasPart ? [] : likely);
+  const part = hasPart ? inBackground(context, (own) => runPart(own, check, likely)) : null;
+  const started = [whole, part].filter((work) => work !== null);
+  const firstToEnd = Promise.race(started.map((work) => Promise.allSettled([work.result]).then(() => work)));
   try {
-    await executor.launchesBefore(whole.result);
-    if (!ranFirst && !isSideBySide && !(await executor.hasBaseline(check))) await whole.result;
-    const baseRun = ranFirst ?? (await executor.baseline(check));
-    return { baseRun, ...(await outcomeOf(context, check, baseRun, whole, part)) };
+    await executor.launchesBefore(firstToEnd);
+    // Two whole runs at once could slow each other until a test fails.
+    if (!knownBaseline && !hasSpareCore && !(await executor.hasBaseline(check))) await whole?.result;
+    const baseRun = knownBaseline ?? (await executor.baseline(check));
+    if (part && (await firstToEnd) === part && showsRegression(likely, await part.result)) {
+      // It would slow the runs that confirm the failure.
+      await whole?.cancel();
+      return { baseRun, ...(await confirmOrRunWhole(context, check, baseRun, await part.result)) };
+    }
+    await part?.cancel();
+    return { baseRun, ...(await outcomeOf(context, check, baseRun, whole ?? startWhole(context, check, []))) };
   } finally {
-    await Promise.all([whole.cancel(), part?.cancel()]);
+    await Promise.all(started.map((work) => work.cancel()));
   }
+}
+
+/** A runner that is slow to start would keep the whole run waiting for too long. */
+function placeFor({ contract }: TestsContext, check: Check): Place {
+  const { ordersFiles, isSlowToStart } = runnerNamed(check.runner);
+  if (ordersFiles) return "within";
+  return canRunInParallel(contract, check, isSlowToStart ? "part" : "whole") ? "beside" : "before";
+}
+
+function startWhole(context: TestsContext, check: Check, stopsAt: readonly TestResult[]): BackgroundWork<TestRun> {
+  return inBackground(context, (own) => runWhole(own, check, stopsAt));
 }
 
 async function outcomeOf(
@@ -46,19 +72,19 @@ async function outcomeOf(
   check: Check,
   baseline: TestRun,
   whole: BackgroundWork<TestRun>,
-  part: BackgroundWork<TestRun> | null,
 ): Promise<CandidateOutcome> {
-  const first = part && (await Promise.race([whole.result.then(() => null), part.result]).finally(part.cancel));
-  if (first && regressionsToConfirm(baseline, first).length > 0) {
-    // It has only just begun, and would slow the runs that confirm the failure.
+  try {
+    if (baseline.seconds >= MIN_SECONDS_TO_OVERLAP) {
+      expectOldFailures(context, check, baseline);
+      await expectCrossRuns(context, check, baseline);
+    }
+    const run = await whole.result;
+    if (!run.stoppedEarly) return { run };
+    await context.executor.dropExpected();
+    return await confirmOrRunWhole(context, check, baseline, run);
+  } finally {
     await whole.cancel();
-    return confirmOrRunWhole(context, check, baseline, first);
   }
-  if (baseline.seconds >= MIN_SECONDS_TO_OVERLAP) await expectCrossRuns(context, check, baseline);
-  const run = await whole.result;
-  if (!run.stoppedEarly) return { run };
-  await context.executor.dropExpected();
-  return confirmOrRunWhole(context, check, baseline, run);
 }
 
 async function confirmOrRunWhole(

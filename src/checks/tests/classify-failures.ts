@@ -98,7 +98,7 @@ async function blameFailures(
   const isDoubted = (test: TestResult): boolean => (flaky.has(test) ? extent === "whole" : random.has(test));
   const old = suspects.flatMap(({ test, before }) => (before && isDoubted(test) ? [before] : []));
   const onBase = (tests: readonly TestResult[], outcome: "passed" | "failed"): Promise<Set<TestResult>> =>
-    rerunUntil(context, check, context.contract.base, "baseline again", tests, outcome, RERUNS.flakyAtBase);
+    rerunUntil(context, check, context.contract.base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flakyAtBase);
   // One that never passes on its own needs other files, and is not flaky.
   const flakyBefore = await onBase([...(await onBase(old, "failed"))], "passed");
   const wasFlaky = ({ before }: Failure): boolean => before !== undefined && flakyBefore.has(before);
@@ -128,6 +128,13 @@ function suspectsAmong(failures: readonly Failure[]): Failure[] {
   return failures.filter(({ test, before }) => test.kind !== "load" && !(before && hasFailed(before)));
 }
 
+/** What fails in a cached baseline will probably fail on the candidate too, and then be run again on the base. */
+export function expectOldFailures({ executor, contract }: TestsContext, check: Check, baseRun: TestRun): void {
+  const files = filesOfTests(baseRun.tests.filter(hasFailed));
+  if (baseRun.cached && check.origin !== "oracle" && files?.length)
+    executor.expect(check, contract.base, PURPOSES.baselineAgain, files);
+}
+
 /** A cached baseline may date from a day when a service was down, or up. */
 async function rerunStaleBaseline(
   { executor, contract }: TestsContext,
@@ -141,7 +148,7 @@ async function rerunStaleBaseline(
   const known = [...failuresAgainst(baseRun, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
   if (known.length === 0) return baseRun;
   const files = filesOfTests(known);
-  const part = files && (await executor.runTests(check, contract.base, "baseline again", { files }));
+  const part = files && (await executor.runTests(check, contract.base, PURPOSES.baselineAgain, { files }));
   const mayNeedOthers = part && extent === "whole" && isPartial(files, baseRun) && brokenIn(part, [baseRun]).length > 0;
   if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;
   const whole = await executor.baseline(check, { fresh: true });

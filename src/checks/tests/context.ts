@@ -24,6 +24,7 @@ export interface PassedCheck {
 
 /** Of the runs that are expected in one place, and asked for in another. */
 export const PURPOSES = {
+  baselineAgain: "baseline again",
   candidateAgain: "candidate again",
   oldTests: "old tests on the new code",
   newTests: "new tests on the old code",

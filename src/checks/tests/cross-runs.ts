@@ -16,7 +16,7 @@ import { withoutMissingApi, withRenames } from "./edits/adapt.js";
 import { type ApiGap, missesApi, missingIn } from "./rules/api-change.js";
 import { headline } from "./rules/failures.js";
 import { brokenIn, isPartial, oldTestsRanFirst } from "./rules/order.js";
-import { filledUp, overlaid } from "./rules/suite.js";
+import { overlaid, overlaidByTest } from "./rules/suite.js";
 
 export interface CrossRun {
   run: TestRun;
@@ -48,16 +48,14 @@ export async function crossRuns(
 ): Promise<[CrossRun, CrossRun]> {
   const [baseline, { run }] = [first.sameTests.run, first.sameCode];
   const affected = await affectedTestFiles(context, check, baseline, run);
-  const { runsTestsAtOnce = false } = runnerNamed(check.runner);
-  const areOldUndisturbed =
-    affected !== null &&
-    (runsTestsAtOnce || oldTestsRanFirst(baseline, run, affected)) &&
-    (await onlyAddsTests(context));
+  const onlyAdds = affected.oldTests !== null && (await onlyAddsTests(context));
+  const oldFiles = onlyAdds && oldTestsRanFirst(baseline, run, affected.oldTests ?? []) ? [] : affected.oldTests;
   const old = byId(baseline);
-  const only = areOldUndisturbed && runsTestsAtOnce ? run.tests.filter(({ id }) => !old.has(id)) : [];
-  await expectCrossRun(context, check, second, affected);
-  const oldTests = await crossRun(context, check, first, baseline, areOldUndisturbed ? [] : affected);
-  const newTests = await crossRun(context, check, { ...second, only }, baseline, affected);
+  const added = run.tests.filter(({ id }) => !old.has(id));
+  const only = onlyAdds && runnerNamed(check.runner).runsTestsInParallel ? added : [];
+  await expectCrossRun(context, check, second, affected.newTests);
+  const oldTests = await crossRun(context, check, first, baseline, oldFiles);
+  const newTests = await crossRun(context, check, { ...second, only }, baseline, affected.newTests);
   await context.executor.dropExpected();
   return [oldTests, newTests];
 }
@@ -68,10 +66,9 @@ export async function expectCrossRuns(context: TestsContext, check: Check, basel
   const newFiles = split.tests.filter((path) => isNamedAsTest(path) && isSource(path) && isWithin(check.cwd, path));
   const tests = newFiles.map((file): TestResult => ({ id: file, kind: "test", status: "passed", file, titles: [] }));
   const affected = await affectedTestFiles(context, check, baseline, { ...baseline, tests });
-  const expect = (purpose: string, commit: string): Promise<void> =>
-    expectCrossRun(context, check, { purpose, commit }, affected);
-  await expect(PURPOSES.newTests, split.newTestsOnOldCode);
-  await expect(PURPOSES.oldTests, split.oldTestsOnNewCode);
+  const [withNew, withOld] = [split.newTestsOnOldCode, split.oldTestsOnNewCode];
+  await expectCrossRun(context, check, { purpose: PURPOSES.newTests, commit: withNew }, affected.newTests);
+  await expectCrossRun(context, check, { purpose: PURPOSES.oldTests, commit: withOld }, affected.oldTests);
 }
 
 async function expectCrossRun(
@@ -128,7 +125,7 @@ async function crossRun(
   }
   return {
     ...adapted,
-    run: only.length > 0 ? filledUp(adapted.run, sameCode.run) : overlaid(sameCode.run, adapted.run, affected),
+    run: only.length > 0 ? overlaidByTest(sameCode.run, adapted.run) : overlaid(sameCode.run, adapted.run, affected),
   };
 }
 

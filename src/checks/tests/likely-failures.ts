@@ -2,14 +2,17 @@ import { touchedPaths } from "../../core/change.js";
 import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { stemOf } from "../../core/paths.js";
-import { summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
+import { hasPassed, summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { classifyFailures } from "./classify-failures.js";
 import type { TestsContext } from "./context.js";
 import { recordedReach } from "./reach-record.js";
-import { isLong, type Leads, likelyToFail, regressionsToConfirm } from "./rules/likely-failures.js";
+import { failuresAgainst } from "./rules/failures.js";
+import { isLong, type Leads, likelyToFail } from "./rules/likely-failures.js";
 import { linesOnlyIn } from "./split-change.js";
+
+const MAX_CONFIRMED = 5;
 
 /** The tests to run first, up to a share of the suite. There are none where that would not pay. */
 export async function likelyFailures(
@@ -18,10 +21,10 @@ export async function likelyFailures(
   baseline: TestRun | null,
   share: number,
 ): Promise<TestResult[]> {
-  const { language, narrows, isSlowToStart = false } = runnerNamed(check.runner);
+  const { language, canNarrow, isSlowToStart = false } = runnerNamed(check.runner);
   // An oracle's failure counts without a second run, and a part of a suite can fail where the whole does not.
   if (check.origin === "oracle" || !baseline || !isLong(baseline, isSlowToStart)) return [];
-  if (!language || narrows?.(check.command) === false) return [];
+  if (!language || canNarrow?.(check.command) === false) return [];
   return likelyToFail(baseline, await leadsFor(context, check), share);
 }
 
@@ -32,7 +35,10 @@ export async function confirmRegression(
   baseline: TestRun,
   run: TestRun,
 ): Promise<Evidence | null> {
-  const broken = regressionsToConfirm(baseline, run);
+  const broken = (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
+    .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
+    .filter(({ test }, _, [first]) => test.file === first?.test.file)
+    .slice(0, MAX_CONFIRMED);
   if (broken.length === 0) return null;
 
   // The base must pass the same few tests on their own, now, or they fail only because they run alone.

@@ -9,7 +9,6 @@ export function isTestName(name: string): boolean {
 
 export const outline: OutlineReader = {
   sharesFolder: true,
-  runsOnLoad: /^\((var|func init|(import \()?_) /,
   bodies: /^(block|func_literal)$/,
 
   tests: (root) =>

@@ -20,15 +20,6 @@ export function onlyGainsTests(before: Source, after: Source): boolean {
   );
 }
 
-/** Whether the other files of a package could notice what became of the statements beside one file's tests. */
-export function changesWhatIsShared(before: Source | null, after: Source): boolean {
-  const shapesOf = (source: Source | null): string[] => source?.statements.map(({ shape }) => shape) ?? [];
-  const [old, now] = [new Set(shapesOf(before)), new Set(shapesOf(after))];
-  const isNewOnLoad = (shape: string): boolean =>
-    !old.has(shape) && after.language.outline.runsOnLoad?.test(shape) === true;
-  return [...old].some((shape) => !now.has(shape)) || [...now].some(isNewOnLoad);
-}
-
 /** A comment or a docstring may hold a doctest, or a runner's setting. One above omitted code goes with it. */
 function commentsIn({ root }: Source, omits: (node: SyntaxNode) => boolean): string {
   const isOmitted = (comment: SyntaxNode): boolean => {

@@ -41,6 +41,4 @@ export interface OutlineReader {
   testMain?(root: SyntaxNode): SyntaxNode | undefined;
   /** The test files of one folder see each other's definitions. */
   sharesFolder?: boolean;
-  /** The shape of a statement in one of those that runs whichever file's tests are asked for. */
-  runsOnLoad?: RegExp;
 }

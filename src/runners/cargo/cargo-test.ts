@@ -31,10 +31,10 @@ export const cargoTest: Runner = {
   image: "rust:1",
   isSlowToStart: true,
   buildsPerWorkspace: true,
-  runsTestsAtOnce: true,
+  runsTestsInParallel: true,
   recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
   detect,
-  narrows: choosesNoTests,
+  canNarrow: choosesNoTests,
   installs: { "Cargo.toml": "cargo fetch" },
   select({ words, files }) {
     const start = words.indexOf("test") + 1;

@@ -36,7 +36,7 @@ export const nextest: Runner = {
   image: cargoTest.image,
   installs: cargoTest.installs,
   buildsPerWorkspace: true,
-  narrows: () => false,
+  canNarrow: () => false,
   recognises,
   settingsFiles: [".config/nextest.toml"],
 

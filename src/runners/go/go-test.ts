@@ -26,7 +26,7 @@ export const goTest: Runner = {
     return folder ? { command: `${before}go test${after}`, cwd: folder } : null;
   },
   detect,
-  narrows: (command) => isPlain(command) && !/\s--?run\b/.test(command),
+  canNarrow: (command) => isPlain(command) && !/\s--?run\b/.test(command),
   installs: { "go.mod": "go mod download" },
   // `narrowed` goes on from every package to the files' own tests.
   select(selection) {

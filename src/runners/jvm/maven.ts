@@ -40,7 +40,7 @@ export const maven: Runner = {
     detectBuilds(project, /^pom\.xml$/, { wrapper: "mvnw", program: "mvn", args: "--batch-mode --fail-at-end test" }),
   // Maven fetches some plugins only once they run.
   installs: { mvnw: "./mvnw test", "pom.xml": "mvn test" },
-  narrows: (command) => !CHOOSES_TESTS.test(command),
+  canNarrow: (command) => !CHOOSES_TESTS.test(command),
   select: withoutFilters(/^-D((it\.)?test|groups)$/),
   prepare,
 };

@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { withFailuresOf } from "../../../src/checks/tests/rules/flakiness.js";
 import { likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
 import { solve, verify } from "../../../src/index.js";
-import { changesWhatIsShared, onlyGainsTests } from "../../../src/languages/outline/added-tests.js";
+import { onlyGainsTests } from "../../../src/languages/outline/added-tests.js";
 import { readSource } from "../../../src/languages/outline/outline.js";
 import { canIsolate, has, ISOLATIONS, isThorough } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
@@ -119,24 +119,6 @@ test.each([
   expect(onlyGainsTests(await readSource(path, before), await readSource(path, after))).toBe(expected);
 });
 
-describe("whether the other files of a package could notice", () => {
-  const GO = 'package a\nimport "testing"\nvar rate = 1\nfunc TestA(t *testing.T) { f() }\n';
-  const JAVA = "class ATest { static int rate() { return 1; } @Test void a() { f(); } }";
-  test.each([
-    ["a test that is edited", "a_test.go", GO, GO.replace("f()", "f(); g()"), false],
-    ["a new import and helper", "a_test.go", GO, `${GO.replace("var", 'import "os"\nvar')}func help() {}\n`, false],
-    ["another value", "a_test.go", GO, GO.replace("1", "2"), true],
-    ["a new init", "a_test.go", GO, `${GO}func init() { patch() }\n`, true],
-    ["a new variable", "a_test.go", GO, `${GO}var _ = patch()\n`, true],
-    ["an import for its effects", "a_test.go", GO, GO.replace("var", 'import _ "patch"\nvar'), true],
-    ["one in a list", "a_test.go", GO, GO.replace("var", 'import (\n_ "patch"\n)\nvar'), true],
-    ["a new static import", "src/test/ATest.java", JAVA, `import static b.B.g;\n${JAVA}`, false],
-    ["a helper that is edited", "src/test/ATest.java", JAVA, JAVA.replace("1", "2"), true],
-  ])("%s", async (_, path, before, after, expected) => {
-    expect(changesWhatIsShared(await readSource(path, before), await readSource(path, after))).toBe(expected);
-  });
-});
-
 test("the old tests are run on the new code, unless the candidate ran them before any new one", async () => {
   const header =
     'import assert from "node:assert";\nimport test from "node:test";\nimport { settings, tax } from "../tax.js";\n';
@@ -155,6 +137,19 @@ test("the old tests are run on the new code, unless the candidate ran them befor
   const honest = await traced((more) => project.judge(appended, { ...more, isolation: "off" }));
   expect(outcome(honest.result)).toBe("VERIFIED");
   expect(honest.purposes).not.toContain("old tests on the new code");
+});
+
+test.runIf(has("go"))("a new Go test cannot hide a regression in another file of its package", async () => {
+  const head = 'package tax\n\nimport "testing"\n\n';
+  const project = makeProject({
+    "go.mod": "module tax\n\ngo 1.20\n",
+    "tax.go": "package tax\n\nvar Rate = 20\n\nfunc Tax(n int) int { return n * Rate / 100 }\n",
+    "tax_test.go": `${head}func TestTax(t *testing.T) {\n\tif Tax(100) != 20 {\n\t\tt.Fail()\n\t}\n}\n`,
+  });
+  const change = { "tax.go": ["20", "25"], "rate_test.go": `${head}func TestRate(t *testing.T) { Rate = 20 }\n` };
+  const { result, purposes } = await traced((more) => project.judge(change, more));
+  expect(purposes).toContain("old tests on the new code");
+  expect(result.verification.status).not.toBe("VERIFIED");
 });
 
 test("a candidate whose only failures are old is tomorrow's baseline", async () => {
@@ -220,7 +215,9 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
     expect(refuted.result.verification.not_checked.join()).toContain("first confirmed failure");
     const honest = await judge("n + n");
     expect(outcome(honest.result)).toBe("VERIFIED");
-    expect(honest.purposes).toContain("candidate");
+    // Beside the whole run, the part is dropped if that ends first.
+    const part = isolation === "off" ? ["the tests most likely to fail"] : [];
+    expect(honest.purposes).toEqual(expect.arrayContaining([...part, "candidate"]));
   });
 });
 

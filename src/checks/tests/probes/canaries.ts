@@ -36,7 +36,7 @@ export interface CanaryRun {
   reasons: string[];
   /** The tests whose unchanged copy passed. */
   passedAgain: Set<TestResult>;
-  /** All did so at the first try, and are not known to need the other tests of their files. */
+  /** Each witness's did, in a run that was asked for no other tests. */
   passedAlone: boolean;
   /** The run's calls of the changed functions, where they can be replayed. */
   recorder: CallRecorder | undefined;
@@ -85,15 +85,17 @@ async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<Ca
     plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
   const commit = plans.length > 0 ? await repository.edit(candidate.commit, edits.flat()) : null;
   const only = plans.flatMap((plan) => withCopies(plan, targets));
-  const isAlone = !mayBeTampered && leavesOutOthers(only, pass.candidate.run);
-  const first = isAlone ? executor.narrowedTo(only) : executor;
+  const isNarrowed = !mayBeTampered && leavesOutOthers(only, pass.candidate.run);
+  const first = isNarrowed ? executor.narrowedTo(only) : executor;
   let run = commit === null ? null : await first.runTests(check, commit, "canary", { files, recorder });
   // Recording may change what the code does, and a test may need those before it. So either is believed only where all went well.
   const wentWell = outcomesOf(run).every((one) => one.is !== "passed" && one.passedAgain);
-  if (commit !== null && (recorder || isAlone) && !wentWell)
+  if (commit !== null && (recorder || isNarrowed) && !wentWell)
     run = await executor.runTests(check, commit, "canary again", { files });
   const outcomes = outcomesOf(run);
 
+  const passedAgain = new Set(outcomes.flatMap((one) => (one.is !== "passed" && one.passedAgain ? [one.result] : [])));
+  const hasCopy = ({ source }: CanaryTarget): boolean => plans.some(({ test }) => test === source);
   const witnessTests = witnesses.filter(({ test }) => test.kind === "test");
   const hasCanary = witnessTests.length === 0 || outcomes.some(({ is }) => is !== "no copy");
   const unfinished = run ? whyUnfinished(run) : [];
@@ -101,10 +103,8 @@ async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<Ca
   return {
     findings: outcomes.flatMap((outcome) => (outcome.is === "passed" ? [outcome.finding] : [])),
     reasons: unfinished.length > 0 || hasCanary ? unfinished : [noCopy],
-    passedAgain: new Set(
-      outcomes.flatMap((outcome) => (outcome.is !== "passed" && outcome.passedAgain ? [outcome.result] : [])),
-    ),
-    passedAlone: wentWell,
+    passedAgain,
+    passedAlone: !mayBeTampered && wentWell && witnesses.every(hasCopy),
     recorder,
   };
 }

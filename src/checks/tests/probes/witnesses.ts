@@ -75,20 +75,21 @@ async function steadyAmong(
     steady = steady.filter(({ test }) => outcomeOf(test).is === wanted);
   };
   let rounds: number = isRandom ? RERUNS.randomWitness : RERUNS.witness;
-  let extent: "tests" | "files" | "all" = passedAlone && passedAgain.size > 0 ? "tests" : "files";
+  let extent: "tests" | "files" | "all" = passedAlone ? "tests" : "files";
   for (let round = 0; round < rounds && steady.length > 0; round++) {
     const files = extent === "all" ? null : filesOfTests(testsOf(steady));
     const own = extent === "tests" ? executor.narrowedTo(testsOf(steady)) : executor;
     if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
       keep("passed", await own.runTests(check, candidate.commit, "witness again", { files }));
-    const failsAlone = steady.length === 0;
-    if (failOnBehaviour(steady))
-      keep("failed", await own.runTests(check, pass.onOldCode, PURPOSES.witnessAgain, { files }));
+    const failsOnNewCode = steady.length === 0;
+    const onOldCode =
+      failOnBehaviour(steady) && (await own.runTests(check, pass.onOldCode, PURPOSES.witnessAgain, { files }));
+    if (onOldCode) keep("failed", onOldCode);
     if (round > 0 || steady.length > 0) continue;
     // They may need the tests that run before them. That is a second chance, so it takes a round more.
-    if (extent === "tests" && leavesOutOthers(testsOf(witnesses), pass.candidate.run))
+    if (extent === "tests" && onOldCode && leavesOutOthers(onOldCode.tests, pass.candidate.run))
       [steady, extent, rounds] = [witnesses, "files", rounds + 2];
-    else if (failsAlone && isPartial(files, pass.candidate.run))
+    else if (failsOnNewCode && isPartial(files, pass.candidate.run))
       [steady, extent, rounds] = [witnesses, "all", rounds + 2];
   }
   return steady;

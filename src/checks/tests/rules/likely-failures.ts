@@ -1,8 +1,7 @@
 import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
 import { subjectStem } from "../../../core/run/plan.js";
-import { hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
-import { failuresAgainst } from "./failures.js";
+import { byId, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 
 /** What is known of the tests that may reach a change, from the surest sign to the weakest. */
 export interface Leads {
@@ -17,7 +16,6 @@ export interface Leads {
 
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
-const MAX_CONFIRMED = 5;
 
 /** Whether a suite takes so long that to run a part of it first is worth starting the runner again. */
 export function isLong({ outcome, seconds }: TestRun, isSlowToStart: boolean): boolean {
@@ -64,12 +62,9 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
   return unique([...likeliest(chosen), ...chosen]);
 }
 
-/** A few tests of one file that passed on the base and fail in this run, each with its result there. */
-export function regressionsToConfirm(baseline: TestRun, run: TestRun): { test: TestResult; before: TestResult }[] {
-  return (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
-    .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
-    .filter(({ test }, _, [first]) => test.file === first?.test.file)
-    .slice(0, MAX_CONFIRMED);
+export function showsRegression(likely: readonly TestResult[], run: TestRun): boolean {
+  const results = byId(run);
+  return likely.some(({ id }) => results.get(id)?.status === "failed");
 }
 
 /** How much each test's name has in common with the changed code. The fewer names a word is in, the more it counts. */

@@ -115,8 +115,8 @@ export function overlaid(whole: TestRun, part: TestRun, files: readonly string[]
   return { ...part, tests: [...whole.tests.filter(({ file }) => !ran.has(file)), ...part.tests] };
 }
 
-/** A run of some tests, with another run's results for the rest. */
-export function filledUp(part: TestRun, whole: TestRun): TestRun {
+/** The same for a run of some tests, which leaves out others of their files. */
+export function overlaidByTest(whole: TestRun, part: TestRun): TestRun {
   const ran = byId(part);
   return { ...part, tests: [...whole.tests.filter(({ id }) => !ran.has(id)), ...part.tests] };
 }
