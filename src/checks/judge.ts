@@ -103,7 +103,8 @@ async function runStages(context: CheckContext, checks: readonly BuiltInCheck[])
     const result = start(check);
     if (check !== tests) return result;
     // The others start only once the tests run, since those take longest.
-    if (await context.executor.launchesBefore(result)) for (const other of checks.filter(isBeside)) void start(other);
+    const areRunning = (await context.executor.launches.next(result)) === "launched";
+    for (const other of areRunning ? checks.filter(isBeside) : []) void start(other);
     return result;
   };
   const unreadablePaths = new Set<string>();

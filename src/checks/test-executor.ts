@@ -1,4 +1,3 @@
-import { EventEmitter, once } from "node:events";
 import type { Check } from "../core/contract.js";
 import type { JudgeRequest } from "../core/ports/judge.js";
 import { SetupError } from "../core/ports/workspace.js";
@@ -12,6 +11,7 @@ import { cancellable, canRunInParallel, isIsolated } from "./background.js";
 import type { CallRecorder } from "./behaviour/recording.js";
 import type { CheckContext } from "./check.js";
 import { ExpectedRuns } from "./expected-runs.js";
+import { Launches } from "./launches.js";
 import { filesOfTests } from "./tests/context.js";
 import { withNeededFiles, withStatedLacks } from "./tests/find-lacks.js";
 import { isBroken } from "./tests/rules/lacks.js";
@@ -51,12 +51,12 @@ export async function runObserved(
 
 /** Runs checks on commits, each time in a clean workspace, and tells the observer. */
 export class TestExecutor {
+  launches = new Launches();
   private readonly context: ExecutorContext;
   /** The longest that each check has taken as a whole. */
   private longestSeconds = new Map<string, number>();
   private seenLoaded = new Set<string>();
   private expected = new ExpectedRuns();
-  private launches = new EventEmitter().setMaxListeners(0);
   private only: readonly TestResult[] | null = null;
 
   constructor(context: ExecutorContext) {
@@ -80,11 +80,6 @@ export class TestExecutor {
     // Any other result belongs to a file or a run as a whole.
     copy.only = tests.every(({ kind }) => kind === "test") ? tests : null;
     return copy;
-  }
-
-  /** Resolves to true once the command of any run has been started, or to false if `work` ends before that. */
-  launchesBefore(work: Promise<unknown>): Promise<boolean> {
-    return Promise.race([once(this.launches, "launch").then(() => true), Promise.allSettled([work]).then(() => false)]);
   }
 
   /** The base's last run, with whichever packages. It is known at once, and only good for choosing what to run first. */
@@ -257,14 +252,14 @@ export class TestExecutor {
     const { repository, workspaces, contract, signal } = this.context;
     const only = files && this.only;
     const project = await projectAt(repository, commit);
-    const onLaunch = (): void => void this.launches.emit("launch");
-    const start = (): Promise<TestRun> =>
+    const runWith = (onLaunch: () => void): Promise<TestRun> =>
       workspaces.use("check", commit, async (workspace) => {
         for (const [path, content] of writes ?? []) await workspace.write(path, content);
         const request = { project, workspace, files, only, stopsAt, ...rest, testsOnly, signal, onLaunch };
         const runIt = (own: Check): Promise<TestRun> => runCheck({ ...request, check: own });
         return recorder ? recorder.during({ check, project, workspace }, runIt) : runIt(check);
       });
+    const start = (): Promise<TestRun> => this.launches.track(runWith);
     // Candidates that are judged at the same time could otherwise collide on a port, or reach each other's server.
     const run = await (isIsolated(contract, check) ? start() : inTurn(contract.repository, start)).catch(failedSetup);
     for (const path of Object.keys(run.statementsRun ?? {})) this.seenLoaded.add(`${commit} ${path}`);

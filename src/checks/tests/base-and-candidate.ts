@@ -40,7 +40,7 @@ export async function runBaseAndCandidate(
   const started = [whole, part].filter((work) => work !== null);
   const firstToEnd = Promise.race(started.map((work) => Promise.allSettled([work.result]).then(() => work)));
   try {
-    await executor.launchesBefore(firstToEnd);
+    await executor.launches.next(firstToEnd);
     // Two whole runs at once could slow each other until a test fails.
     if (!knownBaseline && !hasSpareCore && !(await executor.hasBaseline(check))) await whole?.result;
     const baseRun = knownBaseline ?? (await executor.baseline(check));
