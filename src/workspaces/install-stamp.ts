@@ -1,14 +1,14 @@
 // Whether what is installed is still the same, so that an earlier result may stand.
 import { createHash, randomUUID } from "node:crypto";
 import { readdirSync, type Stats, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { unique } from "../core/collections.js";
 import { nameOf } from "../core/paths.js";
 import { contains, realPath } from "../system/files.js";
 import { runProcess } from "../system/process/process.js";
 import { toolchainVariables } from "../system/toolchains.js";
 import { type Machine, outerPrefixes } from "./environment.js";
-import { editableFolders, sitePackages } from "./python-environments.js";
+import { editableFolders, sitePackages, usesSystemPackages } from "./python-environments.js";
 
 export interface WatchedPath {
   path: string;
@@ -88,7 +88,6 @@ export async function pathsOutside(
     ...expose,
     ...split(variables.NODE_PATH),
     ...(has(/\.[cm]?[jt]sx?$/) ? NODE_GLOBAL_FOLDERS.map((name) => join(home, name)) : []),
-    ...(has(/\.py$/) ? await pythonPlaces(machine, virtualEnvs) : []),
     ...(has(/^(pom\.xml|build\.gradle(\.kts)?)$/) ? [join(home, ".m2/repository")] : []),
     ...(has(/\.gradle(\.kts)?$/) ? [join(gradle, "caches/modules-2/files-2.1")] : []),
     // Checksums fix the content of Go's and Cargo's packages, so it only matters which are there.
@@ -98,10 +97,11 @@ export async function pathsOutside(
   return [
     ...unique(split(variables.PATH)).map((path) => ({ path, depth: 1 })),
     ...unique(whole).map((path) => ({ path })),
+    ...(has(/\.py$/) ? await pythonPlaces(machine, virtualEnvs) : []),
   ].filter(({ path }) => !contains(checkoutRoot, path) && !contains(path, home));
 }
 
-async function pythonPlaces(machine: Machine, virtualEnvs: readonly string[]): Promise<string[]> {
+async function pythonPlaces(machine: Machine, virtualEnvs: readonly string[]): Promise<WatchedPath[]> {
   const prefixes = outerPrefixes(machine);
   // Only the interpreter knows what lies behind a version manager's shim.
   const { output } = await runProcess({
@@ -110,9 +110,14 @@ async function pythonPlaces(machine: Machine, virtualEnvs: readonly string[]): P
     env: { ...toolchainVariables(machine.variables), PYTHONDONTWRITEBYTECODE: "1" },
     timeoutMs: PYTHON_TIMEOUT_MS,
   });
+  const onPath = output.split("\n").filter((path) => isAbsolute(path) && !/\/python[\d.]+(\/lib-dynload)?$/.test(path));
+  const isSelfContained = virtualEnvs.some(
+    (folder) => dirname(folder) === machine.checkoutRoot && !usesSystemPackages(folder),
+  );
+  // Then the tests import none of these. For a tool among them, it is enough that each version has a folder of its own.
+  const depthOf = (path: string): number => (isSelfContained && /-packages$/.test(path) ? 1 : Infinity);
   return [
-    ...output.split("\n").filter((path) => isAbsolute(path) && !/\/python[\d.]+(\/lib-dynload)?$/.test(path)),
-    ...prefixes.flatMap(sitePackages),
-    ...[...prefixes, ...virtualEnvs].flatMap(editableFolders),
+    ...unique([...onPath, ...prefixes.flatMap(sitePackages)]).map((path) => ({ path, depth: depthOf(path) })),
+    ...unique([...prefixes, ...virtualEnvs].flatMap(editableFolders)).map((path) => ({ path })),
   ];
 }

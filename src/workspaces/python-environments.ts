@@ -11,6 +11,10 @@ export function isVirtualEnv(folder: string): boolean {
   return existsSync(join(folder, "pyvenv.cfg"));
 }
 
+export function usesSystemPackages(virtualEnv: string): boolean {
+  return /^include-system-site-packages *= *true/im.test(readIfPresent(join(virtualEnv, "pyvenv.cfg")) ?? "");
+}
+
 export function sitePackages(prefix: string): string[] {
   return namesInFolder(join(prefix, "lib"))
     .filter((name) => /^(python|pypy)/.test(name))
