@@ -23,8 +23,13 @@ def file_of_module(name):
     return next(filter(os.path.isfile, files), None)
 
 
+def is_subtest(test):
+    # A test may have a method of that name.
+    return isinstance(getattr(test, "test_case", None), unittest.TestCase)
+
+
 def entry_of(test):
-    if hasattr(test, "test_case"):
+    if is_subtest(test):
         entry = entry_of(test.test_case)
         return dict(entry, titles=entry["titles"] + ["[{}]".format(test._subDescription().strip("[]()"))])
     kind, name = type(test), getattr(test, "_testMethodName", "")
@@ -79,7 +84,7 @@ class Result(unittest.TextTestResult):
             self.stop()
 
     def record(self, test, outcome):
-        if hasattr(test, "test_case"):
+        if is_subtest(test):
             self.write(test, outcome)
         elif not isinstance(test, unittest.TestCase):
             self.record_fixture(test.id(), outcome)

@@ -46,7 +46,7 @@ test("a likely failure that ends the process stops the run, which is not repeate
 });
 
 test("unittest stops at a likely failure, and not at an old one", async () => {
-  const methods = { a: "self.fail()", b: "self.fail()", c: "pass" };
+  const methods = { a: "self.fail()", b: "self.fail()", case: "pass" };
   const body = Object.entries(methods).map(([name, code]) => `    def test_${name}(self):\n        ${code}\n`);
   const bed = await testBed({ "test_it.py": `import unittest\n\n\nclass It(unittest.TestCase):\n${body.join("")}` });
   const stopsAt = [{ file: "test_it.py", titles: ["It", "test_b"] }];
