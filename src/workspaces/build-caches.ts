@@ -20,8 +20,9 @@ interface CacheFile {
   stats: Stats;
 }
 
-const MAX_GO_BYTES = 2 ** 29;
-const MAX_CARGO_BYTES = 2 ** 31;
+const MAX_BYTES = 2 ** 31;
+const MAX_OLDER_GO_BYTES = 2 ** 29;
+const HOUR_MS = 60 * 60 * 1000;
 
 /** Several processes may use Go's cache at once, so the workspaces for checks share this one. Null without Go. */
 export function sharedGoCache(folder: string, { variables }: Machine, tracked: readonly string[]): string | null {
@@ -40,17 +41,21 @@ export function seedCargoCache(cache: string, { checkoutRoot, variables }: Machi
   if (target) copy(target, emptyFolder(join(cache, "cargo/debug")), allOrNone);
 }
 
-/** Go's cache serves every project of the user's. Each entry stands alone, and is touched when it is used. */
+/** Go's cache serves every project of the user's. Each entry stands alone, and is dated by its last use, to within an hour. */
 function lastUsed(files: readonly CacheFile[]): CacheFile[] {
-  let room = MAX_GO_BYTES;
-  return files.toSorted((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).filter(({ stats }) => (room -= stats.size) >= 0);
+  const newestFirst = files.toSorted((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+  const lastHourMs = (newestFirst[0]?.stats.mtimeMs ?? 0) - HOUR_MS;
+  let bytes = 0;
+  return newestFirst.filter(
+    ({ stats }) => (bytes += stats.size) <= (stats.mtimeMs >= lastHourMs ? MAX_BYTES : MAX_OLDER_GO_BYTES),
+  );
 }
 
 /** Cargo would not notice that a part is missing, or that a file from the future is stale. */
 function allOrNone(files: readonly CacheFile[]): readonly CacheFile[] {
   const bytes = files.reduce((sum, { stats }) => sum + stats.size, 0);
   const now = Date.now();
-  return bytes <= MAX_CARGO_BYTES && files.every(({ stats }) => stats.isFile() && stats.mtimeMs < now) ? files : [];
+  return bytes <= MAX_BYTES && files.every(({ stats }) => stats.isFile() && stats.mtimeMs < now) ? files : [];
 }
 
 function copy(from: string, to: string, choose: (files: readonly CacheFile[]) => readonly CacheFile[]): void {

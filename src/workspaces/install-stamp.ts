@@ -111,9 +111,9 @@ async function pythonPlaces(machine: Machine, virtualEnvs: readonly string[]): P
     timeoutMs: PYTHON_TIMEOUT_MS,
   });
   const onPath = output.split("\n").filter((path) => isAbsolute(path) && !/\/python[\d.]+(\/lib-dynload)?$/.test(path));
-  const isSelfContained = virtualEnvs.some(
-    (folder) => dirname(folder) === machine.checkoutRoot && !usesSystemPackages(folder),
-  );
+  const isSelfContained =
+    machine.outerEnvironments.size === 0 &&
+    virtualEnvs.some((folder) => dirname(folder) === machine.checkoutRoot && !usesSystemPackages(folder));
   // Then the tests import none of these. For a tool among them, it is enough that each version has a folder of its own.
   const depthOf = (path: string): number => (isSelfContained && /-packages$/.test(path) ? 1 : Infinity);
   return [
