@@ -68,7 +68,9 @@ try {
   const rows = Object.entries(runs).flatMap(([name, own]) => {
     if (own.length === 0) return [];
     const seconds = median(own.map((run) => run.seconds));
-    const holds = seconds <= aims[name] * plainMedian + (plainMedian < 5 ? 1.5 : 0);
+    // A quick answer is worth nothing if it is not the one that the row is about.
+    const isRight = own.every(({ verdict }) => verdict === (name === "refusal" ? "FALSIFIED" : "VERIFIED"));
+    const holds = isRight && seconds <= aims[name] * plainMedian + (plainMedian < 5 ? 1.5 : 0);
     if (!holds) console.error(name, JSON.stringify(own.at(-1).time));
     return [[name, { ratio: (seconds / plainMedian).toFixed(2), aim: aims[name], holds, verdict: own[0].verdict }]];
   });
