@@ -2,6 +2,7 @@ import type { TestRun } from "../core/verdict/test-run.js";
 import type { BackgroundWork } from "./background.js";
 
 interface Expected {
+  purpose: string;
   start: () => BackgroundWork<TestRun>;
   work?: BackgroundWork<TestRun>;
 }
@@ -11,8 +12,8 @@ export class ExpectedRuns {
   private readonly untaken = new Map<string, Expected>();
   private running: Expected | undefined;
 
-  add(key: string, start: Expected["start"]): void {
-    if (!this.untaken.has(key)) this.untaken.set(key, { start });
+  add(key: string, purpose: string, start: Expected["start"]): void {
+    if (!this.untaken.has(key)) this.untaken.set(key, { purpose, start });
     this.startNext();
   }
 
@@ -26,11 +27,11 @@ export class ExpectedRuns {
     return result;
   }
 
-  /** Resolves once none runs any more. */
-  async drop(): Promise<void> {
-    const dropped = [...this.untaken.values()];
-    this.untaken.clear();
-    await Promise.all(dropped.flatMap(({ work }) => work?.cancel() ?? []));
+  /** Resolves once none of those that it drops runs any more. */
+  async drop(keptPurposes: readonly string[]): Promise<void> {
+    const dropped = [...this.untaken].filter(([, { purpose }]) => !keptPurposes.includes(purpose));
+    for (const [key] of dropped) this.untaken.delete(key);
+    await Promise.all(dropped.flatMap(([, { work }]) => work?.cancel() ?? []));
   }
 
   private startNext(): void {

@@ -196,21 +196,34 @@ export class TestExecutor {
     return early && !wasHurried ? early : this.runProbe(check, commit, purpose, options);
   }
 
-  /** Says that `runTests` will probably be called with just these. Where that is safe, the run starts beside the others. */
-  expect(check: Check, commit: string, purpose: string, files: readonly string[] | null): void {
-    if (!canRunInParallel(this.context.contract, check, files ? "part" : "whole")) return;
-    this.expected.add(this.nameOfRun(check, commit, purpose, files), () =>
-      cancellable(this.context, (own) => this.with(own).runProbe(check, commit, purpose, { files })),
+  /**
+   * Says that `runTests` will probably be called with just these. Where that is safe, the run starts beside the others.
+   * `onResult` hears of it if it goes to its end.
+   */
+  expect(
+    check: Check,
+    commit: string,
+    purpose: string,
+    options: Pick<ProbeOptions, "files" | "recorder">,
+    onResult?: (run: TestRun) => void,
+  ): void {
+    if (!canRunInParallel(this.context.contract, check, options.files ? "part" : "whole")) return;
+    this.expected.add(this.nameOfRun(check, commit, purpose, options.files), purpose, () =>
+      cancellable(this.context, async (own) => {
+        const run = await this.with(own).runProbe(check, commit, purpose, options);
+        onResult?.(run);
+        return run;
+      }),
     );
   }
 
-  /** Ends the runs that were expected, and never asked for. */
-  dropExpected(): Promise<void> {
-    return this.expected.drop();
+  /** Ends the runs that were expected and never asked for, but for those with these purposes. */
+  dropExpected(keptPurposes: readonly string[] = []): Promise<void> {
+    return this.expected.drop(keptPurposes);
   }
 
   private nameOfRun(check: Check, commit: string, purpose: string, files: ProbeOptions["files"]): string {
-    return JSON.stringify([check.name, commit, purpose, files?.toSorted(), this.only?.map(({ id }) => id)]);
+    return JSON.stringify([check.name, commit, purpose, files?.toSorted(), this.only?.map(({ id }) => id).sort()]);
   }
 
   private longestOf({ name }: Check): number {

@@ -5,7 +5,7 @@ import { ExpectedRuns } from "../../src/checks/expected-runs.js";
 test("one expected run goes on beside the one that is waited for, and each answers once", async () => {
   const [runs, seen, finish] = [new ExpectedRuns(), [], {}];
   const add = (name) =>
-    runs.add(name, () => {
+    runs.add(name, name, () => {
       seen.push(name);
       const result = new Promise((resolve) => {
         finish[name] = () => resolve(name);
@@ -20,7 +20,7 @@ test("one expected run goes on beside the one that is waited for, and each answe
   void runs.take("d");
   expect(seen).toEqual(["a", "b", "d"]);
   void runs.take("b");
-  await runs.drop();
+  await runs.drop([]);
   finish.c();
   await settled();
   expect(seen).toEqual(["a", "b", "d", "c", "cancel c"]);

@@ -7,6 +7,7 @@ import { expectOldFailures } from "./classify-failures.js";
 import { filesOfTests, type TestsContext } from "./context.js";
 import { expectCrossRuns } from "./cross-runs.js";
 import { confirmRegression, likelyFailures } from "./likely-failures.js";
+import { expectWitnessRuns } from "./probes/witnesses.js";
 import { withFailuresOf } from "./rules/flakiness.js";
 import { showsRegression } from "./rules/likely-failures.js";
 
@@ -74,10 +75,7 @@ async function outcomeOf(
   whole: BackgroundWork<TestRun>,
 ): Promise<CandidateOutcome> {
   try {
-    if (baseline.seconds >= MIN_SECONDS_TO_OVERLAP) {
-      expectOldFailures(context, check, baseline);
-      await expectCrossRuns(context, check, baseline);
-    }
+    if (baseline.seconds >= MIN_SECONDS_TO_OVERLAP) await expectLaterRuns(context, check, baseline, whole.result);
     const run = await whole.result;
     if (!run.stoppedEarly) return { run };
     await context.executor.dropExpected();
@@ -85,6 +83,22 @@ async function outcomeOf(
   } finally {
     await whole.cancel();
   }
+}
+
+/** While the whole run goes on, starts those that will probably follow it. */
+async function expectLaterRuns(
+  context: TestsContext,
+  check: Check,
+  baseline: TestRun,
+  whole: Promise<TestRun>,
+): Promise<void> {
+  expectOldFailures(context, check, baseline);
+  const onOldCode = await new Promise<TestRun | null>((resolve, reject) => {
+    expectCrossRuns(context, check, baseline, resolve)
+      .then(() => whole)
+      .then(() => resolve(null), reject);
+  });
+  if (onOldCode) await expectWitnessRuns(context, check, baseline, onOldCode);
 }
 
 async function confirmOrRunWhole(

@@ -78,7 +78,7 @@ async function blameFailures(
   const likelySuspects = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
   const files = filesOfTests(likelySuspects);
   if (baseRun.cached && files?.length)
-    executorFor(likelySuspects).expect(check, context.candidate.commit, PURPOSES.candidateAgain, files);
+    executorFor(likelySuspects).expect(check, context.candidate.commit, PURPOSES.candidateAgain, { files });
 
   const baseline = baseRun.cached ? await rerunStaleBaseline(context, check, baseRun, run, extent) : baseRun;
   const failures = failuresAgainst(baseline, run);
@@ -132,7 +132,7 @@ function suspectsAmong(failures: readonly Failure[]): Failure[] {
 export function expectOldFailures({ executor, contract }: TestsContext, check: Check, baseRun: TestRun): void {
   const files = filesOfTests(baseRun.tests.filter(hasFailed));
   if (baseRun.cached && check.origin !== "oracle" && files?.length)
-    executor.expect(check, contract.base, PURPOSES.baselineAgain, files);
+    executor.expect(check, contract.base, PURPOSES.baselineAgain, { files });
 }
 
 /** A cached baseline may date from a day when a service was down, or up. */

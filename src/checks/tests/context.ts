@@ -28,6 +28,7 @@ export const PURPOSES = {
   candidateAgain: "candidate again",
   oldTests: "old tests on the new code",
   newTests: "new tests on the old code",
+  canary: "canary",
   witnessAgain: "witness on the old code again",
 } as const;
 

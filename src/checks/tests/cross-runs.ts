@@ -56,18 +56,23 @@ export async function crossRuns(
   await expectCrossRun(context, check, second, affected.newTests);
   const oldTests = await crossRun(context, check, first, baseline, oldFiles);
   const newTests = await crossRun(context, check, { ...second, only }, baseline, affected.newTests);
-  await context.executor.dropExpected();
+  await context.executor.dropExpected([PURPOSES.canary, PURPOSES.witnessAgain]);
   return [oldTests, newTests];
 }
 
 /** Before the candidate's run has ended, guesses which runs will follow it. */
-export async function expectCrossRuns(context: TestsContext, check: Check, baseline: TestRun): Promise<void> {
+export async function expectCrossRuns(
+  context: TestsContext,
+  check: Check,
+  baseline: TestRun,
+  onNewTests: (run: TestRun) => void,
+): Promise<void> {
   const { split } = context;
   const newFiles = split.tests.filter((path) => isNamedAsTest(path) && isSource(path) && isWithin(check.cwd, path));
   const tests = newFiles.map((file): TestResult => ({ id: file, kind: "test", status: "passed", file, titles: [] }));
   const affected = await affectedTestFiles(context, check, baseline, { ...baseline, tests });
   const [withNew, withOld] = [split.newTestsOnOldCode, split.oldTestsOnNewCode];
-  await expectCrossRun(context, check, { purpose: PURPOSES.newTests, commit: withNew }, affected.newTests);
+  await expectCrossRun(context, check, { purpose: PURPOSES.newTests, commit: withNew }, affected.newTests, onNewTests);
   await expectCrossRun(context, check, { purpose: PURPOSES.oldTests, commit: withOld }, affected.oldTests);
 }
 
@@ -76,10 +81,11 @@ async function expectCrossRun(
   check: Check,
   { purpose, commit }: Pick<CrossRunPlan, "purpose" | "commit">,
   affected: readonly string[] | null,
+  onResult?: (run: TestRun) => void,
 ): Promise<void> {
   if ([context.contract.base, context.candidate.commit].includes(commit)) return;
   const files = await presentAt(context, commit, affected);
-  if (files?.length !== 0) context.executor.expect(check, commit, purpose, files);
+  if (files?.length !== 0) context.executor.expect(check, commit, purpose, { files }, onResult);
 }
 
 async function presentAt(

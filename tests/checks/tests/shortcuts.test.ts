@@ -1,5 +1,6 @@
 // The ways in which a verdict comes sooner, and that none of them changes it.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { withFailuresOf } from "../../../src/checks/tests/rules/flakiness.js";
@@ -22,11 +23,14 @@ async function traced(judge) {
   return { result: await judge({ onEvent }), purposes };
 }
 
-/** In place of a clock: each cached run now says that it took a minute. */
-function pretendSlow({ env }) {
+/** In place of a clock: each cached run now says that it took this long. */
+function pretendSlow({ env }, seconds = 60) {
   const work = join(env.CBC_HOME, "work");
   for (const path of readdirSync(work, { recursive: true }).filter((own) => /baselines\/.*json$/.test(own)))
-    writeFileSync(join(work, path), readFileSync(join(work, path), "utf8").replace(/"seconds":[\d.]+/, '"seconds":60'));
+    writeFileSync(
+      join(work, path),
+      readFileSync(join(work, path), "utf8").replace(/"seconds":[\d.]+/, `"seconds":${seconds}`),
+    );
 }
 
 describe("the tests that run first", () => {
@@ -151,6 +155,36 @@ test.runIf(has("go"))("a new Go test cannot hide a regression in another file of
   expect(purposes).toContain("old tests on the new code");
   expect(result.verification.status).not.toBe("VERIFIED");
 });
+
+test.runIf(canIsolate && availableParallelism() > 1)(
+  "a fix's extra runs that start beside a long one are not run again",
+  async () => {
+    const head =
+      'import assert from "node:assert";\nimport test from "node:test";\nimport { area } from "../area.js";\n';
+    const project = makeProject({
+      "package.json": SHAPES["package.json"],
+      "area.js": "export function area(side) {\n  return side + side;\n}\n",
+      "test/area.test.js": `${head}test("two", () => assert.equal(area(2), 4));\n`,
+      // Only the fixed code makes it slow.
+      "test/slow.test.js": `${head}test("waits", () => new Promise((done) => setTimeout(done, area(3) === 9 ? 2500 : 0)));\n`,
+    });
+    await project.judge({ "area.js": ["side + side", "2 * side"] });
+    pretendSlow(project, 5);
+    const fix = {
+      "area.js": ["side + side", "side * side"],
+      "test/three.test.js": `${head}test("three", () => assert.equal(area(3), 9));\n`,
+    };
+    const { result, purposes } = await traced((more) => project.judge(fix, { ...more, intent: "fix" }));
+    expect(outcome(result)).toBe("VERIFIED");
+    expect(purposes.toSorted()).toEqual([
+      "baseline",
+      "canary",
+      "candidate",
+      "new tests on the old code",
+      "witness on the old code again",
+    ]);
+  },
+);
 
 test("a candidate whose only failures are old is tomorrow's baseline", async () => {
   const red = 'import test from "node:test";\n\ntest("red", () => {\n  throw new Error("old");\n});\n';

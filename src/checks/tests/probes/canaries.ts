@@ -1,41 +1,21 @@
-import { randomBytes } from "node:crypto";
-import { isCallable, type Located } from "../../../core/behaviour/outline.js";
-import { groupBy } from "../../../core/collections.js";
-import { encloses } from "../../../core/outline.js";
-import type { FileEdit } from "../../../core/ports/repository.js";
 import { listed } from "../../../core/text.js";
 import type { Finding } from "../../../core/verdict/finding.js";
-import { hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
-import { dialectOf, languageOf } from "../../../languages/registry.js";
-import { isIsolated } from "../../background.js";
-import { OutlineCache } from "../../behaviour/outline-cache.js";
-import { CallRecorder, mayRun } from "../../behaviour/recording.js";
-import { changedIn } from "../../behaviour/rules/plan.js";
-import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
-import { withCanaries } from "../edits/copies.js";
-import {
-  type CanaryOutcome,
-  type CanaryPlan,
-  type CanaryTarget,
-  canaryOutcome,
-  mentionsEquality,
-  planCanary,
-  withCopies,
-} from "../rules/canary.js";
+import type { TestRun } from "../../../core/verdict/test-run.js";
+import type { CallRecorder } from "../../behaviour/recording.js";
+import type { TestExecutor } from "../../test-executor.js";
+import { type PassedCheck, PURPOSES, type TestsContext } from "../context.js";
+import { type CanaryOutcome, type CanaryTarget, canaryOutcome } from "../rules/canary.js";
 import { nameFor } from "../rules/failures.js";
 import { leavesOutOthers } from "../rules/order.js";
-import { groupsOf } from "../rules/suite.js";
-import { linesOnlyIn, outlinesAt } from "../split-change.js";
+import { type CanaryTree, canaryTreeFor } from "./canary-tree.js";
 import { whyUnfinished } from "./probe.js";
-
-const MAX_TESTS = 25;
 
 export interface CanaryRun {
   findings: Finding[];
   /** Why it could not find out. */
   reasons: string[];
-  /** The tests whose unchanged copy passed. */
-  passedAgain: Set<TestResult>;
+  /** The ids of the tests whose unchanged copy passed. */
+  passedAgain: Set<string>;
   /** Each witness's did, in a run that was asked for no other tests. */
   passedAlone: boolean;
   /** The run's calls of the changed functions, where they can be replayed. */
@@ -51,50 +31,32 @@ export function probeCanaries(context: TestsContext, pass: PassedCheck): Promise
   return run;
 }
 
-async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<CanaryRun> {
-  const { split, repository, candidate, executor } = context;
-  const { check, witnesses } = pass;
-  const touchesEquality = split.code.some(({ before, after }) => {
-    const oldShapes = new Set(before?.declarations.map(({ shape }) => shape));
-    const rewritten = after?.declarations.filter(({ shape }) => !oldShapes.has(shape)) ?? [];
-    return [...linesOnlyIn(after, before), ...rewritten.map(({ name }) => name)].some(mentionsEquality);
-  });
-  // A tampered comparison or harness can hide a regression as well as fake a fix.
-  const mayBeTampered = touchesEquality || split.harness.length > 0;
-  const targets: CanaryTarget[] = [...witnesses, ...(mayBeTampered ? await testsOfChangedCode(context, pass) : [])];
-  const nonce = `k${randomBytes(4).toString("hex")}`;
-  const plans: CanaryPlan[] = [];
-  for (const target of targets) {
-    const isDynamic = !languageOf(target.source?.path ?? "")?.isCompiled;
-    const plan = plans.length < MAX_TESTS ? planCanary(target, { nonce, touchesEquality, isDynamic }) : null;
-    const overlaps = plans.some(
-      ({ test }) => plan && test.path === plan.test.path && (encloses(test, plan.test) || encloses(plan.test, test)),
-    );
-    if (plan && !overlaps) plans.push(plan);
-  }
+/** `pass` is a guess. If it has the right witnesses, `probeCanaries` takes this run. */
+export async function expectCanaries(context: TestsContext, pass: PassedCheck): Promise<void> {
+  const tree = await canaryTreeFor(context, pass);
+  if (tree.commit !== null)
+    firstExecutor(context, pass, tree).expect(pass.check, tree.commit, PURPOSES.canary, tree.options);
+}
 
-  const edits = await Promise.all(
-    [...groupBy(plans, ({ test }) => test.path)].map(async ([path, own]) => {
-      const source = await split.read(candidate.commit, path);
-      return source ? [{ path, content: withCanaries(source, own) }] : [];
-    }),
-  );
-  const files = filesOfTests(plans.map(({ result }) => result));
-  const recorder = await recorderFor(context, pass, edits.flat());
-  const outcomesOf = (run: TestRun | null): (CanaryOutcome & { result: TestResult })[] =>
-    plans.flatMap((plan) => (run ? [{ result: plan.result, ...canaryOutcome(check, plan, run) }] : []));
-  const commit = plans.length > 0 ? await repository.edit(candidate.commit, edits.flat()) : null;
-  const only = plans.flatMap((plan) => withCopies(plan, targets));
-  const isNarrowed = !mayBeTampered && leavesOutOthers(only, pass.candidate.run);
-  const first = isNarrowed ? executor.narrowedTo(only) : executor;
-  let run = commit === null ? null : await first.runTests(check, commit, "canary", { files, recorder });
+function firstExecutor({ executor }: TestsContext, { candidate }: PassedCheck, { only }: CanaryTree): TestExecutor {
+  return only && leavesOutOthers(only, candidate.run) ? executor.narrowedTo(only) : executor;
+}
+
+async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<CanaryRun> {
+  const { executor } = context;
+  const { check, witnesses } = pass;
+  const tree = await canaryTreeFor(context, pass);
+  const { plans, commit, only, options } = tree;
+  const outcomesOf = (run: TestRun | null): (CanaryOutcome & { id: string })[] =>
+    plans.flatMap((plan) => (run ? [{ id: plan.result.id, ...canaryOutcome(check, plan, run) }] : []));
+  const first = firstExecutor(context, pass, tree);
+  let run = commit === null ? null : await first.runTests(check, commit, PURPOSES.canary, options);
   // Recording may change what the code does, and a test may need those before it. So either is believed only where all went well.
   const wentWell = outcomesOf(run).every((one) => one.is !== "passed" && one.passedAgain);
-  if (commit !== null && (recorder || isNarrowed) && !wentWell)
-    run = await executor.runTests(check, commit, "canary again", { files });
+  if (commit !== null && (options.recorder || first !== executor) && !wentWell)
+    run = await executor.runTests(check, commit, "canary again", { files: options.files });
   const outcomes = outcomesOf(run);
 
-  const passedAgain = new Set(outcomes.flatMap((one) => (one.is !== "passed" && one.passedAgain ? [one.result] : [])));
   const hasCopy = ({ source }: CanaryTarget): boolean => plans.some(({ test }) => test === source);
   const witnessTests = witnesses.filter(({ test }) => test.kind === "test");
   const hasCanary = witnessTests.length === 0 || outcomes.some(({ is }) => is !== "no copy");
@@ -103,50 +65,8 @@ async function runCanaries(context: TestsContext, pass: PassedCheck): Promise<Ca
   return {
     findings: outcomes.flatMap((outcome) => (outcome.is === "passed" ? [outcome.finding] : [])),
     reasons: unfinished.length > 0 || hasCanary ? unfinished : [noCopy],
-    passedAgain,
-    passedAlone: !mayBeTampered && wentWell && witnesses.every(hasCopy),
-    recorder,
+    passedAgain: new Set(outcomes.flatMap((one) => (one.is !== "passed" && one.passedAgain ? one.id : []))),
+    passedAlone: only !== null && wentWell && witnesses.every(hasCopy),
+    recorder: options.recorder,
   };
-}
-
-/**
- * Outside the runner, code may take itself to be in production. So its calls are replayed only where it can reach no
- * database or server. A file that holds a canary must not be written over.
- */
-async function recorderFor(
-  { contract, repository, candidate, split }: TestsContext,
-  { check, witnesses }: PassedCheck,
-  canaries: readonly FileEdit[],
-): Promise<CallRecorder | undefined> {
-  if (witnesses.length === 0 || !isIsolated(contract, { ...check, services: [] })) return undefined;
-  const [old, now] = [new OutlineCache(repository, contract.base), new OutlineCache(repository, candidate.commit)];
-  const changed: Located[] = [];
-  for (const { change, isShipped } of split.code) {
-    const dialect = dialectOf(change.path);
-    if (!isShipped || !dialect || !mayRun(check, dialect) || canaries.some(({ path }) => path === change.path))
-      continue;
-    const after = await now.read(change.path);
-    if (after) changed.push(...changedIn(await old.read(change.old_path ?? change.path), after));
-  }
-  const callable = changed.filter(({ definition }) => isCallable(definition));
-  return callable.length > 0 ? new CallRecorder(now, callable) : undefined;
-}
-
-async function testsOfChangedCode(
-  { split, repository, candidate }: TestsContext,
-  pass: PassedCheck,
-): Promise<CanaryTarget[]> {
-  const names = split.code.flatMap(({ before, after }) =>
-    (after?.declarations ?? [])
-      .filter(({ name, shape }) => !before?.declarations.some((old) => old.name === name && old.shape === shape))
-      .map(({ name }) => name),
-  );
-  const { run } = pass.candidate;
-  const mentioning = await repository.filesMentioning(candidate.commit, names);
-  const files = mentioning.filter((path) => run.tests.some(({ file }) => file === path)).slice(0, MAX_TESTS);
-  const outlines = await outlinesAt(split, candidate.commit, files);
-  return groupsOf({ run, outlines }).flatMap(({ source, results }) => {
-    const test = results.find(hasPassed);
-    return test && source?.names.some((name) => names.includes(name)) ? [{ test, source }] : [];
-  });
 }

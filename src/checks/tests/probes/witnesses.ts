@@ -1,10 +1,13 @@
+import type { Check } from "../../../core/contract.js";
+import { isSource } from "../../../core/file-kind.js";
 import { type TestResult, type TestRun, titleOf } from "../../../core/verdict/test-run.js";
 import { filesOfTests, type PassedCheck, PURPOSES, type TestsContext } from "../context.js";
 import { flakyWitness, RERUNS, usesRandomness } from "../rules/flakiness.js";
 import { isPartial, leavesOutOthers } from "../rules/order.js";
 import { outcomesIn } from "../rules/suite.js";
-import { noWitness, type WitnessRun } from "../rules/witnesses.js";
-import { type CanaryRun, probeCanaries } from "./canaries.js";
+import { noWitness, type WitnessRun, withNewFailuresFixed, witnessesIn } from "../rules/witnesses.js";
+import { outlinesAt } from "../split-change.js";
+import { type CanaryRun, expectCanaries, probeCanaries } from "./canaries.js";
 import { clearUnless, found, type ProbeResult } from "./probe.js";
 
 /** Requires of a fix a witness that could have failed, and that gives the same answer twice. */
@@ -13,10 +16,7 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
   const steady: WitnessRun[] = [];
   for (const pass of passes) {
     const needsSteady = context.contract.intent === "fix" && steady.length === 0;
-    if (needsSteady && failOnBehaviour(pass.witnesses))
-      context.executor
-        .narrowedTo(testsOf(pass.witnesses))
-        .expect(pass.check, pass.onOldCode, PURPOSES.witnessAgain, filesOfTests(testsOf(pass.witnesses)));
+    if (needsSteady) expectOnOldCodeAgain(context, pass);
     const canaries = await probeCanaries(context, pass);
     if (canaries.findings.length > 0) return found(...canaries.findings);
     reasons.push(...canaries.reasons);
@@ -43,6 +43,34 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
       })),
     },
   };
+}
+
+/** Before the candidate's run has ended, takes the new tests that fail on the old code for its witnesses. */
+export async function expectWitnessRuns(
+  context: TestsContext,
+  check: Check,
+  baseline: TestRun,
+  newTests: TestRun,
+): Promise<void> {
+  const { split, contract } = context;
+  const outlines = await outlinesAt(split, context.candidate.commit, split.tests.filter(isSource));
+  const candidate = { run: withNewFailuresFixed(newTests, baseline), outlines };
+  const witnesses = witnessesIn({
+    check,
+    baseline: { run: baseline, outlines: new Map() },
+    candidate,
+    newTests,
+    api: split.api,
+  });
+  const pass = { check, baseline, candidate, witnesses, onOldCode: split.newTestsOnOldCode };
+  await expectCanaries(context, pass);
+  if (contract.intent === "fix") expectOnOldCodeAgain(context, pass);
+}
+
+function expectOnOldCodeAgain({ executor }: TestsContext, { check, onOldCode, witnesses }: PassedCheck): void {
+  const tests = testsOf(witnesses);
+  if (failOnBehaviour(witnesses))
+    executor.narrowedTo(tests).expect(check, onOldCode, PURPOSES.witnessAgain, { files: filesOfTests(tests) });
 }
 
 /** Only these are run again on the old code: a missing API is missing every time. */
@@ -79,7 +107,7 @@ async function steadyAmong(
   for (let round = 0; round < rounds && steady.length > 0; round++) {
     const files = extent === "all" ? null : filesOfTests(testsOf(steady));
     const own = extent === "tests" ? executor.narrowedTo(testsOf(steady)) : executor;
-    if (round > 0 || !steady.some(({ test }) => passedAgain.has(test)))
+    if (round > 0 || !steady.some(({ test }) => passedAgain.has(test.id)))
       keep("passed", await own.runTests(check, candidate.commit, "witness again", { files }));
     const failsOnNewCode = steady.length === 0;
     const onOldCode =

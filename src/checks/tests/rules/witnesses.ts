@@ -1,7 +1,7 @@
 import type { Check, Contract } from "../../../core/contract.js";
 import type { TestSource } from "../../../core/outline.js";
 import { type Finding, finding } from "../../../core/verdict/finding.js";
-import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
+import { byId, hasFailed, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { type Evidence, isBlocked } from "../../../core/verdict/verdict.js";
 import { missingIn } from "./api-change.js";
 import type { TestComparison } from "./comparison.js";
@@ -19,7 +19,13 @@ export interface WitnessRun {
 }
 
 /** Those that failed on behaviour come first. */
-export function witnessesIn({ check, baseline, candidate, newTests, api }: TestComparison): WitnessRun[] {
+export function witnessesIn({
+  check,
+  baseline,
+  candidate,
+  newTests,
+  api,
+}: Pick<TestComparison, "check" | "baseline" | "candidate" | "newTests" | "api">): WitnessRun[] {
   const [onOldCode, atBase] = [outcomesIn(newTests), outcomesIn(baseline.run)];
   const found = groupsOf(candidate).flatMap(({ source, results }) =>
     results.filter(hasPassed).flatMap((test): WitnessRun[] => {
@@ -37,6 +43,14 @@ export function witnessesIn({ check, baseline, candidate, newTests, api }: TestC
   return found
     .filter((witness) => !explained.has(witness.failure) || usesNewApi(witness))
     .sort((a, b) => Number(a.weak) - Number(b.weak));
+}
+
+/** What the candidate's run will probably give: each test passes that fails on the old code and did not fail on the base. */
+export function withNewFailuresFixed(onOldCode: TestRun, baseline: TestRun): TestRun {
+  const before = byId(baseline);
+  const isFixed = (test: TestResult): boolean =>
+    test.kind === "test" && hasFailed(test) && before.get(test.id)?.status !== "failed";
+  return { ...onOldCode, tests: onOldCode.tests.map((test) => (isFixed(test) ? { ...test, status: "passed" } : test)) };
 }
 
 export function noWitness(): Finding {
