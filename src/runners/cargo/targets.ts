@@ -15,6 +15,7 @@ export interface Invocation {
 
 const INTEGRATION_TEST = /(?:^|\/)tests\/([^/]+?)(?:\/main)?\.rs$/;
 const MODULE = /(^|\/)src\/.*\.rs$/;
+const MODULE_DECLARATION = /^(?:pub )?mod (?:r#)?(\w+);/gm;
 const TARGET_ROOT = /\/(lib|main|bin\/[^/]+)\.rs$/;
 
 export function integrationTests(files: readonly string[]): string[] {
@@ -33,20 +34,25 @@ export async function invocationsFor(
   project: Project,
 ): Promise<Invocation[] | null> {
   const modules = files.filter((path) => MODULE.test(path));
-  const integration = files.filter((path) => !MODULE.test(path));
+  const testModules = await declaredAsModules(
+    files.filter((path) => !MODULE.test(path)),
+    project,
+  );
+  const integration = files.filter((path) => !modules.includes(path) && !testModules.includes(path));
   if (files.length === 0 || !integration.every((path) => INTEGRATION_TEST.test(path))) return null;
   const hasLibrary = project.files.some((path) => nameOf(path) === "lib.rs");
   const texts = await Promise.all(modules.map((path) => project.read(path)));
   const documented = modules.filter((_, at) => hasLibrary && /```|include_str!/.test(texts[at] ?? ""));
-  const moduleName = (path: string): string => (stemOf(path) === "mod" ? nameOf(folderOf(path)) : stemOf(path));
   const unit = {
     targets: hasLibrary ? ["--lib", "--bins"] : ["--bins"],
-    filters: modules.some((path) => TARGET_ROOT.test(path)) ? [] : modules.map((path) => `${moduleName(path)}::`),
+    filters: modules.some((path) => TARGET_ROOT.test(path)) ? [] : modules.map(filterFor),
   };
   const isDoctest = ({ titles }: TestResult): boolean => titles[0] === "doctest";
   const invocations = [
     { ...unit, files: modules, isDoc: false },
     { targets: integrationTests(integration), filters: [], files: integration, isDoc: false },
+    // Only Cargo knows what the target that holds them is called.
+    { targets: ["--test '*'"], filters: testModules.map(filterFor), files: testModules, isDoc: false },
     { targets: ["--doc"], filters: documented.map(nameOf), files: documented, isDoc: true },
   ];
   return invocations.flatMap(({ targets, filters, files: own, isDoc }) => {
@@ -55,4 +61,21 @@ export async function invocationsFor(
     const canName = tests && !isDoc && tests.length <= MAX_NAMED_TESTS;
     return { targets, filters: canName ? unique(tests.map(({ titles }) => titles.join("::"))) : filters };
   });
+}
+
+function moduleNameOf(path: string): string {
+  return stemOf(path) === "mod" ? nameOf(folderOf(path)) : stemOf(path);
+}
+
+function filterFor(path: string): string {
+  return `${moduleNameOf(path)}::`;
+}
+
+/** Those that a file of their folder, or of the one above, makes part of its own target. */
+async function declaredAsModules(paths: readonly string[], project: Project): Promise<string[]> {
+  const folders = paths.flatMap((path) => [folderOf(path), folderOf(folderOf(path))]);
+  const near = project.files.filter((path) => path.endsWith(".rs") && folders.includes(folderOf(path)));
+  const texts = await Promise.all(near.map((path) => project.read(path)));
+  const declared = new Set([...texts.join("\n").matchAll(MODULE_DECLARATION)].map(([, name]) => name));
+  return paths.filter((path) => declared.has(moduleNameOf(path)));
 }
