@@ -29,12 +29,14 @@ export async function detectBuild(project: Project): Promise<string | null> {
     const manifest = await readManifest(project, folder);
     if (manifest) packages.push({ folder, manifest });
   }
+  // A demo that is no part of a workspace, and has no tests, is no reason to build before each run.
+  const users = (await hasMembers(project, root)) ? packages : packages.filter(({ manifest }) => manifest.scripts.test);
   const needed: Package[] = [];
   for (const own of packages) {
     const { folder, manifest } = own;
     const output = unbuiltOutput(project, folder, manifest);
     if (output === undefined || !(manifest.scripts.build ?? root?.scripts.build)) continue;
-    const isUsed = packages.some((other) => uses(other, own));
+    const isUsed = users.some((other) => uses(other, own));
     const importsOutput = new RegExp(`\\.\\./${escapeRegExp(output)}[/"']`);
     if (isUsed || (await someTestMatches(project, folder, /\.[cm]?[jt]s$/, importsOutput))) needed.push(own);
   }
@@ -46,6 +48,12 @@ export async function detectBuild(project: Project): Promise<string | null> {
     .filter(({ manifest }) => manifest.scripts.build)
     .map(({ folder }) => `${manager} ${FOLDER_FLAG[manager]}=${quote(folder)} run build || true`)
     .join("\n");
+}
+
+/** pnpm keeps its settings in that file too. */
+async function hasMembers(project: Project, root: Manifest | null): Promise<boolean> {
+  const settings = (await project.read("pnpm-workspace.yaml")) ?? "";
+  return root?.workspaces !== undefined || /^packages:/m.test(settings) || project.files.includes("lerna.json");
 }
 
 function uses({ manifest }: Package, other: Package): boolean {

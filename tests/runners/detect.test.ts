@@ -161,7 +161,11 @@ test.each([
 });
 
 const library = { name: "a", main: "./dist/index.js", scripts: { build: "tsc", test: "mocha" } };
-const members = { "pnpm-lock.yaml": "", "a/package.json": library, "b/package.json": { dependencies: { a: "*" } } };
+const members = {
+  "pnpm-workspace.yaml": "packages: [a, b, z]\n",
+  "a/package.json": library,
+  "b/package.json": { dependencies: { a: "*" } },
+};
 
 test.each([
   ["another package imports the output", members, "pnpm --dir=a run build || true"],
@@ -182,6 +186,7 @@ test.each([
     { ...members, "package.json": scripts("turbo test") },
     "pnpm --dir=a run build || true",
   ],
+  ["only a demo outside the workspace imports it", { ...members, "pnpm-workspace.yaml": "allowBuilds: {}\n" }, null],
   ["the output is committed", { ...members, "a/dist/index.js": "" }, null],
   [
     "the test script builds",
