@@ -44,7 +44,11 @@ function verify(base, head, ...more) {
   return { seconds, verdict: verification.status, time };
 }
 
-const plainSeconds = () => timed(["sh", "-c", testCommand]).seconds;
+function plainSeconds() {
+  const { seconds, status } = timed(["sh", "-c", testCommand]);
+  if (status !== 0) console.error(`The plain command exits ${status}, so T may be of a part of the suite.`);
+  return seconds;
+}
 
 try {
   writeFileSync(config, "lint: false\ntypecheck: false\n");
