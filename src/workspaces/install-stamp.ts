@@ -115,7 +115,7 @@ async function pythonPlaces(machine: Machine, virtualEnvs: readonly string[]): P
     machine.outerEnvironments.size === 0 &&
     virtualEnvs.some((folder) => dirname(folder) === machine.checkoutRoot && !usesSystemPackages(folder));
   // Then the tests import none of these. For a tool among them, it is enough that each version has a folder of its own.
-  const depthOf = (path: string): number => (isSelfContained && /-packages$/.test(path) ? 1 : Infinity);
+  const depthOf = (path: string): number => (isSelfContained && path.endsWith("-packages") ? 1 : Infinity);
   return [
     ...unique([...onPath, ...prefixes.flatMap(sitePackages)]).map((path) => ({ path, depth: depthOf(path) })),
     ...unique([...prefixes, ...virtualEnvs].flatMap(editableFolders)).map((path) => ({ path })),

@@ -176,7 +176,7 @@ test.runIf(canIsolate && availableParallelism() > 1)(
     };
     const { result, purposes } = await traced((more) => project.judge(fix, { ...more, intent: "fix" }));
     expect(outcome(result)).toBe("VERIFIED");
-    expect(purposes.toSorted()).toEqual([
+    expect(purposes.toSorted((a, b) => a.localeCompare(b))).toEqual([
       "baseline",
       "canary",
       "candidate",

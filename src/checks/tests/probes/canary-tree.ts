@@ -28,7 +28,7 @@ export interface CanaryTree {
   options: { files: string[] | null; recorder: CallRecorder | undefined };
 }
 
-const treesOf = memoisedByIdentity((_: SplitChange) => new Map<string, Promise<CanaryTree>>());
+const treesOf = memoisedByIdentity<SplitChange, Map<string, Promise<CanaryTree>>>(() => new Map());
 
 /** The same witnesses get the same tree, so that its run can start before the candidate's has ended. */
 export async function canaryTreeFor(context: TestsContext, pass: PassedCheck): Promise<CanaryTree> {
@@ -44,7 +44,10 @@ export async function canaryTreeFor(context: TestsContext, pass: PassedCheck): P
     ...pass.witnesses,
     ...(mayBeTampered ? await testsOfChangedCode(context, pass) : []),
   ];
-  const key = JSON.stringify([pass.check.name, targets.map(({ test, failure }) => [test.id, failure?.message]).sort()]);
+  const key = JSON.stringify([
+    pass.check.name,
+    targets.map(({ test, failure }) => `${test.id} ${failure?.message}`).sort(),
+  ]);
   const tree = treesOf(split).get(key) ?? makeTree(context, pass, targets, touchesEquality);
   treesOf(split).set(key, tree);
   return mayBeTampered ? { ...(await tree), only: null } : tree;
