@@ -84,7 +84,9 @@ export class TestExecutor {
 
   /** The base's last run, with whichever packages. It is known at once, and only good for choosing what to run first. */
   async lastBaseline(check: Check): Promise<TestRun | null> {
-    return this.context.cache.latestIn(await this.groupOf(check, this.context.contract.base));
+    const run = await this.context.cache.latestIn(await this.groupOf(check, this.context.contract.base));
+    if (run) this.noteDuration(check, run);
+    return run;
   }
 
   async hasBaseline(check: Check): Promise<boolean> {

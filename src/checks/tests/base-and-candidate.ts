@@ -42,8 +42,8 @@ export async function runBaseAndCandidate(
   const firstToEnd = Promise.race(started.map((work) => Promise.allSettled([work.result]).then(() => work)));
   try {
     await executor.launches.next(firstToEnd);
-    // Two whole runs at once could slow each other until a test fails.
-    if (!knownBaseline && !hasSpareCore && !(await executor.hasBaseline(check))) await whole?.result;
+    // Without a spare core, a baseline that must run again waits its turn.
+    if (!knownBaseline && !hasSpareCore && !(await executor.hasBaseline(check))) await (whole ?? part)?.result;
     const baseRun = knownBaseline ?? (await executor.baseline(check));
     if (part && (await firstToEnd) === part && showsRegression(likely, await part.result)) {
       // It would slow the runs that confirm the failure.
