@@ -12,6 +12,7 @@ import { resultsOf } from "./results.js";
 
 /** Go wants `-C` before any other flag. */
 const GO_TEST = /\bgo(?:\s+-C[= ]\S+\s+test|\s+test(?:\s+-C[= ]\S+)?)(?=\s|$)/g;
+const CHOOSES_TESTS = /\s--?run\b/;
 const EVERY_PACKAGE = /(?<=\s)\.\/\.\.\.(?=\s|$)/;
 
 export const goTest: Runner = {
@@ -26,7 +27,7 @@ export const goTest: Runner = {
     return folder ? { command: `${before}go test${after}`, cwd: folder } : null;
   },
   detect,
-  canNarrow: (command) => isPlain(command) && !/\s--?run\b/.test(command),
+  canNarrow: (command) => isPlain(command) && !CHOOSES_TESTS.test(command),
   installs: { "go.mod": "go mod download" },
   // `narrowed` goes on from every package to the files' own tests.
   select(selection) {
@@ -105,7 +106,7 @@ async function narrowed({ command, files, only, project, check }: RunRequest, mo
   const folders = unique(wanted.map((path) => relativeTo(check.cwd, folderOf(path))));
   const packages = folders.map((folder) => quote(`./${joinPath(folder, mode.usesPatterns ? "..." : "")}`));
   const declared = await declarationsIn(project, wanted);
-  const canSelect = !/\s--?run\b/.test(command) && wanted.every((path) => declared.some(({ file }) => file === path));
+  const canSelect = !CHOOSES_TESTS.test(command) && wanted.every((path) => declared.some(({ file }) => file === path));
   const names = only?.map(({ titles }) => titles[0]) ?? declared.map(({ name }) => name);
   const selection = canSelect ? ` ${quote(`-run=^(${unique(names).join("|")})$`)}` : "";
   return command.replace(EVERY_PACKAGE, () => packages.join(" ")).replace(GO_TEST, () => `go test${selection}`);

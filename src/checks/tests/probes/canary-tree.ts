@@ -30,36 +30,42 @@ export interface CanaryTree {
 
 const treesOf = memoisedByIdentity<SplitChange, Map<string, Promise<CanaryTree>>>(() => new Map());
 
-/** The same witnesses get the same tree, so that its run can start before the candidate's has ended. */
-export async function canaryTreeFor(context: TestsContext, pass: PassedCheck): Promise<CanaryTree> {
-  const { split } = context;
-  const touchesEquality = split.code.some(({ before, after }) => {
+const changesEquality = memoisedByIdentity(({ code }: SplitChange): boolean =>
+  code.some(({ before, after }) => {
     const oldShapes = new Set(before?.declarations.map(({ shape }) => shape));
     const rewritten = after?.declarations.filter(({ shape }) => !oldShapes.has(shape)) ?? [];
     return [...linesOnlyIn(after, before), ...rewritten.map(({ name }) => name)].some(mentionsEquality);
-  });
-  // A tampered comparison or harness can hide a regression as well as fake a fix.
-  const mayBeTampered = touchesEquality || split.harness.length > 0;
+  }),
+);
+
+/** A tampered comparison or harness can hide a regression as well as fake a fix. */
+export function mayBeTampered(split: SplitChange): boolean {
+  return changesEquality(split) || split.harness.length > 0;
+}
+
+/** The same witnesses get the same tree, so that its run can start before the candidate's has ended. */
+export async function canaryTreeFor(context: TestsContext, pass: PassedCheck): Promise<CanaryTree> {
+  const { split } = context;
   const targets: CanaryTarget[] = [
     ...pass.witnesses,
-    ...(mayBeTampered ? await testsOfChangedCode(context, pass) : []),
+    ...(mayBeTampered(split) ? await testsOfChangedCode(context, pass) : []),
   ];
   const key = JSON.stringify([
     pass.check.name,
     targets.map(({ test, failure }) => `${test.id} ${failure?.message}`).sort(),
   ]);
-  const tree = treesOf(split).get(key) ?? makeTree(context, pass, targets, touchesEquality);
+  const tree = treesOf(split).get(key) ?? makeTree(context, pass, targets);
   treesOf(split).set(key, tree);
-  return mayBeTampered ? { ...(await tree), only: null } : tree;
+  return tree;
 }
 
 async function makeTree(
   context: TestsContext,
   pass: PassedCheck,
   targets: readonly CanaryTarget[],
-  touchesEquality: boolean,
 ): Promise<CanaryTree> {
   const { split, repository, candidate } = context;
+  const touchesEquality = changesEquality(split);
   const nonce = `k${randomBytes(4).toString("hex")}`;
   const plans: CanaryPlan[] = [];
   for (const target of targets) {
@@ -80,7 +86,7 @@ async function makeTree(
   return {
     plans,
     commit: plans.length > 0 ? await repository.edit(candidate.commit, edits.flat()) : null,
-    only: plans.flatMap((plan) => withCopies(plan, targets)),
+    only: mayBeTampered(split) ? null : plans.flatMap((plan) => withCopies(plan, targets)),
     options: {
       files: filesOfTests(plans.map(({ result }) => result)),
       recorder: await recorderFor(context, pass, edits.flat()),

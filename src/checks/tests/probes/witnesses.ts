@@ -8,7 +8,7 @@ import { outcomesIn } from "../rules/suite.js";
 import { noWitness, type WitnessRun, withNewFailuresFixed, witnessesIn } from "../rules/witnesses.js";
 import { outlinesAt } from "../split-change.js";
 import { type CanaryRun, expectCanaries, probeCanaries } from "./canaries.js";
-import { canaryTreeFor } from "./canary-tree.js";
+import { mayBeTampered } from "./canary-tree.js";
 import { clearUnless, found, type ProbeResult } from "./probe.js";
 
 /** Requires of a fix a witness that could have failed, and that gives the same answer twice. */
@@ -17,7 +17,7 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
   const steady: WitnessRun[] = [];
   for (const pass of passes) {
     const needsSteady = context.contract.intent === "fix" && steady.length === 0;
-    if (needsSteady) await expectOnOldCodeAgain(context, pass);
+    if (needsSteady) expectOnOldCodeAgain(context, pass);
     const canaries = await probeCanaries(context, pass);
     if (canaries.findings.length > 0) return found(...canaries.findings);
     reasons.push(...canaries.reasons);
@@ -65,15 +65,14 @@ export async function expectWitnessRuns(
   });
   const pass = { check, baseline, candidate, witnesses, onOldCode: split.newTestsOnOldCode };
   await expectCanaries(context, pass);
-  if (contract.intent === "fix") await expectOnOldCodeAgain(context, pass);
+  if (contract.intent === "fix") expectOnOldCodeAgain(context, pass);
 }
 
-async function expectOnOldCodeAgain(context: TestsContext, pass: PassedCheck): Promise<void> {
+function expectOnOldCodeAgain(context: TestsContext, pass: PassedCheck): void {
   if (!failOnBehaviour(pass.witnesses)) return;
   const tests = testsOf(pass.witnesses);
   // They are run alone only where their canaries are.
-  const { only } = await canaryTreeFor(context, pass);
-  const executor = only ? context.executor.narrowedTo(tests) : context.executor;
+  const executor = mayBeTampered(context.split) ? context.executor : context.executor.narrowedTo(tests);
   executor.expect(pass.check, pass.onOldCode, PURPOSES.witnessAgain, { files: filesOfTests(tests) });
 }
 
