@@ -11,24 +11,23 @@ import {
   type Workspace,
   type Workspaces,
 } from "../core/ports/workspace.js";
-import { isEnvFile } from "../core/secrets/scan.js";
 import { projectAt } from "../runners/detect.js";
-import { emptyFolder, readIfPresent, realPath, remove, sha256 } from "../system/files.js";
+import { emptyFolder, readIfPresent, realPath, remove } from "../system/files.js";
 import type { ObjectStore } from "../system/git/object-store.js";
-import { HELPERS, VERSION } from "../system/installation.js";
+import { HELPERS } from "../system/installation.js";
 import { lockFreeSlot } from "../system/locks.js";
 import type { Sandbox } from "../system/process/sandbox/sandbox.js";
 import { seedCargoCache, sharedGoCache } from "./build-caches.js";
 import { checkoutDependencies, type Dependency, type SecretListener } from "./dependencies.js";
 import { environmentFor, type Machine, passedVariables } from "./environment.js";
+import { fingerprintOf } from "./fingerprint.js";
 import { IgnoredFiles } from "./ignored-files.js";
 import { stageInPlace } from "./in-place.js";
-import { pathsOutside, stampOf } from "./install-stamp.js";
 import { checkoutHasDependencies, type Dependencies, type Installer, runSetup } from "./installs.js";
 import { addedPackages, isReadForPackages, packageChanges } from "./packages/change.js";
 import { installBothSides, type PackageInstalls, withInstalls } from "./packages/install.js";
 import { plainWorkspace } from "./plain.js";
-import { isVirtualEnv, poetryEnvironments } from "./python-environments.js";
+import { poetryEnvironments } from "./python-environments.js";
 import type { GitRepository } from "./repository.js";
 import { type PooledStage, type Stage, stage } from "./stage.js";
 import { privateCaches } from "./tool-settings.js";
@@ -209,26 +208,18 @@ class Pool implements Workspaces {
   }
 
   private readonly fingerprintWith = memoised(async (...needed: string[]): Promise<string> => {
-    const { sandbox, expose, contract, repository, installs } = this.options;
+    const { sandbox, contract, repository, installs } = this.options;
     const [own, machine, { files }] = await Promise.all([this.ownDependencies(), this.machine(), this.withheld()]);
-    // A test that was skipped, or failed, may run once an env file is there.
-    const envFiles = files.filter(isEnvFile).map((path) => join(machine.checkoutRoot, path));
-    const inside = own.map(({ source, path }) => join(source, path));
-    const outside = await pathsOutside(machine, await repository.files(contract.base), inside.filter(isVirtualEnv));
-    const stamp = stampOf([...[...inside, ...envFiles].map((path) => ({ path })), ...outside], machine.checkoutRoot);
-    const isInstalledByUs = await this.needsSetup(contract.base);
-    return sha256(
-      JSON.stringify([
-        VERSION,
-        sandbox !== null,
-        passedVariables(machine),
-        expose,
-        isInstalledByUs,
-        installs.map(({ base, candidate }) => [base, candidate]),
-        needed,
-        stamp,
-      ]),
-    );
+    return fingerprintOf({
+      machine,
+      tracked: await repository.files(contract.base),
+      own,
+      needed,
+      withheld: files,
+      installs,
+      isIsolated: sandbox !== null,
+      isInstalledByUs: await this.needsSetup(contract.base),
+    });
   });
 
   private async ownDependencies(): Promise<Dependency[]> {
