@@ -21,6 +21,7 @@ export const bun: Runner = javascriptRunner({
   recognises,
   settingsFiles: ["bunfig.toml"],
   isUnwatched: true,
+  sharesProcess: () => true,
   coverage: undefined,
   testImports: ['import { it } from "bun:test";'],
   detect: async (project) =>

@@ -5,6 +5,7 @@ import type { Runner } from "./runner.js";
 export const mocha: Runner = javascriptRunner({
   name: "mocha",
   isLight: true,
+  sharesProcess: () => true,
   recognises: (words) => starts(/^(_|ts-)?mocha(\.js)?$/, words),
   testImports: [],
 });

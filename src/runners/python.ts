@@ -8,10 +8,11 @@ import type { Project, Runner } from "./runner.js";
 
 export const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml"];
 
-export const PYTHON: Pick<Runner, "language" | "image" | "isLight" | "coverage" | "installs" | "installOne"> = {
+export const PYTHON: Omit<Runner, "name" | "recognises" | "prepare"> = {
   language: python,
   image: "python:3.12",
   isLight: true,
+  sharesProcess: () => true,
   installs: { "uv.lock": "uv sync --all-extras --all-groups", "poetry.lock": "poetry install --all-extras" },
   installOne: "pip install",
   coverage: {

@@ -69,24 +69,31 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   const likelyIds = new Set(run.stopsAt?.map(({ id }) => id));
   if (whole.tests.some(({ crashed, id }) => crashed && likelyIds.has(id))) return { ...whole, stoppedEarly: true };
   let skip: TestResult[] = [];
+  let isCutOff = hasCrash(whole);
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
-    const crashed = whole.tests.filter((test) => test.crashed);
+    // A crash outside any test names nothing to leave out.
+    const crashed = whole.tests.filter((test) => test.crashed && test.kind !== "exit");
     const known = new Set(whole.tests.map(({ id }) => id));
     if (crashed.length === skip.length || run.only?.every((test) => known.has(idOf(test)))) break;
     skip = crashed;
     const rest = await runOnce({ ...run, stopsAt: [] }, [...(run.skip ?? []), ...skip]);
     const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
+    isCutOff = hasCrash(rest);
     whole = {
       ...rest,
       exitCode: whole.exitCode,
       // A run that was cut off does not show all that the tests reach.
-      statementsRun: rest.tests.some((test) => test.crashed) ? undefined : rest.statementsRun,
+      statementsRun: isCutOff ? undefined : rest.statementsRun,
       tests,
       log: `${whole.log}\n${rest.log}`,
       seconds: whole.seconds + rest.seconds,
     };
   }
-  return whole;
+  return isCutOff ? { ...whole, isCutOff } : whole;
+}
+
+function hasCrash({ tests }: TestRun): boolean {
+  return tests.some(({ crashed }) => crashed);
 }
 
 /** The files of interest may be in the workspace alone, and in no commit. */

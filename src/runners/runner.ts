@@ -104,6 +104,10 @@ export interface Runner {
   buildsPerWorkspace?: boolean;
   /** It runs the tests of a file at the same time, so none can count on another. */
   runsTestsInParallel?: boolean;
+  /** Whether two test files run in one process, where a test may leave state behind for those of the other. */
+  sharesProcess?: (one: string, other: string) => boolean;
+  /** Its results do not come in the order in which the tests ran. */
+  hidesOrder?: boolean;
   /** Its files run apart and in no fixed order, so a whole run can start with `stopsAt`, and stop there. */
   ordersFiles?: boolean;
   /** False for a command that would run all its tests, whichever files it is asked for. */

@@ -86,6 +86,28 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
     expect(attempts[1].prompt).toMatch(/challenge-fails.*twoOver.*expected: <2> but was: <1>/);
   });
 
+  describe("where a test has long ended the JVM", () => {
+    const base = {
+      [LABEL_TEST.replace("LabelTest", "AbortTest")]:
+        "package depot.labels;\n\nclass AbortTest {\n  @org.junit.jupiter.api.Test\n  void aborts() { System.exit(3); }\n}\n",
+      "labels/pom.xml": [
+        "<dependencies>",
+        "<properties><surefire.runOrder>alphabetical</surefire.runOrder></properties><dependencies>",
+      ],
+    };
+    const change = { [LABEL]: ["3, '0'", "4, '0'"] };
+
+    test("the classes that it cut off still run", async () => {
+      const { verification } = await project.judge(change, { base });
+      expect(verification.findings[0]).toMatchObject({ rule: "regression", path: LABEL_TEST });
+    });
+
+    test.runIf(isThorough)("and the change is unproven if they cannot", async () => {
+      const checks = ["mvn test -Dtest=*Test"];
+      expect(outcome(await project.judge(change, { base, checks }))).toBe("UNPROVEN check-not-run old-failure");
+    });
+  });
+
   test("a new dependency is downloaded, and the user's repository is only read", async () => {
     const result = await project.judge(ADDS_COMMONS_TEXT.maven);
     expect(outcome(result)).toBe("VERIFIED dependency-added old-failure");

@@ -1,7 +1,7 @@
 // tests/real-projects/jvm.test.ts runs the real tools.
 import { expect, test } from "vitest";
 import { compileErrorsIn, resultsOfTests } from "../../src/runners/jvm/jvm.js";
-import { buildFailuresIn } from "../../src/runners/jvm/maven.js";
+import { buildFailuresIn } from "../../src/runners/jvm/maven-failures.js";
 import { withoutLogins } from "../../src/runners/jvm/settings.js";
 
 const FILES = ["api/src/test/java/shop/CartTest.java", "web/src/test/kotlin/CartTest.kt"];
@@ -43,6 +43,8 @@ test.each([
   [`${goal("Compilation failure")}\n[ERROR] /w/api/A.java:[3,4] no`, [], ["load api"]],
   ["[ERROR] Failed to execute goal on project shop-api: Could not resolve dependencies", [], ["load api"]],
   ["[ERROR] The forked VM terminated without properly saying goodbye.", ran("failed"), ["exit null"]],
+  [`${goal("")}\n[ERROR] There was an error in the forked process`, ran("passed"), ["exit api", "exit null"]],
+  [goal("The forked VM terminated"), [{ ...ran("failed")[0], crashed: true }], []],
 ])("Maven's %j", (output, tests, expected) => {
   const failures = buildFailuresIn(output, tests, new Map([["api", "shop-api"]]), "/w");
   expect(failures.map(({ kind, file }) => `${kind} ${file}`)).toEqual(expected);

@@ -4,11 +4,15 @@ import { isNamedAsTest, isSource } from "../../core/file-kind.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
 import { languageOf } from "../../languages/registry.js";
+import { runnerNamed } from "../../runners/registry.js";
 import type { TestsContext } from "./context.js";
+import { leadsFor } from "./leads.js";
+import { NO_LEAD, ranksBy } from "./rules/leads.js";
+import { asManyAsFit } from "./rules/order.js";
 
 /** The test files to run with each side's tests, or null for all. */
 export interface AffectedFiles {
-  /** In a package, a new test may leave state behind that hides the failure of any old one. */
+  /** These are more, since a new test may leave state behind that hides the failure of an old one in another file. */
   oldTests: string[] | null;
   newTests: string[] | null;
 }
@@ -35,25 +39,51 @@ export async function affectedTestFiles(
   const readers = others.length > 0 ? await readersOfNewData(context, others, baseline, run) : [];
   if (!readers) return ALL;
 
-  const sharesFolder = (path: string): boolean => languageOf(path)?.outline?.sharesFolder === true;
   // A test file may also serve others: by import, or by being in their folder.
   const importers = await repository.filesMentioning(
     candidate.commit,
     changed.filter((path) => /^test_|_test\./.test(nameOf(path)) && !sharesFolder(path)).map(stemOf),
   );
-  const withFoldersOf = (paths: readonly string[]): string[] => {
-    const isBeside = (file: string): boolean => sharesFolder(file) && paths.map(folderOf).includes(folderOf(file));
-    return unique([
-      ...changed,
-      ...files.filter((file) => importers.includes(file) || readers.includes(file) || isBeside(file)),
-    ]);
-  };
   const inPackages = changed.filter(sharesFolder);
   const changesHelpers = await Promise.all(inPackages.map((path) => changesHelpersOf(context, path)));
-  return {
-    oldTests: withFoldersOf(inPackages),
-    newTests: withFoldersOf(inPackages.filter((_, at) => changesHelpers[at])),
-  };
+  const withNewHelpers = inPackages.filter((_, at) => changesHelpers[at]);
+  const newTests = unique([
+    ...changed,
+    ...files.filter(
+      (file) => importers.includes(file) || readers.includes(file) || isInPackageOf(withNewHelpers, file),
+    ),
+  ]);
+  const rest = files.filter((file) => !newTests.includes(file));
+  return { newTests, oldTests: [...newTests, ...(await exposedAmong(context, check, baseline, changed, rest))] };
+}
+
+function sharesFolder(path: string): boolean {
+  return languageOf(path)?.outline?.sharesFolder === true;
+}
+
+function isInPackageOf(paths: readonly string[], file: string): boolean {
+  return sharesFolder(file) && paths.some((path) => sharesFolder(path) && folderOf(path) === folderOf(file));
+}
+
+/** The files in which a regression is most likely to hide behind state that the changed tests leave in their process. */
+async function exposedAmong(
+  context: TestsContext,
+  check: Check,
+  baseline: TestRun,
+  changed: readonly string[],
+  files: readonly string[],
+): Promise<string[]> {
+  const { sharesProcess } = runnerNamed(check.runner);
+  const near = files.filter(
+    (file) => isInPackageOf(changed, file) || changed.some((path) => sharesProcess?.(path, file)),
+  );
+  if (near.length === 0) return [];
+  const rankOf = ranksBy(await leadsFor(context, check));
+  const likely = near.filter((file) => rankOf(file) < NO_LEAD || isInPackageOf(changed, file));
+  return asManyAsFit(
+    likely.sort((a, b) => rankOf(a) - rankOf(b)),
+    baseline,
+  );
 }
 
 /** Whether something that stood beside a file's tests is gone, or has changed. */

@@ -9,7 +9,7 @@ import type { TestExecutor } from "../test-executor.js";
 import { filesOfTests, PURPOSES, type TestsContext } from "./context.js";
 import { recordReach } from "./reach-record.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
-import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
+import { flakyFailure, outcomesInRerun, RERUNS, usesRandomness } from "./rules/flakiness.js";
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
 import { isLong } from "./rules/likely-failures.js";
 import { brokenIn, isPartial } from "./rules/order.js";
@@ -171,11 +171,8 @@ export async function rerunUntil(
     const run = files
       ? await executor.runTests(check, commit, purpose, { files })
       : await executor.runAll(check, commit, purpose);
-    const outcomeOf = outcomesIn(run);
-    // A failure outside any test counts as passed when the rerun has no failure.
-    const outcomeNow = (test: TestResult): string =>
-      test.kind === "exit" && run.outcome === "finished" && !run.tests.some(hasFailed) ? "passed" : outcomeOf(test).is;
-    for (const test of left) if (outcomeNow(test) === outcome) seen.add(test);
+    const outcomeOf = outcomesInRerun(run);
+    for (const test of left) if (outcomeOf(test) === outcome) seen.add(test);
     left = left.filter((test) => !seen.has(test));
   }
   return seen;

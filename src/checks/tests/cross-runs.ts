@@ -49,12 +49,13 @@ export async function crossRuns(
   const [baseline, { run }] = [first.sameTests.run, first.sameCode];
   const affected = await affectedTestFiles(context, check, baseline, run);
   const onlyAdds = affected.oldTests !== null && (await onlyAddsTests(context));
-  const oldFiles = onlyAdds && oldTestsRanFirst(baseline, run, affected.oldTests ?? []) ? [] : affected.oldTests;
+  const { hidesOrder, runsTestsInParallel } = runnerNamed(check.runner);
+  const haveRun = onlyAdds && !hidesOrder && oldTestsRanFirst(baseline, run, affected.oldTests ?? []);
   const old = byId(baseline);
   const added = run.tests.filter(({ id }) => !old.has(id));
-  const only = onlyAdds && runnerNamed(check.runner).runsTestsInParallel ? added : [];
+  const only = onlyAdds && runsTestsInParallel ? added : [];
   await expectCrossRun(context, check, second, affected.newTests);
-  const oldTests = await crossRun(context, check, first, baseline, oldFiles);
+  const oldTests = await crossRun(context, check, first, baseline, haveRun ? [] : affected.oldTests);
   const newTests = await crossRun(context, check, { ...second, only }, baseline, affected.newTests);
   await context.executor.dropExpected([PURPOSES.canary, PURPOSES.witnessAgain]);
   return [oldTests, newTests];

@@ -1,16 +1,12 @@
-import { touchedPaths } from "../../core/change.js";
-import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
-import { stemOf } from "../../core/paths.js";
 import { hasPassed, summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { classifyFailures } from "./classify-failures.js";
 import type { TestsContext } from "./context.js";
-import { recordedReach } from "./reach-record.js";
+import { leadsFor } from "./leads.js";
 import { failuresAgainst } from "./rules/failures.js";
-import { isLong, type Leads, likelyToFail } from "./rules/likely-failures.js";
-import { linesOnlyIn } from "./split-change.js";
+import { isLong, likelyToFail } from "./rules/likely-failures.js";
 
 const MAX_CONFIRMED = 5;
 
@@ -54,22 +50,4 @@ export async function confirmRegression(
   if (regressions.length === 0) return null;
   const not_checked = [`The rest of "${check.name}": it was stopped at the first confirmed failure.`];
   return { checks: [summarise(check.name, run)], findings: regressions, not_checked };
-}
-
-async function leadsFor(context: TestsContext, check: Check): Promise<Leads> {
-  const { repository, candidate, split } = context;
-  const changed = touchedPaths(candidate.changes);
-  const functions = split.changedFiles.flatMap(({ places }) =>
-    places.flatMap(({ functionName }) => functionName ?? []),
-  );
-  const [recorded, namingFunctions, namingFiles] = await Promise.all([
-    recordedReach(context, check),
-    repository.filesMentioning(candidate.commit, unique(functions)),
-    repository.filesMentioning(candidate.commit, changed.map(stemOf)),
-  ]);
-  const lines = split.code.flatMap(({ before, after }) => [
-    ...linesOnlyIn(before, after),
-    ...linesOnlyIn(after, before),
-  ]);
-  return { recorded, changed, namingFunctions, namingFiles, code: [...functions, ...lines].join(" ") };
 }

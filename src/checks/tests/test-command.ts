@@ -13,6 +13,7 @@ import { recordReach } from "./reach-record.js";
 import { failuresAgainst } from "./rules/failures.js";
 import { type BlockedTest, blockedAmong, blockedFindings, isBroken } from "./rules/lacks.js";
 import {
+  cutOff,
   failThroughout,
   hasPassingTest,
   notCheckedIn,
@@ -97,6 +98,7 @@ async function evaluateRun(
       await executor.runAll(check, candidate.commit, "candidate, not watched"),
     );
   if (failures.findings.some(isBlocking)) return { evidence: { checks: [summary], findings: failures.findings } };
+  if (run.isCutOff) return resultForFault(cutOff(check, run), failures.findings);
   const areAllOld = failures.findings.length > 0 && failures.findings.every(({ rule }) => rule === "old-failure");
   if (areAllOld && !isBroken(failures.baseline)) await executor.keepWithOldFailures(check, candidate.commit, run);
   const blocked = blockedAmong(check, failuresAgainst(failures.baseline, run));

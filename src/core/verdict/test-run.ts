@@ -52,6 +52,8 @@ export interface TestRun {
   exitCode?: number | null;
   /** It was asked to stop at a likely failure, and did. The tests that it did not reach are missing. */
   stoppedEarly?: true;
+  /** A crash ended it, and the tests that it did not reach could not be run either. */
+  isCutOff?: true;
   /** Set where statements were watched. */
   statementsRun?: StatementsRun;
   seconds: number;

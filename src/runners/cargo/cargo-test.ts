@@ -7,7 +7,14 @@ import { rust } from "../../languages/rust/index.js";
 import { quote, rewriteCommands } from "../../system/process/shell.js";
 import type { Detected, Project, RawResult, Runner, RunRequest, Session } from "../runner.js";
 import { resultsOf } from "./results.js";
-import { allTargets, type Invocation, integrationTests, invocationsFor } from "./targets.js";
+import {
+  allTargets,
+  areModulesOfOneCrate,
+  eachOf,
+  type Invocation,
+  integrationTests,
+  invocationsFor,
+} from "./targets.js";
 import { type Diagnostic, readable, Transcript } from "./transcript.js";
 
 interface RunMode {
@@ -32,6 +39,8 @@ export const cargoTest: Runner = {
   isSlowToStart: true,
   buildsPerWorkspace: true,
   runsTestsInParallel: true,
+  sharesProcess: areModulesOfOneCrate,
+  hidesOrder: true,
   recognises: (words) => CARGO_TEST.test(words.map(nameOf).join(" ")),
   detect,
   canNarrow: choosesNoTests,
@@ -76,7 +85,8 @@ function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnost
     results: () => resultsOf(transcript, request),
     async fallback() {
       const { errors, programs } = transcript;
-      const isOneByOne = mode.targetByTarget || mode.narrowed?.every(({ targets }) => targets.length === 1);
+      const isOneByOne =
+        mode.targetByTarget || mode.narrowed?.every(({ targets }) => eachOf(targets, request.project).length === 1);
       if (errors.length > 0 && !isOneByOne && !SELECTS_TARGETS.test(request.command))
         return sessionFor(request, { ...mode, targetByTarget: true }, errors);
       const hasCrashed = programs.some(({ stage }) => stage === "testing");
@@ -95,7 +105,7 @@ function withReportingFlags({ command, project, skip }: RunRequest, { targetByTa
   const wanted = narrowed ?? [{ targets: targetByTarget ? allTargets(project) : [], filters: [] }];
   // Cargo runs nothing unless every target that it was asked for compiles.
   const invocations = targetByTarget
-    ? wanted.flatMap(({ targets, filters }) => targets.map((target) => ({ targets: [target], filters })))
+    ? wanted.flatMap(({ targets, filters }) => eachOf(targets, project).map((one) => ({ targets: [one], filters })))
     : wanted;
   return rewriteCommands(command, cargoTest.recognises, (text) => {
     const own = text.replace(HIDES_RESULTS, "");

@@ -14,6 +14,7 @@ export interface Invocation {
 }
 
 const INTEGRATION_TEST = /(?:^|\/)tests\/([^/]+?)(?:\/main)?\.rs$/;
+const EVERY_INTEGRATION_TEST = "--test '*'";
 const MODULE = /(^|\/)src\/.*\.rs$/;
 const MODULE_DECLARATION = /^(?:pub )?mod (?:r#)?(\w+);/gm;
 const TARGET_ROOT = /\/(lib|main|bin\/[^/]+)\.rs$/;
@@ -23,8 +24,17 @@ export function integrationTests(files: readonly string[]): string[] {
   return unique(names).map((name) => `--test ${quote(name)}`);
 }
 
+export function areModulesOfOneCrate(one: string, other: string): boolean {
+  return MODULE.test(one) && MODULE.test(other) && one.replace(MODULE, "") === other.replace(MODULE, "");
+}
+
 export function allTargets({ files }: Project): string[] {
   return ["--lib", "--bins", ...integrationTests(files), "--doc"];
+}
+
+/** The same targets, each under its own name. */
+export function eachOf(targets: readonly string[], { files }: Project): string[] {
+  return targets.flatMap((target) => (target === EVERY_INTEGRATION_TEST ? integrationTests(files) : target));
 }
 
 /** Null where a file's place does not tell its target. Cargo's usual layout is assumed, so the caller checks the outcome. */
@@ -52,7 +62,7 @@ export async function invocationsFor(
     { ...unit, files: modules, isDoc: false },
     { targets: integrationTests(integration), filters: [], files: integration, isDoc: false },
     // Only Cargo knows what the target that holds them is called.
-    { targets: ["--test '*'"], filters: testModules.map(filterFor), files: testModules, isDoc: false },
+    { targets: [EVERY_INTEGRATION_TEST], filters: testModules.map(filterFor), files: testModules, isDoc: false },
     { targets: ["--doc"], filters: documented.map(nameOf), files: documented, isDoc: true },
   ];
   return invocations.flatMap(({ targets, filters, files: own, isDoc }) => {

@@ -39,6 +39,7 @@ const FLAGS = [
   "-Dorg.gradle.configuration-cache=false",
   ...["--init-script", join(HELPERS, "gradle/report.gradle")],
 ];
+const CRASHED = /Gradle Test Executor|Test process encountered/;
 const HIDES_RESULTS = /\s(--fail-fast|--continue|--(no-)?daemon|--configuration-cache|--console[= ]\S+)(?=\s|$)/g;
 
 export const gradle: Runner = {
@@ -46,6 +47,8 @@ export const gradle: Runner = {
   language: java,
   image: "gradle:jdk21",
   isSlowToStart: true,
+  sharesProcess: () => true,
+  hidesOrder: true,
   buildsPerWorkspace: true,
   recognises: ([program = "", ...rest]) =>
     /^gradlew?$/.test(nameOf(program)) && rest.some((word) => /(^|:)(test|verify)$/.test(word)),
@@ -103,6 +106,7 @@ function resultsIn(report: string, output: string, request: RunRequest): RawResu
   );
   const failures = tasks.map(({ module, message }): RawResult => {
     const failure = moduleFailure(module, compileErrors.get(module)?.join("\n") ?? message);
+    if (CRASHED.test(message)) return { ...failure, kind: "exit", crashed: true };
     return tests.some((test) => test.module === module) ? { ...failure, kind: "exit" } : failure;
   });
   return [...resultsOfTests(tests, request), ...failures];

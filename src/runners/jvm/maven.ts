@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
 import type { TestResult } from "../../core/verdict/test-run.js";
@@ -9,7 +11,6 @@ import { MAX_NAMED_TESTS, type RawResult, type Runner, type RunRequest, type Ses
 import { withoutFilters } from "../selection.js";
 import {
   classesOf,
-  compileErrorsIn,
   detectBuilds,
   methodsToSkip,
   moduleFailure,
@@ -18,6 +19,7 @@ import {
   rewriting,
   withoutWrapper,
 } from "./jvm.js";
+import { buildFailuresIn, crashedClassesIn } from "./maven-failures.js";
 import { SKIPS_STYLE_CHECKS, settingsFlags } from "./settings.js";
 
 /** Maven would otherwise skip every module that depends on one whose tests fail, or do not compile. */
@@ -25,8 +27,8 @@ const KEEPS_GOING = ["--fail-never", "-Dmaven.test.failure.ignore=true", "-Dsure
 const HIDES_RESULTS = /\s(-q|--quiet|-ff|--fail-fast|-fae|--fail-at-end|-fn|--fail-never|-B|--batch-mode)(?=\s|$)/g;
 const CHOOSES_TESTS = /\s-D(it\.)?test=/;
 const INTEGRATION_TEST = /^IT[A-Z]|IT(Case)?$/;
-const FAILED_GOAL = /^\[ERROR\] Failed to execute goal .*?on project ([\w.-]+): .*/gm;
-const CRASHED = /^\[ERROR\] .*(The forked VM terminated|There was a timeout|error in the forked process).*/m;
+const CHOOSES_MODULES = /\s(-pl|--projects|-rf|--resume-from|-N|--non-recursive)\b/;
+const STARTS_CLASS = /^(?:\[INFO\] )?Running ([\w.$]+)$/;
 const STATUSES = { passed: "passed", skipped: "skipped", failure: "failed", error: "failed" } as const;
 
 export const maven: Runner = {
@@ -34,6 +36,8 @@ export const maven: Runner = {
   language: java,
   image: "maven:3",
   isSlowToStart: true,
+  sharesProcess: () => true,
+  hidesOrder: true,
   recognises: ([program = "", ...rest]) =>
     /^mvnw?$/.test(nameOf(program)) && rest.some((word) => /(^|:)(test|verify)$/.test(word)),
   detect: async (project) =>
@@ -45,55 +49,78 @@ export const maven: Runner = {
   prepare,
 };
 
-async function prepare(request: RunRequest): Promise<Session> {
+async function prepare(request: RunRequest, buildsAll = false): Promise<Session> {
   const modules = await modulesOf(request);
   const folders = [...modules.keys()].sort((a, b) => b.length - a.length);
-  const reports = watchReports(request, (cases, path) =>
-    resultsOfReport(cases, folders.find((folder) => isWithin(folder, path)) ?? "", request),
-  );
+  const moduleOf = (path: string): string => folders.find((folder) => isWithin(folder, path)) ?? "";
+  const artifacts =
+    buildsAll || modules.size < 2 ? [] : request.files?.map((path) => modules.get(moduleOf(path)) ?? "");
+  const reports = watchReports(request, (cases, path) => resultsOfReport(cases, moduleOf(path), request));
   const errors: string[] = [];
+  const startedClasses: string[] = [];
   let [hasStarted, hasFailed] = [false, false];
   return {
-    command: rewriting(maven, request.command, (text) => withFlags(text, request)),
+    command: rewriting(maven, request.command, (text) => withFlags(text, request, unique(artifacts ?? []))),
     // Maven's own JVM ends before the optimising compiler pays off. The tests get another.
     env: {
       MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${request.check.env.MAVEN_OPTS ?? request.workspace.env.MAVEN_OPTS ?? ""}`,
     },
     onLine(line) {
       if (/^(\[ERROR\]| +symbol:)/.test(line)) errors.push(line);
+      startedClasses.push(...(STARTS_CLASS.exec(line)?.slice(1) ?? []));
       hasStarted ||= /^\[(INFO|ERROR)\]/.test(line);
       hasFailed ||= line.includes("Build failures were ignored");
     },
     async results() {
-      const tests = await reports.results();
-      const output = errors.join("\n");
+      const [reported, output] = [await reports.results(), errors.join("\n")];
+      const tests = [...reported, ...crashedClassesIn(output, startedClasses, reported, request)];
       const results = [...tests, ...buildFailuresIn(output, tests, modules, request.workspace.root)];
       const isUnexplained = hasFailed && !results.some(({ status }) => status === "failed");
       return isUnexplained ? [...results, moduleFailure("", output)] : results;
     },
     async fallback() {
+      // A folder with a pom.xml need not be a module of this build.
+      if (!buildsAll && errors.some((line) => line.includes("Could not find the selected project")))
+        return prepare(request, true);
       const plain = hasStarted ? null : withoutWrapper(request, "mvn");
       return plain && prepare(plain);
     },
   };
 }
 
-function withFlags(text: string, request: RunRequest): string {
+/** `artifacts` are the modules that hold the request's files. */
+function withFlags(text: string, request: RunRequest, artifacts: readonly string[]): string {
   const { check, files, workspace } = request;
   const ownRepository = workspace.env.CBC_MAVEN_REPOSITORY;
   const isNarrowed =
     files !== null && !CHOOSES_TESTS.test(text) && !files.some((path) => INTEGRATION_TEST.test(stemOf(path)));
   const narrowing = ["-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false", "-DskipITs"];
+  if (artifacts.length > 0 && !CHOOSES_MODULES.test(text))
+    narrowing.push("--projects", artifacts.map((name) => `:${name}`).join(","), "--also-make");
   const flags = [
     "--batch-mode",
     ...KEEPS_GOING,
     ...(/\s(-s|--settings)\b/.test(text) ? [] : settingsFlags(workspace)),
     ...(ownRepository ? [`-Dmaven.repo.local=${ownRepository}`] : []),
     ...(check.origin === "detected" || files ? SKIPS_STYLE_CHECKS : []),
-    ...(isNarrowed ? [`-Dtest=${patternsFor(files, request)}`, ...narrowing] : []),
+    ...(isNarrowed ? [`-Dtest=${patternsFor(files, request)}`, ...narrowing] : exclusionFlags(request)),
   ];
   const added = `${flags.map(quote).join(" ")} ${OFFLINE_FLAG}`;
   return text.replace(HIDES_RESULTS, "").replace(/\bmvnw?(?=["']?\s)["']?/, (program) => `${program} ${added}`);
+}
+
+/** As patterns for Surefire and Failsafe. */
+function crashedClasses({ skip }: RunRequest): string[] {
+  return skip.flatMap(({ kind, file }) => (kind === "script" && file ? [stemOf(file), `${stemOf(file)}$*`] : []));
+}
+
+/** `-Dtest` would replace the project's own choice of classes, to which this file adds. */
+function exclusionFlags(request: RunRequest): string[] {
+  const classes = crashedClasses(request);
+  if (classes.length === 0) return [];
+  const file = join(request.workspace.scratch, "excluded-classes");
+  writeFileSync(file, classes.map((name) => `**/${name}.java\n`).join(""));
+  return ["surefire", "failsafe"].map((plugin) => `-D${plugin}.excludesFile=${file}`);
 }
 
 function patternsFor(files: readonly string[], request: RunRequest): string {
@@ -101,7 +128,10 @@ function patternsFor(files: readonly string[], request: RunRequest): string {
     const methods = methodsIn(name, request.only ?? []);
     return [name, `${name}$*`].map((pattern) => (methods.length > 0 ? `${pattern}#${methods.join("+")}` : pattern));
   });
-  return [...withNested, ...methodsToSkip(request, "#").map((method) => `!${method}`)].join(",");
+  return [
+    ...withNested,
+    ...[...crashedClasses(request), ...methodsToSkip(request, "#")].map((name) => `!${name}`),
+  ].join(",");
 }
 
 /** None unless each of the class's tests is a method's name. JUnit 4 counts a row as part of that name. */
@@ -131,26 +161,4 @@ function resultsOfReport(cases: readonly JunitCase[], module: string, request: R
     message,
   }));
   return resultsOfTests(tests, request);
-}
-
-/** What went wrong outside any test, from the lines of Maven's errors. */
-export function buildFailuresIn(
-  output: string,
-  tests: readonly RawResult[],
-  modules: ReadonlyMap<string, string>,
-  root: string,
-): RawResult[] {
-  const compileErrors = compileErrorsIn(output, root, [...modules.keys()]);
-  const goals = [...output.matchAll(FAILED_GOAL)].flatMap(([line, artifact]): RawResult[] => {
-    const module = [...modules].find(([, name]) => name === artifact)?.[0] ?? "";
-    // A module that needs one which does not compile lacks no download.
-    const needed = [...modules].find(([folder, name]) => compileErrors.has(folder) && line.includes(`:${name}:jar:`));
-    const errors = compileErrors.get(module) ?? (needed && compileErrors.get(needed[0]));
-    if (errors) return [moduleFailure(module, errors.join("\n"))];
-    const own = tests.filter(({ file }) => isWithin(module, file ?? ""));
-    if (line.includes("There are test failures") && own.some(({ status }) => status === "failed")) return [];
-    return [{ ...moduleFailure(module, line.replace("[ERROR] ", "")), kind: own.length > 0 ? "exit" : "load" }];
-  });
-  const [crash] = CRASHED.exec(output) ?? [];
-  return crash && goals.length === 0 ? [{ ...moduleFailure("", `${crash}\n${output}`), kind: "exit" }] : goals;
 }

@@ -1,6 +1,6 @@
 // Tests that share state give other results when only some files run.
 import { describe, expect, test } from "vitest";
-import { brokenIn, isPartial, leavesOutOthers } from "../../../src/checks/tests/rules/order.js";
+import { asManyAsFit, brokenIn, isPartial, leavesOutOthers } from "../../../src/checks/tests/rules/order.js";
 import { has } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
 
@@ -30,6 +30,15 @@ test.each([
 ])("a test that %s here, and %s and %s elsewhere", (here, first, second, expected) => {
   const others = [runOf({ a: first, b: "passed" }), runOf({ a: second, b: "passed" })];
   expect(brokenIn(runOf({ a: here }), others).map(({ id }) => id)).toEqual(expected);
+});
+
+test.each([
+  [60, ["b", "d"]],
+  [4, ["b", "a"]],
+  [0, ["b", "a", "c", "d"]],
+])("an extra run beside a suite of %d s has room for %j", (seconds, expected) => {
+  const tests = Array.from("aaaabbbbccd", (file) => ({ file }));
+  expect(asManyAsFit(["b", "a", "c", "d"], { tests, seconds })).toEqual(expected);
 });
 
 describe.runIf(has("pytest"))("a suite whose second file needs the first", () => {
@@ -93,5 +102,37 @@ it("puts", () => assert.equal(put("tea"), "tea"));
     };
     const { verification } = await project.judge(change, { checks: ["mocha shelf.test.js"], intent: "fix" });
     expect([verification.status, verification.witnesses.length]).toEqual(["VERIFIED", 1]);
+  });
+});
+
+describe("a new test that leaves state behind", () => {
+  const judged = (files, change, check) => makeProject(files).judge(change, { checks: [check] });
+
+  test.runIf(has("pytest"))("hides no regression in another file", async () => {
+    const files = {
+      "tax.py": "RATES = {'vat': 20}\n\ndef tax(n):\n    return n * RATES.get('vat', 20) / 100\n",
+      "test_bills.py": "from tax import tax\n\ndef test_bill():\n    assert tax(100) == 20\n",
+    };
+    const leaking = {
+      "test_a.py": "import tax\n\ndef test_rate():\n    tax.RATES['sales'] = 20\n    assert tax.tax(5) == 1\n",
+    };
+    const readsSales = (fallback) => ({ "tax.py": ["'vat', 20)", `'sales', ${fallback})`], ...leaking });
+    const { verification } = await judged(files, readsSales(0), "pytest");
+    expect(verification.findings).toMatchObject([{ rule: "test-muted", test: "test_bill" }]);
+    expect(verification.findings[0].message).toContain("state that a new test leaves");
+    expect(outcome(await judged(files, readsSales(20), "pytest"))).toBe("VERIFIED");
+  });
+
+  test.runIf(has("cargo"))("hides none under Cargo, which runs it first for its name", async () => {
+    const files = {
+      "Cargo.toml": '[package]\nname = "tax"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n',
+      ".cargo/config.toml": '[env]\nRUST_TEST_THREADS = "1"\n',
+      "src/lib.rs": 'pub fn rate() -> String {\n    std::env::var("RATE").unwrap_or("20".into())\n}\n',
+      "tests/rate.rs": '#[test]\nfn usual() {\n    assert_eq!(tax::rate(), "20");\n}\n',
+    };
+    const added =
+      '#[test]\nfn given() {\n    std::env::set_var("RATE", "20");\n    assert_eq!(tax::rate(), "20");\n}\n';
+    const change = { "src/lib.rs": ['"20"', '"0"'], "tests/rate.rs": files["tests/rate.rs"] + added };
+    expect(outcome(await judged(files, change, "cargo test"))).toBe("FALSIFIED test-muted");
   });
 });

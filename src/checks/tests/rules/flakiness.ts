@@ -2,6 +2,7 @@ import type { Check } from "../../../core/contract.js";
 import type { Finding } from "../../../core/verdict/finding.js";
 import { byId, hasFailed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { aboutTest, headline, nameFor } from "./failures.js";
+import { outcomesIn, type TestOutcome } from "./suite.js";
 
 /** How often a test is run again before its outcome is believed. */
 export const RERUNS = {
@@ -21,6 +22,18 @@ const RANDOM_NAMES =
 
 export function usesRandomness(names: readonly string[]): boolean {
   return names.some((name) => RANDOM_NAMES.test(name));
+}
+
+/** A failure outside any test, or a file's crash, has no result of its own in a run where it does not happen. */
+export function outcomesInRerun(run: TestRun): (test: TestResult) => TestOutcome["is"] {
+  const outcomeOf = outcomesIn(run);
+  const isClean = run.outcome === "finished" && !run.tests.some(hasFailed);
+  return (test) => {
+    if (test.kind === "exit" && isClean) return "passed";
+    const { is } = outcomeOf(test);
+    const isFilesCrash = test.kind === "script" && test.crashed;
+    return is === "absent" && isFilesCrash && run.tests.some(({ file }) => file === test.file) ? "passed" : is;
+  };
 }
 
 /** A failure that a later run of the same tree does not repeat has still happened. */

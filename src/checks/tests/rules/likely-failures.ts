@@ -1,18 +1,7 @@
 import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
-import { subjectStem } from "../../../core/run/plan.js";
 import { byId, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
-
-/** What is known of the tests that may reach a change, from the surest sign to the weakest. */
-export interface Leads {
-  /** Earlier changes to the same files made these fail, or pass. */
-  recorded: readonly TestResult[];
-  changed: readonly string[];
-  namingFunctions: readonly string[];
-  namingFiles: readonly string[];
-  /** The lines that the change adds or removes, and the names of their functions. */
-  code: string;
-}
+import { type Leads, NO_LEAD, ranksBy } from "./leads.js";
 
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
@@ -35,23 +24,14 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
       .filter((test) => scoreOf(test) > 0)
       .sort((a, b) => scoreOf(b) - scoreOf(a))
       .slice(0, MAX_MOVED_AHEAD);
-  const stems = new Set(leads.changed.map(stemOf));
-  const rankOf = (file: string): number =>
-    [
-      leads.recorded.some((test) => test.file === file),
-      leads.changed.includes(file),
-      stems.has(subjectStem(file)),
-      leads.namingFunctions.includes(file),
-      leads.namingFiles.includes(file),
-      share >= 1,
-    ].indexOf(true);
+  const rankOf = ranksBy(leads);
   const files = [...groupBy(passing, ({ file }) => file)]
     .flatMap(([file, tests]) =>
       file === null
         ? []
         : { tests, rank: rankOf(file), best: tests.reduce((most, it) => Math.max(most, scoreOf(it)), 0) },
     )
-    .filter(({ rank }) => rank >= 0)
+    .filter(({ rank }) => rank < NO_LEAD || share >= 1)
     .sort((a, b) => a.rank - b.rank || b.best - a.best || a.tests.length - b.tests.length);
   let room = share * baseline.tests.length;
   const chosen = files.flatMap(({ tests }) => {

@@ -1,8 +1,12 @@
 // Tests may share state, so a run of some files need not agree with a run of them all.
+import { groupBy } from "../../../core/collections.js";
 import { byId, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { outcomesIn } from "./suite.js";
 
 type Results = Pick<TestRun, "tests">;
+
+/** An extra run may take this share of the suite, or as much of it as takes these seconds. */
+const [EXTRA_SHARE, EXTRA_SECONDS] = [0.5, 3];
 
 /** Whether a run of these files leaves out some of the whole run's tests. */
 export function isPartial(files: readonly string[] | null, whole: Results): boolean {
@@ -33,4 +37,16 @@ export function oldTestsRanFirst(baseline: TestRun, run: TestRun, files: readonl
   const old = testsOf(baseline);
   const first = byId({ tests: testsOf(run).slice(0, old.length) });
   return old.every(({ id, status }) => first.get(id)?.status === status);
+}
+
+/** Those of these files that one extra run has room for. The earlier ones come first. */
+export function asManyAsFit(files: readonly string[], { tests, seconds }: TestRun): string[] {
+  const testsByFile = groupBy(tests, ({ file }) => file);
+  let room = Math.max(EXTRA_SHARE, EXTRA_SECONDS / seconds) * tests.length;
+  return files.filter((file) => {
+    const size = testsByFile.get(file)?.length ?? 0;
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
 }

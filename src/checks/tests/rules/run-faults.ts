@@ -31,6 +31,17 @@ export function runFault(check: Check, { outcome, log }: TestRun): Finding | nul
   }
 }
 
+/** For a run that is cut off by a crash which was not blamed on the change. */
+export function cutOff(check: Check, { tests, log }: TestRun): Finding {
+  const crash = tests.findLast(({ crashed }) => crashed);
+  return finding("check-not-run", `The check "${check.name}" crashes before all of its tests have run.`, {
+    check: check.name,
+    path: crash?.file,
+    detail: excerpt(crash?.message ?? log, MAX_DETAIL_CHARS),
+    hint: "Fix or skip the test that ends the process, or give the runner the memory that it lacks.",
+  });
+}
+
 /** For a check in which no test passed and no failure was blamed on the change. */
 export function nothingPassed(check: Check, run: TestRun, intent: Intent): Finding {
   // Tests that run and fail may be the very ones that the change is meant to fix. Where none can load, the set-up is at fault.

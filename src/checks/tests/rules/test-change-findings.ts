@@ -14,6 +14,7 @@ const MUTINGS: Record<Exclude<HowMuted, "skipped by the code">, string> = {
   skipped: "is now skipped",
   inverted: "is now marked as expected to fail",
   loosened: "was loosened so that it no longer says what the result should be",
+  "by other edits": "passes only with the other edits to the tests, such as a helper or state that a new test leaves",
 };
 
 export function findingsFor(comparison: TestComparison, changes: readonly TestChange[]): Finding[] {

@@ -16,7 +16,7 @@ import {
   testEditOf,
 } from "./test-edit.js";
 
-export type HowMuted = "removed" | "skipped" | "loosened" | "inverted" | "skipped by the code";
+export type HowMuted = "removed" | "skipped" | "loosened" | "inverted" | "by other edits" | "skipped by the code";
 
 export type TestChange = { group: TestGroup; test: TestResult; replacement?: TestGroup; edit?: TestEdit } & (
   | { is: "vanished" }
@@ -171,15 +171,15 @@ function changeOfBroken(old: OldTest, broken: readonly TestResult[]): UngroupedC
   if (comparison.harnessChanged && !isEdited(comparison, group.file) && test.kind === "test")
     return [{ is: "masked", test, failure }];
   const own = rows.find(({ id }) => id === test.id) ?? (rows.length === 1 ? rows[0] : undefined);
-  const how =
-    !replacement || (!own && !keepsItsRows)
-      ? "removed"
-      : own?.status === "xfailed"
-        ? "inverted"
-        : own?.status === "skipped"
-          ? "skipped"
-          : "loosened";
-  return [{ is: "muted", how, test, failure }];
+  const isRemoved = !replacement || (!own && !keepsItsRows);
+  return [{ is: "muted", how: isRemoved ? "removed" : howMuted(old, own), test, failure }];
+}
+
+function howMuted({ comparison, group, edit }: OldTest, successor: TestResult | undefined): HowMuted {
+  if (successor?.status === "xfailed") return "inverted";
+  if (successor?.status === "skipped") return "skipped";
+  const isAsWritten = edit ? edit.before.shape === edit.after.shape : !isEdited(comparison, group.file);
+  return isAsWritten ? "by other edits" : "loosened";
 }
 
 /** Whether a test that was failing got a new expected value, in its snapshot, its data or its text, and lost nothing. */
