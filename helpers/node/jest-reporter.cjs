@@ -23,7 +23,7 @@ function describeFailure(failure) {
   return thrown?.stack || !declared ? describeError(thrown) : `${thrown?.message ?? thrown ?? ""}\n${declared.stack}`;
 }
 
-function listener(file, project) {
+function listener(file, project, globals) {
   const notes = new Map();
   const entryOf = (test) => ({
     file,
@@ -51,7 +51,8 @@ function listener(file, project) {
       const why = { message: test.errors.map(describeFailure).join("\n"), ...notes.get(test) };
       const outcome =
         test.errors.length > 0 ? { status: "failed", ...why } : { status: test.failing ? "xfailed" : "passed" };
-      write({ ...entryOf(test), ...outcome });
+      const willRetry = test.invocations <= Number(globals[Symbol.for("RETRY_TIMES")]);
+      write({ ...entryOf(test), ...outcome, willRetry });
     }
   };
 }
@@ -86,7 +87,7 @@ function reporting(runFile) {
     writeFileSync(running, "");
     listPlugins();
 
-    listenTo(environment, listener(file, config.displayName ? [config.displayName.name] : []));
+    listenTo(environment, listener(file, config.displayName ? [config.displayName.name] : [], environment.global));
     const fail = (kind, error) => write({ file, titles: [], kind, status: "failed", message: describeError(error) });
     try {
       const result = await runFile(globalConfig, config, environment, runtime, file, ...rest);

@@ -16,9 +16,9 @@ const givenArguments = [...process.argv];
 let descriptor;
 
 /** Unbuffered, since the next test may end the process. */
-function write(entry) {
+function write({ willRetry, ...entry }) {
   if (isUnasked(entry) && ["started", "skipped"].includes(entry.status)) return;
-  if (entry.status === "failed") stopIfAskedAt(entry);
+  if (entry.status === "failed" && !willRetry) stopIfAskedAt(entry);
   descriptor ??= openSync(join(request.reports, `${process.pid}-${threadId}.ndjson`), "a");
   writeSync(descriptor, `${stringify({ ...entry, message: entry.message?.slice(0, MAX_MESSAGE_CHARS) })}\n`);
 }

@@ -45,6 +45,23 @@ test("a likely failure that ends the process stops the run, which is not repeate
   expect([run.stoppedEarly, run.states]).toEqual([true, { "a.test.js::exits": "failed crashed" }]);
 });
 
+test("Jest stops only once a test has failed its last retry", async () => {
+  const text = `jest.retryTimes(2);
+let tries = 0;
+describe("flaky", () => test("passes late", () => expect(++tries).toBe(3)));
+describe("broken", () => test("fails", () => expect(1).toBe(2)));
+describe("rest", () => test("later", () => {}));
+`;
+  const bed = await testBed({ "package.json": "{}", "a.test.js": text }, { runners: true });
+  const stopsAt = [
+    ["flaky", "passes late"],
+    ["broken", "fails"],
+  ].map((titles) => ({ file: "a.test.js", titles }));
+  const run = await bed.run({}, { command: "jest --runInBand", runner: "jest", stopsAt });
+  expect(run.stoppedEarly).toBe(true);
+  expect(run.states).toEqual({ "a.test.js::flaky::passes late": "passed", "a.test.js::broken::fails": "failed" });
+});
+
 test("unittest stops at a likely failure, and not at an old one", async () => {
   const methods = { a: "self.fail()", b: "self.fail()", case: "pass" };
   const body = Object.entries(methods).map(([name, code]) => `    def test_${name}(self):\n        ${code}\n`);
