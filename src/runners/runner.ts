@@ -44,9 +44,6 @@ export interface Selection {
 
 export type RawResult = Omit<TestResult, "id">;
 
-/** A command line has a limit, so with more in `only` it names just their files. */
-export const MAX_NAMED_TESTS = 300;
-
 export const ENDED_EARLY = "The process ended in the middle of this test.";
 
 /** One run of a test command. */

@@ -103,6 +103,17 @@ for (const [program, { files, source, likely }] of Object.entries(COMPILED))
     expect(run.states).toEqual({ [`${likely.file}::${likely.titles[0]}`]: "failed" });
   });
 
+test.runIf(has("cargo"))("cargo can run one doctest of a file, and tells how long it took", async () => {
+  const documented = (name) => `/// \`\`\`\n/// sums::${name}();\n/// \`\`\`\npub fn ${name}() {}\n`;
+  const bed = await testBed({
+    "Cargo.toml": '[package]\nname = "sums"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": documented("add") + documented("other"),
+  });
+  const run = await bed.run({}, { files: ["src/lib.rs"], only: [{ file: "src/lib.rs", titles: ["doctest", "add"] }] });
+  expect(run.states).toEqual({ "src/lib.rs::doctest::add": "passed" });
+  expect(run.test("add").seconds).toBeGreaterThan(0);
+});
+
 test.runIf(has("go"))("go is asked for a file of another platform beside one that runs", async () => {
   const elsewhere = '//go:build plan9\n\npackage far\nimport "testing"\nfunc TestFar(t *testing.T) {}\n';
   const bed = await testBed({ ...COMPILED.go.files, "far/far_test.go": elsewhere });

@@ -18,6 +18,8 @@ export interface TestResult {
   titles: string[];
   /** Where the test is declared. */
   line?: number;
+  /** How long it took under Maven; under Cargo, the average of its target. */
+  seconds?: number;
   /** What went wrong, with the stack if there is one. */
   message?: string;
   /** The two sides of the equality that failed, as literals of the test's language, where they are plain values. */
@@ -59,6 +61,9 @@ export interface TestRun {
   seconds: number;
   cached: boolean;
 }
+
+/** A command line has a limit, so where more tests are asked for, it names just their files. */
+export const MAX_NAMED_TESTS = 300;
 
 export function hasFailed(test: TestResult): boolean {
   return test.status === "failed";

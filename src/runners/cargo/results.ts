@@ -58,9 +58,10 @@ async function testsOf(program: TestProgram, request: RunRequest): Promise<RawRe
   };
 
   const results: RawResult[] = [];
+  const seconds = program.seconds && program.seconds / program.outcomes.size;
   for (const [name, status] of program.outcomes) {
     const why = status === "failed" ? failureIn(program.printed.get(name) ?? "") : {};
-    results.push({ kind: "test", status, ...(await placeOf(name)), ...why });
+    results.push({ kind: "test", status, seconds, ...(await placeOf(name)), ...why });
   }
   // Threads end in any order, and tests of one name are numbered as they come.
   results.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || a.titles.join().localeCompare(b.titles.join()));

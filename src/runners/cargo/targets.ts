@@ -1,9 +1,9 @@
 // Which of a crate's targets, and which tests in them, a run of some files needs.
 import { unique } from "../../core/collections.js";
 import { folderOf, nameOf, stemOf } from "../../core/paths.js";
-import type { TestResult } from "../../core/verdict/test-run.js";
+import { MAX_NAMED_TESTS, type TestResult } from "../../core/verdict/test-run.js";
 import { quote } from "../../system/process/shell.js";
-import { MAX_NAMED_TESTS, type Project, type RunRequest } from "../runner.js";
+import { type Project, type RunRequest } from "../runner.js";
 
 /** One call of `cargo test`. */
 export interface Invocation {
@@ -57,7 +57,6 @@ export async function invocationsFor(
     targets: hasLibrary ? ["--lib", "--bins"] : ["--bins"],
     filters: modules.some((path) => TARGET_ROOT.test(path)) ? [] : modules.map(filterFor),
   };
-  const isDoctest = ({ titles }: TestResult): boolean => titles[0] === "doctest";
   const invocations = [
     { ...unit, files: modules, isDoc: false },
     { targets: integrationTests(integration), filters: [], files: integration, isDoc: false },
@@ -68,9 +67,19 @@ export async function invocationsFor(
   return invocations.flatMap(({ targets, filters, files: own, isDoc }) => {
     const tests = only?.filter((test) => own.includes(test.file ?? "") && isDoctest(test) === isDoc);
     if (own.length === 0 || tests?.length === 0) return [];
-    const canName = tests && !isDoc && tests.length <= MAX_NAMED_TESTS;
-    return { targets, filters: canName ? unique(tests.map(({ titles }) => titles.join("::"))) : filters };
+    return { targets, filters: tests && tests.length <= MAX_NAMED_TESTS ? unique(tests.map(filterForTest)) : filters };
   });
+}
+
+function isDoctest({ titles }: TestResult): boolean {
+  return titles[0] === "doctest";
+}
+
+/** A doctest is named after its file and its item, and that of a whole crate has no item. */
+function filterForTest(test: TestResult): string {
+  const [, item = "crate"] = test.titles;
+  if (!isDoctest(test)) return test.titles.join("::");
+  return item === "crate" ? nameOf(test.file ?? "") : item;
 }
 
 function moduleNameOf(path: string): string {

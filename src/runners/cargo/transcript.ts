@@ -34,6 +34,8 @@ export interface TestProgram {
   /** Its lines that belong to no test. */
   otherOutput: string;
   failed: boolean;
+  /** How long its tests took. */
+  seconds?: number;
 }
 
 const OUTCOMES = { ok: "passed", FAILED: "failed", ignored: "skipped" } as const;
@@ -66,8 +68,10 @@ export class Transcript {
   private readTestOutput(program: TestProgram, line: string): void {
     const heading = /^---- (.+) stdout ----$/.exec(line)?.[1];
     if (/^running \d+ tests?$/.test(line) && program.stage !== "explaining") program.stage = "testing";
-    else if (/^test result: (ok|FAILED)\. \d+ passed/.test(line)) program.stage = "finished";
-    else if (/^(failures|successes):$/.test(line) && program.stage !== "finished") {
+    else if (/^test result: (ok|FAILED)\. \d+ passed/.test(line)) {
+      program.stage = "finished";
+      program.seconds = (program.seconds ?? 0) + Number(/finished in ([\d.]+)s/.exec(line)?.[1] ?? 0);
+    } else if (/^(failures|successes):$/.test(line) && program.stage !== "finished") {
       program.stage = "explaining";
       this.currentFailure = null;
     } else if (program.stage === "explaining") {

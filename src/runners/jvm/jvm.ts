@@ -15,6 +15,7 @@ export interface JvmTest {
   /** Such as `adds`, `adds()` or `adds(int)[2]`. */
   name: string;
   status: "passed" | "failed" | "skipped";
+  seconds?: number;
   message: string;
 }
 
@@ -79,7 +80,7 @@ export function methodsToSkip({ skip }: RunRequest, separator: string): string[]
 
 export function resultsOfTests(tests: readonly JvmTest[], { project }: RunRequest): RawResult[] {
   const byStem = groupBy(project.files.filter(isSource), stemOf);
-  return tests.map(({ module, className, name, status, message }): RawResult => {
+  return tests.map(({ module, className, name, status, seconds, message }): RawResult => {
     const [outermost = "", ...nested] = className.split("$");
     const simpleName = outermost.split(".").at(-1) ?? "";
     const namesakes = (byStem.get(simpleName) ?? []).filter((path) => isWithin(module, path));
@@ -92,7 +93,7 @@ export function resultsOfTests(tests: readonly JvmTest[], { project }: RunReques
       return { kind: "load", status, file, titles: [], ...why };
     const [, method = name, row] = /^(.+?)(?:\([^)]*\)|\{[^}]*\})?(\[.*\])?$/s.exec(name) ?? [];
     const titles = [file ? simpleName : outermost, ...nested, method, ...(row ? [row] : [])];
-    return { kind: "test", status, file, titles, ...why };
+    return { kind: "test", status, file, titles, seconds, ...why };
   });
 }
 

@@ -2,12 +2,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unique } from "../../core/collections.js";
 import { folderOf, isWithin, nameOf, stemOf } from "../../core/paths.js";
-import type { TestResult } from "../../core/verdict/test-run.js";
+import { MAX_NAMED_TESTS, type TestResult } from "../../core/verdict/test-run.js";
 import { java } from "../../languages/java/index.js";
 import { quote } from "../../system/process/shell.js";
 import type { JunitCase } from "../reports/junit.js";
 import { watchReports } from "../reports/watch.js";
-import { MAX_NAMED_TESTS, type RawResult, type Runner, type RunRequest, type Session } from "../runner.js";
+import { type RawResult, type Runner, type RunRequest, type Session } from "../runner.js";
 import { withoutFilters } from "../selection.js";
 import {
   classesOf,
@@ -152,12 +152,13 @@ async function modulesOf({ project, check }: RunRequest): Promise<Map<string, st
 }
 
 function resultsOfReport(cases: readonly JunitCase[], module: string, request: RunRequest): RawResult[] {
-  const tests = cases.map(({ classname, suites, name, outcome, message }) => ({
+  const tests = cases.map(({ classname, suites, name, outcome, seconds, message }) => ({
     module,
     // Some versions write a class's display name there.
     className: /^[\w$]+(\.[\w$]+)+$/.test(classname) ? classname : (suites.at(-1) ?? classname),
     name,
     status: STATUSES[outcome],
+    seconds,
     message,
   }));
   return resultsOfTests(tests, request);

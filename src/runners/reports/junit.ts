@@ -7,6 +7,7 @@ export interface JunitCase {
   name: string;
   file: string | undefined;
   line: number | undefined;
+  seconds: number | undefined;
   outcome: Outcome;
   /** Node marks a test that is still to do, and writes its failure too. */
   isToDo: boolean;
@@ -64,6 +65,7 @@ export function parseJunit(xml: string): JunitReport | null {
         name: attributes.name ?? "",
         file: attributes.file ?? suites.at(-1)?.file,
         line: Number.parseInt(attributes.line ?? "", 10) || undefined,
+        seconds: Number(attributes.time?.replaceAll(",", "")) || undefined,
         outcome: "passed",
         isToDo: false,
         message: "",

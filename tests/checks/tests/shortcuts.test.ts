@@ -42,7 +42,7 @@ describe("the tests that run first", () => {
   });
   const first = (tests, leads, share) =>
     likelyToFail(
-      { tests },
+      { tests, seconds: 0 },
       { recorded: [], changed: [], namingFunctions: [], namingFiles: [], code: "", ...leads },
       share,
     );
@@ -75,6 +75,26 @@ describe("the tests that run first", () => {
     const tests = ["opens", "closes", "discounts", "rounds", "sums", "prints"].map((title) => result("cart", title));
     const taken = first(tests, { changed: ["cart.js"], code: "applyDiscount" }, 0.5);
     expect(taken.map((test) => test.titles[0])).toEqual(["discounts"]);
+  });
+
+  test("each further file costs its share of the time to compile", () => {
+    const tests = [
+      ...Array.from("abc", (name) => ({ ...result(name), seconds: 0.1 })),
+      { ...result("z"), seconds: 40 },
+    ];
+    const leads = { recorded: [], changed: [], namingFunctions: [], namingFiles: [], code: "" };
+    expect([41, 45, 60].map((seconds) => likelyToFail({ tests, seconds }, leads, 0.05).length)).toEqual([3, 2, 1]);
+  });
+
+  test.each([
+    ["the share is of the time, and a quick file needs no lead", 20, ["cart", "quick"]],
+    ["a slow file is left out where its one test could not be named", 400, ["quick"]],
+  ])("%s", (_, quickTests, files) => {
+    const slow = ["discounts", ...Array(39).fill("opens")].map((title) => ({ ...result("cart", title), seconds: 1 }));
+    const quick = Array.from({ length: quickTests }, (_, n) => ({ ...result("quick", `${n}`), seconds: 0.001 }));
+    const taken = first([...slow, ...quick], { changed: ["cart.js"], code: "applyDiscount" }, 0.05);
+    expect([...new Set(taken.map(({ file }) => file))]).toEqual(files.map((name) => `${name}.test.js`));
+    expect(taken).toHaveLength(quickTests + files.length - 1);
   });
 });
 

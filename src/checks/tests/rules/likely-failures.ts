@@ -1,7 +1,14 @@
 import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
-import { byId, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
+import { byId, hasPassed, MAX_NAMED_TESTS, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { type Leads, NO_LEAD, ranksBy } from "./leads.js";
+
+interface Costs {
+  isTimed: boolean;
+  costOf: (tests: readonly TestResult[]) => number;
+  /** What each file after the first adds to the cost of its tests. */
+  perFile: number;
+}
 
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
@@ -14,6 +21,7 @@ export function isLong({ outcome, seconds }: TestRun, isSlowToStart: boolean): b
 /**
  * The passing tests of the files in which a change is most likely to fail, up to a share of the suite. The likeliest come first.
  * Of a file that is too large, only those are taken whose names point to the change. A share of 1 takes all, with or without a lead.
+ * Where the tests' times are known, the share is of those, and quick files with no lead fill it.
  */
 export function likelyToFail(baseline: TestRun, leads: Leads, share: number): TestResult[] {
   const passing = baseline.tests.filter(hasPassed);
@@ -25,21 +33,35 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
       .sort((a, b) => scoreOf(b) - scoreOf(a))
       .slice(0, MAX_MOVED_AHEAD);
   const rankOf = ranksBy(leads);
+  const { isTimed, costOf, perFile } = costsIn(baseline);
   const files = [...groupBy(passing, ({ file }) => file)]
     .flatMap(([file, tests]) =>
       file === null
         ? []
         : { tests, rank: rankOf(file), best: tests.reduce((most, it) => Math.max(most, scoreOf(it)), 0) },
     )
-    .filter(({ rank }) => rank < NO_LEAD || share >= 1)
-    .sort((a, b) => a.rank - b.rank || b.best - a.best || a.tests.length - b.tests.length);
-  let room = share * baseline.tests.length;
-  const chosen = files.flatMap(({ tests }) => {
-    const taken = tests.length <= room ? tests : likeliest(tests).slice(0, room);
-    room -= taken.length;
-    return taken;
+    .filter(({ rank }) => rank < NO_LEAD || share >= 1 || isTimed)
+    .sort((a, b) => a.rank - b.rank || (isTimed ? 0 : b.best - a.best) || costOf(a.tests) - costOf(b.tests));
+  let room = share * costOf(baseline.tests);
+  const taken = files.map(({ tests }) => {
+    const isWhole = share >= 1 || costOf(tests) <= room;
+    const own = isWhole ? tests : likeliest(tests).filter((_, at, all) => costOf(all.slice(0, at + 1)) <= room);
+    if (own.length > 0) room -= costOf(own) + perFile;
+    return { own, isWhole };
   });
+  // With too many to name, a slow file would run whole for the sake of one test.
+  const canName = !isTimed || sum(taken.map(({ own }) => own.length)) <= MAX_NAMED_TESTS;
+  const chosen = taken.flatMap(({ own, isWhole }) => (isWhole || canName ? own : []));
   return unique([...likeliest(chosen), ...chosen]);
+}
+
+/** In seconds where those are known, and else in tests. The time outside the tests, mostly compiling, is shared among the files. */
+function costsIn({ tests, seconds }: TestRun): Costs {
+  const secondsOf = (some: readonly TestResult[]): number => sum(some.map((test) => test.seconds ?? 0));
+  const inTests = secondsOf(tests);
+  if (inTests === 0) return { isTimed: false, costOf: (some) => some.length, perFile: 0 };
+  const perFile = Math.max(0, seconds - inTests) / new Set(tests.map(({ file }) => file)).size;
+  return { isTimed: true, costOf: secondsOf, perFile };
 }
 
 export function showsRegression(likely: readonly TestResult[], run: TestRun): boolean {
