@@ -72,9 +72,9 @@ describe("the tests that run first", () => {
   });
 
   test("of a file that is too large, those whose names point to the change", () => {
-    const tests = ["opens", "closes", "discounts", "rounds", "sums", "prints"].map((title) => result("cart", title));
+    const tests = ["opens", "closes", "discounted", "rounds", "sums", "prints"].map((title) => result("cart", title));
     const taken = first(tests, { changed: ["cart.js"], code: "applyDiscount" }, 0.5);
-    expect(taken.map((test) => test.titles[0])).toEqual(["discounts"]);
+    expect(taken.map((test) => test.titles[0])).toEqual(["discounted"]);
   });
 
   test("each further file costs its share of the time to compile", () => {

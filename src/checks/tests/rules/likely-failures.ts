@@ -83,8 +83,8 @@ function scoresOf(tests: readonly TestResult[], { code, recorded }: Leads): Map<
   );
 }
 
-/** `parseHTTPDates` and `parse_http_date` have the same. */
+/** `parseHTTPDates` and `parsing_http_date` have the same. */
 function wordsIn(text: string): string[] {
   const words = text.match(/[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])/g) ?? [];
-  return unique(words.map((word) => word.toLowerCase().replace(/s$/, "")));
+  return unique(words.map((word) => word.toLowerCase().replace(/(ing|e[ds]?|s)$/, "")));
 }
