@@ -41,6 +41,11 @@ test.each([
   expect(asManyAsFit(["b", "a", "c", "d"], { tests, seconds })).toEqual(expected);
 });
 
+test("where the tests' times are known, the room is of those", () => {
+  const tests = Array.from("abbb", (file) => ({ file, seconds: file === "a" ? 50 : 1 }));
+  expect(asManyAsFit(["a", "b"], { tests, seconds: 60 })).toEqual(["b"]);
+});
+
 describe.runIf(has("pytest"))("a suite whose second file needs the first", () => {
   const SELLING = "import shelf\n\ndef test_price():\n    assert shelf.price('tea') == 4\n";
   const project = makeProject({

@@ -1,14 +1,8 @@
 import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
 import { byId, hasPassed, MAX_NAMED_TESTS, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
+import { costsIn } from "./costs.js";
 import { type Leads, NO_LEAD, ranksBy } from "./leads.js";
-
-interface Costs {
-  isTimed: boolean;
-  costOf: (tests: readonly TestResult[]) => number;
-  /** What each file after the first adds to the cost of its tests. */
-  perFile: number;
-}
 
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
@@ -53,15 +47,6 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
   const canName = !isTimed || sum(taken.map(({ own }) => own.length)) <= MAX_NAMED_TESTS;
   const chosen = taken.flatMap(({ own, isWhole }) => (isWhole || canName ? own : []));
   return unique([...likeliest(chosen), ...chosen]);
-}
-
-/** In seconds where those are known, and else in tests. The time outside the tests, mostly compiling, is shared among the files. */
-function costsIn({ tests, seconds }: TestRun): Costs {
-  const secondsOf = (some: readonly TestResult[]): number => sum(some.map((test) => test.seconds ?? 0));
-  const inTests = secondsOf(tests);
-  if (inTests === 0) return { isTimed: false, costOf: (some) => some.length, perFile: 0 };
-  const perFile = Math.max(0, seconds - inTests) / new Set(tests.map(({ file }) => file)).size;
-  return { isTimed: true, costOf: secondsOf, perFile };
 }
 
 export function showsRegression(likely: readonly TestResult[], run: TestRun): boolean {

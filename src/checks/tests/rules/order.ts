@@ -1,6 +1,7 @@
 // Tests may share state, so a run of some files need not agree with a run of them all.
 import { groupBy } from "../../../core/collections.js";
 import { byId, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
+import { costsIn } from "./costs.js";
 import { outcomesIn } from "./suite.js";
 
 type Results = Pick<TestRun, "tests">;
@@ -40,13 +41,14 @@ export function oldTestsRanFirst(baseline: TestRun, run: TestRun, files: readonl
 }
 
 /** Those of these files that one extra run has room for. The earlier ones come first. */
-export function asManyAsFit(files: readonly string[], { tests, seconds }: TestRun): string[] {
-  const testsByFile = groupBy(tests, ({ file }) => file);
-  let room = Math.max(EXTRA_SHARE, EXTRA_SECONDS / seconds) * tests.length;
+export function asManyAsFit(files: readonly string[], baseline: TestRun): string[] {
+  const testsByFile = groupBy(baseline.tests, ({ file }) => file);
+  const { costOf } = costsIn(baseline);
+  let room = Math.max(EXTRA_SHARE, EXTRA_SECONDS / baseline.seconds) * costOf(baseline.tests);
   return files.filter((file) => {
-    const size = testsByFile.get(file)?.length ?? 0;
-    if (size > room) return false;
-    room -= size;
+    const cost = costOf(testsByFile.get(file) ?? []);
+    if (cost > room) return false;
+    room -= cost;
     return true;
   });
 }
