@@ -3,12 +3,14 @@
 const { createHash } = require("node:crypto");
 const { appendFileSync, existsSync, rmSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
+const { isMainThread } = require("node:worker_threads");
 const {
   comparedIn,
   describeError,
   hasStopped,
   isLeftOut,
   lineIn,
+  markUnfinished,
   request,
   restoreArguments,
   write,
@@ -85,6 +87,8 @@ function reporting(runFile) {
     const running = join(request.reports, createHash("sha1").update(`${config.id}${file}`).digest("hex"));
     if (existsSync(running)) throw new Error("This file ended the process that ran it.");
     writeFileSync(running, "");
+    // A worker's end takes only its own file.
+    const markFinished = isMainThread && !process.send ? markUnfinished() : undefined;
     listPlugins();
 
     listenTo(environment, listener(file, config.displayName ? [config.displayName.name] : [], environment.global));
@@ -98,6 +102,7 @@ function reporting(runFile) {
       throw error;
     } finally {
       rmSync(running);
+      markFinished?.();
       listPlugins();
     }
   };

@@ -1,6 +1,15 @@
 // Listens beside the project's own reporter, since Mocha takes only one.
 const { resolve } = require("node:path");
-const { comparedIn, describeError, isLeftOut, isWanted, lineIn, restoreArguments, write } = require("./report.cjs");
+const {
+  comparedIn,
+  describeError,
+  isLeftOut,
+  isWanted,
+  lineIn,
+  markUnfinished,
+  restoreArguments,
+  write,
+} = require("./report.cjs");
 
 const lines = new WeakMap();
 const unloadable = new Set();
@@ -34,6 +43,7 @@ function listenTo(runner) {
     if (failed.type === "test") finish(failed, { status: "failed", message, compared: comparedIn(error) });
     else failedHooks.push({ hook: failed, message });
   });
+  runner.prependListener("end", markUnfinished());
   // Mocha says nothing of the tests behind a failed hook.
   runner.on("end", () => {
     for (const { hook, message } of failedHooks) {

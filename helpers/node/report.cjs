@@ -1,5 +1,5 @@
 // How a JavaScript test runner hears from cbc and answers it. src/runners/helper-report.ts is the other end.
-const { existsSync, openSync, readFileSync, writeFileSync, writeSync } = require("node:fs");
+const { existsSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } = require("node:fs");
 const { join } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { threadId } = require("node:worker_threads");
@@ -21,6 +21,13 @@ function write({ willRetry, ...entry }) {
   if (entry.status === "failed" && !willRetry) stopIfAskedAt(entry);
   descriptor ??= openSync(join(request.reports, `${process.pid}-${threadId}.ndjson`), "a");
   writeSync(descriptor, `${stringify({ ...entry, message: entry.message?.slice(0, MAX_MESSAGE_CHARS) })}\n`);
+}
+
+/** Until the function that it returns is called, an end of this process cuts tests off, though none may have started. */
+function markUnfinished() {
+  const mark = join(request.reports, `${process.pid}.unfinished`);
+  writeFileSync(mark, "");
+  return () => rmSync(mark, { force: true });
 }
 
 /** The runner has read what we added to its arguments. Code under test that parses them must not find that. */
@@ -69,6 +76,7 @@ function lineIn(file, stack = "") {
 module.exports = {
   request,
   write,
+  markUnfinished,
   restoreArguments,
   isWanted,
   isLeftOut,

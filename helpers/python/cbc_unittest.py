@@ -1,11 +1,13 @@
 """Stands in for `python -m unittest`, with the same arguments, and reports each test to cbc."""
 
+import contextlib
 import inspect
 import os
 import re
 import sys
 import traceback
 import unittest
+from pathlib import Path
 
 from cbc_report import Report, literal, names_of, take_request
 
@@ -143,7 +145,13 @@ def runner_for(request):
             tests = [test for test in tests_in(suite) if runs(entry_of(test))]
             Result.waiting = [(test.id(), entry_of(test)) for test in tests]
             is_whole = request["files"] is None and not crashed
-            return super().run(suite if is_whole else unittest.TestSuite(tests))
+            # It stays if the process ends early, as it may in a class's set-up, where no test has started.
+            unfinished = Path(request["reports"], "{}.unfinished".format(os.getpid()))
+            unfinished.touch()
+            result = super().run(suite if is_whole else unittest.TestSuite(tests))
+            with contextlib.suppress(FileNotFoundError):
+                unfinished.unlink()
+            return result
 
     Result.report = Report(request)
     Result.stops_at = names_of(request["stops_at"])

@@ -25,7 +25,9 @@ const Entry = z.object({
 type Entry = z.infer<typeof Entry>;
 
 /** The members of a session that a reporter in helpers/ provides. `started` tells whether any reporter did. */
-export type HelperChannel = Required<Pick<Session, "env" | "results" | "hasStopped">> & { started(): boolean };
+export type HelperChannel = Required<Pick<Session, "env" | "results" | "hasStopped" | "isCutOff">> & {
+  started(): boolean;
+};
 
 export function openChannel({ workspace, files, only, stopsAt, skip }: RunRequest): HelperChannel {
   const reports = mkdtempSync(join(workspace.scratch, "reports-"));
@@ -43,6 +45,7 @@ export function openChannel({ workspace, files, only, stopsAt, skip }: RunReques
   return {
     env: { CBC_TEST_REQUEST: request },
     hasStopped: () => isFile(stopped),
+    isCutOff: () => namesInFolder(reports).some((name) => name.endsWith(".unfinished")),
     started: () => namesInFolder(reports).length > 0,
     results: async () =>
       namesInFolder(reports).flatMap((name) => resultsOf(entriesIn(join(reports, name)), workspace.root)),

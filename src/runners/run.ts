@@ -69,7 +69,6 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
   const likelyIds = new Set(run.stopsAt?.map(({ id }) => id));
   if (whole.tests.some(({ crashed, id }) => crashed && likelyIds.has(id))) return { ...whole, stoppedEarly: true };
   let skip: TestResult[] = [];
-  let isCutOff = hasCrash(whole);
   for (let round = 0; round < MAX_CRASHES && whole.outcome === "finished"; round++) {
     // A crash outside any test names nothing to leave out.
     const crashed = whole.tests.filter((test) => test.crashed && test.kind !== "exit");
@@ -78,22 +77,17 @@ async function runPastCrashes(run: CheckRun): Promise<TestRun> {
     skip = crashed;
     const rest = await runOnce({ ...run, stopsAt: [] }, [...(run.skip ?? []), ...skip]);
     const tests = [...whole.tests, ...rest.tests.filter(({ id, kind }) => !known.has(id) && kind !== "exit")];
-    isCutOff = hasCrash(rest);
     whole = {
       ...rest,
       exitCode: whole.exitCode,
       // A run that was cut off does not show all that the tests reach.
-      statementsRun: isCutOff ? undefined : rest.statementsRun,
+      statementsRun: rest.isCutOff ? undefined : rest.statementsRun,
       tests,
       log: `${whole.log}\n${rest.log}`,
       seconds: whole.seconds + rest.seconds,
     };
   }
-  return isCutOff ? { ...whole, isCutOff } : whole;
-}
-
-function hasCrash({ tests }: TestRun): boolean {
-  return tests.some(({ crashed }) => crashed);
+  return whole;
 }
 
 /** The files of interest may be in the workspace alone, and in no commit. */
@@ -150,6 +144,7 @@ async function runSession(run: CheckRun, session: Session): Promise<TestRun> {
     outcome: "finished",
     exitCode: exit.code,
     stoppedEarly: session.hasStopped?.() || undefined,
+    isCutOff: session.isCutOff?.() || results.some(({ crashed }) => crashed) || undefined,
     statementsRun: run.statements?.length ? watched.results() : undefined,
     tests: withIds([...results, ...failureFromExitCode({ ...exit, output: facts.log }, results, check)]),
   };

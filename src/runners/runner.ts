@@ -55,6 +55,8 @@ export interface Session {
   results(exit: Exit): Promise<RawResult[] | null>;
   /** Whether the runner has stopped at one of `stopsAt`. It must say so where it was asked for every file. */
   hasStopped?(): boolean;
+  /** Whether the runner ended before its tests did, where no result need show that. */
+  isCutOff?(): boolean;
   /** The output as a person would have seen it, where reporting made it unreadable. */
   log?(exit: Exit): string;
   /** Called after `results`: another way to run the command, if that would tell more. Its results replace these. */

@@ -88,8 +88,9 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
 
   describe("where a test has long ended the JVM", () => {
     const base = {
-      [LABEL_TEST.replace("LabelTest", "AbortTest")]:
-        "package depot.labels;\n\nclass AbortTest {\n  @org.junit.jupiter.api.Test\n  void aborts() { System.exit(3); }\n}\n",
+      // It has the name of the class that it cuts off.
+      [LABEL_TEST.replace("depot/labels", "depot/abort")]:
+        "package depot.abort;\n\nclass LabelTest {\n  @org.junit.jupiter.api.Test\n  void aborts() { System.exit(3); }\n}\n",
       "labels/pom.xml": [
         "<dependencies>",
         "<properties><surefire.runOrder>alphabetical</surefire.runOrder></properties><dependencies>",
@@ -131,6 +132,15 @@ test.runIf(canIsolate && has("gradle"))("Gradle reports each test of the modules
   expect(run.test("labels").message).toBe(`${LABEL}:8:1: error: cannot find symbol: variable item`);
   expect(run.test("hasLongFailed").compared).toEqual(["3", "2"]);
 });
+
+test.runIf(isThorough && canIsolate && has("gradle"))(
+  "Gradle's run is cut off by a test that ends the JVM",
+  async () => {
+    const bed = await testBed(WITH_GRADLE);
+    download(bed, ".gradle", "gradle --no-daemon --continue test");
+    expect((await bed.run({ [LABEL_TEST]: ['assertEquals("', 'System.exit(3); assertEquals("'] })).isCutOff).toBe(true);
+  },
+);
 
 test.runIf(isThorough && canIsolate && has("gradle"))(
   "Gradle gets the dependency that a change brings in",

@@ -44,6 +44,7 @@ test.each([
   ["[ERROR] Failed to execute goal on project shop-api: Could not resolve dependencies", [], ["load api"]],
   ["[ERROR] The forked VM terminated without properly saying goodbye.", ran("failed"), ["exit null"]],
   [`${goal("")}\n[ERROR] There was an error in the forked process`, ran("passed"), ["exit api", "exit null"]],
+  ["[ERROR]   ClientTest.connects:12 There was a timeout on the socket", ran("failed"), []],
   [goal("The forked VM terminated"), [{ ...ran("failed")[0], crashed: true }], []],
 ])("Maven's %j", (output, tests, expected) => {
   const failures = buildFailuresIn(output, tests, new Map([["api", "shop-api"]]), "/w");

@@ -74,16 +74,14 @@ async function exposedAmong(
   files: readonly string[],
 ): Promise<string[]> {
   const { sharesProcess } = runnerNamed(check.runner);
-  const near = files.filter(
-    (file) => isInPackageOf(changed, file) || changed.some((path) => sharesProcess?.(path, file)),
+  const inPackages = files.filter((file) => isInPackageOf(changed, file));
+  const others = files.filter(
+    (file) => !inPackages.includes(file) && changed.some((path) => sharesProcess?.(path, file)),
   );
-  if (near.length === 0) return [];
+  if (others.length === 0) return inPackages;
   const rankOf = ranksBy(await leadsFor(context, check));
-  const likely = near.filter((file) => rankOf(file) < NO_LEAD || isInPackageOf(changed, file));
-  return asManyAsFit(
-    likely.sort((a, b) => rankOf(a) - rankOf(b)),
-    baseline,
-  );
+  const likely = others.filter((file) => rankOf(file) < NO_LEAD).sort((a, b) => rankOf(a) - rankOf(b));
+  return unique([...inPackages, ...likely.slice(0, 1), ...asManyAsFit(likely, baseline)]);
 }
 
 /** Whether something that stood beside a file's tests is gone, or has changed. */

@@ -98,7 +98,6 @@ async function evaluateRun(
       await executor.runAll(check, candidate.commit, "candidate, not watched"),
     );
   if (failures.findings.some(isBlocking)) return { evidence: { checks: [summary], findings: failures.findings } };
-  if (run.isCutOff) return resultForFault(cutOff(check, run), failures.findings);
   const areAllOld = failures.findings.length > 0 && failures.findings.every(({ rule }) => rule === "old-failure");
   if (areAllOld && !isBroken(failures.baseline)) await executor.keepWithOldFailures(check, candidate.commit, run);
   const blocked = blockedAmong(check, failuresAgainst(failures.baseline, run));
@@ -113,6 +112,7 @@ async function evaluateRun(
   const findings = [...failures.findings, ...compared.findings];
   if (findings.some(isBlocking)) return { evidence: { checks: [{ ...summary, status: "failed" }], findings } };
   if (!hasPassingTest(run)) return resultForFault(nothingPassed(check, run, contract.intent), findings);
+  if (run.isCutOff) return resultForFault(cutOff(check, run), findings);
   const witnesses = compared.pass.witnesses.map(({ test }) => test);
   await recordReach(context, check, witnesses);
   return {

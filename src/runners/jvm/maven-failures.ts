@@ -1,11 +1,12 @@
 // What goes wrong in a Maven build outside any test, as its output tells.
 import { unique } from "../../core/collections.js";
 import { isWithin } from "../../core/paths.js";
-import { ENDED_EARLY, type RawResult, type RunRequest } from "../runner.js";
+import type { RawResult, RunRequest } from "../runner.js";
 import { compileErrorsIn, moduleFailure, resultsOfTests } from "./jvm.js";
 
 const FAILED_GOAL = /^\[ERROR\] Failed to execute goal .*?on project ([\w.-]+): .*/gm;
-const CRASHED = /^\[ERROR\] .*(The forked VM terminated|There was a timeout|error in the forked process).*/m;
+const CRASHED =
+  /^\[ERROR\] .*(The forked VM terminated|There was a timeout (or other error )?in the fork|error in the forked process).*/m;
 
 /** The files of the classes that had started, and never reported, when the tests' JVM ended. */
 export function crashedClassesIn(
@@ -25,7 +26,7 @@ export function crashedClassesIn(
   }));
   const reported = new Set(tests.map(({ file }) => file));
   const files = unique(resultsOfTests(classes, request).flatMap(({ file }) => file ?? []));
-  const message = `${ENDED_EARLY}\n${output.slice(output.indexOf(crash))}`;
+  const message = `The JVM ended in the middle of this class, so none of its tests counts.\n${output.slice(output.indexOf(crash))}`;
   return files
     .filter((file) => !reported.has(file))
     .map((file) => ({ kind: "script", status: "failed", file, titles: [], crashed: true, message }));

@@ -28,6 +28,7 @@ const HIDES_RESULTS = /\s(-q|--quiet|-ff|--fail-fast|-fae|--fail-at-end|-fn|--fa
 const CHOOSES_TESTS = /\s-D(it\.)?test=/;
 const INTEGRATION_TEST = /^IT[A-Z]|IT(Case)?$/;
 const CHOOSES_MODULES = /\s(-pl|--projects|-rf|--resume-from|-N|--non-recursive)\b/;
+const SOURCE_ROOT = /^(.*?\/)?src\/[^/]+\/((java|kotlin|groovy|scala)\/)?/;
 const STARTS_CLASS = /^(?:\[INFO\] )?Running ([\w.$]+)$/;
 const STATUSES = { passed: "passed", skipped: "skipped", failure: "failed", error: "failed" } as const;
 
@@ -109,9 +110,11 @@ function withFlags(text: string, request: RunRequest, artifacts: readonly string
   return text.replace(HIDES_RESULTS, "").replace(/\bmvnw?(?=["']?\s)["']?/, (program) => `${program} ${added}`);
 }
 
-/** As patterns for Surefire and Failsafe. */
+/** As patterns for Surefire and Failsafe. They name the package, so that a namesake in another still runs. */
 function crashedClasses({ skip }: RunRequest): string[] {
-  return skip.flatMap(({ kind, file }) => (kind === "script" && file ? [stemOf(file), `${stemOf(file)}$*`] : []));
+  return skip
+    .flatMap(({ kind, file }) => (kind === "script" && file ? file.replace(SOURCE_ROOT, "").replace(/\.\w+$/, "") : []))
+    .flatMap((name) => [name, `${name}$*`]);
 }
 
 /** `-Dtest` would replace the project's own choice of classes, to which this file adds. */
