@@ -10,7 +10,7 @@ import { resultsOf } from "./results.js";
 import {
   allTargets,
   areModulesOfOneCrate,
-  eachOf,
+  expandTargets,
   type Invocation,
   integrationTests,
   invocationsFor,
@@ -86,7 +86,8 @@ function sessionFor(request: RunRequest, mode: RunMode, known: readonly Diagnost
     async fallback() {
       const { errors, programs } = transcript;
       const isOneByOne =
-        mode.targetByTarget || mode.narrowed?.every(({ targets }) => eachOf(targets, request.project).length === 1);
+        mode.targetByTarget ||
+        mode.narrowed?.every(({ targets }) => expandTargets(targets, request.project).length === 1);
       if (errors.length > 0 && !isOneByOne && !SELECTS_TARGETS.test(request.command))
         return sessionFor(request, { ...mode, targetByTarget: true }, errors);
       const hasCrashed = programs.some(({ stage }) => stage === "testing");
@@ -105,7 +106,9 @@ function withReportingFlags({ command, project, skip }: RunRequest, { targetByTa
   const wanted = narrowed ?? [{ targets: targetByTarget ? allTargets(project) : [], filters: [] }];
   // Cargo runs nothing unless every target that it was asked for compiles.
   const invocations = targetByTarget
-    ? wanted.flatMap(({ targets, filters }) => eachOf(targets, project).map((one) => ({ targets: [one], filters })))
+    ? wanted.flatMap(({ targets, filters }) =>
+        expandTargets(targets, project).map((one) => ({ targets: [one], filters })),
+      )
     : wanted;
   return rewriteCommands(command, cargoTest.recognises, (text) => {
     const own = text.replace(HIDES_RESULTS, "");

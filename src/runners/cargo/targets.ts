@@ -3,7 +3,7 @@ import { unique } from "../../core/collections.js";
 import { folderOf, nameOf, stemOf } from "../../core/paths.js";
 import { MAX_NAMED_TESTS, type TestResult } from "../../core/verdict/test-run.js";
 import { quote } from "../../system/process/shell.js";
-import { type Project, type RunRequest } from "../runner.js";
+import type { Project, RunRequest } from "../runner.js";
 
 /** One call of `cargo test`. */
 export interface Invocation {
@@ -33,7 +33,7 @@ export function allTargets({ files }: Project): string[] {
 }
 
 /** The same targets, each under its own name. */
-export function eachOf(targets: readonly string[], { files }: Project): string[] {
+export function expandTargets(targets: readonly string[], { files }: Project): string[] {
   return targets.flatMap((target) => (target === EVERY_INTEGRATION_TEST ? integrationTests(files) : target));
 }
 

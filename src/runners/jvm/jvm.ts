@@ -78,15 +78,23 @@ export function methodsToSkip({ skip }: RunRequest, separator: string): string[]
     .map(({ titles }) => `${titles.slice(0, -1).join("$")}${separator}${titles.at(-1)}`);
 }
 
+/** Finds the source file of a class, in a module or below it. */
+export function classFilesIn({ files }: Project): (className: string, module?: string) => string | null {
+  const byStem = groupBy(files.filter(isSource), stemOf);
+  return (className, module = "") => {
+    const [outermost = ""] = className.split("$");
+    const namesakes = (byStem.get(outermost.split(".").at(-1) ?? "") ?? []).filter((path) => isWithin(module, path));
+    // Nothing makes a file's folders agree with its package.
+    return namesakes.find((path) => `/${path}`.includes(`/${outermost.replaceAll(".", "/")}.`)) ?? namesakes[0] ?? null;
+  };
+}
+
 export function resultsOfTests(tests: readonly JvmTest[], { project }: RunRequest): RawResult[] {
-  const byStem = groupBy(project.files.filter(isSource), stemOf);
+  const fileOf = classFilesIn(project);
   return tests.map(({ module, className, name, status, seconds, message }): RawResult => {
     const [outermost = "", ...nested] = className.split("$");
     const simpleName = outermost.split(".").at(-1) ?? "";
-    const namesakes = (byStem.get(simpleName) ?? []).filter((path) => isWithin(module, path));
-    // Nothing makes a file's folders agree with its package.
-    const file =
-      namesakes.find((path) => `/${path}`.includes(`/${outermost.replaceAll(".", "/")}.`)) ?? namesakes[0] ?? null;
+    const file = fileOf(className, module);
     const said = message.replace(RUNNERS_FRAMES, "").trim();
     const why = status === "failed" ? { message: said, ...comparedIn(said, [SIDES]) } : {};
     if (file && status === "failed" && (WHOLE_CLASS.test(name) || name === className) && nested.length === 0)

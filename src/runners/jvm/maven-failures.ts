@@ -1,8 +1,8 @@
 // What goes wrong in a Maven build outside any test, as its output tells.
 import { unique } from "../../core/collections.js";
 import { isWithin } from "../../core/paths.js";
-import type { RawResult, RunRequest } from "../runner.js";
-import { compileErrorsIn, moduleFailure, resultsOfTests } from "./jvm.js";
+import type { Project, RawResult } from "../runner.js";
+import { classFilesIn, compileErrorsIn, moduleFailure } from "./jvm.js";
 
 const FAILED_GOAL = /^\[ERROR\] Failed to execute goal .*?on project ([\w.-]+): .*/gm;
 const CRASHED =
@@ -13,19 +13,13 @@ export function crashedClassesIn(
   output: string,
   started: readonly string[],
   tests: readonly RawResult[],
-  request: RunRequest,
+  project: Project,
 ): RawResult[] {
   const [crash] = CRASHED.exec(output) ?? [];
   if (!crash) return [];
-  const classes = started.map((className) => ({
-    module: "",
-    className,
-    name: "",
-    status: "passed" as const,
-    message: "",
-  }));
+  const fileOf = classFilesIn(project);
   const reported = new Set(tests.map(({ file }) => file));
-  const files = unique(resultsOfTests(classes, request).flatMap(({ file }) => file ?? []));
+  const files = unique(started.flatMap((className) => fileOf(className) ?? []));
   const message = `The JVM ended in the middle of this class, so none of its tests counts.\n${output.slice(output.indexOf(crash))}`;
   return files
     .filter((file) => !reported.has(file))

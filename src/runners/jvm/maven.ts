@@ -74,7 +74,7 @@ async function prepare(request: RunRequest, buildsAll = false): Promise<Session>
     },
     async results() {
       const [reported, output] = [await reports.results(), errors.join("\n")];
-      const tests = [...reported, ...crashedClassesIn(output, startedClasses, reported, request)];
+      const tests = [...reported, ...crashedClassesIn(output, startedClasses, reported, request.project)];
       const results = [...tests, ...buildFailuresIn(output, tests, modules, request.workspace.root)];
       const isUnexplained = hasFailed && !results.some(({ status }) => status === "failed");
       return isUnexplained ? [...results, moduleFailure("", output)] : results;
