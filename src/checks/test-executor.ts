@@ -159,7 +159,7 @@ export class TestExecutor {
         check,
         commit,
         paths.length > 0 ? `with the ignored ${listed(paths)}` : "with no ignored file",
-        { files: suspects.some(({ kind }) => kind === "exit") ? null : filesOfTests(suspects) },
+        { files: filesOfTests(suspects) },
       ),
     );
   }

@@ -147,7 +147,7 @@ async function rerunStaleBaseline(
   const newlySkipped = baseRun.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
   const known = [...failuresAgainst(baseRun, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
   if (known.length === 0) return baseRun;
-  const files = filesOfTests(known);
+  const files = filesOfTests([...known, ...run.tests.filter(({ kind }) => kind === "exit")]);
   const part = files && (await executor.runTests(check, contract.base, PURPOSES.baselineAgain, { files }));
   const mayNeedOthers = part && extent === "whole" && isPartial(files, baseRun) && brokenIn(part, [baseRun]).length > 0;
   if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;

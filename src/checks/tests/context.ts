@@ -34,7 +34,8 @@ export const PURPOSES = {
 
 /** The files to run again to see these tests, or null where only the whole check will do. */
 export function filesOfTests(tests: readonly TestResult[]): string[] | null {
-  return tests.every(({ file, kind }) => file !== null && (kind !== "load" || isNamedAsTest(file)))
+  // A run of some files reports no failure outside their tests.
+  return tests.every(({ file, kind }) => file !== null && kind !== "exit" && (kind !== "load" || isNamedAsTest(file)))
     ? unique(tests.flatMap(({ file }) => file ?? []))
     : null;
 }
