@@ -1,8 +1,10 @@
 // tests/real-projects/jvm.test.ts runs the real tools.
 import { expect, test } from "vitest";
 import { compileErrorsIn, resultsOfTests } from "../../src/runners/jvm/jvm.js";
+import { maven } from "../../src/runners/jvm/maven.js";
 import { buildFailuresIn } from "../../src/runners/jvm/maven-failures.js";
 import { withoutLogins } from "../../src/runners/jvm/settings.js";
+import { scratchFolder } from "../support/project.js";
 
 const FILES = ["api/src/test/java/shop/CartTest.java", "web/src/test/kotlin/CartTest.kt"];
 
@@ -59,4 +61,21 @@ test("Maven's settings lose every login, and keep the mirrors", () => {
   expect(withoutLogins(settings)).toBe(
     `<settings>${mirrors("https://example.invalid/m2")}<profiles><profile></profile></profiles></settings>\n`,
   );
+});
+
+test.each([
+  [null, false],
+  [[FILES[0]], true],
+])("asked for %j, Maven skips the plugins that only inspect: %s", async (files, isSkipped) => {
+  const folder = scratchFolder();
+  const { command } = await maven.prepare({
+    check: { origin: "detected", cwd: "", env: {}, reports: [] },
+    command: "mvn test",
+    project: { files: FILES },
+    workspace: { hostRoot: folder, scratch: folder, env: {} },
+    files,
+    only: null,
+    skip: [],
+  });
+  expect(command.includes("-Denforcer.skip=true")).toBe(isSkipped);
 });

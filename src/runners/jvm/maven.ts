@@ -20,7 +20,7 @@ import {
   withoutWrapper,
 } from "./jvm.js";
 import { buildFailuresIn, crashedClassesIn } from "./maven-failures.js";
-import { SKIPS_STYLE_CHECKS, settingsFlags } from "./settings.js";
+import { SKIPS_AUDITS, SKIPS_STYLE_CHECKS, settingsFlags } from "./settings.js";
 
 /** Maven would otherwise skip every module that depends on one whose tests fail, or do not compile. */
 const KEEPS_GOING = ["--fail-never", "-Dmaven.test.failure.ignore=true", "-Dsurefire.skipAfterFailureCount=0"];
@@ -104,6 +104,7 @@ function withFlags(text: string, request: RunRequest, artifacts: readonly string
     ...(/\s(-s|--settings)\b/.test(text) ? [] : settingsFlags(workspace)),
     ...(ownRepository ? [`-Dmaven.repo.local=${ownRepository}`] : []),
     ...(check.origin === "detected" || files ? SKIPS_STYLE_CHECKS : []),
+    ...(files ? SKIPS_AUDITS : []),
     ...(isNarrowed ? [`-Dtest=${patternsFor(files, request)}`, ...narrowing] : exclusionFlags(request)),
   ];
   const added = `${flags.map(quote).join(" ")} ${OFFLINE_FLAG}`;

@@ -6,7 +6,12 @@ import { readIfPresent } from "../../system/files.js";
 
 /** Plugins that check a file's layout before it is compiled, and would reject a probe's edits. */
 const STYLE_CHECKS = ["checkstyle", "spotless.check", "spring-javaformat", "fmt", "formatter", "impsort", "pmd"];
-export const SKIPS_STYLE_CHECKS = STYLE_CHECKS.map((plugin) => `-D${plugin}.skip=true`);
+/** Plugins that only inspect the project. They can take a third of a short run, and would reject a test with no licence header. */
+const AUDITS = ["enforcer", "animal.sniffer", "forbiddenapis", "modernizer", "spotbugs", "rat", "license"];
+
+const skipping = (plugins: readonly string[]): string[] => plugins.map((plugin) => `-D${plugin}.skip=true`);
+export const SKIPS_STYLE_CHECKS = skipping(STYLE_CHECKS);
+export const SKIPS_AUDITS = skipping(AUDITS);
 
 /**
  * Gradle must write to its home, so under isolation it gets one of its own. That shows the user's downloads, read-only:
