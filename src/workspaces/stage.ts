@@ -82,7 +82,7 @@ export async function stage(slot: string, commit: string, staging: Staging): Pro
     const from = realPath(join(source, path));
     if (!dependency.isFolder) cpSync(from, join(hostRoot, path));
     else if (isMounted(dependency)) emptyFolder(join(hostRoot, path));
-    else syncFolder(from, join(hostRoot, path), { ...dependency, seenAt: root });
+    else syncFolder(from, join(hostRoot, path), { ...dependency, seenAt: root, keepsBytecode: !forAgent });
     if (forAgent || dependency.isMasked) removeBelow(hostRoot, credentialFiles);
     for (const file of dependency.isMasked && !forAgent ? credentialFiles : [])
       writeFileSync(join(hostRoot, file), masked(file, join(source, file)));

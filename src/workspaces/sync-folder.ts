@@ -23,6 +23,12 @@ export interface Relocation {
   seenAt: string;
 }
 
+interface SyncOptions extends Relocation {
+  /** What Python compiled in the copy stays. uv compiles nothing as it installs, so each run would compile it all again. */
+  keepsBytecode?: boolean;
+}
+
+const BYTECODE = "__pycache__";
 /** Caches that a tool keeps among the packages. One from another tree could answer for this one. */
 const CACHE = /\/node_modules\/\.(cache|vite|vite-temp|vitest|tmp)$/;
 /** Small text files in which installers write the project's absolute path. */
@@ -34,34 +40,42 @@ const SAME_TIME_MS = 1;
  * Makes `copy` a private copy of the folder `original`, in which links and scripts lead to the relocated project and
  * never back into the user's. It writes only what differs, so a second call costs one walk.
  */
-export function syncFolder(original: string, copy: string, relocation: Relocation): void {
+export function syncFolder(original: string, copy: string, options: SyncOptions): void {
   if (!lstatSync(copy, { throwIfNoEntry: false })?.isDirectory()) {
     remove(copy);
     mkdirSync(copy);
   }
   const wanted = readdirSync(original, { withFileTypes: true }).filter(({ name }) => !CACHE.test(`${copy}/${name}`));
   const names = new Set(wanted.map(({ name }) => name));
-  for (const name of readdirSync(copy)) if (!names.has(name)) remove(`${copy}/${name}`);
-  for (const entry of wanted) mirrorEntry(entry, `${original}/${entry.name}`, `${copy}/${entry.name}`, relocation);
+  const extra = readdirSync(copy).filter((name) => !names.has(name));
+  for (const name of extra) if (name !== BYTECODE) remove(`${copy}/${name}`);
+  const written = wanted.filter((entry) =>
+    mirrorEntry(entry, `${original}/${entry.name}`, `${copy}/${entry.name}`, options),
+  );
+  // Python takes a new source of the same size and second for the one that it compiled.
+  if (extra.includes(BYTECODE) && (written.length > 0 || !options.keepsBytecode)) remove(`${copy}/${BYTECODE}`);
 }
 
-function mirrorEntry(entry: Dirent, original: string, copy: string, relocation: Relocation): void {
-  if (entry.isDirectory()) syncFolder(original, copy, relocation);
-  else if (entry.isSymbolicLink()) mirrorLink(original, copy, relocation);
-  else if (entry.isFile()) mirrorFile(original, copy, relocation);
+/** Whether it wrote a file or a link at `copy`. */
+function mirrorEntry(entry: Dirent, original: string, copy: string, options: SyncOptions): boolean {
+  if (entry.isSymbolicLink()) return mirrorLink(original, copy, options);
+  if (entry.isFile()) return mirrorFile(original, copy, options);
+  if (entry.isDirectory()) syncFolder(original, copy, options);
+  return false;
 }
 
-function mirrorLink(original: string, copy: string, { installedAt, source, seenAt }: Relocation): void {
+function mirrorLink(original: string, copy: string, { installedAt, source, seenAt }: Relocation): boolean {
   const written = readlinkSync(original);
   const reached = resolve(dirname(original), written);
   const project = [installedAt, source].find((folder) => contains(folder, reached));
   const target = project ? join(seenAt, relative(project, reached)) : reached;
-  if (lstatSync(copy, { throwIfNoEntry: false })?.isSymbolicLink() && readlinkSync(copy) === target) return;
+  if (lstatSync(copy, { throwIfNoEntry: false })?.isSymbolicLink() && readlinkSync(copy) === target) return false;
   remove(copy);
   symlinkSync(target, copy);
+  return true;
 }
 
-function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Relocation): void {
+function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Relocation): boolean {
   const wanted = lstatSync(original);
   const present = lstatSync(copy, { throwIfNoEntry: false });
   const mayHoldPaths = wanted.size < MAX_SCRIPT_BYTES && HOLDS_PATHS.test(original);
@@ -72,7 +86,7 @@ function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Rel
     Math.abs(present.mtimeMs - wanted.mtimeMs) < SAME_TIME_MS &&
     (mayHoldPaths || present.size === wanted.size)
   )
-    return;
+    return false;
 
   if (present) remove(copy);
   const bytes = mayHoldPaths ? readFileSync(original) : null;
@@ -82,6 +96,7 @@ function mirrorFile(original: string, copy: string, { installedAt, seenAt }: Rel
     copyFileSync(original, copy, constants.COPYFILE_FICLONE);
   }
   utimesSync(copy, wanted.atimeMs / 1000, wanted.mtimeMs / 1000);
+  return true;
 }
 
 /** The new path may need quotes where the old one did not. A `#!` line can have none, so Python is then started through sh. */

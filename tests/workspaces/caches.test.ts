@@ -1,9 +1,10 @@
 // Each cache is warm, and never answers for one tree with another's code.
 import { execFileSync } from "node:child_process";
-import { statSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { withLaterDates } from "../../src/workspaces/check-out.js";
+import { syncFolder } from "../../src/workspaces/sync-folder.js";
 import { has } from "../support/needs.js";
 import { fingerprintOf, scratchFolder } from "../support/project.js";
 import { testBed } from "../support/runners.js";
@@ -35,6 +36,30 @@ test("Python's bytecode lasts for as long as its source does", async () => {
   const edited = await run({ "rate.py": "RATE = 2\n" });
   expect([statusOf(edited), edited.log.match(/\w+(?=\.cpython)/g)]).toEqual(["failed", ["steady"]]);
   expect((await run({ "old/__init__.py": null })).log).toContain("No module named 'old'");
+});
+
+test.runIf(has("python3"))("a copied package's bytecode lasts until its source is replaced or removed", () => {
+  const [original, copy] = [scratchFolder(), scratchFolder()];
+  const install = (rate) => {
+    mkdirSync(join(original, "rates"), { recursive: true });
+    writeFileSync(join(original, "rates/tax.py"), `RATE = ${rate}\n`);
+    utimesSync(join(original, "rates/tax.py"), 1e9, 1e9);
+  };
+  const run = (keepsBytecode = true) => {
+    syncFolder(original, copy, { source: original, installedAt: original, seenAt: copy, keepsBytecode });
+    const script = 'import glob; print(len(glob.glob("*/__pycache__/*"))); import rates.tax; print(rates.tax.RATE)';
+    const printed = execFileSync("python3", ["-Ec", script], { cwd: copy, encoding: "utf8", stdio: "pipe" });
+    const [compiledBefore, rate] = printed.split("\n").map(Number);
+    return { compiledBefore, rate };
+  };
+  install(1);
+  expect(run()).toEqual({ compiledBefore: 0, rate: 1 });
+  expect(run()).toEqual({ compiledBefore: 1, rate: 1 });
+  expect(run(false)).toEqual({ compiledBefore: 0, rate: 1 });
+  install(2);
+  expect(run()).toEqual({ compiledBefore: 0, rate: 2 });
+  rmSync(join(original, "rates"), { recursive: true });
+  expect(run).toThrow("No module named 'rates'");
 });
 
 test("Jest transforms a file again when its text, a plugin or the plugin's data changes, and only then", async () => {
