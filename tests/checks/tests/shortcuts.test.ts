@@ -77,6 +77,16 @@ describe("the tests that run first", () => {
     expect(taken.map((test) => test.titles[0])).toEqual(["discounted"]);
   });
 
+  test("of two slow files with the same lead, the one with the likeliest test gets the room", () => {
+    const timed = (name, titles) => titles.map((title) => ({ ...result(name, title), seconds: 1 }));
+    const tests = [
+      ...timed("orders", ["total once", "total twice", "total thrice", "closes"]),
+      ...timed("cart", ["discounted total", ...Array(15).fill("opens")]),
+    ];
+    const leads = { namingFunctions: ["orders.test.js", "cart.test.js"], code: "applyDiscount total" };
+    expect(first(tests, leads, 0.05).map((test) => test.titles[0])).toEqual(["discounted total"]);
+  });
+
   test("each further file costs its share of the time to compile", () => {
     const tests = [
       ...Array.from("abc", (name) => ({ ...result(name), seconds: 0.1 })),

@@ -28,15 +28,14 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
       .slice(0, MAX_MOVED_AHEAD);
   const rankOf = ranksBy(leads);
   const { isTimed, costOf, perFile } = costsIn(baseline);
-  const files = [...groupBy(passing, ({ file }) => file)]
-    .flatMap(([file, tests]) =>
-      file === null
-        ? []
-        : { tests, rank: rankOf(file), best: tests.reduce((most, it) => Math.max(most, scoreOf(it)), 0) },
-    )
-    .filter(({ rank }) => rank < NO_LEAD || share >= 1 || isTimed)
-    .sort((a, b) => a.rank - b.rank || (isTimed ? 0 : b.best - a.best) || costOf(a.tests) - costOf(b.tests));
   let room = share * costOf(baseline.tests);
+  // Quick files come first. Of the others only a few tests fit, so the one with the likeliest test has the first pick.
+  const priorityOf = (tests: readonly TestResult[]): number =>
+    isTimed && costOf(tests) <= room ? Number.MAX_VALUE : tests.reduce((most, it) => Math.max(most, scoreOf(it)), 0);
+  const files = [...groupBy(passing, ({ file }) => file)]
+    .flatMap(([file, tests]) => (file === null ? [] : { tests, rank: rankOf(file), priority: priorityOf(tests) }))
+    .filter(({ rank }) => rank < NO_LEAD || share >= 1 || isTimed)
+    .sort((a, b) => a.rank - b.rank || b.priority - a.priority || costOf(a.tests) - costOf(b.tests));
   const taken = files.map(({ tests }) => {
     const isWhole = share >= 1 || costOf(tests) <= room;
     const own = isWhole ? tests : likeliest(tests).filter((_, at, all) => costOf(all.slice(0, at + 1)) <= room);
