@@ -93,15 +93,25 @@ async function blameFailures(
     RERUNS.failure,
   );
 
-  const random = await usingRandomness(context, suspects);
+  const onBase = async (
+    tests: readonly TestResult[],
+    outcome: "passed" | "failed",
+    executor = context.executor,
+  ): Promise<TestResult[]> => {
+    const [own, { base }] = [{ ...context, executor }, context.contract];
+    return [...(await rerunUntil(own, check, base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flakyAtBase))];
+  };
+  const random = await usingRandomness(
+    context,
+    suspects.filter(({ test }) => !flaky.has(test)),
+  );
+  // These failed without the rest of their files, so the base is first asked in the same quick way.
+  const steadyDoubts = isNarrowed && extent === "whole" ? await onBase(random, "failed", executorFor(random)) : random;
   // Of a part, only what fails every time is asked.
-  const isDoubted = (test: TestResult): boolean => (flaky.has(test) ? extent === "whole" : random.has(test));
-  const old = suspects.flatMap(({ test, before }) => (before && isDoubted(test) ? [before] : []));
-  const onBase = (tests: readonly TestResult[], outcome: "passed" | "failed"): Promise<Set<TestResult>> =>
-    rerunUntil(context, check, context.contract.base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flakyAtBase);
+  const flakyDoubts = suspects.flatMap(({ test, before }) => (extent === "whole" && flaky.has(test) && before) || []);
   // One that never passes on its own needs other files, and is not flaky.
-  const flakyBefore = await onBase([...(await onBase(old, "failed"))], "passed");
-  const wasFlaky = ({ before }: Failure): boolean => before !== undefined && flakyBefore.has(before);
+  const flakyBefore = await onBase(await onBase([...steadyDoubts, ...flakyDoubts], "failed"), "passed");
+  const wasFlaky = ({ before }: Failure): boolean => before !== undefined && flakyBefore.includes(before);
 
   // One that passes on its own may still fail every time after the others.
   let steady = failures
@@ -180,16 +190,12 @@ export async function rerunUntil(
 
 const MAX_FILES_READ = 20;
 
-async function usingRandomness(
-  { split, contract }: TestsContext,
-  failures: readonly Failure[],
-): Promise<Set<TestResult>> {
+/** The base's results for those of the tests that draw on chance or the clock. */
+async function usingRandomness({ split, contract }: TestsContext, failures: readonly Failure[]): Promise<TestResult[]> {
   const files = (filesOfTests(failures.map(({ test }) => test)) ?? []).slice(0, MAX_FILES_READ);
   const outlines = await outlinesAt(split, contract.base, files);
-  return new Set(
-    failures.flatMap(({ test, before }) =>
-      before && usesRandomness(testSourceOf(before, { outlines })?.names ?? []) ? [test] : [],
-    ),
+  return failures.flatMap(({ before }) =>
+    before && usesRandomness(testSourceOf(before, { outlines })?.names ?? []) ? [before] : [],
   );
 }
 

@@ -285,6 +285,24 @@ describe.runIf(has("pytest")).each(ISOLATIONS)("a long suite, with isolation %s"
   });
 });
 
+test.runIf(isThorough && has("pytest"))("a test that reads the clock is run again without its slow file", async () => {
+  const project = makeProject({ "price.py": "def price(n):\n    return n * 2\n" });
+  const log = join(project.outside, "slow runs");
+  const head = "import time\nfrom price import price\n\nseen = []\n\n";
+  const timed = (name, also) => `def test_${name}():\n    assert time.monotonic() and ${also} and price(2) == 4\n`;
+  const base = {
+    "test_slow.py": `${head}def test_slow():\n    open(${JSON.stringify(log)}, "a").write("x")\n    time.sleep(10)\n\n${timed("alone", "True")}`,
+    // On the base it fails alone and passes in its file, so it is not flaky.
+    "test_pair.py": `${head}def test_first():\n    seen.append(1)\n\n${timed("second", "seen")}`,
+  };
+  const result = await project.judge(
+    { "price.py": ["n * 2", "n * 3"] },
+    { base, checks: ["pytest"], isolation: "off" },
+  );
+  expect(result.verification.findings.map(({ rule }) => rule)).toEqual(["regression", "regression"]);
+  expect(readFileSync(log, "utf8")).toBe("xx");
+});
+
 test("a failure is kept where a later run passes", () => {
   const run = (...statuses) => ({ tests: statuses.map((status, id) => ({ id, status })) });
   expect(withFailuresOf(run("failed", "passed"), run("passed", "failed", "passed"))).toEqual(
