@@ -6,6 +6,7 @@ import type { Project } from "./runner.js";
 import { expandScripts } from "./script-steps.js";
 
 const FOLDER_FLAG: Readonly<Record<string, string>> = { npm: "--prefix", pnpm: "--dir", yarn: "--cwd", bun: "--cwd" };
+const EACH_MEMBER = /^(npm .*(--workspaces|-ws)|pnpm (.* )?(-r|--recursive)|yarn workspaces (run|foreach))( |$)/;
 
 interface Package {
   folder: string;
@@ -42,12 +43,21 @@ export async function detectBuild(project: Project): Promise<string | null> {
   }
   if (needed.length === 0) return null;
   const manager = managerOf(project, "");
-  if (root?.scripts.build) return `${manager} run build || true`;
+  if (root?.scripts.build && !onlyBuildsEachMember(root)) return `${manager} run build || true`;
   // The applications and the docs are left out: they take longest, and no test imports what they build.
-  return inBuildOrder(needed, packages)
+  // A test may start a package's program without importing it.
+  const programs = users.filter(({ manifest }) => manifest.bin !== undefined);
+  return inBuildOrder([...needed, ...programs], packages)
     .filter(({ manifest }) => manifest.scripts.build)
     .map(({ folder }) => `${manager} ${FOLDER_FLAG[manager]}=${quote(folder)} run build || true`)
     .join("\n");
+}
+
+/** Turbo and Nx may run other tasks before a build, so they do not count. */
+function onlyBuildsEachMember(root: Manifest): boolean {
+  return expandScripts("npm run build", root).every(
+    ({ words }) => words.includes("build") && EACH_MEMBER.test(words.join(" ")),
+  );
 }
 
 /** pnpm keeps its settings in that file too. */

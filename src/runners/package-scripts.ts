@@ -15,6 +15,7 @@ const Manifest = z.object({
   workspaces: z.unknown().optional(),
   main: z.unknown().optional(),
   exports: z.unknown().optional(),
+  bin: z.unknown().optional(),
   dependencies: z.record(z.string(), z.unknown()).catch({}),
   devDependencies: z.record(z.string(), z.unknown()).catch({}),
 });
@@ -111,10 +112,9 @@ export async function detectPackages(project: Project): Promise<Detected[]> {
   const roots: string[] = [];
   for (const cwd of packageFolders(project)) {
     const manifest = await readManifest(project, cwd);
-    const script = manifest?.scripts.test;
-    if (!script || /no test specified/.test(script) || roots.some((root) => isWithin(root, cwd))) continue;
+    if (!manifest?.scripts.test || roots.some((root) => isWithin(root, cwd))) continue;
     const steps = expandScripts("npm test", manifest);
-    if (fansOut(steps) || steps.every(isStaticStep)) continue;
+    if (fansOut(steps) || isPlaceholder(manifest.scripts.test) || steps.every(isStaticStep)) continue;
     found.push({ command: scriptCommand(project, cwd, "test"), cwd });
     // Nest keeps its end-to-end tests out of `test`. They need no browser, but an open connection would keep Jest up.
     if ("@nestjs/core" in manifest.dependencies && /\bjest\b/.test(manifest.scripts["test:e2e"] ?? ""))
@@ -123,6 +123,11 @@ export async function detectPackages(project: Project): Promise<Detected[]> {
   }
   const withoutScript = nxProjects(project).filter((folder) => !found.some(({ cwd }) => isWithin(cwd, folder)));
   return [...found, ...(await Promise.all(withoutScript.map((folder) => detectNxTests(project, folder)))).flat()];
+}
+
+/** Such as `echo "no tests yet"`, or the one that `npm init` writes. */
+function isPlaceholder(script: string): boolean {
+  return simpleCommands(script).every(({ words: [program = ""] }) => /^(echo|exit|true|:)$/.test(program));
 }
 
 export async function isWorkspaceRoot(project: Project, folder: string): Promise<boolean> {

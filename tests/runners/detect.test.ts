@@ -26,6 +26,15 @@ test.each([
     ["a$ pnpm test: mocha", "b$ pnpm test: vitest"],
   ],
   [
+    "scripts that only print",
+    {
+      "package.json": scripts('echo "Error: no test specified" && exit 1'),
+      "a/package.json": scripts("echo 'none yet; see b'"),
+      "b/package.json": scripts("echo testing && jest"),
+    },
+    ["b$ npm test: jest"],
+  ],
+  [
     "a root that builds its members and tests them itself",
     {
       "package.json": { ...scripts("vitest", { pretest: "npm run build --workspaces" }), workspaces: ["a"] },
@@ -179,6 +188,21 @@ test.each([
     },
     "pnpm --dir=z run build || true\npnpm --dir=a run build || true",
   ],
+  ...["npm run --workspaces build", "pnpm -r run build", "yarn workspaces foreach -At run build"].map((build) => [
+    `the root's is "${build}"`,
+    {
+      ...members,
+      "package.json": { scripts: { build } },
+      "b/package.json": { dependencies: { a: "*" }, scripts: { build: "vite build" } },
+      "z/package.json": { bin: "dist/cli.js", scripts: { build: "tsc" } },
+    },
+    "pnpm --dir=a run build || true\npnpm --dir=z run build || true",
+  ]),
+  ...["turbo build", "node generate.js && pnpm -r build", "pnpm -r compile"].map((build) => [
+    `the root's is "${build}"`,
+    { ...members, "package.json": { scripts: { build } } },
+    "pnpm run build || true",
+  ]),
   ["a test imports it", { "package.json": library, "test/a.js": 'require("../dist")' }, "npm run build || true"],
   ["the tests import the source", { "package.json": library, "test/a.js": 'require("../src")' }, null],
   [
