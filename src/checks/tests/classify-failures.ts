@@ -75,42 +75,25 @@ async function blameFailures(
   const isNarrowed = isLong(run, false);
   const executorFor = (tests: readonly TestResult[]): TestExecutor =>
     isNarrowed ? context.executor.narrowedTo(tests) : context.executor;
-  const likelySuspects = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
-  const files = filesOfTests(likelySuspects);
-  if (baseRun.cached && files?.length)
-    executorFor(likelySuspects).expect(check, context.candidate.commit, PURPOSES.candidateAgain, { files });
+  const passingAgain = (tests: readonly TestResult[]): Promise<Set<TestResult>> => {
+    const [own, { commit }] = [{ ...context, executor: executorFor(tests) }, context.candidate];
+    return rerunUntil(own, check, commit, PURPOSES.candidateAgain, tests, "passed", RERUNS.failure);
+  };
+  const stale = staleIn(baseRun, run);
+  const files = stale.length > 0 && filesOfTests(stale);
+  if (files) context.executor.expect(check, context.contract.base, PURPOSES.baselineAgain, { files });
 
-  const baseline = baseRun.cached ? await rerunStaleBaseline(context, check, baseRun, run, extent) : baseRun;
+  // The candidate comes first, since it is built already and the base's run would undo that.
+  const likely = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
+  const passed = await passingAgain(likely);
+  const baseline = stale.length > 0 ? await rerunStaleBaseline(context, check, baseRun, stale, extent) : baseRun;
   const failures = failuresAgainst(baseline, run);
   const suspects = suspectsAmong(failures);
-  const flaky = await rerunUntil(
-    { ...context, executor: executorFor(suspects.map(({ test }) => test)) },
-    check,
-    context.candidate.commit,
-    PURPOSES.candidateAgain,
-    suspects.map(({ test }) => test),
-    "passed",
-    RERUNS.failure,
-  );
+  const suspected = suspects.map(({ test }) => test);
+  const passedLater = await passingAgain(suspected.filter((test) => !likely.includes(test)));
+  const flaky = new Set(suspected.filter((test) => passed.has(test) || passedLater.has(test)));
 
-  const onBase = async (
-    tests: readonly TestResult[],
-    outcome: "passed" | "failed",
-    executor = context.executor,
-  ): Promise<TestResult[]> => {
-    const [own, { base }] = [{ ...context, executor }, context.contract];
-    return [...(await rerunUntil(own, check, base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flakyAtBase))];
-  };
-  const random = await usingRandomness(
-    context,
-    suspects.filter(({ test }) => !flaky.has(test)),
-  );
-  // These failed without the rest of their files, so the base is first asked in the same quick way.
-  const steadyDoubts = isNarrowed && extent === "whole" ? await onBase(random, "failed", executorFor(random)) : random;
-  // Of a part, only what fails every time is asked.
-  const flakyDoubts = suspects.flatMap(({ test, before }) => (extent === "whole" && flaky.has(test) && before) || []);
-  // One that never passes on its own needs other files, and is not flaky.
-  const flakyBefore = await onBase(await onBase([...steadyDoubts, ...flakyDoubts], "failed"), "passed");
+  const flakyBefore = await flakyOnBase(context, check, suspects, flaky, { extent, isNarrowed });
   const wasFlaky = ({ before }: Failure): boolean => before !== undefined && flakyBefore.includes(before);
 
   // One that passes on its own may still fail every time after the others.
@@ -123,7 +106,7 @@ async function blameFailures(
     );
     steady = steady.filter((test) => outcomeOf(test).result?.status === "failed");
   }
-  const broken = suspects.map(({ test }) => test).filter((test) => !flaky.has(test));
+  const broken = suspected.filter((test) => !flaky.has(test));
   await recordReach(context, check, broken);
   const findings = failures.map((failure) =>
     wasFlaky(failure) || (flaky.has(failure.test) && !steady.includes(failure.test))
@@ -131,6 +114,34 @@ async function blameFailures(
       : failureFinding(check, failure),
   );
   return { findings, baseline };
+}
+
+/** The base's results for those suspects that pass and fail by turns there. `flaky` do so on the candidate. */
+async function flakyOnBase(
+  context: TestsContext,
+  check: Check,
+  suspects: readonly Failure[],
+  flaky: ReadonlySet<TestResult>,
+  { extent, isNarrowed }: { extent: Extent; isNarrowed: boolean },
+): Promise<TestResult[]> {
+  const giving = async (
+    outcome: "passed" | "failed",
+    tests: readonly TestResult[],
+    executor = context.executor,
+  ): Promise<TestResult[]> => {
+    const [own, { base }] = [{ ...context, executor }, context.contract];
+    return [...(await rerunUntil(own, check, base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flakyAtBase))];
+  };
+  const steady = suspects.filter(({ test }) => !flaky.has(test));
+  const random = await usingRandomness(context, steady);
+  // One that never passes on its own needs other files, and is not flaky.
+  const byTurns = async (tests: readonly TestResult[]): Promise<TestResult[]> =>
+    giving("passed", await giving("failed", tests));
+  // Of a part, only what fails every time is asked.
+  if (extent === "part") return byTurns(random);
+  // These failed without the rest of their files, so the base is first asked in the same quick way.
+  const doubted = isNarrowed ? await giving("failed", random, context.executor.narrowedTo(random)) : random;
+  return byTurns([...doubted, ...suspects.flatMap(({ test, before }) => (before && flaky.has(test) ? before : []))]);
 }
 
 /** The failures that another run could clear the change of. */
@@ -145,19 +156,23 @@ export function expectOldFailures({ executor, contract }: TestsContext, check: C
     executor.expect(check, contract.base, PURPOSES.baselineAgain, { files });
 }
 
-/** A cached baseline may date from a day when a service was down, or up. */
+/** What to ask of the base again. A cached baseline may date from a day when a service was down, or up. */
+function staleIn(baseRun: TestRun, run: TestRun): TestResult[] {
+  if (!baseRun.cached) return [];
+  const now = outcomesIn(run);
+  const newlySkipped = baseRun.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
+  const known = [...failuresAgainst(baseRun, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
+  return known.length > 0 ? [...known, ...run.tests.filter(({ kind }) => kind === "exit")] : [];
+}
+
 async function rerunStaleBaseline(
   { executor, contract }: TestsContext,
   check: Check,
   baseRun: TestRun,
-  run: TestRun,
+  stale: readonly TestResult[],
   extent: Extent,
 ): Promise<TestRun> {
-  const now = outcomesIn(run);
-  const newlySkipped = baseRun.tests.filter((test) => hasPassed(test) && now(test).is === "skipped");
-  const known = [...failuresAgainst(baseRun, run).flatMap(({ before }) => before ?? []), ...newlySkipped];
-  if (known.length === 0) return baseRun;
-  const files = filesOfTests([...known, ...run.tests.filter(({ kind }) => kind === "exit")]);
+  const files = filesOfTests(stale);
   const part = files && (await executor.runTests(check, contract.base, PURPOSES.baselineAgain, { files }));
   const mayNeedOthers = part && extent === "whole" && isPartial(files, baseRun) && brokenIn(part, [baseRun]).length > 0;
   if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;
