@@ -41,7 +41,8 @@ function report(task, file, titles, failedHook) {
 
 function titlesOf(task) {
   if (task.filepath) return task.projectName ? [task.projectName] : [];
-  return [...titlesOf(task.suite ?? task.file), task.name];
+  // Vitest 1 puts a suite with no id between a file and its tests.
+  return [...titlesOf(task.suite?.id ? task.suite : task.file), task.name];
 }
 
 /** Vitest's own order is by size and by past durations, so nothing can depend on it. Any other stays as it is. */
