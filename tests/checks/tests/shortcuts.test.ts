@@ -71,6 +71,12 @@ describe("the tests that run first", () => {
     expect(ordered.map((test) => test.titles[0])).toEqual([titles[4], titles[1], titles[3], "opens", "closes"]);
   });
 
+  test("such a name overtakes any file but one that is named after the change", () => {
+    const tests = [result("page", "opens"), result("orders", "discounts"), result("cart", "sums")];
+    const ordered = first(tests, { changed: ["cart.js"], namingFiles: ["page.test.js"], code: "applyDiscount" }, 1);
+    expect(ordered.map((test) => test.titles[0])).toEqual(["sums", "discounts", "opens"]);
+  });
+
   test("of a file that is too large, those whose names point to the change", () => {
     const tests = ["opens", "closes", "discounted", "rounds", "sums", "prints"].map((title) => result("cart", title));
     const taken = first(tests, { changed: ["cart.js"], code: "applyDiscount" }, 0.5);

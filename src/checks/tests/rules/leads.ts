@@ -13,6 +13,8 @@ export interface Leads {
   code: string;
 }
 
+/** The rank of a file that is named after a changed one. */
+export const SURE_LEAD = 2;
 /** The rank of a file to which no lead points. */
 export const NO_LEAD = 5;
 

@@ -2,7 +2,7 @@ import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
 import { byId, hasPassed, MAX_NAMED_TESTS, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { costsIn } from "./costs.js";
-import { type Leads, NO_LEAD, ranksBy } from "./leads.js";
+import { type Leads, NO_LEAD, ranksBy, SURE_LEAD } from "./leads.js";
 
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
@@ -45,7 +45,9 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
   // With too many to name, a slow file would run whole for the sake of one test.
   const canName = !isTimed || sum(taken.map(({ own }) => own.length)) <= MAX_NAMED_TESTS;
   const chosen = taken.flatMap(({ own, isWhole }) => (isWhole || canName ? own : []));
-  return unique([...likeliest(chosen), ...chosen]);
+  // Words in a test's name say less than the name of its file.
+  const sure = new Set(files.flatMap(({ rank, tests }) => (rank <= SURE_LEAD ? tests : [])));
+  return unique([chosen.filter((test) => sure.has(test)), chosen].flatMap((tests) => [...likeliest(tests), ...tests]));
 }
 
 export function showsRegression(likely: readonly TestResult[], run: TestRun): boolean {
