@@ -55,7 +55,7 @@ test("every command that it shows exists, and has those flags", () => {
     return command !== undefined && flags.every((flag) => command.options.some(({ long }) => long === flag));
   };
   expect(wrong(/(?:`|^\$ |^(?=cbc [a-z-]+ ?(?:--|"|$| {2})))(cbc [a-z][^`\n#&|]*)/gm, exists)).toEqual([]);
-  expect(wrong(/npm run ([\w:]+)/g, (script) => script in JSON.parse(read("package.json")).scripts)).toEqual([]);
+  expect(wrong(/npm run ([\w:-]+)/g, (script) => script in JSON.parse(read("package.json")).scripts)).toEqual([]);
 });
 
 test("every piece of YAML is one that cbc reads, unless it is for another program", () => {
