@@ -6,7 +6,6 @@ import type { Project } from "./runner.js";
 import { expandScripts } from "./script-steps.js";
 
 const FOLDER_FLAG: Readonly<Record<string, string>> = { npm: "--prefix", pnpm: "--dir", yarn: "--cwd", bun: "--cwd" };
-const EACH_MEMBER = /^(npm .*(--workspaces|-ws)|pnpm (.* )?(-r|--recursive)|yarn workspaces (run|foreach))( |$)/;
 
 interface Package {
   folder: string;
@@ -43,21 +42,14 @@ export async function detectBuild(project: Project): Promise<string | null> {
   }
   if (needed.length === 0) return null;
   const manager = managerOf(project, "");
-  if (root?.scripts.build && !onlyBuildsEachMember(root)) return `${manager} run build || true`;
-  // The applications and the docs are left out: they take longest, and no test imports what they build.
-  // A test may start a package's program without importing it.
+  // All of it, since a test may reach a member's output in ways that no manifest shows.
+  if (root?.scripts.build) return `${manager} run build || true`;
+  // Applications and docs are left out, since they take longest. A test may start a program without importing it.
   const programs = users.filter(({ manifest }) => manifest.bin !== undefined);
   return inBuildOrder([...needed, ...programs], packages)
     .filter(({ manifest }) => manifest.scripts.build)
     .map(({ folder }) => `${manager} ${FOLDER_FLAG[manager]}=${quote(folder)} run build || true`)
     .join("\n");
-}
-
-/** Turbo and Nx may run other tasks before a build, so they do not count. */
-function onlyBuildsEachMember(root: Manifest): boolean {
-  return expandScripts("npm run build", root).every(
-    ({ words }) => words.includes("build") && EACH_MEMBER.test(words.join(" ")),
-  );
 }
 
 /** pnpm keeps its settings in that file too. */
@@ -67,7 +59,8 @@ async function hasMembers(project: Project, root: Manifest | null): Promise<bool
 }
 
 function uses({ manifest }: Package, other: Package): boolean {
-  return Object.hasOwn({ ...manifest.dependencies, ...manifest.devDependencies }, other.manifest.name);
+  const { dependencies, devDependencies, peerDependencies } = manifest;
+  return Object.hasOwn({ ...dependencies, ...devDependencies, ...peerDependencies }, other.manifest.name);
 }
 
 /** These packages and all that they use, each after those that it uses. */

@@ -18,6 +18,7 @@ const Manifest = z.object({
   bin: z.unknown().optional(),
   dependencies: z.record(z.string(), z.unknown()).catch({}),
   devDependencies: z.record(z.string(), z.unknown()).catch({}),
+  peerDependencies: z.record(z.string(), z.unknown()).catch({}),
 });
 export type Manifest = z.infer<typeof Manifest>;
 

@@ -188,17 +188,17 @@ test.each([
     },
     "pnpm --dir=z run build || true\npnpm --dir=a run build || true",
   ],
-  ...["npm run --workspaces build", "pnpm -r run build", "yarn workspaces foreach -At run build"].map((build) => [
-    `the root's is "${build}"`,
-    {
-      ...members,
-      "package.json": { scripts: { build } },
-      "b/package.json": { dependencies: { a: "*" }, scripts: { build: "vite build" } },
-      "z/package.json": { bin: "dist/cli.js", scripts: { build: "tsc" } },
-    },
+  [
+    "a member has a program",
+    { ...members, "z/package.json": { bin: "dist/cli.js", scripts: { build: "tsc" } } },
     "pnpm --dir=a run build || true\npnpm --dir=z run build || true",
-  ]),
-  ...["turbo build", "node generate.js && pnpm -r build", "pnpm -r compile"].map((build) => [
+  ],
+  [
+    "another package has it as a peer",
+    { ...members, "b/package.json": { peerDependencies: { a: "*" } } },
+    "pnpm --dir=a run build || true",
+  ],
+  ...["turbo build", "npm run build --workspaces", "OUT=dist pnpm -r build"].map((build) => [
     `the root's is "${build}"`,
     { ...members, "package.json": { scripts: { build } } },
     "pnpm run build || true",
