@@ -26,17 +26,14 @@ export async function withStatedLacks(context: Context, check: Check, commit: st
   });
   const texts = await Promise.all(manifests.map((path) => project.read(path)));
   const declared = texts.flatMap((text) => rules?.declaredIn(text ?? "") ?? []).sort((a, b) => a.length - b.length);
-  const isInProject = (name: string): boolean =>
-    project.files.some((path) => stemOf(path) === name || `/${path}`.includes(`/${name}/`));
-  const isOwnModule = (name: string): boolean =>
-    name.startsWith(".") || (name.includes(".") && isInProject(name.split(".")[0] ?? ""));
   const surroundings = {
     variables: withheld.variables.filter((name) => !Object.hasOwn(check.env, name)),
     untriedFiles: withheld.files.filter((path) => withheld.barrierOf(path) === "untried"),
     hasNetwork: network || (!isolated && contree_image === undefined),
     installCommand: (name?: string) => installCommandFor(project, check, name),
     declaredAs: (name: string) => declared.find((one) => rules?.provides(one, rules.packageOf(name) ?? name)),
-    isOwnModule,
+    isInProject: (name: string) =>
+      project.files.some((path) => stemOf(path) === name || `/${path}`.includes(`/${name}/`)),
   };
   return withLacks(run, (test) => lackIn(test, surroundings));
 }

@@ -15,6 +15,11 @@ test.each([
   ["load", "ModuleNotFoundError: No module named 'pandas'", "unknown, in doubt", "package that provides pandas"],
   ["load", "Error: Cannot find module 'yaml/gone'", "unknown, in doubt", "install PyYAML"],
   ["load", "Error: Cannot find module './unwritten'", null],
+  ["load", "Error: Cannot find module '../src/unwritten.js'", null],
+  ["load", "Error: Cannot find module '../dist/index.js'", "unknown, in doubt", "`build`"],
+  ["load", "Cannot find module '..' from 'test/a.js'", "unknown, in doubt", "`build`"],
+  ["load", 'Error: Failed to resolve import "../out/a" from "test/a.js"', "unknown, in doubt", "`build`"],
+  ["test", "Error: Cannot find module '/app/dist/index.js'. Please verify", "unknown, in doubt", "`build`"],
   ["load", "ImportError: cannot import name 'unwritten' from 'own'", null],
   ["load", "OSError: libpq.so.5: cannot open shared object file", "unknown, in doubt", "cbc doctor"],
   ["load", "a_test.go:6:2: module lookup disabled by GOPROXY=off", "download, certain", "install all"],
@@ -33,7 +38,7 @@ test.each([
     hasNetwork: false,
     installCommand: (name = "all") => `install ${name}`,
     declaredAs: (name) => (name === "yaml" ? "PyYAML" : undefined),
-    isOwnModule: (name) => name.startsWith("."),
+    isInProject: (name) => name === "src",
   });
   expect(lack ? `${lack.kind}, ${lack.isCertain ? "certain" : "in doubt"}` : null).toBe(expected);
   expect(lack?.remedy ?? "").toContain(remedy);

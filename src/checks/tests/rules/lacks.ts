@@ -20,7 +20,8 @@ export interface Surroundings {
   installCommand(declared?: string): string | undefined;
   /** The package that a manifest names for an import. */
   declaredAs(name: string): string | undefined;
-  isOwnModule(name: string): boolean;
+  /** Whether any committed file or folder has this name. */
+  isInProject(name: string): boolean;
 }
 
 /** A failing test, with what it lacks. */
@@ -32,6 +33,7 @@ export interface BlockedTest {
 
 const NOT_INSTALLED =
   /(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)|no required module provides package|missing go.sum entry for module providing package|no matching package named|failed to download) ['"`]?((?:@[\w.-]+\/)?[\w.][\w.-]*)/;
+const PATH_NOT_FOUND = /(?:Cannot find module|Failed to (?:resolve import|load url)) ['"`]?([./][^'"`\s]*)/;
 /** What build tools say when they cannot get a package, or their wrappers the tool: in the sandbox, or from the registry. */
 const NOT_DOWNLOADED =
   /GOPROXY=off|--offline|offline mode|error: failed to (download|get|select a version)|@v\S+: (reading |Get "|invalid version)|\/cache\S*: read-only file system|Failed to fetch \S+\.zip/;
@@ -60,9 +62,18 @@ export function lackIn(test: TestResult, around: Surroundings): Lack | undefined
 
   if (kind !== "test" && NOT_DOWNLOADED.test(message))
     return { kind: "download", what: "packages that are not downloaded", remedy: install(), isCertain: true };
-  const name = missingModule(kind === "test" ? { ...test, message: said } : test);
+  const reason = kind === "test" ? said : message;
+  const path = PATH_NOT_FOUND.exec(reason)?.[1];
+  if (path !== undefined && mayBeBuilt(path, around))
+    return {
+      kind: "unknown",
+      what: "code that is not built",
+      remedy: "If a build makes that file, add a `build` command to cbc.yaml.",
+      isCertain: false,
+    };
+  const name = missingModule({ ...test, message: reason });
   if (name !== undefined) {
-    if (around.isOwnModule(name)) return undefined;
+    if (isOwnModule(name, around)) return undefined;
     const [declared, what] = [around.declaredAs(name), `${name}, which is not installed`];
     // The package may well be there, and the code ask for a part that it does not have.
     const isPart = message.includes(`'${name}/`) || (name.includes(".") && name !== declared);
@@ -97,6 +108,16 @@ export function lackIn(test: TestResult, around: Surroundings): Lack | undefined
   if (kind !== "load" || WRONG_CODE.test(said)) return undefined;
   const remedy = "See that it loads in your checkout. `cbc doctor` shows how a workspace differs from that.";
   return { kind: "unknown", what: "something", remedy, isCertain: false };
+}
+
+/** A module that is missing from a committed folder is only unwritten. A path such as `..` stands for a package's entry point. */
+function mayBeBuilt(path: string, { isInProject }: Surroundings): boolean {
+  const names = path.split("/").filter((name) => !/^\.*$/.test(name));
+  return path.startsWith("/") || names.length === 0 || !names.slice(0, -1).every(isInProject);
+}
+
+function isOwnModule(name: string, { isInProject }: Surroundings): boolean {
+  return name.startsWith(".") || (name.includes(".") && isInProject(name.split(".")[0] ?? ""));
 }
 
 export function lackOfFiles(paths: readonly string[], barrier: Barrier): Lack {
