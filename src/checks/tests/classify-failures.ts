@@ -8,8 +8,9 @@ import type { Extent } from "../background.js";
 import type { TestExecutor } from "../test-executor.js";
 import { filesOfTests, PURPOSES, type TestsContext } from "./context.js";
 import { recordReach } from "./reach-record.js";
+import { byTurnsOnBase, givingOnBase, rerunUntil } from "./reruns.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
-import { flakyFailure, outcomesInRerun, RERUNS, usesRandomness } from "./rules/flakiness.js";
+import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
 import { isLong } from "./rules/likely-failures.js";
 import { brokenIn, isPartial } from "./rules/order.js";
@@ -124,24 +125,16 @@ async function flakyOnBase(
   flaky: ReadonlySet<TestResult>,
   { extent, isNarrowed }: { extent: Extent; isNarrowed: boolean },
 ): Promise<TestResult[]> {
-  const giving = async (
-    outcome: "passed" | "failed",
-    tests: readonly TestResult[],
-    executor = context.executor,
-  ): Promise<TestResult[]> => {
-    const [own, { base }] = [{ ...context, executor }, context.contract];
-    return [...(await rerunUntil(own, check, base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flakyAtBase))];
-  };
   const steady = suspects.filter(({ test }) => !flaky.has(test));
   const random = await usingRandomness(context, steady);
-  // One that never passes on its own needs other files, and is not flaky.
-  const byTurns = async (tests: readonly TestResult[]): Promise<TestResult[]> =>
-    giving("passed", await giving("failed", tests));
   // Of a part, only what fails every time is asked.
-  if (extent === "part") return byTurns(random);
+  if (extent === "part") return byTurnsOnBase(context, check, random);
   // These failed without the rest of their files, so the base is first asked in the same quick way.
-  const doubted = isNarrowed ? await giving("failed", random, context.executor.narrowedTo(random)) : random;
-  return byTurns([...doubted, ...suspects.flatMap(({ test, before }) => (before && flaky.has(test) ? before : []))]);
+  const doubted = isNarrowed
+    ? await givingOnBase({ ...context, executor: context.executor.narrowedTo(random) }, check, "failed", random)
+    : random;
+  const flakyNow = suspects.flatMap(({ test, before }) => (before && flaky.has(test) ? before : []));
+  return byTurnsOnBase(context, check, [...doubted, ...flakyNow]);
 }
 
 /** The failures that another run could clear the change of. */
@@ -178,29 +171,6 @@ async function rerunStaleBaseline(
   if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;
   const whole = await executor.baseline(check, { fresh: true });
   return whole.outcome === "finished" ? whole : baseRun;
-}
-
-/** Those of the tests that give `outcome` in any of a few more runs. */
-export async function rerunUntil(
-  { executor }: TestsContext,
-  check: Check,
-  commit: string,
-  purpose: string,
-  tests: readonly TestResult[],
-  outcome: "passed" | "failed",
-  times: number,
-): Promise<Set<TestResult>> {
-  const seen = new Set<TestResult>();
-  for (let left = tests, round = 0; round < times && left.length > 0; round++) {
-    const files = filesOfTests(left);
-    const run = files
-      ? await executor.runTests(check, commit, purpose, { files })
-      : await executor.runAll(check, commit, purpose);
-    const outcomeOf = outcomesInRerun(run);
-    for (const test of left) if (outcomeOf(test) === outcome) seen.add(test);
-    left = left.filter((test) => !seen.has(test));
-  }
-  return seen;
 }
 
 const MAX_FILES_READ = 20;

@@ -5,11 +5,11 @@ import { isSource, kindOf } from "../../core/file-kind.js";
 import { firstLine } from "../../core/text.js";
 import { type Finding, isBlocking } from "../../core/verdict/finding.js";
 import { byId, type TestRun } from "../../core/verdict/test-run.js";
-import { rerunUntil } from "./classify-failures.js";
 import { type PassedCheck, PURPOSES, type TestsContext } from "./context.js";
 import { crossRuns } from "./cross-runs.js";
+import { byTurnsOnBase, rerunUntil } from "./reruns.js";
 import type { TestComparison } from "./rules/comparison.js";
-import { RERUNS } from "./rules/flakiness.js";
+import { flakyFailure, mayFailByChance, RERUNS } from "./rules/flakiness.js";
 import { runFault } from "./rules/run-faults.js";
 import type { OutlinedRun } from "./rules/suite.js";
 import { findingsFor } from "./rules/test-change-findings.js";
@@ -92,7 +92,7 @@ export async function compareTests(
       change.failure.kind !== "load" &&
       findingsFor(comparison, [change]).some(isBlocking),
   );
-  const flaky = await rerunUntil(
+  const passedAgain = await rerunUntil(
     context,
     check,
     oldTests.commit,
@@ -101,11 +101,12 @@ export async function compareTests(
     "passed",
     RERUNS.silenced,
   );
+  const steady = changes.filter(({ test }) => !passedAgain.has(test));
+  const doubted = steady.flatMap((change) => (mayFailByChance(comparison, change) ? change.test : []));
+  const flaky = await byTurnsOnBase(context, check, doubted);
+  const certain = steady.filter(({ test }) => !flaky.includes(test));
   return {
-    findings: findingsFor(
-      comparison,
-      changes.filter(({ test }) => !flaky.has(test)),
-    ),
+    findings: [...findingsFor(comparison, certain), ...flaky.map((test) => flakyFailure(check, test, true))],
     pass,
   };
 }

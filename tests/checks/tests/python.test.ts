@@ -394,5 +394,17 @@ describe.runIf(has("pytest"))("a pytest project", () => {
       };
       expect(await judged(change, { isolation: "off" })).toBe("UNPROVEN flaky");
     });
+
+    test("is not muted by a change that leaves it alone", async () => {
+      // It passes on the base and on the candidate, fails twice among the old tests, and then once on the base.
+      const base = withTest(
+        `${flipping()}\n    import random\n    assert random.random() < 2 and len(mark.read_text()) not in (3, 4, 5)`,
+      );
+      const change = {
+        [LIB]: ["return int(rest)", "return int(hours) * 60 + int(rest)"],
+        [TESTS]: ['minutes("0:45") == 45', 'minutes("0:45") == 45\n    assert minutes("1:00") == 60'],
+      };
+      expect(await judged(change, { base, isolation: "off" })).toBe("VERIFIED flaky");
+    });
   });
 });

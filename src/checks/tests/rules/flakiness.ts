@@ -1,8 +1,11 @@
 import type { Check } from "../../../core/contract.js";
+import { isSource } from "../../../core/file-kind.js";
 import type { Finding } from "../../../core/verdict/finding.js";
-import { byId, hasFailed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
+import { byId, hasFailed, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
+import type { TestComparison } from "./comparison.js";
 import { aboutTest, headline, nameFor } from "./failures.js";
 import { outcomesIn, type TestOutcome } from "./suite.js";
+import type { TestChange } from "./test-changes.js";
 
 /** How often a test is run again before its outcome is believed. */
 export const RERUNS = {
@@ -22,6 +25,16 @@ const RANDOM_NAMES =
 
 export function usesRandomness(names: readonly string[]): boolean {
   return names.some((name) => RANDOM_NAMES.test(name));
+}
+
+/** Whether an old test that fails on the new code is unchanged, passes on the candidate, and draws on chance or the clock. */
+export function mayFailByChance({ changedTests }: Pick<TestComparison, "changedTests">, change: TestChange): boolean {
+  const { edit, is, replacement } = change;
+  if (!("failure" in change) || change.failure.kind !== "test" || !hasFailed(change.failure)) return false;
+  if (!replacement?.results.every(hasPassed)) return false;
+  // A new snapshot is reason enough for a new expectation.
+  if (is === "changed" && ![...changedTests].every(isSource)) return false;
+  return edit !== undefined && edit.before.shape === edit.after.shape && usesRandomness(edit.before.names);
 }
 
 /** A failure outside any test, or a file's crash, has no result of its own in a run where it does not happen. */

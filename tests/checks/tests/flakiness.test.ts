@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { mayFailByChance } from "../../../src/checks/tests/rules/flakiness.js";
+
+const source = { shape: "a", names: ["random"] };
+const editTo = (after, before = source) => ({ edit: { before, after } });
+const plain = { shape: "a", names: ["total"] };
+
+test.each([
+  ["is unchanged and draws on chance", {}, [], true],
+  ["does not draw on chance", editTo(plain, plain), [], false],
+  ["was edited", editTo({ ...source, shape: "b" }), [], false],
+  ["is now skipped", { replacement: { results: [{ status: "skipped" }] } }, [], false],
+  ["was removed", { replacement: undefined, edit: undefined }, [], false],
+  ["does not load", { failure: { kind: "load", status: "failed" } }, [], false],
+  ["seems to expect something else", { is: "changed" }, ["tests/b.test.js"], true],
+  ["has a new snapshot", { is: "changed" }, ["tests/__snapshots__/a.test.js.snap"], false],
+])("whether an old test may have failed by chance if it %s", (_, more, changedTests, expected) => {
+  const change = {
+    is: "muted",
+    failure: { kind: "test", status: "failed" },
+    replacement: { results: [{ status: "passed" }] },
+    ...editTo(source),
+    ...more,
+  };
+  expect(mayFailByChance({ changedTests: new Set(changedTests) }, change)).toBe(expected);
+});
