@@ -6,6 +6,7 @@ import type { Project } from "./runner.js";
 import { expandScripts } from "./script-steps.js";
 
 const FOLDER_FLAG: Readonly<Record<string, string>> = { npm: "--prefix", pnpm: "--dir", yarn: "--cwd", bun: "--cwd" };
+const CHOSEN_MEMBER = / (?:--cwd|--prefix|--dir|-C|--workspace|-w|--filter|-F|workspace)[ =](\S+)/g;
 
 interface Package {
   folder: string;
@@ -31,11 +32,12 @@ export async function detectBuild(project: Project): Promise<string | null> {
   }
   // A demo that is no part of a workspace, and has no tests, is no reason to build before each run.
   const users = (await hasMembers(project, root)) ? packages : packages.filter(({ manifest }) => manifest.scripts.test);
+  const inRootBuild = reachedByBuild(root, packages);
   const needed: Package[] = [];
   for (const own of packages) {
     const { folder, manifest } = own;
     const output = unbuiltOutput(project, folder, manifest);
-    if (output === undefined || !(manifest.scripts.build ?? root?.scripts.build)) continue;
+    if (output === undefined || !(manifest.scripts.build || inRootBuild.includes(own))) continue;
     const isUsed = users.some((other) => uses(other, own));
     const importsOutput = new RegExp(`\\.\\./${escapeRegExp(output)}[/"']`);
     if (isUsed || (await someTestMatches(project, folder, /\.[cm]?[jt]s$/, importsOutput))) needed.push(own);
@@ -50,6 +52,19 @@ export async function detectBuild(project: Project): Promise<string | null> {
     .filter(({ manifest }) => manifest.scripts.build)
     .map(({ folder }) => `${manager} ${FOLDER_FLAG[manager]}=${quote(folder)} run build || true`)
     .join("\n");
+}
+
+/** What the root's build script may build: any package, unless each of its steps runs in members that it names. */
+function reachedByBuild(root: Manifest | null, packages: readonly Package[]): readonly Package[] {
+  if (!root?.scripts.build) return [];
+  return expandScripts("npm run build", root).flatMap(({ words }) => {
+    const choices = Object.hasOwn(FOLDER_FLAG, words[0] ?? "") ? [...words.join(" ").matchAll(CHOSEN_MEMBER)] : [];
+    const members = choices.map(([, choice = ""]) =>
+      packages.find(({ folder, manifest }) => manifest.name === choice || folder === joinPath("", choice)),
+    );
+    const isNamed = members.length > 0 && members.every((member) => member !== undefined);
+    return isNamed ? inBuildOrder(members, packages) : packages;
+  });
 }
 
 /** pnpm keeps its settings in that file too. */

@@ -203,6 +203,25 @@ test.each([
     { ...members, "package.json": { scripts: { build } } },
     "pnpm run build || true",
   ]),
+  ...[
+    ["yarn --cwd ./z build", null],
+    ["pnpm --filter=site build && npm run build -w z", null],
+    ["yarn workspace site build", null],
+    ["pnpm --dir a compile", "pnpm run build || true"],
+    ["pnpm --dir b build", "pnpm run build || true"],
+    ["pnpm --filter site --filter './*' compile", "pnpm run build || true"],
+    ["tsc -b && pnpm --dir z build", "pnpm run build || true"],
+    ["node build.js --dir z", "pnpm run build || true"],
+  ].map(([build, expected]) => [
+    `the package has no build script, and the root's is "${build}"`,
+    {
+      ...members,
+      "package.json": { scripts: { build } },
+      "a/package.json": { ...library, scripts: { compile: "tsc" } },
+      "z/package.json": { name: "site", scripts: { build: "vite build" } },
+    },
+    expected,
+  ]),
   ["a test imports it", { "package.json": library, "test/a.js": 'require("../dist")' }, "npm run build || true"],
   ["the tests import the source", { "package.json": library, "test/a.js": 'require("../src")' }, null],
   [
