@@ -41,7 +41,7 @@ function verify(base, head, ...more) {
   const { verification, time } = JSON.parse(stdout || "{}");
   if (!verification) throw new Error(`cbc gave no verdict on ${head}: ${stdout}${stderr}`);
   peakMegabytes = Math.max(peakMegabytes, Number(readFileSync(peak, "utf8")) / 1024);
-  return { seconds, verdict: verification.status, time };
+  return { seconds, verdict: verification.status, findings: verification.findings, time };
 }
 
 function plainSeconds() {
@@ -73,10 +73,12 @@ try {
     if (own.length === 0) return [];
     const seconds = median(own.map((run) => run.seconds));
     // A quick answer is worth nothing if it is not the one that the row is about.
-    const isRight = own.every(({ verdict }) => verdict === (name === "refusal" ? "FALSIFIED" : "VERIFIED"));
-    const holds = isRight && seconds <= aims[name] * plainMedian + (plainMedian < 5 ? 1.5 : 0);
-    if (!holds) console.error(name, JSON.stringify(own.at(-1).time));
-    return [[name, { ratio: (seconds / plainMedian).toFixed(2), aim: aims[name], holds, verdict: own[0].verdict }]];
+    const wrong = own.find(({ verdict }) => verdict !== (name === "refusal" ? "FALSIFIED" : "VERIFIED"));
+    const holds = !wrong && seconds <= aims[name] * plainMedian + (plainMedian < 5 ? 1.5 : 0);
+    if (!holds) console.error(name, JSON.stringify(wrong ?? own.at(-1).time));
+    return [
+      [name, { ratio: (seconds / plainMedian).toFixed(2), aim: aims[name], holds, verdict: (wrong ?? own[0]).verdict }],
+    ];
   });
   console.log(`fix ${fix.slice(0, 8)}, T ${plainMedian.toFixed(1)} s`);
   console.table(Object.fromEntries(rows));
