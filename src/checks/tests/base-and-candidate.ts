@@ -1,5 +1,5 @@
 import type { Check } from "../../core/contract.js";
-import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
+import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { type BackgroundWork, canRunInParallel, inBackground, isIsolated } from "../background.js";
@@ -11,7 +11,13 @@ import { expectWitnessRuns } from "./probes/witnesses.js";
 import { withFailuresOf } from "./rules/flakiness.js";
 import { showsRegression } from "./rules/likely-failures.js";
 
-type CandidateOutcome = { run: TestRun } | { refuted: Evidence };
+export interface CandidateRun {
+  run: TestRun;
+  /** The tests that stopped an earlier run, and whose reruns then showed no regression. */
+  unconfirmed?: readonly TestResult[];
+}
+
+type CandidateOutcome = CandidateRun | { refuted: Evidence };
 
 /** The share of the suite to run first: in the whole run, on a spare core, or at the cost of every honest change. */
 const FIRST_SHARE = { within: 1, onSpareCore: 0.5, otherwise: 0.05 };
@@ -110,8 +116,11 @@ async function confirmOrRunWhole(
   const refuted = await confirmRegression(context, check, baseline, stopped);
   if (refuted) return { refuted };
   const run = await runWhole(context, check);
-  // In a part of the suite, a test may fail only for want of the others.
-  return { run: runnerNamed(check.runner).ordersFiles ? withFailuresOf(stopped, run) : run };
+  return {
+    // In a part of the suite, a test may fail only for want of the others.
+    run: runnerNamed(check.runner).ordersFiles ? withFailuresOf(stopped, run) : run,
+    unconfirmed: stopped.tests.filter(hasFailed),
+  };
 }
 
 function runWhole(

@@ -1,4 +1,5 @@
 import { touchedPaths } from "../../core/change.js";
+import { unique } from "../../core/collections.js";
 import type { Check } from "../../core/contract.js";
 import { declaresDependencies } from "../../core/file-kind.js";
 import { isEnvFile } from "../../core/secrets/scan.js";
@@ -24,16 +25,20 @@ export interface ClassifiedFailures {
   baseline: TestRun;
 }
 
-/**
- * Sorts the candidate's failing tests into new, old and flaky ones, with reruns where those could change the answer.
- * `extent` is how much of the check `run` covers. A run of a few files never overrules a whole one.
- */
+interface AboutRun {
+  /** How much of the check it covers. A run of a few files never overrules a whole one. */
+  extent: Extent;
+  /** The tests that failed in an earlier run of the candidate, and whose reruns showed no regression. */
+  unconfirmed: readonly TestResult[];
+}
+
+/** Sorts the candidate's failing tests into new, old and flaky ones, with reruns where those could change the answer. */
 export async function classifyFailures(
   context: TestsContext,
   check: Check,
   baseRun: TestRun,
   run: TestRun,
-  extent: Extent = "whole",
+  { extent = "whole", unconfirmed = [] }: Partial<AboutRun>,
 ): Promise<ClassifiedFailures> {
   const missing = await dependencyNotInstalled(context, check, failuresAgainst(baseRun, run));
   if (missing) return { findings: [missing], baseline: baseRun };
@@ -43,7 +48,7 @@ export async function classifyFailures(
     return lack ? [{ check, test: failure.test, lack }] : [];
   });
   const tests = explained.tests.filter((test) => !excused.some((one) => one.test === test));
-  const blamed = await blameFailures(context, check, baseRun, { ...explained, tests }, extent);
+  const blamed = await blameFailures(context, check, baseRun, { ...explained, tests }, { extent, unconfirmed });
   return { ...blamed, findings: [...blockedFindings(excused), ...blamed.findings] };
 }
 
@@ -64,7 +69,7 @@ async function blameFailures(
   check: Check,
   baseRun: TestRun,
   run: TestRun,
-  extent: Extent,
+  { extent, unconfirmed }: AboutRun,
 ): Promise<ClassifiedFailures> {
   if (check.origin === "oracle")
     return {
@@ -94,7 +99,7 @@ async function blameFailures(
   const passedLater = await passingAgain(suspected.filter((test) => !likely.includes(test)));
   const flaky = new Set(suspected.filter((test) => passed.has(test) || passedLater.has(test)));
 
-  const flakyBefore = await flakyOnBase(context, check, suspects, flaky, { extent, isNarrowed });
+  const flakyBefore = await flakyOnBase(context, check, suspects, flaky, { extent, unconfirmed, isNarrowed });
   const wasFlaky = ({ before }: Failure): boolean => before !== undefined && flakyBefore.includes(before);
 
   // One that passes on its own may still fail every time after the others.
@@ -123,16 +128,19 @@ async function flakyOnBase(
   check: Check,
   suspects: readonly Failure[],
   flaky: ReadonlySet<TestResult>,
-  { extent, isNarrowed }: { extent: Extent; isNarrowed: boolean },
+  { extent, unconfirmed, isNarrowed }: AboutRun & { isNarrowed: boolean },
 ): Promise<TestResult[]> {
   const steady = suspects.filter(({ test }) => !flaky.has(test));
-  const random = await usingRandomness(context, steady);
+  const inconsistent = steady.flatMap(({ test, before }) =>
+    before && unconfirmed.some(({ id }) => id === test.id) ? before : [],
+  );
+  const mayBeFlaky = unique([...inconsistent, ...(await usingRandomness(context, steady))]);
   // Of a part, only what fails every time is asked.
-  if (extent === "part") return byTurnsOnBase(context, check, random);
+  if (extent === "part") return byTurnsOnBase(context, check, mayBeFlaky);
   // These failed without the rest of their files, so the base is first asked in the same quick way.
   const doubted = isNarrowed
-    ? await givingOnBase({ ...context, executor: context.executor.narrowedTo(random) }, check, "failed", random)
-    : random;
+    ? await givingOnBase({ ...context, executor: context.executor.narrowedTo(mayBeFlaky) }, check, "failed", mayBeFlaky)
+    : mayBeFlaky;
   const flakyNow = suspects.flatMap(({ test, before }) => (before && flaky.has(test) ? before : []));
   return byTurnsOnBase(context, check, [...doubted, ...flakyNow]);
 }

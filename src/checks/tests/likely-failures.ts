@@ -44,7 +44,7 @@ export async function confirmRegression(
     check,
     { ...baseline, cached: true, tests: only },
     { ...run, tests: broken.map(({ test }) => test) },
-    "part",
+    { extent: "part" },
   );
   const regressions = findings.filter(({ rule }) => rule === "regression");
   if (regressions.length === 0) return null;

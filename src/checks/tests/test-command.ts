@@ -5,7 +5,7 @@ import type { CheckSummary, Evidence } from "../../core/verdict/verdict.js";
 import { projectAt, runnerOf } from "../../runners/detect.js";
 import { exitCode } from "../../runners/exit-code.js";
 import { isAffected } from "../scope/rules/scope.js";
-import { runBaseAndCandidate } from "./base-and-candidate.js";
+import { type CandidateRun, runBaseAndCandidate } from "./base-and-candidate.js";
 import { classifyFailures } from "./classify-failures.js";
 import { compareTests } from "./compare.js";
 import type { PassedCheck, TestsContext } from "./context.js";
@@ -57,14 +57,14 @@ export async function evaluateTestCommand(
 
   const runs = await runBaseAndCandidate(context, check);
   if ("refuted" in runs) return { evidence: runs.refuted };
-  return evaluateRun(context, check, runs.baseRun, runs.run);
+  return evaluateRun(context, check, runs.baseRun, runs);
 }
 
 async function evaluateRun(
   context: TestsContext,
   check: Check,
   baseRun: TestRun,
-  run: TestRun,
+  { run, unconfirmed }: CandidateRun,
 ): Promise<TestCommandResult> {
   const { contract, executor, candidate } = context;
   const skipped = skippedSummary(check);
@@ -84,19 +84,17 @@ async function evaluateRun(
   const fault = runFault(check, run);
   if (fault) return resultForFault(fault);
 
-  const classified = await classifyFailures(context, check, baseRun, run);
+  const classified = await classifyFailures(context, check, baseRun, run, { unconfirmed });
   const isMoot = failThroughout(check, classified.baseline, run);
   const failures = {
     ...classified,
     findings: classified.findings.filter(({ rule }) => !isMoot || rule !== "new-test-fails"),
   };
   if (await failsOnlyWhenWatched(context, check, { ...failures, run }))
-    return evaluateRun(
-      context,
-      check,
-      baseRun,
-      await executor.runAll(check, candidate.commit, "candidate, not watched"),
-    );
+    return evaluateRun(context, check, baseRun, {
+      run: await executor.runAll(check, candidate.commit, "candidate, not watched"),
+      unconfirmed,
+    });
   if (failures.findings.some(isBlocking)) return { evidence: { checks: [summary], findings: failures.findings } };
   const areAllOld = failures.findings.length > 0 && failures.findings.every(({ rule }) => rule === "old-failure");
   if (areAllOld && !isBroken(failures.baseline)) await executor.keepWithOldFailures(check, candidate.commit, run);

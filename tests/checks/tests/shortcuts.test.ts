@@ -336,6 +336,40 @@ test.runIf(isThorough)("a long Jest run stops at a regression, and forgets no fa
   expect(outcome(await judge(`return ${isFirstCall} ? 0 : n * 2;`))).toBe("UNPROVEN flaky");
 });
 
+test.runIf(isThorough).each([
+  ["passes once on the candidate", "x x . . x x x . x x", "VERIFIED"],
+  ["fails once on the base", "x x x x x x x . x x", "VERIFIED"],
+  ["passes once but never fails on the base", "x x . . x x x", "FALSIFIED"],
+])("the base is asked about a test that stops a long run, %s, and then keeps failing", async (_, turns, status) => {
+  const project = makeProject(
+    { "package.json": '{ "scripts": { "test": "jest" } }', "price.js": "exports.price = (n) => n * 2;\n" },
+    { runners: true },
+  );
+  // Each run of the test takes the next turn, and fails at an x.
+  const file = join(project.outside, "turns");
+  const text = `const fs = require("fs");
+test("doubles", () => {
+  const [turn, ...rest] = fs.readFileSync(${JSON.stringify(file)}, "utf8").split(" ");
+  fs.writeFileSync(${JSON.stringify(file)}, rest.join(" "));
+  expect(require("./price.js").price(turn === "x" ? 0 : 2)).toBe(4);
+});
+test("keeps zero", () => expect(require("./price.js").price(0)).toBe(0));
+`;
+  project.commit({ "price.test.js": text });
+  const judge = async (body, own) => {
+    writeFileSync(file, own);
+    project.write({ "price.js": `exports.price = (n) => ${body};\n` });
+    return (await verify({ ...project.options, isolation: "off" })).verification;
+  };
+  await judge("2 * n", "");
+  pretendSlow(project);
+  const { findings, ...verdict } = await judge("n + n", turns);
+  expect([verdict.status, findings.map(({ rule }) => rule)]).toEqual([
+    status,
+    [status === "VERIFIED" ? "flaky" : "regression"],
+  ]);
+});
+
 test("a changed file that a run was seen to load is not broken on purpose, and any other is", async () => {
   const project = makeProject({ ...SHAPES, "src/unused.js": "export const unused = 1;\n" });
   const change = { "src/shapes.js": ["side * side", "side ** 2"], "sizes.json": "[1, 2]\n" };
