@@ -1,4 +1,4 @@
-// Steers Jest's main process: its arguments, its files and their order, and when it stops.
+// Steers Jest's main process: its arguments, its files and their order, when it stops, and what it reports.
 const { hasStopped, isWanted, likelyFirst, request } = require("./report.cjs");
 
 function jestArguments(given) {
@@ -38,4 +38,13 @@ function interruptOnceStopped({ TestWatcher, default: UpToJest27 }) {
   if (Watcher && request.stops_at.length > 0) Watcher.prototype.isInterrupted = hasStopped;
 }
 
-module.exports = { jestArguments, findWantedOnly, sortLikelyFirst, interruptOnceStopped };
+/** Nothing reads the coverage of a part of the suite, and to add every file that the part did not load takes seconds. */
+function reportWholeCoverageOnly({ CoverageReporter }) {
+  const onRunComplete = CoverageReporter?.prototype.onRunComplete;
+  if (!onRunComplete) return;
+  CoverageReporter.prototype.onRunComplete = async function (...given) {
+    if (!request.files && !hasStopped()) await onRunComplete.apply(this, given);
+  };
+}
+
+module.exports = { jestArguments, findWantedOnly, sortLikelyFirst, interruptOnceStopped, reportWholeCoverageOnly };

@@ -62,6 +62,24 @@ describe("rest", () => test("later", () => {}));
   expect(run.states).toEqual({ "a.test.js::flaky::passes late": "passed", "a.test.js::broken::fails": "failed" });
 });
 
+test("Jest works out the coverage of a whole run, and of no part", async () => {
+  const bed = await testBed(
+    {
+      "package.json": '{ "jest": { "collectCoverageFrom": ["unloaded.js"] } }',
+      "unloaded.js": "exports.one = 1;\n",
+      "a.test.js": 'test("fails", () => expect(1).toBe(2));\n',
+    },
+    { runners: true },
+  );
+  const reported = [];
+  for (const part of [{}, { files: ["a.test.js"] }, { stopsAt: [{ file: "a.test.js", titles: ["fails"] }] }]) {
+    const { states, log } = await bed.run({}, { command: "jest --coverage", runner: "jest", ...part });
+    expect(states).toEqual({ "a.test.js::fails": "failed" });
+    reported.push(log.includes("unloaded.js"));
+  }
+  expect(reported).toEqual([true, false, false]);
+});
+
 test("unittest stops at a likely failure, and not at an old one", async () => {
   const methods = { a: "self.fail()", b: "self.fail()", case: "pass" };
   const body = Object.entries(methods).map(([name, code]) => `    def test_${name}(self):\n        ${code}\n`);

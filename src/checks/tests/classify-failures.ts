@@ -85,13 +85,16 @@ async function blameFailures(
     const [own, { commit }] = [{ ...context, executor: executorFor(tests) }, context.candidate];
     return rerunUntil(own, check, commit, PURPOSES.candidateAgain, tests, "passed", RERUNS.failure);
   };
+
+  // The candidate comes first, since its workspace is built and warm, and the base's run would take that.
+  const likely = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
+  const reruns = passingAgain(likely);
+  await context.executor.launches.next(reruns);
   const stale = staleIn(baseRun, run);
   const files = stale.length > 0 && filesOfTests(stale);
   if (files) context.executor.expect(check, context.contract.base, PURPOSES.baselineAgain, { files });
 
-  // The candidate comes first, since it is built already and the base's run would undo that.
-  const likely = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
-  const passed = await passingAgain(likely);
+  const passed = await reruns;
   const baseline = stale.length > 0 ? await rerunStaleBaseline(context, check, baseRun, stale, extent) : baseRun;
   const failures = failuresAgainst(baseline, run);
   const suspects = suspectsAmong(failures);
