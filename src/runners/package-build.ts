@@ -63,8 +63,19 @@ function reachedByBuild(root: Manifest | null, packages: readonly Package[]): re
       packages.find(({ folder, manifest }) => manifest.name === choice || folder === joinPath("", choice)),
     );
     const isNamed = members.length > 0 && members.every((member) => member !== undefined);
-    return isNamed ? inBuildOrder(members, packages) : packages;
+    if (!isNamed) return packages;
+    const built = packages.filter((other) => members.some((member) => member === other || scriptsName(member, other)));
+    return inBuildOrder(built, packages);
   });
+}
+
+/** A member's script may build another package without declaring that it uses it. */
+function scriptsName({ folder, manifest }: Package, other: Package): boolean {
+  return Object.values(manifest.scripts)
+    .flatMap((script) => script.split(/[\s="']/))
+    .some(
+      (word) => word === other.manifest.name || (other.folder !== "" && isWithin(other.folder, joinPath(folder, word))),
+    );
 }
 
 /** pnpm keeps its settings in that file too. */

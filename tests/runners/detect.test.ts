@@ -212,13 +212,16 @@ test.each([
     ["pnpm --filter site --filter './*' compile", "pnpm run build || true"],
     ["tsc -b && pnpm --dir z build", "pnpm run build || true"],
     ["node build.js --dir z", "pnpm run build || true"],
-  ].map(([build, expected]) => [
-    `the package has no build script, and the root's is "${build}"`,
+    ["pnpm --dir z build", null, "node ../scripts/version.js"],
+    ["pnpm --dir z build", "pnpm run build || true", "tsc --project=../a/tsconfig.json"],
+    ["pnpm --dir z build", "pnpm run build || true", `pnpm --filter "${library.name}" compile`],
+  ].map(([build, expected, own = "vite build"]) => [
+    `the package has no build script, the root's is "${build}", and the site's "${own}"`,
     {
       ...members,
       "package.json": { scripts: { build } },
       "a/package.json": { ...library, scripts: { compile: "tsc" } },
-      "z/package.json": { name: "site", scripts: { build: "vite build" } },
+      "z/package.json": { name: "site", scripts: { build: own } },
     },
     expected,
   ]),

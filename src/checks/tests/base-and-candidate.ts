@@ -1,5 +1,5 @@
 import type { Check } from "../../core/contract.js";
-import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
+import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { type BackgroundWork, canRunInParallel, inBackground, isIsolated } from "../background.js";
@@ -9,7 +9,7 @@ import { expectCrossRuns } from "./cross-runs.js";
 import { confirmRegression, likelyFailures } from "./likely-failures.js";
 import { expectWitnessRuns } from "./probes/witnesses.js";
 import { withFailuresOf } from "./rules/flakiness.js";
-import { showsRegression } from "./rules/likely-failures.js";
+import { failuresToConfirm, showsRegression } from "./rules/likely-failures.js";
 
 export interface CandidateRun {
   run: TestRun;
@@ -119,7 +119,7 @@ async function confirmOrRunWhole(
   return {
     // In a part of the suite, a test may fail only for want of the others.
     run: runnerNamed(check.runner).ordersFiles ? withFailuresOf(stopped, run) : run,
-    unconfirmed: stopped.tests.filter(hasFailed),
+    unconfirmed: failuresToConfirm(baseline, stopped).map(({ test }) => test),
   };
 }
 

@@ -11,7 +11,7 @@ import { filesOfTests, PURPOSES, type TestsContext } from "./context.js";
 import { recordReach } from "./reach-record.js";
 import { byTurnsOnBase, givingOnBase, rerunUntil } from "./reruns.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
-import { flakyFailure, RERUNS, usesRandomness } from "./rules/flakiness.js";
+import { flakyFailure, onceUnconfirmed, RERUNS, usesRandomness } from "./rules/flakiness.js";
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
 import { isLong } from "./rules/likely-failures.js";
 import { brokenIn, isPartial } from "./rules/order.js";
@@ -134,10 +134,7 @@ async function flakyOnBase(
   { extent, unconfirmed, isNarrowed }: AboutRun & { isNarrowed: boolean },
 ): Promise<TestResult[]> {
   const steady = suspects.filter(({ test }) => !flaky.has(test));
-  const inconsistent = steady.flatMap(({ test, before }) =>
-    before && unconfirmed.some(({ id }) => id === test.id) ? before : [],
-  );
-  const mayBeFlaky = unique([...inconsistent, ...(await usingRandomness(context, steady))]);
+  const mayBeFlaky = unique([...onceUnconfirmed(steady, unconfirmed), ...(await usingRandomness(context, steady))]);
   // Of a part, only what fails every time is asked.
   if (extent === "part") return byTurnsOnBase(context, check, mayBeFlaky);
   // These failed without the rest of their files, so the base is first asked in the same quick way.

@@ -1,14 +1,11 @@
 import type { Check } from "../../core/contract.js";
-import { hasPassed, summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
+import { summarise, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { classifyFailures } from "./classify-failures.js";
 import type { TestsContext } from "./context.js";
 import { leadsFor } from "./leads.js";
-import { failuresAgainst } from "./rules/failures.js";
-import { isLong, likelyToFail } from "./rules/likely-failures.js";
-
-const MAX_CONFIRMED = 5;
+import { failuresToConfirm, isLong, likelyToFail } from "./rules/likely-failures.js";
 
 /** The tests to run first, up to a share of the suite. There are none where that would not pay. */
 export async function likelyFailures(
@@ -31,10 +28,7 @@ export async function confirmRegression(
   baseline: TestRun,
   run: TestRun,
 ): Promise<Evidence | null> {
-  const broken = (run.outcome === "finished" ? failuresAgainst(baseline, run) : [])
-    .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
-    .filter(({ test }, _, [first]) => test.file === first?.test.file)
-    .slice(0, MAX_CONFIRMED);
+  const broken = failuresToConfirm(baseline, run);
   if (broken.length === 0) return null;
 
   // The base must pass the same few tests on their own, now, or they fail only because they run alone.

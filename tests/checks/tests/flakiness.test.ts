@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mayFailByChance } from "../../../src/checks/tests/rules/flakiness.js";
+import { mayFailByChance, onceUnconfirmed } from "../../../src/checks/tests/rules/flakiness.js";
 
 const source = { shape: "a", names: ["random"] };
 const editTo = (after, before = source) => ({ edit: { before, after } });
@@ -23,4 +23,13 @@ test.each([
     ...more,
   };
   expect(mayFailByChance({ changedTests: new Set(changedTests) }, change)).toBe(expected);
+});
+
+test("the base is asked about an old test whose failure was once not confirmed, and about no other", () => {
+  const failure = (id, before) => ({ test: { id, status: "failed" }, before });
+  const passed = (id) => ({ id, status: "passed" });
+  const failures = [failure("doubted", passed("doubted")), failure("steady", passed("steady")), failure("new")];
+  expect(onceUnconfirmed(failures, [{ id: "doubted" }, { id: "new" }, { id: "passes now" }])).toEqual([
+    passed("doubted"),
+  ]);
 });

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { withFailuresOf } from "../../../src/checks/tests/rules/flakiness.js";
-import { likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
+import { failuresToConfirm, likelyToFail } from "../../../src/checks/tests/rules/likely-failures.js";
 import { solve, verify } from "../../../src/index.js";
 import { onlyGainsTests } from "../../../src/languages/outline/added-tests.js";
 import { readSource } from "../../../src/languages/outline/outline.js";
@@ -314,6 +314,15 @@ test("a failure is kept where a later run passes", () => {
   expect(withFailuresOf(run("failed", "passed"), run("passed", "failed", "passed"))).toEqual(
     run("failed", "failed", "passed"),
   );
+});
+
+test("only new failures of a stopped run's first broken file are run again, and at most five", () => {
+  const result = (id, status) => ({ id, file: id[0], titles: [id], kind: "test", status, message: id });
+  const ids = ["a1", "b1", "c1", "b2", "b3", "b4", "b5", "b6"];
+  const baseline = { tests: ids.map((id) => result(id, id === "a1" ? "failed" : "passed")) };
+  const stopped = { outcome: "finished", tests: ["a0", ...ids].map((id) => result(id, "failed")) };
+  expect(failuresToConfirm(baseline, stopped).map(({ test }) => test.id)).toEqual(["b1", "b2", "b3", "b4", "b5"]);
+  expect(failuresToConfirm(baseline, { ...stopped, outcome: "timed_out" })).toEqual([]);
 });
 
 test.runIf(isThorough)("a long Jest run stops at a regression, and forgets no failure that happens once", async () => {

@@ -3,7 +3,7 @@ import { isSource } from "../../../core/file-kind.js";
 import type { Finding } from "../../../core/verdict/finding.js";
 import { byId, hasFailed, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import type { TestComparison } from "./comparison.js";
-import { aboutTest, headline, nameFor } from "./failures.js";
+import { aboutTest, type Failure, headline, nameFor } from "./failures.js";
 import { outcomesIn, type TestOutcome } from "./suite.js";
 import type { TestChange } from "./test-changes.js";
 
@@ -35,6 +35,12 @@ export function mayFailByChance({ changedTests }: Pick<TestComparison, "changedT
   // A new snapshot is reason enough for a new expectation.
   if (is === "changed" && ![...changedTests].every(isSource)) return false;
   return edit !== undefined && edit.before.shape === edit.after.shape && usesRandomness(edit.before.names);
+}
+
+/** The base's results for the failures whose earlier reruns showed no regression. To fail steadily now may be bad luck. */
+export function onceUnconfirmed(failures: readonly Failure[], unconfirmed: readonly TestResult[]): TestResult[] {
+  const ids = new Set(unconfirmed.map(({ id }) => id));
+  return failures.flatMap(({ test, before }) => (before && ids.has(test.id) ? before : []));
 }
 
 /** A failure outside any test, or a file's crash, has no result of its own in a run where it does not happen. */

@@ -2,10 +2,12 @@ import { groupBy, sum, unique } from "../../../core/collections.js";
 import { stemOf } from "../../../core/paths.js";
 import { byId, hasPassed, MAX_NAMED_TESTS, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import { costsIn } from "./costs.js";
+import { failuresAgainst } from "./failures.js";
 import { type Leads, NO_LEAD, ranksBy, SURE_LEAD } from "./leads.js";
 
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
+const MAX_CONFIRMED = 5;
 
 /** Whether a suite takes so long that to run a part of it first is worth starting the runner again. */
 export function isLong({ outcome, seconds }: TestRun, isSlowToStart: boolean): boolean {
@@ -53,6 +55,14 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
 export function showsRegression(likely: readonly TestResult[], run: TestRun): boolean {
   const results = byId(run);
   return likely.some(({ id }) => results.get(id)?.status === "failed");
+}
+
+/** The few new failures of a stopped run that are run again. They are of one file, since each further one takes time to load. */
+export function failuresToConfirm(baseline: TestRun, stopped: TestRun): { test: TestResult; before: TestResult }[] {
+  return (stopped.outcome === "finished" ? failuresAgainst(baseline, stopped) : [])
+    .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
+    .filter(({ test }, _, [first]) => test.file === first?.test.file)
+    .slice(0, MAX_CONFIRMED);
 }
 
 /** How much each test's name has in common with the changed code. The fewer names a word is in, the more it counts. */
