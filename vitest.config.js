@@ -5,6 +5,8 @@ const shared = {
   setupFiles: ["tests/support/setup.ts"],
   testTimeout: 240_000,
   hookTimeout: 240_000,
+  // To optimise the parsers leaves tens of megabytes behind, whose page tables are copied for each program that a test starts.
+  execArgv: ["--liftoff-only"],
   // Or each suite would transform the whole library again.
   experimental: { fsModuleCache: true },
 };
