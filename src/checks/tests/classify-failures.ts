@@ -14,7 +14,7 @@ import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.
 import { flakyFailure, onceUnconfirmed, RERUNS, usesRandomness } from "./rules/flakiness.js";
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
 import { isLong } from "./rules/likely-failures.js";
-import { brokenIn, isPartial } from "./rules/order.js";
+import { contradicts, isPartial } from "./rules/order.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
 import { outcomesIn, overlaid, testSourceOf } from "./rules/suite.js";
 import { outlinesAt } from "./split-change.js";
@@ -175,8 +175,8 @@ async function rerunStaleBaseline(
 ): Promise<TestRun> {
   const files = filesOfTests(stale);
   const part = files && (await executor.runTests(check, contract.base, PURPOSES.baselineAgain, { files }));
-  const mayNeedOthers = part && extent === "whole" && isPartial(files, baseRun) && brokenIn(part, [baseRun]).length > 0;
-  if (part && !mayNeedOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;
+  const mayDependOnOthers = part && extent === "whole" && isPartial(files, baseRun) && contradicts(part, baseRun);
+  if (part && !mayDependOnOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;
   const whole = await executor.baseline(check, { fresh: true });
   return whole.outcome === "finished" ? whole : baseRun;
 }

@@ -1,6 +1,12 @@
 // Tests that share state give other results when only some files run.
 import { describe, expect, test } from "vitest";
-import { asManyAsFit, brokenIn, isPartial, leavesOutOthers } from "../../../src/checks/tests/rules/order.js";
+import {
+  asManyAsFit,
+  brokenIn,
+  contradicts,
+  isPartial,
+  leavesOutOthers,
+} from "../../../src/checks/tests/rules/order.js";
 import { has } from "../../support/needs.js";
 import { makeProject, outcome } from "../../support/project.js";
 
@@ -30,6 +36,15 @@ test.each([
 ])("a test that %s here, and %s and %s elsewhere", (here, first, second, expected) => {
   const others = [runOf({ a: first, b: "passed" }), runOf({ a: second, b: "passed" })];
   expect(brokenIn(runOf({ a: here }), others).map(({ id }) => id)).toEqual(expected);
+});
+
+test.each([
+  ["passed", "failed", true],
+  ["failed", "passed", true],
+  ["passed", "passed", false],
+  ["failed", "failed", false],
+])("a test that %s in a part, and %s in the whole, is a contradiction: %s", (here, there, expected) => {
+  expect(contradicts(runOf({ a: here }), runOf({ a: there, b: "passed", c: "failed" }))).toBe(expected);
 });
 
 test.each([
@@ -80,6 +95,21 @@ describe.runIf(has("pytest"))("a suite whose second file needs the first", () =>
     expect(await judged({ "shelf.py": ["list(SIZES)", "SIZES"] })).toBe("FALSIFIED regression");
   });
 });
+
+test.runIf(has("pytest"))(
+  "an old failure that shows only after another file stays old under a cached baseline",
+  async () => {
+    const project = makeProject({
+      "shelf.py": "SIZES = ['s']\n\ndef twice(n):\n    return n * 2\n",
+      "test_1_add.py": "import shelf\n\ndef test_add():\n    shelf.SIZES.append('m')\n    assert shelf.twice(2) == 4\n",
+      "test_2_size.py": "import shelf\n\ndef test_sizes():\n    assert shelf.SIZES == ['s']\n",
+    });
+    for (const body of ["2 * n", "n + n"])
+      expect(outcome(await project.judge({ "shelf.py": ["n * 2", body] }, { checks: ["pytest"] }))).toBe(
+        "VERIFIED old-failure",
+      );
+  },
+);
 
 describe("a witness that needs the test before it", () => {
   const OLD = `import assert from "node:assert";

@@ -32,6 +32,11 @@ export function brokenIn(run: TestRun, [first, ...rest]: readonly [Results, ...R
   );
 }
 
+/** Whether a test passes in one of the runs alone. The others may give it what it needs, or leave what breaks it. */
+export function contradicts(part: TestRun, whole: TestRun): boolean {
+  return brokenIn(part, [whole]).length > 0 || brokenIn(whole, [part]).length > 0;
+}
+
 /** Whether the old tests of these files all ran as before, ahead of any new one that could leave something behind for them. */
 export function oldTestsRanFirst(baseline: TestRun, run: TestRun, files: readonly string[]): boolean {
   const testsOf = ({ tests }: TestRun): TestResult[] => tests.filter(({ file }) => files.includes(file ?? ""));
