@@ -63,19 +63,41 @@ test("Maven's settings lose every login, and keep the mirrors", () => {
   );
 });
 
-test.each([
-  [null, false],
-  [[FILES[0]], true],
-])("asked for %j, Maven skips the plugins that only inspect: %s", async (files, isSkipped) => {
+async function mavenCommand(request) {
   const folder = scratchFolder();
   const { command } = await maven.prepare({
     check: { origin: "detected", cwd: "", env: {}, reports: [] },
     command: "mvn test",
     project: { files: FILES },
     workspace: { hostRoot: folder, scratch: folder, env: {} },
-    files,
     only: null,
+    stopsAt: [],
     skip: [],
+    ...request,
   });
-  expect(command.includes("-Denforcer.skip=true")).toBe(isSkipped);
+  return command;
+}
+
+test.each([
+  [null, false],
+  [[FILES[0]], true],
+])("asked for %j, Maven skips the plugins that only inspect: %s", async (files, isSkipped) => {
+  const command = await mavenCommand({ files });
+  expect(["enforcer", "jacoco"].map((name) => command.includes(`-D${name}.skip=true`))).toEqual([isSkipped, isSkipped]);
 });
+
+const [adds, takes, row] = ["adds", "takes", "[1]"].map((id) => ({ id, file: FILES[0], titles: ["Cart", id] }));
+
+test.each([
+  ["the likely failures alone", { only: [adds], stopsAt: [adds] }, 1],
+  ["another test too", { only: [adds, takes], stopsAt: [adds] }, 0],
+  ["a test that it cannot name", { only: [adds, row], stopsAt: [adds, row] }, 0],
+  ["a whole class", { stopsAt: [adds] }, 0],
+  ["a test again", { only: [adds] }, 0],
+  ["its command's own choice", { only: [adds], stopsAt: [adds], command: "mvn test -Dtest=*Test" }, 0],
+])(
+  "Maven stops at the first failure only if that must be a likely one, and here runs %s",
+  async (_, request, count) => {
+    expect(await mavenCommand({ files: [FILES[0]], ...request })).toContain(`skipAfterFailureCount=${count}`);
+  },
+);

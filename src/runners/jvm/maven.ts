@@ -23,7 +23,7 @@ import { buildFailuresIn, crashedClassesIn } from "./maven-failures.js";
 import { SKIPS_AUDITS, SKIPS_STYLE_CHECKS, settingsFlags } from "./settings.js";
 
 /** Maven would otherwise skip every module that depends on one whose tests fail, or do not compile. */
-const KEEPS_GOING = ["--fail-never", "-Dmaven.test.failure.ignore=true", "-Dsurefire.skipAfterFailureCount=0"];
+const KEEPS_GOING = ["--fail-never", "-Dmaven.test.failure.ignore=true"];
 const HIDES_RESULTS = /\s(-q|--quiet|-ff|--fail-fast|-fae|--fail-at-end|-fn|--fail-never|-B|--batch-mode)(?=\s|$)/g;
 const CHOOSES_TESTS = /\s-D(it\.)?test=/;
 const INTEGRATION_TEST = /^IT[A-Z]|IT(Case)?$/;
@@ -101,6 +101,7 @@ function withFlags(text: string, request: RunRequest, artifacts: readonly string
   const flags = [
     "--batch-mode",
     ...KEEPS_GOING,
+    `-Dsurefire.skipAfterFailureCount=${isNarrowed && runsOnlyLikelyFailures(request) ? 1 : 0}`,
     ...(/\s(-s|--settings)\b/.test(text) ? [] : settingsFlags(workspace)),
     ...(ownRepository ? [`-Dmaven.repo.local=${ownRepository}`] : []),
     ...(check.origin === "detected" || files ? SKIPS_STYLE_CHECKS : []),
@@ -109,6 +110,13 @@ function withFlags(text: string, request: RunRequest, artifacts: readonly string
   ];
   const added = `${flags.map(quote).join(" ")} ${OFFLINE_FLAG}`;
   return text.replace(HIDES_RESULTS, "").replace(/\bmvnw?(?=["']?\s)["']?/, (program) => `${program} ${added}`);
+}
+
+/** Surefire can stop only at whatever fails first, and a class whose tests cannot be named may hold an old failure. */
+function runsOnlyLikelyFailures({ files, only, stopsAt }: RunRequest): boolean {
+  const likely = new Set(stopsAt.map(({ id }) => id));
+  if (!files || !only?.every(({ id }) => likely.has(id))) return false;
+  return classesOf(files).every((name) => methodsIn(name, only).length > 0);
 }
 
 /** As patterns for Surefire and Failsafe. They name the package, so that a namesake in another still runs. */

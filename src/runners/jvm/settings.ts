@@ -6,8 +6,8 @@ import { readIfPresent } from "../../system/files.js";
 
 /** Plugins that check a file's layout before it is compiled, and would reject a probe's edits. */
 const STYLE_CHECKS = ["checkstyle", "spotless.check", "spring-javaformat", "fmt", "formatter", "impsort", "pmd"];
-/** Plugins that only inspect the project. They can take a third of a short run, and would reject a test with no licence header. */
-const AUDITS = ["enforcer", "animal.sniffer", "forbiddenapis", "modernizer", "spotbugs", "rat", "license"];
+/** Plugins that only inspect the project or its coverage. They can take a third of a short run, and would reject a test with no licence header. */
+const AUDITS = ["enforcer", "animal.sniffer", "forbiddenapis", "modernizer", "spotbugs", "rat", "license", "jacoco"];
 
 const skipping = (plugins: readonly string[]): string[] => plugins.map((plugin) => `-D${plugin}.skip=true`);
 export const SKIPS_STYLE_CHECKS = skipping(STYLE_CHECKS);
