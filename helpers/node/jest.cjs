@@ -38,13 +38,18 @@ function interruptOnceStopped({ TestWatcher, default: UpToJest27 }) {
   if (Watcher && request.stops_at.length > 0) Watcher.prototype.isInterrupted = hasStopped;
 }
 
-/** Nothing reads the coverage of a part of the suite, and to add every file that the part did not load takes seconds. */
-function reportWholeCoverageOnly({ CoverageReporter }) {
-  const onRunComplete = CoverageReporter?.prototype.onRunComplete;
-  if (!onRunComplete) return;
-  CoverageReporter.prototype.onRunComplete = async function (...given) {
-    if (!request.files && !hasStopped()) await onRunComplete.apply(this, given);
-  };
+/**
+ * A part of the suite misses any threshold, and to add every file that it did not load takes seconds.
+ * The report is still written, since a later step of the command may need the file.
+ */
+function shortenPartialCoverage({ CoverageReporter }) {
+  for (const name of ["_addUntestedFiles", "_checkThreshold"]) {
+    const step = CoverageReporter?.prototype[name];
+    if (!step) continue;
+    CoverageReporter.prototype[name] = function (...given) {
+      return request.files || hasStopped() ? undefined : step.apply(this, given);
+    };
+  }
 }
 
-module.exports = { jestArguments, findWantedOnly, sortLikelyFirst, interruptOnceStopped, reportWholeCoverageOnly };
+module.exports = { jestArguments, findWantedOnly, sortLikelyFirst, interruptOnceStopped, shortenPartialCoverage };

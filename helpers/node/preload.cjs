@@ -50,7 +50,7 @@ const JEST_MODULES = [
     path: /\/(jest-watcher\/build\/index|@jest\/core\/build\/TestWatcher)\.js$/,
     change: (own) => jest().interruptOnceStopped(own),
   },
-  { path: /\/@jest\/reporters\/build\/index\.js$/, change: (own) => jest().reportWholeCoverageOnly(own) },
+  { path: /\/@jest\/reporters\/build\/index\.js$/, change: (own) => jest().shortenPartialCoverage(own) },
 ];
 
 /** Modules that run the tests, and get our reporter. What loads after one of them is left alone. */

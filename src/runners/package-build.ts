@@ -37,8 +37,9 @@ export async function detectBuild(project: Project): Promise<string | null> {
   for (const own of packages) {
     const { folder, manifest } = own;
     const output = unbuiltOutput(project, folder, manifest);
-    if (output === undefined || !(manifest.scripts.build || inRootBuild.includes(own))) continue;
-    const isUsed = users.some((other) => uses(other, own));
+    if (output === undefined || !(manifest.scripts.build || root?.scripts.build)) continue;
+    // Where no script seems to build it, its users probably reach its source through an alias.
+    const isUsed = (manifest.scripts.build || inRootBuild.includes(own)) && users.some((other) => uses(other, own));
     const importsOutput = new RegExp(`\\.\\./${escapeRegExp(output)}[/"']`);
     if (isUsed || (await someTestMatches(project, folder, /\.[cm]?[jt]s$/, importsOutput))) needed.push(own);
   }
@@ -54,7 +55,7 @@ export async function detectBuild(project: Project): Promise<string | null> {
     .join("\n");
 }
 
-/** What the root's build script may build: any package, unless each of its steps runs in members that it names. */
+/** The packages that the root's build script may build. A step that runs in named members builds those, and what they use or name. */
 function reachedByBuild(root: Manifest | null, packages: readonly Package[]): readonly Package[] {
   if (!root?.scripts.build) return [];
   return expandScripts("npm run build", root).flatMap(({ words }) => {

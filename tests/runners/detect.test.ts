@@ -225,6 +225,17 @@ test.each([
     },
     expected,
   ]),
+  [
+    "a test imports it, and the root's script builds it in a way that no manifest shows",
+    {
+      ...members,
+      "package.json": { scripts: { build: "pnpm --dir z build" } },
+      "a/package.json": { ...library, scripts: {} },
+      "a/test/a.js": 'require("../dist/index.js")',
+      "z/package.json": { name: "builder", scripts: { build: "node build.js" } },
+    },
+    "pnpm run build || true",
+  ],
   ["a test imports it", { "package.json": library, "test/a.js": 'require("../dist")' }, "npm run build || true"],
   ["the tests import the source", { "package.json": library, "test/a.js": 'require("../src")' }, null],
   [

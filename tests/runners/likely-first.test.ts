@@ -62,7 +62,7 @@ describe("rest", () => test("later", () => {}));
   expect(run.states).toEqual({ "a.test.js::flaky::passes late": "passed", "a.test.js::broken::fails": "failed" });
 });
 
-test("Jest works out the coverage of a whole run, and of no part", async () => {
+test("Jest adds the files that no test loads to the coverage of a whole run, and of no part", async () => {
   const bed = await testBed(
     {
       "package.json": '{ "jest": { "collectCoverageFrom": ["unloaded.js"] } }',
@@ -78,6 +78,22 @@ test("Jest works out the coverage of a whole run, and of no part", async () => {
     reported.push(log.includes("unloaded.js"));
   }
   expect(reported).toEqual([true, false, false]);
+});
+
+test("a step after Jest still runs, and finds its report, where a part of the suite misses the threshold", async () => {
+  const bed = await testBed(
+    {
+      "package.json": JSON.stringify({ jest: { coverageThreshold: { global: { functions: 100 } } } }),
+      "both.js": "exports.one = () => 1;\nexports.two = () => 2;\n",
+      "unit/a.test.js": 'test("one", () => expect(require("../both.js").one()).toBe(1));\n',
+      "unit/b.test.js": 'test("two", () => expect(require("../both.js").two()).toBe(2));\n',
+      "later/c.test.js": 'test("later", () => {});\n',
+    },
+    { runners: true },
+  );
+  const command = "jest --coverage unit/ && mv coverage/coverage-final.json unit.json && jest later/";
+  const run = await bed.run({}, { command, runner: "jest", files: ["unit/a.test.js", "later/c.test.js"] });
+  expect(run.states).toEqual({ "unit/a.test.js::one": "passed", "later/c.test.js::later": "passed" });
 });
 
 test("unittest stops at a likely failure, and not at an old one", async () => {

@@ -46,6 +46,11 @@ test.each([
 
 test.each([
   ["exit", "v3.1\n ✓ shows an error\n2 passed\nThe browser is missing.\nSee the manual.", "The browser is missing."],
+  [
+    "exit",
+    "PASS a.test.js\nJest: coverage threshold (90%) not met: 50%",
+    "Jest: coverage threshold (90%) not met: 50%",
+  ],
   ["exit", "an upload failed\nTypeError: a is null", "TypeError: a is null"],
   ["exit", "Bail out!", "Bail out!"],
   ["test", "1 != 2\nError: later", "1 != 2"],

@@ -49,7 +49,7 @@ function isSameFailure(old: TestResult, current: TestResult, oldIdRemains: boole
 
 const ERROR_LINE = /(error|exception)( ?\[\w+\])?:|^FAIL|\.go:\d+:\d+: /i;
 /** A script that fails after its tests have passed starts with their output. A ticked line is a test's title. */
-const COMPLAINT = /^(?![✓✔√]).*\b(error|failed|missing|not found)\b/i;
+const COMPLAINT = /^(?![✓✔√]).*\b(error|failed|missing|not (found|met))\b/i;
 
 /** A failure's message in one line. */
 export function headline({ message = "", kind }: TestResult): string {

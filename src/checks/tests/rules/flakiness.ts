@@ -37,7 +37,7 @@ export function mayFailByChance({ changedTests }: Pick<TestComparison, "changedT
   return edit !== undefined && edit.before.shape === edit.after.shape && usesRandomness(edit.before.names);
 }
 
-/** The base's results for the failures whose earlier reruns showed no regression. To fail steadily now may be bad luck. */
+/** The base's results for the failures that earlier passed once on the candidate, or failed once on the base. They may be flaky. */
 export function onceUnconfirmed(failures: readonly Failure[], unconfirmed: readonly TestResult[]): TestResult[] {
   const ids = new Set(unconfirmed.map(({ id }) => id));
   return failures.flatMap(({ test, before }) => (before && ids.has(test.id) ? before : []));

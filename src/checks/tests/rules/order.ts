@@ -32,7 +32,7 @@ export function brokenIn(run: TestRun, [first, ...rest]: readonly [Results, ...R
   );
 }
 
-/** Whether a test passes in one of the runs alone. The others may give it what it needs, or leave what breaks it. */
+/** Whether a test passes in only one of the two runs. Other tests may give it what it needs, or leave what breaks it. */
 export function contradicts(part: TestRun, whole: TestRun): boolean {
   return brokenIn(part, [whole]).length > 0 || brokenIn(whole, [part]).length > 0;
 }
