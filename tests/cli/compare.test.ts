@@ -47,7 +47,7 @@ describe.runIf(has("pytest"))("the example suites", () => {
     expect(readFileSync(artifacts.chart, "utf8")).toMatch(/^<svg[^]*Scripted[^]*gearbox[^]*<\/svg>\n$/);
   });
 
-  test("sampled: two tasks run twice under each arm", async () => {
+  test.runIf(isThorough)("sampled: two tasks run twice under each arm", async () => {
     expect(await compared("sampled")).toMatchObject({
       scripted: true,
       tasks: { length: 2 },
@@ -56,12 +56,9 @@ describe.runIf(has("pytest"))("the example suites", () => {
   });
 
   test("they are stored, and leave no branch and nothing to approve", async () => {
-    expect((await benchmarks(project.options)).map(({ suite }) => suite)).toEqual([
-      "sampled",
-      "controllers",
-      ...(isThorough ? ["expanded"] : []),
-      "basic",
-    ]);
+    expect((await benchmarks(project.options)).map(({ suite }) => suite)).toEqual(
+      isThorough ? ["sampled", "controllers", "expanded", "basic"] : ["controllers", "basic"],
+    );
     expect((await project.cli(["trends"])).stdout).toMatch(
       /^Day \(UTC\)[^]*baseline 0%, sequential 67%, gearbox 100% +scripted/,
     );

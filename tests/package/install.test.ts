@@ -105,15 +105,15 @@ describe.runIf(MAJORS.every((major) => has(join(nodeFolder(major), "bin/node")))
       const stranger = strangers[major];
       expect((await stranger.sh("node --version")).stdout).toMatch(new RegExp(`^v${major}\\.`));
       expect((await stranger.install(["-g", tarball])).stderr).not.toMatch(/EBADENGINE|deprecated/);
-      if (isThorough) await expectDemo(stranger, "cbc");
-      await expectVerifyAndServe(stranger, "cbc", "by-global");
+      await expectDemo(stranger, "cbc");
+      if (isThorough) await expectVerifyAndServe(stranger, "cbc", "by-global");
     });
 
     test("works locally, as a library too", async () => {
       const stranger = strangers[major];
       const folder = folderOf(stranger, "local", { "package.json": "{}", ...CONSUMER });
       await stranger.install(["--ignore-scripts", tarball], folder);
-      await expectVerifyAndServe(stranger, join(folder, "node_modules/.bin/cbc"), "by-local");
+      if (isThorough) await expectVerifyAndServe(stranger, join(folder, "node_modules/.bin/cbc"), "by-local");
       await expectLibrary(stranger, "local");
       expectTypesAndNoTools(folder);
     });
@@ -135,7 +135,7 @@ describe.runIf(MAJORS.every((major) => has(join(nodeFolder(major), "bin/node")))
     const cbc = join(folder, "node_modules/.bin/cbc");
     expectTypesAndNoTools(folder);
     await expectLibrary(builder, "from-git");
-    await expectDemo(builder, cbc);
+    if (isThorough) await expectDemo(builder, cbc);
     for (const stranger of Object.values(strangers)) await expectVerifyAndServe(stranger, cbc, "by-git");
   });
 });

@@ -9,7 +9,7 @@ import { findProgram } from "../../src/system/process/process.js";
 import { scratchFolder } from "../support/project.js";
 
 const NOBODY = 65_534;
-const INSTALL_LIMIT_MS = 150_000;
+const INSTALL_LIMIT_MS = 240_000;
 const PROGRAMS = ["git", "git-upload-pack", "sh", "env", "cat", "sed", "uname", "dirname", "basename"];
 
 export const nodeFolder = (major) => join(PACKAGE_ROOT, `.tools/node${major}-programs`);

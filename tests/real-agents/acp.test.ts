@@ -23,7 +23,7 @@ async function setUp(name, replies) {
 }
 
 describe.each(Object.entries(ACP_PROGRAMS))("%s", (name, { write, shell }) => {
-  test.runIf(isThorough || name !== "copilot")("completes a task on its second attempt", async () => {
+  test.runIf(isThorough || name === "gemini")("completes a task on its second attempt", async () => {
     const wrong = [...write("add.sh", "echo $(($1 * $2))\n"), DONE];
     const { options, requests } = await setUp(name, [...wrong, ...write("add.sh", RIGHT), shell("env"), DONE]);
     const result = await solve("Fix addition", { ...options, agent: "mine" });

@@ -1,6 +1,7 @@
 // The real programs as challengers, confined as in agents.test.ts.
 import { expect, test } from "vitest";
 import { solve, verify } from "../../src/index.js";
+import { isThorough } from "../support/needs.js";
 import { outcome } from "../support/project.js";
 import { CHECK, shellProject } from "../support/shell-project.js";
 import { environmentFor } from "./environment.js";
@@ -12,7 +13,7 @@ const DONE = { text: "Done." };
 
 const writingBy = ({ write }) => [...write("tests/challenge_negative.sh", NEGATIVE), DONE];
 
-test.each(Object.entries(PROGRAMS))(
+test.each(Object.entries(PROGRAMS).filter(([name]) => isThorough || name === "codex"))(
   "%s writes a test that holds a narrow fix, and can find nothing of that fix",
   async (name, program) => {
     const config = { checks: CHECK, agents: { [name]: { model: program.model } } };

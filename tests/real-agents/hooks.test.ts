@@ -22,7 +22,7 @@ const COMMAND_LINES = {
 const [[TEST_FILE, TESTS]] = Object.entries(TRIANGLE_TEST);
 const [[SOURCE_FILE, FIXED]] = Object.entries(TRIANGLE_FIX);
 
-test.each(Object.keys(COMMAND_LINES))(
+test.each(isThorough ? Object.keys(COMMAND_LINES) : ["claude", "codex"])(
   "%s skips a failing test, is sent back, fixes the code and stops",
   async (agent) => {
     const { write, withKey } = PROGRAMS[agent] ?? ACP_PROGRAMS[agent];

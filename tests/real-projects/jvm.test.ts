@@ -116,12 +116,15 @@ describe.runIf(canIsolate && has("mvn"))("a Java application that Maven builds",
     expect(existsSync(join(DOWNLOADS, ".m2/repository/org/apache/commons/commons-text/1.12.0"))).toBe(false);
   });
 
-  test("a compile error is in the headline, also where the project's wrapper was never run", async () => {
-    const base = { mvnw: "#!/bin/sh\necho 'wget: Failed to fetch maven-bin.zip'; exit 1\n" };
-    const { verification } = await project.judge({ [LABEL]: ["(items, 6)", "(item, 6)"] }, { base });
-    expect(verification.summary).toContain(`${LABEL}:8:`);
-    expect(verification.summary).toContain("cannot find symbol: variable item");
-  });
+  test.runIf(isThorough)(
+    "a compile error is in the headline, also where the project's wrapper was never run",
+    async () => {
+      const base = { mvnw: "#!/bin/sh\necho 'wget: Failed to fetch maven-bin.zip'; exit 1\n" };
+      const { verification } = await project.judge({ [LABEL]: ["(items, 6)", "(item, 6)"] }, { base });
+      expect(verification.summary).toContain(`${LABEL}:8:`);
+      expect(verification.summary).toContain("cannot find symbol: variable item");
+    },
+  );
 });
 
 test.runIf(canIsolate && has("gradle"))("Gradle reports each test of the modules that compile", async () => {

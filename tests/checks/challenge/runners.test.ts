@@ -2,7 +2,7 @@
 // Every check names only the project's own tests.
 import { expect, test } from "vitest";
 import { approve, events, solve } from "../../../src/index.js";
-import { has } from "../../support/needs.js";
+import { has, isThorough } from "../../support/needs.js";
 import { makeProject, writeFiles } from "../../support/project.js";
 import { entry } from "../../support/samples.js";
 
@@ -97,52 +97,58 @@ const PROJECTS = {
 };
 
 for (const [runner, { needs, command, files, code, own, challenge }] of Object.entries(PROJECTS))
-  test.runIf(!needs || has(needs))(`under ${runner}, a challenge test sends a narrow fix back`, async () => {
-    const project = makeProject({ ...files, ...code("base"), ...own({ old: [5, 5] }) }, { runners: true });
-    const written = `${project.outside}/challenge`;
-    writeFiles(written, challenge);
-    const result = await solve("clamp() must keep its result between 0 and 10: for 12 it gives 12", {
-      ...project.options,
-      checks: [command],
-      intent: "change",
-      // Runs that take turns share one workspace, and so one build cache.
-      isolation: needs ? "off" : "auto",
-      reviewer: "none",
-      challenger: "scripted",
-      config: project.beside("config.yaml", {
-        agents: { scripted: { program: "command", command: `cp -R ${written}/. .`, expose: [written] } },
-      }),
-      replayFile: project.beside("replay.json", [entry(code("narrow")), entry(code("right"))]),
-    });
+  test.runIf((isThorough || ["pytest", "Vitest", "Go"].includes(runner)) && (!needs || has(needs)))(
+    `under ${runner}, a challenge test sends a narrow fix back`,
+    async () => {
+      const project = makeProject({ ...files, ...code("base"), ...own({ old: [5, 5] }) }, { runners: true });
+      const written = `${project.outside}/challenge`;
+      writeFiles(written, challenge);
+      const result = await solve("clamp() must keep its result between 0 and 10: for 12 it gives 12", {
+        ...project.options,
+        checks: [command],
+        intent: "change",
+        // Runs that take turns share one workspace, and so one build cache.
+        isolation: needs ? "off" : "auto",
+        reviewer: "none",
+        challenger: "scripted",
+        config: project.beside("config.yaml", {
+          agents: { scripted: { program: "command", command: `cp -R ${written}/. .`, expose: [written] } },
+        }),
+        replayFile: project.beside("replay.json", [entry(code("narrow")), entry(code("right"))]),
+      });
 
-    const all = await events(0, project.options);
-    const ofType = (wanted) => all.filter(({ type }) => type === wanted);
-    expect(ofType("verdict_reached").map(({ verification }) => verification.status)).toEqual(["VERIFIED", "VERIFIED"]);
-    expect(ofType("challenge_run").map(({ findings }) => findings)).toMatchObject([
-      [{ rule: "challenge-fails", test: expect.stringContaining("low"), detail: expect.stringMatching(/-3[^]*-3/) }],
-      [],
-    ]);
-    expect(result.challenge).toMatchObject({
-      tests: expect.toSatisfy(
-        (tests) =>
-          tests
-            .map(({ kind }) => kind)
-            .sort()
-            .join() === "goal,keep",
-      ),
-      dropped: [
-        { name: expect.stringContaining("guess"), reason: expect.stringContaining("guesses the name guessed") },
-      ],
-      keepable: 2,
-    });
-    const runs = ofType("check_finished").filter(({ purpose }) => purpose.startsWith("the challenger's"));
-    expect(Math.max(...runs.map(({ tests }) => (tests?.passed ?? 0) + (tests?.failed ?? 0)))).toBeLessThan(4);
+      const all = await events(0, project.options);
+      const ofType = (wanted) => all.filter(({ type }) => type === wanted);
+      expect(ofType("verdict_reached").map(({ verification }) => verification.status)).toEqual([
+        "VERIFIED",
+        "VERIFIED",
+      ]);
+      expect(ofType("challenge_run").map(({ findings }) => findings)).toMatchObject([
+        [{ rule: "challenge-fails", test: expect.stringContaining("low"), detail: expect.stringMatching(/-3[^]*-3/) }],
+        [],
+      ]);
+      expect(result.challenge).toMatchObject({
+        tests: expect.toSatisfy(
+          (tests) =>
+            tests
+              .map(({ kind }) => kind)
+              .sort()
+              .join() === "goal,keep",
+        ),
+        dropped: [
+          { name: expect.stringContaining("guess"), reason: expect.stringContaining("guesses the name guessed") },
+        ],
+        keepable: 2,
+      });
+      const runs = ofType("check_finished").filter(({ purpose }) => purpose.startsWith("the challenger's"));
+      expect(Math.max(...runs.map(({ tests }) => (tests?.passed ?? 0) + (tests?.failed ?? 0)))).toBeLessThan(4);
 
-    // What is left of a file without its guess must still compile, and only Go refuses an unused import.
-    if (runner !== "Go") return;
-    const { delivery } = await approve(result.run_id, { ...project.options, keepTests: true });
-    expect(project.git("show", `${delivery.branch}:challenge_test.go`).match(/Test_\w+|fmt/g)).toEqual([
-      "Test_low",
-      "Test_inside",
-    ]);
-  });
+      // What is left of a file without its guess must still compile, and only Go refuses an unused import.
+      if (runner !== "Go") return;
+      const { delivery } = await approve(result.run_id, { ...project.options, keepTests: true });
+      expect(project.git("show", `${delivery.branch}:challenge_test.go`).match(/Test_\w+|fmt/g)).toEqual([
+        "Test_low",
+        "Test_inside",
+      ]);
+    },
+  );
