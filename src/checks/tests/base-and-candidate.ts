@@ -3,13 +3,13 @@ import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import type { Evidence } from "../../core/verdict/verdict.js";
 import { runnerNamed } from "../../runners/registry.js";
 import { type BackgroundWork, canRunInParallel, inBackground, isIsolated } from "../background.js";
-import { expectOldFailures } from "./classify-failures.js";
 import { filesOfTests, type TestsContext } from "./context.js";
 import { expectCrossRuns } from "./cross-runs.js";
 import { confirmRegression, likelyFailures } from "./likely-failures.js";
 import { expectWitnessRuns } from "./probes/witnesses.js";
 import { withFailuresOf } from "./rules/flakiness.js";
 import { failuresToConfirm, showsRegression } from "./rules/likely-failures.js";
+import { expectOldFailures } from "./stale-baseline.js";
 
 export interface CandidateRun {
   run: TestRun;
@@ -113,13 +113,14 @@ async function confirmOrRunWhole(
   baseline: TestRun,
   stopped: TestRun,
 ): Promise<CandidateOutcome> {
-  const refuted = await confirmRegression(context, check, baseline, stopped);
+  const broken = failuresToConfirm(baseline, stopped);
+  const refuted = await confirmRegression(context, check, baseline, stopped, broken);
   if (refuted) return { refuted };
   const run = await runWhole(context, check);
   return {
     // In a part of the suite, a test may fail only for want of the others.
     run: runnerNamed(check.runner).ordersFiles ? withFailuresOf(stopped, run) : run,
-    unconfirmed: failuresToConfirm(baseline, stopped).map(({ test }) => test),
+    unconfirmed: broken.map(({ test }) => test),
   };
 }
 

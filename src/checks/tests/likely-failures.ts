@@ -5,7 +5,7 @@ import { runnerNamed } from "../../runners/registry.js";
 import { classifyFailures } from "./classify-failures.js";
 import type { TestsContext } from "./context.js";
 import { leadsFor } from "./leads.js";
-import { failuresToConfirm, isLong, likelyToFail } from "./rules/likely-failures.js";
+import { isLong, likelyToFail, type NewFailure } from "./rules/likely-failures.js";
 
 /** The tests to run first, up to a share of the suite. There are none where that would not pay. */
 export async function likelyFailures(
@@ -27,8 +27,8 @@ export async function confirmRegression(
   check: Check,
   baseline: TestRun,
   run: TestRun,
+  broken: readonly NewFailure[],
 ): Promise<Evidence | null> {
-  const broken = failuresToConfirm(baseline, run);
   if (broken.length === 0) return null;
 
   // The base must pass the same few tests on their own, now, or they fail only because they run alone.

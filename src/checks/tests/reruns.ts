@@ -33,7 +33,7 @@ export async function givingOnBase(
   tests: readonly TestResult[],
 ): Promise<TestResult[]> {
   const { base } = context.contract;
-  return [...(await rerunUntil(context, check, base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flakyAtBase))];
+  return [...(await rerunUntil(context, check, base, PURPOSES.baselineAgain, tests, outcome, RERUNS.flaky))];
 }
 
 /** Those that both fail and pass there. One that never passes on its own needs other files, and is not flaky. */

@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
-import { mayFailByChance, onceUnconfirmed } from "../../../src/checks/tests/rules/flakiness.js";
+import {
+  findingAfterReruns,
+  mayFailByChance,
+  newlyFailingOnBase,
+  onceUnconfirmed,
+} from "../../../src/checks/tests/rules/flakiness.js";
 
 const source = { shape: "a", names: ["random"] };
 const editTo = (after, before = source) => ({ edit: { before, after } });
@@ -32,4 +37,32 @@ test("the base is asked about an old test whose failure was once not confirmed, 
   expect(onceUnconfirmed(failures, [{ id: "doubted" }, { id: "new" }, { id: "passes now" }])).toEqual([
     passed("doubted"),
   ]);
+});
+
+test.each([
+  ["passed", { isFlaky: true, wasFlaky: true }, "flaky", "with and without the change"],
+  ["passed", { isFlaky: true, wasFlaky: false }, "flaky", "and did not before"],
+  ["passed", { isFlaky: false, wasFlaky: true }, "regression", "passed in some runs before"],
+  ["failed", { isFlaky: false, wasFlaky: true }, "regression", "passed in some runs before"],
+  ["passed", { isFlaky: false, wasFlaky: false }, "regression", "passed before the change"],
+  ["failed", { isFlaky: false, wasFlaky: false }, "old-failure", "fails with and without"],
+])("a failure that %s in the baseline, with %o, is %s", (status, flakiness, rule, words) => {
+  const now = { id: "a", kind: "test", file: "a.py", titles: ["a"], status: "failed" };
+  expect(findingAfterReruns({ name: "tests" }, { test: now, before: { ...now, status } }, flakiness)).toMatchObject({
+    rule,
+    message: expect.stringContaining(words),
+  });
+});
+
+test("a few suspects that the base now fails too may be flaky, and many are not", () => {
+  const failure = (status) => ({ test: { status: "failed" }, before: { status } });
+  const [old, blamed] = [failure("failed"), failure("passed")];
+  const among = (newly) =>
+    newlyFailingOnBase(
+      [old, blamed, ...newly],
+      [blamed, ...newly].map((one) => one.test),
+    );
+  const many = Array.from({ length: 6 }, () => failure("failed"));
+  expect(among(many.slice(1))).toEqual(many.slice(1));
+  expect(among(many)).toEqual([]);
 });

@@ -395,6 +395,14 @@ describe.runIf(has("pytest"))("a pytest project", () => {
       expect(await judged(change, { isolation: "off" })).toBe("UNPROVEN flaky");
     });
 
+    test("is a regression where the change makes it fail every time", async () => {
+      const base = withTest(
+        `${flipping()}\n    import random\n    assert random.random() < 2 and turn and minutes("0:00") == 0`,
+      );
+      const change = { [LIB]: ["return int(rest)", "return int(rest) or 60"] };
+      expect(await judged(change, { base, isolation: "off" })).toBe("FALSIFIED regression");
+    });
+
     test("is not muted by a change that leaves it alone", async () => {
       // It passes on the base and on the candidate, fails twice among the old tests, and then once on the base.
       const base = withTest(

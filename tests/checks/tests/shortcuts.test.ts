@@ -102,6 +102,11 @@ describe("the tests that run first", () => {
     expect([41, 45, 60].map((seconds) => likelyToFail({ tests, seconds }, leads, 0.05).length)).toEqual([3, 2, 1]);
   });
 
+  test("of the files with no lead, only the one whose test's name is closest to the change", () => {
+    const tests = [result("a", "running total"), result("b", "running minimum"), result("c", "opens"), result("d")];
+    expect(first(tests, { code: "_windowed_running_minimum" }, 0.5)).toEqual([tests[1]]);
+  });
+
   test.each([
     ["the share is of the time, and a quick file needs no lead", 20, ["cart", "quick"]],
     ["a slow file is left out where its one test could not be named", 400, ["quick"]],
@@ -308,6 +313,40 @@ test.runIf(isThorough && has("pytest"))("a test that reads the clock is run agai
   expect(result.verification.findings.map(({ rule }) => rule)).toEqual(["regression", "regression"]);
   expect(readFileSync(log, "utf8")).toBe("xx");
 });
+
+test.runIf(isThorough && has("pytest"))(
+  "a cached baseline is asked again about a test alone, and about a flaky one",
+  async () => {
+    const project = makeProject({ "price.py": "def price(n):\n    return n * 2\n" });
+    const [log, failsOnBase] = [join(project.outside, "slow runs"), join(project.outside, "fails on base")];
+    // It fails for as many runs of the base as that file has letters.
+    project.commit({
+      "test_all.py": `import pathlib
+from price import price
+
+def test_slow():
+    open(${JSON.stringify(log)}, "a").write("base" if price(2) == 4 else "")
+
+def test_doubles():
+    assert price(2) == 4
+    mark = pathlib.Path(${JSON.stringify(failsOnBase)})
+    left = mark.read_text()
+    mark.write_text(left[1:])
+    assert not left
+`,
+    });
+    const judge = async (body, failures) => {
+      writeFileSync(log, "");
+      writeFileSync(failsOnBase, failures);
+      project.write({ "price.py": `def price(n):\n    return ${body}\n` });
+      return outcome(await verify({ ...project.options, checks: ["pytest"], isolation: "off" }));
+    };
+    await judge("2 * n", "");
+    pretendSlow(project);
+    expect([await judge("n * 3", ""), readFileSync(log, "utf8")]).toEqual(["FALSIFIED regression", ""]);
+    expect(await judge("n * 4", "xxxx")).toBe("FALSIFIED regression");
+  },
+);
 
 test("a failure is kept where a later run passes", () => {
   const run = (...statuses) => ({ tests: statuses.map((status, id) => ({ id, status })) });

@@ -3,9 +3,15 @@ import { isSource } from "../../../core/file-kind.js";
 import type { Finding } from "../../../core/verdict/finding.js";
 import { byId, hasFailed, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import type { TestComparison } from "./comparison.js";
-import { aboutTest, type Failure, headline, nameFor } from "./failures.js";
+import { aboutTest, type Failure, failureFinding, headline, nameFor } from "./failures.js";
 import { outcomesIn, type TestOutcome } from "./suite.js";
 import type { TestChange } from "./test-changes.js";
+
+/** Whether a test passes and fails by turns on the candidate, and whether it did on the base. */
+export interface Flakiness {
+  isFlaky: boolean;
+  wasFlaky: boolean;
+}
 
 /** How often a test is run again before its outcome is believed. */
 export const RERUNS = {
@@ -13,8 +19,8 @@ export const RERUNS = {
   failure: 2,
   /** An old test that fails on the new code, and that the change has silenced as well. */
   silenced: 1,
-  /** On the base, to learn whether a test that is flaky now was so before. */
-  flakyAtBase: 10,
+  /** A test that may be flaky, for each outcome that it has not yet given on a tree. */
+  flaky: 10,
   /** A witness, on each side; more where it or the changed code uses random numbers or the clock. */
   witness: 1,
   randomWitness: 6,
@@ -43,6 +49,15 @@ export function onceUnconfirmed(failures: readonly Failure[], unconfirmed: reado
   return failures.flatMap(({ test, before }) => (before && ids.has(test.id) ? before : []));
 }
 
+/** More tests than this do not start to fail together by chance: what they need is down. */
+const MAX_FAILING_BY_CHANCE = 5;
+
+/** The failures of those suspects that passed in the base's cached run, and fail there now. They may be flaky. */
+export function newlyFailingOnBase(failures: readonly Failure[], suspects: readonly TestResult[]): Failure[] {
+  const newly = failures.filter(({ test, before }) => before && hasFailed(before) && suspects.includes(test));
+  return newly.length > MAX_FAILING_BY_CHANCE ? [] : newly;
+}
+
 /** A failure outside any test, or a file's crash, has no result of its own in a run where it does not happen. */
 export function outcomesInRerun(run: TestRun): (test: TestResult) => TestOutcome["is"] {
   const outcomeOf = outcomesIn(run);
@@ -59,6 +74,14 @@ export function outcomesInRerun(run: TestRun): (test: TestResult) => TestOutcome
 export function withFailuresOf(earlier: TestRun, run: TestRun): TestRun {
   const failures = byId({ tests: earlier.tests.filter(hasFailed) });
   return { ...run, tests: run.tests.map((test) => (hasFailed(test) ? test : (failures.get(test.id) ?? test))) };
+}
+
+export function findingAfterReruns(check: Check, failure: Failure, { isFlaky, wasFlaky }: Flakiness): Finding {
+  const { test } = failure;
+  if (isFlaky) return flakyFailure(check, test, wasFlaky);
+  if (!wasFlaky) return failureFinding(check, failure);
+  const message = `${nameFor(test)} passed in some runs before the change, and now fails in all: ${headline(test)}`;
+  return aboutTest("regression", check, test, message);
 }
 
 export function flakyFailure(check: Check, test: TestResult, flakyBefore: boolean): Finding {

@@ -5,6 +5,12 @@ import { costsIn } from "./costs.js";
 import { failuresAgainst } from "./failures.js";
 import { type Leads, NO_LEAD, ranksBy, SURE_LEAD } from "./leads.js";
 
+/** A test that fails on the candidate, and its passing result on the base. */
+export interface NewFailure {
+  test: TestResult;
+  before: TestResult;
+}
+
 /** The rest keep their order, so that what a file's tests share is set up once. */
 const MAX_MOVED_AHEAD = 30;
 const MAX_CONFIRMED = 5;
@@ -34,9 +40,11 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
   // Quick files come first. Of the others only a few tests fit, so the one with the likeliest test has the first pick.
   const priorityOf = (tests: readonly TestResult[]): number =>
     isTimed && costOf(tests) <= room ? Number.MAX_VALUE : tests.reduce((most, it) => Math.max(most, scoreOf(it)), 0);
+  // A private function is named by no test, but may share its words with those of its caller.
+  const closest = likeliest(passing).at(0);
   const files = [...groupBy(passing, ({ file }) => file)]
     .flatMap(([file, tests]) => (file === null ? [] : { tests, rank: rankOf(file), priority: priorityOf(tests) }))
-    .filter(({ rank }) => rank < NO_LEAD || share >= 1 || isTimed)
+    .filter(({ rank, tests }) => rank < NO_LEAD || share >= 1 || isTimed || tests[0]?.file === closest?.file)
     .sort((a, b) => a.rank - b.rank || b.priority - a.priority || costOf(a.tests) - costOf(b.tests));
   const taken = files.map(({ tests }) => {
     const isWhole = share >= 1 || costOf(tests) <= room;
@@ -58,7 +66,7 @@ export function showsRegression(likely: readonly TestResult[], run: TestRun): bo
 }
 
 /** The few new failures of a stopped run that are run again. They are of one file, since each further one takes time to load. */
-export function failuresToConfirm(baseline: TestRun, stopped: TestRun): { test: TestResult; before: TestResult }[] {
+export function failuresToConfirm(baseline: TestRun, stopped: TestRun): NewFailure[] {
   return (stopped.outcome === "finished" ? failuresAgainst(baseline, stopped) : [])
     .flatMap(({ test, before }) => (before && hasPassed(before) && test.kind !== "exit" ? { test, before } : []))
     .filter(({ test }, _, [first]) => test.file === first?.test.file)
