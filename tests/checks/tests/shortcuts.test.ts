@@ -77,6 +77,12 @@ describe("the tests that run first", () => {
     expect(ordered.map((test) => test.titles[0])).toEqual(["sums", "discounts", "opens"]);
   });
 
+  test("in a part of the suite, it also overtakes the other tests of that file", () => {
+    const tests = [result("orders", "TestMin"), result("cart", "sums"), ...Array(4).fill(result("page", "opens"))];
+    const ordered = first(tests, { changed: ["cart.js"], code: "_min" }, 0.5);
+    expect(ordered.map((test) => test.titles[0])).toEqual(["TestMin", "sums"]);
+  });
+
   test("of a file that is too large, those whose names point to the change", () => {
     const tests = ["opens", "closes", "discounted", "rounds", "sums", "prints"].map((title) => result("cart", title));
     const taken = first(tests, { changed: ["cart.js"], code: "applyDiscount" }, 0.5);
@@ -424,6 +430,27 @@ test("a changed file that a run was seen to load is not broken on purpose, and a
   const loaded = await traced((more) => project.judge(change, more));
   expect([outcome(loaded.result), new Set(loaded.purposes)]).toEqual(["VERIFIED", new Set(["baseline", "candidate"])]);
   expect(outcome(await project.judge({ "src/unused.js": ["1", "2"] }))).toBe("UNPROVEN not-exercised");
+});
+
+test.runIf(has("pytest"))("a run with one file broken on purpose stops at its first failure", async () => {
+  const project = makeProject({
+    // pytest loads this module itself, so no run is seen to.
+    "conftest.py": 'import pytest\n\npytest.register_assert_rewrite("rates")\n',
+    "rates.py": "RATE = 2\n",
+  });
+  const log = join(project.outside, "started");
+  const base = {
+    "test_all.py": `import pytest
+
+@pytest.mark.parametrize("letter", "abc")
+def test_rate(letter):
+    open(${JSON.stringify(log)}, "a").write(letter)
+    import rates
+    assert rates.RATE > 1
+`,
+  };
+  const result = await project.judge({ "rates.py": ["2", "3"] }, { base, checks: ["pytest"], isolation: "off" });
+  expect([outcome(result), readFileSync(log, "utf8")]).toEqual(["VERIFIED", "abcabca"]);
 });
 
 test("a pass stands for a day, for the same tree and terms alone", async () => {

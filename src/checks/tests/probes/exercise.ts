@@ -110,15 +110,17 @@ export async function runWithEdits(
     return files?.length ? [{ pass, files }] : [];
   });
   for (const { pass, files } of [...likely, ...passes.map((one) => ({ pass: one, files: null }))]) {
-    const run = await executor.runTests(pass.check, commit, purpose, { files });
+    const asked = pass.candidate.run.tests.filter(
+      (test) => hasPassed(test) && (files === null || files.includes(test.file ?? "")),
+    );
+    // One failure answers for one file, and thousands may take far longer to report than the suite takes to pass.
+    const stopsAt = paths.length === 1 ? asked : [];
+    const run = await executor.runTests(pass.check, commit, purpose, { files, stopsAt });
     unfinished.push(...whyUnfinished(run));
     const outcomeOf = outcomesIn(run);
-    const isAsked = (file: string | null): boolean => files === null || files.includes(file ?? "");
     const printed = [run.log, ...run.tests.map(({ message }) => message)].join("\n");
     const seen = paths.filter((path) => printed.includes(markOf(paths, path)));
-    const turned = pass.candidate.run.tests.filter(
-      (test) => hasPassed(test) && isAsked(test.file) && outcomeOf(test).is !== "passed",
-    );
+    const turned = asked.filter((test) => outcomeOf(test).is !== "passed");
     // An id that holds an address is absent from any other run, so absence alone is no red.
     if (run.outcome === "finished" && turned.some((test) => seen.length > 0 || outcomeOf(test).is !== "absent"))
       return { seen, unfinished };

@@ -57,7 +57,9 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
   const chosen = taken.flatMap(({ own, isWhole }) => (isWhole || canName ? own : []));
   // Words in a test's name say less than the name of its file.
   const sure = new Set(files.flatMap(({ rank, tests }) => (rank <= SURE_LEAD ? tests : [])));
-  return unique([chosen.filter((test) => sure.has(test)), chosen].flatMap((tests) => [...likeliest(tests), ...tests]));
+  const ofSure = chosen.filter((test) => sure.has(test));
+  // A part moves single tests ahead, which costs little. A whole run would move their files.
+  return unique([...likeliest(ofSure), ...(share >= 1 ? ofSure : []), ...likeliest(chosen), ...chosen]);
 }
 
 export function showsRegression(likely: readonly TestResult[], run: TestRun): boolean {
@@ -89,6 +91,6 @@ function scoresOf(tests: readonly TestResult[], { code, recorded }: Leads): Map<
 
 /** `parseHTTPDates` and `parsing_http_date` have the same. */
 function wordsIn(text: string): string[] {
-  const words = text.match(/[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])/g) ?? [];
+  const words = text.match(/[A-Za-z][a-z]{2,}|[A-Z]{3,}(?![a-z])/g) ?? [];
   return unique(words.map((word) => word.toLowerCase().replace(/(ing|e[ds]?|s)$/, "")));
 }
