@@ -9,7 +9,7 @@ import { type AboutRun, findFlaky } from "./flaky-failures.js";
 import { recordReach } from "./reach-record.js";
 import { rerunUntil } from "./reruns.js";
 import { type Failure, failureFinding, failuresAgainst } from "./rules/failures.js";
-import { findingAfterReruns, newlyFailingOnBase, RERUNS } from "./rules/flakiness.js";
+import { doubtfulOldFailures, findingAfterReruns, RERUNS } from "./rules/flakiness.js";
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
 import { isLong } from "./rules/likely-failures.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
@@ -77,20 +77,20 @@ async function blameFailures(
   const likely = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
   const reruns = passingAgain(likely);
   await context.executor.launches.next(reruns);
-  const refreshed = refreshBaseline(context, check, baseRun, run, about.extent);
+  const refreshed = refreshBaseline(context, check, baseRun, run, { extent: about.extent, isNarrowed });
 
   const passedFirst = await reruns;
-  const baseline = await refreshed();
+  const baseline = await refreshed(passedFirst);
   const failures = failuresAgainst(baseline, run);
   const suspects = suspectsAmong(failures);
   const suspected = suspects.map(({ test }) => test);
   const passedLater = await passingAgain(suspected.filter((test) => !likely.includes(test)));
   const passed = new Set(suspected.filter((test) => passedFirst.has(test) || passedLater.has(test)));
 
+  const steady = likely.filter((test) => !passedFirst.has(test));
   // In a part of the suite, a test may fail on the base only for want of the others.
-  const steady = about.extent === "whole" ? likely.filter((test) => !passedFirst.has(test)) : [];
-  const newlyOld = newlyFailingOnBase(failures, steady);
-  const flakinessOf = await findFlaky(context, check, run, { ...about, isNarrowed, suspects, passed, newlyOld });
+  const old = about.extent === "whole" ? doubtfulOldFailures(failures, steady) : [];
+  const flakinessOf = await findFlaky(context, check, run, { ...about, isNarrowed, suspects, passed, old });
   const broken = suspected.filter((test) => !passed.has(test));
   await recordReach(context, check, broken);
   return { findings: failures.map((one) => findingAfterReruns(check, one, flakinessOf(one.test))), baseline };

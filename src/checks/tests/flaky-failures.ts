@@ -27,8 +27,8 @@ interface FirstReruns extends AboutRun {
   suspects: readonly Failure[];
   /** Those of the suspects that passed in a rerun. */
   passed: ReadonlySet<TestResult>;
-  /** The failures that the base has too, though its cached run did not. */
-  newlyOld: readonly Failure[];
+  /** The failures that the base has too, but perhaps only by chance. */
+  old: readonly Failure[];
 }
 
 /** Finds out, with more runs, which failing tests pass and fail by turns on each side. */
@@ -38,26 +38,24 @@ export async function findFlaky(
   run: TestRun,
   reruns: FirstReruns,
 ): Promise<(test: TestResult) => Flakiness> {
-  const { extent, isNarrowed, suspects, passed, newlyOld } = reruns;
+  const { extent, isNarrowed, suspects, passed, old } = reruns;
   const onBase = [
     ...(await flakyOnBase(context, check, reruns)),
-    ...(await givingOnBase(context, check, "passed", resultsOnBase(newlyOld))),
+    ...(await givingOnBase(context, check, "passed", resultsOnBase(old))),
   ];
-  const wereFlaky = [...suspects, ...newlyOld].flatMap(({ test, before }) =>
+  const wereFlaky = [...suspects, ...old].flatMap(({ test, before }) =>
     before && onBase.includes(before) ? test : [],
   );
   // A change can break for good a test that was flaky, so that must pass here too.
   const [{ commit }, left] = [context.candidate, wereFlaky.filter((test) => !passed.has(test))];
   const passedLate = await rerunUntil(context, check, commit, PURPOSES.candidateAgain, left, "passed", RERUNS.flaky);
   // One that passes on its own may still fail every time after the others.
-  const passedApart = [...passed].filter(
-    (test) => extent === "whole" && !wereFlaky.includes(test) && (isNarrowed || isPartial(filesOfTests([test]), run)),
+  const passing = [...passed, ...passedLate];
+  const apart = passing.filter((test) => extent === "whole" && (isNarrowed || isPartial(filesOfTests([test]), run)));
+  const steady = await failingInWholeRuns(context, check, apart, (test) =>
+    wereFlaky.includes(test) ? RERUNS.flaky : RERUNS.failure,
   );
-  const steady = await failingInWholeRuns(context, check, passedApart);
-  return (test) => ({
-    isFlaky: (passed.has(test) && !steady.includes(test)) || passedLate.has(test),
-    wasFlaky: wereFlaky.includes(test),
-  });
+  return (test) => ({ isFlaky: passing.includes(test) && !steady.includes(test), wasFlaky: wereFlaky.includes(test) });
 }
 
 /** The base's results for those suspects that pass and fail by turns there. */
@@ -89,9 +87,10 @@ async function failingInWholeRuns(
   { executor, candidate }: TestsContext,
   check: Check,
   tests: readonly TestResult[],
+  timesFor: (test: TestResult) => number,
 ): Promise<readonly TestResult[]> {
   let left = tests;
-  for (let round = 0; round < RERUNS.failure && left.length > 0; round++) {
+  for (let round = 0; left.some((test) => round < timesFor(test)); round++) {
     const outcomeOf = outcomesIn(await executor.runTests(check, candidate.commit, PURPOSES.candidateAgain));
     left = left.filter((test) => outcomeOf(test).result?.status === "failed");
   }

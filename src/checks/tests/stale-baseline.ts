@@ -4,7 +4,6 @@ import { hasFailed, hasPassed, type TestResult, type TestRun } from "../../core/
 import type { Extent } from "../background.js";
 import { filesOfTests, PURPOSES, type TestsContext } from "./context.js";
 import { failuresAgainst } from "./rules/failures.js";
-import { isLong } from "./rules/likely-failures.js";
 import { contradicts, isPartial, leavesOutOthers } from "./rules/order.js";
 import { outcomesIn, overlaid } from "./rules/suite.js";
 
@@ -17,25 +16,27 @@ export function expectOldFailures({ executor, contract }: TestsContext, check: C
 
 /**
  * Starts to ask the base again about what differs in the candidate's run, where that is safe beside other runs.
- * The function that it returns gives the baseline as it is now.
+ * The function that it returns takes the failures that passed in the candidate's reruns, and gives the baseline as it is now.
  */
 export function refreshBaseline(
   context: TestsContext,
   check: Check,
   baseRun: TestRun,
   run: TestRun,
-  extent: Extent,
-): () => Promise<TestRun> {
+  { extent, isNarrowed }: { extent: Extent; isNarrowed: boolean },
+): (passedAgain: ReadonlySet<TestResult>) => Promise<TestRun> {
   const stale = staleIn(baseRun, run);
   if (stale.length === 0) return async () => baseRun;
   const { base } = context.contract;
   const files = filesOfTests(stale);
-  // In a long suite, the other tests of their files may take most of the time.
-  const areAlone = isLong(baseRun, false) && stale.every(hasPassed) && leavesOutOthers(stale, baseRun);
+  const now = outcomesIn(run);
+  const areNewFailures = stale.every((test) => hasPassed(test) && now(test).is !== "skipped");
+  const areAlone = isNarrowed && areNewFailures && leavesOutOthers(stale, baseRun);
   const executor = areAlone ? context.executor.narrowedTo(stale) : context.executor;
   if (files) executor.expect(check, base, PURPOSES.baselineAgain, { files });
-  return async () => {
-    if (files && areAlone) {
+  return async (passedAgain) => {
+    // To pass alone on the base says something only of a test that fails alone on the candidate.
+    if (files && areAlone && passedAgain.size === 0) {
       const outcomeOf = outcomesIn(await executor.runTests(check, base, PURPOSES.baselineAgain, { files }));
       if (stale.every((test) => outcomeOf(test).is === "passed")) return baseRun;
     }

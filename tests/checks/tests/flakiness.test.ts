@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import {
+  doubtfulOldFailures,
   findingAfterReruns,
+  mayAllBeChance,
   mayFailByChance,
-  newlyFailingOnBase,
   onceUnconfirmed,
 } from "../../../src/checks/tests/rules/flakiness.js";
 
@@ -58,11 +59,26 @@ test("a few suspects that the base now fails too may be flaky, and many are not"
   const failure = (status) => ({ test: { status: "failed" }, before: { status } });
   const [old, blamed] = [failure("failed"), failure("passed")];
   const among = (newly) =>
-    newlyFailingOnBase(
+    doubtfulOldFailures(
       [old, blamed, ...newly],
       [blamed, ...newly].map((one) => one.test),
     );
   const many = Array.from({ length: 6 }, () => failure("failed"));
   expect(among(many.slice(1))).toEqual(many.slice(1));
   expect(among(many)).toEqual([]);
+});
+
+test.each([
+  ["at another line, in other words", "assert 9 == 6\na.py:5", 1],
+  ["at the same line, in other words", "assert 0.9 < 0.5\na.py:4", 0],
+  ["in the same words, at a line that moved", "assert 0.7 < 0.5\na.py:8", 0],
+])("an old failure that now comes %s", (_, message, doubtful) => {
+  const before = { kind: "test", status: "failed", file: "a.py", message: "assert 0.7 < 0.5\na.py:4" };
+  expect(doubtfulOldFailures([{ before, test: { ...before, message } }], [])).toHaveLength(doubtful);
+});
+
+test("a few failed tests may be chance, and many are not, nor is a file that does not load", () => {
+  const failed = (kind) => ({ is: "failed", result: { kind } });
+  const runs = [[failed("test")], Array(6).fill(failed("test")), [failed("test"), failed("load")]];
+  expect(runs.map(mayAllBeChance)).toEqual([true, false, false]);
 });

@@ -395,12 +395,22 @@ describe.runIf(has("pytest"))("a pytest project", () => {
       expect(await judged(change, { isolation: "off" })).toBe("UNPROVEN flaky");
     });
 
-    test("is a regression where the change makes it fail every time", async () => {
+    test.each([
+      ["passes", "turn"],
+      ["fails", "not turn"],
+    ])("and %s in the baseline is a regression where the change makes it fail every time", async (_, turn) => {
+      // Only the base gets as far as the turn.
       const base = withTest(
-        `${flipping()}\n    import random\n    assert random.random() < 2 and turn and minutes("0:00") == 0`,
+        `import random\n    assert minutes("0:00") == 0\n    ${flipping()}\n    assert random.random() < 2 and ${turn}`,
       );
       const change = { [LIB]: ["return int(rest)", "return int(rest) or 60"] };
       expect(await judged(change, { base, isolation: "off" })).toBe("FALSIFIED regression");
+    });
+
+    test("does not show that a broken file is loaded", async () => {
+      // It fails in the third run alone, which has the file broken.
+      const base = { ...withTest(`${flipping()}\n    assert len(mark.read_text()) != 3`), "unused.py": "RATE = 2\n" };
+      expect(await judged({ "unused.py": ["2", "3"] }, { base, isolation: "off" })).toBe("UNPROVEN not-exercised");
     });
 
     test("is not muted by a change that leaves it alone", async () => {

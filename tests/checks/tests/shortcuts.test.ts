@@ -320,37 +320,67 @@ test.runIf(isThorough && has("pytest"))("a test that reads the clock is run agai
   expect(readFileSync(log, "utf8")).toBe("xx");
 });
 
-test.runIf(isThorough && has("pytest"))(
-  "a cached baseline is asked again about a test alone, and about a flaky one",
-  async () => {
-    const project = makeProject({ "price.py": "def price(n):\n    return n * 2\n" });
-    const [log, failsOnBase] = [join(project.outside, "slow runs"), join(project.outside, "fails on base")];
-    // It fails for as many runs of the base as that file has letters.
+describe.runIf(isThorough && has("pytest"))("a failure in a long suite, under a cached baseline,", () => {
+  /** Its tests see `log` and `mark`, two files that outlast a run. */
+  async function cached(tests) {
+    const project = makeProject({ "price.py": "rates = [2]\n\ndef price(n):\n    return n * rates[0]\n" });
+    const [log, mark] = [project.beside("log", ""), project.beside("mark", "")];
+    const paths = `log, mark = map(pathlib.Path, ${JSON.stringify([log, mark])})`;
     project.commit({
-      "test_all.py": `import pathlib
-from price import price
-
-def test_slow():
-    open(${JSON.stringify(log)}, "a").write("base" if price(2) == 4 else "")
-
-def test_doubles():
-    assert price(2) == 4
-    mark = pathlib.Path(${JSON.stringify(failsOnBase)})
-    left = mark.read_text()
-    mark.write_text(left[1:])
-    assert not left
-`,
+      "test_all.py": `import pathlib\nfrom price import price, rates\n\n${paths}\n\n${tests}`,
+      "test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(10)\n",
     });
-    const judge = async (body, failures) => {
+    const judge = async (body, marked = "") => {
       writeFileSync(log, "");
-      writeFileSync(failsOnBase, failures);
-      project.write({ "price.py": `def price(n):\n    return ${body}\n` });
+      writeFileSync(mark, marked);
+      project.write({ "price.py": `rates = [2]\n\ndef price(n):\n    return ${body}\n` });
       return outcome(await verify({ ...project.options, checks: ["pytest"], isolation: "off" }));
     };
-    await judge("2 * n", "");
-    pretendSlow(project);
-    expect([await judge("n * 3", ""), readFileSync(log, "utf8")]).toEqual(["FALSIFIED regression", ""]);
-    expect(await judge("n * 4", "xxxx")).toBe("FALSIFIED regression");
+    await judge("rates[0] * n");
+    return { judge, logged: () => readFileSync(log, "utf8") };
+  }
+  const DOUBLES = "def test_doubles():\n    assert price(2) == 4\n";
+
+  test("is run again on the base without the rest of its file", async () => {
+    const { judge, logged } = await cached(`def test_other():\n    log.open("a").write(str(price(2)))\n\n${DOUBLES}`);
+    expect(await judge("n * 3")).toBe("FALSIFIED regression");
+    expect(logged()).not.toContain("4");
+  });
+
+  test("is old where another test now causes it on the base too", async () => {
+    const other = "def test_other():\n    rates[0] += len(mark.read_text())\n    assert price(0) == 0\n";
+    const { judge } = await cached(`${other}\n${DOUBLES}`);
+    expect(await judge("n * rates[-1]", "x")).toBe("VERIFIED old-failure");
+  });
+
+  test("is a regression where the base now fails it only for a while", async () => {
+    const fails = "    left = mark.read_text()\n    mark.write_text(left[1:])\n    assert not left\n";
+    const { judge } = await cached(DOUBLES + fails);
+    expect(await judge("n * 3", "xxxx")).toBe("FALSIFIED regression");
+  });
+});
+
+test.runIf(isThorough && has("pytest"))(
+  "a flaky test that now always fails after another is a regression",
+  async () => {
+    const project = makeProject({
+      "price.py": "rates = [2]\n\ndef tripled():\n    own = list(rates)\n    own[0] = 3\n",
+    });
+    const mark = JSON.stringify(project.beside("mark", ""));
+    const base = {
+      "test_a.py": "from price import tripled\n\ndef test_a():\n    assert tripled() is None\n",
+      "test_b.py": `from price import rates
+
+def test_b():
+    assert rates == [2]
+    open(${mark}, "a").write("x")
+    assert len(open(${mark}).read()) % 2
+`,
+    };
+    const options = { base, checks: ["pytest"], isolation: "off" };
+    expect(outcome(await project.judge({ "price.py": ["list(rates)", "rates"] }, options))).toBe(
+      "FALSIFIED regression",
+    );
   },
 );
 

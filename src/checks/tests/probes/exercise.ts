@@ -1,14 +1,10 @@
-import { stemOf } from "../../../core/paths.js";
-import type { FileEdit } from "../../../core/ports/repository.js";
-import { subjectStem } from "../../../core/run/plan.js";
 import { listed } from "../../../core/text.js";
-import { hasPassed } from "../../../core/verdict/test-run.js";
 import { languageOf } from "../../../languages/registry.js";
-import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
+import type { PassedCheck, TestsContext } from "../context.js";
 import { exerciseEvidence } from "../rules/exercise.js";
-import { outcomesIn } from "../rules/suite.js";
 import { changesWhatRuns } from "../watching.js";
-import { CLEAR, clearUnless, found, type ProbeResult, whyUnfinished } from "./probe.js";
+import { type BrokenRun, markOf, runWithEdits } from "./broken-runs.js";
+import { CLEAR, clearUnless, found, type ProbeResult } from "./probe.js";
 
 const MAX_ROUNDS = 10;
 export const READS_FILES = /^(open|read_?\w*|Read\w+|getsource\w*|include_str|exists\w*|grep|cat)$/;
@@ -67,12 +63,6 @@ export async function probeExercise(context: TestsContext, passes: readonly Pass
   return { ...(findings.length > 0 ? found(...findings) : CLEAR), evidence: { not_checked } };
 }
 
-interface BrokenRun {
-  /** The broken files that showed their mark, or null if no check went red. */
-  seen: string[] | null;
-  unfinished: string[];
-}
-
 async function breakAndRun(
   context: TestsContext,
   passes: readonly PassedCheck[],
@@ -86,46 +76,6 @@ async function breakAndRun(
     })),
   );
   return runWithEdits(context, passes, edits, "with the changed files broken");
-}
-
-function markOf(paths: readonly string[], path: string): string {
-  return `cbc-broke-${paths.indexOf(path)}-on-purpose`;
-}
-
-/** Runs the checks on the candidate with files that are broken on purpose, the likeliest tests first, until one goes red. */
-export async function runWithEdits(
-  { repository, candidate, executor }: TestsContext,
-  passes: readonly PassedCheck[],
-  edits: readonly FileEdit[],
-  purpose: string,
-): Promise<BrokenRun> {
-  const paths = edits.map(({ path }) => path);
-  const commit = await repository.edit(candidate.commit, edits);
-  const stems = new Set(paths.map(stemOf));
-
-  const unfinished: string[] = [];
-  const likely = passes.flatMap((pass) => {
-    const tests = pass.candidate.run.tests.filter(({ file }) => file !== null && stems.has(subjectStem(file)));
-    const files = filesOfTests([...tests, ...pass.witnesses.map(({ test }) => test)]);
-    return files?.length ? [{ pass, files }] : [];
-  });
-  for (const { pass, files } of [...likely, ...passes.map((one) => ({ pass: one, files: null }))]) {
-    const asked = pass.candidate.run.tests.filter(
-      (test) => hasPassed(test) && (files === null || files.includes(test.file ?? "")),
-    );
-    // One failure answers for one file, and thousands may take far longer to report than the suite takes to pass.
-    const stopsAt = paths.length === 1 ? asked : [];
-    const run = await executor.runTests(pass.check, commit, purpose, { files, stopsAt });
-    unfinished.push(...whyUnfinished(run));
-    const outcomeOf = outcomesIn(run);
-    const printed = [run.log, ...run.tests.map(({ message }) => message)].join("\n");
-    const seen = paths.filter((path) => printed.includes(markOf(paths, path)));
-    const turned = asked.filter((test) => outcomeOf(test).is !== "passed");
-    // An id that holds an address is absent from any other run, so absence alone is no red.
-    if (run.outcome === "finished" && turned.some((test) => seen.length > 0 || outcomeOf(test).is !== "absent"))
-      return { seen, unfinished };
-  }
-  return { seen: null, unfinished };
 }
 
 /** In a language that we do not know, a line of nonsense will do. */

@@ -7,7 +7,8 @@ import { lastOwnLine } from "../../../languages/syntax/statements.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
 import { noneRun, type StatementPlace, someNotRun, witnessesRunNothing } from "../rules/statements.js";
 import { type ChangedFile, changesWhatRuns } from "../watching.js";
-import { READS_FILES, runWithEdits } from "./exercise.js";
+import { type BrokenRun, runWithEdits } from "./broken-runs.js";
+import { READS_FILES } from "./exercise.js";
 import { CLEAR, clearUnless, found, type ProbeResult } from "./probe.js";
 
 /** Reads from the candidate's own runs which of the changed statements ran. It runs more only before it refuses. */
@@ -84,7 +85,7 @@ function runWithFailures(
   context: TestsContext,
   passes: readonly PassedCheck[],
   files: readonly ChangedFile[],
-): ReturnType<typeof runWithEdits> {
+): Promise<BrokenRun> {
   const edits = files.map((file) => ({
     path: file.path,
     content: languageWith("watcher", file.path)?.watcher.failingAt(file) ?? file.root.tree.text,

@@ -3,7 +3,7 @@ import { isSource } from "../../../core/file-kind.js";
 import type { Finding } from "../../../core/verdict/finding.js";
 import { byId, hasFailed, hasPassed, type TestResult, type TestRun } from "../../../core/verdict/test-run.js";
 import type { TestComparison } from "./comparison.js";
-import { aboutTest, type Failure, failureFinding, headline, nameFor } from "./failures.js";
+import { aboutTest, type Failure, failingLines, failureFinding, headline, nameFor } from "./failures.js";
 import { outcomesIn, type TestOutcome } from "./suite.js";
 import type { TestChange } from "./test-changes.js";
 
@@ -49,13 +49,28 @@ export function onceUnconfirmed(failures: readonly Failure[], unconfirmed: reado
   return failures.flatMap(({ test, before }) => (before && ids.has(test.id) ? before : []));
 }
 
-/** More tests than this do not start to fail together by chance: what they need is down. */
+/** More tests than this do not start to fail together by chance. */
 const MAX_FAILING_BY_CHANCE = 5;
 
-/** The failures of those suspects that passed in the base's cached run, and fail there now. They may be flaky. */
-export function newlyFailingOnBase(failures: readonly Failure[], suspects: readonly TestResult[]): Failure[] {
-  const newly = failures.filter(({ test, before }) => before && hasFailed(before) && suspects.includes(test));
-  return newly.length > MAX_FAILING_BY_CHANCE ? [] : newly;
+export function mayAllBeChance(outcomes: readonly TestOutcome[]): boolean {
+  return (
+    outcomes.length <= MAX_FAILING_BY_CHANCE &&
+    outcomes.every(({ is, result }) => is === "failed" && result.kind === "test")
+  );
+}
+
+/** The old failures that the base may have only by chance: `suspects` passed in its cached run, and others fail in a new way. */
+export function doubtfulOldFailures(failures: readonly Failure[], suspects: readonly TestResult[]): Failure[] {
+  const doubtful = failures.filter(
+    ({ test, before }) => before && hasFailed(before) && (suspects.includes(test) || failsElsewhere(before, test)),
+  );
+  return doubtful.length > MAX_FAILING_BY_CHANCE ? [] : doubtful;
+}
+
+/** Either alone says little: an edit moves lines, and a message may hold a time or an address. */
+function failsElsewhere(before: TestResult, now: TestResult): boolean {
+  const areTests = before.kind === "test" && now.kind === "test";
+  return areTests && headline(before) !== headline(now) && failingLines(before).join() !== failingLines(now).join();
 }
 
 /** A failure outside any test, or a file's crash, has no result of its own in a run where it does not happen. */
