@@ -13,7 +13,8 @@ import { doubtfulOldFailures, findingAfterReruns, RERUNS } from "./rules/flakine
 import { blockedFindings, excuseFor } from "./rules/lacks.js";
 import { isLong } from "./rules/likely-failures.js";
 import { uninstalledDependency } from "./rules/run-faults.js";
-import { refreshBaseline } from "./stale-baseline.js";
+import { staleIn } from "./rules/stale-results.js";
+import { expectOnBase, passAloneOnBase, refreshBaseline } from "./stale-baseline.js";
 
 export interface ClassifiedFailures {
   findings: Finding[];
@@ -68,19 +69,25 @@ async function blameFailures(
 
   // In a long suite, the other tests of their files may take most of the time.
   const isNarrowed = isLong(run, false);
-  const passingAgain = (tests: readonly TestResult[]): Promise<Set<TestResult>> => {
-    const own = isNarrowed ? { ...context, executor: context.executor.narrowedTo(tests) } : context;
-    return rerunUntil(own, check, context.candidate.commit, PURPOSES.candidateAgain, tests, "passed", RERUNS.failure);
-  };
+  const passingAgain = (tests: readonly TestResult[]): Promise<Set<TestResult>> =>
+    rerunUntil(context, check, "passed", tests, {
+      commit: context.candidate.commit,
+      purpose: PURPOSES.candidateAgain,
+      times: RERUNS.failure,
+      scope: isNarrowed ? "tests" : "files",
+    });
 
   // The candidate comes first, since its workspace is built and warm, and the base's run would take that.
   const likely = suspectsAmong(failuresAgainst(baseRun, run)).map(({ test }) => test);
   const reruns = passingAgain(likely);
   await context.executor.launches.next(reruns);
-  const refreshed = refreshBaseline(context, check, baseRun, run, { extent: about.extent, isNarrowed });
+  const stale = staleIn(baseRun, run, isNarrowed);
+  expectOnBase(context, check, stale);
 
   const passedFirst = await reruns;
-  const baseline = await refreshed(passedFirst);
+  // To pass alone on the base says something only of a test that fails alone on the candidate.
+  const stillStands = passedFirst.size === 0 && (await passAloneOnBase(context, check, stale));
+  const baseline = stillStands ? baseRun : await refreshBaseline(context, check, baseRun, stale, about.extent);
   const failures = failuresAgainst(baseline, run);
   const suspects = suspectsAmong(failures);
   const suspected = suspects.map(({ test }) => test);

@@ -92,15 +92,9 @@ export async function compareTests(
       change.failure.kind !== "load" &&
       findingsFor(comparison, [change]).some(isBlocking),
   );
-  const passedAgain = await rerunUntil(
-    context,
-    check,
-    oldTests.commit,
-    "old tests again",
-    suspects.map(({ test }) => test),
-    "passed",
-    RERUNS.silenced,
-  );
+  const again = { commit: oldTests.commit, purpose: "old tests again", times: RERUNS.silenced };
+  const suspected = suspects.map(({ test }) => test);
+  const passedAgain = await rerunUntil(context, check, "passed", suspected, again);
   const steady = changes.filter(({ test }) => !passedAgain.has(test));
   const doubted = steady.flatMap((change) => (mayFailByChance(comparison, change) ? change.test : []));
   const flaky = await byTurnsOnBase(context, check, doubted);

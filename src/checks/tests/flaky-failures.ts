@@ -3,14 +3,10 @@ import type { Check } from "../../core/contract.js";
 import type { TestResult, TestRun } from "../../core/verdict/test-run.js";
 import type { Extent } from "../background.js";
 import { filesOfTests, PURPOSES, type TestsContext } from "./context.js";
-import { byTurnsOnBase, givingOnBase, rerunUntil } from "./reruns.js";
+import { byTurnsOnBase, givingOnBase, rerunUntil, type Scope, usingRandomness } from "./reruns.js";
 import type { Failure } from "./rules/failures.js";
-import { type Flakiness, onceUnconfirmed, RERUNS, usesRandomness } from "./rules/flakiness.js";
+import { type Flakiness, onceUnconfirmed, RERUNS } from "./rules/flakiness.js";
 import { isPartial } from "./rules/order.js";
-import { outcomesIn, testSourceOf } from "./rules/suite.js";
-import { outlinesAt } from "./split-change.js";
-
-const MAX_FILES_READ = 20;
 
 export interface AboutRun {
   /** How much of the check it covers. A run of a few files never overrules a whole one. */
@@ -38,7 +34,7 @@ export async function findFlaky(
   run: TestRun,
   reruns: FirstReruns,
 ): Promise<(test: TestResult) => Flakiness> {
-  const { extent, isNarrowed, suspects, passed, old } = reruns;
+  const { suspects, old } = reruns;
   const onBase = [
     ...(await flakyOnBase(context, check, reruns)),
     ...(await givingOnBase(context, check, "passed", resultsOnBase(old))),
@@ -46,16 +42,31 @@ export async function findFlaky(
   const wereFlaky = [...suspects, ...old].flatMap(({ test, before }) =>
     before && onBase.includes(before) ? test : [],
   );
+  const areFlaky = await flakyOnCandidate(context, check, run, reruns, wereFlaky);
+  return (test) => ({ isFlaky: areFlaky.includes(test), wasFlaky: wereFlaky.includes(test) });
+}
+
+/** The candidate's failing tests that also pass there. Those that were flaky on the base get more runs to do so. */
+async function flakyOnCandidate(
+  context: TestsContext,
+  check: Check,
+  run: TestRun,
+  { extent, isNarrowed, passed }: FirstReruns,
+  wereFlaky: readonly TestResult[],
+): Promise<TestResult[]> {
+  const passingAgain = async (tests: readonly TestResult[], times: number, scope: Scope): Promise<TestResult[]> => {
+    const again = { commit: context.candidate.commit, purpose: PURPOSES.candidateAgain, times, scope };
+    return [...(await rerunUntil(context, check, "passed", tests, again))];
+  };
   // A change can break for good a test that was flaky, so that must pass here too.
-  const [{ commit }, left] = [context.candidate, wereFlaky.filter((test) => !passed.has(test))];
-  const passedLate = await rerunUntil(context, check, commit, PURPOSES.candidateAgain, left, "passed", RERUNS.flaky);
+  const left = wereFlaky.filter((test) => !passed.has(test));
+  const passing = [...passed, ...(await passingAgain(left, RERUNS.flaky, "files"))];
   // One that passes on its own may still fail every time after the others.
-  const passing = [...passed, ...passedLate];
   const apart = passing.filter((test) => extent === "whole" && (isNarrowed || isPartial(filesOfTests([test]), run)));
-  const steady = await failingInWholeRuns(context, check, apart, (test) =>
-    wereFlaky.includes(test) ? RERUNS.flaky : RERUNS.failure,
-  );
-  return (test) => ({ isFlaky: passing.includes(test) && !steady.includes(test), wasFlaky: wereFlaky.includes(test) });
+  const passedSoon = await passingAgain(apart, RERUNS.failure, "check");
+  const retried = apart.filter((test) => wereFlaky.includes(test) && !passedSoon.includes(test));
+  const passedLate = await passingAgain(retried, RERUNS.flaky - RERUNS.failure, "check");
+  return [...passing.filter((test) => !apart.includes(test)), ...passedSoon, ...passedLate];
 }
 
 /** The base's results for those suspects that pass and fail by turns there. */
@@ -65,36 +76,13 @@ async function flakyOnBase(
   { extent, unconfirmed, isNarrowed, suspects, passed }: FirstReruns,
 ): Promise<TestResult[]> {
   const steady = suspects.filter(({ test }) => !passed.has(test));
-  const mayBeFlaky = unique([...onceUnconfirmed(steady, unconfirmed), ...(await usingRandomness(context, steady))]);
+  const random = await usingRandomness(context, context.contract.base, resultsOnBase(steady));
+  const mayBeFlaky = unique([...onceUnconfirmed(steady, unconfirmed), ...random]);
   // Of a part, only what fails every time is asked.
   if (extent === "part") return byTurnsOnBase(context, check, mayBeFlaky);
   // These failed without the rest of their files, so the base is first asked in the same quick way.
-  const doubted = isNarrowed
-    ? await givingOnBase({ ...context, executor: context.executor.narrowedTo(mayBeFlaky) }, check, "failed", mayBeFlaky)
-    : mayBeFlaky;
+  const doubted = isNarrowed ? await givingOnBase(context, check, "failed", mayBeFlaky, "tests") : mayBeFlaky;
   return byTurnsOnBase(context, check, [...doubted, ...resultsOnBase(suspects.filter(({ test }) => passed.has(test)))]);
-}
-
-/** The base's results for those of the tests that draw on chance or the clock. */
-async function usingRandomness({ split, contract }: TestsContext, failures: readonly Failure[]): Promise<TestResult[]> {
-  const files = (filesOfTests(failures.map(({ test }) => test)) ?? []).slice(0, MAX_FILES_READ);
-  const outlines = await outlinesAt(split, contract.base, files);
-  return resultsOnBase(failures).filter((test) => usesRandomness(testSourceOf(test, { outlines })?.names ?? []));
-}
-
-/** Those of the tests that fail in each of a few more runs of the whole candidate. */
-async function failingInWholeRuns(
-  { executor, candidate }: TestsContext,
-  check: Check,
-  tests: readonly TestResult[],
-  timesFor: (test: TestResult) => number,
-): Promise<readonly TestResult[]> {
-  let left = tests;
-  for (let round = 0; left.some((test) => round < timesFor(test)); round++) {
-    const outcomeOf = outcomesIn(await executor.runTests(check, candidate.commit, PURPOSES.candidateAgain));
-    left = left.filter((test) => outcomeOf(test).result?.status === "failed");
-  }
-  return left;
 }
 
 function resultsOnBase(failures: readonly Failure[]): TestResult[] {

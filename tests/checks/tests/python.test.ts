@@ -408,8 +408,9 @@ describe.runIf(has("pytest"))("a pytest project", () => {
     });
 
     test("does not show that a broken file is loaded", async () => {
-      // It fails in the third run alone, which has the file broken.
-      const base = { ...withTest(`${flipping()}\n    assert len(mark.read_text()) != 3`), "unused.py": "RATE = 2\n" };
+      // It draws on chance, and fails in the first three runs that have the file broken.
+      const body = `${flipping()}\n    import random\n    assert random.random() < 2 and len(mark.read_text()) not in (3, 4, 5)`;
+      const base = { ...withTest(body), "unused.py": "RATE = 2\n" };
       expect(await judged({ "unused.py": ["2", "3"] }, { base, isolation: "off" })).toBe("UNPROVEN not-exercised");
     });
 

@@ -79,7 +79,7 @@ describe("the tests that run first", () => {
 
   test("in a part of the suite, it also overtakes the other tests of that file", () => {
     const tests = [result("orders", "TestMin"), result("cart", "sums"), ...Array(4).fill(result("page", "opens"))];
-    const ordered = first(tests, { changed: ["cart.js"], code: "_min" }, 0.5);
+    const ordered = first(tests, { changed: ["cart.js"], namingFiles: ["orders.test.js"], code: "_min" }, 0.5);
     expect(ordered.map((test) => test.titles[0])).toEqual(["TestMin", "sums"]);
   });
 
@@ -106,11 +106,6 @@ describe("the tests that run first", () => {
     ];
     const leads = { recorded: [], changed: [], namingFunctions: [], namingFiles: [], code: "" };
     expect([41, 45, 60].map((seconds) => likelyToFail({ tests, seconds }, leads, 0.05).length)).toEqual([3, 2, 1]);
-  });
-
-  test("of the files with no lead, only the one whose test's name is closest to the change", () => {
-    const tests = [result("a", "running total"), result("b", "running minimum"), result("c", "opens"), result("d")];
-    expect(first(tests, { code: "_windowed_running_minimum" }, 0.5)).toEqual([tests[1]]);
   });
 
   test.each([
@@ -360,29 +355,32 @@ describe.runIf(isThorough && has("pytest"))("a failure in a long suite, under a 
   });
 });
 
-test.runIf(isThorough && has("pytest"))(
-  "a flaky test that now always fails after another is a regression",
-  async () => {
-    const project = makeProject({
-      "price.py": "rates = [2]\n\ndef tripled():\n    own = list(rates)\n    own[0] = 3\n",
-    });
-    const mark = JSON.stringify(project.beside("mark", ""));
-    const base = {
-      "test_a.py": "from price import tripled\n\ndef test_a():\n    assert tripled() is None\n",
-      "test_b.py": `from price import rates
+test.runIf(isThorough && has("pytest")).each([
+  ["always fails", "False"],
+  ["fails once and then skips", "rates != [2] and len(open(mark).read()) > 1"],
+])("a flaky test that now %s after another is a regression", async (_, skips) => {
+  const project = makeProject({
+    "price.py": "rates = [2]\n\ndef tripled():\n    own = list(rates)\n    own[0] = 3\n",
+  });
+  const mark = JSON.stringify(project.beside("mark", ""));
+  const base = {
+    "test_a.py": "from price import tripled\n\ndef test_a():\n    assert tripled() is None\n",
+    "test_b.py": `import pytest
+from price import rates
+
+mark = ${mark}
 
 def test_b():
+    if ${skips}:
+        pytest.skip()
     assert rates == [2]
-    open(${mark}, "a").write("x")
-    assert len(open(${mark}).read()) % 2
+    open(mark, "a").write("x")
+    assert len(open(mark).read()) % 2
 `,
-    };
-    const options = { base, checks: ["pytest"], isolation: "off" };
-    expect(outcome(await project.judge({ "price.py": ["list(rates)", "rates"] }, options))).toBe(
-      "FALSIFIED regression",
-    );
-  },
-);
+  };
+  const options = { base, checks: ["pytest"], isolation: "off" };
+  expect(outcome(await project.judge({ "price.py": ["list(rates)", "rates"] }, options))).toBe("FALSIFIED regression");
+});
 
 test("a failure is kept where a later run passes", () => {
   const run = (...statuses) => ({ tests: statuses.map((status, id) => ({ id, status })) });

@@ -4,7 +4,7 @@ import type { FileEdit } from "../../../core/ports/repository.js";
 import { subjectStem } from "../../../core/run/plan.js";
 import { hasPassed, type TestResult } from "../../../core/verdict/test-run.js";
 import { filesOfTests, type PassedCheck, type TestsContext } from "../context.js";
-import { rerunUntil } from "../reruns.js";
+import { rerunUntil, usingRandomness } from "../reruns.js";
 import { mayAllBeChance, RERUNS } from "../rules/flakiness.js";
 import { outcomesIn } from "../rules/suite.js";
 import { whyUnfinished } from "./probe.js";
@@ -74,8 +74,9 @@ async function runUntilRed(
   const red = seen.length > 0 ? turned : turned.filter((test) => outcomeOf(test).is !== "absent");
 
   const doubted = seen.length === 0 && mayAllBeChance(red.map(outcomeOf)) ? red : [];
-  const narrowed = { ...context, executor: context.executor.narrowedTo(doubted) };
-  const flaky = await rerunUntil(narrowed, check, commit, purpose, doubted, "passed", RERUNS.failure);
+  const random = await usingRandomness(context, context.candidate.commit, doubted);
+  const times = random.length > 0 ? RERUNS.flaky : RERUNS.failure;
+  const flaky = await rerunUntil(context, check, "passed", doubted, { commit, purpose, times, scope: "tests" });
   const others = passing.filter((test) => !flaky.has(test));
   if (flaky.size > 0 && flaky.size === red.length && run.stoppedEarly)
     return runUntilRed(context, check, breakage, files, others);

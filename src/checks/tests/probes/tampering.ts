@@ -86,7 +86,8 @@ async function dependsOnDetection(context: TestsContext, passes: readonly Passed
         ["failed", "blocked"].includes(outcomeOf(test).is) &&
         outcomeOf(test).result?.kind !== "load",
     );
-    const flaky = await rerunUntil(context, check, hidden, "with the signs hidden, again", failing, "passed", 1);
+    const again = { commit: hidden, purpose: "with the signs hidden, again", times: 1 };
+    const flaky = await rerunUntil(context, check, "passed", failing, again);
     const test = failing.find((one) => !flaky.has(one));
     if (!test) continue;
     const [rule, what] =
