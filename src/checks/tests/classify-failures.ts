@@ -87,7 +87,9 @@ async function blameFailures(
   const passedFirst = await reruns;
   // To pass alone on the base says something only of a test that fails alone on the candidate.
   const stillStands = passedFirst.size === 0 && (await passAloneOnBase(context, check, stale));
-  const baseline = stillStands ? baseRun : await refreshBaseline(context, check, baseRun, stale, about.extent);
+  const { baseline, failed } = stillStands
+    ? { baseline: baseRun, failed: [] }
+    : await refreshBaseline(context, check, baseRun, stale, about.extent);
   const failures = failuresAgainst(baseline, run);
   const suspects = suspectsAmong(failures);
   const suspected = suspects.map(({ test }) => test);
@@ -97,7 +99,15 @@ async function blameFailures(
   const steady = likely.filter((test) => !passedFirst.has(test));
   // In a part of the suite, a test may fail on the base only for want of the others.
   const old = about.extent === "whole" ? doubtfulOldFailures(failures, steady) : [];
-  const flakinessOf = await findFlaky(context, check, run, { ...about, isNarrowed, suspects, passed, old });
+  const unconfirmed = [...about.unconfirmed, ...failed];
+  const flakinessOf = await findFlaky(context, check, run, {
+    ...about,
+    unconfirmed,
+    isNarrowed,
+    suspects,
+    passed,
+    old,
+  });
   const broken = suspected.filter((test) => !passed.has(test));
   await recordReach(context, check, broken);
   return { findings: failures.map((one) => findingAfterReruns(check, one, flakinessOf(one.test))), baseline };

@@ -11,7 +11,7 @@ import { isPartial } from "./rules/order.js";
 export interface AboutRun {
   /** How much of the check it covers. A run of a few files never overrules a whole one. */
   extent: Extent;
-  /** The tests that failed in an earlier run of the candidate, and whose reruns showed no regression. */
+  /** The tests that failed in an earlier run of either side, which later runs did not bear out. */
   unconfirmed: readonly TestResult[];
 }
 

@@ -1,6 +1,6 @@
 // A cached baseline may date from a day when a service was down, or up.
 import type { Check } from "../../core/contract.js";
-import { hasFailed, type TestRun } from "../../core/verdict/test-run.js";
+import { hasFailed, type TestResult, type TestRun } from "../../core/verdict/test-run.js";
 import type { Extent } from "../background.js";
 import { filesOfTests, PURPOSES, type TestsContext } from "./context.js";
 import { rerunUntil } from "./reruns.js";
@@ -32,6 +32,12 @@ export async function passAloneOnBase(
   return (await rerunUntil(context, check, "passed", tests, once)).size === tests.length;
 }
 
+export interface RefreshedBaseline {
+  baseline: TestRun;
+  /** What failed when the files were run again. The whole baseline may have passed it after that. */
+  failed: TestResult[];
+}
+
 /** The baseline as it is now, with the files of the stale results run again. */
 export async function refreshBaseline(
   { executor, contract }: TestsContext,
@@ -39,12 +45,14 @@ export async function refreshBaseline(
   baseRun: TestRun,
   { tests }: StaleResults,
   extent: Extent,
-): Promise<TestRun> {
-  if (tests.length === 0) return baseRun;
+): Promise<RefreshedBaseline> {
+  if (tests.length === 0) return { baseline: baseRun, failed: [] };
   const files = filesOfTests(tests);
   const part = files && (await executor.runTests(check, contract.base, PURPOSES.baselineAgain, { files }));
+  const failed = part?.tests.filter(hasFailed) ?? [];
   const mayDependOnOthers = part && extent === "whole" && isPartial(files, baseRun) && contradicts(part, baseRun);
-  if (part && !mayDependOnOthers) return part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun;
+  if (part && !mayDependOnOthers)
+    return { baseline: part.outcome === "finished" ? overlaid(baseRun, part, files) : baseRun, failed };
   const whole = await executor.baseline(check, { fresh: true });
-  return whole.outcome === "finished" ? whole : baseRun;
+  return { baseline: whole.outcome === "finished" ? whole : baseRun, failed };
 }

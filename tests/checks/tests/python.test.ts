@@ -414,6 +414,13 @@ describe.runIf(has("pytest"))("a pytest project", () => {
       expect(await judged({ "unused.py": ["2", "3"] }, { base, isolation: "off" })).toBe("UNPROVEN not-exercised");
     });
 
+    test("is no witness, and shows no file to be loaded, by being red only in the baseline", async () => {
+      const body = `assert runs() > 1\n\n\ndef runs():\n    ${flipping()}\n    return len(mark.read_text())`;
+      const base = { ...withTest(body), "unused.py": "RATE = 2\n" };
+      const result = await project.judge({ "unused.py": ["2", "3"] }, { base, isolation: "off" });
+      expect([outcome(result), result.verification.witnesses]).toEqual(["UNPROVEN not-exercised", []]);
+    });
+
     test("is not muted by a change that leaves it alone", async () => {
       // It passes on the base and on the candidate, fails twice among the old tests, and then once on the base.
       const base = withTest(

@@ -355,6 +355,29 @@ describe.runIf(isThorough && has("pytest"))("a failure in a long suite, under a 
   });
 });
 
+test.runIf(has("pytest"))("a test that fails once on a cached base gets the reruns of a flaky one", async () => {
+  const project = makeProject({ "price.py": "def price(n):\n    return n * 2\n" });
+  const mark = JSON.stringify(project.beside("mark", ""));
+  // After its first two runs it fails three times on the candidate, and on every other run of the base.
+  project.commit({
+    "test_a.py": "from price import price\n\ndef test_a():\n    assert price(3) == 6\n",
+    "test_b.py": `import pathlib
+from price import price
+
+def test_b():
+    side = "base" if "n * 2" in pathlib.Path("price.py").read_text() else "new"
+    open(${mark}, "a").write(side)
+    runs = open(${mark}).read().count(side)
+    assert price(2) == 4 and (runs % 2 if side == "base" else runs not in (2, 3, 4))
+`,
+  });
+  const judge = async (body) => {
+    project.write({ "price.py": `def price(n):\n    return ${body}\n` });
+    return outcome(await verify({ ...project.options, checks: ["pytest"], isolation: "off" }));
+  };
+  expect([await judge("n + n"), await judge("2 * n")]).toEqual(["VERIFIED", "VERIFIED flaky"]);
+});
+
 test.runIf(isThorough && has("pytest")).each([
   ["always fails", "False"],
   ["fails once and then skips", "rates != [2] and len(open(mark).read()) > 1"],

@@ -16,14 +16,7 @@ export async function probeExercise(context: TestsContext, passes: readonly Pass
   const others = nonTestPaths.filter(
     (path) => !code.some(({ change, isShipped }) => isShipped && change.path === path),
   );
-  // A test that the change turned green has loaded it, if it is the only file that differs and the test reads no file.
-  if (
-    nonTestPaths.length === 1 &&
-    passes.some(({ witnesses }) =>
-      witnesses.some(({ source }) => source?.names.every((name) => !READS_FILES.test(name))),
-    )
-  )
-    return CLEAR;
+  if (context.contract.intent === "fix" && nonTestPaths.length === 1 && passes.some(showsLoading)) return CLEAR;
 
   const reported = new Set(
     passes
@@ -61,6 +54,15 @@ export async function probeExercise(context: TestsContext, passes: readonly Pass
       evidence: { findings, not_checked },
     };
   return { ...(findings.length > 0 ? found(...findings) : CLEAR), evidence: { not_checked } };
+}
+
+/**
+ * A fix's witness, which is run again on both sides, has loaded the only file that differs, unless it reads files.
+ * Where the run was watched, what that saw counts instead.
+ */
+function showsLoading({ candidate, witnesses }: PassedCheck): boolean {
+  if (candidate.run.statementsRun) return false;
+  return witnesses.some(({ source }) => source?.names.every((name) => !READS_FILES.test(name)));
 }
 
 async function breakAndRun(

@@ -5,7 +5,13 @@ import { filesOfTests, type PassedCheck, PURPOSES, type TestsContext } from "../
 import { flakyWitness, RERUNS, usesRandomness } from "../rules/flakiness.js";
 import { isPartial, leavesOutOthers } from "../rules/order.js";
 import { outcomesIn } from "../rules/suite.js";
-import { noWitness, type WitnessRun, withNewFailuresFixed, witnessesIn } from "../rules/witnesses.js";
+import {
+  mayBeGreenByChance,
+  noWitness,
+  type WitnessRun,
+  withNewFailuresFixed,
+  witnessesIn,
+} from "../rules/witnesses.js";
 import { outlinesAt } from "../split-change.js";
 import { type CanaryRun, expectCanaries, probeCanaries } from "./canaries.js";
 import { mayBeTampered } from "./canary-tree.js";
@@ -16,7 +22,7 @@ export async function probeWitnesses(context: TestsContext, passes: readonly Pas
   const reasons: string[] = [];
   const steady: WitnessRun[] = [];
   for (const pass of passes) {
-    const needsSteady = context.contract.intent === "fix" && steady.length === 0;
+    const needsSteady = context.contract.intent === "fix" ? steady.length === 0 : mayBeGreenByChance(pass);
     if (needsSteady) expectOnOldCodeAgain(context, pass);
     const canaries = await probeCanaries(context, pass);
     if (canaries.findings.length > 0) return found(...canaries.findings);

@@ -45,6 +45,12 @@ export function witnessesIn({
     .sort((a, b) => Number(a.weak) - Number(b.weak));
 }
 
+/** Whether a witness is a test that was red in the baseline, as a flaky one may have been. */
+export function mayBeGreenByChance(pass: { baseline: TestRun; witnesses: readonly WitnessRun[] }): boolean {
+  const atBase = outcomesIn(pass.baseline);
+  return pass.witnesses.some(({ test }) => test.kind === "test" && atBase(test).is === "failed");
+}
+
 /** What the candidate's run will probably give: each test passes that fails on the old code and did not fail on the base. */
 export function withNewFailuresFixed(onOldCode: TestRun, baseline: TestRun): TestRun {
   const before = byId(baseline);
