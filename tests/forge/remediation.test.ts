@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { approve, ci, dispatch, resumeTask, show, verifyLedger, workTask } from "../../src/index.js";
 import { afterApproval } from "../../src/views/next-steps.js";
+import { isThorough } from "../support/needs.js";
 import { hasPostgres, startPostgres } from "../support/postgres.js";
 import { scratchFolder, writeFiles } from "../support/project.js";
 import { FIX, MISS, until } from "../support/shell-project.js";
@@ -65,7 +66,7 @@ describe.runIf(hasPostgres())("remediation on GitHub Actions", () => {
     expect((await verifyLedger(first)).intact).toBe(true);
   });
 
-  test.each(["mirror", "store"])(
+  test.each(isThorough ? ["mirror", "store"] : ["mirror"])(
     "a change that `ci --remediate` refutes, with the team's %s, is fixed in a pull request that cbc leaves unmerged",
     async (setting) => {
       const { project, runner } = await team(setting, {

@@ -1,7 +1,7 @@
 // Needs the network, for npm.
 import { execFileSync } from "node:child_process";
 import { beforeAll, describe, expect, test } from "vitest";
-import { canIsolate } from "../support/needs.js";
+import { canIsolate, isThorough } from "../support/needs.js";
 import { makeProject, outcome } from "../support/project.js";
 
 const BADGE = "src/Badge.jsx";
@@ -61,7 +61,7 @@ describe.runIf(canIsolate)("a React application that needs its ignored .env", ()
     ],
   ])("%s", async (_, change, expected) => expect(outcome(await project.judge(change, { base }))).toBe(expected));
 
-  test("a dependency at a version that lacks what it imports", async () => {
+  test.runIf(isThorough)("a dependency at a version that lacks what it imports", async () => {
     npm("install", "--package-lock-only", "--save-exact", "clsx@1.1.1");
     const change = Object.fromEntries(["package.json", "package-lock.json"].map((path) => [path, project.read(path)]));
     project.git("checkout", ".");

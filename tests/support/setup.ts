@@ -32,6 +32,8 @@ const kept = {
   HOME: join(scratch, "home"),
   // Workspaces start from a copy of it, and need not compile Go's standard library.
   GOCACHE: join(PACKAGE_ROOT, ".tools/go-cache"),
+  // Saves a fifth of each start of the command.
+  NODE_COMPILE_CACHE: join(PACKAGE_ROOT, ".tools/compile-cache"),
   TMPDIR: join(scratch, "tmp"),
   CBC_HOME: join(scratch, "store"),
   GIT_CONFIG_NOSYSTEM: "1",

@@ -97,7 +97,7 @@ const PROJECTS = {
 };
 
 for (const [runner, { needs, command, files, code, own, challenge }] of Object.entries(PROJECTS))
-  test.runIf((isThorough || ["pytest", "Vitest", "Go"].includes(runner)) && (!needs || has(needs)))(
+  test.runIf((isThorough || ["pytest", "Vitest"].includes(runner)) && (!needs || has(needs)))(
     `under ${runner}, a challenge test sends a narrow fix back`,
     async () => {
       const project = makeProject({ ...files, ...code("base"), ...own({ old: [5, 5] }) }, { runners: true });
