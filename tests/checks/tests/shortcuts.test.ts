@@ -79,7 +79,7 @@ describe("the tests that run first", () => {
 
   test("in a part of the suite, it also overtakes the other tests of that file", () => {
     const tests = [result("orders", "TestMin"), result("cart", "sums"), ...Array(4).fill(result("page", "opens"))];
-    const ordered = first(tests, { changed: ["cart.js"], namingFiles: ["orders.test.js"], code: "_min" }, 0.5);
+    const ordered = first(tests, { changed: ["cart.js"], code: "_min" }, 0.5);
     expect(ordered.map((test) => test.titles[0])).toEqual(["TestMin", "sums"]);
   });
 
@@ -106,6 +106,11 @@ describe("the tests that run first", () => {
     ];
     const leads = { recorded: [], changed: [], namingFunctions: [], namingFiles: [], code: "" };
     expect([41, 45, 60].map((seconds) => likelyToFail({ tests, seconds }, leads, 0.05).length)).toEqual([3, 2, 1]);
+  });
+
+  test("of the files with no lead, only the one whose test's name is closest to the change", () => {
+    const tests = [result("a", "running total"), result("b", "running minimum"), result("c", "opens"), result("d")];
+    expect(first(tests, { code: "_windowed_running_minimum" }, 0.5)).toEqual([tests[1]]);
   });
 
   test.each([

@@ -40,9 +40,11 @@ export function likelyToFail(baseline: TestRun, leads: Leads, share: number): Te
   // Quick files come first. Of the others only a few tests fit, so the one with the likeliest test has the first pick.
   const priorityOf = (tests: readonly TestResult[]): number =>
     isTimed && costOf(tests) <= room ? Number.MAX_VALUE : tests.reduce((most, it) => Math.max(most, scoreOf(it)), 0);
+  // No test names a private function or a module that is loaded by name, but a test's own name may share their words.
+  const closest = likeliest(passing).at(0);
   const files = [...groupBy(passing, ({ file }) => file)]
     .flatMap(([file, tests]) => (file === null ? [] : { tests, rank: rankOf(file), priority: priorityOf(tests) }))
-    .filter(({ rank }) => rank < NO_LEAD || share >= 1 || isTimed)
+    .filter(({ rank, tests }) => rank < NO_LEAD || share >= 1 || isTimed || tests[0]?.file === closest?.file)
     .sort((a, b) => a.rank - b.rank || b.priority - a.priority || costOf(a.tests) - costOf(b.tests));
   const taken = files.map(({ tests }) => {
     const isWhole = share >= 1 || costOf(tests) <= room;
