@@ -7,6 +7,8 @@ const shared = {
   hookTimeout: 240_000,
   // To optimise the parsers leaves tens of megabytes behind, whose page tables are copied for each program that a test starts.
   execArgv: ["--liftoff-only"],
+  // To load the library anew for each file would take a tenth of the time.
+  isolate: false,
   // Or each suite would transform the whole library again.
   experimental: { fsModuleCache: true },
 };
@@ -22,8 +24,6 @@ export default defineConfig({
         test: {
           ...shared,
           name: "main",
-          // To load the library anew for each file would take a tenth of the time.
-          isolate: false,
           include: ["tests/**/*.test.ts"],
           exclude: [
             "tests/dashboard/**",
@@ -41,7 +41,10 @@ export default defineConfig({
       { test: { ...shared, name: "forge", include: ["tests/forge/*.test.ts"] } },
       { test: { ...shared, name: "fleet", include: ["tests/fleet/*.test.ts"] } },
       { test: { ...shared, name: "dashboard", include: ["tests/dashboard/*.test.ts"] } },
-      { test: { ...shared, name: "editors", include: ["tests/editors/*.test.ts"], testTimeout: 600_000 } },
+      // Its programs are put on PATH as a module loads.
+      {
+        test: { ...shared, name: "editors", include: ["tests/editors/*.test.ts"], testTimeout: 600_000, isolate: true },
+      },
       { test: { ...shared, name: "agents", include: ["tests/real-agents/*.test.ts"] } },
     ],
   },

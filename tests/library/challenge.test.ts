@@ -118,10 +118,10 @@ test("the gearbox prefers the candidate that passes more, and the first VERIFIED
 test.each([
   ["has no capacity", "exit 75", "no capacity"],
   ["cannot be started", "no-such-program", "could not be run"],
-  ["passes its own deadline", "sleep 60", "timed out"],
+  ["passes its own deadline", "sleep 60", "timed out", { challenge_seconds: 1 }],
   ["writes nothing usable", "echo 'exit 0' > tests/data.txt", "none is usable"],
-])("a challenger that %s is listed as not checked", async (_, challenger, why) => {
-  const result = await solving(shellProject({ budget: { challenge_seconds: 1 } }), FIX, challenger);
+])("a challenger that %s is listed as not checked", async (_, challenger, why, budget = {}) => {
+  const result = await solving(shellProject({ budget }), FIX, challenger);
   expect(result).toMatchObject({ state: "completed", challenge: { problem: expect.stringContaining(why) } });
   expect(result.verification.not_checked.at(-1)).toContain(why);
 });
