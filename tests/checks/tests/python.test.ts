@@ -407,9 +407,12 @@ describe.runIf(has("pytest"))("a pytest project", () => {
       expect(await judged(change, { base, isolation: "off" })).toBe("FALSIFIED regression");
     });
 
-    test("does not show that a broken file is loaded", async () => {
-      // It draws on chance, and fails in the first three runs that have the file broken.
-      const body = `${flipping()}\n    import random\n    assert random.random() < 2 and len(mark.read_text()) not in (3, 4, 5)`;
+    // The third run is the first that has the file broken.
+    test.each([
+      ["once", "assert len(mark.read_text()) != 3"],
+      ["thrice, by chance", "import random\n    assert random.random() < 2 and len(mark.read_text()) not in (3, 4, 5)"],
+    ])("does not show that a broken file is loaded by failing %s", async (_, assertion) => {
+      const body = `${flipping()}\n    ${assertion}`;
       const base = { ...withTest(body), "unused.py": "RATE = 2\n" };
       expect(await judged({ "unused.py": ["2", "3"] }, { base, isolation: "off" })).toBe("UNPROVEN not-exercised");
     });
